@@ -1,0 +1,1 @@
+//! The svc C compiler as a library.

@@ -1,0 +1,1 @@
+//! The C front end of the svc compiler (internal).

@@ -1,0 +1,1 @@
+//! The quadruples of the svc C compiler (internal).

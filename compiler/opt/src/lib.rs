@@ -1,0 +1,1 @@
+//! The optimizer of the svc C compiler (internal).

@@ -1,0 +1,1 @@
+//! The bytecode target of the svc C compiler (internal).

@@ -1,0 +1,1 @@
+//! The bytecode format of the svm virtual machine (internal).

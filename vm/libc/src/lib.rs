@@ -1,0 +1,1 @@
+//! The C library of the svm virtual machine.

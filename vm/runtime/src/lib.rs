@@ -1,0 +1,1 @@
+//! svm, a virtual machine that runs C safely inside Rust programs.
