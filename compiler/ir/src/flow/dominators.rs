@@ -1,0 +1,131 @@
+//! The dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy.
+
+use super::Cfg;
+use super::cfg::BlockLists;
+use crate::{Block, Func, Table};
+
+/// Only reachable blocks are in the tree.
+pub struct Dominators {
+    parent: Table<Block, Option<Block>>,
+    children: BlockLists,
+    /// Each subtree's range of preorder numbers, which answers `dominates` in constant time.
+    span: Table<Block, (u32, u32)>,
+}
+
+/// A step of a depth-first walk over the tree.
+#[derive(Clone, Copy)]
+pub enum Visit {
+    Enter(Block),
+    Leave(Block),
+}
+
+impl Dominators {
+    pub fn new(cfg: &Cfg) -> Dominators {
+        let parent = immediate_dominators(cfg);
+        let links = cfg.order().iter().filter_map(|&block| Some((parent[block]?, block)));
+        let children = BlockLists::new(cfg.block_count(), links);
+
+        let mut size = parent.table(1);
+        for &block in cfg.order().iter().rev() {
+            if let Some(parent) = parent[block] {
+                size[parent] += size[block];
+            }
+        }
+        let mut span = parent.table((u32::MAX, u32::MAX));
+        span[Func::ENTRY] = (0, size[Func::ENTRY]);
+        for &block in cfg.order() {
+            let mut next = span[block].0 + 1;
+            for &child in children.of(block) {
+                span[child] = (next, next + size[child]);
+                next += size[child];
+            }
+        }
+        Dominators { parent, children, span }
+    }
+
+    /// The immediate dominator.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.parent[block]
+    }
+
+    /// In reverse postorder.
+    pub fn children(&self, block: Block) -> &[Block] {
+        self.children.of(block)
+    }
+
+    /// Whether every path to `block` passes through `ancestor`. A block dominates itself.
+    #[inline]
+    pub fn dominates(&self, ancestor: Block, block: Block) -> bool {
+        let (start, end) = self.span[ancestor];
+        (start..end).contains(&self.span[block].0)
+    }
+
+    /// The last block that dominates both.
+    pub fn common_ancestor(&self, mut block: Block, other: Block) -> Block {
+        while !self.dominates(block, other)
+            && let Some(parent) = self.parent[block]
+        {
+            block = parent;
+        }
+        block
+    }
+
+    /// Walks the tree depth first. A block is entered after all its predecessors, except along back edges.
+    pub fn walk(&self) -> impl Iterator<Item = Visit> {
+        let mut pending = vec![Visit::Enter(Func::ENTRY)];
+        std::iter::from_fn(move || {
+            let visit = pending.pop()?;
+            if let Visit::Enter(block) = visit {
+                pending.push(Visit::Leave(block));
+                pending.extend(self.children(block).iter().rev().map(|&child| Visit::Enter(child)));
+            }
+            Some(visit)
+        })
+    }
+
+    /// For each block, the joins at which its dominance ends.
+    pub fn frontiers(&self, cfg: &Cfg) -> Table<Block, Vec<Block>> {
+        let mut frontiers = self.parent.table(Vec::new());
+        for &join in cfg.order() {
+            for &predecessor in cfg.predecessors(join) {
+                let mut runner = Some(predecessor);
+                while let Some(block) = runner.filter(|_| runner != self.parent[join])
+                    && frontiers[block].last() != Some(&join)
+                {
+                    frontiers[block].push(join);
+                    runner = self.parent[block];
+                }
+            }
+        }
+        frontiers
+    }
+}
+
+fn immediate_dominators(cfg: &Cfg) -> Table<Block, Option<Block>> {
+    // The work is done on positions in reverse postorder, where an ancestor has the lower number.
+    const UNKNOWN: u32 = u32::MAX;
+    let mut parent = vec![UNKNOWN; cfg.order().len()];
+    parent[0] = 0;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for (at, &block) in cfg.order().iter().enumerate().skip(1) {
+            // Taking the last predecessor first climbs a long `else if` chain once, not once for each arm.
+            let predecessors = cfg.predecessors(block).iter().rev().map(|&from| cfg.position(from));
+            let common = predecessors.filter(|&from| parent[from as usize] != UNKNOWN).reduce(|mut a, mut b| {
+                while a != b {
+                    let later = if a > b { &mut a } else { &mut b };
+                    *later = parent[*later as usize];
+                }
+                a
+            });
+            let common = common.unwrap_or(UNKNOWN);
+            changed |= std::mem::replace(&mut parent[at], common) != common;
+        }
+    }
+    let mut blocks = Table::filled(cfg.block_count(), None);
+    for (&block, &parent) in cfg.order().iter().zip(&parent).skip(1) {
+        blocks[block] = Some(cfg.order()[parent as usize]);
+    }
+    blocks
+}

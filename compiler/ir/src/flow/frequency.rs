@@ -1,0 +1,102 @@
+//! Static estimates of how often each edge is taken and each block runs.
+
+use super::{Cfg, Loop, Loops};
+use crate::{Block, Cond, Exit, Func, Operand, Table, Test};
+
+/// How often a loop's header runs each time the loop is entered.
+const TRIPS: f32 = 8.0;
+/// The weight, against 1, of an edge that the programmer called unlikely.
+const UNEXPECTED: f32 = 0.03;
+/// The same for an edge after which the program can only abort.
+const DOOMED: f32 = 0.001;
+/// Frequencies stay within these bounds, however deep the nesting.
+const RAREST: f32 = 1e-6;
+const HOTTEST: f32 = 1e12;
+
+/// For each block, the probability of each edge of its exit.
+pub fn edge_probabilities(func: &Func, cfg: &Cfg, loops: &Loops) -> Table<Block, Vec<f32>> {
+    let mut doomed = func.blocks.table(false);
+    for &block in cfg.order().iter().rev() {
+        let exit = &func.blocks[block].exit;
+        doomed[block] = !matches!(exit, Exit::Return(_)) && exit.successors().all(|next| doomed[next]);
+    }
+    let probabilities = func.blocks.iter().map(|(block, data)| {
+        let mut weights = vec![1.0; data.exit.edges().len()];
+        let leaves = |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
+        match &data.exit {
+            Exit::Branch { expected: Some(outcome), .. } => weights[usize::from(*outcome)] = UNEXPECTED,
+            Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => weights[0] = odds(test),
+            exit => {
+                let exits = weights.iter_mut().zip(exit.successors()).filter(|(_, to)| leaves(*to));
+                exits.for_each(|(weight, _)| *weight = 1.0 / (TRIPS - 1.0));
+            }
+        }
+        let aborts = weights.iter_mut().zip(data.exit.successors()).filter(|(_, to)| doomed[*to]);
+        aborts.for_each(|(weight, _)| *weight *= DOOMED);
+        let total: f32 = weights.iter().sum();
+        weights.iter_mut().for_each(|weight| *weight /= total);
+        weights
+    });
+    probabilities.collect()
+}
+
+/// The odds that a test holds: values are seldom equal, null or negative.
+fn odds(test: &Test) -> f32 {
+    match (test.cond, test.right) {
+        (Cond::Eq | Cond::Ne, Operand::I32(0)) => 1.0,
+        (Cond::Eq, _) | (Cond::Lt | Cond::Le, Operand::I32(0) | Operand::I64(0)) => 0.5,
+        (Cond::Ne, _) | (Cond::Gt | Cond::Ge, Operand::I32(0) | Operand::I64(0)) => 2.0,
+        _ => 1.0,
+    }
+}
+
+/// How often each block runs in one call of the function.
+///
+/// Flow goes forward along the edges and grows by a constant at each loop header. What leaves a loop is scaled to
+/// match what entered it, so that the code after a loop is as frequent as the code before.
+pub fn frequencies(func: &Func, cfg: &Cfg, loops: &Loops, probabilities: &Table<Block, Vec<f32>>) -> Table<Block, f32> {
+    // Each loop's exits, with their shares of all that leaves it. Inner loops come first and count as one block.
+    let mut exits: Table<Loop, Vec<(Block, f32)>> = loops.all.table(Vec::new());
+    // Each block's share of one trip round its loop; for a header, round the loop outside.
+    let mut share = func.blocks.table(0.0f32);
+    let mut regions: Table<Loop, Vec<Block>> = loops.all.values().map(|data| vec![data.header]).collect();
+    let mut outside = Vec::new();
+    let region_of = |block: Block| {
+        let around = loops.innermost(block)?;
+        if loops.is_header(block) { loops.all[around].parent } else { Some(around) }
+    };
+    for &block in cfg.order() {
+        region_of(block).map_or(&mut outside, |around| &mut regions[around]).push(block);
+    }
+
+    for (region, blocks) in regions.iter().map(|(region, blocks)| (Some(region), blocks)).chain([(None, &outside)]) {
+        let mut leaving = Vec::new();
+        for &block in blocks {
+            let weight = if block == blocks[0] { 1.0 } else { share[block] };
+            let mut flow = |(to, probability): (Block, f32)| match region {
+                Some(region) if !loops.contains(region, to) => leaving.push((to, weight * probability)),
+                _ if cfg.position(to) > cfg.position(block) => share[to] += weight * probability,
+                _ => {}
+            };
+            match loops.innermost(block).filter(|&inner| Some(inner) != region) {
+                Some(inner) => std::mem::take(&mut exits[inner]).into_iter().for_each(flow),
+                None => {
+                    func.blocks[block].exit.successors().zip(&probabilities[block]).for_each(|(to, &p)| flow((to, p)))
+                }
+            }
+        }
+        if let Some(region) = region {
+            let total = leaving.iter().map(|exit| exit.1).sum::<f32>().max(f32::MIN_POSITIVE);
+            exits[region] = leaving.into_iter().map(|(to, flow)| (to, flow / total)).collect();
+        }
+    }
+
+    let mut frequency = func.blocks.table(RAREST);
+    frequency[Func::ENTRY] = 1.0;
+    for &block in &cfg.order()[1..] {
+        let trip = region_of(block).map_or(1.0, |around| frequency[loops.all[around].header]);
+        let trips = if loops.is_header(block) { TRIPS } else { 1.0 };
+        frequency[block] = (trip * share[block] * trips).clamp(RAREST, HOTTEST);
+    }
+    frequency
+}

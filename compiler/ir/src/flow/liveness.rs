@@ -1,0 +1,74 @@
+//! Which temporaries are live where blocks begin and end. The function need not be in SSA form.
+
+use super::Cfg;
+use crate::{Block, Func, Operand, Table, Temp};
+
+/// Each list is in ascending order. A block's parameters are assigned inside it, and an edge's arguments are read
+/// in the block that it leaves.
+pub struct Liveness {
+    pub live_in: Table<Block, Vec<Temp>>,
+    pub live_out: Table<Block, Vec<Temp>>,
+}
+
+/// Where one temporary is assigned, and which blocks read it before they assign it.
+#[derive(Clone, Default)]
+pub(crate) struct Mentions {
+    pub(crate) assigned: Vec<Block>,
+    pub(crate) read_first: Vec<Block>,
+}
+
+impl Liveness {
+    /// Walks back from each use, so the cost is that of the result.
+    pub fn new(func: &Func, cfg: &Cfg) -> Liveness {
+        let mut live = Liveness { live_in: func.blocks.table(Vec::new()), live_out: func.blocks.table(Vec::new()) };
+        let mut assigns = func.blocks.table(None);
+        for (temp, mentions) in mentions(func, |_| true).iter() {
+            mentions.assigned.iter().for_each(|&block| assigns[block] = Some(temp));
+            let mut pending = mentions.read_first.clone();
+            while let Some(block) = pending.pop() {
+                if !add(&mut live.live_in[block], temp) {
+                    continue;
+                }
+                for &from in cfg.predecessors(block) {
+                    if add(&mut live.live_out[from], temp) && assigns[from] != Some(temp) {
+                        pending.push(from);
+                    }
+                }
+            }
+        }
+        live
+    }
+}
+
+/// Adds `item` unless it was the last one added, and says whether it did.
+fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+    let is_new = list.last() != Some(&item);
+    list.extend(is_new.then_some(item));
+    is_new
+}
+
+/// The mentions of each temporary that is `wanted`.
+pub(crate) fn mentions(func: &Func, wanted: impl Fn(Temp) -> bool) -> Table<Temp, Mentions> {
+    let mut all = func.temps.table(Mentions::default());
+    for (block, data) in func.blocks.iter() {
+        let read = |all: &mut Table<Temp, Mentions>, operand: Operand| {
+            if let Some(temp) = operand.as_temp().filter(|&temp| wanted(temp))
+                && all[temp].assigned.last() != Some(&block)
+            {
+                add(&mut all[temp].read_first, block);
+            }
+        };
+        let assign = |all: &mut Table<Temp, Mentions>, temp: Temp| {
+            if wanted(temp) {
+                add(&mut all[temp].assigned, block);
+            }
+        };
+        data.params.iter().for_each(|&param| assign(&mut all, param));
+        for quad in &data.quads {
+            quad.op.for_each_operand(|operand| read(&mut all, operand));
+            quad.dest.into_iter().for_each(|dest| assign(&mut all, dest));
+        }
+        data.exit.for_each_operand(|operand| read(&mut all, operand));
+    }
+    all
+}

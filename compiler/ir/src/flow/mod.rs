@@ -1,0 +1,14 @@
+//! Flow analyses. All but liveness need only a graph of blocks, so machine code can use them too.
+
+mod cfg;
+mod dominators;
+mod frequency;
+mod liveness;
+mod loops;
+
+pub use cfg::Cfg;
+pub use dominators::{Dominators, Visit};
+pub use frequency::{edge_probabilities, frequencies};
+pub use liveness::Liveness;
+pub(crate) use liveness::mentions;
+pub use loops::{Loop, LoopData, Loops};

@@ -1,0 +1,190 @@
+//! Functions: blocks, temporaries, stack slots and source positions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::named::named_enum;
+use crate::{Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Table, Temp, Ty, index};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Func {
+    pub signature: Signature,
+    pub blocks: Arena<Block, BlockData>,
+    pub temps: Arena<Temp, Ty>,
+    /// The C variables that temporaries came from. Names need not be unique.
+    pub names: FxHashMap<Temp, Arc<str>>,
+    pub slots: Arena<Slot, SlotData>,
+    pub scopes: Arena<Scope, ScopeData>,
+    pub attributes: Attributes,
+    /// Whether the function is known to be in SSA form: each temporary is assigned once, where it dominates its
+    /// uses, and each block can be reached. Otherwise a temporary read before it is assigned has no certain value.
+    pub is_ssa: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct SlotData {
+    pub size: u64,
+    /// A power of two, which may exceed the stack's own alignment.
+    pub align: u32,
+    pub name: Option<Arc<str>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Attributes {
+    pub inlining: Inlining,
+    /// No pass touches it.
+    pub optnone: bool,
+    /// Rarely called.
+    pub cold: bool,
+    /// Runs before `main`, lowest priority first. The default priority is 65535.
+    pub constructor: Option<u16>,
+    /// Runs at `exit`, highest priority first.
+    pub destructor: Option<u16>,
+    /// The alignment asked for its address.
+    pub align: Option<u32>,
+}
+
+named_enum! {
+    #[derive(Default)]
+    Inlining {
+        Never = "noinline",
+        #[default]
+        Allowed = "may_inline",
+        /// Declared `inline`.
+        Hinted = "inline",
+        Always = "always_inline",
+    }
+}
+
+index! {
+    /// An entry of [`Func::scopes`].
+    Scope,
+}
+
+/// A source position. Line 0 means that there is none, and then the scope need not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Loc {
+    pub scope: Scope,
+    pub line: u32,
+}
+
+/// The part of one C function that lies in one file. Inlining brings in the callee's scopes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScopeData {
+    pub file: Arc<str>,
+    pub function: Arc<str>,
+    /// The call that was inlined, which is in an earlier scope.
+    pub called_from: Option<Loc>,
+}
+
+impl Func {
+    pub const ENTRY: Block = Block(0);
+
+    /// A function with an entry block that has the signature's parameters and no exit yet.
+    pub fn new(signature: Signature) -> Func {
+        let temps: Arena<Temp, Ty> = signature.params.iter().map(|param| param.ty()).collect();
+        let entry = BlockData { params: temps.indices().collect(), ..BlockData::default() };
+        Func {
+            signature,
+            blocks: vec![entry].into(),
+            temps,
+            names: FxHashMap::default(),
+            slots: Arena::new(),
+            scopes: Arena::new(),
+            attributes: Attributes::default(),
+            is_ssa: false,
+        }
+    }
+
+    pub fn params(&self) -> &[Temp] {
+        &self.blocks[Func::ENTRY].params
+    }
+
+    #[inline]
+    pub fn ty(&self, operand: Operand) -> Ty {
+        operand.ty(&self.temps)
+    }
+
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(BlockData::default())
+    }
+
+    /// A new temporary with the type and name of `original`.
+    pub fn new_version(&mut self, original: Temp) -> Temp {
+        let version = self.temps.push(self.temps[original]);
+        if let Some(name) = self.names.get(&original) {
+            self.names.insert(version, name.clone());
+        }
+        version
+    }
+
+    /// Gives `value` the name of the temporary that it replaces, unless it has its own.
+    pub fn lend_name(&mut self, replaced: Temp, value: Operand) {
+        if let (Some(name), Operand::Temp(temp)) = (self.names.get(&replaced).cloned(), value) {
+            self.names.entry(temp).or_insert(name);
+        }
+    }
+
+    /// Appends `op` to a block and gives its result, a new temporary.
+    pub fn append(&mut self, block: Block, ty: Ty, op: Op, loc: Loc) -> Operand {
+        let dest = self.temps.push(ty);
+        self.blocks[block].quads.push(Quad { dest: Some(dest), op, loc });
+        dest.into()
+    }
+
+    pub fn quads(&self) -> impl Iterator<Item = &Quad> {
+        self.blocks.values().flat_map(|block| &block.quads)
+    }
+
+    pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
+        self.blocks.values().for_each(|block| block.for_each_operand(&mut visit));
+    }
+
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
+        self.blocks.values_mut().for_each(|block| block.for_each_operand_mut(&mut visit));
+    }
+
+    /// How many operands name each temporary.
+    pub fn use_counts(&self) -> Table<Temp, u32> {
+        let mut counts = self.temps.table(0);
+        self.for_each_operand(|operand| {
+            if let Operand::Temp(temp) = operand {
+                counts[temp] += 1;
+            }
+        });
+        counts
+    }
+
+    pub fn calls_setjmp(&self) -> bool {
+        self.quads().any(|quad| quad.op.as_call().is_some_and(|call| call.returns_twice))
+    }
+
+    /// Keeps the blocks of `order`, renumbered in that order. It starts at the entry, and no edge leaves it.
+    pub fn reorder_blocks(&mut self, order: &[Block]) {
+        let mut renumbered = self.blocks.table(Func::ENTRY);
+        let mut blocks = Arena::new();
+        for &block in order {
+            renumbered[block] = blocks.push(std::mem::take(&mut self.blocks[block]));
+        }
+        for edge in blocks.values_mut().flat_map(|block: &mut BlockData| block.exit.edges_mut()) {
+            edge.to = renumbered[edge.to];
+        }
+        self.blocks = blocks;
+    }
+
+    /// Drops the blocks that the entry does not reach, and renumbers the rest in their present order.
+    pub fn remove_unreachable_blocks(&mut self) {
+        let mut reached = self.blocks.table(false);
+        reached[Func::ENTRY] = true;
+        let mut pending = vec![Func::ENTRY];
+        while let Some(block) = pending.pop() {
+            let successors = self.blocks[block].exit.successors();
+            pending.extend(successors.filter(|&next| !std::mem::replace(&mut reached[next], true)));
+        }
+        let order: Vec<Block> = self.blocks.indices().filter(|&block| reached[block]).collect();
+        if order.len() < self.blocks.len() {
+            self.reorder_blocks(&order);
+        }
+    }
+}

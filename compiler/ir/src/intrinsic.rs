@@ -1,0 +1,92 @@
+//! The rare operations, which passes treat as opaque and each target expands in its own way.
+
+use crate::named::named_enum;
+use crate::{Ty, Width};
+
+named_enum! {
+    /// An operation with a fixed list of operands; see [`Intrinsic::operands`] and [`Intrinsic::result`].
+    ///
+    /// The atomic ones are sequentially consistent, act on as many bytes as the quad's integer [`Width`] says,
+    /// and extend their result as a load of that width would. The `ld.…` ones take each `long double` by
+    /// address, destination first (it may be a source too), and do not occur on the VM.
+    Intrinsic {
+        /// Ends the program abnormally.
+        Trap = "trap",
+        /// `(size, constant alignment)`: stack memory that lasts until a `StackRestore` or the return.
+        Alloca = "alloca",
+        StackSave = "stack.save",
+        /// `(what StackSave gave)`
+        StackRestore = "stack.restore",
+        FrameAddress = "frame.address",
+        ReturnAddress = "return.address",
+        /// `(address of a va_list)`. `va_copy` is a plain copy, and `va_end` nothing.
+        VaStart = "va.start",
+        /// `(symbol)`: this thread's instance of a thread-local, whose symbol may appear nowhere else.
+        ThreadAddress = "thread.address",
+        Prefetch = "prefetch",
+        Fence = "fence",
+        /// `(address, value)`: the old value, as with the next six.
+        AtomicSwap = "atomic.swap",
+        AtomicAdd = "atomic.add",
+        AtomicSub = "atomic.sub",
+        AtomicAnd = "atomic.and",
+        AtomicOr = "atomic.or",
+        AtomicXor = "atomic.xor",
+        AtomicNand = "atomic.nand",
+        /// `(address, expected, desired)`: the old value. It never fails spuriously.
+        AtomicCompareSwap = "atomic.cas",
+        LdAdd = "ld.add",
+        LdSub = "ld.sub",
+        LdMul = "ld.mul",
+        LdDiv = "ld.div",
+        LdNeg = "ld.neg",
+        /// `(left, right)`: 1 or 0, and 0 with a NaN, as with the next two.
+        LdEq = "ld.eq",
+        LdLt = "ld.lt",
+        LdLe = "ld.le",
+        LdFromInt = "ld.from.int",
+        LdFromUint = "ld.from.uint",
+        LdFromF64 = "ld.from.f64",
+        LdToInt = "ld.to.int",
+        LdToUint = "ld.to.uint",
+        LdToF32 = "ld.to.f32",
+        LdToF64 = "ld.to.f64",
+    }
+}
+
+impl Intrinsic {
+    /// Whether the quad's width means anything.
+    pub fn is_atomic(self) -> bool {
+        (Intrinsic::AtomicSwap..=Intrinsic::AtomicCompareSwap).contains(&self)
+    }
+
+    pub fn is_long_double(self) -> bool {
+        self >= Intrinsic::LdAdd
+    }
+
+    pub fn operands(self, width: Width) -> Vec<Ty> {
+        use Intrinsic::*;
+        match self {
+            Trap | StackSave | FrameAddress | ReturnAddress | Fence => vec![],
+            StackRestore | VaStart | ThreadAddress | Prefetch | LdToInt | LdToUint | LdToF32 | LdToF64 => vec![Ty::I64],
+            Alloca | LdNeg | LdEq | LdLt | LdLe | LdFromInt | LdFromUint => vec![Ty::I64; 2],
+            LdAdd | LdSub | LdMul | LdDiv => vec![Ty::I64; 3],
+            LdFromF64 => vec![Ty::I64, Ty::F64],
+            AtomicSwap | AtomicAdd | AtomicSub | AtomicAnd | AtomicOr | AtomicXor | AtomicNand => {
+                vec![Ty::I64, width.ty()]
+            }
+            AtomicCompareSwap => vec![Ty::I64, width.ty(), width.ty()],
+        }
+    }
+
+    pub fn result(self, width: Width) -> Option<Ty> {
+        use Intrinsic::*;
+        match self {
+            Alloca | StackSave | FrameAddress | ReturnAddress | ThreadAddress | LdToInt | LdToUint => Some(Ty::I64),
+            LdEq | LdLt | LdLe => Some(Ty::I32),
+            LdToF32 => Some(Ty::F32),
+            LdToF64 => Some(Ty::F64),
+            _ => self.is_atomic().then(|| width.ty()),
+        }
+    }
+}

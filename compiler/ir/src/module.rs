@@ -1,0 +1,178 @@
+//! Modules: the functions and data of a translation unit, or of a whole program.
+
+use crate::named::named_enum;
+use crate::{Arch, Arena, Func, Operand, Sym};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Module {
+    /// Hand-written quadruples need not name a target.
+    pub target: Option<Arch>,
+    pub symbols: Arena<Sym, Symbol>,
+    /// File-scope `asm` statements, verbatim.
+    pub assembly: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Symbol {
+    /// Unique in its module. Names that the compiler makes up contain a dot: `str.1`, `counter.2`.
+    pub name: String,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    pub thread_local: bool,
+    /// Kept even if nothing refers to it.
+    pub used: bool,
+    pub section: Option<String>,
+    pub body: Body,
+}
+
+named_enum! {
+    Linkage {
+        /// `static`.
+        Internal = "internal",
+        External = "external",
+        /// A definition that another may replace, or a declaration whose address may be null.
+        Weak = "weak",
+        /// A tentative definition under `-fcommon`.
+        Common = "common",
+        /// An inline definition (C17 6.7.4p7): it may be inlined, but it is never emitted, and what remains
+        /// refers to a definition elsewhere.
+        InlineOnly = "inline_only",
+    }
+}
+
+named_enum! {
+    /// ELF visibility.
+    Visibility {
+        Default = "default",
+        Hidden = "hidden",
+        Protected = "protected",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Body {
+    /// A function that is defined elsewhere.
+    ExternFunc,
+    /// Data that is defined elsewhere.
+    ExternData,
+    Func(Box<Func>),
+    Data(Data),
+    /// Another name for a symbol that this module defines.
+    Alias(Sym),
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Data {
+    pub size: u64,
+    pub align: u32,
+    pub read_only: bool,
+    /// By ascending offset, and disjoint. What they do not cover is zero.
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Piece {
+    pub offset: u64,
+    pub content: Content,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Content {
+    Bytes(Vec<u8>),
+    /// Eight bytes: a symbol's address plus an offset.
+    Address(Sym, i64),
+}
+
+impl Piece {
+    pub fn end(&self) -> u64 {
+        let size = match &self.content {
+            Content::Bytes(bytes) => bytes.len() as u64,
+            Content::Address(..) => 8,
+        };
+        self.offset.saturating_add(size)
+    }
+}
+
+impl Symbol {
+    pub fn new(name: impl Into<String>, linkage: Linkage, body: Body) -> Symbol {
+        let visibility = Visibility::Default;
+        Symbol { name: name.into(), linkage, visibility, thread_local: false, used: false, section: None, body }
+    }
+
+    /// Whether this module's output defines it.
+    pub fn is_defined(&self) -> bool {
+        !matches!(self.body, Body::ExternFunc | Body::ExternData) && self.linkage != Linkage::InlineOnly
+    }
+
+    pub fn as_func(&self) -> Option<&Func> {
+        match &self.body {
+            Body::Func(func) => Some(func),
+            _ => None,
+        }
+    }
+
+    pub fn as_func_mut(&mut self) -> Option<&mut Func> {
+        match &mut self.body {
+            Body::Func(func) => Some(func),
+            _ => None,
+        }
+    }
+
+    pub fn as_data(&self) -> Option<&Data> {
+        match &self.body {
+            Body::Data(data) => Some(data),
+            _ => None,
+        }
+    }
+
+    /// Visits each mention of a symbol in this one's body.
+    pub fn for_each_reference(&self, mut visit: impl FnMut(Sym)) {
+        match &self.body {
+            Body::ExternFunc | Body::ExternData => {}
+            Body::Func(func) => func.for_each_operand(|operand| {
+                if let Operand::Sym(sym, _) = operand {
+                    visit(sym);
+                }
+            }),
+            Body::Data(data) => {
+                for piece in &data.pieces {
+                    if let Content::Address(sym, _) = piece.content {
+                        visit(sym);
+                    }
+                }
+            }
+            Body::Alias(sym) => visit(*sym),
+        }
+    }
+
+    /// Replaces each mention of a symbol in this one's body.
+    pub fn map_references(&mut self, mut map: impl FnMut(Sym) -> Sym) {
+        match &mut self.body {
+            Body::ExternFunc | Body::ExternData => {}
+            Body::Func(func) => func.for_each_operand_mut(|operand| {
+                if let Operand::Sym(sym, _) = operand {
+                    *sym = map(*sym);
+                }
+            }),
+            Body::Data(data) => {
+                for piece in &mut data.pieces {
+                    if let Content::Address(sym, _) = &mut piece.content {
+                        *sym = map(*sym);
+                    }
+                }
+            }
+            Body::Alias(sym) => *sym = map(*sym),
+        }
+    }
+}
+
+impl Module {
+    pub fn funcs(&self) -> impl Iterator<Item = (Sym, &Func)> {
+        self.symbols.iter().filter_map(|(sym, symbol)| Some((sym, symbol.as_func()?)))
+    }
+
+    /// Searches linearly.
+    pub fn find(&self, name: &str) -> Option<Sym> {
+        self.symbols.iter().find(|(_, symbol)| symbol.name == name).map(|(sym, _)| sym)
+    }
+}
