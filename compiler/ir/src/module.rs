@@ -1,7 +1,7 @@
 //! Modules: the functions and data of a translation unit, or of a whole program.
 
 use crate::named::named_enum;
-use crate::{Arch, Arena, Func, Operand, Sym};
+use crate::{Arch, Arena, Func, Operand, Sym, Table};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Module {
@@ -104,6 +104,16 @@ impl Symbol {
         !matches!(self.body, Body::ExternFunc | Body::ExternData) && self.linkage != Linkage::InlineOnly
     }
 
+    /// Whether it has code or data of its own.
+    pub fn is_object(&self) -> bool {
+        matches!(self.body, Body::Func(_) | Body::Data(_))
+    }
+
+    /// Whether the body seen here is the one that the linked program has.
+    pub fn is_final(&self) -> bool {
+        self.is_object() && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
+    }
+
     pub fn as_func(&self) -> Option<&Func> {
         match &self.body {
             Body::Func(func) => Some(func),
@@ -169,6 +179,38 @@ impl Symbol {
 impl Module {
     pub fn funcs(&self) -> impl Iterator<Item = (Sym, &Func)> {
         self.symbols.iter().filter_map(|(sym, symbol)| Some((sym, symbol.as_func()?)))
+    }
+
+    /// Follows aliases to their end. A circle of them gives one of its members.
+    pub fn resolve_alias(&self, sym: Sym) -> Sym {
+        let target =
+            |sym: &Sym| if let Body::Alias(target) = self.symbols.get(*sym)?.body { Some(target) } else { None };
+        std::iter::successors(Some(sym), target).take(self.symbols.len()).last().unwrap_or(sym)
+    }
+
+    /// Marks the symbols that the `roots` lead to.
+    pub fn reachable_from(&self, roots: impl IntoIterator<Item = Sym>) -> Table<Sym, bool> {
+        let mut reached = self.symbols.table(false);
+        let mut pending: Vec<Sym> = roots.into_iter().collect();
+        while let Some(sym) = pending.pop() {
+            if !std::mem::replace(&mut reached[sym], true) {
+                self.symbols[sym].for_each_reference(|next| pending.extend((!reached[next]).then_some(next)));
+            }
+        }
+        reached
+    }
+
+    /// Drops the symbols that are not marked. No marked one may refer to them.
+    pub fn retain_symbols(&mut self, marked: &Table<Sym, bool>) {
+        let mut places = marked.table(Sym(0));
+        for (sym, symbol) in marked.indices().zip(std::mem::take(&mut self.symbols).into_values()) {
+            if marked[sym] {
+                places[sym] = self.symbols.push(symbol);
+            }
+        }
+        if self.symbols.len() < marked.len() {
+            self.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
+        }
     }
 
     /// Searches linearly.

@@ -1,0 +1,114 @@
+//! Joins modules into one, by the rules of an ELF linker.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Body, Linkage, Module, Sym, Symbol, Table, Visibility};
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("`{name}` is defined in both {first} and {second}")]
+pub struct DuplicateSymbol {
+    pub name: String,
+    pub first: String,
+    pub second: String,
+}
+
+#[derive(Default)]
+pub struct Linker {
+    module: Module,
+    globals: FxHashMap<String, Sym>,
+    inputs: Vec<String>,
+    /// Which input each symbol came from.
+    origins: Table<Sym, usize>,
+}
+
+/// Of two symbols with one name, the stronger is kept.
+#[derive(PartialEq, PartialOrd)]
+enum Strength {
+    WeakReference,
+    Reference,
+    InlineOnly,
+    Weak,
+    Common { size: u64 },
+    Definite,
+}
+
+fn strength(symbol: &Symbol) -> Strength {
+    match (&symbol.body, symbol.linkage) {
+        (Body::ExternFunc | Body::ExternData, Linkage::Weak) => Strength::WeakReference,
+        (Body::ExternFunc | Body::ExternData, _) => Strength::Reference,
+        (_, Linkage::InlineOnly) => Strength::InlineOnly,
+        (_, Linkage::Weak) => Strength::Weak,
+        (Body::Data(data), Linkage::Common) => Strength::Common { size: data.size },
+        _ => Strength::Definite,
+    }
+}
+
+impl Linker {
+    /// Adds a module. `input` names it in errors.
+    pub fn add(&mut self, input: &str, module: Module) -> Result<(), DuplicateSymbol> {
+        self.inputs.push(input.to_owned());
+        self.module.target = self.module.target.or(module.target);
+        self.module.assembly.extend(module.assembly);
+        let places: Table<Sym, Sym> = module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
+        for (mut symbol, &place) in module.symbols.into_values().zip(places.values()) {
+            symbol.map_references(|sym| places[sym]);
+            self.merge(place, symbol)?;
+        }
+        Ok(())
+    }
+
+    fn place_for(&mut self, symbol: &Symbol) -> Sym {
+        let is_global = symbol.linkage != Linkage::Internal;
+        if is_global && let Some(&place) = self.globals.get(&symbol.name) {
+            return place;
+        }
+        self.origins.push(usize::MAX);
+        let place = self.module.symbols.push(Symbol::new("", Linkage::Weak, Body::ExternFunc));
+        if is_global {
+            self.globals.insert(symbol.name.clone(), place);
+        }
+        place
+    }
+
+    fn merge(&mut self, place: Sym, mut symbol: Symbol) -> Result<(), DuplicateSymbol> {
+        let (kept, input) = (&mut self.module.symbols[place], self.inputs.len() - 1);
+        if strength(kept) == Strength::Definite && strength(&symbol) == Strength::Definite {
+            let [first, second] = [self.origins[place], input].map(|input| self.inputs[input].clone());
+            return Err(DuplicateSymbol { name: symbol.name, first, second });
+        }
+        if strength(&symbol) > strength(kept) || kept.name.is_empty() {
+            std::mem::swap(kept, &mut symbol);
+            self.origins[place] = input;
+        }
+        kept.used |= symbol.used;
+        if kept.visibility == Visibility::Default {
+            kept.visibility = symbol.visibility;
+        }
+        if let (Linkage::Common, Body::Data(kept), Body::Data(other)) = (symbol.linkage, &mut kept.body, symbol.body) {
+            kept.align = kept.align.max(other.align);
+        }
+        Ok(())
+    }
+
+    /// The symbols so far. Internal ones may share a name until [`Linker::finish`].
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// Whether something asks for `name`, and not weakly, but nothing defines it.
+    pub fn lacks(&self, name: &str) -> bool {
+        let symbol = self.globals.get(name).map(|&sym| &self.module.symbols[sym]);
+        symbol.is_some_and(|symbol| !symbol.is_defined() && symbol.linkage != Linkage::Weak)
+    }
+
+    /// Renames the internal symbols whose names are taken.
+    pub fn finish(mut self) -> Module {
+        let mut taken: FxHashSet<String> = self.globals.into_keys().collect();
+        for (sym, symbol) in self.module.symbols.iter_mut().filter(|(_, symbol)| symbol.linkage == Linkage::Internal) {
+            while !taken.insert(symbol.name.clone()) {
+                symbol.name = format!("{}.{}", symbol.name, sym.0);
+            }
+        }
+        self.module
+    }
+}

@@ -1,0 +1,40 @@
+//! The text form of quadruples, which `spec/quadruples.md` defines. Printing what was parsed gives the same text.
+
+mod cursor;
+mod names;
+mod parse;
+mod parse_func;
+mod parse_op;
+mod print;
+mod print_func;
+
+pub use names::Names;
+pub use parse::{ParseError, parse};
+pub use print::{print, print_symbol, print_with_source};
+pub use print_func::{FuncText, Line};
+
+use crate::{Op, Operand, Ty, UnOp};
+
+/// The version of the text form.
+pub const VERSION: u32 = 1;
+
+/// The type that a quad's temporary gets if the text does not give one. `known` gives the types of the operands
+/// that have been assigned earlier in the text.
+fn natural_type(op: &Op, known: impl Fn(Operand) -> Option<Ty>) -> Option<Ty> {
+    let either = |a: Operand, b: Operand| if a.as_temp().is_none() { known(b) } else { known(a) };
+    match op {
+        Op::Unary(UnOp::Sext | UnOp::Zext, _) => Some(Ty::I64),
+        Op::Unary(UnOp::Trunc, _) | Op::Compare(_) => Some(Ty::I32),
+        Op::Unary(UnOp::IntToFloat | UnOp::UintToFloat | UnOp::FloatToInt | UnOp::FloatToUint, _)
+        | Op::Unary(UnOp::FloatToFloat | UnOp::Bitcast, _) => None,
+        Op::Copy(value) | Op::Unary(_, value) => known(*value),
+        Op::Binary { op, left, .. } if op.is_shift() => known(*left),
+        Op::Binary { left, right, .. } => either(*left, *right),
+        Op::Select(select) => either(select.then, select.otherwise),
+        Op::Load(access) => Some(access.width.ty()),
+        Op::Call(call) => Some(call.signature.result.as_ref()?.ty()),
+        Op::VaArg(va_arg) => Some(va_arg.ty.ty()),
+        Op::Intrinsic(intrinsic, width, _) => intrinsic.result(*width),
+        Op::Store(..) | Op::CopyMemory { .. } | Op::FillMemory { .. } | Op::Asm(_) => None,
+    }
+}

@@ -1,0 +1,165 @@
+//! Prints modules and their symbols.
+
+use std::fmt::{self, Write};
+
+use super::names::{Name, Quoted};
+use super::{FuncText, VERSION};
+use crate::{Body, Content, Data, Func, Inlining, Linkage, Module, Passed, Sym, Symbol, Visibility};
+
+/// Gives the text of a file's line, counted from 1.
+type SourceLines<'a> = &'a mut dyn FnMut(&str, u32) -> Option<String>;
+
+pub fn print(module: &Module) -> String {
+    print_with_source(module, &mut |_, _| None)
+}
+
+/// Also shows, as a comment, each source line that quads came from.
+pub fn print_with_source(module: &Module, source: SourceLines) -> String {
+    let mut text = format!("version {VERSION}\n");
+    text.extend(module.target.map(|target| format!("target {target}\n")));
+    text.extend(module.assembly.iter().map(|assembly| format!("asm {}\n", Quoted(assembly))));
+    let mut after_declaration = false;
+    for (sym, symbol) in module.symbols.iter() {
+        let is_declaration = matches!(symbol.body, Body::ExternFunc | Body::ExternData);
+        if !(std::mem::replace(&mut after_declaration, is_declaration) && is_declaration) {
+            text.push('\n');
+        }
+        write_symbol(&mut text, module, sym, source).expect("writing to a string succeeds");
+    }
+    text
+}
+
+pub fn print_symbol(module: &Module, sym: Sym) -> String {
+    let mut text = String::new();
+    write_symbol(&mut text, module, sym, &mut |_, _| None).expect("writing to a string succeeds");
+    text
+}
+
+fn write_symbol(out: &mut String, module: &Module, sym: Sym, source: SourceLines) -> fmt::Result {
+    let symbol = &module.symbols[sym];
+    let keyword = match symbol.body {
+        Body::ExternFunc => "extern func",
+        Body::ExternData => "extern data",
+        Body::Func(_) => "func",
+        Body::Data(_) => "data",
+        Body::Alias(_) => "alias",
+    };
+    out.push_str(keyword);
+    write_properties(out, symbol)?;
+    write!(out, " @{}", Name(&symbol.name))?;
+    match &symbol.body {
+        Body::ExternFunc | Body::ExternData => writeln!(out),
+        Body::Alias(target) => writeln!(out, " = @{}", Name(&module.symbols[*target].name)),
+        Body::Data(data) => write_data(out, module, data),
+        Body::Func(func) => write_func(out, module, func, source),
+    }
+}
+
+fn write_properties(out: &mut String, symbol: &Symbol) -> fmt::Result {
+    let words = [
+        (symbol.linkage != Linkage::External, symbol.linkage.name()),
+        (symbol.visibility != Visibility::Default, symbol.visibility.name()),
+        (symbol.thread_local, "thread_local"),
+        (symbol.used, "used"),
+    ];
+    write_words(out, &words)?;
+    symbol.section.iter().try_for_each(|section| write!(out, " section {}", Quoted(section)))
+}
+
+fn write_words(out: &mut String, words: &[(bool, &str)]) -> fmt::Result {
+    words.iter().filter(|(applies, _)| *applies).try_for_each(|(_, word)| write!(out, " {word}"))
+}
+
+fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
+    write!(out, " size {} align {}", data.size, data.align)?;
+    write_words(out, &[(data.read_only, "readonly")])?;
+    if data.pieces.is_empty() {
+        return writeln!(out);
+    }
+    writeln!(out, " {{")?;
+    for piece in &data.pieces {
+        write!(out, "    {}: ", piece.offset)?;
+        match &piece.content {
+            Content::Bytes(bytes) => writeln!(out, "{}", Quoted(bytes))?,
+            Content::Address(sym, offset) => writeln!(out, "@{}{}", Name(&module.symbols[*sym].name), Offset(*offset))?,
+        }
+    }
+    writeln!(out, "}}")
+}
+
+fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLines) -> fmt::Result {
+    let text = FuncText::new(module, func);
+    let params = func.params().iter().zip(&func.signature.params);
+    let params = params.map(|(&temp, ty)| format!("{}: {}", text.names.temps[temp], PassedText(ty)));
+    write!(out, "({})", params.chain(func.signature.named.map(|_| "...".into())).collect::<Vec<_>>().join(", "))?;
+    func.signature.result.iter().try_for_each(|result| write!(out, " -> {}", PassedText(result)))?;
+    write_attributes(out, func)?;
+    writeln!(out, " {{")?;
+
+    for (scope, data) in func.scopes.iter() {
+        write!(out, "    scope {} {} {}", scope.0, Quoted(&*data.file), Quoted(&*data.function))?;
+        data.called_from.iter().try_for_each(|call| write!(out, " from !{}:{}", call.scope.0, call.line))?;
+        writeln!(out)?;
+    }
+    for (slot, data) in func.slots.iter() {
+        writeln!(out, "    slot {} size {} align {}", text.names.slots[slot], data.size, data.align)?;
+    }
+    for temp in text.unassigned() {
+        writeln!(out, "    temp {}: {}", text.names.temps[temp], func.temps[temp])?;
+    }
+
+    let mut current = crate::Loc::default();
+    for (block, lines) in text.blocks() {
+        writeln!(out, "label {}", text.names.labels[block])?;
+        for line in lines {
+            let Some(loc) = line.loc.filter(|&loc| loc != current) else {
+                writeln!(out, "    {}", line.text)?;
+                continue;
+            };
+            current = loc;
+            if let Some(source_line) = func.scopes.get(loc.scope).and_then(|scope| source(&scope.file, loc.line)) {
+                writeln!(out, "    ; {}", source_line.trim().replace(char::is_control, " "))?;
+            }
+            match loc.scope.0 {
+                0 => writeln!(out, "    {:<47} !{}", line.text, loc.line)?,
+                scope => writeln!(out, "    {:<47} !{scope}:{}", line.text, loc.line)?,
+            }
+        }
+    }
+    writeln!(out, "}}")
+}
+
+fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
+    let attributes = func.attributes;
+    let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
+    write_words(out, &[inlining, (attributes.optnone, "optnone"), (attributes.cold, "cold")])?;
+    attributes.constructor.iter().try_for_each(|priority| write!(out, " constructor {priority}"))?;
+    attributes.destructor.iter().try_for_each(|priority| write!(out, " destructor {priority}"))?;
+    attributes.align.iter().try_for_each(|align| write!(out, " align {align}"))
+}
+
+/// The offset of an address, which is left out when zero.
+pub(super) struct Offset(pub i64);
+
+impl fmt::Display for Offset {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.0 == 0 { Ok(()) } else { write!(f, "{:+}", self.0) }
+    }
+}
+
+pub(super) struct PassedText<'a>(pub &'a Passed);
+
+impl fmt::Display for PassedText<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Some(layout) = self.0.layout() else { return self.0.ty().fmt(f) };
+        let leaves = layout.leaves.iter().map(|leaf| format!("{} {} at {}", leaf.kind, leaf.size, leaf.offset));
+        write!(
+            f,
+            "{} size {} align {} {{{}}}",
+            layout.shape,
+            layout.size,
+            layout.align,
+            leaves.collect::<Vec<_>>().join(", ")
+        )
+    }
+}
