@@ -13,6 +13,7 @@ mod binary;
 mod instr;
 mod module;
 mod opcodes;
+mod text;
 mod verify;
 
 pub use binary::{EncodedBody, FORMAT_VERSION, FormatError, Image, LoadError, MAGIC, decode, encode};
@@ -22,6 +23,7 @@ pub use module::{
     Segment, Signature,
 };
 pub use opcodes::{OPCODES, Opcode};
+pub use text::{AssemblyError, assemble, disassemble, display_instr};
 pub use verify::{Rule, VerifyError, verify};
 
 /// Addresses below this are never accessible.
@@ -37,6 +39,6 @@ pub const MAX_OPERANDS: usize = 2048;
 /// The alignment of the guest's stack pointer, and so of `lda 0` and of what `alloca` returns.
 pub const STACK_ALIGNMENT: u32 = 16;
 /// The bytes that `setjmp` writes and `longjmp` reads.
-pub const JUMP_BUFFER_SIZE: u32 = 16;
+pub const JUMP_BUFFER_SIZE: u32 = 32;
 /// The export at which a program starts. It takes and returns nothing.
 pub const ENTRY_POINT: &str = "_start";
