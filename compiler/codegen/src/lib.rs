@@ -1,1 +1,26 @@
-//! The register allocator of the svc C compiler (internal).
+//! What every back end of svc shares: the machine-function form, the register allocator and block layout.
+//!
+//! A back end implements [`Target`] and then, for each function in SSA form:
+//!
+//! 1. calls [`switch::lower`], which leaves only the switches that deserve a jump table;
+//! 2. selects instructions into a [`MachineFunction`];
+//! 3. calls [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a [`Location`] for
+//!    each operand, and the moves between instructions.
+//!
+//! This crate is internal to svc and may change in any release.
+
+mod allocate;
+mod check;
+mod code;
+mod interference;
+mod layout;
+mod machine;
+mod rewrite;
+pub mod switch;
+mod target;
+
+pub use check::AllocationError;
+pub use code::{Code, CodeBlock, Label, Location, Move, Step};
+pub use interference::{InterferenceGraph, InterferenceNode};
+pub use machine::{Constraint, Effects, Inst, MachineFunction, MachineOperand, Role};
+pub use target::{Class, Reg, RegSet, RegisterFile, Target, Tier};

@@ -1,0 +1,92 @@
+//! Graph colouring: decides where each value should live in each loop.
+//!
+//! 1. [`liveness`] finds each value's live ranges, sparsely.
+//! 2. [`webs`] coalesces the values that copies connect. A web shares one spill slot.
+//! 3. [`nodes`] splits each web at loop boundaries, and weighs the pieces.
+//! 4. [`graph`] spills where pressure is hopeless, which keeps the graph linear in size, and links the rest.
+//! 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
+//!
+//! The result is a plan, not yet an allocation: [`rewrite`](crate::rewrite) follows it, and departs from it
+//! around calls and constrained instructions. So colouring never has to start again after a spill.
+
+mod colour;
+pub(crate) mod graph;
+pub(crate) mod liveness;
+pub(crate) mod nodes;
+pub(crate) mod webs;
+
+use svc_ir::flow::Loop;
+use svc_ir::{Table, Temp};
+
+use self::graph::Graph;
+use self::liveness::Liveness;
+use self::nodes::{Node, Nodes};
+use self::webs::Webs;
+use crate::machine::Body;
+use crate::{Reg, RegisterFile};
+
+/// The innermost loop around a block, if any.
+pub(crate) type Region = Option<Loop>;
+
+pub(crate) struct Plan {
+    pub liveness: Liveness,
+    pub webs: Webs,
+    pub nodes: Nodes,
+    pub graph: Graph,
+    /// A node without a colour is spilled.
+    pub colours: Table<Node, Option<Reg>>,
+}
+
+impl Plan {
+    /// The register where a value belongs within a region.
+    pub fn home(&self, value: Temp, region: Region) -> Option<Reg> {
+        self.colours[self.nodes.find(self.webs.of[value]?, region)?]
+    }
+}
+
+pub(crate) fn plan(body: &Body, registers: &RegisterFile) -> Plan {
+    let liveness = Liveness::new(body);
+    let webs = Webs::new(body, &liveness);
+    let mut nodes = Nodes::new(body, registers, &liveness, &webs);
+    let graph = Graph::new(body, &liveness, &webs, &mut nodes);
+    let colours = colour::colour(registers, &nodes, &graph);
+    Plan { liveness, webs, nodes, graph, colours }
+}
+
+/// A list for each index, all in one vector.
+pub(crate) struct Lists<I, T> {
+    ends: Table<I, u32>,
+    items: Vec<T>,
+}
+
+impl<I: svc_ir::Index, T: Copy> Lists<I, T> {
+    /// Groups `(owner, item)` pairs by owner, keeping their order.
+    pub fn grouped(len: usize, pairs: &[(I, T)]) -> Self {
+        let mut ends = Table::filled(len, 0);
+        pairs.iter().for_each(|&(owner, _)| ends[owner] += 1);
+        let mut total = 0;
+        ends.values_mut().for_each(|count| total += std::mem::replace(count, total));
+        let mut items: Vec<T> = pairs.iter().map(|pair| pair.1).collect();
+        for &(owner, item) in pairs {
+            items[ends[owner] as usize] = item;
+            ends[owner] += 1;
+        }
+        Lists { ends, items }
+    }
+
+    pub fn new() -> Self {
+        Lists { ends: Table::new(), items: Vec::new() }
+    }
+
+    /// Adds the list of the next index.
+    pub fn push(&mut self, list: impl IntoIterator<Item = T>) -> I {
+        self.items.extend(list);
+        self.ends.push(self.items.len() as u32)
+    }
+
+    #[inline]
+    pub fn of(&self, owner: I) -> &[T] {
+        let start = owner.index().checked_sub(1).map_or(0, |before| self.ends[I::new(before)]);
+        &self.items[start as usize..self.ends[owner] as usize]
+    }
+}

@@ -1,0 +1,100 @@
+//! Allocated code: what a target turns into assembly or bytecode.
+
+use svc_ir::{Arena, Loc, Operand, Table, index};
+
+use crate::machine::InstData;
+use crate::{Class, Inst, Reg, Target};
+
+index! {
+    /// A block of allocated code. Labels ascend in the final order, so a jump to the next one can be left out.
+    Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Location {
+    Reg(Reg),
+    /// A spill slot of eight bytes. Each class numbers its own from 0.
+    Slot(Class, u32),
+    /// Never a destination.
+    Constant(Operand),
+    /// A place of the target's choosing, one for each class, that holds a value while a cycle of moves goes round.
+    /// Only moves name it.
+    Scratch(Class),
+}
+
+/// A copy of a whole value. Any two locations may meet, two slots included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Move {
+    pub class: Class,
+    pub from: Location,
+    pub to: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    /// The same instruction may stand in several blocks.
+    Inst(Inst),
+    Move(Move),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct CodeBlock {
+    pub steps: Vec<Step>,
+    /// With one, the target has to get there after the steps. With more, the last step picks one; they are in the
+    /// order of the edges of the [`Exit`](svc_ir::Exit).
+    pub successors: Vec<Label>,
+    /// How often it is expected to run in one call of the function.
+    pub frequency: f32,
+}
+
+pub struct Code<T: Target> {
+    /// The first is the entry.
+    pub blocks: Arena<Label, CodeBlock>,
+    insts: Arena<Inst, InstData>,
+    ops: Table<Inst, (T::Op, Loc)>,
+    locations: Vec<Location>,
+    slot_counts: [u32; 2],
+}
+
+impl<T: Target> Code<T> {
+    pub(crate) fn new(
+        blocks: Arena<Label, CodeBlock>,
+        insts: Arena<Inst, InstData>,
+        ops: Table<Inst, (T::Op, Loc)>,
+        locations: Vec<Location>,
+        slot_counts: [u32; 2],
+    ) -> Self {
+        Self { blocks, insts, ops, locations, slot_counts }
+    }
+
+    pub fn op(&self, inst: Inst) -> &T::Op {
+        &self.ops[inst].0
+    }
+
+    pub fn loc(&self, inst: Inst) -> Loc {
+        self.ops[inst].1
+    }
+
+    pub fn effects(&self, inst: Inst) -> crate::Effects {
+        self.insts[inst].effects
+    }
+
+    /// Where each operand is, in the order in which they were pushed.
+    pub fn locations(&self, inst: Inst) -> &[Location] {
+        let positions = &self.insts[inst].operands;
+        &self.locations[positions.start as usize..positions.end as usize]
+    }
+
+    /// How many spill slots a class needs.
+    pub fn slot_count(&self, class: Class) -> u32 {
+        self.slot_counts[class as usize]
+    }
+
+    /// Visits each location that a step names.
+    pub fn for_each_location(&self, step: &Step, visit: impl FnMut(Location)) {
+        match *step {
+            Step::Inst(inst) => self.locations(inst).iter().copied().for_each(visit),
+            Step::Move(Move { from, to, .. }) => [from, to].into_iter().for_each(visit),
+        }
+    }
+}

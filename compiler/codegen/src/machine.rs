@@ -1,0 +1,259 @@
+//! Machine functions: a target's instructions over values in SSA form, before allocation.
+//!
+//! A machine function has the blocks of the [`Func`] that it is made from, and its values are that function's
+//! temporaries, plus new ones and constants. A block with one edge has no instruction for the jump. In any other
+//! block the last instruction picks the edge, or ends the function; it defines nothing that is used later.
+//! The entry block has no parameters: an ordinary instruction defines the function's arguments.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use svc_ir::flow::{self, Cfg, Dominators, Loops};
+use svc_ir::{Arena, Block, Exit, Func, Loc, Operand, Table, Temp, Ty, index};
+
+use crate::{AllocationError, Class, Code, InterferenceGraph, Reg, RegSet, Target};
+use crate::{allocate, check, interference, layout, rewrite};
+
+index! {
+    /// An instruction of one machine function.
+    Inst,
+}
+
+/// When an instruction touches an operand. It reads its uses, then clobbers registers and writes its definitions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Use,
+    /// Still read after writing has begun: it shares no register with a definition or a clobber.
+    LateUse,
+    Def,
+    /// Written while reading goes on: it shares no register with a use. If nothing uses it, it is a scratch register.
+    EarlyDef,
+}
+
+impl Role {
+    pub fn is_def(self) -> bool {
+        matches!(self, Role::Def | Role::EarlyDef)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Constraint {
+    Reg,
+    /// A register or a spill slot. A constant may also stay a [`Location::Constant`](crate::Location).
+    Any,
+    Fixed(Reg),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MachineOperand {
+    pub value: Temp,
+    pub role: Role,
+    pub constraint: Constraint,
+    /// A use that had best be where the instruction's first operand, a definition, is: otherwise the target has to
+    /// copy it there.
+    pub tied: bool,
+}
+
+impl MachineOperand {
+    pub fn read(value: Temp, constraint: Constraint) -> Self {
+        Self { value, role: Role::Use, constraint, tied: false }
+    }
+
+    pub fn write(value: Temp, constraint: Constraint) -> Self {
+        Self { value, role: Role::Def, constraint, tied: false }
+    }
+
+    /// Makes a use late, or a definition early.
+    pub fn lasting(self) -> Self {
+        Self { role: if self.role.is_def() { Role::EarlyDef } else { Role::LateUse }, ..self }
+    }
+
+    pub fn tie(self) -> Self {
+        Self { tied: true, ..self }
+    }
+}
+
+/// What an instruction does to registers that are not its operands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Effects {
+    pub clobbers: RegSet,
+    pub is_call: bool,
+    /// Values that live across it wait in spill slots that nothing else uses.
+    pub returns_twice: bool,
+}
+
+impl Effects {
+    pub const NONE: Effects = Effects::clobbering(RegSet::EMPTY);
+
+    pub const fn clobbering(clobbers: RegSet) -> Effects {
+        Effects { clobbers, is_call: false, returns_twice: false }
+    }
+
+    pub const fn call(clobbers: RegSet) -> Effects {
+        Effects { clobbers, is_call: true, returns_twice: false }
+    }
+}
+
+pub(crate) struct ValueData {
+    pub class: Class,
+    /// A constant has no definition: it is made again wherever that is cheaper than keeping it.
+    pub constant: Option<Operand>,
+}
+
+pub(crate) struct InstData {
+    /// Positions in [`Body::operands`].
+    pub operands: Range<u32>,
+    pub effects: Effects,
+}
+
+pub(crate) struct MachineEdge {
+    pub to: Block,
+    pub args: Vec<Temp>,
+    pub frequency: f32,
+}
+
+pub(crate) struct MachineBlock {
+    pub params: Vec<Temp>,
+    pub insts: Vec<Inst>,
+    pub edges: Vec<MachineEdge>,
+    pub frequency: f32,
+}
+
+/// All that the allocator sees of a machine function.
+pub(crate) struct Body {
+    pub values: Arena<Temp, ValueData>,
+    pub blocks: Arena<Block, MachineBlock>,
+    pub insts: Arena<Inst, InstData>,
+    pub operands: Vec<MachineOperand>,
+    pub cfg: Cfg,
+    pub loops: Loops,
+}
+
+impl Body {
+    pub fn operand_positions(&self, inst: Inst) -> Range<usize> {
+        let Range { start, end } = self.insts[inst].operands;
+        start as usize..end as usize
+    }
+
+    pub fn operands(&self, inst: Inst) -> &[MachineOperand] {
+        &self.operands[self.operand_positions(inst)]
+    }
+
+    pub fn is_constant(&self, value: Temp) -> bool {
+        self.values[value].constant.is_some()
+    }
+
+    /// The registers that an instruction destroys.
+    pub fn clobbers(&self, inst: Inst) -> RegSet {
+        let effects = self.insts[inst].effects;
+        if effects.returns_twice { RegSet::ALL } else { effects.clobbers }
+    }
+
+    /// The reachable blocks, in reverse postorder.
+    pub fn ordered_blocks(&self) -> impl Iterator<Item = (Block, &MachineBlock)> {
+        self.cfg.order().iter().map(|&block| (block, &self.blocks[block]))
+    }
+}
+
+pub struct MachineFunction<T: Target> {
+    body: Body,
+    ops: Table<Inst, (T::Op, Loc)>,
+    /// The value that stands for each temporary: itself, unless [`MachineFunction::alias`] said otherwise.
+    aliases: Table<Temp, Temp>,
+    constants: FxHashMap<Operand, Temp>,
+}
+
+impl<T: Target> MachineFunction<T> {
+    /// Takes the blocks, block parameters and temporaries of `func`, which is in SSA form, and estimates frequencies.
+    pub fn new(func: &Func) -> Self {
+        let cfg = Cfg::new(func);
+        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
+        let probabilities = flow::edge_probabilities(func, &cfg, &loops);
+        let frequencies = flow::frequencies(func, &cfg, &loops, &probabilities);
+        let blocks = func.blocks.iter().map(|(block, data)| {
+            let frequency = frequencies[block];
+            let edge = |(to, probability)| MachineEdge { to, args: Vec::new(), frequency: frequency * probability };
+            MachineBlock {
+                params: if block == Func::ENTRY { Vec::new() } else { data.params.clone() },
+                insts: Vec::with_capacity(data.quads.len() + 1),
+                edges: data.exit.successors().zip(&probabilities[block]).map(edge).collect(),
+                frequency,
+            }
+        });
+        let values = func.temps.values().map(|&ty| ValueData { class: Class::of(ty), constant: None }).collect();
+        let body = Body { values, blocks: blocks.collect(), insts: Arena::new(), operands: Vec::new(), cfg, loops };
+        Self { body, ops: Table::new(), aliases: func.temps.indices().collect(), constants: FxHashMap::default() }
+    }
+
+    /// The graph of the blocks. Selecting them in its order meets each definition before its uses.
+    pub fn cfg(&self) -> &Cfg {
+        &self.body.cfg
+    }
+
+    /// How often a block is expected to run in one call of the function.
+    pub fn frequency(&self, block: Block) -> f32 {
+        self.body.blocks[block].frequency
+    }
+
+    pub fn new_value(&mut self, class: Class) -> Temp {
+        self.add_value(ValueData { class, constant: None })
+    }
+
+    fn add_value(&mut self, data: ValueData) -> Temp {
+        let value = self.body.values.push(data);
+        self.aliases.push(value)
+    }
+
+    /// The value for an operand of a quad. Each constant and address gets one value for the whole function.
+    pub fn value(&mut self, operand: Operand) -> Temp {
+        let ty = match operand {
+            Operand::Temp(temp) => return self.aliases[temp],
+            Operand::F32(_) | Operand::F64(_) => Ty::F64,
+            _ => Ty::I64,
+        };
+        if let Some(&value) = self.constants.get(&operand) {
+            return value;
+        }
+        let value = self.add_value(ValueData { class: Class::of(ty), constant: Some(operand) });
+        self.constants.insert(operand, value);
+        value
+    }
+
+    /// Says that `temp` needs no instruction, because it has the same bits as `original`.
+    pub fn alias(&mut self, temp: Temp, original: Operand) {
+        self.aliases[temp] = self.value(original);
+    }
+
+    /// Appends an instruction to a block. Its operands' locations will come back in the same order.
+    pub fn push(&mut self, block: Block, op: T::Op, operands: &[MachineOperand], effects: Effects, loc: Loc) {
+        let start = self.body.operands.len() as u32;
+        self.body.operands.extend_from_slice(operands);
+        let inst = self.body.insts.push(InstData { operands: start..self.body.operands.len() as u32, effects });
+        self.ops.push((op, loc));
+        self.body.blocks[block].insts.push(inst);
+    }
+
+    /// Gives a block's edges the arguments that they have in `exit`, the block's own. Every block needs this once.
+    pub fn pass_arguments(&mut self, block: Block, exit: &Exit) {
+        for (position, edge) in exit.edges().iter().enumerate() {
+            self.body.blocks[block].edges[position].args = edge.args.iter().map(|&arg| self.value(arg)).collect();
+        }
+    }
+
+    /// Allocates registers and orders the blocks. It can fail only if `check` asks for the independent checker.
+    pub fn allocate(self, check: bool) -> Result<Code<T>, AllocationError> {
+        let plan = allocate::plan(&self.body, &T::REGISTERS);
+        let allocation = rewrite::follow(&self.body, &T::REGISTERS, &plan);
+        if check {
+            check::check(&self.body, &allocation)?;
+        }
+        let blocks = layout::arrange(&self.body, allocation.blocks, T::DUPLICATED_STEPS);
+        Ok(Code::new(blocks, self.body.insts, self.ops, allocation.locations, allocation.slot_counts))
+    }
+
+    /// The coloured graph that [`MachineFunction::allocate`] would follow. `names` are the function's own.
+    pub fn interference_graph(&self, names: &FxHashMap<Temp, Arc<str>>) -> InterferenceGraph {
+        interference::describe(&self.body, &allocate::plan(&self.body, &T::REGISTERS), names, T::register_name)
+    }
+}

@@ -1,0 +1,42 @@
+//! Orders moves that are meant to happen at once, so that none overwrites what another has yet to read.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Location, Move, Step};
+
+/// Appends the moves, which all have different destinations, to `steps`. Costs O(moves).
+pub(super) fn sequence(moves: &[Move], steps: &mut Vec<Step>) {
+    const FEW: usize = 8;
+    let moves = moves.iter().copied().filter(|copy| copy.from != copy.to);
+    let is_undisturbed =
+        |(position, copy): (usize, Move)| moves.clone().take(position).all(|earlier| earlier.to != copy.from);
+    if moves.clone().count() <= FEW && moves.clone().enumerate().all(is_undisturbed) {
+        return steps.extend(moves.map(Step::Move));
+    }
+
+    let mut pending: FxHashMap<Location, Move> = moves.clone().map(|copy| (copy.to, copy)).collect();
+    let mut readers: FxHashMap<Location, u32> = FxHashMap::default();
+    moves.clone().for_each(|copy| *readers.entry(copy.from).or_default() += 1);
+    // A move whose destination nobody reads is safe, and may free the move into its source.
+    for mut destination in moves.clone().map(|copy| copy.to) {
+        while readers.get(&destination).is_none_or(|&count| count == 0)
+            && let Some(copy) = pending.remove(&destination)
+        {
+            steps.push(Step::Move(copy));
+            readers.entry(copy.from).and_modify(|count| *count -= 1);
+            destination = copy.from;
+        }
+    }
+    // What remains are cycles.
+    for start in moves {
+        let Some(first) = pending.remove(&start.to) else { continue };
+        let scratch = Location::Scratch(first.class);
+        steps.push(Step::Move(Move { to: scratch, ..first }));
+        let mut freed = first.from;
+        while let Some(copy) = pending.remove(&freed) {
+            steps.push(Step::Move(copy));
+            freed = copy.from;
+        }
+        steps.push(Step::Move(Move { from: scratch, ..first }));
+    }
+}
