@@ -1,0 +1,121 @@
+//! The values of a loop that are affine in one of its counters.
+//!
+//! All arithmetic here is modulo 2^64. A 32-bit value stands for its sign extension, so only its operations that
+//! cannot wrap are followed.
+
+use rustc_hash::FxHashMap;
+use svc_ir::{BinOp, Block, Func, Op, Operand, Temp, Ty, UnOp};
+
+use crate::edit::Builder;
+
+const MOST_TERMS: usize = 4;
+
+/// `scale × factor × counter + Σ coefficient × term`, where the factor and the terms are invariant.
+#[derive(Clone, PartialEq)]
+pub struct Family {
+    pub scale: i64,
+    pub factor: Option<Operand>,
+    terms: Vec<(Operand, i64)>,
+}
+
+#[derive(Clone)]
+pub struct Affine {
+    pub family: Family,
+    pub constant: i64,
+}
+
+impl Family {
+    pub const COUNTER: Family = Family { scale: 1, factor: None, terms: Vec::new() };
+
+    pub fn is_counter(&self) -> bool {
+        *self == Family::COUNTER
+    }
+
+    /// Computes the value for one value of the counter.
+    pub fn at(&self, builder: &mut Builder, counter: Operand) -> Operand {
+        let counter = widened(builder, counter);
+        let stride = self.stride(builder, 1);
+        let mut sum = builder.binary(counter, BinOp::Mul, stride);
+        for &(term, coefficient) in &self.terms {
+            let term = widened(builder, term);
+            let scaled = if coefficient == 1 { term } else { builder.with_constant(term, BinOp::Mul, coefficient) };
+            sum = builder.binary(scaled, BinOp::Add, sum);
+        }
+        sum
+    }
+
+    /// Computes how much the value grows when the counter grows by `step`.
+    pub fn stride(&self, builder: &mut Builder, step: i64) -> Operand {
+        let constant = Operand::I64(self.scale.wrapping_mul(step));
+        self.factor.map_or(constant, |factor| {
+            let factor = widened(builder, factor);
+            builder.binary(factor, BinOp::Mul, constant)
+        })
+    }
+}
+
+pub fn widened(builder: &mut Builder, value: Operand) -> Operand {
+    if builder.ty(value) == Ty::I32 { builder.unary(UnOp::Sext, value, Ty::I64) } else { value }
+}
+
+impl Affine {
+    fn plus(mut self, term: Operand, coefficient: i64) -> Option<Affine> {
+        match term.as_int() {
+            Some(constant) => self.constant = self.constant.wrapping_add(constant.wrapping_mul(coefficient)),
+            None => self.family.terms.push((term, coefficient)),
+        }
+        self.family.terms.sort_unstable();
+        (self.family.terms.len() <= MOST_TERMS).then_some(self)
+    }
+
+    fn times(mut self, factor: Operand) -> Option<Affine> {
+        let Family { scale, terms, factor: earlier } = &mut self.family;
+        match factor.as_int() {
+            Some(factor) => {
+                let coefficients = terms.iter_mut().map(|term| &mut term.1).chain([scale, &mut self.constant]);
+                coefficients.for_each(|coefficient| *coefficient = coefficient.wrapping_mul(factor));
+            }
+            None if earlier.is_none() && terms.is_empty() => {
+                *earlier = Some(factor);
+                terms.extend((self.constant != 0).then_some((factor, std::mem::take(&mut self.constant))));
+            }
+            None => return None,
+        }
+        Some(self)
+    }
+}
+
+/// The affine values among the results of `blocks`, which are in reverse postorder, and the counter itself.
+pub fn affine_values(
+    func: &Func,
+    blocks: &[Block],
+    counter: Temp,
+    is_invariant: impl Fn(Operand) -> bool,
+) -> FxHashMap<Temp, Affine> {
+    let mut values = FxHashMap::from_iter([(counter, Affine { family: Family::COUNTER, constant: 0 })]);
+    for quad in blocks.iter().flat_map(|&block| &func.blocks[block].quads) {
+        let Some(dest) = quad.dest else { continue };
+        let of = |operand: Operand| values.get(&operand.as_temp()?).cloned();
+        let value = match quad.op {
+            Op::Unary(UnOp::Sext, narrow) => of(narrow),
+            Op::Binary { op, left, right, no_wrap } if no_wrap || func.temps[dest] == Ty::I64 => {
+                let is_reversed = is_invariant(left);
+                let (varying, fixed) = if is_reversed { (right, left) } else { (left, right) };
+                of(varying).filter(|_| is_invariant(fixed)).and_then(|value| match op {
+                    BinOp::Add => value.plus(fixed, 1),
+                    BinOp::Mul => value.times(fixed),
+                    BinOp::Shl if !is_reversed => value.times(Operand::I64(1 << (fixed.as_int()? & 63))),
+                    // A pointer that is subtracted would seem to be the sum's object, so only integers are.
+                    BinOp::Sub if is_reversed && (func.temps[dest] == Ty::I32 || value.family.terms.is_empty()) => {
+                        value.times(Operand::I64(-1))?.plus(fixed, 1)
+                    }
+                    BinOp::Sub if !is_reversed && func.temps[dest] == Ty::I32 => value.plus(fixed, -1),
+                    _ => None,
+                })
+            }
+            _ => None,
+        };
+        values.extend(value.map(|value| (dest, value)));
+    }
+    values
+}

@@ -1,0 +1,81 @@
+//! The functions of the C library whose behaviour the optimizer relies on. C17 7.1.3 reserves their names.
+
+use svc_ir::{Body, Passed, Signature, Symbol, Ty};
+
+use crate::context::Effect;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Library {
+    Memcpy,
+    Memmove,
+    Memset,
+    Memcmp,
+    Strlen,
+    Sqrt(Ty),
+    Fabs(Ty),
+    /// Some other function that only reads memory.
+    Reader,
+    /// Some other function of its arguments alone, which leaves `errno` alone too.
+    Pure,
+}
+
+impl Library {
+    /// A program's own definition is not the library's.
+    pub fn of(symbol: &Symbol) -> Option<Library> {
+        Some(match (&symbol.body, symbol.name.as_str()) {
+            (Body::ExternFunc, name) => match name {
+                "memcpy" => Library::Memcpy,
+                "memmove" => Library::Memmove,
+                "memset" => Library::Memset,
+                "memcmp" => Library::Memcmp,
+                "strlen" => Library::Strlen,
+                "sqrt" => Library::Sqrt(Ty::F64),
+                "sqrtf" => Library::Sqrt(Ty::F32),
+                "fabs" => Library::Fabs(Ty::F64),
+                "fabsf" => Library::Fabs(Ty::F32),
+                "memchr" | "strchr" | "strrchr" | "strcmp" | "strncmp" | "strspn" | "strcspn" | "strpbrk"
+                | "strstr" | "tolower" | "toupper" => Library::Reader,
+                "abs"
+                | "labs"
+                | "llabs"
+                | "floor"
+                | "ceil"
+                | "trunc"
+                | "floorf"
+                | "ceilf"
+                | "truncf"
+                | "__errno_location"
+                | "__ctype_b_loc"
+                | "__ctype_tolower_loc"
+                | "__ctype_toupper_loc" => Library::Pure,
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    pub fn effect(self) -> Effect {
+        match self {
+            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => Effect::Writes,
+            Library::Memcmp | Library::Strlen | Library::Reader => Effect::Reads,
+            Library::Fabs(_) | Library::Pure => Effect::None,
+        }
+    }
+
+    /// Whether a call with this signature is a proper one.
+    pub fn accepts(self, signature: &Signature) -> bool {
+        let is = |params: &[Ty], result: Ty| {
+            let scalars = params.iter().map(|&ty| Passed::Scalar(ty));
+            signature.params.iter().cloned().eq(scalars)
+                && signature.result.as_ref().is_none_or(|given| *given == Passed::Scalar(result))
+        };
+        match self {
+            Library::Memcpy | Library::Memmove => is(&[Ty::I64; 3], Ty::I64),
+            Library::Memset => is(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
+            Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
+            Library::Strlen => is(&[Ty::I64], Ty::I64),
+            Library::Sqrt(ty) | Library::Fabs(ty) => is(&[ty], ty),
+            Library::Reader | Library::Pure => true,
+        }
+    }
+}

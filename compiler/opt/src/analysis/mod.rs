@@ -1,0 +1,11 @@
+//! The analyses that only passes need. The flow analyses are in `svc_ir::flow`.
+
+pub mod affine;
+pub mod alias;
+pub mod bits;
+pub mod definitions;
+pub mod implication;
+pub mod induction;
+pub mod library;
+pub mod nest;
+pub mod objects;

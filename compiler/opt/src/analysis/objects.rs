@@ -1,0 +1,116 @@
+//! Which object each address points into, and which objects escape.
+//!
+//! An object escapes when its address is used for anything but an access, a comparison, or making another address
+//! that is known to point into it. Only then can a pointer of unknown origin, or a callee, reach it.
+
+use rustc_hash::FxHashSet;
+use svc_ir::flow::Cfg;
+use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Temp};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Object {
+    Slot(Slot),
+    Global(Sym),
+    /// Also what a value that is no address points into.
+    Unknown,
+}
+
+pub struct Objects<'a> {
+    module: &'a Module,
+    of_temp: Table<Temp, Option<Object>>,
+    escaped: FxHashSet<Object>,
+}
+
+impl<'a> Objects<'a> {
+    pub fn new(module: &'a Module, func: &Func, cfg: &Cfg) -> Objects<'a> {
+        /// A phi is first assumed to keep its object round a loop. Each round refutes some such guesses.
+        const ROUNDS: usize = 3;
+        let mut objects = Objects { module, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
+        if !(0..ROUNDS).any(|_| objects.propagate(func, cfg)) {
+            let phis = func.blocks.values().flat_map(|block| &block.params);
+            phis.for_each(|&phi| objects.of_temp[phi] = Some(Object::Unknown));
+            objects.propagate(func, cfg);
+        }
+        objects.find_escapes(func);
+        objects
+    }
+
+    #[inline]
+    pub fn of(&self, address: Operand) -> Object {
+        match address {
+            Operand::Temp(temp) => self.of_temp.get(temp).copied().flatten().unwrap_or(Object::Unknown),
+            Operand::Slot(slot, _) => Object::Slot(slot),
+            Operand::Sym(sym, _) => {
+                // These can be reached under another name.
+                let symbol = &self.module.symbols[sym];
+                let is_shared = symbol.section.is_some() || matches!(symbol.body, Body::Alias(_));
+                if is_shared { Object::Unknown } else { Object::Global(sym) }
+            }
+            _ => Object::Unknown,
+        }
+    }
+
+    /// Whether it escapes in this function.
+    pub fn escapes(&self, object: Object) -> bool {
+        self.escaped.contains(&object)
+    }
+
+    pub fn escaped_globals(&self) -> impl Iterator<Item = Sym> {
+        self.escaped.iter().filter_map(|object| if let Object::Global(sym) = object { Some(*sym) } else { None })
+    }
+
+    /// Goes once through the function, and says whether the result is consistent.
+    fn propagate(&mut self, func: &Func, cfg: &Cfg) -> bool {
+        let mut is_consistent = true;
+        for &block in cfg.order() {
+            let data = &func.blocks[block];
+            for quad in &data.quads {
+                let object = match quad.op {
+                    Op::Copy(value) => self.of(value),
+                    Op::Binary { op: BinOp::Add, left, right, .. } => match (self.of(left), self.of(right)) {
+                        (object, Object::Unknown) | (Object::Unknown, object) => object,
+                        _ => Object::Unknown,
+                    },
+                    _ => continue,
+                };
+                quad.dest.iter().for_each(|&dest| self.of_temp[dest] = Some(object));
+            }
+            for edge in data.exit.edges() {
+                for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                    let (assumed, object) = (self.of_temp[param], self.of(arg));
+                    let merged =
+                        Some(if assumed.is_none_or(|assumed| assumed == object) { object } else { Object::Unknown });
+                    is_consistent &= merged == assumed || cfg.position(edge.to) > cfg.position(block);
+                    self.of_temp[param] = merged;
+                }
+            }
+        }
+        is_consistent
+    }
+
+    fn find_escapes(&mut self, func: &Func) {
+        let mut escaped = FxHashSet::default();
+        let mut flows = |value: Operand, into: Option<Temp>| {
+            let object = self.of(value);
+            if object != Object::Unknown && into.is_none_or(|temp| self.of(temp.into()) != object) {
+                escaped.insert(object);
+            }
+        };
+        for block in func.blocks.values() {
+            for quad in &block.quads {
+                match &quad.op {
+                    Op::Load(_) | Op::Compare(_) | Op::CopyMemory { .. } | Op::FillMemory { .. } => {}
+                    Op::Store(_, value) => flows(*value, None),
+                    op => op.for_each_operand(|operand| flows(operand, quad.dest)),
+                }
+            }
+            if let Exit::Return(Some(value)) = block.exit {
+                flows(value, None);
+            }
+            for edge in block.exit.edges() {
+                func.blocks[edge.to].params.iter().zip(&edge.args).for_each(|(&param, &arg)| flows(arg, Some(param)));
+            }
+        }
+        self.escaped = escaped;
+    }
+}

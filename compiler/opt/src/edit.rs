@@ -1,0 +1,213 @@
+//! The edits that many passes make.
+
+use svc_ir::{BinOp, Block, BlockData, Edge, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Ty, UnOp, Width};
+
+/// Temporaries that are to be replaced by other operands.
+pub struct Substitution {
+    replacements: Table<Temp, Option<Operand>>,
+    replaced: Vec<Temp>,
+}
+
+impl Substitution {
+    pub fn new(func: &Func) -> Substitution {
+        Substitution { replacements: func.temps.table(None), replaced: Vec::new() }
+    }
+
+    pub fn insert(&mut self, temp: Temp, value: Operand) {
+        self.replacements[temp] = Some(self.resolve(value));
+        self.replaced.push(temp);
+    }
+
+    #[inline]
+    pub fn resolve(&self, mut operand: Operand) -> Operand {
+        while let Some(&Some(next)) = operand.as_temp().and_then(|temp| self.replacements.get(temp)) {
+            operand = next;
+        }
+        operand
+    }
+
+    pub fn contains(&self, temp: Temp) -> bool {
+        matches!(self.replacements.get(temp), Some(Some(_)))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.replaced.is_empty()
+    }
+
+    /// Rewrites every use. The replaced temporaries' assignments stay.
+    pub fn apply(&mut self, func: &mut Func) {
+        if !self.is_empty() {
+            self.lend_names(func);
+            func.for_each_operand_mut(|operand| *operand = self.resolve(*operand));
+        }
+    }
+
+    /// Passes each replaced temporary's name on to what replaces it.
+    pub fn lend_names(&mut self, func: &mut Func) {
+        // A replacement can only have been replaced later, so going backwards shortens every chain.
+        for &temp in self.replaced.iter().rev() {
+            let value = self.resolve(temp.into());
+            self.replacements[temp] = Some(value);
+            func.lend_name(temp, value);
+        }
+    }
+}
+
+/// Collects new quads, which all get one source position.
+pub struct Builder<'a> {
+    pub temps: &'a mut Table<Temp, Ty>,
+    pub quads: &'a mut Vec<Quad>,
+    pub loc: Loc,
+}
+
+impl<'a> Builder<'a> {
+    /// Adds quads just before a block's exit.
+    pub fn at_end(func: &'a mut Func, block: Block) -> Builder<'a> {
+        let data = &mut func.blocks[block];
+        Builder { temps: &mut func.temps, quads: &mut data.quads, loc: data.exit_loc }
+    }
+
+    pub fn ty(&self, operand: Operand) -> Ty {
+        operand.ty(self.temps)
+    }
+
+    pub fn push(&mut self, dest: Option<Temp>, op: Op) {
+        self.quads.push(Quad { dest, op, loc: self.loc });
+    }
+
+    pub fn value(&mut self, ty: Ty, op: Op) -> Operand {
+        let dest = self.temps.push(ty);
+        self.push(Some(dest), op);
+        dest.into()
+    }
+
+    pub fn unary(&mut self, op: UnOp, value: Operand, ty: Ty) -> Operand {
+        self.value(ty, Op::Unary(op, value))
+    }
+
+    pub fn binary(&mut self, left: Operand, op: BinOp, right: Operand) -> Operand {
+        self.value(self.ty(left), Op::binary(left, op, right))
+    }
+
+    /// `left op constant`, with the constant in the type that `op` wants.
+    pub fn with_constant(&mut self, left: Operand, op: BinOp, constant: i64) -> Operand {
+        let ty = if op.is_shift() { Ty::I32 } else { self.ty(left) };
+        self.binary(left, op, Operand::from_bits(ty, constant))
+    }
+
+    /// Gives `value` the type `ty`, keeping its low bits and filling with zeros.
+    pub fn reinterpret(&mut self, value: Operand, ty: Ty) -> Operand {
+        let integer_like = |ty: Ty| if ty.bytes() == 4 { Ty::I32 } else { Ty::I64 };
+        match (self.ty(value), ty) {
+            (from, to) if from == to => value,
+            (from, to) if from.bytes() == to.bytes() => self.unary(UnOp::Bitcast, value, to),
+            (Ty::I64, Ty::I32) => self.unary(UnOp::Trunc, value, ty),
+            (Ty::I32, Ty::I64) => self.unary(UnOp::Zext, value, ty),
+            (from, to) => {
+                let halfway = self.reinterpret(value, integer_like(if from.is_float() { from } else { to }));
+                self.reinterpret(halfway, to)
+            }
+        }
+    }
+
+    /// What a load of `width` into a `ty` gives, if the low bytes of `value` are in memory.
+    pub fn as_loaded(&mut self, value: Operand, width: Width, ty: Ty) -> Operand {
+        let narrow = self.reinterpret(value, width.ty());
+        let extended = match width {
+            Width::I8 => self.unary(UnOp::Sext8, narrow, Ty::I32),
+            Width::I16 => self.unary(UnOp::Sext16, narrow, Ty::I32),
+            Width::U8 => self.with_constant(narrow, BinOp::And, 0xff),
+            Width::U16 => self.with_constant(narrow, BinOp::And, 0xffff),
+            _ => narrow,
+        };
+        let extension = if width.is_signed() { UnOp::Sext } else { UnOp::Zext };
+        if ty == width.ty() { extended } else { self.unary(extension, extended, ty) }
+    }
+}
+
+/// Passes each quad to `rewrite`, which gives it, or whatever replaces it, to the builder.
+pub fn rewrite_quads(func: &mut Func, mut rewrite: impl FnMut(&mut Builder, Quad)) {
+    for block in func.blocks.values_mut() {
+        let quads = std::mem::take(&mut block.quads);
+        block.quads.reserve(quads.len());
+        for quad in quads {
+            rewrite(&mut Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc }, quad);
+        }
+    }
+}
+
+/// Drops the phis that are not wanted, and their arguments.
+pub fn retain_phis(func: &mut Func, wanted: impl Fn(Temp) -> bool) {
+    let masks = func.blocks.iter_mut().map(|(block, data)| {
+        let changes = block != Func::ENTRY && !data.params.iter().all(|&param| wanted(param));
+        let mask = changes.then(|| data.params.iter().map(|&param| wanted(param)).collect::<Vec<_>>())?;
+        retain_by_mask(&mut data.params, &mask);
+        Some(mask)
+    });
+    let masks: Table<Block, Option<Vec<bool>>> = masks.collect();
+    for edge in func.blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {
+        masks[edge.to].iter().for_each(|mask| retain_by_mask(&mut edge.args, mask));
+    }
+}
+
+pub fn retain_by_mask<T>(items: &mut Vec<T>, mask: &[bool]) {
+    let mut mask = mask.iter();
+    items.retain(|_| mask.next() == Some(&true));
+}
+
+/// Makes every edge from `from` to `old` lead to `new`.
+pub fn redirect(func: &mut Func, from: Block, old: Block, new: Block) {
+    edges_to(func, from, old).for_each(|edge| edge.to = new);
+}
+
+pub fn edges_to(func: &mut Func, from: Block, to: Block) -> impl Iterator<Item = &mut Edge> {
+    func.blocks[from].exit.edges_mut().iter_mut().filter(move |edge| edge.to == to)
+}
+
+/// The arguments of the edges from `from` to `to`, of which there must be one.
+pub fn arguments(func: &Func, from: Block, to: Block) -> &[Operand] {
+    &func.blocks[from].exit.edges().iter().find(|edge| edge.to == to).expect("the blocks are adjacent").args
+}
+
+/// A new block that takes the same parameters as `to` and passes them on to it.
+pub fn new_block_before(func: &mut Func, to: Block) -> Block {
+    let params: Vec<Temp> = func.blocks[to].params.clone().into_iter().map(|param| func.new_version(param)).collect();
+    let exit = Exit::Jump(Edge { to, args: params.iter().map(|&param| param.into()).collect() });
+    func.blocks.push(BlockData { params, exit, ..BlockData::default() })
+}
+
+/// Copies a block, temporaries and all. That breaks SSA form until [`svc_ir::ssa::construct`] repairs it.
+pub fn duplicate_block(func: &mut Func, block: Block) -> Block {
+    func.is_ssa = false;
+    func.blocks.push(func.blocks[block].clone())
+}
+
+/// Roughly how many instructions a block becomes.
+pub fn size_of(block: &BlockData) -> usize {
+    let quads = block.quads.iter().map(|quad| match &quad.op {
+        Op::Copy(_) | Op::Unary(UnOp::Trunc | UnOp::Zext | UnOp::Sext, _) => 0,
+        Op::Call(call) => 2 + call.args.len(),
+        Op::CopyMemory { .. } | Op::FillMemory { .. } | Op::Select(_) => 3,
+        Op::VaArg(_) | Op::Asm(_) => 8,
+        _ => 1,
+    });
+    quads.sum::<usize>() + block.exit.edges().len().saturating_sub(1)
+}
+
+/// A second `setjmp`, or a second copy of an `asm` with a label in it, would change the program.
+pub fn can_duplicate(block: &BlockData) -> bool {
+    !block
+        .quads
+        .iter()
+        .any(|quad| matches!(quad.op, Op::Asm(_)) || quad.op.as_call().is_some_and(|call| call.returns_twice))
+}
+
+/// Whether a quad may run where the program would not have run it.
+pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
+    match quad.op {
+        Op::Binary { op, right, .. } if op.is_division() && func.ty(right).is_int() => {
+            right.as_int().is_some_and(|divisor| divisor != 0 && divisor != -1)
+        }
+        _ => quad.op.is_pure(),
+    }
+}

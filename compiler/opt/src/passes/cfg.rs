@@ -1,0 +1,192 @@
+//! Simplifies the control-flow graph: folds exits that have one outcome, bypasses empty blocks, drops phis that
+//! have one value, and merges straight lines of blocks.
+//!
+//! Costs O(quads + edges) for each of a few rounds.
+
+use rustc_hash::FxHashMap;
+use svc_ir::flow::Cfg;
+use svc_ir::{Block, Cond, Edge, Exit, Func, Operand, Switch, Table, Temp, Test};
+
+use super::sccp::decide;
+use crate::analysis::nest::heads_cycle;
+use crate::context::Context;
+use crate::edit::{Substitution, retain_phis};
+
+pub fn run(func: &mut Func, context: &Context) {
+    const ROUNDS: usize = 4;
+    for _ in 0..ROUNDS {
+        let before = func.blocks.len();
+        if before == 1 {
+            return;
+        }
+        bypass_empty_blocks(func);
+        let folded = fold_exits(func, context);
+        func.remove_unreachable_blocks();
+        let dropped = drop_trivial_phis(func);
+        merge_blocks(func);
+        if !folded && !dropped && func.blocks.len() == before {
+            return;
+        }
+    }
+}
+
+fn fold_exits(func: &mut Func, context: &Context) -> bool {
+    let mut changed = false;
+    for block in func.blocks.indices() {
+        let folded = match &func.blocks[block].exit {
+            Exit::Branch { test, edges, .. } => {
+                let impossible = edges.iter().position(|edge| func.blocks[edge.to].is_impossible());
+                let holds = decide(*test, context).or(impossible.map(|edge| edge == 1));
+                let holds = holds.or((edges[0].to == edges[1].to).then_some(true));
+                holds.map(|holds| Exit::Jump(edges[usize::from(!holds)].clone()))
+            }
+            Exit::Switch(switch) => fold_switch(func, switch),
+            _ => None,
+        };
+        if let Some(exit) = folded {
+            func.blocks[block].exit = exit;
+            changed = true;
+        }
+    }
+    changed
+}
+
+fn fold_switch(func: &Func, switch: &Switch) -> Option<Exit> {
+    let default = &switch.edges[0];
+    if let Some(value) = switch.value.as_int() {
+        return Some(Exit::Jump(switch.edges[switch.edge_for(value)].clone()));
+    }
+    let tidied = tidy_switch(switch);
+    match tidied.cases[..] {
+        [] => Some(Exit::Jump(default.clone())),
+        [case] if case.low == case.high => {
+            let test = Test::new(switch.value, Cond::Eq, Operand::from_bits(func.ty(switch.value), case.low));
+            Some(Exit::Branch { test, edges: [tidied.edges[1].clone(), default.clone()], expected: None })
+        }
+        _ => (tidied.edges.len() < switch.edges.len() || tidied.cases.len() < switch.cases.len())
+            .then_some(Exit::Switch(tidied)),
+    }
+}
+
+/// The same switch with one edge for each block, no case that takes the default, and neighbouring cases joined.
+pub(crate) fn tidy_switch(switch: &Switch) -> Switch {
+    let mut tidied = Switch { value: switch.value, cases: Vec::new(), edges: vec![switch.edges[0].clone()] };
+    let mut positions = FxHashMap::from_iter([(switch.edges[0].to, 0)]);
+    for case in &switch.cases {
+        let old = &switch.edges[case.edge as usize];
+        let edge = *positions.entry(old.to).or_insert_with(|| {
+            tidied.edges.push(old.clone());
+            tidied.edges.len() as u32 - 1
+        });
+        match tidied.cases.last_mut() {
+            _ if edge == 0 => {}
+            Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
+            _ => tidied.cases.push(svc_ir::Case { edge, ..*case }),
+        }
+    }
+    tidied
+}
+
+fn bypass_empty_blocks(func: &mut Func) {
+    let is_empty = |data: &svc_ir::BlockData| data.quads.is_empty() && matches!(data.exit, Exit::Jump(_));
+    if !func.blocks.values().skip(1).any(is_empty) {
+        return;
+    }
+    let cfg = Cfg::new(func);
+    let uses = func.use_counts();
+    let mut can_bypass = func.blocks.table(false);
+    // Successors come first, so an edge skips a whole chain in one step.
+    for &block in cfg.order().iter().rev() {
+        let mut exit = std::mem::take(&mut func.blocks[block].exit);
+        bypass_from(func, &mut exit, &can_bypass);
+        func.blocks[block].exit = exit;
+
+        let data = &func.blocks[block];
+        let [onward] = data.exit.edges() else { continue };
+        let passes_on =
+            |&param: &Temp| onward.args.iter().filter(|&&arg| arg == param.into()).count() == uses[param] as usize;
+        // Bypassing a loop's header, or a join just before one, would fuse two loops or give one more latches.
+        let shapes_loop =
+            heads_cycle(&cfg, block) || (heads_cycle(&cfg, onward.to) && cfg.predecessors(block).len() > 1);
+        can_bypass[block] =
+            is_empty(data) && !shapes_loop && data.params.len() <= 16 && data.params.iter().all(passes_on);
+    }
+}
+
+fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
+    if !exit.successors().any(|to| can_bypass[to]) {
+        return;
+    }
+    // Edges of one exit to one block must agree in their arguments.
+    let mut arguments: FxHashMap<Block, Vec<Operand>> = FxHashMap::default();
+    arguments.extend(exit.edges().iter().filter(|edge| !edge.args.is_empty()).map(|edge| (edge.to, edge.args.clone())));
+    for edge in exit.edges_mut().iter_mut().filter(|edge| can_bypass[edge.to]) {
+        let empty = &func.blocks[edge.to];
+        let onward = &empty.exit.edges()[0];
+        let translate =
+            |&arg: &Operand| empty.params.iter().position(|&param| arg == param.into()).map_or(arg, |at| edge.args[at]);
+        let args: Vec<Operand> = onward.args.iter().map(translate).collect();
+        if args.is_empty() || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args {
+            *edge = Edge { to: onward.to, args };
+        }
+    }
+}
+
+/// Replaces each phi that takes one value, not counting its own.
+fn drop_trivial_phis(func: &mut Func) -> bool {
+    const ROUNDS: usize = 6;
+    let mut replaced = Substitution::new(func);
+    for _ in 0..ROUNDS {
+        // A phi with several values stands for itself.
+        let mut only: Table<Temp, Option<Operand>> = func.temps.table(None);
+        for edge in func.blocks.values().flat_map(|block| block.exit.edges()) {
+            for (&phi, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                let value = replaced.resolve(arg);
+                if value != phi.into() && *only[phi].get_or_insert(value) != value {
+                    only[phi] = Some(phi.into());
+                }
+            }
+        }
+        let mut changed = false;
+        for &phi in func.blocks.values().flat_map(|block| &block.params) {
+            if let Some(value) =
+                only[phi].filter(|&value| !replaced.contains(phi) && replaced.resolve(value) != phi.into())
+            {
+                replaced.insert(phi, value);
+                changed = true;
+            }
+        }
+        if !changed {
+            break;
+        }
+    }
+    if !replaced.is_empty() {
+        replaced.apply(func);
+        retain_phis(func, |phi| !replaced.contains(phi));
+    }
+    !replaced.is_empty()
+}
+
+fn merge_blocks(func: &mut Func) {
+    let mut entries = func.blocks.table(0u32);
+    func.blocks.values().flat_map(|block| block.exit.successors()).for_each(|to| entries[to] += 1);
+    let follows = |func: &Func, block: Block| match &func.blocks[block].exit {
+        Exit::Jump(edge) if entries[edge.to] == 1 && edge.args.is_empty() => Some(edge.to),
+        _ => None,
+    };
+    let mut is_absorbed = func.blocks.table(false);
+    func.blocks.indices().filter_map(|block| follows(func, block)).for_each(|next| is_absorbed[next] = true);
+    let heads: Vec<Block> = func.blocks.indices().filter(|&block| !is_absorbed[block]).collect();
+    if heads.len() == func.blocks.len() {
+        return;
+    }
+    for &head in &heads {
+        while let Some(next) = follows(func, head) {
+            let mut next = std::mem::take(&mut func.blocks[next]);
+            let head = &mut func.blocks[head];
+            head.quads.append(&mut next.quads);
+            (head.exit, head.exit_loc) = (next.exit, next.exit_loc);
+        }
+    }
+    func.reorder_blocks(&heads);
+}

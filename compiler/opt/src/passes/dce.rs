@@ -1,0 +1,92 @@
+//! Dead code elimination: drops each quad, phi and slot that no effect, branch or return depends on.
+//!
+//! Preserves the control-flow graph. Costs O(quads + operands): a temporary enters the worklist once.
+
+use svc_ir::{Arena, Func, Operand, Quad, Slot, Table, Temp};
+
+use crate::analysis::definitions::Definitions;
+use crate::context::{Context, Effect};
+use crate::edit::retain_phis;
+
+pub fn run(func: &mut Func, context: &Context) {
+    let needed = needed_temps(func, context);
+    for block in func.blocks.values_mut() {
+        block.quads.retain(|quad| must_run(quad, context) || quad.dest.is_some_and(|dest| needed[dest]));
+        block
+            .quads
+            .iter_mut()
+            .for_each(|quad| quad.dest = quad.dest.filter(|&dest| needed[dest] || quad.op.as_call().is_none()));
+    }
+    retain_phis(func, |phi| needed[phi]);
+    drop_unused_slots(func);
+    // Every later table is as long as the arena, and inlining copies it.
+    if needed.values().filter(|&&needed| needed).count() * 2 < needed.len() {
+        renumber_temps(func);
+    }
+}
+
+/// Of the functions that write nothing, only the library's are known to return.
+fn must_run(quad: &Quad, context: &Context) -> bool {
+    let is_idle = |call| context.library(call).is_some() && context.effect(call) < Effect::Writes;
+    quad.op.has_effect() && !quad.op.as_call().is_some_and(is_idle)
+}
+
+fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
+    let definitions = Definitions::new(func);
+    let mut phi_inputs = func.temps.table(Vec::new());
+    let mut pending = Vec::new();
+    for block in func.blocks.values() {
+        for quad in block.quads.iter().filter(|quad| must_run(quad, context)) {
+            quad.op.for_each_operand(|operand| pending.extend(operand.as_temp()));
+        }
+        block.exit.for_each_own_operand(|operand| pending.extend(operand.as_temp()));
+        for edge in block.exit.edges() {
+            func.blocks[edge.to]
+                .params
+                .iter()
+                .zip(&edge.args)
+                .for_each(|(&phi, arg)| phi_inputs[phi].extend(arg.as_temp()));
+        }
+    }
+    let mut needed = func.temps.table(false);
+    while let Some(temp) = pending.pop() {
+        if !std::mem::replace(&mut needed[temp], true) {
+            match definitions.op(func, temp.into()) {
+                Some(op) => op.for_each_operand(|operand| pending.extend(operand.as_temp())),
+                None => pending.append(&mut phi_inputs[temp]),
+            }
+        }
+    }
+    needed
+}
+
+fn drop_unused_slots(func: &mut Func) {
+    if func.slots.is_empty() {
+        return;
+    }
+    let old = std::mem::take(&mut func.slots);
+    let mut places: Table<Slot, Option<Slot>> = old.table(None);
+    let mut kept = Arena::new();
+    func.for_each_operand_mut(|operand| {
+        if let Operand::Slot(slot, _) = operand {
+            *slot = *places[*slot].get_or_insert_with(|| kept.push(old[*slot].clone()));
+        }
+    });
+    func.slots = kept;
+}
+
+fn renumber_temps(func: &mut Func) {
+    let old = std::mem::take(&mut func.temps);
+    let mut places = old.table(None);
+    for block in func.blocks.values_mut() {
+        for temp in block.params.iter_mut().chain(block.quads.iter_mut().filter_map(|quad| quad.dest.as_mut())) {
+            *temp = *places[*temp].insert(func.temps.push(old[*temp]));
+        }
+    }
+    func.for_each_operand_mut(|operand| {
+        if let Some(place) = operand.as_temp().and_then(|temp| places[temp]) {
+            *operand = place.into();
+        }
+    });
+    func.names = func.names.drain().filter_map(|(temp, name)| Some((places[temp]?, name))).collect();
+}

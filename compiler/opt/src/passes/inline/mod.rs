@@ -1,0 +1,91 @@
+//! Inlining, bottom-up over the call graph, so that a callee is judged after its own calls have been inlined and
+//! tidied. Functions that do not depend on each other are handled in parallel.
+//!
+//! A caller grows to no more than a budget, so it costs O(module).
+
+mod cost;
+mod splice;
+
+use svc_ir::{Arch, Func, Module, Sym, Table};
+
+use self::cost::{Budget, Callee, Planner};
+use super::{cfg, cse, dce, libcalls, loads, promote, sccp, simplify, thread};
+use crate::context::{Context, Facts, direct_callee};
+use crate::pipeline::FuncPass;
+use crate::runner::transform_funcs;
+
+/// What is run on a function that has taken in others.
+const TIDYING: &[FuncPass] = &[
+    sccp::run,
+    cfg::run,
+    simplify::run,
+    libcalls::run,
+    promote::run,
+    simplify::run,
+    cse::run,
+    loads::run,
+    thread::run,
+    simplify::run,
+    cfg::run,
+    dce::run,
+];
+
+pub fn run(module: &mut Module, arch: Arch) {
+    inline(module, arch, Budget::NORMAL);
+}
+
+pub fn run_eagerly(module: &mut Module, arch: Arch) {
+    inline(module, arch, Budget::EAGER);
+}
+
+fn inline(module: &mut Module, arch: Arch, budget: Budget) {
+    let facts = Facts::new(module);
+    let mut mentions = module.symbols.table(0);
+    module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| mentions[sym] += 1));
+    let mut callees: Table<Sym, Option<Callee>> = module.symbols.table(None);
+    for layer in layers(module) {
+        transform_funcs(module, &layer, &facts, arch, |func, context| {
+            let planner = Planner { context, callees: &callees, mentions: &mentions, budget };
+            let calls = planner.choose(func);
+            if !calls.is_empty() {
+                let original = calls.iter().any(|call| call.callee == context.this).then(|| func.clone());
+                splice::inline_calls(func, &calls, |callee| body(context, callee, original.as_ref()));
+                TIDYING.iter().for_each(|pass| pass(func, context));
+            }
+        });
+        layer.iter().for_each(|&sym| callees[sym] = module.symbols[sym].as_func().and_then(Callee::new));
+    }
+}
+
+fn body<'a>(context: &'a Context, callee: Sym, this: Option<&'a Func>) -> &'a Func {
+    let other = context.module.symbols[callee].as_func();
+    this.filter(|_| callee == context.this).or(other).expect("only functions with a body are chosen")
+}
+
+/// The functions in layers, each of which calls only earlier layers, except where recursion closes a cycle.
+fn layers(module: &Module) -> Vec<Vec<Sym>> {
+    let callees = |sym: Sym| -> Vec<Sym> {
+        let calls =
+            module.symbols[sym].as_func().into_iter().flat_map(Func::quads).filter_map(|quad| quad.op.as_call());
+        calls.filter_map(direct_callee).filter(|&callee| module.symbols[callee].as_func().is_some()).collect()
+    };
+    let mut layers: Vec<Vec<Sym>> = Vec::new();
+    let mut layer_of: Table<Sym, Option<usize>> = module.symbols.table(None);
+    let mut seen = module.symbols.table(false);
+    for (root, _) in module.funcs() {
+        let mut path = Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then(|| (root, callees(root), 0)));
+        while let Some((sym, called, next)) = path.last_mut() {
+            if let Some(&callee) = called.get(*next) {
+                *next += 1;
+                path.extend((!std::mem::replace(&mut seen[callee], true)).then(|| (callee, callees(callee), 0)));
+            } else {
+                let layer = called.iter().filter_map(|&callee| layer_of[callee]).max().map_or(0, |deepest| deepest + 1);
+                layers.resize(layers.len().max(layer + 1), Vec::new());
+                layers[layer].push(*sym);
+                layer_of[*sym] = Some(layer);
+                path.pop();
+            }
+        }
+    }
+    layers
+}

@@ -1,0 +1,142 @@
+//! Replaces calls to the C library by quads, where the quads are better, and small block copies by loads and stores.
+//!
+//! Costs O(quads).
+
+use svc_ir::{Access, BinOp, Block, BlockData, Call, Cond, Exit, Func, Op, Operand, Quad, Test, Ty, UnOp, Width};
+
+use crate::analysis::definitions::Definitions;
+use crate::analysis::library::Library;
+use crate::context::Context;
+use crate::edit::{Builder, rewrite_quads};
+
+/// The largest `memcpy` or `memset` that becomes a quad.
+const LARGEST_BLOCK: u64 = 256;
+
+pub fn run(func: &mut Func, context: &Context) {
+    let is_candidate = |quad: &Quad| match &quad.op {
+        Op::Call(call) => context.library(call).is_some(),
+        Op::CopyMemory { size, .. } | Op::FillMemory { size, .. } => is_scalar_size(*size),
+        _ => false,
+    };
+    if !func.quads().any(is_candidate) {
+        return;
+    }
+    expand_square_roots(func, context);
+    rewrite_quads(func, |builder, quad| {
+        let value = quad.op.as_call().and_then(|call| expand(builder, call, context));
+        match (value, quad.dest) {
+            (Some(value), Some(dest)) => builder.push(Some(dest), Op::Copy(value)),
+            (Some(_), None) => {}
+            (None, _) => push_block_operation(builder, quad),
+        }
+    });
+}
+
+fn is_scalar_size(size: u64) -> bool {
+    size.is_power_of_two() && size <= 8
+}
+
+/// Does what the call does, if it can, and gives its result.
+fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Operand> {
+    let library = context.library(call)?;
+    let size = call.args.get(2).and_then(|size| size.as_uint());
+    let op = match (library, &call.args[..]) {
+        (Library::Fabs(ty), &[value]) => return Some(builder.unary(UnOp::Abs, value, ty)),
+        (Library::Strlen, &[Operand::Sym(sym, offset)]) => {
+            let byte_at = |at| context.constant_load(Access::plain(Operand::Sym(sym, offset), at, Width::U8), Ty::I32);
+            let length = (0..4096).map_while(byte_at).position(|byte| byte == Operand::I32(0))?;
+            return Some(Operand::I64(length as i64));
+        }
+        (Library::Memcpy, &[to, from, _]) => {
+            Op::CopyMemory { to, from, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
+        }
+        // One load and one store cannot be confused by an overlap.
+        (Library::Memmove, &[to, from, _]) => {
+            Op::CopyMemory { to, from, size: size.filter(|&size| is_scalar_size(size))? }
+        }
+        (Library::Memset, &[to, byte, _]) => {
+            Op::FillMemory { to, byte: byte.as_int()? as u8, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
+        }
+        _ => return None,
+    };
+    if size != Some(0) {
+        push_block_operation(builder, Quad { dest: None, op, loc: builder.loc });
+    }
+    Some(call.args[0])
+}
+
+/// A copy to or from a slot stays whole, since `promote` cuts it better.
+fn push_block_operation(builder: &mut Builder, quad: Quad) {
+    let whole = |address: Operand, size: u64| Access::plain(address, 0, Width::int(size as u32, false));
+    let is_slot = |address: Operand| matches!(address, Operand::Slot(..));
+    match quad.op {
+        Op::CopyMemory { to, from, size } if is_scalar_size(size) && !(is_slot(to) && is_slot(from)) => {
+            let value = builder.value(whole(from, size).width.ty(), Op::Load(whole(from, size)));
+            builder.push(None, Op::Store(whole(to, size), value));
+        }
+        Op::FillMemory { to, byte, size } if is_scalar_size(size) && !is_slot(to) => {
+            let access = whole(to, size);
+            builder.push(None, Op::Store(access, Operand::from_bits(access.width.ty(), i64::from_le_bytes([byte; 8]))));
+        }
+        _ => builder.quads.push(quad),
+    }
+}
+
+/// `sqrt` becomes a quad. A call without a result stays behind a test for a negative operand, to set `errno`,
+/// until the operand is known not to be one.
+fn expand_square_roots(func: &mut Func, context: &Context) {
+    let operand_of = |quad: &Quad| {
+        let call = quad.op.as_call()?;
+        matches!(context.library(call)?, Library::Sqrt(_)).then(|| call.args[0])
+    };
+    if !func.quads().any(|quad| operand_of(quad).is_some()) {
+        return;
+    }
+    let definitions = Definitions::new(func);
+    let sites = func
+        .blocks
+        .iter()
+        .flat_map(|(block, data)| data.quads.iter().enumerate().map(move |(at, quad)| (block, at, quad)));
+    let roots = sites.filter_map(|(block, at, quad)| {
+        operand_of(quad).map(|value| (block, at, value, is_never_negative(func, &definitions, value, 0)))
+    });
+    for (block, at, value, is_safe) in roots.collect::<Vec<_>>().into_iter().rev() {
+        let call = func.blocks[block].quads.remove(at);
+        let Some(dest) = call.dest else {
+            func.blocks[block].quads.splice(at..at, (!is_safe).then_some(call));
+            continue;
+        };
+        func.blocks[block].quads.insert(at, Quad { dest: Some(dest), op: Op::Unary(UnOp::Sqrt, value), loc: call.loc });
+        if !is_safe {
+            let is_negative = Test::new(value, Cond::Lt, Operand::zero(func.ty(value)));
+            run_rarely(func, block, at + 1, is_negative, Quad { dest: None, ..call });
+        }
+    }
+}
+
+/// Splits a block before its quad `at`, and runs `quad` in between if `test` holds.
+fn run_rarely(func: &mut Func, block: Block, at: usize, test: Test, quad: Quad) {
+    let data = &mut func.blocks[block];
+    let rest = BlockData {
+        quads: data.quads.split_off(at),
+        exit: std::mem::take(&mut data.exit),
+        exit_loc: data.exit_loc,
+        ..BlockData::default()
+    };
+    data.exit_loc = quad.loc;
+    let rest = func.blocks.push(rest);
+    let rare = func.blocks.push(BlockData { quads: vec![quad], exit: Exit::jump(rest), ..BlockData::default() });
+    func.blocks[block].exit = Exit::Branch { test, edges: [rare.into(), rest.into()], expected: Some(false) };
+}
+
+/// True of squares and their sums, which is what most roots are taken of.
+fn is_never_negative(func: &Func, definitions: &Definitions, value: Operand, depth: u32) -> bool {
+    let holds = |operand: Operand| depth < 6 && is_never_negative(func, definitions, operand, depth + 1);
+    match definitions.op(func, value) {
+        Some(&Op::Binary { op: BinOp::Mul, left, right, .. }) if left == right => true,
+        Some(&Op::Binary { op: BinOp::Add | BinOp::Mul, left, right, .. }) => holds(left) && holds(right),
+        Some(&Op::Unary(UnOp::Abs | UnOp::UintToFloat, _)) => true,
+        Some(&Op::Unary(UnOp::FloatToFloat | UnOp::Sqrt, inner)) => holds(inner),
+        _ => value.as_float().is_some_and(|value| value >= 0.0),
+    }
+}

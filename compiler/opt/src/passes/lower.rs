@@ -1,0 +1,162 @@
+//! The last rewrites, which make quads cheaper but harder to reason about: multiplications by powers of two become
+//! shifts, divisions by constants multiplications, and an extension joins the load that feeds it.
+//!
+//! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
+
+use svc_ir::{Arch, BinOp, Func, Mode, Op, Operand, Ty, UnOp, Width};
+
+use crate::analysis::definitions::Definitions;
+use crate::context::Context;
+use crate::edit::{Builder, rewrite_quads};
+
+pub fn run(func: &mut Func, context: &Context) {
+    extend_loads(func);
+    rewrite_quads(func, |builder, mut quad| {
+        if let Op::Binary { op, left, right, .. } = quad.op
+            && let (Some(constant), Some(unsigned)) = (right.as_int(), right.as_uint())
+        {
+            if op == BinOp::Mul && unsigned.is_power_of_two() {
+                quad.op = Op::binary(left, BinOp::Shl, Operand::I32(unsigned.ilog2() as i32));
+            } else if op.is_division() && context.arch != Arch::Vm && !(-1..=1).contains(&constant) {
+                quad.op = divide(builder, op, left, right).unwrap_or(quad.op);
+            }
+        }
+        builder.quads.push(quad);
+    });
+}
+
+fn extend_loads(func: &mut Func) {
+    let (definitions, uses) = (Definitions::new(func), func.use_counts());
+    // Where the load is of each result that has taken one over.
+    let mut moved = func.temps.table(None);
+    for block in func.blocks.indices() {
+        for at in 0..func.blocks[block].quads.len() {
+            let quad = &func.blocks[block].quads[at];
+            let (Op::Unary(_, Operand::Temp(loaded)) | Op::Binary { left: Operand::Temp(loaded), .. }, Some(dest)) =
+                (&quad.op, quad.dest)
+            else {
+                continue;
+            };
+            let loaded = *loaded;
+            let Some((home, position)) =
+                moved[loaded].or(definitions.site(loaded.into())).filter(|_| uses[loaded] == 1)
+            else {
+                continue;
+            };
+            let Op::Load(mut access) = func.blocks[home].quads[position].op else { continue };
+            let Some(width) = extended_width(access.width, &quad.op).filter(|_| access.mode == Mode::Plain) else {
+                continue;
+            };
+            access.width = width;
+            let load = &mut func.blocks[home].quads[position];
+            (load.dest, load.op) = (Some(dest), Op::Load(access));
+            moved[dest] = Some((home, position));
+            // Positions must stay as they are, so the extension becomes a copy that nothing uses.
+            let extension = &mut func.blocks[block].quads[at];
+            (extension.dest, extension.op) = (Some(loaded), Op::Copy(Operand::zero(func.temps[loaded])));
+        }
+    }
+}
+
+/// The load that gives what `op` makes of a load of `width`.
+fn extended_width(width: Width, op: &Op) -> Option<Width> {
+    let bytes = match *op {
+        _ if width.is_float() => return None,
+        Op::Unary(UnOp::Sext, _) => return Some(if width == Width::U32 { Width::I32 } else { width }),
+        Op::Unary(UnOp::Zext, _) => {
+            return (width.bytes() == 4 || !width.is_signed()).then(|| Width::int(width.bytes(), false));
+        }
+        Op::Unary(UnOp::Sext8, _) => 1,
+        Op::Unary(UnOp::Sext16, _) => 2,
+        Op::Binary { op: BinOp::And, right, .. } => match right.as_uint()? {
+            0xff => 1,
+            0xffff => 2,
+            _ => return None,
+        },
+        _ => return None,
+    };
+    (bytes == width.bytes()).then(|| Width::int(bytes, matches!(op, Op::Unary(..))))
+}
+
+/// Division by multiplication, after Granlund and Montgomery. The divisor is not -1, 0 or 1.
+fn divide(builder: &mut Builder, op: BinOp, value: Operand, divisor: Operand) -> Option<Op> {
+    let quotient = match op {
+        BinOp::UDiv | BinOp::URem => unsigned_quotient(builder, value, divisor.as_uint()?)?,
+        _ => {
+            let divisor = divisor.as_int()?;
+            let quotient = signed_quotient(builder, value, divisor.unsigned_abs());
+            if divisor < 0 { builder.unary(UnOp::Neg, quotient, builder.ty(value)) } else { quotient }
+        }
+    };
+    if matches!(op, BinOp::Div | BinOp::UDiv) {
+        return Some(Op::Copy(quotient));
+    }
+    let multiple = match divisor.as_uint().filter(|divisor| divisor.is_power_of_two()) {
+        Some(power) => builder.with_constant(quotient, BinOp::Shl, power.ilog2().into()),
+        None => builder.binary(quotient, BinOp::Mul, divisor),
+    };
+    Some(Op::binary(value, BinOp::Sub, multiple))
+}
+
+/// The least `shift`, and the multiplier with it, for which `n * multiplier >> (width + shift)` is `n / divisor`
+/// whenever `n < 2^precision`. The multiplier may need one bit more than `precision`.
+fn reciprocal(divisor: u64, width: u32, precision: u32) -> (u128, u32) {
+    let divisor = u128::from(divisor);
+    let mut candidates = (0..width).map(|shift| ((1u128 << (width + shift)).div_ceil(divisor), shift));
+    let is_exact = |&(multiplier, shift): &(u128, u32)| {
+        multiplier * divisor - (1 << (width + shift)) <= 1 << (width + shift - precision)
+    };
+    candidates.find(is_exact).expect("a shift of the divisor's length is always exact")
+}
+
+fn unsigned_quotient(builder: &mut Builder, value: Operand, divisor: u64) -> Option<Operand> {
+    let width = builder.ty(value).bits();
+    if divisor >> (width - 1) != 0 {
+        return None;
+    }
+    let (multiplier, shift) = reciprocal(divisor, width, width);
+    let fits = multiplier >> width == 0;
+    if width == 32 {
+        let wide = builder.unary(UnOp::Zext, value, Ty::I64);
+        let quotient = if fits {
+            let product = builder.with_constant(wide, BinOp::Mul, multiplier as i64);
+            builder.with_constant(product, BinOp::UShr, (32 + shift).into())
+        } else {
+            builder.with_constant(wide, BinOp::UMulHigh, (multiplier << (32 - shift)) as i64)
+        };
+        return Some(builder.unary(UnOp::Trunc, quotient, Ty::I32));
+    }
+    let high = builder.with_constant(value, BinOp::UMulHigh, multiplier as i64);
+    if fits {
+        return Some(builder.with_constant(high, BinOp::UShr, shift.into()));
+    }
+    // The multiplier's 65th bit adds `value` to the high half, which is halved first so that the sum fits.
+    let difference = builder.binary(value, BinOp::Sub, high);
+    let half = builder.with_constant(difference, BinOp::UShr, 1);
+    let sum = builder.binary(half, BinOp::Add, high);
+    Some(builder.with_constant(sum, BinOp::UShr, (shift - 1).into()))
+}
+
+fn signed_quotient(builder: &mut Builder, value: Operand, divisor: u64) -> Operand {
+    let width = builder.ty(value).bits();
+    let sign = builder.with_constant(value, BinOp::Shr, (width - 1).into());
+    if divisor.is_power_of_two() {
+        let bias = builder.with_constant(sign, BinOp::UShr, (width - divisor.ilog2()).into());
+        let biased = builder.binary(value, BinOp::Add, bias);
+        return builder.with_constant(biased, BinOp::Shr, divisor.ilog2().into());
+    }
+    let (multiplier, shift) = reciprocal(divisor, width, width - 1);
+    let floor = if width == 32 {
+        let wide = builder.unary(UnOp::Sext, value, Ty::I64);
+        let product = builder.with_constant(wide, BinOp::Mul, multiplier as i64);
+        let shifted = builder.with_constant(product, BinOp::Shr, (32 + shift).into());
+        builder.unary(UnOp::Trunc, shifted, Ty::I32)
+    } else {
+        let mut high = builder.with_constant(value, BinOp::MulHigh, multiplier as i64);
+        if (multiplier as i64) < 0 {
+            high = builder.binary(high, BinOp::Add, value);
+        }
+        builder.with_constant(high, BinOp::Shr, shift.into())
+    };
+    builder.binary(floor, BinOp::Sub, sign)
+}

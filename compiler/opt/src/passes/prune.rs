@@ -1,0 +1,22 @@
+//! Drops the functions, data and declarations that nothing visible from outside leads to.
+//!
+//! Costs O(module).
+
+use svc_ir::{Arch, Linkage, Module, Symbol};
+
+pub fn run(module: &mut Module, _: Arch) {
+    prune(module);
+}
+
+/// Drops what nothing refers to. Unlike the other passes, it does not need SSA form.
+pub fn prune(module: &mut Module) {
+    let roots = module.symbols.iter().filter(|(_, symbol)| is_root(symbol)).map(|(sym, _)| sym);
+    module.retain_symbols(&module.reachable_from(roots));
+}
+
+/// Whether code that the module does not show may use the symbol.
+pub(crate) fn is_root(symbol: &Symbol) -> bool {
+    let runs_by_itself =
+        symbol.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some());
+    symbol.used || runs_by_itself || (symbol.is_defined() && symbol.linkage != Linkage::Internal)
+}

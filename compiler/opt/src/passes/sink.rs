@@ -1,0 +1,80 @@
+//! Moves each pure quad down to the last block that dominates all its uses, if that block runs less often, and so
+//! out of the paths that do not need it. A quad that only a phi wants goes to the end of its block, where its result
+//! can take its operand's register.
+//!
+//! Preserves the control-flow graph. Costs O(quads × the dominator tree's depth) at worst, and has a budget.
+
+use svc_ir::{Block, Func, Operand, Quad, Table, Temp};
+
+use crate::analysis::nest::Nest;
+use crate::context::Context;
+
+/// How far up the dominator tree a common block is looked for.
+const MOST_STEPS: usize = 24;
+
+struct Uses<'a> {
+    nest: &'a Nest,
+    /// The last block that dominates the uses seen so far.
+    common: Table<Temp, Option<Block>>,
+    /// The last block in which a quad, rather than the exit, was seen to read it.
+    read_in: Table<Temp, Option<Block>>,
+}
+
+impl Uses<'_> {
+    fn note(&mut self, operand: Operand, block: Block) {
+        let Operand::Temp(temp) = operand else { return };
+        let dominators = &self.nest.dominators;
+        let ancestors = std::iter::successors(self.common[temp].or(Some(block)), |&block| dominators.parent(block));
+        self.common[temp] =
+            ancestors.take(MOST_STEPS).find(|&ancestor| dominators.dominates(ancestor, block)).or(Some(Func::ENTRY));
+    }
+}
+
+pub fn run(func: &mut Func, _: &Context) {
+    let nest = Nest::new(func);
+    let frequencies = nest.frequencies(func);
+    let mut uses = Uses { nest: &nest, common: func.temps.table(None), read_in: func.temps.table(None) };
+    // What each block receives, last quad first.
+    let mut received: Table<Block, Vec<Quad>> = func.blocks.table(Vec::new());
+    // Going backwards, every use is seen before the quad that it uses.
+    for &block in nest.cfg.order().iter().rev() {
+        let data = &mut func.blocks[block];
+        data.exit.for_each_operand(|operand| uses.note(operand, block));
+        let mut tested = Vec::new();
+        data.exit.for_each_own_operand(|operand| tested.extend(operand.as_temp()));
+        let (mut kept, mut last) = (Vec::with_capacity(data.quads.len()), Vec::new());
+        for quad in std::mem::take(&mut data.quads).into_iter().rev() {
+            let dest = quad.dest.filter(|_| quad.op.is_pure());
+            let is_better = |&to: &Block| {
+                let stays_in_loop = nest.loops.innermost(to).is_none_or(|around| nest.loops.contains(around, block));
+                to != block
+                    && stays_in_loop
+                    && nest.dominators.dominates(block, to)
+                    && frequencies[to] < 0.9 * frequencies[block]
+            };
+            let home = dest.and_then(|dest| uses.common[dest]).filter(is_better).unwrap_or(block);
+            let is_step = matches!(quad.op, svc_ir::Op::Binary { right, .. } if right.as_int().is_some());
+            let goes_last = is_step && dest.is_some_and(|dest| uses.read_in[dest] != Some(block));
+            quad.op.for_each_operand(|operand| {
+                uses.note(operand, home);
+                operand
+                    .as_temp()
+                    .filter(|_| home == block)
+                    .into_iter()
+                    .for_each(|temp| uses.read_in[temp] = Some(block));
+            });
+            match (home == block, goes_last) {
+                (false, _) => received[home].push(quad),
+                (true, true) => last.push(quad),
+                (true, false) => kept.push(quad),
+            }
+        }
+        // What the exit tests comes last of all, so that a target can fuse the two.
+        last.reverse();
+        last.sort_by_key(|quad| quad.dest.is_some_and(|dest| tested.contains(&dest)));
+        data.quads = kept.into_iter().rev().chain(last).collect();
+    }
+    for (block, quads) in received.iter_mut() {
+        func.blocks[block].quads.splice(..0, quads.drain(..).rev());
+    }
+}

@@ -1,0 +1,100 @@
+//! The passes, and the order in which each level runs them.
+
+use svc_ir::{Arch, Func, Module};
+
+use crate::context::Context;
+use crate::passes::*;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    O0,
+    O1,
+    #[default]
+    O2,
+    O3,
+}
+
+pub struct Pass {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(crate) action: Action,
+}
+
+pub(crate) type FuncPass = fn(&mut Func, &Context);
+
+/// Every pass takes and leaves SSA form.
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    Func(FuncPass),
+    Module(fn(&mut Module, Arch)),
+}
+
+macro_rules! passes {
+    ($($name:literal $kind:ident($run:path) $summary:literal;)*) => {
+        pub const PASSES: &[Pass] = &[$(Pass { name: $name, summary: $summary, action: Action::$kind($run) }),*];
+    };
+}
+
+passes! {
+    "promote"     Func(promote::run)        "Turns stack slots into SSA temporaries, splitting structs and arrays";
+    "sccp"        Func(sccp::run)           "Propagates constants through branches, phis and read-only data";
+    "simplify"    Func(simplify::run)       "Applies algebraic identities and folds offsets into accesses";
+    "libcalls"    Func(libcalls::run)       "Replaces calls such as a small memcpy or sqrt by quads";
+    "cfg"         Func(cfg::run)            "Merges blocks, bypasses empty ones and folds constant branches";
+    "cse"         Func(cse::run)            "Computes each common subexpression once";
+    "loads"       Func(loads::run)          "Reuses what was loaded or stored instead of loading it again";
+    "correlate"   Func(correlate::run)      "Decides tests from the branches that led to them";
+    "thread"      Func(thread::run)         "Sends an edge past a branch whose outcome it determines";
+    "dce"         Func(dce::run)            "Drops unused values, phis and slots";
+    "dse"         Func(dse::run)            "Drops stores that nothing reads";
+    "tailrec"     Func(tail::recursion)     "Turns tail recursion into a loop, with an accumulator if need be";
+    "sibling"     Func(tail::siblings)      "Marks the calls that a native target can make as jumps";
+    "dispatch"    Func(dispatch::run)       "Switches on a constant table's index instead of on its element";
+    "rotate"      Func(rotate::run)         "Moves a loop's test to its bottom";
+    "licm"        Func(licm::run)           "Moves invariant computations and loads out of loops";
+    "unroll"      Func(unroll::run)         "Unrolls short loops of constant length";
+    "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
+    "strength"    Func(strength::run)       "Reduces the strength of induction variables and replaces their tests";
+    "select"      Func(select::run)         "Turns short branches into selects and range tests";
+    "lower"       Func(lower::run)          "Replaces multiplications, divisions and extensions by cheaper quads";
+    "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
+    "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";
+    "inline-more" Module(inline::run_eagerly) "Inlines larger functions too";
+    "globals"     Module(globals::run)      "Makes data that is never written read-only";
+    "arguments"   Module(arguments::run)    "Drops parameters that are unused or always the same constant";
+    "prune"       Module(prune::run)        "Drops unused functions and data";
+}
+
+/// Each row runs at its level and above.
+const PIPELINE: &[(Level, &str)] = &[
+    // Tidy each function first, so that the inliner sees true sizes and copies less.
+    (Level::O1, "prune simplify libcalls promote sccp cfg simplify cse dce"),
+    (Level::O2, "loads thread cfg tailrec dce globals arguments"),
+    (Level::O1, "inline prune"),
+    // The first round turns some function pointers into direct calls, and leaves some callees with one caller.
+    (Level::O2, "globals arguments inline"),
+    (Level::O3, "inline-more"),
+    (Level::O2, "prune sccp correlate thread cfg dispatch"),
+    // A rotated loop runs its body at least once, so its loads can be hoisted.
+    (Level::O2, "rotate cfg simplify cse licm unroll"),
+    (Level::O3, "unroll-more"),
+    // Unrolling makes indices constant, which frees more slots.
+    (Level::O1, "sccp cfg simplify promote cse loads simplify"),
+    (Level::O2, "correlate thread cfg dse dce select cfg strength simplify cse licm"),
+    // Last, since shifts and magic multipliers hide what a quad means.
+    (Level::O1, "dce lower cse dce"),
+    (Level::O2, "sink cfg"),
+    (Level::O1, "prune"),
+    (Level::O2, "sibling"),
+];
+
+impl Pass {
+    pub fn named(name: &str) -> Option<&'static Pass> {
+        PASSES.iter().find(|pass| pass.name == name)
+    }
+}
+
+pub fn pipeline(level: Level) -> Vec<&'static Pass> {
+    let names = PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
+    names.map(|name| Pass::named(name).expect("the pipeline names only passes that exist")).collect()
+}
