@@ -1,1 +1,117 @@
-//! The C front end of the svc compiler (internal).
+#![allow(dead_code)] // until the checker lands
+//! The C front end of svc: preprocessor, parser, checker and lowering to quadruples.
+//!
+//! This crate is internal to svc and may change in any release. `spec/c-dialect.md` defines the language.
+//!
+//! ```text
+//! bytes ─ text, lexer, preprocess ─▶ tokens ─ parse ─▶ ast ─ check ─▶ hir ─ lower ─▶ svc_ir::Module
+//! ```
+//!
+//! No stage stops at the first error, and none panics on bad input. Recursion is bounded by the stated limits,
+//! for which the calling thread needs [`STACK_SIZE`] bytes of stack.
+
+mod ast;
+mod check;
+mod context;
+mod diagnostics;
+mod lexer;
+mod limits;
+mod literal;
+mod names;
+mod options;
+mod parse;
+mod preprocess;
+mod scope;
+mod source;
+mod text;
+mod token;
+
+use std::path::Path;
+
+use context::Context;
+pub use diagnostics::{Diagnostic, Location, Note, Severity, Warnings};
+pub use limits::STACK_SIZE;
+pub use options::{MacroOption, Options, Standard};
+pub use preprocess::Dependency;
+use preprocess::Environment;
+use source::Pos;
+
+/// A translation unit.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    File(&'a Path),
+    /// `name` appears in diagnostics, and its folder is where `#include "…"` looks first.
+    Memory {
+        name: &'a str,
+        text: &'a [u8],
+    },
+}
+
+/// Where compilation stops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// The preprocessed text.
+    Preprocessed { line_markers: bool },
+    /// A `#define` line for each macro that is defined at the end.
+    Macros,
+    /// The syntax tree, as text.
+    Ast,
+    /// The typed tree, as text.
+    Hir,
+    /// Only the diagnostics, with empty text as the output.
+    Check,
+    /// A module of quadruples, not in SSA form.
+    Ir,
+}
+
+/// What a [`Stage`] gives.
+#[derive(Debug)]
+pub enum Output {
+    Text(Vec<u8>),
+    Module(svc_ir::Module),
+}
+
+/// The result of [`compile`].
+#[derive(Debug)]
+pub struct Compilation {
+    /// Absent exactly when one of the diagnostics is an error.
+    pub output: Option<Output>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files that were included, in order, without the input itself.
+    pub dependencies: Vec<Dependency>,
+}
+
+/// Takes one translation unit as far as `stage`.
+pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation {
+    let mut cx = Context::new(options.clone());
+    let mut env = Environment::new(&mut cx);
+    let output = read_input(input, &mut cx).map(|(name, text)| {
+        let tokens = preprocess::translation_unit(&mut cx, &mut env, &name, text);
+        match stage {
+            Stage::Preprocessed { line_markers } => Output::Text(tokens.to_text(&cx, &env, line_markers)),
+            Stage::Macros => Output::Text(env.macros_to_text(&cx)),
+            _ => {
+                let mut state = parse::State::new([cx.names.intern(b"__builtin_va_list")].into_iter());
+                let arena = bumpalo::Bump::new();
+                let mut parser = parse::Parser::new(&mut cx, &mut state, &arena, &tokens, parse::Cursor::default());
+                while parser.next_item().is_some() {}
+                cx.error(Pos::NONE, "only preprocessing and parsing exist so far");
+                Output::Text(Vec::new())
+            }
+        }
+    });
+    let output = output.filter(|_| cx.reporter.error_count() == 0);
+    Compilation { output, diagnostics: cx.take_diagnostics(), dependencies: env.dependencies().to_vec() }
+}
+
+fn read_input(input: Input<'_>, cx: &mut Context) -> Option<(String, Vec<u8>)> {
+    match input {
+        Input::Memory { name, text } => Some((name.to_owned(), text.to_vec())),
+        Input::File(path) => {
+            let name = path.to_string_lossy().into_owned();
+            let text = preprocess::read_file(path, limits::SOURCE_BYTES);
+            let text = text.map_err(|error| _ = cx.fatal(Pos::NONE, format!("cannot read '{name}': {error}")));
+            Some((name, text.ok()?))
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! Translation phase 3: splits text into preprocessing tokens (C17 6.4).
+
+use std::rc::Rc;
+
+use memchr::{memchr, memchr2, memmem};
+
+use crate::context::Context;
+use crate::names::{Names, Symbol};
+use crate::source::Pos;
+use crate::text::Text;
+use crate::token::{Kind, Token};
+
+/// Reads the tokens of one file.
+pub struct Lexer {
+    text: Rc<Text>,
+    start: Pos,
+    offset: usize,
+    /// The flags that the next token gets from the white space read so far.
+    flags: u8,
+    /// While set, the end of the line is an [`Kind::End`] token, and reading stops there.
+    pub in_directive: bool,
+}
+
+impl Lexer {
+    pub fn new(text: Rc<Text>, start: Pos) -> Self {
+        let is_script = text.bytes.starts_with(b"#!");
+        let offset = if is_script { line_length(&text.bytes) } else { 0 };
+        Self { text, start, offset, flags: Token::LINE_START, in_directive: false }
+    }
+
+    /// The position of the next byte to read.
+    pub fn pos(&self) -> Pos {
+        Pos(self.start.0 + self.offset.min(self.text.bytes.len() - 1) as u32)
+    }
+
+    pub fn next(&mut self, cx: &mut Context) -> Token {
+        if !self.skip_white_space(cx) {
+            return Token::end(self.pos());
+        }
+        let rest = &self.text.bytes[self.offset..];
+        let (kind, length) = scan(rest);
+        let mut token = make_token(kind, &rest[..length], Pos(self.start.0 + self.offset as u32), &mut cx.names);
+        token.flags |= std::mem::take(&mut self.flags);
+        self.offset += length;
+        token
+    }
+
+    /// Moves to the next token, and tells whether there is one.
+    #[inline]
+    fn skip_white_space(&mut self, cx: &mut Context) -> bool {
+        loop {
+            match self.text.bytes[self.offset..] {
+                [b' ' | b'\t' | 0x0b | 0x0c | 0, ..] => self.offset += 1,
+                [b'\n', ..] if self.in_directive => return false,
+                [b'\n', ..] => {
+                    self.flags |= Token::LINE_START;
+                    self.offset += 1;
+                }
+                [b'/', b'*' | b'/', ..] => self.skip_comment(cx),
+                // A byte-order mark in the middle of files that were joined together.
+                [0xef, 0xbb, 0xbf, ..] => self.offset += 3,
+                [] => return false,
+                _ => return true,
+            }
+            self.flags |= Token::SPACE;
+        }
+    }
+
+    fn skip_comment(&mut self, cx: &mut Context) {
+        let rest = &self.text.bytes[self.offset..];
+        self.offset += if rest[1] == b'/' {
+            line_length(rest)
+        } else if let Some(length) = block_comment_length(rest) {
+            length
+        } else {
+            cx.fatal(self.pos(), "unterminated comment");
+            rest.len()
+        };
+    }
+
+    /// Reads a `<header name>`, in which `//` and quotes mean nothing, if one comes next.
+    pub fn angled_name(&mut self, cx: &mut Context) -> Option<Vec<u8>> {
+        self.skip_white_space(cx);
+        let rest = self.text.bytes[self.offset..].strip_prefix(b"<")?;
+        let length = memchr2(b'>', b'\n', rest).filter(|&at| rest[at] == b'>')?;
+        self.offset += length + 2;
+        Some(rest[..length].to_vec())
+    }
+
+    /// Moves to the end of the logical line without making tokens.
+    pub fn skip_line(&mut self, cx: &mut Context) {
+        loop {
+            let rest = &self.text.bytes[self.offset..];
+            let plain = rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'/' | b'"' | b'\'')).count();
+            self.offset += plain;
+            match rest[plain..] {
+                [] | [b'\n', ..] => return,
+                [b'/', b'*' | b'/', ..] => self.skip_comment(cx),
+                [b'/', ..] => self.offset += 1,
+                _ => self.offset += scan_quoted(&rest[plain..], 0).1,
+            }
+        }
+    }
+
+    /// In a skipped group, moves past the `#` of the next directive. Returns `false` at the end of the file.
+    pub fn skip_to_directive(&mut self, cx: &mut Context) -> bool {
+        self.in_directive = false;
+        loop {
+            self.skip_line(cx);
+            if !self.skip_white_space(cx) {
+                return false;
+            }
+            if let (Kind::Hash, length) = scan(&self.text.bytes[self.offset..]) {
+                self.offset += length;
+                self.in_directive = true;
+                return true;
+            }
+        }
+    }
+}
+
+fn line_length(text: &[u8]) -> usize {
+    memchr(b'\n', text).unwrap_or(text.len())
+}
+
+fn block_comment_length(text: &[u8]) -> Option<usize> {
+    let mut slashes = memchr::memchr_iter(b'/', text);
+    slashes.find(|&at| at >= 3 && text[at - 1] == b'*').map(|at| at + 1)
+}
+
+/// The length of the token that `text` starts with; 0 at the end of a line.
+pub fn token_length(text: &[u8]) -> usize {
+    if matches!(text, [] | [b'\n', ..]) { 0 } else { scan(text).1 }
+}
+
+#[inline]
+pub fn make_token(kind: Kind, spelling: &[u8], pos: Pos, names: &mut Names) -> Token {
+    let mut token = Token::new(kind, Symbol::default(), pos);
+    match kind {
+        Kind::Identifier if spelling.contains(&b'\\') => token.text = names.intern(&decode_identifier(spelling)),
+        Kind::Identifier | Kind::Number | Kind::Character | Kind::String | Kind::Stray => {
+            token.text = names.intern(spelling);
+        }
+        _ if spelling.len() != kind.spelling().len() => token.flags = Token::DIGRAPH,
+        _ => {}
+    }
+    token
+}
+
+/// Replaces universal character names, so that both spellings of an identifier are one name.
+fn decode_identifier(mut spelling: &[u8]) -> Vec<u8> {
+    let mut decoded = Vec::new();
+    while let Some(at) = memmem::find(spelling, b"\\") {
+        let (character, length) = extended_character(&spelling[at..]).expect("the scanner accepted it");
+        decoded.extend_from_slice(&spelling[..at]);
+        decoded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+        spelling = &spelling[at + length..];
+    }
+    decoded.extend_from_slice(spelling);
+    decoded
+}
+
+/// The kind and length of the token that `text` starts with. `text` is not empty.
+#[inline]
+pub fn scan(text: &[u8]) -> (Kind, usize) {
+    match text {
+        [b'"' | b'\'', ..] => scan_quoted(text, 0),
+        [b'L' | b'u' | b'U', b'"' | b'\'', ..] => scan_quoted(text, 1),
+        [b'u', b'8', b'"' | b'\'', ..] => scan_quoted(text, 2),
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(text)),
+        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Kind::Identifier, identifier_length(text)),
+        [b'\\' | 0x80.., ..] => match (identifier_length(text), extended_character(text)) {
+            (0, Some((_, length))) => (Kind::Stray, length),
+            (0, None) => (Kind::Stray, 1),
+            (length, _) => (Kind::Identifier, length),
+        },
+        _ => scan_punctuator(text),
+    }
+}
+
+static IS_WORD_BYTE: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0u8;
+    while byte < 128 {
+        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+        byte += 1;
+    }
+    table
+};
+
+#[inline]
+fn identifier_length(text: &[u8]) -> usize {
+    let mut length = 0;
+    loop {
+        length += text[length..].iter().take_while(|&&byte| IS_WORD_BYTE[byte as usize]).count();
+        if !matches!(text.get(length), Some(b'\\' | 0x80..)) {
+            return length;
+        }
+        match extended_character(&text[length..]) {
+            Some((character, size)) if is_extended_letter(character) => length += size,
+            _ => return length,
+        }
+    }
+}
+
+/// C23 takes Unicode's identifier characters; C11 also allowed everything beyond the basic plane.
+fn is_extended_letter(character: char) -> bool {
+    !character.is_ascii() && (unicode_ident::is_xid_continue(character) || character > '\u{ffff}')
+}
+
+/// The UTF-8 character or universal character name that `text` starts with, and its length.
+fn extended_character(text: &[u8]) -> Option<(char, usize)> {
+    let digits = match text {
+        [b'\\', b'u', ..] => 4,
+        [b'\\', b'U', ..] => 8,
+        _ => {
+            let character = text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+            return Some((character, character.len_utf8()));
+        }
+    };
+    let hex = text.get(2..2 + digits)?;
+    let code = hex.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
+    Some((char::from_u32(code)?, 2 + digits))
+}
+
+fn number_length(text: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        length += match text[length..] {
+            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'\'', next, ..] if next.is_ascii_alphanumeric() && text.get(length + 2) != Some(&b'\'') => 1,
+            // In `1'0'0` the second quote is another separator, not the end of a character constant.
+            [b'\'', next, b'\'', after, ..] if next.is_ascii_hexdigit() && after.is_ascii_hexdigit() => 1,
+            [byte, ..] if byte == b'.' || IS_WORD_BYTE[byte as usize] => 1,
+            _ => return length,
+        };
+    }
+}
+
+/// Scans the literal whose opening quote is at `quote_at`.
+fn scan_quoted(text: &[u8], quote_at: usize) -> (Kind, usize) {
+    let quote = text[quote_at];
+    let mut length = quote_at + 1;
+    loop {
+        length += match text[length..] {
+            [] | [b'\n', ..] => return (Kind::Stray, length),
+            [b'\\', escaped, ..] if escaped != b'\n' => 2,
+            [byte, ..] if byte == quote => {
+                return (if quote == b'"' { Kind::String } else { Kind::Character }, length + 1);
+            }
+            _ => 1,
+        };
+    }
+}
+
+#[inline]
+fn scan_punctuator(text: &[u8]) -> (Kind, usize) {
+    let kind = match text {
+        [b'<', b':', ..] => return (Kind::OpenBracket, 2),
+        [b':', b'>', ..] => return (Kind::CloseBracket, 2),
+        [b'<', b'%', ..] => return (Kind::OpenBrace, 2),
+        [b'%', b'>', ..] => return (Kind::CloseBrace, 2),
+        [b'%', b':', b'%', b':', ..] => return (Kind::HashHash, 4),
+        [b'%', b':', ..] => return (Kind::Hash, 2),
+        [b'(', ..] => Kind::OpenParen,
+        [b')', ..] => Kind::CloseParen,
+        [b'[', ..] => Kind::OpenBracket,
+        [b']', ..] => Kind::CloseBracket,
+        [b'{', ..] => Kind::OpenBrace,
+        [b'}', ..] => Kind::CloseBrace,
+        [b',', ..] => Kind::Comma,
+        [b';', ..] => Kind::Semicolon,
+        [b':', ..] => Kind::Colon,
+        [b'?', ..] => Kind::Question,
+        [b'~', ..] => Kind::Tilde,
+        [b'.', b'.', b'.', ..] => Kind::Ellipsis,
+        [b'.', ..] => Kind::Dot,
+        [b'#', b'#', ..] => Kind::HashHash,
+        [b'#', ..] => Kind::Hash,
+        [b'+', b'+', ..] => Kind::PlusPlus,
+        [b'+', b'=', ..] => Kind::PlusEq,
+        [b'+', ..] => Kind::Plus,
+        [b'-', b'>', ..] => Kind::Arrow,
+        [b'-', b'-', ..] => Kind::MinusMinus,
+        [b'-', b'=', ..] => Kind::MinusEq,
+        [b'-', ..] => Kind::Minus,
+        [b'*', b'=', ..] => Kind::StarEq,
+        [b'*', ..] => Kind::Star,
+        [b'/', b'=', ..] => Kind::SlashEq,
+        [b'/', ..] => Kind::Slash,
+        [b'%', b'=', ..] => Kind::PercentEq,
+        [b'%', ..] => Kind::Percent,
+        [b'&', b'&', ..] => Kind::AmpAmp,
+        [b'&', b'=', ..] => Kind::AmpEq,
+        [b'&', ..] => Kind::Amp,
+        [b'|', b'|', ..] => Kind::PipePipe,
+        [b'|', b'=', ..] => Kind::PipeEq,
+        [b'|', ..] => Kind::Pipe,
+        [b'^', b'=', ..] => Kind::CaretEq,
+        [b'^', ..] => Kind::Caret,
+        [b'!', b'=', ..] => Kind::BangEq,
+        [b'!', ..] => Kind::Bang,
+        [b'=', b'=', ..] => Kind::EqEq,
+        [b'=', ..] => Kind::Eq,
+        [b'<', b'<', b'=', ..] => Kind::ShlEq,
+        [b'<', b'<', ..] => Kind::Shl,
+        [b'<', b'=', ..] => Kind::LessEq,
+        [b'<', ..] => Kind::Less,
+        [b'>', b'>', b'=', ..] => Kind::ShrEq,
+        [b'>', b'>', ..] => Kind::Shr,
+        [b'>', b'=', ..] => Kind::GreaterEq,
+        [b'>', ..] => Kind::Greater,
+        _ => return (Kind::Stray, 1),
+    };
+    (kind, kind.spelling().len())
+}

@@ -1,0 +1,166 @@
+//! What the caller may choose about one compilation.
+
+use std::path::PathBuf;
+
+use svc_ir::Arch;
+
+use crate::diagnostics::Warnings;
+
+/// The edition of C. Later features stay available in earlier editions, as with gcc; the edition decides
+/// `__STDC_VERSION__` and the few rules on which the editions disagree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standard {
+    C89,
+    C99,
+    C11,
+    C17,
+    C23,
+}
+
+/// A `-D` or `-U` option. They apply in order.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MacroOption {
+    /// `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
+    Define(String),
+    Undefine(String),
+}
+
+/// The settings of one compilation. Start from [`Options::new`].
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub arch: Arch,
+    /// `-iquote`: searched for `"name"` only.
+    pub quote_dirs: Vec<PathBuf>,
+    /// `-I`.
+    pub include_dirs: Vec<PathBuf>,
+    /// `-isystem`: headers found here give no warnings.
+    pub system_dirs: Vec<PathBuf>,
+    /// `-idirafter`: searched last.
+    pub after_dirs: Vec<PathBuf>,
+    /// Cleared by `-nostdinc`.
+    pub standard_includes: bool,
+    /// Whether `#include` and `#embed` may read files at all. A host that compiles untrusted source clears it.
+    pub file_access: bool,
+    /// Where a native target's `usr/include` is, if not in the usual place.
+    pub sysroot: Option<PathBuf>,
+    /// Headers that exist only in memory, by name. They are searched before any `-I` folder.
+    pub headers: Vec<(String, String)>,
+    /// Supplies the headers of the VM's C library.
+    pub vm_headers: fn(&str) -> Option<&'static str>,
+    pub macros: Vec<MacroOption>,
+    /// `-include`.
+    pub forced_includes: Vec<PathBuf>,
+    pub standard: Standard,
+    /// `-std=cNN` rather than `-std=gnuNN`: defines `__STRICT_ANSI__` and, before C23, reads trigraphs.
+    pub strict: bool,
+    pub warnings: Warnings,
+    /// `-fwrapv`: signed arithmetic wraps.
+    pub wrapv: bool,
+    /// `-fcommon`: tentative definitions merge across files.
+    pub common: bool,
+    /// `-fvisibility=hidden`.
+    pub hidden: bool,
+    /// `-fPIC`, for the macros that announce it.
+    pub pic: bool,
+    /// `-fsigned-char` or `-funsigned-char`; otherwise the target decides.
+    pub signed_char: Option<bool>,
+    /// `-fgnu89-inline`.
+    pub gnu89_inline: bool,
+    /// `-fshort-enums`.
+    pub short_enums: bool,
+    /// Cleared by `-fno-builtin` and `-ffreestanding`: a call to `fabs` is then just a call.
+    pub builtins: bool,
+    /// Cleared by `-ffreestanding`.
+    pub hosted: bool,
+    /// The input is assembly (`.S`), so that a `#` line which is no directive is kept.
+    pub assembly: bool,
+}
+
+impl Options {
+    /// The defaults: GNU C17 with the everyday parts of C23.
+    pub fn new(arch: Arch) -> Self {
+        Self {
+            arch,
+            quote_dirs: Vec::new(),
+            include_dirs: Vec::new(),
+            system_dirs: Vec::new(),
+            after_dirs: Vec::new(),
+            standard_includes: true,
+            file_access: true,
+            sysroot: None,
+            headers: Vec::new(),
+            vm_headers: |_| None,
+            macros: Vec::new(),
+            forced_includes: Vec::new(),
+            standard: Standard::C17,
+            strict: false,
+            warnings: Warnings::default(),
+            wrapv: false,
+            common: false,
+            hidden: false,
+            pic: false,
+            signed_char: None,
+            gnu89_inline: false,
+            short_enums: false,
+            builtins: true,
+            hosted: true,
+            assembly: false,
+        }
+    }
+
+    /// Applies one `-w`, `-W…`, `-f…`, `-std=…`, `-ansi` or `-nostdinc` flag, spelled as gcc spells it.
+    /// Returns `false`, and changes nothing, if the front end does not know the flag.
+    pub fn apply_flag(&mut self, flag: &str) -> bool {
+        match flag {
+            "-ansi" => return self.set_standard("c89"),
+            "-nostdinc" => self.standard_includes = false,
+            "-fwrapv" | "-fno-strict-overflow" => self.wrapv = true,
+            "-fno-wrapv" | "-fstrict-overflow" => self.wrapv = false,
+            "-fcommon" => self.common = true,
+            "-fno-common" => self.common = false,
+            "-fvisibility=hidden" | "-fvisibility=internal" => self.hidden = true,
+            "-fvisibility=default" | "-fvisibility=protected" => self.hidden = false,
+            "-fPIC" | "-fpic" => self.pic = true,
+            "-fno-PIC" | "-fno-pic" => self.pic = false,
+            "-fsigned-char" | "-fno-unsigned-char" => self.signed_char = Some(true),
+            "-funsigned-char" | "-fno-signed-char" => self.signed_char = Some(false),
+            "-fgnu89-inline" => self.gnu89_inline = true,
+            "-fno-gnu89-inline" => self.gnu89_inline = false,
+            "-fshort-enums" => self.short_enums = true,
+            "-fno-short-enums" => self.short_enums = false,
+            "-fbuiltin" => self.builtins = true,
+            "-fno-builtin" => self.builtins = false,
+            "-ffreestanding" => (self.hosted, self.builtins) = (false, false),
+            _ if flag.starts_with("-fno-builtin-") => self.builtins = false,
+            _ => match flag.strip_prefix("-std=") {
+                Some(name) => return self.set_standard(name),
+                None => return self.warnings.apply_flag(flag),
+            },
+        }
+        true
+    }
+
+    fn set_standard(&mut self, name: &str) -> bool {
+        let Some(year) = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix)) else {
+            return false;
+        };
+        self.standard = match year {
+            "89" | "90" | "1990" | "199409" => Standard::C89,
+            "99" | "9x" | "1999" => Standard::C99,
+            "11" | "1x" | "2011" => Standard::C11,
+            "17" | "18" | "2017" | "2018" => Standard::C17,
+            "23" | "2x" | "2024" => Standard::C23,
+            _ => return false,
+        };
+        self.strict = !name.starts_with("gnu");
+        true
+    }
+
+    pub(crate) fn char_is_signed(&self) -> bool {
+        self.signed_char.unwrap_or(self.arch != Arch::Riscv64)
+    }
+
+    pub(crate) fn uses_gnu89_inline(&self) -> bool {
+        self.gnu89_inline || self.standard == Standard::C89
+    }
+}

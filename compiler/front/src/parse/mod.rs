@@ -1,0 +1,393 @@
+//! The parser: recursive descent from tokens to the AST, one file-scope item at a time.
+//!
+//! It knows which names are typedefs, and nothing else about meaning. After an error it drops the declaration
+//! or statement at fault and goes on with the next.
+
+mod attribute;
+mod declaration;
+mod declarator;
+mod expr;
+mod specifiers;
+mod stmt;
+
+use bumpalo::Bump;
+
+use crate::ast::{Item, Name};
+use crate::context::Context;
+use crate::limits;
+use crate::names::{Keyword, Symbol};
+use crate::options::Standard;
+use crate::preprocess::{Event, Pack, Pragma, Tokens};
+use crate::scope::Scopes;
+use crate::source::Pos;
+use crate::token::{Kind, Token};
+
+/// A syntax error, which has been reported.
+pub struct Failed;
+
+type Parsed<T> = Result<T, Failed>;
+
+/// Nesting and chains draw on one budget of tree depth, in which a chain's link costs 1.
+const NESTING_COST: u32 = limits::CHAIN / limits::NESTING;
+/// Leaves room for the function, statement and initializer that hold nesting up to the limit.
+const DEPTH_BUDGET: u32 = limits::CHAIN + 8 * NESTING_COST;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum NameKind {
+    Typedef,
+    Other,
+}
+
+/// What the parser remembers from one item to the next.
+pub struct State {
+    names: Scopes<NameKind>,
+    pack: Option<u32>,
+    saved_packs: Vec<Option<u32>>,
+    /// The names in code that was dropped, which may have been declared there.
+    pub dropped_names: Vec<Symbol>,
+}
+
+impl State {
+    pub fn new(predeclared_types: impl Iterator<Item = Symbol>) -> Self {
+        let mut names = Scopes::new();
+        predeclared_types.for_each(|name| names.bind(name, NameKind::Typedef));
+        Self { names, pack: None, saved_packs: Vec::new(), dropped_names: Vec::new() }
+    }
+}
+
+/// How far a [`Tokens`] has been read.
+#[derive(Clone, Copy, Default)]
+pub struct Cursor {
+    token: usize,
+    event: usize,
+}
+
+pub struct Parser<'a, 'p> {
+    cx: &'p mut Context,
+    state: &'p mut State,
+    arena: &'a Bump,
+    tokens: &'a [Token],
+    events: &'a [(usize, Event)],
+    pub cursor: Cursor,
+    depth: u32,
+    /// The greatest depth reached in the operand being read.
+    deepest: u32,
+}
+
+impl<'a, 'p> Parser<'a, 'p> {
+    pub fn new(cx: &'p mut Context, state: &'p mut State, arena: &'a Bump, input: &'a Tokens, cursor: Cursor) -> Self {
+        Self { cx, state, arena, tokens: &input.tokens, events: &input.events, cursor, depth: 0, deepest: 0 }
+    }
+
+    /// The next file-scope item that has no syntax error, or `None` at the end.
+    pub fn next_item(&mut self) -> Option<Item<'a>> {
+        loop {
+            if let Some(pragma) = self.next_pragma() {
+                return Some(Item::Pragma(pragma));
+            }
+            if self.at(Kind::End) || self.cx.reporter.is_stopped() {
+                return None;
+            }
+            if !self.eat(Kind::Semicolon)
+                && let Some(item) = self.recovering(Self::external_declaration)
+            {
+                return Some(item);
+            }
+        }
+    }
+
+    /// The next pragma for the checker among those already passed. `#pragma pack` is obeyed here.
+    fn next_pragma(&mut self) -> Option<Pragma> {
+        while let Some((_, event)) =
+            self.events.get(self.cursor.event).filter(|(before, _)| *before <= self.cursor.token)
+        {
+            self.cursor.event += 1;
+            let state = &mut *self.state;
+            match *event {
+                Event::Pragma(_, Some(Pragma::Pack(Pack::Set(limit)))) => state.pack = limit,
+                Event::Pragma(_, Some(Pragma::Pack(Pack::Push(limit)))) => {
+                    state.saved_packs.push(state.pack);
+                    state.pack = limit.or(state.pack).filter(|&limit| limit != 0);
+                }
+                Event::Pragma(_, Some(Pragma::Pack(Pack::Pop))) => {
+                    state.pack = state.saved_packs.pop().unwrap_or(state.pack)
+                }
+                Event::Pragma(_, Some(pragma)) => return Some(pragma),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// The `#pragma pack` in force here, in the middle of an item.
+    fn current_pack(&mut self) -> Option<u32> {
+        let (start, saved) = (self.cursor.event, (self.state.pack, self.state.saved_packs.clone()));
+        while self.next_pragma().is_some() {}
+        let pack = self.state.pack;
+        (self.cursor.event, (self.state.pack, self.state.saved_packs)) = (start, saved);
+        pack
+    }
+
+    /// Runs `parse`; if it fails, skips the declaration or statement that it began to read.
+    fn recovering<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Option<T> {
+        let (start, scopes, depth) = (self.cursor.token, self.state.names.depth(), self.depth);
+        let result = parse(self).ok();
+        if result.is_none() && !self.cx.reporter.is_stopped() {
+            self.state.names.leave_until(scopes);
+            self.depth = depth;
+            self.skip_construct(start);
+            let dropped = self.tokens[start..self.cursor.token].iter().filter(|token| token.kind == Kind::Identifier);
+            self.state.dropped_names.extend(dropped.map(|token| token.text));
+        }
+        result
+    }
+
+    /// Moves past the first `;` or `}`, at or after the error, that ends what began at `start`.
+    fn skip_construct(&mut self, start: usize) {
+        let error = std::mem::replace(&mut self.cursor.token, start);
+        let is_loop = self.keyword() == Some(Keyword::For);
+        let (mut braces, mut parens) = (0u32, 0u32);
+        while !self.at(Kind::End) {
+            let is_past_error = self.cursor.token >= error;
+            if self.at(Kind::CloseBrace) && braces == 0 && self.cursor.token > start {
+                return;
+            }
+            let kind = self.advance().kind;
+            match kind {
+                Kind::OpenBrace => (braces, parens) = (braces + 1, 0),
+                Kind::CloseBrace => braces = braces.saturating_sub(1),
+                Kind::OpenParen => parens += 1,
+                Kind::CloseParen => parens = parens.saturating_sub(1),
+                _ => {}
+            }
+            let ends = match kind {
+                Kind::Semicolon => !is_loop || parens == 0,
+                Kind::CloseBrace => self.peek().has(Token::LINE_START),
+                _ => false,
+            };
+            if ends && is_past_error && braces == 0 && self.keyword() != Some(Keyword::Else) {
+                return;
+            }
+        }
+    }
+
+    fn peek(&self) -> Token {
+        self.tokens[self.cursor.token]
+    }
+
+    fn peek_at(&self, distance: usize) -> Token {
+        self.tokens[(self.cursor.token + distance).min(self.tokens.len() - 1)]
+    }
+
+    fn at(&self, kind: Kind) -> bool {
+        self.peek().kind == kind
+    }
+
+    fn advance(&mut self) -> Token {
+        let token = self.peek();
+        self.cursor.token += usize::from(token.kind != Kind::End);
+        token
+    }
+
+    fn eat(&mut self, kind: Kind) -> bool {
+        let is_there = self.at(kind);
+        self.cursor.token += usize::from(is_there);
+        is_there
+    }
+
+    fn eat_keyword(&mut self, keyword: Keyword) -> bool {
+        let is_there = self.keyword() == Some(keyword);
+        self.cursor.token += usize::from(is_there);
+        is_there
+    }
+
+    fn expect(&mut self, kind: Kind) -> Parsed<Token> {
+        if self.at(kind) { Ok(self.advance()) } else { self.expected(&format!("'{}'", kind.spelling())) }
+    }
+
+    /// A `;` that is missing at the end of a line is reported there, and taken as read.
+    fn expect_semicolon(&mut self) -> Parsed<()> {
+        if self.eat(Kind::Semicolon) {
+            return Ok(());
+        }
+        let next = self.peek();
+        let could_start_item = matches!(next.kind, Kind::Identifier | Kind::End) && next.has(Token::LINE_START);
+        if !could_start_item && next.kind != Kind::CloseBrace {
+            return self.expected("';'");
+        }
+        let pos = self.cx.sources.after_token(self.tokens[self.cursor.token - 1].pos);
+        self.cx.error(pos, format!("expected ';' before {}", next.describe(&self.cx.names)));
+        Ok(())
+    }
+
+    #[cold]
+    fn expected<T>(&mut self, wanted: &str) -> Parsed<T> {
+        let found = self.peek();
+        let spelling = found.spelling(&self.cx.names);
+        let message = match (found.kind, spelling.iter().find(|byte| matches!(byte, b'"' | b'\''))) {
+            (Kind::Stray, Some(b'"')) => "unterminated string literal: the closing \" is missing".to_owned(),
+            (Kind::Stray, Some(_)) => "unterminated character constant: the closing ' is missing".to_owned(),
+            (Kind::Stray, None) => describe_stray(spelling),
+            _ => format!("expected {wanted}, found {}", found.describe(&self.cx.names)),
+        };
+        let last = self.cursor.token.checked_sub(1).filter(|_| found.kind == Kind::End);
+        self.fail(last.map_or(found.pos, |last| self.tokens[last].pos), message)
+    }
+
+    #[cold]
+    fn fail<T>(&mut self, pos: Pos, message: impl Into<String>) -> Parsed<T> {
+        self.cx.error(pos, message);
+        Err(Failed)
+    }
+
+    fn keyword(&self) -> Option<Keyword> {
+        self.keyword_at(0)
+    }
+
+    #[inline]
+    fn keyword_at(&self, distance: usize) -> Option<Keyword> {
+        let token = self.peek_at(distance);
+        if token.kind != Kind::Identifier || token.text > Symbol::TYPEOF_UNQUAL {
+            return None;
+        }
+        token.text.keyword().or_else(|| self.contextual_keyword(token.text, self.peek_at(distance + 1)))
+    }
+
+    /// Older programs use the newer keywords as names, so these count only where they fit and are not declared.
+    fn contextual_keyword(&self, name: Symbol, next: Token) -> Option<Keyword> {
+        let options = &self.cx.options;
+        let (before_paren, before_word) = (next.kind == Kind::OpenParen, next.kind == Kind::Identifier);
+        let (keyword, fits) = match name {
+            Symbol::INLINE => (Keyword::Inline, !options.strict || options.standard > Standard::C89),
+            Symbol::RESTRICT => (Keyword::Restrict, options.standard > Standard::C89),
+            Symbol::ASM => (Keyword::Asm, before_paren || before_word),
+            Symbol::ALIGNAS => (Keyword::Alignas, before_paren),
+            Symbol::ALIGNOF => (Keyword::Alignof, before_paren),
+            Symbol::STATIC_ASSERT => (Keyword::StaticAssert, before_paren),
+            Symbol::TYPEOF => (Keyword::Typeof, before_paren),
+            Symbol::TYPEOF_UNQUAL => (Keyword::TypeofUnqual, before_paren),
+            Symbol::CONSTEXPR => (Keyword::Constexpr, before_word),
+            Symbol::THREAD_LOCAL => (Keyword::ThreadLocal, before_word),
+            _ => return None,
+        };
+        (fits && self.state.names.get(name).is_none()).then_some(keyword)
+    }
+
+    /// Whether the next token can be the name of something.
+    fn at_name(&self) -> bool {
+        let token = self.peek();
+        let is_reserved = matches!(token.text, Symbol::INLINE | Symbol::RESTRICT) && self.keyword().is_some();
+        token.kind == Kind::Identifier && token.text.keyword().is_none() && !is_reserved
+    }
+
+    fn name(&mut self) -> Parsed<Name> {
+        if self.at_name() { Ok(self.take_name()) } else { self.expected("a name") }
+    }
+
+    fn take_name(&mut self) -> Name {
+        let token = self.advance();
+        Name { symbol: token.text, pos: token.pos }
+    }
+
+    fn is_typedef(&self, token: Token) -> bool {
+        token.kind == Kind::Identifier && self.state.names.get(token.text) == Some(NameKind::Typedef)
+    }
+
+    /// One or more adjacent string literals.
+    fn strings(&mut self) -> Parsed<&'a [Token]> {
+        let start = self.cursor.token;
+        while self.eat(Kind::String) {}
+        if self.cursor.token == start {
+            self.expected("a string literal")
+        } else {
+            Ok(&self.tokens[start..self.cursor.token])
+        }
+    }
+
+    fn in_scope<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.state.names.enter();
+        let result = parse(self)?;
+        self.state.names.leave();
+        Ok(result)
+    }
+
+    fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.deeper(NESTING_COST, parse)
+    }
+
+    #[inline]
+    fn deeper<T>(&mut self, cost: u32, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.depth += cost;
+        self.reach(self.depth, cost)?;
+        let result = parse(self)?;
+        self.depth -= cost;
+        Ok(result)
+    }
+
+    /// Notes that the tree has become `depth` deep by a step of `cost`.
+    fn reach(&mut self, depth: u32, cost: u32) -> Parsed<()> {
+        self.deepest = self.deepest.max(depth);
+        if depth > DEPTH_BUDGET { self.too_deep(cost) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_deep(&mut self, cost: u32) -> Parsed<()> {
+        let message = match cost {
+            NESTING_COST => format!("this is nested more than {} deep", limits::NESTING),
+            _ => format!("this chain of operators has more than {} links", limits::CHAIN),
+        };
+        self.cx.fatal(self.peek().pos, message);
+        Err(Failed)
+    }
+
+    /// Parses `( inner )`.
+    fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.expect(Kind::OpenParen)?;
+        let result = self.nested(inner)?;
+        self.expect(Kind::CloseParen)?;
+        Ok(result)
+    }
+
+    /// Parses `item, item, …`, at least one.
+    fn separated<T: Copy>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+        let mut items = self.list();
+        loop {
+            items.push(item(self)?);
+            if !self.eat(Kind::Comma) {
+                return Ok(items.into_bump_slice());
+            }
+        }
+    }
+
+    /// Parses `{ item, item, … }`, which may be empty or end in a comma.
+    fn braced_list<T: Copy>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+        self.expect(Kind::OpenBrace)?;
+        let mut items = self.list();
+        while !self.at(Kind::CloseBrace) {
+            items.push(self.nested(&mut item)?);
+            if !self.eat(Kind::Comma) && !self.at(Kind::CloseBrace) {
+                return self.expected("',' or '}'");
+            }
+        }
+        self.advance();
+        Ok(items.into_bump_slice())
+    }
+
+    fn list<T>(&self) -> List<'a, T> {
+        List::new_in(self.arena)
+    }
+
+    fn alloc<T>(&self, node: T) -> &'a T {
+        self.arena.alloc(node)
+    }
+}
+
+type List<'a, T> = bumpalo::collections::Vec<'a, T>;
+
+fn describe_stray(spelling: &[u8]) -> String {
+    match str::from_utf8(spelling).ok().and_then(|text| text.chars().next()) {
+        Some(character) if character.is_ascii_graphic() => format!("stray '{character}' in the program"),
+        Some(character) => format!("stray character U+{:04X} in the program", u32::from(character)),
+        None => format!("stray byte 0x{:02x}: outside comments and literals, source must be UTF-8", spelling[0]),
+    }
+}

@@ -1,0 +1,150 @@
+//! The macros whose value is computed: `__LINE__` and its kin, the `__has_…` queries, and `_Pragma`.
+
+use std::rc::Rc;
+
+use jiff::Timestamp;
+
+use super::Preprocessor;
+use super::macros::{Form, Macro, Macros};
+use crate::ast::without_underscores;
+use crate::context::Context;
+use crate::source::Pos;
+use crate::token::{Kind, Token};
+use crate::{check, limits, literal};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BuiltinMacro {
+    File,
+    FileName,
+    BaseFile,
+    Line,
+    Counter,
+    IncludeLevel,
+    /// The time of the build, in this format.
+    Time(&'static str),
+    Pragma,
+    Query(Query),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Query {
+    Include,
+    IncludeNext,
+    Embed,
+    Attribute,
+    StandardAttribute,
+    Builtin,
+    Feature,
+}
+
+const BUILTIN_MACROS: [(&str, BuiltinMacro); 18] = [
+    ("__FILE__", BuiltinMacro::File),
+    ("__FILE_NAME__", BuiltinMacro::FileName),
+    ("__BASE_FILE__", BuiltinMacro::BaseFile),
+    ("__LINE__", BuiltinMacro::Line),
+    ("__COUNTER__", BuiltinMacro::Counter),
+    ("__INCLUDE_LEVEL__", BuiltinMacro::IncludeLevel),
+    ("__DATE__", BuiltinMacro::Time("%b %e %Y")),
+    ("__TIME__", BuiltinMacro::Time("%H:%M:%S")),
+    ("__TIMESTAMP__", BuiltinMacro::Time("%a %b %e %H:%M:%S %Y")),
+    ("_Pragma", BuiltinMacro::Pragma),
+    ("__has_include", BuiltinMacro::Query(Query::Include)),
+    ("__has_include_next", BuiltinMacro::Query(Query::IncludeNext)),
+    ("__has_embed", BuiltinMacro::Query(Query::Embed)),
+    ("__has_attribute", BuiltinMacro::Query(Query::Attribute)),
+    ("__has_c_attribute", BuiltinMacro::Query(Query::StandardAttribute)),
+    ("__has_builtin", BuiltinMacro::Query(Query::Builtin)),
+    ("__has_feature", BuiltinMacro::Query(Query::Feature)),
+    ("__has_extension", BuiltinMacro::Query(Query::Feature)),
+];
+
+const FEATURES: [&str; 6] =
+    ["c_alignas", "c_alignof", "c_atomic", "c_generic_selections", "c_static_assert", "c_thread_local"];
+
+pub fn define_all(macros: &mut Macros, cx: &mut Context) {
+    for (name, builtin) in BUILTIN_MACROS {
+        let definition = Macro::new(Pos::NONE, Form::Builtin(builtin), Vec::new());
+        macros.set(cx.names.intern(name.as_bytes()), Some(Rc::new(definition)));
+    }
+}
+
+/// Now, unless `SOURCE_DATE_EPOCH` fixes the time for a reproducible build.
+fn build_time() -> Timestamp {
+    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
+    fixed.and_then(|seconds| Timestamp::from_second(seconds).ok()).unwrap_or_else(Timestamp::now)
+}
+
+impl Preprocessor<'_> {
+    /// Leaves the macro's value pending. Returns `false` if the name is to stay as it is for now.
+    pub(super) fn expand_builtin(&mut self, builtin: BuiltinMacro, name: Token) -> bool {
+        let string = |text: &str| (Kind::String, literal::quote(text.as_bytes()));
+        let number = |value: u32| (Kind::Number, value.to_string().into_bytes());
+        let (file, line) = self.cx.sources.line_of(name.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let (kind, spelling) = match builtin {
+            BuiltinMacro::File => string(file),
+            BuiltinMacro::FileName => string(file.rsplit('/').next().unwrap_or(file)),
+            BuiltinMacro::BaseFile => string(&self.env.base_file),
+            BuiltinMacro::Line => number(line),
+            BuiltinMacro::Counter => {
+                self.env.counter += 1;
+                number(self.env.counter - 1)
+            }
+            BuiltinMacro::IncludeLevel => number(self.includers.len() as u32),
+            BuiltinMacro::Time(format) => string(&build_time().strftime(format).to_string()),
+            // In an argument the pragma waits, to take effect where the argument is used.
+            BuiltinMacro::Pragma if self.argument_depth > 0 || self.file.lexer.in_directive => return false,
+            BuiltinMacro::Pragma => {
+                self.with_operand(name, |this| this.pragma_operator(name));
+                return true;
+            }
+            BuiltinMacro::Query(query) => number(self.with_operand(name, |this| this.answer(query)).unwrap_or(0)),
+        };
+        let token = self.new_token(kind, &spelling, name.pos);
+        self.pending.push(Token { flags: name.flags, ..token });
+        true
+    }
+
+    /// Reads the `(` after `name`, and then the operand, which nests as a macro's argument does.
+    fn with_operand<T>(&mut self, name: Token, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        self.expect_raw(Kind::OpenParen, "'('")?;
+        if self.argument_depth == limits::NESTING {
+            self.stop(name.pos, format!("macro arguments are nested more than {} deep", limits::NESTING));
+            return None;
+        }
+        self.argument_depth += 1;
+        let result = read(self);
+        self.argument_depth -= 1;
+        result
+    }
+
+    fn answer(&mut self, query: Query) -> Option<u32> {
+        match query {
+            Query::Embed => self.has_embed(),
+            Query::Include | Query::IncludeNext => {
+                let wanted = self.header_name()?;
+                self.expect_raw(Kind::CloseParen, "')'")?;
+                Some(self.find_header(&wanted, query == Query::IncludeNext).is_some().into())
+            }
+            Query::Builtin => Some(check::is_builtin(&self.queried_name()?.1).into()),
+            Query::Feature => Some(FEATURES.contains(&without_underscores(&self.queried_name()?.1)).into()),
+            Query::Attribute | Query::StandardAttribute => {
+                let (vendor, name) = self.queried_name()?;
+                let name = without_underscores(&name);
+                Some(match (vendor.as_deref().map(without_underscores), query) {
+                    (None, Query::StandardAttribute) => check::standard_attribute_date(name).unwrap_or(0),
+                    (None | Some("gnu"), _) => check::is_supported_attribute(name).into(),
+                    (Some(_), _) => 0,
+                })
+            }
+        }
+    }
+
+    /// Reads `name)` or `vendor::name)`.
+    fn queried_name(&mut self) -> Option<(Option<String>, String)> {
+        let tokens = self.parenthesized_tokens()?;
+        let mut names =
+            tokens.iter().filter(|token| token.kind == Kind::Identifier).map(|token| self.cx.text(token.text));
+        let name = names.next_back().unwrap_or_default();
+        Some((names.next(), name))
+    }
+}

@@ -1,0 +1,100 @@
+//! `#embed` and `__has_embed` (C23 6.10.4).
+
+use super::Preprocessor;
+use super::include::HeaderName;
+use crate::ast::without_underscores;
+use crate::limits;
+use crate::names::Symbol;
+use crate::token::{Kind, Token};
+
+/// Each byte becomes a number and a comma.
+const MOST_BYTES: usize = limits::OUTPUT_TOKENS / 2;
+
+#[derive(Default)]
+struct Parameters {
+    limit: Option<usize>,
+    prefix: Vec<Token>,
+    suffix: Vec<Token>,
+    if_empty: Vec<Token>,
+    unknown: Option<Token>,
+}
+
+impl Preprocessor<'_> {
+    /// The tokens that the rest of an `#embed` line stands for.
+    pub(super) fn embed(&mut self) -> Option<Vec<Token>> {
+        let (wanted, parameters) = self.embed_operands(Kind::End)?;
+        if let Some(name) = parameters.unknown {
+            self.cx.error(name.pos, format!("unknown #embed parameter '{}'", self.cx.text(name.text)));
+            return None;
+        }
+        let Some(bytes) = self.find_resource(&wanted, parameters.limit.unwrap_or(usize::MAX).min(MOST_BYTES)) else {
+            self.stop(wanted.pos, format!("cannot find the file '{}'", wanted.name));
+            return None;
+        };
+        if bytes.len() == MOST_BYTES {
+            self.stop(wanted.pos, format!("an embedded file must be smaller than {MOST_BYTES} bytes"));
+            return None;
+        }
+        if bytes.is_empty() {
+            return Some(parameters.if_empty);
+        }
+        let numbers: Vec<Token> =
+            (0..=255).map(|byte| self.new_token(Kind::Number, byte.to_string().as_bytes(), wanted.pos)).collect();
+        let comma = Token::new(Kind::Comma, Symbol::default(), wanted.pos);
+        let mut tokens = parameters.prefix;
+        tokens.extend(bytes.iter().flat_map(|&byte| [comma, numbers[usize::from(byte)]]).skip(1));
+        tokens.extend(parameters.suffix);
+        tokens[0].flags |= Token::LINE_START | Token::SPACE;
+        Some(tokens)
+    }
+
+    /// Reads the operands of `__has_embed` and its `)`. Gives 0 for no, 1 for yes and 2 for an empty file.
+    pub(super) fn has_embed(&mut self) -> Option<u32> {
+        let (wanted, parameters) = self.embed_operands(Kind::CloseParen)?;
+        let bytes = self.find_resource(&wanted, parameters.limit.unwrap_or(1).min(1));
+        Some(bytes.filter(|_| parameters.unknown.is_none()).map_or(0, |bytes| if bytes.is_empty() { 2 } else { 1 }))
+    }
+
+    fn embed_operands(&mut self, end: Kind) -> Option<(HeaderName, Parameters)> {
+        let wanted = self.header_name()?;
+        let mut parameters = Parameters::default();
+        loop {
+            let name = self.next_expanded();
+            if name.kind == end {
+                return Some((wanted, parameters));
+            }
+            self.require(name, Kind::Identifier, "an #embed parameter")?;
+            let mut open = self.next_expanded();
+            // A vendor's parameter, such as `gnu::offset`.
+            while matches!(open.kind, Kind::Colon | Kind::Identifier) {
+                open = self.next_expanded();
+            }
+            self.require(open, Kind::OpenParen, "'('")?;
+            match without_underscores(&self.cx.text(name.text)) {
+                "limit" => match usize::try_from(self.constant_until(Kind::CloseParen, "')'")?) {
+                    Ok(limit) => parameters.limit = Some(limit),
+                    Err(_) => _ = self.cx.error(name.pos, "the limit of #embed is negative"),
+                },
+                "prefix" => parameters.prefix = self.parenthesized_tokens()?,
+                "suffix" => parameters.suffix = self.parenthesized_tokens()?,
+                "if_empty" => parameters.if_empty = self.parenthesized_tokens()?,
+                _ => parameters.unknown = self.parenthesized_tokens().and(Some(name)),
+            }
+        }
+    }
+
+    /// Reads up to the `)` that matches a `(` already read, without expanding.
+    pub(super) fn parenthesized_tokens(&mut self) -> Option<Vec<Token>> {
+        let (mut tokens, mut depth) = (Vec::new(), 0u32);
+        loop {
+            let token = self.next_raw();
+            match token.kind {
+                Kind::OpenParen => depth += 1,
+                Kind::CloseParen if depth > 0 => depth -= 1,
+                Kind::CloseParen | Kind::End => return self.require(token, Kind::CloseParen, "')'").map(|_| tokens),
+                _ => {}
+            }
+            tokens.push(token);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The headers that belong to the compiler, built into it.
+
+macro_rules! headers {
+    ($($name:literal)*) => {
+        /// The text of the header called `name`.
+        pub fn get(name: &str) -> Option<&'static str> {
+            match name {
+                $($name => Some(include_str!(concat!("../../include/", $name))),)*
+                _ => None,
+            }
+        }
+    };
+}
+
+headers! {
+    "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h" "stddef.h"
+    "stdnoreturn.h" "tgmath.h"
+}

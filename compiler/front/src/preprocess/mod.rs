@@ -1,0 +1,262 @@
+//! The preprocessor (C17 6.10): obeys directives and expands macros, giving the tokens that the parser reads.
+//!
+//! Tokens come from a stack of open files, unless macro expansion has left some on the `pending` stack.
+//! There are no hide sets: a macro is switched off while its expansion is on that stack, and a use of its name
+//! that is read meanwhile is marked for good.
+
+mod builtin_macros;
+mod condition;
+mod directives;
+mod embed;
+mod expand;
+mod headers;
+mod include;
+mod macros;
+mod pragma;
+mod predefined;
+mod print;
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::context::Context;
+use crate::lexer::Lexer;
+use crate::limits;
+use crate::names::Symbol;
+use crate::source::Pos;
+use crate::token::{Kind, Token};
+use directives::Conditional;
+pub use include::{Dependency, read_file};
+use include::{Header, Includes};
+use macros::{Macro, Macros};
+pub use pragma::{Pack, Pragma};
+
+/// What outlives one input: the macros, and what is known about headers.
+pub struct Environment {
+    macros: Macros,
+    includes: Includes,
+    /// The definitions saved by `#pragma push_macro`.
+    saved_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
+    /// The next value of `__COUNTER__`.
+    counter: u32,
+    /// The name of the file given to the compiler.
+    base_file: Rc<str>,
+}
+
+impl Environment {
+    pub fn new(cx: &mut Context) -> Self {
+        let mut macros = Macros::new();
+        builtin_macros::define_all(&mut macros, cx);
+        let includes = Includes::new(&cx.options);
+        Self { macros, includes, saved_macros: FxHashMap::default(), counter: 0, base_file: Rc::from("") }
+    }
+
+    /// The files read so far, in order.
+    pub fn dependencies(&self) -> &[Dependency] {
+        &self.includes.dependencies
+    }
+}
+
+/// The result of preprocessing.
+#[derive(Default)]
+pub struct Tokens {
+    /// Ends with a [`Kind::End`] token.
+    pub tokens: Vec<Token>,
+    /// What came between tokens, each with the index of the token after it.
+    pub events: Vec<(usize, Event)>,
+}
+
+pub enum Event {
+    /// A file begins at this position.
+    Enter(Pos),
+    /// Reading goes on in the including file, at the end of the `#include` line.
+    Return(Pos),
+    /// A `#pragma` as written, and what it means to the later stages.
+    Pragma(Token, Option<Pragma>),
+}
+
+/// How much of a file's text could still be wrapped in one `#ifndef`, so that it need not be read twice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Guard {
+    NothingRead,
+    Inside(Symbol),
+    After(Symbol),
+    Absent,
+}
+
+struct OpenFile {
+    lexer: Lexer,
+    header: Rc<Header>,
+    guard: Guard,
+    conditionals: Vec<Conditional>,
+}
+
+pub struct Preprocessor<'a> {
+    cx: &'a mut Context,
+    env: &'a mut Environment,
+    file: OpenFile,
+    /// The files that include `file`, outermost first.
+    includers: Vec<OpenFile>,
+    /// Tokens to read before the file's, the next one last.
+    pending: Vec<Token>,
+    /// The macros being expanded, each with the height of `pending` at which its expansion ends.
+    active: Vec<(Rc<Macro>, usize)>,
+    /// White space that a macro's name leaves to the first token after it.
+    carried_flags: u8,
+    /// How many macro arguments are being expanded, one within another.
+    argument_depth: u32,
+    tokens_in_expansion: usize,
+    tokens_in_unit: usize,
+    output: Tokens,
+}
+
+/// Preprocesses a whole translation unit: the predefined macros, the `-include` files and then `text`.
+pub fn translation_unit(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>) -> Tokens {
+    env.base_file = Rc::from(name);
+    let mut output = Tokens::default();
+    output.tokens.reserve(text.len() / 6);
+    let prelude = [
+        ("<built-in>", predefined::target_macros(&cx.options)),
+        (include::COMMAND_LINE, predefined::command_line(&cx.options)),
+    ];
+    for (name, text) in prelude {
+        output = read(cx, env, name, text.into_bytes(), output);
+        output.tokens.pop();
+    }
+    read(cx, env, name, text, output)
+}
+
+/// Preprocesses `text` onto the end of `output`.
+pub fn read(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>, mut output: Tokens) -> Tokens {
+    let Some(file) = include::open_input(cx, name, text) else {
+        output.tokens.push(Token::end(Pos::NONE));
+        return output;
+    };
+    output.events.push((output.tokens.len(), Event::Enter(file.lexer.pos())));
+    let preprocessor = Preprocessor {
+        cx,
+        env,
+        file,
+        includers: Vec::new(),
+        pending: Vec::new(),
+        active: Vec::new(),
+        carried_flags: 0,
+        argument_depth: 0,
+        tokens_in_expansion: 0,
+        tokens_in_unit: 0,
+        output,
+    };
+    preprocessor.run()
+}
+
+impl Preprocessor<'_> {
+    fn run(mut self) -> Tokens {
+        loop {
+            if self.pending.is_empty() {
+                self.tokens_in_expansion = 0;
+            }
+            let token = self.next_expanded();
+            match token.kind {
+                Kind::End => {
+                    self.output.tokens.push(token);
+                    return self.output;
+                }
+                _ if self.output.tokens.len() < limits::OUTPUT_TOKENS => self.output.tokens.push(token),
+                _ => self.stop(token.pos, format!("the input has more than {} tokens", limits::OUTPUT_TOKENS)),
+            }
+        }
+    }
+
+    fn record(&mut self, event: Event) {
+        self.output.events.push((self.output.tokens.len(), event));
+    }
+
+    /// Reports a fatal error. Every token read from now on is the end.
+    fn stop(&mut self, pos: Pos, message: impl Into<String>) {
+        self.cx.fatal(pos, message);
+        self.pending.clear();
+    }
+
+    /// The next token, whether or not it names a macro.
+    #[inline]
+    fn next_raw(&mut self) -> Token {
+        while let Some((finished, _)) = self.active.pop_if(|(_, end)| *end >= self.pending.len()) {
+            finished.is_active.set(false);
+        }
+        let mut token = match self.pending.pop() {
+            Some(token) => self.painted(token),
+            None => self.next_in_file(),
+        };
+        token.flags |= std::mem::take(&mut self.carried_flags);
+        token
+    }
+
+    #[inline]
+    fn painted(&self, mut token: Token) -> Token {
+        if token.kind == Kind::Identifier && self.env.macros.get(token.text).is_some_and(|it| it.is_active.get()) {
+            token.flags |= Token::NO_EXPAND;
+        }
+        token
+    }
+
+    /// The next token of the open files, obeying the directives before it.
+    #[inline]
+    fn next_in_file(&mut self) -> Token {
+        loop {
+            if self.cx.reporter.is_stopped() {
+                return Token::end(Pos::NONE);
+            }
+            let token = self.file.lexer.next(self.cx);
+            match token.kind {
+                _ if self.file.lexer.in_directive => return token,
+                Kind::Hash if token.has(Token::LINE_START) => {
+                    self.directive(token);
+                    if let Some(produced) = self.pending.pop() {
+                        return produced;
+                    }
+                }
+                Kind::End if self.close_file() => {}
+                _ => {
+                    if !matches!(self.file.guard, Guard::Inside(_)) {
+                        self.file.guard = Guard::Absent;
+                    }
+                    return token;
+                }
+            }
+        }
+    }
+
+    /// Makes `tokens` the next ones to be read.
+    fn unread(&mut self, tokens: &[Token]) {
+        self.pending.extend(tokens.iter().rev());
+    }
+
+    /// Reads a token of the given kind, or reports that `wanted` is missing.
+    fn expect_raw(&mut self, kind: Kind, wanted: &str) -> Option<Token> {
+        let token = self.next_raw();
+        self.require(token, kind, wanted)
+    }
+
+    fn require(&mut self, token: Token, kind: Kind, wanted: &str) -> Option<Token> {
+        if token.kind == kind {
+            return Some(token);
+        }
+        self.unexpected(token, wanted);
+        None
+    }
+
+    /// Reports `token`, and leaves it to be read again.
+    fn unexpected(&mut self, token: Token, wanted: &str) {
+        let found = match token.kind {
+            Kind::End if self.file.lexer.in_directive => "the end of the line".to_owned(),
+            _ => token.describe(&self.cx.names),
+        };
+        self.cx.error(token.pos, format!("expected {wanted}, found {found}"));
+        self.pending.push(token);
+    }
+
+    fn new_token(&mut self, kind: Kind, spelling: &[u8], pos: Pos) -> Token {
+        Token::new(kind, self.cx.names.intern(spelling), pos)
+    }
+}

@@ -1,0 +1,73 @@
+//! Nested scopes of names. A look-up is one array access; leaving a scope restores what its names hid.
+
+use crate::names::{Symbol, SymbolMap};
+
+struct Binding<T> {
+    name: Symbol,
+    value: T,
+    /// The binding of the same name that this one hides.
+    hidden: Option<u32>,
+}
+
+pub struct Scopes<T> {
+    bindings: Vec<Binding<T>>,
+    visible: SymbolMap<u32>,
+    /// Where the bindings of each open scope begin.
+    starts: Vec<usize>,
+}
+
+impl<T: Copy> Scopes<T> {
+    pub fn new() -> Self {
+        Self { bindings: Vec::new(), visible: SymbolMap::new(), starts: Vec::new() }
+    }
+
+    pub fn enter(&mut self) {
+        self.starts.push(self.bindings.len());
+    }
+
+    pub fn leave(&mut self) {
+        let start = self.starts.pop().expect("each scope is left once");
+        for binding in self.bindings.drain(start..).rev() {
+            self.visible.replace(binding.name, binding.hidden);
+        }
+    }
+
+    /// How many scopes are open.
+    pub fn depth(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn leave_until(&mut self, depth: usize) {
+        while self.depth() > depth {
+            self.leave();
+        }
+    }
+
+    pub fn bind(&mut self, name: Symbol, value: T) {
+        let hidden = self.visible.replace(name, Some(self.bindings.len() as u32));
+        self.bindings.push(Binding { name, value, hidden });
+    }
+
+    pub fn get(&self, name: Symbol) -> Option<T> {
+        self.visible.get(name).map(|&index| self.bindings[index as usize].value)
+    }
+
+    /// What `name` means, if the innermost scope declares it.
+    pub fn get_innermost(&self, name: Symbol) -> Option<T> {
+        let index = *self.visible.get(name)? as usize;
+        (index >= self.innermost_start()).then(|| self.bindings[index].value)
+    }
+
+    /// The declarations of the innermost scope, in order.
+    pub fn innermost(&self) -> impl Iterator<Item = (Symbol, T)> {
+        self.bindings[self.innermost_start()..].iter().map(|binding| (binding.name, binding.value))
+    }
+
+    pub fn visible(&self) -> impl Iterator<Item = (Symbol, T)> {
+        self.visible.iter().map(|(name, &index)| (name, self.bindings[index as usize].value))
+    }
+
+    fn innermost_start(&self) -> usize {
+        self.starts.last().copied().unwrap_or(0)
+    }
+}
