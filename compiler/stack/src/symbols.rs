@@ -1,0 +1,201 @@
+//! Places a program's symbols: data gets addresses, and functions get numbers.
+
+use rustc_hash::FxHashMap;
+use svc_bytecode::{
+    self as bytecode, Export, ExportKind, FUNCTION_POINTER_BASE, Import, Layout, MAX_STATIC_END, NULL_PAGE_SIZE,
+};
+use svc_ir::{Body, Content, Data, Linkage, Module, Operand, Sym, Symbol, Table};
+
+use crate::builtin::Builtin;
+use crate::legalize::Callee;
+use crate::{Error, Options, UndefinedSymbol};
+
+/// Larger objects go last, so that the many small ones get short addresses.
+const SMALL_OBJECT: u64 = 1024;
+const MOST_UNDEFINED_REPORTED: usize = 20;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Place {
+    /// Nothing defines it, so its address is null.
+    Nowhere,
+    Data(u32),
+    Function {
+        number: u32,
+        callee: Callee,
+    },
+}
+
+pub(crate) struct Symbols {
+    places: Table<Sym, Place>,
+    imports: Vec<Import>,
+    /// Their wrappers are numbered after the program's own functions.
+    pub builtins: Vec<Builtin>,
+    /// In ascending order of address.
+    objects: Vec<Sym>,
+    layout: Layout,
+}
+
+impl Symbols {
+    pub fn new(module: &Module, options: &Options) -> Result<Symbols, Error> {
+        let places = module.symbols.table(Place::Nowhere);
+        let (imports, builtins, objects) = Default::default();
+        let mut symbols = Symbols { places, imports, builtins, objects, layout: Layout::default() };
+        symbols.place_data(module)?;
+        symbols.number_functions(module, options)?;
+        for (sym, _) in module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_))) {
+            symbols.places[sym] = symbols.places[module.resolve_alias(sym)].clone();
+        }
+        Ok(symbols)
+    }
+
+    pub fn place(&self, sym: Sym) -> &Place {
+        &self.places[sym]
+    }
+
+    pub fn address(&self, sym: Sym) -> i64 {
+        match self.places[sym] {
+            Place::Nowhere => 0,
+            Place::Data(address) => address.into(),
+            Place::Function { number, .. } => FUNCTION_POINTER_BASE as i64 + i64::from(number),
+        }
+    }
+
+    /// The function that a call with this operand goes to, if it is direct.
+    pub fn callee(&self, operand: Operand) -> Option<(u32, &Callee)> {
+        let Operand::Sym(sym, 0) = operand else { return None };
+        let Place::Function { number, callee } = &self.places[sym] else { return None };
+        Some((*number, callee))
+    }
+
+    fn place_data(&mut self, module: &Module) -> Result<(), Error> {
+        let defined = module.symbols.iter().filter(|(_, symbol)| symbol.is_defined());
+        let mut objects: Vec<(Sym, &Data)> =
+            defined.filter_map(|(sym, symbol)| Some((sym, symbol.as_data()?))).collect();
+        objects.sort_by_key(|(_, data)| (!data.read_only, data.size > SMALL_OBJECT, data.pieces.is_empty()));
+        let mut end = u64::from(NULL_PAGE_SIZE);
+        for (sym, data) in objects {
+            let address = end.next_multiple_of(data.align.max(1).into());
+            end = address.saturating_add(data.size);
+            if end > MAX_STATIC_END.into() {
+                return Err(Error::TooMuchData);
+            }
+            if data.read_only {
+                self.layout.writable_start = end as u32;
+            }
+            self.places[sym] = Place::Data(address as u32);
+            self.objects.push(sym);
+        }
+        self.layout.static_end = end as u32;
+        Ok(())
+    }
+
+    fn number_functions(&mut self, module: &Module, options: &Options) -> Result<(), Error> {
+        let mut functions = Vec::new();
+        let mut builtins = Vec::new();
+        let first_calls = if options.imports.is_empty() { FxHashMap::default() } else { first_calls(module) };
+        for (sym, symbol) in module.symbols.iter().filter(|(_, symbol)| !symbol.is_defined()) {
+            let name = &symbol.name;
+            let signature = if matches!(symbol.body, Body::ExternData) {
+                None
+            } else if options.imports.contains(name) {
+                let called_as = first_calls.get(&sym).ok_or_else(|| Error::UncalledImport(name.clone()))?;
+                Some(Callee::defined(called_as).signature)
+            } else if let Some(builtin) = Builtin::named(name) {
+                self.builtins.push(builtin);
+                builtins.push((sym, Callee::builtin(builtin)));
+                None
+            } else {
+                (options.host_signature)(name)
+            };
+            if let Some(signature) = signature {
+                self.imports.push(Import { name: name.clone(), signature: signature.clone() });
+                functions.push((sym, Callee::host(signature)));
+            }
+        }
+        let defined = module.funcs().filter(|&(sym, _)| module.symbols[sym].is_defined());
+        functions.extend(defined.map(|(sym, func)| (sym, Callee::defined(&func.signature))));
+        for ((sym, callee), number) in functions.into_iter().chain(builtins).zip(0..) {
+            self.places[sym] = Place::Function { number, callee };
+        }
+        Ok(())
+    }
+
+    /// Fails if something refers to a symbol that has no place and is not weak.
+    pub fn check_defined(&self, module: &Module) -> Result<(), Error> {
+        let is_missing =
+            |sym| matches!(self.places[sym], Place::Nowhere) && module.symbols[sym].linkage != Linkage::Weak;
+        let mut unreported: Table<Sym, bool> = module.symbols.indices().map(is_missing).collect();
+        let mut undefined = Vec::new();
+        for user in module.symbols.values().filter(|symbol| symbol.is_defined()) {
+            user.for_each_reference(|sym| {
+                if std::mem::take(&mut unreported[sym]) && undefined.len() < MOST_UNDEFINED_REPORTED {
+                    undefined.push(UndefinedSymbol {
+                        name: module.symbols[sym].name.clone(),
+                        user: describe_use(user, sym),
+                    });
+                }
+            });
+        }
+        if undefined.is_empty() { Ok(()) } else { Err(Error::Undefined(undefined)) }
+    }
+
+    /// The bytecode module, but for its code.
+    pub fn outline(&self, module: &Module, options: &Options) -> Result<bytecode::Module, Error> {
+        let mut output = bytecode::Module { layout: self.layout, imports: self.imports.clone(), ..Default::default() };
+        for &sym in &self.objects {
+            for piece in module.symbols[sym].as_data().into_iter().flat_map(|data| &data.pieces) {
+                let at = (self.address(sym) + piece.offset as i64) as u32;
+                match &piece.content {
+                    Content::Bytes(bytes) => output.add_data(at, bytes),
+                    Content::Address(target, offset) => {
+                        output.add_data(at, &self.address(*target).wrapping_add(*offset).to_le_bytes())
+                    }
+                }
+            }
+        }
+        for name in options.exports {
+            let kind = module.find(name).and_then(|sym| self.export(module, sym));
+            output
+                .exports
+                .push(Export { name: name.clone(), kind: kind.ok_or_else(|| Error::NoSuchExport(name.clone()))? });
+        }
+        Ok(output)
+    }
+
+    fn export(&self, module: &Module, sym: Sym) -> Option<ExportKind> {
+        match self.places[sym] {
+            _ if module.symbols[sym].linkage == Linkage::Internal => None,
+            Place::Nowhere => None,
+            Place::Function { number, .. } => Some(ExportKind::Function(number)),
+            Place::Data(address) => Some(ExportKind::Data {
+                address,
+                size: module.symbols[module.resolve_alias(sym)].as_data()?.size as u32,
+            }),
+        }
+    }
+}
+
+/// The signature of the first direct call of each function.
+fn first_calls(module: &Module) -> FxHashMap<Sym, &svc_ir::Signature> {
+    let mut found = FxHashMap::default();
+    for call in module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| quad.op.as_call()) {
+        if let Operand::Sym(sym, 0) = call.callee {
+            found.entry(sym).or_insert(&call.signature);
+        }
+    }
+    found
+}
+
+/// Names the function in whose source `sym` appears, which may since have been inlined into `user`.
+fn describe_use(user: &Symbol, sym: Sym) -> String {
+    let in_source = user.as_func().and_then(|func| {
+        let quad = func.quads().filter(|quad| quad.loc.line != 0).find(|quad| {
+            let mut is_named = false;
+            quad.op.for_each_operand(|operand| is_named |= matches!(operand, Operand::Sym(named, _) if named == sym));
+            is_named
+        })?;
+        let scope = &func.scopes[quad.loc.scope];
+        Some(format!("`{}` at {}:{}", scope.function, scope.file, quad.loc.line))
+    });
+    in_source.unwrap_or_else(|| format!("`{}`", user.name))
+}

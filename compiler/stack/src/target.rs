@@ -1,0 +1,65 @@
+//! The VM as the allocator sees it: the frame's locals are its registers, and lower is hotter.
+
+use svc_codegen::switch::SwitchStyle;
+use svc_codegen::{Class, Location, Reg, RegisterFile, Target, Tier};
+
+use crate::select::Statement;
+
+pub(crate) struct Vm;
+
+/// The locals of each class that the interpreter keeps in machine registers.
+const HOTTEST: usize = 2;
+/// The further ones that the JIT does.
+const HOT: usize = 10;
+const FIRST_FLOAT: u8 = 32;
+
+const fn registers<const N: usize>(first: u8) -> [Reg; N] {
+    let mut all = [Reg(first); N];
+    let mut at = 0;
+    while at < N {
+        all[at] = Reg(first + at as u8);
+        at += 1;
+    }
+    all
+}
+
+/// A local in a machine register is saved and restored around a call.
+const fn tiers(hottest: &'static [Reg; HOTTEST], hot: &'static [Reg; HOT]) -> [Tier; 2] {
+    [
+        Tier { registers: hottest, operand_cost: 0.0, call_cost: 0.5, entry_cost: 0.0 },
+        Tier { registers: hot, operand_cost: 0.3, call_cost: 0.05, entry_cost: 0.0 },
+    ]
+}
+
+impl Target for Vm {
+    type Op = Statement;
+
+    const REGISTERS: RegisterFile = RegisterFile {
+        int: &tiers(&registers(0), &registers(HOTTEST as u8)),
+        float: &tiers(&registers(FIRST_FLOAT), &registers(FIRST_FLOAT + HOTTEST as u8)),
+        // A copy is a dispatch, while an operand in the frame is only a load.
+        copy_cost: 1.0,
+        slot_operand_cost: 0.35,
+    };
+    const SWITCHES: SwitchStyle = SwitchStyle { table_cases: 3, bit_tests: false };
+    /// Copies of a jump table would swell the file, so the loader makes those, and `emit` copies the returns.
+    const DUPLICATED_STEPS: usize = 0;
+
+    fn register_name(reg: Reg) -> String {
+        let (class, number) = class_and_number(reg);
+        format!("{} {number}", if class == Class::Int { "int" } else { "float" })
+    }
+}
+
+fn class_and_number(reg: Reg) -> (Class, u32) {
+    reg.0.checked_sub(FIRST_FLOAT).map_or((Class::Int, reg.0.into()), |number| (Class::Float, number.into()))
+}
+
+/// The local that stands for a register or a spill slot.
+pub(crate) fn local(location: Location) -> Option<(Class, u32)> {
+    match location {
+        Location::Reg(reg) => Some(class_and_number(reg)),
+        Location::Slot(class, number) => Some((class, (HOTTEST + HOT) as u32 + number)),
+        Location::Constant(_) | Location::Scratch(_) => None,
+    }
+}
