@@ -143,7 +143,7 @@ impl Checker<'_> {
     fn obeys(&self, operand: MachineOperand, location: Location) -> bool {
         match (operand.constraint, location) {
             (Constraint::Fixed(reg), _) => location == Location::Reg(reg),
-            (_, Location::Reg(_)) => true,
+            (_, Location::Reg(reg)) => !self.body.reserved.contains(reg),
             (Constraint::Any, Location::Slot(class, _)) => class == self.body.values[operand.value].class,
             (Constraint::Any, Location::Constant(_)) => !operand.role.is_def(),
             _ => false,

@@ -128,6 +128,8 @@ pub(crate) struct Body {
     pub operands: Vec<MachineOperand>,
     pub cfg: Cfg,
     pub loops: Loops,
+    /// Registers that this function keeps from the allocator.
+    pub reserved: RegSet,
 }
 
 impl Body {
@@ -182,7 +184,8 @@ impl<T: Target> MachineFunction<T> {
             }
         });
         let values = func.temps.values().map(|&ty| ValueData { class: Class::of(ty), constant: None }).collect();
-        let body = Body { values, blocks: blocks.collect(), insts: Arena::new(), operands: Vec::new(), cfg, loops };
+        let (blocks, reserved) = (blocks.collect(), RegSet::EMPTY);
+        let body = Body { values, blocks, insts: Arena::new(), operands: Vec::new(), cfg, loops, reserved };
         Self { body, ops: Table::new(), aliases: func.temps.indices().collect(), constants: FxHashMap::default() }
     }
 
@@ -194,6 +197,11 @@ impl<T: Target> MachineFunction<T> {
     /// How often a block is expected to run in one call of the function.
     pub fn frequency(&self, block: Block) -> f32 {
         self.body.blocks[block].frequency
+    }
+
+    /// Keeps a register, such as the frame pointer, from being allocated.
+    pub fn reserve(&mut self, reg: Reg) {
+        self.body.reserved |= reg;
     }
 
     pub fn new_value(&mut self, class: Class) -> Temp {

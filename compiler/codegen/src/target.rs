@@ -106,6 +106,10 @@ impl RegSet {
         }
     }
 
+    pub const fn union(self, other: RegSet) -> RegSet {
+        RegSet(self.0 | other.0)
+    }
+
     pub fn contains(self, reg: Reg) -> bool {
         self.0 >> reg.0 & 1 != 0
     }

@@ -112,8 +112,10 @@ impl Width {
 named_enum! {
     /// What a calling convention needs to know about one scalar inside an aggregate.
     LeafKind {
-        /// An integer or pointer, `__int128` included.
+        /// An integer, `__int128` included.
         Int = "int",
+        /// RISC-V passes a float and an integer in two kinds of register, but not a float and a pointer.
+        Pointer = "pointer",
         /// A bit-field, named or not. The leaf covers the bytes that hold its bits, and may be unaligned.
         Bits = "bits",
         /// `float` or `double`, by size.

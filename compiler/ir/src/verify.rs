@@ -95,6 +95,7 @@ fn check_layout(layout: &Layout) -> Checked {
             LeafKind::Float => matches!(leaf.size, 4 | 8),
             LeafKind::LongDouble => leaf.size == 16,
             LeafKind::Int | LeafKind::Vector => leaf.size.is_power_of_two(),
+            LeafKind::Pointer => leaf.size == 8,
             LeafKind::Bits => true,
         };
         require!(size_fits, "a leaf of kind {} cannot have {} bytes", leaf.kind, leaf.size);

@@ -16,14 +16,19 @@ use crate::{Class, Reg, RegSet, RegisterFile};
 /// How much a node cares for the wish of one that has yet to choose, which may come to nothing anyway.
 const COURTESY: f32 = 0.5;
 
-pub(super) fn colour(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Table<Node, Option<Reg>> {
+pub(super) fn colour(
+    registers: &RegisterFile,
+    reserved: RegSet,
+    nodes: &Nodes,
+    graph: &Graph,
+) -> Table<Node, Option<Reg>> {
     let mut selection = Selection {
         registers,
         nodes,
         graph,
         colours: nodes.all.table(None),
         decided: graph.left_out.clone(),
-        forbidden: nodes.all.table(RegSet::EMPTY),
+        forbidden: nodes.all.table(reserved),
         wishes: nodes.all.values().map(strongest_fixed_wish).collect(),
         used: RegSet::EMPTY,
     };

@@ -49,7 +49,7 @@ pub(crate) fn plan(body: &Body, registers: &RegisterFile) -> Plan {
     let webs = Webs::new(body, &liveness);
     let mut nodes = Nodes::new(body, registers, &liveness, &webs);
     let graph = Graph::new(body, &liveness, &webs, &mut nodes);
-    let colours = colour::colour(registers, &nodes, &graph);
+    let colours = colour::colour(registers, body.reserved, &nodes, &graph);
     Plan { liveness, webs, nodes, graph, colours }
 }
 

@@ -112,7 +112,7 @@ struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     fn new(body: &'a Body, registers: &RegisterFile, plan: &'a Plan) -> Self {
-        let allocatable = Class::ALL.map(|class| registers.select(class, |_| true));
+        let allocatable = Class::ALL.map(|class| registers.select(class, |_| true) - body.reserved);
         let coloured: RegSet = plan.colours.values().flatten().copied().collect();
         let borrowable = Class::ALL.map(|class| {
             registers.select(class, |tier| tier.entry_cost == 0.0) | (coloured & allocatable[class as usize])

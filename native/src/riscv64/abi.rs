@@ -1,0 +1,115 @@
+//! The LP64D calling convention (psABI 2.1 and 2.2), and variable argument lists.
+
+use svc_ir::{Access, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Ty, VaArg, Width};
+
+use super::Selector;
+use super::registers::{FLOAT_ARGUMENTS, INT_ARGUMENTS};
+use crate::convention::{Carrier, Convention, Part, Passing};
+use crate::select::Transfers;
+
+/// A larger aggregate is passed by reference.
+const TWO_WORDS: u64 = 16;
+
+pub(super) fn convention(signature: &Signature) -> Convention {
+    let result = signature.result.as_ref().map(|result| Convention::default().pass(result, true));
+    let ints = usize::from(matches!(result, Some(Passing::Address(_))));
+    let mut convention = Convention { result, ints, ..Convention::default() };
+    for (param, position) in signature.params.iter().zip(0..) {
+        let passing = convention.pass(param, signature.named.is_none_or(|named| position < named));
+        convention.params.push(passing);
+    }
+    convention
+}
+
+/// The fields of what the floating-point convention applies to: a float, with at most one float or integer more.
+fn flattened(passed: &Passed) -> Option<Vec<Leaf>> {
+    let leaves = match passed {
+        Passed::Scalar(ty) => {
+            ty.is_float().then(|| vec![Leaf { kind: LeafKind::Float, offset: 0, size: ty.bytes() }])?
+        }
+        Passed::Aggregate(layout) => {
+            (layout.shape != Shape::Union && layout.leaves.len() <= 2).then(|| layout.leaves.clone())?
+        }
+    };
+    let fits_register =
+        |leaf: &Leaf| matches!(leaf.kind, LeafKind::Float | LeafKind::Int | LeafKind::Bits) && leaf.size <= 8;
+    (leaves.iter().all(fits_register) && leaves.iter().any(|leaf| leaf.kind == LeafKind::Float)).then_some(leaves)
+}
+
+impl Convention {
+    fn pass(&mut self, passed: &Passed, is_named: bool) -> Passing {
+        if let Some(parts) = flattened(passed).filter(|_| is_named).and_then(|leaves| self.pass_fields(&leaves)) {
+            return Passing::Parts(parts);
+        }
+        let (size, align) =
+            passed.layout().map_or((passed.ty().bytes().into(), 8), |layout| (layout.size, layout.align));
+        if size > TWO_WORDS {
+            return Passing::Address(self.next_word(8));
+        }
+        if !is_named && align >= 16 && size > 0 {
+            self.ints = self.ints.next_multiple_of(2);
+        }
+        let parts = (0..size as u32).step_by(8).map(|offset| {
+            let carrier = self.next_word(if offset == 0 { align.min(16) } else { 8 });
+            Part { offset, size: (size as u32 - offset).min(8), carrier }
+        });
+        Passing::Parts(parts.collect())
+    }
+
+    /// `None` if the registers do not suffice.
+    fn pass_fields(&mut self, leaves: &[Leaf]) -> Option<Vec<Part>> {
+        let (mut ints, mut floats) = (INT_ARGUMENTS[self.ints..].iter(), FLOAT_ARGUMENTS[self.floats..].iter());
+        let parts = leaves.iter().map(|&Leaf { kind, offset, size }| {
+            let reg = if kind == LeafKind::Float { floats.next() } else { ints.next() };
+            Some(Part { offset, size, carrier: Carrier::Reg(*reg?) })
+        });
+        let parts = parts.collect::<Option<_>>()?;
+        (self.ints, self.floats) = (INT_ARGUMENTS.len() - ints.len(), FLOAT_ARGUMENTS.len() - floats.len());
+        Some(parts)
+    }
+
+    fn next_word(&mut self, align: u32) -> Carrier {
+        let Some(&reg) = INT_ARGUMENTS.get(self.ints) else { return Carrier::Stack(self.push(8, align)) };
+        self.ints += 1;
+        Carrier::Reg(reg)
+    }
+}
+
+impl Selector<'_> {
+    /// The bytes of the argument registers that the named parameters leave.
+    fn unnamed_bytes(&self) -> u32 {
+        8 * (INT_ARGUMENTS.len() - self.convention.ints) as u32
+    }
+
+    /// Saves them right below the arguments on the stack, so that a `va_list` is a plain pointer.
+    pub(super) fn save_variadic_registers(&mut self, entry: &mut Transfers) {
+        self.frame.variadic_bytes = self.unnamed_bytes().next_multiple_of(16);
+        let unnamed = INT_ARGUMENTS[self.convention.ints..].iter().zip((0..).step_by(8));
+        let parts: Vec<Part> =
+            unnamed.map(|(&reg, offset)| Part { offset, size: 8, carrier: Carrier::Reg(reg) }).collect();
+        self.receive_parts(Operand::Slot(self.frame.incoming, -(self.unnamed_bytes() as i32)), &parts, entry);
+    }
+
+    pub(super) fn va_start(&mut self, list: Operand) {
+        let first = self.convention.stack_bytes as i32 - self.unnamed_bytes() as i32;
+        self.store(list, 0, Width::I64, Operand::Slot(self.frame.incoming, first));
+    }
+
+    pub(super) fn va_arg(&mut self, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
+        let (size, align) = ty.layout().map_or((8, 8), |&Layout { size, align, .. }| (size, align));
+        let mut argument = self.load(Ty::I64, *list, 0, Width::I64);
+        if align >= 16 && size == TWO_WORDS {
+            argument = self.aligned(argument, 16);
+        }
+        let next = self.displaced(argument, if size > TWO_WORDS { 8 } else { size.next_multiple_of(8) as u32 });
+        self.store(*list, 0, Width::I64, next);
+        if size > TWO_WORDS {
+            argument = self.load(Ty::I64, argument, 0, Width::I64);
+        }
+        match (*into, dest) {
+            (Some(into), _) => self.copy_memory(into, argument, size),
+            (None, Some(dest)) => self.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width()))),
+            (None, None) => {}
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Instruction selection for the stack, thread-local and `long double` intrinsics. The last are calls to libgcc.
+
+use std::sync::Arc;
+
+use svc_ir::{BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Temp, Test, Ty, Width};
+
+use super::Selector;
+use crate::instruction::{Arg, Form};
+
+impl Selector<'_> {
+    pub(super) fn intrinsic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
+        match (intrinsic, dest) {
+            _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
+            _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
+            (Intrinsic::Fence, _) => self.text("fence rw,rw", []),
+            (Intrinsic::StackRestore, _) => {
+                let saved = self.reg(args[0]);
+                self.text("mv sp,%0", [saved]);
+            }
+            (Intrinsic::Alloca, Some(dest)) => {
+                self.allocate_stack(dest, args[0], args[1], ["sub sp,sp,%0", "addi %0,%a1"])
+            }
+            (Intrinsic::StackSave, Some(dest)) => self.text("mv %0,sp", [self.def(dest)]),
+            (Intrinsic::FrameAddress, Some(dest)) => self.text("mv %0,s0", [self.def(dest)]),
+            (Intrinsic::ReturnAddress, Some(dest)) => self.text("ld %0,-8(s0)", [self.def(dest)]),
+            (Intrinsic::ThreadAddress, Some(dest)) => self.thread_address(dest, args[0]),
+            // RV64GC cannot prefetch, and the rest do nothing but give a result.
+            _ => {}
+        }
+    }
+
+    fn thread_address(&mut self, dest: Temp, variable: Operand) {
+        let Operand::Sym(sym, offset) = variable else { unreachable!("the verifier demands a symbol") };
+        if offset != 0 {
+            let start = self.compute(Ty::I64, Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]));
+            return self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
+        }
+        let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
+        if self.unit.is_shared() {
+            let entry = self.new_temp(Ty::I64);
+            self.text("la.tls.gd %0,%1", [self.def(entry), symbol]);
+            self.call_runtime(Some(dest), "__tls_get_addr", &[self.scalar(entry.into())], None);
+        } else if self.unit.is_near(sym) {
+            let template = "lui %0,%%tprel_hi(%1); add %0,%0,tp,%%tprel_add(%1); addi %0,%0,%%tprel_lo(%1)";
+            self.text(template, [self.def(dest), symbol]);
+        } else {
+            self.text("la.tls.ie %0,%1; add %0,%0,tp", [self.def(dest), symbol]);
+        }
+    }
+
+    fn long_double(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, args: &[Operand]) {
+        use Intrinsic::*;
+        let name = match intrinsic {
+            LdAdd => "__addtf3",
+            LdSub => "__subtf3",
+            LdMul => "__multf3",
+            LdDiv => "__divtf3",
+            LdEq => "__eqtf2",
+            LdLt => "__lttf2",
+            LdLe => "__letf2",
+            LdFromInt => "__floatditf",
+            LdFromUint => "__floatunditf",
+            LdFromF64 => "__extenddftf2",
+            LdToInt => "__fixtfdi",
+            LdToUint => "__fixunstfdi",
+            LdToF32 => "__trunctfsf2",
+            LdToF64 => "__trunctfdf2",
+            _ => return self.negate_long_double(args[0], args[1]),
+        };
+        let leaves = vec![Leaf { kind: LeafKind::LongDouble, offset: 0, size: 16 }];
+        let quad = Passed::Aggregate(Arc::new(Layout { shape: Shape::Scalar, size: 16, align: 16, leaves }));
+        let quads: Vec<_> = args.iter().map(|&address| (address, quad.clone())).collect();
+        match (intrinsic, dest) {
+            (LdAdd | LdSub | LdMul | LdDiv, _) => self.call_runtime(None, name, &quads[1..], Some(quads[0].clone())),
+            (LdFromInt | LdFromUint | LdFromF64, _) => {
+                self.call_runtime(None, name, &[self.scalar(args[1])], Some(quads[0].clone()))
+            }
+            (LdEq | LdLt | LdLe, Some(dest)) => {
+                let order = self.new_temp(Ty::I32);
+                self.call_runtime(Some(order), name, &quads, None);
+                let cond = [Cond::Eq, Cond::Lt, Cond::Le][intrinsic as usize - LdEq as usize];
+                self.assign(dest, Op::Compare(Test::new(order.into(), cond, Operand::I32(0))));
+            }
+            _ => self.call_runtime(dest, name, &quads, None),
+        }
+    }
+
+    fn negate_long_double(&mut self, to: Operand, from: Operand) {
+        let [low, high] = [0, 8].map(|offset| self.load(Ty::I64, from, offset, Width::I64));
+        let high = self.binary_constant(high, BinOp::Xor, i64::MIN);
+        self.store(to, 0, Width::I64, low);
+        self.store(to, 8, Width::I64, high);
+    }
+}

@@ -1,0 +1,247 @@
+//! Instruction selection: the walk over a function. Each target's patterns are written with [`tools`].
+//!
+//! The walk goes backward, so a quad is reached after all its uses. If those have all absorbed it, into an address or
+//! a memory operand say, nothing reads its result and it is skipped. Costs O(quads).
+
+mod asm;
+mod calls;
+mod expand;
+mod facts;
+mod prepare;
+mod tools;
+
+use svc_codegen::{Constraint, Effects, MachineFunction, switch};
+use svc_ir::{Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Slot, SlotData, Switch, Table, Temp, Ty};
+
+pub(crate) use self::asm::AsmLetter;
+pub(crate) use self::calls::Transfers;
+pub(crate) use self::facts::Facts;
+use crate::Error;
+use crate::convention::Convention;
+use crate::instruction::{Arg, Instruction};
+use crate::isa::Isa;
+use crate::unit::Unit;
+
+/// What selection learns about the frame.
+pub(crate) struct FrameNeeds {
+    pub slots: Arena<Slot, SlotData>,
+    /// These three only name places: the caller's arguments on the stack, those of the next call, and what lies
+    /// just above the latter.
+    pub incoming: Slot,
+    pub outgoing: Slot,
+    pub dynamic: Slot,
+    pub outgoing_bytes: u64,
+    /// Bytes just below `incoming`, where registers are saved to make the variadic arguments contiguous.
+    pub variadic_bytes: u32,
+    pub has_frame_pointer: bool,
+}
+
+impl FrameNeeds {
+    pub fn new_slot(&mut self, size: u64, align: u32) -> Slot {
+        self.slots.push(SlotData { size, align, name: None })
+    }
+}
+
+pub(crate) fn select<I: Isa>(unit: &Unit, func: &Func) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+    let convention = I::convention(&func.signature);
+    let (func, frame, homes) = prepare::prepare::<I>(func, &convention);
+    let mut selector = Selector::new(unit, &func, frame, convention);
+    let entry = selector.receive_parameters(&homes);
+    for block in selector.machine.cfg().order().to_vec().into_iter().rev() {
+        selector.select_block(block);
+    }
+    selector.finish(entry)
+}
+
+/// An instruction, waiting for its block to be complete.
+struct Selected<I: Isa> {
+    instruction: Instruction<I::Special>,
+    effects: Effects,
+    loc: Loc,
+}
+
+/// How a temporary is defined and used.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    /// The block and position of its quad.
+    site: Option<(Block, usize)>,
+    uses: u32,
+    /// The uses as the base of a load or store in that same block.
+    address_uses: u32,
+    /// Whether an instruction that has been selected reads it.
+    is_read: bool,
+}
+
+pub(crate) struct Selector<'a, I: Isa> {
+    pub unit: &'a Unit<'a>,
+    pub frame: FrameNeeds,
+    /// The function's own.
+    pub convention: Convention,
+    pub facts: Facts,
+    /// Where the registers with variadic arguments were saved, if the target keeps them apart.
+    pub variadic_area: Option<Slot>,
+    /// Where an aggregate result goes, if through memory.
+    result_address: Option<Operand>,
+    func: &'a Func,
+    machine: MachineFunction<I>,
+    types: Table<Temp, Ty>,
+    usage: Table<Temp, Usage>,
+    block: Block,
+    /// A load before this position in the block cannot move down to the current quad.
+    barrier: usize,
+    loc: Loc,
+    /// The current quad's instructions.
+    current: Vec<Selected<I>>,
+    /// Each block's instructions, last first.
+    selected: Table<Block, Vec<Selected<I>>>,
+    error: Option<Error>,
+}
+
+impl<'a, I: Isa> Selector<'a, I> {
+    fn new(unit: &'a Unit<'a>, func: &'a Func, frame: FrameNeeds, convention: Convention) -> Self {
+        let mut machine = MachineFunction::new(func);
+        let facts = Facts::new(func, machine.cfg());
+        let mut usage: Table<Temp, Usage> =
+            func.use_counts().values().map(|&uses| Usage { uses, ..Usage::default() }).collect();
+        for block in machine.cfg().order().to_vec() {
+            for (position, quad) in func.blocks[block].quads.iter().enumerate() {
+                if let Op::Load(access) | Op::Store(access, _) = quad.op
+                    && let Operand::Temp(base) = access.base
+                    && usage[base].site.is_some_and(|site| site.0 == block)
+                {
+                    usage[base].address_uses += 1;
+                }
+                let Some(dest) = quad.dest else { continue };
+                usage[dest].site = Some((block, position));
+                if let Some(source) = unchanged_source::<I>(&quad.op, &facts) {
+                    machine.alias(dest, source);
+                }
+            }
+        }
+        Selector {
+            unit,
+            frame,
+            convention,
+            facts,
+            variadic_area: None,
+            result_address: None,
+            func,
+            machine,
+            types: func.temps.clone(),
+            usage,
+            block: Func::ENTRY,
+            barrier: 0,
+            loc: Loc::default(),
+            current: Vec::new(),
+            selected: func.blocks.values().map(|_| Vec::new()).collect(),
+            error: None,
+        }
+    }
+
+    fn select_block(&mut self, block: Block) {
+        let data = &self.func.blocks[block];
+        let barrier_before =
+            |end: usize| data.quads[..end].iter().rposition(|quad| quad.op.has_effect()).map_or(0, |at| at + 1);
+        (self.block, self.barrier, self.loc) = (block, barrier_before(data.quads.len()), data.exit_loc);
+        self.machine.pass_arguments(block, &data.exit);
+        for &arg in data.exit.edges().iter().flat_map(|edge| &edge.args) {
+            self.read(arg, Constraint::Any);
+        }
+        let ends_in_jump =
+            data.quads.last().and_then(|quad| quad.op.as_call()).is_some_and(|call| self.may_jump_to(call));
+        if !ends_in_jump {
+            self.select_exit(block);
+        }
+        for (position, quad) in data.quads.iter().enumerate().rev() {
+            self.selected[block].extend(self.current.drain(..).rev());
+            if position < self.barrier {
+                self.barrier = barrier_before(position);
+            }
+            let dest = quad.dest.filter(|&dest| self.usage[dest].is_read);
+            if dest.is_some() || quad.op.has_effect() {
+                self.loc = quad.loc;
+                self.select_op(dest, &quad.op);
+            }
+        }
+        self.selected[block].extend(self.current.drain(..).rev());
+    }
+
+    fn select_op(&mut self, dest: Option<Temp>, op: &Op) {
+        match *op {
+            Op::Call(ref call) => self.select_call(dest, call),
+            Op::Asm(ref asm) => self.select_asm(asm),
+            Op::VaArg(ref va_arg) => I::va_arg(self, dest, va_arg),
+            Op::CopyMemory { to, from, size } => self.copy_memory(to, from, size),
+            Op::FillMemory { to, byte, size } => self.fill_memory(to, byte, size),
+            Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
+            Op::Intrinsic(Intrinsic::Trap, ..) => self.text(I::TRAP, []),
+            _ => I::select(self, dest, op),
+        }
+    }
+
+    fn select_exit(&mut self, block: Block) {
+        let data = &self.func.blocks[block];
+        match &data.exit {
+            Exit::Branch { test, .. } => I::select_branch(self, *test),
+            Exit::Switch(switch) => self.select_switch(switch),
+            Exit::Return(value) => self.select_return(*value),
+            Exit::Unreachable if data.quads.last().is_none_or(|quad| quad.op.as_call().is_none()) => {
+                self.text(I::TRAP, [])
+            }
+            Exit::Jump(_) | Exit::Unreachable => {}
+        }
+    }
+
+    fn select_switch(&mut self, switch: &Switch) {
+        /// A table grows by this many entries if that saves a subtraction or a comparison.
+        const PADDING: i64 = 16;
+        let (mut lowest, mut entries) = switch::table(switch);
+        if (1..=PADDING).contains(&lowest) {
+            entries.splice(0..0, vec![0; std::mem::take(&mut lowest) as usize]);
+        }
+        let mut index = switch.value;
+        if lowest != 0 {
+            index = self.binary(index, BinOp::Add, Operand::from_bits(self.ty(index), lowest.wrapping_neg()));
+        }
+        let possible = 1usize << self.facts.bits(index).min(32);
+        let is_complete = possible <= 2 * entries.len() + PADDING as usize;
+        if is_complete {
+            entries.resize(possible.max(entries.len()), 0);
+        }
+        let is_in_range = is_complete || self.func.blocks[switch.edges[0].to].is_impossible();
+        let index = self.widened(index);
+        I::select_table(self, index, (!is_in_range).then_some(entries.len() as u32 - 1), entries);
+    }
+
+    fn finish(mut self, entry: Vec<Selected<I>>) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+        self.selected[Func::ENTRY].extend(entry.into_iter().rev());
+        let mut operands = Vec::new();
+        for (block, selected) in self.selected.iter_mut() {
+            for Selected { mut instruction, effects, loc } in selected.drain(..).rev() {
+                operands.clear();
+                operands.extend(instruction.args.iter_mut().flat_map(Arg::operands).map(|operand| *operand));
+                self.machine.push(block, instruction, &operands, effects, loc);
+            }
+        }
+        if self.frame.has_frame_pointer {
+            self.machine.reserve(I::FRAME_POINTER);
+        }
+        self.error.map_or(Ok((self.machine, self.frame)), Err)
+    }
+
+    fn fail(&mut self, problem: String) {
+        self.error = Some(Error::unsupported(self.func, self.loc, problem));
+    }
+}
+
+/// The temporary whose register already holds the result of `op`, if one does.
+fn unchanged_source<I: Isa>(op: &Op, facts: &Facts) -> Option<Operand> {
+    match *op {
+        Op::Unary(op, Operand::Temp(source)) if I::is_free(op, source, facts) => Some(source.into()),
+        Op::Binary { op: BinOp::And, left: left @ Operand::Temp(source), right, .. } => {
+            let keeps_all = right.as_uint()?.trailing_ones() >= facts.bits(left);
+            (keeps_all && facts.is_zero_extended(source)).then_some(left)
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,112 @@
+//! Brings a copy of a function to the shape that selection expects.
+//!
+//! It is then in SSA form, with dense switches only, no copies, no slot aligned beyond the stack, and each aggregate
+//! parameter that has a place in the frame replaced by that place.
+
+use rustc_hash::FxHashMap;
+use svc_codegen::switch;
+use svc_ir::flow::Cfg;
+use svc_ir::{BinOp, Func, Intrinsic, Loc, Op, Operand, Slot, Table, Temp, Ty, eval};
+
+use super::FrameNeeds;
+use crate::convention::{Convention, Passing};
+use crate::isa::Isa;
+
+pub(super) const STACK_ALIGNMENT: u32 = 16;
+
+/// Also gives, for each parameter, the slot where its parts are put together, if it is such an aggregate.
+pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, FrameNeeds, Vec<Option<Slot>>) {
+    let mut func = func.clone();
+    if !func.is_ssa {
+        svc_ir::ssa::construct(&mut func);
+    }
+    align_slots(&mut func);
+    let moves_stack = |op: &Op| {
+        use Intrinsic::*;
+        matches!(op, Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..))
+    };
+    let has_frame_pointer = func.quads().any(|quad| moves_stack(&quad.op));
+    let mut slots = std::mem::take(&mut func.slots);
+    let [incoming, outgoing, dynamic] =
+        [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
+    let mut frame =
+        FrameNeeds { slots, incoming, outgoing, dynamic, outgoing_bytes: 0, variadic_bytes: 0, has_frame_pointer };
+
+    let mut replacements = func.temps.table(None);
+    let params = func.params().iter().zip(&func.signature.params).zip(&convention.params);
+    let homes = params.map(|((&param, passed), passing)| {
+        let layout = passed.layout()?;
+        let home = match *passing {
+            Passing::Parts(_) => {
+                Some(frame.new_slot(layout.size.next_multiple_of(8), layout.align.clamp(8, STACK_ALIGNMENT)))
+            }
+            Passing::Stack(offset) => {
+                replacements[param] = Some(Operand::Slot(incoming, offset));
+                None
+            }
+            Passing::Address(_) => None,
+        }?;
+        replacements[param] = Some(home.into());
+        Some(home)
+    });
+    let homes = homes.collect();
+    propagate_copies(&mut func, replacements);
+    if switch::has_switch(&func) {
+        switch::lower(&mut func, I::SWITCHES);
+    }
+    (func, frame, homes)
+}
+
+/// Makes each over-aligned slot larger, and finds an aligned address within it at the function's entry.
+fn align_slots(func: &mut Func) {
+    if func.slots.values().all(|slot| slot.align <= STACK_ALIGNMENT) {
+        return;
+    }
+    let mut mentions = Vec::new();
+    func.for_each_operand(|operand| match operand {
+        Operand::Slot(slot, offset) if func.slots[slot].align > STACK_ALIGNMENT => mentions.push((slot, offset)),
+        _ => {}
+    });
+    mentions.sort_unstable();
+    mentions.dedup();
+
+    let body = std::mem::take(&mut func.blocks[Func::ENTRY].quads);
+    let mut addresses = FxHashMap::default();
+    for group in mentions.chunk_by(|a, b| a.0 == b.0) {
+        let slot = group[0].0;
+        let align = std::mem::replace(&mut func.slots[slot].align, STACK_ALIGNMENT);
+        func.slots[slot].size += u64::from(align);
+        let mut compute = |left, op, right| {
+            func.append(Func::ENTRY, Ty::I64, Op::binary(left, op, Operand::I64(right)), Loc::default())
+        };
+        let start = compute(Operand::Slot(slot, align as i32 - 1), BinOp::And, -i64::from(align));
+        addresses.extend(
+            group.iter().map(|&(_, offset)| (Operand::Slot(slot, offset), compute(start, BinOp::Add, offset.into()))),
+        );
+    }
+    let mut prefix = std::mem::replace(&mut func.blocks[Func::ENTRY].quads, body);
+    func.for_each_operand_mut(|operand| *operand = addresses.get(operand).copied().unwrap_or(*operand));
+    prefix.append(&mut func.blocks[Func::ENTRY].quads);
+    func.blocks[Func::ENTRY].quads = prefix;
+}
+
+/// Replaces each copy, and each conversion of a constant, by its source.
+fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operand>>) {
+    for &block in Cfg::new(func).order() {
+        let data = &mut func.blocks[block];
+        let replace = |replacements: &Table<Temp, Option<Operand>>, operand: &mut Operand| {
+            *operand = operand.as_temp().and_then(|temp| replacements[temp]).unwrap_or(*operand);
+        };
+        data.quads.retain_mut(|quad| {
+            quad.op.for_each_operand_mut(|operand| replace(&replacements, operand));
+            let Some(dest) = quad.dest else { return true };
+            replacements[dest] = match quad.op {
+                Op::Copy(source) => Some(source),
+                Op::Unary(op, source) if source.as_bits().is_some() => eval::unary(op, source, func.temps[dest]),
+                _ => None,
+            };
+            replacements[dest].is_none()
+        });
+        data.exit.for_each_operand_mut(|operand| replace(&replacements, operand));
+    }
+}

@@ -1,0 +1,231 @@
+//! The System V calling convention (psABI 3.2.3) and its variable argument lists (3.5.7).
+
+use svc_codegen::Reg;
+use svc_ir::{Access, BinOp, Cond, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Test, Ty};
+use svc_ir::{VaArg, Width};
+
+use super::Selector;
+use super::registers::*;
+use crate::convention::{Carrier, Convention, Part, Passing};
+use crate::select::Transfers;
+
+const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
+const INT_RESULTS: [Reg; 2] = [RAX, RDX];
+const FLOAT_ARGUMENTS: usize = 8;
+
+/// The class of an eightbyte. Those that would be MEMORY make the whole classification `None`.
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Padding,
+    Integer,
+    Sse,
+    SseUp,
+    X87,
+    X87Up,
+}
+
+impl Class {
+    fn merged(self, other: Class) -> Option<Class> {
+        match (self, other) {
+            _ if self == other => Some(self),
+            (Class::Padding, class) | (class, Class::Padding) => Some(class),
+            (Class::Integer, _) | (_, Class::Integer) => Some(Class::Integer),
+            (Class::X87 | Class::X87Up, _) | (_, Class::X87 | Class::X87Up) => None,
+            _ => Some(Class::Sse),
+        }
+    }
+}
+
+/// The bytes of an argument that share a register.
+#[derive(Clone, Copy)]
+struct Piece {
+    class: Class,
+    offset: u32,
+    size: u32,
+}
+
+fn eightbytes(layout: &Layout) -> Option<[Class; 2]> {
+    let mut classes = [Class::Padding; 2];
+    for &Leaf { kind, offset, size } in layout.leaves.iter().filter(|leaf| leaf.size > 0) {
+        if kind != LeafKind::Bits && offset % size != 0 {
+            return None;
+        }
+        let own = match kind {
+            LeafKind::LongDouble => [Class::X87, Class::X87Up],
+            LeafKind::Vector if size < 8 => [Class::Integer; 2],
+            LeafKind::Float | LeafKind::Vector => [Class::Sse, Class::SseUp],
+            LeafKind::Int | LeafKind::Pointer | LeafKind::Bits => [Class::Integer; 2],
+        };
+        for (eightbyte, class) in (offset / 8..=(offset + size - 1) / 8).zip(own) {
+            let merged = classes.get_mut(eightbyte as usize)?;
+            *merged = merged.merged(class)?;
+        }
+    }
+    Some(classes)
+}
+
+/// `None` for what goes in memory.
+fn classify(passed: &Passed) -> Option<Vec<Piece>> {
+    let Some(layout) = passed.layout() else {
+        let class = if passed.ty().is_float() { Class::Sse } else { Class::Integer };
+        return Some(vec![Piece { class, offset: 0, size: passed.ty().bytes() }]);
+    };
+    if layout.shape == Shape::Complex && layout.leaves.iter().all(|leaf| leaf.kind == LeafKind::LongDouble) {
+        return Some([0, 16].map(|offset| Piece { class: Class::X87, offset, size: 16 }).to_vec());
+    }
+    let classes = match eightbytes(layout).filter(|_| layout.size <= 16)? {
+        [class @ Class::X87, Class::X87Up] | [class @ Class::Sse, Class::SseUp] => {
+            return Some(vec![Piece { class, offset: 0, size: 16 }]);
+        }
+        [Class::X87, _] | [_, Class::X87Up] => return None,
+        [low, Class::SseUp] => [low, Class::Sse],
+        classes => classes,
+    };
+    let filled = classes.into_iter().zip([0, 8]).filter(|&(class, _)| class != Class::Padding);
+    Some(filled.map(|(class, offset)| Piece { class, offset, size: (layout.size as u32 - offset).min(8) }).collect())
+}
+
+/// The same for an argument, which never travels on the x87 stack.
+fn classify_argument(passed: &Passed) -> Option<Vec<Piece>> {
+    classify(passed).filter(|pieces| count(pieces, Class::X87) == 0)
+}
+
+fn count(pieces: &[Piece], class: Class) -> usize {
+    pieces.iter().filter(|piece| piece.class == class).count()
+}
+
+/// Gives each piece the next register of its class.
+fn in_registers(pieces: &[Piece], integers: &[Reg], taken: &mut Convention) -> Passing {
+    let parts = pieces.iter().map(|&Piece { class, offset, size }| {
+        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
+        let reg = match class {
+            Class::Integer => integers[next(&mut taken.ints)],
+            Class::X87 => X87,
+            _ => FLOATS[next(&mut taken.floats)],
+        };
+        Part { offset, size, carrier: Carrier::Reg(reg) }
+    });
+    Passing::Parts(parts.collect())
+}
+
+pub(super) fn convention(signature: &Signature) -> Convention {
+    let mut convention = Convention::default();
+    convention.result = signature.result.as_ref().map(|result| match classify(result) {
+        Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
+        None => {
+            convention.ints = 1;
+            Passing::Address(Carrier::Reg(RDI))
+        }
+    });
+    for param in &signature.params {
+        let fits = |pieces: &Vec<Piece>| {
+            convention.ints + count(pieces, Class::Integer) <= INT_ARGUMENTS.len()
+                && convention.floats + count(pieces, Class::Sse) <= FLOAT_ARGUMENTS
+        };
+        let passing = match (classify_argument(param).filter(fits), param.layout()) {
+            (Some(pieces), _) => in_registers(&pieces, &INT_ARGUMENTS, &mut convention),
+            (None, Some(layout)) => Passing::Stack(convention.push(layout.size, layout.align)),
+            (None, None) => {
+                let carrier = Carrier::Stack(convention.push(8, 8));
+                Passing::Parts(vec![Part { offset: 0, size: param.ty().bytes(), carrier }])
+            }
+        };
+        convention.params.push(passing);
+    }
+    convention
+}
+
+/// The share of one class of registers in a `va_list` and its save area.
+#[derive(Clone, Copy)]
+struct Bank {
+    class: Class,
+    /// The field of the `va_list` that holds the offset of the next register.
+    cursor: i32,
+    stride: i32,
+    end: i32,
+}
+
+const INT_BANK: Bank = Bank { class: Class::Integer, cursor: 0, stride: 8, end: 48 };
+const FLOAT_BANK: Bank = Bank { class: Class::Sse, cursor: 4, stride: 16, end: 176 };
+const OVERFLOW_AREA: i32 = 8;
+const SAVE_AREA: i32 = 16;
+
+impl Selector<'_> {
+    pub(super) fn save_variadic_registers(&mut self, entry: &mut Transfers) {
+        let area = *self.variadic_area.insert(self.frame.new_slot(FLOAT_BANK.end as u64, 16));
+        let part = |reg, offset, size| Part { offset, size, carrier: Carrier::Reg(reg) };
+        let ints = INT_ARGUMENTS.into_iter().zip(0..).map(|(reg, at)| part(reg, 8 * at, 8));
+        let floats = (0..FLOAT_ARGUMENTS as u8).map(|at| part(xmm(at), INT_BANK.end as u32 + 16 * u32::from(at), 16));
+        let parts: Vec<Part> = ints.skip(self.convention.ints).chain(floats.skip(self.convention.floats)).collect();
+        self.receive_parts(area.into(), &parts, entry);
+    }
+
+    pub(super) fn va_start(&mut self, list: Operand) {
+        let area = self.variadic_area.map_or(Operand::I64(0), Operand::from);
+        let Convention { ints, floats, stack_bytes, .. } = self.convention;
+        self.store(list, INT_BANK.cursor, Width::I32, Operand::I32(INT_BANK.stride * ints as i32));
+        self.store(list, FLOAT_BANK.cursor, Width::I32, Operand::I32(INT_BANK.end + FLOAT_BANK.stride * floats as i32));
+        self.store(list, OVERFLOW_AREA, Width::I64, Operand::Slot(self.frame.incoming, stack_bytes as i32));
+        self.store(list, SAVE_AREA, Width::I64, area);
+    }
+
+    pub(super) fn va_arg(&mut self, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
+        let (size, align) = ty.layout().map_or((8, 8), |layout| (layout.size, layout.align));
+        if size == 0 {
+            return;
+        }
+        let overflow = self.load(Ty::I64, *list, OVERFLOW_AREA, Width::I64);
+        let on_stack = if align > 8 { self.aligned(overflow, align) } else { overflow };
+        let mut after = self.binary_constant(on_stack, BinOp::Add, size.next_multiple_of(8) as i64);
+        let mut sources = vec![(0, size, on_stack)];
+        if let Some(pieces) = classify_argument(ty) {
+            let fits;
+            (fits, sources) = self.take_saved_registers(*list, &pieces, on_stack);
+            after = self.choose(fits, overflow, after);
+        }
+        self.store(*list, OVERFLOW_AREA, Width::I64, after);
+        for (offset, size, from) in sources {
+            match (*into, dest) {
+                (Some(into), _) => {
+                    let to = self.displaced(into, offset);
+                    self.copy_memory(to, from, size);
+                }
+                (None, Some(dest)) => self.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width()))),
+                (None, None) => {}
+            }
+        }
+    }
+
+    /// Gives the test for whether the pieces came in registers, and each piece's offset, size and address.
+    fn take_saved_registers(
+        &mut self,
+        list: Operand,
+        pieces: &[Piece],
+        on_stack: Operand,
+    ) -> (Test, Vec<(u32, u64, Operand)>) {
+        let mut fits = None;
+        let mut cursors = Vec::new();
+        for bank in [INT_BANK, FLOAT_BANK].into_iter().filter(|bank| count(pieces, bank.class) > 0) {
+            let cursor = self.load(Ty::I32, list, bank.cursor, Width::U32);
+            let needed = bank.stride * count(pieces, bank.class) as i32;
+            let position = fits.map_or(cursor, |others| self.choose(others, cursor, Operand::I32(bank.end)));
+            fits = Some(Test::new(position, Cond::ULe, Operand::I32(bank.end - needed)));
+            cursors.push((bank, cursor));
+        }
+        let fits = fits.unwrap_or(Test::new(on_stack, Cond::Eq, on_stack));
+        let area = self.load(Ty::I64, list, SAVE_AREA, Width::I64);
+        let mut sources = Vec::new();
+        for (bank, first) in cursors {
+            let mut cursor = first;
+            for piece in pieces.iter().filter(|piece| piece.class == bank.class) {
+                let offset = self.widened(cursor);
+                let (saved, pushed) = (self.binary(area, BinOp::Add, offset), self.displaced(on_stack, piece.offset));
+                sources.push((piece.offset, piece.size.into(), self.choose(fits, saved, pushed)));
+                cursor = self.binary_constant(cursor, BinOp::Add, bank.stride.into());
+            }
+            let next = self.choose(fits, cursor, first);
+            self.store(list, bank.cursor, Width::I32, next);
+        }
+        (fits, sources)
+    }
+}
