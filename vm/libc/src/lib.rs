@@ -1,1 +1,47 @@
-//! The C library of the svm virtual machine.
+//! The C library of the svm virtual machine: hosted ISO C17 without threads, and a little POSIX.
+//!
+//! The heavy leaves (the heap, `printf`, `strtod`, math, files) are host functions in safe Rust, which
+//! [`imports`] offers to a guest. The rest is C source that the compiler links into the program. A
+//! [`Libc`] is the state of one instance, with whatever its host has granted it.
+//!
+//! ```no_run
+//! use svc_libc::Libc;
+//! use svm::{Error, Instance, Module, Options};
+//!
+//! let module = Module::load(std::fs::read("out.bc")?)?;
+//! let libc = Libc::new().arguments(["hello", "world"]).capture_output();
+//! let mut instance = Instance::new(&module, &svc_libc::imports(), libc, &Options::default())?;
+//! assert!(matches!(instance.call::<()>(svc_libc::ENTRY_POINT, ()), Err(Error::Exit(0))));
+//! let output = instance.state_mut().take_output();
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![no_std]
+#![warn(missing_docs)]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod calendar;
+mod errno;
+mod files;
+mod grants;
+mod guest;
+mod heap;
+mod math;
+mod numbers;
+mod process;
+mod sources;
+mod state;
+mod stdio;
+mod strings;
+mod table;
+
+pub use guest::Fault;
+pub use sources::{Source, c_symbols, header, header_names, source_of};
+pub use state::Libc;
+pub use table::{host_signature, imports};
+
+/// The export at which a program starts. It ends with [`svm::Error::Exit`].
+pub const ENTRY_POINT: &str = "_start";

@@ -1,1 +1,61 @@
-//! svm, a virtual machine that runs C safely inside Rust programs.
+//! A virtual machine that runs C safely inside a Rust program.
+//!
+//! Load a [`Module`] once, make any number of independent [`Instance`]s of it, and call their exports.
+//! A guest can reach nothing but its own [`Memory`] and the [`Imports`] that it is given.
+//!
+//! ```
+//! # let file = svc_bytecode::encode(&svc_bytecode::assemble("
+//! #     import twice(i32) -> i32
+//! #     export answer
+//! #     proc answer(i32 0) -> i32
+//! #         lod.i32 0
+//! #         call twice
+//! #         retv
+//! #     end").unwrap()).unwrap();
+//! use svm::{Caller, Imports, Instance, Module, Options};
+//!
+//! let module = Module::load(file)?;
+//! let mut imports = Imports::new();
+//! imports.define("twice", |_: &mut Caller<'_, ()>, n: i32| Ok(2 * n));
+//! let mut instance = Instance::new(&module, &imports, (), &Options::default().fuel(1_000))?;
+//! assert_eq!(instance.call::<i32>("answer", (21,))?, 42);
+//! # Ok::<(), svm::Error>(())
+//! ```
+
+#![no_std]
+#![warn(missing_docs)]
+
+extern crate alloc;
+
+mod backtrace;
+mod caller;
+mod engine;
+mod error;
+mod functions;
+mod imports;
+mod instance;
+mod jump_buffer;
+mod machine;
+mod memory;
+mod module;
+mod options;
+mod region;
+mod snapshot;
+mod value;
+
+pub use backtrace::{Backtrace, BacktraceFrame};
+pub use caller::Caller;
+pub use engine::Step;
+pub use error::{Error, Pause, Trap, TrapKind};
+pub use imports::{HostFunction, Imports};
+pub use instance::{Instance, InterruptHandle};
+pub use memory::Memory;
+pub use module::Module;
+pub use options::{EngineKind, Options};
+pub use snapshot::HostState;
+pub use svc_bytecode::{LoadError, Signature, Type};
+pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Value};
+
+/// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a loop,
+/// which is slower; an optimized build for x86-64 or AArch64 is threaded.
+pub const THREADED: bool = cfg!(threaded);

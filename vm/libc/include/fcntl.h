@@ -1,0 +1,21 @@
+/* Opening files. */
+#ifndef __SVM_FCNTL_H
+#define __SVM_FCNTL_H
+
+#include <bits/seek.h>
+#include <sys/stat.h>
+
+#define O_RDONLY 0
+#define O_WRONLY 1
+#define O_RDWR 2
+#define O_ACCMODE 3
+#define O_CREAT 0100
+#define O_EXCL 0200
+#define O_NOCTTY 0400
+#define O_TRUNC 01000
+#define O_APPEND 02000
+#define O_CLOEXEC 02000000
+
+int open(const char *, int, ...), creat(const char *, mode_t);
+
+#endif

@@ -1,0 +1,17 @@
+/* POSIX's data types. */
+#ifndef __SVM_SYS_TYPES_H
+#define __SVM_SYS_TYPES_H
+
+#include <bits/types.h>
+
+typedef long clock_t, suseconds_t, blksize_t, blkcnt_t;
+typedef unsigned long dev_t, ino_t, nlink_t;
+typedef unsigned mode_t, uid_t, gid_t, useconds_t;
+typedef int pid_t, clockid_t;
+
+typedef signed char int8_t;
+typedef short int16_t;
+typedef int int32_t;
+typedef long int64_t;
+
+#endif

@@ -1,0 +1,31 @@
+/* The part of POSIX that portable libraries assume. */
+#ifndef __SVM_UNISTD_H
+#define __SVM_UNISTD_H
+
+#include <bits/seek.h>
+#include <sys/types.h>
+
+typedef long intptr_t;
+
+#define STDIN_FILENO 0
+#define STDOUT_FILENO 1
+#define STDERR_FILENO 2
+#define F_OK 0
+#define X_OK 1
+#define W_OK 2
+#define R_OK 4
+
+ssize_t read(int, void *, size_t), write(int, const void *, size_t);
+off_t lseek(int, off_t, int);
+int close(int), isatty(int), fsync(int), ftruncate(int, off_t);
+int unlink(const char *), rmdir(const char *), access(const char *, int);
+unsigned sleep(unsigned);
+int usleep(useconds_t);
+pid_t getpid(void);
+void _exit(int) __attribute__((__noreturn__));
+
+extern char *optarg;
+extern int optind, opterr, optopt;
+int getopt(int, char *const[], const char *);
+
+#endif

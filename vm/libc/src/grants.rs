@@ -1,0 +1,220 @@
+//! What a host lets a guest reach.
+
+use crate::Libc;
+use crate::errno::Errno;
+use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
+use core::time::Duration;
+#[cfg(feature = "std")]
+use {crate::files::Folders, std::io};
+
+/// Where standard input comes from.
+pub enum Input {
+    Bytes(VecDeque<u8>),
+    #[cfg(feature = "std")]
+    Reader(Box<dyn io::Read + Send>),
+    /// Read a line at a time, so that what the guest does not use is left for the host.
+    #[cfg(feature = "std")]
+    Inherited,
+}
+
+/// Where standard output or standard error goes.
+#[derive(Default)]
+pub enum Output {
+    #[default]
+    Dropped,
+    Captured(Vec<u8>),
+    #[cfg(feature = "std")]
+    Writer(Box<dyn io::Write + Send>),
+}
+
+pub struct Clock {
+    pub since_1970: Box<dyn FnMut() -> Duration + Send>,
+    pub since_start: Box<dyn FnMut() -> Duration + Send>,
+    pub sleep: Option<fn(Duration)>,
+}
+
+pub struct Grants {
+    pub arguments: Vec<Vec<u8>>,
+    /// Each as `NAME=value`.
+    pub environment: Vec<Vec<u8>>,
+    pub input: Input,
+    /// Standard output, then standard error.
+    pub outputs: [Output; 2],
+    /// Which of the three standard streams are terminals.
+    pub terminals: [bool; 3],
+    pub clock: Option<Clock>,
+    #[cfg(feature = "std")]
+    pub folders: Folders,
+    pub buffer_limit: u64,
+}
+
+impl Default for Grants {
+    fn default() -> Self {
+        Grants {
+            arguments: Vec::new(),
+            environment: Vec::new(),
+            input: Input::Bytes(VecDeque::new()),
+            outputs: Default::default(),
+            terminals: [false; 3],
+            clock: None,
+            #[cfg(feature = "std")]
+            folders: Folders::default(),
+            buffer_limit: 16 << 20,
+        }
+    }
+}
+
+impl Libc {
+    /// Sets the arguments of `main`, the program's name first.
+    pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Libc {
+        self.grants.arguments = arguments.into_iter().map(|argument| argument.as_ref().into()).collect();
+        self
+    }
+
+    /// Adds an environment variable.
+    pub fn env(mut self, name: impl AsRef<[u8]>, value: impl AsRef<[u8]>) -> Libc {
+        let prefix = [name.as_ref(), b"="].concat();
+        self.grants.environment.retain(|definition| !definition.starts_with(&prefix));
+        self.grants.environment.push([&prefix, value.as_ref()].concat());
+        self
+    }
+
+    /// Makes these bytes the standard input.
+    pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Libc {
+        self.grants.input = Input::Bytes(bytes.into().into());
+        self
+    }
+
+    /// Keeps standard output and error for [`take_output`](Self::take_output) and [`take_errors`](Self::take_errors).
+    pub fn capture_output(mut self) -> Libc {
+        self.grants.outputs = [Output::Captured(Vec::new()), Output::Captured(Vec::new())];
+        self
+    }
+
+    /// What was captured of standard output since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        self.grants.outputs[0].take()
+    }
+
+    /// What was captured of standard error since the last call.
+    pub fn take_errors(&mut self) -> Vec<u8> {
+        self.grants.outputs[1].take()
+    }
+
+    /// Caps what the host holds for the guest in each captured stream, and in all `tmpfile`s together.
+    /// A write past it fails with `ENOSPC`. The default is 16 MiB.
+    pub fn buffer_limit(mut self, bytes: u64) -> Libc {
+        self.grants.buffer_limit = bytes;
+        self
+    }
+
+    /// Grants a clock of the host's own, which gives the time since 1970. The guest cannot sleep.
+    pub fn clock(mut self, mut now: impl FnMut() -> Duration + Clone + Send + 'static) -> Libc {
+        let (since_1970, start) = (Box::new(now.clone()), now());
+        let since_start = Box::new(move || now().saturating_sub(start));
+        self.grants.clock = Some(Clock { since_1970, since_start, sleep: None });
+        self
+    }
+}
+
+#[cfg(feature = "std")]
+impl Libc {
+    /// Sets standard input.
+    pub fn stdin(mut self, reader: impl io::Read + Send + 'static) -> Libc {
+        self.grants.input = Input::Reader(Box::new(reader));
+        self
+    }
+
+    /// Sets standard output. The writer gets each write at once, and is flushed when C would flush.
+    pub fn stdout(mut self, writer: impl io::Write + Send + 'static) -> Libc {
+        self.grants.outputs[0] = Output::Writer(Box::new(writer));
+        self
+    }
+
+    /// Sets standard error.
+    pub fn stderr(mut self, writer: impl io::Write + Send + 'static) -> Libc {
+        self.grants.outputs[1] = Output::Writer(Box::new(writer));
+        self
+    }
+
+    /// Grants the host's own standard streams, buffered as C buffers them. Call [`flush`](Self::flush)
+    /// before printing anything that must follow the guest's output.
+    pub fn inherit_streams(mut self) -> Libc {
+        use io::IsTerminal;
+        self.grants.input = Input::Inherited;
+        self.grants.terminals = [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+        self.stdout(io::BufWriter::new(io::stdout())).stderr(io::stderr())
+    }
+
+    /// Grants the system's clocks, and lets the guest sleep for up to a second in each host call.
+    pub fn inherit_clock(mut self) -> Libc {
+        let start = std::time::Instant::now();
+        self.grants.clock = Some(Clock {
+            since_1970: Box::new(|| std::time::UNIX_EPOCH.elapsed().unwrap_or_default()),
+            since_start: Box::new(move || start.elapsed()),
+            sleep: Some(std::thread::sleep),
+        });
+        self
+    }
+
+    /// Grants a folder and all below it. The guest reaches it by this path or by the absolute one, and the
+    /// first folder granted is also its working folder. No `..` or symbolic link leads out.
+    pub fn folder(mut self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
+        self.grants.folders.grant(path.as_ref())?;
+        Ok(self)
+    }
+
+    /// Has `notify` called with the first path that is refused because no granted folder holds it.
+    pub fn on_first_refusal(mut self, notify: impl FnOnce(&std::path::Path) + Send + 'static) -> Libc {
+        self.grants.folders.on_refusal = Some(Box::new(notify));
+        self
+    }
+}
+
+impl Input {
+    pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Errno> {
+        match self {
+            Input::Bytes(bytes) => {
+                let count = bytes.len().min(buffer.len());
+                buffer.iter_mut().zip(bytes.drain(..count)).for_each(|(place, byte)| *place = byte);
+                Ok(count)
+            }
+            #[cfg(feature = "std")]
+            Input::Reader(reader) => Ok(reader.read(buffer)?),
+            #[cfg(feature = "std")]
+            Input::Inherited => {
+                let mut stdin = io::stdin().lock();
+                let ready = io::BufRead::fill_buf(&mut stdin)?;
+                let count = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1).min(buffer.len());
+                buffer[..count].copy_from_slice(&ready[..count]);
+                io::BufRead::consume(&mut stdin, count);
+                Ok(count)
+            }
+        }
+    }
+}
+
+impl Output {
+    fn take(&mut self) -> Vec<u8> {
+        if let Output::Captured(bytes) = self { core::mem::take(bytes) } else { Vec::new() }
+    }
+
+    pub fn write(&mut self, bytes: &[u8], limit: u64) -> Result<(), Errno> {
+        match self {
+            Output::Dropped => {}
+            Output::Captured(kept) if (kept.len() + bytes.len()) as u64 > limit => return Err(Errno::ENOSPC),
+            Output::Captured(kept) => kept.extend_from_slice(bytes),
+            #[cfg(feature = "std")]
+            Output::Writer(writer) => writer.write_all(bytes)?,
+        }
+        Ok(())
+    }
+
+    pub fn flush(&mut self) -> Result<(), Errno> {
+        #[cfg(feature = "std")]
+        if let Output::Writer(writer) = self {
+            writer.flush()?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,326 @@
+//! The `printf` family (C17 7.21.6.1), with glibc's choices and its `%m`, `%b` and `n$`.
+//!
+//! A variadic call passes a pointer to its further arguments, so each function is its own `v` form.
+
+use super::STDOUT;
+use super::characters::decode;
+use super::format_float::{FloatText, format_float};
+use super::format_spec::{Arguments, Format, Unit, read_units};
+use super::stream::BUFFER_SIZE;
+use crate::errno::Errno;
+use crate::guest::{Guest, Outcome};
+use crate::table::{Table, list};
+use alloc::vec::Vec;
+
+pub fn list(table: &mut Table) {
+    list!(table.add: printf | vprintf, fprintf | vfprintf, dprintf | vdprintf, sprintf | vsprintf, snprintf | vsnprintf);
+    list!(table.add: wprintf | vwprintf, fwprintf | vfwprintf, swprintf | vswprintf);
+}
+
+fn printf(guest: &mut Guest<'_>, format: u64, arguments: u64) -> Outcome<i32> {
+    fprintf(guest, STDOUT, format, arguments)
+}
+
+fn fprintf(guest: &mut Guest<'_>, file: u64, format: u64, arguments: u64) -> Outcome<i32> {
+    print::<u8>(guest, Destination::Stream(file), format, arguments)
+}
+
+fn dprintf(guest: &mut Guest<'_>, descriptor: i32, format: u64, arguments: u64) -> Outcome<i32> {
+    let count = print::<u8>(guest, Destination::Descriptor(descriptor), format, arguments)?;
+    guest.libc.flush_descriptor(descriptor).map(|()| count)
+}
+
+fn sprintf(guest: &mut Guest<'_>, address: u64, format: u64, arguments: u64) -> Outcome<i32> {
+    snprintf(guest, address, u64::MAX, format, arguments)
+}
+
+fn snprintf(guest: &mut Guest<'_>, address: u64, room: u64, format: u64, arguments: u64) -> Outcome<i32> {
+    print::<u8>(guest, Destination::Memory { address, room }, format, arguments)
+}
+
+fn wprintf(guest: &mut Guest<'_>, format: u64, arguments: u64) -> Outcome<i32> {
+    fwprintf(guest, STDOUT, format, arguments)
+}
+
+fn fwprintf(guest: &mut Guest<'_>, file: u64, format: u64, arguments: u64) -> Outcome<i32> {
+    guest.libc.streams.get(file)?.orient(1);
+    print::<u32>(guest, Destination::Stream(file), format, arguments)
+}
+
+fn swprintf(guest: &mut Guest<'_>, address: u64, room: u64, format: u64, arguments: u64) -> Outcome<i32> {
+    let count = print::<u32>(guest, Destination::Memory { address, room }, format, arguments)?;
+    Ok(if (count as u64) < room { count } else { -1 })
+}
+
+enum Destination {
+    Stream(u64),
+    Descriptor(i32),
+    /// `room` counts the terminator.
+    Memory {
+        address: u64,
+        room: u64,
+    },
+}
+
+fn print<U: Unit>(guest: &mut Guest<'_>, destination: Destination, format: u64, arguments: u64) -> Outcome<i32> {
+    let format = read_units::<U>(guest, format)?;
+    let (arguments, pending) = (Arguments::at(arguments), Vec::with_capacity(128));
+    let mut printer = Printer { guest, destination, arguments, pending, delivered: 0 };
+    let printed = printer.print(Format(&format));
+    printer.deliver()?;
+    if let Destination::Memory { address, room: 1.. } = printer.destination {
+        U::store(printer.guest, address, &[0.into()])?;
+    }
+    printed.and(i32::try_from(printer.delivered).map_err(|_| Errno::EOVERFLOW.into()))
+}
+
+#[derive(Default)]
+struct Spec {
+    left: bool,
+    zero: bool,
+    alternate: bool,
+    /// What precedes a number that is not negative.
+    positive: &'static str,
+    width: u64,
+    precision: Option<u64>,
+}
+
+struct Printer<'a, 'guest, U> {
+    guest: &'a mut Guest<'guest>,
+    destination: Destination,
+    arguments: Arguments,
+    pending: Vec<U>,
+    delivered: u64,
+}
+
+impl<U: Unit> Printer<'_, '_, U> {
+    fn print(&mut self, mut format: Format<'_, U>) -> Outcome<()> {
+        while let Some(unit) = format.next() {
+            if unit == b'%'.into() {
+                self.convert(&mut format)?
+            } else {
+                self.pending.push(unit)
+            }
+            if self.pending.len() >= BUFFER_SIZE {
+                self.deliver()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn deliver(&mut self) -> Outcome<()> {
+        let (guest, text) = (&mut *self.guest, &self.pending[..]);
+        let count = text.len() as u64;
+        let result = match &mut self.destination {
+            Destination::Stream(file) => U::with_bytes(text, |bytes| guest.libc.put(*file, bytes)),
+            Destination::Descriptor(descriptor) => U::with_bytes(text, |bytes| guest.libc.write(*descriptor, bytes)),
+            Destination::Memory { address, room } => {
+                let kept = count.min(room.saturating_sub(1));
+                U::store(guest, *address, &text[..kept as usize]).map(|()| {
+                    (*address, *room) = (*address + kept * U::SIZE as u64, *room - kept);
+                })
+            }
+        };
+        guest.fuel += count;
+        self.delivered += count;
+        self.pending.clear();
+        result
+    }
+
+    fn ascii(&mut self, text: &[u8]) {
+        self.pending.extend(text.iter().map(|&byte| U::from(byte)));
+    }
+
+    fn repeat(&mut self, byte: u8, mut count: u64) -> Outcome<()> {
+        if self.delivered + count > i32::MAX as u64 {
+            return Err(Errno::EOVERFLOW.into());
+        }
+        while count > BUFFER_SIZE as u64 {
+            self.pending.resize(self.pending.len() + BUFFER_SIZE, byte.into());
+            self.deliver()?;
+            count -= BUFFER_SIZE as u64;
+            if let Destination::Memory { room: ..=1, .. } = self.destination {
+                self.delivered += core::mem::take(&mut count);
+            }
+        }
+        self.pending.resize(self.pending.len() + count as usize, byte.into());
+        Ok(())
+    }
+
+    /// Pads with spaces what `body` prints, which is `length` long.
+    fn field(&mut self, spec: &Spec, length: u64, body: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+        let padding = spec.width.saturating_sub(length);
+        self.repeat(b' ', if spec.left { 0 } else { padding })?;
+        body(self)?;
+        self.repeat(b' ', if spec.left { padding } else { 0 })
+    }
+
+    fn text(&mut self, spec: &Spec, text: &[U]) -> Outcome<()> {
+        self.field(spec, text.len() as u64, |printer| {
+            printer.pending.extend_from_slice(text);
+            Ok(())
+        })
+    }
+
+    fn word(&mut self, spec: &Spec, word: &str) -> Outcome<()> {
+        self.text(spec, &word.bytes().map(U::from).collect::<Vec<_>>())
+    }
+
+    fn starred(&mut self, format: &mut Format<'_, U>) -> Outcome<Option<i32>> {
+        let Some(_) = format.eat(b"*") else { return Ok(None) };
+        Ok(Some(self.arguments.take(self.guest, format.position())? as i32))
+    }
+
+    fn spec(&mut self, format: &mut Format<'_, U>) -> Outcome<Spec> {
+        let mut spec = Spec::default();
+        while let Some(flag) = format.eat(b"-+ #0'I") {
+            match flag {
+                b'-' => spec.left = true,
+                b'+' => spec.positive = "+",
+                b' ' if spec.positive.is_empty() => spec.positive = " ",
+                b'#' => spec.alternate = true,
+                b'0' => spec.zero = true,
+                _ => {}
+            }
+        }
+        let width = self.starred(format)?.map_or_else(|| format.number().unwrap_or(0) as i64, i64::from);
+        (spec.left, spec.width) = (spec.left || width < 0, width.unsigned_abs());
+        if format.eat(b".").is_some() {
+            spec.precision = match self.starred(format)? {
+                Some(precision) => precision.try_into().ok(),
+                None => format.number().or(Some(0)),
+            };
+        }
+        Ok(spec)
+    }
+
+    fn convert(&mut self, format: &mut Format<'_, U>) -> Outcome<()> {
+        let start = format.0;
+        let (position, spec, size) = (format.position(), self.spec(format)?, format.size());
+        let Some(letter) = format.eat(b"dsiuxXcfFeEgGaAoBbpnCS") else {
+            match format.next().ok_or(Errno::EINVAL)?.into() {
+                0x25 => self.ascii(b"%"),
+                0x6d => self.word(&spec, &self.guest.errno()?.message())?,
+                _ => {
+                    self.ascii(b"%");
+                    self.pending.extend(&start[..start.len() - format.0.len()]);
+                }
+            }
+            return Ok(());
+        };
+        let word = self.arguments.take(self.guest, position)?;
+        let unused_bits = 64 - 8 * size;
+        match letter {
+            b'd' | b'i' => {
+                let value = ((word << unused_bits) as i64) >> unused_bits;
+                self.integer(&spec, if value < 0 { "-" } else { spec.positive }, value.unsigned_abs(), letter)
+            }
+            b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => {
+                self.integer(&spec, "", word << unused_bits >> unused_bits, letter)
+            }
+            b'p' if word == 0 => self.word(&spec, "(nil)"),
+            b'p' => self.integer(&Spec { alternate: true, ..spec }, spec.positive, word, b'x'),
+            b'c' if size < 8 => self.text(&spec, &[(word as u8).into()]),
+            b'c' | b'C' => {
+                let mut text = Vec::new();
+                U::push_char(&mut text, char::from_u32(word as u32).ok_or(Errno::EILSEQ)?);
+                self.text(&spec, &text)
+            }
+            b's' | b'S' if word == 0 => {
+                self.word(&spec, if matches!(spec.precision, Some(..6)) { "" } else { "(null)" })
+            }
+            b's' | b'S' => {
+                let text = self.string(word, size == 8 || letter == b'S', spec.precision.unwrap_or(u64::MAX))?;
+                self.text(&spec, &text)
+            }
+            b'n' => {
+                let count = self.delivered + self.pending.len() as u64;
+                Ok(self.guest.memory.write_bytes(word, &count.to_le_bytes()[..size])?)
+            }
+            _ => self.float(&spec, f64::from_bits(word), letter),
+        }
+    }
+
+    /// Up to `limit` units of a string of either width, and never part of a converted character.
+    fn string(&mut self, mut address: u64, wide: bool, limit: u64) -> Outcome<Vec<U>> {
+        if !wide && !U::WIDE {
+            let length = self.guest.length(address, limit)?;
+            return Ok(self.guest.memory.bytes(address, length)?.iter().map(|&byte| byte.into()).collect());
+        }
+        let mut text = Vec::new();
+        while (text.len() as u64) < limit {
+            let memory = &*self.guest.memory;
+            let mut advance = |bytes| (address, address += bytes).0;
+            let c = match wide {
+                true => char::from_u32(memory.read(advance(4))?),
+                false => decode(|| Ok(Some(memory.read(advance(1))?)))?,
+            };
+            let (c, before) = (c.ok_or(Errno::EILSEQ)?, text.len());
+            U::push_char(&mut text, c);
+            if c == '\0' || text.len() as u64 > limit {
+                text.truncate(before);
+                break;
+            }
+        }
+        Ok(text)
+    }
+
+    fn integer(&mut self, spec: &Spec, sign: &str, magnitude: u64, letter: u8) -> Outcome<()> {
+        let mut buffer = [0; 64];
+        let digits = match letter {
+            b'o' => digits::<8>(&mut buffer, magnitude),
+            b'x' | b'X' => digits::<16>(&mut buffer, magnitude),
+            b'b' | b'B' => digits::<2>(&mut buffer, magnitude),
+            _ => digits::<10>(&mut buffer, magnitude),
+        };
+        if letter == b'X' {
+            digits.make_ascii_uppercase();
+        }
+        let radix = [b'0', letter];
+        let radix = if spec.alternate && magnitude != 0 && b"xXbB".contains(&letter) { &radix[..] } else { &[] };
+        let length = (sign.len() + radix.len() + digits.len()) as u64;
+        let zeros = match spec.precision {
+            None if spec.zero && !spec.left => spec.width.saturating_sub(length).max((magnitude == 0).into()),
+            precision => precision.unwrap_or(1).saturating_sub(digits.len() as u64),
+        };
+        let zeros = zeros.max((spec.alternate && letter == b'o').into());
+        self.field(spec, length + zeros, |printer| {
+            printer.ascii(sign.as_bytes());
+            printer.ascii(radix);
+            printer.repeat(b'0', zeros).map(|()| printer.ascii(digits))
+        })
+    }
+
+    fn float(&mut self, spec: &Spec, value: f64, letter: u8) -> Outcome<()> {
+        let lower = letter.to_ascii_lowercase();
+        let sign = if value.is_sign_negative() { "-" } else { spec.positive };
+        let mut prefix = [sign, if lower == b'a' && value.is_finite() { "0x" } else { "" }].concat();
+        let FloatText { mut digits, zeros, mut exponent } = match value.is_finite() {
+            true => format_float(value.abs(), lower, spec.precision, spec.alternate),
+            false => FloatText { digits: if value.is_nan() { "nan" } else { "inf" }.into(), ..FloatText::default() },
+        };
+        if letter != lower {
+            [&mut prefix, &mut digits, &mut exponent].into_iter().for_each(|part| part.make_ascii_uppercase());
+        }
+        self.guest.fuel += 8 * digits.len() as u64;
+        let length = (prefix.len() + digits.len() + exponent.len()) as u64 + zeros;
+        let leading = if spec.zero && !spec.left && value.is_finite() { spec.width.saturating_sub(length) } else { 0 };
+        self.field(spec, length + leading, |printer| {
+            printer.ascii(prefix.as_bytes());
+            printer.repeat(b'0', leading)?;
+            printer.ascii(digits.as_bytes());
+            printer.repeat(b'0', zeros).map(|()| printer.ascii(exponent.as_bytes()))
+        })
+    }
+}
+
+/// The digits of a number, of which zero has none.
+fn digits<const BASE: u64>(buffer: &mut [u8; 64], mut number: u64) -> &mut [u8] {
+    let mut start = buffer.len();
+    while number != 0 {
+        start -= 1;
+        buffer[start] = b"0123456789abcdef"[(number % BASE) as usize];
+        number /= BASE;
+    }
+    &mut buffer[start..]
+}

@@ -1,0 +1,109 @@
+//! The table of host functions. It is built once and is not generic over the host's state, so a host
+//! compiles only the one closure in [`imports`].
+
+use crate::guest::{Failure, Guest, Outcome};
+use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings};
+use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
+use once_cell::race::OnceBox;
+use svm::{Error, GuestResult, GuestValue, Imports, Signature};
+
+type Run = dyn Fn(&mut Guest<'_>, &[u64]) -> Result<u64, Error> + Send + Sync;
+
+/// What any host call costs, beside the work that it charges for.
+const FUEL_PER_CALL: u64 = 8;
+
+#[derive(Default)]
+pub struct Table(BTreeMap<Cow<'static, str>, (Signature, Box<Run>)>);
+
+impl Table {
+    /// Adds a function that gives -1 when it fails with an `errno`.
+    pub fn add<Params>(&mut self, name: impl Into<Cow<'static, str>>, function: impl Function<Params>) {
+        self.add_failing_with(u64::MAX, name.into(), function);
+    }
+
+    /// Adds a function that gives zero or a null pointer when it fails with an `errno`.
+    pub fn add_or_null<Params>(&mut self, name: &'static str, function: impl Function<Params>) {
+        self.add_failing_with(0, name.into(), function);
+    }
+
+    fn add_failing_with<Params, F: Function<Params>>(&mut self, failed: u64, name: Cow<'static, str>, function: F) {
+        let run = move |guest: &mut Guest<'_>, words: &[u64]| match function.call(guest, words) {
+            Ok(word) => Ok(word),
+            Err(Failure::Errno(errno)) => guest.set_errno(errno).map(|()| failed).map_err(Error::from),
+            Err(Failure::Stop(error)) => Err(*error),
+        };
+        let earlier = self.0.insert(name, (F::signature(), Box::new(run)));
+        debug_assert!(earlier.is_none(), "a host function is listed twice");
+    }
+}
+
+fn table() -> &'static Table {
+    static TABLE: OnceBox<Table> = OnceBox::new();
+    TABLE.get_or_init(|| {
+        let mut table = Table::default();
+        let parts = [calendar::list, files::list, heap::list, math::list, numbers::list, process::list];
+        parts.into_iter().chain([stdio::list, strings::list]).for_each(|list| list(&mut table));
+        Box::new(table)
+    })
+}
+
+/// The signature of a host function of the library.
+pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
+    table().0.get(symbol).map(|(signature, _)| signature)
+}
+
+/// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add its
+/// own functions to them, or replace some.
+pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
+    let mut imports = Imports::<T>::new();
+    for (name, (signature, run)) in &table().0 {
+        let run: &'static Run = &**run;
+        imports.define_raw(&**name, signature.clone(), move |caller| {
+            let (memory, state, words) = caller.raw_parts();
+            let mut guest = Guest { memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
+            let result = run(&mut guest, words);
+            let fuel = guest.fuel;
+            caller.charge(fuel);
+            result
+        });
+    }
+    imports
+}
+
+/// A function of the form `Fn(&mut Guest, A, B, …) -> Outcome<R>`.
+pub trait Function<Params>: Send + Sync + 'static {
+    fn signature() -> Signature;
+    fn call(&self, guest: &mut Guest<'_>, words: &[u64]) -> Outcome<u64>;
+}
+
+macro_rules! function {
+    ($($param:ident $position:tt),*) => {
+        impl<F, R: GuestResult, $($param: GuestValue),*> Function<($($param,)*)> for F
+        where
+            F: Fn(&mut Guest<'_>, $($param),*) -> Outcome<R> + Send + Sync + 'static,
+        {
+            fn signature() -> Signature {
+                Signature { params: vec![$($param::TYPE),*], result: R::RESULT }
+            }
+
+            #[inline]
+            fn call(&self, guest: &mut Guest<'_>, _words: &[u64]) -> Outcome<u64> {
+                self(guest, $($param::from_word(_words[$position])),*).map(R::into_result)
+            }
+        }
+    };
+}
+function!();
+function!(A 0);
+function!(A 0, B 1);
+function!(A 0, B 1, C 2);
+function!(A 0, B 1, C 2, D 3);
+
+/// Adds functions under their own names, and under any others that follow them.
+macro_rules! list {
+    ($table:ident.$add:ident: $($function:ident $(| $alias:ident)*),* $(,)?) => {$(
+        $table.$add(stringify!($function), $function);
+        $($table.$add(stringify!($alias), $function);)*
+    )*};
+}
+pub(crate) use list;

@@ -1,0 +1,83 @@
+//! Turns the places where frames stand into function names, files and lines.
+
+use crate::engine::{Engine, Site};
+use crate::machine::Machine;
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
+
+/// Runaway recursion has a great many frames, and the innermost ones tell the story.
+const MAX_FRAMES: usize = 32;
+
+/// The calls under way in a guest, innermost first, inlined ones included.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Backtrace {
+    frames: Vec<BacktraceFrame>,
+    omitted: usize,
+}
+
+/// One call in a [`Backtrace`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BacktraceFrame {
+    /// The function's name, or `#number` in a stripped module.
+    pub function: String,
+    /// The file and line, unless the module is stripped or the function is the host's.
+    pub location: Option<(String, u32)>,
+    /// Whether the function was inlined into that of the next frame.
+    pub inlined: bool,
+}
+
+impl Backtrace {
+    pub(crate) fn capture(engine: &dyn Engine, machine: &Machine) -> Backtrace {
+        let sites = engine.sites(machine);
+        let mut backtrace = Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_FRAMES) };
+        sites.iter().take(MAX_FRAMES).for_each(|&site| backtrace.push(machine, site));
+        backtrace
+    }
+
+    fn push(&mut self, machine: &Machine, site: Site) {
+        let function = machine.functions.get(site.function);
+        let image = function.module.image();
+        let debug = &image.module().debug;
+        let mut position = function.proc_index().and_then(|proc| image.position(proc, site.instr.unwrap_or(0)));
+        loop {
+            let location = position.map(|position| (debug.files[position.file as usize].clone(), position.line));
+            let Some(call) = position.and_then(|position| position.inlined) else {
+                let name =
+                    if function.name().is_empty() { format!("#{}", site.function) } else { function.name().into() };
+                return self.frames.push(BacktraceFrame { function: name, location, inlined: false });
+            };
+            let call = &debug.inlined_calls[call as usize];
+            self.frames.push(BacktraceFrame { function: call.callee.clone(), location, inlined: true });
+            position = Some(call.call);
+        }
+    }
+
+    /// The innermost calls.
+    pub fn frames(&self) -> &[BacktraceFrame] {
+        &self.frames
+    }
+
+    /// How many outer calls are left out.
+    pub fn omitted(&self) -> usize {
+        self.omitted
+    }
+}
+
+/// One indented line for each frame, with runs of equal frames folded.
+impl fmt::Display for Backtrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for run in self.frames.chunk_by(PartialEq::eq) {
+            let frame = &run[0];
+            write!(f, "    in {}", frame.function.escape_debug())?;
+            if let Some((file, line)) = &frame.location {
+                write!(f, " at {}:{line}", file.replace(char::is_control, "?"))?;
+            }
+            if frame.inlined {
+                f.write_str(" (inlined)")?;
+            }
+            if run.len() > 1 { writeln!(f, " ({} times)", run.len())? } else { writeln!(f)? }
+        }
+        if self.omitted > 0 { writeln!(f, "    and {} more", self.omitted) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,178 @@
+//! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops for.
+
+use crate::engine::{Engine, Exit};
+use crate::imports::Host;
+use crate::jump_buffer::JumpPoint;
+use crate::machine::Machine;
+use crate::{
+    Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, Memory, Pause, Signature, TrapKind, Type,
+};
+use core::sync::atomic::{AtomicBool, Ordering};
+
+/// The most fuel that an engine burns between two looks at the interrupt flag: about a millisecond's.
+const FUEL_SLICE: i64 = 1 << 21;
+/// Each callback uses the host's own stack, unlike calls within the guest.
+const MAX_NESTED_CALLBACKS: u32 = 64;
+
+/// What a host function sees of the instance that called it.
+pub struct Caller<'a, T> {
+    pub(crate) machine: &'a mut Machine,
+    pub(crate) engine: &'a mut dyn Engine,
+    /// Indexed by function number.
+    pub(crate) hosts: &'a [Option<Host<T>>],
+    pub(crate) interrupted: &'a AtomicBool,
+    pub(crate) state: &'a mut T,
+    pub(crate) callbacks: u32,
+}
+
+/// How a run ended, if it did not fail.
+pub(crate) enum Outcome {
+    Returned(u64),
+    /// With the value that the innermost frame waits for, if it stands at a call.
+    Paused(Pause, u64),
+}
+
+impl<T> Caller<'_, T> {
+    /// The host's state for this instance.
+    #[inline]
+    pub fn state(&mut self) -> &mut T {
+        self.state
+    }
+
+    /// The guest's memory.
+    #[inline]
+    pub fn memory(&mut self) -> &mut Memory {
+        &mut self.machine.memory
+    }
+
+    /// The guest's memory and the host's state at once.
+    #[inline]
+    pub fn memory_and_state(&mut self) -> (&mut Memory, &mut T) {
+        (&mut self.machine.memory, self.state)
+    }
+
+    /// The guest's memory, the host's state, and a word for each argument with the value in its low bits.
+    /// More words may follow, and a callback overwrites them all.
+    #[inline]
+    pub fn raw_parts(&mut self) -> (&mut Memory, &mut T, &[u64]) {
+        (&mut self.machine.memory, self.state, self.engine.arguments())
+    }
+
+    /// Takes fuel for work done on the guest's behalf. If it runs out, the guest pauses on return.
+    #[inline]
+    pub fn charge(&mut self, fuel: u64) {
+        self.machine.charge(fuel);
+    }
+
+    /// A pointer to an exported function.
+    pub fn function(&self, name: &str) -> Result<FunctionPointer, Error> {
+        self.machine.functions.exported(name)
+    }
+
+    /// The address of an exported variable.
+    pub fn global(&self, name: &str) -> Result<u64, Error> {
+        self.machine.functions.exported_data(name)
+    }
+
+    /// Calls back into the guest. The callback cannot pause: running out of fuel there is a trap.
+    pub fn call<'name, R: GuestResult>(
+        &mut self,
+        callee: impl Into<Callee<'name>>,
+        arguments: impl Arguments,
+    ) -> Result<R, Error> {
+        let function = self.check(callee.into(), types_of(&arguments), R::RESULT)?;
+        if self.callbacks == MAX_NESTED_CALLBACKS {
+            return Err(TrapKind::CallDepth.into());
+        }
+        let stack_pointer = self.machine.stack.pointer;
+        self.callbacks += 1;
+        let result = self.start(function, arguments.into_words().as_ref()).and_then(|outcome| match outcome {
+            Outcome::Returned(word) => Ok(R::from_result(word)),
+            Outcome::Paused(pause, _) => Err(self.located(TrapKind::PausedInCallback(pause).into())),
+        });
+        self.callbacks -= 1;
+        self.engine.leave();
+        self.machine.stack.pointer = stack_pointer;
+        result
+    }
+
+    /// The arguments of the host call being served, and perhaps more words after them.
+    #[inline]
+    pub(crate) fn arguments(&self) -> &[u64] {
+        self.engine.arguments()
+    }
+
+    /// The number of a function, if it has exactly this signature.
+    #[inline]
+    pub(crate) fn check(&self, callee: Callee<'_>, params: &[Type], result: Option<Type>) -> Result<u32, Error> {
+        let number = callee.number(&self.machine.functions)?;
+        let function = self.machine.functions.get(number);
+        let signature = function.signature();
+        if signature.params.iter().eq(params) && signature.result == result {
+            return Ok(number);
+        }
+        let name = if let Callee::Name(name) = callee { name } else { function.name() };
+        Err(Error::signature(name, signature, Signature { params: params.into(), result }))
+    }
+
+    /// Begins an activation of the engine and runs it. The caller must leave it, whatever the result.
+    pub(crate) fn start(&mut self, function: u32, arguments: &[u64]) -> Result<Outcome, Error> {
+        self.engine.enter(self.machine, function, arguments).map_err(|kind| self.located(kind.into()))?;
+        self.proceed(0)
+    }
+
+    /// Runs the current activation, handing `value` to its innermost frame if that stands at a call.
+    pub(crate) fn proceed(&mut self, value: u64) -> Result<Outcome, Error> {
+        self.drive(value).map_err(|error| self.located(error))
+    }
+
+    fn drive(&mut self, mut value: u64) -> Result<Outcome, Error> {
+        loop {
+            if self.machine.fuel < 0 {
+                return Ok(Outcome::Paused(Pause::OutOfFuel, value));
+            }
+            if self.interrupted.load(Ordering::Relaxed) {
+                self.interrupted.store(false, Ordering::Relaxed);
+                return Ok(Outcome::Paused(Pause::Interrupted, value));
+            }
+            let withheld = (self.machine.fuel - FUEL_SLICE).max(0);
+            self.machine.fuel -= withheld;
+            let exit = self.engine.run(self.machine, value);
+            self.machine.fuel += withheld;
+            value = match exit {
+                Exit::Host(function) => {
+                    self.hosts[function as usize].as_ref().expect("every import was resolved")(self)?
+                }
+                Exit::Returned(result) => return Ok(Outcome::Returned(result)),
+                Exit::Checkpoint => 0,
+                Exit::Setjmp { buffer, point } => point.store(self.machine, buffer).map(|()| 0)?,
+                Exit::Longjmp { buffer, value } => {
+                    let (point, stack_pointer) = JumpPoint::load(self.machine, buffer)?;
+                    self.engine.jump(self.machine, point).ok_or(TrapKind::InvalidJumpBuffer)?;
+                    self.machine.stack.pointer = stack_pointer;
+                    value.max(1).into()
+                }
+                Exit::Trap(kind) => return Err(kind.into()),
+            };
+        }
+    }
+
+    /// Gives a new trap the backtrace of this moment. One from a callback has its own already.
+    #[cold]
+    fn located(&self, error: Error) -> Error {
+        let mut trap = match error {
+            Error::Trap(trap) => trap,
+            // Only the driver can pause a guest; a host function may be passing on another instance's error.
+            Error::Paused(pause) => return self.located(Error::host(pause)),
+            other => return other,
+        };
+        if trap.backtrace.frames().is_empty() {
+            trap.backtrace = Backtrace::capture(self.engine, self.machine);
+        }
+        Error::Trap(trap)
+    }
+}
+
+pub(crate) fn types_of<A: Arguments>(_: &A) -> &'static [Type] {
+    A::TYPES
+}

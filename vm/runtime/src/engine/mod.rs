@@ -1,0 +1,110 @@
+//! What runs a guest's code. An engine owns the frames of the calls under way, and runs until it
+//! needs something that all engines leave to their driver, [`Caller`](crate::Caller).
+
+mod body;
+mod fuel;
+mod reference;
+
+pub use reference::Step;
+
+use crate::functions::Functions;
+use crate::jump_buffer::JumpPoint;
+use crate::machine::Machine;
+use crate::{EngineKind, Error, TrapKind};
+use alloc::{boxed::Box, vec::Vec};
+use serde::{Deserialize, Serialize};
+
+pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
+
+pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
+    Ok(match kind {
+        EngineKind::Interpreter | EngineKind::Reference => Box::new(reference::Reference::default()),
+    })
+}
+
+/// An *activation* is one call from the host with the frames above it. A callback begins another.
+pub(crate) trait Engine: Send {
+    /// Learns that the pointer with this slot, the next new one or an old one, now leads to `function`.
+    fn bind(&mut self, _functions: &Functions, _slot: u32, _function: u32) {}
+
+    /// Begins an activation, even if it fails, with a call that has been charged for and not yet run.
+    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), TrapKind>;
+
+    /// Continues the current activation. `value` is the result of the host call or `setjmp` that it waits for.
+    fn run(&mut self, machine: &mut Machine, value: u64) -> Exit;
+
+    /// Drops the current activation, that of a callback.
+    fn leave(&mut self);
+
+    /// Drops every activation.
+    fn reset(&mut self);
+
+    /// The arguments of the host call that it stopped for, and perhaps more words after them.
+    fn arguments(&self) -> &[u64];
+
+    /// Unwinds to a `setjmp` of the current activation, if that is what `point` names, and charges
+    /// for the code after it.
+    fn jump(&mut self, machine: &mut Machine, point: JumpPoint) -> Option<()>;
+
+    /// Where every frame stands, innermost first.
+    fn sites(&self, machine: &Machine) -> Vec<Site>;
+
+    /// The frames of the one, paused activation, outermost first.
+    fn save(&self, machine: &Machine) -> Vec<Frame>;
+
+    /// Begins an activation with frames that have been checked against their functions.
+    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), TrapKind>;
+
+    /// Has `observer` see each instruction, if this engine can.
+    fn observe(&mut self, _observer: Observer) -> Option<()> {
+        None
+    }
+}
+
+/// Why an engine stopped.
+pub(crate) enum Exit {
+    Returned(u64),
+    /// The fuel balance is negative at a label or at a function's entry.
+    Checkpoint,
+    /// The import with this number was called.
+    Host(u32),
+    Setjmp {
+        buffer: u64,
+        point: JumpPoint,
+    },
+    Longjmp {
+        buffer: u64,
+        value: u32,
+    },
+    Trap(TrapKind),
+}
+
+/// Where a frame stands: at an instruction, or else at its function's entry.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub function: u32,
+    pub instr: Option<u32>,
+}
+
+/// A paused frame, in terms of the bytecode alone.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Frame {
+    pub function: u32,
+    pub progress: Progress,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Progress {
+    /// Called and charged for, with none of its code run.
+    Entry { arguments: Vec<u64> },
+    /// At a label, or waiting for the result of a call or a `setjmp`.
+    At {
+        instr: u32,
+        /// The integer locals, then the floats. One that will not be read again may be anything.
+        locals: Vec<u64>,
+        /// What `lda 0` gives, if the procedure uses the guest's stack.
+        frame_address: u64,
+        /// See [`JumpPoint::serial`]; zero until the frame calls `setjmp`.
+        serial: u64,
+    },
+}

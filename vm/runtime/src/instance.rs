@@ -1,0 +1,265 @@
+//! An instance: one guest with its own memory, limits and host state.
+
+use crate::caller::{Outcome, types_of};
+use crate::engine::{self, Engine};
+use crate::imports::Host;
+use crate::machine::Machine;
+use crate::{Arguments, Backtrace, Callee, Caller, Error, FunctionPointer, GuestResult, Imports, Memory, Module};
+use crate::{Options, Step, Type, Value};
+use alloc::{boxed::Box, sync::Arc, vec::Vec};
+use core::fmt;
+use core::sync::atomic::{AtomicBool, Ordering};
+use svc_bytecode::FUNCTION_POINTER_BASE;
+
+/// A running copy of a [`Module`]. `T` is the state that its host functions share.
+///
+/// An instance can be called again after any error. It can move between threads if `T` can.
+pub struct Instance<T> {
+    pub(crate) machine: Machine,
+    pub(crate) engine: Box<dyn Engine>,
+    hosts: Vec<Option<Host<T>>>,
+    interrupted: Arc<AtomicBool>,
+    pub(crate) state: T,
+    pub(crate) call: Option<Call>,
+}
+
+/// The host's call that is under way. One is left over if it paused, or if a host function panicked.
+#[derive(Clone, Copy)]
+pub(crate) struct Call {
+    pub result: Option<Type>,
+    /// The guest's stack pointer before the call.
+    pub stack_pointer: u64,
+    /// If it is paused, the value that its innermost frame waits for.
+    pub pending: Option<u64>,
+}
+
+/// Stops an instance from another thread or a signal handler.
+#[derive(Clone, Debug)]
+pub struct InterruptHandle(Arc<AtomicBool>);
+
+impl InterruptHandle {
+    /// Makes the running call, or else the next one, pause soon. A host function is not cut short.
+    pub fn interrupt(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Withdraws an interrupt that has not taken effect.
+    pub fn cancel(&self) {
+        self.0.store(false, Ordering::Relaxed);
+    }
+}
+
+impl<T> Instance<T> {
+    /// Makes an instance. None of its code runs yet.
+    pub fn new(module: &Module, imports: &Imports<T>, state: T, options: &Options) -> Result<Self, Error> {
+        let mut instance = Instance {
+            machine: Machine::new(module, options)?,
+            engine: engine::new(options.engine)?,
+            hosts: Vec::new(),
+            interrupted: Arc::default(),
+            state,
+            call: None,
+        };
+        instance.link(module, imports)?;
+        Ok(instance)
+    }
+
+    /// Calls a function, as in `instance.call::<i32>("add", (1, 2))`, dropping any call that is paused.
+    pub fn call<'name, R: GuestResult>(
+        &mut self,
+        callee: impl Into<Callee<'name>>,
+        arguments: impl Arguments,
+    ) -> Result<R, Error> {
+        let function = self.caller().check(callee.into(), types_of(&arguments), R::RESULT)?;
+        self.start(function, arguments.into_words().as_ref(), R::RESULT).map(R::from_result)
+    }
+
+    /// Like [`call`](Self::call), for a function whose signature is known only at run time.
+    pub fn call_dynamic<'name>(
+        &mut self,
+        callee: impl Into<Callee<'name>>,
+        arguments: &[Value],
+    ) -> Result<Option<Value>, Error> {
+        let callee = callee.into();
+        let result = self.machine.functions.get(callee.number(&self.machine.functions)?).signature().result;
+        let (types, words): (Vec<_>, Vec<_>) = arguments.iter().map(|value| (value.ty(), value.to_bits())).unzip();
+        let function = self.caller().check(callee, &types, result)?;
+        let word = self.start(function, &words, result)?;
+        Ok(result.map(|ty| Value::from_bits(ty, word)))
+    }
+
+    /// Continues the call that is paused. `R` must be its result type.
+    pub fn resume<R: GuestResult>(&mut self) -> Result<R, Error> {
+        let call = self.call.as_mut().filter(|call| call.pending.is_some());
+        let call = call.ok_or(Error::Unsupported("there is no paused call to resume"))?;
+        if call.result != R::RESULT {
+            return Err(Error::Unsupported("the paused call has another result type"));
+        }
+        let pending = call.pending.take().unwrap_or_default();
+        let outcome = self.caller().proceed(pending);
+        self.conclude(outcome).map(R::from_result)
+    }
+
+    /// Whether there is a call to [`resume`](Self::resume).
+    pub fn is_paused(&self) -> bool {
+        self.call.is_some_and(|call| call.pending.is_some())
+    }
+
+    /// Where the paused call stands.
+    pub fn backtrace(&self) -> Backtrace {
+        Backtrace::capture(&*self.engine, &self.machine)
+    }
+
+    /// A pointer to an exported function.
+    pub fn function(&self, name: &str) -> Result<FunctionPointer, Error> {
+        self.machine.functions.exported(name)
+    }
+
+    /// The address of an exported variable.
+    pub fn global(&self, name: &str) -> Result<u64, Error> {
+        self.machine.functions.exported_data(name)
+    }
+
+    /// The guest's memory.
+    pub fn memory(&self) -> &Memory {
+        &self.machine.memory
+    }
+
+    /// The guest's memory, to change or grow.
+    pub fn memory_mut(&mut self) -> &mut Memory {
+        &mut self.machine.memory
+    }
+
+    /// Lends the guest a copy of `bytes`, followed by a NUL, at the address given to `use_them`. The copy
+    /// is on the guest's stack and lasts until `use_them` returns; a call that is still paused then is dropped.
+    pub fn with_bytes<R>(
+        &mut self,
+        bytes: &[u8],
+        use_them: impl FnOnce(&mut Self, u64) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        self.end_call();
+        let stack_pointer = self.machine.stack.pointer;
+        let address = self.machine.stack.allocate(bytes.len() as u64 + 1)?;
+        self.machine.memory.write_bytes(address, bytes)?;
+        self.machine.memory.write(address + bytes.len() as u64, 0u8)?;
+        let result = use_them(self, address);
+        self.end_call();
+        self.machine.stack.pointer = stack_pointer;
+        result
+    }
+
+    /// The host's state.
+    pub fn state(&self) -> &T {
+        &self.state
+    }
+
+    /// The host's state, to change.
+    pub fn state_mut(&mut self) -> &mut T {
+        &mut self.state
+    }
+
+    /// Ends the instance and gives back the host's state.
+    pub fn into_state(self) -> T {
+        self.state
+    }
+
+    /// The fuel left.
+    pub fn fuel(&self) -> u64 {
+        self.machine.fuel.max(0) as u64
+    }
+
+    /// The fuel used so far, which is the same on every run, host and engine.
+    pub fn fuel_used(&self) -> u64 {
+        self.machine.fuel_granted.wrapping_sub(self.machine.fuel) as u64
+    }
+
+    /// Replaces the fuel left. The guest then makes progress, however little it is given.
+    pub fn set_fuel(&mut self, fuel: u64) {
+        self.machine.set_fuel(fuel.into());
+    }
+
+    /// Adds to the fuel left, after paying what a guest that ran out still owes.
+    pub fn add_fuel(&mut self, fuel: u64) {
+        self.machine.set_fuel(i128::from(self.machine.fuel) + i128::from(fuel));
+    }
+
+    /// A handle that pauses this instance from elsewhere.
+    pub fn interrupt_handle(&self) -> InterruptHandle {
+        InterruptHandle(self.interrupted.clone())
+    }
+
+    /// Has `observer` called before each instruction. Only the reference engine can do that.
+    pub fn observe(&mut self, observer: impl FnMut(&Step<'_>) + Send + 'static) -> Result<(), Error> {
+        self.engine.observe(Box::new(observer)).ok_or(Error::Unsupported("only the reference engine can be observed"))
+    }
+
+    /// The number of functions so far: the `first_function` that the next module to [`link`](Self::link) needs.
+    pub fn function_count(&self) -> u32 {
+        self.machine.functions.count()
+    }
+
+    /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its data must
+    /// lie in the first module's read-only part or in memory set aside for it, and its exports hide earlier ones.
+    pub fn link(&mut self, module: &Module, imports: &Imports<T>) -> Result<(), Error> {
+        let hosts = imports.resolve(module)?;
+        let first = self.function_count();
+        self.machine.add(module)?;
+        self.hosts.resize(first as usize, None);
+        self.hosts.extend(hosts.into_iter().map(Some));
+        for function in first..self.function_count() {
+            self.engine.bind(&self.machine.functions, function, function);
+        }
+        Ok(())
+    }
+
+    /// Makes every later call through the pointer `old` reach the function that `new` reaches now.
+    pub fn redefine(&mut self, old: FunctionPointer, new: FunctionPointer) -> Result<(), Error> {
+        let functions = &mut self.machine.functions;
+        let function = functions.target(old.0).and(functions.target(new.0))?;
+        let slot = (old.0 - FUNCTION_POINTER_BASE) as u32;
+        functions.redirect(slot, function);
+        self.engine.bind(functions, slot, function);
+        Ok(())
+    }
+
+    fn caller(&mut self) -> Caller<'_, T> {
+        let Instance { machine, engine, hosts, interrupted, state, .. } = self;
+        Caller { machine, engine: &mut **engine, hosts, interrupted, state, callbacks: 0 }
+    }
+
+    fn start(&mut self, function: u32, arguments: &[u64], result: Option<Type>) -> Result<u64, Error> {
+        self.end_call();
+        self.call = Some(Call { result, stack_pointer: self.machine.stack.pointer, pending: None });
+        let outcome = self.caller().start(function, arguments);
+        self.conclude(outcome)
+    }
+
+    fn conclude(&mut self, outcome: Result<Outcome, Error>) -> Result<u64, Error> {
+        let result = match outcome {
+            Ok(Outcome::Paused(pause, pending)) => {
+                self.call = self.call.map(|call| Call { pending: Some(pending), ..call });
+                return Err(Error::Paused(pause));
+            }
+            Ok(Outcome::Returned(word)) => Ok(word),
+            Err(error) => Err(error),
+        };
+        self.end_call();
+        result
+    }
+
+    fn end_call(&mut self) {
+        if let Some(call) = self.call.take() {
+            self.engine.reset();
+            self.machine.stack.pointer = call.stack_pointer;
+        }
+    }
+}
+
+impl<T> fmt::Debug for Instance<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Instance")
+            .field("memory", self.memory())
+            .field("paused", &self.is_paused())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,107 @@
+//! The state of an instance that is the same under every engine.
+
+use crate::functions::Functions;
+use crate::{Error, Memory, Module, Options, TrapKind};
+use serde::{Deserialize, Serialize};
+use svc_bytecode::STACK_ALIGNMENT;
+
+const ALIGNMENT: u64 = STACK_ALIGNMENT as u64;
+/// Centuries of running, and still far from overflow.
+const UNLIMITED_FUEL: u64 = 1 << 62;
+
+pub(crate) struct Machine {
+    pub memory: Memory,
+    pub stack: GuestStack,
+    pub functions: Functions,
+    /// Negative once the guest owes fuel for code that it is about to run.
+    pub fuel: i64,
+    /// The balance if none had been used.
+    pub fuel_granted: i64,
+    /// The last number given to a frame that called `setjmp`.
+    pub last_serial: u64,
+    pub options: Options,
+}
+
+/// The part of memory that holds frames and `alloca` blocks. It grows down from `top` to `limit`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct GuestStack {
+    pub limit: u64,
+    pub top: u64,
+    pub pointer: u64,
+}
+
+impl GuestStack {
+    /// Takes `size` bytes and gives their address.
+    #[inline(always)]
+    pub fn allocate(&mut self, size: u64) -> Result<u64, TrapKind> {
+        let address = self.pointer.saturating_sub(size) & !(ALIGNMENT - 1);
+        self.pointer = if address >= self.limit { address } else { return Err(TrapKind::StackOverflow) };
+        Ok(address)
+    }
+
+    #[inline(always)]
+    pub fn set_pointer(&mut self, address: u64) -> Result<(), TrapKind> {
+        self.pointer =
+            if (self.limit..=self.top).contains(&address) { address } else { return Err(TrapKind::StackOverflow) };
+        Ok(())
+    }
+}
+
+impl Machine {
+    /// A machine with zeroed memory laid out for `module`, which is yet to be added.
+    pub fn new(module: &Module, options: &Options) -> Result<Machine, Error> {
+        let layout = module.image().module().layout;
+        let limit = u64::from(layout.static_end).next_multiple_of(ALIGNMENT);
+        let stack_size = options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
+        let top = limit + stack_size.next_multiple_of(ALIGNMENT);
+        let memory = Memory::new(top, layout.writable_start, options.max_memory).ok_or(Error::Memory(top))?;
+        let mut machine = Machine {
+            memory,
+            stack: GuestStack { limit, top, pointer: top },
+            functions: Functions::default(),
+            fuel: 0,
+            fuel_granted: 0,
+            last_serial: 0,
+            options: options.clone(),
+        };
+        machine.set_fuel(options.fuel.unwrap_or(UNLIMITED_FUEL).into());
+        Ok(machine)
+    }
+
+    pub fn set_fuel(&mut self, balance: i128) {
+        let balance = balance.min(UNLIMITED_FUEL.into()) as i64;
+        self.fuel_granted = self.fuel_granted.wrapping_add(balance - self.fuel);
+        self.fuel = balance;
+    }
+
+    #[inline]
+    pub fn charge(&mut self, fuel: u64) {
+        self.fuel = self.fuel.saturating_sub_unsigned(fuel).max(-(UNLIMITED_FUEL as i64) / 2);
+    }
+
+    /// The serial number of a frame that calls `setjmp`, which gets one if it still has zero.
+    pub fn serial_for(&mut self, frame_serial: &mut u64) -> u64 {
+        if *frame_serial == 0 {
+            self.last_serial = self.last_serial.wrapping_add(1);
+            *frame_serial = self.last_serial;
+        }
+        *frame_serial
+    }
+
+    /// Adds a module's functions and puts its data in place.
+    pub fn add(&mut self, module: &Module) -> Result<(), Error> {
+        let contents = module.image().module();
+        let layout = contents.layout;
+        let fits = layout.first_function == self.functions.count()
+            && u64::from(layout.writable_start) == self.memory.writable_start()
+            && u64::from(layout.static_end) <= self.memory.size();
+        if !fits {
+            return Err(Error::Unsupported("the module was linked to extend some other instance"));
+        }
+        for segment in &contents.segments {
+            self.memory.whole_mut()[segment.address as usize..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
+        }
+        self.functions.add(module);
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! The guest's one linear memory, and checked access to it.
+
+use crate::region::Region;
+use crate::{GuestValue, TrapKind};
+use core::{ffi::CStr, fmt, ops::Range};
+use svc_bytecode::NULL_PAGE_SIZE;
+
+const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
+
+/// A guest's memory: the null page, read-only data, writable data, the stack, and then the heap.
+///
+/// Every method checks its addresses as the guest's own accesses are checked, and an empty range is
+/// valid anywhere. `?` turns a refusal into the [`Error`](crate::Error) that a host function returns.
+pub struct Memory {
+    /// Starts with the null page, where engines keep their own state. Longer than `writable_start`.
+    region: Region,
+    writable_start: u64,
+    max_size: u64,
+}
+
+impl Memory {
+    pub(crate) fn new(size: u64, writable_start: u32, max_size: u64) -> Option<Memory> {
+        let writable_start = u64::from(writable_start);
+        // The engines' bounds checks subtract the size of an access from that of the writable part.
+        let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
+        let region = Region::new(fits.then_some(size)?.try_into().ok()?)?;
+        Some(Memory { region, writable_start, max_size })
+    }
+
+    /// The first address past the end.
+    #[inline]
+    pub fn size(&self) -> u64 {
+        self.region.bytes().len() as u64
+    }
+
+    /// Adds zeroed bytes at the end and gives their address, unless that would pass the cap.
+    pub fn grow(&mut self, bytes: u64) -> Option<u64> {
+        let start = self.size();
+        let end = start.checked_add(bytes).filter(|&end| end <= self.max_size)?;
+        self.region.grow_to(end.try_into().ok()?).map(|()| start)
+    }
+
+    /// The `size` bytes at `address`.
+    #[inline]
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
+        let range = self.range(NULL_PAGE, address, size).ok_or_else(|| Self::read_fault(address))?;
+        Ok(&self.region.bytes()[range])
+    }
+
+    /// The `size` writable bytes at `address`.
+    #[inline]
+    pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], TrapKind> {
+        let range = self.range(self.writable_start, address, size).ok_or_else(|| self.write_fault(address))?;
+        Ok(&mut self.region.bytes_mut()[range])
+    }
+
+    /// Everything from `address` to the end, for scanning data of unknown length. Never empty.
+    #[inline]
+    pub fn tail(&self, address: u64) -> Result<&[u8], TrapKind> {
+        self.bytes(address, self.size().saturating_sub(address).max(1))
+    }
+
+    /// The NUL-terminated string at `address`.
+    pub fn c_str(&self, address: u64) -> Result<&CStr, TrapKind> {
+        CStr::from_bytes_until_nul(self.tail(address)?).map_err(|_| TrapKind::WildRead(self.size()))
+    }
+
+    /// Copies `bytes` to `address`.
+    #[inline]
+    pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Result<(), TrapKind> {
+        self.bytes_mut(address, bytes.len() as u64).map(|place| place.copy_from_slice(bytes))
+    }
+
+    /// The scalar at `address`.
+    #[inline]
+    pub fn read<V: GuestValue>(&self, address: u64) -> Result<V, TrapKind> {
+        let mut word = [0; 8];
+        word[..V::SIZE].copy_from_slice(self.bytes(address, V::SIZE as u64)?);
+        Ok(V::from_word(u64::from_le_bytes(word)))
+    }
+
+    /// Stores a scalar at `address`.
+    #[inline]
+    pub fn write<V: GuestValue>(&mut self, address: u64, value: V) -> Result<(), TrapKind> {
+        self.write_bytes(address, &value.to_word().to_le_bytes()[..V::SIZE])
+    }
+
+    /// Copies `size` bytes within memory. The two ranges may overlap.
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), TrapKind> {
+        let source = self.range(NULL_PAGE, from, size).ok_or_else(|| Self::read_fault(from))?;
+        let target = self.range(self.writable_start, to, size).ok_or_else(|| self.write_fault(to))?;
+        self.region.bytes_mut().copy_within(source, target.start);
+        Ok(())
+    }
+
+    #[inline]
+    fn range(&self, lowest: u64, address: u64, size: u64) -> Option<Range<usize>> {
+        match address.checked_add(size) {
+            Some(end) if address >= lowest && end <= self.size() => Some(address as usize..end as usize),
+            _ => (size == 0).then_some(0..0),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn read_fault(address: u64) -> TrapKind {
+        if address < NULL_PAGE { TrapKind::NullRead(address) } else { TrapKind::WildRead(address) }
+    }
+
+    #[cold]
+    pub(crate) fn write_fault(&self, address: u64) -> TrapKind {
+        match address {
+            ..NULL_PAGE => TrapKind::NullWrite(address),
+            _ if address < self.writable_start => TrapKind::ReadOnlyWrite(address),
+            _ => TrapKind::WildWrite(address),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn writable_start(&self) -> u64 {
+        self.writable_start
+    }
+
+    /// All of memory, unchecked, for engines and for putting read-only data in place.
+    #[inline]
+    pub(crate) fn whole_mut(&mut self) -> &mut [u8] {
+        self.region.bytes_mut()
+    }
+}
+
+impl fmt::Debug for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Memory").field("size", &self.size()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,63 @@
+//! The limits and the engine of an instance.
+
+/// How an instance runs its code. Results and fuel are the same in each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EngineKind {
+    /// The fast, portable interpreter.
+    #[default]
+    Interpreter,
+    /// A slow, plain interpreter of the stack code, which can be [observed](crate::Instance::observe).
+    Reference,
+}
+
+/// The settings of an instance: start from `Options::default()` and chain the changes.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) engine: EngineKind,
+    pub(crate) fuel: Option<u64>,
+    pub(crate) max_memory: u64,
+    pub(crate) stack_size: u64,
+    pub(crate) max_call_depth: u32,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            engine: EngineKind::default(),
+            fuel: None,
+            max_memory: 2 << 30,
+            stack_size: 8 << 20,
+            max_call_depth: 500_000,
+        }
+    }
+}
+
+impl Options {
+    /// Chooses the engine.
+    pub fn engine(self, engine: EngineKind) -> Self {
+        Options { engine, ..self }
+    }
+
+    /// Pauses the guest once it has run about this many instructions. The default is no limit.
+    pub fn fuel(self, fuel: u64) -> Self {
+        Options { fuel: Some(fuel), ..self }
+    }
+
+    /// Caps the guest's memory, its stack included, at 4 GiB at most. The default is 2 GiB. The locals
+    /// of the calls under way lie outside that memory, and may take as much again.
+    pub fn max_memory(self, bytes: u64) -> Self {
+        Options { max_memory: bytes.min(1 << 32), ..self }
+    }
+
+    /// Sets the size of the guest's stack, which holds the variables whose address is taken. The
+    /// default is 8 MiB. It never takes more than half of the memory that static data leaves.
+    pub fn stack_size(self, bytes: u64) -> Self {
+        Options { stack_size: bytes, ..self }
+    }
+
+    /// Caps how deeply calls may nest. The default is 500,000.
+    pub fn max_call_depth(self, calls: u32) -> Self {
+        Options { max_call_depth: calls.min(i32::MAX as u32), ..self }
+    }
+}
