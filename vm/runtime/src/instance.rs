@@ -11,6 +11,9 @@ use core::fmt;
 use core::sync::atomic::{AtomicBool, Ordering};
 use svc_bytecode::FUNCTION_POINTER_BASE;
 
+/// The export that runs the constructors of a library module.
+const INITIALIZER: &str = "__svm_init";
+
 /// A running copy of a [`Module`]. `T` is the state that its host functions share.
 ///
 /// An instance can be called again after any error. It can move between threads if `T` can.
@@ -50,8 +53,21 @@ impl InterruptHandle {
 }
 
 impl<T> Instance<T> {
-    /// Makes an instance. None of its code runs yet.
+    /// Makes an instance. No code runs yet, except the constructors of a library module, which cannot pause.
     pub fn new(module: &Module, imports: &Imports<T>, state: T, options: &Options) -> Result<Self, Error> {
+        let mut instance = Instance::uninitialized(module, imports, state, options)?;
+        if module.export(INITIALIZER).is_some() {
+            instance.call::<()>(INITIALIZER, ())?;
+        }
+        Ok(instance)
+    }
+
+    pub(crate) fn uninitialized(
+        module: &Module,
+        imports: &Imports<T>,
+        state: T,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let mut instance = Instance {
             machine: Machine::new(module, options)?,
             engine: engine::new(options.engine)?,

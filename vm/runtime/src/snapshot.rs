@@ -104,7 +104,7 @@ impl<T: HostState> Instance<T> {
         if contents.module_hash != xxh64(module.file(), 0) {
             return Err(refusal("the snapshot was taken of another module"));
         }
-        let mut instance = Instance::new(module, imports, state, options)?;
+        let mut instance = Instance::uninitialized(module, imports, state, options)?;
         let machine = &mut instance.machine;
         restore_memory(machine, module, &contents)?;
         machine.last_serial = contents.last_serial;

@@ -1,0 +1,171 @@
+//! What `svm run` and `svc run` share: the options, what a program is granted, and how its end is reported.
+
+mod profile;
+mod trace;
+
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use profile::Profile;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
+use std::{env, fs};
+use svc_libc::{ENTRY_POINT, Libc};
+use svm::{EngineKind, Error, Instance, Module, Options};
+
+/// The status of a process that has aborted.
+const TRAPPED: u8 = 134;
+/// The status with which a shell reports a file that it cannot execute.
+pub const CANNOT_LOAD: u8 = 126;
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Running")]
+pub struct RunOptions {
+    /// What runs the bytecode
+    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["trace", "profile"])]
+    engine: Engine,
+    /// Trap after about this many instructions, as in 500000 or 20M
+    #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1000))]
+    fuel: Option<u64>,
+    /// Cap the program's memory, at 4G at most
+    #[arg(long, value_name = "BYTES", default_value = "2G", value_parser = memory_size)]
+    memory: u64,
+    /// The size of the program's stack
+    #[arg(long, value_name = "BYTES", default_value = "8M", value_parser = memory_size)]
+    stack: u64,
+    /// Grant a folder; the first is the program's working folder
+    #[arg(long = "dir", value_name = "PATH")]
+    pub folders: Vec<PathBuf>,
+    /// Set an environment variable, or with NAME alone pass on your own
+    #[arg(long = "env", value_name = "NAME[=VALUE]")]
+    variables: Vec<OsString>,
+    /// Show each instruction and its operand stack on standard error
+    #[arg(long, conflicts_with = "profile")]
+    trace: bool,
+    /// Count the instructions of each function, and write folded stacks for a flame graph
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "profile.folded")]
+    profile: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Engine {
+    /// The fast interpreter
+    #[default]
+    Interp,
+    /// The plain interpreter that defines the bytecode's meaning
+    Reference,
+}
+
+fn quantity(text: &str, thousand: u64) -> Result<u64, String> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let suffix = text[digits.len()..].to_ascii_uppercase();
+    let power =
+        ["", "K", "M", "G"].iter().position(|&unit| unit == suffix.trim_end_matches("IB").trim_end_matches('B'));
+    let value = power.and_then(|power| digits.parse::<u64>().ok()?.checked_mul(thousand.pow(power as u32)));
+    value.ok_or_else(|| "expected a whole number, perhaps followed by K, M or G".into())
+}
+
+fn memory_size(text: &str) -> Result<u64, String> {
+    quantity(text, 1024).and_then(|bytes| if bytes <= 4 << 30 { Ok(bytes) } else { Err("the limit is 4G".into()) })
+}
+
+/// Nothing more can be done if standard error is closed.
+pub fn tell(message: impl Display) {
+    _ = writeln!(io::stderr(), "{message}");
+}
+
+/// Writes a file so that a failure leaves an earlier one as it was. A device or a link is written in place.
+pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.write_all(bytes)?;
+        Ok(file.persist(path).map(drop)?)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}
+
+impl RunOptions {
+    pub fn limits(&self) -> Options {
+        let engine = match self.engine {
+            _ if self.trace || self.profile.is_some() => EngineKind::Reference,
+            Engine::Interp => EngineKind::Interpreter,
+            Engine::Reference => EngineKind::Reference,
+        };
+        let options = Options::default().engine(engine).max_memory(self.memory).stack_size(self.stack);
+        self.fuel.into_iter().fold(options, Options::fuel)
+    }
+
+    /// A C library with the standard streams, the clock, and what the options grant. `tool` starts messages.
+    pub fn grants(&self, tool: &'static str, arguments: Vec<OsString>) -> Result<Libc> {
+        let mut libc = Libc::new().inherit_streams().inherit_clock().buffer_limit(self.memory);
+        libc = libc.arguments(arguments.into_iter().map(OsString::into_encoded_bytes));
+        for variable in &self.variables {
+            let bytes = variable.as_encoded_bytes();
+            if let Some(equals) = bytes.iter().position(|&byte| byte == b'=') {
+                libc = libc.env(&bytes[..equals], &bytes[equals + 1..]);
+            } else if let Some(value) = env::var_os(variable) {
+                libc = libc.env(bytes, value.as_encoded_bytes());
+            }
+        }
+        for folder in &self.folders {
+            libc = libc.folder(folder).with_context(|| format!("cannot grant the folder {}", folder.display()))?;
+        }
+        Ok(libc.on_first_refusal(move |path| {
+            tell(format_args!("{tool}: note: the program was refused {path:?}; grant its folder with --dir"));
+        }))
+    }
+
+    /// Runs a program, whose name is its first argument, and reports a trap. An error means that it never began.
+    pub fn run(&self, tool: &'static str, module: &Module, arguments: Vec<OsString>) -> Result<ExitCode> {
+        if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
+            bail!("it is a library, with no `main` to run");
+        }
+        let libc = self.grants(tool, arguments)?;
+        let mut instance = Instance::new(module, &svc_libc::imports(), libc, &self.limits())?;
+        let profile = Arc::new(Mutex::new(Profile::default()));
+        if self.trace {
+            instance.observe(trace::show)?;
+        } else if self.profile.is_some() {
+            let profile = profile.clone();
+            instance.observe(move |step| profile.lock().expect("only this thread uses it").count(step))?;
+        }
+        let result = instance.call(ENTRY_POINT, ());
+        instance.state_mut().flush();
+        let status = report(tool, &instance, result)?;
+        if let Some(path) = &self.profile {
+            let profile = profile.lock().expect("only this thread uses it");
+            tell(profile.table());
+            write_whole(path, profile.folded_stacks().as_bytes())?;
+            tell(format_args!("folded stacks are in {}", path.display()));
+        }
+        Ok(status.into())
+    }
+}
+
+/// Says why a program stopped, unless it chose to, and gives the exit status.
+fn report(tool: &str, instance: &Instance<Libc>, result: Result<(), Error>) -> Result<u8> {
+    let (cause, backtrace) = match result {
+        Ok(()) => return Ok(0),
+        Err(Error::Exit(status)) => return Ok(status as u8),
+        Err(Error::Trap(trap)) => (trap.to_string(), trap.backtrace().clone()),
+        Err(Error::Paused(pause)) => (pause.to_string(), instance.backtrace()),
+        Err(other) => return Err(other.into()),
+    };
+    tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end());
+    Ok(TRAPPED)
+}
+
+/// A function's name for people, or its number if the module is stripped.
+fn name_of(step: &svm::Step<'_>) -> String {
+    match step.function_name {
+        "" => format!("#{}", step.function),
+        name => name.replace(|c: char| c.is_control() || c.is_whitespace() || c == ';', "?"),
+    }
+}

@@ -1,0 +1,102 @@
+//! The `svm` command.
+
+mod launch;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use launch::{CANNOT_LOAD, RunOptions, tell};
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+/// Runs, inspects and assembles the bytecode that `svc build` makes
+#[derive(Parser)]
+#[command(name = "svm", version)]
+enum Cli {
+    #[command(flatten)]
+    Tool(Tool),
+    /// Run a program in a sandbox
+    ///
+    /// The program gets the standard streams, its arguments and the clock, and no files or environment
+    /// unless they are granted. The exit status is the program's own, 134 after a trap, and 126 if the
+    /// file cannot be loaded.
+    Run {
+        #[command(flatten)]
+        options: RunOptions,
+        /// The bytecode file, and the program's arguments
+        #[arg(value_names = ["FILE", "ARG"], required = true, trailing_var_arg = true, num_args = 1..)]
+        command: Vec<OsString>,
+    },
+}
+
+#[derive(Subcommand)]
+enum Tool {
+    /// Print a bytecode file as U-code
+    Dis { file: PathBuf },
+    /// Assemble U-code into a bytecode file
+    Asm {
+        file: PathBuf,
+        /// The file to write
+        #[arg(short, value_name = "FILE", default_value = "out.bc")]
+        output: PathBuf,
+    },
+    /// Check a bytecode file, and name the first rule that it breaks
+    Verify { file: PathBuf },
+}
+
+fn main() -> ExitCode {
+    let (result, failure) = match Cli::parse() {
+        Cli::Run { options, command } => (run(&options, command), ExitCode::from(CANNOT_LOAD)),
+        Cli::Tool(tool) => (tool.run().map(|()| ExitCode::SUCCESS), ExitCode::FAILURE),
+    };
+    result.unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        tell(format_args!("svm: error: {error:#}"));
+        failure
+    })
+}
+
+fn run(options: &RunOptions, command: Vec<OsString>) -> Result<ExitCode> {
+    let path = PathBuf::from(&command[0]);
+    let module = load(&path)?;
+    options.run("svm", &module, command).with_context(|| format!("cannot run {}", path.display()))
+}
+
+impl Tool {
+    fn run(self) -> Result<()> {
+        match self {
+            Tool::Dis { file } => {
+                let module = svc_bytecode::decode(&read(&file)?).with_context(|| file.display().to_string())?;
+                print(&svc_bytecode::disassemble(&module))
+            }
+            Tool::Asm { file, output } => {
+                let text = String::from_utf8(read(&file)?).context("the file is not UTF-8 text");
+                let bytes = text.and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
+                let bytes = bytes.with_context(|| file.display().to_string())?;
+                launch::write_whole(&output, &bytes)
+            }
+            Tool::Verify { file } => load(&file).and_then(|_| print(&format!("{}: valid\n", file.display()))),
+        }
+    }
+}
+
+fn load(path: &Path) -> Result<svm::Module> {
+    svm::Module::load(read(path)?).with_context(|| match path.extension() {
+        Some(extension) if extension == "c" => format!("cannot load {} (`svc run` runs C source)", path.display()),
+        _ => format!("cannot load {}", path.display()),
+    })
+}
+
+fn read(path: &Path) -> Result<Vec<u8>> {
+    let mut piped = Vec::new();
+    let bytes = if path == "-" { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { fs::read(path) };
+    bytes.with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn print(text: &str) -> Result<()> {
+    io::stdout().write_all(text.as_bytes()).context("cannot write the output")
+}
