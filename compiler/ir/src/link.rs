@@ -95,9 +95,18 @@ impl Linker {
         &self.module
     }
 
+    /// The symbol with this name that is not internal.
+    pub fn global(&self, name: &str) -> Option<Sym> {
+        self.globals.get(name).copied()
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.global(name).is_some_and(|sym| self.module.symbols[sym].is_defined())
+    }
+
     /// Whether something asks for `name`, and not weakly, but nothing defines it.
     pub fn lacks(&self, name: &str) -> bool {
-        let symbol = self.globals.get(name).map(|&sym| &self.module.symbols[sym]);
+        let symbol = self.global(name).map(|sym| &self.module.symbols[sym]);
         symbol.is_some_and(|symbol| !symbol.is_defined() && symbol.linkage != Linkage::Weak)
     }
 

@@ -114,6 +114,12 @@ impl Symbol {
         self.is_object() && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
     }
 
+    /// Whether it matters even if nothing refers to it: it is marked `used`, or is a constructor or destructor.
+    pub fn is_self_used(&self) -> bool {
+        self.used
+            || self.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some())
+    }
+
     pub fn as_func(&self) -> Option<&Func> {
         match &self.body {
             Body::Func(func) => Some(func),

@@ -14,6 +14,10 @@ pub enum Level {
     O3,
 }
 
+impl Level {
+    pub const ALL: [Level; 4] = [Level::O0, Level::O1, Level::O2, Level::O3];
+}
+
 pub struct Pass {
     pub name: &'static str,
     pub summary: &'static str,

@@ -44,11 +44,12 @@ pub fn run(module: &mut Module, passes: &[&Pass], arch: Arch) -> Timings {
 }
 
 /// Gives the same result as [`run`], but shows the module to `observe` after each pass, and stops at its first error.
+/// The observer may rename blocks.
 pub fn run_observed<E>(
     module: &mut Module,
     passes: &[&Pass],
     arch: Arch,
-    mut observe: impl FnMut(&Pass, &Module) -> Result<(), E>,
+    mut observe: impl FnMut(&Pass, &mut Module) -> Result<(), E>,
 ) -> Result<Timings, E> {
     let timings = Timings::new();
     for stretch in stretches(passes) {

@@ -22,7 +22,7 @@ mod target;
 use rayon::prelude::*;
 use svc_bytecode::{self as bytecode, Instr, MAX_LOCALS, MAX_OPERANDS, MAX_STATIC_END, Signature};
 use svc_codegen::{AllocationError, InterferenceGraph, MachineFunction};
-use svc_ir::{Func, Module, Sym};
+use svc_ir::{Func, Module};
 
 pub use crate::builtin::is_builtin;
 use crate::emit::Emitted;
@@ -31,6 +31,7 @@ use crate::lines::LineTables;
 use crate::select::Statements;
 pub use crate::startup::{FINALIZER, INITIALIZER, define_startup};
 use crate::symbols::Symbols;
+pub use crate::symbols::unknown_callees;
 use crate::target::Vm;
 
 #[derive(Clone, Copy)]
@@ -40,7 +41,7 @@ pub struct Options<'a> {
     /// Functions that the embedding host supplies. Each gets the signature with which it is called.
     pub imports: &'a [String],
     /// The signatures of the C library's host functions.
-    pub host_signature: fn(&str) -> Option<Signature>,
+    pub host_signature: fn(&str) -> Option<&'static Signature>,
     /// Whether to run the register allocator's independent checker.
     pub check_allocation: bool,
 }
@@ -59,6 +60,8 @@ pub enum Error {
     Assembly,
     #[error("in function `{function}`: {problem}")]
     Function { function: String, problem: Problem },
+    #[error(transparent)]
+    Problem(#[from] Problem),
 }
 
 #[derive(Debug)]
@@ -129,11 +132,10 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
 }
 
 /// The coloured interference graph of one of a module's functions. The module may lack definitions.
-pub fn interference_graph(module: &Module, sym: Sym, options: &Options) -> Result<Option<InterferenceGraph>, Error> {
-    let Some(mut func) = module.symbols[sym].as_func().cloned() else { return Ok(None) };
-    let failure = |problem| Error::Function { function: module.symbols[sym].name.clone(), problem };
-    let (machine, ..) = select_func(&mut func, &Symbols::new(module, options)?).map_err(failure)?;
-    Ok(Some(machine.interference_graph(&func.names)))
+pub fn interference_graph(module: &Module, func: &Func, options: &Options) -> Result<InterferenceGraph, Error> {
+    let mut func = func.clone();
+    let (machine, ..) = select_func(&mut func, &Symbols::new(module, options)?)?;
+    Ok(machine.interference_graph(&func.names))
 }
 
 fn select_func(func: &mut Func, symbols: &Symbols) -> Result<(MachineFunction<Vm>, Statements, Frame), Problem> {

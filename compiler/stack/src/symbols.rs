@@ -105,7 +105,7 @@ impl Symbols {
                 builtins.push((sym, Callee::builtin(builtin)));
                 None
             } else {
-                (options.host_signature)(name)
+                (options.host_signature)(name).cloned()
             };
             if let Some(signature) = signature {
                 self.imports.push(Import { name: name.clone(), signature: signature.clone() });
@@ -173,6 +173,17 @@ impl Symbols {
             }),
         }
     }
+}
+
+/// The names of the functions that a module calls, and that neither it, the target nor the C library's host supplies.
+pub fn unknown_callees(
+    module: &Module,
+    host_signature: fn(&str) -> Option<&'static bytecode::Signature>,
+) -> Vec<String> {
+    let called = first_calls(module);
+    let undefined = module.symbols.iter().filter(|(sym, symbol)| called.contains_key(sym) && !symbol.is_defined());
+    let names = undefined.map(|(_, symbol)| symbol.name.clone());
+    names.filter(|name| Builtin::named(name).is_none() && host_signature(name).is_none()).collect()
 }
 
 /// The signature of the first direct call of each function.

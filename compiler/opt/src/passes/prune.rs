@@ -16,7 +16,5 @@ pub fn prune(module: &mut Module) {
 
 /// Whether code that the module does not show may use the symbol.
 pub(crate) fn is_root(symbol: &Symbol) -> bool {
-    let runs_by_itself =
-        symbol.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some());
-    symbol.used || runs_by_itself || (symbol.is_defined() && symbol.linkage != Linkage::Internal)
+    symbol.is_self_used() || (symbol.is_defined() && symbol.linkage != Linkage::Internal)
 }

@@ -1,0 +1,94 @@
+//! What a build is made from.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use svc_ir::Arch;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    Source(Source, Kind),
+    /// `-lNAME`.
+    Library(String),
+    /// An argument for the system's linker whose position matters, as gcc spells it: `-Wl,…`.
+    LinkerOption(OsString),
+}
+
+#[derive(Clone, Debug)]
+pub enum Source {
+    File(PathBuf),
+    Memory { name: String, bytes: Vec<u8> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    C,
+    Quadruples,
+    /// An object, an archive, or whatever else the target's linker takes.
+    Linkable,
+}
+
+impl Input {
+    /// A file, of the kind that its name suggests.
+    pub fn file(path: impl Into<PathBuf>) -> Input {
+        let path = path.into();
+        let kind = match path.extension().and_then(|extension| extension.to_str()) {
+            Some("c" | "h" | "i") => Kind::C,
+            Some("ir") => Kind::Quadruples,
+            _ => Kind::Linkable,
+        };
+        Input::Source(Source::File(path), kind)
+    }
+
+    /// C, or quadruples that begin as printed ones do.
+    pub fn text(name: impl Into<String>, bytes: Vec<u8>) -> Input {
+        let kind = if bytes.starts_with(b"version ") { Kind::Quadruples } else { Kind::C };
+        Input::Source(Source::Memory { name: name.into(), bytes }, kind)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        if let Input::Source(Source::File(path), _) = self { Some(path) } else { None }
+    }
+}
+
+impl Source {
+    pub fn name(&self) -> String {
+        match self {
+            Source::File(path) => path.display().to_string(),
+            Source::Memory { name, .. } => name.clone(),
+        }
+    }
+
+    pub fn read(&self) -> Result<Cow<'_, [u8]>> {
+        match self {
+            Source::File(path) => {
+                std::fs::read(path).map(Cow::Owned).map_err(|source| Error::Read { name: self.name(), source })
+            }
+            Source::Memory { bytes, .. } => Ok(bytes.into()),
+        }
+    }
+
+    /// Reads it as the text form of quadruples.
+    pub fn parse_quadruples(&self) -> Result<svc_ir::Module> {
+        parse_quadruples(&self.name(), &self.read()?)
+    }
+}
+
+pub(crate) fn parse_quadruples(name: &str, bytes: &[u8]) -> Result<svc_ir::Module> {
+    let text = str::from_utf8(bytes)
+        .map_err(|error| Error::BadInput { name: name.to_owned(), problem: format!("is not UTF-8 text: {error}") })?;
+    svc_ir::text::parse(text).map_err(|source| Error::Quadruples { name: name.to_owned(), source })
+}
+
+/// The target that the first file of quadruples with a `target` line names.
+pub fn target_named_by(inputs: &[Input]) -> Option<Arch> {
+    inputs.iter().find_map(|input| {
+        let Input::Source(source, Kind::Quadruples) = input else { return None };
+        let bytes = source.read().ok()?;
+        let text = String::from_utf8_lossy(&bytes);
+        text.lines().find_map(|line| Arch::from_name(line.trim().strip_prefix("target")?.split_whitespace().next()?))
+    })
+}

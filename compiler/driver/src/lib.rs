@@ -1,0 +1,225 @@
+//! The driver of svc: it takes inputs through the front end, the linker, the optimizer and a target.
+//!
+//! This crate is internal to svc and may change in any release. The command lines and the `svc` library are built
+//! on it.
+
+mod flags;
+mod input;
+mod link;
+mod native;
+mod object;
+pub mod output;
+mod settings;
+mod vm;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use svc_codegen::InterferenceGraph;
+use svc_front::{Dependency, Diagnostic, Output, Stage};
+use svc_ir::{Arch, Func, Module};
+use svc_opt::Level;
+
+pub use crate::flags::FlagError;
+pub use crate::input::{Input, Kind, Source, target_named_by};
+pub use crate::settings::Settings;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The build's diagnostics say why.
+    #[error("compilation failed")]
+    Diagnosed,
+    #[error("cannot read `{name}`: {source}")]
+    Read { name: String, source: io::Error },
+    #[error("cannot write `{}`: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("the output `{}` is also an input", .0.display())]
+    OutputIsInput(PathBuf),
+    #[error("{name}:{}: {}", source.line, source.message)]
+    Quadruples { name: String, source: svc_ir::text::ParseError },
+    #[error("`{name}` {problem}")]
+    BadInput { name: String, problem: String },
+    #[error("`{name}` was made for {made_for}, so it cannot be built for {wanted}")]
+    WrongTarget { name: String, made_for: Arch, wanted: Arch },
+    #[error("cannot find `lib{0}.a` for `-l{0}`: name its folder with `-L`")]
+    NoLibrary(String),
+    #[error("the program has no `main`: define one, or make a library with `--export NAME`")]
+    NoMain,
+    #[error(transparent)]
+    Duplicate(#[from] svc_ir::DuplicateSymbol),
+    #[error(transparent)]
+    Vm(#[from] svc_stack::Error),
+    #[error(transparent)]
+    Native(#[from] svc_native::Error),
+    #[error(transparent)]
+    Toolchain(#[from] svc_native::ToolchainError),
+    #[error("internal error after {stage}: {problem}")]
+    Internal { stage: &'static str, problem: String },
+}
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// One command's work, and what it has to tell the user besides its result.
+pub struct Build {
+    pub settings: Settings,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+    times: Mutex<Vec<(&'static str, Duration)>>,
+    stage: Mutex<&'static str>,
+}
+
+/// One C file, taken as far as some stage of the front end.
+pub struct Translation {
+    pub output: Output,
+    pub dependencies: Vec<Dependency>,
+}
+
+/// Runs `work`, and whatever it does in parallel, on threads that have the stack which the front end needs.
+pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
+        let pool = rayon::ThreadPoolBuilder::new().stack_size(svc_front::STACK_SIZE).build();
+        pool.expect("the system can start threads")
+    });
+    POOL.install(work)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Build {
+    pub fn new(settings: Settings) -> Build {
+        Build { settings, diagnostics: Mutex::default(), times: Mutex::default(), stage: Mutex::default() }
+    }
+
+    /// The warnings and errors so far, in the order of the inputs.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut lock(&self.diagnostics))
+    }
+
+    /// The time of each stage and pass so far. That of the front end and the passes is summed over threads.
+    pub fn times(&self) -> Vec<(&'static str, Duration)> {
+        lock(&self.times).clone()
+    }
+
+    /// The stage that began last.
+    pub fn stage(&self) -> &'static str {
+        *lock(&self.stage)
+    }
+
+    /// Runs the front end on one file, whatever its name.
+    pub fn translate(&self, source: &Source, stage: Stage) -> Result<Translation> {
+        let (result, diagnostics) = on_compiler_threads(|| self.run_front(source, stage, &self.settings.front));
+        lock(&self.diagnostics).extend(diagnostics);
+        result
+    }
+
+    /// The quadruples of all the inputs, joined, before any pass.
+    pub fn linked_quadruples(&self, inputs: &[Input]) -> Result<Module> {
+        Ok(on_compiler_threads(|| self.link(inputs, &[]))?.linker.finish())
+    }
+
+    /// The quadruples of all the inputs, joined and optimized. Every external symbol stays.
+    pub fn quadruples(&self, inputs: &[Input]) -> Result<Module> {
+        on_compiler_threads(|| {
+            let linked = self.link(inputs, &[])?;
+            self.optimize(linked.linker.finish(), linked.level)
+        })
+    }
+
+    /// The target's code as text: assembly, or U-code. Every external symbol stays.
+    pub fn assembly(&self, inputs: &[Input]) -> Result<String> {
+        match self.settings.arch() {
+            Arch::Vm => Ok(svc_bytecode::disassemble(&self.bytecode_listing(inputs)?)),
+            _ => self.native_assembly(&self.quadruples(inputs)?),
+        }
+    }
+
+    /// The target's code for one module as it is, without the C library.
+    pub fn module_assembly(&self, module: &Module) -> Result<String> {
+        match self.settings.arch() {
+            Arch::Vm => Ok(svc_bytecode::disassemble(&self.compile_open(module.clone(), &[])?)),
+            _ => self.native_assembly(module),
+        }
+    }
+
+    /// The coloured interference graph of a function.
+    pub fn interference_graph(&self, module: &Module, func: &Func) -> Result<InterferenceGraph> {
+        match self.settings.arch() {
+            Arch::Vm => Ok(svc_stack::interference_graph(module, func, &self.vm_options(&[], &[]))?),
+            _ => Ok(svc_native::interference_graph(module, func, &self.native_options())?),
+        }
+    }
+
+    /// Writes one object file for all the inputs.
+    pub fn write_object(&self, inputs: &[Input], path: &Path) -> Result<()> {
+        output::check_not_input(path, inputs)?;
+        match self.settings.arch() {
+            Arch::Vm => {
+                let linked = on_compiler_threads(|| self.link(inputs, &[]))?;
+                output::write(path, object::print(&linked.linker.finish(), linked.level).as_bytes())
+            }
+            _ => self.write_native_object(&self.quadruples(inputs)?, path),
+        }
+    }
+
+    /// Writes a bytecode file, an executable or a shared library.
+    pub fn write_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
+        output::check_not_input(path, inputs)?;
+        match self.settings.arch() {
+            Arch::Vm => output::write(path, &self.bytecode(inputs)?),
+            _ => self.write_native_program(inputs, path),
+        }
+    }
+
+    fn run_front(
+        &self,
+        source: &Source,
+        stage: Stage,
+        options: &svc_front::Options,
+    ) -> (Result<Translation>, Vec<Diagnostic>) {
+        let input = match source {
+            Source::File(path) => svc_front::Input::File(path),
+            Source::Memory { name, bytes } => svc_front::Input::Memory { name, text: bytes },
+        };
+        let compilation = self.timed("front end", || svc_front::compile(input, stage, options));
+        let translation =
+            compilation.output.map(|output| Translation { output, dependencies: compilation.dependencies });
+        (translation.ok_or(Error::Diagnosed), compilation.diagnostics)
+    }
+
+    fn optimize(&self, mut module: Module, level: Level) -> Result<Module> {
+        self.verify(&module, "linking")?;
+        *lock(&self.stage) = "optimizer";
+        svc_opt::prune(&mut module);
+        let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
+        let timings = match self.settings.check {
+            true => svc_opt::run_observed(&mut module, &passes, arch, |pass, module| self.verify(module, pass.name))?,
+            false => svc_opt::run(&mut module, &passes, arch),
+        };
+        timings.iter().for_each(|(name, time)| self.record(name, time));
+        Ok(module)
+    }
+
+    fn verify(&self, module: &Module, stage: &'static str) -> Result<()> {
+        let verdict = if self.settings.check { svc_ir::verify(module) } else { Ok(()) };
+        verdict.map_err(|error| Error::Internal { stage, problem: error.to_string() })
+    }
+
+    fn timed<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        *lock(&self.stage) = stage;
+        let start = Instant::now();
+        let result = work();
+        self.record(stage, start.elapsed());
+        result
+    }
+
+    fn record(&self, stage: &'static str, time: Duration) {
+        let mut times = lock(&self.times);
+        match times.iter_mut().find(|(name, _)| *name == stage) {
+            Some((_, total)) => *total += time,
+            None => times.push((stage, time)),
+        }
+    }
+}

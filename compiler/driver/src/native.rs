@@ -1,0 +1,117 @@
+//! Builds for x86-64 and RISC-V, which end in the system's assembler and linker.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use svc_ir::{Module, Op};
+use svc_native::{Relocation, Toolchain};
+
+use crate::link::STANDARD_LIBRARIES;
+use crate::{Build, Error, Input, Kind, Result, Source, on_compiler_threads, output};
+
+/// What glibc takes from a program that defines it, besides the names that begin with an underscore.
+const SEEN_BY_LIBC: &[&str] = &[
+    "main",
+    "malloc",
+    "calloc",
+    "realloc",
+    "free",
+    "memalign",
+    "posix_memalign",
+    "aligned_alloc",
+    "valloc",
+    "pvalloc",
+    "malloc_usable_size",
+    "environ",
+    "optarg",
+    "optind",
+    "opterr",
+    "optopt",
+    "argp_program_version",
+    "argp_program_version_hook",
+    "argp_program_bug_address",
+    "argp_err_exit_status",
+    "error_print_progname",
+];
+
+impl Build {
+    pub fn toolchain(&self) -> Toolchain {
+        Toolchain::new(self.settings.arch()).with_sysroot(self.settings.front.sysroot.clone())
+    }
+
+    pub fn native_options(&self) -> svc_native::Options {
+        let settings = &self.settings;
+        let is_shared = settings.front.pic || settings.has_link_option("-shared");
+        svc_native::Options {
+            arch: settings.arch(),
+            relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
+            debug_lines: settings.debug_lines,
+            check_allocation: settings.check,
+        }
+    }
+
+    pub fn native_assembly(&self, module: &Module) -> Result<String> {
+        let generate = || svc_native::assembly(module, &self.native_options());
+        Ok(self.timed("code generation", || on_compiler_threads(generate))?)
+    }
+
+    pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
+        let assembly = self.native_assembly(module)?;
+        output::produce(path, |draft| Ok(self.timed("assembler", || self.toolchain().assemble(&assembly, draft))?))
+    }
+
+    pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
+        let is_source = |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
+        let sources: Vec<Input> = inputs.iter().filter(is_source).cloned().collect();
+        let folder = tempfile::tempdir().map_err(|source| Error::Write { path: std::env::temp_dir(), source })?;
+        let mut args: Vec<OsString> = Vec::new();
+        if !sources.is_empty() {
+            let module = on_compiler_threads(|| {
+                let linked = self.link(&sources, &[])?;
+                let mut module = linked.linker.finish();
+                if self.is_whole_program(inputs) {
+                    internalize(&mut module);
+                }
+                self.optimize(module, linked.level)
+            })?;
+            let object = folder.path().join("program.o");
+            self.write_native_object(&module, &object)?;
+            args.push(object.into());
+        }
+        args.extend(inputs.iter().filter_map(|input| match input {
+            Input::Source(Source::File(path), Kind::Linkable) => Some(Path::new(".").join(path).into()),
+            Input::Source(..) => None,
+            Input::Library(name) => Some(format!("-l{name}").into()),
+            Input::LinkerOption(option) => Some(option.clone()),
+        }));
+        args.extend(self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]));
+        args.extend(self.settings.link_options.iter().cloned().chain(self.settings.strip.then(|| "-s".into())));
+        output::produce(path, |draft| Ok(self.timed("linker", || self.toolchain().link(&args, draft))?))
+    }
+
+    /// Whether nothing but the C library sees the symbols of the sources.
+    fn is_whole_program(&self, inputs: &[Input]) -> bool {
+        let is_private = |input: &Input| match input {
+            Input::Source(_, kind) => *kind != Kind::Linkable,
+            Input::Library(name) => STANDARD_LIBRARIES.contains(&name.as_str()),
+            Input::LinkerOption(_) => false,
+        };
+        let is_plain = |option: &OsString| {
+            ["-static", "-static-pie", "-pie", "-no-pie", "-pthread"].iter().any(|plain| option == plain)
+        };
+        inputs.iter().all(is_private) && self.settings.link_options.iter().all(is_plain)
+    }
+}
+
+fn internalize(module: &mut Module) {
+    let templates = module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| match &quad.op {
+        Op::Asm(asm) => Some(&asm.template),
+        _ => None,
+    });
+    let words =
+        templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let in_assembly: std::collections::HashSet<String> = words.map(str::to_owned).collect();
+    svc_opt::internalize(module, |name| {
+        name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || in_assembly.contains(name)
+    });
+}
