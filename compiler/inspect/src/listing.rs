@@ -1,0 +1,112 @@
+//! Text whose lines know which line of C they came from.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use svc_ir::text::{FuncText, print_symbol};
+use svc_ir::{Arch, Func, Loc, Module, Sym};
+
+use crate::Sources;
+
+/// A file, and a line counted from 1.
+pub(crate) type Origin = (Arc<str>, u32);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Line {
+    pub text: String,
+    pub origin: Option<Origin>,
+}
+
+impl Line {
+    pub fn plain(text: impl Into<String>) -> Line {
+        Line { text: text.into(), origin: None }
+    }
+}
+
+pub(crate) fn origin(func: &Func, loc: Option<Loc>) -> Option<Origin> {
+    let loc = loc.filter(|loc| loc.line != 0)?;
+    Some((func.scopes.get(loc.scope)?.file.clone(), loc.line))
+}
+
+/// A symbol as quadruples, without the positions, which would clutter a diff.
+pub(crate) fn quadruples(module: &Module, sym: Sym) -> Vec<Line> {
+    let printed = print_symbol(module, sym);
+    let Some(func) = module.symbols[sym].as_func() else { return printed.lines().map(Line::plain).collect() };
+    let head = printed.lines().take_while(|line| !line.starts_with("label "));
+    let mut lines: Vec<Line> = head.filter(|line| !line.starts_with("    scope ")).map(Line::plain).collect();
+    let text = FuncText::new(module, func);
+    for (block, quads) in text.blocks() {
+        lines.push(Line::plain(format!("label {}", text.names.labels[block])));
+        lines.extend(
+            quads.into_iter().map(|quad| Line { text: format!("    {}", quad.text), origin: origin(func, quad.loc) }),
+        );
+    }
+    lines.push(Line::plain("}"));
+    lines
+}
+
+/// Assembly or U-code, each line with the position that its `loc` directives give it.
+pub(crate) fn assembly(text: &str) -> impl Iterator<Item = Line> {
+    let mut files: HashMap<usize, Arc<str>> = HashMap::new();
+    let mut origin = None;
+    text.lines().map(move |line| {
+        let mut words = line.split(|c: char| c.is_whitespace() || c == ':').filter(|word| !word.is_empty());
+        let directive = words.next().unwrap_or_default();
+        let mut numbers = words.map_while(|word| word.parse::<u32>().ok());
+        match directive {
+            "file" | ".file" if let Some(name) = quoted(line) => {
+                files.insert(numbers.next().map_or(files.len(), |number| number as usize), name.into());
+            }
+            "loc" | ".loc" => {
+                origin = numbers.next().and_then(|file| files.get(&(file as usize)).cloned()).zip(numbers.next())
+            }
+            "end" | ".cfi_endproc" => origin = None,
+            _ => {}
+        }
+        Line { text: line.to_owned(), origin: origin.clone() }
+    })
+}
+
+/// The first string of a line, in the escapes of either assembler.
+fn quoted(line: &str) -> Option<String> {
+    let mut rest = &line.as_bytes()[line.find('"')? + 1..];
+    let mut bytes = Vec::new();
+    let number = |digits: &[u8], radix| u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
+    loop {
+        let (byte, length) = match *rest {
+            [] | [b'"', ..] => return Some(String::from_utf8_lossy(&bytes).into_owned()),
+            [b'\\', b'x', ..] => (number(rest.get(2..4)?, 16)?, 4),
+            [b'\\', b'0'..=b'3', ..] => (number(rest.get(1..4)?, 8)?, 4),
+            [b'\\', byte, ..] => (byte, 2),
+            [byte, ..] => (byte, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+}
+
+/// Puts each line of C, as a comment, before the code that came from it.
+pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> String {
+    let comment = if arch == Arch::Vm { ';' } else { '#' };
+    let mut out = String::new();
+    let mut shown = None;
+    for Line { text, origin } in assembly(text) {
+        if origin != shown
+            && let Some(source) = origin.as_ref().and_then(|(file, line)| sources.line(file, *line))
+        {
+            out += &format!("    {comment} {}\n", source.trim().replace(char::is_control, " "));
+        }
+        shown = origin;
+        out += &text;
+        out.push('\n');
+    }
+    out
+}
+
+/// The functions in the printed HIR of a file, by name. Each begins with a line that is not indented.
+pub(crate) fn hir_functions<'a>(text: &'a str, _file: &str) -> HashMap<&'a str, Vec<Line>> {
+    let lines: Vec<&str> = text.lines().collect();
+    let items = lines.chunk_by(|_, next| next.starts_with(' '));
+    let name = |head: &'a str| head.strip_prefix("function ")?.split(|c: char| !c.is_alphanumeric() && c != '_').next();
+    items.filter_map(|item| Some((name(item[0])?, item.iter().copied().map(Line::plain).collect()))).collect()
+}

@@ -1,0 +1,37 @@
+//! The lines of the source files that positions refer to.
+
+use std::collections::HashMap;
+
+use svc_driver::{Input, Source};
+
+pub struct Sources {
+    files: HashMap<String, Vec<String>>,
+}
+
+impl Sources {
+    pub fn new(inputs: &[Input]) -> Sources {
+        let in_memory = inputs.iter().filter_map(|input| match input {
+            Input::Source(Source::Memory { name, bytes }, _) => Some((name.clone(), lines(bytes))),
+            _ => None,
+        });
+        Sources { files: in_memory.collect() }
+    }
+
+    /// A file's lines. What is not a readable file, such as part of the C library, has none.
+    pub fn file(&mut self, name: &str) -> &[String] {
+        let read = || std::fs::metadata(name).is_ok_and(|found| found.is_file()).then(|| std::fs::read(name).ok())?;
+        if !self.files.contains_key(name) {
+            self.files.insert(name.to_owned(), lines(&read().unwrap_or_default()));
+        }
+        &self.files[name]
+    }
+
+    /// Counted from 1.
+    pub fn line(&mut self, file: &str, line: u32) -> Option<String> {
+        self.file(file).get((line as usize).checked_sub(1)?).cloned()
+    }
+}
+
+fn lines(bytes: &[u8]) -> Vec<String> {
+    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').lines().map(str::to_owned).collect()
+}
