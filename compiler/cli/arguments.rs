@@ -1,0 +1,91 @@
+//! The arguments that `build`, `run` and `opt` share. Clap cannot spell gcc's, so those are taken out first.
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use svc_driver::{Input, Settings};
+use svc_ir::Arch;
+
+use crate::console;
+
+pub const GCC_FLAGS_HELP: &str = "\
+Options spelled as gcc spells them, anywhere among the files:
+  -O0 -O1 -O2 -O3        how much to optimize
+  -I DIR  -include FILE  where headers are; a header to read first
+  -D NAME[=VALUE]  -U NAME
+  -l NAME  -L DIR        libraries, and where they are
+  -w  -Wall  -Werror  -W…  -f…  -std=EDITION
+  -g                     line tables in native code
+  -static  -shared  --sysroot DIR";
+
+/// What gcc's options on the command line said.
+pub struct GccFlags {
+    settings: Settings,
+    /// Libraries and linker options.
+    inputs: Vec<Input>,
+}
+
+impl GccFlags {
+    /// Removes gcc's options from the arguments of a subcommand that compiles. Exits if one is wrong.
+    pub fn extract(args: &mut Vec<OsString>, mut command: clap::Command) -> GccFlags {
+        let mut flags = GccFlags { settings: Settings::new(Arch::Vm), inputs: Vec::new() };
+        if !args.get(1).is_some_and(|name| ["build", "run", "opt", "repl"].iter().any(|compiles| name == compiles)) {
+            return flags;
+        }
+        let mut warnings = Vec::new();
+        let mut rest = args.split_off(2).into_iter();
+        while let Some(arg) = rest.next() {
+            match arg.to_str() {
+                Some("--") => args.extend([arg].into_iter().chain(&mut rest)),
+                // The system runs a script as `svc run OPTIONS SCRIPT ARGUMENTS`.
+                _ if args[1] == "run" && crate::run::is_script(&arg) => {
+                    let is_separated = rest.as_slice().iter().any(|later| later == "--");
+                    args.push(arg);
+                    if !is_separated {
+                        args.extend(["--".into()].into_iter().chain(&mut rest));
+                    }
+                }
+                Some("-o" | "-e") => args.extend([arg].into_iter().chain(rest.next())),
+                _ => match flags.settings.apply_flag(&arg, &mut rest, &mut flags.inputs, &mut warnings) {
+                    Ok(true) => {}
+                    Ok(false) => args.push(arg),
+                    Err(error) => command.error(ErrorKind::InvalidValue, error).exit(),
+                },
+            }
+        }
+        warnings.iter().for_each(|warning| console::warn(warning));
+        flags
+    }
+
+    /// The settings and inputs of a build. Without a `target`, a file of quadruples may name one.
+    pub fn with_files(self, files: &[PathBuf], target: Option<Arch>) -> anyhow::Result<(Settings, Vec<Input>)> {
+        let GccFlags { mut settings, inputs: libraries } = self;
+        let mut inputs = files.iter().map(input).collect::<anyhow::Result<Vec<_>>>()?;
+        inputs.extend(libraries);
+        settings.front.arch = target.or_else(|| svc_driver::target_named_by(&inputs)).unwrap_or(Arch::Vm);
+        Ok((settings, inputs))
+    }
+}
+
+fn input(path: &PathBuf) -> anyhow::Result<Input> {
+    if path != "-" {
+        return Ok(Input::file(path));
+    }
+    let mut bytes = Vec::new();
+    std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
+    Ok(Input::text("<stdin>", bytes))
+}
+
+pub fn target_parser() -> impl TypedValueParser<Value = Arch> {
+    PossibleValuesParser::new(Arch::ALL.iter().map(|arch| arch.name()))
+        .try_map(|name| Arch::from_name(&name).ok_or("unknown target"))
+}
+
+/// Ends the command with a message and the status of a usage error.
+pub fn refuse(message: &str) -> ! {
+    clap::Error::raw(ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}

@@ -1,0 +1,94 @@
+//! What the commands tell the user: results, diagnostics, progress and times.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+use svc_driver::Build;
+use svc_front::Diagnostic;
+
+pub use crate::launch::tell;
+
+/// A quicker build shows no progress.
+const PATIENCE: Duration = Duration::from_secs(1);
+const TICK: Duration = Duration::from_millis(100);
+
+/// Writes a result to a file, or to standard output if there is none or it is `-`.
+pub fn print(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
+    match path.filter(|&path| path != "-") {
+        Some(path) => Ok(svc_driver::output::write(path, bytes)?),
+        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).context("cannot write the output"),
+    }
+}
+
+pub fn warn(message: &str) {
+    tell(format_args!("svc: warning: {message}"));
+}
+
+pub fn show(diagnostic: &Diagnostic) {
+    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    tell(diagnostic.render(colour).trim_end());
+}
+
+/// Does a build's work, with progress on a terminal if it takes long, and then shows its diagnostics.
+pub fn building<T>(build: &Build, work: impl FnOnce() -> T) -> T {
+    let result = std::thread::scope(|scope| {
+        let (_working, finished) = mpsc::channel::<()>();
+        if io::stderr().is_terminal() {
+            scope.spawn(move || {
+                show_progress(build, |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout))
+            });
+        }
+        work()
+    });
+    build.take_diagnostics().iter().for_each(show);
+    result
+}
+
+fn show_progress(build: &Build, still_busy_after: impl Fn(Duration) -> bool) {
+    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
+    let spinner = ProgressBar::new_spinner().with_style(style);
+    let mut wait = PATIENCE;
+    while still_busy_after(std::mem::replace(&mut wait, TICK)) {
+        spinner.set_message(build.stage());
+        spinner.tick();
+    }
+    spinner.finish_and_clear();
+}
+
+pub fn show_times(times: impl IntoIterator<Item = (&'static str, Duration)>) {
+    let mut times: Vec<_> = times.into_iter().collect();
+    times.sort_by_key(|&(_, time)| std::cmp::Reverse(time));
+    let total: Duration = times.iter().map(|&(_, time)| time).sum();
+    for (name, time) in times.into_iter().chain([("total", total)]) {
+        tell(format_args!(
+            "{:>9.1} ms {:>5.1}%  {name}",
+            time.as_secs_f64() * 1e3,
+            100.0 * time.div_duration_f64(total)
+        ));
+    }
+}
+
+/// Reports how a command ended. A reader that has closed its pipe wants no more, which is no error.
+pub fn finish(result: anyhow::Result<ExitCode>) -> ExitCode {
+    let error = match result {
+        Ok(status) => return status,
+        Err(error) => error,
+    };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let is_diagnosed = matches!(error.downcast_ref(), Some(svc_driver::Error::Diagnosed))
+        || matches!(error.downcast_ref(), Some(svc_inspect::Error::Build(svc_driver::Error::Diagnosed)));
+    if !is_diagnosed {
+        let cause =
+            error.downcast_ref::<io::Error>().map(io::Error::to_string).filter(|cause| *cause != error.to_string());
+        let message = [Some(error.to_string()), cause].into_iter().flatten().collect::<Vec<_>>().join(": ");
+        message.lines().for_each(|line| tell(format_args!("svc: error: {line}")));
+    }
+    ExitCode::FAILURE
+}

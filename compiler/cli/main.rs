@@ -1,0 +1,57 @@
+//! The `svc` command.
+
+mod arguments;
+mod build;
+mod console;
+#[path = "../../vm/cli/launch/mod.rs"]
+mod launch;
+mod opt;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::arguments::GccFlags;
+
+/// An optimizing C compiler for a portable virtual machine, x86-64 and RISC-V
+#[derive(Parser)]
+#[command(name = "svc", version, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  svc run hello.c                      compile and run, in the VM
+  svc build prog.c && svm run out.bc   portable bytecode
+  svc build -t x86_64 prog.c -lm       a native a.out
+  svc opt -O2 --diff prog.c            what each pass does
+  make CC='svc cc'                     in place of gcc";
+
+#[derive(Subcommand)]
+enum Command {
+    Build(build::Arguments),
+    Run(run::Arguments),
+    Opt(opt::Arguments),
+    /// Print a script that completes svc's arguments in a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let mut args: Vec<_> = std::env::args_os().collect();
+    let flags = GccFlags::extract(&mut args, Cli::command());
+    console::finish(match Cli::parse_from(args).command {
+        Command::Build(arguments) => build::run(arguments, flags),
+        Command::Run(arguments) => run::run(arguments, flags),
+        Command::Opt(arguments) => opt::run(arguments, flags),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "svc", &mut script);
+            console::print(None, &script).map(|()| ExitCode::SUCCESS)
+        }
+    })
+}

@@ -1,0 +1,157 @@
+//! `svc opt`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::anyhow;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use svc_driver::{Build, Input};
+use svc_inspect::{Analysis, Changes, Format};
+use svc_ir::{Arch, Module};
+use svc_opt::{Level, PASSES, Pass};
+
+use crate::arguments::{GccFlags, refuse, target_parser};
+use crate::console;
+
+/// Run optimization passes on quadruples, and show what they do
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// Quadruples (.ir) or C (.c); - is standard input
+    #[arg(value_name = "FILE", required_unless_present_any = ["list_passes", "print_pipeline"])]
+    files: Vec<PathBuf>,
+    /// The passes to run, in order. -O1, -O2 and -O3 stand for their lists
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass_parser(), hide_possible_values = true)]
+    passes: Option<Vec<&'static Pass>>,
+    /// Describe each pass
+    #[arg(long, exclusive = true)]
+    list_passes: bool,
+    /// Print the passes that would run, as --passes takes them
+    #[arg(long)]
+    print_pipeline: bool,
+    /// Print a diff for each pass that changes something, instead of the result
+    #[arg(long, conflicts_with = "print")]
+    diff: bool,
+    /// Print an analysis of the result, instead of the result
+    #[arg(long, value_name = "ANALYSIS", value_parser = analysis_parser())]
+    print: Option<Analysis>,
+    /// Print the analysis for Graphviz
+    #[arg(long, requires = "print")]
+    dot: bool,
+    /// Show only this function
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
+    /// Check the quadruples after each pass
+    #[arg(long)]
+    verify_each: bool,
+    /// Stop after this many passes
+    #[arg(long, value_name = "N")]
+    opt_limit: Option<usize>,
+    /// Show how long each pass took
+    #[arg(long)]
+    time_passes: bool,
+    /// Whose costs and registers to use [default: the one that the file names, or vm]
+    #[arg(short, long, value_parser = target_parser())]
+    target: Option<Arch>,
+    /// Where the text goes [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  svc build -O0 --emit ir prog.c -o prog.ir
+  svc opt --passes promote,sccp,dce prog.ir
+  svc opt -O2 --diff --function main prog.ir
+  svc opt -O2 --print interference -t x86_64 prog.c
+  svc opt --print cfg --dot prog.ir | dot -Tsvg -O";
+
+const ANALYSES: [(&str, Analysis); 5] = [
+    ("cfg", Analysis::Cfg),
+    ("dominators", Analysis::Dominators),
+    ("loops", Analysis::Loops),
+    ("liveness", Analysis::Liveness),
+    ("interference", Analysis::Interference),
+];
+
+fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
+    PossibleValuesParser::new(PASSES.iter().map(|pass| pass.name))
+        .try_map(|name| Pass::named(&name).ok_or("unknown pass"))
+}
+
+fn analysis_parser() -> impl TypedValueParser<Value = Analysis> {
+    let find = |name: String| ANALYSES.into_iter().find(|(known, _)| *known == name).map(|(_, analysis)| analysis);
+    PossibleValuesParser::new(ANALYSES.map(|(name, _)| name)).try_map(move |name| find(name).ok_or("unknown analysis"))
+}
+
+pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
+    let (settings, inputs) = flags.with_files(&arguments.files, arguments.target)?;
+    if arguments.passes.is_some() && settings.level.is_some() {
+        refuse("`--passes` and `-O` cannot be used together");
+    }
+    let mut passes = arguments.passes.clone().unwrap_or_else(|| svc_opt::pipeline(settings.level.unwrap_or(Level::O0)));
+    if let Some(limit) = arguments.opt_limit.filter(|&limit| limit < passes.len()) {
+        console::tell(format_args!(
+            "svc: note: stopping before pass {} of {}, `{}`",
+            limit + 1,
+            passes.len(),
+            passes[limit].name
+        ));
+        passes.truncate(limit);
+    }
+    let text = if arguments.list_passes {
+        PASSES.iter().map(|pass| format!("{:<13}{}\n", pass.name, pass.summary)).collect()
+    } else if arguments.print_pipeline {
+        passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(",") + "\n"
+    } else {
+        let build = Build::new(settings);
+        console::building(&build, || svc_driver::on_compiler_threads(|| arguments.optimize(&build, &inputs, &passes)))?
+    };
+    console::print(arguments.output.as_deref(), text.as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Arguments {
+    fn optimize(&self, build: &Build, inputs: &[Input], passes: &[&Pass]) -> anyhow::Result<String> {
+        let only = self.function.as_deref();
+        let mut module = build.linked_quadruples(inputs)?;
+        for (sym, func) in svc_inspect::functions(&module, only)? {
+            if func.attributes.optnone && !passes.is_empty() {
+                console::tell(format_args!(
+                    "svc: note: skipping `{}`, which is marked optnone",
+                    module.symbols[sym].name
+                ));
+            }
+        }
+        let diffs = self.run_passes(&mut module, passes, build.settings.arch())?;
+        Ok(match (self.print, only) {
+            _ if self.diff => diffs,
+            (Some(analysis), _) => {
+                svc_inspect::analyze(build, &module, only, analysis, if self.dot { Format::Dot } else { Format::Text })?
+            }
+            (None, Some(_)) => svc_ir::text::print_symbol(&module, svc_inspect::functions(&module, only)?[0].0),
+            (None, None) => svc_ir::text::print(&module),
+        })
+    }
+
+    /// Gives the diffs, if they are wanted.
+    fn run_passes(&self, module: &mut Module, passes: &[&Pass], arch: Arch) -> anyhow::Result<String> {
+        let mut changes = self.diff.then(|| Changes::new(module, self.function.as_deref()));
+        let (mut diffs, mut count) = (String::new(), 0);
+        let timings = svc_opt::run_observed(module, passes, arch, |pass, module| {
+            count += 1;
+            let step = format!("{} (pass {count})", pass.name);
+            if self.verify_each {
+                svc_ir::verify(module).map_err(|error| anyhow!("internal error after {step}: {error}"))?;
+            }
+            diffs.extend(
+                changes.iter_mut().flat_map(|changes| changes.update(module)).map(|change| change.unified(&step)),
+            );
+            anyhow::Ok(())
+        })?;
+        if self.time_passes {
+            console::show_times(timings.iter());
+        }
+        Ok(diffs)
+    }
+}
