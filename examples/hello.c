@@ -1,0 +1,6 @@
+#include <stdio.h>
+
+int main(void) {
+    printf("Hello from %s!\n", "svc");
+    return 0;
+}

@@ -1,0 +1,74 @@
+//! Measures the CPU time and peak memory of a command, its children included.
+
+use std::process::Command;
+use std::time::Instant;
+
+use svc_test_support::{is_installed, run};
+use wait4::Wait4;
+
+/// The first argument that makes the benchmark watch one command.
+pub const WATCH: &str = "--watch";
+
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    /// User and system time.
+    pub seconds: f64,
+    pub wall_seconds: f64,
+    pub peak_bytes: f64,
+}
+
+impl Usage {
+    /// Noise only ever adds, so of several measurements the least is the truest.
+    pub fn least(self, other: Usage) -> Usage {
+        Usage {
+            seconds: self.seconds.min(other.seconds),
+            wall_seconds: self.wall_seconds.min(other.wall_seconds),
+            peak_bytes: self.peak_bytes.min(other.peak_bytes),
+        }
+    }
+}
+
+/// Runs a command, which must succeed, and gives its output too.
+///
+/// A child's peak memory starts from its parent's, so a fresh, small process starts the command.
+pub fn measure(command: &Command) -> (Usage, String) {
+    let mut watcher = Command::new(std::env::current_exe().expect("the benchmark knows its own path"));
+    let finished = run(watcher.arg(WATCH).arg(command.get_program()).args(command.get_args())).expect_status(0);
+    let figures: Vec<f64> =
+        finished.stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect();
+    (Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] }, finished.stdout)
+}
+
+/// The least of several measurements, which stop early once they have taken `budget` seconds.
+pub fn least_of(command: &Command, most: usize, budget: f64) -> Usage {
+    let start = Instant::now();
+    let again = (1..most).take_while(|_| start.elapsed().as_secs_f64() < budget);
+    let first = measure(command).0;
+    again.map(|_| measure(command).0).fold(first, Usage::least)
+}
+
+pub fn watch(command: &[String]) {
+    let start = Instant::now();
+    let used = Command::new(&command[0])
+        .args(&command[1..])
+        .spawn()
+        .and_then(|child| child.wait4())
+        .expect("the command runs");
+    let seconds = (used.rusage.utime + used.rusage.stime).as_secs_f64();
+    eprintln!("\n{seconds} {} {}", start.elapsed().as_secs_f64(), used.rusage.maxrss);
+    std::process::exit(used.status.code().unwrap_or(1));
+}
+
+/// Whether all these programs are installed. If not, it says what is skipped.
+pub fn can_run(what: &str, needs: &[&str]) -> bool {
+    let missing = needs.iter().find(|program| !is_installed(program));
+    missing.inspect(|program| println!("Skipping {what}: `{program}` is not installed.")).is_none()
+}
+
+/// A command from words.
+pub fn command<S: AsRef<std::ffi::OsStr>>(words: impl IntoIterator<Item = S>) -> Command {
+    let mut words = words.into_iter();
+    let mut command = Command::new(words.next().expect("a command has a program"));
+    command.args(words);
+    command
+}

@@ -1,0 +1,30 @@
+//! Any list of passes keeps a program's meaning. `SVC_PASS_ORDERS` asks for more random lists for each case.
+
+use std::path::Path;
+
+use quickcheck::Gen;
+use svc_opt::PASSES;
+use svc_test_support::{Target, count_from_env, files_under, read, run, run_trials, scratch_folder, tools, trial};
+
+const LENGTH: usize = 40;
+
+fn main() {
+    let orders = count_from_env("SVC_PASS_ORDERS", 3);
+    let cases = files_under("tests/programs/cases", "c");
+    let runs = cases.iter().flat_map(|case| (0..orders).map(move |order| (case.clone(), order)));
+    run_trials(runs.zip(0..).map(|((case, order), seed)| {
+        let target = Target::ALL[order as usize % Target::ALL.len()];
+        let name = format!("{}::{}::{seed}", case.file_stem().unwrap().display(), target.name());
+        trial(name, target.needs(), move || check(&case, target, seed))
+    }))
+}
+
+fn check(case: &Path, target: Target, seed: u64) {
+    let mut random = Gen::from_size_and_seed(LENGTH, seed);
+    let passes: Vec<&str> = (0..LENGTH).map(|_| random.choose(PASSES).unwrap().name).collect();
+    let folder = scratch_folder();
+    let optimized = folder.path().join("optimized.ir");
+    let mut opt = tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes.join(",")]);
+    run(opt.arg(case).arg("-o").arg(&optimized)).success();
+    tools!().check(target, [optimized.as_os_str(), "-O0".as_ref()], &[], &read(case.with_extension("out")));
+}
