@@ -149,7 +149,7 @@ fn front_text(build: &Build, inputs: &[Input], stage: Stage) -> anyhow::Result<V
     for input in inputs {
         let Input::Source(source, kind) = input else { continue };
         anyhow::ensure!(*kind == Kind::C, "`{}` is not C, so it has no such stage", source.name());
-        if let Output::Text(text) = build.translate(source, stage)?.output {
+        if let Output::Text(text) = build.translate(source, stage)? {
             all.extend(text);
         }
     }

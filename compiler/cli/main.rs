@@ -2,6 +2,7 @@
 
 mod arguments;
 mod build;
+mod cc;
 mod console;
 #[path = "../../vm/cli/launch/mod.rs"]
 mod launch;
@@ -35,6 +36,8 @@ enum Command {
     Build(build::Arguments),
     Run(run::Arguments),
     Opt(opt::Arguments),
+    /// Compile and link as gcc does, for make, CMake and configure
+    Cc,
     /// Print a script that completes svc's arguments in a shell
     Completions {
         shell: clap_complete::Shell,
@@ -43,11 +46,15 @@ enum Command {
 
 fn main() -> ExitCode {
     let mut args: Vec<_> = std::env::args_os().collect();
+    if let Some(args) = cc::arguments(&args) {
+        return console::finish(cc::run(args));
+    }
     let flags = GccFlags::extract(&mut args, Cli::command());
     console::finish(match Cli::parse_from(args).command {
         Command::Build(arguments) => build::run(arguments, flags),
         Command::Run(arguments) => run::run(arguments, flags),
         Command::Opt(arguments) => opt::run(arguments, flags),
+        Command::Cc => cc::run(&[]),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "svc", &mut script);

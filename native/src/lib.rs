@@ -33,6 +33,8 @@ pub struct Options {
     pub relocation: Relocation,
     /// Whether to write line tables. Unwind tables are always written.
     pub debug_lines: bool,
+    /// Whether every function keeps a frame pointer, for profilers.
+    pub frame_pointers: bool,
     /// Whether to run the register allocator's independent checker.
     pub check_allocation: bool,
 }

@@ -41,18 +41,8 @@ impl Toolchain {
         Toolchain { sysroot, ..self }
     }
 
-    /// Makes an object file from assembly text.
-    pub fn assemble(&self, text: impl AsRef<[u8]>, object: &Path) -> Result<(), ToolchainError> {
-        self.assemble_with(text, &[], object)
-    }
-
-    /// The same, with more options for the driver, such as `-Wa,…`.
-    pub fn assemble_with(
-        &self,
-        text: impl AsRef<[u8]>,
-        options: &[OsString],
-        object: &Path,
-    ) -> Result<(), ToolchainError> {
+    /// Makes an object file from assembly text. `options` are as gcc takes them, such as `-Wa,…`.
+    pub fn assemble(&self, text: impl AsRef<[u8]>, options: &[OsString], object: &Path) -> Result<(), ToolchainError> {
         // On standard input the source has no name, which keeps temporary names out of the object.
         let source = tempfile::tempfile().and_then(|mut file| {
             file.write_all(text.as_ref())?;

@@ -27,7 +27,6 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-fpie",
     "-fno-PIE",
     "-fno-pie",
-    "-fomit-frame-pointer",
     "-ffunction-sections",
     "-fdata-sections",
     "-fno-stack-protector",
@@ -160,6 +159,7 @@ impl Settings {
                 self.front.macros.push(MacroOption::Define("_REENTRANT".into()));
                 self.link_options.push(flag.into());
             }
+            "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => self.frame_pointers = flag.starts_with("-fno-"),
             "-s" => self.strip = true,
             _ if let Some(level) = flag.strip_prefix("-O") => {
                 self.level = Some(parse_level(level).ok_or_else(|| FlagError::Level(flag.into()))?);

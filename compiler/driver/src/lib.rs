@@ -12,6 +12,7 @@ pub mod output;
 mod settings;
 mod vm;
 
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
@@ -65,14 +66,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Build {
     pub settings: Settings,
     diagnostics: Mutex<Vec<Diagnostic>>,
+    /// The headers of each C file so far, by its name.
+    dependencies: Mutex<HashMap<String, Vec<Dependency>>>,
     times: Mutex<Vec<(&'static str, Duration)>>,
     stage: Mutex<&'static str>,
-}
-
-/// One C file, taken as far as some stage of the front end.
-pub struct Translation {
-    pub output: Output,
-    pub dependencies: Vec<Dependency>,
 }
 
 /// Runs `work`, and whatever it does in parallel, on threads that have the stack which the front end needs.
@@ -90,12 +87,23 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Build {
     pub fn new(settings: Settings) -> Build {
-        Build { settings, diagnostics: Mutex::default(), times: Mutex::default(), stage: Mutex::default() }
+        Build {
+            settings,
+            diagnostics: Mutex::default(),
+            dependencies: Mutex::default(),
+            times: Mutex::default(),
+            stage: Mutex::default(),
+        }
     }
 
     /// The warnings and errors so far, in the order of the inputs.
     pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
         std::mem::take(&mut lock(&self.diagnostics))
+    }
+
+    /// The files that a C file included when it was compiled.
+    pub fn dependencies(&self, source: &Source) -> Vec<Dependency> {
+        lock(&self.dependencies).get(&source.name()).cloned().unwrap_or_default()
     }
 
     /// The time of each stage and pass so far. That of the front end and the passes is summed over threads.
@@ -109,7 +117,7 @@ impl Build {
     }
 
     /// Runs the front end on one file, whatever its name.
-    pub fn translate(&self, source: &Source, stage: Stage) -> Result<Translation> {
+    pub fn translate(&self, source: &Source, stage: Stage) -> Result<Output> {
         let (result, diagnostics) = on_compiler_threads(|| self.run_front(source, stage, &self.settings.front));
         lock(&self.diagnostics).extend(diagnostics);
         result
@@ -178,15 +186,14 @@ impl Build {
         source: &Source,
         stage: Stage,
         options: &svc_front::Options,
-    ) -> (Result<Translation>, Vec<Diagnostic>) {
+    ) -> (Result<Output>, Vec<Diagnostic>) {
         let input = match source {
             Source::File(path) => svc_front::Input::File(path),
             Source::Memory { name, bytes } => svc_front::Input::Memory { name, text: bytes },
         };
         let compilation = self.timed("front end", || svc_front::compile(input, stage, options));
-        let translation =
-            compilation.output.map(|output| Translation { output, dependencies: compilation.dependencies });
-        (translation.ok_or(Error::Diagnosed), compilation.diagnostics)
+        lock(&self.dependencies).insert(source.name(), compilation.dependencies);
+        (compilation.output.ok_or(Error::Diagnosed), compilation.diagnostics)
     }
 
     fn optimize(&self, mut module: Module, level: Level) -> Result<Module> {

@@ -79,7 +79,7 @@ impl Build {
         options: &svc_front::Options,
     ) -> (Result<svc_ir::Module>, Vec<Diagnostic>) {
         let (translation, diagnostics) = self.run_front(source, Stage::Ir, options);
-        let module = translation.map(|translation| match translation.output {
+        let module = translation.map(|output| match output {
             Output::Module(module) => module,
             Output::Text(_) => unreachable!("the last stage gives a module"),
         });

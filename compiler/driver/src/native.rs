@@ -46,6 +46,7 @@ impl Build {
             arch: settings.arch(),
             relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
             debug_lines: settings.debug_lines,
+            frame_pointers: settings.frame_pointers,
             check_allocation: settings.check,
         }
     }
@@ -57,7 +58,8 @@ impl Build {
 
     pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
         let assembly = self.native_assembly(module)?;
-        output::produce(path, |draft| Ok(self.timed("assembler", || self.toolchain().assemble(&assembly, draft))?))
+        let assemble = |draft: &Path| self.toolchain().assemble(&assembly, &self.settings.assembler_options, draft);
+        output::produce(path, |draft| Ok(self.timed("assembler", || assemble(draft))?))
     }
 
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {

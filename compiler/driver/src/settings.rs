@@ -16,12 +16,16 @@ pub struct Settings {
     pub default_level: Level,
     /// `-g`: line tables in native code.
     pub debug_lines: bool,
+    /// `-fno-omit-frame-pointer`.
+    pub frame_pointers: bool,
     /// Verifies the quadruples after each pass, and each register allocation.
     pub check: bool,
     /// `-L`.
     pub library_dirs: Vec<PathBuf>,
     /// Options for the system's linker that do not depend on their position, as gcc spells them: `-static`, `-shared`.
     pub link_options: Vec<OsString>,
+    /// Options for the system's assembler, as gcc spells them: `-Wa,…`.
+    pub assembler_options: Vec<OsString>,
     /// What a VM module offers its host.
     pub exports: Vec<String>,
     /// The functions that a VM module leaves to its host.
@@ -39,9 +43,11 @@ impl Settings {
             level: None,
             default_level: Level::O2,
             debug_lines: false,
+            frame_pointers: false,
             check: false,
             library_dirs: Vec::new(),
             link_options: Vec::new(),
+            assembler_options: Vec::new(),
             exports: Vec::new(),
             imports: Vec::new(),
             strip: false,
@@ -52,7 +58,7 @@ impl Settings {
         self.front.arch
     }
 
-    pub(crate) fn has_link_option(&self, option: &str) -> bool {
+    pub fn has_link_option(&self, option: &str) -> bool {
         self.link_options.iter().any(|given| given == option)
     }
 }

@@ -44,7 +44,8 @@ impl FrameNeeds {
 
 pub(crate) fn select<I: Isa>(unit: &Unit, func: &Func) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
     let convention = I::convention(&func.signature);
-    let (func, frame, homes) = prepare::prepare::<I>(func, &convention);
+    let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention);
+    frame.has_frame_pointer |= unit.options.frame_pointers;
     let mut selector = Selector::new(unit, &func, frame, convention);
     let entry = selector.receive_parameters(&homes);
     for block in selector.machine.cfg().order().to_vec().into_iter().rev() {

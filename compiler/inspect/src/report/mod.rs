@@ -132,7 +132,7 @@ impl Page {
         let build = Build::new(build.settings.clone());
         for input in inputs {
             let Input::Source(source, Kind::C) = input else { continue };
-            let Output::Text(text) = build.translate(source, Stage::Hir)?.output else { continue };
+            let Output::Text(text) = build.translate(source, Stage::Hir)? else { continue };
             let text = String::from_utf8_lossy(&text);
             let mut bodies = listing::hir_functions(&text, &source.name());
             for at in 0..self.functions.len() {

@@ -2,10 +2,9 @@
 //! target what `svc_ir::eval` defines.
 
 use std::fmt::Write;
-use std::process::Command;
 
-use svc_ir::{Arch, BinOp, Cond, Operand, Test, Ty, UnOp, eval};
-use svc_native::{Options, Relocation, Toolchain};
+use svc_ir::{BinOp, Cond, Operand, Test, Ty, UnOp, eval};
+use svc_test_support::{Target, run, run_trials, scratch_folder, tools, trial};
 
 const CASES_PER_FUNCTION: usize = 40;
 
@@ -148,37 +147,26 @@ fn program(trials: &[(&Case, usize)]) -> String {
     text + &format!("func @main() -> i32 {{\nlabel entry\n{calls}return 0\n}}\n")
 }
 
-fn check(arch: Arch, run: impl Fn(&std::path::Path) -> Command) {
+fn check(target: Target) {
     let cases = cases();
     // Of the nine pairs of forms, each case gets three.
     let forms = |at: usize| [at % 9, (at + 4) % 9, (at + 8) % 9];
     let trials: Vec<_> = cases.iter().enumerate().flat_map(|(at, case)| forms(at).map(|form| (case, form))).collect();
-    let module = svc_ir::text::parse(&program(&trials)).unwrap();
-    svc_ir::verify(&module).unwrap();
-    let options = Options { arch, relocation: Relocation::Pie, debug_lines: false, check_allocation: true };
-    let folder = tempfile::tempdir().unwrap();
-    let (object, executable, toolchain) = (folder.path().join("a.o"), folder.path().join("a"), Toolchain::new(arch));
-    toolchain.assemble(svc_native::assembly(&module, &options).unwrap(), &object).unwrap();
-    toolchain.link(&[object.as_os_str(), "-Wl,--no-relax".as_ref()], &executable).unwrap();
+    let folder = scratch_folder();
+    let (source, executable) = (folder.path().join("operators.ir"), folder.path().join("operators"));
+    std::fs::write(&source, program(&trials)).unwrap();
+    // Relaxing this many accesses would take the RISC-V linker long.
+    tools!().build(target, [source.to_str().unwrap(), "-O0", "-Wl,--no-relax"], &executable).success();
 
-    let output = run(&executable).output().unwrap();
-    let wrong = String::from_utf8(output.stdout).unwrap();
-    let describe = |(case, form): (&Case, usize)| format!("{} on {:?} in form {form}", case.code, case.operands);
-    let wrong: Vec<_> =
-        wrong.split_whitespace().take(20).map(|at| describe(trials[at.parse::<usize>().unwrap()])).collect();
-    assert!(output.status.success() && wrong.is_empty(), "{}: {wrong:#?}", output.status);
+    for mut runner in tools!().runners(target, &executable) {
+        let describe = |(case, form): (&Case, usize)| format!("{} on {:?} in form {form}", case.code, case.operands);
+        let output = run(&mut runner).success();
+        let wrong: Vec<_> =
+            output.split_whitespace().map(|at| describe(trials[at.parse::<usize>().unwrap()])).collect();
+        assert!(wrong.is_empty(), "{:#?}", &wrong[..wrong.len().min(20)]);
+    }
 }
 
-#[test]
-fn x86_64() {
-    check(Arch::X86_64, |program| Command::new(program));
-}
-
-#[test]
-fn riscv64() {
-    check(Arch::Riscv64, |program| {
-        let mut command = Command::new("qemu-riscv64");
-        command.args(["-L", "/usr/riscv64-linux-gnu"]).arg(program);
-        command
-    });
+fn main() {
+    run_trials(Target::ALL.map(|target| trial(target.name(), target.needs(), move || check(target))))
 }

@@ -1,0 +1,237 @@
+//! Reads gcc's command line. The options that `svc build` shares are left to the driver.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use svc_driver::{FlagError, Input, Settings};
+use svc_ir::Arch;
+use svc_opt::Level;
+
+use super::make_rule::{self, MakeRule};
+
+/// Where the work stops. Of several, the first in this order wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Goal {
+    MakeRule,
+    Preprocessed,
+    Diagnostics,
+    Assembly,
+    Object,
+    Program,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Language {
+    C,
+    PreprocessedC,
+    Quadruples,
+    Assembly,
+    AssemblyWithCpp,
+}
+
+/// One argument whose position matters.
+pub enum Operand {
+    /// The path `-` is standard input.
+    Source(PathBuf, Language),
+    ForLinker(Input),
+}
+
+/// What is printed in place of any work.
+pub enum Question {
+    Help,
+    Version,
+    Machine,
+    GccVersion,
+    /// A `-print-…` option, which the system's driver answers.
+    Toolchain(String),
+}
+
+pub struct Command {
+    pub settings: Settings,
+    pub inputs: Vec<Operand>,
+    pub goal: Goal,
+    pub output: Option<PathBuf>,
+    pub question: Option<Question>,
+    pub is_verbose: bool,
+    /// `-dM`.
+    pub lists_macros: bool,
+    /// Cleared by `-P`.
+    pub line_markers: bool,
+    pub make_rule: MakeRule,
+    pub warnings: Vec<String>,
+    /// What the last `-x` said.
+    language: Option<Language>,
+}
+
+/// Options that go to the system's driver when it links, and those among them that take a value.
+const LINK_SWITCHES: &[&str] =
+    &["-nostdlib", "-nostartfiles", "-nodefaultlibs", "-nolibc", "-static-libgcc", "-shared-libgcc", "-r"];
+const LINK_VALUES: &[&str] = &["-z", "-u", "-T", "-B"];
+const WITHOUT_EFFECT: &[&str] = &["-pipe", "-pedantic", "--pedantic", "-no-canonical-prefixes", "-Qunused-arguments"];
+
+type Rest<'a> = dyn Iterator<Item = OsString> + 'a;
+
+impl Command {
+    pub fn parse(args: Vec<OsString>) -> Result<Command> {
+        let mut command = Command {
+            settings: Settings { default_level: Level::O0, ..Settings::new(host()) },
+            inputs: Vec::new(),
+            goal: Goal::Program,
+            output: None,
+            question: None,
+            is_verbose: false,
+            lists_macros: false,
+            line_markers: true,
+            make_rule: MakeRule::default(),
+            warnings: Vec::new(),
+            language: None,
+        };
+        command.read(&mut args.into_iter())?;
+        let sources = command.inputs.iter().filter(|input| matches!(input, Operand::Source(..))).count();
+        let writes_each = !matches!(command.goal, Goal::Program | Goal::Diagnostics);
+        ensure!(sources < 2 || !writes_each || command.output.is_none(), "`-o` with `-c`, `-S` or `-E` takes one file");
+        let is_vm_library = command.settings.arch() == Arch::Vm && command.settings.has_link_option("-shared");
+        ensure!(!is_vm_library, "the VM has no shared libraries: make an archive with `ar`");
+        Ok(command)
+    }
+
+    fn read(&mut self, args: &mut Rest) -> Result<()> {
+        while let Some(arg) = args.next() {
+            let text = arg.to_string_lossy();
+            if text == "-" || !text.starts_with('-') {
+                self.add_file(Path::new(&arg))?;
+            } else if !(self.apply_switch(&text) || self.apply_valued(&text, args)?) {
+                self.apply_shared(&arg, args)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, path: &Path) -> Result<()> {
+        let suggested = match path.extension().and_then(OsStr::to_str) {
+            _ if self.language.is_some() => self.language,
+            Some("c" | "h") => Some(Language::C),
+            Some("i") => Some(Language::PreprocessedC),
+            Some("ir") => Some(Language::Quadruples),
+            Some("s") => Some(Language::Assembly),
+            Some("S" | "sx") => Some(Language::AssemblyWithCpp),
+            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "m" | "mm") => bail!("`{}` is not C", path.display()),
+            _ => (path == "-").then_some(Language::C),
+        };
+        self.inputs.push(match suggested {
+            Some(language) => Operand::Source(path.to_owned(), language),
+            None => Operand::ForLinker(Input::file(path)),
+        });
+        Ok(())
+    }
+
+    fn apply_switch(&mut self, flag: &str) -> bool {
+        match flag {
+            "-c" => self.stop_at(Goal::Object),
+            "-S" => self.stop_at(Goal::Assembly),
+            "-E" => self.stop_at(Goal::Preprocessed),
+            "-fsyntax-only" => self.stop_at(Goal::Diagnostics),
+            "-P" => self.line_markers = false,
+            "-dM" => self.lists_macros = true,
+            "-M" | "-MM" => {
+                self.make_rule.omits_system_headers = flag == "-MM";
+                self.stop_at(Goal::MakeRule);
+            }
+            "-MD" | "-MMD" => {
+                (self.make_rule.is_by_product, self.make_rule.omits_system_headers) = (true, flag == "-MMD")
+            }
+            "-MP" => self.make_rule.has_phony_targets = true,
+            "-v" | "--verbose" => self.is_verbose = true,
+            "--verify-each" => self.settings.check = true,
+            "--help" | "-h" => self.question = Some(Question::Help),
+            "--version" => self.question = Some(Question::Version),
+            "-dumpmachine" => self.question = Some(Question::Machine),
+            "-dumpversion" | "-dumpfullversion" => self.question = Some(Question::GccVersion),
+            _ if flag.starts_with("-print-") || flag.starts_with("--print-") => {
+                self.question = Some(Question::Toolchain(flag.to_owned()));
+            }
+            _ if flag.starts_with("-Wa,") => self.settings.assembler_options.push(flag.into()),
+            _ if flag.starts_with("-fuse-ld=") || LINK_SWITCHES.contains(&flag) => {
+                self.settings.link_options.push(flag.into())
+            }
+            "-pedantic-errors" | "-save-temps" => self.warnings.push(format!("ignoring `{flag}`")),
+            _ => return WITHOUT_EFFECT.contains(&flag),
+        }
+        true
+    }
+
+    fn stop_at(&mut self, goal: Goal) {
+        self.goal = self.goal.min(goal);
+    }
+
+    fn apply_valued(&mut self, flag: &str, rest: &mut Rest) -> Result<bool> {
+        const NAMES: &[&str] =
+            &["-o", "-x", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-Wp,", "--target", "-target", "--param"];
+        let Some(&name) = NAMES.iter().chain(LINK_VALUES).find(|name| flag.starts_with(**name) && flag != "-undef")
+        else {
+            return Ok(false);
+        };
+        let value = match &flag[name.len()..] {
+            "" => rest.next().ok_or_else(|| FlagError::NoValue(name.to_owned()))?,
+            joined if name.starts_with("--") => joined.trim_start_matches('=').into(),
+            joined => joined.into(),
+        };
+        let text = value.to_string_lossy().into_owned();
+        match name {
+            "-o" => self.output = Some(value.into()),
+            "-x" => self.language = language(&text)?,
+            "-MF" => self.make_rule.path = Some(value.into()),
+            "-MT" => self.make_rule.targets.push(text),
+            "-MQ" => self.make_rule.targets.push(make_rule::quoted(&text)),
+            "-Xlinker" => {
+                self.inputs.extend([name.into(), value].map(|word| Operand::ForLinker(Input::LinkerOption(word))))
+            }
+            "-Xassembler" => self.settings.assembler_options.extend([name.into(), value]),
+            "-Wp," => self.read_preprocessor_options(&text)?,
+            "--target" | "-target" => self.settings.front.arch = target(&text)?,
+            "--param" => {}
+            _ => self.settings.link_options.extend([name.into(), value]),
+        }
+        Ok(true)
+    }
+
+    /// Given straight to the preprocessor, `-MD` takes the name of its file.
+    fn read_preprocessor_options(&mut self, options: &str) -> Result<()> {
+        let words = options.split(',').flat_map(|word| [Some(word), matches!(word, "-MD" | "-MMD").then_some("-MF")]);
+        self.read(&mut words.flatten().map(OsString::from))
+    }
+
+    fn apply_shared(&mut self, flag: &OsStr, rest: &mut Rest) -> Result<()> {
+        let mut inputs = Vec::new();
+        let is_known = self.settings.apply_flag(flag, rest, &mut inputs, &mut self.warnings)?;
+        ensure!(is_known, "unknown option `{}`; `svc cc --help` lists those that exist", flag.display());
+        self.inputs.extend(inputs.into_iter().map(Operand::ForLinker));
+        Ok(())
+    }
+}
+
+/// The VM, on a machine for which svc has no native target.
+fn host() -> Arch {
+    Arch::from_name(std::env::consts::ARCH).filter(|_| cfg!(target_os = "linux")).unwrap_or(Arch::Vm)
+}
+
+/// Takes a target's name, or a triple that begins with it.
+fn target(name: &str) -> Result<Arch> {
+    let machine = name.split('-').next().map(|machine| machine.trim_end_matches("gc"));
+    let arch = machine.and_then(Arch::from_name);
+    let arch = arch.filter(|&arch| arch == Arch::Vm || !name.contains('-') || name.contains("-linux"));
+    arch.with_context(|| format!("unknown target `{name}`: use x86_64, riscv64 or vm"))
+}
+
+fn language(name: &str) -> Result<Option<Language>> {
+    match name {
+        "none" => Ok(None),
+        "c" | "c-header" => Ok(Some(Language::C)),
+        "cpp-output" => Ok(Some(Language::PreprocessedC)),
+        "ir" => Ok(Some(Language::Quadruples)),
+        "assembler" => Ok(Some(Language::Assembly)),
+        "assembler-with-cpp" => Ok(Some(Language::AssemblyWithCpp)),
+        _ => Err(anyhow!("svc does not compile the language `{name}`")),
+    }
+}

@@ -1,0 +1,42 @@
+//! The rule for make that lists the headers of a source file: `-M` and its family.
+
+use std::path::{Path, PathBuf};
+
+use svc_front::Dependency;
+
+#[derive(Default)]
+pub struct MakeRule {
+    /// `-MD` or `-MMD`: write the rule beside the usual output.
+    pub is_by_product: bool,
+    /// `-MM` or `-MMD`.
+    pub omits_system_headers: bool,
+    /// `-MP`: an empty rule for each header, so that make survives its removal.
+    pub has_phony_targets: bool,
+    /// `-MF`.
+    pub path: Option<PathBuf>,
+    /// `-MT`, and `-MQ` once quoted.
+    pub targets: Vec<String>,
+}
+
+impl MakeRule {
+    /// `source` is `None` for standard input.
+    pub fn text(&self, object: &Path, source: Option<&Path>, dependencies: &[Dependency]) -> String {
+        let listed = dependencies.iter().filter(|header| !(header.is_system && self.omits_system_headers));
+        let headers: Vec<String> = listed.map(|header| quoted_path(&header.path)).collect();
+        let mut text = if self.targets.is_empty() { quoted_path(object) } else { self.targets.join(" ") } + ":";
+        text.extend(source.map(|source| format!(" {}", quoted_path(source))));
+        text.extend(headers.iter().map(|header| format!(" \\\n {header}")));
+        text.push('\n');
+        text.extend(headers.iter().filter(|_| self.has_phony_targets).map(|header| format!("{header}:\n")));
+        text
+    }
+}
+
+fn quoted_path(path: &Path) -> String {
+    quoted(&path.strip_prefix(".").unwrap_or(path).to_string_lossy())
+}
+
+/// A file name as make has to see it.
+pub fn quoted(name: &str) -> String {
+    name.replace('$', "$$").replace(' ', "\\ ").replace('\t', "\\\t").replace('#', "\\#")
+}

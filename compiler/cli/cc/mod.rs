@@ -1,0 +1,95 @@
+//! `svc cc`: gcc's command line, for make, CMake, configure and the like.
+
+mod command;
+mod jobs;
+mod make_rule;
+mod response;
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+use svc_driver::Build;
+use svc_ir::Arch;
+
+use self::command::{Command, Question};
+use crate::console;
+
+/// The release of gcc whose extensions the front end claims.
+const GCC_VERSION: &str = "4.2.1";
+const USAGE_ERROR: u8 = 2;
+
+const HELP: &str = "\
+Compile and link as gcc does
+
+Usage: svc cc [OPTION]... FILE...
+
+Files:      .c .i .ir .s .S, objects, archives and shared libraries; - is standard input; @FILE holds more arguments
+Target:     --target x86_64|riscv64|vm (default: this machine)  --sysroot DIR
+Stages:     -c  -S  -E [-P] [-dM]  -fsyntax-only  -o FILE  -x LANGUAGE
+Source:     -I  -isystem  -iquote  -idirafter  -D  -U  -include  -std=  -w  -W...  -f...
+Make rules: -M  -MM  -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP
+Code:       -O0 (default)  -O1  -O2  -O3  -Os  -Og  -g  -fPIC  -fvisibility=  -fcommon
+Linking:    -L  -l  -Wl,...  -Xlinker  -shared  -static  -pie  -no-pie  -pthread  -rdynamic  -s
+Questions:  --version  -v  -dumpmachine  -dumpversion  -print-...
+
+Examples:
+  make CC='svc cc'
+  svc cc -O2 -c util.c && svc cc main.c util.o -lm -o prog
+  svc cc --target=vm -O2 main.c util.c -o prog.bc
+";
+
+/// The arguments that follow `svc cc`, or `svc-cc`, if that is how the program was called.
+pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
+    match args {
+        [program, rest @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "svc-cc") => Some(rest),
+        [_, command, rest @ ..] if command == "cc" => Some(rest),
+        _ => None,
+    }
+}
+
+pub fn run(args: &[OsString]) -> anyhow::Result<ExitCode> {
+    let command = match Command::parse(response::expand(args)?) {
+        Ok(command) => command,
+        Err(error) => {
+            console::tell(format_args!("svc: error: {error}"));
+            return Ok(USAGE_ERROR.into());
+        }
+    };
+    command.warnings.iter().for_each(|warning| console::warn(warning));
+    if command.is_verbose {
+        console::tell(version(&command).trim_end());
+    }
+    match &command.question {
+        Some(question) => answer(question, &command)?,
+        None if command.inputs.is_empty() => anyhow::ensure!(command.is_verbose, "no input files"),
+        None => return jobs::run(&command),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
+    let text = match question {
+        Question::Help => HELP.to_owned(),
+        Question::Version => version(command),
+        Question::Machine => triple(command.settings.arch()) + "\n",
+        Question::GccVersion => format!("{GCC_VERSION}\n"),
+        Question::Toolchain(option) => {
+            anyhow::ensure!(
+                command.settings.arch() != Arch::Vm,
+                "`{option}` asks about tools that the VM does not use"
+            );
+            return Ok(Build::new(command.settings.clone()).toolchain().query(&[option])?);
+        }
+    };
+    console::print(None, text.as_bytes())
+}
+
+fn version(command: &Command) -> String {
+    let target = triple(command.settings.arch());
+    format!("svc {} (compatible with GCC {GCC_VERSION})\nTarget: {target}\n", env!("CARGO_PKG_VERSION"))
+}
+
+fn triple(arch: Arch) -> String {
+    if arch == Arch::Vm { "vm-unknown-none".to_owned() } else { format!("{arch}-linux-gnu") }
+}

@@ -1,0 +1,56 @@
+//! Calls through generated signatures, with caller and callee built by different compilers, in both directions.
+//!
+//! `SVC_ABI_SIGNATURES` says how many.
+
+mod program;
+mod types;
+
+use std::process::Command;
+
+use svc_test_support::{Target, count_from_env, run, run_trials, scratch_folder, tools, trial};
+
+const BATCH: u64 = 50;
+
+fn main() {
+    let batches = count_from_env("SVC_ABI_SIGNATURES", 1000).div_ceil(BATCH);
+    let trials = [Target::X86_64, Target::Riscv64].into_iter().flat_map(|target| {
+        (0..batches).map(move |batch| {
+            trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || check(target, batch))
+        })
+    });
+    run_trials(trials)
+}
+
+fn check(target: Target, batch: u64) {
+    let mut folder = scratch_folder();
+    let program = program::generate(batch * BATCH..(batch + 1) * BATCH);
+    let path = folder.path().to_owned();
+    // The sources of a failure stay, to be looked at.
+    folder.disable_cleanup(true);
+    let gcc = |args: &[&str]| run(Command::new(target.needs()[0]).args(args).current_dir(&path)).success();
+    for (half, text) in [("caller", program.caller), ("callee", program.callee)] {
+        let source = format!("{half}.c");
+        std::fs::write(path.join(&source), text).unwrap();
+        gcc(&["-c", "-w", "-Wno-psabi", &source, "-o", &format!("gcc-{half}.o")]);
+        let level = ["-O0", "-O2"][batch as usize % 2];
+        let args = [
+            "cc",
+            "--verify-each",
+            "--target",
+            target.name(),
+            level,
+            "-w",
+            "-c",
+            &source,
+            "-o",
+            &format!("svc-{half}.o"),
+        ];
+        run(tools!().svc(args).current_dir(&path)).success();
+    }
+    for [caller, callee] in [["svc-caller.o", "gcc-callee.o"], ["gcc-caller.o", "svc-callee.o"]] {
+        gcc(&[caller, callee, "-o", "program"]);
+        let output = run(&mut tools!().runners(target, &path.join("program"))[0]).success();
+        assert!(output == format!("{BATCH} calls\n"), "{caller} with {callee} in {}:\n{output}", path.display());
+    }
+    folder.disable_cleanup(false);
+}

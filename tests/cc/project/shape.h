@@ -1,0 +1,3 @@
+struct point { double x, y; };
+
+double distance(struct point from, struct point to);
