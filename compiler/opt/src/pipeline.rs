@@ -60,6 +60,7 @@ passes! {
     "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
     "strength"    Func(strength::run)       "Reduces the strength of induction variables and replaces their tests";
     "select"      Func(select::run)         "Turns short branches into selects and range tests";
+    "combine"     Func(combine::run)        "Joins neighbouring narrow loads and stores, and finds byte swaps";
     "lower"       Func(lower::run)          "Replaces multiplications, divisions and extensions by cheaper quads";
     "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
     "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";
@@ -86,6 +87,7 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O1, "sccp cfg simplify promote cse loads simplify"),
     (Level::O2, "correlate thread cfg dse dce select cfg strength simplify cse licm"),
     // Last, since shifts and magic multipliers hide what a quad means.
+    (Level::O2, "combine simplify"),
     (Level::O1, "dce lower cse dce"),
     (Level::O2, "sink cfg"),
     (Level::O1, "prune"),

@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod alias;
 pub mod bits;
+pub mod bytes;
 pub mod definitions;
 pub mod implication;
 pub mod induction;

@@ -2,6 +2,7 @@
 
 pub mod arguments;
 pub mod cfg;
+pub mod combine;
 pub mod correlate;
 pub mod cse;
 pub mod dce;
