@@ -41,6 +41,8 @@ pub(crate) struct Convention {
     pub ints: usize,
     pub floats: usize,
     pub stack_bytes: u64,
+    /// The strictest alignment of an argument on the stack.
+    pub stack_align: u32,
 }
 
 impl Convention {
@@ -48,6 +50,7 @@ impl Convention {
     pub fn push(&mut self, size: u64, align: u32) -> i32 {
         let offset = self.stack_bytes.next_multiple_of(align.max(8).into());
         self.stack_bytes = offset + size.next_multiple_of(8);
+        self.stack_align = self.stack_align.max(align);
         offset as i32
     }
 }

@@ -119,6 +119,7 @@ impl Types {
         let attribute = match rng.u32(0..20) {
             0..3 => "__attribute__((packed))",
             3 => "__attribute__((aligned(16)))",
+            4 if depth == 0 => "__attribute__((aligned(32)))",
             _ => "",
         };
         let keyword = if is_union { "union" } else { "struct" };

@@ -21,6 +21,8 @@ pub(crate) struct Frame {
     pub size: u32,
     /// The frame pointer and its distance below the caller's stack pointer, if the stack pointer moves.
     pub pointer: Option<(Reg, u32)>,
+    /// The stack pointer ends up rounded down to this.
+    pub stack_align: u32,
     stack_pointer: Reg,
     /// Each slot's distance above the stack pointer, as the prologue leaves it.
     offsets: Table<Slot, i64>,
@@ -103,6 +105,7 @@ impl Frame {
             saved,
             saved_bytes,
             size: size as u32,
+            stack_align: needs.stack_align,
             stack_pointer: I::STACK_POINTER,
             offsets,
             moving: [needs.outgoing, needs.dynamic],

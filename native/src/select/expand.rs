@@ -92,7 +92,7 @@ impl<I: Isa> Selector<'_, I> {
         let align = align.as_int().map_or(STACK_ALIGNMENT, |align| (align as u32).max(STACK_ALIGNMENT));
         let slack = align - STACK_ALIGNMENT;
         let padded = self.displaced(size, slack);
-        let bytes = self.aligned(padded, STACK_ALIGNMENT);
+        let bytes = self.aligned(padded, self.frame.stack_align);
         let start = if slack == 0 { dest } else { self.new_temp(Ty::I64) };
         let above_arguments = Arg::memory(Base::Slot(self.frame.dynamic), 0, Width::I64);
         let bytes = self.reg(bytes);

@@ -16,6 +16,7 @@ use svc_ir::{Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Slot,
 pub(crate) use self::asm::AsmLetter;
 pub(crate) use self::calls::Transfers;
 pub(crate) use self::facts::Facts;
+pub(crate) use self::prepare::STACK_ALIGNMENT;
 use crate::Error;
 use crate::convention::Convention;
 use crate::instruction::{Arg, Instruction};
@@ -34,6 +35,8 @@ pub(crate) struct FrameNeeds {
     /// Bytes just below `incoming`, where registers are saved to make the variadic arguments contiguous.
     pub variadic_bytes: u32,
     pub has_frame_pointer: bool,
+    /// What the stack pointer has to be aligned to. More than the usual takes a frame pointer.
+    pub stack_align: u32,
 }
 
 impl FrameNeeds {

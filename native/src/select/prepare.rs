@@ -12,7 +12,7 @@ use super::FrameNeeds;
 use crate::convention::{Convention, Passing};
 use crate::isa::Isa;
 
-pub(super) const STACK_ALIGNMENT: u32 = 16;
+pub(crate) const STACK_ALIGNMENT: u32 = 16;
 
 /// Also gives, for each parameter, the slot where its parts are put together, if it is such an aggregate.
 pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, FrameNeeds, Vec<Option<Slot>>) {
@@ -25,12 +25,24 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
         use Intrinsic::*;
         matches!(op, Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..))
     };
-    let has_frame_pointer = func.quads().any(|quad| moves_stack(&quad.op));
+    let calls = func.quads().filter_map(|quad| quad.op.as_call());
+    let passing_aggregates = calls.filter(|call| call.signature.params.iter().any(|param| param.layout().is_some()));
+    let stack_align =
+        passing_aggregates.map(|call| I::convention(&call.signature).stack_align).fold(STACK_ALIGNMENT, u32::max);
+    let has_frame_pointer = stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
     let mut slots = std::mem::take(&mut func.slots);
     let [incoming, outgoing, dynamic] =
         [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
-    let mut frame =
-        FrameNeeds { slots, incoming, outgoing, dynamic, outgoing_bytes: 0, variadic_bytes: 0, has_frame_pointer };
+    let mut frame = FrameNeeds {
+        slots,
+        incoming,
+        outgoing,
+        dynamic,
+        outgoing_bytes: 0,
+        variadic_bytes: 0,
+        has_frame_pointer,
+        stack_align,
+    };
 
     let mut replacements = func.temps.table(None);
     let params = func.params().iter().zip(&func.signature.params).zip(&convention.params);

@@ -8,6 +8,7 @@ use super::address::OFFSET_LIMIT;
 use super::registers::*;
 use crate::convention::is_float;
 use crate::emit::{Memory, Origin, Placed, Spot};
+use crate::select::STACK_ALIGNMENT;
 
 /// Keeps the first alternative of each `{att|intel}` in an `asm` template.
 pub(super) fn first_dialect(template: &str) -> String {
@@ -181,6 +182,9 @@ impl Writer<'_> {
             if frame.pointer.is_none() {
                 self.describe_top(RSP, frame.size);
             }
+        }
+        if frame.stack_align > STACK_ALIGNMENT {
+            self.put("andq %0,%%rsp", &[Spot::Immediate(-i64::from(frame.stack_align)).word()]);
         }
     }
 
