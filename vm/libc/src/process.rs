@@ -83,11 +83,11 @@ fn __svm_now(guest: &mut Guest<'_>, monotonic: i32) -> Outcome<i64> {
     Ok(now.as_nanos().try_into().map_err(|_| Errno::EOVERFLOW)?)
 }
 
-/// Sleeps for a second at most, so that an interrupt is seen, and costs a unit of fuel for each microsecond.
+/// Sleeps for a second at most, so that an interrupt is seen, and costs about the fuel of running as long.
 fn __svm_sleep(guest: &mut Guest<'_>, nanoseconds: u64) -> Outcome<i32> {
     let sleep = guest.libc.grants.clock.as_ref().and_then(|clock| clock.sleep).ok_or(Errno::ENOSYS)?;
     let duration = Duration::from_nanos(nanoseconds).min(Duration::from_secs(1));
-    guest.fuel += duration.as_micros() as u64;
+    guest.fuel += duration.as_nanos() as u64;
     sleep(duration);
     Ok(0)
 }

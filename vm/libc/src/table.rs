@@ -58,12 +58,10 @@ pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
     let mut imports = Imports::<T>::new();
     for (name, (signature, run)) in &table().0 {
         let run: &'static Run = &**run;
-        imports.define_raw(&**name, signature.clone(), move |caller| {
-            let (memory, state, words) = caller.raw_parts();
-            let mut guest = Guest { memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
-            let result = run(&mut guest, words);
-            let fuel = guest.fuel;
-            caller.charge(fuel);
+        imports.define_leaf(&**name, signature.clone(), move |state, call| {
+            let mut guest = Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
+            let result = run(&mut guest, call.arguments);
+            call.fuel = guest.fuel;
             result
         });
     }

@@ -1,11 +1,12 @@
 //! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops for.
 
-use crate::engine::{Engine, Exit};
+use crate::engine::{Engine, Exit, Leaves};
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{
-    Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, Memory, Pause, Signature, TrapKind, Type,
+    Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, LeafCall, Memory, Pause, Signature, TrapKind,
+    Type,
 };
 use core::sync::atomic::{AtomicBool, Ordering};
 
@@ -49,13 +50,6 @@ impl<T> Caller<'_, T> {
     #[inline]
     pub fn memory_and_state(&mut self) -> (&mut Memory, &mut T) {
         (&mut self.machine.memory, self.state)
-    }
-
-    /// The guest's memory, the host's state, and a word for each argument with the value in its low bits.
-    /// More words may follow, and a callback overwrites them all.
-    #[inline]
-    pub fn raw_parts(&mut self) -> (&mut Memory, &mut T, &[u64]) {
-        (&mut self.machine.memory, self.state, self.engine.arguments())
     }
 
     /// Takes fuel for work done on the guest's behalf. If it runs out, the guest pauses on return.
@@ -117,7 +111,7 @@ impl<T> Caller<'_, T> {
 
     /// Begins an activation of the engine and runs it. The caller must leave it, whatever the result.
     pub(crate) fn start(&mut self, function: u32, arguments: &[u64]) -> Result<Outcome, Error> {
-        self.engine.enter(self.machine, function, arguments).map_err(|kind| self.located(kind.into()))?;
+        self.engine.enter(self.machine, function, arguments).map_err(|error| self.located(error))?;
         self.proceed(0)
     }
 
@@ -135,16 +129,13 @@ impl<T> Caller<'_, T> {
                 self.interrupted.store(false, Ordering::Relaxed);
                 return Ok(Outcome::Paused(Pause::Interrupted, value));
             }
-            let withheld = (self.machine.fuel - FUEL_SLICE).max(0);
-            self.machine.fuel -= withheld;
-            let exit = self.engine.run(self.machine, value);
-            self.machine.fuel += withheld;
+            self.machine.withhold_fuel_beyond(FUEL_SLICE);
+            let exit = self.engine.run(self.machine, value, &mut LeafHosts { hosts: self.hosts, state: self.state });
+            self.machine.release_fuel();
             value = match exit {
-                Exit::Host(function) => {
-                    self.hosts[function as usize].as_ref().expect("every import was resolved")(self)?
-                }
+                Exit::Host(function) => self.call_host(function)?,
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
-                Exit::Checkpoint => 0,
+                Exit::Checkpoint(value) => value,
                 Exit::Setjmp { buffer, point } => point.store(self.machine, buffer).map(|()| 0)?,
                 Exit::Longjmp { buffer, value } => {
                     let (point, stack_pointer) = JumpPoint::load(self.machine, buffer)?;
@@ -152,8 +143,21 @@ impl<T> Caller<'_, T> {
                     self.machine.stack.pointer = stack_pointer;
                     value.max(1).into()
                 }
-                Exit::Trap(kind) => return Err(kind.into()),
+                Exit::Failed(error) => return Err(error),
             };
+        }
+    }
+
+    fn call_host(&mut self, function: u32) -> Result<u64, Error> {
+        match self.hosts[function as usize].as_ref().expect("every import was resolved") {
+            Host::General(host) => host(self),
+            Host::Leaf(host) => {
+                let mut call =
+                    LeafCall { memory: &mut self.machine.memory, arguments: self.engine.arguments(), fuel: 0 };
+                let (result, fuel) = (host(self.state, &mut call), call.fuel);
+                self.machine.charge(fuel);
+                result
+            }
         }
     }
 
@@ -170,6 +174,18 @@ impl<T> Caller<'_, T> {
             trap.backtrace = Backtrace::capture(self.engine, self.machine);
         }
         Error::Trap(trap)
+    }
+}
+
+struct LeafHosts<'a, T> {
+    hosts: &'a [Option<Host<T>>],
+    state: &'a mut T,
+}
+
+impl<T> Leaves for LeafHosts<'_, T> {
+    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Option<Result<u64, Error>> {
+        let Some(Host::Leaf(host)) = self.hosts.get(function as usize)? else { return None };
+        Some(host(self.state, call))
     }
 }
 

@@ -1,12 +1,39 @@
 //! The functions that a host offers to guests.
 
 use crate::value::for_each_arity;
-use crate::{Caller, Error, GuestResult, GuestValue, Module, Signature, Value};
+use crate::{Caller, Error, GuestResult, GuestValue, Memory, Module, Signature, Value};
 use alloc::{borrow::Cow, collections::BTreeMap, sync::Arc, vec, vec::Vec};
 use core::fmt;
 
-/// Takes its arguments from the engine and gives its result as a word.
-pub(crate) type Host<T> = Arc<dyn Fn(&mut Caller<'_, T>) -> Result<u64, Error> + Send + Sync>;
+type General<T> = dyn Fn(&mut Caller<'_, T>) -> Result<u64, Error> + Send + Sync;
+type Leaf<T> = dyn Fn(&mut T, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync;
+
+/// A host function, which gives its result as a word.
+pub(crate) enum Host<T> {
+    General(Arc<General<T>>),
+    Leaf(Arc<Leaf<T>>),
+}
+
+impl<T> Clone for Host<T> {
+    fn clone(&self) -> Self {
+        match self {
+            Host::General(function) => Host::General(function.clone()),
+            Host::Leaf(function) => Host::Leaf(function.clone()),
+        }
+    }
+}
+
+/// What a function defined with [`Imports::define_leaf`] works on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LeafCall<'a> {
+    /// The guest's memory.
+    pub memory: &'a mut Memory,
+    /// A word for each argument, with the value in its low bits. More words may follow.
+    pub arguments: &'a [u64],
+    /// The fuel to take for the call, which starts at zero.
+    pub fuel: u64,
+}
 
 /// Rust functions by the names that modules import them under. `T` is the state that each instance
 /// gives them. One set serves any number of instances.
@@ -25,18 +52,22 @@ impl<T> Imports<T> {
     where
         F: HostFunction<T, Params>,
     {
-        self.define_raw(name, F::signature(), move |caller| function.call(caller))
+        self.insert(name.into(), F::signature(), Host::General(Arc::new(move |caller| function.call(caller))))
     }
 
-    /// Defines or replaces a function that takes its arguments from [`Caller::raw_parts`] and gives its
-    /// result as a word. That suits a large table of functions, which need not be generic over `T`.
-    pub fn define_raw(
+    /// Defines or replaces a function that never calls back into the guest, which makes it the cheapest
+    /// kind to call. It gives its result in the low bits of a word.
+    pub fn define_leaf(
         &mut self,
         name: impl Into<Cow<'static, str>>,
         signature: Signature,
-        function: impl Fn(&mut Caller<'_, T>) -> Result<u64, Error> + Send + Sync + 'static,
+        function: impl Fn(&mut T, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.functions.insert(name.into(), (signature, Arc::new(function)));
+        self.insert(name.into(), signature, Host::Leaf(Arc::new(function)))
+    }
+
+    fn insert(&mut self, name: Cow<'static, str>, signature: Signature, host: Host<T>) -> &mut Self {
+        self.functions.insert(name, (signature, host));
         self
     }
 
@@ -56,7 +87,7 @@ impl<T> Imports<T> {
                 _ => Err(Error::host("a host function's result is not of the type that it declared")),
             }
         };
-        self.define_raw(name, signature, host)
+        self.insert(name.into(), signature, Host::General(Arc::new(host)))
     }
 
     /// The name and signature of each function, in order of name.

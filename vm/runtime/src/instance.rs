@@ -266,6 +266,7 @@ impl<T> Instance<T> {
     fn end_call(&mut self) {
         if let Some(call) = self.call.take() {
             self.engine.reset();
+            self.machine.release_fuel();
             self.machine.stack.pointer = call.stack_pointer;
         }
     }

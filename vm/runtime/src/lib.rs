@@ -26,6 +26,8 @@
 #![warn(missing_docs)]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 mod backtrace;
 mod caller;
@@ -47,7 +49,7 @@ pub use backtrace::{Backtrace, BacktraceFrame};
 pub use caller::Caller;
 pub use engine::Step;
 pub use error::{Error, Pause, Trap, TrapKind};
-pub use imports::{HostFunction, Imports};
+pub use imports::{HostFunction, Imports, LeafCall};
 pub use instance::{Instance, InterruptHandle};
 pub use memory::Memory;
 pub use module::Module;

@@ -9,12 +9,18 @@ const ALIGNMENT: u64 = STACK_ALIGNMENT as u64;
 /// Centuries of running, and still far from overflow.
 const UNLIMITED_FUEL: u64 = 1 << 62;
 
+const MAX_CHARGE: u64 = 1 << 48;
+
 pub(crate) struct Machine {
     pub memory: Memory,
+    /// A host can swap two memories through `&mut`, and the engines trust the layout of their own.
+    pub memory_identity: usize,
     pub stack: GuestStack,
     pub functions: Functions,
     /// Negative once the guest owes fuel for code that it is about to run.
     pub fuel: i64,
+    /// Kept from a running engine, so that it stops now and then.
+    withheld_fuel: i64,
     /// The balance if none had been used.
     pub fuel_granted: i64,
     /// The last number given to a frame that called `setjmp`.
@@ -24,6 +30,7 @@ pub(crate) struct Machine {
 
 /// The part of memory that holds frames and `alloca` blocks. It grows down from `top` to `limit`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
+#[repr(C)]
 pub(crate) struct GuestStack {
     pub limit: u64,
     pub top: u64,
@@ -47,6 +54,12 @@ impl GuestStack {
     }
 }
 
+/// A balance after a charge of any size, which leaves it far from overflow.
+#[inline]
+pub(crate) fn charged(balance: i64, fuel: u64) -> i64 {
+    (balance - fuel.min(MAX_CHARGE) as i64).max(-(UNLIMITED_FUEL as i64))
+}
+
 impl Machine {
     /// A machine with zeroed memory laid out for `module`, which is yet to be added.
     pub fn new(module: &Module, options: &Options) -> Result<Machine, Error> {
@@ -56,10 +69,12 @@ impl Machine {
         let top = limit + stack_size.next_multiple_of(ALIGNMENT);
         let memory = Memory::new(top, layout.writable_start, options.max_memory).ok_or(Error::Memory(top))?;
         let mut machine = Machine {
+            memory_identity: memory.identity(),
             memory,
             stack: GuestStack { limit, top, pointer: top },
             functions: Functions::default(),
             fuel: 0,
+            withheld_fuel: 0,
             fuel_granted: 0,
             last_serial: 0,
             options: options.clone(),
@@ -76,7 +91,24 @@ impl Machine {
 
     #[inline]
     pub fn charge(&mut self, fuel: u64) {
-        self.fuel = self.fuel.saturating_sub_unsigned(fuel).max(-(UNLIMITED_FUEL as i64) / 2);
+        self.fuel = charged(self.fuel, fuel);
+    }
+
+    #[inline]
+    pub fn withhold_fuel_beyond(&mut self, slice: i64) {
+        self.withheld_fuel = (self.fuel - slice).max(0);
+        self.fuel -= self.withheld_fuel;
+    }
+
+    #[inline]
+    pub fn release_fuel(&mut self) {
+        self.fuel += core::mem::take(&mut self.withheld_fuel);
+    }
+
+    #[inline]
+    pub fn check_memory(&self) -> Result<(), Error> {
+        let is_own = self.memory.identity() == self.memory_identity;
+        if is_own { Ok(()) } else { Err(Error::Unsupported("the instance was given another instance's memory")) }
     }
 
     /// The serial number of a frame that calls `setjmp`, which gets one if it still has zero.
@@ -90,6 +122,7 @@ impl Machine {
 
     /// Adds a module's functions and puts its data in place.
     pub fn add(&mut self, module: &Module) -> Result<(), Error> {
+        self.check_memory()?;
         let contents = module.image().module();
         let layout = contents.layout;
         let fits = layout.first_function == self.functions.count()

@@ -2,6 +2,7 @@
 
 use crate::region::Region;
 use crate::{GuestValue, TrapKind};
+use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{ffi::CStr, fmt, ops::Range};
 use svc_bytecode::NULL_PAGE_SIZE;
 
@@ -16,6 +17,7 @@ pub struct Memory {
     region: Region,
     writable_start: u64,
     max_size: u64,
+    identity: usize,
 }
 
 impl Memory {
@@ -24,7 +26,8 @@ impl Memory {
         // The engines' bounds checks subtract the size of an access from that of the writable part.
         let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
         let region = Region::new(fits.then_some(size)?.try_into().ok()?)?;
-        Some(Memory { region, writable_start, max_size })
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        Some(Memory { region, writable_start, max_size, identity: MADE.fetch_add(1, Ordering::Relaxed) })
     }
 
     /// The first address past the end.
@@ -118,6 +121,11 @@ impl Memory {
     #[inline]
     pub(crate) fn writable_start(&self) -> u64 {
         self.writable_start
+    }
+
+    #[inline]
+    pub(crate) fn identity(&self) -> usize {
+        self.identity
     }
 
     /// All of memory, unchecked, for engines and for putting read-only data in place.

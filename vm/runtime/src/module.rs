@@ -1,5 +1,6 @@
 //! A loaded module, which instances share.
 
+use crate::engine::CodeTables;
 use crate::{Error, Signature};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
@@ -14,6 +15,7 @@ struct Shared {
     image: Image,
     /// Indices of the exports, sorted by name.
     exports: Vec<usize>,
+    code: CodeTables,
 }
 
 impl Module {
@@ -22,7 +24,7 @@ impl Module {
         let image = Image::load(file.into()).map_err(|error| Error::Load(Box::new(error)))?;
         let mut exports: Vec<_> = (0..image.module().exports.len()).collect();
         exports.sort_by_key(|&index| &image.module().exports[index].name);
-        Ok(Module(Arc::new(Shared { exports, image })))
+        Ok(Module(Arc::new(Shared { code: CodeTables::default(), exports, image })))
     }
 
     /// The bytes that the module was loaded from.
@@ -57,6 +59,11 @@ impl Module {
     #[inline]
     pub(crate) fn first_function(&self) -> u32 {
         self.image().module().layout.first_function
+    }
+
+    #[inline]
+    pub(crate) fn code(&self) -> &CodeTables {
+        &self.0.code
     }
 }
 

@@ -1,7 +1,7 @@
 //! Saves an instance as bytes, and makes one from them. A snapshot is checked as closely as a module:
 //! whatever it holds, the guest stays in its sandbox.
 
-use crate::engine::{Frame, Progress};
+use crate::engine::{Body, Frame, Progress};
 use crate::instance::Call;
 use crate::machine::{GuestStack, Machine};
 use crate::{Error, Imports, Instance, Memory, Module, Options, Type};
@@ -142,7 +142,7 @@ fn restore_memory(machine: &mut Machine, module: &Module, contents: &Contents<'_
     let (size, stack) = (contents.memory_size, contents.stack);
     require([layout.static_end.into(), stack.limit, stack.pointer, stack.top, size].is_sorted(), "the stack is wild")?;
     machine.memory = Memory::new(size, layout.writable_start, machine.options.max_memory).ok_or(Error::Memory(size))?;
-    machine.stack = stack;
+    (machine.stack, machine.memory_identity) = (stack, machine.memory.identity());
     for &(number, page) in &contents.pages {
         let start = (number as usize).saturating_mul(PAGE);
         let place = machine.memory.whole_mut().get_mut(start..start.saturating_add(page.len())).filter(|_| number > 0);
@@ -151,24 +151,26 @@ fn restore_memory(machine: &mut Machine, module: &Module, contents: &Contents<'_
     Ok(())
 }
 
-/// Checks that each frame has its procedure's locals, and stands where a guest can pause.
+/// Checks that each frame has its procedure's locals and its place on the stack, and stands where a guest can pause.
 fn check_frames(machine: &Machine, frames: &[Frame]) -> Result<(), Error> {
     require(!frames.is_empty(), "the paused call has no frames")?;
-    let mut decoded = BTreeMap::new();
+    let mut bodies = BTreeMap::new();
     for (depth, frame) in frames.iter().enumerate() {
         require(frame.function < machine.functions.count(), "a frame names no function")?;
         let function = machine.functions.get(frame.function);
         let innermost = depth + 1 == frames.len();
         let valid = match (&frame.progress, function.proc_index().zip(function.proc())) {
             (Progress::Entry { arguments }, _) => innermost && arguments.len() == function.signature().params.len(),
-            (Progress::At { instr, locals, .. }, Some((index, proc))) => {
-                let code = decoded.entry(index).or_insert_with(|| function.module.image().code(index));
-                let can_pause = match code.get(*instr as usize) {
+            (Progress::At { instr, locals, frame_address, .. }, Some((index, proc))) => {
+                let body = bodies.entry(index).or_insert_with(|| Body::of(function).expect("it is a proc"));
+                let can_pause = match body.code.get(*instr as usize) {
                     Some(Instr::Call(_) | Instr::Calli(_)) => true,
                     Some(Instr::Lab(_) | Instr::Setjmp) => innermost,
                     _ => false,
                 };
-                can_pause && locals.len() == (proc.int_locals + proc.float_locals) as usize
+                let frame_end = frame_address.saturating_add(proc.frame_size.into());
+                let on_stack = [machine.stack.limit, *frame_address, frame_end, machine.stack.top].is_sorted();
+                can_pause && locals.len() == body.local_count() && (on_stack || !body.uses_guest_stack)
             }
             (Progress::At { .. }, None) => false,
         };

@@ -5,6 +5,9 @@ use crate::functions::Function;
 use alloc::vec::Vec;
 use svc_bytecode::{EncodedBody, Instr, Label, Proc, Type};
 
+/// In instructions, the label and the `xjp` included.
+const MAX_COPIED_LENGTH: usize = 24;
+
 pub struct Body {
     pub proc: Proc<EncodedBody>,
     pub code: Vec<Instr>,
@@ -39,6 +42,25 @@ impl Body {
 
     pub fn position_of(&self, label: Label) -> usize {
         self.labels[label.0 as usize] as usize
+    }
+
+    /// Whether the guest can pause on taking the jump at `from` to the label at `to`.
+    pub fn is_checkpoint(&self, from: usize, to: usize) -> bool {
+        match self.code[from] {
+            Instr::Xjp(_) => true,
+            Instr::Ujp(_) if self.leads_to_table(to) => false,
+            _ => to < from,
+        }
+    }
+
+    /// Whether a short stretch of code that neither jumps nor calls runs from `start` to an `xjp`, as at
+    /// the head of a guest's own interpreter. Engines copy such a stretch in place of a `ujp` to it.
+    pub fn leads_to_table(&self, start: usize) -> bool {
+        let leaves = |instr: &&Instr| {
+            instr.is_terminator()
+                || matches!(instr, Instr::Tjp(_) | Instr::Fjp(_) | Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp)
+        };
+        matches!(self.code[start..].iter().take(MAX_COPIED_LENGTH).find(leaves), Some(Instr::Xjp(_)))
     }
 
     pub fn local_count(&self) -> usize {

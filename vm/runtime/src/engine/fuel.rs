@@ -2,7 +2,8 @@
 //!
 //! Each instruction but a label costs one unit. A *run*, the code from some point to the next
 //! instruction that never falls through, is paid for on entering it; a conditional jump that is taken
-//! gets back the part that it skips. So only calls and taken jumps touch the balance.
+//! gets back the part that it skips. So only calls and taken jumps touch the balance. The
+//! guest pauses only at a *checkpoint*: a call, the return of a host call, or a jump that may close a loop.
 
 use alloc::{vec, vec::Vec};
 use svc_bytecode::{EncodedBody, Instr, Proc};

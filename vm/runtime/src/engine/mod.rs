@@ -2,15 +2,21 @@
 //! needs something that all engines leave to their driver, [`Caller`](crate::Caller).
 
 mod body;
+mod fast;
 mod fuel;
+mod liveness;
+mod lower;
 mod reference;
+mod threaded;
 
+pub(crate) use body::Body;
+pub(crate) use fast::CodeTables;
 pub use reference::Step;
 
 use crate::functions::Functions;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
-use crate::{EngineKind, Error, TrapKind};
+use crate::{EngineKind, Error, LeafCall, TrapKind};
 use alloc::{boxed::Box, vec::Vec};
 use serde::{Deserialize, Serialize};
 
@@ -18,7 +24,8 @@ pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
 
 pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
     Ok(match kind {
-        EngineKind::Interpreter | EngineKind::Reference => Box::new(reference::Reference::default()),
+        EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::default()),
+        EngineKind::Reference => Box::new(reference::Reference::default()),
     })
 }
 
@@ -28,10 +35,10 @@ pub(crate) trait Engine: Send {
     fn bind(&mut self, _functions: &Functions, _slot: u32, _function: u32) {}
 
     /// Begins an activation, even if it fails, with a call that has been charged for and not yet run.
-    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), TrapKind>;
+    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error>;
 
     /// Continues the current activation. `value` is the result of the host call or `setjmp` that it waits for.
-    fn run(&mut self, machine: &mut Machine, value: u64) -> Exit;
+    fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit;
 
     /// Drops the current activation, that of a callback.
     fn leave(&mut self);
@@ -53,7 +60,7 @@ pub(crate) trait Engine: Send {
     fn save(&self, machine: &Machine) -> Vec<Frame>;
 
     /// Begins an activation with frames that have been checked against their functions.
-    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), TrapKind>;
+    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error>;
 
     /// Has `observer` see each instruction, if this engine can.
     fn observe(&mut self, _observer: Observer) -> Option<()> {
@@ -64,8 +71,8 @@ pub(crate) trait Engine: Send {
 /// Why an engine stopped.
 pub(crate) enum Exit {
     Returned(u64),
-    /// The fuel balance is negative at a label or at a function's entry.
-    Checkpoint,
+    /// The fuel balance is negative at a checkpoint, with the result of a host call if it is after one.
+    Checkpoint(u64),
     /// The import with this number was called.
     Host(u32),
     Setjmp {
@@ -76,7 +83,19 @@ pub(crate) enum Exit {
         buffer: u64,
         value: u32,
     },
-    Trap(TrapKind),
+    Failed(Error),
+}
+
+impl From<TrapKind> for Exit {
+    fn from(kind: TrapKind) -> Exit {
+        Exit::Failed(kind.into())
+    }
+}
+
+/// The host functions that never call back, which an engine may therefore call without stopping.
+pub(crate) trait Leaves {
+    /// Calls an import, unless it is not a leaf.
+    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Option<Result<u64, Error>>;
 }
 
 /// Where a frame stands: at an instruction, or else at its function's entry.

@@ -7,11 +7,11 @@ mod arithmetic;
 mod step;
 
 use super::body::Body;
-use super::{Engine, Exit, Frame, Observer, Progress, Site};
+use super::{Engine, Exit, Frame, Leaves, Observer, Progress, Site};
 use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
-use crate::{TrapKind, Type, Value};
+use crate::{Error, TrapKind, Type, Value};
 use alloc::{collections::BTreeMap, sync::Arc, vec, vec::Vec};
 use core::fmt::{self, Display};
 use svc_bytecode::{Instr, display_instr};
@@ -48,7 +48,7 @@ pub struct Reference {
     operands: Vec<Value>,
     /// The locals of all calls together, which are capped as memory is.
     locals_in_use: u64,
-    bodies: BTreeMap<u32, Arc<Body>>,
+    bodies: BTreeMap<u32, Option<Arc<Body>>>,
     observer: Option<Observer>,
 }
 
@@ -73,13 +73,6 @@ enum State {
     Waiting,
 }
 
-/// Stops the instruction loop, with a trap as much as with a host call.
-impl From<TrapKind> for Exit {
-    fn from(kind: TrapKind) -> Exit {
-        Exit::Trap(kind)
-    }
-}
-
 impl Reference {
     fn top(&mut self) -> &mut Call {
         self.calls.last_mut().expect("an activation is running")
@@ -90,10 +83,7 @@ impl Reference {
     }
 
     fn body_of(&mut self, machine: &Machine, function: u32) -> Option<Arc<Body>> {
-        if !self.bodies.contains_key(&function) {
-            self.bodies.insert(function, Arc::new(Body::of(machine.functions.get(function))?));
-        }
-        self.bodies.get(&function).cloned()
+        self.bodies.entry(function).or_insert_with(|| Body::of(machine.functions.get(function)).map(Arc::new)).clone()
     }
 
     /// Pushes a call that stands at its entry, and gives the fuel that entering costs.
@@ -200,13 +190,13 @@ impl Call {
 }
 
 impl Engine for Reference {
-    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), TrapKind> {
+    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
         self.activations.push(self.calls.len());
         machine.fuel -= i64::from(self.push_call(machine, function, arguments.into())?);
         Ok(())
     }
 
-    fn run(&mut self, machine: &mut Machine, value: u64) -> Exit {
+    fn run(&mut self, machine: &mut Machine, value: u64, _: &mut dyn Leaves) -> Exit {
         let Err(exit) = self.run_until_exit(machine, value);
         exit
     }
@@ -259,7 +249,7 @@ impl Engine for Reference {
         self.calls.iter().filter_map(save).collect()
     }
 
-    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), TrapKind> {
+    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {
         self.activations.push(0);
         for frame in frames {
             let (Progress::Entry { arguments: locals } | Progress::At { locals, .. }) = &frame.progress;

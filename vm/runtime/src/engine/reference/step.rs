@@ -128,7 +128,7 @@ impl Reference {
     fn take_jump(&mut self, machine: &mut Machine, body: &Body, from: usize, label: Label) -> Result<(), Exit> {
         let to = body.position_of(label);
         self.top().instr = to;
-        checkpoint(machine, body.costs.of_jump(from, to))
+        charge(machine, body.costs.of_jump(from, to), body.is_checkpoint(from, to))
     }
 
     fn call(&mut self, machine: &mut Machine, function: u32) -> Result<(), Exit> {
@@ -136,7 +136,7 @@ impl Reference {
         let arguments = self.operands.drain(..).take(count).map(Value::to_bits).collect();
         self.top().state = State::Waiting;
         let cost = self.push_call(machine, function, arguments)?;
-        checkpoint(machine, cost)
+        charge(machine, cost, true)
     }
 
     fn setjmp(&mut self, machine: &mut Machine, at: usize) -> Exit {
@@ -148,10 +148,10 @@ impl Reference {
     }
 }
 
-/// Pays for the run that is about to start, and stops before it if that leaves a debt.
-fn checkpoint(machine: &mut Machine, cost: i32) -> Result<(), Exit> {
+/// Pays for the run that is about to start, and at a checkpoint stops before it if that leaves a debt.
+fn charge(machine: &mut Machine, cost: i32, is_checkpoint: bool) -> Result<(), Exit> {
     machine.fuel -= i64::from(cost);
-    if machine.fuel < 0 { Err(Exit::Checkpoint) } else { Ok(()) }
+    if is_checkpoint && machine.fuel < 0 { Err(Exit::Checkpoint(0)) } else { Ok(()) }
 }
 
 fn load(memory: &Memory, address: u64, ty: Type, width: Width) -> Result<Value, TrapKind> {

@@ -1,0 +1,156 @@
+//! Translated functions, which all instances of a module share.
+
+use super::Backend;
+use super::layout::{FIRST_PIN, Layout, MAX_PINS, Shape};
+use crate::engine::Body;
+use crate::engine::liveness::Liveness;
+use crate::engine::lower::{Lowered, lower};
+use crate::functions::Function;
+use crate::{Error, Module, Signature, Type};
+use alloc::{boxed::Box, vec::Vec};
+use core::sync::atomic::{AtomicUsize, Ordering};
+use once_cell::race::OnceBox;
+
+/// A module's routines, for each backend that has been used.
+#[derive(Default)]
+pub struct CodeTables([OnceBox<Vec<Routine>>; 2]);
+
+/// A function as callers see it, whether or not it has been translated.
+#[repr(C)]
+pub struct Routine {
+    /// Where a call goes: to the function's code, or to one of the backend's stubs.
+    pub entry: AtomicUsize,
+    /// The function's number in an instance.
+    pub function: u32,
+    /// The slot that holds each pinned local's first value after a caller that knew only the signature.
+    pub pin_sources: [u16; 2 * MAX_PINS],
+    code: OnceBox<Code>,
+}
+
+pub struct Code {
+    /// Keeps the addresses valid.
+    pub _storage: Box<dyn Send + Sync>,
+    /// What the offsets of sites count from.
+    pub base: usize,
+    /// Where a call goes, and where the code goes on once the call has been checked and charged.
+    pub entry: usize,
+    pub start: usize,
+    /// Code that reloads registers from the frame and jumps to the value that it is given, if the backend needs any.
+    pub reload: Option<usize>,
+    pub entry_cost: i32,
+    pub shape: Shape,
+    /// The words that the code may touch, the next frame's arguments included.
+    pub frame_words: u32,
+    /// Each list is in order of offset, and the first two also in order of instruction.
+    pub labels: Box<[Site]>,
+    /// The return address of each call and `setjmp`.
+    pub calls: Box<[Site]>,
+    /// The end of each operation that may trap.
+    pub faults: Box<[Site]>,
+    /// The instruction of each `setjmp`, with the cost of the run after it.
+    pub setjmps: Box<[(u32, i32)]>,
+}
+
+/// A place in translated code that stands for an instruction.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub offset: u32,
+    pub instr: u32,
+    /// The fuel that the stack code has been charged by then, and this code has not.
+    pub unpaid: i32,
+}
+
+/// What a backend translates.
+pub struct Procedure<'a> {
+    pub module: &'a Module,
+    pub number: u32,
+    pub routines: &'a [Routine],
+    pub body: &'a Body,
+    pub liveness: &'a Liveness<'a>,
+    pub layout: Layout,
+    pub lowered: Lowered,
+}
+
+impl Procedure<'_> {
+    pub fn setjmps(&self) -> Box<[(u32, i32)]> {
+        let code = if self.body.calls_setjmp { &self.body.code[..] } else { &[] };
+        let places = code.iter().enumerate().filter(|(_, instr)| **instr == svc_bytecode::Instr::Setjmp);
+        places.map(|(at, _)| (at as u32, self.body.costs.starting_at(at + 1))).collect()
+    }
+
+    pub fn writable_start(&self) -> u32 {
+        self.module.image().module().layout.writable_start
+    }
+
+    /// What an indirect call with one of the module's signatures looks for in the table.
+    pub fn call_key(&self, signature: u32) -> u64 {
+        signature_key(&self.module.image().module().signatures[signature as usize]).unwrap_or(u64::MAX)
+    }
+}
+
+/// A number that only signatures that can stand in for each other share, unless there are too many parameters.
+pub fn signature_key(signature: &Signature) -> Option<u64> {
+    let digit = |ty: Option<Type>| ty.map_or(0, |ty| (ty as u64).max(Type::I64 as u64));
+    let types = signature.params.iter().copied().map(Some).chain([signature.result]);
+    (signature.params.len() < 30).then(|| types.fold(1, |key, ty| 4 * key + digit(ty)))
+}
+
+#[inline]
+pub fn routines<B: Backend>(module: &Module) -> &[Routine] {
+    module.code().0[B::TABLE].get_or_init(|| {
+        let count = module.image().module().function_count();
+        Box::new((0..count).map(|index| Routine::new::<B>(Function { module, index })).collect())
+    })
+}
+
+#[inline]
+pub fn routine<B: Backend>(function: Function<'_>) -> &Routine {
+    &routines::<B>(function.module)[function.index]
+}
+
+/// The code of a proc, which is translated on first use.
+#[inline]
+pub fn code_of<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
+    routine::<B>(function).code.get().map_or_else(|| translate::<B>(function), Ok)
+}
+
+#[cold]
+fn translate<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
+    let (module, routine) = (function.module, routine::<B>(function));
+    let code = routine.code.get_or_try_init(|| {
+        let body = &Body::of(function).expect("imports have no code");
+        let (liveness, routines) = (&Liveness::of(body), routines::<B>(module));
+        let (layout, lowered) = (Layout::of(body, B::PINS), lower(module, body, liveness));
+        B::translate(&Procedure { module, number: routine.function, routines, body, liveness, layout, lowered })
+            .map(Box::new)
+    })?;
+    routine.entry.store(code.entry, Ordering::Release);
+    Ok(code)
+}
+
+impl Routine {
+    fn new<B: Backend>(function: Function<'_>) -> Routine {
+        let mut pin_sources = core::array::from_fn(|pin| (FIRST_PIN + pin) as u16);
+        for position in 0..function.signature().params.len() {
+            let slot = B::PINS.argument_slot(function.proc(), position);
+            if slot < B::PINS.first_argument() {
+                pin_sources[slot as usize - FIRST_PIN] = B::PINS.first_argument() as u16 + position as u16;
+            }
+        }
+        let entry = if function.proc().is_some() { B::stubs().untranslated } else { B::stubs().host };
+        let number = function.module.first_function() + function.index as u32;
+        Routine { entry: entry.into(), function: number, pin_sources, code: OnceBox::new() }
+    }
+}
+
+impl Code {
+    /// The first of `sites` at or after an address.
+    pub fn site_at(&self, sites: &[Site], address: usize) -> Site {
+        sites[sites.partition_point(|site| self.base + (site.offset as usize) < address)]
+    }
+
+    pub fn site_of(&self, sites: &[Site], instr: u32) -> Option<(usize, Site)> {
+        let site = sites[sites.binary_search_by_key(&instr, |site| site.instr).ok()?];
+        Some((self.base + site.offset as usize, site))
+    }
+}

@@ -1,0 +1,187 @@
+//! The state that running code reads and writes, and the services that it calls.
+//!
+//! The context lies in the null page of the guest's memory, so that one register reaches both.
+#![expect(unsafe_code, reason = "translated code works on raw memory and frames")]
+
+use super::code::Routine;
+use super::layout::LINK;
+use crate::engine::{Leaves, fuel::BYTES_PER_UNIT};
+use crate::machine::{GuestStack, Machine, charged};
+use crate::{Error, LeafCall, Memory};
+use core::{ptr, slice};
+use svc_bytecode::NULL_PAGE_SIZE;
+
+pub const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
+
+/// Packed, because memory that is not mapped may have any alignment.
+#[repr(C, packed)]
+pub struct Context {
+    /// For accesses of 1, 2, 4 and 8 bytes, how many addresses are valid from the first readable one.
+    pub read_limits: [u64; 4],
+    pub write_limits: [u64; 4],
+    /// The host's address of the first writable byte.
+    pub writable: *mut u8,
+    pub fuel: i64,
+    /// How many more calls may nest.
+    pub depth_left: i64,
+    pub frames_end: *mut u64,
+    pub stack: GuestStack,
+    pub table: *const TableEntry,
+    pub table_length: u64,
+    pub outside: *mut Outside<'static>,
+    /// Where the code stopped, and what [`Stop`] says that it left.
+    pub address: usize,
+    pub frame: *mut u64,
+    pub details: [u64; 2],
+}
+
+const _: () = assert!(size_of::<Context>() <= NULL_PAGE as usize);
+
+/// What a function pointer leads to.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct TableEntry {
+    pub signature_key: u64,
+    /// The address of a [`Routine`].
+    pub routine: usize,
+}
+
+/// Why code stopped, and the details that it leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Stop {
+    /// `[result]`: the activation is over.
+    Returned = 1,
+    /// At a label, with a negative balance.
+    Checkpoint,
+    /// In a new frame whose function is untranslated, too deep or too large, and not yet charged for.
+    Entering,
+    /// In a new frame, with a negative balance.
+    Entered,
+    /// In the frame of an import that is not a leaf.
+    Host,
+    /// `[result]`: in the frame of a leaf that has returned, with a negative balance.
+    HostReturned,
+    /// In the frame of a leaf whose error is in [`Outside`].
+    HostFailed,
+    /// A leaf replaced the memory. The context is gone, and holds nothing.
+    MemoryReplaced,
+    /// `[pointer, signature]`: at the return address of a call whose target needs a closer look.
+    IndirectCall,
+    /// At the return address, with the operands as the next frame's arguments.
+    Setjmp,
+    Longjmp,
+    /// `[address less the first readable one]`.
+    ReadFault,
+    /// `[address less the first writable one]`.
+    WriteFault,
+    DivisionByZero,
+    DivisionOverflow,
+    StackOverflow,
+    Trap,
+    Unreachable,
+}
+
+/// What running code reaches only through [`call_leaf`].
+pub struct Outside<'a> {
+    pub machine: &'a mut Machine,
+    pub leaves: &'a mut dyn Leaves,
+    pub error: Option<Error>,
+}
+
+impl Context {
+    /// The context in a memory, with the fields that describe that memory brought up to date.
+    #[inline]
+    pub fn within(memory: &mut Memory) -> *mut Context {
+        let (size, writable_start) = (memory.size(), memory.writable_start());
+        let start = memory.whole_mut().as_mut_ptr();
+        let context = start.cast::<Context>();
+        // SAFETY: a memory is longer than its null page and its read-only part, and the context fits in the
+        // former, where no guest or host can reach.
+        unsafe {
+            (*context).read_limits = [0, 1, 3, 7].map(|last| size - NULL_PAGE - last);
+            (*context).write_limits = [0, 1, 3, 7].map(|last| size - writable_start - last);
+            (*context).writable = start.add(writable_start as usize);
+        }
+        context
+    }
+}
+
+/// Calls the import whose frame this is, if it is a leaf. Gives the context, which may have moved, with the
+/// result as its first detail.
+///
+/// # Safety
+/// `context` is that of the run under way, and `frame` is its innermost one.
+#[inline]
+pub unsafe fn call_leaf(context: *mut Context, frame: *mut u64, first_argument: u32) -> (*mut Context, Option<Stop>) {
+    // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame has room
+    // for the arguments, and all words of the frames are initialized.
+    let (outside, function, arguments) = unsafe {
+        let arguments = frame.add(first_argument as usize);
+        let count = (*context).frames_end.offset_from_unsigned(arguments);
+        (&mut *(*context).outside, (*frame.add(LINK) >> 32) as u32, slice::from_raw_parts(arguments, count))
+    };
+    let mut call = LeafCall { memory: &mut outside.machine.memory, arguments, fuel: 0 };
+    let Some(result) = outside.leaves.call(function, &mut call) else { return (context, Some(Stop::Host)) };
+    let fuel = call.fuel;
+    if outside.machine.check_memory().is_err() {
+        return (ptr::null_mut(), Some(Stop::MemoryReplaced));
+    }
+    let context = Context::within(&mut outside.machine.memory);
+    // SAFETY: it is the same memory, so the context moved with it.
+    let fields = unsafe { &mut *context };
+    fields.fuel = charged(fields.fuel, fuel);
+    match result {
+        Ok(word) => fields.details[0] = word,
+        Err(error) => {
+            outside.error = Some(error);
+            return (context, Some(Stop::HostFailed));
+        }
+    }
+    (context, (fields.fuel < 0).then_some(Stop::HostReturned))
+}
+
+/// The host's address of the `size` bytes at `offset` in an area of `length` bytes.
+#[inline(always)]
+fn part_of(area: *mut u8, length: u64, offset: u64, size: u64) -> Option<*mut u8> {
+    (offset < length && size <= length - offset).then(|| area.wrapping_add(offset as usize))
+}
+
+/// Carries out a `mov`, or with `FILL` a `fill`.
+///
+/// # Safety
+/// `context` is that of the run under way.
+#[inline(always)]
+pub unsafe fn bulk<const FILL: bool>(context: *mut Context, to: u64, source: u64, size: u64) -> Option<Stop> {
+    if size == 0 {
+        return None;
+    }
+    let readable = context.cast::<u8>().wrapping_add(NULL_PAGE as usize);
+    // SAFETY: the caller vouches for the context, which no access below can reach.
+    let fields = unsafe { &mut *context };
+    let (read_offset, write_offset) =
+        (source.wrapping_sub(NULL_PAGE), to.wrapping_sub((fields.writable.addr() - context.addr()) as u64));
+    let Some(from) = (if FILL { Some(readable) } else { part_of(readable, fields.read_limits[0], read_offset, size) })
+    else {
+        fields.details[0] = read_offset;
+        return Some(Stop::ReadFault);
+    };
+    let Some(to) = part_of(fields.writable, fields.write_limits[0], write_offset, size) else {
+        fields.details[0] = write_offset;
+        return Some(Stop::WriteFault);
+    };
+    fields.fuel -= (size / BYTES_PER_UNIT) as i64;
+    // SAFETY: both ranges were just checked against the limits of memory.
+    unsafe { if FILL { to.write_bytes(source as u8, size as usize) } else { to.copy_from(from, size as usize) } };
+    None
+}
+
+impl TableEntry {
+    /// # Safety
+    /// The instance that the table belongs to still holds its modules.
+    #[inline(always)]
+    pub unsafe fn routine<'a>(self) -> &'a Routine {
+        // SAFETY: `Fast::bind` took the address from a module, whose routines never move.
+        unsafe { &*(self.routine as *const Routine) }
+    }
+}

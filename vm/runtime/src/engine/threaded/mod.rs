@@ -1,0 +1,98 @@
+//! The threaded interpreter.
+//!
+//! Each three-address operation is a *step*: a type that is generic over where its operands live. A
+//! *handler* runs one step or several in a row, and `catalogue.txt` lists those that exist. Threaded code is
+//! the address of each handler, followed by the operands of its steps.
+
+/// Marks functions that must dissolve into the handlers that use them.
+macro_rules! inline {
+    ($($function:item)*) => { $(#[inline(always)] $function)* };
+}
+
+/// Defines steps by their type parameters and what they do to the registers.
+macro_rules! steps {
+    (|$r:ident| $($(#[$doc:meta])* $name:ident<$($parameter:ident: $bound:ident $(+ $more:path)?),*> $body:block)*) => {$(
+        $(#[$doc])*
+        pub struct $name<$($parameter),*>(core::marker::PhantomData<($($parameter,)*)>);
+
+        impl<$($parameter: $bound $(+ $more)?),*> super::dispatch::Step for $name<$($parameter),*> {
+            #[inline(always)]
+            fn run($r: &mut super::registers::Registers) -> super::registers::Flow {
+                let () = $body;
+                Ok(())
+            }
+        }
+    )*};
+}
+
+mod arithmetic;
+mod control;
+mod dispatch;
+mod emit;
+mod form;
+mod fuse;
+mod handlers;
+mod memory;
+mod numbers;
+mod registers;
+mod select;
+
+use super::fast::code::{Code, Procedure};
+use super::fast::context::{Context, Stop};
+use super::fast::layout::{FIRST_PIN, MAX_PINS, Pins};
+use super::fast::{Backend, Stubs};
+use crate::Error;
+use dispatch::{Handler, handler};
+use registers::EntryHeader;
+
+const PINS: Pins = Pins(if cfg!(unpinned) { 0 } else { MAX_PINS as u32 });
+
+pub struct Interpreter;
+
+/// A piece of threaded code with one handler, and the two words that callers expect before it.
+#[repr(C)]
+struct Stub<Before> {
+    before: Before,
+    handler: Handler,
+}
+
+impl<Before> Stub<Before> {
+    fn address(&'static self) -> usize {
+        &raw const *self as usize + core::mem::offset_of!(Self, handler)
+    }
+}
+
+/// No frame has room for it, so its handler never runs.
+static UNTRANSLATED: Stub<EntryHeader> =
+    Stub { before: EntryHeader { frame_bytes: u32::MAX, cost: 0 }, handler: handler::<control::Unreachable> };
+static HOST: Stub<EntryHeader> =
+    Stub { before: EntryHeader { frame_bytes: 0, cost: 0 }, handler: handler::<control::Host> };
+static DELIVER: Stub<()> = Stub { before: (), handler: handler::<control::Return<u64, numbers::Acc>> };
+static FINISH: Stub<[u32; 2]> = Stub { before: [0, FIRST_PIN as u32], handler: handler::<control::Finish> };
+
+impl Backend for Interpreter {
+    const TABLE: usize = 0;
+    const PINS: Pins = PINS;
+
+    #[inline]
+    fn stubs() -> Stubs {
+        Stubs {
+            untranslated: UNTRANSLATED.address(),
+            host: HOST.address(),
+            deliver: DELIVER.address(),
+            finish: FINISH.address(),
+        }
+    }
+
+    fn translate(procedure: &Procedure<'_>) -> Result<Code, Error> {
+        let selection = select::select(procedure);
+        emit::emit(procedure, &selection, &fuse::fuse(&selection.steps))
+    }
+
+    #[expect(unsafe_code, reason = "translated code trusts its frames")]
+    #[inline]
+    unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop {
+        // SAFETY: the caller's promises are those that `dispatch::run` asks for.
+        unsafe { dispatch::run(context, address, frame, value) }
+    }
+}

@@ -1,0 +1,121 @@
+//! The types that steps compute in, and the places where their operands live.
+
+use super::registers::Registers;
+use crate::engine::fast::layout::{FIRST_PIN, MAX_PINS};
+
+pub type I8 = i8;
+pub type U8 = u8;
+pub type I16 = i16;
+pub type U16 = u16;
+pub type I32 = i32;
+pub type U32 = u32;
+pub type I64 = i64;
+pub type U64 = u64;
+pub type F32 = f32;
+pub type F64 = f64;
+
+/// An integer extends to a word as its signedness says, so loads and conversions need no more than that.
+pub trait Number: Copy + PartialOrd {
+    const SIZE_CLASS: usize = size_of::<Self>().ilog2() as usize;
+    const FIRST_PIN: usize;
+    fn from_word(word: u64) -> Self;
+    fn to_word(self) -> u64;
+    fn little_endian(self) -> Self;
+    fn accumulator(r: &Registers) -> Self;
+    fn set_accumulator(self, r: &mut Registers);
+    fn pinned(r: &Registers, pin: usize) -> Self;
+    fn set_pinned(self, r: &mut Registers, pin: usize);
+}
+
+macro_rules! integers {
+    ($($ty:ty)*) => {$(
+        impl Number for $ty {
+            const FIRST_PIN: usize = FIRST_PIN;
+            inline! {
+                fn from_word(word: u64) -> Self { word as $ty }
+                fn to_word(self) -> u64 { self as u64 }
+                fn little_endian(self) -> Self { self.to_le() }
+                fn accumulator(r: &Registers) -> Self { r.acc as $ty }
+                fn set_accumulator(self, r: &mut Registers) { r.acc = self as u64 }
+                fn pinned(r: &Registers, pin: usize) -> Self { r.pins[pin] as $ty }
+                fn set_pinned(self, r: &mut Registers, pin: usize) { r.pins[pin] = self as u64 }
+            }
+        }
+    )*};
+}
+integers!(i8 u8 i16 u16 i32 u32 i64 u64);
+
+macro_rules! floats {
+    ($($ty:ident $accumulator:ident),*) => {$(
+        impl Number for $ty {
+            const FIRST_PIN: usize = FIRST_PIN + MAX_PINS;
+            inline! {
+                fn from_word(word: u64) -> Self { $ty::from_bits(word as _) }
+                fn to_word(self) -> u64 { self.to_bits().into() }
+                fn little_endian(self) -> Self { $ty::from_bits(self.to_bits().to_le()) }
+                fn accumulator(r: &Registers) -> Self { r.$accumulator }
+                fn set_accumulator(self, r: &mut Registers) { r.$accumulator = self }
+                fn pinned(r: &Registers, pin: usize) -> Self { Self::from_word(r.float_pins[pin].to_bits()) }
+                fn set_pinned(self, r: &mut Registers, pin: usize) { r.float_pins[pin] = f64::from_bits(self.to_word()) }
+            }
+        }
+    )*};
+}
+floats!(f32 single, f64 double);
+
+pub trait Source {
+    fn get<N: Number>(r: &mut Registers) -> N;
+}
+
+pub trait Dest {
+    fn put<N: Number>(r: &mut Registers, value: N);
+
+    /// A result also stays in its accumulator, from which the next step can take it.
+    #[inline(always)]
+    fn produce<N: Number>(r: &mut Registers, value: N) {
+        value.set_accumulator(r);
+        Self::put(r, value);
+    }
+}
+
+/// The accumulator of the value's type: one for integers, and one for each width of float.
+pub struct Acc;
+pub struct Pin<const PIN: usize>;
+pub type Pin0 = Pin<0>;
+pub type Pin1 = Pin<1>;
+/// A word of the frame, which an operand names.
+pub struct Slot;
+/// A word in the code.
+pub struct Imm;
+
+impl Source for Acc {
+    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::accumulator(r) } }
+}
+
+impl<const PIN: usize> Source for Pin<PIN> {
+    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::pinned(r, PIN) } }
+}
+
+impl Source for Slot {
+    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::from_word(*r.named_slot()) } }
+}
+
+impl Source for Imm {
+    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::from_word(r.operand()) } }
+}
+
+impl Dest for Acc {
+    inline! { fn put<N: Number>(r: &mut Registers, value: N) { value.set_accumulator(r) } }
+}
+
+impl<const PIN: usize> Dest for Pin<PIN> {
+    #[inline(always)]
+    fn put<N: Number>(r: &mut Registers, value: N) {
+        value.set_pinned(r, PIN);
+        *r.slot(N::FIRST_PIN + PIN) = value.to_word();
+    }
+}
+
+impl Dest for Slot {
+    inline! { fn put<N: Number>(r: &mut Registers, value: N) { *r.named_slot() = value.to_word() } }
+}

@@ -1,0 +1,359 @@
+//! Turns each operation into a step, and lists the places where each of its operands can be found.
+//!
+//! A result stays in its accumulator until the next one of its kind. A temporary that is only read
+//! meanwhile needs no slot, and a local is read from there as well.
+
+use super::PINS;
+use super::form::{Form, Symbol, Symbol::*};
+use super::fuse::has_handler;
+use crate::engine::fast::code::Procedure;
+use crate::engine::fast::layout::FIRST_PIN;
+use crate::engine::lower::{Access, Callee, Kind, Op, Operand, Relation, Test};
+use alloc::{vec, vec::Vec};
+use svc_bytecode::{BinaryOp, Condition, Conversion, Type, UnaryOp, Width};
+
+pub struct Selection {
+    pub steps: Vec<Step>,
+    pub frame_words: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// The symbols before the operands. That of a label is empty.
+    pub head: Form,
+    /// The destination, then the sources.
+    pub operands: [Place; 4],
+    /// The index of the operation that it carries out, unless it is a copy that was added.
+    pub op: Option<u32>,
+}
+
+/// Where an operand is, or may go.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// The best first.
+    pub choices: [Option<Symbol>; 3],
+    /// What follows the handler for `Slot` or `Imm`.
+    pub word: u64,
+}
+
+impl Place {
+    fn new(first: Option<Symbol>, second: Option<Symbol>, last: Option<Symbol>, word: impl Into<u64>) -> Place {
+        Place { choices: [first, second, last], word: word.into() }
+    }
+
+    fn only(symbol: Symbol, word: impl Into<u64>) -> Place {
+        Place::new(None, None, Some(symbol), word)
+    }
+
+    fn is(&self, symbol: Symbol) -> bool {
+        self.choices.contains(&Some(symbol))
+    }
+}
+
+/// The slots that take unwanted results, and constants for which no handler has a place.
+const SCRATCH_SLOTS: u32 = 3;
+
+pub fn select(procedure: &Procedure<'_>) -> Selection {
+    let lowered = &procedure.lowered;
+    let scratch = procedure.layout.shape.stride + PINS.first_argument() + lowered.max_arguments;
+    let mut selector = Selector {
+        procedure,
+        steps: Vec::with_capacity(lowered.ops.len()),
+        scratch,
+        frame_words: scratch + SCRATCH_SLOTS,
+        free_slots: Vec::new(),
+        temp_slots: vec![None; lowered.temps.len()],
+        callee: None,
+    };
+    let (ops, needs_slot) = track_accumulators(procedure);
+    for (index, (op, in_accumulator)) in ops.iter().enumerate() {
+        selector.operation(index, op, *in_accumulator, &needs_slot);
+    }
+    Selection { steps: selector.steps, frame_words: selector.frame_words }
+}
+
+fn accumulator_of(ty: Type) -> usize {
+    (ty as usize).saturating_sub(Type::I64 as usize)
+}
+
+/// The types of an operation's destination and sources, as far as they tell the accumulators apart.
+fn types_of(kind: Kind) -> [Type; 4] {
+    const INT: Type = Type::I64;
+    match kind {
+        Kind::Copy(ty) | Kind::Binary(_, ty) | Kind::Unary(_, ty) | Kind::Return(Some(ty)) => [ty; 4],
+        Kind::Convert(_, from, to) => [to, from, from, from],
+        Kind::Compare(Test { ty, .. }) | Kind::Branch(Test { ty, .. }, _) => [INT, ty, ty, ty],
+        Kind::Select(ty) => [ty, INT, ty, ty],
+        Kind::Load(Access { ty, .. }) | Kind::Store(Access { ty, .. }) => [ty, INT, INT, ty],
+        _ => [INT; 4],
+    }
+}
+
+/// Each operation, with an operand that is in the accumulator put first, and which of its sources are there;
+/// and whether each temporary is ever read from elsewhere.
+fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<(Op, [bool; 3])>, Vec<bool>) {
+    let mut needs_slot = vec![false; procedure.lowered.temps.len()];
+    let mut held = [Operand::None; 3];
+    let track = |&(mut op): &Op| {
+        let types = types_of(op.kind);
+        let is_held = |op: &Op, position: usize| op.sources[position] == held[accumulator_of(types[position + 1])];
+        if op.sources[1] != Operand::None && is_held(&op, 1) {
+            op.commute();
+        }
+        let in_accumulator = [0, 1, 2].map(|position| is_held(&op, position));
+        for (source, is_held) in op.sources.into_iter().zip(in_accumulator) {
+            if let (Operand::Temp(temp), false) = (source, is_held) {
+                needs_slot[temp as usize] = true;
+            }
+        }
+        held.iter_mut().filter(|value| **value == op.dest).for_each(|stale| *stale = Operand::None);
+        match op.kind {
+            Kind::Label(_) | Kind::Mov | Kind::Fill | Kind::Call(_) => {
+                held = [if matches!(op.kind, Kind::Call(_)) { op.dest } else { Operand::None }; 3];
+            }
+            Kind::Copy(_) => {}
+            _ if op.dest != Operand::None => held[accumulator_of(types[0])] = op.dest,
+            _ => {}
+        }
+        (op, in_accumulator)
+    };
+    (procedure.lowered.ops.iter().map(track).collect(), needs_slot)
+}
+
+struct Selector<'a> {
+    procedure: &'a Procedure<'a>,
+    steps: Vec<Step>,
+    scratch: u32,
+    frame_words: u32,
+    free_slots: Vec<u32>,
+    temp_slots: Vec<Option<u32>>,
+    /// The next call at or after the current operation, once an argument has needed it.
+    callee: Option<Callee>,
+}
+
+impl Selector<'_> {
+    fn operation(&mut self, index: usize, op: &Op, in_accumulator: [bool; 3], needs_slot: &[bool]) {
+        let mut operands = [Place::default(); 4];
+        for (position, &source) in op.sources.iter().enumerate() {
+            operands[position + 1] = self.source(source, in_accumulator[position]);
+        }
+        for source in op.sources {
+            if let Operand::Temp(temp) = source
+                && self.procedure.lowered.temps[temp as usize].last_use as usize == index
+            {
+                self.free_slots.extend(self.temp_slots[temp as usize].take());
+            }
+        }
+        operands[0] = match op.dest {
+            Operand::None if matches!(op.kind, Kind::Call(_)) => Place::only(Slot, self.scratch),
+            Operand::None => Place::default(),
+            Operand::Temp(temp) if needs_slot[temp as usize] => Place::only(Slot, self.allocate(temp)),
+            Operand::Temp(_) if matches!(op.kind, Kind::Copy(_)) => Place::only(Slot, self.scratch),
+            Operand::Temp(_) => Place::new(Some(Acc), None, Some(Slot), self.scratch),
+            Operand::Argument(position) => Place::only(Slot, self.argument_slot(index, position)),
+            local => {
+                let slot = self.procedure.layout.slot_of(local);
+                Place::only(pin_at(slot).unwrap_or(Slot), slot)
+            }
+        };
+        if let Kind::Call(_) = op.kind {
+            // The return writes the slot, whatever it is, and then loads the pinned locals.
+            (operands[0].choices, self.callee) = ([None; 3], None);
+        }
+        self.push(Step { head: head_of(op.kind), operands, op: Some(index as u32) }, types_of(op.kind)[0]);
+    }
+
+    /// Adds a step, with the copies that it needs if no handler takes its operands as they are.
+    fn push(&mut self, mut step: Step, result: Type) {
+        let copy = |ty, dest, source| Step {
+            head: head_of(Kind::Copy(ty)),
+            operands: [dest, source, Place::default(), Place::default()],
+            op: None,
+        };
+        let is_legal = |step: &Step| step.head == Form::EMPTY || has_handler(step);
+        if is_legal(&step) {
+            return self.steps.push(step);
+        }
+        let dest = step.operands[0];
+        let is_pinned = dest.is(Pin0) || dest.is(Pin1);
+        if is_pinned {
+            step.operands[0] = Place::new(Some(Acc), None, Some(Slot), self.scratch);
+        }
+        for position in 1..step.operands.len() {
+            if step.operands[position].is(Imm) && !is_legal(&step) {
+                let slot = Place::only(Slot, self.scratch + position as u32 - 1);
+                self.steps.push(copy(Type::I64, slot, core::mem::replace(&mut step.operands[position], slot)));
+            }
+        }
+        self.steps.push(step);
+        if is_pinned {
+            self.steps.push(copy(result, dest, Place::only(Acc, 0u32)));
+        }
+    }
+
+    fn source(&self, operand: Operand, in_accumulator: bool) -> Place {
+        let accumulator = in_accumulator.then_some(Acc);
+        match operand {
+            Operand::None => Place::default(),
+            Operand::Const(bits) => Place::only(Imm, bits),
+            Operand::Temp(temp) => {
+                let slot = self.temp_slots[temp as usize];
+                Place::new(accumulator, None, slot.map(|_| Slot), slot.unwrap_or_default())
+            }
+            _ => {
+                let slot = self.procedure.layout.slot_of(operand);
+                Place::new(accumulator, pin_at(slot), Some(Slot), slot)
+            }
+        }
+    }
+
+    fn allocate(&mut self, temp: u32) -> u32 {
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.frame_words += 1;
+            self.frame_words - 1
+        });
+        *self.temp_slots[temp as usize].insert(slot)
+    }
+
+    /// A direct call puts an argument straight into the local that receives it.
+    fn argument_slot(&mut self, index: usize, position: u32) -> u32 {
+        let procedure = self.procedure;
+        let next_call = |op: &Op| if let Kind::Call(callee) = op.kind { Some(callee) } else { None };
+        self.callee = self.callee.or_else(|| procedure.lowered.ops[index..].iter().find_map(next_call));
+        let proc = match self.callee {
+            Some(Callee::Direct(index)) => {
+                crate::functions::Function { module: procedure.module, index: index as usize }.proc()
+            }
+            _ => None,
+        };
+        procedure.layout.shape.stride + PINS.argument_slot(proc, position as usize)
+    }
+}
+
+fn pin_at(slot: u32) -> Option<Symbol> {
+    (slot < PINS.first_argument()).then(|| [Pin0, Pin1][(slot as usize - FIRST_PIN) % 2])
+}
+
+fn number(ty: Type, signed: bool) -> Symbol {
+    match (ty, signed) {
+        (Type::I32, true) => I32,
+        (Type::I32, false) => U32,
+        (Type::I64, true) => I64,
+        (Type::I64, false) => U64,
+        (Type::F32, _) => F32,
+        (Type::F64, _) => F64,
+    }
+}
+
+/// The type for an operation that need not know the width of an integer.
+fn word(ty: Type) -> Symbol {
+    if ty.is_float() { number(ty, false) } else { U64 }
+}
+
+fn head_of(kind: Kind) -> Form {
+    let form = |symbols: &[Symbol]| symbols.iter().copied().fold(Form::EMPTY, Form::with);
+    match kind {
+        Kind::Label(_) => Form::EMPTY,
+        Kind::Copy(ty) => form(&[Move, word(ty)]),
+        Kind::Binary(op, ty) => form(&binary(op, ty)),
+        Kind::Unary(UnaryOp::Ext8, _) => form(&[Convert, I8, I64]),
+        Kind::Unary(UnaryOp::Ext16, _) => form(&[Convert, I16, I64]),
+        Kind::Unary(op, ty) => form(&unary(op, ty)),
+        Kind::Convert(Conversion::Bits, from, to) => form(&[Reinterpret, number(from, false), number(to, false)]),
+        Kind::Convert(conversion, from, to) => {
+            let signed = conversion == Conversion::Signed;
+            form(&[Convert, number(from, signed), number(to, signed)])
+        }
+        Kind::Compare(test) => form(&tested(Compare, test)),
+        Kind::Branch(test, _) => form(&tested(Branch, test)),
+        Kind::Select(ty) => form(&[Select, word(ty)]),
+        Kind::Index(index, _) => form(&[Index, [I32, U32, U64][index as usize]]),
+        Kind::Load(access) => accessing([Load, LoadIndexed], access),
+        Kind::Store(access) => accessing([Store, StoreIndexed], access),
+        Kind::Return(Some(ty)) => form(&[Return, word(ty)]),
+        Kind::Return(None) => form(&[ReturnNothing]),
+        Kind::Jump(_) => form(&[Jump]),
+        Kind::Switch(_) => form(&[Switch]),
+        Kind::Call(Callee::Direct(_)) => form(&[Call]),
+        Kind::Call(Callee::Indirect(_)) => form(&[CallIndirect]),
+        Kind::Call(Callee::Setjmp) => form(&[Setjmp]),
+        Kind::Call(Callee::Longjmp) => form(&[Longjmp]),
+        Kind::OpenFrame => form(&[OpenFrame]),
+        Kind::CloseFrame => form(&[CloseFrame]),
+        Kind::Mov => form(&[Mov]),
+        Kind::Fill => form(&[Fill]),
+        Kind::Alloca => form(&[Alloca]),
+        Kind::Getsp => form(&[Getsp]),
+        Kind::Setsp => form(&[Setsp]),
+        Kind::Trap => form(&[Trap]),
+        Kind::Unreachable => form(&[Unreachable]),
+    }
+}
+
+fn binary(op: BinaryOp, ty: Type) -> [Symbol; 2] {
+    let (signed, unsigned) = (number(ty, true), number(ty, false));
+    match op {
+        BinaryOp::Add => [Add, word(ty)],
+        BinaryOp::Sub => [Sub, word(ty)],
+        BinaryOp::Mult => [Mul, word(ty)],
+        BinaryOp::Div => [Div, signed],
+        BinaryOp::DivU => [Div, unsigned],
+        BinaryOp::Mod => [Rem, signed],
+        BinaryOp::ModU => [Rem, unsigned],
+        BinaryOp::And => [And, U64],
+        BinaryOp::Or => [Or, U64],
+        BinaryOp::Xor => [Xor, U64],
+        BinaryOp::Shl => [Shl, unsigned],
+        BinaryOp::Shr => [Shr, signed],
+        BinaryOp::ShrU => [Shr, unsigned],
+        BinaryOp::Rotl => [Rotl, unsigned],
+        BinaryOp::MulH => [MulHigh, signed],
+        BinaryOp::MulHU => [MulHigh, unsigned],
+    }
+}
+
+fn unary(op: UnaryOp, ty: Type) -> [Symbol; 2] {
+    match op {
+        UnaryOp::Neg => [Neg, word(ty)],
+        UnaryOp::Not => [Not, U64],
+        UnaryOp::Clz => [Clz, number(ty, false)],
+        UnaryOp::Ctz => [Ctz, number(ty, false)],
+        UnaryOp::Popcnt => [Popcnt, number(ty, false)],
+        UnaryOp::Bswap => [Bswap, number(ty, false)],
+        UnaryOp::Abs => [Abs, word(ty)],
+        UnaryOp::Sqrt => [Sqrt, word(ty)],
+        UnaryOp::Ext8 | UnaryOp::Ext16 => unreachable!("these are conversions"),
+    }
+}
+
+fn tested(name: Symbol, Test { relation, ty }: Test) -> [Symbol; 3] {
+    let (symbol, signed) = match relation {
+        Relation::AnyCommonBit => (AnyBit, false),
+        Relation::NoCommonBit => (NoBit, false),
+        Relation::Fails(order) => ([NotLt, NotLe, NotGt, NotGe][order as usize - Condition::Lt as usize], true),
+        Relation::Holds(condition) => {
+            let signed = matches!(condition, Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge);
+            ([Eq, Ne, Lt, Le, Gt, Ge, Lt, Le, Gt, Ge][condition as usize], signed)
+        }
+    };
+    [name, number(ty, signed), symbol]
+}
+
+fn accessing([plain, indexed]: [Symbol; 2], access: Access) -> Form {
+    let number = match access.width {
+        Width::S8 => I8,
+        Width::U8 => U8,
+        Width::S16 => I16,
+        Width::U16 => U16,
+        Width::S32 => I32,
+        Width::U32 => U32,
+        Width::Full => number(access.ty, false),
+    };
+    match access.index {
+        None => Form::EMPTY.with(plain).with(number),
+        Some((index, scale)) => {
+            let by = if scale as usize == access.size() { [ByI32, ByU32, ByU64][index as usize] } else { ByBytes };
+            Form::EMPTY.with(indexed).with(number).with(by)
+        }
+    }
+}
