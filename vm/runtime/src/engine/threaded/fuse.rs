@@ -72,7 +72,8 @@ impl Search<'_> {
     fn extend(&mut self, cover: Cover) {
         let Some(step) = self.steps.get(cover.length).filter(|step| step.head != Form::EMPTY) else { return };
         any_handler((cover.length > 0).then_some(cover.handler), step, &mut |handler, choice| {
-            let mut longer = Cover { handler, length: cover.length + 1, ..cover };
+            let mut longer = cover;
+            (longer.handler, longer.length) = (handler, cover.length + 1);
             longer.choices[cover.length] = choice;
             // Of equal covers the longer wins, since a branch may leave before the shorter ones after it run.
             let rank = |cover: &Cover| (self.needed[cover.length], MAX_STEPS - cover.length);

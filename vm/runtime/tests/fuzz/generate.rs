@@ -1,0 +1,473 @@
+//! Makes valid modules whose behaviour is fully specified: each local keeps one type, and no NaN's bits are seen.
+
+use fastrand::Rng;
+use svc_bytecode::Type::{F32, F64, I32, I64};
+use svc_bytecode::{BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, Width};
+use svc_bytecode::{Export, ExportKind, Import, Layout, LineEntry, Module, Param, Position, Proc, Signature};
+
+const READ_ONLY: i64 = 4096;
+const WRITABLE: i64 = 4352;
+const STATIC_END: i64 = 5376;
+const MEMORY_END: i64 = STATIC_END + 4096;
+const JUMP_BUFFER: i64 = STATIC_END - 32;
+
+pub fn module(rng: &mut Rng) -> Module {
+    let layout = Layout { writable_start: WRITABLE as u32, static_end: STATIC_END as u32, first_function: 0 };
+    let mut module = Module { layout, ..Module::default() };
+    let imports = [("mix", &[I64, I32][..]), ("call_back", &[I64, I64]), ("grow", &[I32])];
+    let import = |(name, params): (&str, &[Type])| Import {
+        name: name.into(),
+        signature: Signature { params: params.into(), result: Some(I64) },
+    };
+    module.imports = imports.map(import).into();
+    module.add_data(READ_ONLY as u32, &(READ_ONLY..JUMP_BUFFER).map(|_| rng.u8(..) >> rng.u8(..8)).collect::<Vec<_>>());
+    module.debug.files.push("generated".into());
+    module.exports.push(Export { name: "main".into(), kind: ExportKind::Function(imports.len() as u32) });
+    module.signatures = module.function_signatures();
+    module.signatures.push(Signature { params: vec![I64], result: Some(I64) });
+    for _ in 0..rng.usize(..4) {
+        let params =
+            (0..[rng.usize(..4), rng.usize(..40)][usize::from(rng.u8(..8) == 0)]).map(|_| any_type(rng)).collect();
+        module.signatures.push(Signature { params, result: (rng.u8(..4) > 0).then(|| any_type(rng)) });
+    }
+    for number in imports.len()..module.signatures.len() {
+        module.procs.push(Generator::proc(rng, &module.signatures, number));
+    }
+    module
+}
+
+fn any_type(rng: &mut Rng) -> Type {
+    [I32, I32, I32, I64, I64, I64, F64, F64, F32][rng.usize(..9)]
+}
+
+/// Every instruction that only computes.
+fn arithmetic() -> &'static [Instr] {
+    static ALL: std::sync::OnceLock<Vec<Instr>> = std::sync::OnceLock::new();
+    ALL.get_or_init(|| {
+        let first = svc_bytecode::OPCODES.iter().position(|opcode| opcode.mnemonic == "add.i32").unwrap();
+        let mnemonics: Vec<_> = svc_bytecode::OPCODES[first..].iter().map(|opcode| opcode.mnemonic).collect();
+        svc_bytecode::assemble(&format!("proc all()\n{}\nend", mnemonics.join("\n"))).unwrap().procs.remove(0).body.code
+    })
+}
+
+struct Generator<'a> {
+    rng: &'a mut Rng,
+    /// Indexed by function.
+    signatures: &'a [Signature],
+    locals: Vec<(Type, u32)>,
+    /// Locals that only ever hold an address inside writable data, and ones that hold a small index.
+    pointers: Vec<u32>,
+    indices: Vec<(Type, u32)>,
+    frame_size: u32,
+    labels: u32,
+    /// One in this many chances to trap is taken.
+    caution: u32,
+    /// The local written last, which real code tends to read next.
+    latest: Option<(Type, u32)>,
+    code: Vec<Instr>,
+}
+
+impl Generator<'_> {
+    fn proc(rng: &mut Rng, signatures: &[Signature], number: usize) -> Proc {
+        let signature = &signatures[number];
+        let mut types = [I64, I64, I32, I64, I32, I64, F32, F64].to_vec();
+        types.extend(signature.params.iter().copied());
+        types.extend((0..rng.usize(..12)).map(|_| any_type(rng)));
+        let mut order: Vec<_> = (0..types.len()).collect();
+        rng.shuffle(&mut order);
+        let (mut counts, mut locals) = ([0, 0], vec![(I32, 0); types.len()]);
+        for index in order {
+            let count = &mut counts[usize::from(types[index].is_float())];
+            locals[index] = (types[index], std::mem::replace(count, *count + 1));
+        }
+        let params = signature.params.iter().zip(&locals[8..]);
+        let params = params.map(|(&ty, &(_, local))| Param { ty, local: (rng.u8(..8) > 0).then_some(local) }).collect();
+        let (frame_size, labels, caution) = (64 * rng.u32(..3), rng.u32(1..8), [20, 300, 5000][rng.usize(..3)]);
+        let (pointers, indices, locals) = (vec![locals[0].1, locals[1].1], locals[2..4].into(), locals[4..].into());
+        let mut generator = Generator {
+            rng,
+            signatures,
+            locals,
+            pointers,
+            indices,
+            frame_size,
+            labels,
+            caution,
+            latest: None,
+            code: Vec::new(),
+        };
+        generator.body(signature.result);
+        let mut proc: Proc =
+            Proc { name: format!("f{number}"), params, result: signature.result, frame_size, ..Proc::default() };
+        [proc.int_locals, proc.float_locals] = counts;
+        proc.body.code = generator.code;
+        // A label shares its line with what follows, since engines need not tell adjacent labels apart.
+        let line_of =
+            |at: usize| at + proc.body.code[at..].iter().take_while(|instr| matches!(instr, Instr::Lab(_))).count();
+        let entry = |at| LineEntry {
+            instr: at as u32,
+            position: Position { file: 0, line: line_of(at) as u32, inlined: None },
+        };
+        proc.body.lines = (0..proc.body.code.len()).map(entry).collect();
+        proc
+    }
+
+    fn emit<const N: usize>(&mut self, code: [Instr; N]) {
+        self.code.extend(code);
+    }
+
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())].clone()
+    }
+
+    fn dares(&mut self) -> bool {
+        self.rng.u32(..self.caution) == 0
+    }
+
+    fn label(&mut self) -> Label {
+        Label(self.rng.u32(..self.labels))
+    }
+
+    fn body(&mut self, result: Option<Type>) {
+        self.pointers.clone().into_iter().for_each(|local| self.set_pointer(local));
+        for (ty, local) in self.locals.clone() {
+            if self.rng.u8(..3) == 0 {
+                self.constant(ty);
+                self.emit([Instr::Str(ty, local)]);
+            }
+        }
+        if self.rng.u8(..8) == 0 {
+            let label = self.label();
+            self.emit([Instr::LdcI64(JUMP_BUFFER), Instr::Setjmp, Instr::Tjp(label)]);
+        }
+        for label in 0..self.labels {
+            self.emit([Instr::Lab(Label(label))]);
+            for _ in 0..[self.rng.usize(..2), self.rng.usize(..12), self.rng.usize(..12)][self.rng.usize(..3)] {
+                self.statement();
+            }
+            self.ending(result, label + 1 == self.labels);
+        }
+    }
+
+    fn ending(&mut self, result: Option<Type>, is_last: bool) {
+        let label = self.label();
+        match self.rng.u8(..if is_last { 4 } else { 12 }) {
+            _ if self.dares() => match self.rng.u8(..4) {
+                0 => self.emit([Instr::Trap]),
+                1 => self.emit([Instr::Unreachable]),
+                _ => self.emit([Instr::LdcI64(JUMP_BUFFER), Instr::LdcI32(label.0 as i32), Instr::Longjmp]),
+            },
+            0 => self.emit([Instr::Ujp(label)]),
+            1 => {
+                self.small(I32);
+                if self.rng.bool() {
+                    let addend = self.rng.i32(-3..3);
+                    self.emit([Instr::LdcI32(addend), Instr::Binary(BinaryOp::Add, I32)]);
+                }
+                let targets = (0..self.rng.usize(..9)).map(|_| self.label()).collect();
+                self.emit([Instr::Xjp(Box::new(JumpTable { targets, default: label }))]);
+            }
+            2 | 3 => {
+                result.into_iter().for_each(|ty| self.observable(ty, 2));
+                self.emit([if result.is_some() { Instr::Retv } else { Instr::Ret }]);
+            }
+            _ => {}
+        }
+    }
+
+    fn statement(&mut self) {
+        let (ty, depth) = (any_type(self.rng), self.rng.u32(..4));
+        match self.rng.u8(..24) {
+            0..7 => {
+                self.expression(ty, depth);
+                self.assign(ty);
+            }
+            7..12 => {
+                let width = self.width(ty, false);
+                let offset = self.address(width.bytes(ty), true);
+                self.observable(ty, depth);
+                self.emit([Instr::Sti(ty, width, offset)]);
+            }
+            12..16 => self.branch(ty),
+            16 => {
+                let ((ty, local), step) = (self.local(ty), self.rng.i8(..));
+                self.emit([Instr::Lod(ty, local)]);
+                if self.rng.bool() {
+                    self.expression(ty, 0)
+                } else {
+                    self.emit([number(ty, step.into())])
+                }
+                self.emit([Instr::Binary(BinaryOp::Add, ty), Instr::Str(ty, local)]);
+                self.latest = Some((ty, local));
+                self.branch(ty);
+            }
+            17 => {
+                let local = self.pick(&self.pointers.clone());
+                self.set_pointer(local);
+            }
+            18 => {
+                let (ty, local) = self.pick(&self.indices.clone());
+                self.small(ty);
+                self.emit([Instr::Str(ty, local)]);
+            }
+            19 => self.bulk(),
+            20 if self.rng.u8(..4) == 0 => {
+                self.emit([Instr::Getsp]);
+                if self.dares() {
+                    self.expression(I64, 1)
+                } else {
+                    self.small(I64)
+                }
+                self.emit([Instr::Alloca]);
+                self.assign(I64);
+                if self.dares() {
+                    self.emit([Instr::Unary(svc_bytecode::UnaryOp::Not, I64)]);
+                }
+                let last = if self.rng.bool() { Instr::Setsp } else { Instr::Pop };
+                self.emit([last]);
+            }
+            _ => self.call(),
+        }
+    }
+
+    fn branch(&mut self, ty: Type) {
+        let depth = self.rng.u32(..2);
+        self.expression(ty, depth);
+        if !ty.is_float() && self.rng.u8(..4) == 0 {
+            self.expression(ty, 0);
+            let condition = self.pick(&[Condition::Eq, Condition::Ne]);
+            self.emit([Instr::Binary(BinaryOp::And, ty)]);
+            if ty == I64 || self.rng.bool() {
+                self.emit([number(ty, 0), Instr::Compare(condition, ty)]);
+            }
+        } else if ty != I32 || self.rng.u8(..6) > 0 {
+            self.expression(ty, 0);
+            let compare = self.operator(|instr| matches!(*instr, Instr::Compare(_, of) if of == ty));
+            self.emit([compare]);
+        }
+        let label = self.label();
+        let jump = self.pick(&[Instr::Tjp(label), Instr::Fjp(label)]);
+        self.emit([jump]);
+    }
+
+    fn bulk(&mut self) {
+        let fills = self.rng.bool();
+        self.address_alone(true);
+        if fills {
+            self.expression(I32, 1)
+        } else {
+            self.address_alone(false)
+        }
+        match self.rng.u8(..3) {
+            _ if self.dares() => self.expression(I64, 0),
+            0 => self.small(I64),
+            longest => {
+                let size = self.rng.i64(..).rem_euclid([0, 34, 140][usize::from(longest)]);
+                self.emit([Instr::LdcI64(size)]);
+            }
+        }
+        self.emit([if fills { Instr::Fill } else { Instr::Mov }]);
+    }
+
+    fn call(&mut self) {
+        let function = self.rng.usize(..self.signatures.len());
+        let signature = &self.signatures[function];
+        for (position, &ty) in signature.params.iter().enumerate() {
+            if (function, position) == (1, 0) { self.emit([Instr::Ldf(3)]) } else { self.observable(ty, 1) }
+        }
+        match self.rng.u8(..3) {
+            0 if self.dares() => {
+                // Past the end of the table, or a function that takes other classes than it is given.
+                let pointer = svc_bytecode::FUNCTION_POINTER_BASE as i64 + self.signatures.len() as i64;
+                let classes = |signature: &Signature| signature.params.first().map(|ty| ty.is_float());
+                let unlike = self
+                    .signatures
+                    .iter()
+                    .position(|other| classes(other).is_some_and(|class| Some(class) != classes(signature)));
+                let pointer =
+                    unlike.filter(|_| self.rng.bool()).map_or(Instr::LdcI64(pointer), |other| Instr::Ldf(other as u32));
+                self.emit([pointer, Instr::Calli(function as u32)]);
+            }
+            0 => {
+                // Any function whose parameters start the same will do, and takes the slow path.
+                let takes = |other: &Signature| {
+                    signature.params.starts_with(&other.params)
+                        && signature.result.is_none_or(|ty| other.result == Some(ty))
+                };
+                let targets: Vec<_> = (0..self.signatures.len() as u32)
+                    .filter(|&other| takes(&self.signatures[other as usize]))
+                    .collect();
+                let target = self.pick(&targets);
+                self.emit([Instr::Ldf(target), Instr::Calli(function as u32)]);
+            }
+            _ => self.emit([Instr::Call(function as u32)]),
+        }
+        if let Some(ty) = signature.result {
+            if self.rng.bool() {
+                self.expression(ty, 1);
+                self.emit([Instr::Binary(BinaryOp::Sub, ty)]);
+            }
+            if self.rng.u8(..8) == 0 { self.emit([Instr::Pop]) } else { self.assign(ty) }
+        }
+    }
+
+    fn local(&mut self, ty: Type) -> (Type, u32) {
+        let locals: Vec<_> = self.locals.iter().copied().filter(|&(of, _)| of == ty).collect();
+        self.pick(&locals)
+    }
+
+    fn assign(&mut self, ty: Type) {
+        let (ty, local) = self.local(ty);
+        self.emit([Instr::Str(ty, local)]);
+        self.latest = Some((ty, local));
+    }
+
+    fn set_pointer(&mut self, local: u32) {
+        let base = self.rng.i64(WRITABLE + 64..WRITABLE + 512);
+        self.emit([Instr::LdcI64(base), Instr::Str(I64, local)]);
+    }
+
+    /// A value from 0 to 7.
+    fn small(&mut self, ty: Type) {
+        match self.indices.iter().find(|&&(of, _)| of == ty).filter(|_| self.rng.bool()) {
+            Some(&(_, local)) => self.emit([Instr::Lod(ty, local)]),
+            None => {
+                self.expression(ty, 1);
+                self.emit([number(ty, 7), Instr::Binary(BinaryOp::And, ty)]);
+            }
+        }
+    }
+
+    fn width(&mut self, ty: Type, is_load: bool) -> Width {
+        use Width::*;
+        let widths = [Full, Full, Full, U8, U16, U32, S8, S16, S32];
+        let exists = |&width: &Width| {
+            if is_load { Instr::Ldi(ty, width, 0) } else { Instr::Sti(ty, width, 0) }.opcode().is_some()
+        };
+        self.pick(&widths.into_iter().filter(exists).collect::<Vec<_>>())
+    }
+
+    /// Pushes an address, and gives the offset to go with it.
+    fn address(&mut self, size: usize, writes: bool) -> i32 {
+        if self.dares() {
+            let edge = self.pick(&[0, READ_ONLY, WRITABLE, MEMORY_END, 1 << 32, i64::MIN, i32::MAX.into()]);
+            let (near, offset) = (self.rng.i64(-9..9), self.pick(&[0, 1, -1, -70_000, i32::MIN, i32::MAX]));
+            self.emit([Instr::LdcI64(edge.wrapping_add(near).wrapping_sub(offset.into()))]);
+            if self.rng.bool() {
+                self.emit([Instr::Dup]);
+                self.assign(I64);
+                self.emit([Instr::Pop, Instr::Lod(I64, self.latest.unwrap().1)]);
+            }
+            return offset;
+        }
+        let base = match self.rng.u8(..6) {
+            0 if self.frame_size > 0 => Instr::Lda(self.rng.u32(..self.frame_size)),
+            1 => Instr::LdcI64(self.rng.i64(if writes { WRITABLE + 16 } else { READ_ONLY + 16 }..WRITABLE + 512)),
+            _ => Instr::Lod(I64, self.pick(&self.pointers.clone())),
+        };
+        self.emit([base]);
+        for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
+            let (index, scale) =
+                (self.pick(&[Index::S32, Index::U32, Index::I64]), self.pick(&[size as u32, size as u32, 1, 8, 12]));
+            let ty = if index == Index::I64 { I64 } else { I32 };
+            if self.dares() {
+                self.expression(ty, 0)
+            } else {
+                self.small(ty)
+            }
+            match self.rng.u8(..6) {
+                0 if ty == I64 => self.emit([Instr::Binary(BinaryOp::Add, I64)]),
+                0 => self.emit([Instr::Convert(Conversion::Signed, I32, I64), Instr::Ixa(Index::I64, scale)]),
+                _ => self.emit([Instr::Ixa(index, scale)]),
+            }
+        }
+        self.rng.i32(-8..24)
+    }
+
+    fn address_alone(&mut self, writes: bool) {
+        let offset = self.address(1, writes);
+        self.emit([Instr::LdcI64(offset.into()), Instr::Binary(BinaryOp::Add, I64)]);
+    }
+
+    fn constant(&mut self, ty: Type) {
+        let edges =
+            [0, 1, -1, 2, 31, 32, 63, 64, 255, i32::MIN.into(), i32::MAX.into(), u32::MAX.into(), i64::MIN, i64::MAX];
+        let value =
+            [self.pick(&edges), self.rng.i64(-20..20), self.rng.i64(..) >> self.rng.u8(..64)][self.rng.usize(..3)];
+        let special = self.pick(&[f64::NAN, f64::INFINITY, -0.0, 0.5, -0.9, 1e30, 1.8e19, 1e-310]);
+        let constant = match ty {
+            F32 if self.rng.u8(..4) == 0 => Instr::LdcF32((special as f32).to_bits()),
+            F64 if self.rng.u8(..4) == 0 => Instr::LdcF64(special.to_bits()),
+            _ => number(ty, value),
+        };
+        self.emit([constant]);
+    }
+
+    fn operator(&mut self, wanted: impl Fn(&Instr) -> bool) -> Instr {
+        self.pick(&arithmetic().iter().filter(|instr| wanted(instr)).collect::<Vec<_>>()).clone()
+    }
+
+    /// An expression whose bits may be looked at.
+    fn observable(&mut self, ty: Type, depth: u32) {
+        self.expression(ty, depth);
+        if ty.is_float() && !matches!(self.code.last(), Some(Instr::Ldi(..) | Instr::LdcF32(_) | Instr::LdcF64(_))) {
+            self.emit([Instr::Dup]);
+            self.assign(ty);
+            let again = Instr::Lod(ty, self.latest.unwrap().1);
+            self.emit([number(ty, 3), again, Instr::Dup, Instr::Compare(Condition::Eq, ty), Instr::Sel(ty)]);
+        }
+    }
+
+    fn expression(&mut self, ty: Type, depth: u32) {
+        use BinaryOp::*;
+        match self.rng.u8(..if depth == 0 { 4 } else { 16 }) {
+            0 => self.constant(ty),
+            1..4 => {
+                let read_as = if ty == I32 && self.rng.u8(..8) == 0 { I64 } else { ty };
+                let latest = self.latest.filter(|&(of, _)| of == read_as && self.rng.bool());
+                let (_, local) = latest.unwrap_or_else(|| self.local(read_as));
+                self.emit([Instr::Lod(ty, local)]);
+            }
+            4..7 => {
+                let width = self.width(ty, true);
+                let offset = self.address(width.bytes(ty), false);
+                self.emit([Instr::Ldi(ty, width, offset)]);
+            }
+            7 => {
+                self.expression(ty, depth - 1);
+                if self.rng.bool() {
+                    self.emit([Instr::Dup])
+                } else {
+                    self.expression(ty, 0)
+                }
+                if self.rng.u8(..4) == 0 { self.emit([Instr::Binary(Mult, ty)]) } else { self.assign(ty) }
+            }
+            choice => {
+                let is_common =
+                    |instr: &Instr| matches!(instr, Instr::Binary(Add | Sub | Mult | And | Or | Xor | Shl | ShrU, _));
+                let operator = self
+                    .operator(|instr| instr.opcode().unwrap().pushes == Some(ty) && (choice > 10 || is_common(instr)));
+                for &operand in operator.opcode().unwrap().pops {
+                    let depth = self.rng.u32(..depth);
+                    match operator {
+                        Instr::Convert(Conversion::Bits, ..) => self.observable(operand, depth),
+                        _ => self.expression(operand, depth),
+                    }
+                }
+                if matches!(operator, Instr::Binary(Div | DivU | Mod | ModU, I32 | I64)) && !self.dares() {
+                    self.emit([number(ty, 2), Instr::Binary(Or, ty)]);
+                }
+                self.emit([operator]);
+            }
+        }
+    }
+}
+
+fn number(ty: Type, value: i64) -> Instr {
+    match ty {
+        I32 => Instr::LdcI32(value as i32),
+        I64 => Instr::LdcI64(value),
+        F32 => Instr::LdcF32((value as f32).to_bits()),
+        F64 => Instr::LdcF64((value as f64).to_bits()),
+    }
+}

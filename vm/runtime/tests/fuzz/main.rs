@@ -1,0 +1,71 @@
+//! Seeded fuzzers. `SVM_FUZZ_SECONDS=N` runs each for that long, from the seed in `SVM_FUZZ_SEED`.
+
+mod generate;
+mod mutate;
+mod observe;
+
+use fastrand::Rng;
+use observe::{Limits, fast_engines, observe};
+use std::time::{Duration, Instant};
+use std::{env, panic, thread};
+use svm::{EngineKind, Module};
+
+/// Small enough that a handler which failed to jump to the next would overflow it.
+const STACK_SIZE: usize = 512 << 10;
+
+fn fuzz(default_cases: u64, case: fn(&mut Rng)) {
+    let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect("a number"));
+    let first = setting("SVM_FUZZ_SEED").unwrap_or(0);
+    let deadline = setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
+    let run = move || {
+        let seeds =
+            (first..).take_while(|seed| deadline.map_or(seed - first < default_cases, |end| Instant::now() < end));
+        let check =
+            |&seed: &u64| assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}");
+        println!("{} cases", seeds.inspect(check).count());
+    };
+    thread::Builder::new().stack_size(STACK_SIZE).spawn(run).unwrap().join().unwrap();
+}
+
+#[test]
+fn engines_agree_with_the_reference_on_generated_modules() {
+    fuzz(3000, |rng| {
+        let source = generate::module(rng);
+        let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+        let limits = Limits::random(rng);
+        let expected = observe(&module, &limits, || EngineKind::Reference, false);
+        let listing = || svc_bytecode::disassemble(&source);
+        for engine in fast_engines() {
+            assert_eq!(observe(&module, &limits, || engine, false), expected, "{engine:?} on\n{}", listing());
+        }
+        let engines: Vec<_> = fast_engines().chain([EngineKind::Reference]).collect();
+        let hopping = observe(&module, &limits, || engines[rng.usize(..engines.len())], true);
+        assert_eq!(hopping, expected, "moving by snapshot from engine to engine, on\n{}", listing());
+    });
+}
+
+#[test]
+fn generated_modules_round_trip() {
+    fuzz(300, |rng| {
+        let file = svc_bytecode::encode(&generate::module(rng)).unwrap();
+        let decoded = svc_bytecode::decode(&file).unwrap();
+        assert_eq!(svc_bytecode::encode(&decoded).unwrap(), file);
+        let reassembled = svc_bytecode::assemble(&svc_bytecode::disassemble(&decoded)).unwrap();
+        assert_eq!(svc_bytecode::encode(&reassembled).unwrap(), file);
+    });
+}
+
+#[test]
+fn mutated_modules_are_refused_or_stay_in_their_sandbox() {
+    fuzz(1000, mutate::module);
+}
+
+#[test]
+fn mutated_snapshots_are_refused_or_stay_in_their_sandbox() {
+    fuzz(500, mutate::snapshot);
+}
+
+#[test]
+fn mutated_assembly_is_refused_or_assembled() {
+    fuzz(300, mutate::assembly);
+}

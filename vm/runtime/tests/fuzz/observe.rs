@@ -1,0 +1,71 @@
+//! Runs a generated module in slices of fuel, and records all that a host can see of it.
+
+use fastrand::Rng;
+use svm::{Caller, EngineKind, Error, FunctionPointer, Imports, Instance, Module, Options, Signature, Type};
+use xxhash_rust::xxh64::xxh64;
+
+pub fn fast_engines() -> impl Iterator<Item = EngineKind> {
+    [EngineKind::Interpreter].into_iter()
+}
+
+pub struct Limits {
+    slices: Vec<u64>,
+    call_depth: u32,
+}
+
+impl Limits {
+    pub fn random(rng: &mut Rng) -> Limits {
+        let longest = [30, 300, 3000, 20_000][rng.usize(..4)];
+        Limits { slices: (0..rng.usize(1..10)).map(|_| rng.u64(..longest)).collect(), call_depth: rng.u32(2..200) }
+    }
+
+    pub fn options(&self, engine: EngineKind) -> Options {
+        Options::default().engine(engine).fuel(0).stack_size(4096).max_memory(1 << 20).max_call_depth(self.call_depth)
+    }
+}
+
+pub fn imports() -> Imports<()> {
+    let mut imports = Imports::new();
+    imports.define("mix", |caller: &mut Caller<'_, ()>, a: u64, b: u32| {
+        caller.charge(a % 8);
+        Ok(a.rotate_left(b) ^ 0x1234)
+    });
+    imports.define("call_back", |caller: &mut Caller<'_, ()>, function: FunctionPointer, argument: u64| {
+        Ok(caller.call::<u64>(function, (argument,)).unwrap_or(7))
+    });
+    imports.define_leaf("grow", Signature { params: vec![Type::I32], result: Some(Type::I64) }, |_, call| {
+        call.fuel = call.arguments[0] % 64;
+        match call.arguments[0] as u8 {
+            77 => Err(Error::host("refused")),
+            size => Ok(call.memory.grow(size.into()).unwrap_or(0)),
+        }
+    });
+    imports
+}
+
+/// With `hops`, the guest goes through a snapshot to the next engine after each slice.
+pub fn observe(module: &Module, limits: &Limits, mut engine: impl FnMut() -> EngineKind, hops: bool) -> Vec<String> {
+    let imports = imports();
+    let mut instance = Instance::new(module, &imports, (), &limits.options(engine())).unwrap();
+    let mut record = Vec::new();
+    for &fuel in &limits.slices {
+        record.push(run_slice(&mut instance, fuel));
+        if hops {
+            let snapshot = instance.snapshot().unwrap();
+            instance = Instance::restore(&snapshot, module, &imports, (), &limits.options(engine())).unwrap();
+        }
+    }
+    record
+}
+
+pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
+    instance.set_fuel(fuel);
+    let result = if instance.is_paused() { instance.resume::<u64>() } else { instance.call("main", (fuel,)) };
+    let outcome = match result {
+        Ok(value) => value.to_string(),
+        Err(Error::Trap(trap)) => format!("{trap}\n{}", trap.backtrace()),
+        Err(error) => format!("{error}\n{}", instance.backtrace()),
+    };
+    let memory = instance.memory().tail(4096).map(|bytes| xxh64(bytes, 0));
+    format!("{outcome}, fuel {}, memory {memory:x?}", instance.fuel_used())
+}
