@@ -197,6 +197,12 @@ pub struct Declarator<'a> {
     pub attributes: &'a [Attribute<'a>],
 }
 
+impl Declarator<'_> {
+    pub fn declared_name(&self) -> Option<Name> {
+        self.name.map(|symbol| Name { symbol, pos: self.pos })
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Derivation<'a> {
     Pointer(Qualifiers),
@@ -317,7 +323,6 @@ pub enum Label<'a> {
 #[derive(Clone, Copy)]
 pub struct Asm<'a> {
     pub template: &'a [Token],
-    pub is_volatile: bool,
     /// Whether there is a colon, so that `%` in the template refers to operands.
     pub is_extended: bool,
     pub outputs: &'a [AsmOperand<'a>],
@@ -337,6 +342,16 @@ pub struct Expr<'a> {
     /// Of the operator, or of the only token.
     pub pos: Pos,
     pub kind: ExprKind<'a>,
+}
+
+impl Expr<'_> {
+    pub fn without_parentheses(&self) -> &Self {
+        let mut expr = self;
+        while let ExprKind::Parenthesized(inner) = expr.kind {
+            expr = inner;
+        }
+        expr
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -1,4 +1,3 @@
-#![allow(dead_code)] // until the checker lands
 //! The C front end of svc: preprocessor, parser, checker and lowering to quadruples.
 //!
 //! This crate is internal to svc and may change in any release. `spec/c-dialect.md` defines the language.
@@ -14,17 +13,24 @@ mod ast;
 mod check;
 mod context;
 mod diagnostics;
+mod globals;
+mod hir;
 mod lexer;
 mod limits;
 mod literal;
+mod lower;
 mod names;
 mod options;
 mod parse;
 mod preprocess;
+mod real;
 mod scope;
 mod source;
+mod support;
 mod text;
 mod token;
+mod translate;
+mod types;
 
 use std::path::Path;
 
@@ -90,14 +96,7 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
         match stage {
             Stage::Preprocessed { line_markers } => Output::Text(tokens.to_text(&cx, &env, line_markers)),
             Stage::Macros => Output::Text(env.macros_to_text(&cx)),
-            _ => {
-                let mut state = parse::State::new([cx.names.intern(b"__builtin_va_list")].into_iter());
-                let arena = bumpalo::Bump::new();
-                let mut parser = parse::Parser::new(&mut cx, &mut state, &arena, &tokens, parse::Cursor::default());
-                while parser.next_item().is_some() {}
-                cx.error(Pos::NONE, "only preprocessing and parsing exist so far");
-                Output::Text(Vec::new())
-            }
+            _ => translate::translation_unit(&mut cx, &tokens, stage),
         }
     });
     let output = output.filter(|_| cx.reporter.error_count() == 0);

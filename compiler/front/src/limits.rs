@@ -17,9 +17,12 @@ pub const OUTPUT_TOKENS: usize = 1 << 25;
 pub const SOURCE_BYTES: usize = 1 << 30;
 /// An object, and all static data together, must be smaller than this.
 pub const OBJECT_BYTES: u64 = 1 << 31;
+/// A larger type than any object may be named, up to this size, whose count of bits leaves room in 64.
+pub const TYPE_BYTES: u64 = 1 << 47;
 /// Values that one `[a ... b]` designator may write.
 pub const RANGE_VALUES: u64 = 1 << 24;
 pub const ALIGNMENT: u64 = 1 << 28;
+pub const VECTOR_LANES: u32 = 1024;
 pub const ERRORS: usize = 20;
 /// Later warnings are dropped, unless they count as errors.
 pub const WARNINGS: usize = 1000;

@@ -110,7 +110,9 @@ known_names! {
         TYPEOF_UNQUAL: "typeof_unqual",
 
         DEFINED: "defined",
+        LITERAL: "literal",
         MAIN: "main",
+        STR: "str",
         TRUE: "true",
         VA_ARGS: "__VA_ARGS__",
         VA_OPT: "__VA_OPT__",
@@ -168,11 +170,6 @@ impl Names {
 
     pub fn text(&self, symbol: Symbol) -> Cow<'_, str> {
         String::from_utf8_lossy(self.bytes(symbol))
-    }
-
-    /// The length of all the spellings together.
-    pub fn total_bytes(&self) -> usize {
-        self.bytes.len()
     }
 }
 

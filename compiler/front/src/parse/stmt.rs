@@ -181,20 +181,19 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn asm_statement(&mut self) -> Parsed<&'a Asm<'a>> {
-        let mut is_volatile = false;
+        // No `asm` statement is ever dropped or moved, so `volatile` changes nothing.
         while let Some(qualifier @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) = self.keyword() {
             let pos = self.advance().pos;
             if qualifier == Keyword::Goto {
                 return self.fail(pos, "'asm goto' is not supported");
             }
-            is_volatile |= qualifier == Keyword::Volatile;
         }
         let asm = self.parenthesized(|this| {
             let template = this.strings()?;
             let is_extended = this.at(Kind::Colon);
             let outputs = this.asm_section(Self::asm_operand)?;
             let inputs = this.asm_section(Self::asm_operand)?;
-            Ok(Asm { template, is_volatile, is_extended, outputs, inputs, clobbers: this.asm_section(Self::strings)? })
+            Ok(Asm { template, is_extended, outputs, inputs, clobbers: this.asm_section(Self::strings)? })
         })?;
         Ok(self.alloc(asm))
     }

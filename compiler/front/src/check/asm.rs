@@ -1,0 +1,106 @@
+//! GNU C's `asm` statements: operands are typed and numbered here, and the target reads the constraints.
+
+use super::{Checked, Checker};
+use crate::ast;
+use crate::hir::{Asm, AsmOperand, Expr, ExprKind, StmtKind};
+
+/// The constraint letters that allow only memory, and the marks that allow nothing by themselves.
+const MEMORY_LETTERS: &str = "moVA=+&%,";
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn asm_statement(&mut self, asm: &ast::Asm<'a>) -> Checked<StmtKind<'a>> {
+        let (mut template, pos) = (self.narrow_string(asm.template)?, asm.template[0].pos);
+        if !asm.is_extended {
+            template = ["%", "{", "|", "}"]
+                .iter()
+                .fold(template, |text, special| text.replace(special, &format!("%{special}")));
+        }
+        let names: Vec<Option<String>> = asm
+            .outputs
+            .iter()
+            .chain(asm.inputs)
+            .map(|operand| operand.name.map(|name| self.cx.text(name.symbol)))
+            .collect();
+        let template = match number_operands(&template, &names) {
+            Ok(numbered) => self.arena.alloc_str(&numbered),
+            Err(name) => return self.fail(pos, format!("this 'asm' has no operand named '{name}'")),
+        };
+        let mut operands = Vec::new();
+        for (index, operand) in asm.outputs.iter().chain(asm.inputs).enumerate() {
+            operands.push(self.asm_operand(operand, index < asm.outputs.len(), &names)?);
+        }
+        let mut clobbers = Vec::new();
+        for clobber in asm.clobbers {
+            clobbers.push(&*self.arena.alloc_str(&self.narrow_string(clobber)?));
+        }
+        Ok(StmtKind::Asm(self.alloc(Asm {
+            template,
+            operands: self.slice(&operands),
+            clobbers: self.slice(&clobbers),
+        })))
+    }
+
+    fn asm_operand(
+        &mut self,
+        operand: &ast::AsmOperand<'a>,
+        is_output: bool,
+        names: &[Option<String>],
+    ) -> Checked<AsmOperand<'a>> {
+        let (mut constraint, pos) = (self.narrow_string(operand.constraint)?, operand.constraint[0].pos);
+        if constraint.contains(['=', '+']) != is_output {
+            return self.fail(pos, "the constraint of an output, and of no input, has '=' or '+'");
+        }
+        if let Some(index) =
+            names.iter().position(|name| name.as_ref().is_some_and(|name| constraint == format!("[{name}]")))
+        {
+            constraint = index.to_string();
+        }
+        let mut value = self.expr(&operand.value)?;
+        if let ExprKind::Local(local) = value.kind
+            && let Some(register) = self.frame.locals[local].machine_register
+            && constraint.contains('r')
+        {
+            constraint.retain(|mark| "=+&".contains(mark));
+            constraint += &format!("{{{}}}", self.cx.text(register).trim_start_matches('%'));
+        }
+        let letters = if self.cx.options.arch == svc_ir::Arch::Riscv64 {
+            MEMORY_LETTERS.into()
+        } else {
+            MEMORY_LETTERS.replace('A', "")
+        };
+        let needs_memory = !constraint.is_empty() && constraint.chars().all(|letter| letters.contains(letter));
+        if is_output && !self.types.is_array(value.ty) {
+            self.require_modifiable(&value, "used as an output of 'asm'")?;
+        }
+        if value.is_bit_field() && (is_output || needs_memory) {
+            return self.fail(value.pos, "a bit-field as an output or a memory operand of 'asm' is not supported");
+        }
+        let is_indirect = is_output || needs_memory;
+        if !is_indirect || !value.is_lvalue() {
+            value = self.value_of(value)?;
+            if value.ty.is_void() {
+                return self.fail(value.pos, "an operand of 'asm' cannot be 'void'");
+            }
+        } else if let (ExprKind::Local(local), true) = (value.root().kind, needs_memory) {
+            self.frame.locals[local].is_address_taken = true;
+        }
+        Ok(AsmOperand { constraint: self.arena.alloc_str(&constraint), value: Expr { pos, ..value }, is_indirect })
+    }
+}
+
+/// Turns each `%[name]` and `%x[name]` into a number. The error is a name that no operand has.
+fn number_operands(mut template: &str, names: &[Option<String>]) -> Result<String, String> {
+    let mut numbered = String::new();
+    while let Some((before, after)) = template.split_once('%') {
+        let kept = usize::from(after.starts_with(|next: char| next == '%' || next.is_ascii_alphabetic()));
+        numbered.extend([before, "%", &after[..kept]]);
+        template = &after[kept..];
+        if let Some((name, rest)) = template.strip_prefix('[').and_then(|rest| rest.split_once(']'))
+            && !after.starts_with('%')
+        {
+            numbered += &names.iter().position(|known| known.as_deref() == Some(name)).ok_or(name)?.to_string();
+            template = rest;
+        }
+    }
+    Ok(numbered + template)
+}

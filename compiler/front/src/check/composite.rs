@@ -1,0 +1,225 @@
+//! Complex numbers and vectors, whose arithmetic is spelled out part by part.
+
+use super::operators::needs_integers;
+use super::{Checked, Checker};
+use crate::ast::{self, BinaryOp, TypeName, UnaryOp};
+use crate::globals::SUPPORT_PREFIX;
+use crate::hir::{Expr, ExprKind};
+use crate::real::{Format, Real};
+use crate::source::Pos;
+use crate::types::{Field, Kind, Type};
+
+impl<'a> Checker<'a, '_> {
+    /// The type and number of the parts of a complex or vector type.
+    fn shape(&self, ty: Type) -> Option<(Type, u32)> {
+        self.types.vector(ty).or(self.types.complex_part(ty).map(|part| (part, 2)))
+    }
+
+    fn nth_part(&self, whole: Expr<'a>, part: Type, index: u32) -> Expr<'a> {
+        let ty = part.with(whole.ty.qualifiers.without(ast::Qualifiers::ATOMIC));
+        self.part(whole, Field::at((index * self.types.align(part)).into(), ty))
+    }
+
+    /// The parts of `value`, which may be used freely after `effects`. A real number has one.
+    pub(super) fn parts(&mut self, value: Expr<'a>, effects: &mut Vec<Expr<'a>>) -> Vec<Expr<'a>> {
+        match (value.kind, self.shape(value.ty)) {
+            (ExprKind::Compose(parts), _) if parts.iter().all(|part| self.evaluate(part, false).is_some()) => {
+                parts.to_vec()
+            }
+            (_, Some((part, count))) => {
+                let whole = self.hold(value, effects);
+                (0..count).map(|index| self.load(self.nth_part(whole, part, index))).collect()
+            }
+            (_, None) if self.evaluate(&value, false).is_some() => vec![value],
+            (_, None) => vec![self.shared(value, effects)],
+        }
+    }
+
+    /// The value of type `ty` with these parts, each converted as needed.
+    pub(super) fn compose(&mut self, effects: &[Expr<'a>], parts: &[Expr<'a>], ty: Type) -> Expr<'a> {
+        let (part_type, arena) = (self.shape(ty).map_or(ty, |(part, _)| part), self.arena);
+        let converted: Vec<Expr<'a>> = parts.iter().map(|&part| self.convert(part, part_type)).collect();
+        self.after(effects, Expr::new(ExprKind::Compose(arena.alloc_slice_copy(&converted)), ty, parts[0].pos))
+    }
+
+    pub(super) fn map_parts(
+        &mut self,
+        value: Expr<'a>,
+        ty: Type,
+        map: impl Fn(&mut Self, Expr<'a>) -> Expr<'a>,
+    ) -> Expr<'a> {
+        let mut effects = Vec::new();
+        let parts: Vec<Expr<'a>> = self.parts(value, &mut effects).into_iter().map(|part| map(self, part)).collect();
+        self.compose(&effects, &parts, ty)
+    }
+
+    pub(super) fn complex(&mut self, effects: &[Expr<'a>], real: Expr<'a>, imaginary: Expr<'a>) -> Expr<'a> {
+        let ty = self.types.intern(Kind::Complex(real.ty));
+        self.compose(effects, &[real, imaginary], ty)
+    }
+
+    /// The usual arithmetic conversions (C17 6.3.1.8).
+    pub(super) fn common_arithmetic(&mut self, left: Type, right: Type) -> Type {
+        let (a, b) = (self.types.complex_part(left), self.types.complex_part(right));
+        let real = self.types.common_real(a.unwrap_or(left), b.unwrap_or(right));
+        match a.or(b) {
+            Some(_) if left.is(right) => left,
+            Some(_) => self.types.intern(Kind::Complex(real)),
+            None => real,
+        }
+    }
+
+    /// Converts to or from a complex type.
+    pub(super) fn convert_complex(&mut self, value: Expr<'a>, ty: Type) -> Expr<'a> {
+        let mut effects = Vec::new();
+        let mut parts = self.parts(value, &mut effects);
+        if self.types.complex_part(ty).is_none() {
+            let real = self.convert(parts[0], ty);
+            return self.after(&effects, real);
+        }
+        parts.resize(2, Expr::int(0, Type::INT, value.pos));
+        self.compose(&effects, &parts, ty)
+    }
+
+    /// `__real__` and `__imag__`, which give an lvalue for an lvalue.
+    pub(super) fn complex_part(&mut self, operand: Expr<'a>, is_imaginary: bool) -> Checked<Expr<'a>> {
+        match (operand.kind, self.types.complex_part(operand.ty)) {
+            (ExprKind::Compose(parts), Some(_)) if operand.is_constant() => Ok(parts[usize::from(is_imaginary)]),
+            (_, Some(part)) => Ok(self.nth_part(operand, part, is_imaginary.into())),
+            _ if !self.types.is_real(operand.ty) => {
+                self.fail(operand.pos, format!("{} has no real or imaginary part", self.show(operand.ty)))
+            }
+            _ if !is_imaginary => Ok(operand),
+            _ => {
+                let value = self.value_of(operand)?;
+                Ok(self.after(
+                    if value.is_constant() { &[] } else { std::slice::from_ref(&value) },
+                    self.zero(value.ty, value.pos),
+                ))
+            }
+        }
+    }
+
+    /// `+`, `-`, or `~` for the conjugate.
+    pub(super) fn complex_unary(&mut self, op: UnaryOp, value: Expr<'a>) -> Expr<'a> {
+        if op != UnaryOp::Complement {
+            return self.map_parts(value, value.ty, |this, part| this.real_unary(op, part));
+        }
+        let mut effects = Vec::new();
+        let parts = self.parts(value, &mut effects);
+        let imaginary = self.real_unary(UnaryOp::Minus, parts[1]);
+        self.compose(&effects, &[parts[0], imaginary], value.ty)
+    }
+
+    /// One operand may be real, and then has no imaginary part rather than a zero one (C17 G.5).
+    pub(super) fn complex_binary(&mut self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+        use BinaryOp::{Add, Div, Eq, LogicalAnd, LogicalOr, Mul, NotEq, Sub};
+        let (ty, mut effects) = (self.common_arithmetic(left.ty, right.ty), Vec::new());
+        let part = self.types.promoted(self.types.complex_part(ty).unwrap_or(ty));
+        let [(a, b), (c, d)] = [left, right].map(|operand| {
+            let parts = self.parts(operand, &mut effects);
+            (self.convert(parts[0], part), parts.get(1).map(|&imaginary| self.convert(imaginary, part)))
+        });
+        let zero = self.zero(part, left.pos);
+        let parts = match (op, b, d) {
+            (Eq | NotEq, ..) => {
+                let (real, imaginary) =
+                    (self.compare(op, a, c), self.compare(op, b.unwrap_or(zero), d.unwrap_or(zero)));
+                return self
+                    .after(&effects, self.logical(if op == Eq { LogicalAnd } else { LogicalOr }, real, imaginary));
+            }
+            (Add | Sub, Some(b), Some(d)) => [self.arithmetic(op, a, c), self.arithmetic(op, b, d)],
+            (Add | Sub, Some(imaginary), None) | (Add, None, Some(imaginary)) => [self.arithmetic(op, a, c), imaginary],
+            (Sub, None, Some(d)) => [self.arithmetic(op, a, c), self.negate(d)],
+            (Mul | Div, Some(b), None) => [self.arithmetic(op, a, c), self.arithmetic(op, b, c)],
+            (Mul, None, Some(d)) => [self.arithmetic(op, a, c), self.arithmetic(op, a, d)],
+            _ => {
+                let operands = [a, b.unwrap_or(zero), c, d.unwrap_or(zero)];
+                match self.types.float(part) {
+                    None => product_or_quotient(op, operands, |op, x, y| self.arithmetic(op, x, y)),
+                    Some(format) if let Some(parts) = fold_product_or_quotient(op, operands, format) => parts,
+                    Some(_) => {
+                        let suffix = if part == Type::FLOAT {
+                            "f"
+                        } else if part == Type::DOUBLE {
+                            ""
+                        } else {
+                            "l"
+                        };
+                        let name = format!(
+                            "{SUPPORT_PREFIX}complex_{}{suffix}",
+                            if op == Mul { "multiply" } else { "divide" }
+                        );
+                        let call = self.routine_call(&name, ty, &operands, left.pos);
+                        return self.after(&effects, call);
+                    }
+                }
+            }
+        };
+        self.compose(&effects, &parts, ty)
+    }
+
+    /// Whether the two differ at most in the sign of their lanes.
+    pub(super) fn vectors_match(&self, left: Type, right: Type) -> bool {
+        self.types.vector(left).zip(self.types.vector(right)).is_some_and(|((a, m), (b, n))| {
+            m == n && self.types.size(a) == self.types.size(b) && self.types.is_integer(a) == self.types.is_integer(b)
+        })
+    }
+
+    /// Gives `None` unless one operand is a vector, and the other a matching vector or a number.
+    pub(super) fn vector_binary(&mut self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Option<Expr<'a>> {
+        let (mut ty, other) =
+            if self.types.vector(left.ty).is_some() { (left.ty, right.ty) } else { (right.ty, left.ty) };
+        let (lane, count) = self.types.vector(ty)?;
+        let has_integers = self.types.is_integer(lane);
+        let suits = self.vectors_match(ty, other)
+            || self.types.is_integer(other)
+            || (self.types.is_real(other) && !has_integers);
+        if !suits || (needs_integers(op) && !has_integers) {
+            return None;
+        }
+        if op.is_comparison() {
+            let mask = self.types.integer_of_width(8 * self.types.align(lane) as u8, true);
+            ty = self.types.intern(Kind::Vector(mask, count));
+        }
+        let mut effects = Vec::new();
+        let (left, right) = (self.parts(left, &mut effects), self.parts(right, &mut effects));
+        let pairs = left.into_iter().cycle().zip(right.into_iter().cycle()).take(count as usize);
+        let lanes = pairs.map(|(a, b)| {
+            let (a, b) = (self.convert(a, lane), self.convert(b, lane));
+            let result = self.real_binary(op, a, b);
+            if op.is_comparison() { self.negate(result) } else { result }
+        });
+        let lanes: Vec<Expr<'a>> = lanes.collect();
+        Some(self.compose(&effects, &lanes, ty))
+    }
+
+    pub(super) fn convert_vector(&mut self, value: &ast::Expr<'a>, name: &TypeName<'a>, pos: Pos) -> Checked<Expr<'a>> {
+        let (value, ty) = (self.value(value)?, self.type_name(name)?.unqualified());
+        match (self.types.vector(value.ty), self.types.vector(ty)) {
+            (Some((_, from)), Some((_, to))) if from == to => Ok(self.map_parts(value, ty, |_, lane| lane)),
+            _ => self.fail(pos, "'__builtin_convertvector' needs two vector types with the same number of elements"),
+        }
+    }
+}
+
+/// `(a + bi) op (c + di)` by the schoolbook formula.
+fn product_or_quotient<T: Copy>(op: BinaryOp, [a, b, c, d]: [T; 4], apply: impl Fn(BinaryOp, T, T) -> T) -> [T; 2] {
+    use BinaryOp::{Add, Div, Mul, Sub};
+    let combine = |op, w, x, y, z| apply(op, apply(Mul, w, x), apply(Mul, y, z));
+    if op == Mul {
+        return [combine(Sub, a, c, b, d), combine(Add, a, d, b, c)];
+    }
+    [combine(Add, a, c, b, d), combine(Sub, b, c, a, d)].map(|part| apply(Div, part, combine(Add, c, c, d, d)))
+}
+
+/// Works in binary128, so that the schoolbook formula neither overflows nor loses digits.
+fn fold_product_or_quotient<'a>(op: BinaryOp, operands: [Expr<'a>; 4], format: Format) -> Option<[Expr<'a>; 2]> {
+    let widened = |part: Expr| {
+        if let ExprKind::Float(bits) = part.kind { Some(Real { format, bits }.convert(Format::Quad)) } else { None }
+    };
+    let [a, b, c, d] = operands.map(widened);
+    let parts = product_or_quotient(op, [a?, b?, c?, d?], |op, x, y| x.apply(op, y));
+    let Expr { ty, pos, .. } = operands[0];
+    (!parts.iter().any(|part| part.is_nan())).then(|| parts.map(|part| Expr::real(part.convert(format), ty, pos)))
+}

@@ -1,0 +1,340 @@
+//! Declarations of typedefs and variables (C17 6.7).
+
+use std::rc::Rc;
+
+use svc_ir::{Intrinsic, Sym};
+
+use super::specifiers::{Base, infers_type};
+use super::{Attributes, Checked, Checker, Meaning};
+use crate::ast::{
+    self, Declaration, InitDeclarator, Initializer, Name, Specifiers, StaticAssert, Storage, TypeSpecifier,
+};
+use crate::diagnostics::Warning;
+use crate::globals::{Definition, Global, Linkage};
+use crate::hir::{Expr, ExprKind, Local, Primitive, Stmt, StmtKind};
+use crate::limits;
+use crate::names::Symbol;
+use crate::parse::Failed;
+use crate::source::Pos;
+use crate::types::{Length, Qualifiers, TagKind, Type};
+
+/// One declarator, with its type worked out.
+#[derive(Clone, Copy)]
+pub struct Declared<'a, 's> {
+    pub name: Name,
+    pub ty: Type,
+    pub attributes: Attributes,
+    pub specifiers: &'s Specifiers<'a>,
+    pub asm_label: Option<Symbol>,
+    pub initializer: Option<&'s Initializer<'a>>,
+}
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn declaration(&mut self, declaration: &Declaration<'a>, out: &mut Vec<Stmt<'a>>) {
+        let Declaration { specifiers, declarators } = declaration;
+        if declarators.is_empty() && !matches!(specifiers.types, [TypeSpecifier::Record(_) | TypeSpecifier::Enum(_)]) {
+            if specifiers.attributes.is_empty() || !specifiers.types.is_empty() {
+                self.cx.warn(Warning::Nonstandard, specifiers.pos, "this declaration declares nothing");
+            }
+            if specifiers.types.is_empty() {
+                return;
+            }
+        }
+        let base = self.with_lengths(|this| match infers_type(declaration) {
+            true => this.inferred_base(declaration),
+            false => this.base(specifiers, declarators.is_empty()),
+        });
+        let base = base.map(|(base, lengths)| {
+            self.evaluate_all(&lengths, out);
+            base
+        });
+        for declarator in *declarators {
+            let is_declared =
+                base.as_ref().is_ok_and(|base| self.init_declarator(specifiers, base, declarator, out).is_ok());
+            if let Some(name) = declarator.declarator.declared_name()
+                && !is_declared
+                && self.scope.names.get_innermost(name.symbol).is_none()
+            {
+                self.bind(name, Meaning::Unknown);
+            }
+        }
+    }
+
+    /// Checks the initializer, for its type, and leaves the result for when the variable has been declared.
+    fn inferred_base(&mut self, declaration: &Declaration<'a>) -> Checked<Base> {
+        let specifiers = &declaration.specifiers;
+        let [
+            InitDeclarator {
+                declarator: ast::Declarator { derivations: [], .. },
+                initializer: Some(Initializer::Expr(value)),
+                ..
+            },
+        ] = declaration.declarators
+        else {
+            return self.fail(specifiers.pos, "an inferred type needs one plain name, initialized with an expression");
+        };
+        let value = self.expr(value)?;
+        if value.is_bit_field() {
+            return self.fail(value.pos, "a type cannot be inferred from a bit-field");
+        }
+        let value = self.value_of(value)?;
+        let base = self.base_of_type(value.ty, specifiers)?;
+        self.inferred_value = Some(value);
+        Ok(base)
+    }
+
+    fn init_declarator(
+        &mut self,
+        specifiers: &Specifiers<'a>,
+        base: &Base,
+        init: &InitDeclarator<'a>,
+        out: &mut Vec<Stmt<'a>>,
+    ) -> Checked<()> {
+        let inferred_value = self.inferred_value.take();
+        let name = init.declarator.declared_name().ok_or(Failed)?;
+        let ((mut ty, attributes), lengths) = self.with_lengths(|this| this.object_type(base, &init.declarator))?;
+        self.evaluate_all(&lengths, out);
+        let asm_label = if init.asm_label.is_empty() { None } else { Some(self.symbol_name(init.asm_label)?) };
+        if specifiers.is_constexpr {
+            ty = ty.with(Qualifiers::CONST);
+        }
+        let declared = Declared { name, ty, attributes, specifiers, asm_label, initializer: init.initializer.as_ref() };
+        self.check_specifiers(&declared, base)?;
+        self.inferred_value = inferred_value;
+        let result = match specifiers.storage {
+            Some(Storage::Typedef) => self.typedef(&declared),
+            _ if self.types.is_function(ty) => self.declare_linked(&declared, false).map(drop),
+            storage if self.is_at_file_scope() || storage == Some(Storage::Extern) => self.linked_variable(&declared),
+            storage if storage == Some(Storage::Static) || specifiers.is_constexpr => self.static_variable(&declared),
+            _ => self.automatic_variable(&declared, out),
+        };
+        self.inferred_value = None;
+        if self.types.is_variably_modified(ty) && !self.types.is_variable_array(ty)
+            || specifiers.storage == Some(Storage::Typedef) && self.types.is_variable_array(ty)
+        {
+            self.open_guard(name.pos, Some("the scope of a name with a variably modified type"), None);
+        }
+        result
+    }
+
+    /// C17 6.7.1, 6.7.4, 6.7.5 and 6.7.6.2p2.
+    fn check_specifiers(&mut self, declared: &Declared<'a, '_>, base: &Base) -> Checked<()> {
+        let (specifiers, storage) = (declared.specifiers, declared.specifiers.storage);
+        let (is_typedef, is_function) = (storage == Some(Storage::Typedef), self.types.is_function(declared.ty));
+        let is_variable = !is_typedef && !is_function;
+        let is_automatic = matches!(storage, Some(Storage::Auto | Storage::Register));
+        let has_linkage = !is_typedef && (is_function || self.is_at_file_scope() || storage == Some(Storage::Extern));
+        let problem = match () {
+            () if !is_variable && declared.initializer.is_some() => "is not a variable, so it cannot be initialized",
+            () if !is_variable && specifiers.is_thread_local => "is not a variable, so it cannot be thread-local",
+            () if !is_variable && specifiers.is_constexpr => "is not a variable, so it cannot be 'constexpr'",
+            () if base.alignas.is_some() && (!is_variable || storage == Some(Storage::Register)) => {
+                "cannot have '_Alignas'"
+            }
+            () if is_function && is_automatic => "is a function, so it cannot be 'auto' or 'register'",
+            () if is_function && storage == Some(Storage::Static) && !self.is_at_file_scope() => {
+                "is a function, so it can be declared 'static' only at file scope"
+            }
+            () if has_linkage && storage == Some(Storage::Register) && declared.asm_label.is_some() => {
+                "is a global register variable, which is not supported"
+            }
+            () if has_linkage && is_automatic && !specifiers.types.is_empty() => {
+                "is at file scope, so it cannot be 'auto' or 'register'"
+            }
+            () if specifiers.is_thread_local && (is_automatic || (storage.is_none() && !has_linkage)) => {
+                "is thread-local in a block, so it must be 'static' or 'extern'"
+            }
+            () if specifiers.is_constexpr && declared.initializer.is_none() => {
+                "is 'constexpr', so it needs an initializer"
+            }
+            () if has_linkage && !self.is_at_file_scope() && declared.initializer.is_some() => {
+                "is 'extern' in a block, so it cannot be initialized"
+            }
+            () if has_linkage && self.types.is_variably_modified(declared.ty) => {
+                "has linkage, so its type cannot be variably modified"
+            }
+            () if storage == Some(Storage::Static) && self.types.is_variable_array(declared.ty) => {
+                "is 'static', so its size must be constant"
+            }
+            () => {
+                if (specifiers.is_inline || specifiers.is_noreturn) && (is_typedef || !is_function) {
+                    self.cx.warn(
+                        Warning::Nonstandard,
+                        declared.name.pos,
+                        "only a function can be 'inline' or '_Noreturn'",
+                    );
+                }
+                return Ok(());
+            }
+        };
+        self.fail(declared.name.pos, format!("{} {problem}", self.quote(declared.name.symbol)))
+    }
+
+    /// C17 6.7p3.
+    pub(super) fn forbid_redeclaration(&mut self, name: Name) -> Checked<()> {
+        match self.scope.names.get_innermost(name.symbol) {
+            Some(earlier) if !matches!(earlier.meaning, Meaning::Unknown) => self.conflict(
+                name.pos,
+                format!("{} is already declared in this scope", self.quote(name.symbol)),
+                earlier.pos,
+            ),
+            _ => Ok(()),
+        }
+    }
+
+    fn typedef(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
+        let Declared { name, ty, attributes, .. } = *declared;
+        match self.scope.names.get_innermost(name.symbol).map(|earlier| (earlier.meaning, earlier.pos)) {
+            Some((Meaning::Typedef(earlier), pos)) if !self.types.is_variably_modified(ty) => {
+                if !earlier.is(ty) || earlier.qualifiers != ty.qualifiers {
+                    return self.conflicting_types(name, ty, earlier, pos);
+                }
+            }
+            _ => self.forbid_redeclaration(name)?,
+        }
+        if let Some(tag) = self.types.tag(ty) {
+            let data = &mut self.types.tags[tag];
+            data.typedef_name.get_or_insert(name.symbol);
+            data.is_transparent |= attributes.is_transparent && data.kind == TagKind::Union;
+        }
+        self.bind(name, Meaning::Typedef(attributes.align.map_or(ty, |align| ty.aligned_to(align))));
+        Ok(())
+    }
+
+    fn linked_variable(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
+        let sym = self.declare_linked(declared, declared.initializer.is_some())?;
+        if declared.initializer.is_some() {
+            return self.define_static(sym, declared);
+        }
+        if declared.specifiers.storage != Some(Storage::Extern) && !self.globals[sym].is_defined() {
+            self.globals.edit(sym).definition = Definition::Tentative;
+        }
+        Ok(())
+    }
+
+    fn static_variable(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
+        let Declared { name, ty, attributes, specifiers, asm_label, .. } = *declared;
+        self.forbid_redeclaration(name)?;
+        self.warn_of_shadowing(name);
+        let (is_thread_local, global) =
+            (specifiers.is_thread_local, Global::new(name.symbol, name.pos, ty, Linkage::None));
+        let sym = self.globals.add(Global { attributes, is_thread_local, link_name: asm_label, ..global });
+        self.bind(name, Meaning::Global(sym));
+        if declared.initializer.is_some() {
+            return self.define_static(sym, declared);
+        }
+        self.object_size(name, ty)?;
+        self.globals.edit(sym).definition = Definition::Tentative;
+        Ok(())
+    }
+
+    fn define_static(&mut self, sym: Sym, declared: &Declared<'a, '_>) -> Checked<()> {
+        let (ty, initializer) = (self.globals[sym].ty, declared.initializer.ok_or(Failed)?);
+        self.require_initializable(declared.name, ty)?;
+        let (ty, data) = self.static_data(ty, initializer)?;
+        self.object_size(declared.name, ty)?;
+        let global = self.globals.edit(sym);
+        (global.ty, global.pos, global.is_constexpr) = (ty, declared.name.pos, declared.specifiers.is_constexpr);
+        global.definition = Definition::Data(Rc::new(data));
+        Ok(())
+    }
+
+    /// C17 6.7.9p3.
+    fn require_initializable(&mut self, name: Name, ty: Type) -> Checked<()> {
+        match self.types.array(ty) {
+            Some((_, Length::Unknown)) => Ok(()),
+            _ => self.object_size(name, ty).map(drop),
+        }
+    }
+
+    /// The size of the variable `name`, which must be known and within the limit.
+    pub(super) fn object_size(&mut self, name: Name, ty: Type) -> Checked<u64> {
+        match self.types.size(ty) {
+            Some(size) if size < limits::OBJECT_BYTES => Ok(size),
+            Some(size) => self.fail(
+                name.pos,
+                format!("{} is too large: {size} bytes is past the limit of 2 GiB", self.quote(name.symbol)),
+            ),
+            None => self.fail(name.pos, format!("{} has incomplete type {}", self.quote(name.symbol), self.show(ty))),
+        }
+    }
+
+    fn automatic_variable(&mut self, declared: &Declared<'a, '_>, out: &mut Vec<Stmt<'a>>) -> Checked<()> {
+        let Declared { name, ty, attributes, .. } = *declared;
+        self.forbid_redeclaration(name)?;
+        self.warn_of_shadowing(name);
+        if attributes.section.is_some() || attributes.is_weak {
+            return self.fail(name.pos, "an automatic variable cannot be weak or have a section");
+        }
+        let is_variable_array = self.types.is_variable_array(ty);
+        match declared.initializer {
+            _ if is_variable_array => {}
+            Some(_) => self.require_initializable(name, ty)?,
+            None => _ = self.object_size(name, ty)?,
+        }
+        let local = self.new_local(Some(name.symbol), ty, name.pos);
+        let data = &mut self.frame.locals[local];
+        (data.align, data.is_register) = (attributes.align, declared.specifiers.storage == Some(Storage::Register));
+        data.machine_register = declared.asm_label.filter(|_| data.is_register);
+        data.may_be_unused = attributes.may_be_unused || attributes.cleanup.is_some();
+        self.bind(name, Meaning::Local(local));
+        if is_variable_array {
+            self.variable_array(local, declared.initializer, out)?;
+        } else if let Some(initializer) = declared.initializer {
+            let initialization = self.initialize_local(local, initializer)?;
+            self.object_size(name, self.frame.locals[local].ty)?;
+            self.evaluate_all(&[Expr { pos: name.pos, ..initialization }], out);
+        }
+        if let Some(function) = attributes.cleanup {
+            let (callee, variable) = (self.name(function)?, self.local(local, function.pos));
+            if !self.types.is_function(callee.ty) {
+                return self.fail(function.pos, "the attribute 'cleanup' takes the name of a function");
+            }
+            let (callee, argument) = (self.value_of(callee)?, self.address_of(variable)?);
+            let call = self.checked_call(callee, vec![argument], function.pos)?;
+            self.open_guard(name.pos, None, Some(call));
+        }
+        Ok(())
+    }
+
+    fn variable_array(
+        &mut self,
+        local: Local,
+        initializer: Option<&Initializer<'a>>,
+        out: &mut Vec<Stmt<'a>>,
+    ) -> Checked<()> {
+        let (ty, pos) = (self.frame.locals[local].ty, self.frame.locals[local].pos);
+        let mut effects = Vec::new();
+        let mark = self.intrinsic(Intrinsic::StackSave, &[], Type::VOID_POINTER, pos);
+        let mark = self.shared(mark, &mut effects);
+        self.evaluate_all(&effects, out);
+        let size = self.size_in_bytes(ty, pos)?;
+        out.push(Stmt { pos, kind: StmtKind::Allocate(local, self.alloc(size)) });
+        let release = self.intrinsic(Intrinsic::StackRestore, &[mark], Type::VOID, pos);
+        self.open_guard(pos, Some("the scope of a variable-length array"), Some(release));
+        match initializer {
+            None => Ok(()),
+            Some(Initializer::List(ast::InitializerList { items: [], .. })) => {
+                let array = self.value_of(self.local(local, pos))?;
+                let zeroing =
+                    self.routine_call("memset", Type::VOID_POINTER, &[array, Expr::int(0, Type::INT, pos), size], pos);
+                self.evaluate_all(&[zeroing], out);
+                Ok(())
+            }
+            Some(other) => self.fail(other.pos(), "a variable-length array can be initialized only with '{}'"),
+        }
+    }
+
+    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, operands: &[Expr<'a>], ty: Type, pos: Pos) -> Expr<'a> {
+        Expr::new(ExprKind::Primitive(Primitive::Intrinsic(intrinsic), self.slice(operands)), ty, pos)
+    }
+
+    pub(super) fn static_assertion(&mut self, assertion: &StaticAssert<'a>) -> Checked<()> {
+        if self.integer_constant(&assertion.condition, "the condition of a static assertion")?.0 != 0 {
+            return Ok(());
+        }
+        let text = crate::token::spell(assertion.message, &self.cx.names);
+        let separator = if text.is_empty() { "" } else { ": " };
+        self.fail(assertion.pos, format!("static assertion failed{separator}{}", String::from_utf8_lossy(&text)))
+    }
+}

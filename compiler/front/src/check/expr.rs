@@ -1,0 +1,269 @@
+//! Expressions (C17 6.5): the dispatch, names, and the operators that designate objects.
+
+use super::builtins::header_for;
+use super::{Checked, Checker, Meaning};
+use crate::ast::{self, BinaryOp, Name, UnaryOp};
+use crate::diagnostics::{Warning, closest_name};
+use crate::hir::{Expr, ExprKind};
+use crate::parse::Failed;
+use crate::source::Pos;
+use crate::types::{Field, Kind, Type};
+
+impl<'a> Checker<'a, '_> {
+    /// The result may designate an object; [`Self::value`] reads it.
+    pub(super) fn expr(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
+        use ast::ExprKind::*;
+        let pos = expr.pos;
+        match expr.kind {
+            Name(symbol) => self.name(ast::Name { symbol, pos }),
+            Number(text) => self.number(text, pos),
+            Character(text) => Ok(self.character(text, pos)),
+            String(tokens) => Ok(self.string(tokens)),
+            Parenthesized(inner) => self.expr(inner),
+            Unary(op, operand) => self.unary(op, operand, pos),
+            Binary(..) => self.chain(expr),
+            Assign(op, target, value) => self.assignment(op, target, value, pos),
+            Conditional(conditional) => self.conditional(conditional, pos),
+            Cast(name, operand) => self.cast(name, operand, pos),
+            Call(call) => self.call(call, pos),
+            Index(base, index) => self.subscript(base, index, pos),
+            Member { base, name, is_arrow } => self.member_access(base, name, is_arrow, pos),
+            Sizeof(operand) => self.size_of(&operand, pos),
+            Alignof(operand) => self.align_of(&operand, pos),
+            CompoundLiteral(name, list) => self.compound_literal(name, list, pos),
+            Generic(generic) => self.generic_selection(generic, pos),
+            Statements(block) => self.statement_expression(block, pos),
+            LabelAddress(name) => self.label_address(name),
+            VaArg(list, name) => self.va_arg(list, name, pos),
+            ConvertVector(value, name) => self.convert_vector(value, name, pos),
+            Offsetof(offsetof) => self.offset_of(offsetof, pos),
+            TypesCompatible(left, right) => self.types_compatible(left, right, pos),
+            Choose(operands) => self.choose(operands),
+        }
+    }
+
+    pub(super) fn value(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
+        let expr = self.expr(expr)?;
+        self.value_of(expr)
+    }
+
+    /// Reads an object, and lets an array or a function decay (C17 6.3.2.1).
+    pub(super) fn value_of(&mut self, expr: Expr<'a>) -> Checked<Expr<'a>> {
+        if !expr.is_designator() {
+            return Ok(expr);
+        }
+        if let Some((element, _)) = self.types.array(expr.ty) {
+            return self.address_as(expr, element);
+        }
+        match self.types.kind(expr.ty) {
+            Kind::Function(_) => self.address_as(expr, expr.ty),
+            Kind::Void => self.address_as(expr, expr.ty).map(|address| self.convert(address, Type::VOID)),
+            _ if self.types.size(expr.ty).is_none() => {
+                self.fail(expr.pos, format!("cannot use a value of incomplete type {}", self.show(expr.ty)))
+            }
+            _ if matches!(expr.root().kind, ExprKind::Global(sym) if self.globals[sym].is_constexpr) => {
+                let load = self.load(expr);
+                Ok(self.evaluate(&load, true).and_then(|value| value.to_expr(load.ty, load.pos)).unwrap_or(load))
+            }
+            _ => Ok(self.load(expr)),
+        }
+    }
+
+    pub(super) fn integer_value(&mut self, expr: &ast::Expr<'a>, what: &str) -> Checked<Expr<'a>> {
+        let value = self.value(expr)?;
+        if !self.types.is_integer(value.ty) {
+            return self.fail(expr.pos, format!("{what} must be an integer, not {}", self.show(value.ty)));
+        }
+        Ok(value)
+    }
+
+    pub(super) fn name(&mut self, name: Name) -> Checked<Expr<'a>> {
+        let Some(binding) = self.scope.names.get(name.symbol) else { return self.predefined_name(name) };
+        match binding.meaning {
+            Meaning::Local(local) => {
+                self.frame.locals[local].mentions += 1;
+                Ok(self.local(local, name.pos))
+            }
+            Meaning::Global(sym) => {
+                if self.function.is_none_or(|function| function.sym != sym) {
+                    self.globals.mark_referenced(sym);
+                }
+                if self.globals[sym].attributes.is_deprecated {
+                    let message = format!("{} is deprecated", self.quote(name.symbol));
+                    self.cx.warn(Warning::Deprecated, name.pos, message).note(binding.pos, "it is declared here");
+                }
+                Ok(Expr::new(ExprKind::Global(sym), self.globals[sym].ty, name.pos))
+            }
+            Meaning::Enumerator(bits, ty) => {
+                Ok(Expr::int(self.types.integer(ty).map_or(0, |integer| integer.wrap(bits.into())), ty, name.pos))
+            }
+            Meaning::Typedef(_) => self.fail(name.pos, format!("{} is a type, not a value", self.quote(name.symbol))),
+            Meaning::Unknown => Err(Failed),
+        }
+    }
+
+    fn predefined_name(&mut self, name: Name) -> Checked<Expr<'a>> {
+        if matches!(self.cx.names.bytes(name.symbol), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
+            let function = self.function.map(|function| self.globals[function.sym].name);
+            let text = function.map_or(Vec::new(), |function| self.cx.names.bytes(function).to_vec());
+            let literal = self.string_literal(text, Type::CHAR, name.pos);
+            return Ok(Expr { ty: literal.ty.with(ast::Qualifiers::CONST), ..literal });
+        }
+        self.builtin_as_function(name).map_or_else(|| self.undeclared(name, false), Ok)
+    }
+
+    #[cold]
+    pub(super) fn undeclared<T>(&mut self, name: Name, is_type: bool) -> Checked<T> {
+        if self.scope.excused_names.insert(name.symbol) && !self.cx.reporter.is_stopped() {
+            let text = self.cx.text(name.symbol);
+            let message =
+                if is_type { format!("unknown type name '{text}'") } else { format!("'{text}' is not declared") };
+            let tag = self.scope.tags.get(name.symbol).map(|tag| self.types.tags[tag].kind.keyword());
+            let help = tag.map(|keyword| format!("write '{keyword} {text}'")).or_else(|| self.hint_for(name, is_type));
+            self.cx.error(name.pos, message).help(help);
+        }
+        Err(Failed)
+    }
+
+    /// The header that declares `name`, or the declared name that it may be a slip for.
+    pub(super) fn hint_for(&self, name: Name, is_type: bool) -> Option<String> {
+        let text = self.cx.names.text(name.symbol);
+        header_for(&text).map(|header| format!("add '#include <{header}>'")).or_else(|| {
+            let visible =
+                self.scope.names.visible().filter(|(_, it)| matches!(it.meaning, Meaning::Typedef(_)) == is_type);
+            let keywords = ["char", "short", "int", "long", "float", "double", "void", "unsigned", "struct", "return"];
+            let keywords = keywords.into_iter().filter(|_| is_type).map(Into::into);
+            closest_name(&text, visible.map(|(name, _)| self.cx.names.text(name)).chain(keywords))
+        })
+    }
+
+    fn unary(&mut self, op: UnaryOp, operand: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
+        let operand = self.expr(operand)?;
+        let result = match op {
+            UnaryOp::AddressOf => self.address_of(Expr { pos, ..operand }),
+            UnaryOp::PreIncrement | UnaryOp::PreDecrement | UnaryOp::PostIncrement | UnaryOp::PostDecrement => {
+                self.increment(op, operand, pos)
+            }
+            UnaryOp::Real | UnaryOp::Imag => self.complex_part(operand, op == UnaryOp::Imag),
+            UnaryOp::Deref => self.value_of(operand).and_then(|pointer| self.dereference(pointer, pos)),
+            UnaryOp::Not => self.value_of(operand).and_then(|value| self.tested(value)).map(|test| self.not(test)),
+            UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Complement => {
+                self.value_of(operand).and_then(|value| self.unary_arithmetic(op, value, pos))
+            }
+        };
+        Ok(Expr { pos, ..result? })
+    }
+
+    pub(super) fn address_of(&mut self, object: Expr<'a>) -> Checked<Expr<'a>> {
+        if !object.is_lvalue() {
+            return self.fail(object.pos, "'&' needs an lvalue, and this is only a value");
+        }
+        if object.is_bit_field() {
+            return self.fail(object.pos, "cannot take the address of a bit-field");
+        }
+        self.address_as(object, object.ty)
+    }
+
+    /// The address of `object`, as a pointer to `pointee`.
+    fn address_as(&mut self, object: Expr<'a>, pointee: Type) -> Checked<Expr<'a>> {
+        let address = Expr::new(ExprKind::AddressOf(self.alloc(object)), self.types.pointer_to(pointee), object.pos);
+        match object.root().kind {
+            ExprKind::Local(local) | ExprKind::Initialize(local, _) => {
+                let data = &mut self.frame.locals[local];
+                data.is_address_taken = true;
+                if let (true, Some(name)) = (data.is_register, data.name) {
+                    return self.fail(
+                        object.pos,
+                        format!("cannot take the address of {}, which is 'register'", self.quote(name)),
+                    );
+                }
+                Ok(address)
+            }
+            // This is how older code spells `offsetof`.
+            ExprKind::Deref(pointer) if pointer.is_constant() => Ok(self.folded(address)),
+            ExprKind::Deref(&pointer) if matches!(object.kind, ExprKind::Deref(_)) => {
+                Ok(self.convert(pointer, address.ty))
+            }
+            _ => Ok(address),
+        }
+    }
+
+    pub(super) fn dereference(&mut self, pointer: Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
+        match self.types.pointee(pointer.ty) {
+            Some(pointee) => Ok(Expr::new(ExprKind::Deref(self.alloc(pointer)), pointee, pos)),
+            None => self.fail(pos, format!("'*' needs a pointer, not {}", self.show(pointer.ty))),
+        }
+    }
+
+    fn subscript(&mut self, base: &ast::Expr<'a>, index: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
+        let base = self.expr(base)?;
+        let base = match self.types.vector(base.ty) {
+            Some((lane, _)) => {
+                if let ExprKind::Local(local) = base.kind {
+                    self.frame.locals[local].is_register = false;
+                }
+                self.address_as(base, lane.with(base.ty.qualifiers))?
+            }
+            None => self.value_of(base)?,
+        };
+        let index = self.value(index)?;
+        let (pointer, index) = if self.types.is_pointer(index.ty) && self.types.is_integer(base.ty) {
+            (index, base)
+        } else {
+            (base, index)
+        };
+        if self.types.pointee(pointer.ty).is_none_or(|element| self.types.is_function(element)) {
+            return self
+                .fail(pos, format!("only an array or a pointer can be subscripted, not {}", self.show(pointer.ty)));
+        }
+        if !self.types.is_integer(index.ty) {
+            return self.fail(index.pos, format!("a subscript must be an integer, not {}", self.show(index.ty)));
+        }
+        let element = self.pointer_arithmetic(BinaryOp::Add, pointer, index, pos)?;
+        self.dereference(element, pos)
+    }
+
+    fn member_access(&mut self, base: &ast::Expr<'a>, name: Name, is_arrow: bool, pos: Pos) -> Checked<Expr<'a>> {
+        let mut base = self.expr(base)?;
+        if is_arrow {
+            base = self.value_of(base)?;
+        }
+        let is_record_pointer = self.types.pointee(base.ty).is_some_and(|pointee| self.types.is_record(pointee));
+        if if is_arrow { !is_record_pointer } else { !self.types.is_record(base.ty) } {
+            let (written, wanted, other) = if is_arrow { ("->", "a pointer to ", ".") } else { (".", "", "->") };
+            let help = (is_record_pointer || self.types.is_record(base.ty)).then(|| format!("did you mean '{other}'?"));
+            self.cx
+                .error(pos, format!("'{written}' needs {wanted}a struct or union, not {}", self.show(base.ty)))
+                .help(help);
+            return Err(Failed);
+        }
+        if is_arrow {
+            base = self.dereference(base, pos)?;
+        }
+        let field = self.field(base.ty, name)?;
+        Ok(Expr { pos, ..self.part(base, field) })
+    }
+
+    pub(super) fn part(&self, whole: Expr<'a>, field: Field) -> Expr<'a> {
+        Expr::new(ExprKind::Member(self.alloc(whole), self.alloc(field)), field.ty, whole.pos)
+    }
+
+    /// The member `name` of a struct or union.
+    pub(super) fn field(&mut self, record: Type, name: Name) -> Checked<Field> {
+        if let Some(field) = self.types.member(record, name.symbol) {
+            return Ok(field);
+        }
+        let (ty, member) = (self.show(record.unqualified()), self.cx.text(name.symbol));
+        let Some(body) = self.types.record(record) else {
+            let what = if self.types.is_record(record) { "is incomplete" } else { "is not a struct or union" };
+            return self.fail(name.pos, format!("{ty} {what}, so it has no member '{member}'"));
+        };
+        if !self.scope.excused_names.contains(&name.symbol) && !self.cx.reporter.is_stopped() {
+            let mut candidates: Vec<_> = body.by_name.keys().map(|&name| self.cx.names.text(name)).collect();
+            candidates.sort();
+            let help = closest_name(&member, candidates.into_iter());
+            self.cx.error(name.pos, format!("{ty} has no member '{member}'")).help(help);
+        }
+        Err(Failed)
+    }
+}

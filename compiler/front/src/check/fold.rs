@@ -1,0 +1,106 @@
+//! Builds the operator nodes of the HIR from operands that already have the right types, folding constants.
+
+use super::Checker;
+use super::constant::Constant;
+use crate::ast::BinaryOp;
+use crate::hir::{Expr, ExprKind};
+use crate::source::Pos;
+use crate::types::Type;
+
+impl<'a> Checker<'a, '_> {
+    /// `expr` as a constant, if it is one. A NaN is left to run time, since its sign depends on the machine.
+    pub(super) fn folded(&self, expr: Expr<'a>) -> Expr<'a> {
+        match self.evaluate(&expr, false) {
+            Some(Constant::Real(value)) if value.is_nan() && matches!(expr.kind, ExprKind::Binary(..)) => expr,
+            value => value.and_then(|value| value.to_expr(expr.ty, expr.pos)).unwrap_or(expr),
+        }
+    }
+
+    pub(super) fn unary_node(&self, kind: fn(&'a Expr<'a>) -> ExprKind<'a>, operand: Expr<'a>, ty: Type) -> Expr<'a> {
+        let is_constant = operand.is_constant();
+        let expr = Expr::new(kind(self.alloc(operand)), ty, operand.pos);
+        if is_constant { self.folded(expr) } else { expr }
+    }
+
+    /// The zero of a real or pointer type.
+    pub(super) fn zero(&self, ty: Type, pos: Pos) -> Expr<'a> {
+        Expr::new(if self.types.float(ty).is_some() { ExprKind::Float(0) } else { ExprKind::Int(0) }, ty, pos)
+    }
+
+    pub(super) fn negate(&self, operand: Expr<'a>) -> Expr<'a> {
+        self.unary_node(ExprKind::Negate, operand, operand.ty)
+    }
+
+    pub(super) fn reinterpret(&self, operand: Expr<'a>, ty: Type) -> Expr<'a> {
+        let kind = match (operand.kind, self.types.integer(ty)) {
+            (ExprKind::Float(bits), Some(integer)) => ExprKind::Int(integer.wrap(bits as i128)),
+            (ExprKind::Int(bits), None) if self.types.float(ty).is_some() => ExprKind::Float(bits as u128),
+            _ => ExprKind::Reinterpret(self.alloc(operand)),
+        };
+        Expr::new(kind, ty, operand.pos)
+    }
+
+    pub(super) fn arithmetic(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+        let expr = Expr::new(ExprKind::Binary(op, self.alloc(left), self.alloc(right)), left.ty, left.pos);
+        if left.is_constant() && right.is_constant() { self.folded(expr) } else { expr }
+    }
+
+    pub(super) fn compare(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+        let expr = Expr::new(ExprKind::Compare(op, self.alloc(left), self.alloc(right)), Type::INT, left.pos);
+        if left.is_constant() && right.is_constant() { self.folded(expr) } else { expr }
+    }
+
+    pub(super) fn not(&self, test: Expr<'a>) -> Expr<'a> {
+        match test.kind {
+            ExprKind::Not(&inner) => inner,
+            _ => self.unary_node(ExprKind::Not, test, Type::INT),
+        }
+    }
+
+    pub(super) fn logical(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+        match left.as_int() {
+            Some(value) if (value != 0) == (op == BinaryOp::LogicalOr) => left,
+            Some(_) => right,
+            None => Expr::new(ExprKind::Logical(op, self.alloc(left), self.alloc(right)), Type::INT, left.pos),
+        }
+    }
+
+    pub(super) fn select(&self, test: Expr<'a>, yes: Expr<'a>, no: Expr<'a>) -> Expr<'a> {
+        match test.as_int() {
+            Some(0) => no,
+            Some(_) => yes,
+            None => Expr::new(ExprKind::Conditional(self.alloc([test, yes, no])), yes.ty, test.pos),
+        }
+    }
+
+    pub(super) fn offset(&self, pointer: Expr<'a>, bytes: Expr<'a>) -> Expr<'a> {
+        let (base, bytes) = match pointer.kind {
+            ExprKind::Offset(&base, &first) if first.is_constant() && bytes.is_constant() => {
+                (base, self.arithmetic(BinaryOp::Add, first, bytes))
+            }
+            _ => (pointer, bytes),
+        };
+        let expr = Expr::new(ExprKind::Offset(self.alloc(base), self.alloc(bytes)), pointer.ty, pointer.pos);
+        if base.is_constant() && bytes.is_constant() { self.folded(expr) } else { expr }
+    }
+
+    /// Whether a scalar differs from zero, as the `int` 0 or 1.
+    pub(super) fn truth(&mut self, value: Expr<'a>) -> Expr<'a> {
+        let widens = |from: Type| {
+            let pair = self.types.integer(from).zip(self.types.integer(value.ty));
+            pair.is_some_and(|(from, to)| to.bits >= from.bits)
+        };
+        match value.kind {
+            ExprKind::Compare(..) | ExprKind::Logical(..) | ExprKind::Not(_) => value,
+            ExprKind::Convert(&inner) if widens(inner.ty) || value.ty.is(Type::BOOL) => self.truth(inner),
+            ExprKind::Expect(&inner, is_likely) => {
+                let test = self.truth(inner);
+                Expr::new(ExprKind::Expect(self.alloc(test), is_likely), Type::INT, value.pos)
+            }
+            _ if self.types.complex_part(value.ty).is_some() => {
+                self.complex_binary(BinaryOp::NotEq, value, self.zero(Type::INT, value.pos))
+            }
+            _ => self.compare(BinaryOp::NotEq, value, self.zero(value.ty, value.pos)),
+        }
+    }
+}

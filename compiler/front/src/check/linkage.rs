@@ -1,0 +1,236 @@
+//! Names with linkage (C17 6.2.2): merging their declarations, and settling them at the end of the unit.
+
+use rustc_hash::FxHashMap;
+use svc_ir::{Sym, Visibility};
+
+use super::declaration::Declared;
+use super::{Checked, Checker, Meaning};
+use crate::ast::{Name, Storage};
+use crate::diagnostics::Warning;
+use crate::globals::{Definition, Global, Linkage};
+use crate::limits;
+use crate::preprocess::Pragma;
+use crate::source::Pos;
+use crate::types::{Length, Type};
+
+impl<'a> Checker<'a, '_> {
+    /// Declares a function, or a variable that has linkage.
+    pub(super) fn declare_linked(&mut self, declared: &Declared<'a, '_>, defines: bool) -> Checked<Sym> {
+        let Declared { name, ty, specifiers, .. } = *declared;
+        if !matches!(self.scope.names.get_innermost(name.symbol).map(|it| it.meaning), Some(Meaning::Global(sym)) if self.globals[sym].linkage != Linkage::None)
+        {
+            self.forbid_redeclaration(name)?;
+        }
+        let is_static = specifiers.storage == Some(Storage::Static) || specifiers.is_constexpr;
+        let sym = match self.globals.linked(name.symbol) {
+            Some(sym) => self.redeclare(sym, declared, is_static, defines).map(|()| sym)?,
+            None => {
+                let linkage = if is_static { Linkage::Internal } else { Linkage::External };
+                let global = Global::new(name.symbol, name.pos, ty, linkage);
+                self.globals.add(Global { is_thread_local: specifiers.is_thread_local, ..global })
+            }
+        };
+        self.add_properties(sym, declared, defines);
+        self.bind(name, Meaning::Global(sym));
+        Ok(sym)
+    }
+
+    fn redeclare(&mut self, sym: Sym, declared: &Declared<'a, '_>, is_static: bool, defines: bool) -> Checked<()> {
+        let (Declared { name, ty, specifiers, .. }, earlier) = (*declared, self.globals[sym].clone());
+        let is_function = self.types.is_function(ty);
+        // In GNU C an `extern inline` definition gives way to a later one.
+        let is_replaceable = earlier.is_inline_only()
+            && self.has_gnu_inline(&earlier)
+            && !(specifiers.is_inline && specifiers.storage == Some(Storage::Extern));
+        let problem = match earlier.linkage {
+            _ if is_function != self.types.is_function(earlier.ty) => "is redeclared as a different kind of symbol",
+            Linkage::External if is_static && !is_replaceable => "is declared 'static' after a declaration that is not",
+            Linkage::Internal if !is_static && !is_function && specifiers.storage != Some(Storage::Extern) => {
+                "is declared without 'static' after a declaration with it"
+            }
+            _ if earlier.is_thread_local != specifiers.is_thread_local => {
+                "is thread-local in only one of its declarations"
+            }
+            _ if defines
+                && !is_replaceable
+                && !matches!(earlier.definition, Definition::None | Definition::Tentative) =>
+            {
+                return self.conflict(name.pos, format!("redefinition of {}", self.quote(name.symbol)), earlier.pos);
+            }
+            _ => "",
+        };
+        if !problem.is_empty() {
+            return self.conflict(name.pos, format!("{} {problem}", self.quote(name.symbol)), earlier.pos);
+        }
+        let merged = if self.types.are_compatible(earlier.ty, ty) && self.agrees_with_old_definition(&earlier, ty) {
+            self.types.composite(earlier.ty, ty)
+        } else if earlier.is_implicit && self.may_replace_implicit(&earlier, ty) {
+            let message =
+                format!("{} has type {}, unlike its implicit declaration", self.quote(name.symbol), self.show(ty));
+            self.cx.warn(Warning::BuiltinMismatch, name.pos, message).note(earlier.pos, "it was first called here");
+            ty
+        } else {
+            return self.conflicting_types(name, ty, earlier.ty, earlier.pos);
+        };
+        let global = self.globals.edit(sym);
+        (global.ty, global.is_implicit) = (merged, false);
+        if is_static {
+            global.linkage = Linkage::Internal;
+        }
+        if !global.is_defined() {
+            global.pos = name.pos;
+        }
+        Ok(())
+    }
+
+    /// gcc lets a `void` function be called before it is declared, and a library's name be put to another use.
+    fn may_replace_implicit(&self, implicit: &Global, ty: Type) -> bool {
+        let is_from_library = self.types.prototype(implicit.ty).is_some_and(|it| it.parameters.is_some());
+        is_from_library || self.types.prototype(ty).is_some_and(|it| it.result.is_void())
+    }
+
+    /// C17 6.7.6.3p15.
+    fn agrees_with_old_definition(&self, earlier: &Global, ty: Type) -> bool {
+        match (&earlier.old_parameters, self.types.prototype(ty).and_then(|it| it.parameters.as_ref())) {
+            (Some(old), Some(new)) => {
+                old.len() == new.len() && old.iter().zip(new).all(|(&a, &b)| self.types.are_alike(a, b))
+            }
+            _ => true,
+        }
+    }
+
+    pub(super) fn conflicting_types<T>(&mut self, name: Name, ty: Type, earlier: Type, earlier_pos: Pos) -> Checked<T> {
+        let (now, before) = (self.show(ty), self.show(earlier));
+        self.conflict(
+            name.pos,
+            format!("conflicting types for {}: {now} here, but {before} before", self.quote(name.symbol)),
+            earlier_pos,
+        )
+    }
+
+    fn has_gnu_inline(&self, global: &Global) -> bool {
+        global.attributes.is_gnu_inline || self.cx.options.uses_gnu89_inline()
+    }
+
+    fn add_properties(&mut self, sym: Sym, declared: &Declared<'a, '_>, defines: bool) {
+        let (specifiers, attributes) = (declared.specifiers, &declared.attributes);
+        let is_gnu_inline = attributes.is_gnu_inline || self.has_gnu_inline(&self.globals[sym]);
+        let (is_inline, is_extern) = (specifiers.is_inline, specifiers.storage == Some(Storage::Extern));
+        let makes_external =
+            if is_gnu_inline { if is_inline { !is_extern } else { defines } } else { !is_inline || is_extern };
+        let is_at_file_scope = self.is_at_file_scope();
+        let global = self.globals.edit(sym);
+        global.attributes.merge(attributes);
+        global.link_name = global.link_name.or(declared.asm_label);
+        global.is_inline |= is_inline;
+        global.is_external_definition |= makes_external && is_at_file_scope;
+        if let (None, Some(&is_hidden)) = (global.attributes.visibility, self.scope.visibilities.last()) {
+            global.attributes.visibility = Some(if is_hidden { Visibility::Hidden } else { Visibility::Default });
+        }
+        match attributes.alias {
+            Some(target) if global.attributes.is_weak_reference => {
+                (global.link_name, global.linkage, global.attributes.is_weak) = (Some(target), Linkage::External, true);
+            }
+            Some(target) => global.definition = Definition::Alias(target),
+            None => {}
+        }
+    }
+
+    /// Settles what was left open until the end of the translation unit.
+    pub fn finish(mut self) {
+        for pragma in std::mem::take(&mut self.scope.symbol_pragmas) {
+            self.apply_symbol_pragma(pragma);
+        }
+        let mut total = 0;
+        for sym in self.globals.syms() {
+            let size = match &self.globals[sym].definition {
+                Definition::Tentative => self.complete_tentative(sym).unwrap_or(0),
+                Definition::Data(data) => data.size,
+                _ => 0,
+            };
+            if total < limits::OBJECT_BYTES && total + size >= limits::OBJECT_BYTES {
+                self.cx.error(self.globals[sym].pos, "with this, the static data is past the limit of 2 GiB");
+            }
+            total += size;
+        }
+        self.check_link_names();
+        self.globals.syms().for_each(|sym| self.warn_of_unused_global(sym));
+    }
+
+    fn apply_symbol_pragma(&mut self, pragma: Pragma) {
+        match pragma {
+            Pragma::Rename { name, link_name } if let Some(sym) = self.globals.linked(name) => {
+                self.globals.edit(sym).link_name = Some(link_name);
+            }
+            Pragma::Weak { name, target } => {
+                let like_target = target.and_then(|target| self.globals.linked(target)).map(|sym| self.globals[sym].ty);
+                let new = |this: &mut Self| {
+                    Some(this.globals.add(Global::new(name, Pos::NONE, like_target?, Linkage::External)))
+                };
+                if let Some(sym) = self.globals.linked(name).or_else(|| new(self)) {
+                    let global = self.globals.edit(sym);
+                    global.attributes.is_weak = true;
+                    global.definition = target.map_or(global.definition.clone(), Definition::Alias);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Gives the object's size (C17 6.9.2).
+    fn complete_tentative(&mut self, sym: Sym) -> Checked<u64> {
+        let Global { name, pos, mut ty, .. } = self.globals[sym];
+        if let Some((element, Length::Unknown)) = self.types.array(ty) {
+            self.cx.warn(Warning::Nonstandard, pos, format!("array {} is taken to have one element", self.quote(name)));
+            ty = self.types.array_of(element, Length::Fixed(1));
+            self.globals.edit(sym).ty = ty;
+        }
+        self.object_size(Name { symbol: name, pos }, ty)
+    }
+
+    /// Each name has one definition at most, and each alias leads to one.
+    fn check_link_names(&mut self) {
+        let mut defined = FxHashMap::default();
+        for sym in self.globals.syms() {
+            let global = &self.globals[sym];
+            let (name, pos) = (global.link_name.unwrap_or(global.name), global.pos);
+            let has_own_name = global.linkage != Linkage::None || global.link_name.is_some();
+            if global.attributes.is_weak && global.linkage != Linkage::External {
+                self.cx.error(pos, format!("{} is 'static', so it cannot be weak", self.quote(name)));
+            } else if global.is_defined()
+                && !global.is_inline_only()
+                && has_own_name
+                && let Some(earlier) = defined.insert(name, sym)
+            {
+                _ = self.conflict::<()>(
+                    pos,
+                    format!("the symbol {} is defined twice", self.quote(name)),
+                    self.globals[earlier].pos,
+                );
+            }
+        }
+        let target_of = |globals: &crate::globals::Globals, sym: Sym| match globals[sym].definition {
+            Definition::Alias(target) => Some(defined.get(&target).copied()),
+            _ => None,
+        };
+        for sym in self.globals.syms() {
+            let Some(first) = target_of(self.globals, sym) else { continue };
+            let chain = std::iter::successors(Some(first), |&next| target_of(self.globals, next?));
+            match chain
+                .take(limits::NESTING as usize)
+                .last()
+                .flatten()
+                .filter(|&end| target_of(self.globals, end).is_none())
+            {
+                Some(end) => self.globals.mark_referenced(end),
+                None => {
+                    let Global { name, pos, .. } = self.globals[sym];
+                    self.cx.error(
+                        pos,
+                        format!("{} is an alias of a symbol that this file does not define", self.quote(name)),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Warnings about code that is valid but probably not what was meant.
+
+use svc_ir::Sym;
+
+use super::{Checker, Meaning};
+use crate::ast::{self, BinaryOp, Name, UnaryOp};
+use crate::diagnostics::Warning;
+use crate::globals::{Global, Linkage};
+use crate::hir::{Expr, ExprKind, LocalData};
+use crate::types::Qualifiers;
+
+impl<'a> Checker<'a, '_> {
+    /// Runs at the end of each block.
+    pub(super) fn warn_of_unused_locals(&mut self) {
+        for (name, binding) in self.scope.names.innermost().filter(|(name, _)| !self.scope.excused_names.contains(name))
+        {
+            let Meaning::Local(local) = binding.meaning else { continue };
+            let (warning, kind, problem) = match self.frame.locals[local] {
+                LocalData { may_be_unused: true, .. } => continue,
+                LocalData { mentions: 0, is_parameter: true, .. } => {
+                    (Warning::UnusedParameter, "parameter", "never used")
+                }
+                LocalData { mentions: 0, .. } => (Warning::UnusedVariable, "variable", "never used"),
+                LocalData { mentions, assignments, is_parameter: false, .. } if mentions == assignments => {
+                    (Warning::UnusedButSet, "variable", "set but never used")
+                }
+                _ => continue,
+            };
+            if self.cx.warns(warning, binding.pos) {
+                self.cx.warn(warning, binding.pos, format!("{kind} '{}' is {problem}", self.cx.names.text(name)));
+            }
+        }
+    }
+
+    /// Runs at the end of the translation unit.
+    pub(super) fn warn_of_unused_global(&mut self, sym: Sym) {
+        let global = &self.globals[sym];
+        let (Global { name, pos, ty, attributes, .. }, is_function) = (global, self.types.is_function(global.ty));
+        if global.linkage == Linkage::External || global.is_literal || self.scope.excused_names.contains(name) {
+            return;
+        }
+        let is_excused = attributes.may_be_unused || global.is_kept() || global.is_inline || ty.has(Qualifiers::CONST);
+        let (warning, problem) = match (global.is_defined(), global.is_referenced) {
+            (false, true) => (Warning::Nonstandard, "is used but never defined"),
+            (_, false) if !is_excused => {
+                (if is_function { Warning::UnusedFunction } else { Warning::UnusedVariable }, "is never used")
+            }
+            _ => return,
+        };
+        if self.cx.warns(warning, *pos) && self.cx.reporter.error_count() == 0 {
+            let kind = if is_function { "function" } else { "variable" };
+            self.cx.warn(warning, *pos, format!("static {kind} '{}' {problem}", self.cx.names.text(*name)));
+        }
+    }
+
+    pub(super) fn warn_of_shadowing(&mut self, name: Name) {
+        let hides_variable =
+            |meaning| !matches!(meaning, Meaning::Global(sym) if self.types.is_function(self.globals[sym].ty));
+        if self.cx.warns(Warning::Shadow, name.pos)
+            && let Some(outer) = self.scope.names.get(name.symbol).filter(|outer| hides_variable(outer.meaning))
+        {
+            let message = format!("{} hides an outer declaration", self.quote(name.symbol));
+            self.cx.warn(Warning::Shadow, name.pos, message).note(outer.pos, "the outer one is here");
+        }
+    }
+
+    pub(super) fn warn_of_unused_value(&mut self, written: &ast::Expr<'a>, value: &Expr<'a>) {
+        if let ExprKind::Call(callee, _) = value.kind
+            && let Some(global) =
+                callee.as_callee().map(|sym| &self.globals[sym]).filter(|it| it.attributes.must_use_result)
+        {
+            self.cx.warn(
+                Warning::UnusedResult,
+                value.pos,
+                format!("the result of {} is ignored", self.quote(global.name)),
+            );
+        }
+        let is_volatile = matches!(value.kind, ExprKind::Load(object) if object.ty.has(Qualifiers::VOLATILE));
+        // A macro may well give a value that only some of its users want.
+        if !written.pos.is_from_macro() && !value.ty.is_void() && !is_volatile && is_only_a_value(written) {
+            self.cx.warn(Warning::UnusedValue, written.pos, "this value is computed but not used");
+        }
+    }
+
+    pub(super) fn warn_of_assignment_as_condition(&mut self, condition: &ast::Expr<'a>) {
+        if let ast::ExprKind::Assign(None, ..) = condition.kind {
+            let help = "write '==' to compare, or add parentheses to keep the assignment".to_owned();
+            self.cx.warn(Warning::Parentheses, condition.pos, "an assignment is used as a condition").help(help);
+        }
+    }
+
+    pub(super) fn warn_of_precedence(&mut self, outer: BinaryOp, left: &ast::Expr<'a>, right: &ast::Expr<'a>) {
+        use BinaryOp::{Add, And, LogicalAnd, LogicalOr, Or, Shl, Shr, Sub, Xor};
+        for operand in [left, right] {
+            let ast::ExprKind::Binary(inner, ..) = operand.kind else { continue };
+            let surprises = match (outer, inner) {
+                (LogicalOr, LogicalAnd) | (Shl | Shr | And | Or | Xor, Add | Sub) | (Or | Xor, And) | (Or, Xor) => true,
+                _ => inner.is_comparison() && (outer.is_comparison() || matches!(outer, And | Or | Xor)),
+            };
+            if surprises && self.cx.warns(Warning::Parentheses, operand.pos) {
+                let message =
+                    format!("'{}' applies before '{}'; add parentheses to say so", inner.spelling(), outer.spelling());
+                self.cx.warn(Warning::Parentheses, operand.pos, message);
+            }
+        }
+    }
+
+    pub(super) fn warn_of_local_address(&mut self, returned: &Expr<'a>) {
+        match returned.kind {
+            ExprKind::Convert(inner) | ExprKind::Offset(inner, _) if self.types.is_pointer(returned.ty) => {
+                self.warn_of_local_address(inner)
+            }
+            ExprKind::AddressOf(object)
+                if matches!(object.root().kind, ExprKind::Local(_) | ExprKind::Initialize(..)) =>
+            {
+                self.cx.warn(Warning::ReturnLocalAddress, returned.pos, "this returns the address of a local variable");
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether the outermost operator has no effect.
+fn is_only_a_value(expr: &ast::Expr) -> bool {
+    use UnaryOp::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+    use ast::ExprKind::*;
+    match expr.without_parentheses().kind {
+        Binary(BinaryOp::Comma | BinaryOp::LogicalAnd | BinaryOp::LogicalOr, _, last) | Cast(_, last) => {
+            is_only_a_value(last)
+        }
+        Unary(op, _) => !matches!(op, PreIncrement | PreDecrement | PostIncrement | PostDecrement),
+        Name(_) | Number(_) | Character(_) | String(_) | Binary(..) | Index(..) | Member { .. } | Sizeof(_) => true,
+        _ => false,
+    }
+}

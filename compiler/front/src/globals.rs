@@ -1,0 +1,198 @@
+//! The functions and static objects of a translation unit, literals included.
+//!
+//! They are numbered by the [`Sym`] that quadruples use, and renumbered once, when the module is put together.
+
+use std::ops::Index;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use svc_ir::{Arena, Content, Data, Piece, Sym};
+
+use crate::check::Attributes;
+use crate::names::{Names, Symbol};
+use crate::source::Pos;
+use crate::types::Type;
+
+/// Starts the names of the routines in `support/`, which quadruples cannot express in a few steps.
+pub const SUPPORT_PREFIX: &str = "__svc_";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// A `static` variable of a block, or a literal.
+    None,
+    Internal,
+    External,
+}
+
+#[derive(Clone)]
+pub enum Definition {
+    None,
+    /// C17 6.9.2p2.
+    Tentative,
+    Data(Rc<Data>),
+    Function,
+    /// Another name for the symbol that the linker knows by this one.
+    Alias(Symbol),
+}
+
+#[derive(Clone)]
+pub struct Global {
+    pub name: Symbol,
+    /// From an `asm` label.
+    pub link_name: Option<Symbol>,
+    pub pos: Pos,
+    pub ty: Type,
+    pub linkage: Linkage,
+    pub definition: Definition,
+    pub attributes: Attributes,
+    pub is_thread_local: bool,
+    pub is_constexpr: bool,
+    /// A string or compound literal, whose contents constant expressions may read.
+    pub is_literal: bool,
+    /// Declared only by being called.
+    pub is_implicit: bool,
+    pub is_inline: bool,
+    /// Whether a declaration makes an inline function's definition an external one (C17 6.7.4p7).
+    pub is_external_definition: bool,
+    /// The promoted types of the parameters of an old-style definition.
+    pub old_parameters: Option<Rc<[Type]>>,
+    pub is_referenced: bool,
+}
+
+impl Global {
+    pub fn new(name: Symbol, pos: Pos, ty: Type, linkage: Linkage) -> Self {
+        Self {
+            name,
+            link_name: None,
+            pos,
+            ty,
+            linkage,
+            definition: Definition::None,
+            attributes: Attributes::default(),
+            is_thread_local: false,
+            is_constexpr: false,
+            is_literal: false,
+            is_implicit: false,
+            is_inline: false,
+            is_external_definition: false,
+            old_parameters: None,
+            is_referenced: false,
+        }
+    }
+
+    pub fn is_defined(&self) -> bool {
+        !matches!(self.definition, Definition::None)
+    }
+
+    /// Whether it stays in the program although nothing refers to it.
+    pub fn is_kept(&self) -> bool {
+        self.attributes.is_used || self.attributes.constructor.is_some() || self.attributes.destructor.is_some()
+    }
+
+    pub fn is_inline_only(&self) -> bool {
+        self.linkage == Linkage::External && self.is_inline && !self.is_external_definition
+    }
+
+    /// glibc's headers do not mark these under the version of gcc that we claim to be.
+    pub fn returns_twice(&self, names: &Names) -> bool {
+        let name = names.bytes(self.name);
+        let name = name.strip_prefix(b"__").or(name.strip_prefix(b"_")).unwrap_or(name);
+        self.attributes.returns_twice
+            || matches!(name, b"setjmp" | b"sigsetjmp" | b"vfork" | b"getcontext" | b"savectx")
+    }
+
+    /// Neither the call nor what follows it need allow for a return.
+    pub fn never_returns(&self, names: &Names) -> bool {
+        let is_library = self.linkage == Linkage::External && !self.is_defined();
+        self.attributes.is_noreturn || (is_library && matches!(names.bytes(self.name), b"abort" | b"exit" | b"_Exit"))
+    }
+
+    pub fn data(&self) -> Option<&Rc<Data>> {
+        if let Definition::Data(data) = &self.definition { Some(data) } else { None }
+    }
+
+    /// The bytes of a string literal, with its terminator.
+    pub fn string(&self) -> Option<&[u8]> {
+        match &self.data().filter(|data| self.is_literal && data.read_only)?.pieces[..] {
+            [Piece { offset: 0, content: Content::Bytes(bytes) }] if self.name == Symbol::STR => Some(bytes),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Globals {
+    all: Arena<Sym, Global>,
+    /// Those with linkage, whether or not a declaration is in scope.
+    linked: FxHashMap<Symbol, Sym>,
+    /// The functions that the compiler calls of its own accord, whatever the program declares.
+    routines: FxHashMap<Symbol, Sym>,
+    strings: FxHashMap<(Vec<u8>, Type), Sym>,
+    /// File-scope `asm` statements.
+    pub assembly: Vec<String>,
+}
+
+impl Globals {
+    pub fn add(&mut self, global: Global) -> Sym {
+        let (name, linkage) = (global.name, global.linkage);
+        let sym = self.all.push(global);
+        if linkage != Linkage::None {
+            self.linked.insert(name, sym);
+        }
+        sym
+    }
+
+    pub fn edit(&mut self, sym: Sym) -> &mut Global {
+        &mut self.all[sym]
+    }
+
+    pub fn mark_referenced(&mut self, sym: Sym) {
+        self.all[sym].is_referenced = true;
+    }
+
+    pub fn linked(&self, name: Symbol) -> Option<Sym> {
+        self.linked.get(&name).copied()
+    }
+
+    /// The definition that the linker knows by `name`.
+    pub fn defined_as(&self, name: Symbol) -> Option<Sym> {
+        let is_it = |&sym: &Sym| {
+            let global = &self.all[sym];
+            let own_name = Some(global.name).filter(|_| global.linkage != Linkage::None);
+            global.is_defined() && global.link_name.or(own_name) == Some(name)
+        };
+        self.linked(name).filter(is_it).or_else(|| self.syms().find(is_it))
+    }
+
+    pub fn syms(&self) -> impl Iterator<Item = Sym> + use<> {
+        self.all.indices()
+    }
+
+    /// The external function `name`. Any function type will do for `ty`, since each call has its own signature.
+    pub fn routine(&mut self, name: &str, ty: Type, names: &mut Names) -> Sym {
+        let name = names.intern(name.as_bytes());
+        *self.routines.entry(name).or_insert_with(|| self.all.push(Global::new(name, Pos::NONE, ty, Linkage::External)))
+    }
+
+    /// The one literal of the array type `ty` that has these bytes.
+    pub fn string(&mut self, bytes: Vec<u8>, ty: Type, align: u32) -> Sym {
+        *self.strings.entry((bytes, ty)).or_insert_with_key(|(bytes, _)| {
+            let pieces = vec![Piece { offset: 0, content: Content::Bytes(bytes.clone()) }];
+            let definition =
+                Definition::Data(Rc::new(Data { size: bytes.len() as u64, align, read_only: true, pieces }));
+            self.all.push(Global {
+                definition,
+                is_literal: true,
+                ..Global::new(Symbol::STR, Pos::NONE, ty, Linkage::None)
+            })
+        })
+    }
+}
+
+impl Index<Sym> for Globals {
+    type Output = Global;
+
+    fn index(&self, sym: Sym) -> &Global {
+        &self.all[sym]
+    }
+}

@@ -1,0 +1,115 @@
+//! Calls, parameters and variadic arguments.
+
+use svc_ir::{Call, Exit, Op, Operand, Passed, Signature, Temp, VaArg};
+
+use super::place::Place;
+use super::{Class, Lowerer, NOTHING};
+use crate::globals::SUPPORT_PREFIX;
+use crate::hir::{Expr, ExprKind, Local};
+use crate::types::{Integer, Type};
+
+impl<'a> Lowerer<'a, '_> {
+    /// Extends a narrow integer that came from other code, which may have left anything in the upper bits.
+    fn received(&mut self, value: Operand, ty: Type) -> Operand {
+        match self.class(ty) {
+            Class::Int(integer @ Integer { bits: ..32, .. }) => {
+                self.narrow(value, Integer { bits: integer.bits.max(8), ..integer })
+            }
+            _ => value,
+        }
+    }
+
+    pub(super) fn receive_parameter(&mut self, local: Local, param: Temp) {
+        let (ty, param) = (self.source.frame.locals[local].ty, self.named_temp(local, param));
+        let value = self.received(param.into(), ty);
+        if self.lives_in_temp(local).is_some() {
+            self.homes[local] = Some(Place::Temp(param));
+        } else if self.class(ty).scalar().is_none() && self.types.align(ty) <= 8 {
+            self.homes[local] = Some(Place::Memory(value.into()));
+            return;
+        }
+        match self.home(local) {
+            Place::Temp(_) if value == param.into() => {}
+            home => _ = self.store(home, ty, value),
+        }
+        self.note_write(local);
+    }
+
+    /// `into` is memory for an aggregate result, which the callee cannot reach otherwise.
+    pub(super) fn call(&mut self, expr: &Expr<'a>, into: Option<Operand>, is_used: bool) -> Operand {
+        let ExprKind::Call(callee, arguments) = expr.kind else { unreachable!("this is a call") };
+        let (types, target) = (self.types, self.value(callee));
+        let args = arguments.iter().map(|argument| self.value(argument)).collect();
+        let params: Vec<Passed> =
+            arguments.iter().filter_map(|argument| self.layouts.passed(argument.ty, types)).collect();
+        let global = callee.as_callee().map(|sym| &self.globals[sym]);
+        let named = match types
+            .pointee(callee.ty)
+            .and_then(|ty| types.prototype(ty))
+            .map(|it| (&it.parameters, it.is_variadic))
+        {
+            Some((Some(named), is_variadic)) => is_variadic.then_some(named.len() as u32),
+            // Without a prototype the callee may be variadic, unless its definition has been seen.
+            _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
+        };
+        let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
+        let never_returns = global.is_some_and(|global| global.never_returns(&self.cx.names));
+        let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
+        self.move_to(expr.pos);
+        let result =
+            self.emit_call(Call { into, returns_twice, ..Call::new(target, signature, args) }, expr.ty, is_used);
+        if never_returns {
+            self.end(Exit::Unreachable);
+        }
+        result
+    }
+
+    fn emit_call(&mut self, mut call: Call, ty: Type, is_used: bool) -> Operand {
+        match call.signature.result {
+            Some(Passed::Scalar(holder)) if is_used => {
+                let result = self.emit(holder, Op::Call(Box::new(call)));
+                return self.received(result, ty);
+            }
+            Some(Passed::Aggregate(_)) => call.into = call.into.or_else(|| Some(self.scratch(ty))),
+            _ => {}
+        }
+        let result = call.into.unwrap_or(NOTHING);
+        self.push(None, Op::Call(Box::new(call)));
+        result
+    }
+
+    /// Calls a routine of `support/`.
+    pub(super) fn support_call(&mut self, name: &str, arguments: &[(Operand, Type)], result: Type) -> Operand {
+        let any_function = self.globals[self.source.sym].ty;
+        let sym = self.globals.routine(&format!("{SUPPORT_PREFIX}{name}"), any_function, &mut self.cx.names);
+        let params = arguments.iter().filter_map(|&(_, ty)| self.layouts.passed(ty, self.types)).collect();
+        let signature = Signature { params, result: self.layouts.passed(result, self.types), named: None };
+        self.emit_call(
+            Call::new(sym.into(), signature, arguments.iter().map(|&(value, _)| value).collect()),
+            result,
+            true,
+        )
+    }
+
+    pub(super) fn va_arg(&mut self, list: Operand, ty: Type) -> Operand {
+        match self.layouts.passed(ty, self.types) {
+            Some(passed @ Passed::Scalar(holder)) => {
+                self.emit(holder, Op::VaArg(Box::new(VaArg { list, ty: passed, into: None })))
+            }
+            Some(passed) => {
+                let into = self.scratch(ty);
+                self.push(None, Op::VaArg(Box::new(VaArg { list, ty: passed, into: Some(into) })));
+                into
+            }
+            None => NOTHING,
+        }
+    }
+
+    /// What the function returns where the program gives no value. For `main` that must be 0.
+    pub(super) fn default_result(&mut self) -> Option<Operand> {
+        match self.func.signature.result.as_ref()? {
+            Passed::Scalar(ty) => Some(Operand::zero(*ty)),
+            Passed::Aggregate(_) => Some(self.scratch(self.source.result)),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The warnings that need the control-flow graph: a missing `return`, and a read that no write can precede.
+
+use rustc_hash::FxHashSet;
+use svc_ir::{Block, Func, Table};
+
+use super::Lowerer;
+use crate::diagnostics::Warning;
+use crate::hir::{Expr, ExprKind, Local};
+use crate::names::Symbol;
+use crate::source::Pos;
+
+/// How many blocks the searches in one function may visit.
+const SEARCH_BUDGET: usize = 1 << 20;
+
+/// `x += 1` counts as a read only, since it cannot give `x` its first value.
+#[derive(Default)]
+pub struct History {
+    writes: FxHashSet<Block>,
+    /// Those with no write before them in their block or in the first one.
+    reads: Vec<(Block, Pos)>,
+}
+
+impl Lowerer<'_, '_> {
+    pub(super) fn note_write(&mut self, local: Local) {
+        if let Some(events) = &mut self.events {
+            events.entry(local).or_default().writes.insert(self.block);
+        }
+    }
+
+    pub(super) fn note_read(&mut self, object: &Expr) {
+        if let (Some(events), ExprKind::Local(local)) = (&mut self.events, object.kind) {
+            let history = events.entry(local).or_default();
+            if !history.writes.contains(&self.block) && !history.writes.contains(&Func::ENTRY) {
+                history.reads.push((self.block, object.pos));
+            }
+        }
+    }
+
+    /// `last` is the block that runs off the end of the body.
+    pub(super) fn warn_of_flow(&mut self, last: Block, reached: &Table<Block, bool>) {
+        let name = self.globals[self.source.sym].name;
+        if reached[last] && !self.source.result.is_void() && name != Symbol::MAIN {
+            let message = format!("'{}' can reach its end without returning a value", self.cx.names.text(name));
+            self.cx.warn(Warning::ReturnType, self.source.end, message);
+        }
+        let Some(events) = self.events.take() else { return };
+        let mut budget = SEARCH_BUDGET;
+        for (local, data) in self.source.frame.locals.iter().filter(|(_, data)| !data.may_be_unused) {
+            let history = events.get(&local).filter(|history| !history.reads.is_empty());
+            let (Some(name), Some(history), Some(_)) = (data.name, history, self.lives_in_temp(local)) else {
+                continue;
+            };
+            let Some(written) = self.blocks_after(&history.writes, &mut budget) else { return };
+            if let Some(&(_, pos)) =
+                history.reads.iter().find(|&&(block, _)| reached[block] && !written.contains(&block))
+            {
+                let message = format!("'{}' is read before it is given a value", self.cx.names.text(name));
+                self.cx.warn(Warning::Uninitialized, pos, message).note(data.pos, "it is declared here");
+            }
+        }
+    }
+
+    /// The blocks that can follow one of `starts`, unless the budget runs out.
+    fn blocks_after(&self, starts: &FxHashSet<Block>, budget: &mut usize) -> Option<FxHashSet<Block>> {
+        let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(starts.iter().copied()));
+        while let Some(block) = pending.pop() {
+            *budget = budget.checked_sub(1)?;
+            pending.extend(self.func.blocks[block].exit.successors().filter(|&next| found.insert(next)));
+        }
+        Some(found)
+    }
+}

@@ -1,0 +1,173 @@
+//! Lowering: from one function's HIR to its quadruples, which are not in SSA form.
+//!
+//! A scalar variable whose address is never taken lives in a temporary, and any other in a slot. A value that no
+//! temporary can hold (a struct, a complex number, a vector, an `__int128`, a native `long double`) is named by
+//! its address, and is not written through it. An integer narrower than its temporary is kept extended.
+
+mod abi;
+mod arithmetic;
+mod atomic;
+mod bit_field;
+mod branch;
+mod builder;
+mod call;
+mod expr;
+mod flow_warnings;
+mod module;
+mod place;
+mod stmt;
+mod wide;
+
+use rustc_hash::FxHashMap;
+use svc_ir::{Attributes, Block, Exit, Func, Inlining, Loc, Operand, Signature, Table, Temp, Ty};
+
+use crate::check::Unit;
+use crate::context::Context;
+use crate::diagnostics::Warning;
+use crate::globals::{Global, Globals};
+use crate::hir::{Function, Label, Local};
+use crate::limits;
+use crate::real::Format;
+use crate::source::Pos;
+use crate::types::{Integer, Kind, Type, Types};
+use abi::Layouts;
+pub use module::ModuleBuilder;
+use place::Place;
+
+/// Stands for the value of a `void` expression.
+const NOTHING: Operand = Operand::I32(0);
+
+/// How the values of a C type are computed with.
+#[derive(Clone, Copy)]
+enum Class {
+    Void,
+    /// An integer of up to 64 bits, or a pointer.
+    Int(Integer),
+    Float(Ty),
+    Wide(Integer),
+    LongDouble,
+    Aggregate,
+}
+
+impl Class {
+    fn of(ty: Type, types: &Types) -> Class {
+        match (types.integer_or_address(ty), types.kind(ty)) {
+            (Some(integer), _) if integer.bits <= 64 => Class::Int(integer),
+            (Some(integer), _) => Class::Wide(integer),
+            (_, Kind::Void) => Class::Void,
+            (_, Kind::Float(Format::Single)) => Class::Float(Ty::F32),
+            (_, Kind::Float(Format::Double)) => Class::Float(Ty::F64),
+            (_, Kind::Float(_)) => Class::LongDouble,
+            _ => Class::Aggregate,
+        }
+    }
+
+    /// The type of the temporary that holds such a value, if one can.
+    fn scalar(self) -> Option<Ty> {
+        match self {
+            Class::Int(integer) => Some(holder_of(integer)),
+            Class::Float(ty) => Some(ty),
+            _ => None,
+        }
+    }
+}
+
+fn holder_of(integer: Integer) -> Ty {
+    if integer.bits <= 32 { Ty::I32 } else { Ty::I64 }
+}
+
+struct Lowerer<'a, 'c> {
+    cx: &'c mut Context,
+    types: &'c Types,
+    globals: &'c mut Globals,
+    layouts: &'c mut Layouts,
+    source: &'c Function<'a>,
+    func: Func,
+    block: Block,
+    /// The blocks in the order in which they were begun, which is that of the source.
+    order: Vec<Block>,
+    pos: Pos,
+    loc: Loc,
+    homes: Table<Local, Option<Place>>,
+    labels: Table<Label, Option<Block>>,
+    /// The result of the last quad, while nothing else refers to it.
+    fresh: Option<Temp>,
+    /// What [`ExprKind::Old`](crate::hir::ExprKind::Old) and `Operand` stand for.
+    update: [Operand; 2],
+    /// The one block through which each computed `goto` passes, and the temporary that says where to.
+    dispatch: Option<(Block, Temp)>,
+    /// The reads and writes of each variable, kept only for `-Wuninitialized`.
+    events: Option<FxHashMap<Local, flow_warnings::History>>,
+}
+
+fn lower_function(cx: &mut Context, unit: &mut Unit, layouts: &mut Layouts, source: &Function) -> Func {
+    let (types, frame) = (&unit.types, &source.frame);
+    let params: Vec<_> =
+        source.parameters.iter().filter_map(|&local| layouts.passed(frame.locals[local].ty, types)).collect();
+    let named = source.is_variadic.then_some(params.len() as u32);
+    let func = Func::new(Signature { params, result: layouts.passed(source.result, types), named });
+    let mut lowerer = Lowerer {
+        events: cx.warns(Warning::Uninitialized, source.pos).then(FxHashMap::default),
+        cx,
+        types,
+        globals: &mut unit.globals,
+        layouts,
+        source,
+        func,
+        block: Func::ENTRY,
+        order: vec![Func::ENTRY],
+        pos: Pos::NONE,
+        loc: Loc::default(),
+        homes: frame.locals.table(None),
+        labels: frame.labels.table(None),
+        fresh: None,
+        update: [NOTHING; 2],
+        dispatch: None,
+    };
+    lowerer.body();
+    lowerer.func
+}
+
+fn attributes_of(global: &Global) -> Attributes {
+    let attributes = &global.attributes;
+    Attributes {
+        inlining: attributes.inlining.unwrap_or(if global.is_inline { Inlining::Hinted } else { Inlining::Allowed }),
+        optnone: attributes.is_optnone,
+        cold: attributes.is_cold,
+        constructor: attributes.constructor,
+        destructor: attributes.destructor,
+        align: attributes.align,
+    }
+}
+
+impl Lowerer<'_, '_> {
+    fn body(&mut self) {
+        let source = self.source;
+        self.move_to(source.pos);
+        for (&local, param) in source.parameters.iter().zip(self.func.params().to_vec()) {
+            self.receive_parameter(local, param);
+        }
+        self.statements(source.body);
+        self.move_to(source.end);
+        let (last, nothing) = (self.block, self.default_result());
+        self.end(Exit::Return(nothing));
+        self.finish_dispatch();
+        let reached = self.reached_blocks();
+        self.warn_of_flow(last, &reached);
+        self.tidy(&reached);
+        if self.func.slots.values().map(|slot| slot.size + u64::from(slot.align)).sum::<u64>() >= limits::OBJECT_BYTES {
+            self.cx.error(
+                source.pos,
+                "the variables of this function are too large: together they are past the limit of 2 GiB",
+            );
+        }
+    }
+
+    fn class(&self, ty: Type) -> Class {
+        Class::of(ty, self.types)
+    }
+
+    fn size(&self, ty: Type) -> u64 {
+        self.types.size(ty).unwrap_or(0)
+    }
+}

@@ -1,0 +1,131 @@
+//! Puts a module together from the lowered functions and the data, leaving out what nothing refers to.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use svc_ir::{Arch, Body, Data, Func, Linkage, Module, Sym, Symbol, Visibility};
+
+use super::{Layouts, lower_function};
+use crate::check::Unit;
+use crate::context::Context;
+use crate::globals::{self, Definition, Global};
+use crate::hir::Function;
+use crate::types::Qualifiers;
+
+#[derive(Default)]
+pub struct ModuleBuilder {
+    funcs: FxHashMap<Sym, Func>,
+    layouts: Layouts,
+}
+
+impl ModuleBuilder {
+    pub fn add_function(&mut self, cx: &mut Context, unit: &mut Unit, function: &Function) {
+        self.funcs.insert(function.sym, lower_function(cx, unit, &mut self.layouts, function));
+    }
+
+    /// The module of a whole translation unit.
+    pub fn finish(mut self, cx: &Context, unit: &mut Unit) -> Module {
+        let is_exported = |global: &Global| global.linkage == globals::Linkage::External && !global.is_inline_only();
+        let is_root = |&sym: &Sym| {
+            unit.globals[sym].is_defined() && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
+        };
+        let roots = unit.globals.syms().filter(is_root).collect();
+        let mut module = gather(roots, |sym| self.symbol(sym, cx, unit));
+        (module.target, module.assembly) = (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
+        module
+    }
+
+    /// The symbol for a global. It still refers to others by their numbers in the unit.
+    pub fn symbol(&mut self, sym: Sym, cx: &Context, unit: &Unit) -> Symbol {
+        let (global, options) = (&unit.globals[sym], &cx.options);
+        let attributes = &global.attributes;
+        let body = self.body(sym, cx, unit);
+        let is_tentative = matches!(global.definition, Definition::Tentative)
+            && !global.is_thread_local
+            && attributes.section.is_none();
+        let linkage = match global.linkage {
+            globals::Linkage::None | globals::Linkage::Internal if global.is_defined() => Linkage::Internal,
+            _ if global.is_inline_only() && matches!(body, Body::Func(_)) => Linkage::InlineOnly,
+            _ if attributes.is_weak => Linkage::Weak,
+            _ if is_tentative && attributes.is_common.unwrap_or(options.common) => Linkage::Common,
+            _ => Linkage::External,
+        };
+        let name = match (global.link_name, global.linkage) {
+            (Some(name), _) => cx.text(name),
+            (None, globals::Linkage::None) => format!("{}.{}", cx.names.text(global.name), sym.0),
+            (None, _) => cx.text(global.name),
+        };
+        let is_hidden = options.hidden && global.is_defined() && linkage != Linkage::InlineOnly;
+        let visibility =
+            attributes.visibility.or(is_hidden.then_some(Visibility::Hidden)).filter(|_| linkage != Linkage::Internal);
+        Symbol {
+            visibility: visibility.unwrap_or(Visibility::Default),
+            thread_local: global.is_thread_local && options.arch != Arch::Vm,
+            used: attributes.is_used,
+            section: attributes.section.map(|section| cx.text(section)),
+            ..Symbol::new(name, linkage, body)
+        }
+    }
+
+    fn body(&mut self, sym: Sym, cx: &Context, unit: &Unit) -> Body {
+        let (global, types) = (&unit.globals[sym], &unit.types);
+        let mut data = match &global.definition {
+            Definition::Function if let Some(mut func) = self.funcs.remove(&sym) => {
+                func.attributes = super::attributes_of(global);
+                return Body::Func(Box::new(func));
+            }
+            Definition::Alias(name) if let Some(target) = unit.globals.defined_as(*name) => return Body::Alias(target),
+            Definition::Data(data) => Data::clone(data),
+            Definition::Tentative => {
+                let read_only = global.ty.has(Qualifiers::CONST) && !global.ty.has(Qualifiers::VOLATILE);
+                Data {
+                    size: types.size(global.ty).unwrap_or(0),
+                    align: types.align(global.ty),
+                    read_only,
+                    pieces: Vec::new(),
+                }
+            }
+            _ if types.is_function(global.ty) => return Body::ExternFunc,
+            _ => return Body::ExternData,
+        };
+        // The x86-64 psABI promises this to code in other files.
+        let is_large_array =
+            types.is_array(global.ty) && data.size >= 16 && !global.is_literal && global.attributes.section.is_none();
+        let promised = if is_large_array && cx.options.arch == Arch::X86_64 { 16 } else { 1 };
+        data.align = data.align.max(global.attributes.align.unwrap_or(promised));
+        Body::Data(data)
+    }
+}
+
+/// The module of `pending` and all that they lead to, in the order of the source.
+pub fn gather(mut pending: Vec<Sym>, mut symbol_of: impl FnMut(Sym) -> Symbol) -> Module {
+    let (mut found, mut seen) = (BTreeMap::new(), FxHashSet::from_iter(pending.iter().copied()));
+    while let Some(sym) = pending.pop() {
+        let symbol = symbol_of(sym);
+        symbol.for_each_reference(|next| pending.extend(seen.insert(next).then_some(next)));
+        found.insert(sym, symbol);
+    }
+    // An `asm` label or a builtin can give one symbol several declarations.
+    let (mut module, mut places, mut external) = (Module::default(), FxHashMap::default(), FxHashMap::default());
+    for (sym, symbol) in found {
+        let next = Sym(module.symbols.len() as u32);
+        let place = if symbol.linkage == Linkage::Internal {
+            next
+        } else {
+            *external.entry(symbol.name.clone()).or_insert(next)
+        };
+        places.insert(sym, place);
+        if place == next {
+            module.symbols.push(symbol);
+        } else if symbol.is_defined() || (!module.symbols[place].is_defined() && symbol.linkage != Linkage::Weak) {
+            module.symbols[place] = symbol;
+        }
+    }
+    for (sym, symbol) in module.symbols.iter_mut() {
+        symbol.map_references(|sym| places[&sym]);
+        if symbol.linkage == Linkage::Internal && external.contains_key(&symbol.name) {
+            symbol.name += &format!(".static.{}", sym.0);
+        }
+    }
+    module
+}

@@ -1,0 +1,178 @@
+//! Statements.
+
+use svc_ir::{Block, Case, Edge, Exit, Intrinsic, Op, Operand, Ty, Width};
+
+use super::place::{Address, Place};
+use super::{Class, Lowerer};
+use crate::hir::{Asm, Expr, ExprKind, Guard, Label, Local, Loop, Stmt, StmtKind, Switch};
+
+impl<'a> Lowerer<'a, '_> {
+    pub(super) fn statements(&mut self, statements: &[Stmt<'a>]) {
+        for statement in statements {
+            self.move_to(statement.pos);
+            match statement.kind {
+                StmtKind::Expr(expr) => self.effect(expr),
+                StmtKind::Allocate(local, size) => self.allocate(local, size),
+                StmtKind::If(arms, otherwise) => self.if_statement(arms, otherwise),
+                StmtKind::Loop(iteration) => self.iteration(iteration),
+                StmtKind::Switch(switch) => self.switch(switch),
+                StmtKind::Label(label) => {
+                    let block = self.block_of(label);
+                    self.fall_into(block);
+                }
+                StmtKind::Goto(label, guard) => {
+                    let frame = &self.source.frame;
+                    self.leave_guards(guard, frame.common_guard(guard, frame.labels[label].guard));
+                    let block = self.block_of(label);
+                    self.end(Exit::jump(block));
+                }
+                StmtKind::Return(value, guard) => self.return_statement(value, guard),
+                StmtKind::ComputedGoto(target) => self.computed_goto(target),
+                StmtKind::Asm(asm) => self.asm(asm),
+            }
+        }
+    }
+
+    fn block_of(&mut self, label: Label) -> Block {
+        *self.labels[label].get_or_insert_with(|| {
+            let name = self.source.frame.labels[label].name.map(|name| self.cx.names.text(name).into());
+            self.func.blocks.push(svc_ir::BlockData { name, ..Default::default() })
+        })
+    }
+
+    fn leave_guards(&mut self, inner: Option<Guard>, outer: Option<Guard>) {
+        let frame = &self.source.frame;
+        frame
+            .guards_between(inner, outer)
+            .filter_map(|guard| frame.guards[guard].on_exit)
+            .for_each(|exit| self.effect(&exit));
+    }
+
+    fn allocate(&mut self, local: Local, size: &Expr<'a>) {
+        let operands = [self.value(size), Operand::I64(self.alignment_of(local).into())];
+        let memory = self.intrinsic(Intrinsic::Alloca, &operands);
+        if let Place::Memory(Address { base: Operand::Temp(pointer), .. }) = self.home(local) {
+            self.assign(pointer, memory);
+        }
+    }
+
+    fn if_statement(&mut self, arms: &[(Expr<'a>, &[Stmt<'a>])], otherwise: &[Stmt<'a>]) {
+        let end = self.func.new_block();
+        for (test, body) in arms {
+            let (yes, no) = (self.func.new_block(), self.func.new_block());
+            self.move_to(test.pos);
+            self.branch(test, yes, no, yes);
+            self.statements(body);
+            self.end_before(Exit::jump(end), no);
+        }
+        self.statements(otherwise);
+        self.fall_into(end);
+    }
+
+    fn iteration(&mut self, iteration: &Loop<'a>) {
+        let [head, body, end] = [(); 3].map(|()| self.func.new_block());
+        self.fall_into(head);
+        if let Some(test) = iteration.condition.filter(|_| iteration.tests_first) {
+            self.branch(&test, body, end, body);
+        }
+        self.statements(iteration.body);
+        match iteration.condition.filter(|_| !iteration.tests_first) {
+            Some(test) => {
+                self.move_to(test.pos);
+                self.branch(&test, head, end, end);
+            }
+            None => self.end_before(Exit::jump(head), end),
+        }
+    }
+
+    fn switch(&mut self, switch: &Switch<'a>) {
+        let value = self.value(&switch.value);
+        let (ty, mut edges) = (self.func.ty(value), vec![Edge::from(self.block_of(switch.default))]);
+        let mut cases = Vec::with_capacity(switch.cases.len());
+        for (case, edge) in switch.cases.iter().zip(1..) {
+            edges.push(self.block_of(case.label).into());
+            // Quadruples read the values as signed, so a range of unsigned ones may wrap around.
+            let [low, high] =
+                [case.low, case.high].map(|value| if ty == Ty::I32 { (value as i32).into() } else { value as i64 });
+            if low <= high {
+                cases.push(Case { low, high, edge });
+            } else {
+                let most = i64::MAX >> (64 - ty.bits());
+                cases.extend([Case { low, high: most, edge }, Case { low: !most, high, edge }]);
+            }
+        }
+        cases.sort_unstable_by_key(|case| case.low);
+        let switch = svc_ir::Switch { value, cases, edges };
+        self.end(
+            value
+                .as_int()
+                .map(|value| switch.edges[switch.edge_for(value)].to)
+                .map_or(Exit::Switch(switch), Exit::jump),
+        );
+    }
+
+    fn return_statement(&mut self, value: Option<&Expr<'a>>, guard: Option<Guard>) {
+        let (ty, frame) = (self.source.result, &self.source.frame);
+        let has_exits = frame.guards_between(guard, None).any(|guard| frame.guards[guard].on_exit.is_some());
+        let result = match (value, self.class(ty)) {
+            (None, _) => self.default_result(),
+            (Some(value), Class::Void) => {
+                self.effect(value);
+                None
+            }
+            (Some(value), class) => {
+                let value = self.value(value);
+                Some(if has_exits && class.scalar().is_none() { self.snapshot(value, ty) } else { value })
+            }
+        };
+        self.leave_guards(guard, None);
+        self.end(Exit::Return(result));
+    }
+
+    fn computed_goto(&mut self, target: &Expr<'a>) {
+        let value = self.value(target);
+        let (block, temp) =
+            *self.dispatch.get_or_insert_with(|| (self.func.new_block(), self.func.temps.push(Ty::I64)));
+        self.assign(temp, value);
+        self.end(Exit::jump(block));
+    }
+
+    pub(super) fn finish_dispatch(&mut self) {
+        let Some((block, temp)) = self.dispatch else { return };
+        let (labels, nowhere) = (&self.source.frame.addressed_labels, self.func.new_block());
+        let edges =
+            [nowhere].into_iter().chain(labels.iter().map(|&label| self.block_of(label))).map(Edge::from).collect();
+        let cases = (1..=labels.len() as u32).map(|edge| Case { low: edge.into(), high: edge.into(), edge }).collect();
+        self.fall_into(block);
+        self.end_before(Exit::Switch(svc_ir::Switch { value: temp.into(), cases, edges }), nowhere);
+    }
+
+    /// An output that lives in a temporary goes through a slot.
+    fn asm(&mut self, asm: &Asm<'a>) {
+        let (mut operands, mut outputs) = (Vec::new(), Vec::new());
+        for operand in asm.operands {
+            let (expr, ty) = (&operand.value, operand.value.ty.unqualified());
+            let value = match operand.is_indirect.then(|| self.place(expr)) {
+                None => self.value(expr),
+                Some(Place::Memory(address) | Place::BitField(address, _)) => self.operand_of(address),
+                Some(place @ Place::Temp(temp)) => {
+                    let slot = self.snapshot(temp.into(), ty);
+                    outputs.push((place, slot, ty));
+                    slot
+                }
+            };
+            if let (ExprKind::Local(local), true) = (expr.kind, operand.is_indirect) {
+                self.note_write(local);
+            }
+            let (width, indirect) = (self.width_of(ty), operand.is_indirect || self.class(ty).scalar().is_none());
+            let constraint = operand.constraint.to_owned();
+            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width: width.unwrap_or(Width::I64) });
+        }
+        let clobbers = asm.clobbers.iter().map(|&clobber| clobber.to_owned()).collect();
+        self.push(None, Op::Asm(Box::new(svc_ir::Asm { template: asm.template.to_owned(), operands, clobbers })));
+        for (place, slot, ty) in outputs {
+            let value = self.load(Place::Memory(slot.into()), ty);
+            self.store(place, ty, value);
+        }
+    }
+}
