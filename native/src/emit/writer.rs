@@ -141,7 +141,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             match datum {
                 Datum::Word(bits) => add_line!(self.out, "\t.quad {bits:#x}"),
                 Datum::Table(entries) => {
-                    entries.into_iter().for_each(|entry| self.put(".quad %0", &[entrance(entry).word()]))
+                    entries.into_iter().for_each(|entry| self.put(".quad %c0", &[entrance(entry).word()]))
                 }
             }
         }
