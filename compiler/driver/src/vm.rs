@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 use svc_bytecode::ENTRY_POINT;
 use svc_ir::{Arch, Body, Linkage, Linker, Module, Sym, Symbol};
-use svc_stack::INITIALIZER;
+use svc_stack::{HostFunction, INITIALIZER};
 
 use crate::link::Linked;
 use crate::{Build, Error, Input, Result, Settings, Source, lock, on_compiler_threads};
@@ -42,7 +42,7 @@ impl Build {
 
     /// Compiles a module that may lack definitions: the functions that it calls become imports, and the rest null.
     pub fn compile_open(&self, mut module: Module, exports: &[String]) -> Result<svc_bytecode::Module> {
-        let imports = svc_stack::unknown_callees(&module, svc_libc::host_signature);
+        let imports = svc_stack::unknown_callees(&module, host_function);
         for symbol in
             module.symbols.values_mut().filter(|symbol| matches!(symbol.body, Body::ExternFunc | Body::ExternData))
         {
@@ -100,12 +100,7 @@ impl Build {
     }
 
     pub(crate) fn vm_options<'a>(&self, exports: &'a [String], imports: &'a [String]) -> svc_stack::Options<'a> {
-        svc_stack::Options {
-            exports,
-            imports,
-            host_signature: svc_libc::host_signature,
-            check_allocation: self.settings.check,
-        }
+        svc_stack::Options { exports, imports, host_function, check_allocation: self.settings.check }
     }
 
     fn compile_for_vm(&self, module: Module, exports: &[String], imports: &[String]) -> Result<svc_bytecode::Module> {
@@ -116,6 +111,10 @@ impl Build {
         }
         Ok(compiled)
     }
+}
+
+fn host_function(name: &str) -> Option<HostFunction> {
+    Some(HostFunction { signature: svc_libc::host_signature(name)?, is_variadic: svc_libc::is_variadic(name) })
 }
 
 /// The undefined symbols that the running program could reach.

@@ -40,10 +40,17 @@ pub struct Options<'a> {
     pub exports: &'a [String],
     /// Functions that the embedding host supplies. Each gets the signature with which it is called.
     pub imports: &'a [String],
-    /// The signatures of the C library's host functions.
-    pub host_signature: fn(&str) -> Option<&'static Signature>,
+    /// The C library's host functions.
+    pub host_function: fn(&str) -> Option<HostFunction>,
     /// Whether to run the register allocator's independent checker.
     pub check_allocation: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct HostFunction {
+    pub signature: &'static Signature,
+    /// Its last parameter then points to the variadic arguments.
+    pub is_variadic: bool,
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -8,7 +8,7 @@ use svc_ir::{Body, Content, Data, Linkage, Module, Operand, Sym, Symbol, Table};
 
 use crate::builtin::Builtin;
 use crate::legalize::Callee;
-use crate::{Error, Options, UndefinedSymbol};
+use crate::{Error, HostFunction, Options, UndefinedSymbol};
 
 /// Larger objects go last, so that the many small ones get short addresses.
 const SMALL_OBJECT: u64 = 1024;
@@ -95,21 +95,21 @@ impl Symbols {
         let first_calls = if options.imports.is_empty() { FxHashMap::default() } else { first_calls(module) };
         for (sym, symbol) in module.symbols.iter().filter(|(_, symbol)| !symbol.is_defined()) {
             let name = &symbol.name;
-            let signature = if matches!(symbol.body, Body::ExternData) {
+            let imported = if matches!(symbol.body, Body::ExternData) {
                 None
             } else if options.imports.contains(name) {
                 let called_as = first_calls.get(&sym).ok_or_else(|| Error::UncalledImport(name.clone()))?;
-                Some(Callee::defined(called_as).signature)
+                Some(Callee::defined(called_as))
             } else if let Some(builtin) = Builtin::named(name) {
                 self.builtins.push(builtin);
                 builtins.push((sym, Callee::builtin(builtin)));
                 None
             } else {
-                (options.host_signature)(name).cloned()
+                (options.host_function)(name).map(Callee::host)
             };
-            if let Some(signature) = signature {
-                self.imports.push(Import { name: name.clone(), signature: signature.clone() });
-                functions.push((sym, Callee::host(signature)));
+            if let Some(callee) = imported {
+                self.imports.push(Import { name: name.clone(), signature: callee.signature.clone() });
+                functions.push((sym, callee));
             }
         }
         let defined = module.funcs().filter(|&(sym, _)| module.symbols[sym].is_defined());
@@ -176,14 +176,11 @@ impl Symbols {
 }
 
 /// The names of the functions that a module calls, and that neither it, the target nor the C library's host supplies.
-pub fn unknown_callees(
-    module: &Module,
-    host_signature: fn(&str) -> Option<&'static bytecode::Signature>,
-) -> Vec<String> {
+pub fn unknown_callees(module: &Module, host_function: fn(&str) -> Option<HostFunction>) -> Vec<String> {
     let called = first_calls(module);
     let undefined = module.symbols.iter().filter(|(sym, symbol)| called.contains_key(sym) && !symbol.is_defined());
     let names = undefined.map(|(_, symbol)| symbol.name.clone());
-    names.filter(|name| Builtin::named(name).is_none() && host_signature(name).is_none()).collect()
+    names.filter(|name| Builtin::named(name).is_none() && host_function(name).is_none()).collect()
 }
 
 /// The signature of the first direct call of each function.

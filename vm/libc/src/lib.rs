@@ -41,7 +41,7 @@ mod table;
 pub use guest::Fault;
 pub use sources::{Source, c_symbols, header, header_names, source_of};
 pub use state::Libc;
-pub use table::{host_signature, imports};
+pub use table::{host_signature, imports, is_variadic};
 
 /// The export at which a program starts. It ends with [`svm::Error::Exit`].
 pub const ENTRY_POINT: &str = "_start";

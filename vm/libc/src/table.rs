@@ -52,6 +52,12 @@ pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
     table().0.get(symbol).map(|(signature, _)| signature)
 }
 
+/// Whether a host function is variadic, so that its last parameter points to the rest. Each of those is its own
+/// `v` form.
+pub fn is_variadic(symbol: &str) -> bool {
+    host_signature(&alloc::format!("v{symbol}")).is_some()
+}
+
 /// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add its
 /// own functions to them, or replace some.
 pub fn imports<T: AsMut<Libc>>() -> Imports<T> {

@@ -6,6 +6,7 @@ use svc_bytecode::{self as bytecode, Type};
 use svc_ir::{Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, SlotData, Temp, Ty, VaArg, Width};
 
 use super::Legalizer;
+use crate::HostFunction;
 use crate::builtin::Builtin;
 
 /// The bytes that each variadic argument takes.
@@ -26,8 +27,6 @@ pub(crate) enum CalleeKind {
         result: Option<(u64, u32)>,
         named: Option<u32>,
     },
-    /// Only its scalar signature is known, so the call's prototype says what is variadic.
-    Host,
     Builtin(Builtin),
 }
 
@@ -42,8 +41,9 @@ impl Callee {
         Callee { signature: bytecode::Signature { params, result }, kind }
     }
 
-    pub fn host(signature: bytecode::Signature) -> Callee {
-        Callee { signature, kind: CalleeKind::Host }
+    pub fn host(HostFunction { signature, is_variadic }: HostFunction) -> Callee {
+        let named = is_variadic.then(|| signature.params.len() as u32 - 1);
+        Callee { signature: signature.clone(), kind: CalleeKind::Defined { result: None, named } }
     }
 
     pub fn builtin(builtin: Builtin) -> Callee {
@@ -151,7 +151,6 @@ impl Legalizer<'_> {
         let own_result = call.signature.result.as_ref().and_then(Passed::layout).map(extent);
         let (result, named) = match callee.kind {
             CalleeKind::Defined { result, named } => (result, named),
-            CalleeKind::Host => (own_result, call.signature.named),
             CalleeKind::Builtin(_) => (None, None),
         };
         let mut used = 0;

@@ -147,7 +147,13 @@ impl<'a> Selector<'a> {
         };
         let draft = self.draft(start, effects, quad.loc);
         match dest {
-            Some(dest) if effects.is_call && !effects.returns_twice && self.trees.is_pushed_once(dest) => {
+            // No local but a slot survives it, so its result is assigned by a statement of its own.
+            Some(dest) if effects.returns_twice => {
+                self.finish(draft, End::Nothing, None);
+                let nothing = self.draft(self.out.pieces.len(), Effects::NONE, quad.loc);
+                self.assign(nothing, dest);
+            }
+            Some(dest) if effects.is_call && self.trees.is_pushed_once(dest) => {
                 self.last_call = Some((draft, dest));
             }
             Some(dest) => self.assign(draft, dest),
