@@ -55,6 +55,8 @@ enum Engine {
     /// The fast interpreter
     #[default]
     Interp,
+    /// Machine code, compiled as each function is first called (x86-64 only)
+    Jit,
     /// The plain interpreter that defines the bytecode's meaning
     Reference,
 }
@@ -96,6 +98,7 @@ impl RunOptions {
         let engine = match self.engine {
             _ if self.trace || self.profile.is_some() => EngineKind::Reference,
             Engine::Interp => EngineKind::Interpreter,
+            Engine::Jit => EngineKind::Jit,
             Engine::Reference => EngineKind::Reference,
         };
         let options = Options::default().engine(engine).max_memory(self.memory).stack_size(self.stack);

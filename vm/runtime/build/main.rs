@@ -13,7 +13,7 @@ use std::{env, fs, io, path::Path};
 const CATALOGUE: &str = "src/engine/threaded/catalogue.txt";
 
 fn main() -> io::Result<()> {
-    println!("cargo::rustc-check-cfg=cfg(threaded, unpinned)");
+    println!("cargo::rustc-check-cfg=cfg(threaded, unpinned, jit)");
     println!("cargo::rerun-if-changed={CATALOGUE}");
     println!("cargo::rerun-if-env-changed=SVM_DISPATCH");
     println!("cargo::rerun-if-env-changed=SVM_PINNING");
@@ -30,6 +30,9 @@ fn main() -> io::Result<()> {
     }
     if setting("SVM_PINNING") == "off" {
         println!("cargo::rustc-cfg=unpinned");
+    }
+    if env::var_os("CARGO_FEATURE_JIT").is_some() && setting("CARGO_CFG_TARGET_ARCH") == "x86_64" {
+        println!("cargo::rustc-cfg=jit");
     }
     let text = fs::read_to_string(CATALOGUE)?;
     let wanted = if optimized { &text } else { text.split(catalogue::OPTIMIZED_ONLY).next().unwrap_or_default() };

@@ -209,6 +209,13 @@ impl<T> Instance<T> {
         self.engine.observe(Box::new(observer)).ok_or(Error::Unsupported("only the reference engine can be observed"))
     }
 
+    /// Translates every function now, so that no call has to wait for that. Other instances of the module
+    /// that use the same engine share the result.
+    pub fn translate_all(&mut self) -> Result<(), Error> {
+        let functions = (0..self.function_count()).map(|number| self.machine.functions.get(number));
+        functions.filter(|function| function.proc().is_some()).try_for_each(|function| self.engine.prepare(function))
+    }
+
     /// The number of functions so far: the `first_function` that the next module to [`link`](Self::link) needs.
     pub fn function_count(&self) -> u32 {
         self.machine.functions.count()

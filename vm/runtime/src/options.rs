@@ -7,6 +7,9 @@ pub enum EngineKind {
     /// The fast, portable interpreter.
     #[default]
     Interpreter,
+    /// Compiles each function to machine code when it is first called. It needs the `jit` feature and an
+    /// x86-64 host; see [`HAS_JIT`](crate::HAS_JIT).
+    Jit,
     /// A slow, plain interpreter of the stack code, which can be [observed](crate::Instance::observe).
     Reference,
 }

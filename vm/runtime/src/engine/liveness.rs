@@ -7,7 +7,7 @@
 
 use super::body::Body;
 use alloc::{vec, vec::Vec};
-use svc_bytecode::{Instr, Label};
+use svc_bytecode::Instr;
 
 const MAX_PASSES: usize = 12;
 const MAX_WORDS_PER_PASS: usize = 1 << 21;
@@ -56,9 +56,17 @@ impl<'a> Liveness<'a> {
         LocalSet(live)
     }
 
-    /// The locals that are live at a label, unless every local counts as live.
-    pub fn at_label(&self, label: Label) -> Option<&[u64]> {
-        Some(&self.at_labels.as_ref()?[label.0 as usize * self.words..][..self.words])
+    /// Whether some locals may count as dead.
+    #[cfg(jit)]
+    pub fn is_exact(&self) -> bool {
+        self.at_labels.is_some()
+    }
+
+    #[cfg(jit)]
+    pub fn is_live_at(&self, label: svc_bytecode::Label, local: usize) -> bool {
+        self.at_labels
+            .as_ref()
+            .is_none_or(|sets| sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0)
     }
 
     fn solve(&self) -> Option<Vec<u64>> {

@@ -4,6 +4,8 @@
 mod body;
 mod fast;
 mod fuel;
+#[cfg(jit)]
+mod jit;
 mod liveness;
 mod lower;
 mod reference;
@@ -13,7 +15,7 @@ pub(crate) use body::Body;
 pub(crate) use fast::CodeTables;
 pub use reference::Step;
 
-use crate::functions::Functions;
+use crate::functions::{Function, Functions};
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{EngineKind, Error, LeafCall, TrapKind};
@@ -25,6 +27,14 @@ pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
 pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
     Ok(match kind {
         EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::default()),
+        #[cfg(jit)]
+        EngineKind::Jit => jit::Jit::prepare().map(|()| Box::new(fast::Fast::<jit::Jit>::default()))?,
+        #[cfg(not(jit))]
+        EngineKind::Jit if cfg!(feature = "jit") => {
+            return Err(Error::Unsupported("the JIT runs only on x86-64 hosts"));
+        }
+        #[cfg(not(jit))]
+        EngineKind::Jit => return Err(Error::Unsupported("this svm was built without its `jit` feature")),
         EngineKind::Reference => Box::new(reference::Reference::default()),
     })
 }
@@ -33,6 +43,11 @@ pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
 pub(crate) trait Engine: Send {
     /// Learns that the pointer with this slot, the next new one or an old one, now leads to `function`.
     fn bind(&mut self, _functions: &Functions, _slot: u32, _function: u32) {}
+
+    /// Translates a proc ahead of its first call.
+    fn prepare(&mut self, _function: Function<'_>) -> Result<(), Error> {
+        Ok(())
+    }
 
     /// Begins an activation, even if it fails, with a call that has been charged for and not yet run.
     fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error>;

@@ -5,7 +5,7 @@ use svm::{Caller, EngineKind, Error, FunctionPointer, Imports, Instance, Module,
 use xxhash_rust::xxh64::xxh64;
 
 pub fn fast_engines() -> impl Iterator<Item = EngineKind> {
-    [EngineKind::Interpreter].into_iter()
+    [EngineKind::Interpreter].into_iter().chain(svm::HAS_JIT.then_some(EngineKind::Jit))
 }
 
 pub struct Limits {

@@ -63,9 +63,11 @@ pub struct Site {
 /// What a backend translates.
 pub struct Procedure<'a> {
     pub module: &'a Module,
+    #[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT needs it"))]
     pub number: u32,
     pub routines: &'a [Routine],
     pub body: &'a Body,
+    #[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT needs it"))]
     pub liveness: &'a Liveness<'a>,
     pub layout: Layout,
     pub lowered: Lowered,
@@ -149,8 +151,8 @@ impl Code {
         sites[sites.partition_point(|site| self.base + (site.offset as usize) < address)]
     }
 
-    pub fn site_of(&self, sites: &[Site], instr: u32) -> Option<(usize, Site)> {
+    pub fn address_of(&self, sites: &[Site], instr: u32) -> Option<usize> {
         let site = sites[sites.binary_search_by_key(&instr, |site| site.instr).ok()?];
-        Some((self.base + site.offset as usize, site))
+        Some(self.base + site.offset as usize)
     }
 }

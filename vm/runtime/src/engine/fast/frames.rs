@@ -170,13 +170,12 @@ impl<B: Backend> Fast<B> {
                 self.words[self.now.frame + slot as usize] = word;
             }
             let code = code_of::<B>(function)?;
-            if let Some((address, site)) = code.site_of(&code.labels, instr) {
+            if let Some(address) = code.address_of(&code.labels, instr) {
                 self.now.state = State::AtLabel(address);
-                machine.fuel += i64::from(site.unpaid);
                 return Ok(());
             }
             (distance, return_address) =
-                (shape.stride, code.site_of(&code.calls, instr).expect("checked to be a call").0);
+                (shape.stride, code.address_of(&code.calls, instr).expect("checked to be a call"));
         }
         self.wait_at(distance, return_address);
         Ok(())

@@ -12,7 +12,7 @@ pub mod layout;
 pub use code::CodeTables;
 
 use super::{Engine, Exit, Frame, Leaves, Site};
-use crate::functions::Functions;
+use crate::functions::{Function, Functions};
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{Error, Memory, TrapKind};
@@ -168,7 +168,12 @@ impl<B: Backend> Fast<B> {
                 }
                 (code_of::<B>(function)?.start, 0)
             }
-            State::AtLabel(label) => (self.code(outside.machine).reload.unwrap_or(label), label as u64),
+            State::AtLabel(label) => {
+                let code = self.code(outside.machine);
+                let (address, site) = (code.reload.unwrap_or(label), code.site_at(&code.labels, label));
+                outside.machine.fuel += i64::from(site.unpaid);
+                (address, label as u64)
+            }
             State::Waiting => (B::stubs().deliver, value),
             State::Idle | State::AtCall(_) | State::AtFault(_) => unreachable!("the activation is over"),
         };
@@ -277,6 +282,10 @@ impl<B: Backend> Engine for Fast<B> {
         }
     }
 
+    fn prepare(&mut self, function: Function<'_>) -> Result<(), Error> {
+        code_of::<B>(function).map(drop)
+    }
+
     fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
         self.begin_activation(machine)?;
         self.push_call(machine, frames::BASE_WORDS, function, B::stubs().finish, arguments)?;
@@ -314,7 +323,7 @@ impl<B: Backend> Engine for Fast<B> {
             .then(|| self.code_at(machine, frame))?;
         let &(_, cost) = &code.setjmps[code.setjmps.binary_search_by_key(&point.instr, |&(instr, _)| instr).ok()?];
         (self.words[frame + code.shape.serial? as usize] == point.serial).then_some(())?;
-        let (address, _) = code.site_of(&code.calls, point.instr)?;
+        let address = code.address_of(&code.calls, point.instr)?;
         (self.now.frame, self.now.depth) = (frame, point.depth);
         self.wait_at(code.shape.stride, address);
         machine.fuel -= i64::from(cost);

@@ -24,6 +24,7 @@ pub struct Lowered {
 
 #[derive(Clone, Copy)]
 pub struct Temp {
+    #[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT needs it"))]
     pub ty: Type,
     /// The indices of the operation that writes it, and of the last one that reads or writes it.
     pub definition: u32,

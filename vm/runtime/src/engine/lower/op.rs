@@ -35,7 +35,7 @@ pub struct Op {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Kind {
-    Label(Label),
+    Label(#[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT needs it"))] Label),
     Copy(Type),
     Binary(BinaryOp, Type),
     Unary(UnaryOp, Type),

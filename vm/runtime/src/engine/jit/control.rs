@@ -1,0 +1,233 @@
+//! Labels, jumps, calls and returns, and the fuel that they cost.
+//!
+//! The fuel register may differ from the true balance by an amount that is known at each point. The first
+//! jump to a label decides that amount there, so only the others need an instruction. At checkpoints it is zero.
+
+use super::compiler::{Compiler, Detour};
+use super::locals::{RegSet, Value};
+use super::stubs::close_call;
+use super::x64::opcode::{CALL, JUMP, LEA, LOAD, STORE};
+use super::x64::{Alu, Cc, Patch, RAX, RCX, RDX, Shift, at, indexed};
+use super::{FRAME, FUEL, context_at, field, slot};
+use crate::engine::fast::code::{Procedure, Routine, Site};
+use crate::engine::fast::context::{Context, Stop, TableEntry};
+use crate::engine::fast::layout::{LINK, link};
+use crate::engine::lower::{Callee, Edge, Kind, Op, Operand, Test};
+use alloc::vec::Vec;
+use core::mem::offset_of;
+use svc_bytecode::{FUNCTION_POINTER_BASE, Instr, Label};
+
+#[derive(Default)]
+pub struct Target {
+    is_loop_head: bool,
+    is_in_table: bool,
+    /// What the jumps so far agree on: the unpaid fuel, and the locals whose slots are current.
+    expected: Option<(i32, RegSet)>,
+    jumps: Vec<Patch>,
+    /// Once it is placed.
+    pub site: Option<Site>,
+    back_entry: Option<BackEntry>,
+}
+
+/// The code before a loop's head that jumps backwards go through, which charges fuel and checks it.
+#[derive(Clone, Copy)]
+struct BackEntry {
+    offset: usize,
+    charge_word: Patch,
+    /// The first jump back decides it.
+    charge: Option<i32>,
+}
+
+#[derive(Default)]
+pub struct Table {
+    /// Where its address is loaded.
+    users: Vec<Patch>,
+    length: i32,
+}
+
+impl Target {
+    pub fn all(procedure: &Procedure<'_>) -> Vec<Target> {
+        let body = procedure.body;
+        let mut targets: Vec<_> = (0..body.label_count()).map(|_| Target::default()).collect();
+        for op in &procedure.lowered.ops {
+            if let Kind::Jump(Edge { to, .. }) | Kind::Branch(_, Edge { to, .. }) = op.kind {
+                targets[to.0 as usize].is_loop_head |= body.position_of(to) < op.instr as usize;
+            }
+        }
+        let tables = body.code.iter().filter(|instr| matches!(instr, Instr::Xjp(_)));
+        tables.flat_map(|xjp| xjp.targets()).for_each(|label| targets[label.0 as usize].is_in_table = true);
+        targets
+    }
+}
+
+impl Compiler<'_> {
+    /// Changes the fuel register so that this much is unpaid. It leaves the flags alone.
+    fn leave_unpaid(&mut self, unpaid: i32) {
+        if self.unpaid != unpaid {
+            self.asm.op(LEA, true, FUEL, at(FUEL, unpaid - self.unpaid));
+            self.unpaid = unpaid;
+        }
+    }
+
+    /// Makes the state what a label that lies ahead expects, after a jump of this cost.
+    fn conform(&mut self, label: Label, cost: i32) {
+        self.restore(self.pinned.live_at(label));
+        let target = &mut self.targets[label.0 as usize];
+        let first = if target.is_loop_head || target.is_in_table {
+            (0, !self.pinned.written)
+        } else {
+            (self.unpaid + cost, !0)
+        };
+        let (unpaid, in_frame) = target.expected.unwrap_or(first);
+        target.expected = Some((unpaid, in_frame & self.in_frame));
+        self.leave_unpaid(unpaid - cost);
+    }
+
+    pub(super) fn label(&mut self, op: &Op, label: Label) {
+        if self.reachable {
+            self.conform(label, 0);
+        }
+        let target = &mut self.targets[label.0 as usize];
+        let (unpaid, in_frame) = target.expected.unwrap_or((0, 0));
+        let mut jumps = core::mem::take(&mut target.jumps);
+        if target.is_loop_head {
+            jumps.extend(self.reachable.then(|| self.asm.jump(None)));
+            self.asm.align(16);
+            let (offset, charge_word) = (self.asm.here(), self.asm.alu_patchable(Alu::Sub, true, FUEL, 0));
+            target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
+            let out_of_fuel = self.asm.jump(Cc::SIGN);
+            self.detours.push((out_of_fuel, Detour::Pause(Some(self.asm.here()))));
+        }
+        jumps.into_iter().for_each(|jump| self.asm.aim_here(jump));
+        (self.unpaid, self.in_register, self.in_frame) = (unpaid, self.pinned.live_at(label), in_frame);
+        (self.reachable, self.checked) = (true, Default::default());
+        self.targets[label.0 as usize].site = Some(self.site(op));
+    }
+
+    pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
+        let back_entry = self.targets[to.0 as usize].back_entry.as_mut().map(|entry| {
+            let charge = *entry.charge.get_or_insert(self.unpaid + cost);
+            self.asm.set_word(entry.charge_word, charge);
+            (entry.offset, charge)
+        });
+        match back_entry {
+            Some((_, charge)) => {
+                self.restore(self.pinned.live_at(to));
+                self.leave_unpaid(charge - cost);
+            }
+            None => self.conform(to, cost),
+        }
+        let condition = test.map(|(test, a, b)| self.test(test, a, b));
+        match back_entry {
+            Some((offset, _)) => self.asm.jump_to(condition, offset),
+            None => self.targets[to.0 as usize].jumps.push(self.asm.jump(condition)),
+        }
+        self.reachable &= test.is_some();
+    }
+
+    /// A table holds the address of each target, and then the cost of each.
+    pub(super) fn switch(&mut self, op: &Op, addend: i32, index: Value) {
+        let index = self.in_a_register(index, RAX);
+        self.asm.op(LEA, false, RAX, at(index, addend));
+        self.restore(self.pinned.live_after(op.instr));
+        self.leave_unpaid(-op.unpaid);
+        let count = || self.procedure.body.code[op.instr as usize].targets().count() as i32;
+        let table = self.tables.entry(op.instr).or_insert_with(|| Table { users: Vec::new(), length: count() });
+        self.asm.load_constant(RCX, table.length as u64 - 1);
+        self.asm.alu(Alu::Cmp, false, RAX, RCX);
+        self.asm.move_if(Cc::ABOVE, RAX, RCX);
+        table.users.push(self.asm.load_address(RCX));
+        self.asm.alu(Alu::Sub, true, FUEL, indexed(RCX, RAX, 3, 8 * table.length));
+        self.asm.load(RCX, indexed(RCX, RAX, 3, 0));
+        self.detour_if(Cc::SIGN, Detour::Pause(None));
+        self.asm.unary(JUMP, false, RCX);
+        self.reachable = false;
+    }
+
+    /// Gives the place of each address in the tables, and the offset that it is to be of.
+    pub(super) fn place_tables(&mut self) -> Vec<(usize, usize)> {
+        let (body, mut addresses) = (self.procedure.body, Vec::new());
+        for (xjp, table) in core::mem::take(&mut self.tables) {
+            self.asm.align(8);
+            table.users.into_iter().for_each(|user| self.asm.aim_here(user));
+            let targets = || body.code[xjp as usize].targets();
+            for label in targets() {
+                let site = self.targets[label.0 as usize].site.expect("rule V6: it was placed");
+                addresses.push((self.asm.here(), site.offset as usize));
+                self.asm.bytes.extend([0; 8]);
+            }
+            let costs = targets().map(|label| i64::from(body.costs.of_jump(xjp as usize, body.position_of(label))));
+            self.asm.bytes.extend(costs.flat_map(i64::to_le_bytes));
+        }
+        addresses
+    }
+
+    pub(super) fn call(&mut self, op: &Op, callee: Callee, pointer: Value) {
+        let stride = self.procedure.layout.shape.stride;
+        let (frame_bytes, link_slot) = (8 * stride as i32, slot(stride + LINK as u32));
+        self.save(self.pinned.live_after(op.instr));
+        self.leave_unpaid(0);
+        match callee {
+            Callee::Direct(function) => {
+                let routine = &self.procedure.routines[function as usize];
+                self.asm.load_constant(RCX, link(routine.function, stride));
+                self.asm.store(link_slot, RCX);
+                self.asm.alu_immediate(Alu::Add, true, FRAME, frame_bytes);
+                if routine.function == self.procedure.number {
+                    self.asm.call_to(self.entry);
+                } else {
+                    self.asm.load_constant(RAX, &raw const routine.entry as u64);
+                    self.asm.unary(CALL, false, at(RAX, 0));
+                }
+            }
+            Callee::Indirect(signature) => self.call_indirect(signature, pointer),
+            Callee::Setjmp | Callee::Longjmp => {
+                let return_address = self.asm.load_address(RCX);
+                self.stop(if matches!(callee, Callee::Setjmp) { Stop::Setjmp } else { Stop::Longjmp });
+                self.asm.aim_here(return_address);
+                self.checked = Default::default();
+            }
+        }
+        self.calls.push(self.site(op));
+        self.asm.alu_immediate(Alu::Sub, true, FRAME, frame_bytes);
+        self.in_register = 0;
+        if op.dest != Operand::None {
+            self.copy(op, Value::At(RAX.into()));
+        }
+    }
+
+    fn call_indirect(&mut self, signature: u32, pointer: Value) {
+        let stride = self.procedure.layout.shape.stride;
+        self.load(RAX, pointer);
+        let asm = &mut self.asm;
+        asm.load_constant(RCX, FUNCTION_POINTER_BASE.wrapping_neg());
+        asm.alu(Alu::Add, true, RCX, RAX);
+        asm.alu(Alu::Cmp, true, RCX, field!(table_length));
+        let outside_table = asm.jump(!Cc::BELOW);
+        asm.shift(Shift::Shl, true, RCX, Some(size_of::<TableEntry>().ilog2() as u8));
+        asm.alu(Alu::Add, true, RCX, field!(table));
+        asm.load_constant(RDX, self.procedure.call_key(signature));
+        asm.alu(Alu::Cmp, true, RDX, at(RCX, offset_of!(TableEntry, signature_key) as i32));
+        let other_signature = asm.jump(!Cc::EQUAL);
+        asm.load(RAX, at(RCX, offset_of!(TableEntry, routine) as i32));
+        asm.alu_immediate(Alu::Add, true, FRAME, 8 * stride as i32);
+        asm.op(LOAD, false, RCX, at(RAX, offset_of!(Routine, function) as i32));
+        asm.store_constant(4, slot(LINK as u32), 8 * stride as i32);
+        asm.op(STORE, false, RCX, at(FRAME, 8 * LINK as i32 + 4));
+        asm.unary(CALL, false, at(RAX, offset_of!(Routine, entry) as i32));
+        let detour = |patch| (patch, Detour::IndirectCall(signature, asm.here()));
+        self.detours.extend([outside_table, other_signature].map(detour));
+    }
+
+    /// The pointer is still in RAX.
+    pub(super) fn leave_indirect_call(&mut self, signature: u32) {
+        self.asm.store_constant(8, context_at(offset_of!(Context, details) + 8), signature as i32);
+    }
+
+    pub(super) fn return_value(&mut self, result: Option<Value>) {
+        result.into_iter().for_each(|value| self.load(RAX, value));
+        self.leave_unpaid(0);
+        close_call(&mut self.asm);
+        self.reachable = false;
+    }
+}

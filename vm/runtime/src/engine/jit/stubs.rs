@@ -1,0 +1,176 @@
+//! The machine code that all functions share: the ways in from Rust and out to it.
+
+use super::x64::opcode::{CALL, JUMP, LOAD128, MOVZX8, POP, PUSH, STORE128, TEST};
+use super::x64::{Alu, Assembler, Cc, RAX, RBX, RCX, RDI, RDX, RSI, RSP, Reg, XMM0, at, xmm};
+use super::{CONTEXT, FRAME, FUEL, Jit, executable, field, slot};
+use crate::Error;
+use crate::engine::fast::context::{Context, Stop, bulk, call_leaf};
+use crate::engine::fast::layout::RETURN_ADDRESS;
+use crate::engine::fast::{Backend, Stubs};
+use alloc::boxed::Box;
+use core::{any::Any, cell::Cell, ptr};
+use memmap2::Mmap;
+use once_cell::race::OnceBox;
+use std::panic;
+
+const CALLEE_SAVED: [Reg; 6] = [RBX, FRAME, Reg(12), Reg(13), FUEL, CONTEXT];
+/// Those that a Rust function may change, but for the scratch registers.
+pub const CALLER_SAVED: [Reg; 7] = [RDX, RSI, RDI, Reg(8), Reg(9), Reg(10), Reg(11)];
+
+static SHARED: OnceBox<Shared> = OnceBox::new();
+
+std::thread_local! {
+    /// A panic of a host function, on its way past generated code, which cannot unwind.
+    static PANIC: Cell<Option<Box<dyn Any + Send>>> = const { Cell::new(None) };
+}
+
+pub struct Shared {
+    /// Starts with the way in.
+    code: Mmap,
+    pub stubs: Stubs,
+    /// Stops with the reason in EDX, the address in RCX and the detail in RAX.
+    pub stop: usize,
+    /// Calls the function in XMM0 with RAX, keeping all but the scratch registers.
+    pub call_preserving: usize,
+}
+
+impl Shared {
+    pub fn prepare() -> Result<(), Error> {
+        SHARED.get_or_try_init(|| Shared::new().map(Box::new)).map(drop)
+    }
+
+    #[inline]
+    pub fn get() -> &'static Shared {
+        SHARED.get().expect("an engine is made only after `prepare`")
+    }
+
+    /// # Safety
+    /// As for [`Backend::run`].
+    #[inline]
+    pub unsafe fn run(&self, context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop {
+        type Enter = extern "sysv64" fn(*mut Context, usize, *mut u64, u64) -> Stop;
+        // SAFETY: `enter` wrote a function of this type at the start of the code.
+        let enter = unsafe { core::mem::transmute::<*const u8, Enter>(self.code.as_ptr()) };
+        let stop = enter(context, address, frame, value);
+        if stop == Stop::MemoryReplaced
+            && let Some(payload) = PANIC.take()
+        {
+            panic::resume_unwind(payload);
+        }
+        stop
+    }
+
+    fn new() -> Result<Shared, Error> {
+        let asm = &mut Assembler::default();
+        enter(asm);
+        let stop = asm.here();
+        asm.store(field!(fuel), FUEL);
+        asm.store(field!(address), RCX);
+        asm.store(field!(frame), FRAME);
+        asm.store(field!(details), RAX);
+        let leave = asm.here();
+        asm.op(MOVZX8, false, RAX, RDX);
+        asm.alu_immediate(Alu::Add, true, RSP, 8);
+        CALLEE_SAVED.into_iter().rev().for_each(|reg| asm.unary(POP, false, reg));
+        asm.ret();
+        let stopping = |asm: &mut Assembler, reason: Stop| {
+            let start = asm.here();
+            asm.load_constant(RDX, reason as u64);
+            asm.jump_to(None, stop);
+            start
+        };
+        let [finish, entered] = [Stop::Returned, Stop::Entered].map(|reason| stopping(asm, reason));
+        let untranslated = asm.here();
+        open_call(asm);
+        let entering = stopping(asm, Stop::Entering);
+        let host = asm.here();
+        open_call(asm);
+        asm.jump_to(Some(Cc::SIGN), entering);
+        asm.op(TEST, true, FUEL, FUEL);
+        asm.jump_to(Some(Cc::SIGN), entered);
+        call_host(asm, leave, stop);
+        let deliver = asm.here();
+        close_call(asm);
+        let call_preserving = asm.here();
+        preserving(asm);
+        let code = executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
+        let [untranslated, host, deliver, finish, stop, call_preserving] =
+            [untranslated, host, deliver, finish, stop, call_preserving].map(|offset| code.as_ptr() as usize + offset);
+        Ok(Shared { code, stubs: Stubs { untranslated, host, deliver, finish }, stop, call_preserving })
+    }
+}
+
+/// From here until a stop, the stack pointer stays aligned for a call of Rust.
+fn enter(asm: &mut Assembler) {
+    CALLEE_SAVED.into_iter().for_each(|reg| asm.unary(PUSH, false, reg));
+    asm.alu_immediate(Alu::Sub, true, RSP, 8);
+    [(CONTEXT, RDI), (FRAME, RDX), (RAX, RCX)].into_iter().for_each(|(dest, source)| asm.load(dest, source));
+    asm.load(FUEL, field!(fuel));
+    asm.unary(JUMP, false, RSI);
+}
+
+/// The start of every function. It leaves the sign flag set if calls are nested too deeply.
+pub fn open_call(asm: &mut Assembler) {
+    asm.unary(POP, false, slot(RETURN_ADDRESS as u32));
+    asm.alu_immediate(Alu::Sub, true, field!(depth_left), 1);
+}
+
+/// Returns RAX. The caller moves back to its own frame.
+pub fn close_call(asm: &mut Assembler) {
+    asm.alu_immediate(Alu::Add, true, field!(depth_left), 1);
+    asm.unary(PUSH, false, slot(RETURN_ADDRESS as u32));
+    asm.ret();
+}
+
+fn call_host(asm: &mut Assembler, leave: usize, stop: usize) {
+    asm.store(field!(fuel), FUEL);
+    asm.load(RDI, CONTEXT);
+    asm.load(RSI, FRAME);
+    asm.far(CALL, RAX, leaf as *const () as usize);
+    asm.op(TEST, true, RAX, RAX);
+    asm.jump_to(Some(Cc::EQUAL), leave);
+    asm.load(CONTEXT, RAX);
+    asm.load(FUEL, field!(fuel));
+    asm.load(RAX, field!(details));
+    asm.op(TEST, false, RDX, RDX);
+    asm.jump_to(Some(!Cc::EQUAL), stop);
+}
+
+fn preserving(asm: &mut Assembler) {
+    let floats = (4..16).map(|number| (xmm(number), at(RSP, 16 * (i32::from(number) - 4))));
+    CALLER_SAVED.into_iter().for_each(|reg| asm.unary(PUSH, false, reg));
+    asm.alu_immediate(Alu::Sub, true, RSP, 16 * 12);
+    floats.clone().for_each(|(reg, place)| asm.op(STORE128, false, reg, place));
+    asm.load(RDI, RAX);
+    asm.load(RCX, XMM0);
+    asm.unary(CALL, false, RCX);
+    floats.for_each(|(reg, place)| asm.op(LOAD128, false, reg, place));
+    asm.alu_immediate(Alu::Add, true, RSP, 16 * 12);
+    CALLER_SAVED.into_iter().rev().for_each(|reg| asm.unary(POP, false, reg));
+    asm.ret();
+}
+
+/// Comes back in RAX and RDX. Zero is no stop.
+#[repr(C)]
+struct AfterLeaf(*mut Context, u64);
+
+unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterLeaf {
+    // SAFETY: the host stub passes the context and the frame of its run.
+    let call = || unsafe { call_leaf(context, frame, Jit::PINS.first_argument()) };
+    let (context, stop) = panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
+        PANIC.set(Some(payload));
+        (ptr::null_mut(), Some(Stop::MemoryReplaced))
+    });
+    AfterLeaf(context, stop.map_or(0, |stop| stop as u64))
+}
+
+/// Gives the reason to stop, or zero.
+pub unsafe extern "sysv64" fn move_or_fill<const FILL: bool>(
+    to: u64,
+    source: u64,
+    size: u64,
+    context: *mut Context,
+) -> u32 {
+    // SAFETY: generated code passes the context of its run.
+    unsafe { bulk::<FILL>(context, to, source, size) }.map_or(0, |stop| stop as u32)
+}
