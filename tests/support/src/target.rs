@@ -100,4 +100,4 @@ impl Tools {
     }
 }
 
-const ENGINES: &[&str] = &["interp"];
+const ENGINES: &[&str] = if cfg!(target_arch = "x86_64") { &["interp", "jit"] } else { &["interp"] };

@@ -101,14 +101,8 @@ impl Generator<'_> {
             Proc { name: format!("f{number}"), params, result: signature.result, frame_size, ..Proc::default() };
         [proc.int_locals, proc.float_locals] = counts;
         proc.body.code = generator.code;
-        // A label shares its line with what follows, since engines need not tell adjacent labels apart.
-        let line_of =
-            |at: usize| at + proc.body.code[at..].iter().take_while(|instr| matches!(instr, Instr::Lab(_))).count();
-        let entry = |at| LineEntry {
-            instr: at as u32,
-            position: Position { file: 0, line: line_of(at) as u32, inlined: None },
-        };
-        proc.body.lines = (0..proc.body.code.len()).map(entry).collect();
+        let entry = |at| LineEntry { instr: at, position: Position { file: 0, line: at, inlined: None } };
+        proc.body.lines = (0..proc.body.code.len() as u32).map(entry).collect();
         proc
     }
 

@@ -64,7 +64,14 @@ pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
     let outcome = match result {
         Ok(value) => value.to_string(),
         Err(Error::Trap(trap)) => format!("{trap}\n{}", trap.backtrace()),
-        Err(error) => format!("{error}\n{}", instance.backtrace()),
+        Err(error) => {
+            // An engine need not tell apart labels that have no effect between them.
+            let backtrace = instance.backtrace();
+            format!(
+                "{error} in {:?}",
+                backtrace.frames().split_first().map(|(innermost, rest)| (&innermost.function, rest))
+            )
+        }
     };
     let memory = instance.memory().tail(4096).map(|bytes| xxh64(bytes, 0));
     format!("{outcome}, fuel {}, memory {memory:x?}", instance.fuel_used())

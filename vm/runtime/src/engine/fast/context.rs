@@ -112,7 +112,7 @@ impl Context {
 ///
 /// # Safety
 /// `context` is that of the run under way, and `frame` is its innermost one.
-#[inline]
+#[inline(always)]
 pub unsafe fn call_leaf(context: *mut Context, frame: *mut u64, first_argument: u32) -> (*mut Context, Option<Stop>) {
     // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame has room
     // for the arguments, and all words of the frames are initialized.

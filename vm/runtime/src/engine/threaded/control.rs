@@ -1,6 +1,5 @@
 //! The steps that jump, call, return and stop. The last operand of every call is the slot of its result.
 
-use super::PINS;
 use super::arithmetic::Relation;
 use super::numbers::{Number, Source};
 use crate::engine::fast::context::Stop;
@@ -83,7 +82,7 @@ steps! { |r|
 
     /// The whole code of an import.
     Host<> {
-        r.call_host(PINS.first_argument())?;
+        r.call_host()?;
     }
 
     /// Where an activation's first call returns to.

@@ -210,9 +210,14 @@ impl Registers {
 
     /// Calls the import whose frame this is, and returns from that.
     #[inline(always)]
-    pub fn call_host(&mut self, first_argument: u32) -> Flow {
-        // SAFETY: the context and the frame are those of this run.
-        let (context, stop) = unsafe { call_leaf(self.context, self.frame, first_argument) };
+    pub fn call_host(&mut self) -> Flow {
+        /// Out of line, since a handler that lends out its own locals cannot end in a jump.
+        #[inline(never)]
+        fn call(context: *mut Context, frame: *mut u64) -> (*mut Context, Option<Stop>) {
+            // SAFETY: the context and the frame are those of this run.
+            unsafe { call_leaf(context, frame, super::PINS.first_argument()) }
+        }
+        let (context, stop) = call(self.context, self.frame);
         self.context = context;
         match stop {
             Some(Stop::MemoryReplaced) => self.stop(Stop::MemoryReplaced, 0),
