@@ -35,6 +35,20 @@ pub enum Item<'a> {
     Pragma(Pragma),
 }
 
+impl Item<'_> {
+    pub fn pos(&self) -> Pos {
+        match *self {
+            Item::Declaration(declaration) => declaration.specifiers.pos,
+            Item::Function(function) => function.declarator.pos,
+            Item::StaticAssert(assertion) => assertion.pos,
+            Item::Statement(statement) => statement.pos,
+            Item::LocalLabels(names) => names[0].pos,
+            Item::Asm(text) => text[0].pos,
+            Item::Pragma(_) => Pos::NONE,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct StaticAssert<'a> {
     pub pos: Pos,

@@ -13,6 +13,7 @@ mod ast;
 mod check;
 mod context;
 mod diagnostics;
+mod dump;
 mod globals;
 mod hir;
 mod lexer;

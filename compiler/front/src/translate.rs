@@ -3,34 +3,58 @@
 
 use bumpalo::Bump;
 
+use crate::ast::Item;
 use crate::check::{Checker, Unit};
 use crate::context::Context;
 use crate::lower::ModuleBuilder;
 use crate::parse::{self, Cursor, Parser};
 use crate::preprocess::Tokens;
-use crate::{Output, Stage, support};
+use crate::{Output, Stage, dump, support};
 
 pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Output {
     let mut unit = Unit::new(cx);
     let mut syntax = parse::State::new(unit.typedef_names());
-    let (mut arena, mut cursor, mut builder) = (Bump::new(), Cursor::default(), ModuleBuilder::default());
+    let (mut text, mut builder) = (Vec::new(), ModuleBuilder::default());
+    for_each_item(cx, &mut syntax, &mut unit, tokens, |cx, unit, arena, item| {
+        // The trees of the system's headers would bury the program's own.
+        let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
+        if stage == Stage::Ast {
+            return if is_shown(cx, item.pos()) {
+                dump::item(item, cx, &mut text)
+            };
+        }
+        match Checker::new(cx, unit, arena).file_item(item).filter(|_| cx.reporter.error_count() == 0) {
+            Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
+            Some(function) if is_shown(cx, function.pos) => dump::function(&function, unit, cx, &mut text),
+            _ => {}
+        }
+    });
+    Checker::new(cx, &mut unit, &Bump::new()).finish();
+    match stage {
+        Stage::Ir if cx.reporter.error_count() == 0 => {
+            return Output::Module(support::link(builder.finish(cx, &mut unit), cx.options.arch));
+        }
+        Stage::Hir => dump::objects(&unit, cx, &mut text),
+        _ => {}
+    }
+    Output::Text(text)
+}
+
+fn for_each_item(
+    cx: &mut Context,
+    syntax: &mut parse::State,
+    unit: &mut Unit,
+    tokens: &Tokens,
+    mut visit: impl for<'a> FnMut(&mut Context, &mut Unit, &'a Bump, &Item<'a>),
+) {
+    let (mut arena, mut cursor) = (Bump::new(), Cursor::default());
     loop {
         arena.reset();
-        let mut parser = Parser::new(cx, &mut syntax, &arena, tokens, cursor);
+        let mut parser = Parser::new(cx, syntax, &arena, tokens, cursor);
         let item = parser.next_item();
         cursor = parser.cursor;
         unit.scope.excused_names.extend(syntax.dropped_names.drain(..));
-        let Some(item) = item else { break };
-        let function = Checker::new(cx, &mut unit, &arena).file_item(&item);
-        if let Some(function) = function.filter(|_| cx.reporter.error_count() == 0) {
-            builder.add_function(cx, &mut unit, &function);
-        }
-    }
-    Checker::new(cx, &mut unit, &arena).finish();
-    match stage {
-        Stage::Ir if cx.reporter.error_count() == 0 => {
-            Output::Module(support::link(builder.finish(cx, &mut unit), cx.options.arch))
-        }
-        _ => Output::Text(Vec::new()),
+        let Some(item) = item else { return };
+        visit(cx, unit, &arena, &item);
     }
 }
