@@ -179,7 +179,8 @@ impl<'a> Checker<'a, '_> {
             Some(Constant::Real(number)) => number.to_integer(128, true),
             _ => return,
         };
-        if !(-1 << (to.bits - 1)..1 << to.bits).contains(&whole) && !(!to.is_signed && !whole >> to.bits == 0) {
+        let lowest = -1 << (to.bits - u8::from(to.is_signed));
+        if !(lowest..1 << to.bits).contains(&whole) {
             self.warn_if_live(Warning::Overflow, value.pos, format!("this constant does not fit in {}", self.show(ty)));
         }
     }
