@@ -52,9 +52,10 @@ impl Type {
         Type { name: scalar.to_owned(), members: vec![Member { path: String::new(), scalar, bits: None }] }
     }
 
-    /// Whether it passes through `...` unchanged.
+    /// Whether it passes through `...` unchanged. On RISC-V, gcc disagrees with itself about aligned empty types.
     pub fn survives_promotion(&self) -> bool {
-        !matches!(&*self.name, "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" | "float")
+        !self.members.is_empty()
+            && !matches!(&*self.name, "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" | "float")
     }
 
     fn members_at(&self, prefix: String) -> impl Iterator<Item = Member> {

@@ -72,7 +72,8 @@ fn ccache() {
         let place = Workplace::new();
         let make = format!("make -B CC='ccache {compiler}'");
         let statistics = place.shell(&format!("export CCACHE_DIR=$PWD/cache; {make}; {make}; ccache --print-stats"));
-        assert_contains(&statistics, "\ndirect_cache_hit\t3\n");
+        assert_contains(&statistics, "\ncache_miss\t3\n");
+        assert_contains(&statistics, "\nlocal_storage_hit\t3\n");
         assert_eq!(place.shell("./program"), PROJECT_OUTPUT);
     }
 }
@@ -113,7 +114,7 @@ fn distcc() {
         std::thread::sleep(Duration::from_millis(20));
     }
 
-    place.shell(&format!("DISTCC_DIR=$PWD/state DISTCC_HOSTS={address} DISTCC_FALLBACK=0 make -j2 CC='distcc svc-cc'"));
+    place.shell(&format!("DISTCC_DIR=$PWD DISTCC_HOSTS={address} DISTCC_FALLBACK=0 make -j2 CC='distcc svc-cc'"));
     assert_eq!(place.shell("./program"), PROJECT_OUTPUT);
     assert_contains(&place.read("log"), "COMPILE_OK");
 }

@@ -43,7 +43,10 @@ fn preprocessing(place: Workplace) {
 
 fn make_rules(place: Workplace) {
     place.write("my $dir/a #1.h", "#include <stddef.h>\n");
-    place.write("b.c", "#include <stdio.h>\n#include \"my $dir/a #1.h\"\n#include \"shape.h\"\n#include \"shape.h\"\n");
+    place.write(
+        "b.c",
+        "#include <stdio.h>\n#include \"my $dir/a #1.h\"\n#include \"counter.h\"\n#include \"counter.h\"\n",
+    );
     let lines = [
         "CC -MM b.c",
         "CC -MM -MP -MT 'x y' -MQ 'z$' b.c",

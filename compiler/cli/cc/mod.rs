@@ -44,6 +44,8 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
     match args {
         [program, rest @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "svc-cc") => Some(rest),
         [_, command, rest @ ..] if command == "cc" => Some(rest),
+        // The `cc` crate drops all but the first word of `CC` when it asks what kind of compiler that is.
+        [_, first, ..] if first == "-E" => Some(&args[1..]),
         _ => None,
     }
 }

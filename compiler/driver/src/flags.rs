@@ -51,6 +51,10 @@ const WITHOUT_EFFECT: &[&str] = &[
     "-fdollars-in-identifiers",
     "-m64",
     "-mtune=",
+    "-march=x86-64",
+    "-march=rv64gc",
+    "-mcmodel=small",
+    "-mcmodel=med",
     "-mabi=lp64d",
     "-mabi=sysv",
     "-mlittle-endian",
@@ -160,6 +164,9 @@ impl Settings {
                 self.link_options.push(flag.into());
             }
             "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => self.frame_pointers = flag.starts_with("-fno-"),
+            "-fsemantic-interposition" | "-fno-semantic-interposition" => {
+                self.interposition = !flag.starts_with("-fno-")
+            }
             "-s" => self.strip = true,
             _ if let Some(level) = flag.strip_prefix("-O") => {
                 self.level = Some(parse_level(level).ok_or_else(|| FlagError::Level(flag.into()))?);

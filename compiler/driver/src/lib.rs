@@ -200,12 +200,14 @@ impl Build {
         self.verify(&module, "linking")?;
         *lock(&self.stage) = "optimizer";
         svc_opt::prune(&mut module);
+        let replaceable = self.weaken_replaceable(&mut module);
         let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
         let timings = match self.settings.check {
             true => svc_opt::run_observed(&mut module, &passes, arch, |pass, module| self.verify(module, pass.name))?,
             false => svc_opt::run(&mut module, &passes, arch),
         };
         timings.iter().for_each(|(name, time)| self.record(name, time));
+        native::strengthen(&mut module, &replaceable);
         Ok(module)
     }
 

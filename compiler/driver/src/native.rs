@@ -1,9 +1,10 @@
 //! Builds for x86-64 and RISC-V, which end in the system's assembler and linker.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
-use svc_ir::{Module, Op};
+use svc_ir::{Arch, Inlining, Linkage, Module, Op, Symbol, Visibility};
 use svc_native::{Relocation, Toolchain};
 
 use crate::link::STANDARD_LIBRARIES;
@@ -49,6 +50,22 @@ impl Build {
             frame_pointers: settings.frame_pointers,
             check_allocation: settings.check,
         }
+    }
+
+    /// The loader may replace a shared library's visible functions, so the optimizer has to see them as weak. As with
+    /// gcc, those declared `inline` are trusted. Gives the names for [`strengthen`].
+    pub(crate) fn weaken_replaceable(&self, module: &mut Module) -> HashSet<String> {
+        let is_shared = self.settings.arch() != Arch::Vm && self.native_options().relocation == Relocation::Pic;
+        let is_replaceable = |symbol: &&mut Symbol| {
+            (symbol.linkage, symbol.visibility) == (Linkage::External, Visibility::Default)
+                && symbol.as_func().is_some_and(|func| func.attributes.inlining < Inlining::Hinted)
+        };
+        let symbols = module.symbols.values_mut().filter(|_| is_shared && self.settings.interposition);
+        let weaken = |symbol: &mut Symbol| {
+            symbol.linkage = Linkage::Weak;
+            symbol.name.clone()
+        };
+        symbols.filter(is_replaceable).map(weaken).collect()
     }
 
     pub fn native_assembly(&self, module: &Module) -> Result<String> {
@@ -105,6 +122,11 @@ impl Build {
     }
 }
 
+pub(crate) fn strengthen(module: &mut Module, names: &HashSet<String>) {
+    let weakened = module.symbols.values_mut().filter(|symbol| names.contains(&symbol.name));
+    weakened.for_each(|symbol| symbol.linkage = Linkage::External);
+}
+
 fn internalize(module: &mut Module) {
     let templates = module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| match &quad.op {
         Op::Asm(asm) => Some(&asm.template),
@@ -112,7 +134,7 @@ fn internalize(module: &mut Module) {
     });
     let words =
         templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    let in_assembly: std::collections::HashSet<String> = words.map(str::to_owned).collect();
+    let in_assembly: HashSet<String> = words.map(str::to_owned).collect();
     svc_opt::internalize(module, |name| {
         name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || in_assembly.contains(name)
     });

@@ -18,6 +18,8 @@ pub struct Settings {
     pub debug_lines: bool,
     /// `-fno-omit-frame-pointer`.
     pub frame_pointers: bool,
+    /// Whether the loader may replace a function of a shared library by one that does something else.
+    pub interposition: bool,
     /// Verifies the quadruples after each pass, and each register allocation.
     pub check: bool,
     /// `-L`.
@@ -44,6 +46,7 @@ impl Settings {
             default_level: Level::O2,
             debug_lines: false,
             frame_pointers: false,
+            interposition: true,
             check: false,
             library_dirs: Vec::new(),
             link_options: Vec::new(),

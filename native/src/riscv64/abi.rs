@@ -49,6 +49,10 @@ impl Convention {
         if !is_named && align >= 16 && size > 0 {
             self.ints = self.ints.next_multiple_of(2);
         }
+        if size == 0 {
+            // It takes no room, but what follows it on the stack is aligned for it.
+            self.push(0, align.min(16));
+        }
         let parts = (0..size as u32).step_by(8).map(|offset| {
             let carrier = self.next_word(if offset == 0 { align.min(16) } else { 8 });
             Part { offset, size: (size as u32 - offset).min(8), carrier }
