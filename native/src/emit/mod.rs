@@ -43,6 +43,9 @@ pub(crate) fn write_function<I: Isa>(
         loc: Loc::default(),
     };
     function.write_header(sym);
+    for (label, block) in code.blocks.iter() {
+        block.successors.iter().filter(|&&next| next <= label).for_each(|&next| function.writer.is_named[next].set(true));
+    }
     let loop_tops = loop_tops(&code);
     for label in code.blocks.indices() {
         function.write_block(label, loop_tops[label])?;
@@ -103,7 +106,9 @@ impl<I: Isa> FunctionWriter<'_, I> {
         let (block, is_framed) = (&self.code.blocks[label], self.wrapping.is_framed[label]);
         if self.wrapping.has_prologue[label] {
             self.describe_frame(false);
-            self.writer.define(Spot::Prologue(label));
+            if label.index() > 0 {
+ self.writer.define(Spot::Prologue(label));
+}
             I::write_prologue(&mut self.writer);
             self.writer.describe_saved_registers();
             self.has_frame = true;
@@ -112,7 +117,7 @@ impl<I: Isa> FunctionWriter<'_, I> {
         if let Some(directive) = I::LOOP_ALIGNMENT.filter(|_| is_loop_top) {
             self.writer.put(directive, &[]);
         }
-        if label.index() > 0 {
+        if self.writer.is_named[label].get() {
             self.writer.define(Spot::Label(label));
         }
         self.writer.block = label;

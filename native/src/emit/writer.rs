@@ -1,11 +1,12 @@
 //! The text of one function: operands in their final places, templates, labels, and the data that the code needs.
 
+use std::cell::Cell;
 use std::fmt::Write;
 use std::marker::PhantomData;
 
 use rustc_hash::FxHashMap;
 use svc_codegen::{Label, Location, Reg};
-use svc_ir::{Sym, Width};
+use svc_ir::{Sym, Table, Width};
 
 use super::Frame;
 use super::shrink_wrap::Wrapping;
@@ -96,6 +97,8 @@ pub(crate) struct Writer<'a, I> {
     pub(super) block: Label,
     function: Sym,
     wrapping: &'a Wrapping,
+    /// The blocks that the text so far jumps to.
+    pub(super) is_named: Table<Label, Cell<bool>>,
     data: FxHashMap<Datum, u32>,
     asm_count: u32,
     /// What the instruction just written computed, if the target noted it.
@@ -120,6 +123,7 @@ impl<'a, I: Isa> Writer<'a, I> {
             block: Label(0),
             function,
             wrapping,
+            is_named: wrapping.is_framed.table(Cell::new(false)),
             data,
             asm_count: 0,
             last_result: None,
@@ -160,7 +164,7 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     /// A table of the addresses of the successors at these positions.
     pub fn jump_table(&mut self, entries: &[u32], successors: &[Label]) -> Spot {
-        let entries = entries.iter().map(|&edge| self.way_to(successors[edge as usize])).collect();
+        let entries = entries.iter().map(|&edge| self.named_way_to(successors[edge as usize])).collect();
         Spot::Data(self.datum(Datum::Table(entries)))
     }
 
@@ -290,9 +294,14 @@ impl<'a, I: Isa> Writer<'a, I> {
         (label, self.wrapping.has_prologue[label] && !self.wrapping.is_framed[self.block])
     }
 
+    fn named_way_to(&self, label: Label) -> (Label, bool) {
+        self.is_named[label].set(true);
+        self.way_to(label)
+    }
+
     /// Where the current block has to jump to get to a successor.
     pub fn target(&self, label: Label) -> Spot {
-        entrance(self.way_to(label))
+        entrance(self.named_way_to(label))
     }
 
     /// Whether the current block gets to a successor by running off its end.
