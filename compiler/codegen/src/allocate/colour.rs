@@ -42,7 +42,10 @@ fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node>
     let worth: Table<Node, f32> =
         nodes.all.iter().map(|(node, data)| data.spill_cost / (degree(node) as f32 + 8.0).sqrt()).collect();
     let mut coldest_first: Vec<Node> = nodes.all.indices().filter(|&node| !graph.left_out[node]).collect();
-    coldest_first.sort_by(|&a, &b| worth[a].total_cmp(&worth[b]).then(b.cmp(&a)));
+    // Of a value that only passes through a nest of loops, the outer piece chooses first, and the inner ones follow.
+    let outwardness = |node: Node| (nodes.all[node].region.is_none(), nodes.all[node].region);
+    coldest_first
+        .sort_by(|&a, &b| worth[a].total_cmp(&worth[b]).then_with(|| (outwardness(a), b).cmp(&(outwardness(b), a))));
     let mut ranks = nodes.all.table(0);
     coldest_first.iter().enumerate().for_each(|(rank, &node)| ranks[node] = rank);
 

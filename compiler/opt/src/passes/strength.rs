@@ -183,8 +183,7 @@ impl Reducer<'_> {
     fn can_index(&self, family: &Family) -> bool {
         family.factor.is_none()
             && match self.arch {
-                Arch::Vm => (1..1 << 31).contains(&family.scale),
-                Arch::X86_64 => matches!(family.scale, 1 | 2 | 4 | 8),
+                Arch::Vm | Arch::X86_64 => matches!(family.scale, 1 | 2 | 4 | 8),
                 Arch::Riscv64 => family.is_counter(),
             }
     }

@@ -31,7 +31,8 @@ struct Demand {
 /// Where an operand stands in its user.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
-    Address,
+    /// Of an access of this many bytes.
+    Address(u32),
     Index,
     ScaledIndex,
     Other,
@@ -107,7 +108,7 @@ impl<'a> Trees<'a> {
             op.is_some_and(|op| scaling(op).is_some() || is_extension(op))
         };
         let mut special = match quad.op {
-            Op::Load(access) | Op::Store(access, _) => Some((access.base, Role::Address)),
+            Op::Load(access) | Op::Store(access, _) => Some((access.base, Role::Address(access.width.bytes()))),
             Op::Binary { op: BinOp::Add, left, right, .. } if self.func.ty(left) == Ty::I64 => {
                 [right, left].into_iter().find(|&operand| index_like(operand)).map(|index| (index, Role::Index))
             }
@@ -125,16 +126,16 @@ impl<'a> Trees<'a> {
     fn demand(&mut self, operand: Operand, role: Role, user: Demand) {
         let Operand::Temp(temp) = operand else { return };
         let Some(Quad { op, .. }) = self.definitions[temp] else { return };
-        let demand = &mut self.demands[temp];
-        if demand.block != self.block {
-            *demand = Demand { block: self.block, first: u32::MAX, ..Demand::default() };
-        }
         let is_free = match role {
-            Role::Address => matches!(op, Op::Binary { op: BinOp::Add, .. }),
+            Role::Address(size) => self.is_fused_address(op, size),
             Role::Index => true,
             Role::ScaledIndex => is_extension(op),
             Role::Other => false,
         };
+        let demand = &mut self.demands[temp];
+        if demand.block != self.block {
+            *demand = Demand { block: self.block, first: u32::MAX, ..Demand::default() };
+        }
         demand.uses += 1;
         demand.free_uses += u32::from(is_free);
         demand.index_uses += u32::from(role == Role::Index);
@@ -142,6 +143,13 @@ impl<'a> Trees<'a> {
         demand.first = demand.first.min(user.first);
         demand.last = demand.last.max(user.last);
         demand.depth = demand.depth.max(user.depth);
+    }
+
+    /// Whether an access of `size` bytes can do this sum itself: it scales an index only by that size.
+    fn is_fused_address(&self, op: &Op, size: u32) -> bool {
+        let scale = |addend: Operand| Some(scaling(&self.definitions[addend.as_temp()?]?.op)?.1);
+        matches!(*op, Op::Binary { op: BinOp::Add, left, right, .. }
+            if scale(right).or(scale(left)).is_none_or(|scale| scale == size))
     }
 
     /// Whether one statement's value is pushed exactly once.

@@ -19,6 +19,8 @@ pub struct Budget {
 
 impl Budget {
     pub const NORMAL: Budget = Budget { plain: 8, hot: 40, recursive: 20 };
+    /// A call costs an interpreter as much as several other quads, and bytecode is small.
+    pub const VM: Budget = Budget { plain: 20, hot: 70, recursive: 20 };
     pub const EAGER: Budget = Budget { plain: 40, hot: 160, recursive: 80 };
 }
 

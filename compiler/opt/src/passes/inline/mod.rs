@@ -31,7 +31,7 @@ const TIDYING: &[FuncPass] = &[
 ];
 
 pub fn run(module: &mut Module, arch: Arch) {
-    inline(module, arch, Budget::NORMAL);
+    inline(module, arch, if arch == Arch::Vm { Budget::VM } else { Budget::NORMAL });
 }
 
 pub fn run_eagerly(module: &mut Module, arch: Arch) {
