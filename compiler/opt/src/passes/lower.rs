@@ -1,9 +1,10 @@
 //! The last rewrites, which make quads cheaper but harder to reason about: multiplications by powers of two become
-//! shifts, divisions by constants multiplications, and an extension joins the load that feeds it.
+//! shifts, divisions by constants multiplications, an extension joins the load that feeds it, and a loop
+//! tests its counter's next value, so that the old one need not be kept.
 //!
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
-use svc_ir::{Arch, BinOp, Func, Mode, Op, Operand, Ty, UnOp, Width};
+use svc_ir::{Arch, BinOp, BlockData, Cond, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
 
 use crate::analysis::definitions::Definitions;
 use crate::context::Context;
@@ -11,6 +12,7 @@ use crate::edit::{Builder, rewrite_quads};
 
 pub fn run(func: &mut Func, context: &Context) {
     extend_loads(func);
+    func.blocks.values_mut().for_each(|block| _ = test_next_value(block));
     rewrite_quads(func, |builder, mut quad| {
         if let Op::Binary { op, left, right, .. } = quad.op
             && let (Some(constant), Some(unsigned)) = (right.as_int(), right.as_uint())
@@ -23,6 +25,20 @@ pub fn run(func: &mut Func, context: &Context) {
         }
         builder.quads.push(quad);
     });
+}
+
+/// Turns the test of `while (n--)` into one of `n - 1` against -1.
+fn test_next_value(block: &mut BlockData) -> Option<()> {
+    let Exit::Branch { test: test @ Test { cond: Cond::Eq | Cond::Ne, .. }, edges, .. } = &mut block.exit else {
+        return None;
+    };
+    let is_passed_on = |next: Temp| edges.iter().any(|edge| edge.args.contains(&next.into()));
+    *test = block.quads.iter().rev().find_map(|quad| {
+        let Op::Binary { op: BinOp::Add, left, right: step, .. } = quad.op else { return None };
+        let next = quad.dest.filter(|&next| left == test.left && step.as_int().is_some() && is_passed_on(next))?;
+        Some(Test::new(next.into(), test.cond, eval::binary(test.right, BinOp::Add, step)?))
+    })?;
+    Some(())
 }
 
 fn extend_loads(func: &mut Func) {

@@ -2,10 +2,11 @@
 //! out of the paths that do not need it. A quad that only a phi wants goes to the end of its block, where its result
 //! can take its operand's register.
 //!
-//! Preserves the control-flow graph. Costs O(quads × the dominator tree's depth) at worst, and has a budget.
+//! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads × the dominator tree's depth) at worst, and has a budget.
 
-use svc_ir::{Block, Func, Operand, Quad, Table, Temp};
+use svc_ir::{Block, Edge, Exit, Func, Op, Operand, Quad, Table, Temp};
 
+use crate::analysis::definitions::Definitions;
 use crate::analysis::nest::Nest;
 use crate::context::Context;
 
@@ -31,7 +32,10 @@ impl Uses<'_> {
 }
 
 pub fn run(func: &mut Func, _: &Context) {
-    let nest = Nest::new(func);
+    let mut nest = Nest::new(func);
+    if split_exits(func, &nest) {
+        nest = Nest::new(func);
+    }
     let frequencies = nest.frequencies(func);
     let mut uses = Uses { nest: &nest, common: func.temps.table(None), read_in: func.temps.table(None) };
     // What each block receives, last quad first.
@@ -53,7 +57,7 @@ pub fn run(func: &mut Func, _: &Context) {
                     && frequencies[to] < 0.9 * frequencies[block]
             };
             let home = dest.and_then(|dest| uses.common[dest]).filter(is_better).unwrap_or(block);
-            let is_step = matches!(quad.op, svc_ir::Op::Binary { right, .. } if right.as_int().is_some());
+            let is_step = matches!(quad.op, Op::Binary { right, .. } if right.as_int().is_some());
             let goes_last = is_step && dest.is_some_and(|dest| uses.read_in[dest] != Some(block));
             quad.op.for_each_operand(|operand| {
                 uses.note(operand, home);
@@ -77,4 +81,31 @@ pub fn run(func: &mut Func, _: &Context) {
     for (block, quads) in received.iter_mut() {
         func.blocks[block].quads.splice(..0, quads.drain(..).rev());
     }
+}
+
+/// Splits each edge that leaves a loop with a value which is computed for that edge alone.
+fn split_exits(func: &mut Func, nest: &Nest) -> bool {
+    if nest.loops.all.is_empty() {
+        return false;
+    }
+    let (definitions, uses) = (Definitions::new(func), func.use_counts());
+    let before = func.blocks.len();
+    for &block in nest.cfg.order() {
+        let (Some(around), Exit::Branch { edges, .. }) = (nest.loops.innermost(block), &func.blocks[block].exit) else {
+            continue;
+        };
+        let is_private = |&arg: &Operand| {
+            let is_inside = definitions.block(arg).is_some_and(|home| nest.loops.contains(around, home));
+            is_inside
+                && arg.as_temp().is_some_and(|temp| uses[temp] == 1)
+                && definitions.op(func, arg).is_some_and(Op::is_pure)
+        };
+        let is_worthwhile = |edge: &Edge| !nest.loops.contains(around, edge.to) && edge.args.iter().any(is_private);
+        if let Some(at) = edges.iter().position(is_worthwhile) {
+            let between = func.new_block();
+            let edge = std::mem::replace(&mut func.blocks[block].exit.edges_mut()[at], between.into());
+            func.blocks[between].exit = Exit::Jump(edge);
+        }
+    }
+    func.blocks.len() > before
 }

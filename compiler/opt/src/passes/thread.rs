@@ -1,11 +1,11 @@
 //! Jump threading: where the way into a short block determines its branch, that way gets its own copy of the block,
-//! without the branch. Most such blocks come from `&&`, flags and inlined predicates.
+//! without the branch. So does a way that passes it a comparison to branch on, which then needs no flag. Most such blocks come from `&&`, flags and inlined predicates.
 //!
 //! Costs O(quads) for each of a few rounds, since only short blocks are copied.
 
 use rustc_hash::FxHashMap;
 use svc_ir::flow::Cfg;
-use svc_ir::{Block, Exit, Func, Operand, Temp, Test, ssa};
+use svc_ir::{Block, Exit, Func, Op, Operand, Quad, Temp, Test, ssa};
 
 use super::sccp::{decide, fold};
 use crate::analysis::implication::implies;
@@ -19,6 +19,14 @@ const MOST_COPIED: usize = 5;
 const BRANCHES_CONSULTED: usize = 3;
 const ROUNDS: usize = 3;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Outcome {
+    /// The position of the edge that is taken.
+    Edge(usize),
+    /// The branch repeats a comparison that this block makes.
+    ComparedIn(Block),
+}
+
 pub fn run(func: &mut Func, context: &Context) {
     for _ in 0..ROUNDS {
         let cfg = Cfg::new(func);
@@ -28,11 +36,14 @@ pub fn run(func: &mut Func, context: &Context) {
             return;
         }
         // Later blocks first, so that a copy's edge is already threaded further.
-        let mut copies: FxHashMap<(Block, usize), Block> = FxHashMap::default();
-        for &(from, block, edge) in threads.iter().rev() {
-            let copy = *copies.entry((block, edge)).or_insert_with(|| {
+        let mut copies: FxHashMap<(Block, Outcome), Block> = FxHashMap::default();
+        for &(from, block, outcome) in threads.iter().rev() {
+            let copy = *copies.entry((block, outcome)).or_insert_with(|| {
                 let old = &func.blocks[block];
-                let exit = Exit::Jump(old.exit.edges()[edge].clone());
+                let exit = match outcome {
+                    Outcome::Edge(edge) => Exit::Jump(old.exit.edges()[edge].clone()),
+                    Outcome::ComparedIn(_) => old.exit.clone(),
+                };
                 func.blocks.push(svc_ir::BlockData {
                     params: old.params.clone(),
                     quads: old.quads.clone(),
@@ -49,8 +60,8 @@ pub fn run(func: &mut Func, context: &Context) {
     }
 }
 
-/// Each predecessor that determines the exit of `block`, with that block and the position of the edge taken.
-fn threads_through(func: &Func, cfg: &Cfg, block: Block, context: &Context) -> Vec<(Block, Block, usize)> {
+/// Each predecessor that determines the exit of `block`, with that block.
+fn threads_through(func: &Func, cfg: &Cfg, block: Block, context: &Context) -> Vec<(Block, Block, Outcome)> {
     let data = &func.blocks[block];
     let edges = data.exit.edges().len();
     // A copy of a loop's header would be a second way into the loop.
@@ -59,7 +70,22 @@ fn threads_through(func: &Func, cfg: &Cfg, block: Block, context: &Context) -> V
         return Vec::new();
     }
     let short_exits = cfg.predecessors(block).iter().filter(|&&from| func.blocks[from].exit.edges().len() <= 64);
-    short_exits.filter_map(|&from| Some((from, block, edge_taken(func, cfg, from, block, context)?))).collect()
+    let outcome = |from| {
+        let decided = edge_taken(func, cfg, from, block, context).map(Outcome::Edge);
+        decided.or_else(|| passes_comparison(func, from, block).then_some(Outcome::ComparedIn(from)))
+    };
+    short_exits.filter_map(|&from| Some((from, block, outcome(from)?))).collect()
+}
+
+fn passes_comparison(func: &Func, from: Block, block: Block) -> bool {
+    let (data, before) = (&func.blocks[block], &func.blocks[from]);
+    let (Exit::Branch { test, .. }, Exit::Jump(edge), []) = (&data.exit, &before.exit, &data.quads[..]) else {
+        return false;
+    };
+    let tested = data.params.iter().position(|&phi| test.left == phi.into() && test.right.as_int().is_some());
+    let is_flag =
+        |quad: &Quad| matches!(quad.op, Op::Compare(_)) && quad.dest == tested.and_then(|at| edge.args[at].as_temp());
+    before.quads.iter().rev().take(MOST_COPIED).any(is_flag)
 }
 
 fn edge_taken(func: &Func, cfg: &Cfg, from: Block, block: Block, context: &Context) -> Option<usize> {

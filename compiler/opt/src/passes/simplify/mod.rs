@@ -79,9 +79,9 @@ impl<'a> Simplifier<'a> {
             uses.map(|uses| Info { expr: Expr::Opaque, bits: None, uses, feeds_phi: false }).collect();
         for (block, data) in func.blocks.iter() {
             for edge in data.exit.edges() {
-                edge.args.iter().filter_map(|arg| arg.as_temp()).for_each(|temp| info[temp].feeds_phi = true);
                 // What comes back round a loop has not been seen when the phi is needed.
                 if cfg.position(edge.to) <= cfg.position(block) {
+                    edge.args.iter().filter_map(|arg| arg.as_temp()).for_each(|temp| info[temp].feeds_phi = true);
                     func.blocks[edge.to]
                         .params
                         .iter()
