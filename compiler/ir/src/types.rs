@@ -200,3 +200,9 @@ pub struct Signature {
     /// If variadic, how many of `params` come before the `...`. A call without a prototype names them all.
     pub named: Option<u32>,
 }
+
+impl Signature {
+    pub fn has_aggregate(&self) -> bool {
+        self.params.iter().chain(&self.result).any(|passed| passed.layout().is_some())
+    }
+}

@@ -41,6 +41,7 @@ macro_rules! passes {
 
 passes! {
     "promote"     Func(promote::run)        "Turns stack slots into SSA temporaries, splitting structs and arrays";
+    "unpack"      Func(unpack::run)         "Copies small structs field by field at calls, so that they can be promoted";
     "sccp"        Func(sccp::run)           "Propagates constants through branches, phis and read-only data";
     "simplify"    Func(simplify::run)       "Applies algebraic identities and folds offsets into accesses";
     "libcalls"    Func(libcalls::run)       "Replaces calls such as a small memcpy or sqrt by quads";
@@ -79,7 +80,7 @@ const PIPELINE: &[(Level, &str)] = &[
     // The first round turns some function pointers into direct calls, and leaves some callees with one caller.
     (Level::O2, "globals arguments inline"),
     (Level::O3, "inline-more"),
-    (Level::O2, "prune sccp correlate thread cfg dispatch"),
+    (Level::O2, "prune unpack promote simplify sccp correlate thread cfg dispatch"),
     // A rotated loop runs its body at least once, so its loads can be hoisted.
     (Level::O2, "rotate cfg simplify cse licm unroll"),
     (Level::O3, "unroll-more"),

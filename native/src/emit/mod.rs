@@ -44,7 +44,11 @@ pub(crate) fn write_function<I: Isa>(
     };
     function.write_header(sym);
     for (label, block) in code.blocks.iter() {
-        block.successors.iter().filter(|&&next| next <= label).for_each(|&next| function.writer.is_named[next].set(true));
+        block
+            .successors
+            .iter()
+            .filter(|&&next| next <= label)
+            .for_each(|&next| function.writer.is_named[next].set(true));
     }
     let loop_tops = loop_tops(&code);
     for label in code.blocks.indices() {
@@ -107,8 +111,8 @@ impl<I: Isa> FunctionWriter<'_, I> {
         if self.wrapping.has_prologue[label] {
             self.describe_frame(false);
             if label.index() > 0 {
- self.writer.define(Spot::Prologue(label));
-}
+                self.writer.define(Spot::Prologue(label));
+            }
             I::write_prologue(&mut self.writer);
             self.writer.describe_saved_registers();
             self.has_frame = true;

@@ -73,16 +73,10 @@ impl<I: Isa> Selector<'_, I> {
 
     /// Whether a call can be a jump, which it can if it needs nothing of this frame.
     pub(super) fn may_jump_to(&self, call: &Call) -> bool {
-        let is_scalar = |passed: &Passed| passed.layout().is_none();
         call.tail
             && !call.returns_twice
-            && call
-                .signature
-                .params
-                .iter()
-                .chain(&call.signature.result)
-                .chain(&self.func.signature.result)
-                .all(is_scalar)
+            && !call.signature.has_aggregate()
+            && self.func.signature.result.as_ref().is_none_or(|result| result.layout().is_none())
             && I::convention(&call.signature).stack_bytes == 0
     }
 
@@ -206,6 +200,7 @@ impl<I: Isa> Selector<'_, I> {
 
     fn send_part(&mut self, base: Operand, Part { offset, size, carrier }: Part, transfers: &mut Transfers) {
         let value = match carrier {
+            _ if let Some(word) = self.direct_word(base, offset) => word,
             Carrier::Reg(reg) if size > 8 => {
                 let slot = self.frame.new_slot(size.into(), STACK_ALIGNMENT);
                 let from = self.displaced(base, offset);
@@ -243,6 +238,10 @@ impl<I: Isa> Selector<'_, I> {
     pub fn receive_parts(&mut self, base: Operand, parts: &[Part], transfers: &mut Transfers) {
         for &Part { offset, size, carrier } in parts {
             let from = match (carrier, base.displaced(offset.into())) {
+                (Carrier::Reg(reg), _) if let Some(Operand::Temp(word)) = self.direct_word(base, offset) => {
+                    transfers.args.push(self.fixed_def(word, reg));
+                    continue;
+                }
                 (Carrier::Reg(reg), _) if size <= 8 => {
                     let value = self.receive_register(reg, if is_float(reg) { size } else { 8 }, transfers);
                     transfers.chores.push(Chore::Store { base, offset, size, value });
@@ -261,6 +260,11 @@ impl<I: Isa> Selector<'_, I> {
             };
             transfers.chores.push(Chore::Copy { to: self.displaced(base, offset), from, size: size.into() });
         }
+    }
+
+    fn direct_word(&self, base: Operand, offset: u32) -> Option<Operand> {
+        let Operand::Slot(slot, _) = base else { return None };
+        self.direct_words.get(&(slot, offset)).copied()
     }
 
     fn do_chores(&mut self, chores: Vec<Chore>) {

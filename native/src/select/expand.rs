@@ -50,6 +50,8 @@ impl<I: Isa> Selector<'_, I> {
 
     /// Copies or zeroes as much as the target can in pieces of 16 bytes, and tells how much that was.
     fn copy_wide_chunks(&mut self, to: Operand, from: Option<Operand>, size: u32) -> u32 {
+        // A wide load has to wait for narrower stores to finish, and a small struct has often just been filled.
+        let size = if from.is_some() && size < 32 { 0 } else { size };
         let offsets = (0..size as i32 / 16).map(|chunk| 16 * chunk);
         16 * offsets.take_while(|&offset| I::copy_wide(self, (to, offset), from.map(|from| (from, offset)))).count()
             as u32

@@ -5,13 +5,17 @@
 
 mod asm;
 mod calls;
+mod direct;
 mod expand;
 mod facts;
 mod prepare;
 mod tools;
 
+use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Constraint, Effects, MachineFunction, switch};
-use svc_ir::{Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Slot, SlotData, Switch, Table, Temp, Ty};
+use svc_ir::{
+    Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch, Table, Temp, Ty,
+};
 
 pub(crate) use self::asm::AsmLetter;
 pub(crate) use self::calls::Transfers;
@@ -31,6 +35,8 @@ pub(crate) struct FrameNeeds {
     pub incoming: Slot,
     pub outgoing: Slot,
     pub dynamic: Slot,
+    /// The slots that stand for registers, and take no memory; see [`direct`].
+    direct: FxHashSet<Slot>,
     pub outgoing_bytes: u64,
     /// Bytes just below `incoming`, where registers are saved to make the variadic arguments contiguous.
     pub variadic_bytes: u32,
@@ -40,6 +46,17 @@ pub(crate) struct FrameNeeds {
 }
 
 impl FrameNeeds {
+    /// The place and value of an access to a slot that stands for registers.
+    fn direct_word(&self, quad: &Quad) -> Option<((Slot, u32), Operand)> {
+        let (access, value) = match quad.op {
+            Op::Load(access) => (access, quad.dest?.into()),
+            Op::Store(access, value) => (access, value),
+            _ => return None,
+        };
+        let Operand::Slot(slot, _) = access.base else { return None };
+        self.direct.contains(&slot).then_some(((slot, access.offset as u32), value))
+    }
+
     pub fn new_slot(&mut self, size: u64, align: u32) -> Slot {
         self.slots.push(SlotData { size, align, name: None })
     }
@@ -86,6 +103,8 @@ pub(crate) struct Selector<'a, I: Isa> {
     pub variadic_area: Option<Slot>,
     /// Where an aggregate result goes, if through memory.
     result_address: Option<Operand>,
+    /// The value at each offset of the slots that stand for registers.
+    direct_words: FxHashMap<(Slot, u32), Operand>,
     func: &'a Func,
     machine: MachineFunction<I>,
     types: Table<Temp, Ty>,
@@ -107,6 +126,7 @@ impl<'a, I: Isa> Selector<'a, I> {
         let facts = Facts::new(func, machine.cfg());
         let mut usage: Table<Temp, Usage> =
             func.use_counts().values().map(|&uses| Usage { uses, ..Usage::default() }).collect();
+        let mut direct_words = FxHashMap::default();
         for block in machine.cfg().order().to_vec() {
             for (position, quad) in func.blocks[block].quads.iter().enumerate() {
                 if let Op::Load(access) | Op::Store(access, _) = quad.op
@@ -115,6 +135,7 @@ impl<'a, I: Isa> Selector<'a, I> {
                 {
                     usage[base].address_uses += 1;
                 }
+                direct_words.extend(frame.direct_word(quad));
                 let Some(dest) = quad.dest else { continue };
                 usage[dest].site = Some((block, position));
                 if let Some(source) = unchanged_source::<I>(&quad.op, &facts) {
@@ -129,6 +150,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             facts,
             variadic_area: None,
             result_address: None,
+            direct_words,
             func,
             machine,
             types: func.temps.clone(),
@@ -162,7 +184,7 @@ impl<'a, I: Isa> Selector<'a, I> {
                 self.barrier = barrier_before(position);
             }
             let dest = quad.dest.filter(|&dest| self.usage[dest].is_read);
-            if dest.is_some() || quad.op.has_effect() {
+            if (dest.is_some() || quad.op.has_effect()) && self.frame.direct_word(quad).is_none() {
                 self.loc = quad.loc;
                 self.select_op(dest, &quad.op);
             }

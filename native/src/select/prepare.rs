@@ -8,7 +8,7 @@ use svc_codegen::switch;
 use svc_ir::flow::Cfg;
 use svc_ir::{BinOp, Func, Intrinsic, Loc, Op, Operand, Slot, Table, Temp, Ty, eval};
 
-use super::FrameNeeds;
+use super::{FrameNeeds, direct};
 use crate::convention::{Convention, Passing};
 use crate::isa::Isa;
 
@@ -26,9 +26,10 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
         matches!(op, Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..))
     };
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
-    let passing_aggregates = calls.filter(|call| call.signature.params.iter().any(|param| param.layout().is_some()));
+    let with_aggregates: Vec<_> = calls.filter(|call| call.signature.has_aggregate()).collect();
+    let has_aggregates = func.signature.has_aggregate() || !with_aggregates.is_empty();
     let stack_align =
-        passing_aggregates.map(|call| I::convention(&call.signature).stack_align).fold(STACK_ALIGNMENT, u32::max);
+        with_aggregates.iter().map(|call| I::convention(&call.signature).stack_align).fold(STACK_ALIGNMENT, u32::max);
     let has_frame_pointer = stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
     let mut slots = std::mem::take(&mut func.slots);
     let [incoming, outgoing, dynamic] =
@@ -42,6 +43,7 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
         variadic_bytes: 0,
         has_frame_pointer,
         stack_align,
+        direct: Default::default(),
     };
 
     let mut replacements = func.temps.table(None);
@@ -61,8 +63,13 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
         replacements[param] = Some(home.into());
         Some(home)
     });
-    let homes = homes.collect();
+    let homes: Vec<_> = homes.collect();
     propagate_copies(&mut func, replacements);
+    if has_aggregates {
+        frame.direct = direct::bypass_memory::<I>(&mut func, frame.slots.len(), convention, &homes);
+        let no_replacements = func.temps.table(None);
+        propagate_copies(&mut func, no_replacements);
+    }
     if switch::has_switch(&func) {
         switch::lower(&mut func, I::SWITCHES);
     }

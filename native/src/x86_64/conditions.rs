@@ -66,15 +66,20 @@ impl Selector<'_> {
             return (comparison, [self.reg(left), self.reg_or_memory(right)]);
         }
         let test = if test.left.as_temp().is_none() { test.swapped() } else { test };
-        let (template, cond, args) = self.test_bits(test).or_else(|| self.compare_narrow(test)).unwrap_or_else(|| {
-            let Test { cond, left, right } = test;
-            let args = if immediate(right).is_some() || self.whole_load(left).is_some() {
-                [self.reg_or_memory(left), self.reg_or_immediate(right)]
-            } else {
-                [self.reg(left), self.reg_or_memory(right)]
-            };
-            (COMPARE, cond, args)
-        });
+        let (template, cond, args) = self
+            .test_bits(test)
+            .or_else(|| self.compare_narrow(test))
+            .or_else(|| self.compare_bytes(test))
+            .or_else(|| self.compare_bytes(test.swapped()))
+            .unwrap_or_else(|| {
+                let Test { cond, left, right } = test;
+                let args = if immediate(right).is_some() || self.whole_load(left).is_some() {
+                    [self.reg_or_memory(left), self.reg_or_immediate(right)]
+                } else {
+                    [self.reg(left), self.reg_or_memory(right)]
+                };
+                (COMPARE, cond, args)
+            });
         (Comparison { template, cond, is_float: false }, args)
     }
 
@@ -111,6 +116,13 @@ impl Selector<'_> {
             BinOp::Shl if left.as_int() == Some(1) => Some((other, position)),
             _ => None,
         }
+    }
+
+    /// An unsigned byte or half in memory, against a value that is no wider.
+    fn compare_bytes(&mut self, Test { cond, left, right }: Test) -> Option<(&'static str, Cond, [Arg; 2])> {
+        let load = self.absorbable_load(left).filter(|load| matches!(load.width, Width::U8 | Width::U16))?;
+        let fits = right.as_temp().is_some() && self.facts.bits(right) <= 8 * load.width.bytes();
+        fits.then(|| (COMPARE, unsigned(cond), [self.accessed(load), self.stored(right, load.width)]))
     }
 
     /// A narrow integer that is compared with a constant in its range, without extending it.

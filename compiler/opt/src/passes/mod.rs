@@ -24,4 +24,5 @@ pub mod sink;
 pub mod strength;
 pub mod tail;
 pub mod thread;
+pub mod unpack;
 pub mod unroll;

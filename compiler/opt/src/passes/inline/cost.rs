@@ -26,12 +26,14 @@ impl Budget {
 
 /// The largest callee that moves into its only caller. The limit keeps a long chain of them linear.
 const LARGEST_MOVED: usize = 500;
-/// The size past which a caller takes only the callees that make it no larger, or that must be inlined.
+/// The size past which a caller takes only the callees that are small or must be inlined, and then not even those.
 const LARGEST_CALLER: usize = 12_000;
 const LARGEST_FORCED_CALLER: usize = 60_000;
 /// Inlining must not make a recursive function's frame much larger.
 const LARGEST_MOVED_FRAME: u64 = 512;
 const LARGEST_FRAME: u64 = 2048;
+/// So small a frame holds a struct or two, which promotion is likely to dissolve.
+const NEGLIGIBLE_FRAME: u64 = 64;
 /// The frequencies below which a call is cold, and above which it is hot.
 const COLD: f32 = 0.04;
 const HOT: f32 = 1.5;
@@ -137,9 +139,10 @@ impl Planner<'_> {
             } else if body.attributes.inlining == Inlining::Always {
                 size + growth <= LARGEST_FORCED_CALLER
             } else {
-                let frame_fits =
-                    callee.frame == 0 || (callee.frame <= LARGEST_MOVED_FRAME && frame + callee.frame <= LARGEST_FRAME);
-                let size_fits = growth == 0 || size + growth <= LARGEST_CALLER;
+                let frame_fits = callee.frame <= NEGLIGIBLE_FRAME
+                    || (callee.frame <= LARGEST_MOVED_FRAME && frame + callee.frame <= LARGEST_FRAME);
+                let size_fits = growth == 0
+                    || size + growth <= if growth <= self.budget.hot { LARGEST_FORCED_CALLER } else { LARGEST_CALLER };
                 frame_fits
                     && size_fits
                     && !calls_setjmp

@@ -1,0 +1,278 @@
+//! Keeps small aggregates out of memory, where a slot is only filled to be sent, or only received to be read.
+//!
+//! Such a slot is left with one access for each register that carries it, and selection takes the values of those
+//! accesses for the registers themselves. Costs O(quads).
+
+use rustc_hash::FxHashSet;
+use svc_ir::flow::Cfg;
+use svc_ir::{Access, BinOp, Block, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, UnOp, Width};
+
+use super::calls::carried_as;
+use crate::convention::{Carrier, Convention, Part, Passing, is_float};
+use crate::isa::Isa;
+
+/// What has been seen of a slot, in reverse postorder.
+#[derive(Clone)]
+enum Life {
+    Unseen,
+    Filling(Block, Vec<Access>),
+    Sent(Vec<Part>),
+    /// It may be read in this block; a parameter, in any.
+    Received(Option<Block>, Vec<Part>),
+    InMemory,
+}
+
+/// Gives the slots that stand for registers. `homes` are those of the parameters.
+pub(super) fn bypass_memory<I: Isa>(
+    func: &mut Func,
+    slots: usize,
+    own: &Convention,
+    homes: &[Option<Slot>],
+) -> FxHashSet<Slot> {
+    let lives = survey::<I>(func, slots, own, homes);
+    let is_direct = |slot: &Slot| matches!(lives[*slot], Life::Sent(_) | Life::Received(..));
+    let direct: FxHashSet<Slot> = lives.indices().filter(is_direct).collect();
+    if direct.is_empty() {
+        return direct;
+    }
+    let (temps, words) = (&mut func.temps, lives.table(Vec::new()));
+    let mut rewriter = Rewriter { lives: &lives, words, temps, quads: Vec::new(), loc: Loc::default() };
+    homes.iter().flatten().for_each(|&home| rewriter.hand_over(home.into()));
+    for block in func.blocks.values_mut() {
+        std::mem::take(&mut block.quads).into_iter().for_each(|quad| rewriter.rewrite(quad));
+        block.exit.for_each_own_operand(|result| rewriter.hand_over(result));
+        block.quads = std::mem::take(&mut rewriter.quads);
+    }
+    direct
+}
+
+fn survey<I: Isa>(func: &Func, slots: usize, own: &Convention, homes: &[Option<Slot>]) -> Table<Slot, Life> {
+    let mut lives = Lives(Table::filled(slots, Life::Unseen));
+    for (home, passing) in homes.iter().zip(&own.params) {
+        home.inspect(|&home| lives.receive(home.into(), None, Some(passing)));
+    }
+    for &block in Cfg::new(func).order() {
+        let data = &func.blocks[block];
+        for quad in &data.quads {
+            match &quad.op {
+                Op::Load(access) => lives.load(block, access),
+                Op::Store(access, value) => {
+                    lives.store(block, access);
+                    lives.lose(*value);
+                }
+                Op::Call(call) if call.signature.has_aggregate() => {
+                    let convention = I::convention(&call.signature);
+                    for ((&arg, passed), passing) in
+                        call.args.iter().zip(&call.signature.params).zip(&convention.params)
+                    {
+                        lives.send(arg, block, passed.layout().and(Some(passing)));
+                    }
+                    call.into.inspect(|&into| lives.receive(into, Some(block), convention.result.as_ref()));
+                    lives.lose(call.callee);
+                }
+                op => op.for_each_operand(|operand| lives.lose(operand)),
+            }
+        }
+        match (&data.exit, func.signature.result.as_ref().and_then(|result| result.layout())) {
+            (&Exit::Return(Some(result)), Some(_)) => lives.send(result, block, own.result.as_ref()),
+            (exit, _) => exit.for_each_operand(|operand| lives.lose(operand)),
+        }
+    }
+    lives.0
+}
+
+struct Lives(Table<Slot, Life>);
+
+impl Lives {
+    /// Moves a slot on to its next state or, without one, to memory.
+    fn advance(&mut self, address: Operand, next: impl FnOnce(Life) -> Option<Life>) {
+        if let Operand::Slot(slot, _) = address {
+            self.0[slot] = next(std::mem::replace(&mut self.0[slot], Life::InMemory)).unwrap_or(Life::InMemory);
+        }
+    }
+
+    fn lose(&mut self, address: Operand) {
+        self.advance(address, |_| None);
+    }
+
+    fn store(&mut self, block: Block, access: &Access) {
+        const MOST_STORES: usize = 16;
+        self.advance(access.base, |life| match life {
+            Life::Unseen => Some(Life::Filling(block, vec![*access])),
+            Life::Filling(home, mut stores) if home == block && stores.len() < MOST_STORES => {
+                let is_apart =
+                    |other: &Access| bytes(other).end <= bytes(access).start || bytes(access).end <= bytes(other).start;
+                stores.iter().all(is_apart).then_some(())?;
+                stores.push(*access);
+                Some(Life::Filling(home, stores))
+            }
+            _ => None,
+        });
+    }
+
+    fn send(&mut self, address: Operand, block: Block, passing: Option<&Passing>) {
+        self.advance(address, |life| {
+            let (Life::Filling(home, stores), parts) = (life, register_parts(address, passing?)?) else { return None };
+            (home == block && stores.iter().all(|store| part_of(&parts, store).is_some())).then_some(Life::Sent(parts))
+        });
+    }
+
+    fn receive(&mut self, address: Operand, block: Option<Block>, passing: Option<&Passing>) {
+        self.advance(address, |life| {
+            matches!(life, Life::Unseen).then_some(Life::Received(block, register_parts(address, passing?)?))
+        });
+    }
+
+    fn load(&mut self, block: Block, access: &Access) {
+        self.advance(access.base, |life| {
+            let Life::Received(home, parts) = &life else { return None };
+            (home.is_none_or(|home| home == block) && part_of(parts, access).is_some()).then_some(life)
+        });
+    }
+}
+
+/// The parts of a whole slot, if each is a value in a register.
+fn register_parts(address: Operand, passing: &Passing) -> Option<Vec<Part>> {
+    let (Operand::Slot(_, 0), Passing::Parts(parts)) = (address, passing) else { return None };
+    parts.iter().all(|part| part.size <= 8 && matches!(part.carrier, Carrier::Reg(_))).then(|| parts.clone())
+}
+
+/// The bytes of its slot that an access touches.
+fn bytes(access: &Access) -> std::ops::Range<i64> {
+    let displacement = if let Operand::Slot(_, displacement) = access.base { displacement } else { 0 };
+    let start = i64::from(displacement) + i64::from(access.offset);
+    start..start + i64::from(access.width.bytes())
+}
+
+/// The position of the part that holds all of a plain access, and the access's first bit within it.
+fn part_of(parts: &[Part], access: &Access) -> Option<(usize, i32)> {
+    let bytes = Some(bytes(access)).filter(|_| access.mode == Mode::Plain)?;
+    let at = parts
+        .iter()
+        .position(|part| i64::from(part.offset) <= bytes.start && bytes.end <= (part.offset + part.size).into())?;
+    Some((at, 8 * (bytes.start as i32 - parts[at].offset as i32)))
+}
+
+struct Rewriter<'a> {
+    lives: &'a Table<Slot, Life>,
+    /// The value so far of each part of each slot.
+    words: Table<Slot, Vec<Option<Operand>>>,
+    temps: &'a mut Table<Temp, Ty>,
+    quads: Vec<Quad>,
+    loc: Loc,
+}
+
+impl<'a> Rewriter<'a> {
+    fn parts(&self, address: Operand) -> Option<(Slot, &'a [Part])> {
+        let Operand::Slot(slot, _) = address else { return None };
+        let (Life::Sent(parts) | Life::Received(_, parts)) = &self.lives[slot] else { return None };
+        Some((slot, parts))
+    }
+
+    fn rewrite(&mut self, quad: Quad) {
+        self.loc = quad.loc;
+        match &quad.op {
+            Op::Load(access) | Op::Store(access, _)
+                if let Some((slot, parts)) = self.parts(access.base)
+                    && let Some((at, shift)) = part_of(parts, access) =>
+            {
+                self.words[slot].resize(parts.len(), None);
+                match (&quad.op, self.words[slot][at], quad.dest) {
+                    (&Op::Store(_, value), word, _) => {
+                        self.words[slot][at] = Some(self.inserted(word, parts[at], shift, access.width, value))
+                    }
+                    (_, Some(word), Some(dest)) => self.extract(dest, word, shift, access.width),
+                    _ => {}
+                }
+            }
+            Op::Call(call) => {
+                let into = call.into;
+                call.args.iter().for_each(|&arg| self.hand_over(arg));
+                self.quads.push(quad);
+                into.into_iter().for_each(|into| self.hand_over(into));
+            }
+            _ => self.quads.push(quad),
+        }
+    }
+
+    /// Adds the accesses that stand for a slot's registers. They are volatile, so that no instruction absorbs them.
+    fn hand_over(&mut self, address: Operand) {
+        let Some((slot, parts)) = self.parts(address) else { return };
+        self.words[slot].resize(parts.len(), None);
+        for (at, &Part { offset, size, carrier }) in parts.iter().enumerate() {
+            let access =
+                |ty: Ty| Access { base: address, offset: offset as i32, width: ty.width(), mode: Mode::Volatile };
+            match (&self.lives[slot], carrier) {
+                (Life::Received(..), Carrier::Reg(reg)) => {
+                    let ty = if is_float(reg) { carried_as(reg, size) } else { Ty::I64 };
+                    self.words[slot][at] = Some(self.value(ty, Op::Load(access(ty))));
+                }
+                _ => {
+                    let word = self.words[slot][at].unwrap_or(Operand::zero(integer_of(size)));
+                    self.quads.push(Quad {
+                        dest: None,
+                        op: Op::Store(access(word.ty(self.temps)), word),
+                        loc: self.loc,
+                    });
+                }
+            }
+        }
+    }
+
+    fn inserted(&mut self, word: Option<Operand>, part: Part, shift: i32, width: Width, value: Operand) -> Operand {
+        if width.is_float() && width.bytes() == part.size {
+            return value;
+        }
+        let ty = integer_of(part.size);
+        let mut bits = self.converted(value, ty);
+        if width.bytes() < part.size {
+            bits = self.value(ty, Op::binary(bits, BinOp::And, Operand::from_bits(ty, (1 << (8 * width.bytes())) - 1)));
+        }
+        if shift > 0 {
+            bits = self.value(ty, Op::binary(bits, BinOp::Shl, Operand::I32(shift)));
+        }
+        word.map_or(bits, |word| self.value(ty, Op::binary(word, BinOp::Or, bits)))
+    }
+
+    fn extract(&mut self, dest: Temp, mut word: Operand, shift: i32, width: Width) {
+        if shift > 0 {
+            let bits = self.converted(word, Ty::I64);
+            word = self.value(Ty::I64, Op::binary(bits, BinOp::UShr, Operand::I32(shift)));
+        }
+        let low = self.converted(word, width.ty());
+        let narrow = match width {
+            Width::I8 => self.value(Ty::I32, Op::Unary(UnOp::Sext8, low)),
+            Width::I16 => self.value(Ty::I32, Op::Unary(UnOp::Sext16, low)),
+            Width::U8 => self.value(Ty::I32, Op::binary(low, BinOp::And, Operand::I32(0xff))),
+            Width::U16 => self.value(Ty::I32, Op::binary(low, BinOp::And, Operand::I32(0xffff))),
+            _ => low,
+        };
+        let extension = if width.is_signed() { UnOp::Sext } else { UnOp::Zext };
+        let op = if self.temps[dest] == width.ty() { Op::Copy(narrow) } else { Op::Unary(extension, narrow) };
+        self.quads.push(Quad { dest: Some(dest), op, loc: self.loc });
+    }
+
+    /// The same low bits in another type, with zeros above them.
+    fn converted(&mut self, value: Operand, ty: Ty) -> Operand {
+        match (value.ty(self.temps), ty) {
+            (from, to) if from == to => value,
+            (from, to) if from.bytes() == to.bytes() => self.value(ty, Op::Unary(UnOp::Bitcast, value)),
+            (Ty::I64, Ty::I32) => self.value(ty, Op::Unary(UnOp::Trunc, value)),
+            (Ty::I32, Ty::I64) => self.value(ty, Op::Unary(UnOp::Zext, value)),
+            (from, to) => {
+                let halfway = self.converted(value, integer_of(if from.is_float() { from } else { to }.bytes()));
+                self.converted(halfway, to)
+            }
+        }
+    }
+
+    fn value(&mut self, ty: Ty, op: Op) -> Operand {
+        let dest = self.temps.push(ty);
+        self.quads.push(Quad { dest: Some(dest), op, loc: self.loc });
+        dest.into()
+    }
+}
+
+fn integer_of(size: u32) -> Ty {
+    if size <= 4 { Ty::I32 } else { Ty::I64 }
+}
