@@ -52,7 +52,7 @@ fn every_view_works() {
     assert_has(&log, "column_sum step lowering:", &["added 0", "removed 0", "drawn as listed"]);
     assert_has(&log, "column_sum step strength:", &["drawn as listed"]);
     assert_has(&log, "column_sum arrow key: lowering", &[]);
-    assert_has(&log, "column_sum Allocation:", &["int 0", "%rax", "a0"]);
+    assert_has(&log, "column_sum Allocation:", &["int 0", "rax", "a0"]);
     assert_has(&log, "column_sum Code:", &["ldi.i32", "addl", "addw"]);
     assert_has(&log, "column_sum pointing at sum += ", &["lights code in 3 panes"]);
     assert_has(&log, "circumference Code:", &["mult.f64", "mulsd", "fmul.d"]);

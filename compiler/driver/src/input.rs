@@ -43,9 +43,16 @@ impl Input {
         Input::Source(Source::File(path), kind)
     }
 
-    /// C, or quadruples that begin as printed ones do.
+    /// C, or quadruples if its first line could not be C.
     pub fn text(name: impl Into<String>, bytes: Vec<u8>) -> Input {
-        let kind = if bytes.starts_with(b"version ") { Kind::Quadruples } else { Kind::C };
+        let text = String::from_utf8_lossy(&bytes);
+        let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
+        let words: Vec<&str> = first.unwrap_or_default().split_whitespace().collect();
+        let kind = match words[..] {
+            ["version" | "target", value] if !value.ends_with(';') => Kind::Quadruples,
+            ["func" | "data" | "extern", ..] if words.iter().any(|word| word.starts_with('@')) => Kind::Quadruples,
+            _ => Kind::C,
+        };
         Input::Source(Source::Memory { name: name.into(), bytes }, kind)
     }
 

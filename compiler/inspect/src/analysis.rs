@@ -170,8 +170,9 @@ pub(crate) struct Allocation {
 
 impl Allocation {
     pub fn new(build: &Build, module: &Module, func: &Func) -> Result<Allocation, Error> {
-        let names = Names::new(func);
-        let graph = build.interference_graph(module, func)?;
+        let mut func = func.clone();
+        svc_ir::ssa::construct(&mut func);
+        let (names, graph) = (Names::new(&func), build.interference_graph(module, &func)?);
         let name = |node: &InterferenceNode| {
             let values = node.values.iter().map(|&value| value_name(value, module, &names));
             let place =

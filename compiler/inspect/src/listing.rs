@@ -103,10 +103,18 @@ pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> St
     out
 }
 
-/// The functions in the printed HIR of a file, by name. Each begins with a line that is not indented.
-pub(crate) fn hir_functions<'a>(text: &'a str, _file: &str) -> HashMap<&'a str, Vec<Line>> {
-    let lines: Vec<&str> = text.lines().collect();
-    let items = lines.chunk_by(|_, next| next.starts_with(' '));
-    let name = |head: &'a str| head.strip_prefix("function ")?.split(|c: char| !c.is_alphanumeric() && c != '_').next();
-    items.filter_map(|item| Some((name(item[0])?, item.iter().copied().map(Line::plain).collect()))).collect()
+/// The functions in the printed HIR of a file, by name. Each begins with a line that is not indented, and a line that
+/// ends in `!N` begins what came from line `N`.
+pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> HashMap<&'a str, Vec<Line>> {
+    let (lines, file): (Vec<&str>, Arc<str>) = (text.lines().collect(), file.into());
+    let located = |origin: &mut Option<Origin>, line: &&str| {
+        let marked = line.rsplit_once(" !").and_then(|(text, number)| Some((text, number.parse().ok()?)));
+        *origin = marked.map(|(_, number)| (file.clone(), number)).or(origin.take());
+        Some(Line { text: marked.map_or(*line, |(text, _)| text).to_owned(), origin: origin.clone() })
+    };
+    let function = |item: &[&'a str]| {
+        let (name, _) = item[0].strip_prefix("function ")?.split_once(':')?;
+        Some((name, item.iter().scan(None, located).collect()))
+    };
+    lines.chunk_by(|_, next| next.starts_with(' ')).filter_map(function).collect()
 }

@@ -202,6 +202,13 @@ pub fn can_duplicate(block: &BlockData) -> bool {
         .any(|quad| matches!(quad.op, Op::Asm(_)) || quad.op.as_call().is_some_and(|call| call.returns_twice))
 }
 
+/// Readies a quad to run where the program would not have run it, and so has promised nothing about it.
+pub fn speculate(quad: &mut Quad) {
+    if let Op::Binary { no_wrap, .. } = &mut quad.op {
+        *no_wrap = false;
+    }
+}
+
 /// Whether a quad may run where the program would not have run it.
 pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
     match quad.op {

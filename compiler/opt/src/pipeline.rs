@@ -52,6 +52,7 @@ passes! {
     "thread"      Func(thread::run)         "Sends an edge past a branch whose outcome it determines";
     "dce"         Func(dce::run)            "Drops unused values, phis and slots";
     "dse"         Func(dse::run)            "Drops stores that nothing reads";
+    "idle"        Func(idle::run)           "Drops loops that end and do nothing";
     "tailrec"     Func(tail::recursion)     "Turns tail recursion into a loop, with an accumulator if need be";
     "sibling"     Func(tail::siblings)      "Marks the calls that a native target can make as jumps";
     "dispatch"    Func(dispatch::run)       "Switches on a constant table's index instead of on its element";
@@ -64,6 +65,7 @@ passes! {
     "combine"     Func(combine::run)        "Joins neighbouring narrow loads and stores, and finds byte swaps";
     "lower"       Func(lower::run)          "Replaces multiplications, divisions and extensions by cheaper quads";
     "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
+    "order"       Func(order::run)          "Lists the blocks in the order in which they run";
     "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";
     "inline-more" Module(inline::run_eagerly) "Inlines larger functions too";
     "globals"     Module(globals::run)      "Makes data that is never written read-only";
@@ -86,12 +88,12 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
     (Level::O1, "sccp cfg simplify promote cse loads simplify"),
-    (Level::O2, "correlate thread cfg dse dce select cfg strength simplify cse licm"),
+    (Level::O2, "correlate thread cfg dse dce idle select cfg strength simplify cse licm"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify"),
     (Level::O1, "dce lower cse dce"),
     (Level::O2, "sink cfg"),
-    (Level::O1, "prune"),
+    (Level::O1, "order prune"),
     (Level::O2, "sibling"),
 ];
 

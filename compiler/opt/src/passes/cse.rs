@@ -22,6 +22,10 @@ pub fn run(func: &mut Func, context: &Context) {
         let Visit::Enter(block) = visit else { continue };
         func.blocks[block].quads.retain_mut(|quad| {
             quad.op.for_each_operand_mut(|operand| *operand = replaced.resolve(*operand));
+            if let (Some(dest), &Op::Copy(value)) = (quad.dest, &quad.op) {
+                replaced.insert(dest, value);
+                return false;
+            }
             let is_pure =
                 quad.op.is_pure() || quad.op.as_call().is_some_and(|call| context.effect(call) == Effect::None);
             let Some(dest) = quad.dest.filter(|_| is_pure) else { return true };

@@ -10,7 +10,7 @@ use svc_ir::{Access, Block, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, ssa}
 use crate::analysis::alias::{Aliases, Reach, Region};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{Builder, can_speculate};
+use crate::edit::{Builder, can_speculate, speculate};
 
 /// The least share of a loop's trips on which a block must run for its quads to be hoisted.
 const WORTHWHILE: f32 = 0.3;
@@ -113,7 +113,8 @@ impl Motion<'_> {
                 }
             }
             let is_hoisted = |quad: &mut Quad| quad.dest.is_some_and(|dest| self.homes[dest] == body.preheader);
-            let hoisted: Vec<Quad> = func.blocks[block].quads.extract_if(.., is_hoisted).collect();
+            let mut hoisted: Vec<Quad> = func.blocks[block].quads.extract_if(.., is_hoisted).collect();
+            hoisted.iter_mut().filter(|_| !body.certain.contains(&block)).for_each(speculate);
             func.blocks[body.preheader].quads.extend(hoisted);
         }
     }

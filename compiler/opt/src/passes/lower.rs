@@ -4,7 +4,7 @@
 //!
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
-use svc_ir::{Arch, BinOp, BlockData, Cond, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
+use svc_ir::{Arch, BinOp, BlockData, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
 
 use crate::analysis::definitions::Definitions;
 use crate::context::Context;
@@ -29,14 +29,15 @@ pub fn run(func: &mut Func, context: &Context) {
 
 /// Turns the test of `while (n--)` into one of `n - 1` against -1.
 fn test_next_value(block: &mut BlockData) -> Option<()> {
-    let Exit::Branch { test: test @ Test { cond: Cond::Eq | Cond::Ne, .. }, edges, .. } = &mut block.exit else {
-        return None;
-    };
+    let Exit::Branch { test, edges, .. } = &mut block.exit else { return None };
     let is_passed_on = |next: Temp| edges.iter().any(|edge| edge.args.contains(&next.into()));
     *test = block.quads.iter().rev().find_map(|quad| {
-        let Op::Binary { op: BinOp::Add, left, right: step, .. } = quad.op else { return None };
-        let next = quad.dest.filter(|&next| left == test.left && step.as_int().is_some() && is_passed_on(next))?;
-        Some(Test::new(next.into(), test.cond, eval::binary(test.right, BinOp::Add, step)?))
+        let Op::Binary { op: BinOp::Add, left, right: step, no_wrap } = quad.op else { return None };
+        let next = quad.dest.filter(|&next| left == test.left && is_passed_on(next))?;
+        let (exact, bound) =
+            (test.right.as_int()?.checked_add(step.as_int()?), eval::binary(test.right, BinOp::Add, step)?);
+        let keeps_order = no_wrap && !test.cond.is_unsigned() && bound.as_int() == exact;
+        (test.cond.is_equality() || keeps_order).then_some(Test::new(next.into(), test.cond, bound))
     })?;
     Some(())
 }

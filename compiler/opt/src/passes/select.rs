@@ -8,7 +8,7 @@ use svc_ir::{Arch, BinOp, Block, Cond, Edge, Exit, Func, Op, Operand, Test, UnOp
 
 use crate::analysis::implication::range_where;
 use crate::context::Context;
-use crate::edit::{Builder, can_speculate};
+use crate::edit::{Builder, can_speculate, speculate};
 
 pub fn run(func: &mut Func, context: &Context) {
     let cfg = Cfg::new(func);
@@ -88,6 +88,7 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     }
     for side in [then_block, else_block].into_iter().flatten() {
         let mut quads = std::mem::take(&mut func.blocks[side].quads);
+        quads.iter_mut().for_each(speculate);
         func.blocks[block].quads.append(&mut quads);
     }
     let mut builder = Builder::at_end(func, block);
