@@ -173,7 +173,7 @@ pub fn arguments(func: &Func, from: Block, to: Block) -> &[Operand] {
 pub fn new_block_before(func: &mut Func, to: Block) -> Block {
     let params: Vec<Temp> = func.blocks[to].params.clone().into_iter().map(|param| func.new_version(param)).collect();
     let exit = Exit::Jump(Edge { to, args: params.iter().map(|&param| param.into()).collect() });
-    func.blocks.push(BlockData { params, exit, ..BlockData::default() })
+    func.blocks.push(BlockData { params, exit, exit_loc: func.blocks[to].exit_loc, ..BlockData::default() })
 }
 
 /// Copies a block, temporaries and all. That breaks SSA form until [`svc_ir::ssa::construct`] repairs it.
