@@ -129,6 +129,7 @@ impl<T> Caller<'_, T> {
                 self.interrupted.store(false, Ordering::Relaxed);
                 return Ok(Outcome::Paused(Pause::Interrupted, value));
             }
+            self.machine.check_memory()?;
             self.machine.withhold_fuel_beyond(FUEL_SLICE);
             let exit = self.engine.run(self.machine, value, &mut LeafHosts { hosts: self.hosts, state: self.state });
             self.machine.release_fuel();
