@@ -21,7 +21,8 @@ int main(void) {
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let path = std::env::args_os().nth(1).ok_or("usage: snapshot FILE")?;
     let module = svc::Compiler::new().source("primes.c", PRIMES).compile()?.module;
-    let (imports, libc, options) = (svc_libc::imports(), Libc::new().inherit_streams(), Options::default().fuel(6_000_000));
+    let (imports, libc, options) =
+        (svc_libc::imports(), Libc::new().inherit_streams(), Options::default().fuel(6_000_000));
 
     let mut guest = match fs::exists(&path)? {
         true => Instance::restore(&fs::read(&path)?, &module, &imports, libc, &options)?,

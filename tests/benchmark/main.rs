@@ -3,6 +3,8 @@
 //! `cargo bench` runs every section. `cargo bench -- run lua zlib` picks sections and workloads by name.
 
 mod contestants;
+mod embedding;
+mod jit;
 mod measure;
 mod race;
 mod report;
@@ -20,8 +22,14 @@ const TOOLS: Tools = tools!();
 
 type Section = fn(&mut Bench);
 
-const SECTIONS: &[(&str, Section)] =
-    &[("run", race::section), ("startup", startup::section), ("riscv", riscv::section), ("scaling", scaling::section)];
+const SECTIONS: &[(&str, Section)] = &[
+    ("run", race::section),
+    ("startup", startup::section),
+    ("embedding", embedding::section),
+    ("jit", jit::section),
+    ("riscv", riscv::section),
+    ("scaling", scaling::section),
+];
 
 /// What the sections share.
 struct Bench {

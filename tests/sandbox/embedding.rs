@@ -35,7 +35,8 @@ fn values_strings_and_globals_pass_both_ways() {
 fn signatures_and_names_are_checked() {
     let module = compile("int host(int); int f(int n) { return host(n); }", &["f"], &["host"]);
     let mut imports = Imports::new();
-    let refusal = |imports: &Imports<()>| Instance::new(&module, imports, (), &Options::default()).unwrap_err().to_string();
+    let refusal =
+        |imports: &Imports<()>| Instance::new(&module, imports, (), &Options::default()).unwrap_err().to_string();
     assert_eq!(refusal(&imports), "the module imports `host`, which the host does not supply");
     imports.define("host", |_: &mut Caller<'_, ()>, x: f64| Ok(x));
     assert_eq!(refusal(&imports), "`host` has the signature (f64) -> f64, but is used as (i32) -> i32");
@@ -54,7 +55,9 @@ fn a_host_function_calls_back_to_a_bounded_depth() {
         int depth(int n) { return down(n); }";
     let module = compile(source, &["depth"], &["apply"]);
     let mut imports = Imports::new();
-    imports.define("apply", |caller: &mut Caller<'_, ()>, function: FunctionPointer, n: i32| caller.call::<i32>(function, (n,)));
+    imports.define("apply", |caller: &mut Caller<'_, ()>, function: FunctionPointer, n: i32| {
+        caller.call::<i32>(function, (n,))
+    });
     for options in engines() {
         let mut guest = Instance::new(&module, &imports, (), &options).unwrap();
         assert_eq!(trap(guest.call::<i32>("depth", (1000,))).kind(), TrapKind::CallDepth);
@@ -82,7 +85,8 @@ fn a_longjmp_cannot_cross_the_host() {
 
 #[test]
 fn a_host_error_comes_back_with_a_backtrace_of_inlined_calls() {
-    let source = "void fail(void);\nstatic void inner(void) {\n fail();\n}\nint outer(int n) {\n if (n) inner();\n return 7;\n}";
+    let source =
+        "void fail(void);\nstatic void inner(void) {\n fail();\n}\nint outer(int n) {\n if (n) inner();\n return 7;\n}";
     let module = compile(source, &["outer"], &["fail"]);
     let mut imports = Imports::new();
     imports.define("fail", |_: &mut Caller<'_, ()>| Err::<(), _>(Error::host(std::fmt::Error)));
@@ -90,7 +94,10 @@ fn a_host_error_comes_back_with_a_backtrace_of_inlined_calls() {
         let mut guest = Instance::new(&module, &imports, (), &options).unwrap();
         let trap = trap(guest.call::<i32>("outer", (1,)));
         assert!(trap.host_error().unwrap().is::<std::fmt::Error>());
-        assert_eq!(trap.backtrace().to_string(), "    in fail\n    in inner at guest.c:3 (inlined)\n    in outer at guest.c:6\n");
+        assert_eq!(
+            trap.backtrace().to_string(),
+            "    in fail\n    in inner at guest.c:3 (inlined)\n    in outer at guest.c:6\n"
+        );
         assert_eq!(guest.call::<i32>("outer", (0,)).unwrap(), 7);
     }
 }
@@ -116,7 +123,8 @@ fn swapped_memories_are_refused() {
     let small = compile("int f(void) { return 1; }", &["f"], &[]);
     let large = compile("char big[50000000]; int f(void) { return big[49999999]; }", &["f", "big"], &[]);
     for options in engines() {
-        let [mut a, mut b] = [&small, &large].map(|module| Instance::new(module, &Imports::new(), (), &options).unwrap());
+        let [mut a, mut b] =
+            [&small, &large].map(|module| Instance::new(module, &Imports::new(), (), &options).unwrap());
         std::mem::swap(a.memory_mut(), b.memory_mut());
         assert!(b.call::<i32>("f", ()).is_err());
     }
@@ -128,7 +136,9 @@ fn instances_of_one_module_run_apart_on_many_threads() {
     let module = compile(source, &["bump"], &[]);
     for options in engines() {
         let guests = (0..8).map(|_| Instance::new(&module, &Imports::new(), (), &options).unwrap());
-        let count = |mut guest: Instance<()>| thread::spawn(move || (0..1000).fold(0, |_, _| guest.call::<i32>("bump", ()).unwrap()));
+        let count = |mut guest: Instance<()>| {
+            thread::spawn(move || (0..1000).fold(0, |_, _| guest.call::<i32>("bump", ()).unwrap()))
+        };
         let threads: Vec<_> = guests.map(count).collect();
         threads.into_iter().for_each(|thread| assert_eq!(thread.join().unwrap(), 1100));
     }
@@ -138,7 +148,8 @@ fn instances_of_one_module_run_apart_on_many_threads() {
 #[test]
 fn no_page_is_writable_and_executable() {
     let module = compile("int f(void) { return 1; }", &["f"], &[]);
-    let mut guest = Instance::new(&module, &Imports::new(), (), &Options::default().engine(svm::EngineKind::Jit)).unwrap();
+    let mut guest =
+        Instance::new(&module, &Imports::new(), (), &Options::default().engine(svm::EngineKind::Jit)).unwrap();
     assert_eq!(guest.call::<i32>("f", ()).unwrap(), 1);
     assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains(" rwx"));
 }

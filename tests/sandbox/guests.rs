@@ -12,7 +12,9 @@ fn misbehaving_guests_end_as_they_say() {
     fs::create_dir_all(at("box/sub")).unwrap();
     fs::write(at("box/inside.txt"), "in").unwrap();
     fs::write(at("outside.txt"), "out").unwrap();
-    for (target, link) in [("../outside.txt", "box/file-link"), ("..", "box/dir-link"), ("../created.txt", "box/dangling-link")] {
+    for (target, link) in
+        [("../outside.txt", "box/file-link"), ("..", "box/dir-link"), ("../created.txt", "box/dangling-link")]
+    {
         std::os::unix::fs::symlink(target, at(link)).unwrap();
     }
     let guests = files_under("tests/sandbox/guests", "c");
@@ -22,7 +24,8 @@ fn misbehaving_guests_end_as_they_say() {
         let source = read(guest);
         let cause = source.strip_prefix("/* expect: trap (").and_then(|rest| rest.split([')', ',', ';']).next());
         for engine in ["interp", "reference"].into_iter().chain(svm::HAS_JIT.then_some("jit")) {
-            let mut command = TOOLS.svm(["run", "--engine", engine, "--fuel", "20M", "--memory", "64M", "--dir", "box", "out.bc"]);
+            let mut command =
+                TOOLS.svm(["run", "--engine", engine, "--fuel", "20M", "--memory", "64M", "--dir", "box", "out.bc"]);
             let finished = run(command.arg(at("outside.txt")).current_dir(&folder));
             let context = format!("{} {level} {engine}: {}", guest.display(), finished.stderr);
             assert_eq!(finished.status, Some(if cause.is_some() { 134 } else { 0 }), "{context}");
@@ -43,7 +46,8 @@ fn an_optimized_interpreter_is_threaded_throughout() {
         return;
     }
     let listing = run(std::process::Command::new("objdump").args(["-dC", "--no-show-raw-insn", TOOLS.svm])).success();
-    let is_handler = |function: &&str| function.lines().next().is_some_and(|title| title.contains("dispatcher::handler"));
+    let is_handler =
+        |function: &&str| function.lines().next().is_some_and(|title| title.contains("Sequence::handler"));
     let handlers: Vec<_> = listing.split("\n\n").filter(is_handler).collect();
     assert!(handlers.len() > 1000, "only {} handlers were found", handlers.len());
     for handler in handlers {

@@ -19,7 +19,11 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
         compiler.flag("-std=c99").flag("-Werror").compile().unwrap_or_else(|error| panic!("{error}"));
         let lines = svc_libc::header(name).unwrap().lines().filter(|line| !line.starts_with(['#', ' ', '/']));
         let names = lines.flat_map(|line| line.split_inclusive('(').filter_map(|part| part.strip_suffix('(')));
-        declared.extend(names.filter_map(|before| before.rsplit([' ', '*']).next()).filter(|name| name.starts_with(char::is_alphabetic)));
+        declared.extend(
+            names
+                .filter_map(|before| before.rsplit([' ', '*']).next())
+                .filter(|name| name.starts_with(char::is_alphabetic)),
+        );
     }
     for name in declared.iter().filter(|name| !BUILT_IN.contains(name)) {
         assert!(svc_libc::source_of(name).is_some() != host.signature(name).is_some(), "`{name}` needs one definition");

@@ -40,7 +40,9 @@ fn a_guest_saved_at_random_points_prints_the_same() {
     let (mut result, mut printed, mut saves) = (guest.call::<()>(ENTRY_POINT, ()), Vec::new(), 0);
     while let Err(Error::Paused(_)) = result {
         let options = engines[rng.usize(..engines.len())].clone().fuel(rng.u64(..1000));
-        guest = Instance::restore(&guest.snapshot().unwrap(), &module, &imports, Libc::new().capture_output(), &options).unwrap();
+        guest =
+            Instance::restore(&guest.snapshot().unwrap(), &module, &imports, Libc::new().capture_output(), &options)
+                .unwrap();
         result = guest.resume();
         printed.extend(guest.state_mut().take_output());
         saves += 1;
@@ -61,7 +63,9 @@ fn what_cannot_be_saved_or_restored_is_refused_by_name() {
     assert_eq!(guest.snapshot().unwrap_err().to_string(), "cannot save a guest that has the file \"notes.txt\" open");
 
     let refusal = |bytes: &[u8], module| {
-        Instance::restore(bytes, module, &svc_libc::imports(), Libc::new(), &Options::default()).unwrap_err().to_string()
+        Instance::restore(bytes, module, &svc_libc::imports(), Libc::new(), &Options::default())
+            .unwrap_err()
+            .to_string()
     };
     let other = compile("int f;", &["f"], &[]);
     assert_eq!(refusal(&saved, &other), "the snapshot was taken of another module");

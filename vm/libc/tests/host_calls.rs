@@ -31,7 +31,8 @@ fn fuzz(default_cases: u64, case: fn(&mut Rng, &Module, &Imports<Libc>)) {
     let (first, (module, imports)) = (setting("SVM_FUZZ_SEED").unwrap_or(0), library());
     let deadline = setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let seeds = (first..).take_while(|seed| deadline.map_or(seed - first < default_cases, |end| Instant::now() < end));
-    let run = |seed| panic::catch_unwind(panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed), &module, &imports)));
+    let run =
+        |seed| panic::catch_unwind(panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed), &module, &imports)));
     println!("{} cases", seeds.inspect(|&seed| assert!(run(seed).is_ok(), "seed {seed}")).count());
 }
 
@@ -74,7 +75,8 @@ fn wild_arguments_harm_only_the_guest() {
                 continue;
             }
             let size = guest.memory().size();
-            let arguments: Vec<_> = signature.params.iter().map(|&ty| Value::from_bits(ty, wild_word(rng, &known, size))).collect();
+            let arguments: Vec<_> =
+                signature.params.iter().map(|&ty| Value::from_bits(ty, wild_word(rng, &known, size))).collect();
             match guest.call_dynamic(name, &arguments) {
                 Ok(Some(Value::I64(result))) => known.push(result as u64),
                 Ok(_) | Err(Error::Trap(_) | Error::Exit(_)) => {}
@@ -102,12 +104,15 @@ fn heap_blocks_are_aligned_apart_and_keep_their_contents() {
         let mut live = BTreeMap::<u64, Vec<u8>>::new();
         for step in 0..2000 {
             if step == 1000 {
-                guest = Instance::restore(&guest.snapshot().unwrap(), module, imports, Libc::new(), &options()).unwrap();
+                guest =
+                    Instance::restore(&guest.snapshot().unwrap(), module, imports, Libc::new(), &options()).unwrap();
             }
             let (size, alignment) = (1 + (rng.u64(..1 << 17) >> rng.u8(..17)), 16 << rng.u8(..12));
             let victim = live.keys().nth(rng.usize(..=live.len())).copied().filter(|_| rng.bool());
             let old = victim.map(|address| (address, live.remove(&address).unwrap()));
-            old.iter().for_each(|(address, bytes)| assert_eq!(guest.memory().bytes(*address, bytes.len() as u64).unwrap(), bytes));
+            old.iter().for_each(|(address, bytes)| {
+                assert_eq!(guest.memory().bytes(*address, bytes.len() as u64).unwrap(), bytes)
+            });
             let (address, alignment, expected) = match (old, rng.u8(..3)) {
                 (Some((address, _)), 0 | 1) => {
                     guest.call::<()>("free", (address,)).unwrap();
@@ -122,7 +127,11 @@ fn heap_blocks_are_aligned_apart_and_keep_their_contents() {
             };
             let address @ 1u64.. = address.unwrap() else { continue };
             assert_eq!(address % alignment, 0);
-            assert!(live.range(..address + size).next_back().is_none_or(|(other, bytes)| other + bytes.len() as u64 <= address));
+            assert!(
+                live.range(..address + size)
+                    .next_back()
+                    .is_none_or(|(other, bytes)| other + bytes.len() as u64 <= address)
+            );
             let block = guest.memory_mut().bytes_mut(address, size).unwrap();
             assert!(block.iter().zip(expected).all(|(&byte, expected)| byte == expected));
             block.fill(rng.u8(1..));

@@ -70,7 +70,7 @@ fn render(handlers: &[Handler]) -> String {
     }
     let keys: Vec<_> = handlers.iter().map(|handler| handler.key).collect();
     let has_longer: Vec<_> = handlers.iter().map(|handler| handler.has_longer).collect();
-    let functions: Vec<_> = handlers.iter().map(|handler| format!("handler::<{}>,\n", handler.steps)).collect();
+    let functions: Vec<_> = handlers.iter().map(|handler| format!("<{}>::handler,\n", handler.steps)).collect();
     let count = handlers.len();
     format!(
         "static BUCKETS: [u16; {}] = {buckets:?};\nstatic KEYS: [u64; {count}] = {keys:?};\n\

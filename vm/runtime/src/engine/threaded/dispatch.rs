@@ -36,7 +36,9 @@ pub unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, acc: u
     dispatcher::run(r)
 }
 
-pub use dispatcher::{Handler, handler};
+pub use dispatcher::{Handler, Sequence};
+
+impl<S: Step> Sequence for S {}
 
 /// Each handler takes the registers as arguments and ends by calling the next, which compiles to a jump.
 #[cfg(threaded)]
@@ -48,17 +50,20 @@ mod dispatcher {
             /// On x86-64 the accumulator is fourth so as to be in `rcx`, which shifts need for their count.
             pub type Handler = extern $abi fn(*const u8, *mut u64, *mut Context, u64, u64, u64, f64, f32, f64, f64) -> Stop;
 
-            pub extern $abi fn handler<S: Step>(
-                code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, pin0: u64, pin1: u64,
-                double: f64, single: f32, float0: f64, float1: f64,
-            ) -> Stop {
-                let (pins, float_pins) = ([pin0, pin1], [float0, float1]);
-                let mut r = Registers { code, frame, context, acc, pins, double, single, float_pins };
-                r.skip(size_of::<Handler>() as isize);
-                match S::run(&mut r) {
-                    Ok(()) => run(r),
-                    Err(Break::Jumped) => run(r),
-                    Err(Break::Stopped(stop)) => stopped(r.code, r.frame, r.context, r.acc, stop),
+            /// A method, because the compiler then shares the handlers out among several of its threads.
+            pub trait Sequence: Step {
+                extern $abi fn handler(
+                    code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, pin0: u64, pin1: u64,
+                    double: f64, single: f32, float0: f64, float1: f64,
+                ) -> Stop {
+                    let (pins, float_pins) = ([pin0, pin1], [float0, float1]);
+                    let mut r = Registers { code, frame, context, acc, pins, double, single, float_pins };
+                    r.skip(size_of::<Handler>() as isize);
+                    match Self::run(&mut r) {
+                        Ok(()) => run(r),
+                        Err(Break::Jumped) => run(r),
+                        Err(Break::Stopped(stop)) => stopped(r.code, r.frame, r.context, r.acc, stop),
+                    }
                 }
             }
 
@@ -102,9 +107,11 @@ mod dispatcher {
 
     pub type Handler = fn(&mut Registers) -> Option<Stop>;
 
-    pub fn handler<S: Step>(registers: &mut Registers) -> Option<Stop> {
-        registers.skip(size_of::<Handler>() as isize);
-        if let Err(Break::Stopped(stop)) = S::run(registers) { Some(stop) } else { None }
+    pub trait Sequence: Step {
+        fn handler(registers: &mut Registers) -> Option<Stop> {
+            registers.skip(size_of::<Handler>() as isize);
+            if let Err(Break::Stopped(stop)) = Self::run(registers) { Some(stop) } else { None }
+        }
     }
 
     pub fn run(mut r: Registers) -> Stop {

@@ -1,6 +1,6 @@
 //! The handlers that the build script makes from `catalogue.txt`.
 
-use super::dispatch::{Handler, handler};
+use super::dispatch::{Handler, Sequence};
 use super::form::{self, Form};
 use super::{arithmetic::*, control::*, memory::*, numbers::*};
 

@@ -42,7 +42,7 @@ use super::fast::context::{Context, Stop};
 use super::fast::layout::{FIRST_PIN, MAX_PINS, Pins};
 use super::fast::{Backend, Stubs};
 use crate::Error;
-use dispatch::{Handler, handler};
+use dispatch::{Handler, Sequence};
 use registers::EntryHeader;
 
 const PINS: Pins = Pins(if cfg!(unpinned) { 0 } else { MAX_PINS as u32 });
@@ -64,11 +64,11 @@ impl<Before> Stub<Before> {
 
 /// No frame has room for it, so its handler never runs.
 static UNTRANSLATED: Stub<EntryHeader> =
-    Stub { before: EntryHeader { frame_bytes: u32::MAX, cost: 0 }, handler: handler::<control::Unreachable> };
+    Stub { before: EntryHeader { frame_bytes: u32::MAX, cost: 0 }, handler: <control::Unreachable>::handler };
 static HOST: Stub<EntryHeader> =
-    Stub { before: EntryHeader { frame_bytes: 0, cost: 0 }, handler: handler::<control::Host> };
-static DELIVER: Stub<()> = Stub { before: (), handler: handler::<control::Return<u64, numbers::Acc>> };
-static FINISH: Stub<[u32; 2]> = Stub { before: [0, FIRST_PIN as u32], handler: handler::<control::Finish> };
+    Stub { before: EntryHeader { frame_bytes: 0, cost: 0 }, handler: <control::Host>::handler };
+static DELIVER: Stub<()> = Stub { before: (), handler: <control::Return<u64, numbers::Acc>>::handler };
+static FINISH: Stub<[u32; 2]> = Stub { before: [0, FIRST_PIN as u32], handler: <control::Finish>::handler };
 
 impl Backend for Interpreter {
     const TABLE: usize = 0;
