@@ -46,8 +46,7 @@ fn an_optimized_interpreter_is_threaded_throughout() {
         return;
     }
     let listing = run(std::process::Command::new("objdump").args(["-dC", "--no-show-raw-insn", TOOLS.svm])).success();
-    let is_handler =
-        |function: &&str| function.lines().next().is_some_and(|title| title.contains("Sequence::handler"));
+    let is_handler = |function: &&str| function.lines().next().is_some_and(|title| title.contains("Sequence::handler"));
     let handlers: Vec<_> = listing.split("\n\n").filter(is_handler).collect();
     assert!(handlers.len() > 1000, "only {} handlers were found", handlers.len());
     for handler in handlers {

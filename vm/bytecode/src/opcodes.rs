@@ -77,7 +77,7 @@ macro_rules! opcodes {
 
         impl Instr {
             /// The instruction's opcode and operand, unless it pairs an operator with a type that lacks it.
-            #[inline]
+            #[inline(always)]
             pub(crate) fn parts(&self) -> Option<(&'static Opcode, Immediate<'_>)> {
                 let (byte, immediate): (usize, _) = match self {
                     $(Instr::$variant $(($($field)*))? =>

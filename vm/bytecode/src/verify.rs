@@ -2,7 +2,7 @@
 //!
 //! The operand stack is empty at every label, so one pass in order of appearance checks a procedure.
 
-use crate::{ExportKind, Instr, Label, LineEntry, Module, Position, Proc, Signature, Type};
+use crate::{ExportKind, Instr, Label, LineEntry, Module, Opcode, Position, Proc, Signature, Type};
 use crate::{MAX_LOCALS, MAX_OPERANDS, MAX_STATIC_END, NULL_PAGE_SIZE, STACK_ALIGNMENT};
 use alloc::{collections::BTreeSet, format, string::String, vec::Vec};
 
@@ -68,23 +68,31 @@ macro_rules! require {
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let signatures = module.function_signatures();
     let mut verifier = Verifier::new(module, &signatures)?;
-    let mut bodies = module.procs.iter().map(|proc| &proc.body).enumerate();
-    bodies.try_for_each(|(index, body)| verifier.check_proc(index, &body.code, &body.lines))
+    module.procs.iter().enumerate().try_for_each(|(index, proc)| {
+        verifier.begin_proc(index)?;
+        proc.body.code.iter().try_for_each(|instr| verifier.check_next(proc, instr.opcode(), instr))?;
+        verifier.end_proc(&proc.body.lines)
+    })
 }
 
 pub(crate) struct Verifier<'a, B> {
     module: &'a Module<B>,
     function_signatures: &'a [Signature],
+    /// The current procedure, how many of its instructions have passed, and whether control can leave the last.
+    proc: usize,
+    at: usize,
+    falls_through: bool,
     stack: Vec<Type>,
-    /// The labels that the current procedure places, and those that it jumps to, with the jump's index.
-    placed: Vec<Label>,
+    /// The labels that it places, and those that it jumps to, each with the instruction's index.
+    placed: Vec<(Label, usize)>,
     jumps: Vec<(Label, usize)>,
 }
 
 impl<'a, B> Verifier<'a, B> {
     /// Checks everything outside the procedures.
     pub fn new(module: &'a Module<B>, function_signatures: &'a [Signature]) -> Result<Self, VerifyError> {
-        let verifier = Self { module, function_signatures, stack: Vec::new(), placed: Vec::new(), jumps: Vec::new() };
+        let (stack, placed, jumps) = Default::default();
+        let verifier = Self { module, function_signatures, proc: 0, at: 0, falls_through: true, stack, placed, jumps };
         verifier.check_layout().map_err(|broken| broken.at("in the data".into()))?;
         verifier.check_exports().map_err(|broken| broken.at("in the exports".into()))?;
         verifier.check_signatures().map_err(|broken| broken.at("in the signatures".into()))?;
@@ -92,19 +100,40 @@ impl<'a, B> Verifier<'a, B> {
         Ok(verifier)
     }
 
-    pub fn check_proc(&mut self, index: usize, code: &[Instr], lines: &[LineEntry]) -> Result<(), VerifyError> {
-        let proc = &self.module.procs[index];
-        let number = self.module.imports.len() + index;
-        let in_proc = || match proc.name.as_str() {
-            "" => format!("in proc #{number}"),
+    pub fn begin_proc(&mut self, index: usize) -> Result<(), VerifyError> {
+        (self.proc, self.at, self.falls_through) = (index, 0, true);
+        self.placed.clear();
+        self.jumps.clear();
+        check_header(&self.module.procs[index]).map_err(|broken| broken.at(self.in_proc()))
+    }
+
+    /// Takes one instruction at a time, so that a loader need not keep them.
+    #[inline(always)]
+    pub fn check_next(&mut self, proc: &Proc<B>, opcode: Option<&Opcode>, instr: &Instr) -> Result<(), VerifyError> {
+        self.check_instr(proc, opcode, instr).map_err(|broken| self.at_instr(broken, self.at, opcode))?;
+        (self.at, self.falls_through) = (self.at + 1, !instr.is_terminator());
+        Ok(())
+    }
+
+    pub fn end_proc(&mut self, lines: &[LineEntry]) -> Result<(), VerifyError> {
+        if self.falls_through {
+            return Err(self.at_instr(Broken(Rule::Exits, "control runs off the end".into()), self.at, None));
+        }
+        self.check_labels().map_err(|(at, problem)| self.at_instr(Broken(Rule::Labels, problem), at, None))?;
+        self.check_lines(lines, self.at).map_err(|broken| broken.at(self.in_proc()))
+    }
+
+    fn in_proc(&self) -> String {
+        match self.module.procs[self.proc].name.as_str() {
+            "" => format!("in proc #{}", self.module.imports.len() + self.proc),
             name => format!("in proc `{name}`"),
-        };
-        check_header(proc).map_err(|broken| broken.at(in_proc()))?;
-        self.check_code(proc, code).map_err(|(at, broken)| {
-            let mnemonic = code.get(at).and_then(Instr::opcode).map(|opcode| format!(" ({})", opcode.mnemonic));
-            broken.at(format!("{} at instruction {at}{}", in_proc(), mnemonic.unwrap_or_default()))
-        })?;
-        self.check_lines(lines, code.len()).map_err(|broken| broken.at(in_proc()))
+        }
+    }
+
+    #[cold]
+    fn at_instr(&self, broken: Broken, at: usize, opcode: Option<&Opcode>) -> VerifyError {
+        let mnemonic = opcode.map(|opcode| format!(" ({})", opcode.mnemonic));
+        broken.at(format!("{} at instruction {at}{}", self.in_proc(), mnemonic.unwrap_or_default()))
     }
 
     fn check_layout(&self) -> Result<(), Broken> {
@@ -165,33 +194,22 @@ impl<'a, B> Verifier<'a, B> {
         lines.iter().try_for_each(|entry| self.check_position(entry.position, self.module.debug.inlined_calls.len()))
     }
 
-    fn check_code(&mut self, proc: &Proc<B>, code: &[Instr]) -> Result<(), (usize, Broken)> {
-        self.stack.clear();
-        self.placed.clear();
-        self.jumps.clear();
-        for (at, instr) in code.iter().enumerate() {
-            self.check_instr(proc, at, instr).map_err(|broken| (at, broken))?;
-        }
-        if !code.last().is_some_and(Instr::is_terminator) {
-            return Err((code.len(), Broken(Rule::Exits, "control runs off the end".into())));
-        }
+    fn check_labels(&mut self) -> Result<(), (usize, String)> {
         self.placed.sort_unstable();
-        if let Some(&[label, _]) = self.placed.windows(2).find(|pair| pair[0] == pair[1]) {
-            let at = code.iter().rposition(|instr| *instr == Instr::Lab(label)).unwrap_or_default();
-            return Err((at, Broken(Rule::Labels, format!("label {} is placed twice", label.0))));
+        if let Some(&[_, (label, at)]) = self.placed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err((at, format!("label {} is placed twice", label.0)));
         }
-        let is_placed = |label: &Label| {
-            self.placed.get(label.0 as usize) == Some(label) || self.placed.binary_search(label).is_ok()
+        let is_placed = |label: Label| {
+            self.placed.get(label.0 as usize).is_some_and(|&(placed, _)| placed == label)
+                || self.placed.binary_search_by_key(&label, |&(placed, _)| placed).is_ok()
         };
-        match self.jumps.iter().find(|(label, _)| !is_placed(label)) {
-            Some(&(label, at)) => Err((at, Broken(Rule::Labels, format!("there is no label {}", label.0)))),
-            None => Ok(()),
-        }
+        let astray = self.jumps.iter().find(|&&(label, _)| !is_placed(label));
+        astray.map_or(Ok(()), |&(label, at)| Err((at, format!("there is no label {}", label.0))))
     }
 
-    #[inline]
-    fn check_instr(&mut self, proc: &Proc<B>, at: usize, instr: &Instr) -> Result<(), Broken> {
-        let Some(opcode) = instr.opcode() else {
+    #[inline(always)]
+    fn check_instr(&mut self, proc: &Proc<B>, opcode: Option<&Opcode>, instr: &Instr) -> Result<(), Broken> {
+        let Some(opcode) = opcode else {
             return Err(Broken(Rule::Operands, format!("there is no instruction {instr:?}")));
         };
         self.pop(opcode.pops)?;
@@ -200,11 +218,11 @@ impl<'a, B> Verifier<'a, B> {
             Instr::Lda(offset) => require!(offset <= proc.frame_size, Operands, "offset {offset} is outside the frame"),
             Instr::Ldf(function) => drop(self.function(function)?),
             Instr::Lab(label) => {
-                self.placed.push(label);
+                self.placed.push((label, self.at));
                 self.require_empty_stack()?;
             }
             Instr::Ujp(_) | Instr::Tjp(_) | Instr::Fjp(_) | Instr::Xjp(_) => {
-                self.jumps.extend(instr.targets().map(|label| (label, at)));
+                self.jumps.extend(instr.targets().map(|label| (label, self.at)));
                 self.require_empty_stack()?;
             }
             Instr::Call(function) => self.call(self.function(function)?)?,
@@ -228,7 +246,9 @@ impl<'a, B> Verifier<'a, B> {
             }
             _ => {}
         }
-        self.stack.extend(opcode.pushes);
+        if let Some(ty) = opcode.pushes {
+            self.stack.push(ty);
+        }
         require!(self.stack.len() <= MAX_OPERANDS, StackDepth, "more than {MAX_OPERANDS} operands are on the stack");
         Ok(())
     }
@@ -245,7 +265,7 @@ impl<'a, B> Verifier<'a, B> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self, types: &[Type]) -> Result<(), Broken> {
         for &expected in types.iter().rev() {
             let found = self.stack.pop();

@@ -6,7 +6,7 @@
 use super::FormatError;
 use super::wire::{Reader, Result, Writer};
 use crate::opcodes::{Immediate, ImmediateSource};
-use crate::{Instr, JumpTable, Label, LineEntry, Position, Type};
+use crate::{Instr, JumpTable, Label, LineEntry, OPCODES, Opcode, Position, Type};
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use byteorder::{ByteOrder, LittleEndian};
 
@@ -59,37 +59,54 @@ fn short_form(instr: &Instr) -> Option<u8> {
     (local < SHORT_LOCALS.into()).then(|| row + local as u8)
 }
 
-/// Replaces the contents of `code` with all that `reader` holds.
-pub fn read_code(reader: Reader<'_>, code: &mut Vec<Instr>) -> Result<()> {
-    const LAB: u8 = 0;
-    let mut source = CodeReader { reader, labels_before: 0 };
-    code.clear();
-    while !source.reader.is_empty() {
-        let byte = source.reader.byte()?;
-        let local = u32::from(byte % SHORT_LOCALS);
-        code.push(match byte {
-            SHORT_STR_I64.. => Instr::Str(Type::I64, local),
-            SHORT_STR_I32.. => Instr::Str(Type::I32, local),
-            SHORT_LOD_I64.. => Instr::Lod(Type::I64, local),
-            SHORT_LOD_I32.. => Instr::Lod(Type::I32, local),
-            LAB => {
-                source.labels_before += 1;
-                Instr::Lab(Label(source.labels_before - 1))
-            }
-            _ => Instr::read(byte, &mut source)?.ok_or_else(|| source.reader.corrupt("unknown opcode"))?,
-        });
+/// Reads all the instructions that `reader` holds.
+pub fn read_code(reader: Reader<'_>) -> Result<Vec<Instr>> {
+    let (mut source, mut code) = (CodeReader::new(reader), Vec::new());
+    while let Some((_, instr)) = source.next_instr()? {
+        code.push(instr);
     }
-    Ok(())
+    Ok(code)
 }
 
-struct CodeReader<'a> {
+pub struct CodeReader<'a> {
     reader: Reader<'a>,
     labels_before: u32,
+}
+
+impl<'a> CodeReader<'a> {
+    pub fn new(reader: Reader<'a>) -> Self {
+        CodeReader { reader, labels_before: 0 }
+    }
+
+    /// The next instruction, if there is one, with its row of the table.
+    #[inline(always)]
+    pub fn next_instr(&mut self) -> Result<Option<(&'static Opcode, Instr)>> {
+        const LAB: u8 = 0;
+        if self.reader.is_empty() {
+            return Ok(None);
+        }
+        let byte = self.reader.byte()?;
+        let instr = match byte {
+            SHORT_LOD_I32.. => {
+                let local = u32::from(byte % SHORT_LOCALS);
+                let ty = if byte & SHORT_LOCALS == 0 { Type::I32 } else { Type::I64 };
+                let instr = if byte < SHORT_STR_I32 { Instr::Lod(ty, local) } else { Instr::Str(ty, local) };
+                return Ok(instr.opcode().map(|opcode| (opcode, instr)));
+            }
+            LAB => {
+                self.labels_before += 1;
+                Instr::Lab(Label(self.labels_before - 1))
+            }
+            _ => Instr::read(byte, self)?.ok_or_else(|| self.reader.corrupt("unknown opcode"))?,
+        };
+        Ok(Some((&OPCODES[usize::from(byte)], instr)))
+    }
 }
 
 impl ImmediateSource for CodeReader<'_> {
     type Error = FormatError;
 
+    #[inline]
     fn label(&mut self) -> Result<Label> {
         self.reader.relative_to(self.labels_before).map(Label)
     }
@@ -99,23 +116,28 @@ impl ImmediateSource for CodeReader<'_> {
         Ok(Box::new(JumpTable { targets, default: self.label()? }))
     }
 
+    #[inline]
     fn function(&mut self) -> Result<u32> {
         self.reader.unsigned()
     }
 
+    #[inline]
     fn signature(&mut self) -> Result<u32> {
         self.reader.unsigned()
     }
 
+    #[inline]
     fn number(&mut self) -> Result<u32> {
         self.reader.unsigned()
     }
 
+    #[inline]
     fn int(&mut self) -> Result<i32> {
         let value = self.reader.signed()?;
         self.reader.narrow(value)
     }
 
+    #[inline]
     fn long(&mut self) -> Result<i64> {
         self.reader.signed()
     }

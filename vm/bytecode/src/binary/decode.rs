@@ -1,6 +1,6 @@
 //! Reads a file's sections, leaving procedure bodies encoded until they are asked for.
 
-use super::code::{read_code, read_lines};
+use super::code::{CodeReader, read_code, read_lines};
 use super::wire::{Reader, Result};
 use super::{FORMAT_VERSION, FormatError, MAGIC, section};
 use crate::{Body, Export, ExportKind, Import, InlinedCall, Instr, Layout, LineEntry};
@@ -17,8 +17,12 @@ pub struct EncodedBody {
 }
 
 impl EncodedBody {
-    pub(super) fn read_code(&self, file: &[u8], code: &mut Vec<Instr>) -> Result<()> {
-        read_code(Reader::new(file, self.code.clone()), code)
+    pub(super) fn read_code(&self, file: &[u8]) -> Result<Vec<Instr>> {
+        read_code(Reader::new(file, self.code.clone()))
+    }
+
+    pub(super) fn code_reader<'a>(&self, file: &'a [u8]) -> CodeReader<'a> {
+        CodeReader::new(Reader::new(file, self.code.clone()))
     }
 
     pub(super) fn read_lines(&self, file: &[u8]) -> Result<Vec<LineEntry>> {
@@ -31,8 +35,7 @@ pub fn decode(file: &[u8]) -> Result<Module> {
     let Module { layout, signatures, imports, procs, exports, segments, debug } = outline(file)?;
     let decode_proc = |proc| {
         let Proc::<EncodedBody> { name, params, result, int_locals, float_locals, frame_size, body: encoded } = proc;
-        let mut body = Body { code: Vec::new(), lines: encoded.read_lines(file)? };
-        encoded.read_code(file, &mut body.code)?;
+        let body = Body { code: encoded.read_code(file)?, lines: encoded.read_lines(file)? };
         Ok(Proc { name, params, result, int_locals, float_locals, frame_size, body })
     };
     let procs = procs.into_iter().map(decode_proc).collect::<Result<_>>()?;

@@ -33,10 +33,13 @@ impl Image {
         let module = outline(&file)?;
         let function_signatures = module.function_signatures();
         let mut verifier = Verifier::new(&module, &function_signatures)?;
-        let mut code = Vec::new();
         for (index, proc) in module.procs.iter().enumerate() {
-            proc.body.read_code(&file, &mut code)?;
-            verifier.check_proc(index, &code, &proc.body.read_lines(&file)?)?;
+            let mut code = proc.body.code_reader(&file);
+            verifier.begin_proc(index)?;
+            while let Some((opcode, instr)) = code.next_instr()? {
+                verifier.check_next(proc, Some(opcode), &instr)?;
+            }
+            verifier.end_proc(&proc.body.read_lines(&file)?)?;
         }
         Ok(Image { file, module, function_signatures })
     }
@@ -56,9 +59,7 @@ impl Image {
 
     /// The instructions of a proc. Its labels are numbered from zero in order of appearance.
     pub fn code(&self, proc: usize) -> Vec<Instr> {
-        let mut code = Vec::new();
-        self.module.procs[proc].body.read_code(&self.file, &mut code).expect("`load` decoded it");
-        code
+        self.module.procs[proc].body.read_code(&self.file).expect("`load` decoded it")
     }
 
     /// The source line of an instruction of a proc.

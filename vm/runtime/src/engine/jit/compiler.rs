@@ -4,7 +4,7 @@ use super::access::Checked;
 use super::control::{Table, Target};
 use super::locals::{Pinned, RegSet, Value, members};
 use super::stubs::{Shared, open_call};
-use super::x64::opcode::{CALL, JUMP, LEA, POP};
+use super::x64::opcode::{CALL, JUMP, LEA};
 use super::x64::{Alu, Assembler, Cc, Patch, RAX, RCX, RDX, RSI, Rm, XMM0, at};
 use super::{FRAME, FUEL, Jit, executable, field};
 use crate::Error;
@@ -257,7 +257,7 @@ impl<'a> Compiler<'a> {
 
     fn fault_exit(&mut self, reason: Option<Stop>) -> usize {
         let start = self.asm.here();
-        self.asm.unary(POP, false, RCX);
+        self.asm.pop(RCX);
         match reason {
             Some(reason) => self.asm.load_constant(RDX, reason as u64),
             None => {

@@ -344,6 +344,14 @@ impl Assembler {
         self.word(0)
     }
 
+    pub fn push(&mut self, reg: Reg) {
+        self.start(Opcode(0x50 + u32::from(reg.0 & 7)), reg.0 >> 3, false);
+    }
+
+    pub fn pop(&mut self, reg: Reg) {
+        self.start(Opcode(0x58 + u32::from(reg.0 & 7)), reg.0 >> 3, false);
+    }
+
     pub fn ret(&mut self) {
         self.bytes.push(0xc3);
     }

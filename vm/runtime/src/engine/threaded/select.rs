@@ -65,9 +65,12 @@ pub fn select(procedure: &Procedure<'_>) -> Selection {
         temp_slots: vec![None; lowered.temps.len()],
         callee: None,
     };
-    let (ops, needs_slot) = track_accumulators(procedure);
-    for (index, (op, in_accumulator)) in ops.iter().enumerate() {
-        selector.operation(index, op, *in_accumulator, &needs_slot);
+    let (readings, needs_slot) = track_accumulators(procedure);
+    for (index, (&(mut op), Reading { commuted, in_accumulator })) in lowered.ops.iter().zip(readings).enumerate() {
+        if commuted {
+            op.commute();
+        }
+        selector.operation(index, &op, in_accumulator, &needs_slot);
     }
     Selection { steps: selector.steps, frame_words: selector.frame_words }
 }
@@ -89,15 +92,21 @@ fn types_of(kind: Kind) -> [Type; 4] {
     }
 }
 
-/// Each operation, with an operand that is in the accumulator put first, and which of its sources are there;
-/// and whether each temporary is ever read from elsewhere.
-fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<(Op, [bool; 3])>, Vec<bool>) {
+struct Reading {
+    /// Whether to try putting the second source first, since it is in the accumulator.
+    commuted: bool,
+    in_accumulator: [bool; 3],
+}
+
+/// How each operation reads its sources, and whether each temporary is ever read from its slot.
+fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<Reading>, Vec<bool>) {
     let mut needs_slot = vec![false; procedure.lowered.temps.len()];
     let mut held = [Operand::None; 3];
     let track = |&(mut op): &Op| {
         let types = types_of(op.kind);
         let is_held = |op: &Op, position: usize| op.sources[position] == held[accumulator_of(types[position + 1])];
-        if op.sources[1] != Operand::None && is_held(&op, 1) {
+        let commuted = op.sources[1] != Operand::None && is_held(&op, 1);
+        if commuted {
             op.commute();
         }
         let in_accumulator = [0, 1, 2].map(|position| is_held(&op, position));
@@ -115,7 +124,7 @@ fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<(Op, [bool; 3])>, Vec<b
             _ if op.dest != Operand::None => held[accumulator_of(types[0])] = op.dest,
             _ => {}
         }
-        (op, in_accumulator)
+        Reading { commuted, in_accumulator }
     };
     (procedure.lowered.ops.iter().map(track).collect(), needs_slot)
 }
