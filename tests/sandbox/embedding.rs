@@ -9,7 +9,7 @@ fn values_strings_and_globals_pass_both_ways() {
     let source = "
         long total = 5;
         void say(const char *);
-        double mix(int a, long b, float c, double d) { total += a; return a + b + c + d; }
+        double mix(int a, long b, float c, double d) { total += a; return a + b + (c + d); }
         void shout(char *text) { for (char *c = text; *c; c++) *c -= 32; say(text); }";
     let module = compile(source, &["total", "mix", "shout"], &["say"]);
     let mut imports = Imports::new();

@@ -22,7 +22,7 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
         declared.extend(
             names
                 .filter_map(|before| before.rsplit([' ', '*']).next())
-                .filter(|name| name.starts_with(char::is_alphabetic)),
+                .filter(|name| name.starts_with(char::is_alphabetic) && !name.contains(')')),
         );
     }
     for name in declared.iter().filter(|name| !BUILT_IN.contains(name)) {

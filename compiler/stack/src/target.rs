@@ -10,7 +10,7 @@ pub(crate) struct Vm;
 /// The locals of each class that the interpreter keeps in machine registers.
 const HOTTEST: usize = 2;
 /// The further ones that the JIT does.
-const HOT: usize = 10;
+const HOT: usize = 6;
 const FIRST_FLOAT: u8 = 32;
 
 const fn registers<const N: usize>(first: u8) -> [Reg; N] {

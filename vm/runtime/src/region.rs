@@ -13,7 +13,12 @@ mod implementation {
     }
 
     fn map(capacity: usize) -> Option<MmapMut> {
-        MmapOptions::new().len(capacity).no_reserve_swap().map_anon().ok()
+        let map = MmapOptions::new().len(capacity).no_reserve_swap().map_anon().ok()?;
+        // With huge pages, touching the null page and the top of the stack would commit megabytes. A kernel
+        // that has none refuses the advice.
+        #[cfg(target_os = "linux")]
+        map.advise(memmap2::Advice::NoHugePage).ok();
+        Some(map)
     }
 
     impl Region {

@@ -154,18 +154,23 @@ fn restore_memory(machine: &mut Machine, module: &Module, contents: &Contents<'_
 /// Checks that each frame has its procedure's locals and its place on the stack, and stands where a guest can pause.
 fn check_frames(machine: &Machine, frames: &[Frame]) -> Result<(), Error> {
     require(!frames.is_empty(), "the paused call has no frames")?;
+    require(frames.iter().all(|frame| frame.function < machine.functions.count()), "a frame names no function")?;
     let mut bodies = BTreeMap::new();
     for (depth, frame) in frames.iter().enumerate() {
-        require(frame.function < machine.functions.count(), "a frame names no function")?;
         let function = machine.functions.get(frame.function);
         let innermost = depth + 1 == frames.len();
         let valid = match (&frame.progress, function.proc_index().zip(function.proc())) {
             (Progress::Entry { arguments }, _) => innermost && arguments.len() == function.signature().params.len(),
             (Progress::At { instr, locals, frame_address, .. }, Some((index, proc))) => {
                 let body = bodies.entry(index).or_insert_with(|| Body::of(function).expect("it is a proc"));
-                let can_pause = match body.code.get(*instr as usize) {
-                    Some(Instr::Call(_) | Instr::Calli(_)) => true,
-                    Some(Instr::Lab(_) | Instr::Setjmp) => innermost,
+                let callee = frames.get(depth + 1).map(|next| next.function);
+                let can_pause = match (body.code.get(*instr as usize), callee) {
+                    (Some(Instr::Call(_) | Instr::Calli(_) | Instr::Lab(_) | Instr::Setjmp), None) => true,
+                    (Some(&Instr::Call(function)), Some(callee)) => function == callee,
+                    (Some(&Instr::Calli(signature)), Some(callee)) => machine
+                        .functions
+                        .get(callee)
+                        .tolerates(&function.module.image().module().signatures[signature as usize]),
                     _ => false,
                 };
                 let frame_end = frame_address.saturating_add(proc.frame_size.into());

@@ -3,7 +3,8 @@
 //! Entry zeroes only those, so the others may hold what an earlier frame left behind; and a snapshot
 //! saves only those, so that nothing of the sort gets out.
 //!
-//! Costs O(passes × (instructions + jumps × locals / 64)). Past a budget, every local counts as live.
+//! Costs O(passes × (instructions + jumps × locals / 64)). Past a budget, every local that is read
+//! anywhere counts as live everywhere.
 
 use super::body::Body;
 use alloc::{vec, vec::Vec};
@@ -17,6 +18,10 @@ const MAX_WORDS_PER_PASS: usize = 1 << 21;
 pub struct LocalSet(Vec<u64>);
 
 impl LocalSet {
+    fn insert(&mut self, local: usize) {
+        self.0[local / 64] |= 1 << (local % 64);
+    }
+
     pub fn remove(&mut self, local: usize) {
         self.0[local / 64] &= !(1 << (local % 64));
     }
@@ -29,26 +34,32 @@ impl LocalSet {
 pub struct Liveness<'a> {
     body: &'a Body,
     words: usize,
-    /// A set for each label, one after another; or `None` if everything counts as live.
+    /// A set for each label, one after another; or `None` if `ever_read` stands for them all.
     at_labels: Option<Vec<u64>>,
+    ever_read: LocalSet,
 }
 
 impl<'a> Liveness<'a> {
     pub fn of(body: &'a Body) -> Self {
         let words = body.local_count().div_ceil(64);
-        let mut liveness = Liveness { body, words, at_labels: None };
+        let mut liveness = Liveness { body, words, at_labels: None, ever_read: LocalSet(vec![0; words]) };
         let edges: usize =
             body.code.iter().map(|instr| instr.targets().count() + usize::from(instr.is_terminator())).sum();
         // A `longjmp` is an edge from any call, which the code does not show.
         if !body.calls_setjmp && (body.label_count() + edges) * words <= MAX_WORDS_PER_PASS {
             liveness.at_labels = liveness.solve();
         }
+        for instr in if liveness.at_labels.is_none() { &body.code[..] } else { &[] } {
+            if let Instr::Lod(ty, index) = *instr {
+                liveness.ever_read.insert(body.local(ty, index));
+            }
+        }
         liveness
     }
 
     /// The locals that are live just before an instruction.
     pub fn before(&self, instr: usize) -> LocalSet {
-        let Some(at_labels) = &self.at_labels else { return LocalSet(vec![u64::MAX; self.words]) };
+        let Some(at_labels) = &self.at_labels else { return self.ever_read.clone() };
         let rest = &self.body.code[instr..];
         let run = &rest[..rest.iter().position(Instr::is_terminator).map_or(0, |last| last + 1)];
         let mut live = vec![0; self.words];
@@ -56,17 +67,16 @@ impl<'a> Liveness<'a> {
         LocalSet(live)
     }
 
-    /// Whether some locals may count as dead.
+    /// Whether a local counts as live everywhere.
     #[cfg(jit)]
-    pub fn is_exact(&self) -> bool {
-        self.at_labels.is_some()
+    pub fn is_always_live(&self, local: usize) -> bool {
+        self.ever_read.contains(local)
     }
 
     #[cfg(jit)]
     pub fn is_live_at(&self, label: svc_bytecode::Label, local: usize) -> bool {
-        self.at_labels
-            .as_ref()
-            .is_none_or(|sets| sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0)
+        let in_set = |sets: &Vec<u64>| sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0;
+        self.is_always_live(local) || self.at_labels.as_ref().is_some_and(in_set)
     }
 
     fn solve(&self) -> Option<Vec<u64>> {

@@ -62,14 +62,13 @@ impl Pinned {
         let mut pinned =
             Pinned { int_locals: int_locals as u32, all, written: all, homes, live_at_labels, live_after: Vec::new() };
         body.parameter_locals().for_each(|(_, local)| pinned.written &= !pinned.bit_of(local));
-        pinned.find_live_sets(procedure);
+        let always = locals.filter(|&(local, _)| procedure.liveness.is_always_live(local));
+        pinned.find_live_sets(procedure, always.fold(0, |set, (_, reg)| set | reg.bit()));
         pinned
     }
 
-    fn find_live_sets(&mut self, procedure: &Procedure<'_>) {
+    fn find_live_sets(&mut self, procedure: &Procedure<'_>, always: RegSet) {
         let body = procedure.body;
-        // A `longjmp` may lead from any call to any use.
-        let always = if procedure.liveness.is_exact() { 0 } else { self.all };
         let mut live = 0;
         self.live_after = vec![0; body.code.len()];
         for (at, instr) in body.code.iter().enumerate().rev() {
