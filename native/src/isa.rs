@@ -100,6 +100,10 @@ pub(crate) trait Isa: Target<Op = Instruction<Self::Special>> + Sized {
     /// The place that stands for [`Location::Scratch`](svc_codegen::Location).
     fn scratch(class: Class) -> Reg;
     fn write_copy(writer: &mut Writer<Self>, from: Spot, to: Spot);
+    /// Exchanges two registers without the scratch register, and tells whether the target can.
+    fn write_exchange(_: &mut Writer<Self>, _: Reg, _: Reg) -> bool {
+        false
+    }
     fn write_constant(writer: &mut Writer<Self>, constant: Operand, to: Spot);
     /// Moves an argument or result that is wider than a value.
     fn write_wide(_: &mut Writer<Self>, _: Reg, _memory: Spot, _is_load: bool) {}

@@ -4,7 +4,7 @@ mod frame;
 mod shrink_wrap;
 mod writer;
 
-use svc_codegen::{Code, Inst, Label, Location, Move, Step};
+use svc_codegen::{Code, Inst, Label, Location, Move, Reg, Step};
 use svc_ir::{Func, Index, Loc, Sym, Table};
 
 pub(crate) use self::frame::Frame;
@@ -70,6 +70,20 @@ fn loop_tops<I: Isa>(code: &Code<I>) -> Table<Label, bool> {
     is_top
 }
 
+/// The two registers that the first three steps exchange, if that is what they do.
+fn exchanged(steps: &[Step]) -> Option<(Reg, Reg)> {
+    use Location::{Reg, Scratch};
+    match *steps {
+        [
+            Step::Move(Move { from: Reg(one), to: Scratch(_), .. }),
+            _,
+            Step::Move(Move { from: Scratch(_), to: Reg(other), .. }),
+            ..,
+        ] => Some((one, other)),
+        _ => None,
+    }
+}
+
 struct FunctionWriter<'a, I: Isa> {
     writer: Writer<'a, I>,
     func: &'a Func,
@@ -125,8 +139,14 @@ impl<I: Isa> FunctionWriter<'_, I> {
             self.writer.define(Spot::Label(label));
         }
         self.writer.block = label;
-        for &step in &block.steps {
+        let mut steps = block.steps.as_slice();
+        while let Some(&step) = steps.first() {
+            let length = exchanged(steps)
+                .filter(|&(one, other)| I::write_exchange(&mut self.writer, one, other))
+                .map_or(1, |_| 3);
+            steps = &steps[length..];
             match step {
+                _ if length > 1 => {}
                 Step::Inst(inst) => self.write_inst(inst, label)?,
                 Step::Move(Move { from: Location::Constant(constant), to, .. }) => {
                     let to = self.writer.locate(to);

@@ -13,6 +13,7 @@ mod tools;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Constraint, Effects, MachineFunction, switch};
+use svc_ir::flow::Cfg;
 use svc_ir::{
     Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch, Table, Temp, Ty,
 };
@@ -87,7 +88,7 @@ struct Usage {
     /// The block and position of its quad.
     site: Option<(Block, usize)>,
     uses: u32,
-    /// The uses as the base of a load or store in that same block.
+    /// The uses as the base of a load or store in that same block, or soon after it.
     address_uses: u32,
     /// Whether an instruction that has been selected reads it.
     is_read: bool,
@@ -131,7 +132,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             for (position, quad) in func.blocks[block].quads.iter().enumerate() {
                 if let Op::Load(access) | Op::Store(access, _) = quad.op
                     && let Operand::Temp(base) = access.base
-                    && usage[base].site.is_some_and(|site| site.0 == block)
+                    && usage[base].site.is_some_and(|site| is_shortly_before(machine.cfg(), site.0, block))
                 {
                     usage[base].address_uses += 1;
                 }
@@ -258,6 +259,13 @@ impl<'a, I: Isa> Selector<'a, I> {
     fn fail(&mut self, problem: String) {
         self.error = Some(Error::unsupported(self.func, self.loc, problem));
     }
+}
+
+/// Whether `block` is `earlier`, or one of the first few on a path from there that no other joins.
+fn is_shortly_before(cfg: &Cfg, earlier: Block, block: Block) -> bool {
+    const MOST_BLOCKS: usize = 3;
+    let sole_predecessor = |&block: &Block| if let [only] = *cfg.predecessors(block) { Some(only) } else { None };
+    std::iter::successors(Some(block), sole_predecessor).take(MOST_BLOCKS).any(|block| block == earlier)
 }
 
 /// The temporary whose register already holds the result of `op`, if one does.

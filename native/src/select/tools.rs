@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 
 use svc_codegen::{Class, Constraint, Effects, MachineOperand, Reg};
-use svc_ir::{Access, BinOp, Index, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Block, Index, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width};
 
-use super::{Selected, Selector, Usage, unchanged_source};
+use super::{Selected, Selector, Usage, is_shortly_before, unchanged_source};
 use crate::instruction::{Arg, Form, Instruction, Kind};
 use crate::isa::Isa;
 
@@ -15,13 +15,14 @@ impl<'a, I: Isa> Selector<'a, I> {
         operand.into().ty(&self.types)
     }
 
-    fn site(&self, operand: Operand) -> Option<(Usage, usize, &'a Op)> {
+    /// How an operand is used, and the block, position and operation of its quad.
+    fn site(&self, operand: Operand) -> Option<(Usage, (Block, usize), &'a Op)> {
         let usage = *self.usage.get(operand.as_temp()?)?;
-        let (block, position) = usage.site.filter(|site| site.0 == self.block)?;
-        Some((usage, position, &self.func.blocks[block].quads[position].op))
+        let (block, position) = usage.site.filter(|site| is_shortly_before(self.machine.cfg(), site.0, self.block))?;
+        Some((usage, (block, position), &self.func.blocks[block].quads[position].op))
     }
 
-    /// The operation in this block that gives an operand.
+    /// The operation nearby that gives an operand.
     pub fn definition(&self, operand: Operand) -> Option<&'a Op> {
         self.site(operand).map(|site| site.2)
     }
@@ -39,8 +40,8 @@ impl<'a, I: Isa> Selector<'a, I> {
     /// The load that gives an operand, if the current instruction can do it instead.
     pub fn absorbable_load(&self, operand: Operand) -> Option<Access> {
         match self.site(operand)? {
-            (Usage { uses: 1, .. }, position, &Op::Load(access))
-                if position >= self.barrier && access.mode == Mode::Plain =>
+            (Usage { uses: 1, .. }, (block, position), &Op::Load(access))
+                if block == self.block && position >= self.barrier && access.mode == Mode::Plain =>
             {
                 Some(access)
             }

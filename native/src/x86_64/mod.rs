@@ -18,7 +18,7 @@ use svc_ir::{Op, Operand, Signature, Temp, Test, UnOp, VaArg, Width};
 
 use self::registers::*;
 use self::special::Special;
-use crate::convention::Convention;
+use crate::convention::{Convention, is_float};
 use crate::emit::{Placed, Spot};
 use crate::instruction::{Arg, Instruction};
 use crate::isa::Isa;
@@ -159,6 +159,13 @@ impl Isa for X86_64 {
 
     fn write_copy(writer: &mut Writer, from: Spot, to: Spot) {
         writer.copy(from, to);
+    }
+
+    fn write_exchange(writer: &mut Writer, one: Reg, other: Reg) -> bool {
+        if !is_float(one) {
+            writer.put("xchgq %0,%1", &[Spot::Reg(one).word(), Spot::Reg(other).word()]);
+        }
+        !is_float(one)
     }
 
     fn write_constant(writer: &mut Writer, constant: Operand, to: Spot) {
