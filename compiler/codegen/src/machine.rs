@@ -159,7 +159,7 @@ impl Body {
 }
 
 pub struct MachineFunction<T: Target> {
-    body: Body,
+    pub(crate) body: Body,
     ops: Table<Inst, (T::Op, Loc)>,
     /// The value that stands for each temporary: itself, unless [`MachineFunction::alias`] said otherwise.
     aliases: Table<Temp, Temp>,
