@@ -33,6 +33,8 @@ pub enum Item<'a> {
     /// `asm("…");`, only in a file.
     Asm(&'a [Token]),
     Pragma(Pragma),
+    /// An expression without a `;`, which ends an entry of the REPL.
+    Question(&'a Expr<'a>),
 }
 
 impl Item<'_> {
@@ -45,6 +47,7 @@ impl Item<'_> {
             Item::LocalLabels(names) => names[0].pos,
             Item::Asm(text) => text[0].pos,
             Item::Pragma(_) => Pos::NONE,
+ Item::Question(expr) => expr.pos,
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! They are numbered by the [`Sym`] that quadruples use, and renumbered once, when the module is put together.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::rc::Rc;
 
@@ -49,6 +50,10 @@ pub struct Global {
     pub is_constexpr: bool,
     /// A string or compound literal, whose contents constant expressions may read.
     pub is_literal: bool,
+    /// A compound literal in a block's static initializer, which may be read there but not pointed to.
+    pub is_transient: bool,
+    /// A `static` of a file that the REPL has loaded, which no later entry replaces.
+    pub is_private: bool,
     /// Declared only by being called.
     pub is_implicit: bool,
     pub is_inline: bool,
@@ -72,7 +77,7 @@ impl Global {
             is_thread_local: false,
             is_constexpr: false,
             is_literal: false,
-            is_implicit: false,
+            is_transient: false, is_private: false, is_implicit: false,
             is_inline: false,
             is_external_definition: false,
             old_parameters: None,
@@ -130,6 +135,11 @@ pub struct Globals {
     strings: FxHashMap<(Vec<u8>, Type), Sym>,
     /// File-scope `asm` statements.
     pub assembly: Vec<String>,
+    /// How many the REPL's earlier entries declared, and those of them that this one has changed, as they were.
+    settled: usize,
+    journal: BTreeMap<Sym, Global>,
+    /// What each name that this entry gave a new global stood for before.
+    displaced: Vec<(Symbol, Option<Sym>)>,
 }
 
 impl Globals {
@@ -137,12 +147,55 @@ impl Globals {
         let (name, linkage) = (global.name, global.linkage);
         let sym = self.all.push(global);
         if linkage != Linkage::None {
-            self.linked.insert(name, sym);
+            self.displaced.push((name, self.linked.insert(name, sym)));
         }
         sym
     }
 
+    pub fn is_settled(&self, sym: Sym) -> bool {
+        (sym.0 as usize) < self.settled
+    }
+
+    /// Those that are new or changed since [`Self::settle`], or all if it was never called.
+    pub fn unsettled(&self) -> Vec<Sym> {
+        self.journal.keys().copied().chain((self.settled..self.all.len()).map(|index| Sym(index as u32))).collect()
+    }
+
+    /// Whether an earlier entry of the REPL defined it.
+    pub fn was_defined(&self, sym: Sym) -> bool {
+        self.is_settled(sym) && self.journal.get(&sym).unwrap_or(&self.all[sym]).is_defined()
+    }
+
+    /// The settled globals whose names now stand for others.
+    pub fn displaced(&self) -> impl Iterator<Item = Sym> {
+        self.displaced.iter().filter_map(|&(_, sym)| sym).filter(|&sym| self.is_settled(sym))
+    }
+
+    /// Each entry has its own literals, so that the optimizer can read them.
+    pub fn settle(&mut self) {
+        self.settled = self.all.len();
+        (self.journal, self.displaced, self.strings, self.routines) = Default::default();
+    }
+
+    /// Undoes what was declared since [`Self::settle`]. The new globals stay, but no name leads to them.
+    pub fn roll_back(&mut self) {
+        for (sym, global) in std::mem::take(&mut self.journal) {
+            self.all[sym] = global;
+        }
+        for (name, sym) in self.displaced.drain(..).rev() {
+            match sym {
+                Some(sym) => self.linked.insert(name, sym),
+                None => self.linked.remove(&name),
+            };
+        }
+        self.assembly.clear();
+        self.settle();
+    }
+
     pub fn edit(&mut self, sym: Sym) -> &mut Global {
+        if self.is_settled(sym) {
+            self.journal.entry(sym).or_insert_with(|| self.all[sym].clone());
+        }
         &mut self.all[sym]
     }
 
@@ -164,7 +217,7 @@ impl Globals {
         self.linked(name).filter(is_it).or_else(|| self.syms().find(is_it))
     }
 
-    pub fn syms(&self) -> impl Iterator<Item = Sym> + use<> {
+    pub fn syms(&self) -> impl DoubleEndedIterator<Item = Sym> + ExactSizeIterator + use<> {
         self.all.indices()
     }
 

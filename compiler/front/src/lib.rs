@@ -26,6 +26,7 @@ mod parse;
 mod preprocess;
 mod real;
 mod scope;
+pub mod session;
 mod source;
 mod support;
 mod text;
@@ -96,7 +97,7 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
         let tokens = preprocess::translation_unit(&mut cx, &mut env, &name, text);
         match stage {
             Stage::Preprocessed { line_markers } => Output::Text(tokens.to_text(&cx, &env, line_markers)),
-            Stage::Macros => Output::Text(env.macros_to_text(&cx)),
+            Stage::Macros => Output::Text(env.macros_to_text(&cx, |_| true)),
             _ => translate::translation_unit(&mut cx, &tokens, stage),
         }
     });

@@ -110,6 +110,7 @@ known_names! {
         TYPEOF_UNQUAL: "typeof_unqual",
 
         DEFINED: "defined",
+        ENTRY: "entry",
         LITERAL: "literal",
         MAIN: "main",
         STR: "str",
@@ -128,6 +129,11 @@ impl Symbol {
     pub fn keyword(self) -> Option<Keyword> {
         KEYWORDS.get(self.index()).map(|&(_, keyword)| keyword)
     }
+}
+
+/// The spelling of each keyword.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    KEYWORDS.iter().map(|&(text, _)| text).chain(OTHERS[..Symbol::DEFINED.index() - KEYWORDS.len()].iter().copied())
 }
 
 pub struct Names {

@@ -14,11 +14,13 @@ pub struct Scopes<T> {
     visible: SymbolMap<u32>,
     /// Where the bindings of each open scope begin.
     starts: Vec<usize>,
+    /// The bindings before this one come from the REPL's earlier entries, and may be declared afresh.
+    settled: usize,
 }
 
 impl<T: Copy> Scopes<T> {
     pub fn new() -> Self {
-        Self { bindings: Vec::new(), visible: SymbolMap::new(), starts: Vec::new() }
+        Self { bindings: Vec::new(), visible: SymbolMap::new(), starts: Vec::new(), settled: 0 }
     }
 
     pub fn enter(&mut self) {
@@ -27,9 +29,28 @@ impl<T: Copy> Scopes<T> {
 
     pub fn leave(&mut self) {
         let start = self.starts.pop().expect("each scope is left once");
-        for binding in self.bindings.drain(start..).rev() {
+        self.truncate(start);
+    }
+
+    /// How many bindings there are.
+    pub fn len(&self) -> usize {
+        self.bindings.len()
+    }
+
+    /// Undoes all but the first `len` bindings.
+    pub fn truncate(&mut self, len: usize) {
+        for binding in self.bindings.drain(len..).rev() {
             self.visible.replace(binding.name, binding.hidden);
         }
+    }
+
+    pub fn settle(&mut self) {
+        self.settled = self.len();
+    }
+
+    /// Undoes the bindings since [`Self::settle`].
+    pub fn roll_back(&mut self) {
+        self.truncate(self.settled);
     }
 
     /// How many scopes are open.
@@ -68,6 +89,6 @@ impl<T: Copy> Scopes<T> {
     }
 
     fn innermost_start(&self) -> usize {
-        self.starts.last().copied().unwrap_or(0)
+        self.starts.last().copied().unwrap_or(0).max(self.settled)
     }
 }

@@ -80,12 +80,17 @@ pub struct SourceMap {
 impl SourceMap {
     /// Gives the text a range of positions and returns the first, or `None` if there is too much source.
     pub fn add_file(&mut self, name: Rc<str>, text: Rc<Text>, included_from: Pos, is_system: bool) -> Option<Pos> {
-        let start = self.files.last().map_or(1, |last| last.start + last.text.bytes.len() as u32 + 1);
+        let start = self.end();
         if start as usize + text.bytes.len() > limits::SOURCE_BYTES {
             return None;
         }
         self.files.push(SourceFile { name, text, start, included_from, is_system, line_directives: Vec::new() });
         Some(Pos(start))
+    }
+
+    /// The position that the next file will start at.
+    pub fn end(&self) -> u32 {
+        self.files.last().map_or(1, |last| last.start + last.text.bytes.len() as u32 + 1)
     }
 
     /// Records a use of the macro whose body spans `length` bytes from `body`. Returns the position that the

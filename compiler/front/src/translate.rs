@@ -15,7 +15,7 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
     let mut unit = Unit::new(cx);
     let mut syntax = parse::State::new(unit.typedef_names());
     let (mut text, mut builder) = (Vec::new(), ModuleBuilder::default());
-    for_each_item(cx, &mut syntax, &mut unit, tokens, |cx, unit, arena, item| {
+    for_each_item(cx, &mut syntax, &mut unit, tokens, |parser| parser.next_item(), |cx, unit, arena, item| {
         // The trees of the system's headers would bury the program's own.
         let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
         if stage == Stage::Ast {
@@ -40,18 +40,19 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
     Output::Text(text)
 }
 
-fn for_each_item(
+pub fn for_each_item(
     cx: &mut Context,
     syntax: &mut parse::State,
     unit: &mut Unit,
     tokens: &Tokens,
-    mut visit: impl for<'a> FnMut(&mut Context, &mut Unit, &'a Bump, &Item<'a>),
+    next: for<'a> fn(&mut Parser<'a, '_>) -> Option<Item<'a>>,
+ mut visit: impl for<'a> FnMut(&mut Context, &mut Unit, &'a Bump, &Item<'a>),
 ) {
     let (mut arena, mut cursor) = (Bump::new(), Cursor::default());
     loop {
         arena.reset();
         let mut parser = Parser::new(cx, syntax, &arena, tokens, cursor);
-        let item = parser.next_item();
+        let item = next(&mut parser);
         cursor = parser.cursor;
         unit.scope.excused_names.extend(syntax.dropped_names.drain(..));
         let Some(item) = item else { return };

@@ -43,6 +43,10 @@ impl<'a> Checker<'a, '_> {
             return self.fail(name.pos, format!("the builtin '{text}' is not supported"));
         }
         let earlier = self.globals.linked(name.symbol);
+        // This call is about to be made, so no later entry can define the function in time.
+        if self.is_in_entry() && earlier.is_none() && self.library_function(&text, name).is_none() {
+            return self.undeclared(name, false);
+        }
         if earlier.is_none_or(|sym| !self.globals[sym].is_implicit)
             && self.cx.warns(Warning::ImplicitFunction, name.pos)
         {

@@ -98,7 +98,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn known_contents(&self, object: &Expr<'a>) -> Option<(&Data, u64)> {
         let Constant::Address(sym, offset) = self.locate(object, true)? else { return None };
         let (global, offset) = (&self.globals[sym], u64::try_from(offset).ok()?);
-        let is_fixed = global.is_literal || (global.ty.has(Qualifiers::CONST) && !global.attributes.is_weak);
+        let is_fixed = global.is_literal || (global.data()?.read_only && !global.attributes.is_weak);
         let data = global.data().filter(|_| is_fixed && !object.ty.has(Qualifiers::VOLATILE))?;
         let size = if object.is_bit_field() { 1 } else { self.types.size(object.ty)? };
         (offset + size <= data.size).then_some((data, offset))

@@ -54,29 +54,26 @@ impl<'a> Contents<'a> {
     }
 }
 
+/// The bits of a field of `size` bytes, moved `back` bytes.
+fn bits_of(field: Field, size: u64, back: u64) -> std::ops::Range<u64> {
+    let first = field.first_bit() - back * 8;
+    first..first + field.bits.map_or(size * 8, |bits| bits.width.into())
+}
+
 impl<'a> Checker<'a, '_> {
     /// Records that `field` gets `value`, which has its type.
-    pub(super) fn put(&mut self, contents: &mut Contents<'a>, field: Field, mut value: Expr<'a>) -> Checked<()> {
+    pub(super) fn put(&mut self, contents: &mut Contents<'a>, field: Field, value: Expr<'a>) -> Checked<()> {
         let size = self.types.size(field.ty).unwrap_or(0);
-        let width = field.bits.map_or(size * 8, |bits| bits.width.into());
-        let bits = |back: u64| field.first_bit() - back * 8..field.first_bit() - back * 8 + width;
+        let bits = |back| bits_of(field, size, back);
         if !contents.is_static && (contents.stores_constants || !value.is_constant()) {
-            if !contents.repeats.is_empty() || size == 0 {
-                value = self.shared(value, &mut contents.prelude);
-            }
-            let late = |back: u64| Late::Value(Field { offset: field.offset - back, ..field }, value);
-            contents.repeat(|image, back| {
-                if size > 0 {
-                    image.write_late(bits(back), late(back))
-                }
-            });
+            self.put_later(contents, field, value);
             return Ok(());
         }
         let number = match (self.evaluate(&value, true), value.kind) {
             (Some(Constant::Int(number)), _) => number as u128,
             (Some(Constant::Real(number)), _) => number.bits,
-            (Some(Constant::Address(sym, offset)), _) if field.bits.is_none() => {
-                contents.repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
+            (Some(Constant::Address(sym, offset)), _) if field.bits.is_none() && !self.globals[sym].is_transient => {
+ contents.repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
                 return Ok(());
             }
             (_, ExprKind::Compose(parts)) => {
@@ -94,6 +91,10 @@ impl<'a> Checker<'a, '_> {
                 contents.repeat(|image, back| image.paste(field.offset - back, data, from..from + size));
                 return Ok(());
             }
+            _ if self.is_at_prompt() => {
+                self.put_later(contents, field, value);
+                return Ok(());
+            }
             _ => return self.fail(value.pos, "the initializer of a static object must be constant"),
         };
         contents.repeat(|image, back| match field.bits {
@@ -103,15 +104,24 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// The completed type and the data of a static object.
-    pub(super) fn static_data(&mut self, ty: Type, initializer: &ast::Initializer<'a>) -> Checked<(Type, Data)> {
-        self.static_contents(|this, contents| this.fill(contents, ty, initializer))
+    /// Records a store to be made at run time.
+    fn put_later(&mut self, contents: &mut Contents<'a>, field: Field, mut value: Expr<'a>) {
+        let size = self.types.size(field.ty).unwrap_or(0);
+        if !contents.repeats.is_empty() || size == 0 {
+            value = self.shared(value, &mut contents.prelude);
+        }
+        if size > 0 {
+            let late = |back: u64| Late::Value(Field { offset: field.offset - back, ..field }, value);
+            contents.repeat(|image, back| image.write_late(bits_of(field, size, back), late(back)));
+        }
     }
 
-    fn static_contents(
-        &mut self,
-        fill: impl FnOnce(&mut Self, &mut Contents<'a>) -> Checked<Type>,
-    ) -> Checked<(Type, Data)> {
+    /// Gives the static object `sym` its data, and the length that its type may lack.
+    pub(super) fn define_data(&mut self, sym: Sym, initializer: &ast::Initializer<'a>) -> Checked<()> {
+        self.define_data_by(sym, |this, contents| this.fill(contents, this.globals[sym].ty, initializer))
+    }
+
+    fn define_data_by(&mut self, sym: Sym, fill: impl FnOnce(&mut Self, &mut Contents<'a>) -> Checked<Type>) -> Checked<()> {
         let mut contents = Contents { is_static: true, ..Contents::default() };
         let was_static = std::mem::replace(&mut self.is_in_static_initializer, true);
         let ty = fill(self, &mut contents);
@@ -119,17 +129,27 @@ impl<'a> Checker<'a, '_> {
         let ty = ty?;
         // A flexible array member may reach past the size of the type.
         let size = self.types.size(ty).unwrap_or(0).max(contents.image.size());
-        let read_only = ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE);
-        Ok((ty, Data { size, align: self.types.align(ty), read_only, pieces: contents.image.finish().0 }))
+        let (pieces, stores) = contents.image.finish();
+        let read_only = ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE) && stores.is_empty();
+        let (data, global) = (Data { size, align: self.types.align(ty), read_only, pieces }, self.globals.edit(sym));
+        (global.ty, global.definition, global.is_literal) = (ty, Definition::Data(Rc::new(data)), global.is_literal && stores.is_empty());
+        let object = Expr::new(ExprKind::Global(sym), ty, global.pos);
+        self.startup.extend(contents.prelude);
+        for (field, value) in stores {
+            self.startup.push(self.store(self.part(object, field), value));
+        }
+        Ok(())
+    }
+
+    /// A static object without a name, or data yet.
+    pub(super) fn new_literal(&mut self, ty: Type, pos: Pos) -> Sym {
+        self.globals.add(Global { is_literal: true, ..Global::new(Symbol::LITERAL, pos, ty, Linkage::None) })
     }
 
     fn anonymous_object(&mut self, ty: Type, data: Data, pos: Pos) -> Sym {
-        let definition = Definition::Data(Rc::new(data));
-        self.globals.add(Global {
-            definition,
-            is_literal: true,
-            ..Global::new(Symbol::LITERAL, pos, ty, Linkage::None)
-        })
+        let sym = self.new_literal(ty, pos);
+        self.globals.edit(sym).definition = Definition::Data(Rc::new(data));
+        sym
     }
 
     /// The expression that initializes an automatic variable.
@@ -185,10 +205,12 @@ impl<'a> Checker<'a, '_> {
             || self.is_in_static_initializer
             || (self.function.is_none() && !self.is_in_prototype)
         {
-            let (ty, data) = self.static_data(ty, &initializer)?;
-            let sym = self.anonymous_object(ty, data, pos);
-            self.globals.edit(sym).is_constexpr = name.specifiers.is_constexpr;
-            Expr::new(ExprKind::Global(sym), ty, pos)
+            let sym = self.new_literal(ty, pos);
+            self.define_data(sym, &initializer)?;
+            let is_transient = !has_static_storage && self.function.is_some() && !self.is_at_file_scope();
+            let global = self.globals.edit(sym);
+            (global.is_constexpr, global.is_transient) = (name.specifiers.is_constexpr, is_transient);
+            Expr::new(ExprKind::Global(sym), global.ty, pos)
         } else {
             let local = self.new_local(None, ty, pos);
             Expr { pos, ..self.initialize_local(local, &initializer)? }
@@ -203,8 +225,9 @@ impl<'a> Checker<'a, '_> {
     /// The value of the union `ty` whose member `field` is `value`.
     pub(super) fn union_literal(&mut self, ty: Type, field: Field, value: Expr<'a>) -> Checked<Expr<'a>> {
         let object = if self.is_in_static_initializer {
-            let (ty, data) = self.static_contents(|this, contents| this.put(contents, field, value).map(|()| ty))?;
-            Expr::new(ExprKind::Global(self.anonymous_object(ty, data, value.pos)), ty, value.pos)
+            let sym = self.new_literal(ty, value.pos);
+            self.define_data_by(sym, |this, contents| this.put(contents, field, value).map(|()| ty))?;
+            Expr::new(ExprKind::Global(sym), ty, value.pos)
         } else {
             let mut contents = Contents { stores_constants: true, ..Contents::default() };
             self.put(&mut contents, field, value)?;

@@ -1,6 +1,6 @@
 //! Declarations of typedefs and variables (C17 6.7).
 
-use std::rc::Rc;
+
 
 use svc_ir::{Intrinsic, Sym};
 
@@ -231,11 +231,14 @@ impl<'a> Checker<'a, '_> {
     fn define_static(&mut self, sym: Sym, declared: &Declared<'a, '_>) -> Checked<()> {
         let (ty, initializer) = (self.globals[sym].ty, declared.initializer.ok_or(Failed)?);
         self.require_initializable(declared.name, ty)?;
-        let (ty, data) = self.static_data(ty, initializer)?;
-        self.object_size(declared.name, ty)?;
+        if self.globals.was_defined(sym) {
+            self.initialize_again(sym, initializer)?;
+        } else {
+            self.define_data(sym, initializer)?;
+        }
+        self.object_size(declared.name, self.globals[sym].ty)?;
         let global = self.globals.edit(sym);
-        (global.ty, global.pos, global.is_constexpr) = (ty, declared.name.pos, declared.specifiers.is_constexpr);
-        global.definition = Definition::Data(Rc::new(data));
+        (global.pos, global.is_constexpr) = (declared.name.pos, declared.specifiers.is_constexpr);
         Ok(())
     }
 

@@ -17,18 +17,18 @@ impl<'a> Checker<'a, '_> {
     /// Declares a function, or a variable that has linkage.
     pub(super) fn declare_linked(&mut self, declared: &Declared<'a, '_>, defines: bool) -> Checked<Sym> {
         let Declared { name, ty, specifiers, .. } = *declared;
-        if !matches!(self.scope.names.get_innermost(name.symbol).map(|it| it.meaning), Some(Meaning::Global(sym)) if self.globals[sym].linkage != Linkage::None)
-        {
+        let has_linkage = |meaning| matches!(meaning, Meaning::Global(sym) if self.globals[sym].linkage != Linkage::None);
+        if !self.scope.names.get_innermost(name.symbol).is_some_and(|binding| has_linkage(binding.meaning)) {
             self.forbid_redeclaration(name)?;
         }
         let is_static = specifiers.storage == Some(Storage::Static) || specifiers.is_constexpr;
+        let linkage = if is_static { Linkage::Internal } else { Linkage::External };
+        let (is_thread_local, is_private) = (specifiers.is_thread_local, is_static && self.is_in_loaded_file(name.pos));
+        let new = Global { is_thread_local, is_private, ..Global::new(name.symbol, name.pos, ty, linkage) };
         let sym = match self.globals.linked(name.symbol) {
+            Some(sym) if self.globals.is_settled(sym) && self.is_at_file_scope() => self.declare_again(sym, new, defines),
             Some(sym) => self.redeclare(sym, declared, is_static, defines).map(|()| sym)?,
-            None => {
-                let linkage = if is_static { Linkage::Internal } else { Linkage::External };
-                let global = Global::new(name.symbol, name.pos, ty, linkage);
-                self.globals.add(Global { is_thread_local: specifiers.is_thread_local, ..global })
-            }
+            None => self.globals.add(new),
         };
         self.add_properties(sym, declared, defines);
         self.bind(name, Meaning::Global(sym));
@@ -90,7 +90,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// C17 6.7.6.3p15.
-    fn agrees_with_old_definition(&self, earlier: &Global, ty: Type) -> bool {
+    pub(super) fn agrees_with_old_definition(&self, earlier: &Global, ty: Type) -> bool {
         match (&earlier.old_parameters, self.types.prototype(ty).and_then(|it| it.parameters.as_ref())) {
             (Some(old), Some(new)) => {
                 old.len() == new.len() && old.iter().zip(new).all(|(&a, &b)| self.types.are_alike(a, b))
@@ -142,7 +142,7 @@ impl<'a> Checker<'a, '_> {
             self.apply_symbol_pragma(pragma);
         }
         let mut total = 0;
-        for sym in self.globals.syms() {
+        for sym in self.globals.unsettled() {
             let size = match &self.globals[sym].definition {
                 Definition::Tentative => self.complete_tentative(sym).unwrap_or(0),
                 Definition::Data(data) => data.size,
@@ -154,7 +154,7 @@ impl<'a> Checker<'a, '_> {
             total += size;
         }
         self.check_link_names();
-        self.globals.syms().for_each(|sym| self.warn_of_unused_global(sym));
+        self.globals.unsettled().into_iter().for_each(|sym| self.warn_of_unused_global(sym));
     }
 
     fn apply_symbol_pragma(&mut self, pragma: Pragma) {
@@ -191,7 +191,7 @@ impl<'a> Checker<'a, '_> {
     /// Each name has one definition at most, and each alias leads to one.
     fn check_link_names(&mut self) {
         let mut defined = FxHashMap::default();
-        for sym in self.globals.syms() {
+        for sym in self.globals.unsettled() {
             let global = &self.globals[sym];
             let (name, pos) = (global.link_name.unwrap_or(global.name), global.pos);
             let has_own_name = global.linkage != Linkage::None || global.link_name.is_some();
@@ -213,7 +213,7 @@ impl<'a> Checker<'a, '_> {
             Definition::Alias(target) => Some(defined.get(&target).copied()),
             _ => None,
         };
-        for sym in self.globals.syms() {
+        for sym in self.globals.unsettled() {
             let Some(first) = target_of(self.globals, sym) else { continue };
             let chain = std::iter::successors(Some(first), |&next| target_of(self.globals, next?));
             match chain

@@ -21,6 +21,7 @@ mod format;
 mod function;
 mod image;
 mod initializer;
+mod interactive;
 mod jumps;
 mod linkage;
 mod lint;
@@ -49,6 +50,7 @@ use crate::source::Pos;
 use crate::types::{Length, Member, Record, Tag, TagKind, Type, Types};
 pub use attribute::{Attributes, is_supported_attribute, standard_attribute_date};
 pub use builtins::is_builtin;
+pub use interactive::Answer;
 
 type Checked<T> = Result<T, Failed>;
 
@@ -88,6 +90,8 @@ pub struct FileScope {
     /// For each open `#pragma GCC visibility`, whether it hides.
     visibilities: Vec<bool>,
     saved_warnings: Vec<Warnings>,
+    /// Where the text that was typed into the REPL lies, during an entry.
+    pub typed: Option<std::ops::Range<u32>>,
 }
 
 impl Unit {
@@ -113,7 +117,7 @@ impl Unit {
             va_list,
             symbol_pragmas: Vec::new(),
             visibilities: Vec::new(),
-            saved_warnings: Vec::new(),
+            saved_warnings: Vec::new(), typed: None,
         };
         Unit { types, globals: Globals::default(), scope }
     }
@@ -170,6 +174,8 @@ pub struct Checker<'a, 'c> {
     pending_lengths: Vec<Expr<'a>>,
     /// The initializer that a variable's type was inferred from, which must not be checked again.
     inferred_value: Option<Expr<'a>>,
+    /// In the REPL, what completes the static objects of this item when the entry runs.
+    startup: Vec<Expr<'a>>,
     /// The structs, unions and enums whose braces are open.
     open_tags: Vec<Tag>,
     is_in_prototype: bool,
@@ -194,7 +200,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             guard: None,
             pending_lengths: Vec::new(),
             inferred_value: None,
-            open_tags: Vec::new(),
+            startup: Vec::new(), open_tags: Vec::new(),
             is_in_prototype: false,
             is_in_static_initializer: false,
             is_dead: false,

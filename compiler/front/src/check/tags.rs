@@ -13,14 +13,20 @@ use crate::diagnostics::Warning;
 use crate::limits;
 use crate::names::Symbol;
 use crate::source::Pos;
-use crate::types::{Integer, Length, Member, Qualifiers, Record, Tag, TagKind, Type};
+use crate::types::{Integer, Length, Member, Qualifiers, Record, RecordBody, Tag, TagKind, Type};
 
 impl<'a> Checker<'a, '_> {
     /// The tag that a specifier refers to. One that `declares` it looks in the innermost scope only.
     fn tag(&mut self, kind: TagKind, name: Option<Name>, declares: bool, pos: Pos) -> Checked<Tag> {
         let Some(name) = name else { return Ok(self.types.new_tag(kind, None, pos)) };
         let tags = &self.scope.tags;
-        if let Some(tag) = if declares { tags.get_innermost(name.symbol) } else { tags.get(name.symbol) } {
+        // An earlier entry of the REPL may have declared the tag that this one defines.
+        let is_still_open = |&tag: &Tag| {
+            let data = &self.types.tags[tag];
+            self.is_at_file_scope() && data.kind == kind && data.record.is_none() && data.enumerators.is_none()
+        };
+        let declared = || tags.get_innermost(name.symbol).or(tags.get(name.symbol).filter(is_still_open));
+        if let Some(tag) = if declares { declared() } else { tags.get(name.symbol) } {
             let earlier = &self.types.tags[tag];
             if earlier.kind != kind {
                 let message = format!("{} is already the tag of a {}", self.quote(name.symbol), earlier.kind.keyword());
@@ -46,18 +52,35 @@ impl<'a> Checker<'a, '_> {
             let (earlier, ty) = (data.pos, self.types.tagged(tag));
             return self.conflict(pos, format!("redefinition of {}", self.show(ty)), earlier);
         }
-        self.types.tags[tag].pos = pos;
+        self.types.begin_definition(tag, pos);
         Ok(tag)
     }
 
     pub(super) fn record_type(&mut self, specifier: &RecordSpecifier<'a>, stands_alone: bool) -> Checked<Type> {
         let kind = if specifier.is_union { TagKind::Union } else { TagKind::Struct };
+        let settled = self.settled_record(kind, specifier.tag);
         let Some(items) = specifier.members else {
-            return self.tag(kind, specifier.tag, stands_alone, specifier.pos).map(|tag| self.types.tagged(tag));
+            let tag = settled.map_or_else(|| self.tag(kind, specifier.tag, stands_alone, specifier.pos), Ok)?;
+            return Ok(self.types.tagged(tag));
         };
+        if let Some(tag) = settled.filter(|&tag| self.repeats_record(tag, specifier, items)) {
+            return Ok(self.types.tagged(tag));
+        }
         let tag = self.tag_to_define(kind, specifier.tag, specifier.pos)?;
-        let mut attributes = Attributes::default();
-        let mut members = Vec::new();
+        let ((body, attributes), ty) = (self.record_body(tag, specifier, items), self.types.tagged(tag));
+        if body.size > limits::TYPE_BYTES {
+            return self.fail(specifier.pos, format!("{} is too large", self.show(ty)));
+        }
+        if body.depth > limits::NESTING {
+            return self.fail(specifier.pos, format!("this type is nested more than {} deep", limits::NESTING));
+        }
+        self.types.tags[tag].record = Some(Rc::new(body));
+        self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
+        Ok(ty)
+    }
+
+    pub(super) fn record_body(&mut self, tag: Tag, specifier: &RecordSpecifier<'a>, items: &[MemberItem<'a>]) -> (RecordBody, Attributes) {
+        let (mut attributes, mut members) = (Attributes::default(), Vec::new());
         self.open_tags.push(tag);
         for item in items {
             _ = match item {
@@ -71,16 +94,7 @@ impl<'a> Checker<'a, '_> {
         self.check_flexible_member(&members, specifier.is_union);
         let by_name = self.index_members(&members);
         let record = Record { members, is_union: specifier.is_union, align: attributes.align, pack: specifier.pack };
-        let (body, ty) = (self.types.lay_out(&record, by_name), self.types.tagged(tag));
-        if body.size > limits::TYPE_BYTES {
-            return self.fail(specifier.pos, format!("{} is too large", self.show(ty)));
-        }
-        if body.depth > limits::NESTING {
-            return self.fail(specifier.pos, format!("this type is nested more than {} deep", limits::NESTING));
-        }
-        self.types.tags[tag].record = Some(Rc::new(body));
-        self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
-        Ok(ty)
+        (self.types.lay_out(&record, by_name), attributes)
     }
 
     fn members(

@@ -41,6 +41,7 @@ warnings! {
     ReturnMismatch "return-mismatch" Default,
     ShiftCount "shift-count-overflow" Default,
     SizeofArrayArgument "sizeof-array-argument" Default,
+    StaleUsers "stale-users" Default,
     UnusedResult "unused-result" Default,
     Format "format" All,
     Parentheses "parentheses" All,

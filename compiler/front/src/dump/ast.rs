@@ -50,7 +50,8 @@ impl Syntax<'_> {
                 names.iter().for_each(|name| self.leaf(self.named("local label", Some(name.symbol))))
             }
             Item::Asm(text) => self.leaf(format!("asm {}", self.spelled(text))),
-            Item::Pragma(_) => self.leaf("pragma"),
+            Item::Question(expr) => self.expr(expr),
+ Item::Pragma(_) => self.leaf("pragma"),
         }
     }
 

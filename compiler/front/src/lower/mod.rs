@@ -31,7 +31,7 @@ use crate::real::Format;
 use crate::source::Pos;
 use crate::types::{Integer, Kind, Type, Types};
 use abi::Layouts;
-pub use module::ModuleBuilder;
+pub use module::{ModuleBuilder, gather};
 use place::Place;
 
 /// Stands for the value of a `void` expression.

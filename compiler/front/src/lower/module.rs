@@ -23,6 +23,10 @@ impl ModuleBuilder {
         self.funcs.insert(function.sym, lower_function(cx, unit, &mut self.layouts, function));
     }
 
+    pub fn has_function(&self, sym: Sym) -> bool {
+        self.funcs.contains_key(&sym)
+    }
+
     /// The module of a whole translation unit.
     pub fn finish(mut self, cx: &Context, unit: &mut Unit) -> Module {
         let is_exported = |global: &Global| global.linkage == globals::Linkage::External && !global.is_inline_only();
@@ -69,6 +73,10 @@ impl ModuleBuilder {
 
     fn body(&mut self, sym: Sym, cx: &Context, unit: &Unit) -> Body {
         let (global, types) = (&unit.globals[sym], &unit.types);
+        let declaration = if types.is_function(global.ty) { Body::ExternFunc } else { Body::ExternData };
+        if unit.globals.was_defined(sym) && !self.has_function(sym) {
+            return declaration;
+        }
         let mut data = match &global.definition {
             Definition::Function if let Some(mut func) = self.funcs.remove(&sym) => {
                 func.attributes = super::attributes_of(global);
@@ -85,8 +93,7 @@ impl ModuleBuilder {
                     pieces: Vec::new(),
                 }
             }
-            _ if types.is_function(global.ty) => return Body::ExternFunc,
-            _ => return Body::ExternData,
+            _ => return declaration,
         };
         // The x86-64 psABI promises this to code in other files.
         let is_large_array =

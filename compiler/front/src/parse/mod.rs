@@ -6,6 +6,7 @@
 mod attribute;
 mod declaration;
 mod declarator;
+mod entry;
 mod expr;
 mod specifiers;
 mod stmt;
@@ -45,13 +46,29 @@ pub struct State {
     saved_packs: Vec<Option<u32>>,
     /// The names in code that was dropped, which may have been declared there.
     pub dropped_names: Vec<Symbol>,
+    /// Whether the first error was that the input ended too soon.
+    pub has_run_out: bool,
+    settled_packs: (Option<u32>, Vec<Option<u32>>),
 }
 
 impl State {
     pub fn new(predeclared_types: impl Iterator<Item = Symbol>) -> Self {
         let mut names = Scopes::new();
         predeclared_types.for_each(|name| names.bind(name, NameKind::Typedef));
-        Self { names, pack: None, saved_packs: Vec::new(), dropped_names: Vec::new() }
+        Self { names, pack: None, saved_packs: Vec::new(), dropped_names: Vec::new(), has_run_out: false, settled_packs: Default::default() }
+    }
+
+    /// Makes the present state the one that [`Self::roll_back`] returns to.
+    pub fn settle(&mut self) {
+        self.names.settle();
+        self.settled_packs = (self.pack, self.saved_packs.clone());
+    }
+
+    pub fn roll_back(&mut self) {
+        self.names.leave_until(0);
+        self.names.roll_back();
+        (self.pack, self.saved_packs) = self.settled_packs.clone();
+        self.has_run_out = false;
     }
 }
 
@@ -81,6 +98,10 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// The next file-scope item that has no syntax error, or `None` at the end.
     pub fn next_item(&mut self) -> Option<Item<'a>> {
+        self.next_by(Self::external_declaration)
+    }
+
+    fn next_by(&mut self, parse: fn(&mut Self) -> Parsed<Item<'a>>) -> Option<Item<'a>> {
         loop {
             if let Some(pragma) = self.next_pragma() {
                 return Some(Item::Pragma(pragma));
@@ -89,7 +110,7 @@ impl<'a, 'p> Parser<'a, 'p> {
                 return None;
             }
             if !self.eat(Kind::Semicolon)
-                && let Some(item) = self.recovering(Self::external_declaration)
+                && let Some(item) = self.recovering(parse)
             {
                 return Some(item);
             }
@@ -215,14 +236,16 @@ impl<'a, 'p> Parser<'a, 'p> {
         if !could_start_item && next.kind != Kind::CloseBrace {
             return self.expected("';'");
         }
-        let pos = self.cx.sources.after_token(self.tokens[self.cursor.token - 1].pos);
+        self.note_if_run_out();
+ let pos = self.cx.sources.after_token(self.tokens[self.cursor.token - 1].pos);
         self.cx.error(pos, format!("expected ';' before {}", next.describe(&self.cx.names)));
         Ok(())
     }
 
     #[cold]
     fn expected<T>(&mut self, wanted: &str) -> Parsed<T> {
-        let found = self.peek();
+        self.note_if_run_out();
+ let found = self.peek();
         let spelling = found.spelling(&self.cx.names);
         let message = match (found.kind, spelling.iter().find(|byte| matches!(byte, b'"' | b'\''))) {
             (Kind::Stray, Some(b'"')) => "unterminated string literal: the closing \" is missing".to_owned(),
@@ -232,6 +255,10 @@ impl<'a, 'p> Parser<'a, 'p> {
         };
         let last = self.cursor.token.checked_sub(1).filter(|_| found.kind == Kind::End);
         self.fail(last.map_or(found.pos, |last| self.tokens[last].pos), message)
+    }
+
+    fn note_if_run_out(&mut self) {
+        self.state.has_run_out |= self.at(Kind::End) && self.cx.reporter.error_count() == 0;
     }
 
     #[cold]

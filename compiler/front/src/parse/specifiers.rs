@@ -149,7 +149,7 @@ impl<'a> Parser<'a, '_> {
         }))
     }
 
-    fn type_or_expression(&mut self) -> Parsed<Operand<'a>> {
+    pub(super) fn type_or_expression(&mut self) -> Parsed<Operand<'a>> {
         if self.starts_specifiers(0) {
             return self.type_name().map(Operand::Type);
         }

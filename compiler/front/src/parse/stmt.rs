@@ -10,7 +10,8 @@ impl<'a> Parser<'a, '_> {
         let open = self.expect(Kind::OpenBrace)?;
         let items = self.nested(|this| this.in_scope(Self::block_items))?;
         if self.at(Kind::End) {
-            self.cx.fatal(open.pos, "this '{' is never closed: expected '}' before the end of the input");
+            self.note_if_run_out();
+ self.cx.fatal(open.pos, "this '{' is never closed: expected '}' before the end of the input");
             return Err(Failed);
         }
         Ok(Block { items, end: self.advance().pos })
@@ -52,7 +53,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Directly in a block, labels may also come before a declaration or the closing brace.
-    fn statement(&mut self, is_block_item: bool) -> Parsed<Stmt<'a>> {
+    pub(super) fn statement(&mut self, is_block_item: bool) -> Parsed<Stmt<'a>> {
         let pos = self.peek().pos;
         let mut labels = self.list();
         while let Some(label) = self.label()? {

@@ -86,6 +86,7 @@ pub struct Includes {
     looked: FxHashMap<(Folder, String), Option<Rc<Header>>>,
     /// The files that have said `#pragma once`.
     once: FxHashSet<PathBuf>,
+    settled_once: FxHashSet<PathBuf>,
     count: u32,
     pub dependencies: Vec<Dependency>,
     listed: FxHashSet<PathBuf>,
@@ -115,11 +116,24 @@ impl Includes {
             search_path,
             first_angled,
             looked: FxHashMap::default(),
-            once: FxHashSet::default(),
+            once: FxHashSet::default(), settled_once: FxHashSet::default(),
             count: 0,
             dependencies: Vec::new(),
             listed: FxHashSet::default(),
         }
+    }
+}
+
+impl Includes {
+    /// Files may have changed since the REPL's last entry.
+    pub fn settle(&mut self) {
+        (self.count, self.settled_once) = (0, self.once.clone());
+        self.looked.retain(|(folder, _), _| !matches!(folder, Folder::Disk(_)));
+    }
+
+    pub fn roll_back(&mut self) {
+        self.once.clone_from(&self.settled_once);
+        self.settle();
     }
 }
 

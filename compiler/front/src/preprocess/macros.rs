@@ -47,11 +47,13 @@ impl Macro {
 
 pub struct Macros {
     table: SymbolMap<Rc<Macro>>,
+    /// What each change replaced, kept only for the REPL.
+    journal: Option<Vec<(Symbol, Option<Rc<Macro>>)>>,
 }
 
 impl Macros {
     pub fn new() -> Self {
-        Self { table: SymbolMap::new() }
+        Self { table: SymbolMap::new(), journal: None }
     }
 
     #[inline]
@@ -60,7 +62,21 @@ impl Macros {
     }
 
     pub fn set(&mut self, name: Symbol, definition: Option<Rc<Macro>>) {
-        self.table.replace(name, definition);
+        let old = self.table.replace(name, definition);
+        if let Some(journal) = &mut self.journal {
+            journal.push((name, old));
+        }
+    }
+
+    pub fn settle(&mut self) {
+        self.journal = Some(Vec::new());
+    }
+
+    /// Undoes the changes since [`Self::settle`].
+    pub fn roll_back(&mut self) {
+        for (name, old) in self.journal.iter_mut().flat_map(|journal| journal.drain(..).rev()) {
+            self.table.replace(name, old);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &Rc<Macro>)> {

@@ -52,6 +52,21 @@ impl Environment {
         Self { macros, includes, saved_macros: FxHashMap::default(), counter: 0, base_file: Rc::from("") }
     }
 
+    /// Makes the present state the one that [`Self::roll_back`] returns to.
+    pub fn settle(&mut self) {
+        self.macros.settle();
+        self.includes.settle();
+    }
+
+    pub fn roll_back(&mut self) {
+        self.macros.roll_back();
+        self.includes.roll_back();
+    }
+
+    pub fn macro_names(&self) -> impl Iterator<Item = Symbol> {
+        self.macros.iter().map(|(name, _)| name)
+    }
+
     /// The files read so far, in order.
     pub fn dependencies(&self) -> &[Dependency] {
         &self.includes.dependencies

@@ -121,9 +121,9 @@ impl<'a> Printer<'a> {
 
 impl Environment {
     /// A `#define` line for each macro.
-    pub fn macros_to_text(&self, cx: &Context) -> Vec<u8> {
+    pub fn macros_to_text(&self, cx: &Context, is_wanted: impl Fn(Pos) -> bool) -> Vec<u8> {
         let mut text = Vec::new();
-        for (name, definition) in self.macros.iter() {
+        for (name, definition) in self.macros.iter().filter(|(_, definition)| is_wanted(definition.pos)) {
             let mut head = format!("#define {}", cx.text(name));
             let mut body = definition.body.clone();
             match &definition.form {

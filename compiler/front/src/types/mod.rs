@@ -212,13 +212,16 @@ pub struct Types {
     prototypes: Arena<PrototypeId, Rc<Prototype>>,
     prototype_ids: FxHashMap<Rc<Prototype>, PrototypeId>,
     pub tags: Arena<Tag, TagData>,
+    /// How many tags the REPL's earlier entries declared, and those of them that this one defines, as they were.
+    settled_tags: usize,
+    journal: Vec<(Tag, TagData)>,
 }
 
 impl Types {
     pub fn new(options: &Options) -> Self {
         let (data, prototypes, tags) = (Arena::new(), Arena::new(), Arena::new());
         let mut types =
-            Types { data, interned: FxHashMap::default(), prototypes, prototype_ids: FxHashMap::default(), tags };
+            Types { data, interned: FxHashMap::default(), prototypes, prototype_ids: FxHashMap::default(), tags, settled_tags: 0, journal: Vec::new() };
         let int = |rank, bits, is_signed| Kind::Int(Integer { rank, bits, is_signed });
         let ranks = [
             (Rank::Char, 8),
@@ -313,6 +316,36 @@ impl Types {
         let data =
             TagData { kind, name, typedef_name: None, pos, record, underlying, enumerators, is_transparent: false };
         self.tags.push(data)
+    }
+
+    pub fn is_settled(&self, tag: Tag) -> bool {
+        (tag.0 as usize) < self.settled_tags
+    }
+
+    /// Notes that the definition of `tag` begins at `pos`.
+    pub fn begin_definition(&mut self, tag: Tag, pos: Pos) {
+        if self.is_settled(tag) {
+            self.journal.push((tag, self.tags[tag].clone()));
+        }
+        self.tags[tag].pos = pos;
+    }
+
+    pub fn settle(&mut self) {
+        self.settled_tags = self.tags.len();
+        self.journal.clear();
+    }
+
+    /// Undoes the definitions of the tags that were declared before [`Self::settle`].
+    pub fn roll_back(&mut self) {
+        if !self.journal.is_empty() {
+            // An array remembers its size, which its element is about to lose.
+            let is_undone = |ty| self.journal.iter().any(|&(tag, _)| self.tag(self.innermost(ty)) == Some(tag));
+            let stale: Vec<Kind> = self.interned.keys().copied().filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element))).collect();
+            stale.iter().for_each(|kind| _ = self.interned.remove(kind));
+        }
+        for (tag, data) in self.journal.drain(..).rev() {
+            self.tags[tag] = data;
+        }
     }
 
     pub fn tagged(&mut self, tag: Tag) -> Type {

@@ -7,7 +7,7 @@ use crate::names::Symbol;
 use crate::source::Pos;
 
 /// A part of an object: a member, an element, a lane of a vector or half of a complex number.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Field {
     pub name: Option<Symbol>,
     pub ty: Type,
@@ -17,7 +17,7 @@ pub struct Field {
 }
 
 /// A bit-field is `width` bits, `shift` bits into the `bytes` bytes that may be accessed to reach it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bits {
     pub shift: u32,
     pub width: u32,
