@@ -7,6 +7,7 @@ mod console;
 #[path = "../../vm/cli/launch/mod.rs"]
 mod launch;
 mod opt;
+mod repl;
 mod run;
 
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ Examples:
   svc run hello.c                      compile and run, in the VM
   svc build prog.c && svm run out.bc   portable bytecode
   svc build -t x86_64 prog.c -lm       a native a.out
+  svc repl                             C as you type it
   svc opt -O2 --diff prog.c            what each pass does
   make CC='svc cc'                     in place of gcc";
 
@@ -35,6 +37,7 @@ Examples:
 enum Command {
     Build(build::Arguments),
     Run(run::Arguments),
+    Repl(repl::Arguments),
     Opt(opt::Arguments),
     /// Compile and link as gcc does, for make, CMake and configure
     Cc,
@@ -53,6 +56,7 @@ fn main() -> ExitCode {
     console::finish(match Cli::parse_from(args).command {
         Command::Build(arguments) => build::run(arguments, flags),
         Command::Run(arguments) => run::run(arguments, flags),
+        Command::Repl(arguments) => repl::run(arguments, flags),
         Command::Opt(arguments) => opt::run(arguments, flags),
         Command::Cc => cc::run(&[]),
         Command::Completions { shell } => {

@@ -47,7 +47,7 @@ pub fn run(Arguments { files, arguments, mut options, .. }: Arguments, flags: Gc
     }
     let build = Build::new(settings);
     let module = svm::Module::load(console::building(&build, || build.bytecode(&inputs))?)?;
-    options.folders.insert(0, ".".into());
+    options.sandbox.folders.insert(0, ".".into());
     let arguments = [files[0].clone().into()].into_iter().chain(arguments).collect();
     Ok(options.run("svc", &module, arguments).unwrap_or_else(|error| {
         console::tell(format_args!("svc: error: {error:#}"));

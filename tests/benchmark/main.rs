@@ -7,6 +7,7 @@ mod embedding;
 mod jit;
 mod measure;
 mod race;
+mod repl;
 mod report;
 mod riscv;
 mod scaling;
@@ -27,6 +28,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("startup", startup::section),
     ("embedding", embedding::section),
     ("jit", jit::section),
+    ("repl", repl::section),
     ("riscv", riscv::section),
     ("scaling", scaling::section),
 ];

@@ -6,6 +6,7 @@
 mod flags;
 mod input;
 mod link;
+pub mod live;
 mod native;
 mod object;
 pub mod output;

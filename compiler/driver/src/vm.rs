@@ -100,7 +100,7 @@ impl Build {
     }
 
     pub(crate) fn vm_options<'a>(&self, exports: &'a [String], imports: &'a [String]) -> svc_stack::Options<'a> {
-        svc_stack::Options { exports, imports, host_function, check_allocation: self.settings.check }
+        svc_stack::Options { exports, imports, host_function, first_function: 0, check_allocation: self.settings.check }
     }
 
     fn compile_for_vm(&self, module: Module, exports: &[String], imports: &[String]) -> Result<svc_bytecode::Module> {
@@ -118,7 +118,7 @@ fn host_function(name: &str) -> Option<HostFunction> {
 }
 
 /// The undefined symbols that the running program could reach.
-fn lacking<'a>(linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
+pub(crate) fn lacking<'a>(linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
     let module = linker.module();
     let roots = module.symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym);
     let roots: Vec<Sym> = roots.chain(exports.iter().filter_map(|name| linker.global(name))).collect();

@@ -47,7 +47,7 @@ impl Item<'_> {
             Item::LocalLabels(names) => names[0].pos,
             Item::Asm(text) => text[0].pos,
             Item::Pragma(_) => Pos::NONE,
- Item::Question(expr) => expr.pos,
+            Item::Question(expr) => expr.pos,
         }
     }
 }

@@ -15,20 +15,27 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
     let mut unit = Unit::new(cx);
     let mut syntax = parse::State::new(unit.typedef_names());
     let (mut text, mut builder) = (Vec::new(), ModuleBuilder::default());
-    for_each_item(cx, &mut syntax, &mut unit, tokens, |parser| parser.next_item(), |cx, unit, arena, item| {
-        // The trees of the system's headers would bury the program's own.
-        let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
-        if stage == Stage::Ast {
-            return if is_shown(cx, item.pos()) {
-                dump::item(item, cx, &mut text)
-            };
-        }
-        match Checker::new(cx, unit, arena).file_item(item).filter(|_| cx.reporter.error_count() == 0) {
-            Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
-            Some(function) if is_shown(cx, function.pos) => dump::function(&function, unit, cx, &mut text),
-            _ => {}
-        }
-    });
+    for_each_item(
+        cx,
+        &mut syntax,
+        &mut unit,
+        tokens,
+        |parser| parser.next_item(),
+        |cx, unit, arena, item| {
+            // The trees of the system's headers would bury the program's own.
+            let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
+            if stage == Stage::Ast {
+                return if is_shown(cx, item.pos()) {
+                    dump::item(item, cx, &mut text)
+                };
+            }
+            match Checker::new(cx, unit, arena).file_item(item).filter(|_| cx.reporter.error_count() == 0) {
+                Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
+                Some(function) if is_shown(cx, function.pos) => dump::function(&function, unit, cx, &mut text),
+                _ => {}
+            }
+        },
+    );
     Checker::new(cx, &mut unit, &Bump::new()).finish();
     match stage {
         Stage::Ir if cx.reporter.error_count() == 0 => {
@@ -46,7 +53,7 @@ pub fn for_each_item(
     unit: &mut Unit,
     tokens: &Tokens,
     next: for<'a> fn(&mut Parser<'a, '_>) -> Option<Item<'a>>,
- mut visit: impl for<'a> FnMut(&mut Context, &mut Unit, &'a Bump, &Item<'a>),
+    mut visit: impl for<'a> FnMut(&mut Context, &mut Unit, &'a Bump, &Item<'a>),
 ) {
     let (mut arena, mut cursor) = (Bump::new(), Cursor::default());
     loop {

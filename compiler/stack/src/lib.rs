@@ -42,6 +42,8 @@ pub struct Options<'a> {
     pub imports: &'a [String],
     /// The C library's host functions.
     pub host_function: fn(&str) -> Option<HostFunction>,
+    /// How many functions the instance that the module will join already has.
+    pub first_function: u32,
     /// Whether to run the register allocator's independent checker.
     pub check_allocation: bool,
 }

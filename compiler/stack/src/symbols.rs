@@ -39,7 +39,13 @@ impl Symbols {
     pub fn new(module: &Module, options: &Options) -> Result<Symbols, Error> {
         let places = module.symbols.table(Place::Nowhere);
         let (imports, builtins, objects) = Default::default();
-        let mut symbols = Symbols { places, imports, builtins, objects, layout: Layout::default() };
+        let mut symbols = Symbols {
+            places,
+            imports,
+            builtins,
+            objects,
+            layout: Layout { first_function: options.first_function, ..Layout::default() },
+        };
         symbols.place_data(module)?;
         symbols.number_functions(module, options)?;
         for (sym, _) in module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_))) {
@@ -56,7 +62,9 @@ impl Symbols {
         match self.places[sym] {
             Place::Nowhere => 0,
             Place::Data(address) => address.into(),
-            Place::Function { number, .. } => FUNCTION_POINTER_BASE as i64 + i64::from(number),
+            Place::Function { number, .. } => {
+                FUNCTION_POINTER_BASE as i64 + i64::from(self.layout.first_function + number)
+            }
         }
     }
 

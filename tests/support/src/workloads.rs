@@ -23,6 +23,9 @@ pub struct Workload {
     /// From the crate's root.
     #[serde(default)]
     include: Vec<PathBuf>,
+    /// Files of other crates, each a crate and a path from its root.
+    #[serde(default)]
+    other_sources: Vec<(String, PathBuf)>,
     /// Folders of our own headers, such as a library's `config.h`.
     #[serde(default)]
     own_include: Vec<PathBuf>,
@@ -75,7 +78,12 @@ impl Workload {
 
     pub fn files(&self) -> Vec<String> {
         let library = self.sources.iter().map(|source| self.root().join(source));
-        library.chain([project_path(FOLDER).join(&self.driver)]).map(|path| path.display().to_string()).collect()
+        let others = self.other_sources.iter().map(|(package, source)| crate_root(package).join(source));
+        library
+            .chain(others)
+            .chain([project_path(FOLDER).join(&self.driver)])
+            .map(|path| path.display().to_string())
+            .collect()
     }
 
     pub fn cc_args(&self) -> Vec<String> {

@@ -24,12 +24,27 @@ pub const CANNOT_LOAD: u8 = 126;
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Running")]
 pub struct RunOptions {
+    #[command(flatten)]
+    pub sandbox: Sandbox,
+    /// Show each instruction and its operand stack on standard error
+    #[arg(long, conflicts_with_all = ["engine", "profile"])]
+    trace: bool,
+    /// Count the instructions of each function, and write folded stacks for a flame graph
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "profile.folded")]
+    #[arg(conflicts_with = "engine")]
+    profile: Option<PathBuf>,
+}
+
+/// The engine, the limits and the grants.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Running")]
+pub struct Sandbox {
     /// What runs the bytecode
-    #[arg(long, value_enum, default_value_t, conflicts_with_all = ["trace", "profile"])]
+    #[arg(long, value_enum, default_value_t)]
     engine: Engine,
     /// Trap after about this many instructions, as in 500000 or 20M
     #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1000))]
-    fuel: Option<u64>,
+    pub fuel: Option<u64>,
     /// Cap the program's memory, at 4G at most
     #[arg(long, value_name = "BYTES", default_value = "2G", value_parser = memory_size)]
     memory: u64,
@@ -42,12 +57,6 @@ pub struct RunOptions {
     /// Set an environment variable, or with NAME alone pass on your own
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
-    /// Show each instruction and its operand stack on standard error
-    #[arg(long, conflicts_with = "profile")]
-    trace: bool,
-    /// Count the instructions of each function, and write folded stacks for a flame graph
-    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "profile.folded")]
-    profile: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -93,10 +102,9 @@ pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
-impl RunOptions {
+impl Sandbox {
     pub fn limits(&self) -> Options {
         let engine = match self.engine {
-            _ if self.trace || self.profile.is_some() => EngineKind::Reference,
             Engine::Interp => EngineKind::Interpreter,
             Engine::Jit => EngineKind::Jit,
             Engine::Reference => EngineKind::Reference,
@@ -124,14 +132,19 @@ impl RunOptions {
             tell(format_args!("{tool}: note: the program was refused {path:?}; grant its folder with --dir"));
         }))
     }
+}
 
+impl RunOptions {
     /// Runs a program, whose name is its first argument, and reports a trap. An error means that it never began.
     pub fn run(&self, tool: &'static str, module: &Module, arguments: Vec<OsString>) -> Result<ExitCode> {
         if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
             bail!("it is a library, with no `main` to run");
         }
-        let libc = self.grants(tool, arguments)?;
-        let mut instance = Instance::new(module, &svc_libc::imports(), libc, &self.limits())?;
+        let (libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
+        if self.trace || self.profile.is_some() {
+            limits = limits.engine(EngineKind::Reference);
+        }
+        let mut instance = Instance::new(module, &svc_libc::imports(), libc, &limits)?;
         let profile = Arc::new(Mutex::new(Profile::default()));
         if self.trace {
             instance.observe(trace::show)?;

@@ -146,6 +146,11 @@ impl<T> Instance<T> {
         &mut self.machine.memory
     }
 
+    /// The guest's memory and the host's state at once, as a host's allocator needs them.
+    pub fn memory_and_state(&mut self) -> (&mut Memory, &mut T) {
+        (&mut self.machine.memory, &mut self.state)
+    }
+
     /// Lends the guest a copy of `bytes`, followed by a NUL, at the address given to `use_them`. The copy
     /// is on the guest's stack and lasts until `use_them` returns; a call that is still paused then is dropped.
     pub fn with_bytes<R>(

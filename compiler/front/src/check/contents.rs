@@ -73,7 +73,7 @@ impl<'a> Checker<'a, '_> {
             (Some(Constant::Int(number)), _) => number as u128,
             (Some(Constant::Real(number)), _) => number.bits,
             (Some(Constant::Address(sym, offset)), _) if field.bits.is_none() && !self.globals[sym].is_transient => {
- contents.repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
+                contents.repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
                 return Ok(());
             }
             (_, ExprKind::Compose(parts)) => {
@@ -121,7 +121,11 @@ impl<'a> Checker<'a, '_> {
         self.define_data_by(sym, |this, contents| this.fill(contents, this.globals[sym].ty, initializer))
     }
 
-    fn define_data_by(&mut self, sym: Sym, fill: impl FnOnce(&mut Self, &mut Contents<'a>) -> Checked<Type>) -> Checked<()> {
+    fn define_data_by(
+        &mut self,
+        sym: Sym,
+        fill: impl FnOnce(&mut Self, &mut Contents<'a>) -> Checked<Type>,
+    ) -> Checked<()> {
         let mut contents = Contents { is_static: true, ..Contents::default() };
         let was_static = std::mem::replace(&mut self.is_in_static_initializer, true);
         let ty = fill(self, &mut contents);
@@ -132,7 +136,8 @@ impl<'a> Checker<'a, '_> {
         let (pieces, stores) = contents.image.finish();
         let read_only = ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE) && stores.is_empty();
         let (data, global) = (Data { size, align: self.types.align(ty), read_only, pieces }, self.globals.edit(sym));
-        (global.ty, global.definition, global.is_literal) = (ty, Definition::Data(Rc::new(data)), global.is_literal && stores.is_empty());
+        (global.ty, global.definition, global.is_literal) =
+            (ty, Definition::Data(Rc::new(data)), global.is_literal && stores.is_empty());
         let object = Expr::new(ExprKind::Global(sym), ty, global.pos);
         self.startup.extend(contents.prelude);
         for (field, value) in stores {

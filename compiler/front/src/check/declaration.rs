@@ -1,7 +1,5 @@
 //! Declarations of typedefs and variables (C17 6.7).
 
-
-
 use svc_ir::{Intrinsic, Sym};
 
 use super::specifiers::{Base, infers_type};

@@ -75,8 +75,11 @@ impl<'a> Checker<'a, '_> {
         if !result.is_void() {
             self.object_size(name, result)?;
         }
-        let earlier =
-            self.globals.linked(name.symbol).map(|sym| &self.globals[sym]).filter(|earlier| !earlier.is_implicit && !earlier.is_defined());
+        let earlier = self
+            .globals
+            .linked(name.symbol)
+            .map(|sym| &self.globals[sym])
+            .filter(|earlier| !earlier.is_implicit && !earlier.is_defined());
         match (parameters, earlier.and_then(|earlier| self.types.prototype(earlier.ty))) {
             (Parameters::Prototype { parameters, .. }, _) => {
                 let is_unspecified =

@@ -35,7 +35,8 @@ impl<'a> Checker<'a, '_> {
 
     /// Makes the function that the statements of an item belong to.
     fn open_entry(&mut self, pos: Pos) -> Sym {
-        let ty = self.types.function(Prototype { result: Type::VOID, parameters: Some(Vec::new()), is_variadic: false });
+        let ty =
+            self.types.function(Prototype { result: Type::VOID, parameters: Some(Vec::new()), is_variadic: false });
         let sym = self.globals.add(Global { is_literal: true, ..Global::new(Symbol::ENTRY, pos, ty, Linkage::None) });
         self.function = Some(Enclosing { sym, result: Type::VOID, is_variadic: false });
         sym
@@ -60,7 +61,19 @@ impl<'a> Checker<'a, '_> {
         }
         self.globals.edit(sym).definition = Definition::Function;
         let (body, parameters) = (self.slice(&body), Vec::new());
-        Some((hir::Function { sym, pos, parameters, result: Type::VOID, is_variadic: false, body, end: pos, frame: self.frame }, answer))
+        Some((
+            hir::Function {
+                sym,
+                pos,
+                parameters,
+                result: Type::VOID,
+                is_variadic: false,
+                body,
+                end: pos,
+                frame: self.frame,
+            },
+            answer,
+        ))
     }
 
     fn question(&mut self, expr: &ast::Expr<'a>) -> Checked<Option<Answer>> {
@@ -111,10 +124,14 @@ impl<'a> Checker<'a, '_> {
     /// Declares `new`, whose name an earlier entry gave to `old`. It is the same global if the types allow.
     pub(super) fn declare_again(&mut self, old: Sym, new: Global, defines: bool) -> Sym {
         let earlier = &self.globals[old];
-        let has_parameters = |ty| self.types.prototype(ty).and_then(|it| it.parameters.as_ref().map(|list| !list.is_empty()));
+        let has_parameters =
+            |ty| self.types.prototype(ty).and_then(|it| it.parameters.as_ref().map(|list| !list.is_empty()));
         let says_less = matches!(self.types.array(new.ty), Some((_, Length::Unknown)))
             || (has_parameters(earlier.ty) == Some(true) && has_parameters(new.ty).is_none());
-        let is_same = self.types.are_compatible(earlier.ty, new.ty)
+        // The library goes on using its own functions and objects.
+        let hides_library = defines && self.cx.sources.is_system(earlier.pos);
+        let is_same = !hides_library
+            && self.types.are_compatible(earlier.ty, new.ty)
             && self.agrees_with_old_definition(earlier, new.ty)
             && !(defines && earlier.is_defined() && (says_less || earlier.is_private))
             && !new.is_private;
@@ -123,7 +140,7 @@ impl<'a> Checker<'a, '_> {
             return old;
         }
         // Earlier code goes on using the old one under the plain name.
-        let is_taken = earlier.is_defined() || (earlier.is_referenced && defines);
+        let is_taken = hides_library || earlier.is_defined() || (earlier.is_referenced && defines);
         let version = format!("{}.{}", self.cx.names.text(new.name), self.globals.syms().len());
         let link_name = is_taken.then(|| self.cx.names.intern(version.as_bytes()));
         self.globals.add(Global { link_name, ..new })
@@ -142,15 +159,22 @@ impl<'a> Checker<'a, '_> {
 
     /// The complete struct or union that an earlier entry gave this tag.
     pub(super) fn settled_record(&self, kind: TagKind, name: Option<Name>) -> Option<Tag> {
-        let tag = self.scope.tags.get(name?.symbol).filter(|&tag| self.types.is_settled(tag) && self.is_at_file_scope())?;
+        let tag =
+            self.scope.tags.get(name?.symbol).filter(|&tag| self.types.is_settled(tag) && self.is_at_file_scope())?;
         (self.types.tags[tag].kind == kind && self.types.tags[tag].record.is_some()).then_some(tag)
     }
 
     /// Whether a definition only repeats that of `tag`, so that what uses the type need not be entered again.
-    pub(super) fn repeats_record(&mut self, tag: Tag, specifier: &RecordSpecifier<'a>, items: &[MemberItem<'a>]) -> bool {
+    pub(super) fn repeats_record(
+        &mut self,
+        tag: Tag,
+        specifier: &RecordSpecifier<'a>,
+        items: &[MemberItem<'a>],
+    ) -> bool {
         let (names, tags, errors) = (self.scope.names.len(), self.scope.tags.len(), self.cx.reporter.error_count());
         let (new, _) = self.record_body(tag, specifier, items);
-        let is_same = self.types.tags[tag].record.as_ref().is_some_and(|old| old.fields == new.fields && old.align == new.align);
+        let is_same =
+            self.types.tags[tag].record.as_ref().is_some_and(|old| old.fields == new.fields && old.align == new.align);
         if is_same || errors != self.cx.reporter.error_count() {
             return true;
         }

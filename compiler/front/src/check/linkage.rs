@@ -17,7 +17,8 @@ impl<'a> Checker<'a, '_> {
     /// Declares a function, or a variable that has linkage.
     pub(super) fn declare_linked(&mut self, declared: &Declared<'a, '_>, defines: bool) -> Checked<Sym> {
         let Declared { name, ty, specifiers, .. } = *declared;
-        let has_linkage = |meaning| matches!(meaning, Meaning::Global(sym) if self.globals[sym].linkage != Linkage::None);
+        let has_linkage =
+            |meaning| matches!(meaning, Meaning::Global(sym) if self.globals[sym].linkage != Linkage::None);
         if !self.scope.names.get_innermost(name.symbol).is_some_and(|binding| has_linkage(binding.meaning)) {
             self.forbid_redeclaration(name)?;
         }
@@ -26,7 +27,9 @@ impl<'a> Checker<'a, '_> {
         let (is_thread_local, is_private) = (specifiers.is_thread_local, is_static && self.is_in_loaded_file(name.pos));
         let new = Global { is_thread_local, is_private, ..Global::new(name.symbol, name.pos, ty, linkage) };
         let sym = match self.globals.linked(name.symbol) {
-            Some(sym) if self.globals.is_settled(sym) && self.is_at_file_scope() => self.declare_again(sym, new, defines),
+            Some(sym) if self.globals.is_settled(sym) && self.is_at_file_scope() => {
+                self.declare_again(sym, new, defines)
+            }
             Some(sym) => self.redeclare(sym, declared, is_static, defines).map(|()| sym)?,
             None => self.globals.add(new),
         };

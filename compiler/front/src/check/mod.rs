@@ -117,7 +117,8 @@ impl Unit {
             va_list,
             symbol_pragmas: Vec::new(),
             visibilities: Vec::new(),
-            saved_warnings: Vec::new(), typed: None,
+            saved_warnings: Vec::new(),
+            typed: None,
         };
         Unit { types, globals: Globals::default(), scope }
     }
@@ -200,7 +201,8 @@ impl<'a, 'c> Checker<'a, 'c> {
             guard: None,
             pending_lengths: Vec::new(),
             inferred_value: None,
-            startup: Vec::new(), open_tags: Vec::new(),
+            startup: Vec::new(),
+            open_tags: Vec::new(),
             is_in_prototype: false,
             is_in_static_initializer: false,
             is_dead: false,

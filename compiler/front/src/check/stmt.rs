@@ -48,7 +48,9 @@ impl<'a> Checker<'a, '_> {
             Item::Statement(statement) => self.statement(statement, out),
             Item::LocalLabels(names) => names.iter().for_each(|&name| self.declare_local_label(name)),
             Item::Pragma(pragma) => self.pragma(pragma),
-            Item::Function(_) | Item::Asm(_) | Item::Question(_) => unreachable!("the parser allows these only at file scope"),
+            Item::Function(_) | Item::Asm(_) | Item::Question(_) => {
+                unreachable!("the parser allows these only at file scope")
+            }
         }
     }
 

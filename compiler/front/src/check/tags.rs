@@ -79,7 +79,12 @@ impl<'a> Checker<'a, '_> {
         Ok(ty)
     }
 
-    pub(super) fn record_body(&mut self, tag: Tag, specifier: &RecordSpecifier<'a>, items: &[MemberItem<'a>]) -> (RecordBody, Attributes) {
+    pub(super) fn record_body(
+        &mut self,
+        tag: Tag,
+        specifier: &RecordSpecifier<'a>,
+        items: &[MemberItem<'a>],
+    ) -> (RecordBody, Attributes) {
         let (mut attributes, mut members) = (Attributes::default(), Vec::new());
         self.open_tags.push(tag);
         for item in items {

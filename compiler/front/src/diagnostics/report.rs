@@ -133,7 +133,7 @@ fn resolve(report: Report, sources: &SourceMap, names: &Names) -> Diagnostic {
 /// The "did you mean" hint for the candidate that `name` is most likely a slip for, if any is close.
 pub fn closest_name<T: AsRef<str>>(name: &str, candidates: impl Iterator<Item = T>) -> Option<String> {
     const LONGEST_COMPARED: usize = 64;
-    let tolerance = (name.len() + 1) / 4 + usize::from(name.len() > 3 && name.len() < 7);
+    let tolerance = name.len() / 3;
     let lowercase = name.to_lowercase();
     candidates
         .filter(|other| other.as_ref() != name && name.len() <= LONGEST_COMPARED)

@@ -51,7 +51,7 @@ impl Syntax<'_> {
             }
             Item::Asm(text) => self.leaf(format!("asm {}", self.spelled(text))),
             Item::Question(expr) => self.expr(expr),
- Item::Pragma(_) => self.leaf("pragma"),
+            Item::Pragma(_) => self.leaf("pragma"),
         }
     }
 

@@ -15,8 +15,10 @@ impl<'a> Parser<'a, '_> {
         if (self.at_declaration() && !self.at_product()) || self.at_untyped_definition() {
             return self.external_declaration();
         }
-        let has_keyword =
-            matches!(self.keyword(), Some(Asm | Break | Case | Continue | Default | Do | Else | For | Goto | If | Return | Switch | While));
+        let has_keyword = matches!(
+            self.keyword(),
+            Some(Asm | Break | Case | Continue | Default | Do | Else | For | Goto | If | Return | Switch | While)
+        );
         if has_keyword || self.at(Kind::OpenBrace) || self.peek_at(1).kind == Kind::Colon {
             return self.statement(true).map(|statement| Item::Statement(self.alloc(statement)));
         }

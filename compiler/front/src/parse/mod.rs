@@ -55,7 +55,14 @@ impl State {
     pub fn new(predeclared_types: impl Iterator<Item = Symbol>) -> Self {
         let mut names = Scopes::new();
         predeclared_types.for_each(|name| names.bind(name, NameKind::Typedef));
-        Self { names, pack: None, saved_packs: Vec::new(), dropped_names: Vec::new(), has_run_out: false, settled_packs: Default::default() }
+        Self {
+            names,
+            pack: None,
+            saved_packs: Vec::new(),
+            dropped_names: Vec::new(),
+            has_run_out: false,
+            settled_packs: Default::default(),
+        }
     }
 
     /// Makes the present state the one that [`Self::roll_back`] returns to.
@@ -237,7 +244,7 @@ impl<'a, 'p> Parser<'a, 'p> {
             return self.expected("';'");
         }
         self.note_if_run_out();
- let pos = self.cx.sources.after_token(self.tokens[self.cursor.token - 1].pos);
+        let pos = self.cx.sources.after_token(self.tokens[self.cursor.token - 1].pos);
         self.cx.error(pos, format!("expected ';' before {}", next.describe(&self.cx.names)));
         Ok(())
     }
@@ -245,7 +252,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     #[cold]
     fn expected<T>(&mut self, wanted: &str) -> Parsed<T> {
         self.note_if_run_out();
- let found = self.peek();
+        let found = self.peek();
         let spelling = found.spelling(&self.cx.names);
         let message = match (found.kind, spelling.iter().find(|byte| matches!(byte, b'"' | b'\''))) {
             (Kind::Stray, Some(b'"')) => "unterminated string literal: the closing \" is missing".to_owned(),

@@ -11,7 +11,7 @@ impl<'a> Parser<'a, '_> {
         let items = self.nested(|this| this.in_scope(Self::block_items))?;
         if self.at(Kind::End) {
             self.note_if_run_out();
- self.cx.fatal(open.pos, "this '{' is never closed: expected '}' before the end of the input");
+            self.cx.fatal(open.pos, "this '{' is never closed: expected '}' before the end of the input");
             return Err(Failed);
         }
         Ok(Block { items, end: self.advance().pos })

@@ -21,7 +21,7 @@ use crate::preprocess::{self, Environment, Tokens};
 use crate::translate::for_each_item;
 use crate::types::Type;
 use crate::{Diagnostic, Options, parse};
-pub use text::{Highlight, highlights, is_open};
+pub use text::{Highlight, Openness, highlights};
 pub use value::Guest;
 
 /// The declarations and macros of the entries so far.
@@ -84,7 +84,15 @@ impl Session {
         preprocess::translation_unit(&mut cx, &mut env, "<repl>", Vec::new());
         let unit = Unit::new(&mut cx);
         let (syntax, settled_warnings) = (parse::State::new(unit.typedef_names()), cx.reporter.warnings);
-        let mut session = Session { cx, env, syntax, unit, settled_warnings, references: FxHashMap::default(), new_references: Vec::new() };
+        let mut session = Session {
+            cx,
+            env,
+            syntax,
+            unit,
+            settled_warnings,
+            references: FxHashMap::default(),
+            new_references: Vec::new(),
+        };
         session.commit();
         session
     }
@@ -95,14 +103,21 @@ impl Session {
         self.unit.scope.typed = Some(start..start + if entry.is_file { 0 } else { entry.text.len() as u32 });
         let (mut builder, mut steps, mut answer) = (ModuleBuilder::default(), Vec::new(), None);
         let Session { cx, syntax, unit, .. } = self;
-        for_each_item(cx, syntax, unit, &tokens, |parser| parser.next_entry_item(), |cx, unit, arena, item| {
-            let checked = Checker::new(cx, unit, arena).entry_item(item);
-            if let Some((function, value)) = checked.filter(|_| cx.reporter.error_count() == 0) {
-                builder.add_function(cx, unit, &function);
-                steps.extend((unit.globals[function.sym].linkage == Linkage::None).then_some(function.sym));
-                answer = value;
-            }
-        });
+        for_each_item(
+            cx,
+            syntax,
+            unit,
+            &tokens,
+            |parser| parser.next_entry_item(),
+            |cx, unit, arena, item| {
+                let checked = Checker::new(cx, unit, arena).entry_item(item);
+                if let Some((function, value)) = checked.filter(|_| cx.reporter.error_count() == 0) {
+                    builder.add_function(cx, unit, &function);
+                    steps.extend((unit.globals[function.sym].linkage == Linkage::None).then_some(function.sym));
+                    answer = value;
+                }
+            },
+        );
         Checker::new(cx, unit, &Bump::new()).finish();
         match self.cx.reporter.error_count() {
             _ if self.syntax.has_run_out => Err(Refusal::Unfinished),

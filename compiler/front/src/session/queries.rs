@@ -15,8 +15,11 @@ impl Session {
     /// The type of an expression or a type name. Without one, the diagnostics say why.
     fn type_of(&mut self, text: &str) -> Option<Type> {
         let (tokens, arena) = (self.read("<command>", text.as_bytes()), Bump::new());
-        let operand = Parser::new(&mut self.cx, &mut self.syntax, &arena, &tokens, Cursor::default()).whole_operand()?;
-        Checker::new(&mut self.cx, &mut self.unit, &arena).operand_type(&operand).filter(|_| self.cx.reporter.error_count() == 0)
+        let operand =
+            Parser::new(&mut self.cx, &mut self.syntax, &arena, &tokens, Cursor::default()).whole_operand()?;
+        Checker::new(&mut self.cx, &mut self.unit, &arena)
+            .operand_type(&operand)
+            .filter(|_| self.cx.reporter.error_count() == 0)
     }
 
     pub(super) fn spell(&self, ty: Type) -> String {
@@ -37,8 +40,13 @@ impl Session {
         let mut table = format!("{}: size {size}, alignment {}", self.spell(ty), types.align(ty));
         let Some(body) = types.record(ty) else { return Some(table) };
         let mut row = |first: u64, bits: u64, what: &str| {
-            let offset = if first.is_multiple_of(8) { (first / 8).to_string() } else { format!("{}.{}", first / 8, first % 8) };
-            let size = if bits.is_multiple_of(8) { (bits / 8).to_string() } else { format!("{bits} bit{}", if bits == 1 { "" } else { "s" }) };
+            let offset =
+                if first.is_multiple_of(8) { (first / 8).to_string() } else { format!("{}.{}", first / 8, first % 8) };
+            let size = if bits.is_multiple_of(8) {
+                (bits / 8).to_string()
+            } else {
+                format!("{bits} bit{}", if bits == 1 { "" } else { "s" })
+            };
             _ = write!(table, "\n{offset:>8} {size:>8}  {what}");
         };
         let mut end = 0;
@@ -72,21 +80,42 @@ impl Session {
         let (sources, types) = (&self.cx.sources, &self.unit.types);
         let is_own = |pos| sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != "<built-in>");
         let tags = self.unit.scope.tags.visible().map(|(_, tag)| &types.tags[tag]).map(|tag| {
-            let members = tag.record.iter().flat_map(|body| &body.fields).map(|&Field { name, ty, .. }| self.declaration(name, ty) + ";");
-            let enumerators = tag.enumerators.iter().flat_map(|list| list.iter()).map(|&(name, value)| format!("{} = {value},", self.cx.text(name)));
+            let members = tag
+                .record
+                .iter()
+                .flat_map(|body| &body.fields)
+                .map(|&Field { name, ty, .. }| self.declaration(name, ty) + ";");
+            let enumerators = tag
+                .enumerators
+                .iter()
+                .flat_map(|list| list.iter())
+                .map(|&(name, value)| format!("{} = {value},", self.cx.text(name)));
             let parts = members.chain(enumerators).collect::<Vec<_>>().join(" ");
             let body = if parts.is_empty() { parts } else { format!(" {{ {} }}", parts.trim_end_matches(',')) };
-            (tag.pos, format!("{} {}{body};", tag.kind.keyword(), tag.name.map(|name| self.cx.text(name)).unwrap_or_default()))
+            (
+                tag.pos,
+                format!(
+                    "{} {}{body};",
+                    tag.kind.keyword(),
+                    tag.name.map(|name| self.cx.text(name)).unwrap_or_default()
+                ),
+            )
         });
         let names = self.unit.scope.names.visible().filter_map(|(name, binding)| match binding.meaning {
             Meaning::Typedef(ty) => Some((binding.pos, format!("typedef {};", self.declaration(Some(name), ty)))),
-            Meaning::Global(sym) => Some((binding.pos, format!("{};", self.declaration(Some(name), self.unit.globals[sym].ty)))),
+            Meaning::Global(sym) => {
+                Some((binding.pos, format!("{};", self.declaration(Some(name), self.unit.globals[sym].ty))))
+            }
             _ => None,
         });
         let mut declared: Vec<(Pos, String)> = tags.chain(names).filter(|&(pos, _)| is_own(pos)).collect();
         declared.sort_by_key(|&(pos, _)| sources.use_site(pos).0);
         let macros = String::from_utf8_lossy(&self.env.macros_to_text(&self.cx, is_own)).into_owned();
-        macros.lines().map(|line| line.trim_end().to_owned()).chain(declared.into_iter().map(|(_, line)| line)).collect()
+        macros
+            .lines()
+            .map(|line| line.trim_end().to_owned())
+            .chain(declared.into_iter().map(|(_, line)| line))
+            .collect()
     }
 
     /// Every keyword, macro, tag and declared name, in no order.

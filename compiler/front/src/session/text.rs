@@ -16,7 +16,7 @@ pub enum Highlight {
     Directive,
 }
 
-/// Cuts text into tokens and comments.
+/// Cuts text, which ends in a newline, into tokens and comments.
 fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut end = 0;
     std::iter::from_fn(move || {
@@ -26,7 +26,9 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
             [] => return None,
             [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
             [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |inside| inside + 4),
-            [b'#', ..] => rest.len() - rest[1..].trim_start_matches([' ', '\t']).trim_start_matches(char::is_alphabetic).len(),
+            [b'#', ..] => {
+                rest.len() - rest[1..].trim_start_matches([' ', '\t']).trim_start_matches(char::is_alphabetic).len()
+            }
             bytes => rest.ceil_char_boundary(lexer::token_length(bytes).max(1)),
         };
         end = start + length;
@@ -34,8 +36,9 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
-pub fn highlights(text: &str) -> impl Iterator<Item = (Range<usize>, Highlight)> {
-    pieces(text).filter_map(|(start, piece)| {
+pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
+    let line = format!("{text}\n");
+    let found = pieces(&line).filter_map(|(start, piece)| {
         let highlight = match piece.as_bytes() {
             [b'/', b'/' | b'*', ..] => Highlight::Comment,
             [b'#', ..] => Highlight::Directive,
@@ -44,27 +47,56 @@ pub fn highlights(text: &str) -> impl Iterator<Item = (Range<usize>, Highlight)>
             _ if names::keywords().any(|keyword| keyword == piece) => Highlight::Keyword,
             _ => return None,
         };
-        Some((start..start + piece.len(), highlight))
-    })
+        Some((start..text.len().min(start + piece.len()), highlight))
+    });
+    found.collect()
 }
 
-/// Whether the text leaves a bracket, a comment or an `#if` open, or ends in a backslash.
-pub fn is_open(text: &str) -> bool {
-    let (mut brackets, mut conditionals, mut directive_end) = (0, 0, 0);
-    for (start, piece) in pieces(text) {
-        match piece {
-            _ if piece.starts_with("/*") && !piece[2..].ends_with("*/") => return true,
-            _ if start < directive_end => {}
-            "(" | "[" | "{" => brackets += 1,
-            ")" | "]" | "}" if brackets == 0 => return false,
-            ")" | "]" | "}" => brackets -= 1,
-            _ if let Some(name) = piece.strip_prefix('#') => {
-                conditionals += i32::from(name.trim_start().starts_with("if")) - i32::from(name.trim_start() == "endif");
-                let mut line_ends = text[start..].match_indices('\n').map(|(at, _)| start + at);
-                directive_end = line_ends.find(|&at| !text[..at].trim_end_matches('\r').ends_with('\\')).unwrap_or(text.len());
+/// What the lines so far have opened and not closed. It spares the parser a long entry until that may be whole.
+#[derive(Debug, Default)]
+pub struct Openness {
+    brackets: u32,
+    conditionals: u32,
+    is_in_comment: bool,
+    /// The lines that ended in a backslash.
+    spliced: String,
+}
+
+impl Openness {
+    pub fn is_open(&self) -> bool {
+        self.brackets > 0 || self.conditionals > 0 || self.is_in_comment || !self.spliced.is_empty()
+    }
+
+    pub fn read(&mut self, lines: &str) {
+        for line in lines.lines() {
+            match line.trim_end().strip_suffix('\\') {
+                Some(start) => self.spliced.extend([start, " "]),
+                None => {
+                    let reopened = if std::mem::take(&mut self.is_in_comment) { "/* " } else { "" };
+                    let whole = format!("{reopened}{}{line}\n", std::mem::take(&mut self.spliced));
+                    self.read_logical_line(&whole);
+                }
             }
-            _ => {}
         }
     }
-    brackets > 0 || conditionals > 0 || text.trim_end_matches(['\r', '\n']).ends_with('\\') && !text.ends_with("\n\n")
+
+    fn read_logical_line(&mut self, line: &str) {
+        let mut is_directive = false;
+        for (_, piece) in pieces(line) {
+            match (piece, piece.strip_prefix('#').map(str::trim_start)) {
+                _ if piece.starts_with("/*") => self.is_in_comment = !piece[2..].ends_with("*/"),
+                _ if is_directive => {}
+                (_, Some("if" | "ifdef" | "ifndef")) => self.conditionals += 1,
+                (_, Some("endif")) => self.conditionals = self.conditionals.saturating_sub(1),
+                // The branches of an `#if` need not balance, so there the parser decides.
+                _ if self.conditionals > 0 => {}
+                ("(" | "[" | "{", _) => self.brackets += 1,
+                // A `}` ends a body in spite of a `)` that is missing from it.
+                ("}", _) if line.starts_with('}') && line.trim_end().len() <= 2 => self.brackets = 0,
+                (")" | "]" | "}", _) => self.brackets = self.brackets.saturating_sub(1),
+                _ => {}
+            }
+            is_directive |= piece.starts_with('#');
+        }
+    }
 }

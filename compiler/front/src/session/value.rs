@@ -44,11 +44,20 @@ impl Reader<'_> {
     fn value(&mut self, Field { ty, offset: address, bits, .. }: Field) -> Option<String> {
         let (types, names) = (&self.session.unit.types, &self.session.cx.names);
         let size = types.size(ty).unwrap_or(0);
-        let word = |this: &Self| Some(this.word(address, bits.map_or(size, |bits| bits.bytes.into()))? >> bits.map_or(0, |bits| bits.shift));
-        let elements = |element: Type, count: u64| (0..count).map(move |index| Field::at(address + index * (size / count), element));
+        let word = |this: &Self| {
+            Some(this.word(address, bits.map_or(size, |bits| bits.bytes.into()))? >> bits.map_or(0, |bits| bits.shift))
+        };
+        let elements = |element: Type, count: u64| {
+            (0..count).map(move |index| Field::at(address + index * (size / count), element))
+        };
         self.scalars_left = self.scalars_left.saturating_sub(1);
         Some(match types.kind(ty) {
-            Kind::Array(element, Length::Fixed(_)) if element.is(Type::CHAR) && let Some(text) = self.text_in(address, size) => text,
+            Kind::Array(element, Length::Fixed(_))
+                if element.is(Type::CHAR)
+                    && let Some(text) = self.text_in(address, size) =>
+            {
+                text
+            }
             Kind::Array(element, Length::Fixed(count)) => self.list(elements(element, count))?,
             Kind::Vector(lane, count) => self.list(elements(lane, count.into()))?,
             Kind::Record(_) => {
@@ -56,8 +65,11 @@ impl Reader<'_> {
                 self.list(fields.map(|&field| Field { offset: address + field.offset, ..field }))?
             }
             Kind::Complex(part) => {
-                let (real, imaginary) = (self.value(Field::at(address, part))?, self.value(Field::at(address + size / 2, part))?);
-                imaginary.strip_prefix('-').map_or(format!("{real} + {imaginary}i"), |magnitude| format!("{real} - {magnitude}i"))
+                let (real, imaginary) =
+                    (self.value(Field::at(address, part))?, self.value(Field::at(address + size / 2, part))?);
+                imaginary
+                    .strip_prefix('-')
+                    .map_or(format!("{real} + {imaginary}i"), |magnitude| format!("{real} - {magnitude}i"))
             }
             Kind::Float(format) => Real { format, bits: word(self)? }.to_string().replace("NaN", "nan"),
             Kind::Pointer(pointee) => self.pointer(word(self)? as u64, pointee),
@@ -65,7 +77,8 @@ impl Reader<'_> {
             Kind::Int(_) | Kind::Enum(_) => {
                 let integer = types.integer(ty)?;
                 let number = integer.wrap(word(self)? as i128);
-                let enumerators = types.tag(ty).and_then(|tag| types.tags[tag].enumerators.as_deref()).unwrap_or_default();
+                let enumerators =
+                    types.tag(ty).and_then(|tag| types.tags[tag].enumerators.as_deref()).unwrap_or_default();
                 match enumerators.iter().find(|&&(_, value)| value == number) {
                     Some(&(name, _)) => names.text(name).into_owned(),
                     None if ty.is(Type::BOOL) => (number != 0).to_string(),
@@ -112,12 +125,15 @@ impl Reader<'_> {
     }
 
     fn string_at(&self, address: u64, most: u64) -> String {
-        let readable = (0..most.min(LONGEST_STRING + 1)).map_while(|index| self.word(address + index, 1).map(|byte| byte as u8));
+        let readable =
+            (0..most.min(LONGEST_STRING + 1)).map_while(|index| self.word(address + index, 1).map(|byte| byte as u8));
         let mut bytes: Vec<u8> = readable.take_while(|&byte| byte != 0).collect();
         let more = if bytes.len() as u64 > LONGEST_STRING { "..." } else { "" };
         bytes.truncate(LONGEST_STRING as usize);
         let quoted = literal::quote(&bytes);
-        let pieces = quoted.utf8_chunks().map(|chunk| chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| format!("{text}\\{byte:03o}")));
+        let pieces = quoted.utf8_chunks().map(|chunk| {
+            chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| format!("{text}\\{byte:03o}"))
+        });
         pieces.collect::<String>() + more
     }
 }

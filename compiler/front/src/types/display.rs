@@ -64,7 +64,16 @@ impl Speller<'_> {
             Kind::Complex(part) => self.spell(part, "_Complex".to_owned()),
             Kind::Vector(lane, count) => format!("__vector({count}) {}", self.spell(lane, String::new())),
             Kind::Int(integer) if ty.id.index() >= BASIC_NAMES.len() => {
-                format!("{}:{}", if integer.is_signed { "int" } else { "unsigned int" }, integer.bits)
+                let holder = match integer.bits {
+                    ..=32 => [Type::UINT, Type::INT],
+                    33..=64 => [Type::ULONG, Type::LONG],
+                    _ => [Type::UINT128, Type::INT128],
+                };
+                return format!(
+                    "{} : {}",
+                    self.spell(holder[usize::from(integer.is_signed)].with(ty.qualifiers), declarator),
+                    integer.bits
+                );
             }
             _ => BASIC_NAMES[ty.id.index()].to_owned(),
         };

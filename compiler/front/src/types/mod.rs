@@ -220,8 +220,15 @@ pub struct Types {
 impl Types {
     pub fn new(options: &Options) -> Self {
         let (data, prototypes, tags) = (Arena::new(), Arena::new(), Arena::new());
-        let mut types =
-            Types { data, interned: FxHashMap::default(), prototypes, prototype_ids: FxHashMap::default(), tags, settled_tags: 0, journal: Vec::new() };
+        let mut types = Types {
+            data,
+            interned: FxHashMap::default(),
+            prototypes,
+            prototype_ids: FxHashMap::default(),
+            tags,
+            settled_tags: 0,
+            journal: Vec::new(),
+        };
         let int = |rank, bits, is_signed| Kind::Int(Integer { rank, bits, is_signed });
         let ranks = [
             (Rank::Char, 8),
@@ -340,7 +347,12 @@ impl Types {
         if !self.journal.is_empty() {
             // An array remembers its size, which its element is about to lose.
             let is_undone = |ty| self.journal.iter().any(|&(tag, _)| self.tag(self.innermost(ty)) == Some(tag));
-            let stale: Vec<Kind> = self.interned.keys().copied().filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element))).collect();
+            let stale: Vec<Kind> = self
+                .interned
+                .keys()
+                .copied()
+                .filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element)))
+                .collect();
             stale.iter().for_each(|kind| _ = self.interned.remove(kind));
         }
         for (tag, data) in self.journal.drain(..).rev() {

@@ -1,0 +1,141 @@
+//! The REPL on a terminal: line editing, history, completion and colour.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustyline::completion::{Completer, FilenameCompleter, Pair};
+use rustyline::error::ReadlineError;
+use rustyline::highlight::{CmdKind, Highlighter};
+use rustyline::history::FileHistory;
+use rustyline::{CompletionType, Config, Context, Editor};
+use svc_front::session::{Highlight, highlights};
+
+use super::Repl;
+use super::commands::COMMANDS;
+use super::program::{Program, say};
+use crate::console;
+
+const HISTORY_SIZE: usize = 5000;
+
+pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
+    let config = Config::builder()
+        .max_history_size(HISTORY_SIZE)?
+        .completion_type(CompletionType::List)
+        .check_cursor_position(false);
+    let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config.build())?;
+    editor.set_helper(Some(Assistant { program: repl.program.clone() }));
+    let mut history = history_file();
+    // There is none before the first use.
+    history.iter().for_each(|path| _ = editor.load_history(path));
+    let interrupter = repl.program.borrow().interrupter.clone();
+    ctrlc::set_handler(move || interrupter.interrupt())?;
+    say(format_args!(
+        "svc {}: C as you type it. :help lists the commands, and Ctrl-D leaves.",
+        env!("CARGO_PKG_VERSION")
+    ))?;
+    let mut typed = String::new();
+    while !repl.has_quit {
+        match editor.readline(if repl.pending.is_empty() { "> " } else { ". " }) {
+            Ok(line) => {
+                let line = line + "\n";
+                typed += &line;
+                repl.feed(line.as_bytes())?;
+            }
+            Err(ReadlineError::Interrupted) => repl.abandon(),
+            Err(ReadlineError::Eof) if !repl.pending.is_empty() => repl.finish_entry()?,
+            Err(ReadlineError::Eof) => break,
+            Err(error) => return Err(error.into()),
+        }
+        if repl.pending.is_empty()
+            && editor.add_history_entry(std::mem::take(&mut typed).trim_end())?
+            && let Some(Err(error)) = history.as_ref().map(|path| editor.append_history(path))
+        {
+            console::warn(&format!(
+                "cannot save the history in {}: {error}",
+                history.take().unwrap_or_default().display()
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn history_file() -> Option<PathBuf> {
+    std::env::var_os("SVC_HISTORY").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".svc_history")))
+}
+
+struct Assistant {
+    program: Rc<RefCell<Program>>,
+}
+
+fn is_name_part(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// The chain of names, subscripts, calls and member accesses that `text` ends in.
+fn trailing_operand(text: &str) -> &str {
+    let mut depth = 0;
+    let is_outside = |&(at, character): &(usize, char)| {
+        depth += i32::from(matches!(character, ')' | ']')) - i32::from(matches!(character, '(' | '['));
+        let is_arrow = text[at..].starts_with("->") || text[..at + character.len_utf8()].ends_with("->");
+        depth < 0 || (depth == 0 && !is_name_part(character) && !is_arrow && !matches!(character, '.' | '(' | '['))
+    };
+    text.char_indices().rev().find(is_outside).map_or(text, |(at, character)| &text[at + character.len_utf8()..])
+}
+
+impl Completer for Assistant {
+    type Candidate = Pair;
+
+    fn complete(&self, line: &str, cursor: usize, context: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+        if line.starts_with(":load ") {
+            return FilenameCompleter::new().complete(line, cursor, context);
+        }
+        let before = line[..cursor].trim_end_matches(is_name_part);
+        let (word, session) = (&line[before.len()..cursor], &mut self.program.borrow_mut().session);
+        let mut names = match before.strip_suffix('.').or(before.strip_suffix("->")) {
+            Some(base) => session.members(trailing_operand(base)),
+            None if before == ":" => COMMANDS.iter().map(|command| command.name.to_owned()).collect(),
+            // With nothing to complete, Tab indents.
+            None if word.is_empty() => vec!["    ".to_owned()],
+            None => session.names(),
+        };
+        names.retain(|name| name.starts_with(word));
+        names.sort();
+        names.dedup();
+        Ok((before.len(), names.into_iter().map(|name| Pair { display: name.clone(), replacement: name }).collect()))
+    }
+}
+
+impl Highlighter for Assistant {
+    fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
+        if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+            return line.into();
+        }
+        let (mut coloured, mut end) = (String::new(), 0);
+        for (range, highlight) in highlights(line) {
+            let colour = match highlight {
+                Highlight::Keyword => "\x1b[35m",
+                Highlight::Number => "\x1b[36m",
+                Highlight::Quoted => "\x1b[32m",
+                Highlight::Comment => "\x1b[2m",
+                Highlight::Directive => "\x1b[33m",
+            };
+            coloured.extend([&line[end..range.start], colour, &line[range.clone()], "\x1b[0m"]);
+            end = range.end;
+        }
+        (coloured + &line[end..]).into()
+    }
+
+    fn highlight_char(&self, _: &str, _: usize, kind: CmdKind) -> bool {
+        kind != CmdKind::MoveCursor
+    }
+}
+
+impl rustyline::hint::Hinter for Assistant {
+    type Hint = String;
+}
+
+impl rustyline::validate::Validator for Assistant {}
+
+impl rustyline::Helper for Assistant {}

@@ -1,0 +1,76 @@
+//! The C library's C half, for a live instance.
+//!
+//! Each module gets its own copy of the functions that it uses, so that they are inlined as in a whole program.
+//! Only the library's writable data is shared between modules.
+
+use std::collections::HashSet;
+
+use svc_ir::{Arch, Body, Linkage, Linker, Module, Symbol};
+use svc_stack::INITIALIZER;
+
+use super::LiveLinker;
+use crate::vm::lacking;
+use crate::{Result, Settings, Source};
+
+fn is_writable(symbol: &Symbol) -> bool {
+    symbol.as_data().is_some_and(|data| !data.read_only)
+}
+
+impl LiveLinker {
+    /// Adds what `module` needs of the library. What later modules may use stays external.
+    pub(super) fn with_library(&mut self, module: Module) -> Result<Module> {
+        let shared =
+            module.symbols.values().filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
+        let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
+        let (mut linker, mut added) = (Linker::default(), HashSet::new());
+        linker.add("the entry", module)?;
+        loop {
+            let names = lacking(&linker, &shared)
+                .into_iter()
+                .filter(|&name| !self.known.contains_key(name) && !svc_stack::is_builtin(name));
+            let files: Vec<_> = names.filter_map(svc_libc::source_of).filter(|file| added.insert(file.name)).collect();
+            if files.is_empty() {
+                break;
+            }
+            for file in files {
+                let part = self.library_file(&file)?;
+                shared.extend(
+                    part.symbols.values().filter(|symbol| is_writable(symbol)).map(|symbol| symbol.name.clone()),
+                );
+                linker.add(file.name, part)?;
+            }
+        }
+        let mut module = linker.finish();
+        shared.extend(
+            module.funcs().any(|(_, func)| func.attributes.constructor.is_some()).then(|| INITIALIZER.to_owned()),
+        );
+        svc_stack::define_startup(&mut module);
+        let shared: HashSet<String> = shared.into_iter().collect();
+        svc_opt::internalize(&mut module, |name| shared.contains(name));
+        Ok(module)
+    }
+
+    /// A file of the library, without the definitions that the instance already has.
+    fn library_file(&mut self, file: &svc_libc::Source) -> Result<Module> {
+        if !self.library.contains_key(file.name) {
+            let mut options = Settings::new(Arch::Vm).front;
+            (options.builtins, options.file_access) = (false, false);
+            let source = Source::Memory { name: file.name.into(), bytes: file.text.into() };
+            self.library.insert(file.name, self.build.compile_c(&source, &options).0?);
+        }
+        let mut module = self.library[file.name].clone();
+        for symbol in module.symbols.values_mut().filter(|symbol| symbol.is_defined()) {
+            match symbol.linkage {
+                Linkage::Internal if is_writable(symbol) => symbol.name = format!("{}.{}", symbol.name, file.name),
+                Linkage::Internal => continue,
+                _ => {}
+            }
+            symbol.linkage = Linkage::Weak;
+            if self.known.contains_key(&symbol.name) {
+                symbol.body = if symbol.as_data().is_some() { Body::ExternData } else { Body::ExternFunc };
+                symbol.linkage = Linkage::External;
+            }
+        }
+        Ok(module)
+    }
+}

@@ -1,0 +1,178 @@
+//! Links modules, one after another, into a VM instance that is already running.
+//!
+//! The modules follow the conventions of [`svc_front::session::Addition`]. A function that may be defined again is
+//! always called through its pointer, which the instance can redirect.
+
+mod library;
+mod placement;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use svc_bytecode::{FUNCTION_POINTER_BASE, NULL_PAGE_SIZE};
+use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
+use svc_stack::INITIALIZER;
+
+use crate::{Build, Error, Result, Settings, on_compiler_threads};
+
+/// The room for the string literals and constants of all the entries. Later ones go to the heap.
+const READ_ONLY_BYTES: u32 = 4 << 20;
+
+/// Gives the address of so many zeroed bytes of the instance's memory.
+pub type Allocator<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
+
+#[derive(Clone)]
+struct Known {
+    address: u64,
+    kind: Kind,
+}
+
+#[derive(Clone)]
+enum Kind {
+    /// With the optimized module that defines it.
+    Function(Arc<Module>),
+    /// A function that is called but not defined yet.
+    Stub,
+    Data,
+    /// Room for an object of this size that is used but not defined yet.
+    Reserved(u64),
+}
+
+pub struct LiveLinker {
+    build: Build,
+    known: HashMap<String, Known>,
+    /// By function number.
+    function_names: Vec<String>,
+    read_only: Range<u64>,
+    library: HashMap<&'static str, Module>,
+}
+
+/// A module that is ready to be added to the instance.
+pub struct Extension {
+    pub bytecode: Vec<u8>,
+    /// Each pointer that must be redirected, and the function that it is to reach.
+    pub redefinitions: Vec<(u64, u64)>,
+    /// The function that runs the module's constructors, if it has any.
+    pub initializer: Option<u64>,
+    known: Vec<(String, Known)>,
+    function_names: Vec<String>,
+}
+
+impl LiveLinker {
+    pub fn new(settings: Settings) -> LiveLinker {
+        let read_only = NULL_PAGE_SIZE.into()..(NULL_PAGE_SIZE + READ_ONLY_BYTES).into();
+        LiveLinker {
+            build: Build::new(settings),
+            known: HashMap::new(),
+            function_names: Vec::new(),
+            read_only,
+            library: HashMap::new(),
+        }
+    }
+
+    /// The bytecode that the instance must start from.
+    pub fn first_module(&self) -> Result<Vec<u8>> {
+        encode(&svc_bytecode::Module { layout: self.layout(0), ..Default::default() })
+    }
+
+    fn layout(&self, data_end: u32) -> svc_bytecode::Layout {
+        let writable_start = self.read_only.end as u32;
+        svc_bytecode::Layout {
+            writable_start,
+            static_end: writable_start.max(data_end),
+            first_function: self.function_names.len() as u32,
+        }
+    }
+
+    /// Compiles `module`. The functions `steps` are about to run, so they cannot call what is not defined yet.
+    pub fn extend(&mut self, mut module: Module, steps: &[String], allocate: Allocator) -> Result<Extension> {
+        for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common) {
+            if self.known.contains_key(&symbol.name) || svc_libc::source_of(&symbol.name).is_some() {
+                (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
+            }
+        }
+        let mut module = self.with_library(module)?;
+        let level = self.build.settings.level.unwrap_or(self.build.settings.default_level);
+        module = on_compiler_threads(|| self.build.optimize(module, level))?;
+        let stubs = self.add_stubs(&mut module, steps);
+        self.place(module, &stubs, allocate)
+    }
+
+    /// Records that the instance now has the extension.
+    pub fn commit(&mut self, extension: Extension) {
+        self.known.extend(extension.known);
+        self.function_names.extend(extension.function_names);
+    }
+
+    /// Gives each undefined function a body that traps, so that its callers have a pointer to go through.
+    fn add_stubs(&self, module: &mut Module, steps: &[String]) -> Vec<Sym> {
+        let (mut is_wanted, mut is_urgent, mut results) =
+            (module.symbols.table(false), module.symbols.table(false), HashMap::new());
+        for symbol in module.symbols.values() {
+            let marks = if steps.contains(&symbol.name) { &mut is_urgent } else { &mut is_wanted };
+            symbol.for_each_reference(|sym| marks[sym] = true);
+            for call in symbol.as_func().into_iter().flat_map(Func::quads).filter_map(|quad| quad.op.as_call()) {
+                results.insert(call.callee, call.signature.result.clone());
+            }
+        }
+        let is_lacking = |&sym: &Sym| {
+            let symbol = &module.symbols[sym];
+            let is_supplied = self.known.contains_key(&symbol.name)
+                || svc_stack::is_builtin(&symbol.name)
+                || svc_libc::host_signature(&symbol.name).is_some();
+            is_wanted[sym]
+                && !is_urgent[sym]
+                && symbol.body == Body::ExternFunc
+                && symbol.linkage != Linkage::Weak
+                && !is_supplied
+        };
+        let stubs: Vec<Sym> = module.symbols.indices().filter(is_lacking).collect();
+        for &sym in &stubs {
+            // A call through a pointer may pass more arguments than its callee takes.
+            let func = Func::new(Signature { result: results.remove(&sym.into()).flatten(), ..Signature::default() });
+            (module.symbols[sym].body, module.symbols[sym].linkage) = (Body::Func(Box::new(func)), Linkage::Weak);
+        }
+        stubs
+    }
+
+    pub fn address_of(&self, name: &str) -> Option<u64> {
+        self.known.get(name).map(|known| known.address)
+    }
+
+    /// Whether `name` is called somewhere but not defined yet.
+    pub fn is_stub(&self, name: &str) -> bool {
+        self.known.get(name).is_some_and(|known| matches!(known.kind, Kind::Stub))
+    }
+
+    pub fn function_name(&self, pointer: u64) -> Option<&str> {
+        self.function_names.get(pointer.checked_sub(FUNCTION_POINTER_BASE)? as usize).map(String::as_str)
+    }
+
+    /// A function's optimized quadruples, in a module that defines nothing else.
+    pub fn quadruples(&self, name: &str, arch: Arch) -> Option<(Module, Sym)> {
+        let Kind::Function(whole) = &self.known.get(name)?.kind else { return None };
+        let (mut module, sym) =
+            (Module { target: Some(arch), ..Module::clone(whole) }, whole.resolve_alias(whole.find(name)?));
+        for (other, symbol) in module.symbols.iter_mut() {
+            symbol.linkage = Linkage::External;
+            if other != sym {
+                symbol.body = if matches!(symbol.body, Body::Data(_) | Body::ExternData) {
+                    Body::ExternData
+                } else {
+                    Body::ExternFunc
+                };
+            }
+        }
+        Some((module, sym))
+    }
+}
+
+fn encode(module: &svc_bytecode::Module) -> Result<Vec<u8>> {
+    svc_bytecode::encode(module)
+        .map_err(|error| Error::Internal { stage: "code generation", problem: error.to_string() })
+}
+
+fn has_initializer(module: &Module) -> bool {
+    module.symbols.values().any(|symbol| symbol.name == INITIALIZER && symbol.linkage != Linkage::Internal)
+}
