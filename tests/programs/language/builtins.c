@@ -40,6 +40,7 @@ int main(void) {
     INT(__builtin_offsetof(struct { int a; struct { char b[4][2]; }; }, b[n][1])); INT(__builtin_frame_address(0) != 0);
     INT(__builtin_classify_type(1.0)); INT(*(char *)__builtin_assume_aligned(stack, 1));
     INT(__has_builtin(__builtin_clzl) + __has_builtin(__builtin_nothing) + __has_attribute(cleanup));
+    INT(__builtin_LINE() == __LINE__); TEXT(__builtin_FUNCTION()); INT(__builtin_strcmp(__builtin_FILE(), __FILE__));
     if (n != 3) __builtin_unreachable();
     if (n != 3) __builtin_trap();
 }

@@ -21,9 +21,6 @@ impl<'a> Checker<'a, '_> {
         let (target, value) = (Expr { pos, ..target? }, value?);
         self.require_modifiable(&target, "assigned to")?;
         let Some(op) = op else {
-            if let ExprKind::Local(local) = target.root().kind {
-                self.frame.locals[local].assignments += 1;
-            }
             return self.convert_for(Purpose::Assignment, value, target.ty).map(|value| self.store(target, value));
         };
         self.compound_assignment(op, target, value, false)

@@ -22,6 +22,8 @@ const LARGEST_STORED: u64 = 128;
 #[derive(Default)]
 pub struct Contents<'a> {
     pub is_static: bool,
+    /// The type of the object.
+    pub whole: Option<Type>,
     /// The ranges `[a ... b]` around what is being written, each a count and a stride.
     pub repeats: Vec<(u64, u64)>,
     stores_constants: bool,

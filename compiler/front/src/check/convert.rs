@@ -40,6 +40,9 @@ impl<'a> Checker<'a, '_> {
             let test = self.truth(value);
             return self.unary_node(ExprKind::Convert, test, ty);
         }
+        if let (Some(number), Some(integer)) = (value.as_int(), self.types.integer_or_address(ty)) {
+            return Expr::int(integer.wrap(number), ty, value.pos);
+        }
         if !ty.is_void() && (self.types.complex_part(value.ty).is_some() || self.types.complex_part(ty).is_some()) {
             return self.convert_complex(value, ty);
         }
@@ -126,7 +129,7 @@ impl<'a> Checker<'a, '_> {
             (Kind::Pointer(_), Kind::Int(_)) => {
                 Some((Warning::IntConversion, "makes an integer from a pointer without a cast"))
             }
-            (Kind::Int(_) | Kind::Enum(_), Kind::Pointer(_)) if !value.ty.is(Type::BOOL) => {
+            (Kind::Int(_), Kind::Pointer(_)) if !value.ty.is(Type::BOOL) => {
                 Some((Warning::IntConversion, "makes a pointer from an integer without a cast"))
             }
             (Kind::Vector(..), Kind::Vector(..)) if self.vectors_match(value.ty, ty) => {

@@ -28,6 +28,7 @@ impl<'a> Checker<'a, '_> {
         ty: Type,
         initializer: &Initializer<'a>,
     ) -> Checked<Type> {
+        contents.whole = Some(ty);
         let count = self.initialize(contents, Field::at(0, ty), initializer)?;
         Ok(match self.types.array(ty) {
             Some((element, Length::Unknown)) => self.types.array_of(element, Length::Fixed(count)),
@@ -108,7 +109,13 @@ impl<'a> Checker<'a, '_> {
                 (None, []) => self.initialize_with(contents, field, Expr::int(0, Type::INT, list.pos)).map(|()| 0)?,
                 (None, _) => return self.fail(list.pos, format!("{} has no parts to designate", self.show(field.ty))),
             };
-            list.items.iter().skip(1).take(1).for_each(|item| self.excess(item, field.ty));
+            match list.items.get(1) {
+                Some(item) if is_string => {
+                    return self.fail(item.value.pos(), "nothing can follow the string that initializes an array");
+                }
+                Some(item) => self.excess(item, field.ty),
+                None => {}
+            }
             return Ok(count);
         }
         let size = self.types.size(field.ty).unwrap_or(0);
@@ -157,6 +164,12 @@ impl<'a> Checker<'a, '_> {
                 self.excess(item, levels[levels.len() - 1].whole.ty);
                 return Ok(());
             };
+            if matches!(self.types.array(part.ty), Some((_, Length::Unknown)))
+                && contents.whole.is_some_and(|whole| !whole.is(levels[levels.len() - 1].whole.ty))
+                && !matches!(item.value, Initializer::List(InitializerList { items: [], .. }))
+            {
+                break self.fail(pos, "a flexible array member inside another object cannot be initialized");
+            }
             let Initializer::Expr(expr) = &item.value else {
                 break self.initialize(contents, part, &item.value).map(drop);
             };

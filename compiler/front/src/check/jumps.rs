@@ -60,6 +60,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn declare_local_label(&mut self, name: Name) {
+        let LocalLabels { declared, block_starts, .. } = &self.jumps.local_labels;
+        if declared[block_starts.last().copied().unwrap_or(0)..].contains(&name.symbol) {
+            self.cx.error(name.pos, format!("label {} is already declared in this block", self.quote(name.symbol)));
+            return;
+        }
         let label = self.frame.labels.push(LabelData { name: Some(name.symbol), ..LabelData::default() });
         self.jumps.local_labels.visible.entry(name.symbol).or_default().push(label);
         self.jumps.local_labels.declared.push(name.symbol);

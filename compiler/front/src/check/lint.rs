@@ -64,7 +64,13 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn warn_of_unused_value(&mut self, written: &ast::Expr<'a>, value: &Expr<'a>) {
+    /// Runs for each value that is computed only for its effects.
+    pub(super) fn note_discarded(&mut self, written: &ast::Expr<'a>, value: &Expr<'a>) {
+        if let ExprKind::Assign(target, _) = value.kind
+            && let ExprKind::Local(local) = target.root().kind
+        {
+            self.frame.locals[local].assignments += 1;
+        }
         if let ExprKind::Call(callee, _) = value.kind
             && let Some(global) =
                 callee.as_callee().map(|sym| &self.globals[sym]).filter(|it| it.attributes.must_use_result)

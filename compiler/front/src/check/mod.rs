@@ -101,7 +101,14 @@ impl Unit {
         let mut names = Scopes::new();
         let predeclared =
             [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UINT128)];
-        for (name, ty) in predeclared.into_iter().chain([("bool", Type::BOOL)]) {
+        let floats = [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
+        let long_double: &[&str] = match cx.options.arch {
+            Arch::Vm => &[],
+            Arch::X86_64 => &["_Float64x", "__float80"],
+            Arch::Riscv64 => &["_Float64x", "_Float128"],
+        };
+        let floats = floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
+        for (name, ty) in predeclared.into_iter().chain(floats).chain([("bool", Type::BOOL)]) {
             names.bind(cx.names.intern(name.as_bytes()), Binding { meaning: Meaning::Typedef(ty), pos: Pos::NONE });
         }
         for (name, value, ty) in [("false", 0, Type::BOOL), ("true", 1, Type::BOOL), ("nullptr", 0, Type::NULLPTR)] {

@@ -27,7 +27,7 @@ impl<'a> Checker<'a, '_> {
         let (mut value, mut effects) = (self.value(expr)?, Vec::new());
         for &(op, left, right, pos) in links.iter().rev() {
             value = if op == BinaryOp::Comma {
-                self.warn_of_unused_value(left, &value);
+                self.note_discarded(left, &value);
                 effects.push(value);
                 tallest = tallest.max(std::mem::take(&mut self.chain_height));
                 self.value(right)?
@@ -136,7 +136,11 @@ impl<'a> Checker<'a, '_> {
                 let (signed, its, other) = if a.is_signed { (left, a, b) } else { (right, b, a) };
                 let is_natural =
                     signed.as_int().map_or(self.types.integer(signed.ty).is_some_and(|it| !it.is_signed), |it| it >= 0);
-                if its.bits <= other.bits && !is_natural {
+                // Equality with a small constant means the same with either sign.
+                let unsigned = if a.is_signed { right } else { left };
+                let is_harmless =
+                    matches!(op, BinaryOp::Eq | BinaryOp::NotEq) && unsigned.as_int().is_some_and(|it| its.holds(it));
+                if its.bits <= other.bits && !is_natural && !is_harmless {
                     self.warn_if_live(Warning::SignCompare, pos, "a signed integer is compared with an unsigned one");
                 }
             }

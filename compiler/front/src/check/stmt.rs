@@ -1,7 +1,7 @@
 //! Statements and blocks (C17 6.8). Blocks leave no trace in the HIR: their statements join the enclosing list.
 
 use super::convert::Purpose;
-use super::{Checked, Checker};
+use super::{Checked, Checker, Meaning};
 use crate::ast::{self, Item};
 use crate::diagnostics::Warning;
 use crate::hir::{Expr, ExprKind, Loop, Stmt, StmtKind};
@@ -86,7 +86,7 @@ impl<'a> Checker<'a, '_> {
     /// An expression that is evaluated only for its effects.
     pub(super) fn discarded(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
         let value = self.value(expr)?;
-        self.warn_of_unused_value(expr, &value);
+        self.note_discarded(expr, &value);
         Ok(value)
     }
 
@@ -123,16 +123,18 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn for_statement(&mut self, header: &ast::For<'a>, pos: Pos, out: &mut Statements<'a>) {
-        if let Item::Declaration(declaration) = header.start
-            && matches!(
-                declaration.specifiers.storage,
-                Some(ast::Storage::Static | ast::Storage::Extern | ast::Storage::Typedef)
-            )
-        {
-            self.cx.error(declaration.specifiers.pos, "a 'for' loop can declare only automatic variables");
-        }
         self.ending_at(pos, out, |this, out| {
             this.block_item(&header.start, out);
+            // C17 6.8.5p3.
+            let names = this
+                .scope
+                .names
+                .innermost()
+                .filter(|(_, it)| !matches!(it.meaning, Meaning::Local(_) | Meaning::Unknown));
+            let tags = this.scope.tags.innermost().map(|(_, tag)| this.types.tags[tag].pos);
+            if let (Some(pos), Item::Declaration(_)) = (names.map(|(_, it)| it.pos).chain(tags).next(), header.start) {
+                this.cx.error(pos, "a 'for' loop can declare only automatic variables");
+            }
             this.iteration(header.condition.as_ref(), header.step.as_ref(), &header.body, true, pos, out);
         });
     }

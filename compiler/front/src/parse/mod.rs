@@ -33,6 +33,8 @@ const NESTING_COST: u32 = limits::CHAIN / limits::NESTING;
 /// Leaves room for the function, statement and initializer that hold nesting up to the limit.
 const DEPTH_BUDGET: u32 = limits::CHAIN + 8 * NESTING_COST;
 
+const LONG_LIST: usize = 1024;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum NameKind {
     Typedef,
@@ -398,6 +400,10 @@ impl<'a, 'p> Parser<'a, 'p> {
         self.expect(Kind::OpenBrace)?;
         let mut items = self.list();
         while !self.at(Kind::CloseBrace) {
+            // The arena never frees, so growing a table of a million elements step by step would triple its cost.
+            if items.len() == LONG_LIST {
+                items.reserve_exact(self.commas_ahead() + 1);
+            }
             items.push(self.nested(&mut item)?);
             if !self.eat(Kind::Comma) && !self.at(Kind::CloseBrace) {
                 return self.expected("',' or '}'");
@@ -405,6 +411,19 @@ impl<'a, 'p> Parser<'a, 'p> {
         }
         self.advance();
         Ok(items.into_bump_slice())
+    }
+
+    /// How many commas there are at this level of brackets, before the closing one.
+    fn commas_ahead(&self) -> usize {
+        let depths = self.tokens[self.cursor.token..].iter().scan(0u32, |depth, token| {
+            match token.kind {
+                Kind::OpenBrace | Kind::OpenParen => *depth += 1,
+                Kind::CloseBrace | Kind::CloseParen => *depth = depth.checked_sub(1)?,
+                _ => {}
+            }
+            Some(*depth == 0 && token.kind == Kind::Comma)
+        });
+        depths.filter(|&is_comma| is_comma).count()
     }
 
     fn list<T>(&self) -> List<'a, T> {

@@ -4,14 +4,15 @@ mod atomic;
 mod float;
 mod integer;
 mod library;
+mod shuffle;
+mod variadic;
 
 use svc_ir::Intrinsic;
 
 use super::call::wrong_count;
 use super::convert::Purpose;
 use super::{Checked, Checker};
-use crate::ast::{self, BinaryOp, Name, TypeName};
-use crate::diagnostics::Warning;
+use crate::ast::{self, Name};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Pos;
 use crate::types::{Kind, Type};
@@ -29,7 +30,7 @@ pub struct Use<'a, 'n> {
 const GENERAL: &str = "assume_aligned choose_expr classify_type complex constant_p convertvector dynamic_object_size \
     expect expect_with_probability extract_return_addr frame_address object_size offsetof prefetch return_address \
     shuffle shufflevector trap types_compatible_p unreachable va_arg va_copy va_end va_start __clear_cache \
-    alloca_with_align speculation_safe_value";
+    alloca_with_align speculation_safe_value FILE FUNCTION LINE";
 
 #[derive(Clone, Copy)]
 enum Family {
@@ -226,10 +227,22 @@ impl<'a> Checker<'a, '_> {
                 }
                 _ => return self.fail(pos, "'__builtin_complex' takes two numbers of one floating type"),
             },
+            "FILE" | "FUNCTION" | "LINE" => self.exactly(call).and_then(|[]| self.source_place(call))?,
             "shuffle" => self.shuffle(call)?,
             "shufflevector" => self.shuffle_by_constants(call)?,
             _ => self.exactly::<1>(call).and_then(|_| self.fail(pos, "this builtin cannot be called like this"))?,
         })
+    }
+
+    fn source_place(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let (file, line) = self.cx.sources.line_of(call.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let text = match call.name {
+            "LINE" => return Ok(Expr::int(line.into(), Type::INT, call.pos)),
+            "FILE" => file.as_bytes(),
+            _ => self.function.map_or(&[][..], |function| self.cx.names.bytes(self.globals[function.sym].name)),
+        };
+        let literal = self.string_literal(text.to_vec(), Type::CHAR, call.pos);
+        self.value_of(literal)
     }
 
     /// The numbers of gcc's `enum type_class`.
@@ -243,101 +256,5 @@ impl<'a> Checker<'a, '_> {
             Kind::Record(_) => 12 + i128::from(self.types.record(ty).is_some_and(|body| body.is_union)),
             Kind::Vector(..) => -1,
         }
-    }
-
-    /// Picks lanes of one or two vectors by the lanes of a mask.
-    fn shuffle(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let [first, _] = self.at_least(call)?;
-        let (sources, mask) = (&call.arguments[..call.arguments.len() - 1], call.arguments[call.arguments.len() - 1]);
-        let suits = |(_, count): &(Type, u32)| {
-            self.types.vector(mask.ty).is_some_and(|(lane, its)| its == *count && self.types.is_integer(lane))
-        };
-        let is_uniform = sources.len() <= 2 && sources.iter().all(|source| source.ty.is(first.ty));
-        let Some((lane, count)) = self.types.vector(first.ty).filter(suits).filter(|_| is_uniform) else {
-            return self.fail(call.pos, "'__builtin_shuffle' takes one or two vectors, and a mask of as many integers");
-        };
-        let mut effects = Vec::new();
-        let lanes: Vec<Expr<'a>> = sources.iter().flat_map(|&source| self.parts(source, &mut effects)).collect();
-        let table_type = self.types.intern(Kind::Vector(lane, count * sources.len() as u32));
-        let table = self.compose(&[], &lanes, table_type);
-        let table = self.hold(table, &mut effects);
-        let (start, pointer) = (self.address_of(table)?, self.types.pointer_to(lane));
-        let (start, mut picked) = (self.convert(start, pointer), Vec::new());
-        for index in self.parts(mask, &mut effects) {
-            let index = self.real_binary(BinaryOp::And, index, Expr::int(lanes.len() as i128 - 1, Type::INT, call.pos));
-            let address = self.pointer_arithmetic(BinaryOp::Add, start, index, call.pos)?;
-            picked.push(self.dereference(address, call.pos).map(|lane| self.load(lane))?);
-        }
-        Ok(self.compose(&effects, &picked, first.ty))
-    }
-
-    fn shuffle_by_constants(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let ([left, right], indices) = (self.at_least(call)?, call.arguments.get(2..).unwrap_or_default());
-        let is_possible = indices.len().is_power_of_two() && indices.len() <= crate::limits::VECTOR_LANES as usize;
-        let lanes = self.types.vector(left.ty).zip(self.types.vector(right.ty));
-        let Some(((lane, _), _)) = lanes.filter(|(a, b)| a.0 == b.0 && is_possible) else {
-            return self.fail(call.pos, "'__builtin_shufflevector' takes two vectors, and a power of two of indices");
-        };
-        let (mut effects, mut picked) = (Vec::new(), Vec::new());
-        let lanes = [self.parts(left, &mut effects), self.parts(right, &mut effects)].concat();
-        for index in indices {
-            let chosen = lanes.get(self.constant_argument(index)?.max(0).try_into().unwrap_or(usize::MAX));
-            picked.push(
-                chosen
-                    .map_or_else(|| self.fail(index.pos, "this index is outside the two vectors"), |&lane| Ok(lane))?,
-            );
-        }
-        let ty = self.types.intern(Kind::Vector(lane, indices.len() as u32));
-        Ok(self.compose(&effects, &picked, ty))
-    }
-
-    /// The `va_list` object that `list` names. On x86-64 that is an array, which a parameter only points to.
-    fn va_list_object(&mut self, list: &ast::Expr<'a>) -> Checked<Expr<'a>> {
-        let mut object = self.expr(list)?;
-        let mut ty = self.scope.va_list;
-        if let Some((element, _)) = self.types.array(ty) {
-            let pointer = self.value_of(object)?;
-            (object, ty) = (
-                if self.types.is_pointer(pointer.ty) { self.dereference(pointer, list.pos)? } else { pointer },
-                element,
-            );
-        }
-        if !object.ty.is(ty) || !object.is_lvalue() {
-            return self.fail(list.pos, "this must be a variable of type 'va_list'");
-        }
-        Ok(object)
-    }
-
-    fn va_builtin(&mut self, name: &str, arguments: &[ast::Expr<'a>], pos: Pos) -> Checked<Expr<'a>> {
-        let list = self.va_list_object(&arguments[0])?;
-        let effect = match (name, &arguments[1..]) {
-            ("va_end", []) => self.address_of(list)?,
-            ("va_copy", [source]) => self.va_list_object(source).map(|source| self.store(list, self.load(source)))?,
-            ("va_start", _) if self.function.is_none_or(|function| !function.is_variadic) => {
-                return self.fail(pos, "'va_start' can only be used in a function with '...'");
-            }
-            ("va_start", last @ ([] | [_])) => {
-                last.iter().try_for_each(|last| self.expr(last).map(drop))?;
-                self.address_of(list).map(|address| self.intrinsic(Intrinsic::VaStart, &[address], Type::VOID, pos))?
-            }
-            _ => return self.fail(pos, format!("wrong number of arguments for '{name}'")),
-        };
-        Ok(self.convert(effect, Type::VOID))
-    }
-
-    pub(super) fn va_arg(&mut self, list: &ast::Expr<'a>, name: &TypeName<'a>, pos: Pos) -> Checked<Expr<'a>> {
-        let list = self.va_list_object(list)?;
-        let (list, (ty, lengths)) = (self.address_of(list)?, self.with_lengths(|this| this.type_name(name))?);
-        if self.types.size(ty).is_none_or(|size| size >= crate::limits::OBJECT_BYTES) || self.types.is_array(ty) {
-            return self.fail(pos, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
-        }
-        let passed = self.types.promoted_argument(ty);
-        if passed != self.types.underlying(ty) {
-            let message = format!("{} is passed through '...' as {}; ask for that", self.show(ty), self.show(passed));
-            self.cx.warn(Warning::Nonstandard, name.specifiers.pos, message);
-        }
-        let value =
-            self.convert(Expr::new(ExprKind::Primitive(Primitive::VaArg, self.slice(&[list])), passed, pos), ty);
-        Ok(self.after(&lengths, value))
     }
 }
