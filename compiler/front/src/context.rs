@@ -34,7 +34,7 @@ impl Context {
 
     /// Whether `warning` would be shown at `pos`. System headers, and the macros that they define, stay quiet.
     pub fn warns(&self, warning: Warning, pos: Pos) -> bool {
-        self.reporter.warnings.is_enabled(warning) && !self.sources.is_system(pos)
+        self.reporter.keeps(warning) && !self.sources.is_system(pos)
     }
 
     pub fn warn(&mut self, warning: Warning, pos: Pos, message: impl Into<String>) -> &mut Report {

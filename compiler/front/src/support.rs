@@ -36,11 +36,8 @@ pub fn link(module: Module, arch: Arch) -> Module {
         linker.add(file, routines).expect("weak symbols clash with nothing");
     }
     let mut module = linker.finish();
-    for routine in
-        module.symbols.values_mut().filter(|it| it.as_func().is_some() && it.name.starts_with(SUPPORT_PREFIX))
-    {
-        routine.linkage = Linkage::Internal;
-    }
+    let routines = module.symbols.values_mut().filter(|it| it.as_func().is_some() && it.linkage == Linkage::Weak);
+    routines.filter(|it| it.name.starts_with(SUPPORT_PREFIX)).for_each(|routine| routine.linkage = Linkage::Internal);
     let needed = module.reachable_from(module.symbols.indices().take(own));
     module.retain_symbols(&needed);
     module

@@ -14,7 +14,8 @@ int main(void) {
     int *_Atomic pointer = numbers;
     _Atomic struct pair pair = (struct pair){1, 2};
     INT(counter++); INT(counter += 4); INT(counter *= 3); INT(counter >>= 1); INT(--counter); INT(counter /= 2.5);
-    INT(byte += 10); INT(byte--); REAL(real += 2); REAL(real++); REAL(real); INT(truth += 2); INT(*++pointer); INT(*(pointer += 2));
+    INT(byte += 10); INT(byte--); REAL(real += 2); REAL(real++); REAL(real); INT(truth += 2); INT(*++pointer);
+    INT(*(pointer += 2));
     INT(atomic_fetch_sub(&counter, 2)); INT(atomic_exchange(&counter, 9)); INT(atomic_load(&counter));
     INT(atomic_compare_exchange_strong(&counter, &expected, 1)); INT(expected);
     INT(atomic_compare_exchange_strong(&counter, &expected, 1)); INT(counter);
@@ -26,7 +27,8 @@ int main(void) {
     atomic_thread_fence(memory_order_seq_cst);
 
     short plain = -2;
-    INT(__atomic_add_fetch(&plain, 1, __ATOMIC_RELAXED)); INT(__atomic_fetch_nand(&plain, 6, __ATOMIC_SEQ_CST)); INT(plain);
+    INT(__atomic_add_fetch(&plain, 1, __ATOMIC_RELAXED)); INT(__atomic_fetch_nand(&plain, 6, __ATOMIC_SEQ_CST));
+    INT(plain);
     INT(__sync_fetch_and_or(&plain, 2)); INT(__sync_xor_and_fetch(&plain, 1)); INT(__sync_nand_and_fetch(&plain, 7));
     INT(__sync_val_compare_and_swap(&plain, plain, -9)); INT(__sync_bool_compare_and_swap(&plain, 0, 1));
     INT(__sync_bool_compare_and_swap(&plain, -9, 1)); INT(__sync_lock_test_and_set(&plain, 8));

@@ -53,12 +53,14 @@ out:
 
 int main(void) {
     INT(sizeof(struct tight)); INT(offsetof(struct tight, s)); INT(sizeof(struct member)); INT(sizeof(struct roomy[2]));
-    INT(sizeof(Holder)); TYPE((Byte)0); TYPE((Word)0); INT(sizeof(enum tiny)); INT(sizeof(enum large)); TYPE(SMALL); TYPE(LARGE);
+    INT(sizeof(Holder)); TYPE((Byte)0); TYPE((Word)0); INT(sizeof(enum tiny)); INT(sizeof(enum large)); TYPE(SMALL);
+    TYPE(LARGE);
     INT(sizeof(struct one)); INT(sizeof(struct natural));
     char local __attribute__((aligned(128)));
     struct roomy room;
     INT((size_t)&local % 128 + (size_t)&room % 32); INT(__alignof__(local));
-    INT(synonym(1) + relabelled(2) + third_name(3)); INT(same_value); INT(absent ? 1 : 0); INT(reference != 0); INT(fallback());
+    INT(synonym(1) + relabelled(2) + third_name(3)); INT(same_value); INT(absent ? 1 : 0); INT(reference != 0);
+    INT(fallback());
     INT(placed + inlined() + outlined()); INT(replaced()); INT(scopes());
     leave();
 }

@@ -31,7 +31,8 @@ int main(void) {
     h.u -= 4;
     INT(h.pad); INT(h.h >> 64); INT(h.u >> 64); INT(sizeof h);
 
-    INT(sizeof(struct limited)); INT(_Alignof(struct limited)); INT(sizeof(struct unnamed)); INT(sizeof(struct aligned));
+    INT(sizeof(struct limited)); INT(_Alignof(struct limited)); INT(sizeof(struct unnamed));
+    INT(sizeof(struct aligned));
     union overlay o = {.all = -2};
     INT(o.low); INT(sizeof o);
 }

@@ -21,7 +21,8 @@ static double complex constant = (1 + 2 * I) * (3 - I) / (1 + I), parts = CMPLX(
 int main(void) {
     double complex a = 1 + 2 * I, b = 3 - 4 * I, zero = 0, infinite = CMPLX(INFINITY, NAN);
     _Complex int whole = 7 + 2i, divisor = 1 + 1i;
-    COMPLEX(a + b); COMPLEX(a - b); COMPLEX(a * b); COMPLEX(a / b); COMPLEX(2 - a); COMPLEX(2 / a); COMPLEX(-a); COMPLEX(~a);
+    COMPLEX(a + b); COMPLEX(a - b); COMPLEX(a * b); COMPLEX(a / b); COMPLEX(2 - a); COMPLEX(2 / a); COMPLEX(-a);
+    COMPLEX(~a);
     COMPLEX(constant); COMPLEX(parts); COMPLEX(half(a)); COMPLEX(square(b)); COMPLEX(first(1, b));
     COMPLEX(whole * divisor); COMPLEX(whole / divisor); COMPLEX(whole + 0.5); COMPLEX(zero ? a : 2);
     COMPLEX(a *= b); COMPLEX(a++); COMPLEX(a); COMPLEX(1e300 * b / (1e300 * b));
@@ -31,5 +32,6 @@ int main(void) {
     __imag__ a += 1;
     double real = 2, *part = &__imag__ a;
     real *= b;
-    REAL(*part); REAL(real); REAL(__imag__ real); REAL(fabs(b)); COMPLEX(sqrt(-4.0 + zero)); TYPE(sqrt(2.0f)); TYPE(pow(2, 2.0f));
+    REAL(*part); REAL(real); REAL(__imag__ real); REAL(fabs(b)); COMPLEX(sqrt(-4.0 + zero)); TYPE(sqrt(2.0f));
+    TYPE(pow(2, 2.0f));
 }

@@ -34,14 +34,16 @@ stop: return value;
 
 int main(void) {
     int n = 3, array[4] = {1, 2, 3, 4};
-    INT(MAX(next(), 0)); REAL(MAX(1, 2.5)); INT(FIND(50) + FIND(5)); INT(early(-4) + early(4)); INT(({ (struct pair){1, 2}; }).b);
+    INT(MAX(next(), 0)); REAL(MAX(1, 2.5)); INT(FIND(50) + FIND(5)); INT(early(-4) + early(4));
+    INT(({ (struct pair){1, 2}; }).b);
     INT(next() ?: 9); INT(calls); REAL(0 ?: 1.5); TEXT((char *)0 ?: "fallback");
     TEXT(classify('5')); TEXT(classify(0x80000000)); TEXT(classify(-1)); TEXT(classify(0x80000010)); INT(run("001102"));
     INT(sizeof(struct empty)); INT(sizeof(struct { int n; char rest[0]; })); INT(sizeof(void)); INT(sizeof main);
     INT(*(int *)((void *)array + 8)); INT((void *)&array[3] - (void *)array);
     REAL(((union number)2.5).d); INT(((union number)n).i); INT(through(&n)); INT(((struct pair)(struct pair){5, 6}).a);
     nothing((struct empty){}, &n, 7);
-    INT(n); INT(IS_CONSTANT(4)); INT(IS_CONSTANT(n)); TEXT(__FUNCTION__); INT(sizeof __func__); INT('\e'); INT(__alignof__(array[0]));
+    INT(n); INT(IS_CONSTANT(4)); INT(IS_CONSTANT(n)); TEXT(__FUNCTION__); INT(sizeof __func__); INT('\e');
+    INT(__alignof__(array[0]));
     for (int i = 0; i < 5; i++) n += ({ if (i == 1) continue; if (i == 3) break; i; });
     INT(n);
     int $dollar = __extension__ 1, 값 = 2, \u00e9 = 3;

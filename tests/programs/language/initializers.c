@@ -32,7 +32,8 @@ static void automatics(void) { FORMS() }
 static int table[10];
 static const int seven = 7;
 static const struct inner fixed = {1, 2};
-static struct { int *p; long address; long difference; char letter; int (*f)(void); const char *tail; int copy; } linked = {
+static struct { int *p; long address; long difference; char letter; int (*f)(void); const char *tail; int copy;
+} linked = {
     &table[3] + 2, (long)&table[1] + 4, &table[7] - &table[2], "xyz"[1], *tick, "hello" + 2, seven * 2};
 static struct inner copied = fixed, literal = (struct inner){3, 4}, *pointed = &(struct inner){5, 6};
 static int *numbers = (int[]){7, 8, 9};
@@ -47,7 +48,8 @@ int main(void) {
     statics();
     automatics();
     INT(linked.p - table); INT(linked.address - (long)table); INT(linked.difference); INT(linked.letter);
-    INT(linked.f()); TEXT(linked.tail); INT(linked.copy); BYTES(copied); BYTES(literal); BYTES(*pointed); INT(numbers[2]);
+    INT(linked.f()); TEXT(linked.tail); INT(linked.copy); BYTES(copied); BYTES(literal); BYTES(*pointed);
+    INT(numbers[2]);
     INT(flexible.rest[2]); INT(sizeof flexible); INT(ring.next == &ring); INT(sizeof offset); INT(exists + chosen);
     INT(unaligned.p == table); INT(not_a_number != not_a_number);
 

@@ -18,7 +18,8 @@ int main(void) {
     Bytes bytes = {250, 1, 2, 3, 4, 5, 6, 7};
     Floats f = {1, 2, 3, 4};
     SHOW(a + b); SHOW(a * b - 1); SHOW(100 / b); SHOW(b % 4); SHOW(a >> 1); SHOW(1 << b); SHOW(~a & b); SHOW(-a);
-    SHOW(a < b); SHOW(f >= 3); SHOW(bytes + 10); SHOW(bytes > 3); SHOW(scale(f, 0.5)); SHOW(twice((Doubles){1, 2, 3, 4}));
+    SHOW(a < b); SHOW(f >= 3); SHOW(bytes + 10); SHOW(bytes > 3); SHOW(scale(f, 0.5));
+    SHOW(twice((Doubles){1, 2, 3, 4}));
     SHOW((Ints)f); SHOW((long)bytes); SHOW((Shorts)0x0102030405060708); SHOW(global + computed + holder.v);
     SHOW(__builtin_shuffle(a, b)); SHOW(__builtin_shuffle(a, b, (Ints){0, 4, 7, 9}));
     SHOW(__builtin_shufflevector(a, b, 7, 0)); SHOW(__builtin_convertvector(a, Floats));

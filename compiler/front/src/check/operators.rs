@@ -36,7 +36,7 @@ impl<'a> Checker<'a, '_> {
                 Expr { pos, ..self.link(op, value, right, pos)? }
             };
             self.chain_height += u32::from(!value.is_constant());
-            if self.chain_height > TALLEST_CHAIN && !value.ty.is_void() && self.evaluate(&value, false).is_none() {
+            if self.chain_height > TALLEST_CHAIN && !value.ty.is_void() {
                 value = self.shared(value, &mut effects);
                 tallest = tallest.max(std::mem::take(&mut self.chain_height));
             }

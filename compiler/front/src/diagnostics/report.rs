@@ -68,11 +68,13 @@ impl Reporter {
         self.reports.last_mut().filter(|_| was_kept).unwrap_or(&mut self.discarded)
     }
 
+    /// Whether `warning` is turned on, and there is still room for it.
+    pub fn keeps(&self, warning: Warning) -> bool {
+        self.warnings.is_enabled(warning) && (self.reports.len() < limits::WARNINGS || self.warnings.is_error(warning))
+    }
+
     pub fn warning(&mut self, warning: Warning, pos: Pos, message: String) -> &mut Report {
         let is_error = self.warnings.is_error(warning);
-        if !is_error && self.reports.len() >= limits::WARNINGS {
-            return self.discard();
-        }
         self.push(Report { is_error, warning: Some(warning), pos, message, ..Report::default() })
     }
 

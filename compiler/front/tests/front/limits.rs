@@ -8,8 +8,8 @@ use svc_test_support::{Trial, project_path, run, scratch_folder, trial};
 
 use crate::{compile, options, with_stack};
 
-/// The refusals of `shapes.py`, each with words of its error. `#if` may overflow, as in gcc.
-const REFUSALS: [(&str, &str); 23] = [
+/// The refusals of `shapes.py`, each with words of its error.
+const REFUSALS: [(&str, &str); 24] = [
     ("nested-parens", "nested more than 4096"),
     ("nested-blocks", "nested more than 4096"),
     ("nested-initializer", "nested more than 4096"),
@@ -29,6 +29,7 @@ const REFUSALS: [(&str, &str); 23] = [
     ("unterminated-string", "unterminated string"),
     ("unterminated-if", "#endif is missing"),
     ("binary-file", "binary file"),
+    ("if-min-div", "overflow"),
     ("if-div-zero", "division by zero"),
     ("array-div-zero", "integer constant"),
     ("array-min-div", "negative"),
@@ -36,7 +37,7 @@ const REFUSALS: [(&str, &str); 23] = [
 ];
 
 /// `(name, head, opening, middle, closing, tail, count)`: the opening and the closing are repeated.
-const DEEPEST: [(&str, &str, &str, &str, &str, &str, usize); 16] = [
+const DEEPEST: [(&str, &str, &str, &str, &str, &str, usize); 17] = [
     ("parentheses", "int f(int x) { return ", "(x + ", "x", ")", "; }", 4096),
     ("precedence", "int f(int x) { return ", "(x || x && x | x ^ x & x == x < x << x + x * ", "x", ")", "; }", 4096),
     ("calls", "int f(int x) { return ", "f(", "x", ")", "; }", 4096),
@@ -49,6 +50,7 @@ const DEEPEST: [(&str, &str, &str, &str, &str, &str, usize); 16] = [
     ("assignments", "int f(int x) { return ", "x += ", "0", "", "; }", 65_000),
     ("members", "struct s { struct s *p; }; void *f(struct s *p) { return p", "->p", "", "", "; }", 65_000),
     ("sums", "long f(int x) { return ", "x + 1L + ", "0", "", "; }", 200_000),
+    ("unfolded", "double f(void) { return 0.0 / 0 + ", "1 + ", "0", "", "; }", 200_000),
     ("tests", "void f(int x) { if (", "x < 1 || ", "0", "", ") f(0); }", 200_000),
     ("commas", "int f(int x) { return ", "x++, ", "0", "", "; }", 200_000),
     ("else_ifs", "void f(int x) { ", "if (x) f(1); else ", ";", "", "}", 100_000),

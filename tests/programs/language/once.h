@@ -1,0 +1,2 @@
+#pragma once
+static int declared_once = 4;
