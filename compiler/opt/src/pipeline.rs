@@ -40,6 +40,7 @@ macro_rules! passes {
 }
 
 passes! {
+    "ssa"         Module(ssa::run)          "Gives each temporary one assignment, with phis where paths join";
     "promote"     Func(promote::run)        "Turns stack slots into SSA temporaries, splitting structs and arrays";
     "unpack"      Func(unpack::run)         "Copies small structs field by field at calls, so that they can be promoted";
     "sccp"        Func(sccp::run)           "Propagates constants through branches, phis and read-only data";
@@ -76,7 +77,7 @@ passes! {
 /// Each row runs at its level and above.
 const PIPELINE: &[(Level, &str)] = &[
     // Tidy each function first, so that the inliner sees true sizes and copies less.
-    (Level::O1, "prune simplify libcalls promote sccp cfg simplify cse dce"),
+    (Level::O1, "ssa prune simplify libcalls promote sccp cfg simplify cse dce"),
     (Level::O2, "loads thread cfg tailrec dce globals arguments"),
     (Level::O1, "inline prune"),
     // The first round turns some function pointers into direct calls, and leaves some callees with one caller.

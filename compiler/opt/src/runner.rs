@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use svc_ir::{Arch, Func, Module, Op, Signature, Sym, ssa};
+use svc_ir::{Arch, Func, Module, Op, Signature, Sym};
 
 use crate::context::{Context, Facts};
+use crate::passes::ssa;
 use crate::pipeline::{Action, PASSES, Pass};
 
 /// The time that each pass took, summed over its runs and over threads.
@@ -36,7 +37,7 @@ impl Timings {
 pub fn run(module: &mut Module, passes: &[&Pass], arch: Arch) -> Timings {
     let timings = Timings::new();
     for stretch in stretches(passes) {
-        let facts = prepare(module, stretch);
+        let facts = prepare(module, stretch, arch);
         // One function goes through the whole stretch while it is in the cache.
         run_stretch(module, stretch, facts.as_ref(), arch, &timings);
     }
@@ -53,7 +54,7 @@ pub fn run_observed<E>(
 ) -> Result<Timings, E> {
     let timings = Timings::new();
     for stretch in stretches(passes) {
-        let facts = prepare(module, stretch);
+        let facts = prepare(module, stretch, arch);
         for &pass in stretch {
             run_stretch(module, &[pass], facts.as_ref(), arch, &timings);
             observe(pass, module)?;
@@ -67,9 +68,8 @@ fn stretches<'a>(passes: &'a [&'a Pass]) -> impl Iterator<Item = &'a [&'a Pass]>
     passes.chunk_by(|a, b| matches!((a.action, b.action), (Action::Func(_), Action::Func(_))))
 }
 
-fn prepare(module: &mut Module, stretch: &[&Pass]) -> Option<Facts> {
-    let funcs = module.symbols.as_mut_slice().par_iter_mut().filter_map(|symbol| symbol.as_func_mut());
-    funcs.for_each(ssa::construct);
+fn prepare(module: &mut Module, stretch: &[&Pass], arch: Arch) -> Option<Facts> {
+    ssa::run(module, arch);
     matches!(stretch[0].action, Action::Func(_)).then(|| Facts::new(module))
 }
 

@@ -76,7 +76,20 @@ impl Writer<'_> {
     }
 
     fn write(&mut self, instr: Instr) {
-        self.proc.body.code.push(instr);
+        let code = &mut self.proc.body.code;
+        // What is copied only to be returned can stay on the stack.
+        match (&instr, &mut code[..]) {
+            (Instr::Retv, [.., Instr::Lod(pushed, _), Instr::Str(_, to), Instr::Lod(ty, from)]) if to == from => {
+                *pushed = *ty;
+                code.truncate(code.len() - 2);
+            }
+            (Instr::Retv, [.., Instr::Str(stored, to), Instr::Lod(ty, from)]) if (*stored, *to) == (*ty, *from) => {
+                code.truncate(code.len() - 2);
+            }
+            _ => {}
+        }
+        self.locs.truncate(code.len());
+        code.push(instr);
         self.locs.resize(self.proc.body.code.len(), self.loc);
     }
 

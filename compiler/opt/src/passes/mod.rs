@@ -23,6 +23,7 @@ pub mod sccp;
 pub mod select;
 pub mod simplify;
 pub mod sink;
+pub mod ssa;
 pub mod strength;
 pub mod tail;
 pub mod thread;
