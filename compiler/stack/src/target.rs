@@ -27,7 +27,7 @@ const fn registers<const N: usize>(first: u8) -> [Reg; N] {
 const fn tiers(hottest: &'static [Reg; HOTTEST], hot: &'static [Reg; HOT]) -> [Tier; 2] {
     [
         Tier { registers: hottest, operand_cost: 0.0, call_cost: 0.02, entry_cost: 0.0 },
-        Tier { registers: hot, operand_cost: 0.14, call_cost: 0.02, entry_cost: 0.0 },
+        Tier { registers: hot, operand_cost: 0.12, call_cost: 0.02, entry_cost: 0.0 },
     ]
 }
 
@@ -39,7 +39,7 @@ impl Target for Vm {
         float: &tiers(&registers(FIRST_FLOAT), &registers(FIRST_FLOAT + HOTTEST as u8)),
         // A copy is a dispatch, while an operand in the frame is only a load.
         copy_cost: 1.0,
-        slot_operand_cost: 0.17,
+        slot_operand_cost: 0.2,
     };
     const SWITCHES: SwitchStyle = SwitchStyle { table_cases: 3, bit_tests: false };
     /// Copies of a jump table would swell the file, so the loader makes those, and `emit` copies the returns.

@@ -86,11 +86,7 @@ type Wish = (Reg, f32);
 
 fn strongest_fixed_wish(node: &NodeData) -> Option<Wish> {
     let wanted = node.surcharges.iter().filter(|surcharge| surcharge.1 < 0.0).filter_map(|entry| entry.0.first());
-    wanted.map(|reg| (reg, -surcharge(node, reg))).filter(|wish| wish.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
-}
-
-fn surcharge(node: &NodeData, reg: Reg) -> f32 {
-    node.surcharges.iter().filter(|surcharge| surcharge.0.contains(reg)).map(|surcharge| surcharge.1).sum()
+    wanted.map(|reg| (reg, -node.surcharge(reg))).filter(|wish| wish.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// What each place would cost one node.
@@ -126,10 +122,10 @@ impl Selection<'_> {
 
         let mut best = (None, costs.spill);
         for tier in self.registers.tiers(data.class) {
-            let tier_cost = data.accesses * tier.operand_cost + data.calls * tier.call_cost;
+            let tier_cost = data.cost_in(tier);
             for &reg in tier.registers.iter().filter(|&&reg| !self.forbidden[node].contains(reg)) {
                 let entry_cost = if self.used.contains(reg) { 0.0 } else { tier.entry_cost };
-                let cost = costs.registers[reg.index()] + surcharge(data, reg) + tier_cost + entry_cost;
+                let cost = costs.registers[reg.index()] + data.surcharge(reg) + tier_cost + entry_cost;
                 if cost < best.1 {
                     best = (Some(reg), cost);
                 }
@@ -156,10 +152,10 @@ impl Selection<'_> {
                 costs.spill += frequency.min(other.spill_cost.max(0.0) + spilled_apart);
                 let wish = self.wishes[related];
                 for tier in self.registers.tiers(data.class) {
-                    let tier_cost = other.accesses * tier.operand_cost + other.calls * tier.call_cost;
+                    let tier_cost = other.cost_in(tier);
                     for &reg in tier.registers {
                         let disappointment = wish.filter(|wish| wish.0 != reg).map_or(0.0, |wish| wish.1);
-                        let following = tier_cost + surcharge(other, reg).max(0.0) + COURTESY * disappointment;
+                        let following = tier_cost + other.surcharge(reg).max(0.0) + COURTESY * disappointment;
                         let may_follow = !self.forbidden[related].contains(reg);
                         costs.registers[reg.index()] += if may_follow { following.min(copy) } else { copy };
                     }
@@ -176,7 +172,7 @@ impl Selection<'_> {
             self.wishes[neighbour].take_if(|wish| wish.0 == reg);
         }
         for &(related, frequency) in self.nodes.affinities.of(node) {
-            let saving = frequency * self.registers.copy_cost - surcharge(&self.nodes.all[related], reg);
+            let saving = frequency * self.registers.copy_cost - self.nodes.all[related].surcharge(reg);
             if !self.forbidden[related].contains(reg) && saving > self.wishes[related].map_or(0.0, |wish| wish.1) {
                 self.wishes[related] = Some((reg, saving));
             }

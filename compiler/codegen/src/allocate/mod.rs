@@ -5,6 +5,7 @@
 //! 3. [`nodes`] splits each web at loop boundaries, and weighs the pieces.
 //! 4. [`graph`] spills where pressure is hopeless, which keeps the graph linear in size, and links the rest.
 //! 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
+//! 6. [`revise`] undoes the splits that turned out not to pay.
 //!
 //! The result is a plan, not yet an allocation: [`rewrite`](crate::rewrite) follows it, and departs from it
 //! around calls and constrained instructions. So colouring never has to start again after a spill.
@@ -13,6 +14,7 @@ mod colour;
 pub(crate) mod graph;
 pub(crate) mod liveness;
 pub(crate) mod nodes;
+mod revise;
 pub(crate) mod webs;
 
 use svc_ir::flow::Loop;
@@ -49,7 +51,8 @@ pub(crate) fn plan(body: &Body, registers: &RegisterFile) -> Plan {
     let webs = Webs::new(body, &liveness);
     let mut nodes = Nodes::new(body, registers, &liveness, &webs);
     let graph = Graph::new(body, &liveness, &webs, &mut nodes);
-    let colours = colour::colour(registers, body.reserved, &nodes, &graph);
+    let mut colours = colour::colour(registers, body.reserved, &nodes, &graph);
+    revise::revise(registers, &nodes, &graph, &mut colours);
     Plan { liveness, webs, nodes, graph, colours }
 }
 

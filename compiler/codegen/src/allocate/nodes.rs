@@ -6,7 +6,7 @@ use super::liveness::{Liveness, Point, Span};
 use super::webs::{Web, Webs};
 use super::{Lists, Region};
 use crate::machine::{Body, MachineBlock};
-use crate::{Class, Constraint, RegSet, RegisterFile};
+use crate::{Class, Constraint, Reg, RegSet, RegisterFile, Tier};
 
 index! {
     /// The part of a web that lies in one region.
@@ -29,6 +29,16 @@ pub(crate) struct NodeData {
 }
 
 impl NodeData {
+    /// What any register of a tier costs it.
+    pub fn cost_in(&self, tier: &Tier) -> f32 {
+        self.accesses * tier.operand_cost + self.calls * tier.call_cost
+    }
+
+    /// What one register costs it on top.
+    pub fn surcharge(&self, reg: Reg) -> f32 {
+        self.surcharges.iter().filter(|surcharge| surcharge.0.contains(reg)).map(|surcharge| surcharge.1).sum()
+    }
+
     pub fn add_surcharge(&mut self, registers: RegSet, cost: f32) {
         match self.surcharges.iter_mut().find(|entry| entry.0 == registers) {
             Some(entry) => entry.1 += cost,
