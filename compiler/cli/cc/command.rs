@@ -43,7 +43,7 @@ pub enum Question {
     Version,
     Machine,
     GccVersion,
-    /// A `-print-…` option, which the system's driver answers.
+    /// A `-print-…` option or `-Wl,--version`, which the system's driver answers.
     Toolchain(String),
 }
 
@@ -148,7 +148,7 @@ impl Command {
             "--version" => self.question = Some(Question::Version),
             "-dumpmachine" => self.question = Some(Question::Machine),
             "-dumpversion" | "-dumpfullversion" => self.question = Some(Question::GccVersion),
-            _ if flag.starts_with("-print-") || flag.starts_with("--print-") => {
+            _ if flag.starts_with("-print-") || flag.starts_with("--print-") || flag == "-Wl,--version" => {
                 self.question = Some(Question::Toolchain(flag.to_owned()));
             }
             _ if flag.starts_with("-Wa,") => self.settings.assembler_options.push(flag.into()),

@@ -2,7 +2,8 @@
 //!
 //! A back end implements [`Target`] and then, for each function in SSA form:
 //!
-//! 1. calls [`switch::lower`], which leaves only the switches that deserve a jump table;
+//! 1. calls [`demote()`], which bounds liveness, and [`switch::lower`], which leaves only the switches that deserve a
+//!    jump table;
 //! 2. selects instructions into a [`MachineFunction`];
 //! 3. calls [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a [`Location`] for
 //!    each operand, and the moves between instructions.
@@ -12,6 +13,7 @@
 mod allocate;
 mod check;
 mod code;
+mod demote;
 mod interference;
 mod layout;
 mod machine;
@@ -21,6 +23,7 @@ mod target;
 
 pub use check::AllocationError;
 pub use code::{Code, CodeBlock, Label, Location, Move, Step};
+pub use demote::demote;
 pub use interference::{InterferenceGraph, InterferenceNode};
 pub use machine::{Constraint, Effects, Inst, MachineFunction, MachineOperand, Role};
 pub use target::{Class, Reg, RegSet, RegisterFile, Target, Tier};

@@ -21,6 +21,7 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
         svc_ir::ssa::construct(&mut func);
     }
     align_slots(&mut func);
+    svc_codegen::demote(&mut func);
     let moves_stack = |op: &Op| {
         use Intrinsic::*;
         matches!(op, Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..))

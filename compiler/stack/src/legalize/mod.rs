@@ -17,6 +17,7 @@ use crate::target::Vm;
 
 pub(crate) fn run(func: &mut Func, symbols: &Symbols) -> Result<(), Problem> {
     ssa::construct(func);
+    svc_codegen::demote(func);
     switch::lower(func, Vm::SWITCHES);
     let mut legalizer = Legalizer {
         func,
