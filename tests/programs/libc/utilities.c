@@ -8,6 +8,13 @@
 #include "digest.h"
 
 static int by_tens(const void *a, const void *b) { return *(const int *)a / 10 - *(const int *)b / 10; }
+static int *array_start, *array_end, strays;
+
+static int in_place(const void *a, const void *b) {
+    strays += (int *)a < array_start || (int *)a >= array_end || (int *)b < array_start || (int *)b >= array_end;
+    return by_tens(a, b);
+}
+
 static int sign(int n) { return (n > 0) - (n < 0); }
 static long offset(const char *found, const char *start) { return found ? found - start : -1; }
 
@@ -59,7 +66,9 @@ int main(void) {
     for (int count = 0; count < 400; count += 7) {
         int numbers[400];
         for (int i = 0; i < count; i++) numbers[i] = (int)(next() % 300);
-        qsort(numbers, (size_t)count, sizeof *numbers, by_tens);
+        array_start = numbers, array_end = numbers + count;
+        qsort(numbers, (size_t)count, sizeof *numbers, in_place);
+        if (strays) puts("the comparison saw an element outside the array");
         for (int i = 0; i < count; i++) note("%d", numbers[i] / 10);
         note("%d", bsearch(&count, numbers, (size_t)count, sizeof *numbers, by_tens) != NULL);
     }

@@ -21,6 +21,7 @@ impl Type {
     pub const ALL: [Type; 4] = [Type::I32, Type::I64, Type::F32, Type::F64];
 
     /// Whether locals of this type belong to the float class.
+    #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self, Type::F32 | Type::F64)
     }
@@ -73,6 +74,7 @@ pub enum Width {
 
 impl Width {
     /// The bytes accessed for a value of type `ty`.
+    #[inline]
     pub const fn bytes(self, ty: Type) -> usize {
         match (self, ty) {
             (Width::S8 | Width::U8, _) => 1,
@@ -240,12 +242,14 @@ pub enum Instr {
 
 impl Instr {
     /// Whether control never passes from this instruction to the next.
+    #[inline]
     pub fn is_terminator(&self) -> bool {
         use Instr::*;
         matches!(self, Ujp(_) | Xjp(_) | Ret | Retv | Trap | Unreachable | Longjmp)
     }
 
     /// The labels that this instruction may jump to.
+    #[inline]
     pub fn targets(&self) -> impl Iterator<Item = Label> + '_ {
         let (table, last): (&[Label], _) = match self {
             Instr::Ujp(to) | Instr::Tjp(to) | Instr::Fjp(to) => (&[], Some(*to)),

@@ -21,19 +21,19 @@ static inline void move(char *to, const char *from, size_t size) {
     else __builtin_memcpy(to, from, size);
 }
 
-/* `spare` has room for half of the elements. */
+/* `spare` has room for all the elements. The comparison only ever sees them in the array (C17 7.22.5p2). */
 static void merge_sort(char *base, size_t count, size_t size, comparison *compare, char *spare) {
     size_t half = count / 2;
-    char *right = base + half * size, *end = base + count * size;
+    char *middle = base + half * size, *end = base + count * size;
     if (half > 1) merge_sort(base, half, size, compare, spare);
-    if (count - half > 1) merge_sort(right, count - half, size, compare, spare);
-    char *left = spare, *left_end = spare + half * size;
-    __builtin_memcpy(spare, base, half * size);
-    for (; left < left_end && right < end; base += size) {
-        if (compare(left, right) <= 0) move(base, left, size), left += size;
-        else move(base, right, size), right += size;
+    if (count - half > 1) merge_sort(middle, count - half, size, compare, spare);
+    char *left = base, *right = middle, *merged = spare;
+    for (; left < middle && right < end; merged += size) {
+        if (compare(left, right) <= 0) move(merged, left, size), left += size;
+        else move(merged, right, size), right += size;
     }
-    __builtin_memcpy(base, left, (size_t)(left_end - left));
+    __builtin_memmove(base + (merged - spare), left, (size_t)(middle - left));
+    __builtin_memcpy(base, spare, (size_t)(merged - spare));
 }
 
 static void swap(char *a, char *b, size_t size) {
@@ -64,7 +64,7 @@ static void heap_sort(char *base, size_t count, size_t size, comparison *compare
 void qsort(void *base, size_t count, size_t size, comparison *compare) {
     _Alignas(16) char small[512];
     if (count < 2) return;
-    char *spare = count / 2 * size <= sizeof small ? small : malloc(count / 2 * size);
+    char *spare = count * size <= sizeof small ? small : malloc(count * size);
     if (spare) merge_sort(base, count, size, compare, spare);
     else heap_sort(base, count, size, compare);
     if (spare != small) free(spare);

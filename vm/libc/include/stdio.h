@@ -5,6 +5,7 @@
 #include <bits/seek.h>
 #include <bits/types.h>
 
+typedef struct __svm_stream FILE;
 typedef struct {
     long __offset;
 } fpos_t;

@@ -7,6 +7,7 @@
 
 int strcasecmp(const char *, const char *), strncasecmp(const char *, const char *, size_t);
 int bcmp(const void *, const void *, size_t), ffs(int);
+char *index(const char *, int), *rindex(const char *, int);
 void bcopy(const void *, void *, size_t), bzero(void *, size_t);
 
 #endif

@@ -2,13 +2,15 @@
 #ifndef __SVM_WCHAR_H
 #define __SVM_WCHAR_H
 
+#define __need_NULL
+#define __need_size_t
 #define __need_wchar_t
 #define __need_wint_t
 #include <stddef.h>
 
 #include <bits/mbstate.h>
-#include <bits/types.h>
 
+typedef struct __svm_stream FILE;
 struct tm;
 
 #define WCHAR_MIN (-2147483647 - 1)

@@ -12,7 +12,6 @@ pub enum Input {
     Bytes(VecDeque<u8>),
     #[cfg(feature = "std")]
     Reader(Box<dyn io::Read + Send>),
-    /// Read a line at a time, so that what the guest does not use is left for the host.
     #[cfg(feature = "std")]
     Inherited,
 }
@@ -172,7 +171,9 @@ impl Libc {
 }
 
 impl Input {
-    pub fn read(&mut self, buffer: &mut [u8]) -> Result<usize, Errno> {
+    /// To read ahead, it takes no more than a line of the host's own input, and leaves the rest to the host.
+    #[cfg_attr(not(feature = "std"), expect(unused_variables, reason = "there is no input to inherit"))]
+    pub fn read(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
         match self {
             Input::Bytes(bytes) => {
                 let count = bytes.len().min(buffer.len());
@@ -181,6 +182,8 @@ impl Input {
             }
             #[cfg(feature = "std")]
             Input::Reader(reader) => Ok(reader.read(buffer)?),
+            #[cfg(feature = "std")]
+            Input::Inherited if !reads_ahead => Ok(io::Read::read(&mut io::stdin(), buffer)?),
             #[cfg(feature = "std")]
             Input::Inherited => {
                 let mut stdin = io::stdin().lock();

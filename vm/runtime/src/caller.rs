@@ -1,6 +1,7 @@
 //! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops for.
 
 use crate::engine::{Engine, Exit, Leaves};
+use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
@@ -105,8 +106,7 @@ impl<T> Caller<'_, T> {
         if signature.params.iter().eq(params) && signature.result == result {
             return Ok(number);
         }
-        let name = if let Callee::Name(name) = callee { name } else { function.name() };
-        Err(Error::signature(name, signature, Signature { params: params.into(), result }))
+        Err(wrong_signature(callee, function, params, result))
     }
 
     /// Begins an activation of the engine and runs it. The caller must leave it, whatever the result.
@@ -176,6 +176,12 @@ impl<T> Caller<'_, T> {
         }
         Error::Trap(trap)
     }
+}
+
+#[cold]
+fn wrong_signature(callee: Callee<'_>, function: Function<'_>, params: &[Type], result: Option<Type>) -> Error {
+    let name = if let Callee::Name(name) = callee { name } else { function.name() };
+    Error::signature(name, function.signature(), Signature { params: params.into(), result })
 }
 
 struct LeafHosts<'a, T> {

@@ -20,6 +20,7 @@ pub(crate) struct Function<'a> {
 }
 
 impl Functions {
+    #[inline]
     pub fn count(&self) -> u32 {
         self.targets.len() as u32
     }
@@ -37,7 +38,10 @@ impl Functions {
 
     #[inline]
     pub fn get(&self, number: u32) -> Function<'_> {
-        let module = &self.modules[self.modules.partition_point(|module| module.first_function() <= number) - 1];
+        let module = match &self.modules[..] {
+            [only] => only,
+            modules => &modules[modules.partition_point(|module| module.first_function() <= number) - 1],
+        };
         Function { module, index: (number - module.first_function()) as usize }
     }
 
@@ -53,10 +57,12 @@ impl Functions {
     }
 
     /// The latest export with this name, and its module.
+    #[inline]
     fn export(&self, name: &str) -> Option<(&Module, ExportKind)> {
         self.modules.iter().rev().find_map(|module| Some((module, module.export(name)?)))
     }
 
+    #[inline]
     pub fn exported(&self, name: &str) -> Result<FunctionPointer, Error> {
         match self.export(name) {
             Some((module, ExportKind::Function(index))) => {
@@ -90,6 +96,7 @@ impl<'a> Function<'a> {
         self.index.checked_sub(self.module.image().module().imports.len())
     }
 
+    #[inline]
     pub fn proc(self) -> Option<&'a Proc<EncodedBody>> {
         self.proc_index().map(|index| &self.module.image().module().procs[index])
     }

@@ -45,6 +45,7 @@ impl Module {
         })
     }
 
+    #[inline]
     pub(crate) fn export(&self, name: &str) -> Option<ExportKind> {
         let exports = &self.image().module().exports;
         let found = self.0.exports.binary_search_by_key(&name, |&index| &exports[index].name).ok()?;

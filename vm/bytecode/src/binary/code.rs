@@ -61,7 +61,8 @@ fn short_form(instr: &Instr) -> Option<u8> {
 
 /// Reads all the instructions that `reader` holds.
 pub fn read_code(reader: Reader<'_>) -> Result<Vec<Instr>> {
-    let (mut source, mut code) = (CodeReader::new(reader), Vec::new());
+    let mut code = Vec::with_capacity(reader.remaining() * 3 / 4);
+    let mut source = CodeReader::new(reader);
     while let Some((_, instr)) = source.next_instr()? {
         code.push(instr);
     }

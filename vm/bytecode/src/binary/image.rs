@@ -48,11 +48,13 @@ impl Image {
         &self.file
     }
 
+    #[inline]
     pub fn module(&self) -> &Module<EncodedBody> {
         &self.module
     }
 
     /// The signature of a function, numbered as for `call`.
+    #[inline]
     pub fn signature_of(&self, function: usize) -> &Signature {
         &self.function_signatures[function]
     }

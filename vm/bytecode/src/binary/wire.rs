@@ -78,8 +78,13 @@ impl<'a> Reader<'a> {
         Reader { bytes: &file[..part.end], offset: part.start }
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.offset == self.bytes.len()
+    }
+
+    pub fn remaining(&self) -> usize {
+        self.bytes.len() - self.offset
     }
 
     pub fn corrupt(&self, what: &'static str) -> FormatError {

@@ -9,7 +9,6 @@
 typedef long ssize_t;
 typedef long off_t;
 typedef long time_t;
-typedef struct __svm_stream FILE;
 
 struct timespec {
     time_t tv_sec;

@@ -135,9 +135,9 @@ fn stop_on_broken_pipe(result: Result<(), Errno>) -> Outcome<()> {
 }
 
 impl Libc {
-    pub(crate) fn read(&mut self, descriptor: i32, buffer: &mut [u8]) -> Result<usize, Errno> {
+    pub(crate) fn read(&mut self, descriptor: i32, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
         match self.descriptors.device(descriptor)? {
-            Device::Input => self.grants.input.read(buffer),
+            Device::Input => self.grants.input.read(buffer, reads_ahead),
             Device::Output | Device::Errors => Err(Errno::EBADF),
             Device::Null => Ok(0),
             Device::Scratch { bytes, position } => {

@@ -53,7 +53,7 @@ impl Status {
 
 fn read(guest: &mut Guest<'_>, descriptor: i32, buffer: u64, size: u64) -> Outcome<u64> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
-    let count = guest.libc.read(descriptor, guest.memory.bytes_mut(buffer, size)?)? as u64;
+    let count = guest.libc.read(descriptor, guest.memory.bytes_mut(buffer, size)?, false)? as u64;
     guest.charge_bytes(count);
     Ok(count)
 }

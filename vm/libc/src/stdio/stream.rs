@@ -114,7 +114,7 @@ impl Libc {
             self.flush_stream(STDOUT)?;
         }
         let mut buffer = [0; BUFFER_SIZE];
-        let count = self.read(descriptor, &mut buffer)?;
+        let count = self.read(descriptor, &mut buffer, true)?;
         let stream = self.streams.get(file)?;
         stream.input.extend(&buffer[..count]);
         stream.at_end = count == 0;

@@ -40,6 +40,7 @@ impl Body {
         self.labels.len()
     }
 
+    #[inline]
     pub fn position_of(&self, label: Label) -> usize {
         self.labels[label.0 as usize] as usize
     }
@@ -68,6 +69,7 @@ impl Body {
     }
 
     /// A local's number among those of both classes: the integers, then the floats.
+    #[inline]
     pub fn local(&self, ty: Type, index: u32) -> usize {
         (if ty.is_float() { self.proc.int_locals + index } else { index }) as usize
     }

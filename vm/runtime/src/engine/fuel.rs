@@ -26,6 +26,7 @@ impl RunCosts {
         RunCosts(costs)
     }
 
+    #[inline]
     pub fn starting_at(&self, instr: usize) -> i32 {
         self.0[instr] as i32
     }
@@ -35,6 +36,7 @@ impl RunCosts {
     }
 
     /// What taking the jump at `from` to the label at `to` costs, which is negative if it skips more.
+    #[inline]
     pub fn of_jump(&self, from: usize, to: usize) -> i32 {
         self.starting_at(to) - (self.starting_at(from) - 1)
     }

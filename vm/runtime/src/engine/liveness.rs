@@ -42,19 +42,17 @@ pub struct Liveness<'a> {
 impl<'a> Liveness<'a> {
     pub fn of(body: &'a Body) -> Self {
         let words = body.local_count().div_ceil(64);
-        let mut liveness = Liveness { body, words, at_labels: None, ever_read: LocalSet(vec![0; words]) };
-        let edges: usize =
-            body.code.iter().map(|instr| instr.targets().count() + usize::from(instr.is_terminator())).sum();
+        let (events, mut ever_read) = (events_of(body, &body.code), LocalSet(vec![0; words]));
+        let set_operations = events.iter().filter(|event| !matches!(event, Event::Read(_) | Event::Write(_))).count();
         // A `longjmp` is an edge from any call, which the code does not show.
-        if !body.calls_setjmp && (body.label_count() + edges) * words <= MAX_WORDS_PER_PASS {
-            liveness.at_labels = liveness.solve();
-        }
-        for instr in if liveness.at_labels.is_none() { &body.code[..] } else { &[] } {
-            if let Instr::Lod(ty, index) = *instr {
-                liveness.ever_read.insert(body.local(ty, index));
+        let is_solvable = !body.calls_setjmp && set_operations * words <= MAX_WORDS_PER_PASS;
+        let at_labels = is_solvable.then(|| solve(&events, body.label_count(), words)).flatten();
+        for event in if at_labels.is_none() { &events[..] } else { &[] } {
+            if let Event::Read(local) = *event {
+                ever_read.insert(local as usize);
             }
         }
-        liveness
+        Liveness { body, words, at_labels, ever_read }
     }
 
     /// The locals that are live just before an instruction.
@@ -63,7 +61,7 @@ impl<'a> Liveness<'a> {
         let rest = &self.body.code[instr..];
         let run = &rest[..rest.iter().position(Instr::is_terminator).map_or(0, |last| last + 1)];
         let mut live = vec![0; self.words];
-        run.iter().rev().for_each(|instr| self.step_back(instr, &mut live, at_labels));
+        events_of(self.body, run).into_iter().for_each(|event| step_back(event, &mut live, at_labels));
         LocalSet(live)
     }
 
@@ -78,45 +76,78 @@ impl<'a> Liveness<'a> {
         let in_set = |sets: &Vec<u64>| sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0;
         self.is_always_live(local) || self.at_labels.as_ref().is_some_and(in_set)
     }
+}
 
-    fn solve(&self) -> Option<Vec<u64>> {
-        let mut at_labels = vec![0; self.body.label_count() * self.words];
-        let mut live = vec![0; self.words];
-        for _ in 0..MAX_PASSES {
-            let mut changed = false;
-            for instr in self.body.code.iter().rev() {
-                self.step_back(instr, &mut live, &at_labels);
-                if let Instr::Lab(label) = instr {
-                    let known = &mut at_labels[label.0 as usize * self.words..][..self.words];
-                    changed |= *known != *live;
-                    known.copy_from_slice(&live);
-                }
+/// What an instruction means for liveness.
+#[derive(Clone, Copy)]
+enum Event {
+    Read(u32),
+    Write(u32),
+    Label(u32),
+    JumpTo(u32),
+    /// Control does not fall through here.
+    End,
+}
+
+/// The events of some code, last first.
+fn events_of(body: &Body, code: &[Instr]) -> Vec<Event> {
+    let mut events = Vec::with_capacity(code.len());
+    for instr in code.iter().rev() {
+        match *instr {
+            Instr::Lod(ty, index) => events.push(Event::Read(body.local(ty, index) as u32)),
+            Instr::Str(ty, index) => events.push(Event::Write(body.local(ty, index) as u32)),
+            Instr::Lab(label) => events.push(Event::Label(label.0)),
+            Instr::Tjp(label) | Instr::Fjp(label) => events.push(Event::JumpTo(label.0)),
+            _ if instr.is_terminator() => {
+                events.push(Event::End);
+                events.extend(instr.targets().map(|label| Event::JumpTo(label.0)));
             }
-            if !changed {
-                return Some(at_labels);
+            _ => {}
+        }
+    }
+    events
+}
+
+/// The set at each label, unless that takes too many passes.
+fn solve(events: &[Event], labels: usize, words: usize) -> Option<Vec<u64>> {
+    let (mut at_labels, mut live) = (vec![0; labels * words], vec![0; words]);
+    // Whether this pass has used each label's set. Only then does a change to it call for another pass.
+    let mut was_used = vec![false; labels];
+    for _ in 0..MAX_PASSES {
+        let mut is_stale = false;
+        was_used.fill(false);
+        for &event in events {
+            step_back(event, &mut live, &at_labels);
+            match event {
+                Event::JumpTo(label) => was_used[label as usize] = true,
+                Event::Label(label) => {
+                    for (known, &now) in at_labels[label as usize * words..].iter_mut().zip(&live) {
+                        is_stale |= core::mem::replace(known, now) != now && was_used[label as usize];
+                    }
+                }
+                _ => {}
             }
         }
-        None
+        if !is_stale {
+            return Some(at_labels);
+        }
     }
+    None
+}
 
-    /// Turns the set that is live after an instruction into the one before it.
-    #[inline]
-    fn step_back(&self, instr: &Instr, live: &mut [u64], at_labels: &[u64]) {
-        match *instr {
-            Instr::Lod(ty, index) | Instr::Str(ty, index) => {
-                let local = self.body.local(ty, index);
-                let (word, bit) = (&mut live[local / 64], 1 << (local % 64));
-                *word = if matches!(instr, Instr::Lod(..)) { *word | bit } else { *word & !bit };
-            }
-            _ => {
-                if instr.is_terminator() {
-                    live.fill(0);
-                }
-                for label in instr.targets() {
-                    let there = &at_labels[label.0 as usize * self.words..];
-                    live.iter_mut().zip(there).for_each(|(word, more)| *word |= more);
-                }
-            }
+/// Turns the set that is live after an event into the one before it.
+#[inline(always)]
+fn step_back(event: Event, live: &mut [u64], at_labels: &[u64]) {
+    match (event, live) {
+        (Event::Read(local), live) => live[local as usize / 64] |= 1 << (local % 64),
+        (Event::Write(local), live) => live[local as usize / 64] &= !(1 << (local % 64)),
+        (Event::Label(_), _) => {}
+        (Event::End, [only]) => *only = 0,
+        (Event::End, live) => live.fill(0),
+        (Event::JumpTo(label), [only]) => *only |= at_labels[label as usize],
+        (Event::JumpTo(label), live) => {
+            let there = &at_labels[label as usize * live.len()..];
+            live.iter_mut().zip(there).for_each(|(word, more)| *word |= more);
         }
     }
 }

@@ -64,8 +64,8 @@ pub enum Stop {
     HostReturned,
     /// In the frame of a leaf whose error is in [`Outside`].
     HostFailed,
-    /// A leaf replaced the memory. The context is gone, and holds nothing.
-    MemoryReplaced,
+    /// A leaf replaced the memory, or panicked. The context is gone, and holds nothing.
+    ContextLost,
     /// `[pointer, signature]`: at the return address of a call whose target needs a closer look.
     IndirectCall,
     /// At the return address, with the operands as the next frame's arguments.
@@ -125,7 +125,7 @@ pub unsafe fn call_leaf(context: *mut Context, frame: *mut u64, first_argument: 
     let Some(result) = outside.leaves.call(function, &mut call) else { return (context, Some(Stop::Host)) };
     let fuel = call.fuel;
     if outside.machine.check_memory().is_err() {
-        return (ptr::null_mut(), Some(Stop::MemoryReplaced));
+        return (ptr::null_mut(), Some(Stop::ContextLost));
     }
     let context = Context::within(&mut outside.machine.memory);
     // SAFETY: it is the same memory, so the context moved with it.

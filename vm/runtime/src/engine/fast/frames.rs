@@ -85,8 +85,9 @@ impl<B: Backend> Fast<B> {
         self.push_frame(distance, function, return_address);
         self.now.state = State::Entry;
         let proc = machine.functions.get(function).proc();
+        let frame = &mut self.words[self.now.frame..];
         for (position, &word) in arguments.iter().enumerate() {
-            self.words[self.now.frame + B::PINS.argument_slot(proc, position) as usize] = word;
+            frame[B::PINS.argument_slot(proc, position) as usize] = word;
         }
         Ok(())
     }

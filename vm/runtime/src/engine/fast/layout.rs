@@ -18,6 +18,7 @@ pub const LINK: usize = 1;
 pub const FIRST_PIN: usize = 2;
 pub const MAX_PINS: usize = 2;
 
+#[inline]
 pub fn link(function: u32, distance_in_words: u32) -> u64 {
     u64::from(function) << 32 | u64::from(8 * distance_in_words)
 }
@@ -31,11 +32,13 @@ impl Pins {
         FIRST_PIN as u32 + 2 * self.0
     }
 
+    #[inline]
     fn slot_of(self, is_float: bool, index: u32) -> Option<u32> {
         (index < self.0).then(|| FIRST_PIN as u32 + index + if is_float { self.0 } else { 0 })
     }
 
     /// Where a function finds its argument at `position`. An import has no `proc`.
+    #[inline]
     pub fn argument_slot(self, proc: Option<&Proc<EncodedBody>>, position: usize) -> u32 {
         let pinned = |&Param { ty, local }: &Param| self.slot_of(ty.is_float(), local?);
         proc.and_then(|proc| pinned(proc.params.get(position)?)).unwrap_or(self.first_argument() + position as u32)

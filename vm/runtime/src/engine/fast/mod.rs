@@ -143,7 +143,7 @@ impl<B: Backend> Fast<B> {
             (*context).outside = (&raw mut *outside).cast();
             B::run(context, address, words.start.add(self.now.frame), value)
         };
-        if stop == Stop::MemoryReplaced {
+        if stop == Stop::ContextLost {
             self.now.state = State::Idle;
         }
         let machine = &mut *outside.machine;

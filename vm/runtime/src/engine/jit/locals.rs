@@ -21,6 +21,7 @@ pub const FLOATS: RegSet = !0 << 16;
 
 pub type RegSet = u32;
 
+#[inline]
 pub fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
     core::iter::from_fn(move || {
         let reg = (set != 0).then(|| Reg(set.trailing_zeros() as u8))?;
@@ -44,7 +45,7 @@ pub struct Pinned {
     /// The slot of the local in each register.
     homes: [u32; 32],
     live_at_labels: Vec<RegSet>,
-    /// Indexed by instruction.
+    /// Indexed by instruction, for the calls and those that do not fall through.
     live_after: Vec<RegSet>,
 }
 
@@ -72,20 +73,24 @@ impl Pinned {
         let mut live = 0;
         self.live_after = vec![0; body.code.len()];
         for (at, instr) in body.code.iter().enumerate().rev() {
-            live = if instr.is_terminator() { 0 } else { live };
-            live = instr.targets().fold(live, |live, label| live | self.live_at(label));
-            self.live_after[at] = live | always;
             match *instr {
                 Instr::Lod(ty, index) => live |= self.bit_of(body.local(ty, index)),
                 Instr::Str(ty, index) => {
                     let bit = self.bit_of(body.local(ty, index));
                     (live, self.written) = (live & !bit, self.written | bit);
                 }
+                Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => self.live_after[at] = live | always,
+                Instr::Tjp(label) | Instr::Fjp(label) => live |= self.live_at(label),
+                _ if instr.is_terminator() => {
+                    live = instr.targets().fold(0, |live, label| live | self.live_at(label));
+                    self.live_after[at] = live | always;
+                }
                 _ => {}
             }
         }
     }
 
+    #[inline]
     pub fn register_of(&self, local: u32) -> Option<Reg> {
         match local.checked_sub(self.int_locals) {
             None => INT_LOCALS.get(local as usize).copied(),
@@ -93,6 +98,7 @@ impl Pinned {
         }
     }
 
+    #[inline]
     fn bit_of(&self, local: usize) -> RegSet {
         self.register_of(local as u32).map_or(0, Reg::bit)
     }
@@ -101,6 +107,7 @@ impl Pinned {
         slot(self.homes[usize::from(reg.0)])
     }
 
+    #[inline]
     pub fn live_at(&self, label: Label) -> RegSet {
         self.live_at_labels[label.0 as usize]
     }
@@ -122,6 +129,7 @@ impl Compiler<'_> {
     }
 
     /// Loads those of these locals that are not in their registers. It leaves the flags alone.
+    #[inline]
     pub(super) fn restore(&mut self, locals: RegSet) {
         members(locals & !self.in_register).for_each(|reg| self.asm.load(reg, self.pinned.home(reg)));
         self.in_register |= locals;
@@ -129,19 +137,21 @@ impl Compiler<'_> {
 
     /// Where each source is. Those that are used for the last time give up their places, so the
     /// destination may get one of them.
+    #[inline]
     pub(super) fn sources(&mut self, op: &Op) -> [Value; 3] {
-        let values = op.sources.map(|source| match source {
-            Operand::None => Value::Const(0),
-            Operand::Const(bits) => Value::Const(bits),
-            Operand::Temp(temp) => Value::At(self.temps[temp as usize]),
-            _ => Value::At(match self.register_of(source) {
-                Some(reg) => {
+        let mut values = [Value::Const(0); 3];
+        for (value, &source) in values.iter_mut().zip(&op.sources) {
+            *value = match (source, self.register_of(source)) {
+                (_, Some(reg)) => {
                     self.restore(reg.bit());
-                    reg.into()
+                    Value::At(reg.into())
                 }
-                None => slot(self.procedure.layout.slot_of(source)),
-            }),
-        });
+                (Operand::None, _) => continue,
+                (Operand::Const(bits), _) => Value::Const(bits),
+                (Operand::Temp(temp), _) => Value::At(self.temps[temp as usize]),
+                _ => Value::At(slot(self.procedure.layout.slot_of(source))),
+            };
+        }
         for (position, &source) in op.sources.iter().enumerate() {
             if let Operand::Temp(temp) = source
                 && self.procedure.lowered.temps[temp as usize].last_use as usize == self.index

@@ -19,7 +19,7 @@ use super::fast::context::{Context, Stop};
 use super::fast::layout::Pins;
 use super::fast::{Backend, Stubs};
 use crate::Error;
-use memmap2::{Mmap, MmapMut};
+use memmap2::{Mmap, MmapOptions};
 use stubs::Shared;
 use x64::{RBP, Reg, Rm, at};
 
@@ -82,7 +82,7 @@ impl Backend for Jit {
 /// again, so other threads can run a module's code while more of it is compiled.
 fn executable(size: usize, fill: impl FnOnce(&mut [u8])) -> Result<Mmap, Error> {
     let refused = |_| Error::Unsupported("the system refused the JIT executable memory");
-    let mut pages = MmapMut::map_anon(size).map_err(refused)?;
+    let mut pages = MmapOptions::new().len(size).populate().map_anon().map_err(refused)?;
     fill(&mut pages);
     pages.make_exec().map_err(refused)
 }

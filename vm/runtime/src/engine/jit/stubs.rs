@@ -52,7 +52,7 @@ impl Shared {
         // SAFETY: `enter` wrote a function of this type at the start of the code.
         let enter = unsafe { core::mem::transmute::<*const u8, Enter>(self.code.as_ptr()) };
         let stop = enter(context, address, frame, value);
-        if stop == Stop::MemoryReplaced
+        if stop == Stop::ContextLost
             && let Some(payload) = PANIC.take()
         {
             panic::resume_unwind(payload);
@@ -159,7 +159,7 @@ unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterL
     let call = || unsafe { call_leaf(context, frame, Jit::PINS.first_argument()) };
     let (context, stop) = panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
         PANIC.set(Some(payload));
-        (ptr::null_mut(), Some(Stop::MemoryReplaced))
+        (ptr::null_mut(), Some(Stop::ContextLost))
     });
     AfterLeaf(context, stop.map_or(0, |stop| stop as u64))
 }

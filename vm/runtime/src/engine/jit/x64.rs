@@ -22,6 +22,7 @@ pub const fn xmm(number: u8) -> Reg {
 }
 
 impl Reg {
+    #[inline]
     pub fn is_float(self) -> bool {
         self.0 >= 16
     }
@@ -50,10 +51,12 @@ impl From<Reg> for Rm {
     }
 }
 
+#[inline]
 pub fn at(base: Reg, offset: i32) -> Rm {
     Rm::Memory { base: Some(base), index: None, offset }
 }
 
+#[inline]
 pub fn indexed(base: Reg, index: Reg, shift: u8, offset: i32) -> Rm {
     Rm::Memory { base: Some(base), index: Some((index, shift)), offset }
 }
@@ -81,7 +84,7 @@ impl core::ops::Not for Cc {
 }
 
 /// An opcode, with any `0f` escape in its second byte and any mandatory prefix in its third.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Opcode(u32);
 
 /// An opcode that takes a further three bits in place of a register.
@@ -154,15 +157,18 @@ pub struct Assembler {
 }
 
 impl Assembler {
+    #[inline]
     pub fn here(&self) -> usize {
         self.bytes.len()
     }
 
+    #[inline]
     pub fn word(&mut self, value: i32) -> Patch {
         self.bytes.extend_from_slice(&value.to_le_bytes());
         self.last_word()
     }
 
+    #[inline]
     pub fn last_word(&self) -> Patch {
         Patch(self.here())
     }
@@ -184,18 +190,26 @@ impl Assembler {
         self.bytes.resize(self.here().next_multiple_of(alignment), 0xcc);
     }
 
+    /// Appends the low bytes of a word. Appending them all and dropping some takes no loop and no branch.
+    #[inline(always)]
+    fn put(&mut self, bytes: u64, count: usize) {
+        let end = self.here() + count;
+        self.bytes.extend_from_slice(&bytes.to_le_bytes());
+        self.bytes.truncate(end);
+    }
+
+    #[inline(always)]
     fn start(&mut self, Opcode(code): Opcode, rex: u8, needs_rex: bool) {
         let [last, escape, prefix, _] = code.to_le_bytes();
-        for (byte, wanted) in
-            [(prefix, prefix != 0), (0x40 | rex, rex != 0 || needs_rex), (escape, escape != 0), (last, true)]
-        {
-            if wanted {
-                self.bytes.push(byte);
-            }
+        let (mut bytes, mut count) = (u64::from(last), 1);
+        for (byte, wanted) in [(escape, escape != 0), (0x40 | rex, rex != 0 || needs_rex), (prefix, prefix != 0)] {
+            (bytes, count) = if wanted { (bytes << 8 | u64::from(byte), count + 1) } else { (bytes, count) };
         }
+        self.put(bytes, count);
     }
 
     /// An instruction with a register and a register or memory operand, 64 bits wide or not.
+    #[inline]
     pub fn op(&mut self, code: Opcode, wide: bool, reg: Reg, rm: impl Into<Rm>) {
         self.encode(code, wide, reg, rm.into());
     }
@@ -208,7 +222,7 @@ impl Assembler {
         };
         let rex = u8::from(wide) << 3 | high(Some(reg)) << 2 | high(index.map(|(index, _)| index)) << 1 | high(base);
         // Without a prefix, the byte registers 4 to 7 would be AH to BH.
-        self.start(code, rex, [opcode::STORE8, opcode::MOVZX8, opcode::MOVSX8].contains(&code));
+        self.start(code, rex, matches!(code, opcode::STORE8 | opcode::MOVZX8 | opcode::MOVSX8));
         let (field, low_base) = ((reg.0 & 7) << 3, base.map_or(RBP.0, |base| base.0 & 7));
         let Rm::Memory { offset, .. } = rm else { return self.bytes.push(0xc0 | field | low_base) };
         let (mode, offset_size) = match i8::try_from(offset) {
@@ -217,14 +231,14 @@ impl Assembler {
             Ok(_) => (0x40, 1),
             Err(_) => (0x80, 4),
         };
+        let offset = u64::from(offset as u32);
         if index.is_some() || base.is_none() || low_base == RSP.0 {
             let (index, shift) = index.unwrap_or((RSP, 0));
-            self.bytes.extend_from_slice(&[mode | field | RSP.0, shift << 6 | (index.0 & 7) << 3 | low_base]);
+            let both = u16::from_le_bytes([mode | field | RSP.0, shift << 6 | (index.0 & 7) << 3 | low_base]);
+            self.put(offset << 16 | u64::from(both), 2 + offset_size);
         } else {
-            self.bytes.push(mode | field | low_base);
+            self.put(offset << 8 | u64::from(mode | field | low_base), 1 + offset_size);
         }
-        self.bytes.extend_from_slice(&offset.to_le_bytes());
-        self.bytes.truncate(self.here() - 4 + offset_size);
     }
 
     pub fn unary(&mut self, Extended(code, extension): Extended, wide: bool, rm: impl Into<Rm>) {
@@ -275,12 +289,12 @@ impl Assembler {
         }
         let wide = value > u32::MAX.into();
         self.start(Opcode(0xb8 + u32::from(reg.0 & 7)), u8::from(wide) << 3 | reg.0 >> 3, false);
-        self.bytes.extend_from_slice(&value.to_le_bytes()[..if wide { 8 } else { 4 }]);
+        self.put(value, if wide { 8 } else { 4 });
     }
 
     pub fn store_constant(&mut self, size: usize, dest: Rm, value: i32) {
         self.op(Opcode([0xc6, 0x66_00_c7, 0xc7, 0xc7][size.ilog2() as usize]), size == 8, Reg(0), dest);
-        self.bytes.extend_from_slice(&value.to_le_bytes()[..size.min(4)]);
+        self.put(value as u64, size.min(4));
     }
 
     /// Copies a whole word into a register of either kind.

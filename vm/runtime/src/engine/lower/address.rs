@@ -44,22 +44,22 @@ impl Address {
 /// For each instruction, whether its result is the address of an access or the base of such an address.
 pub fn address_makers(code: &[Instr]) -> Vec<bool> {
     let mut makes_address = vec![false; code.len()];
-    // Going backwards, whether each operand that is yet to be pushed is wanted as an address.
-    let mut wanted = Vec::new();
+    // Going backwards, a stack of bits: whether each operand that is yet to be pushed is wanted as an address.
+    // One that is lost off its far end counts as not wanted, which only costs speed.
+    let mut wanted = 0u64;
     for (at, instr) in code.iter().enumerate().rev() {
         let opcode = instr.opcode().expect("rule V5: the instruction exists");
-        makes_address[at] = opcode.pushes.is_some() && wanted.pop() == Some(true);
+        let pushed = u64::from(opcode.pushes.is_some());
+        makes_address[at] = wanted & pushed != 0;
+        wanted = wanted >> pushed << opcode.pops.len();
         match instr {
-            Instr::Ldi(..) => wanted.push(true),
-            Instr::Sti(..) => wanted.extend([true, false]),
-            Instr::Ixa(..) | Instr::Binary(BinaryOp::Add, Type::I64) => wanted.extend([makes_address[at], false]),
-            Instr::Call(_) | Instr::Calli(_) | Instr::Retv => wanted.clear(),
-            Instr::Pop => wanted.push(false),
-            Instr::Dup => {
-                wanted.truncate(wanted.len().saturating_sub(2));
-                wanted.push(false);
-            }
-            _ => wanted.extend(opcode.pops.iter().map(|_| false)),
+            Instr::Ldi(..) => wanted |= 1,
+            Instr::Sti(..) => wanted |= 2,
+            Instr::Ixa(..) | Instr::Binary(BinaryOp::Add, Type::I64) => wanted |= u64::from(makes_address[at]) << 1,
+            Instr::Call(_) | Instr::Calli(_) | Instr::Retv => wanted = 0,
+            Instr::Pop => wanted <<= 1,
+            Instr::Dup => wanted = wanted >> 2 << 1,
+            _ => {}
         }
     }
     makes_address

@@ -34,7 +34,11 @@ pub struct Temp {
 }
 
 pub fn lower(module: &Module, body: &Body, liveness: &Liveness<'_>) -> Lowered {
-    let out = Lowered { ops: Vec::with_capacity(body.code.len() / 2), temps: Vec::new(), max_arguments: 0 };
+    let out = Lowered {
+        ops: Vec::with_capacity(body.code.len() / 2),
+        temps: Vec::with_capacity(body.code.len() / 4),
+        max_arguments: 0,
+    };
     let makes_address = address_makers(&body.code);
     let mut lowering = Lowering { module, body, makes_address, out, stack: Vec::new(), at: 0, unpaid: 0 };
     lowering.prologue(liveness);

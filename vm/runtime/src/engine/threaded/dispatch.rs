@@ -19,7 +19,7 @@ impl<First: Step, Second: Step> Step for (First, Second) {
 /// Notes where the code stopped.
 #[inline(always)]
 fn halt(r: &mut Registers, stop: Stop) -> Stop {
-    if stop != Stop::MemoryReplaced {
+    if stop != Stop::ContextLost {
         let (address, frame, detail) = (r.code as usize, r.frame, r.acc);
         let context = r.context();
         (context.address, context.frame, context.details[0]) = (address, frame, detail);

@@ -32,6 +32,7 @@ mod emit;
 mod form;
 mod fuse;
 mod handlers;
+mod head;
 mod memory;
 mod numbers;
 mod registers;

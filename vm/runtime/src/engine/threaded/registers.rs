@@ -220,7 +220,7 @@ impl Registers {
         let (context, stop) = call(self.context, self.frame);
         self.context = context;
         match stop {
-            Some(Stop::MemoryReplaced) => self.stop(Stop::MemoryReplaced, 0),
+            Some(Stop::ContextLost) => self.stop(Stop::ContextLost, 0),
             _ => {
                 let result = self.context().details[0];
                 match stop {

@@ -6,11 +6,13 @@
 use super::PINS;
 use super::form::{Form, Symbol, Symbol::*};
 use super::fuse::has_handler;
+use super::head::head_of;
 use crate::engine::fast::code::Procedure;
 use crate::engine::fast::layout::FIRST_PIN;
-use crate::engine::lower::{Access, Callee, Kind, Op, Operand, Relation, Test};
+use crate::engine::lower::{Access, Callee, Kind, Op, Operand, Test};
+use crate::functions::Function;
 use alloc::{vec, vec::Vec};
-use svc_bytecode::{BinaryOp, Condition, Conversion, Type, UnaryOp, Width};
+use svc_bytecode::Type;
 
 pub struct Selection {
     pub steps: Vec<Step>,
@@ -230,9 +232,7 @@ impl Selector<'_> {
         let next_call = |op: &Op| if let Kind::Call(callee) = op.kind { Some(callee) } else { None };
         self.callee = self.callee.or_else(|| procedure.lowered.ops[index..].iter().find_map(next_call));
         let proc = match self.callee {
-            Some(Callee::Direct(index)) => {
-                crate::functions::Function { module: procedure.module, index: index as usize }.proc()
-            }
+            Some(Callee::Direct(index)) => Function { module: procedure.module, index: index as usize }.proc(),
             _ => None,
         };
         procedure.layout.shape.stride + PINS.argument_slot(proc, position as usize)
@@ -241,128 +241,4 @@ impl Selector<'_> {
 
 fn pin_at(slot: u32) -> Option<Symbol> {
     (slot < PINS.first_argument()).then(|| [Pin0, Pin1][(slot as usize - FIRST_PIN) % 2])
-}
-
-fn number(ty: Type, signed: bool) -> Symbol {
-    match (ty, signed) {
-        (Type::I32, true) => I32,
-        (Type::I32, false) => U32,
-        (Type::I64, true) => I64,
-        (Type::I64, false) => U64,
-        (Type::F32, _) => F32,
-        (Type::F64, _) => F64,
-    }
-}
-
-/// The type for an operation that need not know the width of an integer.
-fn word(ty: Type) -> Symbol {
-    if ty.is_float() { number(ty, false) } else { U64 }
-}
-
-fn head_of(kind: Kind) -> Form {
-    let form = |symbols: &[Symbol]| symbols.iter().copied().fold(Form::EMPTY, Form::with);
-    match kind {
-        Kind::Label(_) => Form::EMPTY,
-        Kind::Copy(ty) => form(&[Move, word(ty)]),
-        Kind::Binary(op, ty) => form(&binary(op, ty)),
-        Kind::Unary(UnaryOp::Ext8, _) => form(&[Convert, I8, I64]),
-        Kind::Unary(UnaryOp::Ext16, _) => form(&[Convert, I16, I64]),
-        Kind::Unary(op, ty) => form(&unary(op, ty)),
-        Kind::Convert(Conversion::Bits, from, to) => form(&[Reinterpret, number(from, false), number(to, false)]),
-        Kind::Convert(conversion, from, to) => {
-            let signed = conversion == Conversion::Signed;
-            form(&[Convert, number(from, signed), number(to, signed)])
-        }
-        Kind::Compare(test) => form(&tested(Compare, test)),
-        Kind::Branch(test, _) => form(&tested(Branch, test)),
-        Kind::Select(ty) => form(&[Select, word(ty)]),
-        Kind::Index(index, _) => form(&[Index, [I32, U32, U64][index as usize]]),
-        Kind::Load(access) => accessing([Load, LoadIndexed], access),
-        Kind::Store(access) => accessing([Store, StoreIndexed], access),
-        Kind::Return(Some(ty)) => form(&[Return, word(ty)]),
-        Kind::Return(None) => form(&[ReturnNothing]),
-        Kind::Jump(_) => form(&[Jump]),
-        Kind::Switch(_) => form(&[Switch]),
-        Kind::Call(Callee::Direct(_)) => form(&[Call]),
-        Kind::Call(Callee::Indirect(_)) => form(&[CallIndirect]),
-        Kind::Call(Callee::Setjmp) => form(&[Setjmp]),
-        Kind::Call(Callee::Longjmp) => form(&[Longjmp]),
-        Kind::OpenFrame => form(&[OpenFrame]),
-        Kind::CloseFrame => form(&[CloseFrame]),
-        Kind::Mov => form(&[Mov]),
-        Kind::Fill => form(&[Fill]),
-        Kind::Alloca => form(&[Alloca]),
-        Kind::Getsp => form(&[Getsp]),
-        Kind::Setsp => form(&[Setsp]),
-        Kind::Trap => form(&[Trap]),
-        Kind::Unreachable => form(&[Unreachable]),
-    }
-}
-
-fn binary(op: BinaryOp, ty: Type) -> [Symbol; 2] {
-    let (signed, unsigned) = (number(ty, true), number(ty, false));
-    match op {
-        BinaryOp::Add => [Add, word(ty)],
-        BinaryOp::Sub => [Sub, word(ty)],
-        BinaryOp::Mult => [Mul, word(ty)],
-        BinaryOp::Div => [Div, signed],
-        BinaryOp::DivU => [Div, unsigned],
-        BinaryOp::Mod => [Rem, signed],
-        BinaryOp::ModU => [Rem, unsigned],
-        BinaryOp::And => [And, U64],
-        BinaryOp::Or => [Or, U64],
-        BinaryOp::Xor => [Xor, U64],
-        BinaryOp::Shl => [Shl, unsigned],
-        BinaryOp::Shr => [Shr, signed],
-        BinaryOp::ShrU => [Shr, unsigned],
-        BinaryOp::Rotl => [Rotl, unsigned],
-        BinaryOp::MulH => [MulHigh, signed],
-        BinaryOp::MulHU => [MulHigh, unsigned],
-    }
-}
-
-fn unary(op: UnaryOp, ty: Type) -> [Symbol; 2] {
-    match op {
-        UnaryOp::Neg => [Neg, word(ty)],
-        UnaryOp::Not => [Not, U64],
-        UnaryOp::Clz => [Clz, number(ty, false)],
-        UnaryOp::Ctz => [Ctz, number(ty, false)],
-        UnaryOp::Popcnt => [Popcnt, number(ty, false)],
-        UnaryOp::Bswap => [Bswap, number(ty, false)],
-        UnaryOp::Abs => [Abs, word(ty)],
-        UnaryOp::Sqrt => [Sqrt, word(ty)],
-        UnaryOp::Ext8 | UnaryOp::Ext16 => unreachable!("these are conversions"),
-    }
-}
-
-fn tested(name: Symbol, Test { relation, ty }: Test) -> [Symbol; 3] {
-    let (symbol, signed) = match relation {
-        Relation::AnyCommonBit => (AnyBit, false),
-        Relation::NoCommonBit => (NoBit, false),
-        Relation::Fails(order) => ([NotLt, NotLe, NotGt, NotGe][order as usize - Condition::Lt as usize], true),
-        Relation::Holds(condition) => {
-            let signed = matches!(condition, Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge);
-            ([Eq, Ne, Lt, Le, Gt, Ge, Lt, Le, Gt, Ge][condition as usize], signed)
-        }
-    };
-    [name, number(ty, signed), symbol]
-}
-
-fn accessing([plain, indexed]: [Symbol; 2], access: Access) -> Form {
-    let number = match access.width {
-        Width::S8 => I8,
-        Width::U8 => U8,
-        Width::S16 => I16,
-        Width::U16 => U16,
-        Width::S32 => I32,
-        Width::U32 => U32,
-        Width::Full => number(access.ty, false),
-    };
-    match access.index {
-        None => Form::EMPTY.with(plain).with(number),
-        Some((index, scale)) => {
-            let by = if scale as usize == access.size() { [ByI32, ByU32, ByU64][index as usize] } else { ByBytes };
-            Form::EMPTY.with(indexed).with(number).with(by)
-        }
-    }
 }
