@@ -220,15 +220,19 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
-        let is_there = self.at(kind);
-        self.cursor.token += usize::from(is_there);
-        is_there
+        self.skip_if(self.at(kind))
     }
 
     fn eat_keyword(&mut self, keyword: Keyword) -> bool {
-        let is_there = self.keyword() == Some(keyword);
-        self.cursor.token += usize::from(is_there);
-        is_there
+        self.skip_if(self.keyword() == Some(keyword))
+    }
+
+    /// Adding `usize::from(is_wanted)` instead is miscompiled; see `.ci/check_mir.py`.
+    fn skip_if(&mut self, is_wanted: bool) -> bool {
+        if is_wanted {
+            self.cursor.token += 1;
+        }
+        is_wanted
     }
 
     fn expect(&mut self, kind: Kind) -> Parsed<Token> {
