@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{Arch, Body, Data, Func, Linkage, Module, Sym, Symbol, Visibility};
+use svc_ir::{Arch, Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility};
 
 use super::{Layouts, lower_function};
 use crate::check::Unit;
@@ -34,9 +34,36 @@ impl ModuleBuilder {
             unit.globals[sym].is_defined() && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
         };
         let roots = unit.globals.syms().filter(is_root).collect();
-        let mut module = gather(roots, |sym| self.symbol(sym, cx, unit));
+        let mut private = self.privatize_forced_inlines(cx, unit);
+        let mut module = gather(roots, |sym| private.remove(&sym).unwrap_or_else(|| self.symbol(sym, cx, unit)));
         (module.target, module.assembly) = (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
         module
+    }
+
+    /// An inline definition that is `always_inline` may have no external one, so its calls must link whether or not
+    /// they get inlined. They go to an internal function, numbered past the globals; its address stays external.
+    fn privatize_forced_inlines(&mut self, cx: &Context, unit: &Unit) -> FxHashMap<Sym, Symbol> {
+        let is_forced =
+            |global: &Global| global.is_inline_only() && super::attributes_of(global).inlining == Inlining::Always;
+        let forced: FxHashSet<Sym> = self.funcs.keys().copied().filter(|&sym| is_forced(&unit.globals[sym])).collect();
+        let count = unit.globals.syms().len() as u32;
+        let private = |sym: Sym| Sym(count + sym.0);
+        for (&caller, func) in self.funcs.iter_mut().filter(|_| !forced.is_empty()) {
+            for quad in func.blocks.values_mut().flat_map(|block| &mut block.quads) {
+                if let Op::Call(call) = &mut quad.op
+                    && let Operand::Sym(callee, 0) = &mut call.callee
+                    && *callee != caller
+                    && forced.contains(callee)
+                {
+                    *callee = private(*callee);
+                }
+            }
+        }
+        let define = |sym: Sym| {
+            let name = format!("{}.inline", cx.names.text(unit.globals[sym].name));
+            (private(sym), Symbol::new(name, Linkage::Internal, self.body(sym, cx, unit)))
+        };
+        forced.into_iter().map(define).collect()
     }
 
     /// The symbol for a global. It still refers to others by their numbers in the unit.
