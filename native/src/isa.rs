@@ -1,7 +1,7 @@
 //! What a native target has to supply, beside its registers: a convention, instruction selection and syntax.
 
 use svc_codegen::{Class, Label, Reg, RegSet, Target};
-use svc_ir::{Operand, Signature, Temp, Test, VaArg};
+use svc_ir::{Operand, Signature, Sym, Temp, Test, VaArg};
 
 use crate::convention::Convention;
 use crate::emit::{Placed, Spot, Writer};
@@ -52,6 +52,7 @@ pub(crate) trait Isa: Target<Op = Instruction<Self::Special>> + Sized {
 
     /// Whether a conversion leaves the register as it is.
     fn is_free(op: svc_ir::UnOp, source: Temp, facts: &Facts) -> bool;
+    fn thread_address(selector: &mut Selector<Self>, dest: Temp, variable: Sym);
     /// Selects any quad but a call, an `asm` statement, or one of those that `select` expands itself.
     fn select(selector: &mut Selector<Self>, dest: Option<Temp>, op: &svc_ir::Op);
     fn select_branch(selector: &mut Selector<Self>, test: Test);

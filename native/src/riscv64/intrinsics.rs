@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use svc_ir::{BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Temp, Test, Ty, Width};
+use svc_ir::{BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Sym, Temp, Test, Ty, Width};
 
 use super::Selector;
 use crate::instruction::{Arg, Form};
@@ -23,18 +23,12 @@ impl Selector<'_> {
             (Intrinsic::StackSave, Some(dest)) => self.text("mv %0,sp", [self.def(dest)]),
             (Intrinsic::FrameAddress, Some(dest)) => self.text("mv %0,s0", [self.def(dest)]),
             (Intrinsic::ReturnAddress, Some(dest)) => self.text("ld %0,-8(s0)", [self.def(dest)]),
-            (Intrinsic::ThreadAddress, Some(dest)) => self.thread_address(dest, args[0]),
             // RV64GC cannot prefetch, and the rest do nothing but give a result.
             _ => {}
         }
     }
 
-    fn thread_address(&mut self, dest: Temp, variable: Operand) {
-        let Operand::Sym(sym, offset) = variable else { unreachable!("the verifier demands a symbol") };
-        if offset != 0 {
-            let start = self.compute(Ty::I64, Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]));
-            return self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
-        }
+    pub(super) fn thread_address(&mut self, dest: Temp, sym: Sym) {
         let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
         if self.unit.is_shared() {
             let entry = self.new_temp(Ty::I64);

@@ -202,6 +202,15 @@ impl<'a, I: Isa> Selector<'a, I> {
             Op::FillMemory { to, byte, size } => self.fill_memory(to, byte, size),
             Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
             Op::Intrinsic(Intrinsic::Trap, ..) => self.text(I::TRAP, []),
+            Op::Intrinsic(Intrinsic::ThreadAddress, _, ref args) => match (dest, args[0]) {
+                (None, _) => {}
+                (Some(dest), Operand::Sym(sym, 0)) => I::thread_address(self, dest, sym),
+                (Some(dest), Operand::Sym(sym, offset)) => {
+                    let start = self.compute(Ty::I64, Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]));
+                    self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
+                }
+                _ => unreachable!("the verifier demands a symbol"),
+            },
             _ => I::select(self, dest, op),
         }
     }

@@ -1,7 +1,7 @@
 //! Instruction selection for the stack, thread-local and atomic intrinsics.
 
 use svc_codegen::{Effects, RegSet};
-use svc_ir::{Access, BinOp, Intrinsic, Op, Operand, Temp, Ty, UnOp, Width};
+use svc_ir::{Access, Intrinsic, Op, Operand, Sym, Temp, Ty, UnOp, Width};
 
 use super::Selector;
 use super::registers::{CALLER_SAVED, RAX};
@@ -29,19 +29,13 @@ impl Selector<'_> {
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 self.assign(dest, Op::Load(Access::plain(self.frame.incoming.into(), -8, Width::I64)))
             }
-            (Intrinsic::ThreadAddress, Some(dest)) => self.thread_address(dest, args[0]),
             // The rest do nothing but give a result.
             _ => {}
         }
     }
 
     /// The linker knows these sequences by their bytes, and shortens them where it can.
-    fn thread_address(&mut self, dest: Temp, variable: Operand) {
-        let Operand::Sym(sym, offset) = variable else { unreachable!("the verifier demands a symbol") };
-        if offset != 0 {
-            let start = self.compute(Ty::I64, Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]));
-            return self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
-        }
+    pub(super) fn thread_address(&mut self, dest: Temp, sym: Sym) {
         let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
         if self.unit.is_shared() {
             let template = "data16 leaq %c1@tlsgd(%%rip),%%rdi; .value 0x6666; rex64; call __tls_get_addr@PLT";

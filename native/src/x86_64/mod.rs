@@ -14,7 +14,7 @@ mod x87;
 
 use svc_codegen::switch::SwitchStyle;
 use svc_codegen::{Class, Label, Reg, RegSet, RegisterFile, Target};
-use svc_ir::{Op, Operand, Signature, Temp, Test, UnOp, VaArg, Width};
+use svc_ir::{Op, Operand, Signature, Sym, Temp, Test, UnOp, VaArg, Width};
 
 use self::registers::*;
 use self::special::Special;
@@ -69,6 +69,10 @@ impl Isa for X86_64 {
 
     fn va_arg(selector: &mut Selector, dest: Option<Temp>, va_arg: &VaArg) {
         selector.va_arg(dest, va_arg);
+    }
+
+    fn thread_address(selector: &mut Selector, dest: Temp, variable: Sym) {
+        selector.thread_address(dest, variable);
     }
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {

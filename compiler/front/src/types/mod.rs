@@ -35,7 +35,7 @@ pub struct Type {
 
 macro_rules! basic_types {
     ($($name:ident $spelling:literal)*) => {
-        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms, reason = "named like the constants")]
         enum Basic { $($name,)* }
         const BASIC_NAMES: &[&str] = &[$($spelling,)*];
         impl Type { $(pub const $name: Type = Type::plain(TypeId(Basic::$name as u32));)* }
