@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use svc_test_support::Workload;
+use svc_test_support::{Workload, run};
 
 use crate::TOOLS;
 use crate::measure::command;
@@ -74,24 +74,37 @@ pub const LOOP: &str = "svm loop";
 pub const UNPINNED: &str = "svm unpinned";
 
 pub fn contestants() -> Vec<Contestant> {
-    let contestant = |name, compiler, runner: &[&str]| Contestant {
-        name,
-        compiler,
-        runner: runner.iter().map(|&word| word.into()).collect(),
-    };
-    vec![
-        contestant(GCC, Compiler::Gcc, &[]),
-        contestant(GCC_O0, Compiler::GccO0, &[]),
-        contestant("tcc", Compiler::Tcc, &[]),
-        contestant(NATIVE, Compiler::Native, &[]),
-        contestant(WASMI, Compiler::Wasm, &["wasmi"]),
-        contestant(SVM, Compiler::Vm, &[TOOLS.svm, "run"]),
-        contestant(SVM_O0, Compiler::VmO0, &[TOOLS.svm, "run"]),
-        contestant(FUEL, Compiler::Vm, &[TOOLS.svm, "run", "--fuel", "1000000000000000"]),
-    ]
+    let mut all = vec![
+        Contestant::new(GCC, Compiler::Gcc, &[]),
+        Contestant::new(GCC_O0, Compiler::GccO0, &[]),
+        Contestant::new("tcc", Compiler::Tcc, &[]),
+        Contestant::new(NATIVE, Compiler::Native, &[]),
+        Contestant::new(WASMI, Compiler::Wasm, &["wasmi"]),
+        Contestant::new(SVM, Compiler::Vm, &[TOOLS.svm, "run"]),
+        Contestant::new(SVM_O0, Compiler::VmO0, &[TOOLS.svm, "run"]),
+        Contestant::new(FUEL, Compiler::Vm, &[TOOLS.svm, "run", "--fuel", "1000000000000000"]),
+    ];
+    all.extend(svm::HAS_JIT.then(|| Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"])));
+    all
+}
+
+/// The interpreter in its other configurations, each built into the example host that needs no compiler.
+pub fn reconfigured(folder: &Path) -> [Contestant; 2] {
+    [(LOOP, "SVM_DISPATCH", "loop"), (UNPINNED, "SVM_PINNING", "off")].map(|(name, variable, value)| {
+        eprintln!("building {name}...");
+        let target = folder.join(variable);
+        let mut cargo = command([env!("CARGO"), "build", "--release", "-p", "svc-libc", "--example", "run"]);
+        run(cargo.arg("--target-dir").arg(&target).env(variable, value)).success();
+        let host = target.join("release/examples/run");
+        Contestant::new(name, Compiler::Vm, &[host.to_str().expect("the path is UTF-8")])
+    })
 }
 
 impl Contestant {
+    fn new(name: &'static str, compiler: Compiler, runner: &[&str]) -> Contestant {
+        Contestant { name, compiler, runner: runner.iter().map(|&word| word.into()).collect() }
+    }
+
     pub fn needs(&self) -> Vec<&str> {
         let runner = self.runner.first().map(String::as_str).filter(|program| !Path::new(program).is_absolute());
         self.compiler.needs().iter().copied().chain(runner).collect()

@@ -35,6 +35,7 @@ struct Results<'a> {
 
 pub fn section(bench: &mut Bench) {
     let mut contestants = contestants();
+    contestants.extend(reconfigured(&bench.folder));
     contestants.retain(|contestant| can_run(contestant.name, &contestant.needs()));
     let results = Results {
         rows: bench.workloads.iter().map(|workload| (workload, race(workload, &contestants, &bench.folder))).collect(),
