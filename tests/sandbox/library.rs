@@ -13,11 +13,12 @@ const BUILT_IN: [&str; 2] = ["setjmp", "longjmp"];
 fn every_header_stands_alone_and_declares_only_what_exists() {
     let host = svc_libc::imports::<Libc>();
     let (mut all, mut declared) = (String::from("#define _GNU_SOURCE\n"), BTreeSet::new());
-    for name in svc_libc::header_names() {
+    for name in svc_libc::toolchain::header_names() {
         all += &format!("#include <{name}>\n");
         let compiler = svc::Compiler::new().source("alone.c", format!("#include <{name}>\nint x;")).export("x");
         compiler.flag("-std=c99").flag("-Werror").compile().unwrap_or_else(|error| panic!("{error}"));
-        let lines = svc_libc::header(name).unwrap().lines().filter(|line| !line.starts_with(['#', ' ', '/']));
+        let lines =
+            svc_libc::toolchain::header(name).unwrap().lines().filter(|line| !line.starts_with(['#', ' ', '/']));
         let names = lines.flat_map(|line| line.split_inclusive('(').filter_map(|part| part.strip_suffix('(')));
         declared.extend(
             names
@@ -26,7 +27,10 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
         );
     }
     for name in declared.iter().filter(|name| !BUILT_IN.contains(name)) {
-        assert!(svc_libc::source_of(name).is_some() != host.signature(name).is_some(), "`{name}` needs one definition");
+        assert!(
+            svc_libc::toolchain::source_of(name).is_some() != host.signature(name).is_some(),
+            "`{name}` needs one definition"
+        );
     }
     // Linking them all checks the C half against the headers, and against the host's signatures.
     let uses: Vec<_> = declared.iter().map(|name| format!("(void *){name}")).collect();

@@ -3,7 +3,7 @@
 mod launch;
 
 use anyhow::{Context, Result};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use launch::{CANNOT_LOAD, RunOptions, tell};
 use std::ffi::OsString;
 use std::fs;
@@ -13,7 +13,7 @@ use std::process::ExitCode;
 
 /// Runs, inspects and assembles the bytecode that `svc build` makes
 #[derive(Parser)]
-#[command(name = "svm", version)]
+#[command(name = "svm", version, after_help = EXAMPLES)]
 enum Cli {
     #[command(flatten)]
     Tool(Tool),
@@ -22,6 +22,7 @@ enum Cli {
     /// The program gets the standard streams, its arguments and the clock, and no files or environment
     /// unless they are granted. The exit status is the program's own, 134 after a trap, and 126 if the
     /// file cannot be loaded.
+    #[command(after_help = RUN_EXAMPLES)]
     Run {
         #[command(flatten)]
         options: RunOptions,
@@ -31,19 +32,41 @@ enum Cli {
     },
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  svm run out.bc one two          run a program, with arguments
+  svm dis out.bc > out.uc         read its code
+  svm asm out.uc -o edited.bc     assemble that again
+  svm verify stranger.bc          check a file without running it";
+
+const RUN_EXAMPLES: &str = "\
+Examples:
+  svm run --dir data out.bc input.txt         let it use the files in data
+  svm run --fuel 10M --memory 16M suspect.bc  limit its time and memory
+  svm run --engine jit out.bc                 compile it to machine code";
+
 #[derive(Subcommand)]
 enum Tool {
     /// Print a bytecode file as U-code
-    Dis { file: PathBuf },
+    Dis {
+        /// The bytecode file; - is standard input
+        file: PathBuf,
+    },
     /// Assemble U-code into a bytecode file
     Asm {
+        /// The U-code text; - is standard input
         file: PathBuf,
         /// The file to write
         #[arg(short, value_name = "FILE", default_value = "out.bc")]
         output: PathBuf,
     },
     /// Check a bytecode file, and name the first rule that it breaks
-    Verify { file: PathBuf },
+    Verify {
+        /// The bytecode file; - is standard input
+        file: PathBuf,
+    },
+    /// Print a script that completes svm's arguments in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn main() -> ExitCode {
@@ -71,15 +94,20 @@ impl Tool {
         match self {
             Tool::Dis { file } => {
                 let module = svc_bytecode::decode(&read(&file)?).with_context(|| file.display().to_string())?;
-                print(&svc_bytecode::disassemble(&module))
+                print(svc_bytecode::disassemble(&module))
             }
             Tool::Asm { file, output } => {
                 let text = String::from_utf8(read(&file)?).context("the file is not UTF-8 text");
                 let bytes = text.and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
                 let bytes = bytes.with_context(|| file.display().to_string())?;
-                launch::write_whole(&output, &bytes)
+                Ok(svc_driver::output::write(&output, &bytes)?)
             }
-            Tool::Verify { file } => load(&file).and_then(|_| print(&format!("{}: valid\n", file.display()))),
+            Tool::Verify { file } => load(&file).and_then(|_| print(format!("{}: valid\n", file.display()))),
+            Tool::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "svm", &mut script);
+                print(script)
+            }
         }
     }
 }
@@ -97,6 +125,6 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     bytes.with_context(|| format!("cannot read {}", path.display()))
 }
 
-fn print(text: &str) -> Result<()> {
-    io::stdout().write_all(text.as_bytes()).context("cannot write the output")
+fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    io::stdout().write_all(text.as_ref()).context("cannot write the output")
 }

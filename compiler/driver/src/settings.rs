@@ -39,7 +39,7 @@ pub struct Settings {
 impl Settings {
     pub fn new(arch: Arch) -> Settings {
         let mut front = svc_front::Options::new(arch);
-        front.vm_headers = svc_libc::header;
+        front.vm_headers = svc_libc::toolchain::header;
         Settings {
             front,
             level: None,

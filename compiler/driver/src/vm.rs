@@ -81,12 +81,13 @@ impl Build {
         let mut added = HashSet::new();
         loop {
             let lacking = lacking(linker, exports).into_iter().filter(|&name| !self.is_supplied(name));
-            let mut files: Vec<_> = lacking.filter_map(svc_libc::source_of).collect();
+            let mut files: Vec<_> = lacking.filter_map(svc_libc::toolchain::source_of).collect();
             files.retain(|file| added.insert(file.name));
             if files.is_empty() {
                 return Ok(());
             }
-            let source = |file: &svc_libc::Source| Source::Memory { name: file.name.into(), bytes: file.text.into() };
+            let source =
+                |file: &svc_libc::toolchain::Source| Source::Memory { name: file.name.into(), bytes: file.text.into() };
             let compiled: Vec<_> = files.par_iter().map(|file| self.compile_c(&source(file), &options)).collect();
             for (file, (module, diagnostics)) in files.iter().zip(compiled) {
                 lock(&self.diagnostics).extend(diagnostics);
@@ -114,7 +115,10 @@ impl Build {
 }
 
 fn host_function(name: &str) -> Option<HostFunction> {
-    Some(HostFunction { signature: svc_libc::host_signature(name)?, is_variadic: svc_libc::is_variadic(name) })
+    Some(HostFunction {
+        signature: svc_libc::toolchain::host_signature(name)?,
+        is_variadic: svc_libc::toolchain::is_variadic(name),
+    })
 }
 
 /// The undefined symbols that the running program could reach.

@@ -6,13 +6,13 @@ mod trace;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use profile::Profile;
+use std::env;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
-use std::{env, fs};
 use svc_libc::{ENTRY_POINT, Libc};
 use svm::{EngineKind, Error, Instance, Module, Options};
 
@@ -88,20 +88,6 @@ pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
 }
 
-/// Writes a file so that a failure leaves an earlier one as it was. A device or a link is written in place.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || -> io::Result<()> {
-        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-            return fs::write(path, bytes);
-        }
-        let folder = path.parent().unwrap_or(Path::new(""));
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.write_all(bytes)?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
-}
-
 impl Sandbox {
     pub fn limits(&self) -> Options {
         let engine = match self.engine {
@@ -158,7 +144,7 @@ impl RunOptions {
         if let Some(path) = &self.profile {
             let profile = profile.lock().expect("only this thread uses it");
             tell(profile.table());
-            write_whole(path, profile.folded_stacks().as_bytes())?;
+            svc_driver::output::write(path, profile.folded_stacks().as_bytes())?;
             tell(format_args!("folded stacks are in {}", path.display()));
         }
         Ok(status.into())

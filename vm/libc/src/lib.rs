@@ -39,9 +39,15 @@ mod strings;
 mod table;
 
 pub use guest::Fault;
-pub use sources::{Source, c_symbols, header, header_names, source_of};
 pub use state::Libc;
-pub use table::{host_signature, imports, is_variadic};
+pub use table::imports;
+
+/// What svc's own compiler and linker need to know of the library. It is not part of the API.
+#[doc(hidden)]
+pub mod toolchain {
+    pub use crate::sources::{Source, header, header_names, source_of};
+    pub use crate::table::{host_signature, is_variadic};
+}
 
 /// The export at which a program starts. It ends with [`svm::Error::Exit`].
 pub const ENTRY_POINT: &str = "_start";

@@ -26,11 +26,6 @@ pub fn source_of(symbol: &str) -> Option<Source> {
     look_up(DEFINITIONS, symbol).copied()
 }
 
-/// Every symbol that the C half defines.
-pub fn c_symbols() -> impl Iterator<Item = &'static str> {
-    DEFINITIONS.iter().map(|&(symbol, _)| symbol)
-}
-
 fn look_up<T: Copy>(sorted: &[(&str, T)], key: &str) -> Option<T> {
     sorted.binary_search_by_key(&key, |&(key, _)| key).ok().map(|index| sorted[index].1)
 }

@@ -221,35 +221,6 @@ impl<T> Instance<T> {
         functions.filter(|function| function.proc().is_some()).try_for_each(|function| self.engine.prepare(function))
     }
 
-    /// The number of functions so far: the `first_function` that the next module to [`link`](Self::link) needs.
-    pub fn function_count(&self) -> u32 {
-        self.machine.functions.count()
-    }
-
-    /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its data must
-    /// lie in the first module's read-only part or in memory set aside for it, and its exports hide earlier ones.
-    pub fn link(&mut self, module: &Module, imports: &Imports<T>) -> Result<(), Error> {
-        let hosts = imports.resolve(module)?;
-        let first = self.function_count();
-        self.machine.add(module)?;
-        self.hosts.resize(first as usize, None);
-        self.hosts.extend(hosts.into_iter().map(Some));
-        for function in first..self.function_count() {
-            self.engine.bind(&self.machine.functions, function, function);
-        }
-        Ok(())
-    }
-
-    /// Makes every later call through the pointer `old` reach the function that `new` reaches now.
-    pub fn redefine(&mut self, old: FunctionPointer, new: FunctionPointer) -> Result<(), Error> {
-        let functions = &mut self.machine.functions;
-        let function = functions.target(old.0).and(functions.target(new.0))?;
-        let slot = (old.0 - FUNCTION_POINTER_BASE) as u32;
-        functions.redirect(slot, function);
-        self.engine.bind(functions, slot, function);
-        Ok(())
-    }
-
     fn caller(&mut self) -> Caller<'_, T> {
         let Instance { machine, engine, hosts, interrupted, state, .. } = self;
         Caller { machine, engine: &mut **engine, hosts, interrupted, state, callbacks: 0 }
@@ -281,6 +252,39 @@ impl<T> Instance<T> {
             self.machine.release_fuel();
             self.machine.stack.pointer = call.stack_pointer;
         }
+    }
+}
+
+/// What svc's own REPL needs. It is not part of the API.
+#[doc(hidden)]
+impl<T> Instance<T> {
+    /// The number of functions so far: the `first_function` that the next module to [`link`](Self::link) needs.
+    pub fn function_count(&self) -> u32 {
+        self.machine.functions.count()
+    }
+
+    /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its data must
+    /// lie in the first module's read-only part or in memory set aside for it, and its exports hide earlier ones.
+    pub fn link(&mut self, module: &Module, imports: &Imports<T>) -> Result<(), Error> {
+        let hosts = imports.resolve(module)?;
+        let first = self.function_count();
+        self.machine.add(module)?;
+        self.hosts.resize(first as usize, None);
+        self.hosts.extend(hosts.into_iter().map(Some));
+        for function in first..self.function_count() {
+            self.engine.bind(&self.machine.functions, function, function);
+        }
+        Ok(())
+    }
+
+    /// Makes every later call through the pointer `old` reach the function that `new` reaches now.
+    pub fn redefine(&mut self, old: FunctionPointer, new: FunctionPointer) -> Result<(), Error> {
+        let functions = &mut self.machine.functions;
+        let function = functions.target(old.0).and(functions.target(new.0))?;
+        let slot = (old.0 - FUNCTION_POINTER_BASE) as u32;
+        functions.redirect(slot, function);
+        self.engine.bind(functions, slot, function);
+        Ok(())
     }
 }
 

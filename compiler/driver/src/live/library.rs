@@ -28,7 +28,8 @@ impl LiveLinker {
             let names = lacking(&linker, &shared)
                 .into_iter()
                 .filter(|&name| !self.known.contains_key(name) && !svc_stack::is_builtin(name));
-            let files: Vec<_> = names.filter_map(svc_libc::source_of).filter(|file| added.insert(file.name)).collect();
+            let files: Vec<_> =
+                names.filter_map(svc_libc::toolchain::source_of).filter(|file| added.insert(file.name)).collect();
             if files.is_empty() {
                 break;
             }
@@ -51,7 +52,7 @@ impl LiveLinker {
     }
 
     /// A file of the library, without the definitions that the instance already has.
-    fn library_file(&mut self, file: &svc_libc::Source) -> Result<Module> {
+    fn library_file(&mut self, file: &svc_libc::toolchain::Source) -> Result<Module> {
         if !self.library.contains_key(file.name) {
             let mut options = Settings::new(Arch::Vm).front;
             (options.builtins, options.file_access) = (false, false);

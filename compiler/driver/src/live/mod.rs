@@ -88,7 +88,7 @@ impl LiveLinker {
     /// Compiles `module`. The functions `steps` are about to run, so they cannot call what is not defined yet.
     pub fn extend(&mut self, mut module: Module, steps: &[String], allocate: Allocator) -> Result<Extension> {
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common) {
-            if self.known.contains_key(&symbol.name) || svc_libc::source_of(&symbol.name).is_some() {
+            if self.known.contains_key(&symbol.name) || svc_libc::toolchain::source_of(&symbol.name).is_some() {
                 (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
             }
         }
@@ -120,7 +120,7 @@ impl LiveLinker {
             let symbol = &module.symbols[sym];
             let is_supplied = self.known.contains_key(&symbol.name)
                 || svc_stack::is_builtin(&symbol.name)
-                || svc_libc::host_signature(&symbol.name).is_some();
+                || svc_libc::toolchain::host_signature(&symbol.name).is_some();
             is_wanted[sym]
                 && !is_urgent[sym]
                 && symbol.body == Body::ExternFunc

@@ -97,7 +97,8 @@ fn resolve(module: &mut Module, addresses: &Table<Sym, Option<u64>>) -> Result<V
         let mut undefined = Vec::new();
         user.for_each_reference(|sym| {
             let symbol = &module.symbols[sym];
-            let is_supplied = svc_stack::is_builtin(&symbol.name) || svc_libc::host_signature(&symbol.name).is_some();
+            let is_supplied =
+                svc_stack::is_builtin(&symbol.name) || svc_libc::toolchain::host_signature(&symbol.name).is_some();
             match addresses[sym] {
                 None if symbol.is_defined() || is_supplied => is_exported[sym] = true,
                 None if symbol.linkage != Linkage::Weak => {

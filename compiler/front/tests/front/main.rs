@@ -15,7 +15,7 @@ fn main() {
 
 fn options(arch: Arch, flags: &[&str]) -> Options {
     let mut options = Options::new(arch);
-    options.vm_headers = svc_libc::header;
+    options.vm_headers = svc_libc::toolchain::header;
     flags.iter().for_each(|flag| assert!(options.apply_flag(flag), "{flag}"));
     options
 }
