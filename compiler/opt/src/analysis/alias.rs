@@ -33,6 +33,11 @@ impl Region {
         Region { offset: region.offset + i64::from(access.offset), ..region }
     }
 
+    /// Whatever an access through `base` may touch on any trip of a loop that changes `base`.
+    pub fn anywhere_near(base: Operand) -> Region {
+        Region { offset: -(Region::UNBOUNDED as i64) / 2, ..Region::new(base, Region::UNBOUNDED) }
+    }
+
     pub fn end(self) -> i64 {
         self.offset + self.size
     }

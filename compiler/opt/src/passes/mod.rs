@@ -11,6 +11,7 @@ pub mod dse;
 pub mod globals;
 pub mod idle;
 pub mod inline;
+pub mod jam;
 pub mod libcalls;
 pub mod licm;
 pub mod loads;
