@@ -163,7 +163,7 @@ impl Func {
     /// Keeps the blocks of `order`, renumbered in that order. It starts at the entry, and no edge leaves it.
     pub fn reorder_blocks(&mut self, order: &[Block]) {
         let mut renumbered = self.blocks.table(Func::ENTRY);
-        let mut blocks = Arena::new();
+        let mut blocks = Arena::from(Vec::with_capacity(order.len()));
         for &block in order {
             renumbered[block] = blocks.push(std::mem::take(&mut self.blocks[block]));
         }
@@ -177,14 +177,18 @@ impl Func {
     pub fn remove_unreachable_blocks(&mut self) {
         let mut reached = self.blocks.table(false);
         reached[Func::ENTRY] = true;
-        let mut pending = vec![Func::ENTRY];
-        while let Some(block) = pending.pop() {
+        let mut found = Vec::with_capacity(self.blocks.len());
+        found.push(Func::ENTRY);
+        let mut visited = 0;
+        while let Some(&block) = found.get(visited) {
             let successors = self.blocks[block].exit.successors();
-            pending.extend(successors.filter(|&next| !std::mem::replace(&mut reached[next], true)));
+            found.extend(successors.filter(|&next| !std::mem::replace(&mut reached[next], true)));
+            visited += 1;
         }
-        let order: Vec<Block> = self.blocks.indices().filter(|&block| reached[block]).collect();
-        if order.len() < self.blocks.len() {
-            self.reorder_blocks(&order);
+        if found.len() < self.blocks.len() {
+            found.clear();
+            found.extend(self.blocks.indices().filter(|&block| reached[block]));
+            self.reorder_blocks(&found);
         }
     }
 }

@@ -10,6 +10,9 @@ use crate::source::Pos;
 use crate::token::{Kind, Token};
 use crate::{lexer, limits};
 
+/// Room for this many spares most uses of a macro from growing a vector several times.
+const USUAL_ARGUMENT_TOKENS: usize = 48;
+
 /// One use of a macro.
 struct Invocation {
     name: Token,
@@ -81,6 +84,7 @@ impl Preprocessor<'_> {
                     return false;
                 }
                 call.is_function = true;
+                call.tokens.reserve(USUAL_ARGUMENT_TOKENS);
                 call.variadic = is_variadic.then(|| parameters.len() - 1);
                 if !self.collect_arguments(&mut call) || !self.match_arguments(&mut call, parameters.len(), definition)
                 {

@@ -33,9 +33,9 @@ pub struct Dependency {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Folder {
-    Disk(PathBuf),
+    Disk(Rc<Path>),
     /// A folder within [`Options::headers`].
-    Memory(PathBuf),
+    Memory(Rc<Path>),
     Compiler,
     VmLibrary,
 }
@@ -94,9 +94,9 @@ pub struct Includes {
 
 impl Includes {
     pub fn new(options: &Options) -> Self {
-        let disk = |dirs: &[PathBuf]| dirs.iter().cloned().map(Folder::Disk).collect::<Vec<_>>();
+        let disk = |dirs: &[PathBuf]| dirs.iter().map(|dir| Folder::Disk(dir.as_path().into())).collect::<Vec<_>>();
         let system = [disk(&options.system_dirs), standard_folders(options), disk(&options.after_dirs)].concat();
-        let mut user = [vec![Folder::Memory(PathBuf::new())], disk(&options.include_dirs)].concat();
+        let mut user = [vec![Folder::Memory(Path::new("").into())], disk(&options.include_dirs)].concat();
         // As in gcc, naming a system folder with `-I` does not move it forward.
         user.retain(|folder| !system.contains(folder));
         let mut search_path: Vec<Place> = Vec::new();
@@ -159,7 +159,7 @@ fn standard_folders(options: &Options) -> Vec<Folder> {
             "include".to_owned(),
         ],
     };
-    [Folder::Compiler].into_iter().chain(folders.iter().map(|folder| Folder::Disk(root.join(folder)))).collect()
+    [Folder::Compiler].into_iter().chain(folders.iter().map(|folder| Folder::Disk(root.join(folder).into()))).collect()
 }
 
 /// Reads a file, but no more of it than `most` bytes.
@@ -197,7 +197,7 @@ fn open(cx: &mut Context, header: Rc<Header>, included_from: Pos) -> Option<Open
 
 /// Opens the text that was given to the compiler.
 pub(super) fn open_input(cx: &mut Context, name: &str, bytes: Vec<u8>) -> Option<OpenFile> {
-    let folder = Folder::Disk(Path::new(name).parent().unwrap_or(Path::new("")).to_owned());
+    let folder = Folder::Disk(Path::new(name).parent().unwrap_or(Path::new("")).into());
     let header = new_header(cx, name, bytes, Place { folder, is_system: false, index: None }, Pos::NONE)?;
     open(cx, header, Pos::NONE)
 }
@@ -237,7 +237,7 @@ impl Preprocessor<'_> {
         let home = &self.file.header.home;
         match home.index {
             _ if Path::new(&wanted.name).is_absolute() => {
-                vec![Place { folder: Folder::Disk(PathBuf::new()), is_system: false, index: None }]
+                vec![Place { folder: Folder::Disk(Path::new("").into()), is_system: false, index: None }]
             }
             Some(index) if is_next => search_path[index + 1..].to_vec(),
             _ if wanted.is_angled => search_path[*first_angled..].to_vec(),
@@ -307,7 +307,7 @@ impl Preprocessor<'_> {
     fn load_header(&mut self, place: &Place, wanted: &HeaderName) -> Option<Rc<Header>> {
         let (Found { mut place, path }, bytes) = self.fetch(place, wanted, limits::SOURCE_BYTES)?;
         if let (Folder::Disk(folder) | Folder::Memory(folder), Some(parent)) = (&mut place.folder, path.parent()) {
-            *folder = parent.to_owned();
+            *folder = parent.into();
         }
         new_header(self.cx, &path.to_string_lossy(), bytes, place, wanted.pos)
     }

@@ -56,9 +56,7 @@ impl Cfg {
             successors.starts.push(successors.items.len() as u32);
         }
 
-        let order = reverse_postorder(len, &successors);
-        let mut position = Table::filled(len, UNREACHED);
-        order.iter().zip(0..).for_each(|(&block, at)| position[block] = at);
+        let (order, position) = reverse_postorder(len, &successors);
         let backward = order.iter().flat_map(|&from| successors.of(from).iter().map(move |&to| (to, from)));
         let predecessors = BlockLists::new(len, backward);
         Cfg { successors, predecessors, order, position }
@@ -96,15 +94,17 @@ impl Cfg {
 }
 
 /// Visits the last successor first, so that the first one tends to follow its branch.
-fn reverse_postorder(len: usize, successors: &BlockLists) -> Vec<Block> {
+fn reverse_postorder(len: usize, successors: &BlockLists) -> (Vec<Block>, Table<Block, u32>) {
     let mut order = Vec::with_capacity(len);
-    let mut seen = Table::filled(len, false);
-    seen[Func::ENTRY] = true;
-    let mut path = vec![(Func::ENTRY, successors.of(Func::ENTRY).iter())];
+    let mut position = Table::filled(len, UNREACHED);
+    // Any position marks a block as seen, until the true ones are known.
+    position[Func::ENTRY] = 0;
+    let mut path = Vec::with_capacity(len);
+    path.push((Func::ENTRY, successors.of(Func::ENTRY).iter()));
     while let Some((block, remaining)) = path.last_mut() {
-        match remaining.rfind(|&&next| !seen[next]) {
+        match remaining.rfind(|&&next| position[next] == UNREACHED) {
             Some(&next) => {
-                seen[next] = true;
+                position[next] = 0;
                 path.push((next, successors.of(next).iter()));
             }
             None => {
@@ -114,5 +114,6 @@ fn reverse_postorder(len: usize, successors: &BlockLists) -> Vec<Block> {
         }
     }
     order.reverse();
-    order
+    order.iter().zip(0..).for_each(|(&block, at)| position[block] = at);
+    (order, position)
 }

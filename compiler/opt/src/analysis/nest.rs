@@ -24,6 +24,8 @@ impl Nest {
 
     /// Adds the preheaders that are missing. Gives `None` if the function has no cycle.
     pub fn with_preheaders(func: &mut Func) -> Option<Nest> {
+        // Most functions are seen to have none without a graph: no edge leads to an earlier block.
+        func.blocks.iter().find(|(block, data)| data.exit.successors().any(|to| to <= *block))?;
         let cfg = Cfg::new(func);
         cfg.order().iter().find(|&&block| heads_cycle(&cfg, block))?;
         let nest = Nest::of_graph(cfg);

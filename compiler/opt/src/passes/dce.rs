@@ -34,7 +34,7 @@ fn must_run(quad: &Quad, context: &Context) -> bool {
 fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
     let definitions = Definitions::new(func);
     let mut phi_inputs = func.temps.table(Vec::new());
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(func.temps.len());
     for block in func.blocks.values() {
         for quad in block.quads.iter().filter(|quad| must_run(quad, context)) {
             quad.op.for_each_operand(|operand| pending.extend(operand.as_temp()));

@@ -55,11 +55,10 @@ pub fn run(func: &mut Func, context: &Context) {
     let mut simplifier = Simplifier::new(func, &cfg, context);
     for &block in cfg.order() {
         let data = &mut func.blocks[block];
-        simplifier.quads.reserve(data.quads.len());
-        std::mem::take(&mut data.quads).into_iter().for_each(|quad| simplifier.quad(quad));
+        data.quads.drain(..).for_each(|quad| simplifier.quad(quad));
         simplifier.loc = data.exit_loc;
         simplifier.exit(&mut data.exit);
-        data.quads = std::mem::take(&mut simplifier.quads);
+        data.quads.append(&mut simplifier.quads);
         for edge in func.blocks[block].exit.edges() {
             for (&phi, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
                 let bits = simplifier.bits(arg);
