@@ -98,7 +98,7 @@ impl<T> Caller<'_, T> {
     }
 
     /// The number of a function, if it has exactly this signature.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(&self, callee: Callee<'_>, params: &[Type], result: Option<Type>) -> Result<u32, Error> {
         let number = callee.number(&self.machine.functions)?;
         let function = self.machine.functions.get(number);
@@ -110,6 +110,7 @@ impl<T> Caller<'_, T> {
     }
 
     /// Begins an activation of the engine and runs it. The caller must leave it, whatever the result.
+    #[inline(always)]
     pub(crate) fn start(&mut self, function: u32, arguments: &[u64]) -> Result<Outcome, Error> {
         self.engine.enter(self.machine, function, arguments).map_err(|error| self.located(error))?;
         self.proceed(0)

@@ -62,7 +62,7 @@ impl Functions {
         self.modules.iter().rev().find_map(|module| Some((module, module.export(name)?)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn exported(&self, name: &str) -> Result<FunctionPointer, Error> {
         match self.export(name) {
             Some((module, ExportKind::Function(index))) => {

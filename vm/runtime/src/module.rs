@@ -3,8 +3,8 @@
 use crate::engine::CodeTables;
 use crate::{Error, Signature};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
-use core::fmt;
-use svc_bytecode::{ExportKind, Image};
+use core::{cmp::Ordering, fmt};
+use svc_bytecode::{Export, ExportKind, Image};
 
 /// A verified bytecode file. Cloning is cheap, and clones can be used from any thread; each function
 /// is translated once, when some instance first calls it.
@@ -13,8 +13,8 @@ pub struct Module(Arc<Shared>);
 
 struct Shared {
     image: Image,
-    /// Indices of the exports, sorted by name.
-    exports: Vec<usize>,
+    /// Sorted by [`search_key`].
+    exports: Vec<Export>,
     code: CodeTables,
 }
 
@@ -22,8 +22,8 @@ impl Module {
     /// Reads and verifies the contents of a `.bc` file.
     pub fn load(file: impl Into<Vec<u8>>) -> Result<Module, Error> {
         let image = Image::load(file.into()).map_err(|error| Error::Load(Box::new(error)))?;
-        let mut exports: Vec<_> = (0..image.module().exports.len()).collect();
-        exports.sort_by_key(|&index| &image.module().exports[index].name);
+        let mut exports = image.module().exports.clone();
+        exports.sort_by(|one, other| search_key(&one.name).cmp(&search_key(&other.name)));
         Ok(Module(Arc::new(Shared { code: CodeTables::default(), exports, image })))
     }
 
@@ -47,9 +47,16 @@ impl Module {
 
     #[inline]
     pub(crate) fn export(&self, name: &str) -> Option<ExportKind> {
-        let exports = &self.image().module().exports;
-        let found = self.0.exports.binary_search_by_key(&name, |&index| &exports[index].name).ok()?;
-        Some(exports[self.0.exports[found]].kind)
+        let mut rest = &self.0.exports[..];
+        // Unlike the library's binary search, this stops at a match, which saves comparing the name twice.
+        while let (before, [middle, after @ ..]) = rest.split_at(rest.len() / 2) {
+            rest = match search_key(name).cmp(&search_key(&middle.name)) {
+                Ordering::Less => before,
+                Ordering::Equal => return Some(middle.kind),
+                Ordering::Greater => after,
+            };
+        }
+        None
     }
 
     #[inline]
@@ -66,6 +73,12 @@ impl Module {
     pub(crate) fn code(&self) -> &CodeTables {
         &self.0.code
     }
+}
+
+/// Most names differ in length, which is quicker to compare. A host may look one up for each call.
+#[inline]
+fn search_key(name: &str) -> (usize, &str) {
+    (name.len(), name)
 }
 
 impl fmt::Debug for Module {

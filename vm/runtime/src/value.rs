@@ -184,7 +184,7 @@ pub enum Callee<'a> {
 }
 
 impl Callee<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(self, functions: &Functions) -> Result<u32, Error> {
         let pointer = match self {
             Callee::Name(name) => functions.exported(name)?,

@@ -58,7 +58,7 @@ impl<B: Backend> Fast<B> {
         self.now.state = State::Waiting;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_activation(&mut self, machine: &Machine) -> Result<(), TrapKind> {
         let mut distance = 0;
         if self.now.depth > 0 {
@@ -72,7 +72,7 @@ impl<B: Backend> Fast<B> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_call(
         &mut self,
         machine: &Machine,

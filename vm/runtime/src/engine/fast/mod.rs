@@ -97,7 +97,7 @@ impl<B> Default for Fast<B> {
 
 impl<B: Backend> Fast<B> {
     /// Checks and charges for the call whose frame was just pushed.
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, machine: &mut Machine) -> Result<(), Error> {
         self.now.state = State::Entry;
         if self.now.depth > machine.options.max_call_depth {
@@ -189,6 +189,7 @@ impl<B: Backend> Fast<B> {
     }
 
     /// Deals with a stop, and gives the exit that it amounts to, if any.
+    #[inline(never)]
     fn serve(
         &mut self,
         outside: &mut Outside<'_>,
