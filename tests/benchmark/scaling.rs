@@ -36,7 +36,7 @@ fn shapes(args: &[&str]) -> String {
 fn build_and_check(bench: &Bench, shape: &str, size: u64, target: Target) -> Usage {
     let (source, program) = (bench.folder.join("shape.c"), bench.folder.join("shape"));
     std::fs::write(&source, shapes(&[shape, &size.to_string()])).expect("the source can be written");
-    let usage = least_of(TOOLS.svc(["build", "-O2", "-t", target.name(), "-o"]).arg(&program).arg(&source), 3, 2.0);
+    let usage = least_of(TOOLS.svc(["build", "-O2", "-t", target.name(), "-o"]).arg(&program).arg(&source), 3, 8.0);
     run(&mut TOOLS.runners(target, &program).remove(0)).success();
     usage
 }

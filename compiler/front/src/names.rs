@@ -141,7 +141,8 @@ pub struct Names {
     bytes: Vec<u8>,
     /// Symbol `n` is spelled `bytes[bounds[n]..bounds[n + 1]]`.
     bounds: Vec<u32>,
-    table: HashTable<Symbol>,
+    /// With each symbol's hash, so that growing the table does not read all the spellings again.
+    table: HashTable<(Symbol, u32)>,
 }
 
 fn spelling<'a>(bytes: &'a [u8], bounds: &[u32], symbol: Symbol) -> &'a [u8] {
@@ -159,14 +160,16 @@ impl Names {
 
     pub fn intern(&mut self, text: &[u8]) -> Symbol {
         let Self { bytes, bounds, table } = self;
-        let hash = FxBuildHasher.hash_one(text);
-        if let Some(&symbol) = table.find(hash, |&symbol| spelling(bytes, bounds, symbol) == text) {
+        // The table takes its bucket from a hash's low bits, and its tag from the high ones.
+        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let hash = FxBuildHasher.hash_one(text) as u32;
+        if let Some(&(symbol, _)) = table.find(widened(hash), |&(symbol, _)| spelling(bytes, bounds, symbol) == text) {
             return symbol;
         }
         let symbol = Symbol(bounds.len() as u32 - 1);
         bytes.extend_from_slice(text);
         bounds.push(bytes.len() as u32);
-        table.insert_unique(hash, symbol, |&symbol| FxBuildHasher.hash_one(spelling(bytes, bounds, symbol)));
+        table.insert_unique(widened(hash), (symbol, hash), |&(_, hash)| widened(hash));
         symbol
     }
 
