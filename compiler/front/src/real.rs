@@ -85,7 +85,12 @@ impl Real {
     /// Rounds toward zero, and saturates.
     pub fn to_integer(self, bits: u8, is_signed: bool) -> i128 {
         let value = self.exact();
-        if is_signed { value.to_i128(bits.into()).value } else { value.to_u128(bits.into()).value as i128 }
+        if !is_signed {
+            return value.to_u128(bits.into()).value as i128;
+        }
+        // The library cannot convert to a signed integer of one bit, which a bit-field may be.
+        let greatest = i128::MAX >> (128 - bits);
+        value.to_i128(128).value.clamp(-greatest - 1, greatest)
     }
 
     /// Binary128 holds each value of the other formats.
