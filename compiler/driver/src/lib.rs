@@ -35,8 +35,8 @@ pub enum Error {
     Diagnosed,
     #[error("cannot read `{name}`: {source}")]
     Read { name: String, source: io::Error },
-    #[error("cannot write `{}`: {source}", path.display())]
-    Write { path: PathBuf, source: io::Error },
+    #[error("cannot write `{}`: {cause}", path.display())]
+    Write { path: PathBuf, cause: io::Error },
     #[error("the output `{}` is also an input", .0.display())]
     OutputIsInput(PathBuf),
     #[error("{name}:{}: {}", source.line, source.message)]

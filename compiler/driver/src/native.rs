@@ -82,7 +82,7 @@ impl Build {
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
         let is_source = |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
         let sources: Vec<Input> = inputs.iter().filter(is_source).cloned().collect();
-        let folder = tempfile::tempdir().map_err(|source| Error::Write { path: std::env::temp_dir(), source })?;
+        let folder = tempfile::tempdir().map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
         let mut args: Vec<OsString> = Vec::new();
         if !sources.is_empty() {
             let module = on_compiler_threads(|| {

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::{Error, Input, Result};
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    produce(path, |draft| fs::write(draft, bytes).map_err(|source| Error::Write { path: path.to_owned(), source }))
+    produce(path, |draft| fs::write(draft, bytes).map_err(|cause| Error::Write { path: path.to_owned(), cause }))
 }
 
 /// Has `make` write a draft beside `path`, and renames that once it is complete.
@@ -15,7 +15,7 @@ pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return make(path);
     }
-    let failure = |source| Error::Write { path: path.to_owned(), source };
+    let failure = |cause| Error::Write { path: path.to_owned(), cause };
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).map_err(failure)?;
     let (Some(parent), Some(name)) = (target.parent(), target.file_name()) else { return make(path) };
     fs::metadata(parent).map_err(failure)?;
