@@ -1,4 +1,7 @@
 //! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops for.
+//!
+//! The steps of a call from the host are always inlined: handing an `Error`-sized result from one to the next
+//! would cost more than their own work.
 
 use crate::engine::{Engine, Exit, Leaves};
 use crate::functions::Function;
@@ -117,10 +120,12 @@ impl<T> Caller<'_, T> {
     }
 
     /// Runs the current activation, handing `value` to its innermost frame if that stands at a call.
+    #[inline(always)]
     pub(crate) fn proceed(&mut self, value: u64) -> Result<Outcome, Error> {
         self.drive(value).map_err(|error| self.located(error))
     }
 
+    #[inline(always)]
     fn drive(&mut self, mut value: u64) -> Result<Outcome, Error> {
         loop {
             if self.machine.fuel < 0 {
@@ -139,15 +144,17 @@ impl<T> Caller<'_, T> {
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
                 Exit::Checkpoint(value) => value,
                 Exit::Setjmp { buffer, point } => point.store(self.machine, buffer).map(|()| 0)?,
-                Exit::Longjmp { buffer, value } => {
-                    let (point, stack_pointer) = JumpPoint::load(self.machine, buffer)?;
-                    self.engine.jump(self.machine, point).ok_or(TrapKind::InvalidJumpBuffer)?;
-                    self.machine.stack.pointer = stack_pointer;
-                    value.max(1).into()
-                }
+                Exit::Longjmp { buffer, value } => self.long_jump(buffer).map(|()| value.max(1).into())?,
                 Exit::Failed(error) => return Err(error),
             };
         }
+    }
+
+    fn long_jump(&mut self, buffer: u64) -> Result<(), Error> {
+        let (point, stack_pointer) = JumpPoint::load(self.machine, buffer)?;
+        self.engine.jump(self.machine, point).ok_or(TrapKind::InvalidJumpBuffer)?;
+        self.machine.stack.pointer = stack_pointer;
+        Ok(())
     }
 
     fn call_host(&mut self, function: u32) -> Result<u64, Error> {

@@ -226,6 +226,7 @@ impl<T> Instance<T> {
         Caller { machine, engine: &mut **engine, hosts, interrupted, state, callbacks: 0 }
     }
 
+    #[inline(always)]
     fn start(&mut self, function: u32, arguments: &[u64], result: Option<Type>) -> Result<u64, Error> {
         self.end_call();
         self.call = Some(Call { result, stack_pointer: self.machine.stack.pointer, pending: None });
@@ -233,19 +234,21 @@ impl<T> Instance<T> {
         self.conclude(outcome)
     }
 
+    #[inline]
     fn conclude(&mut self, outcome: Result<Outcome, Error>) -> Result<u64, Error> {
-        let result = match outcome {
-            Ok(Outcome::Paused(pause, pending)) => {
+        match outcome.inspect_err(|_| self.end_call())? {
+            Outcome::Paused(pause, pending) => {
                 self.call = self.call.map(|call| Call { pending: Some(pending), ..call });
-                return Err(Error::Paused(pause));
+                Err(Error::Paused(pause))
             }
-            Ok(Outcome::Returned(word)) => Ok(word),
-            Err(error) => Err(error),
-        };
-        self.end_call();
-        result
+            Outcome::Returned(word) => {
+                self.end_call();
+                Ok(word)
+            }
+        }
     }
 
+    #[inline]
     fn end_call(&mut self) {
         if let Some(call) = self.call.take() {
             self.engine.reset();

@@ -1,7 +1,7 @@
 //! Translated functions, which all instances of a module share.
 
 use super::Backend;
-use super::layout::{FIRST_PIN, Layout, MAX_PINS, Shape};
+use super::layout::{FIRST_PIN, Layout, MAX_PINS, Pins, Shape};
 use crate::engine::Body;
 use crate::engine::liveness::Liveness;
 use crate::engine::lower::{Lowered, lower};
@@ -39,6 +39,8 @@ pub struct Code {
     pub reload: Option<usize>,
     pub entry_cost: i32,
     pub shape: Shape,
+    /// Where it finds each of its arguments.
+    pub argument_slots: Box<[u32]>,
     /// The words that the code may touch, the next frame's arguments included.
     pub frame_words: u32,
     /// Each list is in order of offset, and the first two also in order of instruction.
@@ -80,6 +82,11 @@ impl Procedure<'_> {
         places.map(|(at, _)| (at as u32, self.body.costs.starting_at(at + 1))).collect()
     }
 
+    pub fn argument_slots(&self, pins: Pins) -> Box<[u32]> {
+        let proc = &self.body.proc;
+        (0..proc.params.len()).map(|position| pins.argument_slot(Some(proc), position)).collect()
+    }
+
     pub fn writable_start(&self) -> u32 {
         self.module.image().module().layout.writable_start
     }
@@ -110,10 +117,16 @@ pub fn routine<B: Backend>(function: Function<'_>) -> &Routine {
     &routines::<B>(function.module)[function.index]
 }
 
+/// The code of a proc that has been translated.
+#[inline]
+pub fn translated<B: Backend>(function: Function<'_>) -> Option<&Code> {
+    function.module.code().0[B::TABLE].get()?.get(function.index)?.code.get()
+}
+
 /// The code of a proc, which is translated on first use.
 #[inline]
 pub fn code_of<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
-    routine::<B>(function).code.get().map_or_else(|| translate::<B>(function), Ok)
+    translated::<B>(function).map_or_else(|| translate::<B>(function), Ok)
 }
 
 #[cold]

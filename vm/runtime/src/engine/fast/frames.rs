@@ -58,7 +58,6 @@ impl<B: Backend> Fast<B> {
         self.now.state = State::Waiting;
     }
 
-    #[inline(always)]
     pub(super) fn begin_activation(&mut self, machine: &Machine) -> Result<(), TrapKind> {
         let mut distance = 0;
         if self.now.depth > 0 {
@@ -72,7 +71,6 @@ impl<B: Backend> Fast<B> {
         Ok(())
     }
 
-    #[inline(always)]
     pub(super) fn push_call(
         &mut self,
         machine: &Machine,
@@ -104,7 +102,7 @@ impl<B: Backend> Fast<B> {
         frames.filter(|&(frame, _)| self.function_at(frame) != NO_FUNCTION).map(|(frame, state)| {
             let code = || self.code_at(machine, frame);
             let site = match state {
-                State::Idle | State::Entry | State::Waiting => None,
+                State::Idle | State::Entry | State::AtStart(_) | State::Waiting => None,
                 State::AtLabel(address) => Some(code().site_at(&code().labels, address)),
                 State::AtCall(address) => Some(code().site_at(&code().calls, address)),
                 State::AtFault(address) => Some(code().site_at(&code().faults, address)),

@@ -17,11 +17,11 @@ use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{Error, Memory, TrapKind};
 use alloc::vec::Vec;
-use code::{Code, Procedure, code_of, routine, signature_key};
+use code::{Code, Procedure, code_of, routine, signature_key, translated};
 use context::{Context, NULL_PAGE, Outside, Stop, TableEntry};
 use core::marker::PhantomData;
-use frames::NO_FUNCTION;
-use layout::Pins;
+use frames::{BASE_WORDS, NO_FUNCTION};
+use layout::{LINK, Pins, RETURN_ADDRESS, link};
 
 /// A way to translate and run three-address code.
 pub trait Backend: Send + 'static {
@@ -54,6 +54,9 @@ pub struct Stubs {
     pub finish: usize,
 }
 
+/// Why code stopped, at what address, and the two details that it left.
+type Stopped = (Stop, usize, u64, u64);
+
 pub struct Fast<B> {
     words: Vec<u64>,
     now: Position,
@@ -80,6 +83,8 @@ enum State {
     Idle,
     /// It has been called and charged for.
     Entry,
+    /// The same, and it is known to be a proc whose code starts here.
+    AtStart(usize),
     AtLabel(usize),
     /// It is an import's, or stands in for one, and returns the next value that the engine is given.
     Waiting,
@@ -97,7 +102,6 @@ impl<B> Default for Fast<B> {
 
 impl<B: Backend> Fast<B> {
     /// Checks and charges for the call whose frame was just pushed.
-    #[inline(always)]
     fn admit(&mut self, machine: &mut Machine) -> Result<(), Error> {
         self.now.state = State::Entry;
         if self.now.depth > machine.options.max_call_depth {
@@ -107,9 +111,32 @@ impl<B: Backend> Fast<B> {
         if function.proc_index().is_some() {
             let code = code_of::<B>(function)?;
             self.reserve(machine, self.now.frame + code.frame_words as usize)?;
+            self.now.state = State::AtStart(code.start);
             machine.fuel -= i64::from(code.entry_cost);
         }
         Ok(())
+    }
+
+    /// Does what [`Engine::enter`] does in one step, if nothing has to be suspended, translated or grown.
+    #[inline]
+    fn enter_directly(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Option<()> {
+        let code = translated::<B>(machine.functions.get(function))?;
+        let is_outermost = self.now.depth == 0 && machine.options.max_call_depth > 0;
+        let (base, rest) = self.words.split_first_chunk_mut::<{ BASE_WORDS as usize }>().filter(|_| is_outermost)?;
+        let frame = rest.get_mut(..code.frame_words as usize)?;
+        (base[RETURN_ADDRESS], base[LINK]) = (0, link(NO_FUNCTION, 0));
+        (frame[RETURN_ADDRESS], frame[LINK]) = (B::stubs().finish as u64, link(function, BASE_WORDS));
+        code.argument_slots.iter().zip(arguments).for_each(|(&slot, &word)| frame[slot as usize] = word);
+        self.now = Position { frame: base.len(), depth: 1, state: State::AtStart(code.start) };
+        machine.fuel -= i64::from(code.entry_cost);
+        Some(())
+    }
+
+    #[inline(never)]
+    fn enter_stepwise(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
+        self.begin_activation(machine)?;
+        self.push_call(machine, BASE_WORDS, function, B::stubs().finish, arguments)?;
+        self.admit(machine)
     }
 
     /// The code of the innermost frame, which has begun to run.
@@ -121,15 +148,10 @@ impl<B: Backend> Fast<B> {
         code_of::<B>(machine.functions.get(self.function_at(frame))).expect("it was translated before it ran")
     }
 
-    /// Runs code from an address, and gives why it stopped, where, and the details.
+    /// Runs code from an address.
     #[expect(unsafe_code, reason = "translated code trusts its frames")]
     #[inline]
-    fn execute(
-        &mut self,
-        outside: &mut Outside<'_>,
-        address: usize,
-        value: u64,
-    ) -> Result<(Stop, usize, [u64; 2]), Error> {
+    fn execute(&mut self, outside: &mut Outside<'_>, address: usize, value: u64) -> Result<Stopped, Error> {
         outside.machine.check_memory()?;
         let max_depth = i64::from(outside.machine.options.max_call_depth);
         let words = self.words.as_mut_ptr_range();
@@ -153,18 +175,18 @@ impl<B: Backend> Fast<B> {
         (machine.fuel, machine.stack.pointer) = (context.fuel, context.stack.pointer);
         self.now.depth = (max_depth - context.depth_left) as u32;
         self.now.frame = (context.frame.addr() - words.start.addr()) / 8;
-        Ok((stop, context.address, context.details))
+        Ok((stop, context.address, context.details[0], context.details[1]))
     }
 
+    /// Runs the innermost frame from where it stands.
     #[inline]
-    fn advance(&mut self, outside: &mut Outside<'_>, value: u64) -> Result<Option<Exit>, Error> {
+    fn advance(&mut self, outside: &mut Outside<'_>, value: u64) -> Result<Stopped, Error> {
         let (address, value) = match self.now.state {
+            State::AtStart(address) => (address, 0),
             State::Entry => {
-                let number = self.function_at(self.now.frame);
-                let function = outside.machine.functions.get(number);
+                let function = outside.machine.functions.get(self.function_at(self.now.frame));
                 if function.proc_index().is_none() {
-                    self.now.state = State::Waiting;
-                    return Ok(Some(Exit::Host(number)));
+                    return Ok((Stop::Host, 0, 0, 0));
                 }
                 (code_of::<B>(function)?.start, 0)
             }
@@ -178,34 +200,22 @@ impl<B: Backend> Fast<B> {
             State::Idle | State::AtCall(_) | State::AtFault(_) => unreachable!("the activation is over"),
         };
         self.now.state = State::Idle;
-        match self.execute(outside, address, value)? {
-            (Stop::Returned, _, [result, _]) => Ok(Some(Exit::Returned(result))),
-            (Stop::Host, ..) => {
-                self.now.state = State::Waiting;
-                Ok(Some(Exit::Host(self.function_at(self.now.frame))))
-            }
-            (stop, address, details) => self.serve(outside, stop, address, details),
-        }
+        self.execute(outside, address, value)
     }
 
-    /// Deals with a stop, and gives the exit that it amounts to, if any.
+    /// Deals with one of the rarer stops, and gives the exit that it amounts to, if any.
     #[inline(never)]
-    fn serve(
-        &mut self,
-        outside: &mut Outside<'_>,
-        stop: Stop,
-        address: usize,
-        details: [u64; 2],
-    ) -> Result<Option<Exit>, Error> {
+    fn serve(&mut self, outside: &mut Outside<'_>, stopped: Stopped) -> Result<Option<Exit>, Error> {
+        let (stop, address, detail, signature) = stopped;
         let machine = &mut *outside.machine;
         match stop {
             Stop::Checkpoint => self.now.state = State::AtLabel(address),
             Stop::Entered => self.now.state = State::Entry,
             Stop::Entering => self.admit(machine)?,
-            Stop::IndirectCall => self.call_indirect(machine, address, details)?,
+            Stop::IndirectCall => self.call_indirect(machine, address, detail, signature)?,
             Stop::HostReturned | Stop::HostFailed => {
                 self.now.state = State::Waiting;
-                return outside.error.take().map_or(Ok(Some(Exit::Checkpoint(details[0]))), Err);
+                return outside.error.take().map_or(Ok(Some(Exit::Checkpoint(detail))), Err);
             }
             Stop::Setjmp => return Ok(Some(self.setjmp(machine, address))),
             Stop::Longjmp => {
@@ -213,7 +223,7 @@ impl<B: Backend> Fast<B> {
                 let operands = self.outgoing(self.code(machine));
                 return Ok(Some(Exit::Longjmp { buffer: operands[0], value: operands[1] as u32 }));
             }
-            _ => return Err(self.fault(machine, stop, address, details[0]).into()),
+            _ => return Err(self.fault(machine, stop, address, detail).into()),
         }
         Ok((machine.fuel < 0).then_some(Exit::Checkpoint(0)))
     }
@@ -227,7 +237,8 @@ impl<B: Backend> Fast<B> {
         &mut self,
         machine: &mut Machine,
         address: usize,
-        [pointer, signature]: [u64; 2],
+        pointer: u64,
+        signature: u64,
     ) -> Result<(), Error> {
         self.now.state = State::AtCall(address);
         let (caller, number) =
@@ -288,15 +299,22 @@ impl<B: Backend> Engine for Fast<B> {
     }
 
     fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
-        self.begin_activation(machine)?;
-        self.push_call(machine, frames::BASE_WORDS, function, B::stubs().finish, arguments)?;
-        self.admit(machine)
+        self.enter_directly(machine, function, arguments)
+            .map_or_else(|| self.enter_stepwise(machine, function, arguments), Ok)
     }
 
     fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit {
         let mut outside = Outside { machine, leaves, error: None };
         loop {
-            if let Some(exit) = self.advance(&mut outside, value).unwrap_or_else(|error| Some(Exit::Failed(error))) {
+            let served = match self.advance(&mut outside, value) {
+                Ok((Stop::Returned, _, result, _)) => return Exit::Returned(result),
+                Ok((Stop::Host, ..)) => {
+                    self.now.state = State::Waiting;
+                    return Exit::Host(self.function_at(self.now.frame));
+                }
+                stopped => stopped.and_then(|stopped| self.serve(&mut outside, stopped)),
+            };
+            if let Some(exit) = served.unwrap_or_else(|error| Some(Exit::Failed(error))) {
                 return exit;
             }
         }

@@ -100,6 +100,7 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
         reload: Some(base + reload),
         entry_cost: procedure.body.entry_cost(),
         shape: procedure.layout.shape,
+        argument_slots: procedure.argument_slots(Jit::PINS),
         frame_words,
         labels: targets.iter().map(|target| target.site.expect("rule V6: it was placed")).collect(),
         calls: calls.into(),

@@ -43,6 +43,7 @@ pub fn emit(procedure: &Procedure<'_>, selection: &Selection, covers: &[Cover]) 
         reload: None,
         entry_cost,
         shape: procedure.layout.shape,
+        argument_slots: procedure.argument_slots(super::PINS),
         frame_words: selection.frame_words,
         labels: labels.into(),
         calls: calls.into(),
