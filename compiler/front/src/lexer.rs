@@ -11,6 +11,7 @@ use crate::text::Text;
 use crate::token::{Kind, Token};
 
 /// Reads the tokens of one file.
+#[derive(Clone)]
 pub struct Lexer {
     text: Rc<Text>,
     start: Pos,
@@ -38,19 +39,29 @@ impl Lexer {
             return Token::end(self.pos());
         }
         let rest = &self.text.bytes[self.offset..];
-        let (kind, length) = scan(rest);
-        let mut token = make_token(kind, &rest[..length], Pos(self.start.0 + self.offset as u32), &mut cx.names);
+        let pos = Pos(self.start.0 + self.offset as u32);
+        let (mut token, length) = match plain_identifier_length(rest) {
+            Some(length) => (Token::new(Kind::Identifier, cx.names.intern(&rest[..length]), pos), length),
+            None => {
+                let (kind, length) = scan(rest);
+                (make_token(kind, &rest[..length], pos, &mut cx.names), length)
+            }
+        };
         token.flags |= std::mem::take(&mut self.flags);
         self.offset += length;
         token
     }
 
     /// Moves to the next token, and tells whether there is one.
-    #[inline]
+    #[inline(always)]
     fn skip_white_space(&mut self, cx: &mut Context) -> bool {
         loop {
-            match self.text.bytes[self.offset..] {
-                [b' ' | b'\t' | 0x0b | 0x0c | 0, ..] => self.offset += 1,
+            let rest = &self.text.bytes[self.offset..];
+            match rest {
+                [first, ..] if BYTE_CLASSES[usize::from(*first)] & MAY_START_SPACE == 0 => return true,
+                [b' ' | b'\t' | 0x0b | 0x0c | 0, more @ ..] => {
+                    self.offset += 1 + more.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+                }
                 [b'\n', ..] if self.in_directive => return false,
                 [b'\n', ..] => {
                     self.flags |= Token::LINE_START;
@@ -87,11 +98,22 @@ impl Lexer {
         Some(rest[..length].to_vec())
     }
 
+    /// Reads a `(` if it comes next, with no white space before it.
+    pub fn eat_adjacent_paren(&mut self) -> bool {
+        let found = self.text.bytes[self.offset..].starts_with(b"(");
+        found.then(|| self.offset += 1).is_some()
+    }
+
+    /// What has been read since this lexer was a copy of `earlier`.
+    pub fn text_since(&self, earlier: &Lexer) -> &[u8] {
+        &self.text.bytes[earlier.offset..self.offset]
+    }
+
     /// Moves to the end of the logical line without making tokens.
     pub fn skip_line(&mut self, cx: &mut Context) {
         loop {
             let rest = &self.text.bytes[self.offset..];
-            let plain = rest.iter().take_while(|byte| !matches!(byte, b'\n' | b'/' | b'"' | b'\'')).count();
+            let plain = rest.iter().take_while(|&&byte| BYTE_CLASSES[usize::from(byte)] & STOPS_SKIPPING == 0).count();
             self.offset += plain;
             match rest[plain..] {
                 [] | [b'\n', ..] => return,
@@ -178,21 +200,43 @@ pub fn scan(text: &[u8]) -> (Kind, usize) {
     }
 }
 
-static IS_WORD_BYTE: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
-        byte += 1;
+const WORD: u8 = 1;
+const MAY_START_SPACE: u8 = 2;
+const STOPS_SKIPPING: u8 = 4;
+
+static BYTE_CLASSES: [u8; 256] = {
+    let (mut table, mut index) = ([0; 256], 0);
+    while index < table.len() {
+        table[index] = match index as u8 {
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' => WORD,
+            b'\n' | b'/' => MAY_START_SPACE | STOPS_SKIPPING,
+            b' ' | b'\t' | 0x0b | 0x0c | 0 | 0xef => MAY_START_SPACE,
+            b'"' | b'\'' => STOPS_SKIPPING,
+            _ => 0,
+        };
+        index += 1;
     }
     table
 };
 
 #[inline]
+fn is_word_byte(byte: u8) -> bool {
+    BYTE_CLASSES[usize::from(byte)] & WORD != 0
+}
+
+/// The length of the identifier that `text` starts with, if it is all ASCII and cannot be a literal's prefix.
+#[inline]
+fn plain_identifier_length(text: &[u8]) -> Option<usize> {
+    let length = text.iter().position(|&byte| !is_word_byte(byte))?;
+    (length > 0 && !text[0].is_ascii_digit() && !matches!(text[length], b'"' | b'\'' | b'\\' | 0x80..))
+        .then_some(length)
+}
+
+#[inline]
 fn identifier_length(text: &[u8]) -> usize {
     let mut length = 0;
     loop {
-        length += text[length..].iter().take_while(|&&byte| IS_WORD_BYTE[byte as usize]).count();
+        length += text[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
         if !matches!(text.get(length), Some(b'\\' | 0x80..)) {
             return length;
         }
@@ -231,7 +275,7 @@ fn number_length(text: &[u8]) -> usize {
             [b'\'', next, ..] if next.is_ascii_alphanumeric() && text.get(length + 2) != Some(&b'\'') => 1,
             // In `1'0'0` the second quote is another separator, not the end of a character constant.
             [b'\'', next, b'\'', after, ..] if next.is_ascii_hexdigit() && after.is_ascii_hexdigit() => 1,
-            [byte, ..] if byte == b'.' || IS_WORD_BYTE[byte as usize] => 1,
+            [byte, ..] if byte == b'.' || is_word_byte(byte) => 1,
             _ => return length,
         };
     }

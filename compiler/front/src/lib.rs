@@ -97,7 +97,7 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
         let tokens = preprocess::translation_unit(&mut cx, &mut env, &name, text);
         match stage {
             Stage::Preprocessed { line_markers } => Output::Text(tokens.to_text(&cx, &env, line_markers)),
-            Stage::Macros => Output::Text(env.macros_to_text(&cx, |_| true)),
+            Stage::Macros => Output::Text(env.macros_to_text(&mut cx, |_, _| true)),
             _ => translate::translation_unit(&mut cx, &tokens, stage),
         }
     });

@@ -135,7 +135,10 @@ impl SourceMap {
     }
 
     fn expansion_of(&self, pos: Pos) -> Option<&Expansion> {
-        pos.is_from_macro().then(|| &self.expansions[self.expansions.partition_point(|it| it.start <= pos.0) - 1])
+        // While a macro is being expanded, positions come from the last few expansions.
+        let recent = || self.expansions.iter().rev().take(6).find(|it| it.start <= pos.0);
+        let any = || &self.expansions[self.expansions.partition_point(|it| it.start <= pos.0) - 1];
+        pos.is_from_macro().then(|| recent().unwrap_or_else(any))
     }
 
     /// `pos` itself or, for a token from a macro's body, the use in the text of a file that led to it.

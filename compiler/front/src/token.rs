@@ -27,6 +27,7 @@ macro_rules! token_kinds {
 
         impl Kind {
             /// The spelling of a punctuator; empty for the other kinds.
+            #[inline]
             pub fn spelling(self) -> &'static str {
                 match self {
                     $(Kind::$punctuator => $spelling,)*

@@ -294,6 +294,7 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Older programs use the newer keywords as names, so these count only where they fit and are not declared.
+    #[inline(never)]
     fn contextual_keyword(&self, name: Symbol, next: Token) -> Option<Keyword> {
         let options = &self.cx.options;
         let (before_paren, before_word) = (next.kind == Kind::OpenParen, next.kind == Kind::Identifier);

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use jiff::Timestamp;
 
 use super::Preprocessor;
-use super::macros::{Form, Macro, Macros};
+use super::macros::{Macro, Macros};
 use crate::ast::without_underscores;
 use crate::context::Context;
-use crate::source::Pos;
 use crate::token::{Kind, Token};
 use crate::{check, limits, literal};
 
@@ -63,7 +62,7 @@ const FEATURES: [&str; 6] =
 
 pub fn define_all(macros: &mut Macros, cx: &mut Context) {
     for (name, builtin) in BUILTIN_MACROS {
-        let definition = Macro::new(Pos::NONE, Form::Builtin(builtin), Vec::new());
+        let definition = Macro::builtin(builtin);
         macros.set(cx.names.intern(name.as_bytes()), Some(Rc::new(definition)));
     }
 }

@@ -55,8 +55,8 @@ impl Evaluator<'_, '_> {
         std::mem::replace(&mut self.next, next)
     }
 
-    fn expect(&mut self, kind: Kind) -> Option<()> {
-        self.pp.require(self.next, kind, &format!("'{}'", kind.spelling()))?;
+    fn expect(&mut self, kind: Kind, wanted: &str) -> Option<()> {
+        self.pp.require(self.next, kind, wanted)?;
         self.advance();
         Some(())
     }
@@ -90,7 +90,7 @@ impl Evaluator<'_, '_> {
         }
         self.advance();
         let yes = self.nested(condition.is_true(), Self::comma)?;
-        self.expect(Kind::Colon)?;
+        self.expect(Kind::Colon, "':'")?;
         let no = self.nested(!condition.is_true(), Self::conditional)?;
         let bits = if condition.is_true() { yes.bits } else { no.bits };
         Some(Value { bits, is_unsigned: yes.is_unsigned || no.is_unsigned })
@@ -141,7 +141,7 @@ impl Evaluator<'_, '_> {
             Kind::OpenParen => {
                 self.advance();
                 let value = self.nested(true, Self::comma)?;
-                return self.expect(Kind::CloseParen).map(|()| value);
+                return self.expect(Kind::CloseParen, "')'").map(|()| value);
             }
             Kind::Number => self.number(token)?,
             Kind::Character => {

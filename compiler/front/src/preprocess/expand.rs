@@ -4,14 +4,11 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::Preprocessor;
-use super::macros::{Form, Macro, closing_paren};
+use super::macros::{Body, Form, Macro, closing_paren};
 use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{Kind, Token};
 use crate::{lexer, limits};
-
-/// Room for this many spares most uses of a macro from growing a vector several times.
-const USUAL_ARGUMENT_TOKENS: usize = 48;
 
 /// One use of a macro.
 struct Invocation {
@@ -84,7 +81,7 @@ impl Preprocessor<'_> {
                     return false;
                 }
                 call.is_function = true;
-                call.tokens.reserve(USUAL_ARGUMENT_TOKENS);
+                call.tokens = self.spare.pop().unwrap_or_default();
                 call.variadic = is_variadic.then(|| parameters.len() - 1);
                 if !self.collect_arguments(&mut call) || !self.match_arguments(&mut call, parameters.len(), definition)
                 {
@@ -92,24 +89,34 @@ impl Preprocessor<'_> {
                 }
             }
         }
-        call.position_shift = self.record_expansion(name, &definition.body);
+        let Body { tokens: body, is_plain } = definition.body(self.cx);
+        call.position_shift = self.record_expansion(name, body);
         let end = self.pending.len();
-        if definition.is_plain {
-            self.pending.extend(definition.body.iter().rev().map(|&token| call.relocated(token)));
+        if *is_plain {
+            self.pending.extend(body.iter().rev().map(|&token| call.relocated(token)));
         } else {
-            let mut result = Vec::with_capacity(definition.body.len() + call.tokens.len());
-            self.substitute(&definition.body, &mut call, &mut result);
+            let mut result = self.spare.pop().unwrap_or_default();
+            self.substitute(body, &mut call, &mut result);
             self.pending.extend(result.iter().rev().filter(|token| token.kind != Kind::Placemarker));
+            self.recycle(result);
+        }
+        if call.is_function {
+            self.recycle(call.tokens);
         }
         if let Some(first) = self.pending.get_mut(end..).and_then(<[Token]>::last_mut) {
             first.flags &= !Token::SPACE;
         }
         self.carried_flags = name.flags & (Token::SPACE | Token::LINE_START);
-        self.charge(definition.body.len() + 1, name);
+        self.charge(body.len() + 1, name);
         if !definition.is_active.replace(true) {
             self.active.push((definition.clone(), end));
         }
         true
+    }
+
+    fn recycle(&mut self, mut tokens: Vec<Token>) {
+        tokens.clear();
+        self.spare.push(tokens);
     }
 
     fn record_expansion(&mut self, name: Token, body: &[Token]) -> Option<u32> {

@@ -1,6 +1,7 @@
 //! `#include`: the search path, the cache of headers, and the stack of open files.
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -31,7 +32,7 @@ pub struct Dependency {
     pub is_system: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 enum Folder {
     Disk(Rc<Path>),
     /// A folder within [`Options::headers`].
@@ -78,18 +79,21 @@ pub struct Found {
     path: PathBuf,
 }
 
+/// A folder, and the header that it had under some name.
+type Look = (Folder, Option<Rc<Header>>);
+
 pub struct Includes {
     search_path: Vec<Place>,
     /// Where on the path the search for `<name>` starts.
     first_angled: usize,
-    /// The result of each look in a folder.
-    looked: FxHashMap<(Folder, String), Option<Rc<Header>>>,
+    /// The looks so far for each name.
+    looked: FxHashMap<String, Vec<Look>>,
     /// The files that have said `#pragma once`.
     once: FxHashSet<PathBuf>,
     settled_once: FxHashSet<PathBuf>,
     count: u32,
     pub dependencies: Vec<Dependency>,
-    listed: FxHashSet<PathBuf>,
+    listed: FxHashSet<OsString>,
 }
 
 impl Includes {
@@ -123,13 +127,11 @@ impl Includes {
             listed: FxHashSet::default(),
         }
     }
-}
 
-impl Includes {
     /// Files may have changed since the REPL's last entry.
     pub fn settle(&mut self) {
         (self.count, self.settled_once) = (0, self.once.clone());
-        self.looked.retain(|(folder, _), _| !matches!(folder, Folder::Disk(_)));
+        self.looked.values_mut().for_each(|looks| looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_))));
     }
 
     pub fn roll_back(&mut self) {
@@ -249,13 +251,13 @@ impl Preprocessor<'_> {
     /// The path and at most `most` bytes of the file `wanted` in `place`, if it is there.
     fn fetch(&mut self, place: &Place, wanted: &HeaderName, most: usize) -> Option<(Found, Vec<u8>)> {
         let name = wanted.name.as_str();
-        let (path, text) = match &place.folder {
-            Folder::Compiler => (Path::new("<svc>").join(name), headers::get(name)?),
-            Folder::VmLibrary => (Path::new("<libc>").join(name), (self.cx.options.vm_headers)(name)?),
+        let (text, path) = match &place.folder {
+            Folder::Compiler => (headers::get(name)?, Path::new("<svc>").join(name)),
+            Folder::VmLibrary => ((self.cx.options.vm_headers)(name)?, Path::new("<libc>").join(name)),
             Folder::Memory(folder) => {
                 let path = folder.join(name);
                 let (_, text) = self.cx.options.headers.iter().find(|(known, _)| Path::new(known) == path)?;
-                (path, text.as_str())
+                (text.as_str(), path)
             }
             Folder::Disk(_) if !self.cx.options.file_access => return None,
             Folder::Disk(folder) => {
@@ -271,7 +273,7 @@ impl Preprocessor<'_> {
         use io::ErrorKind::{InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
         match read_file(path, most) {
             Ok(bytes) => {
-                if self.env.includes.listed.insert(path.to_owned()) {
+                if self.env.includes.listed.insert(path.into()) {
                     self.env.includes.dependencies.push(Dependency { path: path.to_owned(), is_system });
                 }
                 return Some(bytes);
@@ -290,18 +292,20 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn find_header(&mut self, wanted: &HeaderName, is_next: bool) -> Option<Rc<Header>> {
-        self.places(wanted, is_next).into_iter().find_map(|place| {
-            let key = (place.folder.clone(), wanted.name.clone());
+        let mut looks = self.env.includes.looked.remove(&wanted.name).unwrap_or_default();
+        let found = self.places(wanted, is_next).into_iter().find_map(|place| {
             // A header that was first found beside its includer does not know its place on the search path.
-            match self.env.includes.looked.get(&key) {
-                Some(None) => return None,
-                Some(Some(known)) if known.home.index >= place.index => return Some(known.clone()),
+            match looks.iter().rfind(|(folder, _)| *folder == place.folder) {
+                Some((_, None)) => return None,
+                Some((_, Some(known))) if known.home.index >= place.index => return Some(known.clone()),
                 _ => {}
             }
             let header = self.load_header(&place, wanted);
-            self.env.includes.looked.insert(key, header.clone());
+            looks.push((place.folder, header.clone()));
             header
-        })
+        });
+        self.env.includes.looked.insert(wanted.name.clone(), looks);
+        found
     }
 
     fn load_header(&mut self, place: &Place, wanted: &HeaderName) -> Option<Rc<Header>> {

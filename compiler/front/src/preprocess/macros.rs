@@ -1,13 +1,16 @@
 //! Macro definitions: their table, and the `#define` and `#undef` directives (C17 6.10.3).
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use memchr::memchr3;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Preprocessor;
 use super::builtin_macros::BuiltinMacro;
+use crate::context::Context;
 use crate::diagnostics::Warning;
+use crate::lexer::Lexer;
 use crate::names::{Symbol, SymbolMap};
 use crate::source::Pos;
 use crate::token::{Kind, Token};
@@ -15,10 +18,17 @@ use crate::token::{Kind, Token};
 pub struct Macro {
     pub pos: Pos,
     pub form: Form,
-    pub body: Vec<Token>,
-    /// Whether the body has no operator or parameter, so that expanding it is copying it.
-    pub is_plain: bool,
+    /// Stands at the body, if that is lexed only when it is needed. Most of a header's macros never are.
+    unread: Option<Lexer>,
+    body: OnceCell<Body>,
     pub is_active: Cell<bool>,
+}
+
+#[derive(Default)]
+pub struct Body {
+    pub tokens: Vec<Token>,
+    /// Whether it has no operator or parameter, so that expanding it is copying it.
+    pub is_plain: bool,
 }
 
 #[derive(PartialEq, Eq)]
@@ -33,15 +43,43 @@ pub enum Form {
 }
 
 impl Macro {
-    pub fn new(pos: Pos, form: Form, body: Vec<Token>) -> Self {
-        let is_special =
-            |token: &Token| matches!(token.kind, Kind::HashHash | Kind::Parameter) || token.is_name(Symbol::VA_OPT);
-        Self { pos, form, is_plain: !body.iter().any(is_special), body, is_active: Cell::new(false) }
+    pub fn builtin(builtin: BuiltinMacro) -> Self {
+        Self::new(Pos::NONE, Form::Builtin(builtin), None, Body::default().into())
     }
 
-    fn is_same_as(&self, other: &Macro) -> bool {
+    fn new(pos: Pos, form: Form, unread: Option<Lexer>, body: OnceCell<Body>) -> Self {
+        Self { pos, form, unread, body, is_active: Cell::new(false) }
+    }
+
+    pub fn body(&self, cx: &mut Context) -> &Body {
+        let lexer = || self.unread.clone().expect("a body that is not read yet has its lexer");
+        self.body.get_or_init(|| Body::read(&mut lexer(), &self.form, cx))
+    }
+
+    fn is_same_as(&self, other: &Macro, cx: &mut Context) -> bool {
         let key = |token: &Token| (token.kind, token.text, token.has(Token::SPACE));
-        self.form == other.form && self.body.iter().map(key).eq(other.body.iter().map(key))
+        self.form == other.form && self.body(cx).tokens.iter().map(key).eq(other.body(cx).tokens.iter().map(key))
+    }
+}
+
+impl Body {
+    /// Reads the rest of the line.
+    fn read(lexer: &mut Lexer, form: &Form, cx: &mut Context) -> Body {
+        let parameters = if let Form::Function { parameters, .. } = form { &parameters[..] } else { &[] };
+        let indices: FxHashMap<Symbol, u32> = parameters.iter().copied().zip(0..).collect();
+        let line = std::iter::repeat_with(|| lexer.next(cx)).take_while(|token| token.kind != Kind::End);
+        let mut tokens: Vec<Token> = line.collect();
+        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Identifier) {
+            if let Some(&index) = indices.get(&token.text) {
+                (token.kind, token.text) = (Kind::Parameter, Symbol(index));
+            }
+        }
+        if let Some(first) = tokens.first_mut() {
+            first.flags &= !Token::SPACE;
+        }
+        let is_special =
+            |token: &Token| matches!(token.kind, Kind::HashHash | Kind::Parameter) || token.is_name(Symbol::VA_OPT);
+        Body { is_plain: !tokens.iter().any(is_special), tokens }
     }
 }
 
@@ -117,28 +155,25 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self) -> Option<()> {
         let name = self.definable_name()?;
-        let mut token = self.next_raw();
-        let mut indices = FxHashMap::default();
-        let mut form = Form::Object;
-        if token.kind == Kind::OpenParen && !token.has(Token::SPACE) {
-            form = self.parameters(&mut indices)?;
-            token = self.next_raw();
-        }
-        token.flags &= !Token::SPACE;
-        let mut body = Vec::new();
-        while token.kind != Kind::End {
-            if let (Kind::Identifier, Some(&index)) = (token.kind, indices.get(&token.text)) {
-                (token.kind, token.text) = (Kind::Parameter, Symbol(index));
+        let form = if self.file.lexer.eat_adjacent_paren() { self.parameters()? } else { Form::Object };
+        let start = self.file.lexer.clone();
+        self.file.lexer.skip_line(self.cx);
+        // Only a body with an operator can break a rule. A `'` may be a digit separator, which skipping mistakes.
+        let is_harmless = memchr3(b'#', b'%', b'\'', self.file.lexer.text_since(&start)).is_none()
+            && !matches!(form, Form::Function { is_variadic: true, .. });
+        let definition = if is_harmless {
+            Macro::new(name.pos, form, Some(start), OnceCell::new())
+        } else {
+            self.file.lexer = start;
+            let body = Body::read(&mut self.file.lexer, &form, self.cx);
+            if let Err((pos, message)) = check_operators(&body.tokens, &form, self.cx.options.assembly) {
+                self.cx.error(pos, message);
+                return None;
             }
-            body.push(token);
-            token = self.file.lexer.next(self.cx);
-        }
-        if let Err((pos, message)) = check_operators(&body, &form, self.cx.options.assembly) {
-            self.cx.error(pos, message);
-            return None;
-        }
-        let definition = Macro::new(name.pos, form, body);
-        if let Some(earlier) = self.env.macros.get(name.text).filter(|earlier| !earlier.is_same_as(&definition)) {
+            Macro::new(name.pos, form, None, body.into())
+        };
+        let earlier = self.env.macros.get(name.text);
+        if let Some(earlier) = earlier.filter(|earlier| !earlier.is_same_as(&definition, self.cx)) {
             let message = format!("macro '{}' redefined", self.cx.text(name.text));
             self.cx.warn(Warning::MacroRedefined, name.pos, message).note(earlier.pos, "previously defined here");
         }
@@ -147,8 +182,8 @@ impl Preprocessor<'_> {
     }
 
     /// Reads a parameter list, after its `(`.
-    fn parameters(&mut self, indices: &mut FxHashMap<Symbol, u32>) -> Option<Form> {
-        let mut parameters = Vec::new();
+    fn parameters(&mut self) -> Option<Form> {
+        let (mut parameters, mut seen) = (Vec::new(), FxHashSet::default());
         loop {
             let token = self.next_raw();
             let name = match token.kind {
@@ -161,7 +196,7 @@ impl Preprocessor<'_> {
                 }
                 _ => self.require(token, Kind::Identifier, "a parameter name")?.text,
             };
-            if indices.insert(name, parameters.len() as u32).is_some() {
+            if !seen.insert(name) {
                 self.cx.error(token.pos, format!("duplicate macro parameter '{}'", self.cx.text(name)));
                 return None;
             }

@@ -124,6 +124,8 @@ pub struct Preprocessor<'a> {
     tokens_in_expansion: usize,
     tokens_in_unit: usize,
     output: Tokens,
+    /// Empty vectors that finished expansions have left for the next.
+    spare: Vec<Vec<Token>>,
 }
 
 /// Preprocesses a whole translation unit: the predefined macros, the `-include` files and then `text`.
@@ -161,6 +163,7 @@ pub fn read(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>, 
         tokens_in_expansion: 0,
         tokens_in_unit: 0,
         output,
+        spare: Vec::new(),
     };
     preprocessor.run()
 }

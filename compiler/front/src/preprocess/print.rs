@@ -121,11 +121,12 @@ impl<'a> Printer<'a> {
 
 impl Environment {
     /// A `#define` line for each macro.
-    pub fn macros_to_text(&self, cx: &Context, is_wanted: impl Fn(Pos) -> bool) -> Vec<u8> {
+    pub fn macros_to_text(&self, cx: &mut Context, is_wanted: impl Fn(&Context, Pos) -> bool) -> Vec<u8> {
         let mut text = Vec::new();
-        for (name, definition) in self.macros.iter().filter(|(_, definition)| is_wanted(definition.pos)) {
+        let wanted: Vec<_> = self.macros.iter().filter(|(_, definition)| is_wanted(cx, definition.pos)).collect();
+        for (name, definition) in wanted {
             let mut head = format!("#define {}", cx.text(name));
-            let mut body = definition.body.clone();
+            let mut body = definition.body(cx).tokens.clone();
             match &definition.form {
                 Form::Builtin(_) => continue,
                 Form::Object => {}

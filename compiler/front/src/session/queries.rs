@@ -6,6 +6,7 @@ use bumpalo::Bump;
 
 use super::Session;
 use crate::check::{Checker, Meaning};
+use crate::context::Context;
 use crate::names::{self, Symbol};
 use crate::parse::{Cursor, Parser};
 use crate::source::Pos;
@@ -78,7 +79,9 @@ impl Session {
     pub fn definitions(&mut self) -> Vec<String> {
         self.roll_back();
         let (sources, types) = (&self.cx.sources, &self.unit.types);
-        let is_own = |pos| sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != "<built-in>");
+        let is_own = |cx: &Context, pos| {
+            cx.sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != "<built-in>")
+        };
         let tags = self.unit.scope.tags.visible().map(|(_, tag)| &types.tags[tag]).map(|tag| {
             let members = tag
                 .record
@@ -108,9 +111,9 @@ impl Session {
             }
             _ => None,
         });
-        let mut declared: Vec<(Pos, String)> = tags.chain(names).filter(|&(pos, _)| is_own(pos)).collect();
+        let mut declared: Vec<(Pos, String)> = tags.chain(names).filter(|&(pos, _)| is_own(&self.cx, pos)).collect();
         declared.sort_by_key(|&(pos, _)| sources.use_site(pos).0);
-        let macros = String::from_utf8_lossy(&self.env.macros_to_text(&self.cx, is_own)).into_owned();
+        let macros = String::from_utf8_lossy(&self.env.macros_to_text(&mut self.cx, is_own)).into_owned();
         macros
             .lines()
             .map(|line| line.trim_end().to_owned())
