@@ -5,6 +5,7 @@
 
 mod flags;
 mod input;
+mod libc;
 mod link;
 pub mod live;
 mod native;

@@ -1,14 +1,11 @@
-//! Builds for the VM: adds the C library's C half, then optimizes and compiles the whole program.
+//! Builds for the VM: optimizes and compiles the whole program, the C library's C half included.
 
-use std::collections::HashSet;
-
-use rayon::prelude::*;
 use svc_bytecode::ENTRY_POINT;
-use svc_ir::{Arch, Body, Linkage, Linker, Module, Sym, Symbol};
+use svc_ir::{Body, Linkage, Module};
 use svc_stack::{HostFunction, INITIALIZER};
 
 use crate::link::Linked;
-use crate::{Build, Error, Input, Result, Settings, Source, lock, on_compiler_threads};
+use crate::{Build, Error, Input, Result, on_compiler_threads};
 
 const MAIN: &str = "main";
 
@@ -72,34 +69,6 @@ impl Build {
         Ok((self.optimize(module, level)?, exports))
     }
 
-    /// Compiles and links the files of the C library that define what the program lacks, and what those lack.
-    pub fn add_libc(&self, linker: &mut Linker, exports: &[String]) -> Result<()> {
-        let declare = |name: &String| Symbol::new(name, Linkage::External, Body::ExternFunc);
-        linker.add("the exports", Module { symbols: exports.iter().map(declare).collect(), ..Module::default() })?;
-        let mut options = Settings::new(Arch::Vm).front;
-        (options.builtins, options.file_access) = (false, false);
-        let mut added = HashSet::new();
-        loop {
-            let lacking = lacking(linker, exports).into_iter().filter(|&name| !self.is_supplied(name));
-            let mut files: Vec<_> = lacking.filter_map(svc_libc::toolchain::source_of).collect();
-            files.retain(|file| added.insert(file.name));
-            if files.is_empty() {
-                return Ok(());
-            }
-            let source =
-                |file: &svc_libc::toolchain::Source| Source::Memory { name: file.name.into(), bytes: file.text.into() };
-            let compiled: Vec<_> = files.par_iter().map(|file| self.compile_c(&source(file), &options)).collect();
-            for (file, (module, diagnostics)) in files.iter().zip(compiled) {
-                lock(&self.diagnostics).extend(diagnostics);
-                linker.add(file.name, weakened(module?))?;
-            }
-        }
-    }
-
-    fn is_supplied(&self, name: &str) -> bool {
-        svc_stack::is_builtin(name) || self.settings.imports.iter().any(|import| import == name)
-    }
-
     pub(crate) fn vm_options<'a>(&self, exports: &'a [String], imports: &'a [String]) -> svc_stack::Options<'a> {
         svc_stack::Options { exports, imports, host_function, first_function: 0, check_allocation: self.settings.check }
     }
@@ -119,24 +88,4 @@ fn host_function(name: &str) -> Option<HostFunction> {
         signature: svc_libc::toolchain::host_signature(name)?,
         is_variadic: svc_libc::toolchain::is_variadic(name),
     })
-}
-
-/// The undefined symbols that the running program could reach.
-pub(crate) fn lacking<'a>(linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
-    let module = linker.module();
-    let roots = module.symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym);
-    let roots: Vec<Sym> = roots.chain(exports.iter().filter_map(|name| linker.global(name))).collect();
-    let reached = module.reachable_from(roots);
-    let undefined = module.symbols.iter().filter(|&(sym, symbol)| reached[sym] && !symbol.is_defined());
-    undefined.map(|(_, symbol)| symbol.name.as_str()).collect()
-}
-
-/// A program's own definition beats the library's.
-fn weakened(mut module: Module) -> Module {
-    for symbol in
-        module.symbols.values_mut().filter(|symbol| symbol.is_defined() && symbol.linkage == Linkage::External)
-    {
-        symbol.linkage = Linkage::Weak;
-    }
-    module
 }

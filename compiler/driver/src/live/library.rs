@@ -5,12 +5,12 @@
 
 use std::collections::HashSet;
 
-use svc_ir::{Arch, Body, Linkage, Linker, Module, Symbol};
+use svc_ir::{Body, Linkage, Linker, Module, Symbol};
 use svc_stack::INITIALIZER;
 
 use super::LiveLinker;
-use crate::vm::lacking;
-use crate::{Result, Settings, Source};
+use crate::Result;
+use crate::libc::Wanted;
 
 fn is_writable(symbol: &Symbol) -> bool {
     symbol.as_data().is_some_and(|data| !data.read_only)
@@ -22,17 +22,9 @@ impl LiveLinker {
         let shared =
             module.symbols.values().filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
         let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
-        let (mut linker, mut added) = (Linker::default(), HashSet::new());
+        let (mut linker, mut wanted) = (Linker::default(), Wanted::default());
         linker.add("the entry", module)?;
-        loop {
-            let names = lacking(&linker, &shared)
-                .into_iter()
-                .filter(|&name| !self.known.contains_key(name) && !svc_stack::is_builtin(name));
-            let files: Vec<_> =
-                names.filter_map(svc_libc::toolchain::source_of).filter(|file| added.insert(file.name)).collect();
-            if files.is_empty() {
-                break;
-            }
+        while let Some(files) = wanted.next_files(&linker, &shared, |name| self.known.contains_key(name)) {
             for file in files {
                 let part = self.library_file(&file)?;
                 shared.extend(
@@ -54,10 +46,7 @@ impl LiveLinker {
     /// A file of the library, without the definitions that the instance already has.
     fn library_file(&mut self, file: &svc_libc::toolchain::Source) -> Result<Module> {
         if !self.library.contains_key(file.name) {
-            let mut options = Settings::new(Arch::Vm).front;
-            (options.builtins, options.file_access) = (false, false);
-            let source = Source::Memory { name: file.name.into(), bytes: file.text.into() };
-            self.library.insert(file.name, self.build.compile_c(&source, &options).0?);
+            self.library.insert(file.name, self.build.compile_libc_file(file).0?);
         }
         let mut module = self.library[file.name].clone();
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.is_defined()) {

@@ -1,0 +1,76 @@
+//! Finds, compiles and links the files of the C library's C half that a program for the VM needs.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+use svc_front::Diagnostic;
+use svc_ir::{Arch, Body, Linkage, Linker, Module, Sym, Symbol};
+use svc_libc::toolchain::{Source as File, source_of};
+
+use crate::{Build, Result, Settings, Source, lock};
+
+/// The files that one module has asked for so far.
+#[derive(Default)]
+pub(crate) struct Wanted(HashSet<&'static str>);
+
+impl Wanted {
+    /// The further files that define what `exports` can reach and nothing else supplies, unless there are none.
+    pub fn next_files(
+        &mut self,
+        linker: &Linker,
+        exports: &[String],
+        is_supplied: impl Fn(&str) -> bool,
+    ) -> Option<Vec<File>> {
+        let names =
+            lacking(linker, exports).into_iter().filter(|&name| !svc_stack::is_builtin(name) && !is_supplied(name));
+        let files: Vec<File> = names.filter_map(source_of).filter(|file| self.0.insert(file.name)).collect();
+        (!files.is_empty()).then_some(files)
+    }
+}
+
+impl Build {
+    /// Compiles and links the files of the C library that define what the program lacks, and what those lack.
+    pub fn add_libc(&self, linker: &mut Linker, exports: &[String]) -> Result<()> {
+        let declare = |name: &String| Symbol::new(name, Linkage::External, Body::ExternFunc);
+        linker.add("the exports", Module { symbols: exports.iter().map(declare).collect(), ..Module::default() })?;
+        let mut wanted = Wanted::default();
+        while let Some(files) = wanted.next_files(linker, exports, |name| self.is_imported(name)) {
+            let compiled: Vec<_> = files.par_iter().map(|file| self.compile_libc_file(file)).collect();
+            for (file, (module, diagnostics)) in files.iter().zip(compiled) {
+                lock(&self.diagnostics).extend(diagnostics);
+                linker.add(file.name, weakened(module?))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn is_imported(&self, name: &str) -> bool {
+        self.settings.imports.iter().any(|import| import == name)
+    }
+
+    pub(crate) fn compile_libc_file(&self, file: &File) -> (Result<Module>, Vec<Diagnostic>) {
+        let mut options = Settings::new(Arch::Vm).front;
+        (options.builtins, options.file_access) = (false, false);
+        self.compile_c(&Source::Memory { name: file.name.into(), bytes: file.text.into() }, &options)
+    }
+}
+
+/// The undefined symbols that the running program could reach.
+fn lacking<'a>(linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
+    let module = linker.module();
+    let roots = module.symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym);
+    let roots: Vec<Sym> = roots.chain(exports.iter().filter_map(|name| linker.global(name))).collect();
+    let reached = module.reachable_from(roots);
+    let undefined = module.symbols.iter().filter(|&(sym, symbol)| reached[sym] && !symbol.is_defined());
+    undefined.map(|(_, symbol)| symbol.name.as_str()).collect()
+}
+
+/// A program's own definition beats the library's.
+fn weakened(mut module: Module) -> Module {
+    for symbol in
+        module.symbols.values_mut().filter(|symbol| symbol.is_defined() && symbol.linkage == Linkage::External)
+    {
+        symbol.linkage = Linkage::Weak;
+    }
+    module
+}
