@@ -1,7 +1,7 @@
 //! What a host pays for an instance, for a call into it, and for a call out of it.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use svc_libc::Libc;
 use svm::{Caller, EngineKind, Instance, Options};
@@ -17,14 +17,18 @@ void *touch(void) { volatile char local[64]; local[0] = 1; return calloc(1, 100)
 
 const CROWD: usize = 10_000;
 
-/// The least time of an action in several rounds, in nanoseconds.
+/// Long enough to outlast a noisy spell.
+const WATCHED_FOR: Duration = Duration::from_secs(3);
+
+/// The least time of an action over many rounds, in nanoseconds.
 fn nanoseconds(repeats: u32, mut action: impl FnMut()) -> f64 {
     let round = |_| {
         let start = Instant::now();
         (0..repeats).for_each(|_| action());
         start.elapsed().as_secs_f64() * 1e9 / f64::from(repeats)
     };
-    (0..50).map(round).fold(f64::INFINITY, f64::min)
+    let start = Instant::now();
+    (0..).take_while(|_| start.elapsed() < WATCHED_FOR).map(round).fold(f64::INFINITY, f64::min)
 }
 
 fn resident_mebibytes() -> Option<f64> {

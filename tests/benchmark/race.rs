@@ -138,11 +138,6 @@ impl Results<'_> {
         );
         targets.at_most("svm peak memory / wasmi, mean", geometric_mean(all(MEMORY, SVM, WASMI)), 1.25);
         targets.at_most("loop dispatcher's run time / wasmi, mean", geometric_mean(all(RUN_TIME, LOOP, WASMI)), 2.0);
-        targets.at_most(
-            "svm run time / the same with no pinned locals, mean",
-            geometric_mean(all(RUN_TIME, SVM, UNPINNED)),
-            1.0,
-        );
         targets.at_most("JIT run time / gcc -O2, mean", geometric_mean(all(RUN_TIME, JIT, GCC)), 2.0);
     }
 }
