@@ -181,8 +181,11 @@ impl Func {
         found.push(Func::ENTRY);
         let mut visited = 0;
         while let Some(&block) = found.get(visited) {
-            let successors = self.blocks[block].exit.successors();
-            found.extend(successors.filter(|&next| !std::mem::replace(&mut reached[next], true)));
+            for next in self.blocks[block].exit.successors() {
+                if !std::mem::replace(&mut reached[next], true) {
+                    found.push(next);
+                }
+            }
             visited += 1;
         }
         if found.len() < self.blocks.len() {

@@ -127,10 +127,10 @@ impl<'a> Builder<'a> {
 
 /// Passes each quad to `rewrite`, which gives it, or whatever replaces it, to the builder.
 pub fn rewrite_quads(func: &mut Func, mut rewrite: impl FnMut(&mut Builder, Quad)) {
+    let mut quads = Vec::new();
     for block in func.blocks.values_mut() {
-        let quads = std::mem::take(&mut block.quads);
-        block.quads.reserve(quads.len());
-        for quad in quads {
+        quads.append(&mut block.quads);
+        for quad in quads.drain(..) {
             rewrite(&mut Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc }, quad);
         }
     }

@@ -66,6 +66,7 @@ passes! {
     "select"      Func(select::run)         "Turns short branches into selects and range tests";
     "combine"     Func(combine::run)        "Joins neighbouring narrow loads and stores, and finds byte swaps";
     "lower"       Func(lower::run)          "Replaces multiplications, divisions and extensions by cheaper quads";
+    "widen"       Func(widen::run)          "Extends a 32-bit index at each address, where the VM does so for free";
     "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
     "order"       Func(order::run)          "Lists the blocks in the order in which they run";
     "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";
@@ -75,7 +76,7 @@ passes! {
     "prune"       Module(prune::run)        "Drops unused functions and data";
 }
 
-/// Each row runs at its level and above.
+/// Each row runs at its level and above. A pass that seldom changes anything tidies up after itself when it does.
 const PIPELINE: &[(Level, &str)] = &[
     // Tidy each function first, so that the inliner sees true sizes and copies less.
     (Level::O1, "ssa prune simplify libcalls promote sccp cfg simplify cse dce"),
@@ -84,17 +85,20 @@ const PIPELINE: &[(Level, &str)] = &[
     // The first round turns some function pointers into direct calls, and leaves some callees with one caller.
     (Level::O2, "globals arguments inline"),
     (Level::O3, "inline-more"),
-    (Level::O2, "prune unpack promote simplify sccp correlate thread cfg dispatch"),
+    (Level::O2, "prune unpack"),
+    (Level::O1, "promote simplify sccp"),
+    (Level::O2, "correlate thread"),
+    (Level::O1, "cfg"),
     // A rotated loop runs its body at least once, so its loads can be hoisted.
-    (Level::O2, "rotate cfg simplify cse licm unroll"),
+    (Level::O2, "dispatch rotate cse licm unroll"),
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
-    (Level::O1, "sccp cfg simplify promote cse loads simplify"),
-    (Level::O2, "correlate thread cfg dse dce idle select cfg jam strength simplify cse licm"),
+    (Level::O1, "promote cse loads simplify"),
+    (Level::O2, "correlate thread cfg dse dce idle select cfg jam strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify"),
     (Level::O1, "dce lower cse dce"),
-    (Level::O2, "sink cfg"),
+    (Level::O2, "widen sink cfg"),
     (Level::O1, "order prune"),
     (Level::O2, "sibling"),
 ];

@@ -1,5 +1,9 @@
 //! The control-flow graph: successors, predecessors and reverse postorder.
 
+use std::cell::OnceCell;
+
+use smallvec::SmallVec;
+
 use crate::{Block, Func, Index, Table};
 
 /// A list of blocks for each block, all in one vector.
@@ -9,18 +13,26 @@ pub(super) struct BlockLists {
 }
 
 impl BlockLists {
-    /// Groups `(owner, item)` pairs by owner, keeping their order.
-    pub(super) fn new(len: usize, pairs: impl Iterator<Item = (Block, Block)> + Clone) -> BlockLists {
+    /// For each of `len` blocks, those of `items` that it owns, in their order.
+    pub(super) fn inverting<'a>(len: usize, items: &[Block], owners_of: impl Fn(Block) -> &'a [Block]) -> BlockLists {
         let mut starts = vec![0; len + 2];
-        pairs.clone().for_each(|(owner, _)| starts[owner.index() + 2] += 1);
-        (2..starts.len()).for_each(|at| starts[at] += starts[at - 1]);
-        let mut items = vec![Func::ENTRY; starts[len + 1] as usize];
-        for (owner, item) in pairs {
-            let next = &mut starts[owner.index() + 1];
-            items[*next as usize] = item;
-            *next += 1;
+        for &item in items {
+            owners_of(item).iter().for_each(|owner| starts[owner.index() + 2] += 1);
         }
-        BlockLists { starts, items }
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut grouped = vec![Func::ENTRY; total as usize];
+        for &item in items {
+            for owner in owners_of(item) {
+                let next = &mut starts[owner.index() + 1];
+                grouped[*next as usize] = item;
+                *next += 1;
+            }
+        }
+        BlockLists { starts, items: grouped }
     }
 
     #[inline]
@@ -33,7 +45,8 @@ impl BlockLists {
 /// predecessor.
 pub struct Cfg {
     successors: BlockLists,
-    predecessors: BlockLists,
+    /// Many passes need only the order.
+    predecessors: OnceCell<BlockLists>,
     order: Vec<Block>,
     position: Table<Block, u32>,
 }
@@ -48,18 +61,19 @@ impl Cfg {
     /// The graph of `len` blocks whose entry is block 0.
     pub fn from_successors<I: IntoIterator<Item = Block>>(len: usize, successors_of: impl Fn(Block) -> I) -> Cfg {
         let mut successors = BlockLists { starts: Vec::with_capacity(len + 1), items: Vec::with_capacity(2 * len) };
-        let mut last_source = Table::filled(len, None);
+        let mut last_source = Table::filled(len, UNREACHED);
         successors.starts.push(0);
         for block in (0..len).map(Block::new) {
-            let targets = successors_of(block).into_iter();
-            successors.items.extend(targets.filter(|&to| last_source[to].replace(block) != Some(block)));
+            for to in successors_of(block) {
+                if std::mem::replace(&mut last_source[to], block.0) != block.0 {
+                    successors.items.push(to);
+                }
+            }
             successors.starts.push(successors.items.len() as u32);
         }
 
-        let (order, position) = reverse_postorder(len, &successors);
-        let backward = order.iter().flat_map(|&from| successors.of(from).iter().map(move |&to| (to, from)));
-        let predecessors = BlockLists::new(len, backward);
-        Cfg { successors, predecessors, order, position }
+        let (order, position) = reverse_postorder(&successors, last_source);
+        Cfg { successors, predecessors: OnceCell::new(), order, position }
     }
 
     pub fn block_count(&self) -> usize {
@@ -74,7 +88,8 @@ impl Cfg {
     /// In reverse postorder.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        self.predecessors.of(block)
+        let invert = || BlockLists::inverting(self.block_count(), &self.order, |from| self.successors(from));
+        self.predecessors.get_or_init(invert).of(block)
     }
 
     /// The reachable blocks in reverse postorder: each comes before its successors, except along back edges.
@@ -93,13 +108,13 @@ impl Cfg {
     }
 }
 
-/// Visits the last successor first, so that the first one tends to follow its branch.
-fn reverse_postorder(len: usize, successors: &BlockLists) -> (Vec<Block>, Table<Block, u32>) {
-    let mut order = Vec::with_capacity(len);
-    let mut position = Table::filled(len, UNREACHED);
+/// Visits the last successor first, so that the first one tends to follow its branch. It reuses the table given.
+fn reverse_postorder(successors: &BlockLists, mut position: Table<Block, u32>) -> (Vec<Block>, Table<Block, u32>) {
+    let mut order = Vec::with_capacity(position.len());
+    position.values_mut().for_each(|position| *position = UNREACHED);
     // Any position marks a block as seen, until the true ones are known.
     position[Func::ENTRY] = 0;
-    let mut path = Vec::with_capacity(len);
+    let mut path = SmallVec::<[_; 32]>::new();
     path.push((Func::ENTRY, successors.of(Func::ENTRY).iter()));
     while let Some((block, remaining)) = path.last_mut() {
         match remaining.rfind(|&&next| position[next] == UNREACHED) {

@@ -22,8 +22,7 @@ pub enum Visit {
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let parent = immediate_dominators(cfg);
-        let links = cfg.order().iter().filter_map(|&block| Some((parent[block]?, block)));
-        let children = BlockLists::new(cfg.block_count(), links);
+        let children = BlockLists::inverting(cfg.block_count(), cfg.order(), |block| parent[block].as_slice());
 
         let mut size = parent.table(1);
         for &block in cfg.order().iter().rev() {

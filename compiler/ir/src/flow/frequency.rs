@@ -1,5 +1,7 @@
 //! Static estimates of how often each edge is taken and each block runs.
 
+use smallvec::SmallVec;
+
 use super::{Cfg, Loop, Loops};
 use crate::{Block, Cond, Exit, Func, Operand, Table, Test};
 
@@ -14,14 +16,16 @@ const RAREST: f32 = 1e-6;
 const HOTTEST: f32 = 1e12;
 
 /// For each block, the probability of each edge of its exit.
-pub fn edge_probabilities(func: &Func, cfg: &Cfg, loops: &Loops) -> Table<Block, Vec<f32>> {
+pub type Probabilities = Table<Block, SmallVec<[f32; 2]>>;
+
+pub fn edge_probabilities(func: &Func, cfg: &Cfg, loops: &Loops) -> Probabilities {
     let mut doomed = func.blocks.table(false);
     for &block in cfg.order().iter().rev() {
         let exit = &func.blocks[block].exit;
         doomed[block] = !matches!(exit, Exit::Return(_)) && exit.successors().all(|next| doomed[next]);
     }
     let probabilities = func.blocks.iter().map(|(block, data)| {
-        let mut weights = vec![1.0; data.exit.edges().len()];
+        let mut weights = SmallVec::<[f32; 2]>::from_elem(1.0, data.exit.edges().len());
         let leaves = |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
         match &data.exit {
             Exit::Branch { expected: Some(outcome), .. } => weights[usize::from(*outcome)] = UNEXPECTED,
@@ -54,7 +58,7 @@ fn odds(test: &Test) -> f32 {
 ///
 /// Flow goes forward along the edges and grows by a constant at each loop header. What leaves a loop is scaled to
 /// match what entered it, so that the code after a loop is as frequent as the code before.
-pub fn frequencies(func: &Func, cfg: &Cfg, loops: &Loops, probabilities: &Table<Block, Vec<f32>>) -> Table<Block, f32> {
+pub fn frequencies(func: &Func, cfg: &Cfg, loops: &Loops, probabilities: &Probabilities) -> Table<Block, f32> {
     // Each loop's exits, with their shares of all that leaves it. Inner loops come first and count as one block.
     let mut exits: Table<Loop, Vec<(Block, f32)>> = loops.all.table(Vec::new());
     // Each block's share of one trip round its loop; for a header, round the loop outside.

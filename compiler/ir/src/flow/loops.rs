@@ -33,10 +33,9 @@ impl Loops {
         // The outermost loop found so far around each loop, as a union-find forest.
         let mut outermost = Table::new();
         for &header in cfg.order().iter().rev() {
-            let predecessors = cfg.predecessors(header).iter().copied();
-            let latches: Vec<Block> = predecessors.filter(|&from| dominators.dominates(header, from)).collect();
-            if !latches.is_empty() {
-                loops.discover(cfg, header, latches, &mut outermost);
+            let latches = cfg.predecessors(header).iter().copied().filter(|&from| dominators.dominates(header, from));
+            if latches.clone().next().is_some() {
+                loops.discover(cfg, header, latches.collect(), &mut outermost);
             }
         }
         for &block in cfg.order() {

@@ -118,15 +118,17 @@ fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
         return;
     }
     // Edges of one exit to one block must agree in their arguments.
-    let mut arguments: FxHashMap<Block, Vec<Operand>> = FxHashMap::default();
-    arguments.extend(exit.edges().iter().filter(|edge| !edge.args.is_empty()).map(|edge| (edge.to, edge.args.clone())));
+    let is_alone = exit.edges().len() == 1;
+    let with_arguments = exit.edges().iter().filter(|edge| !is_alone && !edge.args.is_empty());
+    let mut arguments: FxHashMap<Block, Vec<Operand>> =
+        with_arguments.map(|edge| (edge.to, edge.args.clone())).collect();
     for edge in exit.edges_mut().iter_mut().filter(|edge| can_bypass[edge.to]) {
         let empty = &func.blocks[edge.to];
         let onward = &empty.exit.edges()[0];
         let translate =
             |&arg: &Operand| empty.params.iter().position(|&param| arg == param.into()).map_or(arg, |at| edge.args[at]);
         let args: Vec<Operand> = onward.args.iter().map(translate).collect();
-        if args.is_empty() || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args {
+        if is_alone || args.is_empty() || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args {
             *edge = Edge { to: onward.to, args };
         }
     }
@@ -135,6 +137,9 @@ fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
 /// Replaces each phi that takes one value, not counting its own.
 fn drop_trivial_phis(func: &mut Func) -> bool {
     const ROUNDS: usize = 6;
+    if func.blocks.values().skip(1).all(|block| block.params.is_empty()) {
+        return false;
+    }
     let mut replaced = Substitution::new(func);
     for _ in 0..ROUNDS {
         // A phi with several values stands for itself.

@@ -31,9 +31,11 @@ pub fn run(func: &mut Func, context: &Context) {
     if context.arch == Arch::Riscv64 {
         return;
     }
+    let mut quads = Vec::new();
     for block in func.blocks.values_mut() {
         let (mut origins, mut recent, mut merged) = (Origins::default(), Vec::new(), Vec::new());
-        for mut quad in std::mem::take(&mut block.quads) {
+        quads.append(&mut block.quads);
+        for mut quad in quads.drain(..) {
             let mut builder = Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc };
             let bytes = quad.dest.and_then(|dest| origins.learn(dest, &quad.op, |operand| builder.ty(operand)));
             if let (Some(bytes), Op::Binary { op: BinOp::Or | BinOp::Add, left, .. }) = (bytes, &quad.op) {

@@ -33,7 +33,8 @@ fn must_run(quad: &Quad, context: &Context) -> bool {
 
 fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
     let definitions = Definitions::new(func);
-    let mut phi_inputs = func.temps.table(Vec::new());
+    // Each phi's inputs are a linked list: its last entry, and for each entry the one before.
+    let (mut last_input, mut inputs) = (func.temps.table(None), Vec::new());
     let mut pending = Vec::with_capacity(func.temps.len());
     for block in func.blocks.values() {
         for quad in block.quads.iter().filter(|quad| must_run(quad, context)) {
@@ -41,11 +42,9 @@ fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
         }
         block.exit.for_each_own_operand(|operand| pending.extend(operand.as_temp()));
         for edge in block.exit.edges() {
-            func.blocks[edge.to]
-                .params
-                .iter()
-                .zip(&edge.args)
-                .for_each(|(&phi, arg)| phi_inputs[phi].extend(arg.as_temp()));
+            for (&phi, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                inputs.push((arg, last_input[phi].replace(inputs.len() as u32)));
+            }
         }
     }
     let mut needed = func.temps.table(false);
@@ -53,7 +52,10 @@ fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
         if !std::mem::replace(&mut needed[temp], true) {
             match definitions.op(func, temp.into()) {
                 Some(op) => op.for_each_operand(|operand| pending.extend(operand.as_temp())),
-                None => pending.append(&mut phi_inputs[temp]),
+                None => {
+                    let entries = std::iter::successors(last_input[temp], |&entry| inputs[entry as usize].1);
+                    pending.extend(entries.filter_map(|entry| inputs[entry as usize].0.as_temp()));
+                }
             }
         }
     }

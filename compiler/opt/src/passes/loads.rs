@@ -67,14 +67,14 @@ pub fn run(func: &mut Func, context: &Context) {
         wanted: Vec::new(),
         replaced: Substitution::new(func),
     };
+    let mut quads = Vec::new();
     for &block in cfg.order() {
         let mut known = match &loops {
             Some(loops) if heads_cycle(&cfg, block) => forwarder.at_loop_entry(func, loops, block),
             _ => forwarder.at_join(func, block, cfg.predecessors(block)),
         };
-        let quads = std::mem::take(&mut func.blocks[block].quads);
-        func.blocks[block].quads.reserve(quads.len());
-        for quad in quads {
+        quads.append(&mut func.blocks[block].quads);
+        for quad in quads.drain(..) {
             forwarder.visit(&mut Builder { loc: quad.loc, ..Builder::at_end(func, block) }, &mut known, quad);
         }
         forwarder.at_exit[block] = known;

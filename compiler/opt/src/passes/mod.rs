@@ -30,3 +30,4 @@ pub mod tail;
 pub mod thread;
 pub mod unpack;
 pub mod unroll;
+pub mod widen;

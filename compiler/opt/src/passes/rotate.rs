@@ -5,6 +5,7 @@
 
 use svc_ir::{Exit, Func, ssa};
 
+use super::{cfg, simplify};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
 use crate::edit::{can_duplicate, duplicate_block, new_block_before, redirect, size_of};
@@ -12,7 +13,7 @@ use crate::edit::{can_duplicate, duplicate_block, new_block_before, redirect, si
 /// The largest header that is copied.
 const MOST_COPIED: usize = 14;
 
-pub fn run(func: &mut Func, _: &Context) {
+pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     for (this, data) in nest.loops.all.iter() {
         let header = &func.blocks[data.header];
@@ -28,5 +29,8 @@ pub fn run(func: &mut Func, _: &Context) {
         let guard = duplicate_block(func, data.header);
         redirect(func, nest.preheader(this), data.header, guard);
     }
-    ssa::construct(func);
+    if !func.is_ssa {
+        ssa::construct(func);
+        [cfg::run, simplify::run].iter().for_each(|pass| pass(func, context));
+    }
 }

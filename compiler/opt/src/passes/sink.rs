@@ -2,7 +2,8 @@
 //! out of the paths that do not need it. A quad that only a phi wants goes to the end of its block, where its result
 //! can take its operand's register.
 //!
-//! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads × the dominator tree's depth) at worst, and has a budget.
+//! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads), since the climb up
+//! the dominator tree is bounded.
 
 use svc_ir::{Block, Edge, Exit, Func, Op, Operand, Quad, Table, Temp};
 
@@ -40,14 +41,14 @@ pub fn run(func: &mut Func, _: &Context) {
     let mut uses = Uses { nest: &nest, common: func.temps.table(None), read_in: func.temps.table(None) };
     // What each block receives, last quad first.
     let mut received: Table<Block, Vec<Quad>> = func.blocks.table(Vec::new());
+    let (mut tested, mut kept, mut last) = (Vec::new(), Vec::new(), Vec::new());
     // Going backwards, every use is seen before the quad that it uses.
     for &block in nest.cfg.order().iter().rev() {
         let data = &mut func.blocks[block];
         data.exit.for_each_operand(|operand| uses.note(operand, block));
-        let mut tested = Vec::new();
+        tested.clear();
         data.exit.for_each_own_operand(|operand| tested.extend(operand.as_temp()));
-        let (mut kept, mut last) = (Vec::with_capacity(data.quads.len()), Vec::new());
-        for quad in std::mem::take(&mut data.quads).into_iter().rev() {
+        for quad in data.quads.drain(..).rev() {
             let dest = quad.dest.filter(|_| quad.op.is_pure());
             let is_better = |&to: &Block| {
                 let stays_in_loop = nest.loops.innermost(to).is_none_or(|around| nest.loops.contains(around, block));
@@ -76,7 +77,7 @@ pub fn run(func: &mut Func, _: &Context) {
         // What the exit tests comes last of all, so that a target can fuse the two.
         last.reverse();
         last.sort_by_key(|quad| quad.dest.is_some_and(|dest| tested.contains(&dest)));
-        data.quads = kept.into_iter().rev().chain(last).collect();
+        data.quads.extend(kept.drain(..).rev().chain(last.drain(..)));
     }
     for (block, quads) in received.iter_mut() {
         func.blocks[block].quads.splice(..0, quads.drain(..).rev());

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::flow::Loop;
 use svc_ir::{Arch, BinOp, Block, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp};
 
+use super::{cse, licm, simplify};
 use crate::analysis::affine::{Affine, Family, affine_values, widened};
 use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
@@ -55,7 +56,12 @@ pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     // Each depth in turn, from the inside, so that what an inner loop starts from is reduced in the loop around it.
     let deepest = nest.loops.all.values().map(|data| data.depth).max().unwrap_or(0);
+    let before = func.temps.len();
     (1..=deepest).rev().take(MOST_DEPTHS).for_each(|depth| reduce_at_depth(func, context, &nest, depth));
+    if func.temps.len() > before {
+        // The new starts, steps and bounds are computed naively.
+        [simplify::run, cse::run, licm::run].iter().for_each(|pass| pass(func, context));
+    }
 }
 
 fn reduce_at_depth(func: &mut Func, context: &Context, nest: &Nest, depth: u32) {

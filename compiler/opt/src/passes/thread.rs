@@ -1,5 +1,6 @@
 //! Jump threading: where the way into a short block determines its branch, that way gets its own copy of the block,
-//! without the branch. So does a way that passes it a comparison to branch on, which then needs no flag. Most such blocks come from `&&`, flags and inlined predicates.
+//! without the branch. So does a way that passes it a comparison to branch on, which then needs no flag. Most such
+//! blocks come from `&&`, flags and inlined predicates.
 //!
 //! Costs O(quads) for each of a few rounds, since only short blocks are copied.
 

@@ -1,25 +1,26 @@
-//! Unrolls an innermost loop whose few trips can be counted. Constant propagation then removes its tests.
+//! Unrolls an innermost loop whose few trips can be counted, and has constant propagation remove its tests.
 //!
 //! Costs O(quads): a loop grows to no more than a budget.
 
 use rustc_hash::FxHashMap;
 use svc_ir::{BinOp, Block, Func, Operand, Test, eval, ssa};
 
+use super::{cfg, sccp, simplify};
 use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
 use crate::edit::{can_duplicate, duplicate_block, redirect, size_of};
 
-pub fn run(func: &mut Func, _: &Context) {
-    unroll(func, 8, 64);
+pub fn run(func: &mut Func, context: &Context) {
+    unroll(func, context, 8, 64);
 }
 
-pub fn run_eagerly(func: &mut Func, _: &Context) {
-    unroll(func, 32, 400);
+pub fn run_eagerly(func: &mut Func, context: &Context) {
+    unroll(func, context, 32, 400);
 }
 
-fn unroll(func: &mut Func, most_trips: usize, budget: usize) {
+fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     let definitions = Definitions::new(func);
     for (this, data) in nest.loops.all.iter().filter(|(_, data)| data.children.is_empty()) {
@@ -34,7 +35,10 @@ fn unroll(func: &mut Func, most_trips: usize, budget: usize) {
             (1..trips).for_each(|_| before = peel(func, &data.own_blocks, &counted, before));
         }
     }
-    ssa::construct(func);
+    if !func.is_ssa {
+        ssa::construct(func);
+        [sccp::run, cfg::run, simplify::run].iter().for_each(|pass| pass(func, context));
+    }
 }
 
 /// How many times the body runs, if the test allows at most `most`.

@@ -81,6 +81,11 @@ impl Callee {
     }
 }
 
+/// Whether tidying could leave a function that is inlined in its turn.
+pub fn may_become_small(func: &Func) -> bool {
+    func.attributes.inlining == Inlining::Always || size(func) <= 2 * LARGEST_MOVED
+}
+
 fn size(func: &Func) -> usize {
     func.blocks.values().map(size_of).sum()
 }

@@ -30,6 +30,9 @@ const TIDYING: &[FuncPass] = &[
     dce::run,
 ];
 
+/// What is run instead if its size decides nothing, so that the rest can wait for the passes after this one.
+const LIGHT_TIDYING: &[FuncPass] = &[sccp::run, cfg::run, libcalls::run, dce::run];
+
 pub fn run(module: &mut Module, arch: Arch) {
     inline(module, arch, if arch == Arch::Vm { Budget::VM } else { Budget::NORMAL });
 }
@@ -42,6 +45,8 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     let facts = Facts::new(module);
     let mut mentions = module.symbols.table(0);
     module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| mentions[sym] += 1));
+    let mut is_called = module.symbols.table(false);
+    module.funcs().flat_map(|(_, func)| direct_callees(func)).for_each(|sym| is_called[sym] = true);
     let mut callees: Table<Sym, Option<Callee>> = module.symbols.table(None);
     for layer in layers(module) {
         transform_funcs(module, &layer, &facts, arch, |func, context| {
@@ -50,7 +55,9 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
             if !calls.is_empty() {
                 let original = calls.iter().any(|call| call.callee == context.this).then(|| func.clone());
                 splice::inline_calls(func, &calls, |callee| body(context, callee, original.as_ref()));
-                TIDYING.iter().for_each(|pass| pass(func, context));
+                let tidying =
+                    if is_called[context.this] && cost::may_become_small(func) { TIDYING } else { LIGHT_TIDYING };
+                tidying.iter().for_each(|pass| pass(func, context));
             }
         });
         layer.iter().for_each(|&sym| callees[sym] = module.symbols[sym].as_func().and_then(Callee::new));
@@ -62,12 +69,15 @@ fn body<'a>(context: &'a Context, callee: Sym, this: Option<&'a Func>) -> &'a Fu
     this.filter(|_| callee == context.this).or(other).expect("only functions with a body are chosen")
 }
 
+fn direct_callees(func: &Func) -> impl Iterator<Item = Sym> {
+    func.quads().filter_map(|quad| direct_callee(quad.op.as_call()?))
+}
+
 /// The functions in layers, each of which calls only earlier layers, except where recursion closes a cycle.
 fn layers(module: &Module) -> Vec<Vec<Sym>> {
     let callees = |sym: Sym| -> Vec<Sym> {
-        let calls =
-            module.symbols[sym].as_func().into_iter().flat_map(Func::quads).filter_map(|quad| quad.op.as_call());
-        calls.filter_map(direct_callee).filter(|&callee| module.symbols[callee].as_func().is_some()).collect()
+        let called = module.symbols[sym].as_func().into_iter().flat_map(direct_callees);
+        called.filter(|&callee| module.symbols[callee].as_func().is_some()).collect()
     };
     let mut layers: Vec<Vec<Sym>> = Vec::new();
     let mut layer_of: Table<Sym, Option<usize>> = module.symbols.table(None);

@@ -94,7 +94,7 @@ impl<'a> Simplifier<'a> {
             temps: std::mem::take(&mut func.temps),
             info,
             replaced,
-            quads: Vec::new(),
+            quads: Vec::with_capacity(func.blocks.values().map(|block| block.quads.len()).max().unwrap_or(0)),
             loc: Loc::default(),
             depth: 0,
         }
