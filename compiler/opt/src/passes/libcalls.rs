@@ -50,9 +50,10 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
         (Library::Memcpy, &[to, from, _]) => {
             Op::CopyMemory { to, from, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
         }
-        // One load and one store cannot be confused by an overlap.
+        // The ranges may overlap, which a block copy's may not.
         (Library::Memmove, &[to, from, _]) => {
-            Op::CopyMemory { to, from, size: size.filter(|&size| is_scalar_size(size))? }
+            load_and_store(builder, to, from, size.filter(|&size| is_scalar_size(size))?);
+            return Some(to);
         }
         (Library::Memset, &[to, byte, _]) => {
             Op::FillMemory { to, byte: byte.as_int()? as u8, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
@@ -65,14 +66,23 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
     Some(call.args[0])
 }
 
-/// A copy to or from a slot stays whole, since `promote` cuts it better.
+/// The access to 1, 2, 4 or 8 bytes.
+fn whole(address: Operand, size: u64) -> Access {
+    Access::plain(address, 0, Width::int(size as u32, false))
+}
+
+fn load_and_store(builder: &mut Builder, to: Operand, from: Operand, size: u64) {
+    let source = whole(from, size);
+    let value = builder.value(source.width.ty(), Op::Load(source));
+    builder.push(None, Op::Store(whole(to, size), value));
+}
+
+/// A copy between slots, or a fill of one, stays whole, since `promote` cuts it better.
 fn push_block_operation(builder: &mut Builder, quad: Quad) {
-    let whole = |address: Operand, size: u64| Access::plain(address, 0, Width::int(size as u32, false));
     let is_slot = |address: Operand| matches!(address, Operand::Slot(..));
     match quad.op {
         Op::CopyMemory { to, from, size } if is_scalar_size(size) && !(is_slot(to) && is_slot(from)) => {
-            let value = builder.value(whole(from, size).width.ty(), Op::Load(whole(from, size)));
-            builder.push(None, Op::Store(whole(to, size), value));
+            load_and_store(builder, to, from, size);
         }
         Op::FillMemory { to, byte, size } if is_scalar_size(size) && !is_slot(to) => {
             let access = whole(to, size);
