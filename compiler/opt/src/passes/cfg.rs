@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use svc_ir::flow::Cfg;
-use svc_ir::{Block, Cond, Edge, Exit, Func, Operand, Switch, Table, Temp, Test};
+use svc_ir::{Block, BlockData, Case, Cond, Edge, Exit, Func, Operand, Switch, Table, Temp, Test};
 
 use super::sccp::decide;
 use crate::analysis::nest::heads_cycle;
@@ -81,14 +81,14 @@ pub(crate) fn tidy_switch(switch: &Switch) -> Switch {
         match tidied.cases.last_mut() {
             _ if edge == 0 => {}
             Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
-            _ => tidied.cases.push(svc_ir::Case { edge, ..*case }),
+            _ => tidied.cases.push(Case { edge, ..*case }),
         }
     }
     tidied
 }
 
 fn bypass_empty_blocks(func: &mut Func) {
-    let is_empty = |data: &svc_ir::BlockData| data.quads.is_empty() && matches!(data.exit, Exit::Jump(_));
+    let is_empty = |data: &BlockData| data.quads.is_empty() && matches!(data.exit, Exit::Jump(_));
     if !func.blocks.values().skip(1).any(is_empty) {
         return;
     }
@@ -97,20 +97,27 @@ fn bypass_empty_blocks(func: &mut Func) {
     let mut can_bypass = func.blocks.table(false);
     // Successors come first, so an edge skips a whole chain in one step.
     for &block in cfg.order().iter().rev() {
+        // Before the exit changes: bypassing may repeat an argument, which `uses` has not counted.
+        let only_forwards = only_forwards(&func.blocks[block], &uses);
         let mut exit = std::mem::take(&mut func.blocks[block].exit);
         bypass_from(func, &mut exit, &can_bypass);
         func.blocks[block].exit = exit;
 
-        let data = &func.blocks[block];
-        let [onward] = data.exit.edges() else { continue };
-        let passes_on =
-            |&param: &Temp| onward.args.iter().filter(|&&arg| arg == param.into()).count() == uses[param] as usize;
+        let [onward] = func.blocks[block].exit.edges() else { continue };
         // Bypassing a loop's header, or a join just before one, would fuse two loops or give one more latches.
         let shapes_loop =
             heads_cycle(&cfg, block) || (heads_cycle(&cfg, onward.to) && cfg.predecessors(block).len() > 1);
-        can_bypass[block] =
-            is_empty(data) && !shapes_loop && data.params.len() <= 16 && data.params.iter().all(passes_on);
+        can_bypass[block] = only_forwards && !shapes_loop;
     }
+}
+
+/// Whether a block does nothing but jump, and nothing but that jump uses its phis.
+fn only_forwards(block: &BlockData, uses: &Table<Temp, u32>) -> bool {
+    const MOST_PHIS: usize = 16;
+    let Exit::Jump(onward) = &block.exit else { return false };
+    let is_only_passed_on =
+        |&phi: &Temp| onward.args.iter().filter(|&&arg| arg == phi.into()).count() == uses[phi] as usize;
+    block.quads.is_empty() && block.params.len() <= MOST_PHIS && block.params.iter().all(is_only_passed_on)
 }
 
 fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
