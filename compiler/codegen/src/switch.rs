@@ -26,14 +26,13 @@ const BIT_TEST_TARGETS: usize = 2;
 pub fn lower(func: &mut Func, style: SwitchStyle) {
     let mut changed = false;
     for block in func.blocks.indices() {
-        let data = &mut func.blocks[block];
-        match std::mem::take(&mut data.exit) {
-            Exit::Switch(switch) => {
-                let loc = data.exit_loc;
-                Lowering { func, switch: &switch, style, loc }.lower(block);
-                changed = true;
-            }
-            exit => data.exit = exit,
+        let Exit::Switch(switch) = &func.blocks[block].exit else { continue };
+        // Asked while the exit is in place, since the default may be this very block.
+        let is_exhaustive = func.blocks[switch.edges[0].to].is_impossible();
+        let loc = func.blocks[block].exit_loc;
+        if let Exit::Switch(switch) = std::mem::take(&mut func.blocks[block].exit) {
+            Lowering { func, switch: &switch, is_exhaustive, style, loc }.lower(block);
+            changed = true;
         }
     }
     if changed {
@@ -137,6 +136,8 @@ fn clusters(cases: &[Case], style: SwitchStyle) -> Vec<Cluster<'_>> {
 struct Lowering<'a> {
     func: &'a mut Func,
     switch: &'a Switch,
+    /// Whether the default is impossible.
+    is_exhaustive: bool,
     style: SwitchStyle,
     loc: Loc,
 }
@@ -222,8 +223,7 @@ impl Lowering<'_> {
     }
 
     fn branch(&mut self, block: Block, test: Test, then: Edge, otherwise: Edge) {
-        let default = self.switch.edges[0].to;
-        let must_hold = otherwise.to == default && self.func.blocks[default].is_impossible();
+        let must_hold = self.is_exhaustive && otherwise.to == self.switch.edges[0].to;
         let exit =
             if must_hold { Exit::Jump(then) } else { Exit::Branch { test, edges: [then, otherwise], expected: None } };
         self.end(block, exit);
