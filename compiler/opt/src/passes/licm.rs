@@ -16,6 +16,9 @@ use crate::edit::{Builder, can_speculate, speculate};
 const WORTHWHILE: f32 = 0.3;
 /// How many places in memory one loop keeps in temporaries.
 const MOST_CARRIED: usize = 4;
+/// How many blocks before a loop, and quads for each block, are searched for an access that shows a place to exist.
+const BLOCKS_SEARCHED: usize = 3;
+const QUADS_SEARCHED: usize = 32;
 
 struct Motion<'a> {
     nest: &'a Nest,
@@ -80,11 +83,15 @@ impl Motion<'_> {
             return true;
         }
         // So it can if the place is certainly accessed just before or just after, with no call that could free it.
-        let recent = std::iter::successors(Some(body.preheader), |&block| self.nest.dominators.parent(block)).take(3);
-        let quads =
-            body.certain.iter().copied().chain(recent).flat_map(|block| func.blocks[block].quads.iter().rev().take(32));
-        let mut before_call = quads.take_while(|quad| quad.op.as_call().is_none());
-        before_call.any(|quad| match &quad.op {
+        // The way back ends at a join, since another path to it may hold such a call.
+        let backwards = |block: Block| func.blocks[block].quads.iter().rev();
+        let after = body.certain.iter().flat_map(|&block| backwards(block).take(QUADS_SEARCHED));
+        let earlier = |&block: &Block| if let [only] = *self.nest.cfg.predecessors(block) { Some(only) } else { None };
+        let way_in = std::iter::successors(Some(body.preheader), earlier).take(BLOCKS_SEARCHED).flat_map(backwards);
+        let before = way_in
+            .take(BLOCKS_SEARCHED * QUADS_SEARCHED)
+            .take_while(|quad| !matches!(quad.op, Op::Call(_) | Op::Asm(_)));
+        after.chain(before).any(|quad| match &quad.op {
             Op::Load(access) | Op::Store(access, _) => Region::of(access).covers(region),
             _ => false,
         })
