@@ -131,6 +131,18 @@ impl Cond {
         }
     }
 
+    /// The same comparison of signed numbers.
+    pub fn signed(self) -> Cond {
+        use Cond::*;
+        match self {
+            ULt => Lt,
+            ULe => Le,
+            UGt => Gt,
+            UGe => Ge,
+            _ => self,
+        }
+    }
+
     pub fn is_equality(self) -> bool {
         matches!(self, Cond::Eq | Cond::Ne)
     }

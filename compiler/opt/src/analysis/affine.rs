@@ -34,8 +34,18 @@ impl Family {
     /// Computes the value for one value of the counter.
     pub fn at(&self, builder: &mut Builder, counter: Operand) -> Operand {
         let counter = widened(builder, counter);
+        // In `p + (end - counter)`, `end` may be a pointer too. A sum that ends with it would seem to point into its
+        // object, and one that ends with a subtraction claims none.
+        if self.scale == -1 && self.factor.is_none() && self.terms.len() > 1 {
+            let terms = self.add_terms(builder, Operand::I64(0));
+            return builder.binary(terms, BinOp::Sub, counter);
+        }
         let stride = self.stride(builder, 1);
-        let mut sum = builder.binary(counter, BinOp::Mul, stride);
+        let scaled = builder.binary(counter, BinOp::Mul, stride);
+        self.add_terms(builder, scaled)
+    }
+
+    fn add_terms(&self, builder: &mut Builder, mut sum: Operand) -> Operand {
         for &(term, coefficient) in &self.terms {
             let term = widened(builder, term);
             let scaled = if coefficient == 1 { term } else { builder.with_constant(term, BinOp::Mul, coefficient) };

@@ -117,6 +117,8 @@ impl Reducer<'_> {
             {
                 let pointer = new_pointer(func, counted, counter, &group.family);
                 if let Some(test) = test.filter(|_| replaces_counter && test_taker == Some(at)) {
+                    // The address at a bound that the loop never reaches may lie below zero.
+                    let test = Test { cond: test.cond.signed(), ..test };
                     replace_test(func, counted, counter, test, &group.family, pointer);
                 }
                 Value::Stepped(pointer.0)
@@ -243,7 +245,7 @@ fn new_pointer(func: &mut Func, counted: &CountedLoop, counter: &Counter, family
     (phi, next)
 }
 
-/// Whether an address of this family orders as the counter does, out to the bound.
+/// Whether an address of this family orders, as a signed number, as the counter does, out to the bound.
 fn can_replace(test: Test, counter: &Counter, family: &Family) -> bool {
     let is_modest = |value: Operand| value.as_uint().is_some_and(|value| value < 1 << 31);
     let stays_close = if counter.ty == Ty::I32 {
