@@ -77,9 +77,11 @@ impl Writer<'_> {
 
     fn write(&mut self, instr: Instr) {
         let code = &mut self.proc.body.code;
-        // What is copied only to be returned can stay on the stack.
+        // What is copied only to be returned can stay on the stack. Each class numbers its own locals.
         match (&instr, &mut code[..]) {
-            (Instr::Retv, [.., Instr::Lod(pushed, _), Instr::Str(_, to), Instr::Lod(ty, from)]) if to == from => {
+            (Instr::Retv, [.., Instr::Lod(pushed, _), Instr::Str(stored, to), Instr::Lod(ty, from)])
+                if (stored.is_float(), *to) == (ty.is_float(), *from) =>
+            {
                 *pushed = *ty;
                 code.truncate(code.len() - 2);
             }
