@@ -4,9 +4,7 @@
 //! quadruples in SSA form and keeps that form. Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, Block, Func, Loc, Op, Operand, Quad, Slot, SlotData, Table, Temp, Ty};
-
-use crate::allocate::Lists;
+use svc_ir::{Access, Block, Func, Lists, Loc, Op, Operand, Quad, Slot, SlotData, Table, Temp, Ty};
 
 /// How many values may be live into a block, on average. Real functions stay far below.
 const LIVE_PER_BLOCK: usize = 64;

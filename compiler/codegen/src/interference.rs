@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Block, Index, Operand, Temp};
+use svc_ir::{Block, Index, Lists, Operand, Temp};
 
-use crate::allocate::{Lists, Plan};
+use crate::allocate::Plan;
 use crate::machine::Body;
 use crate::{Class, Reg};
 

@@ -3,9 +3,8 @@
 //! A first sweep spills the cheapest nodes wherever far more are live than any machine has registers. So each range
 //! meets a bounded number of others, and the graph's size is linear in the function's.
 
-use svc_ir::Table;
+use svc_ir::{Lists, Table};
 
-use super::Lists;
 use super::liveness::{Liveness, Point};
 use super::nodes::{Node, Nodes};
 use super::webs::Webs;
@@ -122,7 +121,7 @@ fn neighbours(nodes: &Nodes) -> Lists<Node, Node> {
     // Nodes with several ranges may have met more than once.
     let meetings = Lists::grouped(nodes.all.len(), &meetings);
     let mut last_met_by = nodes.all.table(None);
-    let mut neighbours = Lists::new();
+    let mut neighbours = Lists::with_capacity(nodes.all.len(), 0);
     for node in nodes.all.indices() {
         neighbours
             .push(meetings.of(node).iter().copied().filter(|&other| last_met_by[other].replace(node) != Some(node)));

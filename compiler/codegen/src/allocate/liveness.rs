@@ -5,9 +5,8 @@
 
 use rustc_hash::FxHashMap;
 use svc_ir::flow::Loop;
-use svc_ir::{Block, Table, Temp};
+use svc_ir::{Block, Lists, Table, Temp};
 
-use super::Lists;
 use crate::machine::Body;
 use crate::{Constraint, Inst, Role};
 
@@ -48,7 +47,7 @@ impl Liveness {
         let mentions = Mentions::new(body, &block_spans);
         let hoisted = Lists::grouped(body.values.len(), &hoisted_constants(body));
         let mut walk = Walk::new(body, &block_spans);
-        let mut ranges = Lists::new();
+        let mut ranges = Lists::with_capacity(body.values.len(), 0);
         for value in body.values.indices() {
             match mentions.definitions[value] {
                 Some(definition) => walk.trace(value, definition, mentions.uses.of(value)),

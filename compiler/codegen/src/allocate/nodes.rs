@@ -1,10 +1,10 @@
 //! The nodes of the graph: each web cut into one piece for each loop, with what its colour would gain or lose.
 
-use svc_ir::{Arena, Index, Table, Temp, index};
+use svc_ir::{Arena, Index, Lists, Table, Temp, index};
 
+use super::Region;
 use super::liveness::{Liveness, Point, Span};
 use super::webs::{Web, Webs};
-use super::{Lists, Region};
 use crate::machine::{Body, MachineBlock};
 use crate::{Class, Constraint, Reg, RegSet, RegisterFile, Tier};
 
@@ -88,8 +88,12 @@ impl Nodes {
         stretches.dedup_by_key(|stretch| stretch.1);
         stretches.push((Point::MAX, None));
 
-        let mut nodes =
-            Nodes { all: Table::new(), first_of_web: vec![0], ranges: Vec::new(), affinities: Lists::new() };
+        let mut nodes = Nodes {
+            all: Table::new(),
+            first_of_web: vec![0],
+            ranges: Vec::new(),
+            affinities: Lists::with_capacity(0, 0),
+        };
         let mut pieces: Vec<(Region, Span)> = Vec::new();
         for (web, data) in webs.all.iter() {
             pieces.clear();
@@ -128,7 +132,7 @@ impl Nodes {
         registers: &RegisterFile,
         webs: &Webs,
         (region, block): (Region, &MachineBlock),
-        copies: &mut Vec<Copy>,
+        copies: &mut Vec<Affinity>,
     ) {
         let frequency = block.frequency;
         for operands in block.insts.iter().map(|&inst| body.operands(inst)) {
@@ -158,7 +162,7 @@ impl Nodes {
         liveness: &Liveness,
         webs: &Webs,
         (region, block): (Region, &MachineBlock),
-        copies: &mut Vec<Copy>,
+        copies: &mut Vec<Affinity>,
     ) {
         for edge in &block.edges {
             let next_region = body.loops.innermost(edge.to);
@@ -178,9 +182,9 @@ impl Nodes {
 }
 
 /// Two nodes, and how often a value goes from one to the other.
-type Copy = (Node, Node, f32);
+type Affinity = (Node, Node, f32);
 
-fn summed_both_ways(mut copies: Vec<Copy>) -> Vec<(Node, (Node, f32))> {
+fn summed_both_ways(mut copies: Vec<Affinity>) -> Vec<(Node, (Node, f32))> {
     copies.retain(|copy| copy.0 != copy.1);
     copies.iter_mut().for_each(|copy| *copy = (copy.0.min(copy.1), copy.0.max(copy.1), copy.2));
     copies.sort_by_key(|copy| (copy.0, copy.1));

@@ -5,9 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use svc_ir::{Arena, Table, Temp, index};
+use svc_ir::{Arena, Lists, Table, Temp, index};
 
-use super::Lists;
 use super::liveness::{Liveness, Point, Span};
 use crate::Class;
 use crate::machine::Body;
@@ -46,7 +45,8 @@ impl Webs {
             }
         }
 
-        let mut webs = Webs { all: Arena::new(), of: body.values.table(None), ranges: Lists::new() };
+        let mut webs =
+            Webs { all: Arena::new(), of: body.values.table(None), ranges: Lists::with_capacity(body.values.len(), 0) };
         for value in body.values.indices().filter(|&value| !liveness.ranges.of(value).is_empty()) {
             let leader = sets.leader(value);
             if webs.of[leader].is_none() {

@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use svc_ir::{Table, Temp};
+use svc_ir::{Lists, Table, Temp};
 
 use super::{AllocatedBlock, Allocation, Birth, Draft, Gap, Place, Transfer, parallel};
+use crate::allocate::Plan;
 use crate::allocate::liveness::{Point, Span};
 use crate::allocate::webs::Web;
-use crate::allocate::{Lists, Plan};
 use crate::machine::Body;
 use crate::{Inst, Location, Move, Step};
 

@@ -4,42 +4,9 @@ use std::cell::OnceCell;
 
 use smallvec::SmallVec;
 
-use crate::{Block, Func, Index, Table};
+use crate::{Block, Func, Lists, Table};
 
-/// A list of blocks for each block, all in one vector.
-pub(super) struct BlockLists {
-    starts: Vec<u32>,
-    items: Vec<Block>,
-}
-
-impl BlockLists {
-    /// For each of `len` blocks, those of `items` that it owns, in their order.
-    pub(super) fn inverting<'a>(len: usize, items: &[Block], owners_of: impl Fn(Block) -> &'a [Block]) -> BlockLists {
-        let mut starts = vec![0; len + 2];
-        for &item in items {
-            owners_of(item).iter().for_each(|owner| starts[owner.index() + 2] += 1);
-        }
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        let mut grouped = vec![Func::ENTRY; total as usize];
-        for &item in items {
-            for owner in owners_of(item) {
-                let next = &mut starts[owner.index() + 1];
-                grouped[*next as usize] = item;
-                *next += 1;
-            }
-        }
-        BlockLists { starts, items: grouped }
-    }
-
-    #[inline]
-    pub(super) fn of(&self, block: Block) -> &[Block] {
-        &self.items[self.starts[block.index()] as usize..self.starts[block.index() + 1] as usize]
-    }
-}
+type BlockLists = Lists<Block, Block>;
 
 /// Each list names a block once, however many edges there are. A block that the entry does not reach is nobody's
 /// predecessor.
@@ -55,23 +22,13 @@ const UNREACHED: u32 = u32::MAX;
 
 impl Cfg {
     pub fn new(func: &Func) -> Cfg {
-        Cfg::from_successors(func.blocks.len(), |block| func.blocks[block].exit.successors())
-    }
-
-    /// The graph of `len` blocks whose entry is block 0.
-    pub fn from_successors<I: IntoIterator<Item = Block>>(len: usize, successors_of: impl Fn(Block) -> I) -> Cfg {
-        let mut successors = BlockLists { starts: Vec::with_capacity(len + 1), items: Vec::with_capacity(2 * len) };
+        let len = func.blocks.len();
+        let mut successors = BlockLists::with_capacity(len, 2 * len);
         let mut last_source = Table::filled(len, UNREACHED);
-        successors.starts.push(0);
-        for block in (0..len).map(Block::new) {
-            for to in successors_of(block) {
-                if std::mem::replace(&mut last_source[to], block.0) != block.0 {
-                    successors.items.push(to);
-                }
-            }
-            successors.starts.push(successors.items.len() as u32);
+        for (block, data) in func.blocks.iter() {
+            let is_new = |&to: &Block| std::mem::replace(&mut last_source[to], block.0) != block.0;
+            successors.push(data.exit.successors().filter(is_new));
         }
-
         let (order, position) = reverse_postorder(&successors, last_source);
         Cfg { successors, predecessors: OnceCell::new(), order, position }
     }
@@ -101,10 +58,6 @@ impl Cfg {
     #[inline]
     pub fn position(&self, block: Block) -> u32 {
         self.position[block]
-    }
-
-    pub fn is_reachable(&self, block: Block) -> bool {
-        self.position[block] != UNREACHED
     }
 }
 

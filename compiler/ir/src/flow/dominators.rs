@@ -1,13 +1,12 @@
 //! The dominator tree, by the iterative algorithm of Cooper, Harvey and Kennedy.
 
 use super::Cfg;
-use super::cfg::BlockLists;
-use crate::{Block, Func, Table};
+use crate::{Block, Func, Lists, Table};
 
 /// Only reachable blocks are in the tree.
 pub struct Dominators {
     parent: Table<Block, Option<Block>>,
-    children: BlockLists,
+    children: Lists<Block, Block>,
     /// Each subtree's range of preorder numbers, which answers `dominates` in constant time.
     span: Table<Block, (u32, u32)>,
 }
@@ -22,7 +21,7 @@ pub enum Visit {
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let parent = immediate_dominators(cfg);
-        let children = BlockLists::inverting(cfg.block_count(), cfg.order(), |block| parent[block].as_slice());
+        let children = Lists::inverting(cfg.block_count(), cfg.order(), |block| parent[block].as_slice());
 
         let mut size = parent.table(1);
         for &block in cfg.order().iter().rev() {
@@ -58,16 +57,6 @@ impl Dominators {
     pub fn dominates(&self, ancestor: Block, block: Block) -> bool {
         let (start, end) = self.span[ancestor];
         (start..end).contains(&self.span[block].0)
-    }
-
-    /// The last block that dominates both.
-    pub fn common_ancestor(&self, mut block: Block, other: Block) -> Block {
-        while !self.dominates(block, other)
-            && let Some(parent) = self.parent[block]
-        {
-            block = parent;
-        }
-        block
     }
 
     /// Walks the tree depth first. A block is entered after all its predecessors, except along back edges.

@@ -1,4 +1,4 @@
-//! Flow analyses. All but liveness need only a graph of blocks, so machine code can use them too.
+//! Flow analyses, for passes and back ends alike.
 
 mod cfg;
 mod dominators;
