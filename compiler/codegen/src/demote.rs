@@ -38,8 +38,7 @@ pub fn demote(func: &mut Func) {
 
 /// Walks back from each value's uses to its definition, the most used first, for as long as the budget lasts.
 fn too_long_lived(func: &Func) -> Vec<Temp> {
-    let mut homes = func.temps.table(Func::ENTRY);
-    func.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
+    let homes = func.homes();
     let mut uses = Vec::new();
     for (block, data) in func.blocks.iter() {
         data.for_each_operand(|operand| {

@@ -28,7 +28,7 @@ pub fn lower(func: &mut Func, style: SwitchStyle) {
     for block in func.blocks.indices() {
         let Exit::Switch(switch) = &func.blocks[block].exit else { continue };
         // Asked while the exit is in place, since the default may be this very block.
-        let is_exhaustive = func.blocks[switch.edges[0].to].is_impossible();
+        let is_exhaustive = func.is_exhaustive(switch);
         let loc = func.blocks[block].exit_loc;
         if let Exit::Switch(switch) = std::mem::take(&mut func.blocks[block].exit) {
             Lowering { func, switch: &switch, is_exhaustive, style, loc }.lower(block);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::named::named_enum;
-use crate::{Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Table, Temp, Ty, index};
+use crate::{Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty, index};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Func {
@@ -154,6 +154,18 @@ impl Func {
             }
         });
         counts
+    }
+
+    /// In SSA form, the block that assigns each temporary.
+    pub fn homes(&self) -> Table<Temp, Block> {
+        let mut homes = self.temps.table(Func::ENTRY);
+        self.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
+        homes
+    }
+
+    /// Whether a switch of this function always takes one of its cases, as that of a computed `goto` does.
+    pub fn is_exhaustive(&self, switch: &Switch) -> bool {
+        self.blocks[switch.edges[0].to].is_impossible()
     }
 
     pub fn calls_setjmp(&self) -> bool {

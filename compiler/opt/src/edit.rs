@@ -169,6 +169,12 @@ pub fn arguments(func: &Func, from: Block, to: Block) -> &[Operand] {
     &func.blocks[from].exit.edges().iter().find(|edge| edge.to == to).expect("the blocks are adjacent").args
 }
 
+/// What an operand in the block that `edge` leads to is, if control came that way.
+pub fn seen_through(func: &Func, edge: &Edge, operand: Operand) -> Operand {
+    let phi = func.blocks[edge.to].params.iter().position(|&phi| operand == phi.into());
+    phi.map_or(operand, |at| edge.args[at])
+}
+
 /// A new block that takes the same parameters as `to` and passes them on to it.
 pub fn new_block_before(func: &mut Func, to: Block) -> Block {
     let params: Vec<Temp> = func.blocks[to].params.clone().into_iter().map(|param| func.new_version(param)).collect();

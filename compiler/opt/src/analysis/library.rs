@@ -22,34 +22,24 @@ pub enum Library {
 impl Library {
     /// A program's own definition is not the library's.
     pub fn of(symbol: &Symbol) -> Option<Library> {
-        Some(match (&symbol.body, symbol.name.as_str()) {
-            (Body::ExternFunc, name) => match name {
-                "memcpy" => Library::Memcpy,
-                "memmove" => Library::Memmove,
-                "memset" => Library::Memset,
-                "memcmp" => Library::Memcmp,
-                "strlen" => Library::Strlen,
-                "sqrt" => Library::Sqrt(Ty::F64),
-                "sqrtf" => Library::Sqrt(Ty::F32),
-                "fabs" => Library::Fabs(Ty::F64),
-                "fabsf" => Library::Fabs(Ty::F32),
-                "memchr" | "strchr" | "strrchr" | "strcmp" | "strncmp" | "strspn" | "strcspn" | "strpbrk"
-                | "strstr" | "tolower" | "toupper" => Library::Reader,
-                "abs"
-                | "labs"
-                | "llabs"
-                | "floor"
-                | "ceil"
-                | "trunc"
-                | "floorf"
-                | "ceilf"
-                | "truncf"
-                | "__errno_location"
-                | "__ctype_b_loc"
-                | "__ctype_tolower_loc"
-                | "__ctype_toupper_loc" => Library::Pure,
-                _ => return None,
-            },
+        if !matches!(symbol.body, Body::ExternFunc) {
+            return None;
+        }
+        Some(match symbol.name.as_str() {
+            "memcpy" => Library::Memcpy,
+            "memmove" => Library::Memmove,
+            "memset" => Library::Memset,
+            "memcmp" => Library::Memcmp,
+            "strlen" => Library::Strlen,
+            "sqrt" => Library::Sqrt(Ty::F64),
+            "sqrtf" => Library::Sqrt(Ty::F32),
+            "fabs" => Library::Fabs(Ty::F64),
+            "fabsf" => Library::Fabs(Ty::F32),
+            "memchr" | "strchr" | "strrchr" | "strcmp" | "strncmp" | "strspn" | "strcspn" | "strpbrk" | "strstr"
+            | "tolower" | "toupper" => Library::Reader,
+            "abs" | "labs" | "llabs" | "floor" | "ceil" | "trunc" | "floorf" | "ceilf" | "truncf" => Library::Pure,
+            // What glibc's macros expand to.
+            "__errno_location" | "__ctype_b_loc" | "__ctype_tolower_loc" | "__ctype_toupper_loc" => Library::Pure,
             _ => return None,
         })
     }

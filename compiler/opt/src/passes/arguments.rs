@@ -10,7 +10,7 @@ use crate::edit::{Substitution, retain_by_mask};
 
 /// What the calls seen so far pass for one parameter.
 #[derive(Clone, Copy, PartialEq)]
-enum Passed {
+enum Received {
     Nothing,
     Always(Operand),
     Various,
@@ -35,10 +35,11 @@ pub fn run(module: &mut Module, _: Arch) {
 }
 
 /// What is passed to each function whose every mention is a proper direct call.
-fn survey(module: &Module) -> Table<Sym, Option<Vec<Passed>>> {
+fn survey(module: &Module) -> Table<Sym, Option<Vec<Received>>> {
     let candidates = module.symbols.values().map(|symbol| {
         let func = symbol.as_func().filter(|_| symbol.is_defined() && !is_root(symbol))?;
-        (func.signature.named.is_none() && !func.attributes.optnone).then(|| vec![Passed::Nothing; func.params().len()])
+        (func.signature.named.is_none() && !func.attributes.optnone)
+            .then(|| vec![Received::Nothing; func.params().len()])
     });
     let mut passed: Table<Sym, _> = candidates.collect();
     let mut other_mentions = module.symbols.table(0);
@@ -55,9 +56,9 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Passed>>> {
                     && call.signature.params[at].layout().is_none();
                 *state = match *state {
                     _ if caller == callee && arg == func.params()[at].into() => *state,
-                    Passed::Nothing if is_constant => Passed::Always(arg),
-                    Passed::Always(earlier) if earlier == arg => *state,
-                    _ => Passed::Various,
+                    Received::Nothing if is_constant => Received::Always(arg),
+                    Received::Always(earlier) if earlier == arg => *state,
+                    _ => Received::Various,
                 };
             }
         }
@@ -67,10 +68,10 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Passed>>> {
 }
 
 /// Gives a mask of the parameters that stay.
-fn trim_parameters(func: &mut Func, passed: &[Passed]) -> Vec<bool> {
+fn trim_parameters(func: &mut Func, passed: &[Received]) -> Vec<bool> {
     let mut constants = Substitution::new(func);
     for (&param, passed) in func.params().iter().zip(passed) {
-        if let Passed::Always(constant) = *passed {
+        if let Received::Always(constant) = *passed {
             constants.insert(param, constant);
         }
     }

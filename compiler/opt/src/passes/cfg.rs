@@ -10,7 +10,7 @@ use svc_ir::{Block, BlockData, Case, Cond, Edge, Exit, Func, Operand, Switch, Ta
 use super::sccp::decide;
 use crate::analysis::nest::heads_cycle;
 use crate::context::Context;
-use crate::edit::{Substitution, retain_phis};
+use crate::edit::{Substitution, retain_phis, seen_through};
 
 pub fn run(func: &mut Func, context: &Context) {
     const ROUNDS: usize = 4;
@@ -130,11 +130,8 @@ fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
     let mut arguments: FxHashMap<Block, Vec<Operand>> =
         with_arguments.map(|edge| (edge.to, edge.args.clone())).collect();
     for edge in exit.edges_mut().iter_mut().filter(|edge| can_bypass[edge.to]) {
-        let empty = &func.blocks[edge.to];
-        let onward = &empty.exit.edges()[0];
-        let translate =
-            |&arg: &Operand| empty.params.iter().position(|&param| arg == param.into()).map_or(arg, |at| edge.args[at]);
-        let args: Vec<Operand> = onward.args.iter().map(translate).collect();
+        let onward = &func.blocks[edge.to].exit.edges()[0];
+        let args: Vec<Operand> = onward.args.iter().map(|&arg| seen_through(func, edge, arg)).collect();
         if is_alone || args.is_empty() || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args {
             *edge = Edge { to: onward.to, args };
         }

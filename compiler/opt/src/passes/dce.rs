@@ -12,10 +12,9 @@ pub fn run(func: &mut Func, context: &Context) {
     let needed = needed_temps(func, context);
     for block in func.blocks.values_mut() {
         block.quads.retain(|quad| must_run(quad, context) || quad.dest.is_some_and(|dest| needed[dest]));
-        block
-            .quads
-            .iter_mut()
-            .for_each(|quad| quad.dest = quad.dest.filter(|&dest| needed[dest] || quad.op.as_call().is_none()));
+        for call in block.quads.iter_mut().filter(|quad| quad.op.as_call().is_some()) {
+            call.dest = call.dest.filter(|&dest| needed[dest]);
+        }
     }
     retain_phis(func, |phi| needed[phi]);
     drop_unused_slots(func);

@@ -12,6 +12,8 @@ use crate::context::Context;
 use crate::edit::{arguments, edges_to};
 
 const LARGEST_TABLE: u64 = 4096;
+/// A function has one dispatch block, unless inlining has brought in another.
+const MOST_SWITCHES: usize = 8;
 
 /// A load of `table[index]`.
 struct Lookup {
@@ -22,10 +24,9 @@ struct Lookup {
 }
 
 pub fn run(func: &mut Func, context: &Context) {
-    let is_complete = |block: &Block| matches!(&func.blocks[*block].exit, Exit::Switch(switch) if func.blocks[switch.edges[0].to].is_impossible());
-    // A function has one dispatch block, unless inlining has brought in another.
-    const MOST_SWITCHES: usize = 8;
-    for block in func.blocks.indices().filter(is_complete).take(MOST_SWITCHES).collect::<Vec<_>>() {
+    let dispatches =
+        |&block: &Block| matches!(&func.blocks[block].exit, Exit::Switch(switch) if func.is_exhaustive(switch));
+    for block in func.blocks.indices().filter(dispatches).take(MOST_SWITCHES).collect::<Vec<_>>() {
         switch_on_index(func, &Cfg::new(func), &Definitions::new(func), block, context);
     }
     func.remove_unreachable_blocks();

@@ -18,13 +18,17 @@ pub fn run(func: &mut Func, _: &Context) {
     for (block, data) in func.blocks.iter() {
         let here = nest.loops.innermost(block);
         let mut used_in = |place, operand| {
-            home(operand).filter(|&home| Some(home) != place).into_iter().for_each(|home| is_needed[home] = true)
+            if let Some(home) = home(operand).filter(|&home| Some(home) != place) {
+                is_needed[home] = true;
+            }
         };
         data.for_each_operand(|operand| used_in(here, operand));
         for edge in data.exit.edges() {
             edge.args.iter().for_each(|&arg| used_in(nest.loops.innermost(edge.to), arg));
         }
-        here.into_iter().for_each(|here| is_needed[here] |= data.quads.iter().any(|quad| quad.op.has_effect()));
+        if let Some(here) = here {
+            is_needed[here] |= data.quads.iter().any(|quad| quad.op.has_effect());
+        }
     }
     for this in nest.loops.all.indices().filter(|&this| !is_needed[this] && nest.loops.all[this].children.is_empty()) {
         if let Some(exit) = certain_exit(func, &nest, &definitions, this) {

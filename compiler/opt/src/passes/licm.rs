@@ -42,10 +42,8 @@ struct Body {
 
 pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
-    let mut homes = func.temps.table(Func::ENTRY);
-    func.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
     let aliases = Aliases::new(func, &nest.cfg, context);
-    let mut motion = Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes };
+    let mut motion = Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes: func.homes() };
     let bodies: Vec<Body> = nest.loops.all.indices().map(|this| motion.survey(func, this)).collect();
     bodies.iter().for_each(|body| motion.hoist(func, body));
     for body in bodies.iter().filter(|body| nest.loops.all[body.this].children.is_empty()) {

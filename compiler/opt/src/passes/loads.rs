@@ -108,13 +108,10 @@ impl Forwarder<'_> {
                 return true;
             }
             let inputs = (predecessors.len() <= MOST_JOINED).then(|| predecessors.iter().map(content_in).collect());
-            let joined = inputs.flatten().and_then(|inputs| self.join(func, block, inputs));
-            joined
-                .map(|join| {
-                    known.content = Content::Join(self.joins.len());
-                    self.joins.push(join);
-                })
-                .is_some()
+            let Some(join) = inputs.flatten().and_then(|inputs| self.join(func, block, inputs)) else { return false };
+            known.content = Content::Join(self.joins.len());
+            self.joins.push(join);
+            true
         });
         known
     }

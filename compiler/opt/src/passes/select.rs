@@ -56,6 +56,11 @@ fn side(func: &Func, cfg: &Cfg, from: Block, edge: &Edge) -> (Option<Block>, Edg
     }
 }
 
+/// Whether an operator gives an integer, given one.
+fn stays_integer(op: UnOp) -> bool {
+    !matches!(op, UnOp::IntToFloat | UnOp::UintToFloat | UnOp::Bitcast)
+}
+
 fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     let Exit::Branch { test, ref edges, expected: None } = func.blocks[block].exit else { return None };
     let [(then_block, then), (else_block, otherwise)] = edges.each_ref().map(|edge| side(func, cfg, block, edge));
@@ -65,7 +70,7 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     let quads = || [then_block, else_block].into_iter().flatten().flat_map(|side| &func.blocks[side].quads);
     let is_cheap = |op: &Op| match op {
         Op::Binary { op, left, .. } => func.ty(*left).is_int() && !op.is_division(),
-        Op::Unary(op, value) => func.ty(*value).is_int() && *op <= UnOp::Trunc,
+        Op::Unary(op, value) => func.ty(*value).is_int() && stays_integer(*op),
         op => matches!(op, Op::Copy(_) | Op::Compare(_) | Op::Select(_)),
     };
     let choices: Vec<(Operand, Operand)> = then.args.iter().copied().zip(otherwise.args.iter().copied()).collect();

@@ -62,11 +62,9 @@ pub fn run(func: &mut Func, _: &Context) {
             let goes_last = is_step && dest.is_some_and(|dest| uses.read_in[dest] != Some(block));
             quad.op.for_each_operand(|operand| {
                 uses.note(operand, home);
-                operand
-                    .as_temp()
-                    .filter(|_| home == block)
-                    .into_iter()
-                    .for_each(|temp| uses.read_in[temp] = Some(block));
+                if let Some(temp) = operand.as_temp().filter(|_| home == block) {
+                    uses.read_in[temp] = Some(block);
+                }
             });
             match (home == block, goes_last) {
                 (false, _) => received[home].push(quad),

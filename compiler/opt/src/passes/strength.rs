@@ -20,6 +20,8 @@ use crate::edit::{Builder, edges_to, retain_phis, rewrite_quads};
 const MOST_POINTERS: usize = 4;
 /// How many of one loop's counters are looked at.
 const MOST_COUNTERS: usize = 4;
+/// Past this many families of one counter, further ones are left as they are.
+const MOST_GROUPS: usize = 16;
 /// How many levels of nesting are looked at.
 const MOST_DEPTHS: usize = 6;
 
@@ -167,7 +169,7 @@ impl Reducer<'_> {
             if func.temps[dest] == Ty::I32
                 || is_counter
                 || self.uses.get(dest).is_none()
-                || (known.is_none() && groups.len() > 16)
+                || (known.is_none() && groups.len() > MOST_GROUPS)
             {
                 counter_is_used = true;
                 continue;

@@ -8,7 +8,7 @@ use svc_ir::{Arch, BinOp, Block, BlockData, Edge, Exit, Func, Intrinsic, Op, Ope
 
 use crate::analysis::objects::{Object, Objects};
 use crate::context::{Context, direct_callee};
-use crate::edit::Builder;
+use crate::edit::{Builder, seen_through};
 
 pub fn siblings(func: &mut Func, context: &Context) {
     // The VM keeps every frame, so that a backtrace is whole and endless recursion traps.
@@ -40,7 +40,7 @@ pub fn recursion(func: &mut Func, context: &Context) {
     let is_recursive = |op: &Op| {
         op.as_call().is_some_and(|call| direct_callee(call) == Some(context.this) && call.signature == signature)
     };
-    let is_scalar = signature.params.iter().chain(&signature.result).all(|passed| passed.layout().is_none());
+    let is_scalar = !signature.has_aggregate();
     let is_final = context.module.symbols[context.this].is_final() && context.module.symbols[context.this].is_defined();
     if !is_scalar || !is_final || !func.quads().any(|quad| is_recursive(&quad.op)) || !can_leave_frame(func, context) {
         return;
@@ -142,8 +142,5 @@ fn returned_after(func: &Func, edge: &Edge, jumps: usize) -> Option<Option<Opera
         Exit::Jump(onward) => returned_after(func, onward, jumps.checked_sub(1)?)?,
         _ => return None,
     };
-    Some(
-        value
-            .map(|value| next.params.iter().position(|&param| value == param.into()).map_or(value, |at| edge.args[at])),
-    )
+    Some(value.map(|value| seen_through(func, edge, value)))
 }

@@ -18,6 +18,9 @@ use crate::edit::{arguments, can_duplicate, redirect, size_of};
 const MOST_COPIED: usize = 5;
 /// How many blocks back along a single path branches are consulted.
 const BRANCHES_CONSULTED: usize = 3;
+/// The most phis of a block that is copied, and edges of one that leads to it: both are searched for each way in.
+const MOST_PHIS: usize = 32;
+const MOST_EDGES: usize = 64;
 const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -67,10 +70,12 @@ fn threads_through(func: &Func, cfg: &Cfg, block: Block, context: &Context) -> V
     let edges = data.exit.edges().len();
     // A copy of a loop's header would be a second way into the loop.
     let is_candidate = edges > 1 && cfg.predecessors(block).len() > 1 && !heads_cycle(cfg, block);
-    if !is_candidate || data.params.len() > 32 || size_of(data) > MOST_COPIED + edges - 1 || !can_duplicate(data) {
+    if !is_candidate || data.params.len() > MOST_PHIS || size_of(data) > MOST_COPIED + edges - 1 || !can_duplicate(data)
+    {
         return Vec::new();
     }
-    let short_exits = cfg.predecessors(block).iter().filter(|&&from| func.blocks[from].exit.edges().len() <= 64);
+    let short_exits =
+        cfg.predecessors(block).iter().filter(|&&from| func.blocks[from].exit.edges().len() <= MOST_EDGES);
     let outcome = |from| {
         let decided = edge_taken(func, cfg, from, block, context).map(Outcome::Edge);
         decided.or_else(|| passes_comparison(func, from, block).then_some(Outcome::ComparedIn(from)))

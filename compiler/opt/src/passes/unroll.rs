@@ -20,6 +20,7 @@ pub fn run_eagerly(func: &mut Func, context: &Context) {
     unroll(func, context, 32, 400);
 }
 
+/// Unrolls the loops of up to `most_trips` trips, whose copies together are no larger than `budget`.
 fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     let definitions = Definitions::new(func);
