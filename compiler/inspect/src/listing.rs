@@ -67,6 +67,28 @@ pub(crate) fn assembly(text: &str) -> impl Iterator<Item = Line> {
     })
 }
 
+/// The instructions and labels of each function in assembly or U-code.
+pub(crate) fn assembly_functions(text: &str) -> HashMap<String, Vec<Line>> {
+    let mut bodies: HashMap<String, Vec<Line>> = HashMap::new();
+    let mut current = None;
+    for line in assembly(text) {
+        let first = line.text.split_whitespace().next().unwrap_or_default();
+        let name = match line.text.strip_prefix("proc ") {
+            Some(head) => head.split('(').next(),
+            None => line.text.strip_suffix(':').filter(|label| current.is_none() && !label.starts_with(".L")),
+        };
+        current = name.map(|name| name.trim_matches('"').to_owned()).or(current);
+        if matches!(first, "end" | ".size") {
+            current = None;
+        } else if let Some(name) =
+            current.as_ref().filter(|_| first != "loc" && (!first.starts_with('.') || first.ends_with(':')))
+        {
+            bodies.entry(name.clone()).or_default().push(line);
+        }
+    }
+    bodies
+}
+
 /// The first string of a line, in the escapes of either assembler.
 fn quoted(line: &str) -> Option<String> {
     let mut rest = &line.as_bytes()[line.find('"')? + 1..];

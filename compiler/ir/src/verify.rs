@@ -13,13 +13,17 @@ pub const SIZE_LIMIT: u64 = 1 << 31;
 const MAX_ALIGN: u32 = 1 << 28;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("in @{name}{}: {message}", site.map(|(block, at)| format!(", block {}, quad {at}", block.0)).unwrap_or_default())]
+#[error("in @{name}{}: {message}", describe_site(*site))]
 pub struct VerifyError {
     pub sym: Sym,
     pub name: String,
     /// A block, and the position of a quad in it. The exit comes after the quads.
     pub site: Option<(Block, usize)>,
     pub message: String,
+}
+
+fn describe_site(site: Option<(Block, usize)>) -> String {
+    site.map(|(block, at)| format!(", block {}, quad {at}", block.0)).unwrap_or_default()
 }
 
 type Checked = Result<(), String>;

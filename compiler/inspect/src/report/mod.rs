@@ -1,6 +1,6 @@
 //! The HTML report: one page, with its data as JSON that `page.js` puts into the document as text.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 
@@ -42,8 +42,12 @@ pub fn report(build: &Build, inputs: &[Input], only: Option<&str>) -> Result<Str
         page.add_target(&Build::new(settings), inputs);
     }
 
+    let names = inputs.iter().filter_map(|input| match input {
+        Input::Source(source, _) => Some(source.name()),
+        _ => None,
+    });
     let data = json!({
-        "title": inputs.iter().filter_map(|input| if let Input::Source(source, _) = input { Some(source.name()) } else { None }).collect::<Vec<_>>().join(" "),
+        "title": names.collect::<Vec<_>>().join(" "),
         "settings": format!("-t {} -{level:?}", build.settings.arch()),
         "functions": page.functions.into_iter().map(Function::into_json).collect::<Vec<_>>(),
     });
@@ -75,7 +79,8 @@ struct Function {
 
 impl Function {
     fn into_json(self) -> Value {
-        json!({ "name": self.name, "source": self.source, "hir": self.hir, "steps": self.steps, "targets": self.targets })
+        let Function { name, source, hir, steps, targets } = self;
+        json!({ "name": name, "source": source, "hir": hir, "steps": steps, "targets": targets })
     }
 }
 
@@ -95,7 +100,7 @@ impl Page {
         lines.into_iter().map(|line| json!([line.text, self.key(line.origin)])).collect()
     }
 
-    /// The lines that a function's quads came from, widened to the blank lines around them.
+    /// The lines that a function's quads came from, widened to its whole definition.
     fn source(&mut self, func: &Func) -> Vec<Value> {
         let locs = func.quads().map(|quad| quad.loc).chain(func.blocks.values().map(|block| block.exit_loc));
         let mut spans: BTreeMap<Arc<str>, (u32, u32)> = BTreeMap::new();
@@ -105,21 +110,8 @@ impl Page {
         }
         let mut lines = Vec::new();
         for (file, (first, last)) in spans {
-            let text = self.sources.file(&file);
-            let (first, last) = ((first as usize - 1).min(text.len()), (last as usize).min(text.len()));
-            let is_inside =
-                |line: &&String| line.starts_with(|c: char| c.is_whitespace() || c == '{') || line.is_empty();
-            let opens = text
-                .get(first)
-                .filter(is_inside)
-                .map_or(0, |_| text[..first].iter().rev().take_while(is_inside).count() + 1);
-            let closes = text[..last]
-                .last()
-                .filter(is_inside)
-                .map_or(0, |_| text[last..].iter().take_while(is_inside).count() + 1);
             lines.push(Line::plain(file.to_string()));
-            let shown = text.iter().zip(1..).take(last + closes).skip(first.saturating_sub(opens));
-            lines.extend(shown.map(|(text, number)| Line {
+            lines.extend(self.sources.definition_around(&file, first, last).map(|(text, number)| Line {
                 text: format!("{number:>4}  {text}"),
                 origin: Some((file.clone(), number)),
             }));
@@ -174,7 +166,7 @@ impl Page {
         let compiled = build.quadruples(inputs).and_then(|module| Ok((build.module_assembly(&module)?, module)));
         let reason =
             build.take_diagnostics().into_iter().find(|diagnostic| diagnostic.is_error()).map(|error| error.message);
-        let mut bodies = compiled.as_ref().map(|(text, _)| function_bodies(text)).unwrap_or_default();
+        let mut bodies = compiled.as_ref().map(|(text, _)| listing::assembly_functions(text)).unwrap_or_default();
         for at in 0..self.functions.len() {
             let name = self.functions[at].name.clone();
             let (code, allocation) = match &compiled {
@@ -205,28 +197,8 @@ fn flow_graph(module: &Module, func: &Func) -> Vec<Value> {
 
 fn allocation(build: &Build, module: &Module, sym: Sym) -> Option<Vec<Value>> {
     let Allocation { graph, names } = Allocation::new(build, module, module.symbols[sym].as_func()?).ok()?;
-    let nodes = graph.nodes.into_iter().zip(names);
-    Some(nodes.map(|(node, name)| json!({ "name": name, "colour": node.colour, "weight": node.weight, "neighbours": node.neighbours })).collect())
-}
-
-/// The instructions and labels of each function in assembly or U-code.
-fn function_bodies(text: &str) -> HashMap<String, Vec<Line>> {
-    let mut bodies: HashMap<String, Vec<Line>> = HashMap::new();
-    let mut current = None;
-    for line in listing::assembly(text) {
-        let first = line.text.split_whitespace().next().unwrap_or_default();
-        let name = match line.text.strip_prefix("proc ") {
-            Some(head) => head.split('(').next(),
-            None => line.text.strip_suffix(':').filter(|label| current.is_none() && !label.starts_with(".L")),
-        };
-        current = name.map(|name| name.trim_matches('"').to_owned()).or(current);
-        if matches!(first, "end" | ".size") {
-            current = None;
-        } else if let Some(name) =
-            current.as_ref().filter(|_| first != "loc" && (!first.starts_with('.') || first.ends_with(':')))
-        {
-            bodies.entry(name.clone()).or_default().push(line);
-        }
-    }
-    bodies
+    let nodes = graph.nodes.into_iter().zip(names).map(|(node, name)| {
+        json!({ "name": name, "colour": node.colour, "weight": node.weight, "neighbours": node.neighbours })
+    });
+    Some(nodes.collect())
 }

@@ -7,6 +7,7 @@ mod parse_func;
 mod parse_op;
 mod print;
 mod print_func;
+mod settle;
 
 pub use names::Names;
 pub use parse::{ParseError, parse};
@@ -16,7 +17,7 @@ pub use print_func::{FuncText, Line};
 use crate::{Op, Operand, Ty, UnOp};
 
 /// The version of the text form.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 
 /// The type that a quad's temporary gets if the text does not give one. `known` gives the types of the operands
 /// that have been assigned earlier in the text.

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::cursor::{Cursor, Parsed};
 use super::parse::{BodyLines, Symbols};
+use super::settle::settle_types;
 use super::{ParseError, natural_type};
 use crate::{
-    Block, Case, Cond, Exit, Func, Inlining, Loc, Op, Operand, Passed, Quad, Scope, ScopeData, Signature, Slot,
-    SlotData, Switch, Table, Temp, Test, Ty,
+    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Quad, Scope, ScopeData, Signature, Slot, SlotData, Switch,
+    Table, Temp, Test, Ty,
 };
 
 pub(super) struct FuncParser<'a, 'p> {
@@ -340,51 +341,5 @@ impl<'a, 'p> FuncParser<'a, 'p> {
         self.func.reorder_blocks(&order);
         *lines = self.placed.into_iter().map(|placed| placed.1).collect();
         Ok(self.func)
-    }
-}
-
-/// Now that every temporary has its type: widens the plain integers that stand where an `i64` belongs, and gives
-/// calls the types of their arguments.
-fn settle_types(func: &mut Func) {
-    let params: Table<Block, Vec<Temp>> = func.blocks.values().map(|block| block.params.clone()).collect();
-    let temps = &func.temps;
-    let widen = |operand: &mut Operand, ty: Ty| {
-        if let (Operand::I32(value), Ty::I64) = (*operand, ty) {
-            *operand = Operand::I64(value.into());
-        }
-    };
-    let widen_test = |test: &mut Test| {
-        widen(&mut test.left, test.right.ty(temps));
-        widen(&mut test.right, test.left.ty(temps));
-    };
-    for block in func.blocks.values_mut() {
-        for quad in &mut block.quads {
-            let ty = quad.dest.map_or(Ty::I32, |dest| temps[dest]);
-            match &mut quad.op {
-                Op::Binary { op, left, .. } if op.is_shift() => widen(left, ty),
-                Op::Copy(_) | Op::Binary { .. } => quad.op.for_each_operand_mut(|operand| widen(operand, ty)),
-                Op::Compare(test) => widen_test(test),
-                Op::Select(select) => {
-                    widen_test(&mut select.test);
-                    widen(&mut select.then, ty);
-                    widen(&mut select.otherwise, ty);
-                }
-                Op::Store(access, value) => widen(value, access.width.ty()),
-                Op::Call(call) => {
-                    let args = call.signature.params.iter_mut().zip(&call.args);
-                    let scalars = args.filter(|(passed, _)| passed.layout().is_none());
-                    scalars.for_each(|(passed, arg)| *passed = Passed::Scalar(arg.ty(temps)));
-                }
-                _ => {}
-            }
-        }
-        match (&mut block.exit, &func.signature.result) {
-            (Exit::Branch { test, .. }, _) => widen_test(test),
-            (Exit::Return(Some(value)), Some(result)) => widen(value, result.ty()),
-            _ => {}
-        }
-        for edge in block.exit.edges_mut() {
-            edge.args.iter_mut().zip(&params[edge.to]).for_each(|(arg, &param)| widen(arg, temps[param]));
-        }
     }
 }
