@@ -4,9 +4,12 @@ use crate::engine::{Engine, Site};
 use crate::machine::Machine;
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
+use svc_bytecode::Position;
 
 /// Runaway recursion has a great many frames, and the innermost ones tell the story.
-const MAX_FRAMES: usize = 32;
+const MAX_SITES: usize = 32;
+/// With the inlined calls, of which a file can describe a chain of any length.
+const MAX_FRAMES: usize = 256;
 
 /// The calls under way in a guest, innermost first, inlined ones included.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,26 +33,35 @@ pub struct BacktraceFrame {
 impl Backtrace {
     pub(crate) fn capture(engine: &dyn Engine, machine: &Machine) -> Backtrace {
         let sites = engine.sites(machine);
-        let mut backtrace = Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_FRAMES) };
-        sites.iter().take(MAX_FRAMES).for_each(|&site| backtrace.push(machine, site));
+        let mut backtrace = Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_SITES) };
+        sites.iter().take(MAX_SITES).for_each(|&site| backtrace.add_site(machine, site));
         backtrace
     }
 
-    fn push(&mut self, machine: &Machine, site: Site) {
+    /// Adds the calls that were inlined at a site, and then that of the site's own function.
+    fn add_site(&mut self, machine: &Machine, site: Site) {
         let function = machine.functions.get(site.function);
         let image = function.module.image();
         let debug = &image.module().debug;
+        let locate = |position: Position| (debug.files[position.file as usize].as_str(), position.line);
         let mut position = function.proc_index().and_then(|proc| image.position(proc, site.instr.unwrap_or(0)));
-        loop {
-            let location = position.map(|position| (debug.files[position.file as usize].clone(), position.line));
-            let Some(call) = position.and_then(|position| position.inlined) else {
-                let name =
-                    if function.name().is_empty() { format!("#{}", site.function) } else { function.name().into() };
-                return self.frames.push(BacktraceFrame { function: name, location, inlined: false });
-            };
+        while let Some(call) = position.and_then(|position| position.inlined) {
             let call = &debug.inlined_calls[call as usize];
-            self.frames.push(BacktraceFrame { function: call.callee.clone(), location, inlined: true });
+            self.add_frame(&call.callee, position.map(locate), true);
             position = Some(call.call);
+        }
+        match function.name() {
+            "" => self.add_frame(&format!("#{}", site.function), position.map(locate), false),
+            name => self.add_frame(name, position.map(locate), false),
+        }
+    }
+
+    fn add_frame(&mut self, function: &str, location: Option<(&str, u32)>, inlined: bool) {
+        if self.frames.len() < MAX_FRAMES {
+            let location = location.map(|(file, line)| (file.into(), line));
+            self.frames.push(BacktraceFrame { function: function.into(), location, inlined });
+        } else {
+            self.omitted += 1;
         }
     }
 
