@@ -1,6 +1,6 @@
 //! The ways in which loading, instantiating or calling can fail.
 
-use crate::{Backtrace, LoadError, Signature};
+use crate::{Backtrace, Signature};
 use alloc::{boxed::Box, string::String};
 use core::fmt;
 
@@ -20,8 +20,8 @@ pub enum Error {
     #[error("the module does not export `{0}`")]
     MissingExport(Box<str>),
     /// A function was imported or called with types other than its own.
-    #[error("`{}` has the signature {}, but is used as {}", .0.0, .0.1, .0.2)]
-    Signature(Box<(String, Signature, Signature)>),
+    #[error(transparent)]
+    Signature(Box<SignatureMismatch>),
     /// Static data and the stack do not fit in the memory allowed, or the host has no more.
     #[error("cannot have the {0} bytes of memory that static data and the stack need")]
     Memory(u64),
@@ -50,7 +50,7 @@ impl Error {
     }
 
     pub(crate) fn signature(name: &str, actual: &Signature, used: Signature) -> Error {
-        Error::Signature(Box::new((name.into(), actual.clone(), used)))
+        Error::Signature(Box::new(SignatureMismatch { function: name.into(), actual: actual.clone(), used }))
     }
 }
 
@@ -59,6 +59,24 @@ impl From<TrapKind> for Error {
     fn from(kind: TrapKind) -> Error {
         Error::Trap(Box::new(Trap { kind, host_error: None, backtrace: Backtrace::default() }))
     }
+}
+
+/// Why bytes are not a valid module. Its message gives the place and the cause.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct LoadError(pub(crate) svc_bytecode::LoadError);
+
+/// The two signatures of an [`Error::Signature`].
+#[derive(Debug, thiserror::Error)]
+#[error("`{function}` has the signature {actual}, but is used as {used}")]
+#[non_exhaustive]
+pub struct SignatureMismatch {
+    /// The function's name.
+    pub function: String,
+    /// The signature that it was defined with.
+    pub actual: Signature,
+    /// The signature that it was imported or called with.
+    pub used: Signature,
 }
 
 /// Why a guest stopped in a way that can be resumed.

@@ -48,14 +48,14 @@ mod value;
 pub use backtrace::{Backtrace, BacktraceFrame};
 pub use caller::Caller;
 pub use engine::Step;
-pub use error::{Error, Pause, Trap, TrapKind};
+pub use error::{Error, LoadError, Pause, SignatureMismatch, Trap, TrapKind};
 pub use imports::{HostFunction, Imports, LeafCall};
 pub use instance::{Instance, InterruptHandle};
 pub use memory::Memory;
 pub use module::Module;
 pub use options::{EngineKind, Options};
 pub use snapshot::HostState;
-pub use svc_bytecode::{LoadError, Signature, Type};
+pub use svc_bytecode::{Signature, Type};
 pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Value};
 
 /// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a loop,

@@ -8,7 +8,7 @@ use svc_bytecode::STACK_ALIGNMENT;
 const ALIGNMENT: u64 = STACK_ALIGNMENT as u64;
 /// Centuries of running, and still far from overflow.
 const UNLIMITED_FUEL: u64 = 1 << 62;
-
+/// The most that one host call can cost.
 const MAX_CHARGE: u64 = 1 << 48;
 
 pub(crate) struct Machine {

@@ -1,7 +1,7 @@
 //! A loaded module, which instances share.
 
 use crate::engine::CodeTables;
-use crate::{Error, Signature};
+use crate::{Error, LoadError, Signature};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::{cmp::Ordering, fmt};
 use svc_bytecode::{Export, ExportKind, Image};
@@ -21,7 +21,7 @@ struct Shared {
 impl Module {
     /// Reads and verifies the contents of a `.bc` file.
     pub fn load(file: impl Into<Vec<u8>>) -> Result<Module, Error> {
-        let image = Image::load(file.into()).map_err(|error| Error::Load(Box::new(error)))?;
+        let image = Image::load(file.into()).map_err(|error| Error::Load(Box::new(LoadError(error))))?;
         let mut exports = image.module().exports.clone();
         exports.sort_by(|one, other| search_key(&one.name).cmp(&search_key(&other.name)));
         Ok(Module(Arc::new(Shared { code: CodeTables::default(), exports, image })))

@@ -68,7 +68,7 @@ pub struct FunctionPointer(pub u64);
 pub trait GuestValue: Copy + 'static {
     /// How the value is passed.
     const TYPE: Type;
-    /// The bytes that it takes in memory.
+    /// The bytes that it takes in memory, which are eight at most.
     const SIZE: usize = size_of::<Self>();
     /// The value held in the low bits of a word.
     fn from_word(word: u64) -> Self;
@@ -107,13 +107,16 @@ guest_values! {
     FunctionPointer: I64, FunctionPointer, |pointer: FunctionPointer| pointer.0;
 }
 
-/// What a function returns: a [`GuestValue`], or `()` for `void`.
+/// What a function returns: a [`GuestValue`], or `()` for `void`. Only this crate implements it.
 pub trait GuestResult: 'static {
     /// How the result is passed, if there is one.
+    #[doc(hidden)]
     const RESULT: Option<Type>;
     /// The result held in a word.
+    #[doc(hidden)]
     fn from_result(word: u64) -> Self;
     /// A word that holds the result.
+    #[doc(hidden)]
     fn into_result(self) -> u64;
 }
 
@@ -135,11 +138,13 @@ impl<V: GuestValue> GuestResult for V {
     }
 }
 
-/// The arguments of a call: a tuple of up to ten [`GuestValue`]s.
+/// The arguments of a call: a tuple of up to ten [`GuestValue`]s. Only this crate implements it.
 pub trait Arguments {
     /// How each is passed.
+    #[doc(hidden)]
     const TYPES: &'static [Type];
     /// A word for each.
+    #[doc(hidden)]
     fn into_words(self) -> impl AsRef<[u64]>;
 }
 
@@ -176,6 +181,7 @@ for_each_arity!(arguments);
 
 /// A function to call: an export's name, or a [`FunctionPointer`], which saves looking the name up.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Callee<'a> {
     /// An export.
     Name(&'a str),

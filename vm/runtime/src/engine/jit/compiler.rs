@@ -80,7 +80,8 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
 
     let Compiler { asm: Assembler { bytes }, entry, frame_words, targets, calls, .. } = compiler;
     i32::try_from(bytes.len()).map_err(|_| Error::Unsupported("a function is too large to translate"))?;
-    // Were every function to start its page, they would all compete for the same lines of the caches.
+    // Were every function to start its page, they would all compete for the same lines of the caches. The
+    // factor is a prime that sets neighbours far apart.
     let spare_lines = (bytes.len().next_multiple_of(PAGE) - bytes.len()) / CACHE_LINE;
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
     let pages = executable(skipped + bytes.len(), |pages| {

@@ -56,7 +56,10 @@ impl Reference {
         let address = |bits: u64| Some(Value::I64(bits as i64));
         let result = match *instr {
             Instr::Dup => self.operands.last().copied(),
-            Instr::Pop => self.operands.pop().and(None),
+            Instr::Pop => {
+                self.pop();
+                None
+            }
             Instr::LdcI32(value) => Some(Value::I32(value)),
             Instr::LdcI64(value) => Some(Value::I64(value)),
             Instr::LdcF32(bits) => Some(Value::from_bits(Type::F32, bits.into())),
