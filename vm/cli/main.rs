@@ -10,6 +10,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use svc_driver::{Input, output};
 
 /// Runs, inspects and assembles the bytecode that `svc build` makes
 #[derive(Parser)]
@@ -97,10 +98,11 @@ impl Tool {
                 print(svc_bytecode::disassemble(&module))
             }
             Tool::Asm { file, output } => {
+                output::check_not_input(&output, &[Input::file(&file)])?;
                 let text = String::from_utf8(read(&file)?).context("the file is not UTF-8 text");
                 let bytes = text.and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
                 let bytes = bytes.with_context(|| file.display().to_string())?;
-                Ok(svc_driver::output::write(&output, &bytes)?)
+                Ok(output::write(&output, &bytes)?)
             }
             Tool::Verify { file } => load(&file).and_then(|_| print(format!("{}: valid\n", file.display()))),
             Tool::Completions { shell } => {

@@ -121,7 +121,8 @@ impl Sandbox {
 }
 
 impl RunOptions {
-    /// Runs a program, whose name is its first argument, and reports a trap. An error means that it never began.
+    /// Runs a program, whose name is its first argument, and reports a trap. An error means that it never began,
+    /// or that its profile cannot be written.
     pub fn run(&self, tool: &'static str, module: &Module, arguments: Vec<OsString>) -> Result<ExitCode> {
         if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
             bail!("it is a library, with no `main` to run");
