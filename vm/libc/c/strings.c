@@ -68,7 +68,7 @@ char *strsep(char **rest, const char *separators) {
     if (!token) return NULL;
     char *end = token + strcspn(token, separators);
     *rest = *end ? end + 1 : NULL;
-    *end = 0;
+    if (*end) *end = 0;
     return token;
 }
 

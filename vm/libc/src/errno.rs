@@ -16,6 +16,7 @@ impl Errno {
     pub const ENOTTY: Errno = Errno(25);
     pub const ENOSPC: Errno = Errno(28);
     pub const ESPIPE: Errno = Errno(29);
+    pub const EPIPE: Errno = Errno(32);
     pub const EDOM: Errno = Errno(33);
     pub const ERANGE: Errno = Errno(34);
     pub const ENAMETOOLONG: Errno = Errno(36);
@@ -98,7 +99,7 @@ impl Errno {
     }
 }
 
-/// Goes by the kind of error, since the host's own numbers may be another system's.
+/// Goes by the kind of error where Rust has one, since the host's own numbers may be another system's.
 #[cfg(feature = "std")]
 impl From<std::io::Error> for Errno {
     fn from(error: std::io::Error) -> Errno {
@@ -122,7 +123,7 @@ impl From<std::io::Error> for Errno {
             BrokenPipe => 32,
             InvalidFilename => 36,
             DirectoryNotEmpty => 39,
-            _ => 5,
+            _ => error.raw_os_error().filter(|_| cfg!(target_os = "linux")).unwrap_or(5),
         })
     }
 }

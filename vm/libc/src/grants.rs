@@ -63,6 +63,17 @@ impl Default for Grants {
     }
 }
 
+/// A stream that replaces an inherited one is no terminal.
+impl Grants {
+    fn set_input(&mut self, input: Input) {
+        (self.input, self.terminals[0]) = (input, false);
+    }
+
+    fn set_output(&mut self, index: usize, output: Output) {
+        (self.outputs[index], self.terminals[1 + index]) = (output, false);
+    }
+}
+
 impl Libc {
     /// Sets the arguments of `main`, the program's name first.
     pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Libc {
@@ -80,13 +91,14 @@ impl Libc {
 
     /// Makes these bytes the standard input.
     pub fn input(mut self, bytes: impl Into<Vec<u8>>) -> Libc {
-        self.grants.input = Input::Bytes(bytes.into().into());
+        self.grants.set_input(Input::Bytes(bytes.into().into()));
         self
     }
 
     /// Keeps standard output and error for [`take_output`](Self::take_output) and [`take_errors`](Self::take_errors).
     pub fn capture_output(mut self) -> Libc {
-        self.grants.outputs = [Output::Captured(Vec::new()), Output::Captured(Vec::new())];
+        self.grants.set_output(0, Output::Captured(Vec::new()));
+        self.grants.set_output(1, Output::Captured(Vec::new()));
         self
     }
 
@@ -107,7 +119,8 @@ impl Libc {
         self
     }
 
-    /// Grants a clock of the host's own, which gives the time since 1970. The guest cannot sleep.
+    /// Grants a clock of the host's own, which gives the time since 1970. The guest's monotonic clock reads a
+    /// clone of it. The guest cannot sleep.
     pub fn clock(mut self, mut now: impl FnMut() -> Duration + Clone + Send + 'static) -> Libc {
         let (since_1970, start) = (Box::new(now.clone()), now());
         let since_start = Box::new(move || now().saturating_sub(start));
@@ -120,19 +133,19 @@ impl Libc {
 impl Libc {
     /// Sets standard input.
     pub fn stdin(mut self, reader: impl io::Read + Send + 'static) -> Libc {
-        self.grants.input = Input::Reader(Box::new(reader));
+        self.grants.set_input(Input::Reader(Box::new(reader)));
         self
     }
 
     /// Sets standard output. The writer gets each write at once, and is flushed when C would flush.
     pub fn stdout(mut self, writer: impl io::Write + Send + 'static) -> Libc {
-        self.grants.outputs[0] = Output::Writer(Box::new(writer));
+        self.grants.set_output(0, Output::Writer(Box::new(writer)));
         self
     }
 
     /// Sets standard error.
     pub fn stderr(mut self, writer: impl io::Write + Send + 'static) -> Libc {
-        self.grants.outputs[1] = Output::Writer(Box::new(writer));
+        self.grants.set_output(1, Output::Writer(Box::new(writer)));
         self
     }
 
@@ -140,9 +153,10 @@ impl Libc {
     /// before printing anything that must follow the guest's output.
     pub fn inherit_streams(mut self) -> Libc {
         use io::IsTerminal;
+        self = self.stdout(io::BufWriter::new(io::stdout())).stderr(io::stderr());
         self.grants.input = Input::Inherited;
         self.grants.terminals = [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
-        self.stdout(io::BufWriter::new(io::stdout())).stderr(io::stderr())
+        self
     }
 
     /// Grants the system's clocks, and lets the guest sleep for up to a second in each host call.

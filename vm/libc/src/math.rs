@@ -143,12 +143,17 @@ fn fmaf(_: &mut Guest<'_>, x: f32, y: f32, z: f32) -> Outcome<f32> {
     Ok(libm::fmaf(x, y, z))
 }
 
+/// A step towards infinity can overflow, and one towards NaN is no domain error.
+fn neighbour<R: Real>(guest: &mut Guest<'_>, from: f64, next: f64) -> Outcome<R> {
+    checked(guest, [if next.is_nan() { next } else { from }], next, false)
+}
+
 fn nextafter(guest: &mut Guest<'_>, from: f64, to: f64) -> Outcome<f64> {
-    checked(guest, [from], libm::nextafter(from, to), false)
+    neighbour(guest, from, libm::nextafter(from, to))
 }
 
 fn nextafterf(guest: &mut Guest<'_>, from: f32, to: f32) -> Outcome<f32> {
-    checked(guest, [from.into()], libm::nextafterf(from, to).into(), false)
+    neighbour(guest, from.into(), libm::nextafterf(from, to).into())
 }
 
 fn nexttowardf(guest: &mut Guest<'_>, from: f32, to: f64) -> Outcome<f32> {

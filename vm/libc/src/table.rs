@@ -52,7 +52,7 @@ pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
     table().0.get(symbol).map(|(signature, _)| signature)
 }
 
-/// Whether a host function is variadic, so that its last parameter points to the rest. Each of those is its own
+/// Whether a host function reads further arguments, to which its last parameter points. Each of those is its own
 /// `v` form.
 pub fn is_variadic(symbol: &str) -> bool {
     host_signature(&alloc::format!("v{symbol}")).is_some()

@@ -10,7 +10,6 @@ use serde::{Deserialize, Serialize};
 use std::io::{Read, Seek, SeekFrom, Write};
 
 const MAX_DESCRIPTORS: usize = 256;
-const EPIPE: Errno = Errno(32);
 /// The status of a process that SIGPIPE has ended.
 const BROKEN_PIPE_STATUS: i32 = 141;
 
@@ -58,6 +57,18 @@ pub enum Device {
         path: std::path::PathBuf,
         flags: OpenFlags,
     },
+}
+
+impl Device {
+    /// Whether it was opened for the reading and writing that `wanted` asks for. Only the host's files keep track.
+    pub fn allows(&self, wanted: OpenFlags) -> bool {
+        let opened = match self {
+            #[cfg(feature = "std")]
+            Device::Host { flags, .. } => *flags,
+            _ => OpenFlags(OpenFlags::READ_WRITE),
+        };
+        (opened.reads() || !wanted.reads()) && (opened.writes() || !wanted.writes())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,6 +134,14 @@ impl Descriptors {
         }
     }
 
+    /// The zeros that the host would have to store for the next write, because that lies past the end of a `tmpfile`.
+    pub fn gap(&mut self, descriptor: i32) -> u64 {
+        match self.device(descriptor) {
+            Ok(Device::Scratch { bytes, position }) => u64::from(*position).saturating_sub(bytes.len() as u64),
+            _ => 0,
+        }
+    }
+
     fn scratch_size(&self) -> u64 {
         let size = |device: &Device| if let Device::Scratch { bytes, .. } = device { bytes.len() as u64 } else { 0 };
         self.0.iter().flatten().map(size).sum()
@@ -131,7 +150,7 @@ impl Descriptors {
 
 /// A guest cannot ignore SIGPIPE, and one that never checks its writes would otherwise run for ever.
 fn stop_on_broken_pipe(result: Result<(), Errno>) -> Outcome<()> {
-    if result == Err(EPIPE) { Err(svm::Error::Exit(BROKEN_PIPE_STATUS).into()) } else { Ok(result?) }
+    if result == Err(Errno::EPIPE) { Err(svm::Error::Exit(BROKEN_PIPE_STATUS).into()) } else { Ok(result?) }
 }
 
 impl Libc {

@@ -49,11 +49,21 @@ impl Folders {
         let working = self.granted.first().filter(|_| plain.is_relative()).map(|folder| (folder, &*plain));
         let (folder, rest) =
             working.into_iter().chain(inside).min_by_key(|(_, rest)| rest.as_os_str().len()).ok_or_else(refusal)?;
-        Ok((&folder.handle, Path::new(".").join(rest)))
+        let mut rest = Path::new(".").join(rest);
+        // `Path` overlooks these endings, which ask for a folder.
+        if let Some((_, ending @ ("" | "."))) = path.rsplit_once('/') {
+            rest.push(ending);
+        }
+        Ok((&folder.handle, rest))
     }
 
-    fn attempt<T>(&mut self, path: &str, action: impl FnOnce(&Self, &Dir, &Path) -> io::Result<T>) -> Result<T, Errno> {
-        let result = self.resolve(path).and_then(|(folder, rest)| action(self, folder, &rest));
+    fn attempt<T>(&mut self, path: &str, action: impl FnOnce(&Dir, &Path) -> io::Result<T>) -> Result<T, Errno> {
+        let result = self.resolve(path).and_then(|(folder, rest)| action(folder, &rest));
+        self.noting_refusal(path, result)
+    }
+
+    /// Tells the host of `path`, if `result` is the first refusal.
+    fn noting_refusal<T>(&mut self, path: &str, result: io::Result<T>) -> Result<T, Errno> {
         let refused = |error: &io::Error| error.kind() == refusal().kind() && error.raw_os_error().is_none();
         if let Some(notify) = self.on_refusal.take_if(|_| result.as_ref().is_err_and(refused)) {
             notify(path.as_ref());
@@ -68,7 +78,7 @@ impl Folders {
         let mut options = OpenOptions::new();
         options.read(flags.reads()).write(flags.writes() || creates).append(appends).truncate(truncates && !appends);
         options.create(creates).create_new(creates && flags.has(OpenFlags::EXCLUSIVE));
-        let file = self.attempt(path, |_, folder, rest| folder.open_with(rest, &options))?;
+        let file = self.attempt(path, |folder, rest| folder.open_with(rest, &options))?;
         if truncates && appends {
             file.set_len(0)?;
         }
@@ -76,19 +86,33 @@ impl Folders {
     }
 
     pub fn status(&mut self, path: &str, follow: bool) -> Result<Status, Errno> {
-        self.attempt(path, |_, folder, rest| if follow { folder.metadata(rest) } else { folder.symlink_metadata(rest) })
+        self.attempt(path, |folder, rest| if follow { folder.metadata(rest) } else { folder.symlink_metadata(rest) })
             .map(Status::from)
     }
 
     pub fn change(&mut self, path: &str, change: Change) -> Result<(), Errno> {
-        self.attempt(path, |folders, folder, rest| match change {
-            Change::RemoveEither if folder.symlink_metadata(rest)?.is_dir() => folder.remove_dir(rest),
+        self.attempt(path, |folder, rest| match change {
+            Change::RemoveEither if folder.symlink_metadata(rest)?.is_dir() => remove_folder(folder, rest),
             Change::RemoveFile | Change::RemoveEither => folder.remove_file(rest),
-            Change::RemoveFolder => folder.remove_dir(rest),
+            Change::RemoveFolder => remove_folder(folder, rest),
             Change::MakeFolder => folder.create_dir(rest),
-            Change::RenameTo(to) => folders.resolve(&to).and_then(|(other, to)| folder.rename(rest, other, to)),
         })
     }
+
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Errno> {
+        // Once the old name is known to be within reach, a refusal is of the new one.
+        self.status(from, false)?;
+        let result = self.resolve(from).and_then(|(old_folder, old)| {
+            let (new_folder, new) = self.resolve(to)?;
+            old_folder.rename(old, new_folder, new)
+        });
+        self.noting_refusal(to, result)
+    }
+}
+
+/// `cap-std` would take `name/` for `name/.`, which cannot be removed.
+fn remove_folder(parent: &Dir, path: &Path) -> io::Result<()> {
+    parent.remove_dir(path.to_string_lossy().trim_end_matches('/'))
 }
 
 impl From<Metadata> for Status {

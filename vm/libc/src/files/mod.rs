@@ -72,7 +72,15 @@ fn close(guest: &mut Guest<'_>, descriptor: i32) -> Outcome<i32> {
 
 fn lseek(guest: &mut Guest<'_>, descriptor: i32, offset: i64, whence: i32) -> Outcome<u64> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
-    Ok(guest.libc.descriptors.seek(descriptor, offset, whence)?)
+    let position = guest.libc.descriptors.seek(descriptor, offset, whence)?;
+    charge_for_gap(guest, descriptor);
+    Ok(position)
+}
+
+/// The call that opens a gap pays for filling it, since any of the many that write may be the one to do that.
+pub fn charge_for_gap(guest: &mut Guest<'_>, descriptor: i32) {
+    let gap = guest.libc.descriptors.gap(descriptor);
+    guest.charge_bytes(gap.min(guest.libc.grants.buffer_limit));
 }
 
 fn fstat(guest: &mut Guest<'_>, descriptor: i32, address: u64) -> Outcome<i32> {
@@ -90,6 +98,7 @@ fn ftruncate(guest: &mut Guest<'_>, descriptor: i32, size: i64) -> Outcome<i32> 
     let size = size.try_into().map_err(|_| Errno::EINVAL)?;
     guest.libc.set_size(descriptor, size)?;
     guest.charge_bytes(size);
+    charge_for_gap(guest, descriptor);
     Ok(0)
 }
 

@@ -12,13 +12,11 @@ pub fn list(table: &mut Table) {
     list!(table.add: open, creat, stat, lstat, access, unlink, rmdir, remove, mkdir, rename);
 }
 
-#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "nothing carries them out"))]
 pub enum Change {
     RemoveFile,
     RemoveFolder,
     RemoveEither,
     MakeFolder,
-    RenameTo(String),
 }
 
 #[cfg(feature = "std")]
@@ -45,6 +43,10 @@ impl NoFolders {
     }
 
     fn change(self, _: &str, _: Change) -> Result<(), Errno> {
+        Err(Errno::EACCES)
+    }
+
+    fn rename(self, _: &str, _: &str) -> Result<(), Errno> {
         Err(Errno::EACCES)
     }
 }
@@ -120,6 +122,6 @@ fn mkdir(guest: &mut Guest<'_>, path: u64, _mode: u32) -> Outcome<i32> {
 }
 
 fn rename(guest: &mut Guest<'_>, from: u64, to: u64) -> Outcome<i32> {
-    let to = path_at(guest, to)?;
-    change(guest, from, Change::RenameTo(to))
+    let (from, to) = (path_at(guest, from)?, path_at(guest, to)?);
+    Ok(folders(&mut guest.libc.grants).rename(&from, &to).map(|()| 0)?)
 }

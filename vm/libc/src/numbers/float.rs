@@ -114,12 +114,14 @@ fn hexadecimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
     let length = 2 + digits.length;
     let Some(top_bit) = mantissa.checked_ilog2() else { return Some(Parsed { value: 0, length, out_of_range: false }) };
     let bias = (1 << (F::EXPONENT_BITS - 1)) - 1;
-    let exponent = (power + i64::from(top_bit)).clamp(1 - bias, bias + 1);
+    let exponent = (power + i64::from(top_bit)).max(1 - bias);
+    if exponent > bias {
+        return Some(Parsed { value: F::INFINITY_BITS, length, out_of_range: true });
+    }
     let dropped_bits = exponent - i64::from(F::FRACTION_BITS) - power;
-    let (kept, inexact) = round_off(mantissa, dropped_bits.clamp(-(F::FRACTION_BITS as i64), 120));
-    // The leading bit of a normal number carries into the exponent field.
-    let value = ((((exponent + bias - 1) as u128) << F::FRACTION_BITS) + kept).min(F::INFINITY_BITS.into()) as u64;
-    let value = if exponent > bias { F::INFINITY_BITS } else { value };
+    let (kept, inexact) = round_off(mantissa, dropped_bits.min(120));
+    // The leading bit of a normal number carries into the exponent field, and rounding up may reach infinity.
+    let value = (((exponent + bias - 1) as u64) << F::FRACTION_BITS) + kept as u64;
     Some(Parsed { value, length, out_of_range: value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && inexact })
 }
 

@@ -3,7 +3,7 @@
 use super::stream::{Buffering, SEEK_CUR, Stream};
 use super::{EOF, STDERR};
 use crate::errno::Errno;
-use crate::files::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, open_path};
+use crate::files::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, charge_for_gap, open_path};
 use crate::guest::{Failure, Guest, Outcome};
 use crate::table::{Table, list};
 use alloc::vec::Vec;
@@ -59,7 +59,9 @@ fn freopen(guest: &mut Guest<'_>, path: u64, mode: u64, file: u64) -> Outcome<u6
 
 fn fdopen(guest: &mut Guest<'_>, descriptor: i32, mode: u64) -> Outcome<u64> {
     let (file, flags) = (guest.libc.streams.vacancy()?, flags_of(guest, mode)?);
-    guest.libc.descriptors.device(descriptor)?;
+    if !guest.libc.descriptors.device(descriptor)?.allows(flags) {
+        return Err(Errno::EINVAL.into());
+    }
     attach(guest, file, descriptor, flags)
 }
 
@@ -134,12 +136,15 @@ fn perror(guest: &mut Guest<'_>, prefix: u64) -> Outcome<()> {
 }
 
 fn fseek(guest: &mut Guest<'_>, file: u64, offset: i64, whence: i32) -> Outcome<i32> {
+    // To `fflush`, a null pointer would mean every stream.
     guest.libc.streams.get(file)?;
     fflush(guest, file)?;
     let stream = guest.libc.streams.get(file)?;
-    guest.libc.descriptors.seek(stream.descriptor, offset, whence)?;
+    let descriptor = stream.descriptor;
+    guest.libc.descriptors.seek(descriptor, offset, whence)?;
     stream.input.clear();
     stream.at_end = false;
+    charge_for_gap(guest, descriptor);
     Ok(0)
 }
 

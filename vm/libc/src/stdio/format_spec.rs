@@ -91,7 +91,10 @@ impl<U: Unit> Format<'_, U> {
     pub fn size(&mut self) -> usize {
         match self.eat(b"hlLqjzZt") {
             Some(b'h') => self.eat(b"h").map_or(2, |_| 1),
-            Some(b'l') => self.eat(b"l").map_or(8, |_| 8),
+            Some(b'l') => {
+                self.eat(b"l");
+                8
+            }
             Some(_) => 8,
             None => 4,
         }

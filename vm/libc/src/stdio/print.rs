@@ -198,9 +198,14 @@ impl<U: Unit> Printer<'_, '_, U> {
         let start = format.0;
         let (position, spec, size) = (format.position(), self.spec(format)?, format.size());
         let Some(letter) = format.eat(b"dsiuxXcfFeEgGaAoBbpnCS") else {
-            match format.next().ok_or(Errno::EINVAL)?.into() {
-                0x25 => self.ascii(b"%"),
-                0x6d => self.word(&spec, &self.guest.errno()?.message())?,
+            match u8::try_from(format.next().ok_or(Errno::EINVAL)?.into()) {
+                Ok(b'%') => self.ascii(b"%"),
+                Ok(b'm') => {
+                    let message = self.guest.errno()?.message();
+                    let length = spec.precision.unwrap_or(u64::MAX).min(message.len() as u64);
+                    self.word(&spec, &message[..length as usize])?;
+                }
+                // An unknown conversion is printed as it was written.
                 _ => {
                     self.ascii(b"%");
                     self.pending.extend(&start[..start.len() - format.0.len()]);
@@ -250,7 +255,10 @@ impl<U: Unit> Printer<'_, '_, U> {
         let mut text = Vec::new();
         while (text.len() as u64) < limit {
             let memory = &*self.guest.memory;
-            let mut advance = |bytes| (address, address += bytes).0;
+            let mut advance = |bytes| {
+                address += bytes;
+                address - bytes
+            };
             let c = match wide {
                 true => char::from_u32(memory.read(advance(4))?),
                 false => decode(|| Ok(Some(memory.read(advance(1))?)))?,

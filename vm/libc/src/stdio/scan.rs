@@ -66,7 +66,7 @@ impl<U: Unit> Scanner<'_, '_, U> {
         while let Some(c) = format.next().map(Into::into) {
             self.input.room = u64::MAX;
             let step = match c {
-                0x25 => self.convert(&mut format)?,
+                _ if c == b'%'.into() => self.convert(&mut format)?,
                 _ if is_space(c) => self.input.skip_spaces().map(|()| Step::Matched)?,
                 _ => self.literal(c)?,
             };
@@ -85,7 +85,11 @@ impl<U: Unit> Scanner<'_, '_, U> {
     }
 
     fn convert(&mut self, format: &mut Format<'_, U>) -> Outcome<Step> {
-        let (position, suppressed) = (format.position(), format.eat(b"*").is_some());
+        let (position, mut suppressed) = (format.position(), false);
+        // The other two flags ask for the locale's grouping and digits, and this one has neither.
+        while let Some(flag) = format.eat(b"*'I") {
+            suppressed |= flag == b'*';
+        }
         let (width, size) = (format.number().filter(|&width| width > 0), format.size());
         let Some(letter) = format.eat(b"diuoxXpaAeEfFgGcCsS[n%") else { return Ok(Step::Mismatch) };
         if !b"cC[n".contains(&letter) {
