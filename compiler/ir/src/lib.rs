@@ -4,6 +4,7 @@
 
 mod arena;
 mod block;
+mod builder;
 pub mod eval;
 pub mod flow;
 mod func;
@@ -22,6 +23,7 @@ mod verify;
 
 pub use arena::{Arena, Index, Table};
 pub use block::{Block, BlockData, Case, Edge, Exit, Switch};
+pub use builder::Builder;
 pub use func::{Attributes, Func, Inlining, Loc, Scope, ScopeData, SlotData};
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};

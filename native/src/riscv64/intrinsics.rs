@@ -72,7 +72,11 @@ impl Selector<'_> {
             (LdEq | LdLt | LdLe, Some(dest)) => {
                 let order = self.new_temp(Ty::I32);
                 self.call_runtime(Some(order), name, &quads, None);
-                let cond = [Cond::Eq, Cond::Lt, Cond::Le][intrinsic as usize - LdEq as usize];
+                let cond = match intrinsic {
+                    LdEq => Cond::Eq,
+                    LdLt => Cond::Lt,
+                    _ => Cond::Le,
+                };
                 self.assign(dest, Op::Compare(Test::new(order.into(), cond, Operand::I32(0))));
             }
             _ => self.call_runtime(dest, name, &quads, None),

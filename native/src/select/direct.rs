@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, BinOp, Block, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Block, Builder, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width};
 
 use super::calls::carried_as;
 use crate::convention::{Carrier, Convention, Part, Passing, is_float};
@@ -205,15 +205,12 @@ impl<'a> Rewriter<'a> {
             match (&self.lives[slot], carrier) {
                 (Life::Received(..), Carrier::Reg(reg)) => {
                     let ty = if is_float(reg) { carried_as(reg, size) } else { Ty::I64 };
-                    self.words[slot][at] = Some(self.value(ty, Op::Load(access(ty))));
+                    self.words[slot][at] = Some(self.builder().value(ty, Op::Load(access(ty))));
                 }
                 _ => {
                     let word = self.words[slot][at].unwrap_or(Operand::zero(integer_of(size)));
-                    self.quads.push(Quad {
-                        dest: None,
-                        op: Op::Store(access(word.ty(self.temps)), word),
-                        loc: self.loc,
-                    });
+                    let store = Op::Store(access(word.ty(self.temps)), word);
+                    self.builder().push(None, store);
                 }
             }
         }
@@ -223,53 +220,29 @@ impl<'a> Rewriter<'a> {
         if width.is_float() && width.bytes() == part.size {
             return value;
         }
-        let ty = integer_of(part.size);
-        let mut bits = self.converted(value, ty);
+        let mut builder = self.builder();
+        let mut bits = builder.reinterpret(value, integer_of(part.size));
         if width.bytes() < part.size {
-            bits = self.value(ty, Op::binary(bits, BinOp::And, Operand::from_bits(ty, (1 << (8 * width.bytes())) - 1)));
+            bits = builder.with_constant(bits, BinOp::And, (1 << (8 * width.bytes())) - 1);
         }
         if shift > 0 {
-            bits = self.value(ty, Op::binary(bits, BinOp::Shl, Operand::I32(shift)));
+            bits = builder.with_constant(bits, BinOp::Shl, shift.into());
         }
-        word.map_or(bits, |word| self.value(ty, Op::binary(word, BinOp::Or, bits)))
+        word.map_or(bits, |word| builder.binary(word, BinOp::Or, bits))
     }
 
     fn extract(&mut self, dest: Temp, mut word: Operand, shift: i32, width: Width) {
+        let mut builder = self.builder();
         if shift > 0 {
-            let bits = self.converted(word, Ty::I64);
-            word = self.value(Ty::I64, Op::binary(bits, BinOp::UShr, Operand::I32(shift)));
+            let bits = builder.reinterpret(word, Ty::I64);
+            word = builder.with_constant(bits, BinOp::UShr, shift.into());
         }
-        let low = self.converted(word, width.ty());
-        let narrow = match width {
-            Width::I8 => self.value(Ty::I32, Op::Unary(UnOp::Sext8, low)),
-            Width::I16 => self.value(Ty::I32, Op::Unary(UnOp::Sext16, low)),
-            Width::U8 => self.value(Ty::I32, Op::binary(low, BinOp::And, Operand::I32(0xff))),
-            Width::U16 => self.value(Ty::I32, Op::binary(low, BinOp::And, Operand::I32(0xffff))),
-            _ => low,
-        };
-        let extension = if width.is_signed() { UnOp::Sext } else { UnOp::Zext };
-        let op = if self.temps[dest] == width.ty() { Op::Copy(narrow) } else { Op::Unary(extension, narrow) };
-        self.quads.push(Quad { dest: Some(dest), op, loc: self.loc });
+        let loaded = builder.as_loaded(word, width, builder.temps[dest]);
+        builder.push(Some(dest), Op::Copy(loaded));
     }
 
-    /// The same low bits in another type, with zeros above them.
-    fn converted(&mut self, value: Operand, ty: Ty) -> Operand {
-        match (value.ty(self.temps), ty) {
-            (from, to) if from == to => value,
-            (from, to) if from.bytes() == to.bytes() => self.value(ty, Op::Unary(UnOp::Bitcast, value)),
-            (Ty::I64, Ty::I32) => self.value(ty, Op::Unary(UnOp::Trunc, value)),
-            (Ty::I32, Ty::I64) => self.value(ty, Op::Unary(UnOp::Zext, value)),
-            (from, to) => {
-                let halfway = self.converted(value, integer_of(if from.is_float() { from } else { to }.bytes()));
-                self.converted(halfway, to)
-            }
-        }
-    }
-
-    fn value(&mut self, ty: Ty, op: Op) -> Operand {
-        let dest = self.temps.push(ty);
-        self.quads.push(Quad { dest: Some(dest), op, loc: self.loc });
-        dest.into()
+    fn builder(&mut self) -> Builder<'_> {
+        Builder { temps: self.temps, quads: &mut self.quads, loc: self.loc }
     }
 }
 

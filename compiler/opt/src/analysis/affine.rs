@@ -4,9 +4,7 @@
 //! cannot wrap are followed.
 
 use rustc_hash::FxHashMap;
-use svc_ir::{BinOp, Block, Func, Op, Operand, Temp, Ty, UnOp};
-
-use crate::edit::Builder;
+use svc_ir::{BinOp, Block, Builder, Func, Op, Operand, Temp, Ty, UnOp};
 
 const MOST_TERMS: usize = 4;
 

@@ -3,11 +3,10 @@
 //!
 //! It leaves RISC-V alone, where an unaligned access may be very slow. Costs O(quads).
 
-use svc_ir::{Access, Arch, BinOp, Func, Mode, Op, Operand, Quad, Ty, UnOp, Width};
+use svc_ir::{Access, Arch, BinOp, Builder, Func, Mode, Op, Operand, Quad, Ty, UnOp, Width};
 
 use crate::analysis::bytes::{Byte, Origins, as_run, split};
 use crate::context::Context;
-use crate::edit::Builder;
 
 /// How many of the latest stores are searched for neighbours.
 const WINDOW: usize = 8;

@@ -2,12 +2,14 @@
 //!
 //! Costs O(quads).
 
-use svc_ir::{Access, BinOp, Block, BlockData, Call, Cond, Exit, Func, Op, Operand, Quad, Test, Ty, UnOp, Width};
+use svc_ir::{
+    Access, BinOp, Block, BlockData, Builder, Call, Cond, Exit, Func, Op, Operand, Quad, Test, Ty, UnOp, Width,
+};
 
 use crate::analysis::definitions::Definitions;
 use crate::analysis::library::Library;
 use crate::context::Context;
-use crate::edit::{Builder, rewrite_quads};
+use crate::edit::rewrite_quads;
 
 /// The largest `memcpy` or `memset` that becomes a quad.
 const LARGEST_BLOCK: u64 = 256;

@@ -5,12 +5,12 @@
 //! Costs O(quads × nesting).
 
 use svc_ir::flow::Loop;
-use svc_ir::{Access, Block, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, ssa};
+use svc_ir::{Access, Block, Builder, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, ssa};
 
 use crate::analysis::alias::{Aliases, Reach, Region};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{Builder, can_speculate, speculate};
+use crate::edit::{can_speculate, speculate};
 
 /// The least share of a loop's trips on which a block must run for its quads to be hoisted.
 const WORTHWHILE: f32 = 0.3;

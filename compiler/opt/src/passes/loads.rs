@@ -4,12 +4,12 @@
 //! One walk in reverse postorder carries a bounded list of what memory holds, so it costs O(quads).
 
 use svc_ir::flow::{Cfg, Dominators, Loops};
-use svc_ir::{Access, Block, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, Width};
+use svc_ir::{Access, Block, Builder, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, Width};
 
 use crate::analysis::alias::{Aliases, Reach, Region};
 use crate::analysis::nest::heads_cycle;
 use crate::context::Context;
-use crate::edit::{Builder, Substitution, edges_to};
+use crate::edit::{Substitution, edges_to};
 
 /// How many places are remembered; the oldest is forgotten first.
 const MOST_KNOWN: usize = 40;

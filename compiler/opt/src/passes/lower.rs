@@ -4,11 +4,11 @@
 //!
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
-use svc_ir::{Arch, BinOp, BlockData, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
+use svc_ir::{Arch, BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
 
 use crate::analysis::definitions::Definitions;
 use crate::context::Context;
-use crate::edit::{Builder, rewrite_quads};
+use crate::edit::rewrite_quads;
 
 pub fn run(func: &mut Func, context: &Context) {
     extend_loads(func);

@@ -3,10 +3,10 @@
 //!
 //! Accesses that overlap, as a union's do, share a cell of up to eight bytes. Costs O(quads log quads).
 
-use svc_ir::{Access, BinOp, Func, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width, ssa};
+use svc_ir::{Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width, ssa};
 
 use crate::context::Context;
-use crate::edit::{Builder, rewrite_quads};
+use crate::edit::rewrite_quads;
 
 /// The largest block copy or fill that is taken apart.
 const LARGEST_SPLIT: u64 = 128;

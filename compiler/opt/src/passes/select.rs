@@ -4,11 +4,11 @@
 //! Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Arch, BinOp, Block, Cond, Edge, Exit, Func, Op, Operand, Test, UnOp};
+use svc_ir::{Arch, BinOp, Block, Builder, Cond, Edge, Exit, Func, Op, Operand, Test, UnOp};
 
 use crate::analysis::implication::range_where;
 use crate::context::Context;
-use crate::edit::{Builder, can_speculate, speculate};
+use crate::edit::{can_speculate, speculate};
 
 pub fn run(func: &mut Func, context: &Context) {
     let cfg = Cfg::new(func);

@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::flow::Loop;
-use svc_ir::{Arch, BinOp, Block, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp};
+use svc_ir::{Arch, BinOp, Block, Builder, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp};
 
 use super::{cse, licm, simplify};
 use crate::analysis::affine::{Affine, Family, affine_values, widened};
@@ -14,7 +14,7 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{Builder, edges_to, retain_phis, rewrite_quads};
+use crate::edit::{edges_to, retain_phis, rewrite_quads};
 
 /// How many pointers one counter may turn into.
 const MOST_POINTERS: usize = 4;

@@ -4,11 +4,11 @@
 //! Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Arch, BinOp, Block, BlockData, Edge, Exit, Func, Intrinsic, Op, Operand, Temp};
+use svc_ir::{Arch, BinOp, Block, BlockData, Builder, Edge, Exit, Func, Intrinsic, Op, Operand, Temp};
 
 use crate::analysis::objects::{Object, Objects};
 use crate::context::{Context, direct_callee};
-use crate::edit::{Builder, seen_through};
+use crate::edit::seen_through;
 
 pub fn siblings(func: &mut Func, context: &Context) {
     // The VM keeps every frame, so that a backtrace is whole and endless recursion traps.

@@ -3,10 +3,12 @@
 //!
 //! Preserves the control-flow graph. Costs O(quads).
 
-use svc_ir::{Access, Arch, Arena, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot, SlotData, Width};
+use svc_ir::{
+    Access, Arch, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot, SlotData, Width,
+};
 
 use crate::context::Context;
-use crate::edit::{Builder, Substitution, rewrite_quads};
+use crate::edit::{Substitution, rewrite_quads};
 
 /// Neither native target passes more in registers.
 const LARGEST: u64 = 16;
