@@ -70,6 +70,7 @@ passes! {
     "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
     "order"       Func(order::run)          "Lists the blocks in the order in which they run";
     "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";
+    "inline-hot"  Module(inline::run_sparingly) "Inlines only the functions that are hot or called once";
     "inline-more" Module(inline::run_eagerly) "Inlines larger functions too";
     "globals"     Module(globals::run)      "Makes data that is never written read-only";
     "arguments"   Module(arguments::run)    "Drops parameters that are unused or always the same constant";
@@ -79,21 +80,25 @@ passes! {
 /// Each row runs at its level and above. A pass that seldom changes anything tidies up after itself when it does.
 const PIPELINE: &[(Level, &str)] = &[
     // Tidy each function first, so that the inliner sees true sizes and copies less.
-    (Level::O1, "ssa prune simplify libcalls promote sccp cfg simplify cse dce"),
-    (Level::O2, "loads thread cfg tailrec dce globals arguments"),
+    (Level::O1, "ssa prune simplify libcalls promote sccp cfg cse"),
+    (Level::O2, "loads thread tailrec"),
+    (Level::O1, "dce"),
+    (Level::O2, "globals arguments"),
     (Level::O1, "inline prune"),
     // The first round turns some function pointers into direct calls, and leaves some callees with one caller.
-    (Level::O2, "globals arguments inline"),
+    (Level::O2, "globals arguments inline-hot"),
     (Level::O3, "inline-more"),
     (Level::O2, "prune unpack"),
     (Level::O1, "promote simplify sccp"),
-    (Level::O2, "correlate thread"),
+    (Level::O2, "thread"),
     (Level::O1, "cfg"),
     // A rotated loop runs its body at least once, so its loads can be hoisted.
-    (Level::O2, "dispatch rotate cse licm unroll"),
+    (Level::O2, "dispatch rotate"),
+    (Level::O1, "cse"),
+    (Level::O2, "licm unroll"),
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
-    (Level::O1, "promote cse loads simplify"),
+    (Level::O1, "promote loads simplify"),
     (Level::O2, "correlate thread cfg dse dce idle select cfg jam strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify"),

@@ -5,7 +5,7 @@
 use rustc_hash::FxHashMap;
 use svc_ir::{BinOp, Block, Func, Operand, Test, eval, ssa};
 
-use super::{cfg, sccp, simplify};
+use super::{cfg, cse, sccp, simplify};
 use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
@@ -38,7 +38,7 @@ fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) 
     }
     if !func.is_ssa {
         ssa::construct(func);
-        [sccp::run, cfg::run, simplify::run].iter().for_each(|pass| pass(func, context));
+        [sccp::run, cfg::run, simplify::run, cse::run].iter().for_each(|pass| pass(func, context));
     }
 }
 

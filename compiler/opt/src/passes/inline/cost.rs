@@ -1,6 +1,6 @@
 //! Which calls are worth inlining.
 
-use svc_ir::{Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Op, Operand, Sym, Table};
+use svc_ir::{Arch, Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Op, Operand, Sym, Table};
 
 use crate::analysis::nest::Nest;
 use crate::context::{Context, direct_callee};
@@ -10,7 +10,8 @@ use crate::passes::prune::is_root;
 /// By how much a callee may be larger than the call that it replaces, in the units of [`size_of`].
 #[derive(Clone, Copy)]
 pub struct Budget {
-    plain: usize,
+    /// Without one, such a call is inlined only if that costs nothing.
+    plain: Option<usize>,
     /// For a call in a loop, or a callee declared `inline`.
     hot: usize,
     /// For a function's calls to itself.
@@ -18,10 +19,18 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub const NORMAL: Budget = Budget { plain: 8, hot: 40, recursive: 20 };
+    const NATIVE: Budget = Budget { plain: Some(8), hot: 40, recursive: 20 };
     /// A call costs an interpreter as much as several other quads, and bytecode is small.
-    pub const VM: Budget = Budget { plain: 20, hot: 70, recursive: 20 };
-    pub const EAGER: Budget = Budget { plain: 40, hot: 160, recursive: 80 };
+    const VM: Budget = Budget { plain: Some(20), hot: 70, recursive: 20 };
+    pub const EAGER: Budget = Budget { plain: Some(40), hot: 160, recursive: 80 };
+
+    pub fn usual(arch: Arch) -> Budget {
+        if arch == Arch::Vm { Budget::VM } else { Budget::NATIVE }
+    }
+
+    pub fn for_hot_calls(self) -> Budget {
+        Budget { plain: None, ..self }
+    }
 }
 
 /// The largest callee that moves into its only caller. The limit keeps a long chain of them linear.
@@ -190,6 +199,7 @@ impl Planner<'_> {
             Operand::Slot(..) => 6,
             _ => saving,
         });
-        (if is_hot { self.budget.hot } else { self.budget.plain }) + savings.sum::<usize>().min(self.budget.hot)
+        let budget = if is_hot { Some(self.budget.hot) } else { self.budget.plain };
+        budget.map_or(0, |budget| budget + savings.sum::<usize>().min(self.budget.hot))
     }
 }

@@ -15,26 +15,18 @@ use crate::pipeline::FuncPass;
 use crate::runner::transform_funcs;
 
 /// What is run on a function that has taken in others.
-const TIDYING: &[FuncPass] = &[
-    sccp::run,
-    cfg::run,
-    simplify::run,
-    libcalls::run,
-    promote::run,
-    simplify::run,
-    cse::run,
-    loads::run,
-    thread::run,
-    simplify::run,
-    cfg::run,
-    dce::run,
-];
+const TIDYING: &[FuncPass] =
+    &[cfg::run, libcalls::run, promote::run, simplify::run, cse::run, loads::run, thread::run, cfg::run, dce::run];
 
 /// What is run instead if its size decides nothing, so that the rest can wait for the passes after this one.
 const LIGHT_TIDYING: &[FuncPass] = &[sccp::run, cfg::run, libcalls::run, dce::run];
 
 pub fn run(module: &mut Module, arch: Arch) {
-    inline(module, arch, if arch == Arch::Vm { Budget::VM } else { Budget::NORMAL });
+    inline(module, arch, Budget::usual(arch));
+}
+
+pub fn run_sparingly(module: &mut Module, arch: Arch) {
+    inline(module, arch, Budget::usual(arch).for_hot_calls());
 }
 
 pub fn run_eagerly(module: &mut Module, arch: Arch) {
