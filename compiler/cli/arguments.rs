@@ -1,13 +1,11 @@
 //! The arguments that `build`, `run` and `opt` share. Clap cannot spell gcc's, so those are taken out first.
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::PathBuf;
 
-use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use svc_driver::{Input, Settings};
+use svc_driver::{Input, Settings, Source};
 use svc_ir::Arch;
 
 use crate::console;
@@ -64,20 +62,12 @@ impl GccFlags {
     /// The settings and inputs of a build. Without a `target`, a file of quadruples may name one.
     pub fn with_files(self, files: &[PathBuf], target: Option<Arch>) -> anyhow::Result<(Settings, Vec<Input>)> {
         let GccFlags { mut settings, inputs: libraries } = self;
-        let mut inputs = files.iter().map(input).collect::<anyhow::Result<Vec<_>>>()?;
+        let input = |path: &PathBuf| if path == "-" { Input::text(Source::stdin()?) } else { Ok(Input::file(path)) };
+        let mut inputs = files.iter().map(input).collect::<Result<Vec<_>, _>>()?;
         inputs.extend(libraries);
         settings.front.arch = target.or_else(|| svc_driver::target_named_by(&inputs)).unwrap_or(Arch::Vm);
         Ok((settings, inputs))
     }
-}
-
-fn input(path: &PathBuf) -> anyhow::Result<Input> {
-    if path != "-" {
-        return Ok(Input::file(path));
-    }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-    Ok(Input::text("<stdin>", bytes))
 }
 
 pub fn target_parser() -> impl TypedValueParser<Value = Arch> {

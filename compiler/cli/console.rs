@@ -29,9 +29,12 @@ pub fn warn(message: &str) {
     tell(format_args!("svc: warning: {message}"));
 }
 
+pub fn may_use_colour() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 pub fn show(diagnostic: &Diagnostic) {
-    let colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    tell(diagnostic.render(colour).trim_end());
+    tell(diagnostic.render(io::stderr().is_terminal() && may_use_colour()).trim_end());
 }
 
 /// Does a build's work, with progress on a terminal if it takes long, and then shows its diagnostics.

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use expression::Program;
 use quickcheck::{Gen, QuickCheck};
-use svc_driver::{Build, Input, Settings};
+use svc_driver::{Build, Input, Kind, Settings, Source};
 use svc_ir::Arch;
 use svc_opt::Level;
 use svc_test_support::{Target, count_from_env, files_under, run, run_trials, scratch_folder, tools, trial};
@@ -50,7 +50,7 @@ fn check(property: fn(Program)) {
 }
 
 fn input(program: &Program) -> Input {
-    Input::text("random.c", program.source().into())
+    Input::Source(Source::Memory { name: "random.c".into(), bytes: program.source().into() }, Kind::C)
 }
 
 fn builds() -> [Build; 2] {

@@ -1,6 +1,5 @@
 //! Carries out a command: takes each source as far as its goal, or links them all.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::slice;
@@ -77,12 +76,7 @@ struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(command: &'a Command, path: &Path, language: Language) -> Result<Job<'a>> {
-        let mut source = Source::File(path.to_owned());
-        if path == "-" {
-            let mut bytes = Vec::new();
-            std::io::stdin().read_to_end(&mut bytes).context("cannot read standard input")?;
-            source = Source::Memory { name: "<stdin>".into(), bytes };
-        }
+        let source = if path == "-" { Source::stdin()? } else { Source::File(path.to_owned()) };
         Ok(Job { command, build: Build::new(settings_for(command, language)), source, language })
     }
 

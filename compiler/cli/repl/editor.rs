@@ -109,7 +109,7 @@ impl Completer for Assistant {
 
 impl Highlighter for Assistant {
     fn highlight<'l>(&self, line: &'l str, _: usize) -> Cow<'l, str> {
-        if std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty()) {
+        if !console::may_use_colour() {
             return line.into();
         }
         let (mut coloured, mut end) = (String::new(), 0);

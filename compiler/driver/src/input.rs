@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use svc_ir::Arch;
@@ -44,8 +45,8 @@ impl Input {
     }
 
     /// C, or quadruples if its first line could not be C.
-    pub fn text(name: impl Into<String>, bytes: Vec<u8>) -> Input {
-        let text = String::from_utf8_lossy(&bytes);
+    pub fn text(source: Source) -> Result<Input> {
+        let text = String::from_utf8_lossy(&source.read()?).into_owned();
         let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
         let words: Vec<&str> = first.unwrap_or_default().split_whitespace().collect();
         let kind = match words[..] {
@@ -53,7 +54,7 @@ impl Input {
             ["func" | "data" | "extern", ..] if words.iter().any(|word| word.starts_with('@')) => Kind::Quadruples,
             _ => Kind::C,
         };
-        Input::Source(Source::Memory { name: name.into(), bytes }, kind)
+        Ok(Input::Source(source, kind))
     }
 
     pub fn path(&self) -> Option<&Path> {
@@ -62,6 +63,15 @@ impl Input {
 }
 
 impl Source {
+    /// All of standard input.
+    pub fn stdin() -> Result<Source> {
+        let (name, mut bytes) = ("<stdin>".to_owned(), Vec::new());
+        match std::io::stdin().read_to_end(&mut bytes) {
+            Ok(_) => Ok(Source::Memory { name, bytes }),
+            Err(source) => Err(Error::Read { name, source }),
+        }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Source::File(path) => path.display().to_string(),

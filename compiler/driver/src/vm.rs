@@ -1,8 +1,8 @@
 //! Builds for the VM: optimizes and compiles the whole program, the C library's C half included.
 
-use svc_bytecode::ENTRY_POINT;
+use svc_bytecode::{ENTRY_POINT, INITIALIZER};
 use svc_ir::{Body, Linkage, Module};
-use svc_stack::{HostFunction, INITIALIZER};
+use svc_stack::HostFunction;
 
 use crate::link::Linked;
 use crate::{Build, Error, Input, Result, on_compiler_threads};
@@ -21,8 +21,7 @@ impl Build {
             let (module, exports) = self.whole_program(linked, self.settings.exports.clone())?;
             self.compile_for_vm(module, &exports, &self.settings.imports)
         })?;
-        let encoded = self.timed("encode", || svc_bytecode::encode(&module));
-        encoded.map_err(|error| Error::Internal { stage: "code generation", problem: error.to_string() })
+        self.timed("encode", || encode(&module))
     }
 
     /// A module that keeps every external symbol, and leaves what is undefined to its host.
@@ -81,6 +80,11 @@ impl Build {
         }
         Ok(compiled)
     }
+}
+
+pub(crate) fn encode(module: &svc_bytecode::Module) -> Result<Vec<u8>> {
+    svc_bytecode::encode(module)
+        .map_err(|error| Error::Internal { stage: "code generation", problem: error.to_string() })
 }
 
 fn host_function(name: &str) -> Option<HostFunction> {

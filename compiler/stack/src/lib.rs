@@ -29,7 +29,7 @@ use crate::emit::Emitted;
 use crate::frame::Frame;
 use crate::lines::LineTables;
 use crate::select::Statements;
-pub use crate::startup::{FINALIZER, INITIALIZER, define_startup};
+pub use crate::startup::{FINALIZER, define_startup};
 use crate::symbols::Symbols;
 pub use crate::symbols::unknown_callees;
 use crate::target::Vm;

@@ -1,8 +1,8 @@
 //! The functions that run a program's constructors and destructors, for the C library to call.
 
+use svc_bytecode::INITIALIZER;
 use svc_ir::{Attributes, Body, Call, Exit, Func, Linkage, Loc, Module, Op, Quad, Signature, Sym, Symbol};
 
-pub const INITIALIZER: &str = "__svm_init";
 pub const FINALIZER: &str = "__svm_fini";
 
 /// Defines [`INITIALIZER`] and [`FINALIZER`] in a linked module. Constructors and destructors become plain functions.

@@ -42,3 +42,6 @@ pub const STACK_ALIGNMENT: u32 = 16;
 pub const JUMP_BUFFER_SIZE: u32 = 32;
 /// The export at which a program starts. It takes and returns nothing.
 pub const ENTRY_POINT: &str = "_start";
+
+/// The export that runs the constructors of a library module.
+pub const INITIALIZER: &str = "__svm_init";

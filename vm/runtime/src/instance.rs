@@ -9,10 +9,7 @@ use crate::{Options, Step, Type, Value};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
 use core::sync::atomic::{AtomicBool, Ordering};
-use svc_bytecode::FUNCTION_POINTER_BASE;
-
-/// The export that runs the constructors of a library module.
-const INITIALIZER: &str = "__svm_init";
+use svc_bytecode::{FUNCTION_POINTER_BASE, INITIALIZER};
 
 /// A running copy of a [`Module`]. `T` is the state that its host functions share.
 ///

@@ -60,6 +60,7 @@ pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Val
 
 /// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a loop,
 /// which is slower; an optimized build for x86-64 or AArch64 is threaded.
+#[doc(hidden)]
 pub const THREADED: bool = cfg!(threaded);
 
 /// Whether this build has [`EngineKind::Jit`].

@@ -5,8 +5,8 @@
 
 use std::collections::HashSet;
 
+use svc_bytecode::INITIALIZER;
 use svc_ir::{Body, Linkage, Linker, Module, Symbol};
-use svc_stack::INITIALIZER;
 
 use super::LiveLinker;
 use crate::Result;

@@ -10,11 +10,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use svc_bytecode::{FUNCTION_POINTER_BASE, NULL_PAGE_SIZE};
+use svc_bytecode::{FUNCTION_POINTER_BASE, INITIALIZER, NULL_PAGE_SIZE};
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
-use svc_stack::INITIALIZER;
 
-use crate::{Build, Error, Result, Settings, on_compiler_threads};
+use crate::vm::encode;
+use crate::{Build, Result, Settings, on_compiler_threads};
 
 /// The room for the string literals and constants of all the entries. Later ones go to the heap.
 const READ_ONLY_BYTES: u32 = 4 << 20;
@@ -118,9 +118,7 @@ impl LiveLinker {
         }
         let is_lacking = |&sym: &Sym| {
             let symbol = &module.symbols[sym];
-            let is_supplied = self.known.contains_key(&symbol.name)
-                || svc_stack::is_builtin(&symbol.name)
-                || svc_libc::toolchain::host_signature(&symbol.name).is_some();
+            let is_supplied = self.known.contains_key(&symbol.name) || is_provided(&symbol.name);
             is_wanted[sym]
                 && !is_urgent[sym]
                 && symbol.body == Body::ExternFunc
@@ -168,9 +166,9 @@ impl LiveLinker {
     }
 }
 
-fn encode(module: &svc_bytecode::Module) -> Result<Vec<u8>> {
-    svc_bytecode::encode(module)
-        .map_err(|error| Error::Internal { stage: "code generation", problem: error.to_string() })
+/// Whether the VM or the C library's host half has a function of this name.
+fn is_provided(name: &str) -> bool {
+    svc_stack::is_builtin(name) || svc_libc::toolchain::host_signature(name).is_some()
 }
 
 fn has_initializer(module: &Module) -> bool {

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use svc_bytecode::{ExportKind, FUNCTION_POINTER_BASE, MAX_STATIC_END};
+use svc_bytecode::{ExportKind, FUNCTION_POINTER_BASE, INITIALIZER, MAX_STATIC_END};
 use svc_ir::{Body, Content, Data, Func, Linkage, Module, Op, Operand, Quad, Sym, Table, Ty};
-use svc_stack::{INITIALIZER, UndefinedSymbol};
+use svc_stack::UndefinedSymbol;
 
-use super::{Allocator, Extension, Kind, Known, LiveLinker, encode, has_initializer};
+use super::{Allocator, Extension, Kind, Known, LiveLinker, has_initializer, is_provided};
+use crate::vm::encode;
 use crate::{Result, on_compiler_threads};
 
 impl LiveLinker {
@@ -97,10 +98,8 @@ fn resolve(module: &mut Module, addresses: &Table<Sym, Option<u64>>) -> Result<V
         let mut undefined = Vec::new();
         user.for_each_reference(|sym| {
             let symbol = &module.symbols[sym];
-            let is_supplied =
-                svc_stack::is_builtin(&symbol.name) || svc_libc::toolchain::host_signature(&symbol.name).is_some();
             match addresses[sym] {
-                None if symbol.is_defined() || is_supplied => is_exported[sym] = true,
+                None if symbol.is_defined() || is_provided(&symbol.name) => is_exported[sym] = true,
                 None if symbol.linkage != Linkage::Weak => {
                     undefined.push(UndefinedSymbol { name: symbol.name.clone(), user: format!("`{}`", user.name) })
                 }
