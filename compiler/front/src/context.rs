@@ -1,6 +1,6 @@
 //! What every stage shares: the options, the interned names, the source text and the diagnostics so far.
 
-use crate::diagnostics::{Diagnostic, Report, Reporter, Warning};
+use crate::diagnostics::{Diagnostic, Report, Reporter, Warning, Warnings};
 use crate::names::{Names, Symbol};
 use crate::options::Options;
 use crate::source::{Pos, SourceMap};
@@ -34,12 +34,27 @@ impl Context {
 
     /// Whether `warning` would be shown at `pos`. System headers, and the macros that they define, stay quiet.
     pub fn warns(&self, warning: Warning, pos: Pos) -> bool {
-        self.reporter.keeps(warning) && !self.sources.is_system(pos)
+        self.reporter.keeps(&self.reporter.warnings.current, warning) && !self.sources.is_system(pos)
     }
 
     pub fn warn(&mut self, warning: Warning, pos: Pos, message: impl Into<String>) -> &mut Report {
-        if self.warns(warning, pos) {
-            self.reporter.warning(warning, pos, message.into())
+        self.warn_under(self.reporter.warnings.current, warning, pos, message)
+    }
+
+    /// Warns under the pragmas that were in force when `pos` was [remembered](Reporter::remember).
+    pub fn warn_in_hindsight(&mut self, warning: Warning, pos: Pos, message: String) -> &mut Report {
+        self.warn_under(self.reporter.remembered(pos), warning, pos, message)
+    }
+
+    fn warn_under(
+        &mut self,
+        warnings: Warnings,
+        warning: Warning,
+        pos: Pos,
+        message: impl Into<String>,
+    ) -> &mut Report {
+        if self.reporter.keeps(&warnings, warning) && !self.sources.is_system(pos) {
+            self.reporter.warning(warning, warnings.is_error(warning), pos, message.into())
         } else {
             self.reporter.discard()
         }

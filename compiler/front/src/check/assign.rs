@@ -72,6 +72,7 @@ impl<'a> Checker<'a, '_> {
         combine: impl FnOnce(&mut Self, Expr<'a>, Expr<'a>) -> Checked<Expr<'a>>,
     ) -> Checked<Expr<'a>> {
         let (ty, pos) = (target.ty.unqualified(), target.pos);
+        self.cx.reporter.remember(pos);
         let placeholder = if operand.is_constant() { operand } else { Expr { kind: ExprKind::Operand, ..operand } };
         let result = combine(self, Expr::new(ExprKind::Old, ty, pos), placeholder)?;
         let result = self.convert_for(Purpose::Assignment, result, ty)?;

@@ -106,7 +106,7 @@ impl<'a> Checker<'a, '_> {
 
     fn direct_call(&mut self, sym: Sym, call: Expr<'a>, arguments: &[Expr<'a>]) -> Expr<'a> {
         self.frame.calls_setjmp |= self.globals[sym].returns_twice(&self.cx.names);
-        if self.cx.reporter.warnings.is_enabled(Warning::Format) {
+        if self.cx.reporter.warnings.current.is_enabled(Warning::Format) {
             self.check_format(sym, arguments, call.pos);
         }
         self.expand_library_call(sym, call, arguments).unwrap_or(call)

@@ -82,6 +82,7 @@ impl<'a> Checker<'a, '_> {
         match binding.meaning {
             Meaning::Local(local) => {
                 self.frame.locals[local].mentions += 1;
+                self.cx.reporter.remember(name.pos);
                 Ok(self.local(local, name.pos))
             }
             Meaning::Global(sym) => {

@@ -89,6 +89,7 @@ impl<'a> Checker<'a, '_> {
             ast::Label::Named { name, attributes: list } => {
                 let (label, mut attributes) = (self.named_label(name.symbol), Attributes::default());
                 self.read_attributes(list, &mut attributes);
+                self.cx.reporter.remember(name.pos);
                 let data = &mut self.frame.labels[label];
                 if let Some(earlier) = data.pos.replace(name.pos) {
                     return self.conflict(name.pos, format!("duplicate label {}", self.quote(name.symbol)), earlier);
@@ -157,7 +158,11 @@ impl<'a> Checker<'a, '_> {
                     self.cx.error(pos, format!("label {} is used but not defined", self.quote(name)));
                 }
                 LabelData { name: Some(name), pos: Some(pos), first_use: None, may_be_unused: false, .. } => {
-                    self.cx.warn(Warning::UnusedLabel, pos, format!("label {} is never used", self.quote(name)));
+                    self.cx.warn_in_hindsight(
+                        Warning::UnusedLabel,
+                        pos,
+                        format!("label {} is never used", self.quote(name)),
+                    );
                 }
                 _ => {}
             }

@@ -26,9 +26,8 @@ impl<'a> Checker<'a, '_> {
                 }
                 _ => continue,
             };
-            if self.cx.warns(warning, binding.pos) {
-                self.cx.warn(warning, binding.pos, format!("{kind} '{}' is {problem}", self.cx.names.text(name)));
-            }
+            let message = format!("{kind} '{}' is {problem}", self.cx.names.text(name));
+            self.cx.warn_in_hindsight(warning, binding.pos, message);
         }
     }
 
@@ -47,9 +46,13 @@ impl<'a> Checker<'a, '_> {
             }
             _ => return,
         };
-        if self.cx.warns(warning, *pos) && self.cx.reporter.error_count() == 0 {
+        if self.cx.reporter.error_count() == 0 {
             let kind = if is_function { "function" } else { "variable" };
-            self.cx.warn(warning, *pos, format!("static {kind} '{}' {problem}", self.cx.names.text(*name)));
+            self.cx.warn_in_hindsight(
+                warning,
+                *pos,
+                format!("static {kind} '{}' {problem}", self.cx.names.text(*name)),
+            );
         }
     }
 

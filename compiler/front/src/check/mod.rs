@@ -39,7 +39,7 @@ use svc_ir::{Arch, Sym};
 
 use crate::ast::{Item, Name};
 use crate::context::Context;
-use crate::diagnostics::{Warning, Warnings};
+use crate::diagnostics::Warning;
 use crate::globals::Globals;
 use crate::hir::{self, Expr, ExprKind, Frame, Guard, Local, LocalData};
 use crate::names::Symbol;
@@ -89,7 +89,7 @@ pub struct FileScope {
     symbol_pragmas: Vec<Pragma>,
     /// For each open `#pragma GCC visibility`, whether it hides.
     visibilities: Vec<bool>,
-    saved_warnings: Vec<Warnings>,
+
     /// Where the text that was typed into the REPL lies, during an entry.
     pub typed: Option<std::ops::Range<u32>>,
 }
@@ -124,7 +124,7 @@ impl Unit {
             va_list,
             symbol_pragmas: Vec::new(),
             visibilities: Vec::new(),
-            saved_warnings: Vec::new(),
+
             typed: None,
         };
         Unit { types, globals: Globals::default(), scope }
@@ -231,19 +231,13 @@ impl<'a, 'c> Checker<'a, 'c> {
     }
 
     fn pragma(&mut self, pragma: Pragma) {
-        let warnings = &mut self.cx.reporter.warnings;
         match pragma {
+            // The parser obeys it.
             Pragma::Pack(_) => {}
             Pragma::Weak { .. } | Pragma::Rename { .. } => self.scope.symbol_pragmas.push(pragma),
             Pragma::PushVisibility { is_hidden } => self.scope.visibilities.push(is_hidden),
             Pragma::PopVisibility => _ = self.scope.visibilities.pop(),
-            Pragma::PushWarnings => self.scope.saved_warnings.push(*warnings),
-            Pragma::PopWarnings => *warnings = self.scope.saved_warnings.pop().unwrap_or(self.cx.options.warnings),
-            Pragma::SetWarning { flag, is_error } => {
-                let flag = self.cx.names.text(flag);
-                warnings.apply_flag(&flag);
-                warnings.apply_flag(&flag.replacen("-W", if is_error { "-Werror=" } else { "-Wno-error=" }, 1));
-            }
+            Pragma::Warnings(pragma) => self.cx.reporter.warnings.obey(pragma, &self.cx.names),
         }
     }
 
@@ -299,6 +293,7 @@ impl<'a, 'c> Checker<'a, 'c> {
     }
 
     fn bind(&mut self, name: Name, meaning: Meaning) {
+        self.cx.reporter.remember(name.pos);
         self.scope.names.bind(name.symbol, Binding { meaning, pos: name.pos });
     }
 

@@ -1,9 +1,11 @@
 //! Diagnostics as callers see them: plain values that need nothing else to be shown.
 
+mod pragmas;
 mod render;
 mod report;
 mod warnings;
 
+pub(crate) use pragmas::{WarningPragma, WarningStack};
 pub(crate) use report::{Report, Reporter, closest_name};
 pub(crate) use warnings::Warning;
 pub use warnings::Warnings;

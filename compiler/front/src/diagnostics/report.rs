@@ -1,6 +1,8 @@
 //! Collects what the stages report, and resolves positions into files, lines and expansion notes.
 
-use super::{Diagnostic, Location, Note, Severity, Warning, Warnings};
+use rustc_hash::FxHashMap;
+
+use super::{Diagnostic, Location, Note, Severity, Warning, WarningStack, Warnings};
 use crate::limits;
 use crate::names::Names;
 use crate::source::{Pos, SourceMap};
@@ -34,8 +36,9 @@ impl Report {
 }
 
 pub struct Reporter {
-    /// `#pragma GCC diagnostic` changes these as the unit is read.
-    pub warnings: Warnings,
+    pub warnings: WarningStack,
+    /// The warnings at each position given to [`Self::remember`], if they were not the initial ones.
+    remembered: FxHashMap<Pos, Warnings>,
     reports: Vec<Report>,
     /// Takes the notes of a report that is not kept.
     discarded: Report,
@@ -45,7 +48,14 @@ pub struct Reporter {
 
 impl Reporter {
     pub fn new(warnings: Warnings) -> Self {
-        Self { warnings, reports: Vec::new(), discarded: Report::default(), errors: 0, stopped: false }
+        Self {
+            warnings: WarningStack::new(warnings),
+            remembered: FxHashMap::default(),
+            reports: Vec::new(),
+            discarded: Report::default(),
+            errors: 0,
+            stopped: false,
+        }
     }
 
     pub fn error_count(&self) -> usize {
@@ -68,13 +78,23 @@ impl Reporter {
         self.reports.last_mut().filter(|_| was_kept).unwrap_or(&mut self.discarded)
     }
 
-    /// Whether `warning` is turned on, and there is still room for it.
-    pub fn keeps(&self, warning: Warning) -> bool {
-        self.warnings.is_enabled(warning) && (self.reports.len() < limits::WARNINGS || self.warnings.is_error(warning))
+    /// Notes the warnings in force, for a position that can only be judged once later code has been read.
+    pub fn remember(&mut self, pos: Pos) {
+        if self.warnings.current != self.warnings.initial {
+            self.remembered.insert(pos, self.warnings.current);
+        }
     }
 
-    pub fn warning(&mut self, warning: Warning, pos: Pos, message: String) -> &mut Report {
-        let is_error = self.warnings.is_error(warning);
+    pub fn remembered(&self, pos: Pos) -> Warnings {
+        self.remembered.get(&pos).copied().unwrap_or(self.warnings.initial)
+    }
+
+    /// Whether `warnings` has `warning` turned on, and there is still room for it.
+    pub fn keeps(&self, warnings: &Warnings, warning: Warning) -> bool {
+        warnings.is_enabled(warning) && (self.reports.len() < limits::WARNINGS || warnings.is_error(warning))
+    }
+
+    pub fn warning(&mut self, warning: Warning, is_error: bool, pos: Pos, message: String) -> &mut Report {
         self.push(Report { is_error, warning: Some(warning), pos, message, ..Report::default() })
     }
 

@@ -77,7 +77,7 @@ fn select(wanted: impl Fn(&str, Group) -> bool) -> u64 {
 }
 
 /// Which warnings are reported, and which of those count as errors. The sets hold a bit per kind.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Warnings {
     enabled: u64,
     /// Named in a flag of their own, which beats a group's flag in either order.

@@ -55,7 +55,7 @@ impl Lowerer<'_, '_> {
                 history.reads.iter().find(|&&(block, _)| reached[block] && !written.contains(&block))
             {
                 let message = format!("'{}' is read before it is given a value", self.cx.names.text(name));
-                self.cx.warn(Warning::Uninitialized, pos, message).note(data.pos, "it is declared here");
+                self.cx.warn_in_hindsight(Warning::Uninitialized, pos, message).note(data.pos, "it is declared here");
             }
         }
     }

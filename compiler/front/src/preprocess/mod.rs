@@ -32,6 +32,10 @@ use include::{Header, Includes};
 use macros::{Macro, Macros};
 pub use pragma::{Pack, Pragma};
 
+/// The name of the made-up file that holds the predefined macros.
+pub const BUILT_IN: &str = "<built-in>";
+const TYPICAL_TOKEN_BYTES: usize = 6;
+
 /// What outlives one input: the macros, and what is known about headers.
 pub struct Environment {
     macros: Macros,
@@ -131,21 +135,28 @@ pub struct Preprocessor<'a> {
 /// Preprocesses a whole translation unit: the predefined macros, the `-include` files and then `text`.
 pub fn translation_unit(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>) -> Tokens {
     env.base_file = Rc::from(name);
-    let mut output = Tokens::default();
-    output.tokens.reserve(text.len() / 6);
-    let prelude = [
-        ("<built-in>", predefined::target_macros(&cx.options)),
-        (include::COMMAND_LINE, predefined::command_line(&cx.options)),
-    ];
-    for (name, text) in prelude {
-        output = read(cx, env, name, text.into_bytes(), output);
-        output.tokens.pop();
-    }
-    read(cx, env, name, text, output)
+
+    let predefined = predefined::target_macros(&cx.options).into_bytes();
+    let command_line = predefined::command_line(&cx.options).into_bytes();
+    read(cx, env, [(BUILT_IN, predefined), (include::COMMAND_LINE, command_line), (name, text)])
 }
 
-/// Preprocesses `text` onto the end of `output`.
-pub fn read(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>, mut output: Tokens) -> Tokens {
+/// Preprocesses one named text after another.
+pub fn read<const N: usize>(cx: &mut Context, env: &mut Environment, inputs: [(&str, Vec<u8>); N]) -> Tokens {
+    let warnings = cx.reporter.warnings.clone();
+    let mut output = Tokens::default();
+    output.tokens.reserve(inputs.iter().map(|(_, text)| text.len() / TYPICAL_TOKEN_BYTES).sum());
+    for (name, text) in inputs {
+        // The end of the text before.
+        output.tokens.pop();
+        output = append(cx, env, name, text, output);
+    }
+    // The checker obeys the same pragmas again, from the start.
+    cx.reporter.warnings = warnings;
+    output
+}
+
+fn append(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>, mut output: Tokens) -> Tokens {
     let Some(file) = include::open_input(cx, name, text) else {
         output.tokens.push(Token::end(Pos::NONE));
         return output;

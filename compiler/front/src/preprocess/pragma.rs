@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{Event, Preprocessor};
-use crate::diagnostics::Warning;
+use crate::diagnostics::{Warning, WarningPragma};
 use crate::lexer::Lexer;
 use crate::literal::{self, Number};
 use crate::names::Symbol;
@@ -15,25 +15,11 @@ use crate::token::{self, Kind, Token};
 #[derive(Clone, Copy, Debug)]
 pub enum Pragma {
     Pack(Pack),
-    Weak {
-        name: Symbol,
-        target: Option<Symbol>,
-    },
-    Rename {
-        name: Symbol,
-        link_name: Symbol,
-    },
-    PushVisibility {
-        is_hidden: bool,
-    },
+    Weak { name: Symbol, target: Option<Symbol> },
+    Rename { name: Symbol, link_name: Symbol },
+    PushVisibility { is_hidden: bool },
     PopVisibility,
-    PushWarnings,
-    PopWarnings,
-    /// `flag` is the `-W` flag that has the same effect.
-    SetWarning {
-        flag: Symbol,
-        is_error: bool,
-    },
+    Warnings(WarningPragma),
 }
 
 /// `None` stands for the target's own alignments.
@@ -90,15 +76,19 @@ impl Preprocessor<'_> {
                 Some(Pragma::PushVisibility { is_hidden: matches!(kind, "hidden" | "internal") })
             }
             ["GCC", "visibility", "pop"] => Some(Pragma::PopVisibility),
-            ["GCC" | "clang", "diagnostic", "push"] => Some(Pragma::PushWarnings),
-            ["GCC" | "clang", "diagnostic", "pop"] => Some(Pragma::PopWarnings),
+            ["GCC" | "clang", "diagnostic", "push"] => Some(Pragma::Warnings(WarningPragma::Push)),
+            ["GCC" | "clang", "diagnostic", "pop"] => Some(Pragma::Warnings(WarningPragma::Pop)),
             ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
                 let flag = flag.trim_matches('"');
                 let flag = if action == "ignored" { flag.replacen("-W", "-Wno-", 1) } else { flag.to_owned() };
-                Some(Pragma::SetWarning { flag: self.cx.names.intern(flag.as_bytes()), is_error: action == "error" })
+                let flag = self.cx.names.intern(flag.as_bytes());
+                Some(Pragma::Warnings(WarningPragma::Set { flag, is_error: action == "error" }))
             }
             _ => None,
         };
+        if let Some(Pragma::Warnings(pragma)) = meaning {
+            self.cx.reporter.warnings.obey(pragma, &self.cx.names);
+        }
         let text = token::spell(tokens, &self.cx.names);
         let written = self.new_token(Kind::Pragma, &text, pos);
         self.record(Event::Pragma(written, meaning));

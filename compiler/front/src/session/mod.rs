@@ -14,7 +14,7 @@ use svc_ir::{Module, Sym};
 
 use crate::check::{Checker, Unit};
 use crate::context::Context;
-use crate::diagnostics::Warnings;
+use crate::diagnostics::WarningStack;
 use crate::globals::Linkage;
 use crate::lower::ModuleBuilder;
 use crate::preprocess::{self, Environment, Tokens};
@@ -30,7 +30,7 @@ pub struct Session {
     env: Environment,
     syntax: parse::State,
     unit: Unit,
-    settled_warnings: Warnings,
+    settled_warnings: WarningStack,
     /// The globals that each function or object refers to.
     references: FxHashMap<Sym, Vec<Sym>>,
     new_references: Vec<(Sym, Vec<Sym>)>,
@@ -77,13 +77,14 @@ pub enum Refusal {
 impl Session {
     /// Begins with the predefined macros, and those of the options.
     pub fn new(options: &Options) -> Session {
-        let mut cx = Context::new(options.clone());
-        cx.reporter.warnings.apply_flag("-Wno-macro-redefined");
-        cx.reporter.warnings.apply_flag("-Wno-unused");
+        let mut options = options.clone();
+        options.warnings.apply_flag("-Wno-macro-redefined");
+        options.warnings.apply_flag("-Wno-unused");
+        let mut cx = Context::new(options);
         let mut env = Environment::new(&mut cx);
         preprocess::translation_unit(&mut cx, &mut env, "<repl>", Vec::new());
         let unit = Unit::new(&mut cx);
-        let (syntax, settled_warnings) = (parse::State::new(unit.typedef_names()), cx.reporter.warnings);
+        let (syntax, settled_warnings) = (parse::State::new(unit.typedef_names()), cx.reporter.warnings.clone());
         let mut session = Session {
             cx,
             env,
@@ -140,7 +141,7 @@ impl Session {
         globals.settle();
         scope.names.settle();
         scope.tags.settle();
-        self.settled_warnings = self.cx.reporter.warnings;
+        self.settled_warnings = self.cx.reporter.warnings.clone();
         self.references.extend(self.new_references.drain(..));
     }
 
@@ -153,7 +154,7 @@ impl Session {
         scope.names.roll_back();
         scope.tags.roll_back();
         scope.excused_names.clear();
-        self.cx.reporter.warnings = self.settled_warnings;
+        self.cx.reporter.warnings = self.settled_warnings.clone();
         self.cx.take_diagnostics();
         self.new_references.clear();
     }
@@ -161,6 +162,6 @@ impl Session {
     /// Begins a request.
     fn read(&mut self, name: &str, text: &[u8]) -> Tokens {
         self.roll_back();
-        preprocess::read(&mut self.cx, &mut self.env, name, text.to_vec(), Tokens::default())
+        preprocess::read(&mut self.cx, &mut self.env, [(name, text.to_vec())])
     }
 }

@@ -9,6 +9,7 @@ use crate::check::{Checker, Meaning};
 use crate::context::Context;
 use crate::names::{self, Symbol};
 use crate::parse::{Cursor, Parser};
+use crate::preprocess::BUILT_IN;
 use crate::source::Pos;
 use crate::types::{Field, Type};
 
@@ -79,9 +80,8 @@ impl Session {
     pub fn definitions(&mut self) -> Vec<String> {
         self.roll_back();
         let (sources, types) = (&self.cx.sources, &self.unit.types);
-        let is_own = |cx: &Context, pos| {
-            cx.sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != "<built-in>")
-        };
+        let is_own =
+            |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != BUILT_IN);
         let tags = self.unit.scope.tags.visible().map(|(_, tag)| &types.tags[tag]).map(|tag| {
             let members = tag
                 .record
