@@ -164,6 +164,8 @@ pub enum Operand<'a> {
 pub struct Attribute<'a> {
     pub name: Name,
     pub arguments: &'a [Expr<'a>],
+    /// Before a `*` inside a declarator, it is about what is pointed to rather than what is declared.
+    pub is_on_pointee: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -11,6 +11,7 @@ use svc_ir::{Arena, Content, Data, Piece, Sym};
 
 use crate::check::Attributes;
 use crate::names::{Names, Symbol};
+use crate::options::Options;
 use crate::source::Pos;
 use crate::types::Type;
 
@@ -108,10 +109,10 @@ impl Global {
             || matches!(name, b"setjmp" | b"sigsetjmp" | b"vfork" | b"getcontext" | b"savectx")
     }
 
-    /// Neither the call nor what follows it need allow for a return.
-    pub fn never_returns(&self, names: &Names) -> bool {
-        let is_library = self.linkage == Linkage::External && !self.is_defined();
-        self.attributes.is_noreturn || (is_library && matches!(names.bytes(self.name), b"abort" | b"exit" | b"_Exit"))
+    /// Whether the compiler may take it for the C library's function of the same name.
+    pub fn may_be_from_library(&self, options: &Options) -> bool {
+        let is_builtin = self.pos == Pos::NONE;
+        self.linkage == Linkage::External && !self.is_defined() && (options.builtins || is_builtin)
     }
 
     pub fn data(&self) -> Option<&Rc<Data>> {

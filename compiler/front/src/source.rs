@@ -151,6 +151,13 @@ impl SourceMap {
         self.expansion_of(pos).map_or(pos, |expansion| Pos(expansion.body.0 + (pos.0 - expansion.start)))
     }
 
+    /// Whether the token at `right` is written directly after the `length` bytes at `left`.
+    pub fn are_adjacent(&self, left: Pos, length: usize, right: Pos) -> bool {
+        let touch = |left: Pos, right: Pos| left.0.wrapping_add(length as u32) == right.0;
+        // The ranges of two expansions touch too.
+        touch(left, right) && touch(self.spelling_site(left), self.spelling_site(right))
+    }
+
     pub fn is_system(&self, pos: Pos) -> bool {
         let pos = self.spelling_site(pos);
         self.file_of(pos).is_some_and(|file| {

@@ -102,7 +102,14 @@ impl<'a> Checker<'a, '_> {
     /// Adds `list` to `into`. An attribute with an error is left out.
     pub(super) fn read_attributes(&mut self, list: &[ast::Attribute<'a>], into: &mut Attributes) {
         for attribute in list {
-            _ = self.attribute(attribute, into);
+            if attribute.is_on_pointee {
+                // Only `vector_size` changes the type at the end of the pointers.
+                let mut of_pointee = Attributes::default();
+                _ = self.attribute(attribute, &mut of_pointee);
+                into.vector_size = of_pointee.vector_size.or(into.vector_size);
+            } else {
+                _ = self.attribute(attribute, into);
+            }
         }
     }
 

@@ -29,6 +29,7 @@ pub struct Contents<'a> {
     stores_constants: bool,
     image: Image<'a>,
     prelude: Vec<Expr<'a>>,
+    /// The member that each union, by its offset and type, was last given.
     union_members: FxHashMap<(u64, Type), u64>,
 }
 
@@ -41,19 +42,29 @@ impl<'a> Contents<'a> {
 
     /// Offsets are those of the ranges' last elements. This calls `write` with the way back to each element.
     pub fn repeat(&mut self, mut write: impl FnMut(&mut Image<'a>, u64)) {
-        for copy in 0..self.repeats.iter().map(|&(count, _)| count).product() {
-            let step =
-                |(rest, back): (u64, u64), &(count, stride): &(u64, u64)| (rest / count, back + rest % count * stride);
-            write(&mut self.image, self.repeats.iter().fold((copy, 0), step).1);
-        }
+        ways_back(&self.repeats).for_each(|back| write(&mut self.image, back));
     }
 
     /// Choosing another member of a union discards what the last one was given.
     pub fn choose_union_member(&mut self, union: Field, size: u64, member: u64) {
-        if self.union_members.insert((union.offset, union.ty), member).is_some_and(|last| last != member) {
-            self.repeat(|image, back| image.clear(union.offset - back, size));
+        for offset in ways_back(&self.repeats).map(|back| union.offset - back) {
+            if self.union_members.insert((offset, union.ty), member).is_some_and(|last| last != member) {
+                self.image.clear(offset, size);
+            }
         }
     }
+}
+
+/// How many bytes before the last element of nested ranges each of their elements is.
+fn ways_back(repeats: &[(u64, u64)]) -> impl Iterator<Item = u64> {
+    (0..repeats.iter().map(|&(count, _)| count).product()).map(move |mut copy: u64| {
+        let mut back = 0;
+        for &(count, stride) in repeats {
+            back += copy % count * stride;
+            copy /= count;
+        }
+        back
+    })
 }
 
 /// The bits of a field of `size` bytes, moved `back` bytes.

@@ -198,15 +198,7 @@ impl<'a> Checker<'a, '_> {
 
     fn subscript(&mut self, base: &ast::Expr<'a>, index: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
         let base = self.expr(base)?;
-        let base = match self.types.vector(base.ty) {
-            Some((lane, _)) => {
-                if let ExprKind::Local(local) = base.kind {
-                    self.frame.locals[local].is_register = false;
-                }
-                self.address_as(base, lane.with(base.ty.qualifiers))?
-            }
-            None => self.value_of(base)?,
-        };
+        let base = self.subscripted(base)?;
         let index = self.value(index)?;
         let (pointer, index) = if self.types.is_pointer(index.ty) && self.types.is_integer(base.ty) {
             (index, base)
@@ -222,6 +214,20 @@ impl<'a> Checker<'a, '_> {
         }
         let element = self.pointer_arithmetic(BinaryOp::Add, pointer, index, pos)?;
         self.dereference(element, pos)
+    }
+
+    /// The value of the operand before a `[`. An array or a vector decays there even if it is `register`.
+    fn subscripted(&mut self, base: Expr<'a>) -> Checked<Expr<'a>> {
+        let element = match (self.types.array(base.ty), self.types.vector(base.ty)) {
+            (Some((element, _)), _) => element,
+            (_, Some((lane, _))) => lane.with(base.ty.qualifiers),
+            _ => return self.value_of(base),
+        };
+        let ExprKind::Local(local) = base.root().kind else { return self.address_as(base, element) };
+        let is_register = std::mem::take(&mut self.frame.locals[local].is_register);
+        let address = self.address_as(base, element);
+        self.frame.locals[local].is_register = is_register;
+        address
     }
 
     fn member_access(&mut self, base: &ast::Expr<'a>, name: Name, is_arrow: bool, pos: Pos) -> Checked<Expr<'a>> {

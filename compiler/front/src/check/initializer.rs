@@ -51,9 +51,10 @@ impl<'a> Checker<'a, '_> {
                 self.string_initializer(contents, field, tokens)
             }
             (Some(_), ast::ExprKind::CompoundLiteral(name, list))
-                if self.literal_type(name).is_ok_and(|ty| self.types.is_array(ty)) =>
+                if let Some((_, length)) = self.literal_type(name).ok().and_then(|ty| self.types.array(ty)) =>
             {
-                self.braced(contents, field, list)
+                let count = self.braced(contents, field, list)?;
+                Ok(if let Length::Fixed(length) = length { count.max(length) } else { count })
             }
             (Some(_), _) => {
                 self.fail(expr.pos, format!("{} needs a list in braces as its initializer", self.show(field.ty)))

@@ -2,11 +2,13 @@
 
 use svc_ir::Sym;
 
+use super::constant::integer_result;
 use super::{Checker, Meaning};
 use crate::ast::{self, BinaryOp, Name, UnaryOp};
 use crate::diagnostics::Warning;
 use crate::globals::{Global, Linkage};
 use crate::hir::{Expr, ExprKind, LocalData};
+use crate::source::Pos;
 use crate::types::Qualifiers;
 
 impl<'a> Checker<'a, '_> {
@@ -111,6 +113,71 @@ impl<'a> Checker<'a, '_> {
                     format!("'{}' applies before '{}'; add parentheses to say so", inner.spelling(), outer.spelling());
                 self.cx.warn(Warning::Parentheses, operand.pos, message);
             }
+        }
+    }
+
+    pub(super) fn warn_of_operands(&mut self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>, pos: Pos) {
+        let (Some(a), Some(b)) =
+            (self.types.integer(self.types.promoted(left.ty)), self.types.integer(self.types.promoted(right.ty)))
+        else {
+            return;
+        };
+        match (op, left.as_int(), right.as_int()) {
+            (BinaryOp::Div | BinaryOp::Rem, _, Some(0)) => {
+                self.warn_if_live(Warning::DivByZero, pos, "division by zero")
+            }
+            (BinaryOp::Shl | BinaryOp::Shr, _, Some(count)) if !(0..a.bits.into()).contains(&count) => {
+                self.warn_if_live(
+                    Warning::ShiftCount,
+                    pos,
+                    format!("cannot shift a value of {} bits by {count}", a.bits),
+                );
+            }
+            (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div, Some(x), Some(y))
+                if a.is_signed && b.is_signed =>
+            {
+                let wider = if a.bits > b.bits { a } else { b };
+                if integer_result(op, x, y, wider).is_some_and(|exact| !wider.holds(exact)) && !self.cx.options.wrapv {
+                    self.warn_if_live(Warning::Overflow, pos, "this constant expression overflows");
+                }
+            }
+            _ if op.is_comparison() && a.is_signed != b.is_signed => {
+                let (signed, its, other) = if a.is_signed { (left, a, b) } else { (right, b, a) };
+
+                // Equality with a small constant means the same with either sign.
+                let unsigned = if a.is_signed { right } else { left };
+                let is_harmless =
+                    matches!(op, BinaryOp::Eq | BinaryOp::NotEq) && unsigned.as_int().is_some_and(|it| its.holds(it));
+                if its.bits <= other.bits
+                    && !is_harmless
+                    && self.cx.warns(Warning::SignCompare, pos)
+                    && !self.is_never_negative(signed)
+                {
+                    self.warn_if_live(Warning::SignCompare, pos, "a signed integer is compared with an unsigned one");
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the form of an integer expression shows that it is zero or more.
+    fn is_never_negative(&self, value: &Expr<'a>) -> bool {
+        let bits = |ty| self.types.integer(ty).map(|integer| integer.bits);
+        match value.kind {
+            _ if self.types.integer(value.ty).is_some_and(|integer| !integer.is_signed) => true,
+            ExprKind::Int(number) => number >= 0,
+            ExprKind::Compare(..) | ExprKind::Logical(..) | ExprKind::Not(_) => true,
+            ExprKind::Convert(inner) => {
+                self.types.is_integer(inner.ty) && bits(inner.ty) < bits(value.ty) && self.is_never_negative(inner)
+            }
+            ExprKind::Binary(BinaryOp::And, left, right) => {
+                self.is_never_negative(left) || self.is_never_negative(right)
+            }
+            ExprKind::Binary(BinaryOp::Shr | BinaryOp::Rem, left, _) => self.is_never_negative(left),
+            ExprKind::Binary(BinaryOp::Or | BinaryOp::Xor | BinaryOp::Div, left, right)
+            | ExprKind::Conditional([_, left, right]) => self.is_never_negative(left) && self.is_never_negative(right),
+            ExprKind::Sequence(_, last) => self.is_never_negative(last),
+            _ => false,
         }
     }
 

@@ -1,6 +1,5 @@
 //! The arithmetic, comparison, logical and comma operators (C17 6.5.3.3, 6.5.5 to 6.5.14, 6.5.17).
 
-use super::constant::integer_result;
 use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::diagnostics::Warning;
@@ -105,47 +104,6 @@ impl<'a> Checker<'a, '_> {
         let ty = self.types.common_real(left.ty, right.ty);
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         if op.is_comparison() { self.compare(op, left, right) } else { self.arithmetic(op, left, right) }
-    }
-
-    fn warn_of_operands(&mut self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>, pos: Pos) {
-        let (Some(a), Some(b)) =
-            (self.types.integer(self.types.promoted(left.ty)), self.types.integer(self.types.promoted(right.ty)))
-        else {
-            return;
-        };
-        match (op, left.as_int(), right.as_int()) {
-            (BinaryOp::Div | BinaryOp::Rem, _, Some(0)) => {
-                self.warn_if_live(Warning::DivByZero, pos, "division by zero")
-            }
-            (BinaryOp::Shl | BinaryOp::Shr, _, Some(count)) if !(0..a.bits.into()).contains(&count) => {
-                self.warn_if_live(
-                    Warning::ShiftCount,
-                    pos,
-                    format!("cannot shift a value of {} bits by {count}", a.bits),
-                );
-            }
-            (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div, Some(x), Some(y))
-                if a.is_signed && b.is_signed =>
-            {
-                let wider = if a.bits > b.bits { a } else { b };
-                if integer_result(op, x, y, wider).is_some_and(|exact| !wider.holds(exact)) && !self.cx.options.wrapv {
-                    self.warn_if_live(Warning::Overflow, pos, "this constant expression overflows");
-                }
-            }
-            _ if op.is_comparison() && a.is_signed != b.is_signed => {
-                let (signed, its, other) = if a.is_signed { (left, a, b) } else { (right, b, a) };
-                let is_natural =
-                    signed.as_int().map_or(self.types.integer(signed.ty).is_some_and(|it| !it.is_signed), |it| it >= 0);
-                // Equality with a small constant means the same with either sign.
-                let unsigned = if a.is_signed { right } else { left };
-                let is_harmless =
-                    matches!(op, BinaryOp::Eq | BinaryOp::NotEq) && unsigned.as_int().is_some_and(|it| its.holds(it));
-                if its.bits <= other.bits && !is_natural && !is_harmless {
-                    self.warn_if_live(Warning::SignCompare, pos, "a signed integer is compared with an unsigned one");
-                }
-            }
-            _ => {}
-        }
     }
 
     /// The size of what is pointed to, as a `long`. GNU C takes that of `void` and of a function as 1.

@@ -112,8 +112,15 @@ impl<'a> Checker<'a, '_> {
         let base = self.base(specifiers, false)?;
         match (declarators, specifiers.types) {
             ([], [TypeSpecifier::Record(RecordSpecifier { tag: None, .. })]) => {
-                let (align, is_packed) = (base.alignas.max(base.attributes.align), base.attributes.is_packed);
-                into.push(Member { name: None, pos: specifiers.pos, ty: base.ty, width: None, align, is_packed });
+                // As in gcc, attributes before the keyword have no declarator to apply to.
+                into.push(Member {
+                    name: None,
+                    pos: specifiers.pos,
+                    ty: base.ty,
+                    width: None,
+                    align: base.alignas,
+                    is_packed: false,
+                });
             }
             ([], _) => _ = self.cx.warn(Warning::Nonstandard, specifiers.pos, "this declaration declares no member"),
             _ => {
@@ -228,8 +235,10 @@ impl<'a> Checker<'a, '_> {
             if let Some(Ok((given, its_type))) =
                 value.map(|value| self.integer_constant(value, "an enumerator's value"))
             {
-                let fits_int = i32::try_from(given).is_ok();
-                (next, ty) = (given, fixed.unwrap_or(if fits_int { Type::INT } else { self.types.promoted(its_type) }));
+                (next, ty) = (given, fixed.unwrap_or(self.types.promoted(its_type)));
+            }
+            if fixed.is_none() && i32::try_from(next).is_ok() {
+                ty = Type::INT;
             }
             if !self.types.integer(ty).is_some_and(|it| it.holds(next))
                 || !(i64::MIN.into()..=u64::MAX.into()).contains(&next)

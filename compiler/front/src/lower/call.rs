@@ -4,7 +4,7 @@ use svc_ir::{Call, Exit, Op, Operand, Passed, Signature, Temp, VaArg};
 
 use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
-use crate::globals::SUPPORT_PREFIX;
+use crate::globals::{Global, SUPPORT_PREFIX};
 use crate::hir::{Expr, ExprKind, Local};
 use crate::types::{Integer, Type};
 
@@ -53,7 +53,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
         };
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
-        let never_returns = global.is_some_and(|global| global.never_returns(&self.cx.names));
+        let never_returns = global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
         let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
         self.move_to(expr.pos);
         let result =
@@ -62,6 +62,16 @@ impl<'a> Lowerer<'a, '_> {
             self.end(Exit::Unreachable);
         }
         result
+    }
+
+    /// A function that only shares its name with one of the library's may well return.
+    fn never_returns(&self, callee: &Global, result: Type, arguments: &[Expr<'a>]) -> bool {
+        let is_exit = match (self.cx.names.bytes(callee.name), arguments) {
+            (b"abort", []) => true,
+            (b"exit" | b"_Exit", [status]) => status.ty.is(Type::INT),
+            _ => false,
+        };
+        callee.attributes.is_noreturn || (is_exit && result.is_void() && callee.may_be_from_library(&self.cx.options))
     }
 
     fn emit_call(&mut self, mut call: Call, ty: Type, is_used: bool) -> Operand {

@@ -50,7 +50,11 @@ impl<'a> Lowerer<'a, '_> {
                 effects.iter().for_each(|effect| self.effect(effect));
                 self.value(last)
             }
-            ExprKind::Assign(target, value) => self.assignment(target, value, true),
+            ExprKind::Assign(target, value) => {
+                let stored = self.assignment(target, value, true);
+                // A call in another operand may change the object that was copied, or the target.
+                if self.class(expr.ty).scalar().is_none() { self.snapshot(stored, expr.ty) } else { stored }
+            }
             ExprKind::Update(update) => self.update(update, true),
             ExprKind::Old => self.update[0],
             ExprKind::Operand => self.update[1],
@@ -127,7 +131,11 @@ impl<'a> Lowerer<'a, '_> {
             let into = self.operand_of(address);
             return self.call(value, Some(into), true);
         }
-        let value = self.stored_value(value, is_used || self.is_in_temp(target));
+        let value = match value.kind {
+            // `a = b = c` needs no snapshot, which might not fit on the stack.
+            ExprKind::Assign(inner, value) if only_reads(target) => self.assignment(inner, value, true),
+            _ => self.stored_value(value, is_used || self.is_in_temp(target)),
+        };
         let place = self.place(target);
         if let ExprKind::Local(local) = target.kind {
             self.note_write(local);
@@ -184,5 +192,16 @@ impl<'a> Lowerer<'a, '_> {
             }
             Primitive::CompareExchange => unreachable!("it has three operands"),
         }
+    }
+}
+
+/// Whether evaluating `expr` certainly changes no object.
+fn only_reads(expr: &Expr) -> bool {
+    use ExprKind::*;
+    match expr.kind {
+        Int(_) | Local(_) | Global(_) => true,
+        Deref(inner) | Member(inner, _) | Load(inner) | AddressOf(inner) | Convert(inner) => only_reads(inner),
+        Binary(_, left, right) | Offset(left, right) => only_reads(left) && only_reads(right),
+        _ => false,
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Parser<'a, '_> {
                 self.cursor.token += self.past_brackets(0);
             }
         }
-        Ok(is_ours.then_some(Attribute { name, arguments }))
+        Ok(is_ours.then_some(Attribute { name, arguments, is_on_pointee: false }))
     }
 
     fn attribute_argument(&mut self) -> Parsed<Expr<'a>> {

@@ -38,6 +38,7 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn declarator(&mut self, naming: Naming) -> Parsed<Declarator<'a>> {
         let head = Declarator { pos: self.peek().pos, name: None, derivations: &[], attributes: &[] };
         let mut partial = Partial { head, derivations: self.list(), attributes: self.list() };
+        self.attributes(&mut partial.attributes)?;
         self.declarator_level(naming, &mut partial)?;
         let Partial { head, derivations, attributes } = partial;
         Ok(Declarator { derivations: derivations.into_bump_slice(), attributes: attributes.into_bump_slice(), ..head })
@@ -53,9 +54,10 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn declarator_level(&mut self, naming: Naming, partial: &mut Partial<'a>) -> Parsed<()> {
-        self.attributes(&mut partial.attributes)?;
         if self.eat(Kind::Star) {
+            let start = partial.attributes.len();
             let qualifiers = self.qualifier_list(&mut partial.attributes)?;
+            self.mark_if_on_pointee(&mut partial.attributes[start..]);
             self.nested(|this| this.declarator_level(naming, partial))?;
             return self.derive(partial, Derivation::Pointer(qualifiers));
         }
@@ -63,7 +65,12 @@ impl<'a> Parser<'a, '_> {
             let name = self.take_name();
             (partial.head.name, partial.head.pos) = (Some(name.symbol), name.pos);
         } else if self.at(Kind::OpenParen) && (naming == Naming::Required || !self.at_parameter_list()) {
-            self.parenthesized(|this| this.declarator_level(naming, partial))?;
+            self.parenthesized(|this| {
+                let start = partial.attributes.len();
+                this.attributes(&mut partial.attributes)?;
+                this.mark_if_on_pointee(&mut partial.attributes[start..]);
+                this.declarator_level(naming, partial)
+            })?;
         } else if naming == Naming::Required {
             return self.expected("a name to declare");
         }
@@ -76,6 +83,10 @@ impl<'a> Parser<'a, '_> {
             };
             self.derive(partial, derivation)?;
         }
+    }
+
+    fn mark_if_on_pointee(&self, just_read: &mut [Attribute<'a>]) {
+        just_read.iter_mut().for_each(|attribute| attribute.is_on_pointee = self.at(Kind::Star));
     }
 
     fn derive(&mut self, partial: &mut Partial<'a>, derivation: Derivation<'a>) -> Parsed<()> {

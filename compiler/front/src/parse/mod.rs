@@ -8,6 +8,7 @@ mod declaration;
 mod declarator;
 mod entry;
 mod expr;
+mod packing;
 mod specifiers;
 mod stmt;
 
@@ -18,10 +19,11 @@ use crate::context::Context;
 use crate::limits;
 use crate::names::{Keyword, Symbol};
 use crate::options::Standard;
-use crate::preprocess::{Event, Pack, Pragma, Tokens};
+use crate::preprocess::{Event, Pragma, Tokens};
 use crate::scope::Scopes;
 use crate::source::Pos;
 use crate::token::{Kind, Token};
+use packing::Packing;
 
 /// A syntax error, which has been reported.
 pub struct Failed;
@@ -33,6 +35,7 @@ const NESTING_COST: u32 = limits::CHAIN / limits::NESTING;
 /// Leaves room for the function, statement and initializer that hold nesting up to the limit.
 const DEPTH_BUDGET: u32 = limits::CHAIN + 8 * NESTING_COST;
 
+/// A list in braces that grows this long is counted to its end.
 const LONG_LIST: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,13 +47,12 @@ enum NameKind {
 /// What the parser remembers from one item to the next.
 pub struct State {
     names: Scopes<NameKind>,
-    pack: Option<u32>,
-    saved_packs: Vec<Option<u32>>,
+    packing: Packing,
     /// The names in code that was dropped, which may have been declared there.
     pub dropped_names: Vec<Symbol>,
     /// Whether the first error was that the input ended too soon.
     pub has_run_out: bool,
-    settled_packs: (Option<u32>, Vec<Option<u32>>),
+    settled_packing: Packing,
 }
 
 impl State {
@@ -59,24 +61,23 @@ impl State {
         predeclared_types.for_each(|name| names.bind(name, NameKind::Typedef));
         Self {
             names,
-            pack: None,
-            saved_packs: Vec::new(),
+            packing: Packing::default(),
             dropped_names: Vec::new(),
             has_run_out: false,
-            settled_packs: Default::default(),
+            settled_packing: Packing::default(),
         }
     }
 
     /// Makes the present state the one that [`Self::roll_back`] returns to.
     pub fn settle(&mut self) {
         self.names.settle();
-        self.settled_packs = (self.pack, self.saved_packs.clone());
+        self.settled_packing = self.packing.clone();
     }
 
     pub fn roll_back(&mut self) {
         self.names.leave_until(0);
         self.names.roll_back();
-        (self.pack, self.saved_packs) = self.settled_packs.clone();
+        self.packing = self.settled_packing.clone();
         self.has_run_out = false;
     }
 }
@@ -132,16 +133,9 @@ impl<'a, 'p> Parser<'a, 'p> {
             self.events.get(self.cursor.event).filter(|(before, _)| *before <= self.cursor.token)
         {
             self.cursor.event += 1;
-            let state = &mut *self.state;
+
             match *event {
-                Event::Pragma(_, Some(Pragma::Pack(Pack::Set(limit)))) => state.pack = limit,
-                Event::Pragma(_, Some(Pragma::Pack(Pack::Push(limit)))) => {
-                    state.saved_packs.push(state.pack);
-                    state.pack = limit.or(state.pack).filter(|&limit| limit != 0);
-                }
-                Event::Pragma(_, Some(Pragma::Pack(Pack::Pop))) => {
-                    state.pack = state.saved_packs.pop().unwrap_or(state.pack)
-                }
+                Event::Pragma(_, Some(Pragma::Pack(pack))) => self.state.packing.obey(pack),
                 Event::Pragma(_, Some(pragma)) => return Some(pragma),
                 _ => {}
             }
@@ -151,11 +145,10 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// The `#pragma pack` in force here, in the middle of an item.
     fn current_pack(&mut self) -> Option<u32> {
-        let (start, saved) = (self.cursor.event, (self.state.pack, self.state.saved_packs.clone()));
+        let (start, saved) = (self.cursor.event, self.state.packing.clone());
         while self.next_pragma().is_some() {}
-        let pack = self.state.pack;
-        (self.cursor.event, (self.state.pack, self.state.saved_packs)) = (start, saved);
-        pack
+        self.cursor.event = start;
+        std::mem::replace(&mut self.state.packing, saved).limit
     }
 
     /// Runs `parse`; if it fails, skips the declaration or statement that it began to read.

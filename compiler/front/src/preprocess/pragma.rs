@@ -26,9 +26,10 @@ pub enum Pragma {
 #[derive(Clone, Copy, Debug)]
 pub enum Pack {
     Set(Option<u32>),
-    /// Saves the current limit, and then sets this one, if given.
-    Push(Option<u32>),
-    Pop,
+    /// Saves the current limit under the name, and then sets this one, if given.
+    Push(Option<Symbol>, Option<u32>),
+    /// Restores the limit that was saved under the name, or else the last one.
+    Pop(Option<Symbol>),
 }
 
 impl Preprocessor<'_> {
@@ -107,9 +108,10 @@ impl Preprocessor<'_> {
                 }
             }
         }
+        let name = arguments.iter().skip(1).find(|token| token.kind == Kind::Identifier).map(|token| token.text);
         match arguments.first().map(|first| first.spelling(&self.cx.names)) {
-            Some(b"push") => Some(Pack::Push(limit)),
-            Some(b"pop") => Some(Pack::Pop),
+            Some(b"push") => Some(Pack::Push(name, limit)),
+            Some(b"pop") => Some(Pack::Pop(name)),
             Some(_) if limit.is_none() => {
                 self.cx.warn(Warning::Nonstandard, pos, "malformed #pragma pack; ignoring it");
                 None

@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
     /// Whether two tokens that macros brought together would be read as other tokens without a space.
     fn would_join(&self, left: Token, right: Token) -> bool {
         let (first, second) = (left.spelling(&self.cx.names), right.spelling(&self.cx.names));
-        if left.pos.0.wrapping_add(first.len() as u32) == right.pos.0 && left.kind != Kind::Identifier {
+        if left.kind != Kind::Identifier && self.cx.sources.are_adjacent(left.pos, first.len(), right.pos) {
             return false;
         }
         let joined = [first, &second[..second.len().min(4)]].concat();

@@ -3,13 +3,15 @@
 mod diagnostics;
 mod fuzz;
 mod limits;
+mod preprocessed;
 mod saved_files;
 
 use svc_front::{Compilation, Input, Options, Output, STACK_SIZE, Stage};
 use svc_ir::Arch;
 
 fn main() {
-    let suites = [diagnostics::trials(), fuzz::trials(), limits::trials(), saved_files::trials()];
+    let suites =
+        [diagnostics::trials(), fuzz::trials(), limits::trials(), preprocessed::trials(), saved_files::trials()];
     svc_test_support::run_trials(suites.into_iter().flatten())
 }
 

@@ -110,8 +110,7 @@ impl<'a> Checker<'a, '_> {
         arguments: &[Expr<'a>],
     ) -> Option<Expr<'a>> {
         let global = &self.globals[sym];
-        let is_builtin = global.pos == crate::source::Pos::NONE;
-        if global.is_defined() || global.linkage != Linkage::External || !(self.cx.options.builtins || is_builtin) {
+        if !global.may_be_from_library(&self.cx.options) {
             return None;
         }
         let (entry, stem, real) = look_up(str::from_utf8(self.cx.names.bytes(global.name)).ok()?)?;
