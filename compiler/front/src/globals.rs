@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use svc_ir::{Arena, Content, Data, Piece, Sym};
 
-use crate::check::Attributes;
+use crate::attributes::Attributes;
 use crate::names::{Names, Symbol};
 use crate::options::Options;
 use crate::source::Pos;
@@ -86,6 +86,11 @@ impl Global {
             old_parameters: None,
             is_referenced: false,
         }
+    }
+
+    /// Its name with its number, for one whose own name need not be unique.
+    pub fn numbered_name(&self, sym: Sym, names: &Names) -> String {
+        format!("{}.{}", names.text(self.name), sym.0)
     }
 
     pub fn is_defined(&self) -> bool {

@@ -101,7 +101,10 @@ impl Lexer {
     /// Reads a `(` if it comes next, with no white space before it.
     pub fn eat_adjacent_paren(&mut self) -> bool {
         let found = self.text.bytes[self.offset..].starts_with(b"(");
-        found.then(|| self.offset += 1).is_some()
+        if found {
+            self.offset += 1;
+        }
+        found
     }
 
     /// What has been read since this lexer was a copy of `earlier`.

@@ -10,6 +10,7 @@
 //! for which the calling thread needs [`STACK_SIZE`] bytes of stack.
 
 mod ast;
+mod attributes;
 mod check;
 mod context;
 mod diagnostics;

@@ -234,16 +234,16 @@ impl Decoder<'_> {
             } else if let Ok(text) = str::from_utf8(plain) {
                 text.chars().for_each(|character| self.push_character(character));
             } else {
-                self.problem = Some(Problem::Error("a wide literal must be written in UTF-8".to_owned()));
+                self.fail("a wide literal must be written in UTF-8");
             }
             if let [_backslash, escaped, rest @ ..] = self.rest {
-                self.escape(*escaped, rest);
+                self.rest = rest;
+                self.escape(*escaped);
             }
         }
     }
 
-    fn escape(&mut self, escaped: u8, after: &[u8]) {
-        self.rest = &self.rest[self.rest.len() - after.len()..];
+    fn escape(&mut self, escaped: u8) {
         let unit = match escaped {
             b'a' => 7,
             b'b' => 8,
@@ -256,9 +256,7 @@ impl Decoder<'_> {
             b'\\' | b'\'' | b'"' | b'?' | b'(' | b'[' | b'{' | b'%' => escaped.into(),
             b'0'..=b'7' => self.digits(8, 2, (escaped - b'0').into()).0,
             b'x' => match self.digits(16, usize::MAX, 0) {
-                (_, 0) => {
-                    return self.problem = Some(Problem::Error("\\x has no hexadecimal digits after it".to_owned()));
-                }
+                (_, 0) => return self.fail("\\x has no hexadecimal digits after it"),
                 (value, _) => value,
             },
             b'u' | b'U' => return self.universal_character(if escaped == b'u' { 4 } else { 8 }),
@@ -273,6 +271,10 @@ impl Decoder<'_> {
         self.push_unit(unit as u32);
     }
 
+    fn fail(&mut self, message: impl Into<String>) {
+        self.problem = Some(Problem::Error(message.into()));
+    }
+
     fn warn(&mut self, message: String) {
         self.problem.get_or_insert(Problem::Warning(message));
     }
@@ -281,11 +283,9 @@ impl Decoder<'_> {
         let (code, found) = self.digits(16, length, 0);
         let is_allowed = |character: &char| *character >= '\u{a0}' || matches!(character, '$' | '@' | '`');
         match char::from_u32(code as u32).filter(is_allowed) {
-            _ if found < length => {
-                self.problem = Some(Problem::Error("incomplete universal character name".to_owned()))
-            }
+            _ if found < length => self.fail("incomplete universal character name"),
             Some(character) => self.push_character(character),
-            None => self.problem = Some(Problem::Error(format!("U+{code:04X} is not a valid universal character"))),
+            None => self.fail(format!("U+{code:04X} is not a valid universal character")),
         }
     }
 

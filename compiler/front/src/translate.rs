@@ -25,9 +25,10 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
             // The trees of the system's headers would bury the program's own.
             let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
             if stage == Stage::Ast {
-                return if is_shown(cx, item.pos()) {
-                    dump::item(item, cx, &mut text)
-                };
+                if is_shown(cx, item.pos()) {
+                    dump::item(item, cx, &mut text);
+                }
+                return;
             }
             match Checker::new(cx, unit, arena).file_item(item).filter(|_| cx.reporter.error_count() == 0) {
                 Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
@@ -47,6 +48,7 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
     Output::Text(text)
 }
 
+/// Gives `visit` each item that `next` parses, with the arena that it lives in until the one after.
 pub fn for_each_item(
     cx: &mut Context,
     syntax: &mut parse::State,

@@ -139,18 +139,7 @@ impl<'a> Checker<'a, '_> {
                     None => product_or_quotient(op, operands, |op, x, y| self.arithmetic(op, x, y)),
                     Some(format) if let Some(parts) = fold_product_or_quotient(op, operands, format) => parts,
                     Some(_) => {
-                        let suffix = if part == Type::FLOAT {
-                            "f"
-                        } else if part == Type::DOUBLE {
-                            ""
-                        } else {
-                            "l"
-                        };
-                        let name = format!(
-                            "{SUPPORT_PREFIX}complex_{}{suffix}",
-                            if op == Mul { "multiply" } else { "divide" }
-                        );
-                        let call = self.routine_call(&name, ty, &operands, left.pos);
+                        let call = self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
                         return self.after(&effects, call);
                     }
                 }
@@ -201,6 +190,16 @@ impl<'a> Checker<'a, '_> {
             _ => self.fail(pos, "'__builtin_convertvector' needs two vector types with the same number of elements"),
         }
     }
+}
+
+/// The routine of `support/complex.c` that multiplies or divides numbers with parts of type `part`.
+fn support_routine(op: BinaryOp, part: Type) -> String {
+    let suffix = match part {
+        Type::FLOAT => "f",
+        Type::DOUBLE => "",
+        _ => "l",
+    };
+    format!("{SUPPORT_PREFIX}complex_{}{suffix}", if op == BinaryOp::Mul { "multiply" } else { "divide" })
 }
 
 /// `(a + bi) op (c + di)` by the schoolbook formula.

@@ -178,6 +178,7 @@ impl<'a> Checker<'a, '_> {
             (Constant::Address(a, left), Constant::Address(b, right)) if a == b => Some(left.cmp(&right)),
             (Constant::Address(sym, _), Constant::Int(0)) if is_certain(sym) => Some(Ordering::Greater),
             (Constant::Int(0), Constant::Address(sym, _)) if is_certain(sym) => Some(Ordering::Less),
+            // Two objects have different addresses, in no known order.
             (Constant::Address(a, 0), Constant::Address(b, 0))
                 if is_certain(a) && is_certain(b) && matches!(op, BinaryOp::Eq | BinaryOp::NotEq) =>
             {

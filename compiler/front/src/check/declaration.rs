@@ -3,10 +3,11 @@
 use svc_ir::{Intrinsic, Sym};
 
 use super::specifiers::{Base, infers_type};
-use super::{Attributes, Checked, Checker, Meaning};
+use super::{Checked, Checker, Meaning};
 use crate::ast::{
     self, Declaration, InitDeclarator, Initializer, Name, Specifiers, StaticAssert, Storage, TypeSpecifier,
 };
+use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::globals::{Definition, Global, Linkage};
 use crate::hir::{Expr, ExprKind, Local, Primitive, Stmt, StmtKind};

@@ -1,8 +1,9 @@
 //! The types that declarators derive (C17 6.7.6), and parameter lists.
 
 use super::specifiers::Base;
-use super::{Attributes, Binding, Checked, Checker, Meaning};
+use super::{Binding, Checked, Checker, Meaning};
 use crate::ast::{self, ArrayLength, Declarator, Derivation, Parameters, Storage, TypeName};
+use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::hir::{Expr, Local};
 use crate::limits;

@@ -236,7 +236,8 @@ impl<'a> Checker<'a, '_> {
             base = self.value_of(base)?;
         }
         let is_record_pointer = self.types.pointee(base.ty).is_some_and(|pointee| self.types.is_record(pointee));
-        if if is_arrow { !is_record_pointer } else { !self.types.is_record(base.ty) } {
+        let suits = if is_arrow { is_record_pointer } else { self.types.is_record(base.ty) };
+        if !suits {
             let (written, wanted, other) = if is_arrow { ("->", "a pointer to ", ".") } else { (".", "", "->") };
             let help = (is_record_pointer || self.types.is_record(base.ty)).then(|| format!("did you mean '{other}'?"));
             self.cx

@@ -3,7 +3,7 @@
 use svc_ir::Sym;
 
 use super::Checker;
-use super::attribute::FormatAttribute;
+use crate::attributes::FormatAttribute;
 use crate::diagnostics::Warning;
 use crate::hir::Expr;
 use crate::source::Pos;

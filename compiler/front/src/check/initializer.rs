@@ -81,7 +81,8 @@ impl<'a> Checker<'a, '_> {
         let ((encoding, mut bytes), pos) = (literal::string(tokens, self.cx), tokens[0].pos);
         let (element, unit) = (self.types.innermost(field.ty), encoding.unit_size() as u64);
         let is_narrow = matches!(encoding, Encoding::Plain | Encoding::Utf8);
-        if if is_narrow { !element.is_character() } else { !self.types.are_alike(element, unit_type(encoding)) } {
+        let suits = if is_narrow { element.is_character() } else { self.types.are_alike(element, unit_type(encoding)) };
+        if !suits {
             return self
                 .fail(pos, format!("{} cannot be initialized with this kind of string literal", self.show(field.ty)));
         }

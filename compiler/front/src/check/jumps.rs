@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::switch::OpenSwitch;
-use super::{Attributes, Checked, Checker};
+use super::{Checked, Checker};
 use crate::ast::{self, Name};
+use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::hir::{Expr, Guard, GuardData, Label, LabelData, Stmt, StmtKind};
 use crate::names::Symbol;

@@ -64,14 +64,8 @@ impl<'a> Checker<'a, '_> {
                     ExprKind::Member(_, field) => field.name.map(|_| field.align),
                     _ => None,
                 };
-                (
-                    if self.types.is_array(expr.ty) && !self.types.is_complete(expr.ty) {
-                        self.types.innermost(expr.ty)
-                    } else {
-                        expr.ty
-                    },
-                    declared,
-                )
+                let lacks_length = self.types.is_array(expr.ty) && !self.types.is_complete(expr.ty);
+                (if lacks_length { self.types.innermost(expr.ty) } else { expr.ty }, declared)
             }
         };
         if !self.types.is_complete(ty) && !ty.is_void() && !self.types.is_function(ty) {

@@ -1,7 +1,8 @@
 //! The type that a declaration's specifiers name (C17 6.7.2 to 6.7.5).
 
-use super::{Attributes, Checked, Checker, Meaning};
+use super::{Checked, Checker, Meaning};
 use crate::ast::{self, Name, Operand, Specifiers, Storage, TypeSpecifier};
+use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::names::Keyword;
 use crate::parse::Failed;

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::specifiers::Base;
-use super::{Attributes, Checked, Checker, Meaning};
+use super::{Checked, Checker, Meaning};
 use crate::ast::{
     EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Name, RecordSpecifier, Specifiers, TypeSpecifier,
 };
+use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::limits;
 use crate::names::Symbol;
@@ -29,8 +30,10 @@ impl<'a> Checker<'a, '_> {
         if let Some(tag) = if declares { declared() } else { tags.get(name.symbol) } {
             let earlier = &self.types.tags[tag];
             if earlier.kind != kind {
-                let message = format!("{} is already the tag of a {}", self.quote(name.symbol), earlier.kind.keyword());
-                return self.conflict(name.pos, message.replace("a enum", "an enum"), earlier.pos);
+                let article = if earlier.kind == TagKind::Enum { "an" } else { "a" };
+                let message =
+                    format!("{} is already the tag of {article} {}", self.quote(name.symbol), earlier.kind.keyword());
+                return self.conflict(name.pos, message, earlier.pos);
             }
             return Ok(tag);
         }

@@ -170,7 +170,9 @@ impl Syntax<'_> {
                     }
                     Parameters::Prototype { parameters, is_variadic } => {
                         parameters.iter().for_each(|parameter| this.type_name("parameter", parameter));
-                        is_variadic.then(|| this.leaf("..."));
+                        if is_variadic {
+                            this.leaf("...");
+                        }
                     }
                 }),
             }
@@ -218,7 +220,7 @@ impl Syntax<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt) {
-        let (label, exprs, body) = match statement.kind {
+        let (label, head, body) = match statement.kind {
             StmtKind::Block(ref block) => return self.block(block),
             StmtKind::Labeled(labels, inner) => {
                 labels.iter().for_each(|label| self.label(label));
@@ -260,7 +262,7 @@ impl Syntax<'_> {
             StmtKind::Continue => ("continue", None, None),
             StmtKind::Return(value) => ("return", value, None),
         };
-        self.headed(label, statement.pos, exprs, body);
+        self.headed(label, statement.pos, head, body);
     }
 
     fn headed(&mut self, label: &str, pos: crate::source::Pos, head: Option<&Expr>, body: Option<&Stmt>) {

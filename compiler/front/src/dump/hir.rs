@@ -53,7 +53,7 @@ impl Tree<'_, '_> {
         let global = &self.unit.globals[sym];
         match (global.string(), global.linkage) {
             (Some([bytes @ .., _terminator]), _) => String::from_utf8_lossy(&literal::quote(bytes)).into_owned(),
-            (_, Linkage::None) => format!("{}.{}", self.outline.cx.text(global.name), sym.0),
+            (_, Linkage::None) => global.numbered_name(sym, &self.outline.cx.names),
             _ => self.outline.cx.text(global.name),
         }
     }
@@ -85,16 +85,21 @@ impl Tree<'_, '_> {
                         this.node("then", |this| this.statements(body));
                     });
                 }
-                return if !otherwise.is_empty() {
-                    self.node("else", |this| this.statements(otherwise))
-                };
+                if !otherwise.is_empty() {
+                    self.node("else", |this| this.statements(otherwise));
+                }
+                return;
             }
             StmtKind::Loop(iteration) => {
                 return self.node_at("loop", pos, |this| {
                     let test = |this: &mut Self| iteration.condition.iter().for_each(|test| this.over("while", [test]));
-                    iteration.tests_first.then(|| test(this));
-                    this.statements(iteration.body);
-                    (!iteration.tests_first).then(|| test(this));
+                    if iteration.tests_first {
+                        test(this);
+                        this.statements(iteration.body);
+                    } else {
+                        this.statements(iteration.body);
+                        test(this);
+                    }
                 });
             }
             StmtKind::Switch(switch) => {

@@ -22,14 +22,14 @@ pub struct History {
 
 impl Lowerer<'_, '_> {
     pub(super) fn note_write(&mut self, local: Local) {
-        if let Some(events) = &mut self.events {
-            events.entry(local).or_default().writes.insert(self.block);
+        if let Some(histories) = &mut self.histories {
+            histories.entry(local).or_default().writes.insert(self.block);
         }
     }
 
     pub(super) fn note_read(&mut self, object: &Expr) {
-        if let (Some(events), ExprKind::Local(local)) = (&mut self.events, object.kind) {
-            let history = events.entry(local).or_default();
+        if let (Some(histories), ExprKind::Local(local)) = (&mut self.histories, object.kind) {
+            let history = histories.entry(local).or_default();
             if !history.writes.contains(&self.block) && !history.writes.contains(&Func::ENTRY) {
                 history.reads.push((self.block, object.pos));
             }
@@ -43,10 +43,10 @@ impl Lowerer<'_, '_> {
             let message = format!("'{}' can reach its end without returning a value", self.cx.names.text(name));
             self.cx.warn(Warning::ReturnType, self.source.end, message);
         }
-        let Some(events) = self.events.take() else { return };
+        let Some(histories) = self.histories.take() else { return };
         let mut budget = SEARCH_BUDGET;
         for (local, data) in self.source.frame.locals.iter().filter(|(_, data)| !data.may_be_unused) {
-            let history = events.get(&local).filter(|history| !history.reads.is_empty());
+            let history = histories.get(&local).filter(|history| !history.reads.is_empty());
             let (Some(name), Some(history), Some(_)) = (data.name, history, self.lives_in_temp(local)) else {
                 continue;
             };

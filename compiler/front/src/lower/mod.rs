@@ -97,7 +97,7 @@ struct Lowerer<'a, 'c> {
     /// The one block through which each computed `goto` passes, and the temporary that says where to.
     dispatch: Option<(Block, Temp)>,
     /// The reads and writes of each variable, kept only for `-Wuninitialized`.
-    events: Option<FxHashMap<Local, flow_warnings::History>>,
+    histories: Option<FxHashMap<Local, flow_warnings::History>>,
 }
 
 fn lower_function(cx: &mut Context, unit: &mut Unit, layouts: &mut Layouts, source: &Function) -> Func {
@@ -107,7 +107,7 @@ fn lower_function(cx: &mut Context, unit: &mut Unit, layouts: &mut Layouts, sour
     let named = source.is_variadic.then_some(params.len() as u32);
     let func = Func::new(Signature { params, result: layouts.passed(source.result, types), named });
     let mut lowerer = Lowerer {
-        events: cx.warns(Warning::Uninitialized, source.pos).then(FxHashMap::default),
+        histories: cx.warns(Warning::Uninitialized, source.pos).then(FxHashMap::default),
         cx,
         types,
         globals: &mut unit.globals,

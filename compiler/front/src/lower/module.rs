@@ -83,7 +83,7 @@ impl ModuleBuilder {
         };
         let name = match (global.link_name, global.linkage) {
             (Some(name), _) => cx.text(name),
-            (None, globals::Linkage::None) => format!("{}.{}", cx.names.text(global.name), sym.0),
+            (None, globals::Linkage::None) => global.numbered_name(sym, &cx.names),
             (None, _) => cx.text(global.name),
         };
         let is_hidden = options.hidden && global.is_defined() && linkage != Linkage::InlineOnly;

@@ -74,7 +74,7 @@ pub struct HeaderName {
 }
 
 /// What a search found.
-pub struct Found {
+struct Found {
     place: Place,
     path: PathBuf,
 }
@@ -149,17 +149,11 @@ fn standard_folders(options: &Options) -> Vec<Folder> {
     };
     let root = options.sysroot.as_deref().unwrap_or(Path::new("/"));
     let is_cross = !triple.starts_with(std::env::consts::ARCH);
-    let folders = match &options.sysroot {
-        None if is_cross => {
-            vec![format!("usr/{triple}/include"), format!("usr/include/{triple}"), "usr/include".to_owned()]
-        }
-        None => vec!["usr/local/include".to_owned(), format!("usr/include/{triple}"), "usr/include".to_owned()],
-        Some(_) => vec![
-            "usr/local/include".to_owned(),
-            format!("usr/include/{triple}"),
-            "usr/include".to_owned(),
-            "include".to_owned(),
-        ],
+    let (cross, multiarch) = (format!("usr/{triple}/include"), format!("usr/include/{triple}"));
+    let folders: &[&str] = match &options.sysroot {
+        None if is_cross => &[&cross, &multiarch, "usr/include"],
+        None => &["usr/local/include", &multiarch, "usr/include"],
+        Some(_) => &["usr/local/include", &multiarch, "usr/include", "include"],
     };
     [Folder::Compiler].into_iter().chain(folders.iter().map(|folder| Folder::Disk(root.join(folder).into()))).collect()
 }

@@ -45,7 +45,7 @@ impl Session {
         match (global.link_name, global.linkage) {
             (Some(name), _) => self.cx.text(name),
             (None, External) => self.cx.text(global.name),
-            (None, _) => format!("{}.{}", self.cx.names.text(global.name), sym.0),
+            (None, _) => global.numbered_name(sym, &self.cx.names),
         }
     }
 

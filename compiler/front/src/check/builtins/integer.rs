@@ -19,20 +19,8 @@ enum Builtin<'n> {
 }
 
 fn look_up(name: &str) -> Option<Builtin<'_>> {
-    let sized = |name: &'_ str, is_signed: bool| {
-        let types = [("ll", Type::LLONG, Type::ULLONG), ("l", Type::LONG, Type::ULONG), ("", Type::INT, Type::UINT)];
-        types.map(|(suffix, signed, unsigned)| {
-            (name.strip_suffix(suffix).map(str::len), if is_signed { signed } else { unsigned })
-        })
-    };
-    let operator =
-        |name: &str| [("add", Add), ("sub", Sub), ("mul", Mul)].into_iter().find(|it| it.0 == name).map(|it| it.1);
     if let Some(stem) = name.strip_suffix("_overflow") {
-        let typed =
-            |(length, ty): (Option<usize>, Type)| Some(Builtin::Overflow(operator(stem.get(1..length?)?)?, Some(ty)));
-        let typed =
-            || sized(stem, stem.starts_with('s')).into_iter().find_map(typed).filter(|_| stem.starts_with(['s', 'u']));
-        return operator(stem).map(|op| Builtin::Overflow(op, None)).or_else(typed);
+        return operator(stem).map(|op| Builtin::Overflow(op, None)).or_else(|| typed_overflow(stem));
     }
     match name {
         "bswap16" => Some(Builtin::ByteSwap(Type::USHORT)),
@@ -40,10 +28,39 @@ fn look_up(name: &str) -> Option<Builtin<'_>> {
         "bswap64" => Some(Builtin::ByteSwap(Type::ULONG)),
         "bswap128" => Some(Builtin::ByteSwap(Type::UINT128)),
         _ if let Some(stem) = name.strip_suffix("_overflow_p") => operator(stem).map(Builtin::OverflowPredicate),
-        _ => sized(name, false).into_iter().find_map(|(length, ty)| {
-            let stem = &name[..length?];
-            ["clz", "ctz", "popcount", "parity", "ffs", "clrsb"].contains(&stem).then_some(Builtin::Count(stem, ty))
-        }),
+        _ => {
+            let (stem, _, unsigned) = without_size(name);
+            ["clz", "ctz", "popcount", "parity", "ffs", "clrsb"]
+                .contains(&stem)
+                .then_some(Builtin::Count(stem, unsigned))
+        }
+    }
+}
+
+fn operator(name: &str) -> Option<BinaryOp> {
+    match name {
+        "add" => Some(Add),
+        "sub" => Some(Sub),
+        "mul" => Some(Mul),
+        _ => None,
+    }
+}
+
+/// `sadd` to `umulll`: a sign, three letters of an operator, and a size.
+fn typed_overflow(name: &str) -> Option<Builtin<'static>> {
+    let op = operator(name.get(1..4)?)?;
+    match (&name[..1], without_size(&name[4..])) {
+        ("s", ("", ty, _)) | ("u", ("", _, ty)) => Some(Builtin::Overflow(op, Some(ty))),
+        _ => None,
+    }
+}
+
+/// The name without a final `l` or `ll`, and the signed and the unsigned type of that size.
+fn without_size(name: &str) -> (&str, Type, Type) {
+    match (name.strip_suffix("ll"), name.strip_suffix('l')) {
+        (Some(stem), _) => (stem, Type::LLONG, Type::ULLONG),
+        (_, Some(stem)) => (stem, Type::LONG, Type::ULONG),
+        _ => (name, Type::INT, Type::UINT),
     }
 }
 

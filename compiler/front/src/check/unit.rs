@@ -1,0 +1,126 @@
+//! What the checker remembers from one file-scope item to the next, and the names that it starts with.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use svc_ir::{Arch, Sym};
+
+use crate::context::Context;
+use crate::globals::Globals;
+use crate::hir::Local;
+use crate::names::Symbol;
+use crate::preprocess::Pragma;
+use crate::scope::Scopes;
+use crate::source::Pos;
+use crate::types::{Length, Member, Record, Tag, TagKind, Type, Types};
+
+/// What an ordinary identifier stands for.
+#[derive(Clone, Copy)]
+pub enum Meaning {
+    Typedef(Type),
+    Global(Sym),
+    Local(Local),
+    /// The bits of its value, and its type.
+    Enumerator(i64, Type),
+    /// Its declaration had an error.
+    Unknown,
+}
+
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub meaning: Meaning,
+    pub pos: Pos,
+}
+
+/// The types, globals and names of a translation unit so far.
+pub struct Unit {
+    pub types: Types,
+    pub globals: Globals,
+    pub scope: FileScope,
+}
+
+pub struct FileScope {
+    pub names: Scopes<Binding>,
+    pub tags: Scopes<Tag>,
+    /// Names in code that had a syntax error, and those already reported as undeclared.
+    pub excused_names: FxHashSet<Symbol>,
+    pub(super) va_list: Type,
+    /// `#pragma weak` and `#pragma redefine_extname`, which apply at the end.
+    pub(super) symbol_pragmas: Vec<Pragma>,
+    /// For each open `#pragma GCC visibility`, whether it hides.
+    pub(super) visibilities: Vec<bool>,
+
+    /// Where the text that was typed into the REPL lies, during an entry.
+    pub typed: Option<std::ops::Range<u32>>,
+}
+
+impl Unit {
+    pub fn new(cx: &mut Context) -> Self {
+        let mut types = Types::new(&cx.options);
+        let va_list = va_list_type(cx, &mut types);
+        let mut names = Scopes::new();
+        let predeclared =
+            [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UINT128)];
+        let floats = [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
+        let long_double: &[&str] = match cx.options.arch {
+            Arch::Vm => &[],
+            Arch::X86_64 => &["_Float64x", "__float80"],
+            Arch::Riscv64 => &["_Float64x", "_Float128"],
+        };
+        let floats = floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
+        for (name, ty) in predeclared.into_iter().chain(floats).chain([("bool", Type::BOOL)]) {
+            names.bind(cx.names.intern(name.as_bytes()), Binding { meaning: Meaning::Typedef(ty), pos: Pos::NONE });
+        }
+        for (name, value, ty) in [("false", 0, Type::BOOL), ("true", 1, Type::BOOL), ("nullptr", 0, Type::NULLPTR)] {
+            let meaning = Meaning::Enumerator(value, ty);
+            names.bind(cx.names.intern(name.as_bytes()), Binding { meaning, pos: Pos::NONE });
+        }
+        // The program's own declarations hide these, so older code may still define `bool` or `true`.
+        names.enter();
+        let scope = FileScope {
+            names,
+            tags: Scopes::new(),
+            excused_names: FxHashSet::default(),
+            va_list,
+            symbol_pragmas: Vec::new(),
+            visibilities: Vec::new(),
+
+            typed: None,
+        };
+        Unit { types, globals: Globals::default(), scope }
+    }
+
+    pub fn typedef_names(&self) -> impl Iterator<Item = Symbol> {
+        let visible = self.scope.names.visible();
+        visible.filter(|(_, binding)| matches!(binding.meaning, Meaning::Typedef(_))).map(|(name, _)| name)
+    }
+}
+
+fn va_list_type(cx: &mut Context, types: &mut Types) -> Type {
+    match cx.options.arch {
+        Arch::Vm => types.pointer_to(Type::CHAR),
+        Arch::Riscv64 => Type::VOID_POINTER,
+        Arch::X86_64 => {
+            let fields = [
+                ("gp_offset", Type::UINT),
+                ("fp_offset", Type::UINT),
+                ("overflow_arg_area", Type::VOID_POINTER),
+                ("reg_save_area", Type::VOID_POINTER),
+            ];
+            let fields = fields.map(|(name, ty)| (cx.names.intern(name.as_bytes()), ty));
+            let by_name: FxHashMap<_, _> =
+                fields.iter().zip(0..).map(|(field, at)| (field.0, (at, Pos::NONE))).collect();
+            let member = |(name, ty)| Member {
+                name: Some(name),
+                pos: Pos::NONE,
+                ty,
+                width: None,
+                align: None,
+                is_packed: false,
+            };
+            let record = Record { members: fields.map(member).into(), is_union: false, align: None, pack: None };
+            let tag = types.new_tag(TagKind::Struct, Some(cx.names.intern(b"__va_list_tag")), Pos::NONE);
+            types.tags[tag].record = Some(types.lay_out(&record, by_name).into());
+            let element = types.tagged(tag);
+            types.array_of(element, Length::Fixed(1))
+        }
+    }
+}
