@@ -164,9 +164,12 @@ impl<'a> Lowerer<'a, '_> {
             if let (ExprKind::Local(local), true) = (expr.kind, operand.is_indirect) {
                 self.note_write(local);
             }
-            let (width, indirect) = (self.width_of(ty), operand.is_indirect || self.class(ty).scalar().is_none());
+            // An aggregate travels in a register as the integer of its size.
+            let size = self.types.size(ty).filter(|size| matches!(size, 1 | 2 | 4)).unwrap_or(8);
+            let width = self.width_of(ty).unwrap_or(Width::int(size as u32, false));
+            let indirect = operand.is_indirect || self.class(ty).scalar().is_none();
             let constraint = operand.constraint.to_owned();
-            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width: width.unwrap_or(Width::I64) });
+            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width });
         }
         let clobbers = asm.clobbers.iter().map(|&clobber| clobber.to_owned()).collect();
         self.push(None, Op::Asm(Box::new(svc_ir::Asm { template: asm.template.to_owned(), operands, clobbers })));
