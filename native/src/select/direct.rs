@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
 use svc_ir::{Access, BinOp, Block, Builder, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width};
 
+use super::FrameNeeds;
 use super::calls::carried_as;
 use crate::convention::{Carrier, Convention, Part, Passing, is_float};
 use crate::isa::Isa;
@@ -25,11 +26,11 @@ enum Life {
 /// Gives the slots that stand for registers. `homes` are those of the parameters.
 pub(super) fn bypass_memory<I: Isa>(
     func: &mut Func,
-    slots: usize,
+    frame: &FrameNeeds,
     own: &Convention,
     homes: &[Option<Slot>],
 ) -> FxHashSet<Slot> {
-    let lives = survey::<I>(func, slots, own, homes);
+    let lives = survey::<I>(func, frame, own, homes);
     let is_direct = |slot: &Slot| matches!(lives[*slot], Life::Sent(_) | Life::Received(..));
     let direct: FxHashSet<Slot> = lives.indices().filter(is_direct).collect();
     if direct.is_empty() {
@@ -46,8 +47,10 @@ pub(super) fn bypass_memory<I: Isa>(
     direct
 }
 
-fn survey<I: Isa>(func: &Func, slots: usize, own: &Convention, homes: &[Option<Slot>]) -> Table<Slot, Life> {
-    let mut lives = Lives(Table::filled(slots, Life::Unseen));
+fn survey<I: Isa>(func: &Func, frame: &FrameNeeds, own: &Convention, homes: &[Option<Slot>]) -> Table<Slot, Life> {
+    let mut lives = Lives(frame.slots.table(Life::Unseen));
+    // The caller has filled it, so the stores here are not all that it holds.
+    lives.lose(frame.incoming.into());
     for (home, passing) in homes.iter().zip(&own.params) {
         home.inspect(|&home| lives.receive(home.into(), None, Some(passing)));
     }

@@ -67,7 +67,7 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
     let homes: Vec<_> = homes.collect();
     propagate_copies(&mut func, replacements);
     if has_aggregates {
-        frame.direct = direct::bypass_memory::<I>(&mut func, frame.slots.len(), convention, &homes);
+        frame.direct = direct::bypass_memory::<I>(&mut func, &frame, convention, &homes);
         let no_replacements = func.temps.table(None);
         propagate_copies(&mut func, no_replacements);
     }
