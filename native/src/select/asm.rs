@@ -2,7 +2,7 @@
 //!
 //! Registers are picked here and are fixed for the allocator, so that an impossible statement gets a message.
 
-use svc_codegen::{Class, Constraint, Effects, Reg, RegSet};
+use svc_codegen::{Class, Constraint, Effects, Reg, RegSet, matched_output};
 use svc_ir::{Asm, AsmOperand, Operand, Width};
 
 use super::Selector;
@@ -56,6 +56,10 @@ impl<I: Isa> Selector<'_, I> {
         let demanded = asm.operands.iter().filter_map(|operand| demanded_register::<I>(&operand.constraint));
         let mut taken = clobbers | demanded.collect::<RegSet>();
         if self.frame.has_frame_pointer {
+            if taken.contains(I::FRAME_POINTER) {
+                let name = I::register_name(I::FRAME_POINTER);
+                return Err(format!("asm cannot use '{name}', which is this function's frame pointer"));
+            }
             taken |= I::FRAME_POINTER;
         }
         let (args, hidden, registers, results, epilogue) = Default::default();
@@ -82,10 +86,8 @@ impl<I: Isa> Selector<'_, I> {
         let impossible = || format!("impossible or unsupported constraint \"{constraint}\" in asm");
         let letters: Vec<AsmLetter> = constraint.chars().filter_map(I::asm_letter).collect();
         let allows = |letter| letters.contains(&letter) || letters.contains(&AsmLetter::Anything);
-        let matching =
-            constraint.split(',').next().and_then(|first| first.trim_start_matches('%').parse::<usize>().ok());
 
-        let mut candidates = match (demanded_register::<I>(constraint), matching) {
+        let mut candidates = match (demanded_register::<I>(constraint), matched_output(constraint)) {
             (Some(reg), _) => return Ok(self.register_operand(operand, reg, statement)),
             (None, Some(output)) => {
                 let reg = statement.registers.get(output).copied().flatten().ok_or_else(impossible)?;

@@ -1,7 +1,8 @@
 //! Intrinsics and `asm`. A guest has one thread, so atomics and thread-locals are plain.
 
 use svc_bytecode::STACK_ALIGNMENT;
-use svc_ir::{Access, Asm, BinOp, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_codegen::matched_output;
+use svc_ir::{Access, Asm, BinOp, Builder, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width};
 
 use super::Legalizer;
 use crate::Problem;
@@ -66,12 +67,20 @@ impl Legalizer<'_> {
         if !asm.template.trim().is_empty() {
             return Err(Problem::Assembly);
         }
-        for input in asm.operands.iter().filter(|operand| !operand.indirect) {
-            if let Some(output) = input.constraint.parse().ok().and_then(|tied: usize| asm.operands.get(tied)) {
-                let value = self.coerce(input.value, output.width.ty());
-                self.emit(None, Op::Store(Access::plain(output.value, 0, output.width), value));
+        // Every input is read before any output is written.
+        let mut stores = Vec::new();
+        for input in &asm.operands {
+            let Some(output) = matched_output(&input.constraint).and_then(|at| asm.operands.get(at)) else { continue };
+            let mut builder = Builder { temps: &mut self.func.temps, quads: &mut self.quads, loc: self.loc };
+            let mut value = input.value;
+            if input.indirect {
+                value = builder.value(input.width.ty(), Op::Load(Access::plain(value, 0, input.width)));
             }
+            // They share a register, so a float and an integer share their bits.
+            let bits = builder.reinterpret(value, output.width.ty());
+            stores.push(Op::Store(Access::plain(output.value, 0, output.width), bits));
         }
+        stores.into_iter().for_each(|store| self.emit(None, store));
         Ok(())
     }
 }
