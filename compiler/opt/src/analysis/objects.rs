@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
-use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Temp};
+use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Temp, UnOp};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -32,6 +32,9 @@ impl<'a> Objects<'a> {
             objects.propagate(func, cfg);
         }
         objects.find_escapes(func);
+        if !objects.escaped.is_empty() {
+            objects.forget_cancelled(func);
+        }
         objects
     }
 
@@ -112,5 +115,19 @@ impl<'a> Objects<'a> {
             }
         }
         self.escaped = escaped;
+    }
+
+    /// As integers, `(other - array) + &array[i]` is an address in `other`. So once an object's address has been
+    /// subtracted from a foreign one, which also makes it escape, no sum is known to stay inside it.
+    fn forget_cancelled(&mut self, func: &Func) {
+        let subtracted = func.quads().filter_map(|quad| match quad.op {
+            Op::Binary { op: BinOp::Sub, left, right, .. } if self.of(left) != self.of(right) => Some(self.of(right)),
+            Op::Unary(UnOp::Neg, value) => Some(self.of(value)),
+            _ => None,
+        });
+        let cancelled: FxHashSet<Object> = subtracted.filter(|&object| object != Object::Unknown).collect();
+        if !cancelled.is_empty() {
+            self.of_temp.values_mut().for_each(|object| _ = object.take_if(|object| cancelled.contains(object)));
+        }
     }
 }
