@@ -50,7 +50,9 @@ fn switch_on_index(
     let shape = |lookup: &Lookup| (lookup.first, lookup.stride, func.ty(lookup.index));
     let (first, stride, ty) = shape(lookups.first()?);
     let Operand::Sym(table, 0) = first.base else { return None };
-    let length = context.constant_data(table)?.size / stride as u64;
+    // The last element needs room only for itself, and not for a whole stride.
+    let first_end = u64::try_from(first.offset).ok()? + u64::from(first.width.bytes());
+    let length = context.constant_data(table)?.size.checked_sub(first_end)? / stride as u64 + 1;
     if length > LARGEST_TABLE
         || !(0..stride).contains(&first.offset.into())
         || lookups.iter().any(|other| shape(other) != (first, stride, ty))
