@@ -47,10 +47,9 @@ fn certain_exit(func: &Func, nest: &Nest, definitions: &Definitions, this: Loop)
     };
     let blocks = &nest.loops.all[this].own_blocks;
     let goes_forward = |&from| {
-        nest.cfg
-            .successors(from)
-            .iter()
-            .all(|&to| from == counted.latch || nest.cfg.position(to) > nest.cfg.position(from))
+        nest.cfg.successors(from).iter().all(|&to| {
+            to == counted.header || !nest.loops.contains(this, to) || nest.cfg.position(to) > nest.cfg.position(from)
+        })
     };
     let mut exits = blocks
         .iter()
