@@ -43,9 +43,28 @@ fn strength(symbol: &Symbol) -> Strength {
     }
 }
 
+/// An alias names the body that its own module has, even if another module replaces the name that it was given by.
+/// So a weak definition with an alias moves to an internal symbol, of which the weak name is one more alias.
+fn pin_aliases(module: &mut Module) {
+    let aliases = module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_)));
+    let aliases: Vec<Sym> = aliases.map(|(sym, _)| sym).collect();
+    for alias in aliases {
+        let (mut target, fresh) = (module.resolve_alias(alias), Sym(module.symbols.len() as u32));
+        let named = &mut module.symbols[target];
+        if named.is_object() && named.linkage == Linkage::Weak {
+            let body = std::mem::replace(&mut named.body, Body::Alias(fresh));
+            let pinned = Symbol::new(named.name.clone(), Linkage::Internal, body);
+            let pinned = Symbol { thread_local: named.thread_local, section: named.section.take(), ..pinned };
+            target = module.symbols.push(pinned);
+        }
+        module.symbols[alias].body = Body::Alias(target);
+    }
+}
+
 impl Linker {
     /// Adds a module. `input` names it in errors.
-    pub fn add(&mut self, input: &str, module: Module) -> Result<(), DuplicateSymbol> {
+    pub fn add(&mut self, input: &str, mut module: Module) -> Result<(), DuplicateSymbol> {
+        pin_aliases(&mut module);
         self.inputs.push(input.to_owned());
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
