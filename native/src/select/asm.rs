@@ -130,6 +130,10 @@ impl<I: Isa> Selector<'_, I> {
         let ty = carried_as(reg, width.bytes());
         let access = if ty.is_float() == width.is_float() { width } else { ty.width() };
         let initial = (!constraint.starts_with('=')).then(|| {
+            // A variable that names the stack pointer has that register's value, and none of its own.
+            if reg == I::STACK_POINTER {
+                return Arg::new(Form::Reg(reg), access);
+            }
             let value = if indirect { self.load(ty, value, 0, access) } else { self.in_class_of(reg, value) };
             self.fixed(value, reg)
         });
