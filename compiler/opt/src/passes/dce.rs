@@ -2,7 +2,7 @@
 //!
 //! Preserves the control-flow graph. Costs O(quads + operands): a temporary enters the worklist once.
 
-use svc_ir::{Arena, Func, Operand, Quad, Slot, Table, Temp};
+use svc_ir::{Arena, Func, Lists, Operand, Quad, Slot, Table, Temp};
 
 use crate::analysis::definitions::Definitions;
 use crate::context::{Context, Effect};
@@ -32,8 +32,7 @@ fn must_run(quad: &Quad, context: &Context) -> bool {
 
 fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
     let definitions = Definitions::new(func);
-    // Each phi's inputs are a linked list: its last entry, and for each entry the one before.
-    let (mut last_input, mut inputs) = (func.temps.table(None), Vec::new());
+    let mut phi_inputs = Vec::new();
     let mut pending = Vec::with_capacity(func.temps.len());
     for block in func.blocks.values() {
         for quad in block.quads.iter().filter(|quad| must_run(quad, context)) {
@@ -42,19 +41,17 @@ fn needed_temps(func: &Func, context: &Context) -> Table<Temp, bool> {
         block.exit.for_each_own_operand(|operand| pending.extend(operand.as_temp()));
         for edge in block.exit.edges() {
             for (&phi, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
-                inputs.push((arg, last_input[phi].replace(inputs.len() as u32)));
+                phi_inputs.extend(arg.as_temp().map(|input| (phi, input)));
             }
         }
     }
+    let phi_inputs = Lists::grouped(func.temps.len(), &phi_inputs);
     let mut needed = func.temps.table(false);
     while let Some(temp) = pending.pop() {
         if !std::mem::replace(&mut needed[temp], true) {
             match definitions.op(func, temp.into()) {
                 Some(op) => op.for_each_operand(|operand| pending.extend(operand.as_temp())),
-                None => {
-                    let entries = std::iter::successors(last_input[temp], |&entry| inputs[entry as usize].1);
-                    pending.extend(entries.filter_map(|entry| inputs[entry as usize].0.as_temp()));
-                }
+                None => pending.extend(phi_inputs.of(temp)),
             }
         }
     }
