@@ -1,7 +1,6 @@
 //! `#include`: the search path, the cache of headers, and the stack of open files.
 
 use std::cell::Cell;
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -93,7 +92,7 @@ pub struct Includes {
     settled_once: FxHashSet<PathBuf>,
     count: u32,
     pub dependencies: Vec<Dependency>,
-    listed: FxHashSet<OsString>,
+    listed: FxHashSet<PathBuf>,
 }
 
 impl Includes {
@@ -267,7 +266,7 @@ impl Preprocessor<'_> {
         use io::ErrorKind::{InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
         match read_file(path, most) {
             Ok(bytes) => {
-                if self.env.includes.listed.insert(path.into()) {
+                if self.env.includes.listed.insert(path.to_owned()) {
                     self.env.includes.dependencies.push(Dependency { path: path.to_owned(), is_system });
                 }
                 return Some(bytes);
