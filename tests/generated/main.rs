@@ -1,0 +1,81 @@
+//! Random programs have to print what they print when gcc compiles them. Csmith writes some, and [`kernels`] the rest.
+//!
+//! | variable | default | meaning |
+//! |---|---|---|
+//! | `SVC_PROGRAMS` | 8 | how many programs of each kind |
+//! | `SVC_FIRST_PROGRAM` | 0 | the number of the first |
+//! | `SVC_LEVELS` | `02` | the levels; `r` stands for a random list of passes |
+//! | `SVC_TARGETS` | all | such as `vm,riscv64` |
+//!
+//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123r cargo test --release --test generated csmith` is a campaign.
+
+mod csmith;
+mod kernels;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use svc_test_support::{Target, count_from_env, read, run, run_trials, scratch_folder, tools, trial};
+
+const FLAGS: [&str; 2] = ["-w", "-I/usr/include/csmith"];
+
+fn main() {
+    let names = std::env::var("SVC_TARGETS").ok();
+    let is_chosen =
+        |target: &Target| names.as_ref().is_none_or(|names| names.split(',').any(|name| name == target.name()));
+    let targets: Vec<Target> = Target::ALL.into_iter().filter(is_chosen).collect();
+    let needs: Vec<_> = targets.iter().flat_map(|target| target.needs()).chain(&["gcc"]).copied().collect();
+
+    let first = count_from_env("SVC_FIRST_PROGRAM", 0);
+    run_trials((first..first + count_from_env("SVC_PROGRAMS", 8)).flat_map(|number| {
+        let (for_csmith, for_kernels) = (targets.clone(), targets.clone());
+        [
+            trial(format!("csmith::{number}"), &[&needs[..], &["csmith"]].concat(), move || {
+                let source = csmith::cached_program(number);
+                check(number, &source, &read(source.with_extension("out")), &for_csmith);
+            }),
+            trial(format!("kernels::{number}"), &needs, move || check_kernels(number, &for_kernels)),
+        ]
+    }))
+}
+
+/// Only a program that fails is left on disk.
+fn check_kernels(number: u64, targets: &[Target]) {
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("kernels_{number}.c"));
+    std::fs::write(&source, kernels::program(number)).unwrap();
+    let folder = scratch_folder();
+    let expected = run(&mut Command::new(compiled_by_gcc(&source, folder.path()))).success();
+    check(number, &source, &expected, targets);
+    std::fs::remove_file(source).unwrap();
+}
+
+fn compiled_by_gcc(source: &Path, folder: &Path) -> PathBuf {
+    let program = folder.join("oracle");
+    run(Command::new("gcc").args(FLAGS).arg(source).arg("-o").arg(&program)).success();
+    program
+}
+
+fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
+    let levels = std::env::var("SVC_LEVELS").unwrap_or("02".into());
+    for (&target, level) in targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level))) {
+        if level == 'r' {
+            check_random_passes(number, target, source, expected);
+        } else {
+            let args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], &format!("-O{level}")];
+            tools!().check(target, args, &[], expected);
+        }
+    }
+}
+
+fn check_random_passes(number: u64, target: Target, source: &Path, expected: &str) {
+    let mut rng = fastrand::Rng::with_seed(number);
+    let passes: Vec<_> = (0..rng.usize(5..40)).map(|_| rng.choice(svc_opt::PASSES).unwrap().name).collect();
+    let passes = passes.join(",");
+    let folder = scratch_folder();
+    let quadruples = folder.path().join("program.ir");
+    let mut optimize = tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes]);
+    run(optimize.args(FLAGS).arg(source).arg("-o").arg(&quadruples)).success();
+    let outcome =
+        std::panic::catch_unwind(|| tools!().check(target, [quadruples.to_str().unwrap(), "-O0"], &[], expected));
+    assert!(outcome.is_ok(), "{} for {} with --passes {passes}", source.display(), target.name());
+}
