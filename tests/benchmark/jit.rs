@@ -14,6 +14,9 @@ use crate::measure::{can_run, command};
 use crate::report::{figure, print_table};
 use crate::{Bench, TOOLS};
 
+const ROUNDS: usize = 3;
+const RUNS_IN_A_TURN: usize = 3;
+
 /// Prints the version, and the CPU seconds of compiling a module on one thread.
 const WASMTIME: &str = "
 import importlib.metadata, sys, time, wasmtime
@@ -48,21 +51,31 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
         Instance::new(&module, &imports, Libc::new(), &options).unwrap().translate_all().unwrap();
         start.elapsed().as_secs_f64()
     };
-    let ours = (0..10).map(load_and_compile).fold(f64::INFINITY, f64::min);
+    let wasm = has_wasmtime().then(|| built(Compiler::Wasm));
+    let (mut ours, mut theirs, mut version) = (f64::INFINITY, f64::INFINITY, String::new());
+    for _ in 0..ROUNDS {
+        ours = (0..RUNS_IN_A_TURN).map(load_and_compile).fold(ours, f64::min);
+        if let Some(wasm) = &wasm {
+            let printed = run(command(["python3", "-c", WASMTIME]).arg(wasm)).success();
+            let (name, seconds) = printed.trim().split_once(' ')?;
+            (version, theirs) = (name.to_owned(), theirs.min(seconds.parse().ok()?));
+        }
+    }
     let mut rows = vec![vec![String::new(), "ms".into()], vec!["svm jit".into(), figure(ours * 1e3)]];
-    let has_wasmtime =
-        is_installed("python3") && run(&mut command(["python3", "-c", "import wasmtime"])).status == Some(0);
-    if !has_wasmtime {
-        println!("Skipping wasmtime: `pip install wasmtime` provides it.");
-    } else if can_run("wasmtime", Compiler::Wasm.needs()) {
-        let printed = run(command(["python3", "-c", WASMTIME]).arg(built(Compiler::Wasm))).success();
-        let (version, seconds) = printed.trim().split_once(' ')?;
-        let theirs: f64 = seconds.parse().ok()?;
+    if wasm.is_some() {
         rows.push(vec![format!("wasmtime {version}"), figure(theirs * 1e3)]);
         bench.targets.at_most("compiling all of SQLite: svm jit / wasmtime", ours / theirs, 0.05);
     }
     print_table("Verifying and compiling every function of SQLite, on one thread", &rows);
     Some(())
+}
+
+fn has_wasmtime() -> bool {
+    let is_there = is_installed("python3") && run(&mut command(["python3", "-c", "import wasmtime"])).status == Some(0);
+    if !is_there {
+        println!("Skipping wasmtime: `pip install wasmtime` provides it.");
+    }
+    is_there && can_run("wasmtime", Compiler::Wasm.needs())
 }
 
 fn successive_calls(bench: &Bench) {

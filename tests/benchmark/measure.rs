@@ -39,12 +39,18 @@ pub fn measure(command: &Command) -> (Usage, String) {
     (Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] }, finished.stdout)
 }
 
-/// The least of several measurements, which stop early once they have taken `budget` seconds.
-pub fn least_of(command: &Command, most: usize, budget: f64) -> Usage {
-    let start = Instant::now();
-    let again = (1..most).take_while(|_| start.elapsed().as_secs_f64() < budget);
-    let first = measure(command).0;
-    again.map(|_| measure(command).0).fold(first, Usage::least)
+/// The least of up to `rounds` measurements of each command. Taking turns spreads a noisy spell over all of them.
+/// A command sits out once its runs have taken `budget` seconds.
+pub fn in_turns(commands: &[Command], rounds: usize, budget: f64) -> Vec<Usage> {
+    let mut least: Vec<Usage> = commands.iter().map(|command| measure(command).0).collect();
+    for round in 1..rounds {
+        for (command, least) in commands.iter().zip(&mut least) {
+            if least.wall_seconds * (round as f64) < budget {
+                *least = least.least(measure(command).0);
+            }
+        }
+    }
+    least
 }
 
 pub fn watch(command: &[String]) {

@@ -7,12 +7,12 @@ use svc_test_support::Workload;
 
 use crate::Bench;
 use crate::contestants::*;
-use crate::measure::{Usage, can_run, least_of, measure};
+use crate::measure::{Usage, can_run, in_turns, measure};
 use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 
 const ROUNDS: usize = 3;
 /// A build is repeated while all its runs have taken less than this many seconds.
-const BUILD_BUDGET: f64 = 8.0;
+const BUILD_BUDGET: f64 = 20.0;
 const LIBC_FREE_KERNELS: [&str; 4] = ["calls", "matmul", "nbody", "sieve"];
 
 #[derive(Clone, Copy)]
@@ -49,12 +49,9 @@ fn race(workload: &Workload, contestants: &[Contestant], folder: &Path) -> HashM
     let program = |compiler: Compiler| folder.join(format!("{}.{compiler:?}", workload.name));
     let compilers =
         Compiler::ALL.into_iter().filter(|&compiler| contestants.iter().any(|each| each.compiler == compiler));
-    let build = |compiler: Compiler| {
-        (compiler, least_of(&compiler.command(workload, &program(compiler)), ROUNDS, BUILD_BUDGET))
-    };
-    let builds: HashMap<Compiler, Usage> = compilers.map(build).collect();
+    let commands: Vec<_> = compilers.clone().map(|compiler| compiler.command(workload, &program(compiler))).collect();
+    let builds: HashMap<Compiler, Usage> = compilers.zip(in_turns(&commands, ROUNDS, BUILD_BUDGET)).collect();
 
-    // Taking turns spreads a noisy spell over all of them.
     let mut outcomes = HashMap::new();
     for contestant in contestants.iter().cycle().take(ROUNDS * contestants.len()) {
         let program = program(contestant.compiler);

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use svc_test_support::project_path;
 
-use crate::measure::least_of;
+use crate::measure::in_turns;
 use crate::report::{figure, print_table};
 use crate::{Bench, TOOLS};
 
@@ -16,12 +16,13 @@ const BUDGET: f64 = 5.0;
 const WINDOW: usize = 21;
 
 pub fn section(bench: &mut Bench) {
-    let start = least_of(&TOOLS.svc(["repl", "-e", ""]), RUNS, BUDGET).wall_seconds * 1e3;
     let times = entry_times(2000 + WINDOW);
     let [early, late] = [20, 2000].map(|middle| median(&times[middle - WINDOW / 2..][..WINDOW]) * 1e3);
     let kernel = project_path("tests/workloads/kernels/matmul.c");
-    let loaded = least_of(TOOLS.svc(["repl", "-e", "main(1, 0);"]).arg(&kernel), RUNS, BUDGET).wall_seconds * 1e3;
-    let built = least_of(TOOLS.svc(["run"]).arg(&kernel), RUNS, BUDGET).wall_seconds * 1e3;
+    let kernel = kernel.to_str().expect("the path is UTF-8");
+    let commands = [&["repl", "-e", ""][..], &["repl", "-e", "main(1, 0);", kernel], &["run", kernel]];
+    let usages = in_turns(&commands.map(|args| TOOLS.svc(args)), RUNS, BUDGET);
+    let [start, loaded, built] = [0, 1, 2].map(|which| usages[which].wall_seconds * 1e3);
     let rows = [
         ("start and leave", start),
         ("entry 20", early),

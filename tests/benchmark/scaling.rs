@@ -2,7 +2,7 @@
 
 use svc_test_support::{Target, project_path, run};
 
-use crate::measure::{Usage, can_run, command, least_of};
+use crate::measure::{Usage, can_run, command, in_turns};
 use crate::report::{figure, print_table, worst};
 use crate::{Bench, TOOLS};
 
@@ -17,7 +17,7 @@ pub fn section(bench: &mut Bench) {
         let (shape, size) =
             words.next().zip(words.next().and_then(|size| size.parse::<u64>().ok())).expect("a shape and its size");
         for target in [Target::Vm, Target::X86_64] {
-            let [usual, large] = [size, 10 * size].map(|size| build_and_check(bench, shape, size, target));
+            let [usual, large] = build_and_check(bench, shape, [size, 10 * size], target);
             let figures = [usual.seconds, large.seconds, large.seconds / usual.seconds, large.peak_bytes / 1e6];
             rows.push([shape, target.name()].map(String::from).into_iter().chain(figures.map(figure)).collect());
             growths.push(figures[2]);
@@ -33,10 +33,18 @@ fn shapes(args: &[&str]) -> String {
     run(command(["python3"]).arg(project_path("tests/stress/shapes.py")).args(args)).success()
 }
 
-fn build_and_check(bench: &Bench, shape: &str, size: u64, target: Target) -> Usage {
-    let (source, program) = (bench.folder.join("shape.c"), bench.folder.join("shape"));
-    std::fs::write(&source, shapes(&[shape, &size.to_string()])).expect("the source can be written");
-    let usage = least_of(TOOLS.svc(["build", "-O2", "-t", target.name(), "-o"]).arg(&program).arg(&source), 3, 8.0);
-    run(&mut TOOLS.runners(target, &program).remove(0)).success();
-    usage
+fn build_and_check(bench: &Bench, shape: &str, sizes: [u64; 2], target: Target) -> [Usage; 2] {
+    let programs = ["usual", "large"].map(|name| bench.folder.join(name));
+    let builds = [0, 1].map(|which| {
+        let source = programs[which].with_extension("c");
+        std::fs::write(&source, shapes(&[shape, &sizes[which].to_string()])).expect("the source can be written");
+        let mut build = TOOLS.svc(["build", "-O2", "-t", target.name(), "-o"]);
+        build.arg(&programs[which]).arg(source);
+        build
+    });
+    let usages = in_turns(&builds, 3, 8.0);
+    for program in &programs {
+        run(&mut TOOLS.runners(target, program).remove(0)).success();
+    }
+    [usages[0], usages[1]]
 }

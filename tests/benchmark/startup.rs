@@ -1,9 +1,11 @@
 //! How soon a program starts: from source, and from a large module.
 
+use std::process::Command;
+
 use svc_test_support::{project_path, run};
 
 use crate::contestants::{SVM, WASMI, contestants};
-use crate::measure::{can_run, command, least_of};
+use crate::measure::{can_run, command, in_turns};
 use crate::report::{figure, print_table};
 use crate::{Bench, TOOLS};
 
@@ -19,23 +21,27 @@ int main(int argc, char **argv) { return argc > 1 ? real_main(argc, argv) : 0; }
 
 pub fn section(bench: &mut Bench) {
     let mut rows = vec![["", "svc or svm, ms", "peer, ms"].map(String::from).to_vec()];
-    let mut compare = |bench: &mut Bench, what: &str, [ours, peer]: [f64; 2], limit| {
+    let mut compare = |bench: &mut Bench, what: &str, commands: [Command; 2], limit| {
+        let usages = in_turns(&commands, RUNS, BUDGET);
+        let (ours, peer) = (usages[0].wall_seconds, usages[1].wall_seconds);
         rows.push(vec![what.to_owned(), figure(ours * 1e3), figure(peer * 1e3)]);
         bench.targets.at_most(what, ours / peer, limit);
     };
     if can_run("the start of a C script", &["tcc"]) {
-        let commands = [TOOLS.svc(["run"]), command(["tcc", "-run"])];
-        let times = commands
-            .map(|mut command| least_of(command.arg(project_path("examples/hello.c")), RUNS, BUDGET).wall_seconds);
-        compare(bench, "svc run hello.c / tcc -run", times, 3.0);
+        let mut commands = [TOOLS.svc(["run"]), command(["tcc", "-run"])];
+        for command in &mut commands {
+            command.arg(project_path("examples/hello.c"));
+        }
+        compare(bench, "svc run hello.c / tcc -run", commands, 3.0);
     }
-    if let Some(times) = time_to_main(bench) {
-        compare(bench, "SQLite, load and reach main: svm / wasmi", times, 1.0);
+    if let Some(commands) = early_exits(bench) {
+        compare(bench, "SQLite, load and reach main: svm / wasmi", commands, 1.0);
     }
     print_table("Start to exit, wall time", &rows);
 }
 
-fn time_to_main(bench: &Bench) -> Option<[f64; 2]> {
+/// The commands with which svm and wasmi load SQLite, and leave its `main` at once.
+fn early_exits(bench: &Bench) -> Option<[Command; 2]> {
     let workload = bench.workloads.iter().find(|workload| workload.name == "sqlite")?;
     let pair = [SVM, WASMI].map(|name| contestants().into_iter().find(|contestant| contestant.name == name).unwrap());
     can_run("the loading of SQLite", &pair[1].needs()).then_some(())?;
@@ -45,6 +51,6 @@ fn time_to_main(bench: &Bench) -> Option<[f64; 2]> {
         let compiler = contestant.compiler;
         let program = bench.folder.join(format!("early_exit.{compiler:?}"));
         run(compiler.command(workload, &program).arg("-Dmain=real_main").arg(&early_exit)).success();
-        least_of(&contestant.command(&program, &[]), RUNS, BUDGET).wall_seconds
+        contestant.command(&program, &[])
     }))
 }
