@@ -134,8 +134,8 @@ fn internalize(module: &mut Module) {
     });
     let words =
         templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
-    let in_assembly: HashSet<String> = words.map(str::to_owned).collect();
-    svc_opt::internalize(module, |name| {
-        name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || in_assembly.contains(name)
-    });
+    // What lies in a named section is reached by way of the section, as with `__start_NAME` or `.init_array`.
+    let placed = module.symbols.values().filter(|symbol| symbol.section.is_some()).map(|symbol| symbol.name.as_str());
+    let kept: HashSet<String> = words.chain(placed).map(str::to_owned).collect();
+    svc_opt::internalize(module, |name| name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || kept.contains(name));
 }
