@@ -1,13 +1,13 @@
 //! Where objects are, and how they are read and written.
 
-use svc_ir::{Access, Arch, BinOp, Intrinsic, Mode, Op, Operand, SlotData, Temp, Ty, Width};
+use svc_ir::{Access, Arch, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width};
 
 use super::{Class, Lowerer};
 use crate::hir::{Expr, ExprKind, Initializer, Local};
 use crate::types::{Bits, Field, Integer, Qualifiers, Type};
 
-/// A volatile aggregate up to this size is copied by volatile accesses.
-const LARGEST_VOLATILE_COPY: u64 = 64;
+/// A volatile aggregate past this size is copied in a loop.
+const LARGEST_UNROLLED_COPY: u64 = 64;
 
 #[derive(Clone, Copy)]
 pub struct Address {
@@ -186,7 +186,7 @@ impl<'a> Lowerer<'a, '_> {
                 let access = self.access(address, 0, width, mode_of(ty));
                 self.emit(width.ty(), Op::Load(access))
             }
-            None if ty.has(Qualifiers::VOLATILE) && self.size(ty) <= LARGEST_VOLATILE_COPY => {
+            None if self.is_copied_in_chunks(ty) => {
                 let copy = self.scratch(ty);
                 self.copy_in_chunks((copy.into(), Mode::Plain), (address, Mode::Volatile), self.size(ty));
                 copy
@@ -208,9 +208,7 @@ impl<'a> Lowerer<'a, '_> {
                 let access = self.access(address, 0, width, mode_of(ty));
                 self.push(None, Op::Store(access, value));
             }
-            (Place::Memory(address), None)
-                if ty.has(Qualifiers::VOLATILE) && self.size(ty) <= LARGEST_VOLATILE_COPY =>
-            {
+            (Place::Memory(address), None) if self.is_copied_in_chunks(ty) => {
                 self.copy_in_chunks((address, Mode::Volatile), (value.into(), Mode::Plain), self.size(ty));
             }
             (Place::Memory(address), None) => self.copy(address, value, self.size(ty)),
@@ -234,8 +232,26 @@ impl<'a> Lowerer<'a, '_> {
         }
     }
 
+    /// A block copy cannot be volatile. A value past the limit is left for `copy` to refuse.
+    fn is_copied_in_chunks(&self, ty: Type) -> bool {
+        ty.has(Qualifiers::VOLATILE) && self.size(ty) < crate::limits::OBJECT_BYTES
+    }
+
     fn copy_in_chunks(&mut self, to: (Address, Mode), from: (Address, Mode), size: u64) {
-        for (offset, bytes) in chunks(size as u32) {
+        let looped = if size > LARGEST_UNROLLED_COPY { size - size % 8 } else { 0 };
+        if looped > 0 {
+            let (at, again, end) = (self.func.temps.push(Ty::I64), self.func.new_block(), self.func.new_block());
+            self.assign(at, Operand::I64(0));
+            self.fall_into(again);
+            let [to, from] = [to, from].map(|(address, mode)| {
+                (Address { base: self.binary(address.base, BinOp::Add, at.into()), ..address }, mode)
+            });
+            self.copy_in_chunks(to, from, 8);
+            self.push(Some(at), Op::binary(at.into(), BinOp::Add, Operand::I64(8)));
+            self.end_before(Exit::branch(Test::new(at.into(), Cond::Lt, Operand::I64(looped as i64)), again, end), end);
+        }
+        for (offset, bytes) in chunks((size - looped) as u32) {
+            let offset = looped as u32 + offset;
             let width = Width::int(bytes, false);
             let (source, target) = (self.access(from.0, offset, width, from.1), self.access(to.0, offset, width, to.1));
             let value = self.emit(width.ty(), Op::Load(source));
