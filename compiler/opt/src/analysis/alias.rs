@@ -52,18 +52,20 @@ impl Region {
 pub enum Reach {
     Nothing,
     Region(Region),
-    /// All but the slots that do not escape.
+    /// All but the slots that do not escape, and those too in a function that calls `setjmp`.
     Shared,
 }
 
 pub struct Aliases<'a> {
     context: &'a Context<'a>,
     pub objects: Objects<'a>,
+    /// A variable must be read anew after `setjmp`: the temporary that was stored to it may have changed since.
+    calls_setjmp: bool,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &Func, cfg: &Cfg, context: &'a Context) -> Aliases<'a> {
-        Aliases { context, objects: Objects::new(context.module, func, cfg) }
+        Aliases { context, objects: Objects::new(context.module, func, cfg), calls_setjmp: func.calls_setjmp() }
     }
 
     pub fn writes(&self, op: &Op) -> Reach {
@@ -127,7 +129,7 @@ impl<'a> Aliases<'a> {
     pub fn touches(&self, reach: Reach, region: Region) -> bool {
         match reach {
             Reach::Nothing => false,
-            Reach::Shared => !self.is_private(region.base),
+            Reach::Shared => self.calls_setjmp || !self.is_private(region.base),
             Reach::Region(other) if other.base == region.base => {
                 other.offset < region.end() && region.offset < other.end()
             }
