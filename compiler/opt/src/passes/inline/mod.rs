@@ -6,7 +6,7 @@
 mod cost;
 mod splice;
 
-use svc_ir::{Arch, Func, Module, Sym, Table};
+use svc_ir::{Arch, Func, Linkage, Module, Sym, Table};
 
 use self::cost::{Budget, Callee, Planner};
 use super::{cfg, cse, dce, libcalls, loads, promote, sccp, simplify, thread};
@@ -52,8 +52,16 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
                 tidying.iter().for_each(|pass| pass(func, context));
             }
         });
-        layer.iter().for_each(|&sym| callees[sym] = module.symbols[sym].as_func().and_then(Callee::new));
+        layer.iter().for_each(|&sym| callees[sym] = as_callee(module, sym));
     }
+}
+
+/// An inline definition that calls its own name may be a wrapper of the external one. Each round would wrap it anew.
+fn as_callee(module: &Module, sym: Sym) -> Option<Callee> {
+    let func = module.symbols[sym].as_func()?;
+    let may_wrap =
+        module.symbols[sym].linkage == Linkage::InlineOnly && direct_callees(func).any(|callee| callee == sym);
+    if may_wrap { None } else { Callee::new(func) }
 }
 
 fn body<'a>(context: &'a Context, callee: Sym, this: Option<&'a Func>) -> &'a Func {
