@@ -327,6 +327,21 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// As in gcc, the variable-length arrays in scope then last until the return: freeing one would free this too.
+    pub(super) fn alloca(&mut self, size: Expr<'a>, ty: Type, pos: Pos) -> Expr<'a> {
+        let mut open = self.guard;
+        while let Some(guard) = open {
+            let guard = &mut self.frame.guards[guard];
+            if let Some(ExprKind::Primitive(Primitive::Intrinsic(Intrinsic::StackRestore), _)) =
+                guard.on_exit.map(|exit| exit.kind)
+            {
+                guard.on_exit = None;
+            }
+            open = guard.outer;
+        }
+        self.intrinsic(Intrinsic::Alloca, &[size, Expr::int(16, Type::LONG, pos)], ty, pos)
+    }
+
     pub(super) fn intrinsic(&self, intrinsic: Intrinsic, operands: &[Expr<'a>], ty: Type, pos: Pos) -> Expr<'a> {
         Expr::new(ExprKind::Primitive(Primitive::Intrinsic(intrinsic), self.slice(operands)), ty, pos)
     }

@@ -4,7 +4,7 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Intrinsic, Sym, UnOp};
+use svc_ir::{Sym, UnOp};
 
 use crate::ast::{BinaryOp, Name};
 use crate::check::Checker;
@@ -129,9 +129,7 @@ impl<'a> Checker<'a, '_> {
         let primitive =
             |primitive, operands| Expr { kind: ExprKind::Primitive(primitive, self.slice(operands)), ..call };
         Some(match (stem, arguments) {
-            ("alloca", &[size]) => {
-                self.intrinsic(Intrinsic::Alloca, &[size, Expr::int(16, Type::LONG, call.pos)], call.ty, call.pos)
-            }
+            ("alloca", &[size]) => self.alloca(size, call.ty, call.pos),
             ("strlen", [string]) => Expr::int(self.literal_bytes(string)?.len() as i128, call.ty, call.pos),
             ("strcmp", [a, b]) => {
                 Expr::int(self.literal_bytes(a)?.cmp(self.literal_bytes(b)?) as i128, call.ty, call.pos)
