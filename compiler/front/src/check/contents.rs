@@ -176,7 +176,7 @@ impl<'a> Checker<'a, '_> {
         if let (ast::Initializer::Expr(expr), false) = (initializer, self.types.is_array(ty)) {
             let value = self.inferred_value.take().map_or_else(|| self.value(expr), Ok)?;
             let value = self.convert_for(super::convert::Purpose::Initialization, value, ty)?;
-            if value.is_constant() && ty.qualifiers == Qualifiers::CONST {
+            if ty.qualifiers == Qualifiers::CONST && self.evaluate(&value, false).is_some() {
                 self.frame.locals[local].constant = Some(self.alloc(value));
             }
             return Ok(self.store(self.local(local, pos), value));
