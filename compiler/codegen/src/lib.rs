@@ -11,7 +11,6 @@
 //! This crate is internal to svc and may change in any release.
 
 mod allocate;
-mod asm;
 mod check;
 mod code;
 mod demote;
@@ -22,7 +21,6 @@ mod rewrite;
 pub mod switch;
 mod target;
 
-pub use asm::matched_output;
 pub use check::AllocationError;
 pub use code::{Code, CodeBlock, Label, Location, Move, Step};
 pub use demote::demote;

@@ -50,7 +50,7 @@ impl Build {
 
     pub(crate) fn compile_libc_file(&self, file: &File) -> (Result<Module>, Vec<Diagnostic>) {
         let mut options = Settings::new(Arch::Vm).front;
-        (options.builtins, options.file_access) = (false, false);
+        options.file_access = false;
         self.compile_c(&Source::Memory { name: file.name.into(), bytes: file.text.into() }, &options)
     }
 }

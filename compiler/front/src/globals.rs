@@ -116,8 +116,12 @@ impl Global {
 
     /// Whether the compiler may take it for the C library's function of the same name.
     pub fn may_be_from_library(&self, options: &Options) -> bool {
-        let is_builtin = self.pos == Pos::NONE;
-        self.linkage == Linkage::External && !self.is_defined() && (options.builtins || is_builtin)
+        self.linkage == Linkage::External && !self.is_defined() && self.trusts_name(options)
+    }
+
+    /// Under `-fno-builtin`, only what the compiler declared itself, such as `__builtin_memcpy`, is known by its name.
+    pub fn trusts_name(&self, options: &Options) -> bool {
+        options.builtins || self.pos == Pos::NONE
     }
 
     pub fn data(&self) -> Option<&Rc<Data>> {

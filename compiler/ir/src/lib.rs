@@ -31,6 +31,6 @@ pub use lists::Lists;
 pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, Visibility};
 pub use operand::{Operand, Slot, Sym, Temp};
 pub use operator::{BinOp, Cond, Test, UnOp};
-pub use quad::{Access, Asm, AsmOperand, Call, Mode, Op, Quad, Select, VaArg};
+pub use quad::{Access, Asm, AsmOperand, Call, Mode, Op, Quad, Select, VaArg, matched_output};
 pub use types::{Arch, Layout, Leaf, LeafKind, Passed, Shape, Signature, Ty, Width};
 pub use verify::{SIZE_LIMIT, VerifyError, verify};

@@ -25,10 +25,13 @@ pub struct Linker {
 #[derive(PartialEq, PartialOrd)]
 enum Strength {
     WeakReference,
-    Reference,
+    /// It serves its own module alone, so it yields to a module that only declares the name.
     InlineOnly,
+    Reference,
     Weak,
-    Common { size: u64 },
+    Common {
+        size: u64,
+    },
     Definite,
 }
 

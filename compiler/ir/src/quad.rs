@@ -88,6 +88,8 @@ pub struct Call {
     pub into: Option<Operand>,
     /// `setjmp` and its kin: a value that lives across this call needs a stack slot all its own.
     pub returns_twice: bool,
+    /// Nothing may be assumed of the callee from its name, as with `-fno-builtin`.
+    pub no_builtin: bool,
     /// The block ends right after the call, returning its result or nothing, and the callee cannot see this
     /// frame: a target may jump instead, where its convention allows.
     pub tail: bool,
@@ -95,7 +97,7 @@ pub struct Call {
 
 impl Call {
     pub fn new(callee: Operand, signature: Signature, args: Vec<Operand>) -> Call {
-        Call { callee, signature, args, into: None, returns_twice: false, tail: false }
+        Call { callee, signature, args, into: None, returns_twice: false, no_builtin: false, tail: false }
     }
 }
 
@@ -130,6 +132,11 @@ pub struct AsmOperand {
     pub indirect: bool,
     /// The C operand's width, which picks the register's name; `I64` for an aggregate.
     pub width: Width,
+}
+
+/// The position of the output whose place an `asm` input shares. Of several alternatives, the first is taken.
+pub fn matched_output(constraint: &str) -> Option<usize> {
+    constraint.split(',').next()?.trim_start_matches('%').parse().ok()
 }
 
 /// Expands to a visit of each operand, once for shared and once for mutable references.

@@ -47,13 +47,13 @@ struct Summary {
 impl Facts {
     pub fn new(module: &Module) -> Facts {
         let symbols = &module.symbols;
-        let library: Table<Sym, _> = symbols.values().map(Library::of).collect();
-        let effect = library.values().map(|library| library.map_or(Effect::Writes, Library::effect)).collect();
+        let library = symbols.values().map(Library::of).collect();
+        let effect = symbols.table(Effect::Writes);
         let escapes = symbols.values().map(|symbol| symbol.linkage != Linkage::Internal || symbol.used).collect();
         let mut facts = Facts { effect, library, escapes, is_written: symbols.table(false) };
 
         let summaries: Vec<_> =
-            symbols.as_slice().par_iter().map(|symbol| Some(summarize(module, symbol.as_func()?))).collect();
+            symbols.as_slice().par_iter().map(|symbol| Some(summarize(module, &facts, symbol.as_func()?))).collect();
         let mut callers = symbols.table(Vec::new());
         for ((sym, symbol), summary) in symbols.iter().zip(summaries) {
             let Some(summary) = summary else {
@@ -78,9 +78,13 @@ impl Facts {
         }
         facts
     }
+
+    fn library(&self, call: &Call) -> Option<Library> {
+        self.library[direct_callee(call)?].filter(|library| !call.no_builtin && library.accepts(&call.signature))
+    }
 }
 
-fn summarize(module: &Module, func: &svc_ir::Func) -> Summary {
+fn summarize(module: &Module, facts: &Facts, func: &svc_ir::Func) -> Summary {
     let objects = Objects::new(module, func, &Cfg::new(func));
     let escaped = objects.escaped_globals().collect();
     let mut summary = Summary { effect: Effect::None, callees: Vec::new(), escaped, written: Vec::new() };
@@ -97,6 +101,7 @@ fn summarize(module: &Module, func: &svc_ir::Func) -> Summary {
         }
         let effect = match &quad.op {
             Op::Load(access) | Op::Store(access, _) if access.mode != Mode::Plain => Effect::Writes,
+            Op::Call(call) if let Some(library) = facts.library(call) => library.effect(),
             Op::Call(call) => {
                 summary.callees.extend(direct_callee(call));
                 effect_of_passing(call)
@@ -132,12 +137,13 @@ fn effect_of_passing(call: &Call) -> Effect {
 
 impl Context<'_> {
     pub fn effect(&self, call: &Call) -> Effect {
-        effect_of_passing(call).max(direct_callee(call).map_or(Effect::Writes, |sym| self.facts.effect[sym]))
+        let own = || direct_callee(call).map_or(Effect::Writes, |sym| self.facts.effect[sym]);
+        effect_of_passing(call).max(self.library(call).map_or_else(own, Library::effect))
     }
 
     /// The C library function that `call` calls, if it passes what that function takes.
     pub fn library(&self, call: &Call) -> Option<Library> {
-        self.facts.library[direct_callee(call)?].filter(|library| library.accepts(&call.signature))
+        self.facts.library(call)
     }
 
     /// The symbol's contents, if nothing can change them.

@@ -2,8 +2,8 @@
 //!
 //! Registers are picked here and are fixed for the allocator, so that an impossible statement gets a message.
 
-use svc_codegen::{Class, Constraint, Effects, Reg, RegSet, matched_output};
-use svc_ir::{Asm, AsmOperand, Operand, Width};
+use svc_codegen::{Class, Constraint, Effects, Reg, RegSet};
+use svc_ir::{Asm, AsmOperand, Operand, Width, matched_output};
 
 use super::Selector;
 use super::calls::carried_as;

@@ -84,7 +84,7 @@ impl<'a> Checker<'a, '_> {
         } else if let (ExprKind::Local(local), true) = (value.root().kind, needs_memory) {
             self.frame.locals[local].is_address_taken = true;
         }
-        let is_matching = constraint.trim_start_matches('%').starts_with(|first: char| first.is_ascii_digit());
+        let is_matching = svc_ir::matched_output(&constraint).is_some();
         let misfits = |size: &u64| if *size > 8 { is_matching } else { !size.is_power_of_two() && !needs_memory };
         if let Some(size) = self.types.size(value.ty).filter(misfits) {
             return self.fail(value.pos, format!("an 'asm' operand of {size} bytes in a register is not supported"));

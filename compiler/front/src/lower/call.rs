@@ -53,11 +53,12 @@ impl<'a> Lowerer<'a, '_> {
             _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
         };
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
+        let no_builtin = !global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
         let never_returns = global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
         let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
         self.move_to(expr.pos);
-        let result =
-            self.emit_call(Call { into, returns_twice, ..Call::new(target, signature, args) }, expr.ty, is_used);
+        let call = Call { into, returns_twice, no_builtin, ..Call::new(target, signature, args) };
+        let result = self.emit_call(call, expr.ty, is_used);
         if never_returns {
             self.end(Exit::Unreachable);
         }

@@ -100,6 +100,7 @@ impl FuncParser<'_, '_> {
         call.signature.result = written.or(assumed.map(Passed::Scalar));
         call.into = self.result_address()?;
         call.returns_twice = self.cursor.eat("returns_twice");
+        call.no_builtin = self.cursor.eat("no_builtin");
         call.tail = self.cursor.eat("tail");
         Ok(Op::Call(Box::new(call)))
     }

@@ -144,8 +144,9 @@ impl<'a> FuncText<'a> {
         }
         let result = self.result(call.signature.result.as_ref(), call.into);
         let twice = if call.returns_twice { " returns_twice" } else { "" };
+        let plain = if call.no_builtin { " no_builtin" } else { "" };
         let tail = if call.tail { " tail" } else { "" };
-        format!("call {}({}){result}{twice}{tail}", self.operand(call.callee), args.join(", "))
+        format!("call {}({}){result}{twice}{plain}{tail}", self.operand(call.callee), args.join(", "))
     }
 
     fn result(&self, ty: Option<&Passed>, into: Option<Operand>) -> String {

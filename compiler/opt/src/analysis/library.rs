@@ -13,10 +13,10 @@ pub enum Library {
     Strlen,
     Sqrt(Ty),
     Fabs(Ty),
-    /// Some other function that only reads memory.
-    Reader,
+    /// Some other function that only reads memory, with its parameters and result.
+    Reader(&'static [Ty], Ty),
     /// Some other function of its arguments alone, which leaves `errno` alone too.
-    Pure,
+    Pure(&'static [Ty], Ty),
 }
 
 impl Library {
@@ -35,11 +35,20 @@ impl Library {
             "sqrtf" => Library::Sqrt(Ty::F32),
             "fabs" => Library::Fabs(Ty::F64),
             "fabsf" => Library::Fabs(Ty::F32),
-            "memchr" | "strchr" | "strrchr" | "strcmp" | "strncmp" | "strspn" | "strcspn" | "strpbrk" | "strstr"
-            | "tolower" | "toupper" => Library::Reader,
-            "abs" | "labs" | "llabs" | "floor" | "ceil" | "trunc" | "floorf" | "ceilf" | "truncf" => Library::Pure,
+            "memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
+            "strchr" | "strrchr" => Library::Reader(&[Ty::I64, Ty::I32], Ty::I64),
+            "strcmp" => Library::Reader(&[Ty::I64; 2], Ty::I32),
+            "strncmp" => Library::Reader(&[Ty::I64; 3], Ty::I32),
+            "strspn" | "strcspn" | "strpbrk" | "strstr" => Library::Reader(&[Ty::I64; 2], Ty::I64),
+            "tolower" | "toupper" => Library::Reader(&[Ty::I32], Ty::I32),
+            "abs" => Library::Pure(&[Ty::I32], Ty::I32),
+            "labs" | "llabs" => Library::Pure(&[Ty::I64], Ty::I64),
+            "floor" | "ceil" | "trunc" => Library::Pure(&[Ty::F64], Ty::F64),
+            "floorf" | "ceilf" | "truncf" => Library::Pure(&[Ty::F32], Ty::F32),
             // What glibc's macros expand to.
-            "__errno_location" | "__ctype_b_loc" | "__ctype_tolower_loc" | "__ctype_toupper_loc" => Library::Pure,
+            "__errno_location" | "__ctype_b_loc" | "__ctype_tolower_loc" | "__ctype_toupper_loc" => {
+                Library::Pure(&[], Ty::I64)
+            }
             _ => return None,
         })
     }
@@ -47,8 +56,8 @@ impl Library {
     pub fn effect(self) -> Effect {
         match self {
             Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => Effect::Writes,
-            Library::Memcmp | Library::Strlen | Library::Reader => Effect::Reads,
-            Library::Fabs(_) | Library::Pure => Effect::None,
+            Library::Memcmp | Library::Strlen | Library::Reader(..) => Effect::Reads,
+            Library::Fabs(_) | Library::Pure(..) => Effect::None,
         }
     }
 
@@ -65,7 +74,7 @@ impl Library {
             Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
             Library::Strlen => is(&[Ty::I64], Ty::I64),
             Library::Sqrt(ty) | Library::Fabs(ty) => is(&[ty], ty),
-            Library::Reader | Library::Pure => true,
+            Library::Reader(params, result) | Library::Pure(params, result) => is(params, result),
         }
     }
 }

@@ -1,8 +1,7 @@
 //! Intrinsics and `asm`. A guest has one thread, so atomics and thread-locals are plain.
 
 use svc_bytecode::STACK_ALIGNMENT;
-use svc_codegen::matched_output;
-use svc_ir::{Access, Asm, BinOp, Builder, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{Access, Asm, BinOp, Builder, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width, matched_output};
 
 use super::Legalizer;
 use crate::Problem;
