@@ -235,3 +235,17 @@ impl Output {
         Ok(())
     }
 }
+
+#[cfg(all(test, feature = "std"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replaced_stream_is_no_terminal() {
+        let mut libc = Libc::new();
+        libc.grants.terminals = [true; 3];
+        let libc = libc.stdout(io::sink());
+        assert_eq!(libc.grants.terminals, [true, false, true]);
+        assert_eq!(libc.stdin(io::empty()).stderr(io::sink()).grants.terminals, [false; 3]);
+    }
+}
