@@ -2,7 +2,7 @@
 
 use svc_ir::{Arena, Loc, Operand, Table, index};
 
-use crate::machine::InstData;
+use crate::machine::{InstData, PerEdge};
 use crate::{Class, Inst, Reg, Target};
 
 index! {
@@ -42,7 +42,7 @@ pub struct CodeBlock {
     pub steps: Vec<Step>,
     /// With one, the target has to get there after the steps. With more, the last step picks one; they are in the
     /// order of the edges of the [`Exit`](svc_ir::Exit).
-    pub successors: Vec<Label>,
+    pub successors: PerEdge<Label>,
     /// How often it is expected to run in one call of the function.
     pub frequency: f32,
 }

@@ -2,9 +2,10 @@
 //!
 //! Blocks are chained along the most frequent edges, so that those fall through. Costs O(edges · log edges).
 
+use smallvec::smallvec;
 use svc_ir::{Arena, Block, Index, Table};
 
-use crate::machine::Body;
+use crate::machine::{Body, PerEdge};
 use crate::rewrite::AllocatedBlock;
 use crate::{CodeBlock, Label, Step};
 
@@ -18,7 +19,7 @@ const COLD: f32 = 0.02;
 struct Piece {
     code: CodeBlock,
     /// The frequency of each edge.
-    flows: Vec<f32>,
+    flows: PerEdge<f32>,
     /// Where the block, or the source of the edge that it came from, is in reverse postorder.
     rank: u32,
 }
@@ -54,7 +55,7 @@ fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces 
     for (block, data) in body.ordered_blocks() {
         let AllocatedBlock { mut steps, edges } = std::mem::take(&mut blocks[block]);
         let rank = body.cfg.position(block);
-        let mut successors = Vec::with_capacity(edges.len());
+        let mut successors = PerEdge::with_capacity(edges.len());
         for (edge, moves) in data.edges.iter().zip(edges) {
             let mut to = Label(edge.to.0);
             if data.edges.len() == 1 {
@@ -62,8 +63,8 @@ fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces 
             } else if arrivals[edge.to] == 1 {
                 blocks[edge.to].steps.splice(0..0, moves);
             } else if !moves.is_empty() {
-                let code = CodeBlock { steps: moves, successors: vec![to], frequency: edge.frequency };
-                to = pieces.push(Piece { code, flows: vec![edge.frequency], rank });
+                let code = CodeBlock { steps: moves, successors: smallvec![to], frequency: edge.frequency };
+                to = pieces.push(Piece { code, flows: smallvec![edge.frequency], rank });
             }
             successors.push(to);
         }
@@ -126,7 +127,7 @@ fn reachable(pieces: &Pieces) -> Vec<Label> {
 
 /// The edges that could fall through, best first.
 fn candidates(pieces: &Pieces, labels: &[Label]) -> Vec<(Label, Label)> {
-    let mut edges = Vec::new();
+    let mut edges = Vec::with_capacity(2 * labels.len());
     for &from in labels {
         let Piece { code, flows, rank } = &pieces[from];
         match *code.successors.as_slice() {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use svc_ir::flow::{self, Cfg, Dominators, Loops};
 use svc_ir::{Arena, Block, Exit, Func, Loc, Operand, Table, Temp, Ty, index};
 
@@ -107,6 +108,9 @@ pub(crate) struct InstData {
     pub effects: Effects,
 }
 
+/// Something for each of a block's edges, of which there are seldom more than two.
+pub type PerEdge<T> = SmallVec<[T; 2]>;
+
 pub(crate) struct MachineEdge {
     pub to: Block,
     pub args: Vec<Temp>,
@@ -116,7 +120,7 @@ pub(crate) struct MachineEdge {
 pub(crate) struct MachineBlock {
     pub params: Vec<Temp>,
     pub insts: Vec<Inst>,
-    pub edges: Vec<MachineEdge>,
+    pub edges: PerEdge<MachineEdge>,
     pub frequency: f32,
 }
 

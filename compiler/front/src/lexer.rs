@@ -135,7 +135,9 @@ impl Lexer {
             if !self.skip_white_space(cx) {
                 return false;
             }
-            if let (Kind::Hash, length) = scan(&self.text.bytes[self.offset..]) {
+            if let [first @ (b'#' | b'%'), ref more @ ..] = self.text.bytes[self.offset..]
+                && let (Kind::Hash, length) = scan_punctuator(first, more)
+            {
                 self.offset += length;
                 self.in_directive = true;
                 return true;
@@ -188,18 +190,20 @@ fn decode_identifier(mut spelling: &[u8]) -> Vec<u8> {
 /// The kind and length of the token that `text` starts with. `text` is not empty.
 #[inline]
 pub fn scan(text: &[u8]) -> (Kind, usize) {
-    match text {
-        [b'"' | b'\'', ..] => scan_quoted(text, 0),
-        [b'L' | b'u' | b'U', b'"' | b'\'', ..] => scan_quoted(text, 1),
-        [b'u', b'8', b'"' | b'\'', ..] => scan_quoted(text, 2),
-        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(text)),
-        [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$', ..] => (Kind::Identifier, identifier_length(text)),
-        [b'\\' | 0x80.., ..] => match (identifier_length(text), extended_character(text)) {
+    let (first, more) = (text[0], &text[1..]);
+    match first {
+        b'"' | b'\'' => scan_quoted(text, 0),
+        b'L' | b'u' | b'U' if matches!(more, [b'"' | b'\'', ..]) => scan_quoted(text, 1),
+        b'u' if matches!(more, [b'8', b'"' | b'\'', ..]) => scan_quoted(text, 2),
+        b'0'..=b'9' => (Kind::Number, number_length(text)),
+        b'.' if more.first().is_some_and(u8::is_ascii_digit) => (Kind::Number, number_length(text)),
+        b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' => (Kind::Identifier, identifier_length(text)),
+        b'\\' | 0x80.. => match (identifier_length(text), extended_character(text)) {
             (0, Some((_, length))) => (Kind::Stray, length),
             (0, None) => (Kind::Stray, 1),
             (length, _) => (Kind::Identifier, length),
         },
-        _ => scan_punctuator(text),
+        _ => scan_punctuator(first, more),
     }
 }
 
@@ -273,12 +277,13 @@ fn extended_character(text: &[u8]) -> Option<(char, usize)> {
 fn number_length(text: &[u8]) -> usize {
     let mut length = 1;
     loop {
+        length += text[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
         length += match text[length..] {
-            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'+' | b'-', ..] if matches!(text[length - 1], b'e' | b'E' | b'p' | b'P') => 1,
             [b'\'', next, ..] if next.is_ascii_alphanumeric() && text.get(length + 2) != Some(&b'\'') => 1,
             // In `1'0'0` the second quote is another separator, not the end of a character constant.
             [b'\'', next, b'\'', after, ..] if next.is_ascii_hexdigit() && after.is_ascii_hexdigit() => 1,
-            [byte, ..] if byte == b'.' || is_word_byte(byte) => 1,
+            [b'.', ..] => 1,
             _ => return length,
         };
     }
@@ -300,64 +305,65 @@ fn scan_quoted(text: &[u8], quote_at: usize) -> (Kind, usize) {
     }
 }
 
+/// Looks at the first byte first: a match on slices of several lengths would try its arms one by one.
 #[inline]
-fn scan_punctuator(text: &[u8]) -> (Kind, usize) {
-    let kind = match text {
-        [b'<', b':', ..] => return (Kind::OpenBracket, 2),
-        [b':', b'>', ..] => return (Kind::CloseBracket, 2),
-        [b'<', b'%', ..] => return (Kind::OpenBrace, 2),
-        [b'%', b'>', ..] => return (Kind::CloseBrace, 2),
-        [b'%', b':', b'%', b':', ..] => return (Kind::HashHash, 4),
-        [b'%', b':', ..] => return (Kind::Hash, 2),
-        [b'(', ..] => Kind::OpenParen,
-        [b')', ..] => Kind::CloseParen,
-        [b'[', ..] => Kind::OpenBracket,
-        [b']', ..] => Kind::CloseBracket,
-        [b'{', ..] => Kind::OpenBrace,
-        [b'}', ..] => Kind::CloseBrace,
-        [b',', ..] => Kind::Comma,
-        [b';', ..] => Kind::Semicolon,
-        [b':', ..] => Kind::Colon,
-        [b'?', ..] => Kind::Question,
-        [b'~', ..] => Kind::Tilde,
-        [b'.', b'.', b'.', ..] => Kind::Ellipsis,
-        [b'.', ..] => Kind::Dot,
-        [b'#', b'#', ..] => Kind::HashHash,
-        [b'#', ..] => Kind::Hash,
-        [b'+', b'+', ..] => Kind::PlusPlus,
-        [b'+', b'=', ..] => Kind::PlusEq,
-        [b'+', ..] => Kind::Plus,
-        [b'-', b'>', ..] => Kind::Arrow,
-        [b'-', b'-', ..] => Kind::MinusMinus,
-        [b'-', b'=', ..] => Kind::MinusEq,
-        [b'-', ..] => Kind::Minus,
-        [b'*', b'=', ..] => Kind::StarEq,
-        [b'*', ..] => Kind::Star,
-        [b'/', b'=', ..] => Kind::SlashEq,
-        [b'/', ..] => Kind::Slash,
-        [b'%', b'=', ..] => Kind::PercentEq,
-        [b'%', ..] => Kind::Percent,
-        [b'&', b'&', ..] => Kind::AmpAmp,
-        [b'&', b'=', ..] => Kind::AmpEq,
-        [b'&', ..] => Kind::Amp,
-        [b'|', b'|', ..] => Kind::PipePipe,
-        [b'|', b'=', ..] => Kind::PipeEq,
-        [b'|', ..] => Kind::Pipe,
-        [b'^', b'=', ..] => Kind::CaretEq,
-        [b'^', ..] => Kind::Caret,
-        [b'!', b'=', ..] => Kind::BangEq,
-        [b'!', ..] => Kind::Bang,
-        [b'=', b'=', ..] => Kind::EqEq,
-        [b'=', ..] => Kind::Eq,
-        [b'<', b'<', b'=', ..] => Kind::ShlEq,
-        [b'<', b'<', ..] => Kind::Shl,
-        [b'<', b'=', ..] => Kind::LessEq,
-        [b'<', ..] => Kind::Less,
-        [b'>', b'>', b'=', ..] => Kind::ShrEq,
-        [b'>', b'>', ..] => Kind::Shr,
-        [b'>', b'=', ..] => Kind::GreaterEq,
-        [b'>', ..] => Kind::Greater,
-        _ => return (Kind::Stray, 1),
-    };
-    (kind, kind.spelling().len())
+fn scan_punctuator(first: u8, more: &[u8]) -> (Kind, usize) {
+    let byte = |at: usize| more.get(at).copied().unwrap_or(0);
+    match (first, byte(0), byte(1)) {
+        (b'(', ..) => (Kind::OpenParen, 1),
+        (b')', ..) => (Kind::CloseParen, 1),
+        (b'[', ..) => (Kind::OpenBracket, 1),
+        (b']', ..) => (Kind::CloseBracket, 1),
+        (b'{', ..) => (Kind::OpenBrace, 1),
+        (b'}', ..) => (Kind::CloseBrace, 1),
+        (b',', ..) => (Kind::Comma, 1),
+        (b';', ..) => (Kind::Semicolon, 1),
+        (b'?', ..) => (Kind::Question, 1),
+        (b'~', ..) => (Kind::Tilde, 1),
+        (b':', b'>', ..) => (Kind::CloseBracket, 2),
+        (b':', ..) => (Kind::Colon, 1),
+        (b'.', b'.', b'.') => (Kind::Ellipsis, 3),
+        (b'.', ..) => (Kind::Dot, 1),
+        (b'#', b'#', ..) => (Kind::HashHash, 2),
+        (b'#', ..) => (Kind::Hash, 1),
+        (b'+', b'+', ..) => (Kind::PlusPlus, 2),
+        (b'+', b'=', ..) => (Kind::PlusEq, 2),
+        (b'+', ..) => (Kind::Plus, 1),
+        (b'-', b'>', ..) => (Kind::Arrow, 2),
+        (b'-', b'-', ..) => (Kind::MinusMinus, 2),
+        (b'-', b'=', ..) => (Kind::MinusEq, 2),
+        (b'-', ..) => (Kind::Minus, 1),
+        (b'*', b'=', ..) => (Kind::StarEq, 2),
+        (b'*', ..) => (Kind::Star, 1),
+        (b'/', b'=', ..) => (Kind::SlashEq, 2),
+        (b'/', ..) => (Kind::Slash, 1),
+        (b'%', b':', b'%') if byte(2) == b':' => (Kind::HashHash, 4),
+        (b'%', b':', ..) => (Kind::Hash, 2),
+        (b'%', b'>', ..) => (Kind::CloseBrace, 2),
+        (b'%', b'=', ..) => (Kind::PercentEq, 2),
+        (b'%', ..) => (Kind::Percent, 1),
+        (b'&', b'&', ..) => (Kind::AmpAmp, 2),
+        (b'&', b'=', ..) => (Kind::AmpEq, 2),
+        (b'&', ..) => (Kind::Amp, 1),
+        (b'|', b'|', ..) => (Kind::PipePipe, 2),
+        (b'|', b'=', ..) => (Kind::PipeEq, 2),
+        (b'|', ..) => (Kind::Pipe, 1),
+        (b'^', b'=', ..) => (Kind::CaretEq, 2),
+        (b'^', ..) => (Kind::Caret, 1),
+        (b'!', b'=', ..) => (Kind::BangEq, 2),
+        (b'!', ..) => (Kind::Bang, 1),
+        (b'=', b'=', ..) => (Kind::EqEq, 2),
+        (b'=', ..) => (Kind::Eq, 1),
+        (b'<', b'<', b'=') => (Kind::ShlEq, 3),
+        (b'<', b'<', ..) => (Kind::Shl, 2),
+        (b'<', b'=', ..) => (Kind::LessEq, 2),
+        (b'<', b':', ..) => (Kind::OpenBracket, 2),
+        (b'<', b'%', ..) => (Kind::OpenBrace, 2),
+        (b'<', ..) => (Kind::Less, 1),
+        (b'>', b'>', b'=') => (Kind::ShrEq, 3),
+        (b'>', b'>', ..) => (Kind::Shr, 2),
+        (b'>', b'=', ..) => (Kind::GreaterEq, 2),
+        (b'>', ..) => (Kind::Greater, 1),
+        _ => (Kind::Stray, 1),
+    }
 }

@@ -120,7 +120,11 @@ impl View<'_> {
         let frontiers = dominators.frontiers(&self.cfg);
         let line = |&block: &Block| {
             let parent = self.labels(dominators.parent(block).as_slice());
-            format!("{}: immediate dominator {parent}; frontier {}", self.label(block), self.labels(&frontiers[block]))
+            format!(
+                "{}: immediate dominator {parent}; frontier {}",
+                self.label(block),
+                self.labels(frontiers.of(block))
+            )
         };
         let mut graph = self.flow_graph(|_, _| (Vec::new(), None));
         let tree = self

@@ -67,7 +67,7 @@ fn place_phis(func: &mut Func, cfg: &Cfg, dominators: &Dominators, is_variable: 
         }
         pending.extend(&mentions.assigned);
         while let Some(block) = pending.pop() {
-            for &join in &frontiers[block] {
+            for &join in frontiers.of(block) {
                 if live_in[join] == mark && joined[join].replace(variable) != mark {
                     phis[join].push(variable);
                     pending.push(join);

@@ -47,7 +47,7 @@ impl Liveness {
         let mentions = Mentions::new(body, &block_spans);
         let hoisted = Lists::grouped(body.values.len(), &hoisted_constants(body));
         let mut walk = Walk::new(body, &block_spans);
-        let mut ranges = Lists::with_capacity(body.values.len(), 0);
+        let mut ranges = Lists::with_capacity(body.values.len(), body.values.len());
         for value in body.values.indices() {
             match mentions.definitions[value] {
                 Some(definition) => walk.trace(value, definition, mentions.uses.of(value)),

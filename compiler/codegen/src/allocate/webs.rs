@@ -45,8 +45,11 @@ impl Webs {
             }
         }
 
-        let mut webs =
-            Webs { all: Arena::new(), of: body.values.table(None), ranges: Lists::with_capacity(body.values.len(), 0) };
+        let mut webs = Webs {
+            all: Arena::new(),
+            of: body.values.table(None),
+            ranges: Lists::with_capacity(body.values.len(), body.values.len()),
+        };
         for value in body.values.indices().filter(|&value| !liveness.ranges.of(value).is_empty()) {
             let leader = sets.leader(value);
             if webs.of[leader].is_none() {

@@ -4,7 +4,7 @@
 
 use svc_ir::{Block, Temp};
 
-use super::state::Resident;
+use super::state::{Resident, Residents};
 use super::{Birth, Gap, NEVER, Place, Rewriter, Transfer};
 
 /// A value stays in its slot at a join if less than this share of the arrivals have it in a register.
@@ -20,7 +20,7 @@ pub(super) struct Votes {
 
 impl Rewriter<'_> {
     /// What the registers hold at the start of the current block.
-    pub(super) fn choose_entry(&mut self) -> Vec<Resident> {
+    pub(super) fn choose_entry(&mut self) -> Residents {
         let (body, block) = (self.body, self.block);
         let mut entry = match *body.cfg.predecessors(block) {
             [only] if body.loops.innermost(only) == self.region && body.blocks[block].params.is_empty() => {
@@ -39,7 +39,7 @@ impl Rewriter<'_> {
     }
 
     /// Every value with a home is expected there, unless calls on most paths have just driven it out.
-    fn live_values_at_home(&mut self) -> Vec<Resident> {
+    fn live_values_at_home(&mut self) -> Residents {
         let (body, block) = (self.body, self.block);
         let live_in = self.plan.liveness.live_in.of(block);
         live_in.iter().for_each(|&value| self.votes[value] = Votes::default());

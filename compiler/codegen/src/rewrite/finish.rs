@@ -40,7 +40,7 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
             parallel::sequence(before_insts.of(inst), &mut steps);
             steps.push(Step::Inst(inst));
         }
-        blocks[block] = AllocatedBlock { steps, edges: vec![Vec::new(); data.edges.len()] };
+        blocks[block] = AllocatedBlock { steps, edges: data.edges.iter().map(|_| Vec::new()).collect() };
     }
     on_edges.sort_by_key(|&(block, position, _)| (block, position));
     for group in on_edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {

@@ -15,9 +15,9 @@ mod state;
 
 use svc_ir::{Block, Func, Table, Temp};
 
-use self::state::{Registers, Resident};
+use self::state::{Registers, Residents};
 use crate::allocate::{Plan, Region};
-use crate::machine::Body;
+use crate::machine::{Body, PerEdge};
 use crate::{Class, Inst, Location, Reg, RegSet, RegisterFile, Step};
 
 /// Code with the machine function's own blocks and edges.
@@ -32,7 +32,7 @@ pub(crate) struct Allocation {
 pub(crate) struct AllocatedBlock {
     pub steps: Vec<Step>,
     /// The moves on each edge.
-    pub edges: Vec<Vec<Step>>,
+    pub edges: PerEdge<Vec<Step>>,
 }
 
 pub(crate) fn follow(body: &Body, registers: &RegisterFile, plan: &Plan) -> Allocation {
@@ -102,8 +102,8 @@ struct Rewriter<'a> {
     /// For each operand, its value's next use after that instruction.
     following_use: Vec<NextUse>,
     /// What the registers hold at each block's start and end, once it has been walked.
-    entries: Table<Block, Vec<Resident>>,
-    exits: Table<Block, Option<Vec<Resident>>>,
+    entries: Table<Block, Residents>,
+    exits: Table<Block, Option<Residents>>,
     /// Whether some path from the entry to the end of each block makes a call.
     has_called: Table<Block, bool>,
     votes: Table<Temp, edges::Votes>,
@@ -128,7 +128,7 @@ impl<'a> Rewriter<'a> {
             region: None,
             next_use: body.values.table(NEVER),
             following_use: vec![NEVER; body.operands.len()],
-            entries: body.blocks.table(Vec::new()),
+            entries: body.blocks.indices().map(|_| Residents::new()).collect(),
             exits: body.blocks.table(None),
             has_called: body.blocks.table(false),
             votes: body.values.table(edges::Votes::default()),

@@ -7,6 +7,9 @@ use crate::{Location, Move, Step};
 /// Appends the moves, which all have different destinations, to `steps`. Costs O(moves).
 pub(super) fn sequence(moves: &[Move], steps: &mut Vec<Step>) {
     const FEW: usize = 8;
+    if moves.is_empty() {
+        return;
+    }
     let moves = moves.iter().copied().filter(|copy| copy.from != copy.to);
     let is_undisturbed =
         |(position, copy): (usize, Move)| moves.clone().take(position).all(|earlier| earlier.to != copy.from);

@@ -2,6 +2,7 @@
 //!
 //! A live value that no register holds is in its slot, so the model's size never depends on how many are live.
 
+use smallvec::SmallVec;
 use svc_ir::{Table, Temp};
 
 use crate::{Reg, RegSet};
@@ -13,6 +14,8 @@ pub(super) struct Resident {
     pub value: Temp,
     pub is_stored: bool,
 }
+
+pub(super) type Residents = SmallVec<[Resident; 8]>;
 
 pub(super) struct Registers {
     holders: [Temp; Reg::COUNT],
@@ -33,7 +36,7 @@ impl Registers {
         residents.iter().for_each(|&resident| self.put(resident));
     }
 
-    pub fn residents(&self) -> Vec<Resident> {
+    pub fn residents(&self) -> Residents {
         let resident =
             |reg: Reg| Resident { reg, value: self.holders[reg.index()], is_stored: !self.unsaved.contains(reg) };
         self.occupied.iter().map(resident).collect()

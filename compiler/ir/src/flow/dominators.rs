@@ -73,20 +73,20 @@ impl Dominators {
     }
 
     /// For each block, the joins at which its dominance ends.
-    pub fn frontiers(&self, cfg: &Cfg) -> Table<Block, Vec<Block>> {
-        let mut frontiers = self.parent.table(Vec::new());
+    pub fn frontiers(&self, cfg: &Cfg) -> Lists<Block, Block> {
+        let (mut frontiers, mut last_join) = (Vec::with_capacity(self.parent.len()), self.parent.table(None));
         for &join in cfg.order() {
             for &predecessor in cfg.predecessors(join) {
                 let mut runner = Some(predecessor);
                 while let Some(block) = runner.filter(|_| runner != self.parent[join])
-                    && frontiers[block].last() != Some(&join)
+                    && last_join[block].replace(join) != Some(join)
                 {
-                    frontiers[block].push(join);
+                    frontiers.push((block, join));
                     runner = self.parent[block];
                 }
             }
         }
-        frontiers
+        Lists::grouped(self.parent.len(), &frontiers)
     }
 }
 

@@ -1,5 +1,9 @@
 //! Which temporaries are live where blocks begin and end. The function need not be in SSA form.
 
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+
 use super::Cfg;
 use crate::{Block, Func, Operand, Table, Temp};
 
@@ -11,10 +15,10 @@ pub struct Liveness {
 }
 
 /// Where one temporary is assigned, and which blocks read it before they assign it.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(crate) struct Mentions {
-    pub(crate) assigned: Vec<Block>,
-    pub(crate) read_first: Vec<Block>,
+    pub(crate) assigned: SmallVec<[Block; 4]>,
+    pub(crate) read_first: SmallVec<[Block; 4]>,
 }
 
 impl Liveness {
@@ -41,7 +45,7 @@ impl Liveness {
 }
 
 /// Adds `item` unless it was the last one added, and says whether it did.
-fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
+fn add<T: PartialEq>(list: &mut (impl Deref<Target = [T]> + Extend<T>), item: T) -> bool {
     let is_new = list.last() != Some(&item);
     list.extend(is_new.then_some(item));
     is_new
@@ -49,7 +53,7 @@ fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
 
 /// The mentions of each temporary that is `wanted`.
 pub(crate) fn mentions(func: &Func, wanted: impl Fn(Temp) -> bool) -> Table<Temp, Mentions> {
-    let mut all = func.temps.table(Mentions::default());
+    let mut all: Table<Temp, Mentions> = func.temps.indices().map(|_| Mentions::default()).collect();
     for (block, data) in func.blocks.iter() {
         let read = |all: &mut Table<Temp, Mentions>, operand: Operand| {
             if let Some(temp) = operand.as_temp().filter(|&temp| wanted(temp))

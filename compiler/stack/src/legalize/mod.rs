@@ -23,6 +23,7 @@ pub(crate) fn run(func: &mut Func, symbols: &Symbols) -> Result<(), Problem> {
         func,
         symbols,
         quads: Vec::new(),
+        waiting: Vec::new(),
         loc: Loc::default(),
         outgoing: None,
         result: None,
@@ -41,6 +42,8 @@ struct Legalizer<'a> {
     symbols: &'a Symbols,
     /// The new quads of the present block.
     quads: Vec<Quad>,
+    /// Room for its old ones.
+    waiting: Vec<Quad>,
     loc: Loc,
     /// The slot that all calls share for what they pass in memory.
     outgoing: Option<Slot>,
@@ -52,9 +55,11 @@ struct Legalizer<'a> {
 
 impl Legalizer<'_> {
     fn block(&mut self, block: Block) -> Result<(), Problem> {
-        let quads = std::mem::take(&mut self.func.blocks[block].quads);
-        self.quads.reserve(quads.len());
-        for Quad { dest, op, loc } in quads {
+        // The new quads go into the block's own vector, which mostly has room for them.
+        self.quads = std::mem::take(&mut self.func.blocks[block].quads);
+        let mut waiting = std::mem::take(&mut self.waiting);
+        waiting.append(&mut self.quads);
+        for Quad { dest, op, loc } in waiting.drain(..) {
             self.loc = loc;
             match op {
                 Op::Call(call) => self.call(dest, *call),
@@ -64,6 +69,7 @@ impl Legalizer<'_> {
                 op => self.emit(dest, op),
             }
         }
+        self.waiting = waiting;
         self.loc = self.func.blocks[block].exit_loc;
         let mut exit = std::mem::take(&mut self.func.blocks[block].exit);
         match &mut exit {

@@ -6,6 +6,7 @@ mod trees;
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
 use svc_bytecode::{Instr, MAX_OPERANDS, Signature, Type};
 use svc_codegen::{Constraint, Effects, MachineFunction, MachineOperand, RegSet, switch};
 use svc_ir::{Block, Exit, Func, Loc, Op, Operand, Quad, Temp, UnOp};
@@ -57,10 +58,12 @@ pub(crate) struct Statements {
     pub signatures: Vec<Signature>,
 }
 
+type Reads = SmallVec<[Temp; 8]>;
+
 /// A statement that the allocator has not been told of yet.
 struct Draft {
     pieces: Range<usize>,
-    reads: Vec<Temp>,
+    reads: Reads,
     effects: Effects,
     loc: Loc,
 }
@@ -82,7 +85,7 @@ pub(crate) fn run(func: &Func, symbols: &Symbols, frame: &Frame) -> Result<(Mach
         machine: MachineFunction::new(func),
         out: Statements::default(),
         block: Func::ENTRY,
-        reads: Vec::new(),
+        reads: Reads::new(),
         last_call: None,
     };
     selector.enter();
@@ -101,7 +104,7 @@ struct Selector<'a> {
     out: Statements,
     block: Block,
     /// The leaves of the present statement.
-    reads: Vec<Temp>,
+    reads: Reads,
     /// A call whose result may yet stay on the stack, if the next statement begins with it.
     last_call: Option<(Draft, Temp)>,
 }
@@ -217,7 +220,7 @@ impl<'a> Selector<'a> {
 
     fn finish(&mut self, Draft { pieces, reads, effects, loc }: Draft, end: End, dest: Option<Temp>) {
         let read = |temp: Temp| MachineOperand::read(self.machine.value(Operand::Temp(temp)), Constraint::Any);
-        let mut operands: Vec<MachineOperand> = reads.into_iter().map(read).collect();
+        let mut operands: SmallVec<[MachineOperand; 8]> = reads.into_iter().map(read).collect();
         operands.extend(dest.map(|dest| MachineOperand::write(dest, Constraint::Any)));
         self.machine.push(self.block, Statement { pieces, end }, &operands, effects, loc);
     }

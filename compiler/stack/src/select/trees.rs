@@ -3,6 +3,7 @@
 //! A value that is used once, in its own block, is computed where it is used. So is a step of an address that has
 //! a few uses, since the engine does that as part of each access. Costs O(quads), plus one sort for each block.
 
+use smallvec::SmallVec;
 use svc_ir::{BinOp, BlockData, Exit, Func, Op, Operand, Quad, Table, Temp, Ty, UnOp};
 
 /// Trees are cut here, which bounds both the operand stack and the recursion over them.
@@ -61,13 +62,13 @@ impl<'a> Trees<'a> {
     }
 
     /// Plans one block, and gives the quads that are its statements, in order.
-    pub fn plan(&mut self, block: &'a BlockData) -> Vec<&'a Quad> {
+    pub fn plan(&mut self, block: &'a BlockData) -> impl Iterator<Item = &'a Quad> + use<'a> {
         self.block += 1;
         let end = block.quads.len() as u32;
         let at_exit = Demand { pushes: 1, first: end, last: end, ..Demand::default() };
         block.exit.for_each_own_operand(|operand| self.demand(operand, Role::Other, at_exit));
 
-        let mut statements = Vec::new();
+        let mut statements = SmallVec::<[_; 16]>::new();
         let mut next_effect = end;
         for (quad, position) in block.quads.iter().zip(0..end).rev() {
             if quad.op.has_effect() {
@@ -93,7 +94,7 @@ impl<'a> Trees<'a> {
         }
         statements.reverse();
         statements.sort_by_key(|&(position, is_in_place, is_tested, _)| (position, is_in_place, is_tested));
-        statements.into_iter().map(|(.., quad)| quad).collect()
+        statements.into_iter().map(|(.., quad)| quad)
     }
 
     /// Whether this advances a phi. It waits until it is needed, so that the old and the new value can share a local.
