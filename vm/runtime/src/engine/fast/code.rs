@@ -11,9 +11,13 @@ use alloc::{boxed::Box, vec::Vec};
 use core::sync::atomic::{AtomicUsize, Ordering};
 use once_cell::race::OnceBox;
 
-/// A module's routines, for each backend that has been used.
 #[derive(Default)]
-pub struct CodeTables([OnceBox<Vec<Routine>>; 2]);
+pub struct CodeTables {
+    /// A module's routines, for each backend that has been used.
+    routines: [OnceBox<Vec<Routine>>; 2],
+    #[cfg(jit)]
+    pub pages: crate::engine::jit::PageSupply,
+}
 
 /// A function as callers see it, whether or not it has been translated.
 #[repr(C)]
@@ -106,7 +110,7 @@ pub fn signature_key(signature: &Signature) -> Option<u64> {
 
 #[inline]
 pub fn routines<B: Backend>(module: &Module) -> &[Routine] {
-    module.code().0[B::TABLE].get_or_init(|| {
+    module.code().routines[B::TABLE].get_or_init(|| {
         let count = module.image().module().function_count();
         Box::new((0..count).map(|index| Routine::new::<B>(Function { module, index })).collect())
     })
@@ -120,7 +124,7 @@ pub fn routine<B: Backend>(function: Function<'_>) -> &Routine {
 /// The code of a proc that has been translated.
 #[inline]
 pub fn translated<B: Backend>(function: Function<'_>) -> Option<&Code> {
-    function.module.code().0[B::TABLE].get()?.get(function.index)?.code.get()
+    function.module.code().routines[B::TABLE].get()?.get(function.index)?.code.get()
 }
 
 /// The code of a proc, which is translated on first use.

@@ -3,10 +3,11 @@
 use super::access::Checked;
 use super::control::{Table, Target};
 use super::locals::{Pinned, RegSet, Value, members};
+use super::pages::PAGE;
 use super::stubs::{Shared, open_call};
 use super::x64::opcode::{CALL, JUMP, LEA};
 use super::x64::{Alu, Assembler, Cc, Patch, RAX, RCX, RDX, RSI, Rm, XMM0, at};
-use super::{FRAME, FUEL, Jit, executable, field};
+use super::{FRAME, FUEL, Jit, field};
 use crate::Error;
 use crate::engine::fast::Backend;
 use crate::engine::fast::code::{Code, Procedure, Site};
@@ -14,7 +15,6 @@ use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Kind, Op};
 use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
 
-const PAGE: usize = 4096;
 const CACHE_LINE: usize = 64;
 
 pub struct Compiler<'a> {
@@ -84,7 +84,7 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     // factor is a prime that sets neighbours far apart.
     let spare_lines = (bytes.len().next_multiple_of(PAGE) - bytes.len()) / CACHE_LINE;
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
-    let pages = executable(skipped + bytes.len(), |pages| {
+    let pages = procedure.module.code().pages.executable(skipped + bytes.len(), |pages| {
         let code = &mut pages[skipped..];
         code.copy_from_slice(&bytes);
         for (place, target) in addresses {

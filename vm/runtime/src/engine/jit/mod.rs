@@ -11,6 +11,7 @@ mod compiler;
 mod control;
 mod floats;
 mod locals;
+mod pages;
 mod stubs;
 mod x64;
 
@@ -19,7 +20,7 @@ use super::fast::context::{Context, Stop};
 use super::fast::layout::Pins;
 use super::fast::{Backend, Stubs};
 use crate::Error;
-use memmap2::{Mmap, MmapOptions};
+pub use pages::PageSupply;
 use stubs::Shared;
 use x64::{RBP, Reg, Rm, at};
 
@@ -76,13 +77,4 @@ impl Backend for Jit {
         // SAFETY: the caller's promises are those that the generated code rests on.
         unsafe { Shared::get().run(context, address, frame, value) }
     }
-}
-
-/// Pages of their own, which `fill` writes and which only then become executable. No page is ever changed
-/// again, so other threads can run a module's code while more of it is compiled.
-fn executable(size: usize, fill: impl FnOnce(&mut [u8])) -> Result<Mmap, Error> {
-    let refused = |_| Error::Unsupported("the system refused the JIT executable memory");
-    let mut pages = MmapOptions::new().len(size).populate().map_anon().map_err(refused)?;
-    fill(&mut pages);
-    pages.make_exec().map_err(refused)
 }

@@ -1,15 +1,15 @@
 //! The machine code that all functions share: the ways in from Rust and out to it.
 
+use super::pages::{PageSupply, Pages};
 use super::x64::opcode::{CALL, JUMP, LOAD128, MOVZX8, POP, PUSH, STORE128, TEST};
 use super::x64::{Alu, Assembler, Cc, RAX, RBX, RCX, RDI, RDX, RSI, RSP, Reg, XMM0, at, xmm};
-use super::{CONTEXT, FRAME, FUEL, Jit, executable, field, slot};
+use super::{CONTEXT, FRAME, FUEL, Jit, field, slot};
 use crate::Error;
 use crate::engine::fast::context::{Context, Stop, bulk, call_leaf};
 use crate::engine::fast::layout::RETURN_ADDRESS;
 use crate::engine::fast::{Backend, Stubs};
 use alloc::boxed::Box;
 use core::{any::Any, cell::Cell, ptr};
-use memmap2::Mmap;
 use once_cell::race::OnceBox;
 use std::panic;
 
@@ -26,7 +26,7 @@ std::thread_local! {
 
 pub struct Shared {
     /// Starts with the way in.
-    code: Mmap,
+    code: Pages,
     pub stubs: Stubs,
     /// Stops with the reason in EDX, the address in RCX and the detail in RAX.
     pub stop: usize,
@@ -93,7 +93,7 @@ impl Shared {
         close_call(asm);
         let call_preserving = asm.here();
         preserving(asm);
-        let code = executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
+        let code = PageSupply::default().executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
         let [untranslated, host, deliver, finish, stop, call_preserving] =
             [untranslated, host, deliver, finish, stop, call_preserving].map(|offset| code.as_ptr() as usize + offset);
         Ok(Shared { code, stubs: Stubs { untranslated, host, deliver, finish }, stop, call_preserving })
