@@ -2,7 +2,6 @@
 //!
 //! It works on quadruples in SSA form and keeps that form. Costs O(cases), plus the tables' sizes.
 
-use rustc_hash::FxHashMap;
 use svc_ir::{BinOp, Block, Case, Cond, Edge, Exit, Func, Loc, Op, Operand, Switch, Test, Ty, UnOp};
 
 /// How a target likes its switches.
@@ -31,7 +30,7 @@ pub fn lower(func: &mut Func, style: SwitchStyle) {
         let is_exhaustive = func.is_exhaustive(switch);
         let loc = func.blocks[block].exit_loc;
         if let Exit::Switch(switch) = std::mem::take(&mut func.blocks[block].exit) {
-            Lowering { func, switch: &switch, is_exhaustive, style, loc }.lower(block);
+            Lowering { func, switch: &switch.tidied(), is_exhaustive, style, loc }.lower(block);
             changed = true;
         }
     }
@@ -86,27 +85,6 @@ fn targets(cases: &[Case]) -> Vec<u32> {
     edges
 }
 
-/// Drops the cases that go where the default does, and joins neighbours that go to one place.
-fn joined_cases(switch: &Switch) -> Vec<Case> {
-    let mut first_edge_to = FxHashMap::default();
-    let canonical: Vec<u32> = switch
-        .edges
-        .iter()
-        .zip(0..)
-        .map(|(edge, position)| *first_edge_to.entry(edge.to).or_insert(position))
-        .collect();
-    let mut cases: Vec<Case> = Vec::new();
-    for case in &switch.cases {
-        let edge = canonical[case.edge as usize];
-        match cases.last_mut() {
-            _ if edge == 0 => {}
-            Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
-            _ => cases.push(Case { edge, ..*case }),
-        }
-    }
-    cases
-}
-
 fn clusters(cases: &[Case], style: SwitchStyle) -> Vec<Cluster<'_>> {
     // Each run starts where the one before ends. A new case joins as many runs as stay dense with it.
     let mut starts: Vec<usize> = Vec::new();
@@ -144,11 +122,11 @@ struct Lowering<'a> {
 
 impl Lowering<'_> {
     fn lower(&mut self, block: Block) {
-        let cases = joined_cases(self.switch);
+        let cases = &self.switch.cases;
         match self.switch.value.as_int() {
             Some(value) => self.end(block, Exit::Jump(self.switch.edges[self.switch.edge_for(value)].clone())),
             None if cases.is_empty() => self.end(block, Exit::Jump(self.edge(0))),
-            None => self.search(block, &clusters(&cases, self.style)),
+            None => self.search(block, &clusters(cases, self.style)),
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::{Loc, Operand, Quad, Temp, Test, index};
 
 index! {
@@ -76,6 +78,25 @@ impl Switch {
     pub fn edge_for(&self, value: i64) -> usize {
         let candidate = self.cases.get(self.cases.partition_point(|case| case.high < value));
         candidate.filter(|case| case.low <= value).map_or(0, |case| case.edge as usize)
+    }
+
+    /// The same switch with one edge for each block, no case that takes the default, and neighbouring cases joined.
+    pub fn tidied(&self) -> Switch {
+        let mut tidied = Switch { value: self.value, cases: Vec::new(), edges: vec![self.edges[0].clone()] };
+        let mut positions = FxHashMap::from_iter([(self.edges[0].to, 0)]);
+        for case in &self.cases {
+            let old = &self.edges[case.edge as usize];
+            let edge = *positions.entry(old.to).or_insert_with(|| {
+                tidied.edges.push(old.clone());
+                tidied.edges.len() as u32 - 1
+            });
+            match tidied.cases.last_mut() {
+                _ if edge == 0 => {}
+                Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
+                _ => tidied.cases.push(Case { edge, ..*case }),
+            }
+        }
+        tidied
     }
 }
 

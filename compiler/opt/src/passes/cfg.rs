@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashMap;
 use svc_ir::flow::Cfg;
-use svc_ir::{Block, BlockData, Case, Cond, Edge, Exit, Func, Operand, Switch, Table, Temp, Test};
+use svc_ir::{Block, BlockData, Cond, Edge, Exit, Func, Operand, Switch, Table, Temp, Test};
 
 use super::sccp::decide;
 use crate::analysis::nest::heads_cycle;
@@ -56,7 +56,7 @@ fn fold_switch(func: &Func, switch: &Switch) -> Option<Exit> {
     if let Some(value) = switch.value.as_int() {
         return Some(Exit::Jump(switch.edges[switch.edge_for(value)].clone()));
     }
-    let tidied = tidy_switch(switch);
+    let tidied = switch.tidied();
     match tidied.cases[..] {
         [] => Some(Exit::Jump(default.clone())),
         [case] if case.low == case.high => {
@@ -66,25 +66,6 @@ fn fold_switch(func: &Func, switch: &Switch) -> Option<Exit> {
         _ => (tidied.edges.len() < switch.edges.len() || tidied.cases.len() < switch.cases.len())
             .then_some(Exit::Switch(tidied)),
     }
-}
-
-/// The same switch with one edge for each block, no case that takes the default, and neighbouring cases joined.
-pub(crate) fn tidy_switch(switch: &Switch) -> Switch {
-    let mut tidied = Switch { value: switch.value, cases: Vec::new(), edges: vec![switch.edges[0].clone()] };
-    let mut positions = FxHashMap::from_iter([(switch.edges[0].to, 0)]);
-    for case in &switch.cases {
-        let old = &switch.edges[case.edge as usize];
-        let edge = *positions.entry(old.to).or_insert_with(|| {
-            tidied.edges.push(old.clone());
-            tidied.edges.len() as u32 - 1
-        });
-        match tidied.cases.last_mut() {
-            _ if edge == 0 => {}
-            Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
-            _ => tidied.cases.push(Case { edge, ..*case }),
-        }
-    }
-    tidied
 }
 
 fn bypass_empty_blocks(func: &mut Func) {

@@ -6,7 +6,6 @@
 use svc_ir::flow::Cfg;
 use svc_ir::{Access, BinOp, Block, Case, Exit, Func, Mode, Op, Operand, Switch, UnOp};
 
-use super::cfg::tidy_switch;
 use crate::analysis::definitions::Definitions;
 use crate::context::Context;
 use crate::edit::{arguments, edges_to};
@@ -65,11 +64,8 @@ fn switch_on_index(
         let edge = switch.edge_for(context.constant_load(element, func.ty(switch.value))?.as_int()?);
         Some(Case { low: index, high: index, edge: edge as u32 })
     });
-    let mut switch = tidy_switch(&Switch {
-        value: lookups[0].index,
-        cases: cases.collect::<Option<_>>()?,
-        edges: switch.edges.clone(),
-    });
+    let cases = cases.collect::<Option<_>>()?;
+    let mut switch = Switch { value: lookups[0].index, cases, edges: switch.edges.clone() }.tidied();
     let index_phi = phi.map(|_| func.temps.push(ty));
     switch.value = index_phi.map_or(switch.value, Operand::Temp);
     func.blocks[block].exit = Exit::Switch(switch);

@@ -6,7 +6,7 @@
 mod cost;
 mod splice;
 
-use svc_ir::{Arch, Func, Linkage, Module, Sym, Table};
+use svc_ir::{Arch, Func, Linkage, Lists, Module, Sym, Table};
 
 use self::cost::{Budget, Callee, Planner};
 use super::{cfg, cse, dce, libcalls, loads, promote, sccp, simplify, thread};
@@ -37,10 +37,11 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     let facts = Facts::new(module);
     let mut mentions = module.symbols.table(0);
     module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| mentions[sym] += 1));
+    let graph = call_graph(module);
     let mut is_called = module.symbols.table(false);
-    module.funcs().flat_map(|(_, func)| direct_callees(func)).for_each(|sym| is_called[sym] = true);
+    module.symbols.indices().flat_map(|caller| graph.of(caller)).for_each(|&sym| is_called[sym] = true);
     let mut callees: Table<Sym, Option<Callee>> = module.symbols.table(None);
-    for layer in layers(module) {
+    for layer in layers(module, &graph) {
         transform_funcs(module, &layer, &facts, arch, |func, context| {
             let planner = Planner { context, callees: &callees, mentions: &mentions, budget };
             let calls = planner.choose(func);
@@ -73,21 +74,28 @@ fn direct_callees(func: &Func) -> impl Iterator<Item = Sym> {
     func.quads().filter_map(|quad| direct_callee(quad.op.as_call()?))
 }
 
+/// For each symbol, the functions with a body that it calls.
+fn call_graph(module: &Module) -> Lists<Sym, Sym> {
+    let mut graph = Lists::with_capacity(module.symbols.len(), 0);
+    for symbol in module.symbols.values() {
+        let called = symbol.as_func().into_iter().flat_map(direct_callees);
+        graph.push(called.filter(|&callee| module.symbols[callee].as_func().is_some()));
+    }
+    graph
+}
+
 /// The functions in layers, each of which calls only earlier layers, except where recursion closes a cycle.
-fn layers(module: &Module) -> Vec<Vec<Sym>> {
-    let callees = |sym: Sym| -> Vec<Sym> {
-        let called = module.symbols[sym].as_func().into_iter().flat_map(direct_callees);
-        called.filter(|&callee| module.symbols[callee].as_func().is_some()).collect()
-    };
+fn layers(module: &Module, graph: &Lists<Sym, Sym>) -> Vec<Vec<Sym>> {
     let mut layers: Vec<Vec<Sym>> = Vec::new();
     let mut layer_of: Table<Sym, Option<usize>> = module.symbols.table(None);
     let mut seen = module.symbols.table(false);
     for (root, _) in module.funcs() {
-        let mut path = Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then(|| (root, callees(root), 0)));
-        while let Some((sym, called, next)) = path.last_mut() {
+        let mut path = Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then_some((root, 0)));
+        while let Some((sym, next)) = path.last_mut() {
+            let called = graph.of(*sym);
             if let Some(&callee) = called.get(*next) {
                 *next += 1;
-                path.extend((!std::mem::replace(&mut seen[callee], true)).then(|| (callee, callees(callee), 0)));
+                path.extend((!std::mem::replace(&mut seen[callee], true)).then_some((callee, 0)));
             } else {
                 let layer = called.iter().filter_map(|&callee| layer_of[callee]).max().map_or(0, |deepest| deepest + 1);
                 layers.resize(layers.len().max(layer + 1), Vec::new());
