@@ -74,3 +74,19 @@ fn what_cannot_be_saved_or_restored_is_refused_by_name() {
     let newer = [&saved[..4], &[9, 0], &saved[6..]].concat();
     assert_eq!(refusal(&newer, &module), "the snapshot has version 9, but this svm reads version 1");
 }
+
+#[test]
+fn a_call_that_pauses_after_a_host_function_alone_can_be_restored() {
+    let module = compile("#include <stdlib.h>\nvoid *(*const allocate)(size_t) = malloc;", &["allocate"], &[]);
+    for options in engines() {
+        let mut guest = with_libc(&module, Libc::new(), &options);
+        let allocate = svm::FunctionPointer(guest.memory().read(guest.global("allocate").unwrap()).unwrap());
+        guest.set_fuel(1);
+        assert!(matches!(guest.call::<u64>(allocate, (16u64,)), Err(Error::Paused(_))));
+        let saved = guest.snapshot().unwrap();
+        let mut guest = Instance::restore(&saved, &module, &svc_libc::imports(), Libc::new(), &options).unwrap();
+        let block = guest.resume::<u64>().unwrap();
+        guest.state_mut().free(block).unwrap();
+        assert_ne!(block, 0);
+    }
+}

@@ -53,7 +53,7 @@ struct PausedCall {
     result: Option<u8>,
     stack_pointer: u64,
     pending: u64,
-    /// Outermost first.
+    /// Outermost first. There are none if the host called an import, and that has returned.
     frames: Vec<Frame>,
 }
 
@@ -113,7 +113,8 @@ impl<T: HostState> Instance<T> {
             check_frames(machine, &frames)?;
             require((machine.stack.limit..=machine.stack.top).contains(&stack_pointer), "a stack pointer is wild")?;
             let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
-            require(result == machine.functions.get(frames[0].function).signature().result, "wrong result type")?;
+            let is_expected = |first: &Frame| result == machine.functions.get(first.function).signature().result;
+            require(frames.first().is_none_or(is_expected), "wrong result type")?;
             instance.engine.restore(machine, &frames)?;
             instance.call = Some(Call { result, stack_pointer, pending: Some(pending) });
         }
@@ -153,7 +154,6 @@ fn restore_memory(machine: &mut Machine, module: &Module, contents: &Contents<'_
 
 /// Checks that each frame has its procedure's locals and its place on the stack, and stands where a guest can pause.
 fn check_frames(machine: &Machine, frames: &[Frame]) -> Result<(), Error> {
-    require(!frames.is_empty(), "the paused call has no frames")?;
     require(frames.iter().all(|frame| frame.function < machine.functions.count()), "a frame names no function")?;
     let mut bodies = BTreeMap::new();
     for (depth, frame) in frames.iter().enumerate() {

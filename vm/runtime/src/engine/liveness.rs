@@ -65,6 +65,17 @@ impl<'a> Liveness<'a> {
         LocalSet(live)
     }
 
+    /// The same for several instructions, last first, in one pass.
+    pub fn before_each(&self, instrs: impl Iterator<Item = usize>) -> impl Iterator<Item = LocalSet> {
+        let (mut end, mut live) = (self.body.code.len(), vec![0; self.words]);
+        instrs.map(move |instr| {
+            let Some(at_labels) = &self.at_labels else { return self.ever_read.clone() };
+            let between = &self.body.code[instr..core::mem::replace(&mut end, instr)];
+            events_of(self.body, between).into_iter().for_each(|event| step_back(event, &mut live, at_labels));
+            LocalSet(live.clone())
+        })
+    }
+
     /// Whether a local counts as live everywhere.
     #[cfg(jit)]
     pub fn is_always_live(&self, local: usize) -> bool {

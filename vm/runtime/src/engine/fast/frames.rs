@@ -114,18 +114,13 @@ impl<B: Backend> Fast<B> {
     /// Locals that are dead are saved as zero, since they may hold what another frame left behind.
     pub(super) fn save_frames(&self, machine: &Machine) -> Vec<Frame> {
         let places: Vec<_> = self.walk(machine).collect();
-        let mut live_slots = BTreeMap::new();
+        let live_slots = Self::live_slots(machine, places.iter().map(|&(_, site)| site));
         let mut frames = Vec::new();
         for &(frame, Site { function: number, instr }) in places.iter().rev() {
             let (function, word) = (machine.functions.get(number), |slot: u32| self.words[frame + slot as usize]);
             let progress = match instr {
                 Some(instr) => {
-                    let slots = live_slots.entry((number, instr)).or_insert_with(|| {
-                        let body = Body::of(function).expect("it has run");
-                        let live = Liveness::of(&body).before(instr as usize);
-                        let slots = Layout::of(&body, B::PINS).locals.into_iter().enumerate();
-                        slots.map(|(local, slot)| live.contains(local).then_some(slot)).collect::<Vec<_>>()
-                    });
+                    let slots = &live_slots[&(number, instr)];
                     let shape = self.code_at(machine, frame).shape;
                     let [frame_address, serial] = [shape.frame_address, shape.serial].map(|slot| slot.map_or(0, word));
                     Progress::At {
@@ -147,6 +142,23 @@ impl<B: Backend> Fast<B> {
             frames.push(Frame { function: number, progress });
         }
         frames
+    }
+
+    /// For each function and instruction among `sites`, the slot of each local that is live there.
+    fn live_slots(machine: &Machine, sites: impl Iterator<Item = Site>) -> BTreeMap<(u32, u32), Vec<Option<u32>>> {
+        let mut places: Vec<_> = sites.filter_map(|site| Some((site.function, site.instr?))).collect();
+        places.sort_unstable_by(|a, b| b.cmp(a));
+        places.dedup();
+        let mut all = BTreeMap::new();
+        for group in places.chunk_by(|a, b| a.0 == b.0) {
+            let body = Body::of(machine.functions.get(group[0].0)).expect("it has run");
+            let (liveness, slots) = (Liveness::of(&body), Layout::of(&body, B::PINS).locals);
+            for (&place, live) in group.iter().zip(liveness.before_each(group.iter().map(|place| place.1 as usize))) {
+                let if_live = |(local, &slot): (usize, &u32)| live.contains(local).then_some(slot);
+                all.insert(place, slots.iter().enumerate().map(if_live).collect());
+            }
+        }
+        all
     }
 
     pub(super) fn restore_frames(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {

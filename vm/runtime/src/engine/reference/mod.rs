@@ -158,6 +158,10 @@ impl Reference {
     }
 
     fn run_until_exit(&mut self, machine: &mut Machine, value: u64) -> Result<core::convert::Infallible, Exit> {
+        // A snapshot keeps no frame for an import that has returned, even if that was the only call.
+        if self.calls.is_empty() {
+            return Err(Exit::Returned(value));
+        }
         loop {
             let call = self.top();
             match (call.state, call.body.clone()) {
