@@ -79,3 +79,23 @@ fn misuse_of_the_heap_or_of_a_stream_is_a_trap() {
         }
     }
 }
+
+#[test]
+fn a_wide_string_at_the_last_address_is_a_trap() {
+    let source = "#include <stdio.h>\nvoid show(void) { printf(\"%ls\", (int *)-1); }";
+    trap(with_libc(&compile(source, &["show"], &[]), Libc::new(), &Options::default()).call::<()>("show", ()));
+}
+
+#[test]
+fn fuel_covers_the_long_arithmetic_of_parsing_a_number() {
+    let source = r#"#include <stdlib.h>
+        double plain(void) { return strtod("2.47032822920623272089e+000", 0); }
+        double tiny(void) { return strtod("2.47032822920623272089e-324", 0); }"#;
+    let module = compile(source, &["plain", "tiny"], &[]);
+    let [plain, tiny] = ["plain", "tiny"].map(|name| {
+        let mut guest = with_libc(&module, Libc::new(), &Options::default());
+        guest.call::<f64>(name, ()).unwrap();
+        guest.fuel_used()
+    });
+    assert!(plain < 200 && tiny > 5000, "{plain} and {tiny}");
+}

@@ -47,6 +47,10 @@ static int short_option(struct command command) {
     return optopt = *name, complain(command, 1, "%s: option requires an argument -- '%.*s'\n", name, 1);
 }
 
+static int is_alias(const struct option *a, const struct option *b) {
+    return a->has_arg == b->has_arg && a->flag == b->flag && a->val == b->val;
+}
+
 static int long_option(struct command command, const struct option *options, int *index) {
     char *name = command.words[optind++] + 2;
     size_t length = strcspn(name, "=");
@@ -54,6 +58,7 @@ static int long_option(struct command command, const struct option *options, int
     int matches = 0;
     for (const struct option *option = options; option->name; option++) {
         if (strncmp(option->name, name, length) != 0) continue;
+        if (found && option->name[length] && is_alias(found, option)) continue;
         found = option;
         matches = option->name[length] ? matches + 1 : 1;
         if (!option->name[length]) break;

@@ -79,6 +79,16 @@ impl Guest<'_> {
         self.libc.errno_address.map_or(Ok(()), |address| self.memory.write(address, errno.0))
     }
 
+    /// Puts `errno` on the heap, unless it is there already or there is no room.
+    #[inline]
+    pub fn place_errno(&mut self) -> Result<(), TrapKind> {
+        if self.libc.errno_address.is_some() {
+            return Ok(());
+        }
+        self.libc.errno_address = self.libc.heap.allocate(self.memory, 4);
+        self.set_errno(self.libc.errno)
+    }
+
     pub fn errno(&self) -> Result<Errno, TrapKind> {
         self.libc.errno_address.map_or(Ok(self.libc.errno), |address| self.memory.read(address).map(Errno))
     }

@@ -40,7 +40,7 @@ fn __svm_environment(guest: &mut Guest<'_>) -> Outcome<u64> {
 fn string_list(guest: &mut Guest<'_>, strings: Vec<Vec<u8>>) -> Outcome<u64> {
     let list_size = 8 * (strings.len() as u64 + 1);
     let size = list_size + strings.iter().map(|string| string.len() as u64 + 1).sum::<u64>();
-    let list = essential_block(guest, size)?;
+    let list = essential(guest.libc.heap.allocate(guest.memory, size))?;
     guest.charge_bytes(size);
     guest.memory.write(list + list_size - 8, 0u64)?;
     let mut next = list + list_size;
@@ -53,19 +53,13 @@ fn string_list(guest: &mut Guest<'_>, strings: Vec<Vec<u8>>) -> Outcome<u64> {
 }
 
 /// A block for something whose failure C has no way to report.
-fn essential_block(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
-    let block = guest.libc.heap.allocate(guest.memory, size);
+fn essential(block: Option<u64>) -> Outcome<u64> {
     Ok(block.ok_or_else(|| Error::host("the memory limit leaves no room for the C library's own data"))?)
 }
 
 fn __errno_location(guest: &mut Guest<'_>) -> Outcome<u64> {
-    if let Some(address) = guest.libc.errno_address {
-        return Ok(address);
-    }
-    let address = essential_block(guest, 4)?;
-    guest.libc.errno_address = Some(address);
-    guest.set_errno(guest.libc.errno)?;
-    Ok(address)
+    guest.place_errno()?;
+    essential(guest.libc.errno_address)
 }
 
 fn __svm_strerror(guest: &mut Guest<'_>, number: i32, buffer: u64, size: u64) -> Outcome<i32> {

@@ -18,7 +18,7 @@ pub struct Libc {
     pub(crate) heap: Heap,
     pub(crate) descriptors: Descriptors,
     pub(crate) streams: Streams,
-    /// Stands in for the guest's variable until the guest asks for its address.
+    /// Stands in for the guest's variable until the guest allocates, or asks for its address.
     pub(crate) errno: Errno,
     pub(crate) errno_address: Option<u64>,
 }

@@ -61,16 +61,21 @@ fn path_at(guest: &mut Guest<'_>, address: u64) -> Outcome<String> {
     }
 }
 
+/// The devices that need no grant.
+fn device_named(path: &str) -> Option<Device> {
+    match path {
+        "/dev/null" => Some(Device::Null),
+        "/dev/stdin" => Some(Device::Input),
+        "/dev/stdout" => Some(Device::Output),
+        "/dev/stderr" => Some(Device::Errors),
+        _ => None,
+    }
+}
+
 pub fn open_path(guest: &mut Guest<'_>, path: u64, flags: OpenFlags) -> Outcome<i32> {
     let path = path_at(guest, path)?;
     let grants = &mut guest.libc.grants;
-    Ok(guest.libc.descriptors.add(|| match &*path {
-        "/dev/null" => Ok(Device::Null),
-        "/dev/stdin" => Ok(Device::Input),
-        "/dev/stdout" => Ok(Device::Output),
-        "/dev/stderr" => Ok(Device::Errors),
-        _ => folders(grants).open(&path, flags),
-    })?)
+    Ok(guest.libc.descriptors.add(|| device_named(&path).map_or_else(|| folders(grants).open(&path, flags), Ok))?)
 }
 
 /// A new file gets the host's default permissions, whatever mode follows the flags.
@@ -84,6 +89,9 @@ fn creat(guest: &mut Guest<'_>, path: u64, _mode: u32) -> Outcome<i32> {
 
 fn status(guest: &mut Guest<'_>, path: u64, follow: bool) -> Outcome<Status> {
     let path = path_at(guest, path)?;
+    if device_named(&path).is_some() {
+        return Ok(Status::of_mode(Status::DEVICE));
+    }
     Ok(folders(&mut guest.libc.grants).status(&path, follow)?)
 }
 

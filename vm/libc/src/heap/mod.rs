@@ -16,6 +16,8 @@ pub fn list(table: &mut Table) {
 }
 
 fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
+    // The guest may first ask for `errno` when the heap is full.
+    guest.place_errno()?;
     let address = guest.libc.heap.allocate(guest.memory, size).ok_or(Errno::ENOMEM)?;
     guest.fuel += size / pages::PAGE_SIZE;
     Ok(address)
@@ -52,6 +54,7 @@ fn realloc(guest: &mut Guest<'_>, address: u64, size: u64) -> Outcome<u64> {
 
 fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcome<u64> {
     let alignment = alignment.checked_next_power_of_two().ok_or(Errno::EINVAL)?;
+    guest.place_errno()?;
     let address = guest.libc.heap.allocate_aligned(guest.memory, size, alignment).ok_or(Errno::ENOMEM)?;
     guest.fuel += (size + alignment) / pages::PAGE_SIZE;
     Ok(address)

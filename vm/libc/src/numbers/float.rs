@@ -22,6 +22,15 @@ impl Float for f64 {
     const EXPONENT_BITS: u32 = 11;
 }
 
+impl<F: Float> Parsed<F> {
+    /// The fuel for rounding. More digits than fit in a word may need long arithmetic, which grows with the exponent.
+    pub fn rounding_fuel(&self) -> u64 {
+        let field = (self.value.to_word() & F::INFINITY_BITS) >> F::FRACTION_BITS;
+        let bias = (1 << (F::EXPONENT_BITS - 1)) - 1;
+        if self.length > u64::MAX.ilog10() as usize { 8 * field.abs_diff(bias) } else { 0 }
+    }
+}
+
 pub fn parse_float<F: Float>(text: &[u8]) -> Parsed<F> {
     let (negative, rest) = split_sign(text);
     let magnitude = named::<F>(rest).or_else(|| hexadecimal::<F>(rest)).or_else(|| decimal::<F>(rest));
@@ -92,9 +101,11 @@ fn decimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
         let mut given = digits.significant();
         given.by_ref().take(exact.len()).eq(exact.bytes()) && given.all(|digit| digit == b'0')
     };
+    // A subnormal number has over 700 digits, or over 80 as a `float`.
+    let may_be_exact = digits.length > 1 << (F::EXPONENT_BITS - 2);
     let out_of_range = match value {
         0 => digits.significant().next().is_some(),
-        _ => value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && !is_exact(),
+        _ => value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && !(may_be_exact && is_exact()),
     };
     Some(Parsed { value, length: digits.length, out_of_range })
 }

@@ -63,11 +63,13 @@ fn to_integer<Unit: GuestValue + Into<u32>, const SIGNED: bool>(
         guest.set_errno(Errno::EINVAL)?;
         return Ok(0);
     }
-    convert::<Unit, _>(guest, text, end_at, |text| parse_integer(text, base, SIGNED))
+    Ok(convert::<Unit, _>(guest, text, end_at, |text| parse_integer(text, base, SIGNED))?.value)
 }
 
 fn to_float<Unit: GuestValue + Into<u32>, F: Float>(guest: &mut Guest<'_>, text: u64, end_at: u64) -> Outcome<F> {
-    convert::<Unit, _>(guest, text, end_at, parse_float)
+    let parsed = convert::<Unit, _>(guest, text, end_at, parse_float::<F>)?;
+    guest.fuel += parsed.rounding_fuel();
+    Ok(parsed.value)
 }
 
 /// Parses a prefix that doubles until the number clearly ends within it, so that reading many numbers
@@ -77,7 +79,7 @@ fn convert<Unit: GuestValue + Into<u32>, T>(
     text: u64,
     end_at: u64,
     parse: impl Fn(&[u8]) -> Parsed<T>,
-) -> Outcome<T> {
+) -> Outcome<Parsed<T>> {
     /// The most that a parser looks past the end of a number, as for the tag in `nan(tag)`.
     const LOOKAHEAD: usize = 32;
     let unit = |index: usize| guest.memory.read::<Unit>(text.wrapping_add((index * Unit::SIZE) as u64)).map(Into::into);
@@ -105,5 +107,5 @@ fn convert<Unit: GuestValue + Into<u32>, T>(
     if parsed.out_of_range {
         guest.set_errno(Errno::ERANGE)?;
     }
-    Ok(parsed.value)
+    Ok(parsed)
 }

@@ -1,6 +1,6 @@
 //! Opening, closing and positioning streams, and their flags.
 
-use super::stream::{Buffering, SEEK_CUR, Stream};
+use super::stream::{Buffering, SEEK_CUR, SEEK_END, Stream};
 use super::{EOF, STDERR};
 use crate::errno::Errno;
 use crate::files::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, charge_for_gap, open_path};
@@ -9,7 +9,6 @@ use crate::table::{Table, list};
 use alloc::vec::Vec;
 
 const SEEK_SET: i32 = 0;
-const SEEK_END: i32 = 2;
 
 pub fn list(table: &mut Table) {
     list!(table.add_or_null: fopen, freopen, fdopen, tmpfile);
@@ -53,6 +52,8 @@ fn freopen(guest: &mut Guest<'_>, path: u64, mode: u64, file: u64) -> Outcome<u6
     }
     if path != 0 {
         descriptor = open_path(guest, path, flags)?;
+    } else if !guest.libc.descriptors.device(descriptor)?.allows(flags) {
+        return fclose(guest, file).and(Err(Errno::EBADF.into()));
     }
     attach(guest, file, descriptor, flags)
 }

@@ -256,8 +256,8 @@ impl<U: Unit> Printer<'_, '_, U> {
         while (text.len() as u64) < limit {
             let memory = &*self.guest.memory;
             let mut advance = |bytes| {
-                address += bytes;
-                address - bytes
+                let next = address.wrapping_add(bytes);
+                core::mem::replace(&mut address, next)
             };
             let c = match wide {
                 true => char::from_u32(memory.read(advance(4))?),

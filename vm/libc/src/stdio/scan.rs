@@ -150,7 +150,9 @@ impl<U: Unit> Scanner<'_, '_, U> {
     }
 
     fn float<F: Float>(&mut self, target: Option<u64>) -> Outcome<bool> {
-        let Parsed { value, length, out_of_range } = parse_float::<F>(&self.input.float_field()?.unwrap_or_default());
+        let parsed = parse_float::<F>(&self.input.float_field()?.unwrap_or_default());
+        self.input.guest.fuel += parsed.rounding_fuel();
+        let Parsed { value, length, out_of_range } = parsed;
         self.store_parsed(target, Parsed { value: value.to_word(), length, out_of_range }, F::SIZE)
     }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 pub const BUFFER_SIZE: usize = 4096;
 const MAX_STREAMS: usize = 256;
 pub const SEEK_CUR: i32 = 1;
+pub const SEEK_END: i32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Buffering {
@@ -141,7 +142,7 @@ impl Libc {
         stream.buffering = Some(buffering);
         if buffers_itself || stream.output.len() + bytes.len() > BUFFER_SIZE {
             self.write_pending(file)?;
-            self.write(descriptor, bytes)?;
+            self.write_through(descriptor, flags, bytes)?;
         } else {
             stream.output.extend_from_slice(bytes);
         }
@@ -157,8 +158,16 @@ impl Libc {
         if stream.output.is_empty() {
             return Ok(());
         }
-        let (descriptor, pending) = (stream.descriptor, core::mem::take(&mut stream.output));
-        self.write(descriptor, &pending)
+        let (descriptor, flags, pending) = (stream.descriptor, stream.flags, core::mem::take(&mut stream.output));
+        self.write_through(descriptor, flags, &pending)
+    }
+
+    fn write_through(&mut self, descriptor: i32, flags: OpenFlags, bytes: &[u8]) -> Outcome<()> {
+        if flags.has(OpenFlags::APPEND) {
+            // `fdopen` may have been given a descriptor that does not append. A pipe has no end to go to.
+            self.descriptors.seek(descriptor, 0, SEEK_END).ok();
+        }
+        self.write(descriptor, bytes)
     }
 
     /// Gives what was read ahead back to the file, if that can seek.
