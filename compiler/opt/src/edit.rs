@@ -149,6 +149,9 @@ pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
         Op::Binary { op, right, .. } if op.is_division() && func.ty(right).is_int() => {
             right.as_int().is_some_and(|divisor| divisor != 0 && divisor != -1)
         }
+        // These can raise a floating-point exception, which a program may test for or trap.
+        Op::Binary { left, .. } if !func.ty(left).is_int() => false,
+        Op::Unary(op, value) if !func.ty(value).is_int() => matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast),
         _ => quad.op.is_pure(),
     }
 }
