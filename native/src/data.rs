@@ -1,5 +1,6 @@
 //! Everything in a module but its code: data, aliases, and the lists of constructors and destructors.
 
+use rustc_hash::FxHashSet;
 use svc_ir::{Body, Content, Data, Func, Linkage, Sym, Symbol};
 
 use crate::unit::{Unit, add_line, quoted, spelled};
@@ -12,9 +13,13 @@ pub(crate) fn write_symbols(unit: &Unit, out: &mut String) {
     for symbol in unit.module.symbols.values().filter(|symbol| symbol.is_defined()) {
         symbol.for_each_reference(|sym| is_referenced[sym] = true);
     }
+    // The assembler refuses a section whose flags change, so one member that is written decides for all.
+    let is_written = |symbol: &&Symbol| symbol.as_data().is_some_and(|data| !data.read_only || has_addresses(data));
+    let writable: FxHashSet<&str> =
+        unit.module.symbols.values().filter(is_written).filter_map(|symbol| symbol.section.as_deref()).collect();
     for (sym, symbol) in unit.module.symbols.iter() {
         match &symbol.body {
-            Body::Data(data) => write_data(unit, sym, data, out),
+            Body::Data(data) => write_data(unit, sym, data, &writable, out),
             Body::Alias(original) => {
                 unit.write_binding(sym, out);
                 add_line!(out, "\t.set {},{}", unit.names[sym], unit.names[*original]);
@@ -38,7 +43,7 @@ fn write_startup_entries(name: &str, func: &Func, out: &mut String) {
     }
 }
 
-fn write_data(unit: &Unit, sym: Sym, data: &Data, out: &mut String) {
+fn write_data(unit: &Unit, sym: Sym, data: &Data, writable: &FxHashSet<&str>, out: &mut String) {
     let (symbol, name) = (&unit.module.symbols[sym], &unit.names[sym]);
     unit.write_binding(sym, out);
     if symbol.linkage == Linkage::Common {
@@ -46,7 +51,7 @@ fn write_data(unit: &Unit, sym: Sym, data: &Data, out: &mut String) {
         return add_line!(out, "\t.{directive} {name},{},{}", data.size, data.align);
     }
     let is_zero = data.pieces.iter().all(|piece| matches!(&piece.content, Content::Bytes(bytes) if is_all_zero(bytes)));
-    add_line!(out, "\t.section {}", section(symbol, data, is_zero));
+    add_line!(out, "\t.section {}", section(symbol, data, is_zero, writable));
     if data.align > 1 {
         add_line!(out, "\t.balign {}", data.align);
     }
@@ -76,11 +81,14 @@ fn write_zeros(count: u64, out: &mut String) {
     }
 }
 
-fn section(symbol: &Symbol, data: &Data, is_zero: bool) -> String {
-    // The loader has to write addresses, even into constants.
-    let has_addresses = data.pieces.iter().any(|piece| matches!(piece.content, Content::Address(..)));
+/// The loader has to write addresses, even into constants.
+fn has_addresses(data: &Data) -> bool {
+    data.pieces.iter().any(|piece| matches!(piece.content, Content::Address(..)))
+}
+
+fn section(symbol: &Symbol, data: &Data, is_zero: bool, writable: &FxHashSet<&str>) -> String {
     if let Some(name) = &symbol.section {
-        let flags = match (symbol.thread_local, data.read_only && !has_addresses) {
+        let flags = match (symbol.thread_local, !writable.contains(name.as_str())) {
             (true, _) => "awT",
             (false, true) => "a",
             (false, false) => "aw",
@@ -90,7 +98,7 @@ fn section(symbol: &Symbol, data: &Data, is_zero: bool) -> String {
     let name = match (symbol.thread_local, data.read_only, is_zero) {
         (true, _, true) => ".tbss,\"awT\",@nobits",
         (true, _, false) => ".tdata,\"awT\",@progbits",
-        (false, true, _) if has_addresses => ".data.rel.ro,\"aw\"",
+        (false, true, _) if has_addresses(data) => ".data.rel.ro,\"aw\"",
         (false, true, _) => ".rodata",
         (false, false, true) => ".bss",
         (false, false, false) => ".data",
