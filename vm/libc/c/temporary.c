@@ -17,8 +17,13 @@ char *tmpnam(char *name) {
     static char own[L_tmpnam];
     int saved = errno;
     name = strcpy(name ? name : own, "svm-tmp-XXXXXX");
-    do write_next_suffix(name + strlen(name) - SUFFIX_LENGTH);
-    while (access(name, F_OK) == 0);
+    /* Not `access`, which is a name that a C program may use for its own ends. */
+    for (;;) {
+        write_next_suffix(name + strlen(name) - SUFFIX_LENGTH);
+        FILE *existing = fopen(name, "r");
+        if (!existing) break;
+        fclose(existing);
+    }
     errno = saved;
     return name;
 }
