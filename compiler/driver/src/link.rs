@@ -25,18 +25,44 @@ impl Build {
 
         let mut linked = Linked { linker: Linker::default(), level: self.settings.default_level };
         let mut members = Vec::new();
-        for result in results {
+        let mut takes_whole_archives = false;
+        for (input, result) in inputs.iter().zip(results) {
+            if let (Input::LinkerOption(option), Arch::Vm) = (input, self.settings.arch()) {
+                for word in option.to_string_lossy().split([',', '=']) {
+                    match word.trim_start_matches('-') {
+                        "whole-archive" => takes_whole_archives = true,
+                        "no-whole-archive" => takes_whole_archives = false,
+                        "wrap" | "defsym" if word.starts_with('-') => {
+                            let problem = "is not supported for the VM".into();
+                            return Err(Error::BadInput { name: word.into(), problem });
+                        }
+                        _ => {}
+                    }
+                }
+            }
             match result? {
                 Some(Linkable::Object(object)) => self.add(&mut linked, object)?,
-                Some(Linkable::Archive(objects)) => members.extend(objects),
+                Some(Linkable::Archive(objects)) if takes_whole_archives => {
+                    objects.into_iter().try_for_each(|object| self.add(&mut linked, object))?
+                }
+                Some(Linkable::Archive(mut objects)) => {
+                    self.add_needed(&mut linked, &mut objects, &[])?;
+                    members.extend(objects);
+                }
                 None => {}
             }
         }
-        while let Some(needed) = members.iter().position(|member| is_needed(member, &linked.linker, wanted)) {
-            self.add(&mut linked, members.remove(needed))?;
-        }
+        // Unlike the system's linker, this one also goes back to the archives that it has passed.
+        self.add_needed(&mut linked, &mut members, wanted)?;
         linked.level = self.settings.level.unwrap_or(linked.level);
         Ok(linked)
+    }
+
+    fn add_needed(&self, linked: &mut Linked, members: &mut Vec<Object>, wanted: &[String]) -> Result<()> {
+        while let Some(needed) = members.iter().position(|member| is_needed(member, &linked.linker, wanted)) {
+            self.add(linked, members.remove(needed))?;
+        }
+        Ok(())
     }
 
     fn add(&self, linked: &mut Linked, Object { name, module, level }: Object) -> Result<()> {

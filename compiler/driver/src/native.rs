@@ -8,7 +8,7 @@ use svc_ir::{Arch, Inlining, Linkage, Module, Op, Symbol, Visibility};
 use svc_native::{Relocation, Toolchain};
 
 use crate::link::STANDARD_LIBRARIES;
-use crate::{Build, Error, Input, Kind, Result, Source, on_compiler_threads, output};
+use crate::{Build, Error, Input, Kind, Result, Source, lock, on_compiler_threads, output};
 
 /// What glibc takes from a program that defines it, besides the names that begin with an underscore.
 const SEEN_BY_LIBC: &[&str] = &[
@@ -33,6 +33,17 @@ const SEEN_BY_LIBC: &[&str] = &[
     "argp_program_bug_address",
     "argp_err_exit_status",
     "error_print_progname",
+    "error_one_per_line",
+    "error_message_count",
+    "getdate_err",
+    "obstack_alloc_failed_handler",
+    "obstack_exit_failure",
+    "program_invocation_name",
+    "program_invocation_short_name",
+    "re_syntax_options",
+    "stdin",
+    "stdout",
+    "stderr",
 ];
 
 impl Build {
@@ -80,32 +91,42 @@ impl Build {
     }
 
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        let is_source = |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
-        let sources: Vec<Input> = inputs.iter().filter(is_source).cloned().collect();
         let folder = tempfile::tempdir().map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
         let mut args: Vec<OsString> = Vec::new();
-        if !sources.is_empty() {
-            let module = on_compiler_threads(|| {
-                let linked = self.link(&sources, &[])?;
-                let mut module = linked.linker.finish();
-                if self.is_whole_program(inputs) {
-                    internalize(&mut module);
-                }
-                self.optimize(module, linked.level)
-            })?;
-            let object = folder.path().join("program.o");
-            self.write_native_object(&module, &object)?;
-            args.push(object.into());
+        // An object's place among the others decides the order of constructors, and which weak definition is kept.
+        for run in inputs.split_inclusive(|input| matches!(input, Input::Source(_, Kind::Linkable))) {
+            let options = run.iter().take_while(|input| matches!(input, Input::LinkerOption(_))).count();
+            args.extend(run[..options].iter().filter_map(linker_argument));
+            for module in on_compiler_threads(|| self.native_modules(run, inputs))? {
+                let object = folder.path().join(format!("program{}.o", args.len()));
+                self.write_native_object(&module, &object)?;
+                args.push(object.into());
+            }
+            args.extend(run[options..].iter().filter_map(linker_argument));
         }
-        args.extend(inputs.iter().filter_map(|input| match input {
-            Input::Source(Source::File(path), Kind::Linkable) => Some(Path::new(".").join(path).into()),
-            Input::Source(..) => None,
-            Input::Library(name) => Some(format!("-l{name}").into()),
-            Input::LinkerOption(option) => Some(option.clone()),
-        }));
         args.extend(self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]));
         args.extend(self.settings.link_options.iter().cloned().chain(self.settings.strip.then(|| "-s".into())));
         output::produce(path, |draft| Ok(self.timed("linker", || self.toolchain().link(&args, draft))?))
+    }
+
+    /// The optimized sources of `run`, a part of `inputs`: one module, unless joining them could change their meaning.
+    fn native_modules(&self, run: &[Input], inputs: &[Input]) -> Result<Vec<Module>> {
+        let is_source = |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
+        let sources: Vec<Input> = run.iter().filter(is_source).cloned().collect();
+        if sources.is_empty() {
+            return Ok(Vec::new());
+        }
+        let diagnosed = lock(&self.diagnostics).len();
+        let linked = self.link(&sources, &[])?;
+        if sources.len() > 1 && (inputs.iter().any(is_wrap_option) || has_private_assembly(linked.linker.module())) {
+            lock(&self.diagnostics).truncate(diagnosed);
+            return sources.chunks(1).map(|source| self.quadruples(source)).collect();
+        }
+        let mut module = linked.linker.finish();
+        if self.is_whole_program(inputs) {
+            internalize(&mut module);
+        }
+        Ok(vec![self.optimize(module, linked.level)?])
     }
 
     /// Whether nothing but the C library sees the symbols of the sources.
@@ -127,15 +148,39 @@ pub(crate) fn strengthen(module: &mut Module, names: &HashSet<String>) {
     weakened.for_each(|symbol| symbol.linkage = Linkage::External);
 }
 
-fn internalize(module: &mut Module) {
+fn linker_argument(input: &Input) -> Option<OsString> {
+    match input {
+        Input::Source(Source::File(path), Kind::Linkable) => Some(Path::new(".").join(path).into()),
+        Input::Source(..) => None,
+        Input::Library(name) => Some(format!("-l{name}").into()),
+        Input::LinkerOption(option) => Some(option.clone()),
+    }
+}
+
+/// `--wrap` redirects only the references that cross from one object to another.
+fn is_wrap_option(input: &Input) -> bool {
+    let Input::LinkerOption(option) = input else { return false };
+    option.to_string_lossy().split([',', '=']).any(|word| matches!(word, "--wrap" | "-wrap"))
+}
+
+/// Whether assembly text may define or mention a name that belongs to one file alone.
+fn has_private_assembly(module: &Module) -> bool {
+    let words: HashSet<&str> = assembly_words(module).collect();
+    let is_mentioned = |symbol: &Symbol| symbol.linkage == Linkage::Internal && words.contains(symbol.name.as_str());
+    !module.assembly.is_empty() || module.symbols.values().any(is_mentioned)
+}
+
+fn assembly_words(module: &Module) -> impl Iterator<Item = &str> {
     let templates = module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| match &quad.op {
         Op::Asm(asm) => Some(&asm.template),
         _ => None,
     });
-    let words =
-        templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+}
+
+fn internalize(module: &mut Module) {
     // What lies in a named section is reached by way of the section, as with `__start_NAME` or `.init_array`.
     let placed = module.symbols.values().filter(|symbol| symbol.section.is_some()).map(|symbol| symbol.name.as_str());
-    let kept: HashSet<String> = words.chain(placed).map(str::to_owned).collect();
+    let kept: HashSet<String> = assembly_words(module).chain(placed).map(str::to_owned).collect();
     svc_opt::internalize(module, |name| name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || kept.contains(name));
 }

@@ -8,6 +8,7 @@ use crate::link::Linked;
 use crate::{Build, Error, Input, Result, on_compiler_threads};
 
 const MAIN: &str = "main";
+const STARTUP_SECTIONS: &[&str] = &[".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
 
 impl Build {
     /// The bytes of a bytecode file.
@@ -53,6 +54,12 @@ impl Build {
         Linked { mut linker, level }: Linked,
         mut exports: Vec<String>,
     ) -> Result<(Module, Vec<String>)> {
+        let is_startup_list = |section: &String| STARTUP_SECTIONS.iter().any(|list| section.starts_with(list));
+        let mut symbols = linker.module().symbols.values();
+        if let Some(entry) = symbols.find(|symbol| symbol.section.as_ref().is_some_and(is_startup_list)) {
+            let problem = "is in a section that the VM does not run: use `constructor` or `destructor`".into();
+            return Err(Error::BadInput { name: entry.name.clone(), problem });
+        }
         let has_constructor = linker.module().funcs().any(|(_, func)| func.attributes.constructor.is_some());
         if linker.defines(MAIN) {
             exports.push(ENTRY_POINT.to_owned());

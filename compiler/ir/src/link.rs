@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Body, Linkage, Module, Sym, Symbol, Table, Visibility};
+use crate::{Body, Builder, Call, Exit, Func, Linkage, Module, Op, Operand, Signature, Sym, Symbol, Table, Visibility};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{name}` is defined in both {first} and {second}")]
@@ -17,8 +17,8 @@ pub struct Linker {
     module: Module,
     globals: FxHashMap<String, Sym>,
     inputs: Vec<String>,
-    /// Which input each symbol came from.
-    origins: Table<Sym, usize>,
+    /// Which input each symbol came from, and its number there.
+    origins: Table<Sym, (usize, Sym)>,
 }
 
 /// Of two symbols with one name, the stronger is kept.
@@ -64,17 +64,43 @@ fn pin_aliases(module: &mut Module) {
     }
 }
 
+/// A module's list of constructors holds names, and stays even if another module replaces their definitions.
+/// So a weak constructor or destructor hands its duty to an internal function that calls it.
+fn pin_startup(module: &mut Module) {
+    let mut ranks: Table<Sym, Sym> = module.symbols.indices().collect();
+    for sym in module.symbols.indices() {
+        let symbol = &mut module.symbols[sym];
+        if symbol.linkage == Linkage::Weak
+            && symbol.is_constructor_or_destructor()
+            && let Body::Func(weak) = &mut symbol.body
+        {
+            let mut caller = Func::new(Signature { result: None, ..weak.signature.clone() });
+            caller.attributes.constructor = weak.attributes.constructor.take();
+            caller.attributes.destructor = weak.attributes.destructor.take();
+            let args = caller.params().iter().map(|&param| Operand::Temp(param)).collect();
+            let call = Call::new(sym.into(), caller.signature.clone(), args);
+            Builder::at_end(&mut caller, Func::ENTRY).push(None, Op::Call(Box::new(call)));
+            caller.blocks[Func::ENTRY].exit = Exit::Return(None);
+            let name = format!("{}.startup", symbol.name);
+            module.symbols.push(Symbol::new(name, Linkage::Internal, Body::Func(Box::new(caller))));
+            ranks.push(sym);
+        }
+    }
+    module.order_startup(|sym, _| ranks[sym]);
+}
+
 impl Linker {
     /// Adds a module. `input` names it in errors.
     pub fn add(&mut self, input: &str, mut module: Module) -> Result<(), DuplicateSymbol> {
+        pin_startup(&mut module);
         pin_aliases(&mut module);
         self.inputs.push(input.to_owned());
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
         let places: Table<Sym, Sym> = module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
-        for (mut symbol, &place) in module.symbols.into_values().zip(places.values()) {
+        for (mut symbol, (number, &place)) in module.symbols.into_values().zip(places.iter()) {
             symbol.map_references(|sym| places[sym]);
-            self.merge(place, symbol)?;
+            self.merge(place, number, symbol)?;
         }
         Ok(())
     }
@@ -84,7 +110,7 @@ impl Linker {
         if is_global && let Some(&place) = self.globals.get(&symbol.name) {
             return place;
         }
-        self.origins.push(usize::MAX);
+        self.origins.push((usize::MAX, Sym(0)));
         let place = self.module.symbols.push(Symbol::new("", Linkage::Weak, Body::ExternFunc));
         if is_global {
             self.globals.insert(symbol.name.clone(), place);
@@ -92,15 +118,19 @@ impl Linker {
         place
     }
 
-    fn merge(&mut self, place: Sym, mut symbol: Symbol) -> Result<(), DuplicateSymbol> {
+    fn merge(&mut self, place: Sym, number: Sym, mut symbol: Symbol) -> Result<(), DuplicateSymbol> {
         let (kept, input) = (&mut self.module.symbols[place], self.inputs.len() - 1);
         if strength(kept) == Strength::Definite && strength(&symbol) == Strength::Definite {
-            let [first, second] = [self.origins[place], input].map(|input| self.inputs[input].clone());
+            let [first, second] = [self.origins[place].0, input].map(|input| self.inputs[input].clone());
             return Err(DuplicateSymbol { name: symbol.name, first, second });
+        }
+        // Where two inline definitions differ, only the external one may serve both modules.
+        if kept.linkage == Linkage::InlineOnly && symbol.linkage == Linkage::InlineOnly && kept.body != symbol.body {
+            (symbol.linkage, symbol.body) = (Linkage::External, Body::ExternFunc);
         }
         if strength(&symbol) > strength(kept) || kept.name.is_empty() {
             std::mem::swap(kept, &mut symbol);
-            self.origins[place] = input;
+            self.origins[place] = (input, number);
         }
         kept.used |= symbol.used;
         if kept.visibility == Visibility::Default {
@@ -132,8 +162,9 @@ impl Linker {
         symbol.is_some_and(|symbol| !symbol.is_defined() && symbol.linkage != Linkage::Weak)
     }
 
-    /// Renames the internal symbols whose names are taken.
+    /// Puts constructors in the order of their inputs, and renames the internal symbols whose names are taken.
     pub fn finish(mut self) -> Module {
+        self.module.order_startup(|sym, _| self.origins[sym]);
         let mut taken: FxHashSet<String> = self.globals.into_keys().collect();
         for (sym, symbol) in self.module.symbols.iter_mut().filter(|(_, symbol)| symbol.linkage == Linkage::Internal) {
             while !taken.insert(symbol.name.clone()) {

@@ -116,8 +116,11 @@ impl Symbol {
 
     /// Whether it matters even if nothing refers to it: it is marked `used`, or is a constructor or destructor.
     pub fn is_self_used(&self) -> bool {
-        self.used
-            || self.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some())
+        self.used || self.is_constructor_or_destructor()
+    }
+
+    pub fn is_constructor_or_destructor(&self) -> bool {
+        self.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some())
     }
 
     pub fn as_func(&self) -> Option<&Func> {
@@ -217,6 +220,25 @@ impl Module {
         if self.symbols.len() < marked.len() {
             self.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
         }
+    }
+
+    /// Constructors of one priority run in the order of their symbols, and destructors in its reverse. This sorts
+    /// them by `rank` among the numbers that they have.
+    pub fn order_startup<K: Ord>(&mut self, rank: impl Fn(Sym, &Symbol) -> K) {
+        let numbers: Vec<Sym> =
+            self.symbols.indices().filter(|&sym| self.symbols[sym].is_constructor_or_destructor()).collect();
+        let mut sorted = numbers.clone();
+        sorted.sort_by_key(|&sym| rank(sym, &self.symbols[sym]));
+        if sorted == numbers {
+            return;
+        }
+        let moved: Vec<Symbol> = sorted.iter().map(|&sym| self.symbols[sym].clone()).collect();
+        let mut places: Table<Sym, Sym> = self.symbols.indices().collect();
+        for ((from, to), symbol) in sorted.into_iter().zip(numbers).zip(moved) {
+            places[from] = to;
+            self.symbols[to] = symbol;
+        }
+        self.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
     }
 
     /// Searches linearly.

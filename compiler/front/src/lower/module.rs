@@ -15,12 +15,15 @@ use crate::types::Qualifiers;
 #[derive(Default)]
 pub struct ModuleBuilder {
     funcs: FxHashMap<Sym, Func>,
+    /// The functions in the order of their definitions, where their numbers follow their first declarations.
+    definitions: Vec<Sym>,
     layouts: Layouts,
 }
 
 impl ModuleBuilder {
     pub fn add_function(&mut self, cx: &mut Context, unit: &mut Unit, function: &Function) {
         self.funcs.insert(function.sym, lower_function(cx, unit, &mut self.layouts, function));
+        self.definitions.push(function.sym);
     }
 
     pub fn has_function(&self, sym: Sym) -> bool {
@@ -36,6 +39,10 @@ impl ModuleBuilder {
         let roots = unit.globals.syms().filter(is_root).collect();
         let mut private = self.privatize_forced_inlines(cx, unit);
         let mut module = gather(roots, |sym| private.remove(&sym).unwrap_or_else(|| self.symbol(sym, cx, unit)));
+        let kept = self.definitions.iter().map(|&sym| &unit.globals[sym]).filter(|global| global.is_kept());
+        let ranks: FxHashMap<String, usize> =
+            kept.map(|global| cx.text(global.link_name.unwrap_or(global.name))).zip(0..).collect();
+        module.order_startup(|_, symbol| ranks.get(&symbol.name).copied());
         (module.target, module.assembly) = (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
         module
     }
