@@ -87,13 +87,17 @@ macro_rules! opcodes {
                 Some((&OPCODES[byte], immediate))
             }
 
-            /// The instruction with this opcode, if there is one, taking its operand from `source`.
+            /// Gives `visit` the instruction with this opcode, if there is one, taking its operand from `source`.
             #[inline(always)]
-            pub(crate) fn read<S: ImmediateSource>(byte: u8, source: &mut S) -> Result<Option<Instr>, S::Error> {
+            pub(crate) fn read<S: ImmediateSource, T>(
+                byte: u8,
+                source: &mut S,
+                mut visit: impl FnMut(&'static Opcode, Instr) -> T,
+            ) -> Result<Option<T>, S::Error> {
                 Ok(Some(match byte {
                     $($byte => {
                         $(let $immediate = read!(source, $kind)?;)?
-                        Instr::$variant $(($($field)*))?
+                        visit(&OPCODES[$byte], Instr::$variant $(($($field)*))?)
                     })*
                     _ => return Ok(None),
                 }))

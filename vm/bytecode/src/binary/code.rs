@@ -6,7 +6,7 @@
 use super::FormatError;
 use super::wire::{Reader, Result, Writer};
 use crate::opcodes::{Immediate, ImmediateSource};
-use crate::{Instr, JumpTable, Label, LineEntry, OPCODES, Opcode, Position, Type};
+use crate::{Instr, JumpTable, Label, LineEntry, Opcode, Position, Type};
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use byteorder::{ByteOrder, LittleEndian};
 
@@ -16,6 +16,7 @@ const SHORT_LOD_I64: u8 = 0xd0;
 const SHORT_STR_I32: u8 = 0xe0;
 const SHORT_STR_I64: u8 = 0xf0;
 const SHORT_LOCALS: u8 = 16;
+const LAB: u8 = 0;
 
 /// Writes verified code.
 pub fn write_code(out: &mut Writer, code: &[Instr]) {
@@ -62,10 +63,10 @@ fn short_form(instr: &Instr) -> Option<u8> {
 /// Reads all the instructions that `reader` holds.
 pub fn read_code(reader: Reader<'_>) -> Result<Vec<Instr>> {
     let mut code = Vec::with_capacity(reader.remaining() * 3 / 4);
-    let mut source = CodeReader::new(reader);
-    while let Some((_, instr)) = source.next_instr()? {
+    CodeReader::new(reader).for_each(|_, instr| -> Result<()> {
         code.push(instr);
-    }
+        Ok(())
+    })?;
     Ok(code)
 }
 
@@ -79,28 +80,43 @@ impl<'a> CodeReader<'a> {
         CodeReader { reader, labels_before: 0 }
     }
 
-    /// The next instruction, if there is one, with its row of the table.
+    /// Gives `visit` each instruction, with its row of the table. An inlined `visit` gets a copy for each
+    /// opcode, in which its own tests of the opcode fold away.
     #[inline(always)]
-    pub fn next_instr(&mut self) -> Result<Option<(&'static Opcode, Instr)>> {
-        const LAB: u8 = 0;
-        if self.reader.is_empty() {
-            return Ok(None);
+    pub fn for_each<E: From<FormatError>>(
+        mut self,
+        mut visit: impl FnMut(Option<&'static Opcode>, Instr) -> core::result::Result<(), E>,
+    ) -> core::result::Result<(), E> {
+        macro_rules! visit {
+            ($instr:expr) => {{
+                let instr = $instr;
+                visit(instr.opcode(), instr)?
+            }};
         }
-        let byte = self.reader.byte()?;
-        let instr = match byte {
-            SHORT_LOD_I32.. => {
-                let local = u32::from(byte % SHORT_LOCALS);
-                let ty = if byte & SHORT_LOCALS == 0 { Type::I32 } else { Type::I64 };
-                let instr = if byte < SHORT_STR_I32 { Instr::Lod(ty, local) } else { Instr::Str(ty, local) };
-                return Ok(instr.opcode().map(|opcode| (opcode, instr)));
+        while !self.reader.is_empty() {
+            let byte = self.reader.byte()?;
+            let local = u32::from(byte % SHORT_LOCALS);
+            match byte {
+                SHORT_STR_I64.. => visit!(Instr::Str(Type::I64, local)),
+                SHORT_STR_I32.. => visit!(Instr::Str(Type::I32, local)),
+                SHORT_LOD_I64.. => visit!(Instr::Lod(Type::I64, local)),
+                SHORT_LOD_I32.. => visit!(Instr::Lod(Type::I32, local)),
+                LAB => {
+                    self.labels_before += 1;
+                    visit!(Instr::Lab(Label(self.labels_before - 1)))
+                }
+                _ => {
+                    let visited = Instr::read(
+                        byte,
+                        &mut self,
+                        #[inline(always)]
+                        |opcode, instr| visit(Some(opcode), instr),
+                    )?;
+                    visited.ok_or_else(|| self.reader.corrupt("unknown opcode"))??
+                }
             }
-            LAB => {
-                self.labels_before += 1;
-                Instr::Lab(Label(self.labels_before - 1))
-            }
-            _ => Instr::read(byte, self)?.ok_or_else(|| self.reader.corrupt("unknown opcode"))?,
-        };
-        Ok(Some((&OPCODES[usize::from(byte)], instr)))
+        }
+        Ok(())
     }
 }
 

@@ -34,11 +34,11 @@ impl Image {
         let function_signatures = module.function_signatures();
         let mut verifier = Verifier::new(&module, &function_signatures)?;
         for (index, proc) in module.procs.iter().enumerate() {
-            let mut code = proc.body.code_reader(&file);
             verifier.begin_proc(index)?;
-            while let Some((opcode, instr)) = code.next_instr()? {
-                verifier.check_next(proc, Some(opcode), &instr)?;
-            }
+            proc.body.code_reader(&file).for_each(
+                #[inline(always)]
+                |opcode, instr| verifier.check_next(proc, opcode, &instr).map_err(LoadError::Invalid),
+            )?;
             verifier.end_proc(&proc.body.read_lines(&file)?)?;
         }
         Ok(Image { file, module, function_signatures })

@@ -164,7 +164,8 @@ impl Assembler {
             return tokens.finish();
         }
         let mut operands = OperandReader { tokens, symbols: &self.symbols, module: &mut self.module };
-        let instr = self.opcodes.get(word).map_or(Ok(None), |&byte| Instr::read(byte, &mut operands))?;
+        let instr =
+            self.opcodes.get(word).map_or(Ok(None), |&byte| Instr::read(byte, &mut operands, |_, instr| instr))?;
         let instr = instr.ok_or_else(|| format!("unknown instruction `{word}`"))?;
         if let Instr::Lod(ty, local) | Instr::Str(ty, local) = instr {
             make_room(proc, ty, local);
