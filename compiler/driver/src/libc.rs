@@ -9,9 +9,15 @@ use svc_libc::toolchain::{Source as File, source_of};
 
 use crate::{Build, Result, Settings, Source, lock};
 
-/// The files that one module has asked for so far.
+/// What one module, as it grows, has asked for so far.
 #[derive(Default)]
-pub(crate) struct Wanted(HashSet<&'static str>);
+pub(crate) struct Wanted {
+    files: HashSet<&'static str>,
+    /// The definitions whose references have been followed.
+    followed: Vec<bool>,
+    /// The symbols that were reached, but that a later file could still define or replace.
+    open: Vec<Sym>,
+}
 
 impl Wanted {
     /// The further files that define what `exports` can reach and nothing else supplies, unless there are none.
@@ -21,10 +27,33 @@ impl Wanted {
         exports: &[String],
         is_supplied: impl Fn(&str) -> bool,
     ) -> Option<Vec<File>> {
-        let names =
-            lacking(linker, exports).into_iter().filter(|&name| !svc_stack::is_builtin(name) && !is_supplied(name));
-        let files: Vec<File> = names.filter_map(source_of).filter(|file| self.0.insert(file.name)).collect();
+        let names = self
+            .lacking(linker, exports)
+            .into_iter()
+            .filter(|&name| !svc_stack::is_builtin(name) && !is_supplied(name));
+        let files: Vec<File> = names.filter_map(source_of).filter(|file| self.files.insert(file.name)).collect();
         (!files.is_empty()).then_some(files)
+    }
+
+    /// The undefined symbols that the running program could reach. Each call goes on from where the last one stopped.
+    fn lacking<'a>(&mut self, linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
+        let symbols = &linker.module().symbols;
+        let mut pending = std::mem::take(&mut self.open);
+        pending.extend(symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym));
+        pending.extend(exports.iter().filter_map(|name| linker.global(name)));
+        self.followed.resize(symbols.len(), false);
+        while let Some(sym) = pending.pop() {
+            if !std::mem::replace(&mut self.followed[sym.0 as usize], true) {
+                symbols[sym]
+                    .for_each_reference(|next| pending.extend((!self.followed[next.0 as usize]).then_some(next)));
+                let is_settled = symbols[sym].is_defined() && symbols[sym].is_final();
+                self.open.extend((!is_settled).then_some(sym));
+            }
+        }
+        self.open.sort_unstable();
+        self.open.iter().for_each(|sym| self.followed[sym.0 as usize] = false);
+        let undefined = self.open.iter().map(|&sym| &symbols[sym]).filter(|symbol| !symbol.is_defined());
+        undefined.map(|symbol| symbol.name.as_str()).collect()
     }
 }
 
@@ -53,16 +82,6 @@ impl Build {
         options.file_access = false;
         self.compile_c(&Source::Memory { name: file.name.into(), bytes: file.text.into() }, &options)
     }
-}
-
-/// The undefined symbols that the running program could reach.
-fn lacking<'a>(linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
-    let module = linker.module();
-    let roots = module.symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym);
-    let roots: Vec<Sym> = roots.chain(exports.iter().filter_map(|name| linker.global(name))).collect();
-    let reached = module.reachable_from(roots);
-    let undefined = module.symbols.iter().filter(|&(sym, symbol)| reached[sym] && !symbol.is_defined());
-    undefined.map(|(_, symbol)| symbol.name.as_str()).collect()
 }
 
 /// A program's own definition beats the library's.

@@ -2,7 +2,7 @@
 //!
 //! The lexer never meets a byte-order mark, a carriage return, a trigraph or a spliced line.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use memchr::{memchr, memchr_iter, memmem};
 
@@ -12,6 +12,8 @@ pub struct Text {
     /// The offsets at which a backslash and a newline were removed. A physical line starts at each.
     splices: Vec<u32>,
     line_starts: OnceCell<Vec<u32>>,
+    /// The line that was last looked up. The next one is mostly close after it.
+    last_line: Cell<usize>,
 }
 
 impl Text {
@@ -43,7 +45,7 @@ impl Text {
         if bytes.last() != Some(&b'\n') {
             bytes.push(b'\n');
         }
-        Ok(Self { bytes, splices, line_starts: OnceCell::new() })
+        Ok(Self { bytes, splices, line_starts: OnceCell::new(), last_line: Cell::new(0) })
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -59,7 +61,12 @@ impl Text {
 
     /// The physical line, counted from 1, that holds `offset`.
     pub fn line_of(&self, offset: u32) -> u32 {
-        self.line_starts().partition_point(|&start| start <= offset) as u32
+        const NEAR: usize = 8;
+        let (starts, from) = (self.line_starts(), self.last_line.get().saturating_sub(1));
+        let nearby = starts[from..].iter().take(NEAR).position(|&start| start > offset).filter(|&ahead| ahead > 0);
+        self.last_line
+            .set(nearby.map_or_else(|| starts.partition_point(|&start| start <= offset), |ahead| from + ahead));
+        self.last_line.get() as u32
     }
 
     /// The bytes of a physical line, without its newline.

@@ -98,8 +98,11 @@ impl Linker {
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
         let places: Table<Sym, Sym> = module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
+        let is_renumbered = places.iter().any(|(number, &place)| number != place);
         for (mut symbol, (number, &place)) in module.symbols.into_values().zip(places.iter()) {
-            symbol.map_references(|sym| places[sym]);
+            if is_renumbered {
+                symbol.map_references(|sym| places[sym]);
+            }
             self.merge(place, number, symbol)?;
         }
         Ok(())
