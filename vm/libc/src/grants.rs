@@ -26,9 +26,15 @@ pub enum Output {
     Writer(Box<dyn io::Write + Send>),
 }
 
+/// What a clock counts from.
+pub enum Epoch {
+    Unix,
+    /// The moment at which the clock was granted.
+    Start,
+}
+
 pub struct Clock {
-    pub since_1970: Box<dyn FnMut() -> Duration + Send>,
-    pub since_start: Box<dyn FnMut() -> Duration + Send>,
+    pub since: Box<dyn FnMut(Epoch) -> Duration + Send>,
     pub sleep: Option<fn(Duration)>,
 }
 
@@ -119,12 +125,15 @@ impl Libc {
         self
     }
 
-    /// Grants a clock of the host's own, which gives the time since 1970. The guest's monotonic clock reads a
-    /// clone of it. The guest cannot sleep.
-    pub fn clock(mut self, mut now: impl FnMut() -> Duration + Clone + Send + 'static) -> Libc {
-        let (since_1970, start) = (Box::new(now.clone()), now());
-        let since_start = Box::new(move || now().saturating_sub(start));
-        self.grants.clock = Some(Clock { since_1970, since_start, sleep: None });
+    /// Grants a clock of the host's own, which gives the time since 1970. It is read once now, and the guest's
+    /// monotonic clock counts from that reading. The guest cannot sleep.
+    pub fn clock(mut self, mut now: impl FnMut() -> Duration + Send + 'static) -> Libc {
+        let start = now();
+        let since = Box::new(move |epoch| match epoch {
+            Epoch::Unix => now(),
+            Epoch::Start => now().saturating_sub(start),
+        });
+        self.grants.clock = Some(Clock { since, sleep: None });
         self
     }
 }
@@ -162,11 +171,11 @@ impl Libc {
     /// Grants the system's clocks, and lets the guest sleep for up to a second in each host call.
     pub fn inherit_clock(mut self) -> Libc {
         let start = std::time::Instant::now();
-        self.grants.clock = Some(Clock {
-            since_1970: Box::new(|| std::time::UNIX_EPOCH.elapsed().unwrap_or_default()),
-            since_start: Box::new(move || start.elapsed()),
-            sleep: Some(std::thread::sleep),
+        let since = Box::new(move |epoch| match epoch {
+            Epoch::Unix => std::time::UNIX_EPOCH.elapsed().unwrap_or_default(),
+            Epoch::Start => start.elapsed(),
         });
+        self.grants.clock = Some(Clock { since, sleep: Some(std::thread::sleep) });
         self
     }
 
@@ -247,5 +256,13 @@ mod tests {
         let libc = libc.stdout(io::sink());
         assert_eq!(libc.grants.terminals, [true, false, true]);
         assert_eq!(libc.stdin(io::empty()).stderr(io::sink()).grants.terminals, [false; 3]);
+    }
+
+    #[test]
+    fn both_of_the_guests_clocks_read_the_hosts_one() {
+        let mut seconds = 100..;
+        let mut libc = Libc::new().clock(move || Duration::from_secs(seconds.next().unwrap()));
+        let since = &mut libc.grants.clock.as_mut().unwrap().since;
+        assert_eq!([Epoch::Unix, Epoch::Start, Epoch::Unix].map(|epoch| since(epoch).as_secs()), [101, 2, 103]);
     }
 }

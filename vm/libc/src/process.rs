@@ -1,6 +1,7 @@
 //! The guest as a process: its arguments, environment, clock, `errno` and end.
 
 use crate::errno::Errno;
+use crate::grants::Epoch;
 use crate::guest::{Fault, Guest, Outcome};
 use crate::table::{Table, list};
 use alloc::vec::Vec;
@@ -73,7 +74,7 @@ fn __svm_strerror(guest: &mut Guest<'_>, number: i32, buffer: u64, size: u64) ->
 
 fn __svm_now(guest: &mut Guest<'_>, monotonic: i32) -> Outcome<i64> {
     let clock = guest.libc.grants.clock.as_mut().ok_or(Errno::ENOSYS)?;
-    let now = if monotonic != 0 { (clock.since_start)() } else { (clock.since_1970)() };
+    let now = (clock.since)(if monotonic != 0 { Epoch::Start } else { Epoch::Unix });
     Ok(now.as_nanos().try_into().map_err(|_| Errno::EOVERFLOW)?)
 }
 
