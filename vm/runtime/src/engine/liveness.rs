@@ -43,12 +43,12 @@ impl<'a> Liveness<'a> {
     pub fn of(body: &'a Body) -> Self {
         let words = body.local_count().div_ceil(64);
         let (events, mut ever_read) = (events_of(body, &body.code), LocalSet(vec![0; words]));
-        let set_operations = events.iter().filter(|event| !matches!(event, Event::Read(_) | Event::Write(_))).count();
+        let set_operations = events.iter().filter(|event| !matches!(event, Event::Access { .. })).count();
         // A `longjmp` is an edge from any call, which the code does not show.
         let is_solvable = !body.calls_setjmp && set_operations * words <= MAX_WORDS_PER_PASS;
         let at_labels = is_solvable.then(|| solve(&events, body.label_count(), words)).flatten();
         for event in if at_labels.is_none() { &events[..] } else { &[] } {
-            if let Event::Read(local) = *event {
+            if let Event::Access { local, is_read: true } = *event {
                 ever_read.insert(local as usize);
             }
         }
@@ -92,8 +92,11 @@ impl<'a> Liveness<'a> {
 /// What an instruction means for liveness.
 #[derive(Clone, Copy)]
 enum Event {
-    Read(u32),
-    Write(u32),
+    /// Reads and writes are one case, because a branch between them could not be predicted.
+    Access {
+        local: u32,
+        is_read: bool,
+    },
     Label(u32),
     JumpTo(u32),
     /// Control does not fall through here.
@@ -105,8 +108,10 @@ fn events_of(body: &Body, code: &[Instr]) -> Vec<Event> {
     let mut events = Vec::with_capacity(code.len());
     for instr in code.iter().rev() {
         match *instr {
-            Instr::Lod(ty, index) => events.push(Event::Read(body.local(ty, index) as u32)),
-            Instr::Str(ty, index) => events.push(Event::Write(body.local(ty, index) as u32)),
+            Instr::Lod(ty, index) | Instr::Str(ty, index) => {
+                let (local, is_read) = (body.local(ty, index) as u32, matches!(instr, Instr::Lod(..)));
+                events.push(Event::Access { local, is_read });
+            }
             Instr::Lab(label) => events.push(Event::Label(label.0)),
             Instr::Tjp(label) | Instr::Fjp(label) => events.push(Event::JumpTo(label.0)),
             _ if instr.is_terminator() => {
@@ -150,8 +155,10 @@ fn solve(events: &[Event], labels: usize, words: usize) -> Option<Vec<u64>> {
 #[inline(always)]
 fn step_back(event: Event, live: &mut [u64], at_labels: &[u64]) {
     match (event, live) {
-        (Event::Read(local), live) => live[local as usize / 64] |= 1 << (local % 64),
-        (Event::Write(local), live) => live[local as usize / 64] &= !(1 << (local % 64)),
+        (Event::Access { local, is_read }, live) => {
+            let (word, bit) = (&mut live[local as usize / 64], local % 64);
+            *word = *word & !(1 << bit) | u64::from(is_read) << bit;
+        }
         (Event::Label(_), _) => {}
         (Event::End, [only]) => *only = 0,
         (Event::End, live) => live.fill(0),

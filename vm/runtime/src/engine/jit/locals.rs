@@ -74,10 +74,10 @@ impl Pinned {
         self.live_after = vec![0; body.code.len()];
         for (at, instr) in body.code.iter().enumerate().rev() {
             match *instr {
-                Instr::Lod(ty, index) => live |= self.bit_of(body.local(ty, index)),
-                Instr::Str(ty, index) => {
+                Instr::Lod(ty, index) | Instr::Str(ty, index) => {
                     let bit = self.bit_of(body.local(ty, index));
-                    (live, self.written) = (live & !bit, self.written | bit);
+                    let overwritten = bit * RegSet::from(matches!(instr, Instr::Str(..)));
+                    (live, self.written) = ((live | bit) & !overwritten, self.written | overwritten);
                 }
                 Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => self.live_after[at] = live | always,
                 Instr::Tjp(label) | Instr::Fjp(label) => live |= self.live_at(label),

@@ -27,6 +27,12 @@ impl Reg {
         self.0 >= 16
     }
 
+    /// The bit of its number that goes into the REX prefix.
+    #[inline]
+    fn high_bit(self) -> u8 {
+        self.0 >> 3 & 1
+    }
+
     /// Its bit in a set of registers.
     pub const fn bit(self) -> u32 {
         1 << self.0
@@ -86,6 +92,14 @@ impl core::ops::Not for Cc {
 /// An opcode, with any `0f` escape in its second byte and any mandatory prefix in its third.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Opcode(u32);
+
+impl Opcode {
+    /// These need a REX prefix, without which the byte registers 4 to 7 would be AH to BH.
+    #[inline]
+    fn has_byte_operand(self) -> bool {
+        matches!(self, opcode::STORE8 | opcode::MOVZX8 | opcode::MOVSX8)
+    }
+}
 
 /// An opcode that takes a further three bits in place of a register.
 #[derive(Clone, Copy)]
@@ -209,22 +223,29 @@ impl Assembler {
     }
 
     /// An instruction with a register and a register or memory operand, 64 bits wide or not.
-    #[inline]
+    #[inline(always)]
     pub fn op(&mut self, code: Opcode, wide: bool, reg: Reg, rm: impl Into<Rm>) {
-        self.encode(code, wide, reg, rm.into());
+        let (rex, field) = (u8::from(wide) << 3 | reg.high_bit() << 2, (reg.0 & 7) << 3);
+        match rm.into() {
+            Rm::Reg(other) => self.between_registers(code, rex | other.high_bit(), field | other.0 & 7),
+            Rm::Memory { base, index, offset } => {
+                let high_index = index.map_or(0, |(index, _)| index.high_bit());
+                let rex = rex | high_index << 1 | base.map_or(0, Reg::high_bit);
+                self.start(code, rex, code.has_byte_operand());
+                self.memory_operand(field, base, index, offset);
+            }
+        }
     }
 
-    fn encode(&mut self, code: Opcode, wide: bool, reg: Reg, rm: Rm) {
-        let high = |reg: Option<Reg>| reg.map_or(0, |reg| reg.0 >> 3 & 1);
-        let (base, index) = match rm {
-            Rm::Reg(reg) => (Some(reg), None),
-            Rm::Memory { base, index, .. } => (base, index),
-        };
-        let rex = u8::from(wide) << 3 | high(Some(reg)) << 2 | high(index.map(|(index, _)| index)) << 1 | high(base);
-        // Without a prefix, the byte registers 4 to 7 would be AH to BH.
-        self.start(code, rex, matches!(code, opcode::STORE8 | opcode::MOVZX8 | opcode::MOVSX8));
-        let (field, low_base) = ((reg.0 & 7) << 3, base.map_or(RBP.0, |base| base.0 & 7));
-        let Rm::Memory { offset, .. } = rm else { return self.bytes.push(0xc0 | field | low_base) };
+    #[inline]
+    fn between_registers(&mut self, code: Opcode, rex: u8, fields: u8) {
+        self.start(code, rex, code.has_byte_operand());
+        self.bytes.push(0xc0 | fields);
+    }
+
+    #[inline]
+    fn memory_operand(&mut self, field: u8, base: Option<Reg>, index: Option<(Reg, u8)>, offset: i32) {
+        let low_base = base.map_or(RBP.0, |base| base.0 & 7);
         let (mode, offset_size) = match i8::try_from(offset) {
             _ if base.is_none() => (0, 4),
             Ok(0) if low_base != RBP.0 => (0, 0),

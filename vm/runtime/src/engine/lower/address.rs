@@ -48,10 +48,12 @@ pub fn address_makers(code: &[Instr]) -> Vec<bool> {
     // One that is lost off its far end counts as not wanted, which only costs speed.
     let mut wanted = 0u64;
     for (at, instr) in code.iter().enumerate().rev() {
-        let opcode = instr.opcode().expect("rule V5: the instruction exists");
-        let pushed = u64::from(opcode.pushes.is_some());
-        makes_address[at] = wanted & pushed != 0;
-        wanted = wanted >> pushed << opcode.pops.len();
+        if wanted != 0 {
+            let opcode = instr.opcode().expect("rule V5: the instruction exists");
+            let pushed = u64::from(opcode.pushes.is_some());
+            makes_address[at] = wanted & pushed != 0;
+            wanted = wanted >> pushed << opcode.pops.len();
+        }
         match instr {
             Instr::Ldi(..) => wanted |= 1,
             Instr::Sti(..) => wanted |= 2,
