@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::Preprocessor;
 use super::macros::{Body, Form, Macro, closing_paren};
 use crate::names::Symbol;
@@ -15,7 +17,7 @@ struct Invocation {
     name: Token,
     /// The arguments as written, and after them the expansions of those that were needed.
     tokens: Vec<Token>,
-    arguments: Vec<Argument>,
+    arguments: SmallVec<[Argument; 4]>,
     /// Whether `#` is an operator.
     is_function: bool,
     /// The index of the parameter that takes the variable arguments.
@@ -65,7 +67,7 @@ impl Preprocessor<'_> {
         let mut call = Invocation {
             name,
             tokens: Vec::new(),
-            arguments: Vec::new(),
+            arguments: SmallVec::new(),
             is_function: false,
             variadic: None,
             variadic_omitted: false,

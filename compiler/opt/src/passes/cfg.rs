@@ -74,7 +74,8 @@ fn bypass_empty_blocks(func: &mut Func) {
         return;
     }
     let cfg = Cfg::new(func);
-    let uses = func.use_counts();
+    let needs_uses = func.blocks.values().any(|data| is_empty(data) && !data.params.is_empty());
+    let uses = if needs_uses { func.use_counts() } else { Table::default() };
     let mut can_bypass = func.blocks.table(false);
     // Successors come first, so an edge skips a whole chain in one step.
     for &block in cfg.order().iter().rev() {
