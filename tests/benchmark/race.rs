@@ -13,6 +13,9 @@ use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 const ROUNDS: usize = 3;
 /// A build is repeated while all its runs have taken less than this many seconds.
 const BUILD_BUDGET: f64 = 20.0;
+/// One noisy spell can cover three short runs, so a program gets more turns until it has run for this many seconds.
+const RUN_BUDGET: f64 = 3.0;
+const MOST_RUNS: usize = 15;
 const LIBC_FREE_KERNELS: [&str; 4] = ["calls", "matmul", "nbody", "sieve"];
 
 #[derive(Clone, Copy)]
@@ -52,8 +55,11 @@ fn race(workload: &Workload, contestants: &[Contestant], folder: &Path) -> HashM
     let commands: Vec<_> = compilers.clone().map(|compiler| compiler.command(workload, &program(compiler))).collect();
     let builds: HashMap<Compiler, Usage> = compilers.zip(in_turns(&commands, ROUNDS, BUILD_BUDGET)).collect();
 
-    let mut outcomes = HashMap::new();
-    for contestant in contestants.iter().cycle().take(ROUNDS * contestants.len()) {
+    let mut outcomes: HashMap<_, Outcome> = HashMap::new();
+    for (round, contestant) in (0..MOST_RUNS).flat_map(|round| contestants.iter().map(move |each| (round, each))) {
+        if round >= ROUNDS && outcomes[contestant.name].run.seconds * round as f64 >= RUN_BUDGET {
+            continue;
+        }
         let program = program(contestant.compiler);
         let (run, output) = measure(&contestant.command(&program, &workload.portable().args));
         assert_eq!(output, workload.portable().expected, "{} under {}", workload.name, contestant.name);
