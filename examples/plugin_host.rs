@@ -37,7 +37,9 @@ impl AsMut<Libc> for Host {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let compiler = svc::Compiler::new().header("host.h", "void host_log(const char *);").source("plugin.c", PLUGIN);
+    let compiler = svc::Compiler::new()
+        .header("host.h", "void host_log(const char *);")
+        .source("plugin.c", PLUGIN);
     let module = compiler.export("average_word_length").import("host_log").compile()?.module;
 
     let mut imports = svc_libc::imports();
@@ -50,7 +52,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut plugin = Instance::new(&module, &imports, Host::default(), &limits)?;
 
     for text in ["a sandbox for C", "", "still alive"] {
-        match plugin.with_bytes(text.as_bytes(), |plugin, text| plugin.call::<i32>("average_word_length", (text,))) {
+        match plugin.with_bytes(text.as_bytes(), |plugin, text| {
+            plugin.call::<i32>("average_word_length", (text,))
+        }) {
             Ok(length) => println!("{text:?}: {length}"),
             Err(Error::Trap(trap)) => print!("{text:?}: {trap}\n{}", trap.backtrace()),
             Err(other) => return Err(other.into()),

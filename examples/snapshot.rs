@@ -1,4 +1,5 @@
-//! Runs a guest for a while and saves it to a file. Each later run, a new process, goes on from there.
+//! Runs a guest for a while and saves it to a file. Each later run, a new process, goes on from
+//! there.
 //!
 //!     cargo run --release --example snapshot -- primes.snapshot
 

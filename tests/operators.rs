@@ -1,5 +1,5 @@
-//! Every operator, on edge values and with each operand as a constant, in a register and in memory, gives on each
-//! target what `svc_ir::eval` defines.
+//! Every operator, on edge values and with each operand as a constant, in a register and in memory,
+//! gives on each target what `svc_ir::eval` defines.
 
 use std::fmt::Write;
 
@@ -9,8 +9,22 @@ use svc_test_support::{Target, run, run_trials, scratch_folder, tools, trial};
 const CASES_PER_FUNCTION: usize = 40;
 
 fn values(ty: Ty) -> Vec<Operand> {
-    let integers =
-        [0, 1, -1, 3, 31, 40, 255, -2048, 2048, 0xffff, 0x7fff_ffff, 0x8000_0000, i64::MIN, !0x1234_5678_9abc];
+    let integers = [
+        0,
+        1,
+        -1,
+        3,
+        31,
+        40,
+        255,
+        -2048,
+        2048,
+        0xffff,
+        0x7fff_ffff,
+        0x8000_0000,
+        i64::MIN,
+        !0x1234_5678_9abc,
+    ];
     let floats = [0.0, -0.0, 1.0, -2.5, 0.1, 3e9, 1.5e19, f64::INFINITY, f64::NAN];
     match ty {
         Ty::F32 => floats.map(|value| Operand::f32(value as f32)).to_vec(),
@@ -59,19 +73,26 @@ fn cases() -> Vec<Case> {
         let expected = expected.filter(|value| !value.as_float().is_some_and(f64::is_nan));
         cases.extend(expected.map(|expected| Case { code, operands, expected }));
     };
-    for (&op, (from, to)) in UnOp::ALL.iter().flat_map(|op| conversions(*op).into_iter().map(move |pair| (op, pair))) {
-        values(from).into_iter().for_each(|a| add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to)));
+    for (&op, (from, to)) in
+        UnOp::ALL.iter().flat_map(|op| conversions(*op).into_iter().map(move |pair| (op, pair)))
+    {
+        values(from)
+            .into_iter()
+            .for_each(|a| add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to)));
     }
     for (&ty, a) in Ty::ALL.iter().flat_map(|ty| values(*ty).into_iter().map(move |a| (ty, a))) {
-        let applies =
-            |op: &&BinOp| if ty.is_float() { **op <= BinOp::Div } else { ty == Ty::I64 || **op < BinOp::MulHigh };
+        let applies = |op: &&BinOp| {
+            if ty.is_float() { **op <= BinOp::Div } else { ty == Ty::I64 || **op < BinOp::MulHigh }
+        };
         for &op in BinOp::ALL.iter().filter(applies) {
             for b in values(if op.is_shift() { Ty::I32 } else { ty }) {
                 add(format!("R = A {op} B"), [a, b], eval::binary(a, op, b));
             }
         }
         let conds = Cond::ALL.iter().filter(|cond| ty.is_int() || !cond.is_unsigned());
-        for (at, (&cond, b)) in conds.flat_map(|cond| values(ty).into_iter().map(move |b| (cond, b))).enumerate() {
+        for (at, (&cond, b)) in
+            conds.flat_map(|cond| values(ty).into_iter().map(move |b| (cond, b))).enumerate()
+        {
             let holds = eval::test(Test::new(a, cond, b)).unwrap();
             let (code, expected) = match (at + a.as_bits().unwrap() as usize % 7) % 3 {
                 0 => (format!("R = A {cond} B"), Operand::I32(holds.into())),
@@ -90,7 +111,9 @@ fn cases() -> Vec<Case> {
 /// Writes a case with its operands in one of the forms, and the call that reports a wrong result.
 fn write_case(number: usize, case: &Case, form: usize, out: &mut String) {
     let mut names = Vec::new();
-    for ((operand, name), form) in case.operands.into_iter().zip(["a", "b"]).zip([form % 3, form / 3]) {
+    for ((operand, name), form) in
+        case.operands.into_iter().zip(["a", "b"]).zip([form % 3, form / 3])
+    {
         let (ty, mode) = (ty_of(operand), ["", "volatile ", ""][form]);
         writeln!(out, "[@{name}]:{ty} = {}", literal(operand)).unwrap();
         names.push((
@@ -100,8 +123,9 @@ fn write_case(number: usize, case: &Case, form: usize, out: &mut String) {
     }
     names.iter().for_each(|(name, source)| writeln!(out, "{name} = {source}").unwrap());
     let numbered = [("A", "%a"), ("B", "%b"), ("R", "%r"), ("Y", "yes"), ("N", "no")];
-    let code =
-        numbered.iter().fold(case.code.clone(), |code, (mark, name)| code.replace(mark, &format!("{name}{number}")));
+    let code = numbered.iter().fold(case.code.clone(), |code, (mark, name)| {
+        code.replace(mark, &format!("{name}{number}"))
+    });
     let widen = match ty_of(case.expected) {
         Ty::I32 => format!("zext %r{number}"),
         Ty::I64 => format!("%r{number}"),
@@ -113,7 +137,11 @@ fn write_case(number: usize, case: &Case, form: usize, out: &mut String) {
         writeln!(out, "%bits{number}: i32 = bitcast %r{number}").unwrap();
     }
     let expected = case.expected.as_bits().unwrap() as i64;
-    writeln!(out, "%wide{number}: i64 = {widen}\ncall @expect({number}, %wide{number}, {expected}L)").unwrap();
+    writeln!(
+        out,
+        "%wide{number}: i64 = {widen}\ncall @expect({number}, %wide{number}, {expected}L)"
+    )
+    .unwrap();
 }
 
 const SUPPORT: &str = r#"
@@ -151,22 +179,35 @@ fn check(target: Target) {
     let cases = cases();
     // Of the nine pairs of forms, each case gets three.
     let forms = |at: usize| [at % 9, (at + 4) % 9, (at + 8) % 9];
-    let trials: Vec<_> = cases.iter().enumerate().flat_map(|(at, case)| forms(at).map(|form| (case, form))).collect();
+    let trials: Vec<_> = cases
+        .iter()
+        .enumerate()
+        .flat_map(|(at, case)| forms(at).map(|form| (case, form)))
+        .collect();
     let folder = scratch_folder();
-    let (source, executable) = (folder.path().join("operators.ir"), folder.path().join("operators"));
+    let (source, executable) =
+        (folder.path().join("operators.ir"), folder.path().join("operators"));
     std::fs::write(&source, program(&trials)).unwrap();
     // Relaxing this many accesses would take the RISC-V linker long.
-    tools!().build(target, [source.to_str().unwrap(), "-O0", "-Wl,--no-relax"], &executable).success();
+    tools!()
+        .build(target, [source.to_str().unwrap(), "-O0", "-Wl,--no-relax"], &executable)
+        .success();
 
     for mut runner in tools!().runners(target, &executable) {
-        let describe = |(case, form): (&Case, usize)| format!("{} on {:?} in form {form}", case.code, case.operands);
+        let describe = |(case, form): (&Case, usize)| {
+            format!("{} on {:?} in form {form}", case.code, case.operands)
+        };
         let output = run(&mut runner).success();
-        let wrong: Vec<_> =
-            output.split_whitespace().map(|at| describe(trials[at.parse::<usize>().unwrap()])).collect();
+        let wrong: Vec<_> = output
+            .split_whitespace()
+            .map(|at| describe(trials[at.parse::<usize>().unwrap()]))
+            .collect();
         assert!(wrong.is_empty(), "{:#?}", &wrong[..wrong.len().min(20)]);
     }
 }
 
 fn main() {
-    run_trials(Target::ALL.map(|target| trial(target.name(), target.needs(), move || check(target))))
+    run_trials(
+        Target::ALL.map(|target| trial(target.name(), target.needs(), move || check(target))),
+    )
 }

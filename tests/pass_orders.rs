@@ -1,10 +1,13 @@
-//! Any list of passes keeps a program's meaning. `SVC_PASS_ORDERS` asks for more random lists for each case.
+//! Any list of passes keeps a program's meaning. `SVC_PASS_ORDERS` asks for more random lists for
+//! each case.
 
 use std::path::Path;
 
 use quickcheck::Gen;
 use svc_opt::PASSES;
-use svc_test_support::{Target, count_from_env, files_under, read, run, run_trials, scratch_folder, tools, trial};
+use svc_test_support::{
+    Target, count_from_env, files_under, read, run, run_trials, scratch_folder, tools, trial,
+};
 
 const LENGTH: usize = 40;
 
@@ -24,7 +27,13 @@ fn check(case: &Path, target: Target, seed: u64) {
     let passes: Vec<&str> = (0..LENGTH).map(|_| random.choose(PASSES).unwrap().name).collect();
     let folder = scratch_folder();
     let optimized = folder.path().join("optimized.ir");
-    let mut opt = tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes.join(",")]);
+    let mut opt =
+        tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes.join(",")]);
     run(opt.arg(case).arg("-o").arg(&optimized)).success();
-    tools!().check(target, [optimized.as_os_str(), "-O0".as_ref()], &[], &read(case.with_extension("out")));
+    tools!().check(
+        target,
+        [optimized.as_os_str(), "-O0".as_ref()],
+        &[],
+        &read(case.with_extension("out")),
+    );
 }

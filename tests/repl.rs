@@ -1,4 +1,5 @@
-//! The REPL on a pseudo-terminal, and with a real library. `transcripts/repl.md` has the piped sessions.
+//! The REPL on a pseudo-terminal, and with a real library. `transcripts/repl.md` has the piped
+//! sessions.
 
 use std::path::Path;
 
@@ -50,11 +51,17 @@ fn a_session_on_a_terminal() {
     terminal.press(" { int breadth; } rectangle =\r").prompt(". ").press("{12};\r").prompt("> ");
     terminal.press("rectan\t.br\t\r").see("(int) 12").prompt("> ");
     terminal.press(":lay\t short\r").see("size 2").prompt("> ");
-    terminal.press("\x1b[200~int next(int n)\r{\r\treturn n + 1;\r}\rnext(8)\x1b[201~\r").see("(int) 9").prompt("> ");
+    terminal
+        .press("\x1b[200~int next(int n)\r{\r\treturn n + 1;\r}\rnext(8)\x1b[201~\r")
+        .see("(int) 9")
+        .prompt("> ");
 
     // Ctrl-C clears an entry, and stops a loop.
     terminal.press("{ never\r").prompt(". ").press("finished\x03").prompt("> ");
-    terminal.press("printf(\"%s%s\\n\", \"spin\", \"ning\"); for (;;) {}\r").see("spinning").press("\x03");
+    terminal
+        .press("printf(\"%s%s\\n\", \"spin\", \"ning\"); for (;;) {}\r")
+        .see("spinning")
+        .press("\x03");
     terminal.see("interrupted").prompt("> ");
 
     terminal
@@ -66,12 +73,22 @@ fn a_session_on_a_terminal() {
     terminal.press("1234 + 1\r").see("(int) 1235").prompt("> ");
     terminal.press("\x04").0.exp_eof().unwrap();
 
-    Terminal::open(&history).press("\x1b[A\r").see("(int) 1235").prompt("> ").press(":quit\r").0.exp_eof().unwrap();
+    Terminal::open(&history)
+        .press("\x1b[A\r")
+        .see("(int) 1235")
+        .prompt("> ")
+        .press(":quit\r")
+        .0
+        .exp_eof()
+        .unwrap();
 }
 
 #[test]
 fn lua_is_loaded_and_called() {
-    let lua = load_workloads("workloads.json").into_iter().find(|workload| workload.name == "lua").unwrap();
+    let lua = load_workloads("workloads.json")
+        .into_iter()
+        .find(|workload| workload.name == "lua")
+        .unwrap();
     let (files, entries) = (
         lua.files(),
         [
@@ -91,5 +108,8 @@ fn lua_is_loaded_and_called() {
         .args(lua.flags())
         .args(library)
         .args(entries.iter().flat_map(|entry| ["-e", entry])));
-    assert_eq!((&*output.stderr, &*output.stdout), ("", "42\tfalse\tcaught\n(const char *) \"63\"\n"));
+    assert_eq!(
+        (&*output.stderr, &*output.stdout),
+        ("", "42\tfalse\tcaught\n(const char *) \"63\"\n")
+    );
 }

@@ -1,20 +1,28 @@
-//! Runs the examples in the README, the manual, the specifications and `transcripts/`, and checks what they print.
+//! Runs the examples in the README, the manual, the specifications and `transcripts/`, and checks
+//! what they print.
 //!
-//! Each page gets a folder with a copy of `examples/`. A fence that names a file after its language, as in
-//! "```c prog.c", writes that file. In a `console` fence, each line that begins with `$ ` is a shell command, and its
-//! output follows, with `[status N]` if it fails. A line `<!-- needs: gcc dot -->` names the programs that a page
-//! cannot do without. `BLESS=1` rewrites the output.
+//! Each page gets a folder with a copy of `examples/`. A fence that names a file after its
+//! language, as in
+//! "```c prog.c", writes that file. In a `console` fence, each line that begins with `$ ` is a
+//! shell command, and its output follows, with `[status N]` if it fails. A line
+//! `<!-- needs: gcc dot -->` names the programs that a page cannot do without. `BLESS=1` rewrites
+//! the output.
 
 use std::path::Path;
 use std::process::Command;
 
-use svc_test_support::{check_golden, files_under, project_path, read, run, run_trials, scratch_folder, tools, trial};
+use svc_test_support::{
+    check_golden, files_under, project_path, read, run, run_trials, scratch_folder, tools, trial,
+};
 
 fn main() {
-    let pages = ["docs", "spec", "tests/transcripts"].into_iter().flat_map(|folder| files_under(folder, "md"));
+    let pages = ["docs", "spec", "tests/transcripts"]
+        .into_iter()
+        .flat_map(|folder| files_under(folder, "md"));
     let pages = pages.chain([project_path("README.md")]).map(|path| (&*read(&path).leak(), path));
     run_trials(pages.filter(|(text, _)| text.contains("```console")).map(|(text, path)| {
-        let needs = text.lines().find_map(|line| line.strip_prefix("<!-- needs:")?.strip_suffix("-->"));
+        let needs =
+            text.lines().find_map(|line| line.strip_prefix("<!-- needs:")?.strip_suffix("-->"));
         let needs: Vec<&str> = needs.unwrap_or_default().split_whitespace().collect();
         let name = path.strip_prefix(project_path("")).unwrap().display().to_string();
         trial(name, &needs, move || check_golden(&path, &replay(text)))
@@ -34,7 +42,10 @@ fn replay(page: &str) -> String {
         match info.split_whitespace().collect::<Vec<_>>()[..] {
             ["console"] => {
                 let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
-                replayed.extend(commands.map(|command| format!("$ {command}\n{}", output(command, folder.path()))));
+                replayed.extend(
+                    commands
+                        .map(|command| format!("$ {command}\n{}", output(command, folder.path()))),
+                );
             }
             [_, file] => {
                 std::fs::write(folder.path().join(file), &body).unwrap();
@@ -49,9 +60,13 @@ fn replay(page: &str) -> String {
 
 fn output(command: &str, folder: &Path) -> String {
     let path = std::env::var_os("PATH").unwrap();
-    let path = [Path::new(tools!().svc).with_file_name("")].into_iter().chain(std::env::split_paths(&path));
+    let path = [Path::new(tools!().svc).with_file_name("")]
+        .into_iter()
+        .chain(std::env::split_paths(&path));
     let mut shell = Command::new("sh");
-    shell.args(["-c", &format!("exec 2>&1; {command}")]).env("PATH", std::env::join_paths(path).unwrap());
+    shell
+        .args(["-c", &format!("exec 2>&1; {command}")])
+        .env("PATH", std::env::join_paths(path).unwrap());
     let finished = run(shell.env("LC_ALL", "C").current_dir(folder));
     let mut text = finished.stdout;
     if !text.is_empty() && !text.ends_with('\n') {

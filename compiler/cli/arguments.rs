@@ -1,4 +1,5 @@
-//! The arguments that `build`, `run` and `opt` share. Clap cannot spell gcc's, so those are taken out first.
+//! The arguments that `build`, `run` and `opt` share. Clap cannot spell gcc's, so those are taken
+//! out first.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -28,10 +29,13 @@ pub struct GccFlags {
 }
 
 impl GccFlags {
-    /// Removes gcc's options from the arguments of a subcommand that compiles. Exits if one is wrong.
+    /// Removes gcc's options from the arguments of a subcommand that compiles. Exits if one is
+    /// wrong.
     pub fn extract(args: &mut Vec<OsString>, mut command: clap::Command) -> GccFlags {
         let mut flags = GccFlags { settings: Settings::new(Arch::Vm), inputs: Vec::new() };
-        if !args.get(1).is_some_and(|name| ["build", "run", "opt", "repl"].iter().any(|compiles| name == compiles)) {
+        if !args.get(1).is_some_and(|name| {
+            ["build", "run", "opt", "repl"].iter().any(|compiles| name == compiles)
+        }) {
             return flags;
         }
         let mut warnings = Vec::new();
@@ -48,7 +52,12 @@ impl GccFlags {
                     }
                 }
                 Some("-o" | "-e") => args.extend([arg].into_iter().chain(rest.next())),
-                _ => match flags.settings.apply_flag(&arg, &mut rest, &mut flags.inputs, &mut warnings) {
+                _ => match flags.settings.apply_flag(
+                    &arg,
+                    &mut rest,
+                    &mut flags.inputs,
+                    &mut warnings,
+                ) {
                     Ok(true) => {}
                     Ok(false) => args.push(arg),
                     Err(error) => command.error(ErrorKind::InvalidValue, error).exit(),
@@ -60,12 +69,19 @@ impl GccFlags {
     }
 
     /// The settings and inputs of a build. Without a `target`, a file of quadruples may name one.
-    pub fn with_files(self, files: &[PathBuf], target: Option<Arch>) -> anyhow::Result<(Settings, Vec<Input>)> {
+    pub fn with_files(
+        self,
+        files: &[PathBuf],
+        target: Option<Arch>,
+    ) -> anyhow::Result<(Settings, Vec<Input>)> {
         let GccFlags { mut settings, inputs: libraries } = self;
-        let input = |path: &PathBuf| if path == "-" { Input::text(Source::stdin()?) } else { Ok(Input::file(path)) };
+        let input = |path: &PathBuf| {
+            if path == "-" { Input::text(Source::stdin()?) } else { Ok(Input::file(path)) }
+        };
         let mut inputs = files.iter().map(input).collect::<Result<Vec<_>, _>>()?;
         inputs.extend(libraries);
-        settings.front.arch = target.or_else(|| svc_driver::target_named_by(&inputs)).unwrap_or(Arch::Vm);
+        settings.front.arch =
+            target.or_else(|| svc_driver::target_named_by(&inputs)).unwrap_or(Arch::Vm);
         Ok((settings, inputs))
     }
 }

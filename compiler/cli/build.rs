@@ -119,19 +119,28 @@ impl Arguments {
         let mut sources = Sources::new(inputs);
         let text = match self.emit {
             None => {
-                build.write_program(inputs, &output(if arch == Arch::Vm { "out.bc" } else { "a.out" }.into()))?;
+                build.write_program(
+                    inputs,
+                    &output(if arch == Arch::Vm { "out.bc" } else { "a.out" }.into()),
+                )?;
                 return Ok(None);
             }
             Some(Emit::Obj) => {
-                let first = self.files[0].file_name().filter(|&name| name != "-").unwrap_or("out".as_ref());
+                let first =
+                    self.files[0].file_name().filter(|&name| name != "-").unwrap_or("out".as_ref());
                 build.write_object(inputs, &output(Path::new(first).with_extension("o")))?;
                 return Ok(None);
             }
-            Some(Emit::Pp) => return front_text(build, inputs, Stage::Preprocessed { line_markers: true }).map(Some),
+            Some(Emit::Pp) => {
+                return front_text(build, inputs, Stage::Preprocessed { line_markers: true })
+                    .map(Some);
+            }
             Some(Emit::Ast) => return front_text(build, inputs, Stage::Ast).map(Some),
             Some(Emit::Hir) => return front_text(build, inputs, Stage::Hir).map(Some),
             Some(Emit::Ir) if self.source => {
-                svc_ir::text::print_with_source(&build.quadruples(inputs)?, &mut |file, line| sources.line(file, line))
+                svc_ir::text::print_with_source(&build.quadruples(inputs)?, &mut |file, line| {
+                    sources.line(file, line)
+                })
             }
             Some(Emit::Ir) => svc_ir::text::print(&build.quadruples(inputs)?),
             Some(Emit::Asm) if self.source => {

@@ -21,7 +21,10 @@ const TICK: Duration = Duration::from_millis(100);
 pub fn print(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
     match path.filter(|&path| path != "-") {
         Some(path) => Ok(svc_driver::output::write(path, bytes)?),
-        None => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).context("cannot write the output"),
+        None => io::stdout()
+            .write_all(bytes)
+            .and_then(|()| io::stdout().flush())
+            .context("cannot write the output"),
     }
 }
 
@@ -37,13 +40,16 @@ pub fn show(diagnostic: &Diagnostic) {
     tell(diagnostic.render(io::stderr().is_terminal() && may_use_colour()).trim_end());
 }
 
-/// Does a build's work, with progress on a terminal if it takes long, and then shows its diagnostics.
+/// Does a build's work, with progress on a terminal if it takes long, and then shows its
+/// diagnostics.
 pub fn building<T>(build: &Build, work: impl FnOnce() -> T) -> T {
     let result = std::thread::scope(|scope| {
         let (_working, finished) = mpsc::channel::<()>();
         if io::stderr().is_terminal() {
             scope.spawn(move || {
-                show_progress(build, |time| finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout))
+                show_progress(build, |time| {
+                    finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout)
+                })
             });
         }
         work()
@@ -53,7 +59,8 @@ pub fn building<T>(build: &Build, work: impl FnOnce() -> T) -> T {
 }
 
 fn show_progress(build: &Build, still_busy_after: impl Fn(Duration) -> bool) {
-    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
+    let style =
+        ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
     let spinner = ProgressBar::new_spinner().with_style(style);
     let mut wait = PATIENCE;
     while still_busy_after(std::mem::replace(&mut wait, TICK)) {
@@ -82,15 +89,24 @@ pub fn finish(result: anyhow::Result<ExitCode>) -> ExitCode {
         Ok(status) => return status,
         Err(error) => error,
     };
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
         return ExitCode::SUCCESS;
     }
     let is_diagnosed = matches!(error.downcast_ref(), Some(svc_driver::Error::Diagnosed))
-        || matches!(error.downcast_ref(), Some(svc_inspect::Error::Build(svc_driver::Error::Diagnosed)));
+        || matches!(
+            error.downcast_ref(),
+            Some(svc_inspect::Error::Build(svc_driver::Error::Diagnosed))
+        );
     if !is_diagnosed {
-        let cause =
-            error.downcast_ref::<io::Error>().map(io::Error::to_string).filter(|cause| *cause != error.to_string());
-        let message = [Some(error.to_string()), cause].into_iter().flatten().collect::<Vec<_>>().join(": ");
+        let cause = error
+            .downcast_ref::<io::Error>()
+            .map(io::Error::to_string)
+            .filter(|cause| *cause != error.to_string());
+        let message =
+            [Some(error.to_string()), cause].into_iter().flatten().collect::<Vec<_>>().join(": ");
         message.lines().for_each(|line| tell(format_args!("svc: error: {line}")));
     }
     ExitCode::FAILURE

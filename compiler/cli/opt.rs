@@ -80,8 +80,11 @@ fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
 }
 
 fn analysis_parser() -> impl TypedValueParser<Value = Analysis> {
-    let find = |name: String| ANALYSES.into_iter().find(|(known, _)| *known == name).map(|(_, analysis)| analysis);
-    PossibleValuesParser::new(ANALYSES.map(|(name, _)| name)).try_map(move |name| find(name).ok_or("unknown analysis"))
+    let find = |name: String| {
+        ANALYSES.into_iter().find(|(known, _)| *known == name).map(|(_, analysis)| analysis)
+    };
+    PossibleValuesParser::new(ANALYSES.map(|(name, _)| name))
+        .try_map(move |name| find(name).ok_or("unknown analysis"))
 }
 
 pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
@@ -89,7 +92,10 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
     if arguments.passes.is_some() && settings.level.is_some() {
         refuse("`--passes` and `-O` cannot be used together");
     }
-    let mut passes = arguments.passes.clone().unwrap_or_else(|| svc_opt::pipeline(settings.level.unwrap_or(Level::O0)));
+    let mut passes = arguments
+        .passes
+        .clone()
+        .unwrap_or_else(|| svc_opt::pipeline(settings.level.unwrap_or(Level::O0)));
     if let Some(limit) = arguments.opt_limit.filter(|&limit| limit < passes.len()) {
         console::tell(format_args!(
             "svc: note: stopping before pass {} of {}, `{}`",
@@ -105,14 +111,21 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
         passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(",") + "\n"
     } else {
         let build = Build::new(settings);
-        console::building(&build, || svc_driver::on_compiler_threads(|| arguments.optimize(&build, &inputs, &passes)))?
+        console::building(&build, || {
+            svc_driver::on_compiler_threads(|| arguments.optimize(&build, &inputs, &passes))
+        })?
     };
     console::print(arguments.output.as_deref(), text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
 impl Arguments {
-    fn optimize(&self, build: &Build, inputs: &[Input], passes: &[&Pass]) -> anyhow::Result<String> {
+    fn optimize(
+        &self,
+        build: &Build,
+        inputs: &[Input],
+        passes: &[&Pass],
+    ) -> anyhow::Result<String> {
         let only = self.function.as_deref();
         let mut module = build.linked_quadruples(inputs)?;
         for (sym, func) in svc_inspect::functions(&module, only)? {
@@ -126,26 +139,41 @@ impl Arguments {
         let diffs = self.run_passes(&mut module, passes, build.settings.arch())?;
         Ok(match (self.print, only) {
             _ if self.diff => diffs,
-            (Some(analysis), _) => {
-                svc_inspect::analyze(build, &module, only, analysis, if self.dot { Format::Dot } else { Format::Text })?
+            (Some(analysis), _) => svc_inspect::analyze(
+                build,
+                &module,
+                only,
+                analysis,
+                if self.dot { Format::Dot } else { Format::Text },
+            )?,
+            (None, Some(_)) => {
+                svc_ir::text::print_symbol(&module, svc_inspect::functions(&module, only)?[0].0)
             }
-            (None, Some(_)) => svc_ir::text::print_symbol(&module, svc_inspect::functions(&module, only)?[0].0),
             (None, None) => svc_ir::text::print(&module),
         })
     }
 
     /// Gives the diffs, if they are wanted.
-    fn run_passes(&self, module: &mut Module, passes: &[&Pass], arch: Arch) -> anyhow::Result<String> {
+    fn run_passes(
+        &self,
+        module: &mut Module,
+        passes: &[&Pass],
+        arch: Arch,
+    ) -> anyhow::Result<String> {
         let mut changes = self.diff.then(|| Changes::new(module, self.function.as_deref()));
         let (mut diffs, mut count) = (String::new(), 0);
         let timings = svc_opt::run_observed(module, passes, arch, |pass, module| {
             count += 1;
             let step = format!("{} (pass {count})", pass.name);
             if self.verify_each {
-                svc_ir::verify(module).map_err(|error| anyhow!("internal error after {step}: {error}"))?;
+                svc_ir::verify(module)
+                    .map_err(|error| anyhow!("internal error after {step}: {error}"))?;
             }
             diffs.extend(
-                changes.iter_mut().flat_map(|changes| changes.update(module)).map(|change| change.unified(&step)),
+                changes
+                    .iter_mut()
+                    .flat_map(|changes| changes.update(module))
+                    .map(|change| change.unified(&step)),
             );
             anyhow::Ok(())
         })?;

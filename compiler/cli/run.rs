@@ -38,7 +38,10 @@ Examples:
 
 A file that begins with `#!/usr/bin/env -S svc run` is a script: what follows its name goes to the program.";
 
-pub fn run(Arguments { files, arguments, mut options, .. }: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
+pub fn run(
+    Arguments { files, arguments, mut options, .. }: Arguments,
+    flags: GccFlags,
+) -> anyhow::Result<ExitCode> {
     let (settings, mut inputs) = flags.with_files(&files, Some(Arch::Vm))?;
     if let Input::Source(_, kind) = &mut inputs[0]
         && is_script(files[0].as_os_str())

@@ -59,8 +59,9 @@ pub struct Error {
 }
 
 impl Compiler {
-    /// No sources, at `-O2`. Until [`Compiler::file`] or [`Compiler::include_dir`] is used, `#include` and `#embed`
-    /// cannot read files, so source from a stranger sees only the C library and the [`Compiler::header`]s.
+    /// No sources, at `-O2`. Until [`Compiler::file`] or [`Compiler::include_dir`] is used,
+    /// `#include` and `#embed` cannot read files, so source from a stranger sees only the C library
+    /// and the [`Compiler::header`]s.
     pub fn new() -> Compiler {
         let mut settings = Settings::new(Arch::Vm);
         settings.front.file_access = false;
@@ -69,11 +70,13 @@ impl Compiler {
 
     /// Adds a C file that is in memory. `name` appears in diagnostics and backtraces.
     pub fn source(mut self, name: impl Into<String>, text: impl Into<Vec<u8>>) -> Compiler {
-        self.inputs.push(Input::Source(Source::Memory { name: name.into(), bytes: text.into() }, Kind::C));
+        self.inputs
+            .push(Input::Source(Source::Memory { name: name.into(), bytes: text.into() }, Kind::C));
         self
     }
 
-    /// Adds a file of C, of quadruples, or an object or archive for the VM. All sources may then include any file.
+    /// Adds a file of C, of quadruples, or an object or archive for the VM. All sources may then
+    /// include any file.
     pub fn file(mut self, path: impl Into<PathBuf>) -> Compiler {
         self.settings.front.file_access = true;
         self.inputs.push(Input::file(path));
@@ -99,11 +102,16 @@ impl Compiler {
         self
     }
 
-    /// Applies one option as `svc build` spells it, such as `-O0`, `-Wall` or `-std=c99`. One that is not known
-    /// makes [`Compiler::compile`] fail.
+    /// Applies one option as `svc build` spells it, such as `-O0`, `-Wall` or `-std=c99`. One that
+    /// is not known makes [`Compiler::compile`] fail.
     pub fn flag(mut self, flag: &str) -> Compiler {
         let mut ignored = Vec::new();
-        match self.settings.apply_flag(flag.as_ref(), &mut std::iter::empty(), &mut self.inputs, &mut ignored) {
+        match self.settings.apply_flag(
+            flag.as_ref(),
+            &mut std::iter::empty(),
+            &mut self.inputs,
+            &mut ignored,
+        ) {
             Ok(true) if ignored.is_empty() => {}
             Ok(_) => self.errors.push(Diagnostic::error(format!("unknown option `{flag}`"))),
             Err(error) => self.errors.push(Diagnostic::error(error.to_string())),
@@ -155,8 +163,11 @@ impl Default for Compiler {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rendered: Vec<String> =
-            self.diagnostics.iter().map(|diagnostic| diagnostic.to_string().trim_end().into()).collect();
+        let rendered: Vec<String> = self
+            .diagnostics
+            .iter()
+            .map(|diagnostic| diagnostic.to_string().trim_end().into())
+            .collect();
         f.write_str(&rendered.join("\n"))
     }
 }

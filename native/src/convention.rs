@@ -1,4 +1,5 @@
-//! Where one signature's arguments and result travel. Each target classifies; `select::calls` does the moving.
+//! Where one signature's arguments and result travel. Each target classifies; `select::calls` does
+//! the moving.
 
 use svc_codegen::Reg;
 
@@ -16,7 +17,8 @@ pub(crate) enum Carrier {
     Stack(i32),
 }
 
-/// Some bytes of an aggregate, or all of a scalar. More than 8 make a [`Wide`](crate::instruction::Wide) part.
+/// Some bytes of an aggregate, or all of a scalar. More than 8 make a
+/// [`Wide`](crate::instruction::Wide) part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Part {
     pub offset: u32,
@@ -46,7 +48,8 @@ pub(crate) struct Convention {
 }
 
 impl Convention {
-    /// Takes stack for one more argument, in whole words. The frame's own limit refuses an offset that overflows.
+    /// Takes stack for one more argument, in whole words. The frame's own limit refuses an offset
+    /// that overflows.
     pub fn push(&mut self, size: u64, align: u32) -> i32 {
         let offset = self.stack_bytes.next_multiple_of(align.max(8).into());
         self.stack_bytes = offset + size.next_multiple_of(8);

@@ -1,4 +1,5 @@
-//! Everything in a module but its code: data, aliases, and the lists of constructors and destructors.
+//! Everything in a module but its code: data, aliases, and the lists of constructors and
+//! destructors.
 
 use rustc_hash::FxHashSet;
 use svc_ir::{Body, Content, Data, Func, Linkage, Sym, Symbol};
@@ -13,10 +14,18 @@ pub(crate) fn write_symbols(unit: &Unit, out: &mut String) {
     for symbol in unit.module.symbols.values().filter(|symbol| symbol.is_defined()) {
         symbol.for_each_reference(|sym| is_referenced[sym] = true);
     }
-    // The assembler refuses a section whose flags change, so one member that is written decides for all.
-    let is_written = |symbol: &&Symbol| symbol.as_data().is_some_and(|data| !data.read_only || has_addresses(data));
-    let writable: FxHashSet<&str> =
-        unit.module.symbols.values().filter(is_written).filter_map(|symbol| symbol.section.as_deref()).collect();
+    // The assembler refuses a section whose flags change, so one member that is written decides for
+    // all.
+    let is_written = |symbol: &&Symbol| {
+        symbol.as_data().is_some_and(|data| !data.read_only || has_addresses(data))
+    };
+    let writable: FxHashSet<&str> = unit
+        .module
+        .symbols
+        .values()
+        .filter(is_written)
+        .filter_map(|symbol| symbol.section.as_deref())
+        .collect();
     for (sym, symbol) in unit.module.symbols.iter() {
         match &symbol.body {
             Body::Data(data) => write_data(unit, sym, data, &writable, out),
@@ -24,7 +33,9 @@ pub(crate) fn write_symbols(unit: &Unit, out: &mut String) {
                 unit.write_binding(sym, out);
                 add_line!(out, "\t.set {},{}", unit.names[sym], unit.names[*original]);
             }
-            Body::Func(func) if symbol.is_defined() => write_startup_entries(&unit.names[sym], func, out),
+            Body::Func(func) if symbol.is_defined() => {
+                write_startup_entries(&unit.names[sym], func, out)
+            }
             // To mention a hidden symbol is to demand its definition.
             _ if is_referenced[sym] => unit.write_binding(sym, out),
             _ => {}
@@ -33,7 +44,9 @@ pub(crate) fn write_symbols(unit: &Unit, out: &mut String) {
 }
 
 fn write_startup_entries(name: &str, func: &Func, out: &mut String) {
-    for (list, priority) in [("init_array", func.attributes.constructor), ("fini_array", func.attributes.destructor)] {
+    for (list, priority) in
+        [("init_array", func.attributes.constructor), ("fini_array", func.attributes.destructor)]
+    {
         match priority {
             None => continue,
             Some(DEFAULT_PRIORITY) => add_line!(out, "\t.section .{list},\"aw\""),
@@ -50,7 +63,10 @@ fn write_data(unit: &Unit, sym: Sym, data: &Data, writable: &FxHashSet<&str>, ou
         let directive = if symbol.thread_local { "tls_common" } else { "comm" };
         return add_line!(out, "\t.{directive} {name},{},{}", data.size, data.align);
     }
-    let is_zero = data.pieces.iter().all(|piece| matches!(&piece.content, Content::Bytes(bytes) if is_all_zero(bytes)));
+    let is_zero = data
+        .pieces
+        .iter()
+        .all(|piece| matches!(&piece.content, Content::Bytes(bytes) if is_all_zero(bytes)));
     add_line!(out, "\t.section {}", section(symbol, data, is_zero, writable));
     if data.align > 1 {
         add_line!(out, "\t.balign {}", data.align);
@@ -61,10 +77,14 @@ fn write_data(unit: &Unit, sym: Sym, data: &Data, writable: &FxHashSet<&str>, ou
         write_zeros(piece.offset - written, out);
         match &piece.content {
             Content::Bytes(bytes) => {
-                bytes.chunks(BYTES_PER_LINE).for_each(|chunk| add_line!(out, "\t.ascii {}", quoted(chunk)));
+                bytes
+                    .chunks(BYTES_PER_LINE)
+                    .for_each(|chunk| add_line!(out, "\t.ascii {}", quoted(chunk)));
             }
             Content::Address(target, 0) => add_line!(out, "\t.quad {}", unit.names[*target]),
-            Content::Address(target, offset) => add_line!(out, "\t.quad {}{offset:+}", unit.names[*target]),
+            Content::Address(target, offset) => {
+                add_line!(out, "\t.quad {}{offset:+}", unit.names[*target])
+            }
         }
         written = piece.end();
     }

@@ -1,4 +1,5 @@
-//! Instructions before allocation. Most are a line or two of assembly with holes, in the syntax of `asm` statements.
+//! Instructions before allocation. Most are a line or two of assembly with holes, in the syntax of
+//! `asm` statements.
 
 use std::borrow::Cow;
 
@@ -11,7 +12,8 @@ pub(crate) struct Instruction<Special> {
 }
 
 pub(crate) enum Kind<Special> {
-    /// Instructions with `; ` between them, where `%0` is the first argument and `%k0` the same with a modifier.
+    /// Instructions with `; ` between them, where `%0` is the first argument and `%k0` the same
+    /// with a modifier.
     Text(Cow<'static, str>),
     /// The template of an `asm` statement.
     Asm(String),
@@ -28,7 +30,8 @@ pub(crate) enum Kind<Special> {
     Special(Special),
 }
 
-/// An argument or result in a register that is wider than any value. It goes straight to or from a stack slot.
+/// An argument or result in a register that is wider than any value. It goes straight to or from a
+/// stack slot.
 #[derive(Clone, Copy)]
 pub(crate) struct Wide {
     pub reg: Reg,
@@ -96,7 +99,9 @@ impl Arg {
     pub fn operands(&mut self) -> impl Iterator<Item = &mut MachineOperand> {
         let (first, second) = match &mut self.form {
             Form::Value(operand) => (Some(operand), None),
-            Form::Memory(Address { base: Base::Value(base), index, .. }) => (Some(base), index.as_mut()),
+            Form::Memory(Address { base: Base::Value(base), index, .. }) => {
+                (Some(base), index.as_mut())
+            }
             Form::Memory(address) => (None, address.index.as_mut()),
             _ => (None, None),
         };

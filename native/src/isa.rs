@@ -1,4 +1,5 @@
-//! What a native target has to supply, beside its registers: a convention, instruction selection and syntax.
+//! What a native target has to supply, beside its registers: a convention, instruction selection
+//! and syntax.
 
 use svc_codegen::{Class, Label, Reg, RegSet, Target};
 use svc_ir::{Operand, Signature, Sym, Temp, Test, VaArg};
@@ -29,7 +30,8 @@ pub(crate) trait Isa: Target<Op = Instruction<Self::Special>> + Sized {
     /// What a call may destroy.
     const CALLER_SAVED: RegSet;
     const CALLEE_SAVED: RegSet;
-    /// Holds the address for an indirect sibling call: it is neither an argument nor restored by the epilogue.
+    /// Holds the address for an indirect sibling call: it is neither an argument nor restored by
+    /// the epilogue.
     const TAIL_CALLEE: Reg;
     /// Where a function that returns through memory hands the address back, if it does.
     const RESULT_ADDRESS: Option<Reg>;
@@ -53,13 +55,23 @@ pub(crate) trait Isa: Target<Op = Instruction<Self::Special>> + Sized {
     /// Whether a conversion leaves the register as it is.
     fn is_free(op: svc_ir::UnOp, source: Temp, facts: &Facts) -> bool;
     fn thread_address(selector: &mut Selector<Self>, dest: Temp, variable: Sym);
-    /// Selects any quad but a call, an `asm` statement, or one of those that `select` expands itself.
+    /// Selects any quad but a call, an `asm` statement, or one of those that `select` expands
+    /// itself.
     fn select(selector: &mut Selector<Self>, dest: Option<Temp>, op: &svc_ir::Op);
     fn select_branch(selector: &mut Selector<Self>, test: Test);
     /// A jump through a table. `index` is an `i64`; above `last` it takes the first edge.
-    fn select_table(selector: &mut Selector<Self>, index: Operand, last: Option<u32>, entries: Vec<u32>);
+    fn select_table(
+        selector: &mut Selector<Self>,
+        index: Operand,
+        last: Option<u32>,
+        entries: Vec<u32>,
+    );
     /// Copies (or, without `from`, zeroes) 16 bytes at once, if the target can.
-    fn copy_wide(selector: &mut Selector<Self>, to: (Operand, i32), from: Option<(Operand, i32)>) -> bool;
+    fn copy_wide(
+        selector: &mut Selector<Self>,
+        to: (Operand, i32),
+        from: Option<(Operand, i32)>,
+    ) -> bool;
     /// A memory operand of an `asm` statement, if it needs no register.
     fn asm_memory(selector: &mut Selector<Self>, address: Operand) -> Option<Arg>;
     fn asm_letter(letter: char) -> Option<AsmLetter>;
@@ -97,7 +109,12 @@ pub(crate) trait Isa: Target<Op = Instruction<Self::Special>> + Sized {
     fn reach(_: &mut Writer<Self>, operand: Placed) -> Placed {
         operand
     }
-    fn write_special(writer: &mut Writer<Self>, special: &Self::Special, args: &[Placed], successors: &[Label]);
+    fn write_special(
+        writer: &mut Writer<Self>,
+        special: &Self::Special,
+        args: &[Placed],
+        successors: &[Label],
+    );
     /// The place that stands for [`Location::Scratch`](svc_codegen::Location).
     fn scratch(class: Class) -> Reg;
     fn write_copy(writer: &mut Writer<Self>, from: Spot, to: Spot);

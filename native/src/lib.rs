@@ -1,8 +1,9 @@
-//! The x86-64 and RISC-V targets of svc: from quadruples to assembly text, and on to the system's assembler and linker.
+//! The x86-64 and RISC-V targets of svc: from quadruples to assembly text, and on to the system's
+//! assembler and linker.
 //!
-//! The two share all that they can. `select` walks a function, carries out calling conventions and asks the target
-//! for instructions; `svc-codegen` allocates registers; `emit` lays out the frame and writes the text. A target is
-//! an implementation of the traits in `isa`.
+//! The two share all that they can. `select` walks a function, carries out calling conventions and
+//! asks the target for instructions; `svc-codegen` allocates registers; `emit` lays out the frame
+//! and writes the text. A target is an implementation of the traits in `isa`.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -59,7 +60,8 @@ pub enum Error {
     Allocation { function: String, source: AllocationError },
 }
 
-/// Compiles a verified module to text for the GNU assembler. The result never depends on the number of threads.
+/// Compiles a verified module to text for the GNU assembler. The result never depends on the number
+/// of threads.
 pub fn assembly(module: &Module, options: &Options) -> Result<String, Error> {
     let unit = Unit::new(module, options);
     match options.arch {
@@ -70,7 +72,11 @@ pub fn assembly(module: &Module, options: &Options) -> Result<String, Error> {
 }
 
 /// The coloured interference graph of one of a module's functions.
-pub fn interference_graph(module: &Module, func: &Func, options: &Options) -> Result<InterferenceGraph, Error> {
+pub fn interference_graph(
+    module: &Module,
+    func: &Func,
+    options: &Options,
+) -> Result<InterferenceGraph, Error> {
     fn graph<I: Isa>(unit: &Unit, func: &Func) -> Result<InterferenceGraph, Error> {
         Ok(select::select::<I>(unit, func)?.0.interference_graph(&func.names))
     }
@@ -83,9 +89,13 @@ pub fn interference_graph(module: &Module, func: &Func, options: &Options) -> Re
 }
 
 fn write_module<I: Isa>(unit: &Unit) -> Result<String, Error> {
-    let funcs: Vec<_> = unit.module.funcs().filter(|&(sym, _)| unit.module.symbols[sym].is_defined()).collect();
-    let texts: Vec<_> =
-        funcs.into_par_iter().with_max_len(8).map(|(sym, func)| compile::<I>(unit, sym, func)).collect();
+    let funcs: Vec<_> =
+        unit.module.funcs().filter(|&(sym, _)| unit.module.symbols[sym].is_defined()).collect();
+    let texts: Vec<_> = funcs
+        .into_par_iter()
+        .with_max_len(8)
+        .map(|(sym, func)| compile::<I>(unit, sym, func))
+        .collect();
     let mut out = String::from(I::PREAMBLE);
     unit.write_preamble(&mut out);
     for text in texts {
@@ -97,7 +107,8 @@ fn write_module<I: Isa>(unit: &Unit) -> Result<String, Error> {
 
 fn compile<I: Isa>(unit: &Unit, sym: Sym, func: &Func) -> Result<String, Error> {
     let (machine, needs) = select::select::<I>(unit, func)?;
-    let failure = |source| Error::Allocation { function: unit.module.symbols[sym].name.clone(), source };
+    let failure =
+        |source| Error::Allocation { function: unit.module.symbols[sym].name.clone(), source };
     let code = machine.allocate(unit.options.check_allocation).map_err(failure)?;
     emit::write_function(unit, sym, func, code, &needs)
 }

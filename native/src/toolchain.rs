@@ -1,4 +1,5 @@
-//! The system's assembler and linker, reached through its C compiler driver, which knows where the C library is.
+//! The system's assembler and linker, reached through its C compiler driver, which knows where the
+//! C library is.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
@@ -12,9 +13,13 @@ const NESTING_MARK: &str = "SVC_IS_LINKING";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ToolchainError {
-    #[error("cannot find `{program}`, which assembles and links for {arch}: install {packages}, or set {variable}")]
+    #[error(
+        "cannot find `{program}`, which assembles and links for {arch}: install {packages}, or set {variable}"
+    )]
     Missing { program: String, arch: Arch, packages: &'static str, variable: &'static str },
-    #[error("`{program}` is svc itself, which needs another driver to assemble and link: set {variable}")]
+    #[error(
+        "`{program}` is svc itself, which needs another driver to assemble and link: set {variable}"
+    )]
     Circular { program: String, variable: &'static str },
     #[error("cannot run `{program}`: {source}")]
     Io { program: String, source: io::Error },
@@ -31,10 +36,15 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// The driver that `SVC_CC_X86_64` or `SVC_CC_RISCV64` names; or else `cc`, or Debian's cross compiler.
+    /// The driver that `SVC_CC_X86_64` or `SVC_CC_RISCV64` names; or else `cc`, or Debian's cross
+    /// compiler.
     pub fn new(arch: Arch) -> Toolchain {
         let usual = if is_host(arch) { "cc".to_owned() } else { format!("{arch}-linux-gnu-gcc") };
-        Toolchain { arch, program: std::env::var_os(variable(arch)).unwrap_or(usual.into()), sysroot: None }
+        Toolchain {
+            arch,
+            program: std::env::var_os(variable(arch)).unwrap_or(usual.into()),
+            sysroot: None,
+        }
     }
 
     pub fn with_sysroot(self, sysroot: Option<PathBuf>) -> Toolchain {
@@ -42,7 +52,12 @@ impl Toolchain {
     }
 
     /// Makes an object file from assembly text. `options` are as gcc takes them, such as `-Wa,…`.
-    pub fn assemble(&self, text: impl AsRef<[u8]>, options: &[OsString], object: &Path) -> Result<(), ToolchainError> {
+    pub fn assemble(
+        &self,
+        text: impl AsRef<[u8]>,
+        options: &[OsString],
+        object: &Path,
+    ) -> Result<(), ToolchainError> {
         // On standard input the source has no name, which keeps temporary names out of the object.
         let source = tempfile::tempfile().and_then(|mut file| {
             file.write_all(text.as_ref())?;
@@ -58,7 +73,8 @@ impl Toolchain {
         self.run("linking", self.command().args(args).arg("-o").arg(output))
     }
 
-    /// Asks the driver about the toolchain, with an option such as `-print-search-dirs`. It prints the answer.
+    /// Asks the driver about the toolchain, with an option such as `-print-search-dirs`. It prints
+    /// the answer.
     pub fn query(&self, args: &[impl AsRef<OsStr>]) -> Result<(), ToolchainError> {
         self.run("asking the toolchain", self.command().args(args))
     }
@@ -85,11 +101,15 @@ impl Toolchain {
         let (program, arch) = (self.program.display().to_string(), self.arch);
         let packages = match arch {
             _ if is_host(arch) => "gcc or clang (Debian: build-essential)",
-            Arch::Riscv64 => "a cross toolchain (Debian: gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user)",
+            Arch::Riscv64 => {
+                "a cross toolchain (Debian: gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user)"
+            }
             _ => "a cross toolchain (Debian: gcc-x86-64-linux-gnu libc6-dev-amd64-cross qemu-user)",
         };
         match source.kind() {
-            io::ErrorKind::NotFound => ToolchainError::Missing { program, arch, packages, variable: variable(arch) },
+            io::ErrorKind::NotFound => {
+                ToolchainError::Missing { program, arch, packages, variable: variable(arch) }
+            }
             _ => ToolchainError::Io { program, source },
         }
     }

@@ -1,4 +1,5 @@
-//! What all the functions of a module share: how symbols are spelled and reached, and the numbers of source files.
+//! What all the functions of a module share: how symbols are spelled and reached, and the numbers
+//! of source files.
 
 use std::sync::Arc;
 
@@ -30,7 +31,11 @@ impl<'a> Unit<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Unit<'a> {
         let names = module.symbols.values().map(|symbol| spelled(&symbol.name)).collect();
         let (mut files, mut file_numbers) = (Vec::new(), FxHashMap::default());
-        for scope in module.funcs().filter(|_| options.debug_lines).flat_map(|(_, func)| func.scopes.values()) {
+        for scope in module
+            .funcs()
+            .filter(|_| options.debug_lines)
+            .flat_map(|(_, func)| func.scopes.values())
+        {
             file_numbers.entry(&*scope.file).or_insert_with(|| {
                 files.push(&*scope.file);
                 files.len()
@@ -47,21 +52,27 @@ impl<'a> Unit<'a> {
         self.options.relocation == Relocation::Pic
     }
 
-    /// Whether a symbol is sure to be in the same executable or library, at a fixed distance from the code.
+    /// Whether a symbol is sure to be in the same executable or library, at a fixed distance from
+    /// the code.
     pub fn is_near(&self, sym: Sym) -> bool {
         let symbol = &self.module.symbols[sym];
         match (symbol.linkage, symbol.is_defined()) {
             (Linkage::Internal, _) => true,
             (Linkage::Weak, false) => false,
-            (_, is_defined) => symbol.visibility == Visibility::Hidden || (is_defined && !self.is_shared()),
+            (_, is_defined) => {
+                symbol.visibility == Visibility::Hidden || (is_defined && !self.is_shared())
+            }
         }
     }
 
-    /// Whether it is near, or data that an executable's linker would copy near from wherever it is defined.
+    /// Whether it is near, or data that an executable's linker would copy near from wherever it is
+    /// defined.
     pub fn is_near_or_copied(&self, sym: Sym) -> bool {
         let symbol = &self.module.symbols[sym];
         self.is_near(sym)
-            || (!self.is_shared() && matches!(symbol.body, Body::ExternData) && symbol.linkage == Linkage::External)
+            || (!self.is_shared()
+                && matches!(symbol.body, Body::ExternData)
+                && symbol.linkage == Linkage::External)
     }
 
     pub fn write_preamble(&self, out: &mut String) {
@@ -89,7 +100,9 @@ impl<'a> Unit<'a> {
 
 /// A symbol's or section's name, in quotes unless it is plain.
 pub(crate) fn spelled(name: &str) -> String {
-    let is_plain = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || !c.is_ascii());
+    let is_plain = name
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || !c.is_ascii());
     if is_plain && !name.starts_with(|c: char| c.is_ascii_digit() || c == '$') {
         return name.to_owned();
     }
@@ -103,7 +116,10 @@ pub(crate) fn quoted(bytes: &[u8]) -> String {
     for &byte in bytes {
         match byte {
             b' '..=b'~' if !matches!(byte, b'"' | b'\\') => text.push(byte.into()),
-            _ => text.extend([b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)].map(char::from)),
+            _ => text.extend(
+                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
+                    .map(char::from),
+            ),
         }
     }
     text.push('"');

@@ -1,4 +1,5 @@
-//! Calls through generated signatures, with caller and callee built by different compilers, in both directions.
+//! Calls through generated signatures, with caller and callee built by different compilers, in both
+//! directions.
 //!
 //! `SVC_ABI_SIGNATURES` says how many.
 
@@ -15,7 +16,9 @@ fn main() {
     let batches = count_from_env("SVC_ABI_SIGNATURES", 1000).div_ceil(BATCH);
     let trials = [Target::X86_64, Target::Riscv64].into_iter().flat_map(|target| {
         (0..batches).map(move |batch| {
-            trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || check(target, batch))
+            trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || {
+                check(target, batch)
+            })
         })
     });
     run_trials(trials)
@@ -27,7 +30,9 @@ fn check(target: Target, batch: u64) {
     let path = folder.path().to_owned();
     // The sources of a failure stay, to be looked at.
     folder.disable_cleanup(true);
-    let gcc = |args: &[&str]| run(Command::new(target.needs()[0]).args(args).current_dir(&path)).success();
+    let gcc = |args: &[&str]| {
+        run(Command::new(target.needs()[0]).args(args).current_dir(&path)).success()
+    };
     for (half, text) in [("caller", program.caller), ("callee", program.callee)] {
         let source = format!("{half}.c");
         std::fs::write(path.join(&source), text).unwrap();
@@ -50,7 +55,11 @@ fn check(target: Target, batch: u64) {
     for [caller, callee] in [["svc-caller.o", "gcc-callee.o"], ["gcc-caller.o", "svc-callee.o"]] {
         gcc(&[caller, callee, "-o", "program"]);
         let output = run(&mut tools!().runners(target, &path.join("program"))[0]).success();
-        assert!(output == format!("{BATCH} calls\n"), "{caller} with {callee} in {}:\n{output}", path.display());
+        assert!(
+            output == format!("{BATCH} calls\n"),
+            "{caller} with {callee} in {}:\n{output}",
+            path.display()
+        );
     }
     folder.disable_cleanup(false);
 }

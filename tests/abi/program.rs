@@ -37,12 +37,19 @@ impl Value {
 
     fn for_each_member(&self, statement: impl Fn(String, &str) -> String) -> String {
         let members = self.ty.members.iter().zip(&self.literals);
-        members.map(|(member, literal)| statement(format!("{}{}", self.name, member.path), literal)).collect()
+        members
+            .map(|(member, literal)| statement(format!("{}{}", self.name, member.path), literal))
+            .collect()
     }
 
     fn filled(&self) -> String {
-        let assignments = self.for_each_member(|member, literal| format!("  {member} = {literal};\n"));
-        format!("  {0};\n  memset(&{1}, 0xa5, sizeof {1});\n{assignments}", self.declaration(), self.name)
+        let assignments =
+            self.for_each_member(|member, literal| format!("  {member} = {literal};\n"));
+        format!(
+            "  {0};\n  memset(&{1}, 0xa5, sizeof {1});\n{assignments}",
+            self.declaration(),
+            self.name
+        )
     }
 
     fn checked(&self) -> String {
@@ -56,12 +63,18 @@ impl Value {
 
 /// Each signature depends on its own seed alone.
 pub fn generate(seeds: Range<u64>) -> Program {
-    let (mut types, mut program) = (Types::default(), Program { caller: String::new(), callee: String::new() });
+    let (mut types, mut program) =
+        (Types::default(), Program { caller: String::new(), callee: String::new() });
     seeds.clone().for_each(|seed| add_signature(seed, &mut types, &mut program));
     let calls: String = seeds.map(|seed| format!("  calls += call{seed}();\n")).collect();
-    let main = format!("int main(void) {{\n  int calls = 0;\n{calls}  printf(\"%d calls\\n\", calls);\n}}\n");
+    let main = format!(
+        "int main(void) {{\n  int calls = 0;\n{calls}  printf(\"%d calls\\n\", calls);\n}}\n"
+    );
     let header = format!("{PRELUDE}{}", types.definitions);
-    Program { caller: format!("{header}{}{main}", program.caller), callee: header + &program.callee }
+    Program {
+        caller: format!("{header}{}{main}", program.caller),
+        callee: header + &program.callee,
+    }
 }
 
 fn add_signature(seed: u64, types: &mut Types, Program { caller, callee }: &mut Program) {
@@ -70,21 +83,25 @@ fn add_signature(seed: u64, types: &mut Types, Program { caller, callee }: &mut 
     let named_count = if rng.u32(0..3) == 0 { rng.usize(1..=count) } else { count };
     let is_variadic = named_count < count;
     let mut value = |name: String, may_be_promoted: bool, rng: &mut Rng| {
-        let ty = std::iter::repeat_with(|| types.any(rng, 0)).find(|ty| may_be_promoted || ty.survives_promotion());
+        let ty = std::iter::repeat_with(|| types.any(rng, 0))
+            .find(|ty| may_be_promoted || ty.survives_promotion());
         Value::new(ty.unwrap(), name, rng)
     };
     let result = value("result".into(), true, rng);
-    let args: Vec<Value> =
-        (0..count).map(|at| value(format!("a{at}"), !is_variadic || at + 1 < named_count, rng)).collect();
+    let args: Vec<Value> = (0..count)
+        .map(|at| value(format!("a{at}"), !is_variadic || at + 1 < named_count, rng))
+        .collect();
     let (named, unnamed) = args.split_at(named_count);
 
-    let params: Vec<String> = named.iter().map(Value::declaration).chain(is_variadic.then(|| "...".into())).collect();
+    let params: Vec<String> =
+        named.iter().map(Value::declaration).chain(is_variadic.then(|| "...".into())).collect();
     let prototype = format!("{} f{seed}({})", result.ty.name, params.join(", "));
     let mut body: String = named.iter().map(Value::checked).collect();
     if is_variadic {
         // The callee hands its list back to the caller's half, part of the way through.
         let (here, there) = unnamed.split_at(rng.usize(..=unnamed.len()));
-        let [here, there] = [here, there].map(|values| values.iter().map(Value::fetched).collect::<String>());
+        let [here, there] =
+            [here, there].map(|values| values.iter().map(Value::fetched).collect::<String>());
         writeln!(caller, "void rest{seed}(va_list list) {{\n{there}}}").unwrap();
         writeln!(callee, "void rest{seed}(va_list);").unwrap();
         let last = &named[named_count - 1].name;
@@ -96,6 +113,10 @@ fn add_signature(seed: u64, types: &mut Types, Program { caller, callee }: &mut 
     let filled: String = args.iter().map(Value::filled).collect();
     let names: Vec<&str> = args.iter().map(|arg| &*arg.name).collect();
     let call = format!("  {} = f{seed}({});\n", result.declaration(), names.join(", "));
-    writeln!(caller, "{prototype};\nint call{seed}(void) {{\n{filled}{call}{}  return 1;\n}}", result.checked())
-        .unwrap();
+    writeln!(
+        caller,
+        "{prototype};\nint call{seed}(void) {{\n{filled}{call}{}  return 1;\n}}",
+        result.checked()
+    )
+    .unwrap();
 }

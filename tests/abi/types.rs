@@ -28,8 +28,10 @@ const SCALARS: &[&str] = &[
     "long double _Complex",
 ];
 /// Each with its element type and length.
-const VECTORS: &[(&str, usize)] = &[("float", 2), ("int", 2), ("float", 4), ("double", 2), ("short", 8), ("char", 4)];
-const BIT_FIELDS: &[(&str, u32)] = &[("unsigned char", 8), ("short", 16), ("int", 32), ("unsigned", 32), ("long", 64)];
+const VECTORS: &[(&str, usize)] =
+    &[("float", 2), ("int", 2), ("float", 4), ("double", 2), ("short", 8), ("char", 4)];
+const BIT_FIELDS: &[(&str, u32)] =
+    &[("unsigned char", 8), ("short", 16), ("int", 32), ("unsigned", 32), ("long", 64)];
 
 /// A scalar within a value.
 #[derive(Clone)]
@@ -49,17 +51,27 @@ pub struct Type {
 
 impl Type {
     fn scalar(scalar: &'static str) -> Type {
-        Type { name: scalar.to_owned(), members: vec![Member { path: String::new(), scalar, bits: None }] }
+        Type {
+            name: scalar.to_owned(),
+            members: vec![Member { path: String::new(), scalar, bits: None }],
+        }
     }
 
-    /// Whether it passes through `...` unchanged. On RISC-V, gcc disagrees with itself about aligned empty types.
+    /// Whether it passes through `...` unchanged. On RISC-V, gcc disagrees with itself about
+    /// aligned empty types.
     pub fn survives_promotion(&self) -> bool {
         !self.members.is_empty()
-            && !matches!(&*self.name, "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" | "float")
+            && !matches!(
+                &*self.name,
+                "_Bool" | "signed char" | "unsigned char" | "short" | "unsigned short" | "float"
+            )
     }
 
     fn members_at(&self, prefix: String) -> impl Iterator<Item = Member> {
-        self.members.iter().map(move |member| Member { path: format!("{prefix}{}", member.path), ..member.clone() })
+        self.members.iter().map(move |member| Member {
+            path: format!("{prefix}{}", member.path),
+            ..member.clone()
+        })
     }
 }
 
@@ -69,11 +81,15 @@ impl Member {
         let scalar = self.scalar;
         let fraction = |rng: &mut Rng| format!("{}.0L / 7", rng.i32(..));
         match (scalar, self.bits) {
-            (_, Some(bits)) if scalar.starts_with("unsigned") => format!("{}u", rng.u64(..) >> (64 - bits)),
+            (_, Some(bits)) if scalar.starts_with("unsigned") => {
+                format!("{}u", rng.u64(..) >> (64 - bits))
+            }
             (_, Some(bits)) => format!("{}L", (rng.i64(..) | 1) >> (64 - bits)),
             ("_Bool", _) => u8::from(rng.bool()).to_string(),
             ("__int128", _) => format!("((__int128){}L << 64 | {}uL)", rng.i64(0..), rng.u64(..)),
-            _ if scalar.ends_with("_Complex") => format!("({scalar})({} + {}.0i)", fraction(rng), rng.i16(1..)),
+            _ if scalar.ends_with("_Complex") => {
+                format!("({scalar})({} + {}.0i)", fraction(rng), rng.i16(1..))
+            }
             ("float" | "double" | "long double", _) => format!("({scalar})({})", fraction(rng)),
             _ => format!("({scalar}){}uL", rng.u64(..)),
         }
@@ -106,13 +122,19 @@ impl Types {
 
     fn vector(&mut self, rng: &mut Rng) -> Type {
         let (element, length) = VECTORS[rng.usize(..VECTORS.len())];
-        let members = (0..length).map(|at| Member { path: format!("[{at}]"), scalar: element, bits: None }).collect();
-        self.define(&format!("{element} __attribute__((vector_size({length} * sizeof({element}))))"), members)
+        let members = (0..length)
+            .map(|at| Member { path: format!("[{at}]"), scalar: element, bits: None })
+            .collect();
+        self.define(
+            &format!("{element} __attribute__((vector_size({length} * sizeof({element}))))"),
+            members,
+        )
     }
 
     fn aggregate(&mut self, rng: &mut Rng, depth: u32) -> Type {
         let count = [0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6][rng.usize(..14)];
-        let (declarations, mut members): (Vec<_>, Vec<_>) = (0..count).map(|at| self.field(rng, depth, at)).unzip();
+        let (declarations, mut members): (Vec<_>, Vec<_>) =
+            (0..count).map(|at| self.field(rng, depth, at)).unzip();
         let is_union = count > 0 && rng.u32(0..6) == 0;
         if is_union {
             members = vec![members.swap_remove(rng.usize(..count))];
@@ -124,7 +146,10 @@ impl Types {
             _ => "",
         };
         let keyword = if is_union { "union" } else { "struct" };
-        self.define(&format!("{keyword} {attribute} {{ {} }}", declarations.join(" ")), members.concat())
+        self.define(
+            &format!("{keyword} {attribute} {{ {} }}", declarations.join(" ")),
+            members.concat(),
+        )
     }
 
     fn field(&mut self, rng: &mut Rng, depth: u32, number: usize) -> (String, Vec<Member>) {
@@ -140,7 +165,9 @@ impl Types {
             }
             3..6 => {
                 let (element, length) = (self.any(rng, depth + 2), rng.usize(1..4));
-                let members = (0..length).flat_map(|at| element.members_at(format!(".{name}[{at}]"))).collect();
+                let members = (0..length)
+                    .flat_map(|at| element.members_at(format!(".{name}[{at}]")))
+                    .collect();
                 (format!("{} {name}[{length}];", element.name), members)
             }
             _ => {

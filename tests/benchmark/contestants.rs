@@ -21,7 +21,8 @@ pub enum Compiler {
 }
 
 impl Compiler {
-    pub const ALL: [Compiler; 7] = [Self::Gcc, Self::GccO0, Self::Tcc, Self::Native, Self::Wasm, Self::Vm, Self::VmO0];
+    pub const ALL: [Compiler; 7] =
+        [Self::Gcc, Self::GccO0, Self::Tcc, Self::Native, Self::Wasm, Self::Vm, Self::VmO0];
 
     pub fn needs(self) -> &'static [&'static str] {
         match self {
@@ -39,9 +40,14 @@ impl Compiler {
             Self::GccO0 => command(["gcc", "-O0", "-s"]),
             Self::Tcc => command(["tcc"]),
             Self::Native => TOOLS.svc(["build", "-t", "x86_64", "-O2", "--strip"]),
-            Self::Wasm => {
-                command(["clang", "--target=wasm32-wasi", "--sysroot=/usr", "-O2", "-s", "-Wl,-z,stack-size=1048576"])
-            }
+            Self::Wasm => command([
+                "clang",
+                "--target=wasm32-wasi",
+                "--sysroot=/usr",
+                "-O2",
+                "-s",
+                "-Wl,-z,stack-size=1048576",
+            ]),
             Self::Vm => TOOLS.svc(["build", "-O2", "--strip"]),
             Self::VmO0 => TOOLS.svc(["build", "-O0", "--strip"]),
         };
@@ -84,20 +90,34 @@ pub fn contestants() -> Vec<Contestant> {
         Contestant::new(SVM_O0, Compiler::VmO0, &[TOOLS.svm, "run"]),
         Contestant::new(FUEL, Compiler::Vm, &[TOOLS.svm, "run", "--fuel", "1000000000000000"]),
     ];
-    all.extend(svm::HAS_JIT.then(|| Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"])));
+    all.extend(
+        svm::HAS_JIT
+            .then(|| Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"])),
+    );
     all
 }
 
-/// The interpreter in its other configurations, each built into the example host that needs no compiler.
+/// The interpreter in its other configurations, each built into the example host that needs no
+/// compiler.
 pub fn reconfigured(folder: &Path) -> [Contestant; 2] {
-    [(LOOP, "SVM_DISPATCH", "loop"), (UNPINNED, "SVM_PINNING", "off")].map(|(name, variable, value)| {
-        eprintln!("building {name}...");
-        let target = folder.join(variable);
-        let mut cargo = command([env!("CARGO"), "build", "--release", "-p", "svc-libc", "--example", "run"]);
-        run(cargo.arg("--target-dir").arg(&target).env(variable, value)).success();
-        let host = target.join("release/examples/run");
-        Contestant::new(name, Compiler::Vm, &[host.to_str().expect("the path is UTF-8")])
-    })
+    [(LOOP, "SVM_DISPATCH", "loop"), (UNPINNED, "SVM_PINNING", "off")].map(
+        |(name, variable, value)| {
+            eprintln!("building {name}...");
+            let target = folder.join(variable);
+            let mut cargo = command([
+                env!("CARGO"),
+                "build",
+                "--release",
+                "-p",
+                "svc-libc",
+                "--example",
+                "run",
+            ]);
+            run(cargo.arg("--target-dir").arg(&target).env(variable, value)).success();
+            let host = target.join("release/examples/run");
+            Contestant::new(name, Compiler::Vm, &[host.to_str().expect("the path is UTF-8")])
+        },
+    )
 }
 
 impl Contestant {
@@ -106,7 +126,11 @@ impl Contestant {
     }
 
     pub fn needs(&self) -> Vec<&str> {
-        let runner = self.runner.first().map(String::as_str).filter(|program| !Path::new(program).is_absolute());
+        let runner = self
+            .runner
+            .first()
+            .map(String::as_str)
+            .filter(|program| !Path::new(program).is_absolute());
         self.compiler.needs().iter().copied().chain(runner).collect()
     }
 

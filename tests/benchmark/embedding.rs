@@ -33,25 +33,41 @@ fn nanoseconds(repeats: u32, mut action: impl FnMut()) -> f64 {
 
 fn resident_mebibytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"))?;
+    let kibibytes =
+        status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.strip_suffix("kB"))?;
     Some(kibibytes.trim().parse::<f64>().ok()? / 1024.0)
 }
 
 pub fn section(bench: &mut Bench) {
     let compiler = svc::Compiler::new().source("guest.c", GUEST).import("host");
-    let module = compiler.export("add").export("call_host").export("touch").compile().unwrap().module;
+    let module =
+        compiler.export("add").export("call_host").export("touch").compile().unwrap().module;
     let mut imports = svc_libc::imports();
     imports.define("host", |_: &mut Caller<'_, Libc>, n: i32| Ok(n));
-    let heading =
-        ["", "new instance, µs", "call by name, ns", "by pointer, ns", "host closure, ns", "10,000 alive, MiB"];
+    let heading = [
+        "",
+        "new instance, µs",
+        "call by name, ns",
+        "by pointer, ns",
+        "host closure, ns",
+        "10,000 alive, MiB",
+    ];
     let mut rows = vec![heading.map(String::from).to_vec()];
-    for engine in [EngineKind::Interpreter].into_iter().chain(svm::HAS_JIT.then_some(EngineKind::Jit)) {
-        let new = || Instance::new(&module, &imports, Libc::new(), &Options::default().engine(engine)).unwrap();
-        let creation = nanoseconds(50, || _ = black_box(new().call::<i32>("add", (1, 2)).unwrap())) / 1e3;
+    for engine in
+        [EngineKind::Interpreter].into_iter().chain(svm::HAS_JIT.then_some(EngineKind::Jit))
+    {
+        let new = || {
+            Instance::new(&module, &imports, Libc::new(), &Options::default().engine(engine))
+                .unwrap()
+        };
+        let creation =
+            nanoseconds(50, || _ = black_box(new().call::<i32>("add", (1, 2)).unwrap())) / 1e3;
         let mut guest = new();
-        let by_name = nanoseconds(10_000, || _ = black_box(guest.call::<i32>("add", (1, 2)).unwrap()));
+        let by_name =
+            nanoseconds(10_000, || _ = black_box(guest.call::<i32>("add", (1, 2)).unwrap()));
         let add = guest.function("add").unwrap();
-        let by_pointer = nanoseconds(10_000, || _ = black_box(guest.call::<i32>(add, (1, 2)).unwrap()));
+        let by_pointer =
+            nanoseconds(10_000, || _ = black_box(guest.call::<i32>(add, (1, 2)).unwrap()));
         let host = nanoseconds(10, || guest.call("call_host", (1000,)).unwrap()) / 1000.0;
         let mut crowd: Vec<_> = (0..CROWD).map(|_| new()).collect();
         crowd.iter_mut().for_each(|guest| assert_ne!(guest.call::<u64>("touch", ()).unwrap(), 0));

@@ -1,4 +1,5 @@
-//! How soon the JIT is up to speed: the time to compile all of SQLite, and a plot of successive calls.
+//! How soon the JIT is up to speed: the time to compile all of SQLite, and a plot of successive
+//! calls.
 
 use std::path::Path;
 use std::process::Command;
@@ -47,7 +48,8 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
     let (file, imports) = (std::fs::read(built(Compiler::Vm)).unwrap(), svc_libc::imports());
     let load_and_compile = |_| {
         let start = Instant::now();
-        let (module, options) = (Module::load(file.clone()).unwrap(), Options::default().engine(EngineKind::Jit));
+        let (module, options) =
+            (Module::load(file.clone()).unwrap(), Options::default().engine(EngineKind::Jit));
         Instance::new(&module, &imports, Libc::new(), &options).unwrap().translate_all().unwrap();
         start.elapsed().as_secs_f64()
     };
@@ -61,7 +63,8 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
             (version, theirs) = (name.to_owned(), theirs.min(seconds.parse().ok()?));
         }
     }
-    let mut rows = vec![vec![String::new(), "ms".into()], vec!["svm jit".into(), figure(ours * 1e3)]];
+    let mut rows =
+        vec![vec![String::new(), "ms".into()], vec!["svm jit".into(), figure(ours * 1e3)]];
     if wasm.is_some() {
         rows.push(vec![format!("wasmtime {version}"), figure(theirs * 1e3)]);
         bench.targets.at_most("compiling all of SQLite: svm jit / wasmtime", ours / theirs, 0.05);
@@ -71,7 +74,8 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
 }
 
 fn has_wasmtime() -> bool {
-    let is_there = is_installed("python3") && run(&mut command(["python3", "-c", "import wasmtime"])).status == Some(0);
+    let is_there = is_installed("python3")
+        && run(&mut command(["python3", "-c", "import wasmtime"])).status == Some(0);
     if !is_there {
         println!("Skipping wasmtime: `pip install wasmtime` provides it.");
     }
@@ -81,8 +85,11 @@ fn has_wasmtime() -> bool {
 fn successive_calls(bench: &Bench) {
     let [bytecode, native] = ["vm", "x86_64"].map(|target| {
         let program = bench.folder.join(format!("warm_up.{target}"));
-        run(TOOLS.svc(["build", "-t", target, "-o"]).arg(&program).arg(project_path("tests/benchmark/warm_up.c")))
-            .success();
+        run(TOOLS
+            .svc(["build", "-t", target, "-o"])
+            .arg(&program)
+            .arg(project_path("tests/benchmark/warm_up.c")))
+        .success();
         program
     });
     let series = [
@@ -90,12 +97,11 @@ fn successive_calls(bench: &Bench) {
         ("JIT", microseconds(TOOLS.svm(["run", "--engine", "jit"]).arg(&bytecode))),
         ("native", microseconds(&mut Command::new(native))),
     ];
-    let mut rows = vec![[String::new()].into_iter().chain((1..=12).map(|call| call.to_string())).collect()];
-    rows.extend(
-        series
-            .iter()
-            .map(|(name, times)| [name.to_string()].into_iter().chain(times.iter().copied().map(figure)).collect()),
-    );
+    let mut rows =
+        vec![[String::new()].into_iter().chain((1..=12).map(|call| call.to_string())).collect()];
+    rows.extend(series.iter().map(|(name, times)| {
+        [name.to_string()].into_iter().chain(times.iter().copied().map(figure)).collect()
+    }));
     print_table("Twelve successive calls, µs", &rows);
     let path = bench.folder.join("warm-up.svg");
     plot(&path, &series).expect("the plot can be written");
@@ -104,8 +110,17 @@ fn successive_calls(bench: &Bench) {
 
 /// For each call, the least time in several runs.
 fn microseconds(command: &mut Command) -> Vec<f64> {
-    let once = |_| run(command).success().lines().map(|line| line.parse::<f64>().unwrap() / 1e3).collect::<Vec<_>>();
-    (0..20).map(once).reduce(|least, times| least.into_iter().zip(times).map(|(a, b)| a.min(b)).collect()).unwrap()
+    let once = |_| {
+        run(command)
+            .success()
+            .lines()
+            .map(|line| line.parse::<f64>().unwrap() / 1e3)
+            .collect::<Vec<_>>()
+    };
+    (0..20)
+        .map(once)
+        .reduce(|least, times| least.into_iter().zip(times).map(|(a, b)| a.min(b)).collect())
+        .unwrap()
 }
 
 fn plot(path: &Path, series: &[(&str, Vec<f64>)]) -> Result<(), Box<dyn std::error::Error>> {
@@ -113,15 +128,32 @@ fn plot(path: &Path, series: &[(&str, Vec<f64>)]) -> Result<(), Box<dyn std::err
     canvas.fill(&WHITE)?;
     let longest = series.iter().flat_map(|(_, times)| times).copied().fold(0.0, f64::max);
     let mut builder = ChartBuilder::on(&canvas);
-    let mut chart =
-        builder.margin(12).x_label_area_size(40).y_label_area_size(56).build_cartesian_2d(1..12, 0.0..1.3 * longest)?;
-    chart.configure_mesh().max_light_lines(0).x_labels(12).x_desc("call").y_desc("microseconds").draw()?;
+    let mut chart = builder
+        .margin(12)
+        .x_label_area_size(40)
+        .y_label_area_size(56)
+        .build_cartesian_2d(1..12, 0.0..1.3 * longest)?;
+    chart
+        .configure_mesh()
+        .max_light_lines(0)
+        .x_labels(12)
+        .x_desc("call")
+        .y_desc("microseconds")
+        .draw()?;
     for ((name, times), colour) in
         series.iter().zip([RGBColor(213, 94, 0), RGBColor(0, 114, 178), RGBColor(0, 158, 115)])
     {
-        let line = chart.draw_series(LineSeries::new((1..).zip(times.iter().copied()), colour.stroke_width(2)))?;
-        line.label(*name).legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
+        let line = chart.draw_series(LineSeries::new(
+            (1..).zip(times.iter().copied()),
+            colour.stroke_width(2),
+        ))?;
+        line.label(*name)
+            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2)));
     }
-    chart.configure_series_labels().position(SeriesLabelPosition::UpperRight).background_style(WHITE).draw()?;
+    chart
+        .configure_series_labels()
+        .position(SeriesLabelPosition::UpperRight)
+        .background_style(WHITE)
+        .draw()?;
     Ok(canvas.present()?)
 }

@@ -1,6 +1,7 @@
 //! The benchmark: svc and svm beside their peers, and the targets that they are held to.
 //!
-//! `cargo bench` runs every section. `cargo bench -- run lua zlib` picks sections and workloads by name.
+//! `cargo bench` runs every section. `cargo bench -- run lua zlib` picks sections and workloads by
+//! name.
 
 mod contestants;
 mod embedding;
@@ -49,7 +50,8 @@ fn main() {
     let mut workloads = load_workloads("workloads.json");
     let mut sections = SECTIONS.to_vec();
     let is_known = |arg: &&String| {
-        sections.iter().any(|(name, _)| name == arg) || workloads.iter().any(|workload| workload.name == **arg)
+        sections.iter().any(|(name, _)| name == arg)
+            || workloads.iter().any(|workload| workload.name == **arg)
     };
     if let Some(unknown) = args.iter().find(|arg| !is_known(arg)) {
         panic!("`{unknown}` is neither a section nor a workload");

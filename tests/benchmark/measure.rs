@@ -32,15 +32,26 @@ impl Usage {
 ///
 /// A child's peak memory starts from its parent's, so a fresh, small process starts the command.
 pub fn measure(command: &Command) -> (Usage, String) {
-    let mut watcher = Command::new(std::env::current_exe().expect("the benchmark knows its own path"));
-    let finished = run(watcher.arg(WATCH).arg(command.get_program()).args(command.get_args())).expect_status(0);
-    let figures: Vec<f64> =
-        finished.stderr.lines().last().unwrap().split(' ').map(|figure| figure.parse().unwrap()).collect();
-    (Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] }, finished.stdout)
+    let mut watcher =
+        Command::new(std::env::current_exe().expect("the benchmark knows its own path"));
+    let finished = run(watcher.arg(WATCH).arg(command.get_program()).args(command.get_args()))
+        .expect_status(0);
+    let figures: Vec<f64> = finished
+        .stderr
+        .lines()
+        .last()
+        .unwrap()
+        .split(' ')
+        .map(|figure| figure.parse().unwrap())
+        .collect();
+    (
+        Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] },
+        finished.stdout,
+    )
 }
 
-/// The least of up to `rounds` measurements of each command. Taking turns spreads a noisy spell over all of them.
-/// A command sits out once its runs have taken `budget` seconds.
+/// The least of up to `rounds` measurements of each command. Taking turns spreads a noisy spell
+/// over all of them. A command sits out once its runs have taken `budget` seconds.
 pub fn in_turns(commands: &[Command], rounds: usize, budget: f64) -> Vec<Usage> {
     let mut least: Vec<Usage> = commands.iter().map(|command| measure(command).0).collect();
     for round in 1..rounds {

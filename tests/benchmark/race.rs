@@ -1,4 +1,5 @@
-//! The main table: each contestant's compile time, run time, peak memory and output size on each workload.
+//! The main table: each contestant's compile time, run time, peak memory and output size on each
+//! workload.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -13,7 +14,8 @@ use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 const ROUNDS: usize = 3;
 /// A build is repeated while all its runs have taken less than this many seconds.
 const BUILD_BUDGET: f64 = 20.0;
-/// One noisy spell can cover three short runs, so a program gets more turns until it has run for this many seconds.
+/// One noisy spell can cover three short runs, so a program gets more turns until it has run for
+/// this many seconds.
 const RUN_BUDGET: f64 = 3.0;
 const MOST_RUNS: usize = 15;
 const LIBC_FREE_KERNELS: [&str; 4] = ["calls", "matmul", "nbody", "sieve"];
@@ -41,47 +43,84 @@ pub fn section(bench: &mut Bench) {
     contestants.extend(reconfigured(&bench.folder));
     contestants.retain(|contestant| can_run(contestant.name, &contestant.needs()));
     let results = Results {
-        rows: bench.workloads.iter().map(|workload| (workload, race(workload, &contestants, &bench.folder))).collect(),
+        rows: bench
+            .workloads
+            .iter()
+            .map(|workload| (workload, race(workload, &contestants, &bench.folder)))
+            .collect(),
     };
     results.print(&contestants);
     results.judge(&mut bench.targets);
 }
 
-fn race(workload: &Workload, contestants: &[Contestant], folder: &Path) -> HashMap<&'static str, Outcome> {
+fn race(
+    workload: &Workload,
+    contestants: &[Contestant],
+    folder: &Path,
+) -> HashMap<&'static str, Outcome> {
     eprintln!("{}...", workload.name);
     let program = |compiler: Compiler| folder.join(format!("{}.{compiler:?}", workload.name));
-    let compilers =
-        Compiler::ALL.into_iter().filter(|&compiler| contestants.iter().any(|each| each.compiler == compiler));
-    let commands: Vec<_> = compilers.clone().map(|compiler| compiler.command(workload, &program(compiler))).collect();
-    let builds: HashMap<Compiler, Usage> = compilers.zip(in_turns(&commands, ROUNDS, BUILD_BUDGET)).collect();
+    let compilers = Compiler::ALL
+        .into_iter()
+        .filter(|&compiler| contestants.iter().any(|each| each.compiler == compiler));
+    let commands: Vec<_> =
+        compilers.clone().map(|compiler| compiler.command(workload, &program(compiler))).collect();
+    let builds: HashMap<Compiler, Usage> =
+        compilers.zip(in_turns(&commands, ROUNDS, BUILD_BUDGET)).collect();
 
     let mut outcomes: HashMap<_, Outcome> = HashMap::new();
-    for (round, contestant) in (0..MOST_RUNS).flat_map(|round| contestants.iter().map(move |each| (round, each))) {
+    for (round, contestant) in
+        (0..MOST_RUNS).flat_map(|round| contestants.iter().map(move |each| (round, each)))
+    {
         if round >= ROUNDS && outcomes[contestant.name].run.seconds * round as f64 >= RUN_BUDGET {
             continue;
         }
         let program = program(contestant.compiler);
         let (run, output) = measure(&contestant.command(&program, &workload.portable().args));
-        assert_eq!(output, workload.portable().expected, "{} under {}", workload.name, contestant.name);
+        assert_eq!(
+            output,
+            workload.portable().expected,
+            "{} under {}",
+            workload.name,
+            contestant.name
+        );
         let size = program.metadata().expect("the program was built").len() as f64;
-        let outcome =
-            outcomes.entry(contestant.name).or_insert(Outcome { build: builds[&contestant.compiler], run, size });
+        let outcome = outcomes.entry(contestant.name).or_insert(Outcome {
+            build: builds[&contestant.compiler],
+            run,
+            size,
+        });
         outcome.run = outcome.run.least(run);
     }
     outcomes
 }
 
 impl Results<'_> {
-    fn ratios(&self, metric: Metric, ours: &str, peer: &str, is_chosen: impl Fn(&Workload) -> bool) -> Vec<f64> {
+    fn ratios(
+        &self,
+        metric: Metric,
+        ours: &str,
+        peer: &str,
+        is_chosen: impl Fn(&Workload) -> bool,
+    ) -> Vec<f64> {
         let chosen = self.rows.iter().filter(|(workload, _)| is_chosen(workload));
-        chosen.filter_map(|(_, outcomes)| Some(metric(outcomes.get(ours)?) / metric(outcomes.get(peer)?))).collect()
+        chosen
+            .filter_map(|(_, outcomes)| {
+                Some(metric(outcomes.get(ours)?) / metric(outcomes.get(peer)?))
+            })
+            .collect()
     }
 
     /// The first contestant's figures, and the others' as multiples of them.
     fn print(&self, contestants: &[Contestant]) {
         let (base, others) = (contestants[0].name, &contestants[1..]);
-        let mut table =
-            vec![["", base].into_iter().chain(others.iter().map(|other| other.name)).map(String::from).collect()];
+        let mut table = vec![
+            ["", base]
+                .into_iter()
+                .chain(others.iter().map(|other| other.name))
+                .map(String::from)
+                .collect(),
+        ];
         let metrics = [
             ("compile time", "s", COMPILE_TIME),
             ("run time", "s", RUN_TIME),
@@ -92,24 +131,37 @@ impl Results<'_> {
             table.push(vec![format!("**{title}**")]);
             for (workload, outcomes) in &self.rows {
                 let absolute = metric(&outcomes[base]);
-                let ratios = others.iter().map(|other| figure(metric(&outcomes[other.name]) / absolute));
+                let ratios =
+                    others.iter().map(|other| figure(metric(&outcomes[other.name]) / absolute));
                 table.push(
-                    [workload.name.clone(), format!("{} {unit}", figure(absolute))].into_iter().chain(ratios).collect(),
+                    [workload.name.clone(), format!("{} {unit}", figure(absolute))]
+                        .into_iter()
+                        .chain(ratios)
+                        .collect(),
                 );
             }
-            let means =
-                others.iter().map(|other| geometric_mean(self.ratios(metric, other.name, base, |_| true)).map(figure));
-            table.push(["geometric mean".into(), "1".into()].into_iter().chain(means.flatten()).collect());
+            let means = others.iter().map(|other| {
+                geometric_mean(self.ratios(metric, other.name, base, |_| true)).map(figure)
+            });
+            table.push(
+                ["geometric mean".into(), "1".into()].into_iter().chain(means.flatten()).collect(),
+            );
         }
         print_table(&format!("Workloads, relative to {base}"), &table);
     }
 
     fn judge(&self, targets: &mut Targets) {
         let all = |metric, ours, peer| self.ratios(metric, ours, peer, |_| true);
-        let libraries = |metric, ours, peer| self.ratios(metric, ours, peer, |workload| workload.package.is_some());
+        let libraries = |metric, ours, peer| {
+            self.ratios(metric, ours, peer, |workload| workload.package.is_some())
+        };
         let is_sqlite = |workload: &Workload| workload.name == "sqlite";
 
-        targets.at_most("x86-64 run time / gcc -O2, mean", geometric_mean(all(RUN_TIME, NATIVE, GCC)), 1.2);
+        targets.at_most(
+            "x86-64 run time / gcc -O2, mean",
+            geometric_mean(all(RUN_TIME, NATIVE, GCC)),
+            1.2,
+        );
         targets.at_most("x86-64 run time / gcc -O2, worst", worst(all(RUN_TIME, NATIVE, GCC)), 1.7);
         targets.at_most(
             "x86-64 compile time / gcc -O2, worst library",
@@ -122,25 +174,52 @@ impl Results<'_> {
             0.125,
         );
         let sqlite = self.rows.iter().filter(|(workload, _)| is_sqlite(workload));
-        let builds = sqlite.flat_map(|(_, outcomes)| [NATIVE, SVM].map(|name| outcomes.get(name))).flatten();
+        let builds =
+            sqlite.flat_map(|(_, outcomes)| [NATIVE, SVM].map(|name| outcomes.get(name))).flatten();
         targets.at_most(
             "SQLite, -O2 compiler's peak memory, MB",
             worst(builds.map(|outcome| outcome.build.peak_bytes / 1e6)),
             500.0,
         );
 
-        targets.at_most("svm run time / wasmi, mean", geometric_mean(all(RUN_TIME, SVM, WASMI)), 0.7);
+        targets.at_most(
+            "svm run time / wasmi, mean",
+            geometric_mean(all(RUN_TIME, SVM, WASMI)),
+            0.7,
+        );
         targets.at_most("svm run time / wasmi, worst", worst(all(RUN_TIME, SVM, WASMI)), 1.0);
-        let kernels = self.ratios(RUN_TIME, SVM, WASMI, |workload| LIBC_FREE_KERNELS.contains(&workload.name.as_str()));
-        targets.at_most("svm run time / wasmi, mean of the kernels without libc", geometric_mean(kernels), 0.8);
-        targets.at_most("svm run time with fuel / without, mean", geometric_mean(all(RUN_TIME, FUEL, SVM)), 1.1);
+        let kernels = self.ratios(RUN_TIME, SVM, WASMI, |workload| {
+            LIBC_FREE_KERNELS.contains(&workload.name.as_str())
+        });
+        targets.at_most(
+            "svm run time / wasmi, mean of the kernels without libc",
+            geometric_mean(kernels),
+            0.8,
+        );
+        targets.at_most(
+            "svm run time with fuel / without, mean",
+            geometric_mean(all(RUN_TIME, FUEL, SVM)),
+            1.1,
+        );
         targets.at_most(
             "bytecode size / wasm, mean of the libraries",
             geometric_mean(libraries(SIZE, SVM, WASMI)),
             1.0,
         );
-        targets.at_most("svm peak memory / wasmi, mean", geometric_mean(all(MEMORY, SVM, WASMI)), 1.25);
-        targets.at_most("loop dispatcher's run time / wasmi, mean", geometric_mean(all(RUN_TIME, LOOP, WASMI)), 2.0);
-        targets.at_most("JIT run time / gcc -O2, mean", geometric_mean(all(RUN_TIME, JIT, GCC)), 2.0);
+        targets.at_most(
+            "svm peak memory / wasmi, mean",
+            geometric_mean(all(MEMORY, SVM, WASMI)),
+            1.25,
+        );
+        targets.at_most(
+            "loop dispatcher's run time / wasmi, mean",
+            geometric_mean(all(RUN_TIME, LOOP, WASMI)),
+            2.0,
+        );
+        targets.at_most(
+            "JIT run time / gcc -O2, mean",
+            geometric_mean(all(RUN_TIME, JIT, GCC)),
+            2.0,
+        );
     }
 }

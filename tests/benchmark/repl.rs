@@ -1,4 +1,5 @@
-//! How soon the REPL answers: at its start, early in a session and late in one; and how fast its code runs.
+//! How soon the REPL answers: at its start, early in a session and late in one; and how fast its
+//! code runs.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
@@ -17,10 +18,12 @@ const WINDOW: usize = 21;
 
 pub fn section(bench: &mut Bench) {
     let times = entry_times(2000 + WINDOW);
-    let [early, late] = [20, 2000].map(|middle| median(&times[middle - WINDOW / 2..][..WINDOW]) * 1e3);
+    let [early, late] =
+        [20, 2000].map(|middle| median(&times[middle - WINDOW / 2..][..WINDOW]) * 1e3);
     let kernel = project_path("tests/workloads/kernels/matmul.c");
     let kernel = kernel.to_str().expect("the path is UTF-8");
-    let commands = [&["repl", "-e", ""][..], &["repl", "-e", "main(1, 0);", kernel], &["run", kernel]];
+    let commands =
+        [&["repl", "-e", ""][..], &["repl", "-e", "main(1, 0);", kernel], &["run", kernel]];
     let usages = in_turns(&commands.map(|args| TOOLS.svc(args)), RUNS, BUDGET);
     let [start, loaded, built] = [0, 1, 2].map(|which| usages[which].wall_seconds * 1e3);
     let rows = [
@@ -31,7 +34,10 @@ pub fn section(bench: &mut Bench) {
         ("matmul, by svc run", built),
     ];
     let rows = rows.map(|(what, time)| vec![what.to_owned(), figure(time)]);
-    print_table("The REPL, wall time", &[&[vec![String::new(), "ms".to_owned()]], &rows[..]].concat());
+    print_table(
+        "The REPL, wall time",
+        &[&[vec![String::new(), "ms".to_owned()]], &rows[..]].concat(),
+    );
     bench.targets.at_most("REPL: first prompt, ms", start, 50.0);
     bench.targets.at_most("REPL: an entry, ms", early.max(late), 5.0);
     bench.targets.at_most("REPL: entry 2,000 / entry 20", late / early, 2.0);
@@ -39,8 +45,14 @@ pub fn section(bench: &mut Bench) {
 
 /// Each entry defines a variable, and a function that calls the one before it, and shows a value.
 fn entry_times(count: usize) -> Vec<f64> {
-    let mut repl = TOOLS.svc(["repl"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("svc starts");
-    let (mut input, mut output) = (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
+    let mut repl = TOOLS
+        .svc(["repl"])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .expect("svc starts");
+    let (mut input, mut output) =
+        (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
     writeln!(input, "int f0(int n) {{ return n; }}").expect("the REPL reads");
     let time = |index: usize| {
         let before = index - 1;

@@ -3,8 +3,9 @@
 pub fn print_table(title: &str, rows: &[Vec<String>]) {
     let columns = rows[0].len();
     let cell = |row: &[String], column: usize| row.get(column).cloned().unwrap_or_default();
-    let widths: Vec<usize> =
-        (0..columns).map(|at| rows.iter().map(|row| cell(row, at).chars().count()).fold(3, usize::max)).collect();
+    let widths: Vec<usize> = (0..columns)
+        .map(|at| rows.iter().map(|row| cell(row, at).chars().count()).fold(3, usize::max))
+        .collect();
     let print_row = |row: &[String]| {
         let padded = |(at, &width): (usize, &usize)| match at {
             0 => format!("{:<width$}", cell(row, at)),
@@ -33,7 +34,8 @@ pub fn figure(value: f64) -> String {
 /// `None` if there are no values.
 pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     let logarithms: Vec<f64> = values.into_iter().map(f64::ln).collect();
-    (!logarithms.is_empty()).then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
+    (!logarithms.is_empty())
+        .then(|| (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp())
 }
 
 pub fn worst(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -50,7 +52,12 @@ impl Targets {
     pub fn at_most(&mut self, what: &str, measured: impl Into<Option<f64>>, limit: f64) {
         if let Some(measured) = measured.into() {
             let verdict = if measured <= limit { "met" } else { "missed" };
-            self.rows.push(vec![what.to_owned(), figure(measured), limit.to_string(), verdict.to_owned()]);
+            self.rows.push(vec![
+                what.to_owned(),
+                figure(measured),
+                limit.to_string(),
+                verdict.to_owned(),
+            ]);
         }
     }
 

@@ -43,14 +43,16 @@ pub fn section(bench: &mut Bench) {
 /// The commands with which svm and wasmi load SQLite, and leave its `main` at once.
 fn early_exits(bench: &Bench) -> Option<[Command; 2]> {
     let workload = bench.workloads.iter().find(|workload| workload.name == "sqlite")?;
-    let pair = [SVM, WASMI].map(|name| contestants().into_iter().find(|contestant| contestant.name == name).unwrap());
+    let pair = [SVM, WASMI]
+        .map(|name| contestants().into_iter().find(|contestant| contestant.name == name).unwrap());
     can_run("the loading of SQLite", &pair[1].needs()).then_some(())?;
     let early_exit = bench.folder.join("early_exit.c");
     std::fs::write(&early_exit, EARLY_EXIT).expect("the file can be written");
     Some(pair.map(|contestant| {
         let compiler = contestant.compiler;
         let program = bench.folder.join(format!("early_exit.{compiler:?}"));
-        run(compiler.command(workload, &program).arg("-Dmain=real_main").arg(&early_exit)).success();
+        run(compiler.command(workload, &program).arg("-Dmain=real_main").arg(&early_exit))
+            .success();
         contestant.command(&program, &[])
     }))
 }

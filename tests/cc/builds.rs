@@ -12,10 +12,9 @@ use crate::workplace::{PROJECT_OUTPUT, Workplace, assert_contains};
 
 pub fn trials() -> Vec<Trial> {
     let with_make = |target: Target| [target.needs(), &["make"]].concat();
-    let mut trials = Vec::from(
-        [Target::X86_64, Target::Riscv64]
-            .map(|target| trial(format!("builds::make::{}", target.name()), &with_make(target), move || make(target))),
-    );
+    let mut trials = Vec::from([Target::X86_64, Target::Riscv64].map(|target| {
+        trial(format!("builds::make::{}", target.name()), &with_make(target), move || make(target))
+    }));
     trials.extend([
         trial("builds::cmake", &["gcc", "make", "cmake"], cmake),
         trial("builds::autoconf", &["gcc", "autoconf"], autoconf),
@@ -33,12 +32,17 @@ fn make(target: Target) {
     assert_eq!(place.output_of(target, "program"), PROJECT_OUTPUT);
 
     let planned = place.shell(&format!("{make} --dry-run --what-if=shape.h"));
-    assert!(planned.contains("main.c") && planned.contains("shape.c") && !planned.contains("counter.c"), "{planned}");
+    assert!(
+        planned.contains("main.c") && planned.contains("shape.c") && !planned.contains("counter.c"),
+        "{planned}"
+    );
 }
 
 fn cmake() {
     let place = Workplace::new();
-    place.shell("CC='svc cc' cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build -j2");
+    place.shell(
+        "CC='svc cc' cmake -B build -DCMAKE_BUILD_TYPE=RelWithDebInfo && cmake --build build -j2",
+    );
     assert_eq!(place.shell("build/program"), PROJECT_OUTPUT);
 }
 
@@ -54,16 +58,23 @@ fn cc_crate() {
     let place = Workplace::new();
     let manifest = "[package]\nname = 'bundled'\nedition = '2024'\n[build-dependencies]\ncc = '1'\n[workspace]\n";
     place.write("Cargo.toml", manifest);
-    place.write("build.rs", r#"fn main() { cc::Build::new().file("counter.c").compile("counter"); }"#);
-    let main =
-        r#"unsafe extern "C" { safe fn counter_add(amount: i32) -> i32; } fn main() { print!("{}", counter_add(5)); }"#;
+    place.write(
+        "build.rs",
+        r#"fn main() { cc::Build::new().file("counter.c").compile("counter"); }"#,
+    );
+    let main = r#"unsafe extern "C" { safe fn counter_add(amount: i32) -> i32; } fn main() { print!("{}", counter_add(5)); }"#;
     place.write("src/main.rs", main);
     // The project's lock names a release of `cc` that has been downloaded.
     fs::copy(project_path("Cargo.lock"), place.path("Cargo.lock")).unwrap();
     let mut cargo = place.command(env!("CARGO"));
     let built =
-        run(cargo.args(["run", "--offline", "-vv", "--target-dir", "target"]).env("CC", "svc cc")).expect_status(0);
-    assert!(built.stdout.ends_with("105") && !built.stdout.contains("cargo:warning"), "{}", built.stdout);
+        run(cargo.args(["run", "--offline", "-vv", "--target-dir", "target"]).env("CC", "svc cc"))
+            .expect_status(0);
+    assert!(
+        built.stdout.ends_with("105") && !built.stdout.contains("cargo:warning"),
+        "{}",
+        built.stdout
+    );
     assert_contains(&built.stdout, "svc cc");
 }
 
@@ -71,7 +82,8 @@ fn ccache() {
     for compiler in ["svc-cc", "svc cc"] {
         let place = Workplace::new();
         let make = format!("make -B CC='ccache {compiler}'");
-        let statistics = place.shell(&format!("export CCACHE_DIR=$PWD/cache; {make}; {make}; ccache --print-stats"));
+        let statistics = place
+            .shell(&format!("export CCACHE_DIR=$PWD/cache; {make}; {make}; ccache --print-stats"));
         assert_contains(&statistics, "\ncache_miss\t3\n");
         assert_contains(&statistics, "\nlocal_storage_hit\t3\n");
         assert_eq!(place.shell("./program"), PROJECT_OUTPUT);
@@ -96,7 +108,9 @@ fn distcc() {
     fs::set_permissions(place.path(""), fs::Permissions::from_mode(0o755)).unwrap();
     place.write("compilers", &format!("{}\n", compiler.display()));
 
-    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| listener.local_addr()).unwrap();
+    let address = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))
+        .and_then(|listener| listener.local_addr())
+        .unwrap();
     let mut daemon = place.command("distccd");
     daemon.args([
         "--daemon",
@@ -108,13 +122,16 @@ fn distcc() {
         "--allow=127.0.0.1",
     ]);
     daemon.arg(format!("--port={}", address.port())).env("DISTCC_CMDLIST", place.path("compilers"));
-    let mut daemon = Daemon(daemon.stderr(fs::File::create(place.path("log")).unwrap()).spawn().unwrap());
+    let mut daemon =
+        Daemon(daemon.stderr(fs::File::create(place.path("log")).unwrap()).spawn().unwrap());
     while TcpStream::connect(address).is_err() {
         assert!(daemon.0.try_wait().unwrap().is_none(), "distccd ended: {}", place.read("log"));
         std::thread::sleep(Duration::from_millis(20));
     }
 
-    place.shell(&format!("DISTCC_DIR=$PWD DISTCC_HOSTS={address} DISTCC_FALLBACK=0 make -j2 CC='distcc svc-cc'"));
+    place.shell(&format!(
+        "DISTCC_DIR=$PWD DISTCC_HOSTS={address} DISTCC_FALLBACK=0 make -j2 CC='distcc svc-cc'"
+    ));
     assert_eq!(place.shell("./program"), PROJECT_OUTPUT);
     assert_contains(&place.read("log"), "COMPILE_OK");
 }

@@ -18,15 +18,23 @@ pub fn trials() -> Vec<Trial> {
         ("vm_archives", vm_archives),
     ];
     tests
-        .map(|(name, test)| trial(format!("command_line::{name}"), &["gcc", "ar"], move || test(Workplace::new())))
+        .map(|(name, test)| {
+            trial(format!("command_line::{name}"), &["gcc", "ar"], move || test(Workplace::new()))
+        })
         .into()
 }
 
 fn questions(place: Workplace) {
     assert_contains(&place.shell("svc cc --version"), concat!("svc ", env!("CARGO_PKG_VERSION")));
     assert_contains(&place.attempt("svc-cc -v").expect_status(0).stderr, "Target: ");
-    assert_eq!(place.shell("svc cc --target riscv64-unknown-linux-gnu -dumpmachine"), "riscv64-linux-gnu\n");
-    assert_eq!(place.shell("svc cc -print-libgcc-file-name"), place.shell("gcc -print-libgcc-file-name"));
+    assert_eq!(
+        place.shell("svc cc --target riscv64-unknown-linux-gnu -dumpmachine"),
+        "riscv64-linux-gnu\n"
+    );
+    assert_eq!(
+        place.shell("svc cc -print-libgcc-file-name"),
+        place.shell("gcc -print-libgcc-file-name")
+    );
 }
 
 fn preprocessing(place: Workplace) {
@@ -114,19 +122,30 @@ fn mistakes(place: Workplace) {
     for (args, status, message) in refusals {
         assert_contains(&place.attempt(&format!("svc cc {args}")).failure(status), message);
     }
-    assert_contains(&place.attempt("svc cc -c shape.c -fno-such-thing").expect_status(0).stderr, "-fno-such-thing");
+    assert_contains(
+        &place.attempt("svc cc -c shape.c -fno-such-thing").expect_status(0).stderr,
+        "-fno-such-thing",
+    );
 
     place.write("bad.o", "earlier");
     assert_contains(&place.attempt("svc cc -c bad.c main.c").failure(1), "bad.c:1");
-    assert!(place.read("bad.o") == "earlier" && place.path("main.o").exists() && !place.path("a.out").exists());
+    assert!(
+        place.read("bad.o") == "earlier"
+            && place.path("main.o").exists()
+            && !place.path("a.out").exists()
+    );
 }
 
 fn missing_toolchain(place: Workplace) {
     place.write("a.c", "int x;\n");
-    let message = place.attempt("SVC_CC_RISCV64=no-such-gcc svc cc --target=riscv64 -c a.c").failure(1);
+    let message =
+        place.attempt("SVC_CC_RISCV64=no-such-gcc svc cc --target=riscv64 -c a.c").failure(1);
     assert_contains(&message, "no-such-gcc");
     assert_contains(&message, "install");
-    assert_contains(&place.attempt("SVC_CC_X86_64=svc-cc svc cc --target=x86_64 -c a.c").failure(1), "svc itself");
+    assert_contains(
+        &place.attempt("SVC_CC_X86_64=svc-cc svc cc --target=x86_64 -c a.c").failure(1),
+        "svc itself",
+    );
 }
 
 /// Objects hold quadruples, so the link gives the same code as one command does.
@@ -134,8 +153,11 @@ fn vm_archives(place: Workplace) {
     place.write("use.c", "#include <stdio.h>\n#include \"shape.h\"\nint main(int n, char **v) { printf(\"%g\\n\", distance((struct point){0}, (struct point){3 * n, 4})); }\n");
     place.write("unused.c", "int nowhere(void); int unused(void) { return nowhere(); }\n");
     let cc = "svc cc --target=vm";
-    place.shell(&format!("{cc} -O2 -c use.c shape.c unused.c && ar rc libshape.a unused.o shape.o"));
-    place.shell(&format!("{cc} use.o -L. -lshape -lm -o separate.bc && {cc} -O2 use.c shape.c -o together.bc"));
+    place
+        .shell(&format!("{cc} -O2 -c use.c shape.c unused.c && ar rc libshape.a unused.o shape.o"));
+    place.shell(&format!(
+        "{cc} use.o -L. -lshape -lm -o separate.bc && {cc} -O2 use.c shape.c -o together.bc"
+    ));
     assert_eq!(place.output_of(Target::Vm, "separate.bc"), "5\n");
     place.shell("cmp separate.bc together.bc");
 }

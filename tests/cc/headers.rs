@@ -10,7 +10,9 @@ pub fn trials() -> Vec<Trial> {
     for target in [Target::X86_64, Target::Riscv64] {
         for (name, flag) in [("plain", "-U_GNU_SOURCE"), ("gnu", "-D_GNU_SOURCE")] {
             let needs = [target.needs(), &["dpkg-query"]].concat();
-            trials.push(trial(format!("headers::{}::{name}", target.name()), &needs, move || check(target, flag)));
+            trials.push(trial(format!("headers::{}::{name}", target.name()), &needs, move || {
+                check(target, flag)
+            }));
         }
     }
     trials
@@ -23,9 +25,13 @@ fn public_headers(target: Target) -> Vec<String> {
         _ => "libc6-dev-amd64-cross",
     };
     let files = run(Command::new("dpkg-query").args(["-L", package])).success();
-    let names = files.lines().filter_map(|path| path.rsplit_once("/include/")).map(|(_, name)| name);
+    let names =
+        files.lines().filter_map(|path| path.rsplit_once("/include/")).map(|(_, name)| name);
     let names = names.map(|name| name.split_once("-linux-gnu/").map_or(name, |(_, name)| name));
-    names.filter(|name| name.ends_with(".h") && !name.starts_with("bits/")).map(str::to_owned).collect()
+    names
+        .filter(|name| name.ends_with(".h") && !name.starts_with("bits/"))
+        .map(str::to_owned)
+        .collect()
 }
 
 fn check(target: Target, flag: &str) {

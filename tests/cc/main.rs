@@ -8,6 +8,8 @@ mod workplace;
 
 fn main() {
     svc_test_support::run_trials(
-        [builds::trials(), command_line::trials(), headers::trials(), objects::trials()].into_iter().flatten(),
+        [builds::trials(), command_line::trials(), headers::trials(), objects::trials()]
+            .into_iter()
+            .flatten(),
     )
 }

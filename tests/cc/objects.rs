@@ -17,19 +17,29 @@ pub fn trials() -> Vec<Trial> {
         ("far_branches", far_branches),
     ];
     let mut trials = vec![trial("objects::gdb", &["gcc", "gdb"], gdb)];
-    for (target, (name, test)) in
-        [Target::X86_64, Target::Riscv64].into_iter().flat_map(|target| tests.map(|test| (target, test)))
+    for (target, (name, test)) in [Target::X86_64, Target::Riscv64]
+        .into_iter()
+        .flat_map(|target| tests.map(|test| (target, test)))
     {
-        let test = move || test(Workplace::new(), target, &format!("svc cc --verify-each --target={}", target.name()));
+        let test = move || {
+            test(
+                Workplace::new(),
+                target,
+                &format!("svc cc --verify-each --target={}", target.name()),
+            )
+        };
         trials.push(trial(format!("objects::{name}::{}", target.name()), target.needs(), test));
     }
     trials
 }
 
 fn kinds_of_executable(place: Workplace, target: Target, cc: &str) {
-    for (flag, kind, is_dynamic) in [("-pie", "DYN", true), ("-no-pie", "EXEC", true), ("-static", "EXEC", false)] {
-        let headers =
-            place.shell(&format!("{cc} -O2 {flag} -pthread main.c shape.c counter.c -lm && readelf -lW a.out"));
+    for (flag, kind, is_dynamic) in
+        [("-pie", "DYN", true), ("-no-pie", "EXEC", true), ("-static", "EXEC", false)]
+    {
+        let headers = place.shell(&format!(
+            "{cc} -O2 {flag} -pthread main.c shape.c counter.c -lm && readelf -lW a.out"
+        ));
         assert_eq!(place.output_of(target, "a.out"), PROJECT_OUTPUT);
         assert_contains(&headers, &format!("file type is {kind}"));
         assert_eq!(headers.contains("INTERP"), is_dynamic);
@@ -38,8 +48,9 @@ fn kinds_of_executable(place: Workplace, target: Target, cc: &str) {
 }
 
 fn reproducible(place: Workplace, _: Target, cc: &str) {
-    let build =
-        |threads: u32| format!("RAYON_NUM_THREADS={threads} {cc} -O2 -g main.c shape.c counter.c -lm -o {threads}");
+    let build = |threads: u32| {
+        format!("RAYON_NUM_THREADS={threads} {cc} -O2 -g main.c shape.c counter.c -lm -o {threads}")
+    };
     place.shell(&format!("{} && {} && cmp 1 4", build(1), build(4)));
 }
 
@@ -53,7 +64,9 @@ fn visibility(place: Workplace, target: Target, cc: &str) {
         "#include <dlfcn.h>\n#include <stdio.h>\nint host(void) { return 40; } int replaceable(void) { return 2; }\n\
          int main(void) { int (*entry)(void) = dlsym(dlopen(\"./plugin.so\", RTLD_NOW), \"entry\"); printf(\"%d\", entry()); }\n",
     );
-    place.shell(&format!("{cc} -O2 -shared -fPIC plugin.c -o plugin.so && {cc} -O2 -rdynamic host.c -ldl"));
+    place.shell(&format!(
+        "{cc} -O2 -shared -fPIC plugin.c -o plugin.so && {cc} -O2 -rdynamic host.c -ldl"
+    ));
     assert_eq!(place.output_of(target, "a.out"), "42");
 
     let exported = place.shell(&format!(
@@ -67,7 +80,11 @@ fn unwinding(place: Workplace, target: Target, cc: &str) {
     place.write("frames.c", include_str!("frames.c"));
     for level in ["-O0", "-O2", "-O2 -fno-omit-frame-pointer"] {
         place.shell(&format!("{cc} {level} -rdynamic frames.c -ldl"));
-        assert_eq!(place.output_of(target, "a.out"), "report large dynamic early main\n", "{level}");
+        assert_eq!(
+            place.output_of(target, "a.out"),
+            "report large dynamic early main\n",
+            "{level}"
+        );
     }
 }
 
@@ -79,15 +96,19 @@ fn common_symbols(place: Workplace, target: Target, cc: &str) {
     );
     place.shell(&format!("{cc} -O2 -fcommon -c a.c b.c && {cc} a.o b.o"));
     assert_eq!(place.output_of(target, "a.out"), "7");
-    assert_contains(&place.attempt(&format!("{cc} -c a.c b.c && {cc} a.o b.o")).failure(1), "shared");
+    assert_contains(
+        &place.attempt(&format!("{cc} -c a.c b.c && {cc} a.o b.o")).failure(1),
+        "shared",
+    );
 }
 
 /// A loop with over a mebibyte of code, which is further than RISC-V's `j` reaches.
 fn far_branches(place: Workplace, target: Target, cc: &str) {
     const STEPS: usize = 70_000;
     let body = "total += 100001;\n".repeat(STEPS);
-    let main =
-        format!("int main(void) {{ for (int i = 0; i < 3; i++) if (i != 1) {{ {body} }} printf(\"%ld\", total); }}");
+    let main = format!(
+        "int main(void) {{ for (int i = 0; i < 3; i++) if (i != 1) {{ {body} }} printf(\"%ld\", total); }}"
+    );
     place.write("far.c", &format!("#include <stdio.h>\nvolatile long total;\n{main}\n"));
     place.shell(&format!("{cc} far.c -Wl,--no-relax"));
     assert_eq!(place.output_of(target, "a.out"), (2 * STEPS * 100_001).to_string());

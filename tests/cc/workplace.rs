@@ -1,4 +1,5 @@
-//! A temporary folder with a copy of `project/`, where commands run with `svc` and `svc-cc` on their `PATH`.
+//! A temporary folder with a copy of `project/`, where commands run with `svc` and `svc-cc` on
+//! their `PATH`.
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -19,7 +20,9 @@ impl Workplace {
             fs::copy(entry.path(), place.0.path().join(entry.file_name())).unwrap();
         }
         fs::create_dir(place.path("bin")).unwrap();
-        ["bin/svc", "bin/svc-cc"].iter().for_each(|link| symlink(tools!().svc, place.path(link)).unwrap());
+        ["bin/svc", "bin/svc-cc"]
+            .iter()
+            .for_each(|link| symlink(tools!().svc, place.path(link)).unwrap());
         place
     }
 
@@ -40,7 +43,10 @@ impl Workplace {
         let inherited = std::env::var_os("PATH").unwrap();
         let folders = [self.path("bin")].into_iter().chain(std::env::split_paths(&inherited));
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env("PATH", std::env::join_paths(folders).unwrap()).env("LC_ALL", "C");
+        command
+            .current_dir(&self.0)
+            .env("PATH", std::env::join_paths(folders).unwrap())
+            .env("LC_ALL", "C");
         command
     }
 

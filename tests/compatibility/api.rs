@@ -1,9 +1,13 @@
-//! Programs against the API of the first release. Add to them, but change nothing: users' programs cannot change.
+//! Programs against the API of the first release. Add to them, but change nothing: users' programs
+//! cannot change.
 
 use std::time::Duration;
 
 use svc::libc::{ENTRY_POINT, Fault, Libc};
-use svc::svm::{Caller, EngineKind, Error, FunctionPointer, HostState, Imports, Instance, LeafCall, Memory, Module};
+use svc::svm::{
+    Caller, EngineKind, Error, FunctionPointer, HostState, Imports, Instance, LeafCall, Memory,
+    Module,
+};
 use svc::svm::{Options, Pause, Signature, TrapKind, Type, Value};
 use svc::{Compiled, Compiler, Severity};
 use svc_test_support::scratch_folder;
@@ -16,15 +20,27 @@ fn diagnostics_are_values() -> Outcome {
     let failure: svc::Error = faulty.compile().unwrap_err();
     let [error] = &failure.diagnostics[..] else { panic!("{failure}") };
     let place = error.location.as_ref().unwrap();
-    assert!(error.is_error() && error.message.contains("'x'") && failure.to_string().contains("bad.c:2:6"));
+    assert!(
+        error.is_error()
+            && error.message.contains("'x'")
+            && failure.to_string().contains("bad.c:2:6")
+    );
     assert_eq!((&*place.file, place.line, place.column), ("bad.c", 2, 6));
     assert_eq!(&place.excerpt[place.highlight.clone()], "x");
     assert_eq!(error.notes[0].location.as_ref().unwrap().line, 1);
 
-    let sloppy = Compiler::default().source("sloppy.c", "void f(void) { int idle; }").export("f").flag("-Wall");
+    let sloppy = Compiler::default()
+        .source("sloppy.c", "void f(void) { int idle; }")
+        .export("f")
+        .flag("-Wall");
     let Compiled { warnings, .. } = sloppy.compile()?;
-    assert_eq!((warnings[0].severity, warnings[0].flag), (Severity::Warning, Some("unused-variable")));
-    assert!(sloppy.flag("--no-such-flag").compile().unwrap_err().to_string().contains("--no-such-flag"));
+    assert_eq!(
+        (warnings[0].severity, warnings[0].flag),
+        (Severity::Warning, Some("unused-variable"))
+    );
+    assert!(
+        sloppy.flag("--no-such-flag").compile().unwrap_err().to_string().contains("--no-such-flag")
+    );
     Ok(())
 }
 
@@ -42,7 +58,8 @@ fn source_reads_files_only_when_allowed() -> Outcome {
     let file = folder.path().join("main.c");
     std::fs::write(&file, "int main(void) { return\n#include \"secret.h\"\n+ MORE; }")?;
     let module = Compiler::new().file(file).define("MORE", "1").strip().compile()?.module;
-    let mut guest = Instance::new(&module, &svc::libc::imports(), Libc::new(), &Options::default())?;
+    let mut guest =
+        Instance::new(&module, &svc::libc::imports(), Libc::new(), &Options::default())?;
     assert!(matches!(guest.call::<()>(ENTRY_POINT, ()), Err(Error::Exit(43))));
     Ok(())
 }
@@ -72,7 +89,8 @@ fn plugin() -> Result<(Module, Imports<Tally>), svc::Error> {
     let compiler = Compiler::new()
         .header("host.h", "int apply(int (*)(int), int), negate(int), first(const char *);")
         .source("plugin.c", PLUGIN);
-    let compiler = ["total", "work", "divide", "count"].into_iter().fold(compiler, Compiler::export);
+    let compiler =
+        ["total", "work", "divide", "count"].into_iter().fold(compiler, Compiler::export);
     let compiler = ["apply", "negate", "first"].into_iter().fold(compiler, Compiler::import);
     let taking = |param| Signature { params: vec![param], result: Some(Type::I32) };
     let mut imports = Imports::new();
@@ -98,14 +116,21 @@ fn a_host_calls_a_plugin() -> Outcome {
     let module = Module::load(module.file())?;
     assert_eq!((module.imports().count(), module.exports().count()), (3, 4));
     let options = Options::default().max_memory(1 << 20).stack_size(1 << 16).max_call_depth(100);
-    let mut guest = Instance::new(&module, &imports, Tally(0), &options.engine(EngineKind::Interpreter))?;
+    let mut guest =
+        Instance::new(&module, &imports, Tally(0), &options.engine(EngineKind::Interpreter))?;
     assert_eq!(guest.call::<i32>("work", (6,))?, 100);
     assert_eq!(guest.memory().read::<i32>(guest.global("total")?)?, 100);
     let divide = guest.function("divide")?;
     assert_eq!(guest.call_dynamic(divide, &[Value::I32(7), Value::I32(2)])?, Some(Value::I32(3)));
-    assert_eq!(guest.with_bytes(b"lent", |guest, address| Ok(guest.memory().bytes(address, 4)?.to_vec()))?, b"lent");
+    assert_eq!(
+        guest
+            .with_bytes(b"lent", |guest, address| Ok(guest.memory().bytes(address, 4)?.to_vec()))?,
+        b"lent"
+    );
 
-    let Err(Error::Trap(trap)) = guest.call::<i32>(divide, (1, 0)) else { panic!("expected a trap") };
+    let Err(Error::Trap(trap)) = guest.call::<i32>(divide, (1, 0)) else {
+        panic!("expected a trap")
+    };
     let frame = &trap.backtrace().frames()[0];
     assert_eq!(trap.kind(), TrapKind::DivisionByZero);
     assert_eq!((&*frame.function, &frame.location), ("divide", &Some(("plugin.c".into(), 5))));
@@ -120,7 +145,13 @@ fn a_guest_pauses_and_moves() -> Outcome {
     assert!(matches!(guest.call::<i64>("count", (1000i64,)), Err(Error::Paused(Pause::OutOfFuel))));
     assert!(guest.is_paused() && guest.fuel() == 0 && guest.fuel_used() >= 100);
 
-    let mut moved = Instance::restore(&guest.snapshot()?, &module, &imports, Tally(0), &Options::default().fuel(0))?;
+    let mut moved = Instance::restore(
+        &guest.snapshot()?,
+        &module,
+        &imports,
+        Tally(0),
+        &Options::default().fuel(0),
+    )?;
     moved.add_fuel(1_000_000);
     moved.interrupt_handle().interrupt();
     assert!(matches!(moved.resume::<i64>(), Err(Error::Paused(Pause::Interrupted))));
@@ -139,16 +170,22 @@ fn a_program_gets_its_grants() -> Outcome {
             free(argv[1] + 1);
         }"#;
     let module = Compiler::new().source("main.c", source).compile()?.module;
-    let libc = Libc::new().arguments(["main", "word"]).env("KEY", "value").input("x").capture_output();
+    let libc =
+        Libc::new().arguments(["main", "word"]).env("KEY", "value").input("x").capture_output();
     let libc = libc.clock(|| Duration::from_secs(7));
     let mut guest = Instance::new(&module, &svc::libc::imports(), libc, &Options::default())?;
-    let Err(Error::Trap(trap)) = guest.call::<()>(ENTRY_POINT, ()) else { panic!("expected a trap") };
+    let Err(Error::Trap(trap)) = guest.call::<()>(ENTRY_POINT, ()) else {
+        panic!("expected a trap")
+    };
     assert!(matches!(trap.host_error().unwrap().downcast_ref(), Some(Fault::InvalidFree(_))));
 
     let (memory, libc) = guest.memory_and_state();
     let block = libc.allocate(memory, 16).unwrap();
     libc.free(block)?;
     libc.flush();
-    assert_eq!((libc.take_output(), libc.take_errors()), (b"word value x 7".into(), b"aside".into()));
+    assert_eq!(
+        (libc.take_output(), libc.take_errors()),
+        (b"word value x 7".into(), b"aside".into())
+    );
     Ok(())
 }

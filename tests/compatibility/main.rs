@@ -1,7 +1,7 @@
 //! What a release stored or offered keeps working.
 //!
-//! The files in `v1/` were written by the first release and are never regenerated. When a format changes, its new
-//! version gets a folder of its own, and these tests go on passing.
+//! The files in `v1/` were written by the first release and are never regenerated. When a format
+//! changes, its new version gets a folder of its own, and these tests go on passing.
 
 mod api;
 
@@ -49,11 +49,13 @@ fn u_code_assembles() {
 
 #[test]
 fn a_snapshot_resumes() {
-    let (module, snapshot) = (load("program.bc"), std::fs::read(fixture("program.snapshot")).unwrap());
+    let (module, snapshot) =
+        (load("program.bc"), std::fs::read(fixture("program.snapshot")).unwrap());
     let jit = svm::HAS_JIT.then_some(EngineKind::Jit);
     for engine in [EngineKind::Reference, EngineKind::Interpreter].into_iter().chain(jit) {
         let (libc, options) = (Libc::new().capture_output(), Options::default().engine(engine));
-        let mut guest = Instance::restore(&snapshot, &module, &svc_libc::imports(), libc, &options).unwrap();
+        let mut guest =
+            Instance::restore(&snapshot, &module, &svc_libc::imports(), libc, &options).unwrap();
         assert!(matches!(guest.resume::<()>(), Err(Error::Exit(0))));
         assert_eq!(guest.state_mut().take_output(), expected().as_bytes());
     }
@@ -63,7 +65,8 @@ fn a_snapshot_resumes() {
 #[test]
 fn every_host_call_keeps_its_signature() {
     let imports = svc_libc::imports::<Libc>();
-    let offered: Vec<String> = imports.iter().map(|(name, signature)| format!("{name}{signature}")).collect();
+    let offered: Vec<String> =
+        imports.iter().map(|(name, signature)| format!("{name}{signature}")).collect();
     for promised in read(fixture("host-calls.txt")).lines() {
         assert!(offered.iter().any(|call| call == promised), "{promised} is gone");
     }

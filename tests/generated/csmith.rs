@@ -1,4 +1,5 @@
-//! Csmith's programs. They are slow to make, so they and gcc's results are kept in `target/tmp/csmith`.
+//! Csmith's programs. They are slow to make, so they and gcc's results are kept in
+//! `target/tmp/csmith`.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -8,10 +9,12 @@ use svc_test_support::{run, run_with, scratch_folder};
 
 use crate::compiled_by_gcc;
 
-/// A program that gcc's code does not finish in this time probably never ends, and the next seed takes its place.
+/// A program that gcc's code does not finish in this time probably never ends, and the next seed
+/// takes its place.
 const ORACLE_PATIENCE: Duration = Duration::from_millis(500);
 const SEEDS_PER_PROGRAM: u64 = 100;
-/// Programs take turns with these options. Small ones are quick to make, and reach as many odd corners.
+/// Programs take turns with these options. Small ones are quick to make, and reach as many odd
+/// corners.
 const VARIANTS: [&str; 4] = [
     "--max-funcs 3",
     "--max-funcs 5 --max-block-depth 4 --max-array-dim 2 --max-expr-complexity 6",
@@ -26,7 +29,8 @@ pub fn cached_program(number: u64) -> PathBuf {
     if !source.with_extension("out").exists() {
         let mut seeds = number * SEEDS_PER_PROGRAM..(number + 1) * SEEDS_PER_PROGRAM;
         let variant = VARIANTS[number as usize % VARIANTS.len()];
-        let (text, output) = seeds.find_map(|seed| finishing_program(seed, variant)).expect("some program finishes");
+        let (text, output) =
+            seeds.find_map(|seed| finishing_program(seed, variant)).expect("some program finishes");
         std::fs::create_dir_all(&cache).unwrap();
         std::fs::write(&source, text).unwrap();
         std::fs::write(source.with_extension("out"), output).unwrap();
@@ -38,11 +42,14 @@ pub fn cached_program(number: u64) -> PathBuf {
 fn finishing_program(seed: u64, variant: &str) -> Option<(String, String)> {
     let folder = scratch_folder();
     let mut csmith = Command::new("csmith");
-    let text =
-        run(csmith.args(["--concise", "--seed", &seed.to_string()]).args(variant.split(' ')).current_dir(&folder))
-            .success();
+    let text = run(csmith
+        .args(["--concise", "--seed", &seed.to_string()])
+        .args(variant.split(' '))
+        .current_dir(&folder))
+    .success();
     let source = folder.path().join("program.c");
     std::fs::write(&source, &text).unwrap();
-    let finished = run_with(&mut Command::new(compiled_by_gcc(&source, folder.path())), b"", ORACLE_PATIENCE);
+    let finished =
+        run_with(&mut Command::new(compiled_by_gcc(&source, folder.path())), b"", ORACLE_PATIENCE);
     (!finished.timed_out).then(|| (text, finished.success()))
 }

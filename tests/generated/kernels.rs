@@ -1,8 +1,9 @@
-//! Random programs of loops over arrays and structs, through pointers that may overlap. Csmith's programs have few of
-//! those, and they are what the optimizer's boldest passes work on.
+//! Random programs of loops over arrays and structs, through pointers that may overlap. Csmith's
+//! programs have few of those, and they are what the optimizer's boldest passes work on.
 //!
-//! Behaviour is defined by construction: expressions have no effects, arithmetic that could overflow is unsigned,
-//! and every subscript is built from trip numbers, which lie between 0 and [`TRIPS`].
+//! Behaviour is defined by construction: expressions have no effects, arithmetic that could
+//! overflow is unsigned, and every subscript is built from trip numbers, which lie between 0 and
+//! [`TRIPS`].
 
 use fastrand::Rng;
 
@@ -12,7 +13,8 @@ const TRIPS: i32 = 12;
 const REACH: i32 = 64;
 const NESTING: usize = 3;
 
-const PARAMETERS: &str = "u32 *p, u32 *q, u8 *b, double *d, struct cell *c, struct cell v, int n, u64 x";
+const PARAMETERS: &str =
+    "u32 *p, u32 *q, u8 *b, double *d, struct cell *c, struct cell v, int n, u64 x";
 const LOCALS: &str = "u32 a = x >> 7, local[64] = {1, 2, 3}, few[4] = {a, n, 5};
 int k = n;
 short h = x;
@@ -68,10 +70,12 @@ const OTHER_INTEGERS: &[&str] = &[
     "t.second",
     "((u8 *)p)[$i]",
 ];
-const REAL_PLACES: &[&str] = &["f", "f", "d[$i]", "reals[$i]", "left[$t][$t]", "c[$i].real", "s.real"];
+const REAL_PLACES: &[&str] =
+    &["f", "f", "d[$i]", "reals[$i]", "left[$t][$t]", "c[$i].real", "s.real"];
 const CELLS: &[&str] = &["s", "v", "*c", "c[$i]", "cells[$i]"];
 const POINTERS: &[&str] = &["p", "q", "words", "local", "(words + 1)", "(words + 9)", "same(q)"];
-const CONSTANTS: &[&str] = &["0", "1", "2", "3", "8", "-1", "-7", "100", "255", "0x8000", "INT_MAX", "INT_MIN", "~0u"];
+const CONSTANTS: &[&str] =
+    &["0", "1", "2", "3", "8", "-1", "-7", "100", "255", "0x8000", "INT_MAX", "INT_MIN", "~0u"];
 const LEAVES: &[&str] = &["$p", "$p", "$p", "$t", "$k", "n", "peek()"];
 const INTEGERS: &[&str] = &[
     "(u32)$e + (u32)$e",
@@ -102,10 +106,11 @@ const INTEGERS: &[&str] = &[
     "b[$t] | b[$t + 1] << 8",
     "b[0] << 16 | b[1] << 8 | b[2] | (u32)b[3] << 24",
 ];
-const REALS: &[&str] = &["$r + $r", "$r - $r", "$R * $R", "$r / 4", "-$r", "$c ? $r : $r", "(float)$r", "(double)$e"];
+const REALS: &[&str] =
+    &["$r + $r", "$r - $r", "$R * $R", "$r / 4", "-$r", "$c ? $r : $r", "(float)$r", "(double)$e"];
 const CONDITIONS: &[&str] = &[
-    "$e $< $e", "$e $< $k", "$t $< $t", "$t $< 5", "k $< n", "$e & 1", "$r $< $r", "p == q", "$c && $c", "$c || $c",
-    "!$c",
+    "$e $< $e", "$e $< $k", "$t $< $t", "$t $< 5", "k $< n", "$e & 1", "$r $< $r", "p == q",
+    "$c && $c", "$c || $c", "!$c",
 ];
 const SIMPLE_STATEMENTS: &[&str] = &[
     "$p = $e;",
@@ -154,8 +159,8 @@ const JUMPS: &[&str] = &["if ($c) continue;", "if ($c && $c) break;"];
 const ANY: &[&str] = &["int", "int", "int", "u32", "long", "u64", "u8", "short"];
 const SIGNED: &[&str] = &["int", "long", "short"];
 const UNSIGNED: &[&str] = &["u32", "u64", "u8"];
-/// The types that the counter may have, the loop, and its trip number. `@` is the counter, `T` its type, and `#` the
-/// number of trips.
+/// The types that the counter may have, the loop, and its trip number. `@` is the counter, `T` its
+/// type, and `#` the number of trips.
 const LOOPS: &[(&[&str], &str, &str)] = &[
     (ANY, "for (@ = 0; @ < #; @++) $b", "@"),
     (ANY, "for (@ = 0; @ < #; @++) $b", "@"),
@@ -170,7 +175,11 @@ const LOOPS: &[(&[&str], &str, &str)] = &[
     (SIGNED, "for (@ = -#; @ < 0; @++) $b", "(-@)"),
     (UNSIGNED, "for (@ = -5; @ != (T)(# - 5); @++) $b", "(T)(@ + 5)"),
     (&["int"], "for (@ = 0x7fffffff - #; @ < 0x7fffffff; @++) $b", "(0x7fffffff - @)"),
-    (ANY, "@ = 0;\nfor (u32 *from = p, *to = q, *end = p + #; from < end; @++, *to++ += *from++) $b", "@"),
+    (
+        ANY,
+        "@ = 0;\nfor (u32 *from = p, *to = q, *end = p + #; from < end; @++, *to++ += *from++) $b",
+        "@",
+    ),
     (
         ANY,
         "for (@ = 0; @ < #; @++) {\nf = 0;\nfor (int j = 0; j < n; j++) f += left[$t][j] * right[j][@];\n$R = f;\n}",
@@ -179,10 +188,14 @@ const LOOPS: &[(&[&str], &str, &str)] = &[
 ];
 
 pub fn program(seed: u64) -> String {
-    let mut writer = Writer { rng: Rng::with_seed(seed), trips: Vec::new(), counters: 0, depth: 0, nesting: 0 };
+    let mut writer =
+        Writer { rng: Rng::with_seed(seed), trips: Vec::new(), counters: 0, depth: 0, nesting: 0 };
     let kernels: String = (0..KERNELS).map(|number| writer.kernel(number)).collect();
     let calls: String = (0..KERNELS).map(|number| writer.calls(number)).collect();
-    format!("{}\n{kernels}int main(void) {{\nvolatile int zero = 0;\n{calls}}}\n", include_str!("kernels.h"))
+    format!(
+        "{}\n{kernels}int main(void) {{\nvolatile int zero = 0;\n{calls}}}\n",
+        include_str!("kernels.h")
+    )
 }
 
 struct Writer {
@@ -200,12 +213,14 @@ impl Writer {
         let qualifier = self.pick(&["", "static ", "__attribute__((noinline)) static "]);
         let (before, after) = (self.block(), self.block());
         let call = match number.checked_sub(1) {
-            Some(earlier) if self.rng.bool() => {
-                self.fill(&format!("x += kernel{earlier}($P, $P, b, d, c, $C, $t, x);\nescaped = &total;"))
-            }
+            Some(earlier) if self.rng.bool() => self.fill(&format!(
+                "x += kernel{earlier}($P, $P, b, d, c, $C, $t, x);\nescaped = &total;"
+            )),
             _ => String::new(),
         };
-        format!("{qualifier}u64 kernel{number}({PARAMETERS}) {{\n{LOCALS}\n{before}\n{call}\n{after}\n{RESULT}\n}}\n\n")
+        format!(
+            "{qualifier}u64 kernel{number}({PARAMETERS}) {{\n{LOCALS}\n{before}\n{call}\n{after}\n{RESULT}\n}}\n\n"
+        )
     }
 
     fn calls(&mut self, number: usize) -> String {
@@ -215,8 +230,12 @@ impl Writer {
             let bytes = self.pick(&["bytes", "(u8 *)words"]);
             let (n, x) = (self.rng.i32(0..=TRIPS), self.rng.u32(..));
             let unknown = self.pick(&["", " + zero"]);
-            let pointers = format!("words + {p}{unknown}, words + {q}, {bytes} + {b}, reals + {d}, cells + {c}");
-            format!("fill({x});\nreport(\"{number}\", kernel{number}({pointers}, cells[7], {n}{unknown}, {x}));\n")
+            let pointers = format!(
+                "words + {p}{unknown}, words + {q}, {bytes} + {b}, reals + {d}, cells + {c}"
+            );
+            format!(
+                "fill({x});\nreport(\"{number}\", kernel{number}({pointers}, cells[7], {n}{unknown}, {x}));\n"
+            )
         };
         (0..count).map(call).collect()
     }
@@ -274,12 +293,28 @@ impl Writer {
 
     /// A sum below [`REACH`]. Its constant comes first, so that no partial sum is negative.
     fn subscript(&mut self) -> String {
-        let factors = self.pick(&[&[1][..], &[1], &[1], &[2], &[-1], &[-3], &[1, 1], &[4, 1], &[2, -1], &[-1, -1]]);
+        let factors = self.pick(&[
+            &[1][..],
+            &[1],
+            &[1],
+            &[2],
+            &[-1],
+            &[-3],
+            &[1, 1],
+            &[4, 1],
+            &[2, -1],
+            &[-1, -1],
+        ]);
         let least: i32 = factors.iter().map(|factor| -TRIPS * factor.min(&0)).sum();
         let span: i32 = factors.iter().map(|factor: &i32| TRIPS * factor.abs()).sum();
         let start = least + self.rng.i32(0..(REACH - span).min(3));
         factors.iter().fold(start.to_string(), |sum, &factor| {
-            format!("{sum} {} {} * {}", if factor < 0 { '-' } else { '+' }, factor.abs(), self.trip())
+            format!(
+                "{sum} {} {} * {}",
+                if factor < 0 { '-' } else { '+' },
+                factor.abs(),
+                self.trip()
+            )
         })
     }
 
@@ -303,7 +338,8 @@ impl Writer {
     fn counted_loop(&mut self) -> String {
         let (types, template, trip) = self.pick(LOOPS);
         self.counters += 1;
-        let (ty, counter, count) = (self.pick(types), format!("i{}", self.counters), format!("(int){}", self.trip()));
+        let (ty, counter, count) =
+            (self.pick(types), format!("i{}", self.counters), format!("(int){}", self.trip()));
         let named = |text: &str| text.replace('T', ty).replace('@', &counter).replace('#', &count);
         self.trips.push(named(trip));
         let text = self.fill(&named(template));

@@ -1,4 +1,5 @@
-//! Random programs have to print what they print when gcc compiles them. Csmith writes some, and [`kernels`] the rest.
+//! Random programs have to print what they print when gcc compiles them. Csmith writes some, and
+//! [`kernels`] the rest.
 //!
 //! | variable | default | meaning |
 //! |---|---|---|
@@ -15,16 +16,20 @@ mod kernels;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use svc_test_support::{Target, count_from_env, read, run, run_trials, scratch_folder, tools, trial};
+use svc_test_support::{
+    Target, count_from_env, read, run, run_trials, scratch_folder, tools, trial,
+};
 
 const FLAGS: [&str; 2] = ["-w", "-I/usr/include/csmith"];
 
 fn main() {
     let names = std::env::var("SVC_TARGETS").ok();
-    let is_chosen =
-        |target: &Target| names.as_ref().is_none_or(|names| names.split(',').any(|name| name == target.name()));
+    let is_chosen = |target: &Target| {
+        names.as_ref().is_none_or(|names| names.split(',').any(|name| name == target.name()))
+    };
     let targets: Vec<Target> = Target::ALL.into_iter().filter(is_chosen).collect();
-    let needs: Vec<_> = targets.iter().flat_map(|target| target.needs()).chain(&["gcc"]).copied().collect();
+    let needs: Vec<_> =
+        targets.iter().flat_map(|target| target.needs()).chain(&["gcc"]).copied().collect();
 
     let first = count_from_env("SVC_FIRST_PROGRAM", 0);
     run_trials((first..first + count_from_env("SVC_PROGRAMS", 8)).flat_map(|number| {
@@ -34,7 +39,9 @@ fn main() {
                 let source = csmith::cached_program(number);
                 check(number, &source, &read(source.with_extension("out")), &for_csmith);
             }),
-            trial(format!("kernels::{number}"), &needs, move || check_kernels(number, &for_kernels)),
+            trial(format!("kernels::{number}"), &needs, move || {
+                check_kernels(number, &for_kernels)
+            }),
         ]
     }))
 }
@@ -57,7 +64,9 @@ fn compiled_by_gcc(source: &Path, folder: &Path) -> PathBuf {
 
 fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
     let levels = std::env::var("SVC_LEVELS").unwrap_or("02".into());
-    for (&target, level) in targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level))) {
+    for (&target, level) in
+        targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level)))
+    {
         if level == 'r' {
             check_random_passes(number, target, source, expected);
         } else {
@@ -69,13 +78,16 @@ fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
 
 fn check_random_passes(number: u64, target: Target, source: &Path, expected: &str) {
     let mut rng = fastrand::Rng::with_seed(number);
-    let passes: Vec<_> = (0..rng.usize(5..40)).map(|_| rng.choice(svc_opt::PASSES).unwrap().name).collect();
+    let passes: Vec<_> =
+        (0..rng.usize(5..40)).map(|_| rng.choice(svc_opt::PASSES).unwrap().name).collect();
     let passes = passes.join(",");
     let folder = scratch_folder();
     let quadruples = folder.path().join("program.ir");
-    let mut optimize = tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes]);
+    let mut optimize =
+        tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes]);
     run(optimize.args(FLAGS).arg(source).arg("-o").arg(&quadruples)).success();
-    let outcome =
-        std::panic::catch_unwind(|| tools!().check(target, [quadruples.to_str().unwrap(), "-O0"], &[], expected));
+    let outcome = std::panic::catch_unwind(|| {
+        tools!().check(target, [quadruples.to_str().unwrap(), "-O0"], &[], expected)
+    });
     assert!(outcome.is_ok(), "{} for {} with --passes {passes}", source.display(), target.name());
 }

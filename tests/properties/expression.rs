@@ -2,8 +2,17 @@
 
 use quickcheck::{Arbitrary, Gen};
 
-const INTEGERS: &[&str] =
-    &["_Bool", "signed char", "unsigned char", "short", "unsigned short", "int", "unsigned", "long", "unsigned long"];
+const INTEGERS: &[&str] = &[
+    "_Bool",
+    "signed char",
+    "unsigned char",
+    "short",
+    "unsigned short",
+    "int",
+    "unsigned",
+    "long",
+    "unsigned long",
+];
 const FLOATS: &[&str] = &["float", "double"];
 const EDGES: &[i64] = &[
     0,
@@ -58,14 +67,23 @@ fn integer(random: &mut Gen, depth: usize) -> Expression {
         0 => return leaf(random, INTEGERS),
         1 => (format!("{}$", pick(random, &["-", "~", "!"])), false),
         2 | 3 => (format!("({})$", pick(random, INTEGERS)), false),
-        4 => (format!("$ {} (($ & {}) + 1)", pick(random, &["/", "%"]), pick(random, &["255", "0x3fffffff"])), false),
+        4 => (
+            format!(
+                "$ {} (($ & {}) + 1)",
+                pick(random, &["/", "%"]),
+                pick(random, &["255", "0x3fffffff"])
+            ),
+            false,
+        ),
         5 => (format!("$ {} ($ & 31)", pick(random, &["<<", ">>"])), false),
         6 => (format!("$ {comparison} $"), bool::arbitrary(random)),
         7 => (pick(random, &["$ ? $ : $", "$ && $", "$ || $"]).into(), false),
         _ => (format!("$ {} $", pick(random, &["+", "-", "*", "&", "|", "^"])), false),
     };
-    let children =
-        text.matches('$').map(|_| if floats { float(random, depth) } else { integer(random, depth) }).collect();
+    let children = text
+        .matches('$')
+        .map(|_| if floats { float(random, depth) } else { integer(random, depth) })
+        .collect();
     Expression::Node(text, children)
 }
 
@@ -73,7 +91,10 @@ fn float(random: &mut Gen, depth: usize) -> Expression {
     let Some(depth) = depth.checked_sub(1) else { return leaf(random, FLOATS) };
     match u8::arbitrary(random) % 4 {
         0 => Expression::Node(format!("({})$", pick(random, FLOATS)), vec![integer(random, depth)]),
-        1 => Expression::Node(pick(random, &["-$", "(float)$", "(double)$"]).into(), vec![float(random, depth)]),
+        1 => Expression::Node(
+            pick(random, &["-$", "(float)$", "(double)$"]).into(),
+            vec![float(random, depth)],
+        ),
         _ => Expression::Node(
             format!("$ {} $", pick(random, &["+", "-", "*", "/"])),
             vec![float(random, depth), float(random, depth)],
@@ -85,13 +106,16 @@ impl Expression {
     /// With `qualifier`, the leaves that are not constant are objects that have it.
     fn write(&self, qualifier: Option<&str>) -> String {
         match self {
-            Expression::Leaf { ty, bits, is_constant } => match qualifier.filter(|_| !is_constant) {
-                Some(qualifier) => format!("(({qualifier} {ty}){{({ty})(long){bits:#x}UL}})"),
-                None => format!("(({ty})(long){bits:#x}UL)"),
-            },
+            Expression::Leaf { ty, bits, is_constant } => {
+                match qualifier.filter(|_| !is_constant) {
+                    Some(qualifier) => format!("(({qualifier} {ty}){{({ty})(long){bits:#x}UL}})"),
+                    None => format!("(({ty})(long){bits:#x}UL)"),
+                }
+            }
             Expression::Node(text, children) => {
-                let filled =
-                    children.iter().fold(text.clone(), |text, child| text.replacen('$', &child.write(qualifier), 1));
+                let filled = children.iter().fold(text.clone(), |text, child| {
+                    text.replacen('$', &child.write(qualifier), 1)
+                });
                 format!("({filled})")
             }
         }
@@ -114,7 +138,8 @@ impl Arbitrary for Program {
 }
 
 impl Program {
-    /// Prints each value three times: as the front end folds it, as the optimizer may, and computed at run time.
+    /// Prints each value three times: as the front end folds it, as the optimizer may, and computed
+    /// at run time.
     pub fn source(&self) -> String {
         let mut text = String::from("int printf(const char *, ...);\nint main(void) {\n");
         for expression in &self.0 {

@@ -9,15 +9,21 @@ use quickcheck::{Gen, QuickCheck};
 use svc_driver::{Build, Input, Kind, Settings, Source};
 use svc_ir::Arch;
 use svc_opt::Level;
-use svc_test_support::{Target, count_from_env, files_under, run, run_trials, scratch_folder, tools, trial};
+use svc_test_support::{
+    Target, count_from_env, files_under, run, run_trials, scratch_folder, tools, trial,
+};
 
 const SEED: u64 = 1;
 const EXPRESSIONS: usize = 40;
 
 fn main() {
     let mut trials = vec![
-        trial("quadruples_round_trip", &[], || check(|program| quadruples_round_trip(input(&program)))),
-        trial("bytecode_round_trips", &[], || check(|program| bytecode_round_trips(input(&program)))),
+        trial("quadruples_round_trip", &[], || {
+            check(|program| quadruples_round_trip(input(&program)))
+        }),
+        trial("bytecode_round_trips", &[], || {
+            check(|program| bytecode_round_trips(input(&program)))
+        }),
         trial("the_cases_round_trip", &[], || {
             for path in files_under("tests/programs/cases", "c") {
                 quadruples_round_trip(Input::file(&path));
@@ -50,11 +56,15 @@ fn check(property: fn(Program)) {
 }
 
 fn input(program: &Program) -> Input {
-    Input::Source(Source::Memory { name: "random.c".into(), bytes: program.source().into() }, Kind::C)
+    Input::Source(
+        Source::Memory { name: "random.c".into(), bytes: program.source().into() },
+        Kind::C,
+    )
 }
 
 fn builds() -> [Build; 2] {
-    [Level::O0, Level::O2].map(|level| Build::new(Settings { level: Some(level), ..Settings::new(Arch::Vm) }))
+    [Level::O0, Level::O2]
+        .map(|level| Build::new(Settings { level: Some(level), ..Settings::new(Arch::Vm) }))
 }
 
 fn quadruples_round_trip(input: Input) {
@@ -76,9 +86,11 @@ fn bytecode_round_trips(input: Input) {
 fn evaluates_as_with_gcc(program: &Program, target: Target) {
     let folder = scratch_folder();
     let (source, oracle) = (folder.path().join("random.c"), folder.path().join("oracle"));
-    // gcc does not take every division of floats as a constant, so it computes all three at run time.
+    // gcc does not take every division of floats as a constant, so it computes all three at run
+    // time.
     std::fs::write(&source, program.source()).unwrap();
-    run(Command::new("gcc").args(["-w", "-fwrapv", "-Dstatic=", "-o"]).arg(&oracle).arg(&source)).success();
+    run(Command::new("gcc").args(["-w", "-fwrapv", "-Dstatic=", "-o"]).arg(&oracle).arg(&source))
+        .success();
     let expected = run(&mut Command::new(oracle)).success();
     for level in ["-O0", "-O2"] {
         tools!().check(target, [source.to_str().unwrap(), "-w", "-fwrapv", level], &[], &expected);

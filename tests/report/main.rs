@@ -1,4 +1,5 @@
-//! Clicks through the HTML report in headless Chromium. `SVC_SCREENSHOTS=FOLDER` keeps a picture of each view.
+//! Clicks through the HTML report in headless Chromium. `SVC_SCREENSHOTS=FOLDER` keeps a picture of
+//! each view.
 
 use std::path::Path;
 use std::process::Command;
@@ -19,8 +20,13 @@ fn visit(source: &Path, view: &str, screenshot: Option<&Path>) -> Vec<String> {
     let folder = scratch_folder();
     let page = folder.path().join("report.html");
     let mut build = tools!().svc(["build", "--emit", "html"]);
-    let report = run(build.current_dir(source.with_file_name("")).arg(source.file_name().unwrap())).success();
-    std::fs::write(&page, format!("{report}<script>{}</script>", read(project_path("tests/report/visit.js")))).unwrap();
+    let report = run(build.current_dir(source.with_file_name("")).arg(source.file_name().unwrap()))
+        .success();
+    std::fs::write(
+        &page,
+        format!("{report}<script>{}</script>", read(project_path("tests/report/visit.js"))),
+    )
+    .unwrap();
 
     let mut browser = Command::new("chromium");
     browser.args([
@@ -31,7 +37,9 @@ fn visit(source: &Path, view: &str, screenshot: Option<&Path>) -> Vec<String> {
         "--window-size=1500,760",
     ]);
     browser.arg(format!("--user-data-dir={}", folder.path().join("profile").display()));
-    browser.arg("--dump-dom").args(screenshot.map(|path| format!("--screenshot={}", path.display())));
+    browser
+        .arg("--dump-dom")
+        .args(screenshot.map(|path| format!("--screenshot={}", path.display())));
     let document = run(browser.arg(format!("file://{}#{view}", page.display()))).success();
     let log = document.rsplit_once("<pre hidden=\"\">").expect("the script ran to its end").1;
     log.split_once("</pre>").unwrap().0.lines().map(str::to_owned).collect()
@@ -39,8 +47,13 @@ fn visit(source: &Path, view: &str, screenshot: Option<&Path>) -> Vec<String> {
 
 #[track_caller]
 fn assert_has(log: &[String], start: &str, parts: &[&str]) {
-    let has_all = |line: &&String| line.starts_with(start) && parts.iter().all(|part| line.contains(part));
-    assert!(log.iter().any(|line| has_all(&line)), "no line `{start}` with {parts:?} in:\n{}", log.join("\n"));
+    let has_all =
+        |line: &&String| line.starts_with(start) && parts.iter().all(|part| line.contains(part));
+    assert!(
+        log.iter().any(|line| has_all(&line)),
+        "no line `{start}` with {parts:?} in:\n{}",
+        log.join("\n")
+    );
 }
 
 fn every_view_works() {
@@ -68,9 +81,17 @@ fn source_text_stays_text() {
     let folder = scratch_folder();
     let source = folder.path().join("<b>&amp;.c");
     let markup = "</script><!--<script><img src=x onerror=alert(1)>";
-    std::fs::write(&source, format!("const char *f(void) {{\n    return \"{markup}\"; /* {markup} */\n}}\n")).unwrap();
+    std::fs::write(
+        &source,
+        format!("const char *f(void) {{\n    return \"{markup}\"; /* {markup} */\n}}\n"),
+    )
+    .unwrap();
     let log = visit(&source, "Code", None);
     assert_has(&log, "errors: 0", &[]);
     assert_has(&log, "foreign elements: 0", &[]);
-    assert_has(&log, "f source:", &["&lt;/script&gt;&lt;!--&lt;script&gt;&lt;img src=x", "&lt;b&gt;&amp;amp;.c"]);
+    assert_has(
+        &log,
+        "f source:",
+        &["&lt;/script&gt;&lt;!--&lt;script&gt;&lt;img src=x", "&lt;b&gt;&amp;amp;.c"],
+    );
 }

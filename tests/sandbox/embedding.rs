@@ -2,7 +2,9 @@
 
 use crate::{compile, engines, trap};
 use std::{panic, thread};
-use svm::{Caller, Error, FunctionPointer, Imports, Instance, Options, Signature, TrapKind, Type, Value};
+use svm::{
+    Caller, Error, FunctionPointer, Imports, Instance, Options, Signature, TrapKind, Type, Value,
+};
 
 #[test]
 fn values_strings_and_globals_pass_both_ways() {
@@ -22,7 +24,10 @@ fn values_strings_and_globals_pass_both_ways() {
         let mut guest = Instance::new(&module, &imports, String::new(), &options).unwrap();
         let total = guest.global("total").unwrap();
         guest.memory_mut().write(total, 100i64).unwrap();
-        assert_eq!(guest.call::<f64>("mix", (-1, 1i64 << 40, 0.5f32, 0.25)).unwrap(), (1i64 << 40) as f64 - 0.25);
+        assert_eq!(
+            guest.call::<f64>("mix", (-1, 1i64 << 40, 0.5f32, 0.25)).unwrap(),
+            (1i64 << 40) as f64 - 0.25
+        );
         assert_eq!(guest.memory().read::<i64>(total), Ok(99));
         let arguments = [Value::I32(1), Value::I64(2), Value::F32(3.0), Value::F64(4.0)];
         assert_eq!(guest.call_dynamic("mix", &arguments).unwrap(), Some(Value::F64(10.0)));
@@ -35,11 +40,15 @@ fn values_strings_and_globals_pass_both_ways() {
 fn signatures_and_names_are_checked() {
     let module = compile("int host(int); int f(int n) { return host(n); }", &["f"], &["host"]);
     let mut imports = Imports::new();
-    let refusal =
-        |imports: &Imports<()>| Instance::new(&module, imports, (), &Options::default()).unwrap_err().to_string();
+    let refusal = |imports: &Imports<()>| {
+        Instance::new(&module, imports, (), &Options::default()).unwrap_err().to_string()
+    };
     assert_eq!(refusal(&imports), "the module imports `host`, which the host does not supply");
     imports.define("host", |_: &mut Caller<'_, ()>, x: f64| Ok(x));
-    assert_eq!(refusal(&imports), "`host` has the signature (f64) -> f64, but is used as (i32) -> i32");
+    assert_eq!(
+        refusal(&imports),
+        "`host` has the signature (f64) -> f64, but is used as (i32) -> i32"
+    );
     imports.define("host", |_: &mut Caller<'_, ()>, n: i32| Ok(n));
     let mut guest = Instance::new(&module, &imports, (), &Options::default()).unwrap();
     assert!(matches!(guest.call::<i32>("f", (1i64,)), Err(Error::Signature(_))));
@@ -63,7 +72,10 @@ fn a_host_function_calls_back_to_a_bounded_depth() {
         assert_eq!(trap(guest.call::<i32>("depth", (1000,))).kind(), TrapKind::CallDepth);
         assert_eq!(guest.call::<i32>("depth", (40,)).unwrap(), 40);
         guest.set_fuel(100);
-        assert!(matches!(trap(guest.call::<i32>("depth", (40,))).kind(), TrapKind::PausedInCallback(_)));
+        assert!(matches!(
+            trap(guest.call::<i32>("depth", (40,))).kind(),
+            TrapKind::PausedInCallback(_)
+        ));
     }
 }
 
@@ -76,7 +88,9 @@ fn a_longjmp_cannot_cross_the_host() {
         void run(void) { if (!setjmp(outer)) apply(escape); }";
     let module = compile(source, &["run"], &["apply"]);
     let mut imports = Imports::new();
-    imports.define("apply", |caller: &mut Caller<'_, ()>, function: FunctionPointer| caller.call::<()>(function, ()));
+    imports.define("apply", |caller: &mut Caller<'_, ()>, function: FunctionPointer| {
+        caller.call::<()>(function, ())
+    });
     for options in engines() {
         let mut guest = Instance::new(&module, &imports, (), &options).unwrap();
         assert_eq!(trap(guest.call::<()>("run", ())).kind(), TrapKind::InvalidJumpBuffer);
@@ -85,8 +99,7 @@ fn a_longjmp_cannot_cross_the_host() {
 
 #[test]
 fn a_host_error_comes_back_with_a_backtrace_of_inlined_calls() {
-    let source =
-        "void fail(void);\nstatic void inner(void) {\n fail();\n}\nint outer(int n) {\n if (n) inner();\n return 7;\n}";
+    let source = "void fail(void);\nstatic void inner(void) {\n fail();\n}\nint outer(int n) {\n if (n) inner();\n return 7;\n}";
     let module = compile(source, &["outer"], &["fail"]);
     let mut imports = Imports::new();
     imports.define("fail", |_: &mut Caller<'_, ()>| Err::<(), _>(Error::host(std::fmt::Error)));
@@ -113,7 +126,10 @@ fn a_host_panic_unwinds_and_leaves_the_instance_usable() {
     });
     for options in engines() {
         let mut guest = Instance::new(&module, &imports, (), &options).unwrap();
-        assert!(panic::catch_unwind(panic::AssertUnwindSafe(|| guest.call::<i64>("f", (1, 0i64)))).is_err());
+        assert!(
+            panic::catch_unwind(panic::AssertUnwindSafe(|| guest.call::<i64>("f", (1, 0i64))))
+                .is_err()
+        );
         assert_eq!(guest.call::<i64>("f", (0, 400_000i64)).unwrap(), 400_000);
     }
 }
@@ -121,10 +137,11 @@ fn a_host_panic_unwinds_and_leaves_the_instance_usable() {
 #[test]
 fn swapped_memories_are_refused() {
     let small = compile("int f(void) { return 1; }", &["f"], &[]);
-    let large = compile("char big[50000000]; int f(void) { return big[49999999]; }", &["f", "big"], &[]);
+    let large =
+        compile("char big[50000000]; int f(void) { return big[49999999]; }", &["f", "big"], &[]);
     for options in engines() {
-        let [mut a, mut b] =
-            [&small, &large].map(|module| Instance::new(module, &Imports::new(), (), &options).unwrap());
+        let [mut a, mut b] = [&small, &large]
+            .map(|module| Instance::new(module, &Imports::new(), (), &options).unwrap());
         std::mem::swap(a.memory_mut(), b.memory_mut());
         assert!(b.call::<i32>("f", ()).is_err());
     }
@@ -148,8 +165,13 @@ fn instances_of_one_module_run_apart_on_many_threads() {
 #[test]
 fn no_page_is_writable_and_executable() {
     let module = compile("int f(void) { return 1; }", &["f"], &[]);
-    let mut guest =
-        Instance::new(&module, &Imports::new(), (), &Options::default().engine(svm::EngineKind::Jit)).unwrap();
+    let mut guest = Instance::new(
+        &module,
+        &Imports::new(),
+        (),
+        &Options::default().engine(svm::EngineKind::Jit),
+    )
+    .unwrap();
     assert_eq!(guest.call::<i32>("f", ()).unwrap(), 1);
     assert!(!std::fs::read_to_string("/proc/self/maps").unwrap().contains(" rwx"));
 }

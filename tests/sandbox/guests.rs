@@ -12,31 +12,49 @@ fn misbehaving_guests_end_as_they_say() {
     fs::create_dir_all(at("box/sub")).unwrap();
     fs::write(at("box/inside.txt"), "in").unwrap();
     fs::write(at("outside.txt"), "out").unwrap();
-    for (target, link) in
-        [("../outside.txt", "box/file-link"), ("..", "box/dir-link"), ("../created.txt", "box/dangling-link")]
-    {
+    for (target, link) in [
+        ("../outside.txt", "box/file-link"),
+        ("..", "box/dir-link"),
+        ("../created.txt", "box/dangling-link"),
+    ] {
         std::os::unix::fs::symlink(target, at(link)).unwrap();
     }
     let guests = files_under("tests/sandbox/guests", "c");
     assert!(!guests.is_empty());
-    for (guest, level) in guests.iter().flat_map(|guest| ["-O0", "-O1", "-O2", "-O3"].map(|level| (guest, level))) {
+    for (guest, level) in
+        guests.iter().flat_map(|guest| ["-O0", "-O1", "-O2", "-O3"].map(|level| (guest, level)))
+    {
         run(TOOLS.svc(["build", "-w", level]).arg(guest).current_dir(&folder)).success();
         let source = read(guest);
-        let cause = source.strip_prefix("/* expect: trap (").and_then(|rest| rest.split([')', ',', ';']).next());
+        let cause = source
+            .strip_prefix("/* expect: trap (")
+            .and_then(|rest| rest.split([')', ',', ';']).next());
         for engine in ["interp", "reference"].into_iter().chain(svm::HAS_JIT.then_some("jit")) {
-            let mut command =
-                TOOLS.svm(["run", "--engine", engine, "--fuel", "20M", "--memory", "64M", "--dir", "box", "out.bc"]);
+            let mut command = TOOLS.svm([
+                "run", "--engine", engine, "--fuel", "20M", "--memory", "64M", "--dir", "box",
+                "out.bc",
+            ]);
             let finished = run(command.arg(at("outside.txt")).current_dir(&folder));
             let context = format!("{} {level} {engine}: {}", guest.display(), finished.stderr);
             assert_eq!(finished.status, Some(if cause.is_some() { 134 } else { 0 }), "{context}");
-            assert!(cause.is_none_or(|cause| finished.stderr.starts_with(&format!("svm: trap: {cause}"))), "{context}");
-            assert_eq!(finished.stderr.matches("--dir").count(), usize::from(source.contains("fopen(")), "{context}");
+            assert!(
+                cause.is_none_or(|cause| finished
+                    .stderr
+                    .starts_with(&format!("svm: trap: {cause}"))),
+                "{context}"
+            );
+            assert_eq!(
+                finished.stderr.matches("--dir").count(),
+                usize::from(source.contains("fopen(")),
+                "{context}"
+            );
         }
     }
     assert!(!at("created.txt").exists());
 }
 
-/// A handler that called the next one, and did not jump to it, would overflow the host's stack in a loop.
+/// A handler that called the next one, and did not jump to it, would overflow the host's stack in a
+/// loop.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 #[test]
 fn an_optimized_interpreter_is_threaded_throughout() {
@@ -45,12 +63,17 @@ fn an_optimized_interpreter_is_threaded_throughout() {
     if !svm::THREADED {
         return;
     }
-    let listing = run(std::process::Command::new("objdump").args(["-dC", "--no-show-raw-insn", TOOLS.svm])).success();
-    let is_handler = |function: &&str| function.lines().next().is_some_and(|title| title.contains("Sequence::handler"));
+    let listing =
+        run(std::process::Command::new("objdump").args(["-dC", "--no-show-raw-insn", TOOLS.svm]))
+            .success();
+    let is_handler = |function: &&str| {
+        function.lines().next().is_some_and(|title| title.contains("Sequence::handler"))
+    };
     let handlers: Vec<_> = listing.split("\n\n").filter(is_handler).collect();
     assert!(handlers.len() > 1000, "only {} handlers were found", handlers.len());
     for handler in handlers {
-        let calls_a_handler = |line: &str| line.contains("call") && line.contains('*') && !line.contains("%rip");
+        let calls_a_handler =
+            |line: &str| line.contains("call") && line.contains('*') && !line.contains("%rip");
         assert!(!handler.lines().any(calls_a_handler), "{handler}");
     }
 }

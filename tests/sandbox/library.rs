@@ -15,11 +15,20 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
     let (mut all, mut declared) = (String::from("#define _GNU_SOURCE\n"), BTreeSet::new());
     for name in svc_libc::toolchain::header_names() {
         all += &format!("#include <{name}>\n");
-        let compiler = svc::Compiler::new().source("alone.c", format!("#include <{name}>\nint x;")).export("x");
-        compiler.flag("-std=c99").flag("-Werror").compile().unwrap_or_else(|error| panic!("{error}"));
-        let lines =
-            svc_libc::toolchain::header(name).unwrap().lines().filter(|line| !line.starts_with(['#', ' ', '/']));
-        let names = lines.flat_map(|line| line.split_inclusive('(').filter_map(|part| part.strip_suffix('(')));
+        let compiler = svc::Compiler::new()
+            .source("alone.c", format!("#include <{name}>\nint x;"))
+            .export("x");
+        compiler
+            .flag("-std=c99")
+            .flag("-Werror")
+            .compile()
+            .unwrap_or_else(|error| panic!("{error}"));
+        let lines = svc_libc::toolchain::header(name)
+            .unwrap()
+            .lines()
+            .filter(|line| !line.starts_with(['#', ' ', '/']));
+        let names = lines
+            .flat_map(|line| line.split_inclusive('(').filter_map(|part| part.strip_suffix('(')));
         declared.extend(
             names
                 .filter_map(|before| before.rsplit([' ', '*']).next())
@@ -34,7 +43,8 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
     }
     // Linking them all checks the C half against the headers, and against the host's signatures.
     let uses: Vec<_> = declared.iter().map(|name| format!("(void *){name}")).collect();
-    let module = compile(&format!("{all}void *const all[] = {{{}}};", uses.join(", ")), &["all"], &[]);
+    let module =
+        compile(&format!("{all}void *const all[] = {{{}}};", uses.join(", ")), &["all"], &[]);
     with_libc(&module, Libc::new(), &Options::default());
 }
 
@@ -57,7 +67,11 @@ fn a_guest_has_only_what_it_is_granted() {
         String::from_utf8(guest.state_mut().take_output()).unwrap()
     };
     assert_eq!(output(Libc::new()), "0 - - -1 -1 0");
-    let generous = Libc::new().arguments(["me"]).env("HOME", "/h").input("A").clock(|| Duration::from_secs(42));
+    let generous = Libc::new()
+        .arguments(["me"])
+        .env("HOME", "/h")
+        .input("A")
+        .clock(|| Duration::from_secs(42));
     assert_eq!(output(generous.folder(env!("CARGO_MANIFEST_DIR")).unwrap()), "1 me /h 42 65 1");
 }
 
@@ -83,7 +97,10 @@ fn misuse_of_the_heap_or_of_a_stream_is_a_trap() {
 #[test]
 fn a_wide_string_at_the_last_address_is_a_trap() {
     let source = "#include <stdio.h>\nvoid show(void) { printf(\"%ls\", (int *)-1); }";
-    trap(with_libc(&compile(source, &["show"], &[]), Libc::new(), &Options::default()).call::<()>("show", ()));
+    trap(
+        with_libc(&compile(source, &["show"], &[]), Libc::new(), &Options::default())
+            .call::<()>("show", ()),
+    );
 }
 
 #[test]

@@ -31,9 +31,12 @@ fn fuel_is_the_same_in_every_engine_however_it_is_sliced_and_covers_host_calls()
         assert_eq!(result.unwrap(), 50 * i64::from(length) - 1225);
         guest.fuel_used()
     };
-    let [short, long] = [100, 90_000].map(|length| used(&engines().next().unwrap(), length, u64::MAX));
+    let [short, long] =
+        [100, 90_000].map(|length| used(&engines().next().unwrap(), length, u64::MAX));
     assert!(long > 100 * short, "{short} {long}");
-    engines().for_each(|options| assert_eq!([u64::MAX, 1000, 7].map(|slice| used(&options, 90_000, slice)), [long; 3]));
+    engines().for_each(|options| {
+        assert_eq!([u64::MAX, 1000, 7].map(|slice| used(&options, 90_000, slice)), [long; 3])
+    });
 }
 
 #[test]
@@ -58,7 +61,8 @@ fn an_interrupt_from_another_thread_pauses_an_endless_loop() {
 fn memory_and_call_depth_are_capped() {
     let module = module();
     for options in engines() {
-        let mut guest = with_libc(&module, Libc::new(), &options.max_memory(4 << 20).max_call_depth(100));
+        let mut guest =
+            with_libc(&module, Libc::new(), &options.max_memory(4 << 20).max_call_depth(100));
         assert_eq!(guest.call::<u64>("take", (4u64 << 20,)).unwrap(), 0);
         assert_ne!(guest.call::<u64>("take", (1u64 << 20,)).unwrap(), 0);
         assert_eq!(trap(guest.call::<i32>("nest", (10_000,))).kind(), TrapKind::CallDepth);

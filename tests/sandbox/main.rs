@@ -13,14 +13,17 @@ use svm::{EngineKind, Error, Instance, Module, Options, Trap};
 const TOOLS: Tools = tools!();
 
 fn engines() -> impl Iterator<Item = Options> {
-    let kinds =
-        [EngineKind::Reference, EngineKind::Interpreter].into_iter().chain(svm::HAS_JIT.then_some(EngineKind::Jit));
+    let kinds = [EngineKind::Reference, EngineKind::Interpreter]
+        .into_iter()
+        .chain(svm::HAS_JIT.then_some(EngineKind::Jit));
     kinds.map(|kind| Options::default().engine(kind))
 }
 
 fn compile(source: &str, exports: &[&str], imports: &[&str]) -> Module {
     let compiler =
-        exports.iter().fold(svc::Compiler::new().source("guest.c", source), |compiler, &name| compiler.export(name));
+        exports.iter().fold(svc::Compiler::new().source("guest.c", source), |compiler, &name| {
+            compiler.export(name)
+        });
     let compiler = imports.iter().fold(compiler, |compiler, &name| compiler.import(name));
     compiler.compile().unwrap_or_else(|error| panic!("{error}")).module
 }

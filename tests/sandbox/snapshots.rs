@@ -33,34 +33,55 @@ const BUSY: &str = r#"#include <setjmp.h>
 
 #[test]
 fn a_guest_saved_at_random_points_prints_the_same() {
-    let (module, imports, engines) = (compile(BUSY, &[], &[]), svc_libc::imports(), engines().collect::<Vec<_>>());
+    let (module, imports, engines) =
+        (compile(BUSY, &[], &[]), svc_libc::imports(), engines().collect::<Vec<_>>());
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut guest = with_libc(&module, Libc::new().capture_output(), &Options::default().fuel(0).stack_size(1 << 16));
-    let mut undisturbed = with_libc(&module, Libc::new().capture_output(), &Options::default().stack_size(1 << 16));
+    let mut guest = with_libc(
+        &module,
+        Libc::new().capture_output(),
+        &Options::default().fuel(0).stack_size(1 << 16),
+    );
+    let mut undisturbed =
+        with_libc(&module, Libc::new().capture_output(), &Options::default().stack_size(1 << 16));
     let (mut result, mut printed, mut saves) = (guest.call::<()>(ENTRY_POINT, ()), Vec::new(), 0);
     while let Err(Error::Paused(_)) = result {
         let options = engines[rng.usize(..engines.len())].clone().fuel(rng.u64(..1000));
-        guest =
-            Instance::restore(&guest.snapshot().unwrap(), &module, &imports, Libc::new().capture_output(), &options)
-                .unwrap();
+        guest = Instance::restore(
+            &guest.snapshot().unwrap(),
+            &module,
+            &imports,
+            Libc::new().capture_output(),
+            &options,
+        )
+        .unwrap();
         result = guest.resume();
         printed.extend(guest.state_mut().take_output());
         saves += 1;
     }
     assert!(matches!(result, Err(Error::Exit(0))) && saves > 300, "{result:?} after {saves} saves");
     assert!(matches!(undisturbed.call::<()>(ENTRY_POINT, ()), Err(Error::Exit(0))));
-    assert_eq!(String::from_utf8(printed), String::from_utf8(undisturbed.state_mut().take_output()));
+    assert_eq!(
+        String::from_utf8(printed),
+        String::from_utf8(undisturbed.state_mut().take_output())
+    );
     assert_eq!(guest.fuel_used(), undisturbed.fuel_used());
 }
 
 #[test]
 fn what_cannot_be_saved_or_restored_is_refused_by_name() {
-    let module = compile("#include <stdio.h>\nvoid open_it(void) { fopen(\"notes.txt\", \"w\"); }", &["open_it"], &[]);
+    let module = compile(
+        "#include <stdio.h>\nvoid open_it(void) { fopen(\"notes.txt\", \"w\"); }",
+        &["open_it"],
+        &[],
+    );
     let folder = scratch_folder();
     let mut guest = with_libc(&module, Libc::new().folder(&folder).unwrap(), &Options::default());
     let saved = guest.snapshot().unwrap();
     guest.call::<()>("open_it", ()).unwrap();
-    assert_eq!(guest.snapshot().unwrap_err().to_string(), "cannot save a guest that has the file \"notes.txt\" open");
+    assert_eq!(
+        guest.snapshot().unwrap_err().to_string(),
+        "cannot save a guest that has the file \"notes.txt\" open"
+    );
 
     let refusal = |bytes: &[u8], module| {
         Instance::restore(bytes, module, &svc_libc::imports(), Libc::new(), &Options::default())
@@ -72,19 +93,29 @@ fn what_cannot_be_saved_or_restored_is_refused_by_name() {
     assert_eq!(refusal(&saved[..saved.len() - 1], &module), "the snapshot is truncated or corrupt");
     assert_eq!(refusal(module.file(), &module), "not an svm snapshot");
     let newer = [&saved[..4], &[9, 0], &saved[6..]].concat();
-    assert_eq!(refusal(&newer, &module), "the snapshot has version 9, but this svm reads version 1");
+    assert_eq!(
+        refusal(&newer, &module),
+        "the snapshot has version 9, but this svm reads version 1"
+    );
 }
 
 #[test]
 fn a_call_that_pauses_after_a_host_function_alone_can_be_restored() {
-    let module = compile("#include <stdlib.h>\nvoid *(*const allocate)(size_t) = malloc;", &["allocate"], &[]);
+    let module = compile(
+        "#include <stdlib.h>\nvoid *(*const allocate)(size_t) = malloc;",
+        &["allocate"],
+        &[],
+    );
     for options in engines() {
         let mut guest = with_libc(&module, Libc::new(), &options);
-        let allocate = svm::FunctionPointer(guest.memory().read(guest.global("allocate").unwrap()).unwrap());
+        let allocate =
+            svm::FunctionPointer(guest.memory().read(guest.global("allocate").unwrap()).unwrap());
         guest.set_fuel(1);
         assert!(matches!(guest.call::<u64>(allocate, (16u64,)), Err(Error::Paused(_))));
         let saved = guest.snapshot().unwrap();
-        let mut guest = Instance::restore(&saved, &module, &svc_libc::imports(), Libc::new(), &options).unwrap();
+        let mut guest =
+            Instance::restore(&saved, &module, &svc_libc::imports(), Libc::new(), &options)
+                .unwrap();
         let block = guest.resume::<u64>().unwrap();
         guest.state_mut().free(block).unwrap();
         assert_ne!(block, 0);

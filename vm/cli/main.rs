@@ -20,9 +20,9 @@ enum Cli {
     Tool(Tool),
     /// Run a program in a sandbox
     ///
-    /// The program gets the standard streams, its arguments and the clock, and no files or environment
-    /// unless they are granted. The exit status is the program's own, 134 after a trap, and 126 if the
-    /// file cannot be loaded.
+    /// The program gets the standard streams, its arguments and the clock, and no files or
+    /// environment unless they are granted. The exit status is the program's own, 134 after a trap,
+    /// and 126 if the file cannot be loaded.
     #[command(after_help = RUN_EXAMPLES)]
     Run {
         #[command(flatten)]
@@ -76,7 +76,10 @@ fn main() -> ExitCode {
         Cli::Tool(tool) => (tool.run().map(|()| ExitCode::SUCCESS), ExitCode::FAILURE),
     };
     result.unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         tell(format_args!("svm: error: {error:#}"));
@@ -94,17 +97,21 @@ impl Tool {
     fn run(self) -> Result<()> {
         match self {
             Tool::Dis { file } => {
-                let module = svc_bytecode::decode(&read(&file)?).with_context(|| file.display().to_string())?;
+                let module = svc_bytecode::decode(&read(&file)?)
+                    .with_context(|| file.display().to_string())?;
                 print(svc_bytecode::disassemble(&module))
             }
             Tool::Asm { file, output } => {
                 output::check_not_input(&output, &[Input::file(&file)])?;
                 let text = String::from_utf8(read(&file)?).context("the file is not UTF-8 text");
-                let bytes = text.and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
+                let bytes = text
+                    .and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
                 let bytes = bytes.with_context(|| file.display().to_string())?;
                 Ok(output::write(&output, &bytes)?)
             }
-            Tool::Verify { file } => load(&file).and_then(|_| print(format!("{}: valid\n", file.display()))),
+            Tool::Verify { file } => {
+                load(&file).and_then(|_| print(format!("{}: valid\n", file.display())))
+            }
             Tool::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "svm", &mut script);
@@ -116,14 +123,20 @@ impl Tool {
 
 fn load(path: &Path) -> Result<svm::Module> {
     svm::Module::load(read(path)?).with_context(|| match path.extension() {
-        Some(extension) if extension == "c" => format!("cannot load {} (`svc run` runs C source)", path.display()),
+        Some(extension) if extension == "c" => {
+            format!("cannot load {} (`svc run` runs C source)", path.display())
+        }
         _ => format!("cannot load {}", path.display()),
     })
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     let mut piped = Vec::new();
-    let bytes = if path == "-" { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { fs::read(path) };
+    let bytes = if path == "-" {
+        io::stdin().read_to_end(&mut piped).map(|_| piped)
+    } else {
+        fs::read(path)
+    };
     bytes.with_context(|| format!("cannot read {}", path.display()))
 }
 

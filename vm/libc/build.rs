@@ -13,9 +13,14 @@ fn main() -> io::Result<()> {
     for (number, name) in files_in("c")?.iter().enumerate() {
         let path = format!("c/{name}");
         let source = format!("Source {{ name: \"<libc>/{name}\", text: {} }}", embedded(&path));
-        writeln!(code, "static FILE_{number}: Source = {source};").expect("a string takes any text");
+        writeln!(code, "static FILE_{number}: Source = {source};")
+            .expect("a string takes any text");
         let text = fs::read_to_string(path)?;
-        definitions.extend(text.lines().filter_map(defined_by).map(|name| (name.into(), format!("&FILE_{number}"))));
+        definitions.extend(
+            text.lines()
+                .filter_map(defined_by)
+                .map(|name| (name.into(), format!("&FILE_{number}"))),
+        );
     }
     code += &table("HEADERS", "&str", headers);
     code += &table("DEFINITIONS", "&Source", definitions);
@@ -24,7 +29,8 @@ fn main() -> io::Result<()> {
 
 fn files_in(folder: &str) -> io::Result<Vec<String>> {
     println!("cargo::rerun-if-changed={folder}");
-    let names = fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
+    let names =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()));
     let mut names = names.collect::<io::Result<Vec<_>>>()?;
     names.retain(|name| name.ends_with(".h") || name.ends_with(".c"));
     names.sort();
@@ -44,11 +50,13 @@ fn table(name: &str, value_type: &str, mut rows: Vec<(String, String)>) -> Strin
 /// The external symbol that a line defines. In the C half each definition starts a line of its own.
 fn defined_by(line: &str) -> Option<&str> {
     let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let internal = line.split(' ').take(2).any(|word| matches!(word, "static" | "typedef" | "enum"));
+    let internal =
+        line.split(' ').take(2).any(|word| matches!(word, "static" | "typedef" | "enum"));
     if internal || !line.starts_with(in_name) {
         return None;
     }
-    // Passes over the parenthesis that opens the declarator of a function that returns a function pointer.
+    // Passes over the parenthesis that opens the declarator of a function that returns a function
+    // pointer.
     let line = line.strip_prefix("void (*").unwrap_or(line);
     let (before, after) = line.split_at(line.find(['(', '=', ';'])?);
     let is_prototype = after.starts_with('(') && after.ends_with(';');

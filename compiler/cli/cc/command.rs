@@ -65,10 +65,18 @@ pub struct Command {
 }
 
 /// Options that go to the system's driver when it links, and those among them that take a value.
-const LINK_SWITCHES: &[&str] =
-    &["-nostdlib", "-nostartfiles", "-nodefaultlibs", "-nolibc", "-static-libgcc", "-shared-libgcc", "-r"];
+const LINK_SWITCHES: &[&str] = &[
+    "-nostdlib",
+    "-nostartfiles",
+    "-nodefaultlibs",
+    "-nolibc",
+    "-static-libgcc",
+    "-shared-libgcc",
+    "-r",
+];
 const LINK_VALUES: &[&str] = &["-z", "-u", "-T", "-B"];
-const WITHOUT_EFFECT: &[&str] = &["-pipe", "-pedantic", "--pedantic", "-no-canonical-prefixes", "-Qunused-arguments"];
+const WITHOUT_EFFECT: &[&str] =
+    &["-pipe", "-pedantic", "--pedantic", "-no-canonical-prefixes", "-Qunused-arguments"];
 
 type Rest<'a> = dyn Iterator<Item = OsString> + 'a;
 
@@ -88,10 +96,15 @@ impl Command {
             language: None,
         };
         command.read(&mut args.into_iter())?;
-        let sources = command.inputs.iter().filter(|input| matches!(input, Operand::Source(..))).count();
+        let sources =
+            command.inputs.iter().filter(|input| matches!(input, Operand::Source(..))).count();
         let writes_each = !matches!(command.goal, Goal::Program | Goal::Diagnostics);
-        ensure!(sources < 2 || !writes_each || command.output.is_none(), "`-o` with `-c`, `-S` or `-E` takes one file");
-        let is_vm_library = command.settings.arch() == Arch::Vm && command.settings.has_link_option("-shared");
+        ensure!(
+            sources < 2 || !writes_each || command.output.is_none(),
+            "`-o` with `-c`, `-S` or `-E` takes one file"
+        );
+        let is_vm_library =
+            command.settings.arch() == Arch::Vm && command.settings.has_link_option("-shared");
         ensure!(!is_vm_library, "the VM has no shared libraries: make an archive with `ar`");
         Ok(command)
     }
@@ -116,7 +129,9 @@ impl Command {
             Some("ir") => Some(Language::Quadruples),
             Some("s") => Some(Language::Assembly),
             Some("S" | "sx") => Some(Language::AssemblyWithCpp),
-            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "m" | "mm") => bail!("`{}` is not C", path.display()),
+            Some("cc" | "cpp" | "cxx" | "c++" | "C" | "m" | "mm") => {
+                bail!("`{}` is not C", path.display())
+            }
             _ => (path == "-").then_some(Language::C),
         };
         self.inputs.push(match suggested {
@@ -139,7 +154,8 @@ impl Command {
                 self.stop_at(Goal::MakeRule);
             }
             "-MD" | "-MMD" => {
-                (self.make_rule.is_by_product, self.make_rule.omits_system_headers) = (true, flag == "-MMD")
+                (self.make_rule.is_by_product, self.make_rule.omits_system_headers) =
+                    (true, flag == "-MMD")
             }
             "-MP" => self.make_rule.has_phony_targets = true,
             "-v" | "--verbose" => self.is_verbose = true,
@@ -148,7 +164,10 @@ impl Command {
             "--version" => self.question = Some(Question::Version),
             "-dumpmachine" => self.question = Some(Question::Machine),
             "-dumpversion" | "-dumpfullversion" => self.question = Some(Question::GccVersion),
-            _ if flag.starts_with("-print-") || flag.starts_with("--print-") || flag == "-Wl,--version" => {
+            _ if flag.starts_with("-print-")
+                || flag.starts_with("--print-")
+                || flag == "-Wl,--version" =>
+            {
                 self.question = Some(Question::Toolchain(flag.to_owned()));
             }
             _ if flag.starts_with("-Wa,") => self.settings.assembler_options.push(flag.into()),
@@ -166,9 +185,23 @@ impl Command {
     }
 
     fn apply_valued(&mut self, flag: &str, rest: &mut Rest) -> Result<bool> {
-        const NAMES: &[&str] =
-            &["-o", "-x", "-MF", "-MT", "-MQ", "-Xlinker", "-Xassembler", "-Wp,", "--target", "-target", "--param"];
-        let Some(&name) = NAMES.iter().chain(LINK_VALUES).find(|name| flag.starts_with(**name) && flag != "-undef")
+        const NAMES: &[&str] = &[
+            "-o",
+            "-x",
+            "-MF",
+            "-MT",
+            "-MQ",
+            "-Xlinker",
+            "-Xassembler",
+            "-Wp,",
+            "--target",
+            "-target",
+            "--param",
+        ];
+        let Some(&name) = NAMES
+            .iter()
+            .chain(LINK_VALUES)
+            .find(|name| flag.starts_with(**name) && flag != "-undef")
         else {
             return Ok(false);
         };
@@ -184,9 +217,9 @@ impl Command {
             "-MF" => self.make_rule.path = Some(value.into()),
             "-MT" => self.make_rule.targets.push(text),
             "-MQ" => self.make_rule.targets.push(make_rule::quoted(&text)),
-            "-Xlinker" => {
-                self.inputs.extend([name.into(), value].map(|word| Operand::ForLinker(Input::LinkerOption(word))))
-            }
+            "-Xlinker" => self.inputs.extend(
+                [name.into(), value].map(|word| Operand::ForLinker(Input::LinkerOption(word))),
+            ),
             "-Xassembler" => self.settings.assembler_options.extend([name.into(), value]),
             "-Wp," => self.read_preprocessor_options(&text)?,
             "--target" | "-target" => self.settings.front.arch = target(&text)?,
@@ -198,14 +231,20 @@ impl Command {
 
     /// Given straight to the preprocessor, `-MD` takes the name of its file.
     fn read_preprocessor_options(&mut self, options: &str) -> Result<()> {
-        let words = options.split(',').flat_map(|word| [Some(word), matches!(word, "-MD" | "-MMD").then_some("-MF")]);
+        let words = options
+            .split(',')
+            .flat_map(|word| [Some(word), matches!(word, "-MD" | "-MMD").then_some("-MF")]);
         self.read(&mut words.flatten().map(OsString::from))
     }
 
     fn apply_shared(&mut self, flag: &OsStr, rest: &mut Rest) -> Result<()> {
         let mut inputs = Vec::new();
         let is_known = self.settings.apply_flag(flag, rest, &mut inputs, &mut self.warnings)?;
-        ensure!(is_known, "unknown option `{}`; `svc cc --help` lists those that exist", flag.display());
+        ensure!(
+            is_known,
+            "unknown option `{}`; `svc cc --help` lists those that exist",
+            flag.display()
+        );
         self.inputs.extend(inputs.into_iter().map(Operand::ForLinker));
         Ok(())
     }
@@ -213,14 +252,17 @@ impl Command {
 
 /// The VM, on a machine for which svc has no native target.
 fn host() -> Arch {
-    Arch::from_name(std::env::consts::ARCH).filter(|_| cfg!(target_os = "linux")).unwrap_or(Arch::Vm)
+    Arch::from_name(std::env::consts::ARCH)
+        .filter(|_| cfg!(target_os = "linux"))
+        .unwrap_or(Arch::Vm)
 }
 
 /// Takes a target's name, or a triple that begins with it.
 fn target(name: &str) -> Result<Arch> {
     let machine = name.split('-').next().map(|machine| machine.trim_end_matches("gc"));
     let arch = machine.and_then(Arch::from_name);
-    let arch = arch.filter(|&arch| arch == Arch::Vm || !name.contains('-') || name.contains("-linux"));
+    let arch =
+        arch.filter(|&arch| arch == Arch::Vm || !name.contains('-') || name.contains("-linux"));
     arch.with_context(|| format!("unknown target `{name}`: use x86_64, riscv64 or vm"))
 }
 

@@ -28,7 +28,10 @@ pub fn run(command: &Command) -> Result<ExitCode> {
             }
             Operand::ForLinker(input) if let Some(path) = input.path() => {
                 path.metadata().with_context(|| format!("cannot read `{}`", path.display()))?;
-                console::warn(&format!("`{}` is not used, because nothing is linked", path.display()));
+                console::warn(&format!(
+                    "`{}` is not used, because nothing is linked",
+                    path.display()
+                ));
             }
             Operand::ForLinker(_) => {}
         }
@@ -99,7 +102,8 @@ impl<'a> Job<'a> {
 
     fn run(&self) -> Result<()> {
         let (command, build) = (self.command, &self.build);
-        let output_or = |extension| command.output.clone().unwrap_or_else(|| self.beside(extension));
+        let output_or =
+            |extension| command.output.clone().unwrap_or_else(|| self.beside(extension));
         if let Some(path) = &command.output {
             output::check_not_input(path, &[self.input()])?;
         }
@@ -110,7 +114,9 @@ impl<'a> Job<'a> {
             Goal::Assembly if !self.is_assembly() => {
                 console::print(Some(&output_or("s")), build.assembly(&[self.input()])?.as_bytes())
             }
-            Goal::Preprocessed | Goal::Assembly => console::print(command.output.as_deref(), &self.preprocess()?),
+            Goal::Preprocessed | Goal::Assembly => {
+                console::print(command.output.as_deref(), &self.preprocess()?)
+            }
             Goal::Object | Goal::Program => self.write_object(&output_or("o")),
         })?;
         self.write_make_rule(build)
@@ -126,7 +132,9 @@ impl<'a> Job<'a> {
     fn preprocess(&self) -> Result<Vec<u8>> {
         match self.language {
             Language::Assembly | Language::Quadruples => Ok(self.source.read()?.into_owned()),
-            _ if self.command.lists_macros && self.command.goal == Goal::Preprocessed => self.front_text(Stage::Macros),
+            _ if self.command.lists_macros && self.command.goal == Goal::Preprocessed => {
+                self.front_text(Stage::Macros)
+            }
             _ => self.front_text(Stage::Preprocessed { line_markers: self.command.line_markers }),
         }
     }
@@ -136,19 +144,31 @@ impl<'a> Job<'a> {
             return Ok(self.build.write_object(&[self.input()], path)?);
         }
         let settings = &self.build.settings;
-        ensure!(settings.arch() != Arch::Vm, "`{}` is native assembly, which the VM cannot run", self.source.name());
+        ensure!(
+            settings.arch() != Arch::Vm,
+            "`{}` is native assembly, which the VM cannot run",
+            self.source.name()
+        );
         // The marker gives the assembler's messages the file's name.
-        let text = [format!("# 1 {:?}\n", self.source.name()).into_bytes(), self.preprocess()?].concat();
-        let folders = settings.front.include_dirs.iter().flat_map(|folder| ["-I".into(), folder.into()]);
-        let mut options: Vec<_> = folders.chain(settings.debug_lines.then(|| "-g".into())).collect();
+        let text =
+            [format!("# 1 {:?}\n", self.source.name()).into_bytes(), self.preprocess()?].concat();
+        let folders =
+            settings.front.include_dirs.iter().flat_map(|folder| ["-I".into(), folder.into()]);
+        let mut options: Vec<_> =
+            folders.chain(settings.debug_lines.then(|| "-g".into())).collect();
         options.extend(settings.assembler_options.iter().cloned());
-        Ok(output::produce(path, |draft| Ok(self.build.toolchain().assemble(&text, &options, draft)?))?)
+        Ok(output::produce(path, |draft| {
+            Ok(self.build.toolchain().assemble(&text, &options, draft)?)
+        })?)
     }
 
     /// Writes the rule, if one was asked for, with the headers that `build` saw.
     fn write_make_rule(&self, build: &Build) -> Result<()> {
         let Command { goal, make_rule: rule, output, .. } = self.command;
-        let object = output.clone().filter(|_| *goal > Goal::Preprocessed).unwrap_or_else(|| self.beside("o"));
+        let object = output
+            .clone()
+            .filter(|_| *goal > Goal::Preprocessed)
+            .unwrap_or_else(|| self.beside("o"));
         let path = match &rule.path {
             _ if *goal != Goal::MakeRule && !rule.is_by_product => return Ok(()),
             Some(path) => Some(path.clone()),

@@ -20,14 +20,24 @@ pub struct MakeRule {
 
 impl MakeRule {
     /// `source` is `None` for standard input.
-    pub fn text(&self, object: &Path, source: Option<&Path>, dependencies: &[Dependency]) -> String {
-        let listed = dependencies.iter().filter(|header| !(header.is_system && self.omits_system_headers));
+    pub fn text(
+        &self,
+        object: &Path,
+        source: Option<&Path>,
+        dependencies: &[Dependency],
+    ) -> String {
+        let listed =
+            dependencies.iter().filter(|header| !(header.is_system && self.omits_system_headers));
         let headers: Vec<String> = listed.map(|header| quoted_path(&header.path)).collect();
-        let mut text = if self.targets.is_empty() { quoted_path(object) } else { self.targets.join(" ") } + ":";
+        let mut text =
+            if self.targets.is_empty() { quoted_path(object) } else { self.targets.join(" ") }
+                + ":";
         text.extend(source.map(|source| format!(" {}", quoted_path(source))));
         text.extend(headers.iter().map(|header| format!(" \\\n {header}")));
         text.push('\n');
-        text.extend(headers.iter().filter(|_| self.has_phony_targets).map(|header| format!("{header}:\n")));
+        text.extend(
+            headers.iter().filter(|_| self.has_phony_targets).map(|header| format!("{header}:\n")),
+        );
         text
     }
 }

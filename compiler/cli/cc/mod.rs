@@ -42,9 +42,14 @@ Examples:
 /// The arguments that follow `svc cc`, or `svc-cc`, if that is how the program was called.
 pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
     match args {
-        [program, rest @ ..] if Path::new(program).file_stem().is_some_and(|name| name == "svc-cc") => Some(rest),
+        [program, rest @ ..]
+            if Path::new(program).file_stem().is_some_and(|name| name == "svc-cc") =>
+        {
+            Some(rest)
+        }
         [_, command, rest @ ..] if command == "cc" => Some(rest),
-        // The `cc` crate drops all but the first word of `CC` when it asks what kind of compiler that is.
+        // The `cc` crate drops all but the first word of `CC` when it asks what kind of compiler
+        // that is.
         [_, first, ..] if first == "-E" => Some(&args[1..]),
         _ => None,
     }
@@ -89,7 +94,10 @@ fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
 
 fn version(command: &Command) -> String {
     let target = triple(command.settings.arch());
-    format!("svc {} (compatible with GCC {GCC_VERSION})\nTarget: {target}\n", env!("CARGO_PKG_VERSION"))
+    format!(
+        "svc {} (compatible with GCC {GCC_VERSION})\nTarget: {target}\n",
+        env!("CARGO_PKG_VERSION")
+    )
 }
 
 fn triple(arch: Arch) -> String {

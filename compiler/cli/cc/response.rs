@@ -16,10 +16,15 @@ pub fn expand(args: &[OsString]) -> anyhow::Result<Vec<OsString>> {
             continue;
         };
         files += 1;
-        ensure!(files <= MAX_FILES, "more than {MAX_FILES} response files were read: does `{path}` name itself?");
-        let text = std::fs::read_to_string(path).with_context(|| format!("cannot read the response file `{path}`"))?;
+        ensure!(
+            files <= MAX_FILES,
+            "more than {MAX_FILES} response files were read: does `{path}` name itself?"
+        );
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read the response file `{path}`"))?;
         let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"));
-        let words = words.with_context(|| format!("the response file `{path}` has an unclosed quotation"))?;
+        let words = words
+            .with_context(|| format!("the response file `{path}` has an unclosed quotation"))?;
         pending.extend(words.into_iter().rev().map(OsString::from));
     }
     Ok(expanded)

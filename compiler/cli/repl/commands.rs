@@ -24,8 +24,18 @@ pub const COMMANDS: [Command; 11] = [
         summary: "the type of an expression, which is not evaluated",
         run: type_of,
     },
-    Command { name: "layout", argument: "TYPE", summary: "size, alignment, offsets and padding", run: layout },
-    Command { name: "ir", argument: "NAME", summary: "a function's optimized quadruples", run: quadruples },
+    Command {
+        name: "layout",
+        argument: "TYPE",
+        summary: "size, alignment, offsets and padding",
+        run: layout,
+    },
+    Command {
+        name: "ir",
+        argument: "NAME",
+        summary: "a function's optimized quadruples",
+        run: quadruples,
+    },
     Command {
         name: "bc",
         argument: "NAME",
@@ -38,23 +48,47 @@ pub const COMMANDS: [Command; 11] = [
         summary: "a function's assembly, for x86_64 or riscv64",
         run: assembly,
     },
-    Command { name: "time", argument: "EXPR", summary: "evaluate, and show how long the code ran", run: time },
-    Command { name: "load", argument: "FILE...", summary: "enter C files; a name may have wildcards", run: load },
-    Command { name: "list", argument: "", summary: "the macros, types, variables and functions so far", run: list },
+    Command {
+        name: "time",
+        argument: "EXPR",
+        summary: "evaluate, and show how long the code ran",
+        run: time,
+    },
+    Command {
+        name: "load",
+        argument: "FILE...",
+        summary: "enter C files; a name may have wildcards",
+        run: load,
+    },
+    Command {
+        name: "list",
+        argument: "",
+        summary: "the macros, types, variables and functions so far",
+        run: list,
+    },
     Command {
         name: "reset",
         argument: "",
         summary: "forget everything",
         run: |program, _| program.reset().map(|()| Outcome::Done),
     },
-    Command { name: "quit", argument: "", summary: "leave, as Ctrl-D does", run: |_, _| Ok(Outcome::Quit) },
+    Command {
+        name: "quit",
+        argument: "",
+        summary: "leave, as Ctrl-D does",
+        run: |_, _| Ok(Outcome::Quit),
+    },
 ];
 
-/// `line` is what follows the colon. A name may be shortened, and then means the first command that it begins.
+/// `line` is what follows the colon. A name may be shortened, and then means the first command that
+/// it begins.
 pub fn run(program: &mut Program, line: &str) -> Result<Outcome> {
-    let (name, argument) = line.split_once(char::is_whitespace).map_or((line, ""), |(name, rest)| (name, rest.trim()));
+    let (name, argument) =
+        line.split_once(char::is_whitespace).map_or((line, ""), |(name, rest)| (name, rest.trim()));
     match COMMANDS.iter().find(|command| command.name.starts_with(name)) {
-        Some(command) if command.argument.is_empty() == argument.is_empty() => (command.run)(program, argument),
+        Some(command) if command.argument.is_empty() == argument.is_empty() => {
+            (command.run)(program, argument)
+        }
         Some(command) => Ok(complain(format_args!("usage: {}", usage(command)))),
         None => Ok(complain(format_args!("there is no command `:{name}`; `:help` lists them"))),
     }
@@ -65,8 +99,10 @@ fn usage(command: &Command) -> String {
 }
 
 fn help(_: &mut Program, _: &str) -> Result<Outcome> {
-    let rows: String =
-        COMMANDS.iter().map(|command| format!("\n  {:<20} {}", usage(command), command.summary)).collect();
+    let rows: String = COMMANDS
+        .iter()
+        .map(|command| format!("\n  {:<20} {}", usage(command), command.summary))
+        .collect();
     say(format_args!(
         "Enter declarations, definitions, statements and preprocessor lines. An expression without `;` shows its value.\n\
          Anything can be defined again. Tab completes, and Ctrl-C stops the running code or clears the entry.\n{rows}"
@@ -88,8 +124,13 @@ fn layout(program: &mut Program, operand: &str) -> Result<Outcome> {
     answer(program, text)
 }
 
-fn function(program: &mut Program, name: &str, arch: Arch) -> Result<(svc_ir::Module, svc_ir::Sym), Outcome> {
-    let found = program.session.link_name(name).and_then(|name| program.linker.quadruples(&name, arch));
+fn function(
+    program: &mut Program,
+    name: &str,
+    arch: Arch,
+) -> Result<(svc_ir::Module, svc_ir::Sym), Outcome> {
+    let found =
+        program.session.link_name(name).and_then(|name| program.linker.quadruples(&name, arch));
     found.ok_or_else(|| complain(format_args!("no entry defines a function `{name}`")))
 }
 
@@ -108,10 +149,14 @@ fn code(program: &mut Program, name: &str, arch: Arch) -> Result<Outcome> {
 }
 
 fn assembly(program: &mut Program, argument: &str) -> Result<Outcome> {
-    let (name, target) = argument.split_once(char::is_whitespace).unwrap_or((argument, Arch::X86_64.name()));
+    let (name, target) =
+        argument.split_once(char::is_whitespace).unwrap_or((argument, Arch::X86_64.name()));
     match Arch::from_name(target.trim()) {
         Some(arch) => code(program, name, arch),
-        None => Ok(complain(format_args!("there is no target `{}`; choose x86_64 or riscv64", target.trim()))),
+        None => Ok(complain(format_args!(
+            "there is no target `{}`; choose x86_64 or riscv64",
+            target.trim()
+        ))),
     }
 }
 
@@ -123,7 +168,8 @@ fn time(program: &mut Program, code: &str) -> Result<Outcome> {
     Ok(outcome)
 }
 
-/// The files that the argument of `:load` names: one, as it is written, or else words and patterns as in a shell.
+/// The files that the argument of `:load` names: one, as it is written, or else words and patterns
+/// as in a shell.
 fn files(argument: &str) -> Vec<PathBuf> {
     let words = shlex::split(argument).filter(|_| !std::path::Path::new(argument).is_file());
     let expand = |word: String| {

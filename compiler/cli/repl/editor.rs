@@ -62,7 +62,9 @@ pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
 }
 
 fn history_file() -> Option<PathBuf> {
-    std::env::var_os("SVC_HISTORY").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".svc_history")))
+    std::env::var_os("SVC_HISTORY")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".svc_history")))
 }
 
 struct Assistant {
@@ -77,17 +79,31 @@ fn is_name_part(character: char) -> bool {
 fn trailing_operand(text: &str) -> &str {
     let mut depth = 0;
     let is_outside = |&(at, character): &(usize, char)| {
-        depth += i32::from(matches!(character, ')' | ']')) - i32::from(matches!(character, '(' | '['));
-        let is_arrow = text[at..].starts_with("->") || text[..at + character.len_utf8()].ends_with("->");
-        depth < 0 || (depth == 0 && !is_name_part(character) && !is_arrow && !matches!(character, '.' | '(' | '['))
+        depth +=
+            i32::from(matches!(character, ')' | ']')) - i32::from(matches!(character, '(' | '['));
+        let is_arrow =
+            text[at..].starts_with("->") || text[..at + character.len_utf8()].ends_with("->");
+        depth < 0
+            || (depth == 0
+                && !is_name_part(character)
+                && !is_arrow
+                && !matches!(character, '.' | '(' | '['))
     };
-    text.char_indices().rev().find(is_outside).map_or(text, |(at, character)| &text[at + character.len_utf8()..])
+    text.char_indices()
+        .rev()
+        .find(is_outside)
+        .map_or(text, |(at, character)| &text[at + character.len_utf8()..])
 }
 
 impl Completer for Assistant {
     type Candidate = Pair;
 
-    fn complete(&self, line: &str, cursor: usize, context: &Context) -> rustyline::Result<(usize, Vec<Pair>)> {
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        context: &Context,
+    ) -> rustyline::Result<(usize, Vec<Pair>)> {
         if line.starts_with(":load ") {
             return FilenameCompleter::new().complete(line, cursor, context);
         }
@@ -95,7 +111,9 @@ impl Completer for Assistant {
         let (word, session) = (&line[before.len()..cursor], &mut self.program.borrow_mut().session);
         let mut names = match before.strip_suffix('.').or(before.strip_suffix("->")) {
             Some(base) => session.members(trailing_operand(base)),
-            None if before == ":" => COMMANDS.iter().map(|command| command.name.to_owned()).collect(),
+            None if before == ":" => {
+                COMMANDS.iter().map(|command| command.name.to_owned()).collect()
+            }
             // With nothing to complete, Tab indents.
             None if word.is_empty() => vec!["    ".to_owned()],
             None => session.names(),
@@ -103,7 +121,13 @@ impl Completer for Assistant {
         names.retain(|name| name.starts_with(word));
         names.sort();
         names.dedup();
-        Ok((before.len(), names.into_iter().map(|name| Pair { display: name.clone(), replacement: name }).collect()))
+        Ok((
+            before.len(),
+            names
+                .into_iter()
+                .map(|name| Pair { display: name.clone(), replacement: name })
+                .collect(),
+        ))
     }
 }
 

@@ -38,12 +38,18 @@ Examples:
   svc repl parser.c -e 'parse(\"1 + 2\")'";
 
 pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
-    // The session cannot move between threads, so it lives on one that has the stack which the front end needs.
-    let thread = std::thread::Builder::new().stack_size(svc_front::STACK_SIZE).spawn(|| converse(arguments, flags))?;
+    // The session cannot move between threads, so it lives on one that has the stack which the
+    // front end needs.
+    let thread = std::thread::Builder::new()
+        .stack_size(svc_front::STACK_SIZE)
+        .spawn(|| converse(arguments, flags))?;
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-fn converse(Arguments { files, eval, mut sandbox }: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
+fn converse(
+    Arguments { files, eval, mut sandbox }: Arguments,
+    flags: GccFlags,
+) -> anyhow::Result<ExitCode> {
     let (settings, _) = flags.with_files(&[], Some(Arch::Vm))?;
     sandbox.folders.insert(0, ".".into());
     let mut repl = Repl {

@@ -15,8 +15,8 @@ use crate::console;
 use crate::launch::Sandbox;
 
 const HEADERS: [&str; 15] = [
-    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool", "stddef", "stdint",
-    "stdio", "stdlib", "string", "time",
+    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
+    "stddef", "stdint", "stdio", "stdlib", "string", "time",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,18 +64,36 @@ impl Program {
     pub fn new(settings: Settings, sandbox: Sandbox) -> Result<Program> {
         let (linker, imports) = (LiveLinker::new(settings.clone()), svc_libc::imports());
         let libc = sandbox.grants("svc", vec!["repl".into()])?;
-        let instance = Instance::new(&svm::Module::load(linker.first_module()?)?, &imports, libc, &sandbox.limits())?;
+        let instance = Instance::new(
+            &svm::Module::load(linker.first_module()?)?,
+            &imports,
+            libc,
+            &sandbox.limits(),
+        )?;
         let interrupter = Interrupter(Arc::new(Mutex::new(instance.interrupt_handle())));
         // Files named by `-include` may define things, so they are read as part of an entry.
         let mut options = settings.front.clone();
         let forced = std::mem::take(&mut options.forced_includes)
             .into_iter()
             .map(|path| format!("#include \"{}\"\n", path.display()));
-        let prelude: String = HEADERS.iter().map(|name| format!("#include <{name}.h>\n")).chain(forced).collect();
+        let prelude: String =
+            HEADERS.iter().map(|name| format!("#include <{name}.h>\n")).chain(forced).collect();
         let (session, run_time) = (Session::new(&options), Duration::ZERO);
-        let mut program =
-            Program { settings, session, linker, interrupter, run_time, sandbox, instance, imports, entries: 0 };
-        if program.add(Entry { name: "<prelude>", text: prelude.as_bytes(), is_file: true }, true)? != Outcome::Done {
+        let mut program = Program {
+            settings,
+            session,
+            linker,
+            interrupter,
+            run_time,
+            sandbox,
+            instance,
+            imports,
+            entries: 0,
+        };
+        if program
+            .add(Entry { name: "<prelude>", text: prelude.as_bytes(), is_file: true }, true)?
+            != Outcome::Done
+        {
             return Err(svc_driver::Error::Diagnosed.into());
         }
         Ok(program)
@@ -84,22 +102,26 @@ impl Program {
     /// Forgets every entry.
     pub fn reset(&mut self) -> Result<()> {
         let fresh = Program::new(self.settings.clone(), self.sandbox.clone())?;
-        *self.interrupter.0.lock().unwrap_or_else(PoisonError::into_inner) = fresh.instance.interrupt_handle();
+        *self.interrupter.0.lock().unwrap_or_else(PoisonError::into_inner) =
+            fresh.instance.interrupt_handle();
         *self = Program { interrupter: self.interrupter.clone(), ..fresh };
         Ok(())
     }
 
     /// Unless `is_final`, text that could go on is left for later.
     pub fn enter(&mut self, text: &[u8], is_final: bool) -> Result<Outcome> {
-        let outcome =
-            self.add(Entry { name: &format!("<entry {}>", self.entries + 1), text, is_file: false }, is_final)?;
+        let outcome = self.add(
+            Entry { name: &format!("<entry {}>", self.entries + 1), text, is_file: false },
+            is_final,
+        )?;
         self.entries += u32::from(outcome != Outcome::Unfinished);
         Ok(outcome)
     }
 
     pub fn load(&mut self, path: &Path) -> Result<Outcome> {
         match std::fs::read(path) {
-            Ok(text) => self.add(Entry { name: &path.display().to_string(), text: &text, is_file: true }, true),
+            Ok(text) => self
+                .add(Entry { name: &path.display().to_string(), text: &text, is_file: true }, true),
             Err(error) => Ok(complain(format_args!("cannot read `{}`: {error}", path.display()))),
         }
     }
@@ -135,14 +157,18 @@ impl Program {
             return Ok(Vec::new());
         }
         let instance = &mut self.instance;
-        let extension = self.linker.extend(module, steps, &mut |size| allocate_zeroed(instance, size))?;
+        let extension =
+            self.linker.extend(module, steps, &mut |size| allocate_zeroed(instance, size))?;
         instance.link(&svm::Module::load(&extension.bytecode[..])?, &self.imports)?;
         for &(old, new) in &extension.redefinitions {
             instance.redefine(FunctionPointer(old), FunctionPointer(new))?;
         }
         let initializer = extension.initializer;
         self.linker.commit(extension);
-        Ok(initializer.into_iter().chain(steps.iter().filter_map(|step| self.linker.address_of(step))).collect())
+        Ok(initializer
+            .into_iter()
+            .chain(steps.iter().filter_map(|step| self.linker.address_of(step)))
+            .collect())
     }
 
     /// Calls the functions. Gives an outcome only if one of them does not return.
@@ -150,7 +176,9 @@ impl Program {
         self.instance.interrupt_handle().cancel();
         self.sandbox.fuel.into_iter().for_each(|fuel| self.instance.set_fuel(fuel));
         let start = Instant::now();
-        let result = functions.iter().try_for_each(|&function| self.instance.call::<()>(FunctionPointer(function), ()));
+        let result = functions
+            .iter()
+            .try_for_each(|&function| self.instance.call::<()>(FunctionPointer(function), ()));
         self.run_time = start.elapsed();
         self.instance.state_mut().flush();
         let (cause, backtrace) = match result.err()? {
@@ -159,9 +187,10 @@ impl Program {
                 return Some(if status == 0 { Outcome::Done } else { Outcome::Failed });
             }
             svm::Error::Trap(trap) => match trap.backtrace().frames().first() {
-                Some(frame) if self.linker.is_stub(&frame.function) => {
-                    (format!("trap: `{}` is declared, but not defined yet", frame.function), trap.backtrace().clone())
-                }
+                Some(frame) if self.linker.is_stub(&frame.function) => (
+                    format!("trap: `{}` is declared, but not defined yet", frame.function),
+                    trap.backtrace().clone(),
+                ),
                 _ => (format!("trap: {trap}"), trap.backtrace().clone()),
             },
             svm::Error::Paused(pause) => (pause.to_string(), self.instance.backtrace()),
@@ -176,7 +205,12 @@ impl Program {
 fn allocate_zeroed(instance: &mut Instance<Libc>, size: u64) -> Option<u64> {
     let (memory, libc) = instance.memory_and_state();
     let address = libc.allocate(memory, size)?;
-    memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0).for_each(|byte| *byte = 0);
+    memory
+        .bytes_mut(address, size)
+        .ok()?
+        .iter_mut()
+        .filter(|byte| **byte != 0)
+        .for_each(|byte| *byte = 0);
     Some(address)
 }
 

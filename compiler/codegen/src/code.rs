@@ -6,7 +6,8 @@ use crate::machine::{InstData, PerEdge};
 use crate::{Class, Inst, Reg, Target};
 
 index! {
-    /// A block of allocated code. Labels ascend in the final order, so a jump to the next one can be left out.
+    /// A block of allocated code. Labels ascend in the final order, so a jump to the next one can
+    /// be left out.
     Label,
 }
 
@@ -17,8 +18,8 @@ pub enum Location {
     Slot(Class, u32),
     /// Never a destination.
     Constant(Operand),
-    /// A place of the target's choosing, one for each class, that holds a value while a cycle of moves goes round.
-    /// Only moves name it.
+    /// A place of the target's choosing, one for each class, that holds a value while a cycle of
+    /// moves goes round. Only moves name it.
     Scratch(Class),
 }
 
@@ -40,8 +41,8 @@ pub enum Step {
 #[derive(Clone, Debug, Default)]
 pub struct CodeBlock {
     pub steps: Vec<Step>,
-    /// With one, the target has to get there after the steps. With more, the last step picks one; they are in the
-    /// order of the edges of the [`Exit`](svc_ir::Exit).
+    /// With one, the target has to get there after the steps. With more, the last step picks one;
+    /// they are in the order of the edges of the [`Exit`](svc_ir::Exit).
     pub successors: PerEdge<Label>,
     /// How often it is expected to run in one call of the function.
     pub frequency: f32,

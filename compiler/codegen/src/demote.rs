@@ -1,7 +1,8 @@
-//! Bounds liveness: where very many values live through very many blocks, the least used wait in stack slots instead.
+//! Bounds liveness: where very many values live through very many blocks, the least used wait in
+//! stack slots instead.
 //!
-//! No machine has registers for them, and their live sets would grow with the square of the function. It works on
-//! quadruples in SSA form and keeps that form. Costs O(quads).
+//! No machine has registers for them, and their live sets would grow with the square of the
+//! function. It works on quadruples in SSA form and keeps that form. Costs O(quads).
 
 use svc_ir::flow::Cfg;
 use svc_ir::{Access, Block, Func, Lists, Loc, Op, Operand, Quad, Slot, SlotData, Table, Temp, Ty};
@@ -14,7 +15,8 @@ const SHORT_LIFE: usize = 32;
 const FEWEST_BLOCKS: usize = 256;
 
 pub fn demote(func: &mut Func) {
-    let demoted = if func.blocks.len() >= FEWEST_BLOCKS { too_long_lived(func) } else { Vec::new() };
+    let demoted =
+        if func.blocks.len() >= FEWEST_BLOCKS { too_long_lived(func) } else { Vec::new() };
     if demoted.is_empty() {
         return;
     }
@@ -22,7 +24,12 @@ pub fn demote(func: &mut Func) {
     for temp in demoted {
         slots[temp] = Some(func.slots.push(SlotData { size: 8, align: 8, name: None }));
     }
-    let mut traffic = Traffic { copies: func.temps.table(None), slots, temps: &mut func.temps, quads: Vec::new() };
+    let mut traffic = Traffic {
+        copies: func.temps.table(None),
+        slots,
+        temps: &mut func.temps,
+        quads: Vec::new(),
+    };
     for (block, data) in func.blocks.iter_mut() {
         data.params.iter().for_each(|&param| traffic.store(block, param));
         for mut quad in std::mem::take(&mut data.quads) {
@@ -36,20 +43,25 @@ pub fn demote(func: &mut Func) {
     }
 }
 
-/// Walks back from each value's uses to its definition, the most used first, for as long as the budget lasts.
+/// Walks back from each value's uses to its definition, the most used first, for as long as the
+/// budget lasts.
 fn too_long_lived(func: &Func) -> Vec<Temp> {
     let homes = func.homes();
     let mut uses = Vec::new();
     for (block, data) in func.blocks.iter() {
         data.for_each_operand(|operand| {
-            uses.extend(operand.as_temp().filter(|&temp| homes[temp] != block).map(|temp| (temp, block)))
+            uses.extend(
+                operand.as_temp().filter(|&temp| homes[temp] != block).map(|temp| (temp, block)),
+            )
         });
     }
     let (uses, cfg) = (Lists::grouped(func.temps.len(), &uses), Cfg::new(func));
-    let mut candidates: Vec<Temp> = func.temps.indices().filter(|&temp| !uses.of(temp).is_empty()).collect();
+    let mut candidates: Vec<Temp> =
+        func.temps.indices().filter(|&temp| !uses.of(temp).is_empty()).collect();
     candidates.sort_by_key(|&temp| std::cmp::Reverse(uses.of(temp).len()));
 
-    let (mut budget, mut reached_by) = (LIVE_PER_BLOCK * func.blocks.len(), func.blocks.table(None));
+    let (mut budget, mut reached_by) =
+        (LIVE_PER_BLOCK * func.blocks.len(), func.blocks.table(None));
     candidates.retain(|&temp| {
         reached_by[homes[temp]] = Some(temp);
         let (mut pending, mut life) = (uses.of(temp).to_vec(), 0);
@@ -82,13 +94,21 @@ impl Traffic<'_> {
 
     fn store(&mut self, block: Block, temp: Temp) {
         if let Some(access) = self.access(temp) {
-            self.quads.push(Quad { dest: None, op: Op::Store(access, temp.into()), loc: Loc::default() });
+            self.quads.push(Quad {
+                dest: None,
+                op: Op::Store(access, temp.into()),
+                loc: Loc::default(),
+            });
             self.copies[temp] = Some((block, temp));
         }
     }
 
     fn load(&mut self, block: Block, operand: &mut Operand) {
-        let Some((temp, access)) = operand.as_temp().and_then(|temp| Some((temp, self.access(temp)?))) else { return };
+        let Some((temp, access)) =
+            operand.as_temp().and_then(|temp| Some((temp, self.access(temp)?)))
+        else {
+            return;
+        };
         if self.copies[temp].is_none_or(|(holder, _)| holder != block) {
             let copy = self.temps.push(self.temps[temp]);
             self.quads.push(Quad { dest: Some(copy), op: Op::Load(access), loc: Loc::default() });

@@ -38,15 +38,20 @@ pub(crate) fn describe(
     names: &FxHashMap<Temp, Arc<str>>,
     register_name: fn(Reg) -> String,
 ) -> InterferenceGraph {
-    let members: Vec<_> = plan.webs.of.iter().filter_map(|(value, &web)| Some((web?, value))).collect();
+    let members: Vec<_> =
+        plan.webs.of.iter().filter_map(|(value, &web)| Some((web?, value))).collect();
     let members = Lists::grouped(plan.webs.all.len(), &members);
     let nodes = plan.nodes.all.iter().map(|(node, data)| {
         let values = members.of(data.web);
-        let mut neighbours: Vec<usize> = plan.graph.neighbours.of(node).iter().map(|other| other.index()).collect();
+        let mut neighbours: Vec<usize> =
+            plan.graph.neighbours.of(node).iter().map(|other| other.index()).collect();
         neighbours.sort_unstable();
         InterferenceNode {
             class: data.class,
-            values: values.iter().map(|&value| body.values[value].constant.unwrap_or(value.into())).collect(),
+            values: values
+                .iter()
+                .map(|&value| body.values[value].constant.unwrap_or(value.into()))
+                .collect(),
             name: values.iter().find_map(|value| names.get(value)).cloned(),
             loop_header: data.region.map(|around| body.loops.all[around].header),
             weight: data.accesses,

@@ -1,6 +1,8 @@
-//! After allocation: gives the edges' moves a block, drops empty blocks, copies small exits and orders the rest.
+//! After allocation: gives the edges' moves a block, drops empty blocks, copies small exits and
+//! orders the rest.
 //!
-//! Blocks are chained along the most frequent edges, so that those fall through. Costs O(edges · log edges).
+//! Blocks are chained along the most frequent edges, so that those fall through. Costs O(edges ·
+//! log edges).
 
 use smallvec::smallvec;
 use svc_ir::{Arena, Block, Index, Table};
@@ -9,7 +11,8 @@ use crate::machine::{Body, PerEdge};
 use crate::rewrite::AllocatedBlock;
 use crate::{CodeBlock, Label, Step};
 
-/// Falling through saves a whole instruction on an unconditional edge, and only a taken branch on another.
+/// Falling through saves a whole instruction on an unconditional edge, and only a taken branch on
+/// another.
 const JUMP_WEIGHT: f32 = 1.6;
 /// A chain that runs less often than this goes to the end of the function.
 const COLD: f32 = 0.02;
@@ -47,7 +50,8 @@ pub(crate) fn arrange(
     relabelled.collect()
 }
 
-/// Puts each edge's moves at the end of its source, at the start of its destination or in a new block.
+/// Puts each edge's moves at the end of its source, at the start of its destination or in a new
+/// block.
 fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces {
     let mut arrivals = body.blocks.table(0);
     body.ordered_blocks().flat_map(|(_, data)| &data.edges).for_each(|edge| arrivals[edge.to] += 1);
@@ -63,7 +67,11 @@ fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces 
             } else if arrivals[edge.to] == 1 {
                 blocks[edge.to].steps.splice(0..0, moves);
             } else if !moves.is_empty() {
-                let code = CodeBlock { steps: moves, successors: smallvec![to], frequency: edge.frequency };
+                let code = CodeBlock {
+                    steps: moves,
+                    successors: smallvec![to],
+                    frequency: edge.frequency,
+                };
                 to = pieces.push(Piece { code, flows: smallvec![edge.frequency], rank });
             }
             successors.push(to);
@@ -76,7 +84,8 @@ fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces 
 }
 
 fn bypass_empty_blocks(pieces: &mut Pieces) {
-    // A union-find forest, from each empty block to where it leads. One block of an empty cycle remains a root.
+    // A union-find forest, from each empty block to where it leads. One block of an empty cycle
+    // remains a root.
     let mut forward: Table<Label, Label> = pieces.indices().collect();
     let destination = |forward: &mut Table<Label, Label>, mut label: Label| {
         while forward[label] != label {
@@ -95,8 +104,8 @@ fn bypass_empty_blocks(pieces: &mut Pieces) {
     }
 }
 
-/// Replaces a jump to a short return or indirect jump by a copy. Each copy of an interpreter's dispatch then has
-/// its own history in the branch predictor.
+/// Replaces a jump to a short return or indirect jump by a copy. Each copy of an interpreter's
+/// dispatch then has its own history in the branch predictor.
 fn duplicate_exits(pieces: &mut Pieces, duplicated_steps: usize) {
     // Copies of a table's edges would otherwise grow with the square of its size.
     let mut budget: usize = 1 << 18;
@@ -104,7 +113,11 @@ fn duplicate_exits(pieces: &mut Pieces, duplicated_steps: usize) {
         let &[next] = pieces[label].code.successors.as_slice() else { continue };
         let CodeBlock { steps, successors, .. } = &pieces[next].code;
         let is_exit = !matches!(successors.len(), 1 | 2) && successors.len() < budget;
-        if is_exit && !steps.is_empty() && steps.len() <= duplicated_steps && pieces[label].code.frequency >= COLD {
+        if is_exit
+            && !steps.is_empty()
+            && steps.len() <= duplicated_steps
+            && pieces[label].code.frequency >= COLD
+        {
             budget -= successors.len();
             let (steps, successors): (Vec<Step>, _) = (steps.clone(), successors.clone());
             let code = &mut pieces[label].code;
@@ -119,8 +132,13 @@ fn reachable(pieces: &Pieces) -> Vec<Label> {
     reached[ENTRY] = true;
     let mut pending = vec![ENTRY];
     while let Some(label) = pending.pop() {
-        pending
-            .extend(pieces[label].code.successors.iter().filter(|&&next| !std::mem::replace(&mut reached[next], true)));
+        pending.extend(
+            pieces[label]
+                .code
+                .successors
+                .iter()
+                .filter(|&&next| !std::mem::replace(&mut reached[next], true)),
+        );
     }
     pieces.indices().filter(|&label| reached[label]).collect()
 }
@@ -135,7 +153,9 @@ fn candidates(pieces: &Pieces, labels: &[Label]) -> Vec<(Label, Label)> {
             // A conditional back edge stays a branch, so that the loop falls out at its bottom.
             [first, second] => {
                 let forward = [(flows[0], from, first), (flows[1], from, second)];
-                edges.extend(forward.into_iter().filter(|&(_, _, to)| (pieces[to].rank, to) > (*rank, from)));
+                edges.extend(
+                    forward.into_iter().filter(|&(_, _, to)| (pieces[to].rank, to) > (*rank, from)),
+                );
             }
             _ => {}
         }

@@ -1,12 +1,12 @@
-//! What every back end of svc shares: the machine-function form, the register allocator and block layout.
+//! What every back end of svc shares: the machine-function form, the register allocator and block
+//! layout.
 //!
 //! A back end implements [`Target`] and then, for each function in SSA form:
 //!
-//! 1. calls [`demote()`], which bounds liveness, and [`switch::lower`], which leaves only the switches that deserve a
-//!    jump table;
-//! 2. selects instructions into a [`MachineFunction`];
-//! 3. calls [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a [`Location`] for
-//!    each operand, and the moves between instructions.
+//! 1. calls [`demote()`], which bounds liveness, and [`switch::lower`], which leaves only the
+//! switches that deserve a jump table; 2. selects instructions into a [`MachineFunction`]; 3. calls
+//! [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a [`Location`]
+//! for each operand, and the moves between instructions.
 //!
 //! This crate is internal to svc and may change in any release.
 

@@ -1,9 +1,10 @@
 //! Machine functions: a target's instructions over values in SSA form, before allocation.
 //!
-//! A machine function has the blocks of the [`Func`] that it is made from, and its values are that function's
-//! temporaries, plus new ones and constants. A block with one edge has no instruction for the jump. In any other
-//! block the last instruction picks the edge, or ends the function; it defines nothing that is used later.
-//! The entry block has no parameters: an ordinary instruction defines the function's arguments.
+//! A machine function has the blocks of the [`Func`] that it is made from, and its values are that
+//! function's temporaries, plus new ones and constants. A block with one edge has no instruction
+//! for the jump. In any other block the last instruction picks the edge, or ends the function; it
+//! defines nothing that is used later. The entry block has no parameters: an ordinary instruction
+//! defines the function's arguments.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -21,14 +22,16 @@ index! {
     Inst,
 }
 
-/// When an instruction touches an operand. It reads its uses, then clobbers registers and writes its definitions.
+/// When an instruction touches an operand. It reads its uses, then clobbers registers and writes
+/// its definitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Use,
     /// Still read after writing has begun: it shares no register with a definition or a clobber.
     LateUse,
     Def,
-    /// Written while reading goes on: it shares no register with a use. If nothing uses it, it is a scratch register.
+    /// Written while reading goes on: it shares no register with a use. If nothing uses it, it is a
+    /// scratch register.
     EarlyDef,
 }
 
@@ -41,7 +44,8 @@ impl Role {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Constraint {
     Reg,
-    /// A register or a spill slot. A constant may also stay a [`Location::Constant`](crate::Location).
+    /// A register or a spill slot. A constant may also stay a
+    /// [`Location::Constant`](crate::Location).
     Any,
     Fixed(Reg),
 }
@@ -51,8 +55,8 @@ pub struct MachineOperand {
     pub value: Temp,
     pub role: Role,
     pub constraint: Constraint,
-    /// A use that had best be where the instruction's first operand, a definition, is: otherwise the target has to
-    /// copy it there.
+    /// A use that had best be where the instruction's first operand, a definition, is: otherwise
+    /// the target has to copy it there.
     pub tied: bool,
 }
 
@@ -165,13 +169,15 @@ impl Body {
 pub struct MachineFunction<T: Target> {
     pub(crate) body: Body,
     ops: Table<Inst, (T::Op, Loc)>,
-    /// The value that stands for each temporary: itself, unless [`MachineFunction::alias`] said otherwise.
+    /// The value that stands for each temporary: itself, unless [`MachineFunction::alias`] said
+    /// otherwise.
     aliases: Table<Temp, Temp>,
     constants: FxHashMap<Operand, Temp>,
 }
 
 impl<T: Target> MachineFunction<T> {
-    /// Takes the blocks, block parameters and temporaries of `func`, which is in SSA form, and estimates frequencies.
+    /// Takes the blocks, block parameters and temporaries of `func`, which is in SSA form, and
+    /// estimates frequencies.
     pub fn new(func: &Func) -> Self {
         let cfg = Cfg::new(func);
         let loops = Loops::new(&cfg, &Dominators::new(&cfg));
@@ -179,7 +185,11 @@ impl<T: Target> MachineFunction<T> {
         let frequencies = flow::frequencies(func, &cfg, &loops, &probabilities);
         let blocks = func.blocks.iter().map(|(block, data)| {
             let frequency = frequencies[block];
-            let edge = |(to, probability)| MachineEdge { to, args: Vec::new(), frequency: frequency * probability };
+            let edge = |(to, probability)| MachineEdge {
+                to,
+                args: Vec::new(),
+                frequency: frequency * probability,
+            };
             MachineBlock {
                 params: if block == Func::ENTRY { Vec::new() } else { data.params.clone() },
                 insts: Vec::with_capacity(data.quads.len() + 1),
@@ -187,10 +197,27 @@ impl<T: Target> MachineFunction<T> {
                 frequency,
             }
         });
-        let values = func.temps.values().map(|&ty| ValueData { class: Class::of(ty), constant: None }).collect();
+        let values = func
+            .temps
+            .values()
+            .map(|&ty| ValueData { class: Class::of(ty), constant: None })
+            .collect();
         let (blocks, reserved) = (blocks.collect(), RegSet::EMPTY);
-        let body = Body { values, blocks, insts: Arena::new(), operands: Vec::new(), cfg, loops, reserved };
-        Self { body, ops: Table::new(), aliases: func.temps.indices().collect(), constants: FxHashMap::default() }
+        let body = Body {
+            values,
+            blocks,
+            insts: Arena::new(),
+            operands: Vec::new(),
+            cfg,
+            loops,
+            reserved,
+        };
+        Self {
+            body,
+            ops: Table::new(),
+            aliases: func.temps.indices().collect(),
+            constants: FxHashMap::default(),
+        }
     }
 
     /// The graph of the blocks. Selecting them in its order meets each definition before its uses.
@@ -217,7 +244,8 @@ impl<T: Target> MachineFunction<T> {
         self.aliases.push(value)
     }
 
-    /// The value for an operand of a quad. Each constant and address gets one value for the whole function.
+    /// The value for an operand of a quad. Each constant and address gets one value for the whole
+    /// function.
     pub fn value(&mut self, operand: Operand) -> Temp {
         let ty = match operand {
             Operand::Temp(temp) => return self.aliases[temp],
@@ -238,22 +266,35 @@ impl<T: Target> MachineFunction<T> {
     }
 
     /// Appends an instruction to a block. Its operands' locations will come back in the same order.
-    pub fn push(&mut self, block: Block, op: T::Op, operands: &[MachineOperand], effects: Effects, loc: Loc) {
+    pub fn push(
+        &mut self,
+        block: Block,
+        op: T::Op,
+        operands: &[MachineOperand],
+        effects: Effects,
+        loc: Loc,
+    ) {
         let start = self.body.operands.len() as u32;
         self.body.operands.extend_from_slice(operands);
-        let inst = self.body.insts.push(InstData { operands: start..self.body.operands.len() as u32, effects });
+        let inst = self
+            .body
+            .insts
+            .push(InstData { operands: start..self.body.operands.len() as u32, effects });
         self.ops.push((op, loc));
         self.body.blocks[block].insts.push(inst);
     }
 
-    /// Gives a block's edges the arguments that they have in `exit`, the block's own. Every block needs this once.
+    /// Gives a block's edges the arguments that they have in `exit`, the block's own. Every block
+    /// needs this once.
     pub fn pass_arguments(&mut self, block: Block, exit: &Exit) {
         for (position, edge) in exit.edges().iter().enumerate() {
-            self.body.blocks[block].edges[position].args = edge.args.iter().map(|&arg| self.value(arg)).collect();
+            self.body.blocks[block].edges[position].args =
+                edge.args.iter().map(|&arg| self.value(arg)).collect();
         }
     }
 
-    /// Allocates registers and orders the blocks. It can fail only if `check` asks for the independent checker.
+    /// Allocates registers and orders the blocks. It can fail only if `check` asks for the
+    /// independent checker.
     pub fn allocate(self, check: bool) -> Result<Code<T>, AllocationError> {
         let plan = allocate::plan(&self.body, &T::REGISTERS);
         let allocation = rewrite::follow(&self.body, &T::REGISTERS, &plan);
@@ -261,11 +302,23 @@ impl<T: Target> MachineFunction<T> {
             check::check(&self.body, &allocation)?;
         }
         let blocks = layout::arrange(&self.body, allocation.blocks, T::DUPLICATED_STEPS);
-        Ok(Code::new(blocks, self.body.insts, self.ops, allocation.locations, allocation.slot_counts))
+        Ok(Code::new(
+            blocks,
+            self.body.insts,
+            self.ops,
+            allocation.locations,
+            allocation.slot_counts,
+        ))
     }
 
-    /// The coloured graph that [`MachineFunction::allocate`] would follow. `names` are the function's own.
+    /// The coloured graph that [`MachineFunction::allocate`] would follow. `names` are the
+    /// function's own.
     pub fn interference_graph(&self, names: &FxHashMap<Temp, Arc<str>>) -> InterferenceGraph {
-        interference::describe(&self.body, &allocate::plan(&self.body, &T::REGISTERS), names, T::register_name)
+        interference::describe(
+            &self.body,
+            &allocate::plan(&self.body, &T::REGISTERS),
+            names,
+            T::register_name,
+        )
     }
 }

@@ -1,8 +1,11 @@
-//! Switch lowering: groups the cases into jump tables, bit tests and single ranges, under a balanced search tree.
+//! Switch lowering: groups the cases into jump tables, bit tests and single ranges, under a
+//! balanced search tree.
 //!
 //! It works on quadruples in SSA form and keeps that form. Costs O(cases), plus the tables' sizes.
 
-use svc_ir::{BinOp, Block, Case, Cond, Edge, Exit, Func, Loc, Op, Operand, Switch, Test, Ty, UnOp};
+use svc_ir::{
+    BinOp, Block, Case, Cond, Edge, Exit, Func, Loc, Op, Operand, Switch, Test, Ty, UnOp,
+};
 
 /// How a target likes its switches.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +23,8 @@ const LINEAR_SEARCH: usize = 3;
 const BIT_TEST_CASES: usize = 3;
 const BIT_TEST_TARGETS: usize = 2;
 
-/// Rewrites every switch, so that each that remains has a variable value, at least two edges and a small
-/// [`table`].
+/// Rewrites every switch, so that each that remains has a variable value, at least two edges and a
+/// small [`table`].
 pub fn lower(func: &mut Func, style: SwitchStyle) {
     let mut changed = false;
     for block in func.blocks.indices() {
@@ -86,11 +89,13 @@ fn targets(cases: &[Case]) -> Vec<u32> {
 }
 
 fn clusters(cases: &[Case], style: SwitchStyle) -> Vec<Cluster<'_>> {
-    // Each run starts where the one before ends. A new case joins as many runs as stay dense with it.
+    // Each run starts where the one before ends. A new case joins as many runs as stay dense with
+    // it.
     let mut starts: Vec<usize> = Vec::new();
     for end in 1..=cases.len() {
         let mut start = end - 1;
-        let is_dense = |start: &mut usize| span(&cases[*start..end]) <= SPARSENESS * (end - *start) as i128;
+        let is_dense =
+            |start: &mut usize| span(&cases[*start..end]) <= SPARSENESS * (end - *start) as i128;
         while let Some(earlier) = starts.pop_if(is_dense) {
             start = earlier;
         }
@@ -99,7 +104,9 @@ fn clusters(cases: &[Case], style: SwitchStyle) -> Vec<Cluster<'_>> {
     starts.push(cases.len());
     let mut clusters = Vec::new();
     for run in starts.windows(2).map(|pair| &cases[pair[0]..pair[1]]) {
-        let fits_masks = run.len() >= BIT_TEST_CASES && span(run) <= 64 && targets(run).len() <= BIT_TEST_TARGETS;
+        let fits_masks = run.len() >= BIT_TEST_CASES
+            && span(run) <= 64
+            && targets(run).len() <= BIT_TEST_TARGETS;
         if style.bit_tests && fits_masks {
             clusters.push(Cluster::Bits(run));
         } else if run.len() >= style.table_cases {
@@ -124,7 +131,9 @@ impl Lowering<'_> {
     fn lower(&mut self, block: Block) {
         let cases = &self.switch.cases;
         match self.switch.value.as_int() {
-            Some(value) => self.end(block, Exit::Jump(self.switch.edges[self.switch.edge_for(value)].clone())),
+            Some(value) => {
+                self.end(block, Exit::Jump(self.switch.edges[self.switch.edge_for(value)].clone()))
+            }
             None if cases.is_empty() => self.end(block, Exit::Jump(self.edge(0))),
             None => self.search(block, &clusters(cases, self.style)),
         }
@@ -140,7 +149,11 @@ impl Lowering<'_> {
             return self.search(high_block, high);
         }
         for (position, &cluster) in clusters.iter().enumerate() {
-            let otherwise = if position + 1 == clusters.len() { self.edge(0) } else { self.func.new_block().into() };
+            let otherwise = if position + 1 == clusters.len() {
+                self.edge(0)
+            } else {
+                self.func.new_block().into()
+            };
             let next = otherwise.to;
             match cluster {
                 Cluster::Range(case) => self.test_range(block, case, otherwise),
@@ -155,7 +168,11 @@ impl Lowering<'_> {
         let test = if case.low == case.high {
             Test::new(self.switch.value, Cond::Eq, self.constant(case.low))
         } else {
-            Test::new(self.offset(block, case.low), Cond::ULe, self.constant(case.high.wrapping_sub(case.low)))
+            Test::new(
+                self.offset(block, case.low),
+                Cond::ULe,
+                self.constant(case.high.wrapping_sub(case.low)),
+            )
         };
         self.branch(block, test, self.edge(case.edge), otherwise);
     }
@@ -165,17 +182,40 @@ impl Lowering<'_> {
         let lowest = if cases[0].low >= 0 && highest < 64 { 0 } else { cases[0].low };
         let mut position = self.offset(block, lowest);
         let mut inside = self.func.new_block();
-        self.branch(block, Test::new(position, Cond::ULe, self.constant(highest - lowest)), inside.into(), otherwise);
+        self.branch(
+            block,
+            Test::new(position, Cond::ULe, self.constant(highest - lowest)),
+            inside.into(),
+            otherwise,
+        );
         if self.func.ty(position) == Ty::I64 {
-            position = self.func.append(inside, Ty::I32, Op::Unary(UnOp::Trunc, position), self.loc);
+            position =
+                self.func.append(inside, Ty::I32, Op::Unary(UnOp::Trunc, position), self.loc);
         }
         let targets = targets(cases);
         for &target in &targets {
-            let values = cases.iter().filter(|case| case.edge == target).flat_map(|case| case.low..=case.high);
+            let values = cases
+                .iter()
+                .filter(|case| case.edge == target)
+                .flat_map(|case| case.low..=case.high);
             let mask = Operand::I64(values.fold(0, |mask, value| mask | 1 << (value - lowest)));
-            let shifted = self.func.append(inside, Ty::I64, Op::binary(mask, BinOp::UShr, position), self.loc);
-            let bit = self.func.append(inside, Ty::I64, Op::binary(shifted, BinOp::And, Operand::I64(1)), self.loc);
-            let miss = if targets.last() == Some(&target) { self.edge(0) } else { self.func.new_block().into() };
+            let shifted = self.func.append(
+                inside,
+                Ty::I64,
+                Op::binary(mask, BinOp::UShr, position),
+                self.loc,
+            );
+            let bit = self.func.append(
+                inside,
+                Ty::I64,
+                Op::binary(shifted, BinOp::And, Operand::I64(1)),
+                self.loc,
+            );
+            let miss = if targets.last() == Some(&target) {
+                self.edge(0)
+            } else {
+                self.func.new_block().into()
+            };
             let next = miss.to;
             self.branch(inside, Test::new(bit, Cond::Ne, Operand::I64(0)), self.edge(target), miss);
             inside = next;
@@ -184,9 +224,14 @@ impl Lowering<'_> {
 
     fn keep_table(&mut self, block: Block, cases: &[Case], otherwise: Edge) {
         let targets = targets(cases);
-        let renumbered = |case: &Case| Case { edge: targets.partition_point(|&to| to <= case.edge) as u32, ..*case };
+        let renumbered = |case: &Case| Case {
+            edge: targets.partition_point(|&to| to <= case.edge) as u32,
+            ..*case
+        };
         let cases = cases.iter().map(renumbered).collect();
-        let edges = std::iter::once(otherwise).chain(targets.iter().map(|&target| self.edge(target))).collect();
+        let edges = std::iter::once(otherwise)
+            .chain(targets.iter().map(|&target| self.edge(target)))
+            .collect();
         self.end(block, Exit::Switch(Switch { value: self.switch.value, cases, edges }));
     }
 
@@ -202,8 +247,11 @@ impl Lowering<'_> {
 
     fn branch(&mut self, block: Block, test: Test, then: Edge, otherwise: Edge) {
         let must_hold = self.is_exhaustive && otherwise.to == self.switch.edges[0].to;
-        let exit =
-            if must_hold { Exit::Jump(then) } else { Exit::Branch { test, edges: [then, otherwise], expected: None } };
+        let exit = if must_hold {
+            Exit::Jump(then)
+        } else {
+            Exit::Branch { test, edges: [then, otherwise], expected: None }
+        };
         self.end(block, exit);
     }
 

@@ -8,18 +8,21 @@ use crate::switch::SwitchStyle;
 
 /// A machine that functions can be allocated for.
 pub trait Target {
-    /// What an instruction does. The allocator never looks inside: it sees only operands and effects.
+    /// What an instruction does. The allocator never looks inside: it sees only operands and
+    /// effects.
     type Op;
 
     const REGISTERS: RegisterFile;
     const SWITCHES: SwitchStyle;
-    /// A return or an indirect jump whose block has at most this many steps is copied in place of a jump to it.
+    /// A return or an indirect jump whose block has at most this many steps is copied in place of a
+    /// jump to it.
     const DUPLICATED_STEPS: usize;
 
     fn register_name(reg: Reg) -> String;
 }
 
-/// Costs are for one execution, on a scale where a move between a register and a spill slot costs 1.
+/// Costs are for one execution, on a scale where a move between a register and a spill slot costs
+/// 1.
 #[derive(Clone, Copy, Debug)]
 pub struct RegisterFile {
     /// The integer registers that may be allocated, best first.
@@ -61,7 +64,12 @@ impl RegisterFile {
 
     /// The registers of a class whose tier passes a test.
     pub(crate) fn select(&self, class: Class, test: impl Fn(&Tier) -> bool) -> RegSet {
-        self.tiers(class).iter().filter(|tier| test(tier)).flat_map(|tier| tier.registers).copied().collect()
+        self.tiers(class)
+            .iter()
+            .filter(|tier| test(tier))
+            .flat_map(|tier| tier.registers)
+            .copied()
+            .collect()
     }
 }
 

@@ -115,8 +115,8 @@ const MEANINGFUL: &[&str] = &[
 ];
 
 impl Settings {
-    /// Applies `flag`, with its value from `rest` if it needs one, and says whether it was one of gcc's.
-    /// A library joins `inputs`, and a flag that is ignored adds to `warnings`.
+    /// Applies `flag`, with its value from `rest` if it needs one, and says whether it was one of
+    /// gcc's. A library joins `inputs`, and a flag that is ignored adds to `warnings`.
     pub fn apply_flag(
         &mut self,
         flag: &OsStr,
@@ -161,7 +161,8 @@ impl Settings {
     }
 
     fn apply_switch(&mut self, flag: &str, warnings: &mut Vec<String>) -> Result<bool, FlagError> {
-        let is_among = |beginnings: &[&str]| beginnings.iter().any(|beginning| flag.starts_with(beginning));
+        let is_among =
+            |beginnings: &[&str]| beginnings.iter().any(|beginning| flag.starts_with(beginning));
         match flag {
             "-static" | "-static-pie" | "-shared" | "-rdynamic" | "-pie" | "-no-pie" => {
                 self.link_options.push(flag.into())
@@ -170,7 +171,9 @@ impl Settings {
                 self.front.macros.push(MacroOption::Define("_REENTRANT".into()));
                 self.link_options.push(flag.into());
             }
-            "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => self.frame_pointers = flag.starts_with("-fno-"),
+            "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => {
+                self.frame_pointers = flag.starts_with("-fno-")
+            }
             "-fsemantic-interposition" | "-fno-semantic-interposition" => {
                 self.interposition = !flag.starts_with("-fno-")
             }
@@ -182,7 +185,9 @@ impl Settings {
             _ if self.front.apply_flag(flag) || is_among(WITHOUT_EFFECT) => {}
             _ if flag.starts_with("-std=") => return Err(FlagError::Standard(flag.into())),
             _ if is_among(MEANINGFUL) => return Err(FlagError::Unsupported(flag.into())),
-            _ if is_among(&["-W", "-f", "-m"]) => warnings.push(format!("ignoring the unknown option `{flag}`")),
+            _ if is_among(&["-W", "-f", "-m"]) => {
+                warnings.push(format!("ignoring the unknown option `{flag}`"))
+            }
             _ => return Ok(false),
         }
         Ok(true)

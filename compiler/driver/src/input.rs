@@ -47,11 +47,14 @@ impl Input {
     /// C, or quadruples if its first line could not be C.
     pub fn text(source: Source) -> Result<Input> {
         let text = String::from_utf8_lossy(&source.read()?).into_owned();
-        let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
+        let first =
+            text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
         let words: Vec<&str> = first.unwrap_or_default().split_whitespace().collect();
         let kind = match words[..] {
             ["version" | "target", value] if !value.ends_with(';') => Kind::Quadruples,
-            ["func" | "data" | "extern", ..] if words.iter().any(|word| word.starts_with('@')) => Kind::Quadruples,
+            ["func" | "data" | "extern", ..] if words.iter().any(|word| word.starts_with('@')) => {
+                Kind::Quadruples
+            }
             _ => Kind::C,
         };
         Ok(Input::Source(source, kind))
@@ -81,9 +84,9 @@ impl Source {
 
     pub fn read(&self) -> Result<Cow<'_, [u8]>> {
         match self {
-            Source::File(path) => {
-                std::fs::read(path).map(Cow::Owned).map_err(|source| Error::Read { name: self.name(), source })
-            }
+            Source::File(path) => std::fs::read(path)
+                .map(Cow::Owned)
+                .map_err(|source| Error::Read { name: self.name(), source }),
             Source::Memory { bytes, .. } => Ok(bytes.into()),
         }
     }
@@ -95,8 +98,10 @@ impl Source {
 }
 
 pub(crate) fn parse_quadruples(name: &str, bytes: &[u8]) -> Result<svc_ir::Module> {
-    let text = str::from_utf8(bytes)
-        .map_err(|error| Error::BadInput { name: name.to_owned(), problem: format!("is not UTF-8 text: {error}") })?;
+    let text = str::from_utf8(bytes).map_err(|error| Error::BadInput {
+        name: name.to_owned(),
+        problem: format!("is not UTF-8 text: {error}"),
+    })?;
     svc_ir::text::parse(text).map_err(|source| Error::Quadruples { name: name.to_owned(), source })
 }
 
@@ -106,6 +111,8 @@ pub fn target_named_by(inputs: &[Input]) -> Option<Arch> {
         let Input::Source(source, Kind::Quadruples) = input else { return None };
         let bytes = source.read().ok()?;
         let text = String::from_utf8_lossy(&bytes);
-        text.lines().find_map(|line| Arch::from_name(line.trim().strip_prefix("target")?.split_whitespace().next()?))
+        text.lines().find_map(|line| {
+            Arch::from_name(line.trim().strip_prefix("target")?.split_whitespace().next()?)
+        })
     })
 }

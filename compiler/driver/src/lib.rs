@@ -1,7 +1,8 @@
-//! The driver of svc: it takes inputs through the front end, the linker, the optimizer and a target.
+//! The driver of svc: it takes inputs through the front end, the linker, the optimizer and a
+//! target.
 //!
-//! This crate is internal to svc and may change in any release. The command lines and the `svc` library are built
-//! on it.
+//! This crate is internal to svc and may change in any release. The command lines and the `svc`
+//! library are built on it.
 
 mod flags;
 mod input;
@@ -74,7 +75,8 @@ pub struct Build {
     stage: Mutex<&'static str>,
 }
 
-/// Runs `work`, and whatever it does in parallel, on threads that have the stack which the front end needs.
+/// Runs `work`, and whatever it does in parallel, on threads that have the stack which the front
+/// end needs.
 pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
         let pool = rayon::ThreadPoolBuilder::new().stack_size(svc_front::STACK_SIZE).build();
@@ -108,7 +110,8 @@ impl Build {
         lock(&self.dependencies).get(&source.name()).cloned().unwrap_or_default()
     }
 
-    /// The time of each stage and pass so far. That of the front end and the passes is summed over threads.
+    /// The time of each stage and pass so far. That of the front end and the passes is summed over
+    /// threads.
     pub fn times(&self) -> Vec<(&'static str, Duration)> {
         lock(&self.times).clone()
     }
@@ -120,7 +123,8 @@ impl Build {
 
     /// Runs the front end on one file, whatever its name.
     pub fn translate(&self, source: &Source, stage: Stage) -> Result<Output> {
-        let (result, diagnostics) = on_compiler_threads(|| self.run_front(source, stage, &self.settings.front));
+        let (result, diagnostics) =
+            on_compiler_threads(|| self.run_front(source, stage, &self.settings.front));
         lock(&self.diagnostics).extend(diagnostics);
         result
     }
@@ -157,7 +161,9 @@ impl Build {
     /// The coloured interference graph of a function.
     pub fn interference_graph(&self, module: &Module, func: &Func) -> Result<InterferenceGraph> {
         match self.settings.arch() {
-            Arch::Vm => Ok(svc_stack::interference_graph(module, func, &self.vm_options(&[], &[]))?),
+            Arch::Vm => {
+                Ok(svc_stack::interference_graph(module, func, &self.vm_options(&[], &[]))?)
+            }
             _ => Ok(svc_native::interference_graph(module, func, &self.native_options())?),
         }
     }
@@ -205,7 +211,9 @@ impl Build {
         let replaceable = self.weaken_replaceable(&mut module);
         let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
         let timings = match self.settings.check {
-            true => svc_opt::run_observed(&mut module, &passes, arch, |pass, module| self.verify(module, pass.name))?,
+            true => svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {
+                self.verify(module, pass.name)
+            })?,
             false => svc_opt::run(&mut module, &passes, arch),
         };
         timings.iter().for_each(|(name, time)| self.record(name, time));

@@ -19,7 +19,8 @@ pub(crate) struct Linked {
 impl Build {
     /// Joins all that is or becomes quadruples. Archives also supply what is `wanted`.
     pub(crate) fn link(&self, inputs: &[Input], wanted: &[String]) -> Result<Linked> {
-        let loaded: Vec<_> = inputs.par_iter().with_max_len(1).map(|input| self.load(input)).collect();
+        let loaded: Vec<_> =
+            inputs.par_iter().with_max_len(1).map(|input| self.load(input)).collect();
         let (results, diagnostics): (Vec<_>, Vec<_>) = loaded.into_iter().unzip();
         lock(&self.diagnostics).extend(diagnostics.into_iter().flatten());
 
@@ -58,8 +59,15 @@ impl Build {
         Ok(linked)
     }
 
-    fn add_needed(&self, linked: &mut Linked, members: &mut Vec<Object>, wanted: &[String]) -> Result<()> {
-        while let Some(needed) = members.iter().position(|member| is_needed(member, &linked.linker, wanted)) {
+    fn add_needed(
+        &self,
+        linked: &mut Linked,
+        members: &mut Vec<Object>,
+        wanted: &[String],
+    ) -> Result<()> {
+        while let Some(needed) =
+            members.iter().position(|member| is_needed(member, &linked.linker, wanted))
+        {
             self.add(linked, members.remove(needed))?;
         }
         Ok(())
@@ -76,22 +84,34 @@ impl Build {
 
     fn load(&self, input: &Input) -> (Result<Option<Linkable>>, Vec<Diagnostic>) {
         let is_vm = self.settings.arch() == Arch::Vm;
-        let read_linkable = |source: &Source| object::parse(source.name(), &source.read()?).map(Some);
-        let fresh =
-            |source: &Source, module| Some(Linkable::Object(Object { name: source.name(), module, level: None }));
+        let read_linkable =
+            |source: &Source| object::parse(source.name(), &source.read()?).map(Some);
+        let fresh = |source: &Source, module| {
+            Some(Linkable::Object(Object { name: source.name(), module, level: None }))
+        };
         let result = match input {
             Input::Source(source, Kind::C) => {
                 let (module, diagnostics) = self.compile_c(source, &self.settings.front);
                 return (module.map(|module| fresh(source, module)), diagnostics);
             }
-            Input::Source(source, Kind::Quadruples) => source.parse_quadruples().map(|module| fresh(source, module)),
-            Input::Source(source, Kind::Linkable) if is_vm => read_linkable(source),
-            Input::Source(source, Kind::Linkable) => {
-                Err(Error::BadInput { name: source.name(), problem: "is not C (.c) or quadruples (.ir)".into() })
+            Input::Source(source, Kind::Quadruples) => {
+                source.parse_quadruples().map(|module| fresh(source, module))
             }
+            Input::Source(source, Kind::Linkable) if is_vm => read_linkable(source),
+            Input::Source(source, Kind::Linkable) => Err(Error::BadInput {
+                name: source.name(),
+                problem: "is not C (.c) or quadruples (.ir)".into(),
+            }),
             Input::Library(name) if is_vm && !STANDARD_LIBRARIES.contains(&name.as_str()) => {
-                let paths = self.settings.library_dirs.iter().map(|folder| folder.join(format!("lib{name}.a")));
-                let path = paths.into_iter().find(|path| path.exists()).ok_or_else(|| Error::NoLibrary(name.clone()));
+                let paths = self
+                    .settings
+                    .library_dirs
+                    .iter()
+                    .map(|folder| folder.join(format!("lib{name}.a")));
+                let path = paths
+                    .into_iter()
+                    .find(|path| path.exists())
+                    .ok_or_else(|| Error::NoLibrary(name.clone()));
                 path.and_then(|path| read_linkable(&Source::File(path)))
             }
             Input::Library(_) | Input::LinkerOption(_) => Ok(None),
@@ -114,7 +134,12 @@ impl Build {
 }
 
 fn is_needed(member: &Object, linker: &Linker, wanted: &[String]) -> bool {
-    let mut offered =
-        member.module.symbols.values().filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
-    offered.any(|symbol| linker.lacks(&symbol.name) || wanted.contains(&symbol.name) && !linker.defines(&symbol.name))
+    let mut offered = member
+        .module
+        .symbols
+        .values()
+        .filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
+    offered.any(|symbol| {
+        linker.lacks(&symbol.name) || wanted.contains(&symbol.name) && !linker.defines(&symbol.name)
+    })
 }

@@ -10,7 +10,8 @@ use svc_native::{Relocation, Toolchain};
 use crate::link::STANDARD_LIBRARIES;
 use crate::{Build, Error, Input, Kind, Result, Source, lock, on_compiler_threads, output};
 
-/// What glibc takes from a program that defines it, besides the names that begin with an underscore.
+/// What glibc takes from a program that defines it, besides the names that begin with an
+/// underscore.
 const SEEN_BY_LIBC: &[&str] = &[
     "main",
     "malloc",
@@ -63,15 +64,18 @@ impl Build {
         }
     }
 
-    /// The loader may replace a shared library's visible functions, so the optimizer has to see them as weak. As with
-    /// gcc, those declared `inline` are trusted. Gives the names for [`strengthen`].
+    /// The loader may replace a shared library's visible functions, so the optimizer has to see
+    /// them as weak. As with gcc, those declared `inline` are trusted. Gives the names for
+    /// [`strengthen`].
     pub(crate) fn weaken_replaceable(&self, module: &mut Module) -> HashSet<String> {
-        let is_shared = self.settings.arch() != Arch::Vm && self.native_options().relocation == Relocation::Pic;
+        let is_shared =
+            self.settings.arch() != Arch::Vm && self.native_options().relocation == Relocation::Pic;
         let is_replaceable = |symbol: &&mut Symbol| {
             (symbol.linkage, symbol.visibility) == (Linkage::External, Visibility::Default)
                 && symbol.as_func().is_some_and(|func| func.attributes.inlining < Inlining::Hinted)
         };
-        let symbols = module.symbols.values_mut().filter(|_| is_shared && self.settings.interposition);
+        let symbols =
+            module.symbols.values_mut().filter(|_| is_shared && self.settings.interposition);
         let weaken = |symbol: &mut Symbol| {
             symbol.linkage = Linkage::Weak;
             symbol.name.clone()
@@ -86,16 +90,22 @@ impl Build {
 
     pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
         let assembly = self.native_assembly(module)?;
-        let assemble = |draft: &Path| self.toolchain().assemble(&assembly, &self.settings.assembler_options, draft);
+        let assemble = |draft: &Path| {
+            self.toolchain().assemble(&assembly, &self.settings.assembler_options, draft)
+        };
         output::produce(path, |draft| Ok(self.timed("assembler", || assemble(draft))?))
     }
 
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        let folder = tempfile::tempdir().map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
+        let folder = tempfile::tempdir()
+            .map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
         let mut args: Vec<OsString> = Vec::new();
-        // An object's place among the others decides the order of constructors, and which weak definition is kept.
-        for run in inputs.split_inclusive(|input| matches!(input, Input::Source(_, Kind::Linkable))) {
-            let options = run.iter().take_while(|input| matches!(input, Input::LinkerOption(_))).count();
+        // An object's place among the others decides the order of constructors, and which weak
+        // definition is kept.
+        for run in inputs.split_inclusive(|input| matches!(input, Input::Source(_, Kind::Linkable)))
+        {
+            let options =
+                run.iter().take_while(|input| matches!(input, Input::LinkerOption(_))).count();
             args.extend(run[..options].iter().filter_map(linker_argument));
             for module in on_compiler_threads(|| self.native_modules(run, inputs))? {
                 let object = folder.path().join(format!("program{}.o", args.len()));
@@ -104,21 +114,35 @@ impl Build {
             }
             args.extend(run[options..].iter().filter_map(linker_argument));
         }
-        args.extend(self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]));
-        args.extend(self.settings.link_options.iter().cloned().chain(self.settings.strip.then(|| "-s".into())));
-        output::produce(path, |draft| Ok(self.timed("linker", || self.toolchain().link(&args, draft))?))
+        args.extend(
+            self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]),
+        );
+        args.extend(
+            self.settings
+                .link_options
+                .iter()
+                .cloned()
+                .chain(self.settings.strip.then(|| "-s".into())),
+        );
+        output::produce(path, |draft| {
+            Ok(self.timed("linker", || self.toolchain().link(&args, draft))?)
+        })
     }
 
-    /// The optimized sources of `run`, a part of `inputs`: one module, unless joining them could change their meaning.
+    /// The optimized sources of `run`, a part of `inputs`: one module, unless joining them could
+    /// change their meaning.
     fn native_modules(&self, run: &[Input], inputs: &[Input]) -> Result<Vec<Module>> {
-        let is_source = |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
+        let is_source =
+            |input: &&Input| matches!(input, Input::Source(_, Kind::C | Kind::Quadruples));
         let sources: Vec<Input> = run.iter().filter(is_source).cloned().collect();
         if sources.is_empty() {
             return Ok(Vec::new());
         }
         let diagnosed = lock(&self.diagnostics).len();
         let linked = self.link(&sources, &[])?;
-        if sources.len() > 1 && (inputs.iter().any(is_wrap_option) || has_private_assembly(linked.linker.module())) {
+        if sources.len() > 1
+            && (inputs.iter().any(is_wrap_option) || has_private_assembly(linked.linker.module()))
+        {
             lock(&self.diagnostics).truncate(diagnosed);
             return sources.chunks(1).map(|source| self.quadruples(source)).collect();
         }
@@ -137,7 +161,9 @@ impl Build {
             Input::LinkerOption(_) => false,
         };
         let is_plain = |option: &OsString| {
-            ["-static", "-static-pie", "-pie", "-no-pie", "-pthread"].iter().any(|plain| option == plain)
+            ["-static", "-static-pie", "-pie", "-no-pie", "-pthread"]
+                .iter()
+                .any(|plain| option == plain)
         };
         inputs.iter().all(is_private) && self.settings.link_options.iter().all(is_plain)
     }
@@ -166,21 +192,33 @@ fn is_wrap_option(input: &Input) -> bool {
 /// Whether assembly text may define or mention a name that belongs to one file alone.
 fn has_private_assembly(module: &Module) -> bool {
     let words: HashSet<&str> = assembly_words(module).collect();
-    let is_mentioned = |symbol: &Symbol| symbol.linkage == Linkage::Internal && words.contains(symbol.name.as_str());
+    let is_mentioned = |symbol: &Symbol| {
+        symbol.linkage == Linkage::Internal && words.contains(symbol.name.as_str())
+    };
     !module.assembly.is_empty() || module.symbols.values().any(is_mentioned)
 }
 
 fn assembly_words(module: &Module) -> impl Iterator<Item = &str> {
-    let templates = module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| match &quad.op {
-        Op::Asm(asm) => Some(&asm.template),
-        _ => None,
-    });
-    templates.chain(&module.assembly).flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+    let templates =
+        module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| match &quad.op {
+            Op::Asm(asm) => Some(&asm.template),
+            _ => None,
+        });
+    templates
+        .chain(&module.assembly)
+        .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
 }
 
 fn internalize(module: &mut Module) {
-    // What lies in a named section is reached by way of the section, as with `__start_NAME` or `.init_array`.
-    let placed = module.symbols.values().filter(|symbol| symbol.section.is_some()).map(|symbol| symbol.name.as_str());
+    // What lies in a named section is reached by way of the section, as with `__start_NAME` or
+    // `.init_array`.
+    let placed = module
+        .symbols
+        .values()
+        .filter(|symbol| symbol.section.is_some())
+        .map(|symbol| symbol.name.as_str());
     let kept: HashSet<String> = assembly_words(module).chain(placed).map(str::to_owned).collect();
-    svc_opt::internalize(module, |name| name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || kept.contains(name));
+    svc_opt::internalize(module, |name| {
+        name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || kept.contains(name)
+    });
 }

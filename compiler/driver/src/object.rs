@@ -1,5 +1,5 @@
-//! The VM's object files and archives. An object is quadruples as text, after a line that records its level, since
-//! optimization waits for the link.
+//! The VM's object files and archives. An object is quadruples as text, after a line that records
+//! its level, since optimization waits for the link.
 
 use object::read::archive::ArchiveFile;
 use svc_ir::Module;
@@ -32,7 +32,10 @@ pub(crate) fn parse(name: String, bytes: &[u8]) -> Result<Linkable> {
     if !bytes.starts_with(&object::archive::MAGIC) {
         return parse_object(name, bytes).map(Linkable::Object);
     }
-    let damaged = |error| Error::BadInput { name: name.clone(), problem: format!("is a damaged archive: {error}") };
+    let damaged = |error| Error::BadInput {
+        name: name.clone(),
+        problem: format!("is a damaged archive: {error}"),
+    };
     let members = ArchiveFile::parse(bytes).map_err(damaged)?.members().map(|member| {
         let member = member.map_err(damaged)?;
         parse_object(
@@ -46,7 +49,9 @@ pub(crate) fn parse(name: String, bytes: &[u8]) -> Result<Linkable> {
 fn parse_object(name: String, bytes: &[u8]) -> Result<Object> {
     let is_at = |level: &Level| bytes.starts_with(format!("{HEADER}{level:?}").as_bytes());
     let Some(level) = Level::ALL.into_iter().find(is_at) else {
-        let problem = "is not C (.c), quadruples (.ir), or an object or archive that was compiled for the VM".into();
+        let problem =
+            "is not C (.c), quadruples (.ir), or an object or archive that was compiled for the VM"
+                .into();
         return Err(Error::BadInput { name, problem });
     };
     Ok(Object { module: parse_quadruples(&name, bytes)?, name, level: Some(level) })

@@ -18,13 +18,15 @@ pub struct Settings {
     pub debug_lines: bool,
     /// `-fno-omit-frame-pointer`.
     pub frame_pointers: bool,
-    /// Whether the loader may replace a function of a shared library by one that does something else.
+    /// Whether the loader may replace a function of a shared library by one that does something
+    /// else.
     pub interposition: bool,
     /// Verifies the quadruples after each pass, and each register allocation.
     pub check: bool,
     /// `-L`.
     pub library_dirs: Vec<PathBuf>,
-    /// Options for the system's linker that do not depend on their position, as gcc spells them: `-static`, `-shared`.
+    /// Options for the system's linker that do not depend on their position, as gcc spells them:
+    /// `-static`, `-shared`.
     pub link_options: Vec<OsString>,
     /// Options for the system's assembler, as gcc spells them: `-Wa,…`.
     pub assembler_options: Vec<OsString>,

@@ -8,7 +8,8 @@ use crate::link::Linked;
 use crate::{Build, Error, Input, Result, on_compiler_threads};
 
 const MAIN: &str = "main";
-const STARTUP_SECTIONS: &[&str] = &[".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
+const STARTUP_SECTIONS: &[&str] =
+    &[".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
 
 impl Build {
     /// The bytes of a bytecode file.
@@ -30,18 +31,26 @@ impl Build {
         on_compiler_threads(|| {
             let linked = self.link(inputs, &[])?;
             let symbols = linked.linker.module().symbols.values();
-            let externals = symbols.filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
+            let externals =
+                symbols.filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
             let externals = externals.map(|symbol| symbol.name.clone()).collect();
             let (module, exports) = self.whole_program(linked, externals)?;
             self.compile_open(module, &exports)
         })
     }
 
-    /// Compiles a module that may lack definitions: the functions that it calls become imports, and the rest null.
-    pub fn compile_open(&self, mut module: Module, exports: &[String]) -> Result<svc_bytecode::Module> {
+    /// Compiles a module that may lack definitions: the functions that it calls become imports, and
+    /// the rest null.
+    pub fn compile_open(
+        &self,
+        mut module: Module,
+        exports: &[String],
+    ) -> Result<svc_bytecode::Module> {
         let imports = svc_stack::unknown_callees(&module, host_function);
-        for symbol in
-            module.symbols.values_mut().filter(|symbol| matches!(symbol.body, Body::ExternFunc | Body::ExternData))
+        for symbol in module
+            .symbols
+            .values_mut()
+            .filter(|symbol| matches!(symbol.body, Body::ExternFunc | Body::ExternData))
         {
             symbol.linkage = Linkage::Weak;
         }
@@ -54,13 +63,19 @@ impl Build {
         Linked { mut linker, level }: Linked,
         mut exports: Vec<String>,
     ) -> Result<(Module, Vec<String>)> {
-        let is_startup_list = |section: &String| STARTUP_SECTIONS.iter().any(|list| section.starts_with(list));
+        let is_startup_list =
+            |section: &String| STARTUP_SECTIONS.iter().any(|list| section.starts_with(list));
         let mut symbols = linker.module().symbols.values();
-        if let Some(entry) = symbols.find(|symbol| symbol.section.as_ref().is_some_and(is_startup_list)) {
-            let problem = "is in a section that the VM does not run: use `constructor` or `destructor`".into();
+        if let Some(entry) =
+            symbols.find(|symbol| symbol.section.as_ref().is_some_and(is_startup_list))
+        {
+            let problem =
+                "is in a section that the VM does not run: use `constructor` or `destructor`"
+                    .into();
             return Err(Error::BadInput { name: entry.name.clone(), problem });
         }
-        let has_constructor = linker.module().funcs().any(|(_, func)| func.attributes.constructor.is_some());
+        let has_constructor =
+            linker.module().funcs().any(|(_, func)| func.attributes.constructor.is_some());
         if linker.defines(MAIN) {
             exports.push(ENTRY_POINT.to_owned());
         } else if has_constructor {
@@ -71,17 +86,35 @@ impl Build {
         self.add_libc(&mut linker, &exports)?;
         let mut module = linker.finish();
         svc_stack::define_startup(&mut module);
-        svc_opt::internalize(&mut module, |name| exports.binary_search_by(|export| export.as_str().cmp(name)).is_ok());
+        svc_opt::internalize(&mut module, |name| {
+            exports.binary_search_by(|export| export.as_str().cmp(name)).is_ok()
+        });
         Ok((self.optimize(module, level)?, exports))
     }
 
-    pub(crate) fn vm_options<'a>(&self, exports: &'a [String], imports: &'a [String]) -> svc_stack::Options<'a> {
-        svc_stack::Options { exports, imports, host_function, first_function: 0, check_allocation: self.settings.check }
+    pub(crate) fn vm_options<'a>(
+        &self,
+        exports: &'a [String],
+        imports: &'a [String],
+    ) -> svc_stack::Options<'a> {
+        svc_stack::Options {
+            exports,
+            imports,
+            host_function,
+            first_function: 0,
+            check_allocation: self.settings.check,
+        }
     }
 
-    fn compile_for_vm(&self, module: Module, exports: &[String], imports: &[String]) -> Result<svc_bytecode::Module> {
+    fn compile_for_vm(
+        &self,
+        module: Module,
+        exports: &[String],
+        imports: &[String],
+    ) -> Result<svc_bytecode::Module> {
         let options = self.vm_options(exports, imports);
-        let mut compiled = self.timed("code generation", || svc_stack::compile(module, &options))?;
+        let mut compiled =
+            self.timed("code generation", || svc_stack::compile(module, &options))?;
         if self.settings.strip {
             compiled.strip();
         }

@@ -1,8 +1,8 @@
 //! The abstract syntax tree: what was written, with no types or meanings attached.
 //!
-//! Nodes live in a bump arena and are plain data, so dropping a tree costs nothing however deep it is.
-//! `else if` chains and runs of labels are lists; a chain of binary operators leans left, and its readers walk
-//! that spine with a loop.
+//! Nodes live in a bump arena and are plain data, so dropping a tree costs nothing however deep it
+//! is. `else if` chains and runs of labels are lists; a chain of binary operators leans left, and
+//! its readers walk that spine with a loop.
 
 use crate::names::{Keyword, Symbol};
 use crate::preprocess::Pragma;
@@ -164,7 +164,8 @@ pub enum Operand<'a> {
 pub struct Attribute<'a> {
     pub name: Name,
     pub arguments: &'a [Expr<'a>],
-    /// Before a `*` inside a declarator, it is about what is pointed to rather than what is declared.
+    /// Before a `*` inside a declarator, it is about what is pointed to rather than what is
+    /// declared.
     pub is_on_pointee: bool,
 }
 
@@ -527,7 +528,10 @@ binary_operators! {
 
 impl BinaryOp {
     pub fn is_comparison(self) -> bool {
-        matches!(self, Self::Eq | Self::NotEq | Self::Less | Self::Greater | Self::LessEq | Self::GreaterEq)
+        matches!(
+            self,
+            Self::Eq | Self::NotEq | Self::Less | Self::Greater | Self::LessEq | Self::GreaterEq
+        )
     }
 
     pub fn is_shift(self) -> bool {

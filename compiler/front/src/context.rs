@@ -1,4 +1,5 @@
-//! What every stage shares: the options, the interned names, the source text and the diagnostics so far.
+//! What every stage shares: the options, the interned names, the source text and the diagnostics so
+//! far.
 
 use crate::diagnostics::{Diagnostic, Report, Reporter, Warning, Warnings};
 use crate::names::{Names, Symbol};
@@ -32,9 +33,11 @@ impl Context {
         self.reporter.fatal(pos, message.into())
     }
 
-    /// Whether `warning` would be shown at `pos`. System headers, and the macros that they define, stay quiet.
+    /// Whether `warning` would be shown at `pos`. System headers, and the macros that they define,
+    /// stay quiet.
     pub fn warns(&self, warning: Warning, pos: Pos) -> bool {
-        self.reporter.keeps(&self.reporter.warnings.current, warning) && !self.sources.is_system(pos)
+        self.reporter.keeps(&self.reporter.warnings.current, warning)
+            && !self.sources.is_system(pos)
     }
 
     pub fn warn(&mut self, warning: Warning, pos: Pos, message: impl Into<String>) -> &mut Report {
@@ -42,7 +45,12 @@ impl Context {
     }
 
     /// Warns under the pragmas that were in force when `pos` was [remembered](Reporter::remember).
-    pub fn warn_in_hindsight(&mut self, warning: Warning, pos: Pos, message: String) -> &mut Report {
+    pub fn warn_in_hindsight(
+        &mut self,
+        warning: Warning,
+        pos: Pos,
+        message: String,
+    ) -> &mut Report {
         self.warn_under(self.reporter.remembered(pos), warning, pos, message)
     }
 

@@ -1,6 +1,7 @@
 //! The functions and static objects of a translation unit, literals included.
 //!
-//! They are numbered by the [`Sym`] that quadruples use, and renumbered once, when the module is put together.
+//! They are numbered by the [`Sym`] that quadruples use, and renumbered once, when the module is
+//! put together.
 
 use std::collections::BTreeMap;
 use std::ops::Index;
@@ -51,7 +52,8 @@ pub struct Global {
     pub is_constexpr: bool,
     /// A string or compound literal, whose contents constant expressions may read.
     pub is_literal: bool,
-    /// A compound literal in a block's static initializer, which may be read there but not pointed to.
+    /// A compound literal in a block's static initializer, which may be read there but not pointed
+    /// to.
     pub is_transient: bool,
     /// A `static` of a file that the REPL has loaded, which no later entry replaces.
     pub is_private: bool,
@@ -99,7 +101,9 @@ impl Global {
 
     /// Whether it stays in the program although nothing refers to it.
     pub fn is_kept(&self) -> bool {
-        self.attributes.is_used || self.attributes.constructor.is_some() || self.attributes.destructor.is_some()
+        self.attributes.is_used
+            || self.attributes.constructor.is_some()
+            || self.attributes.destructor.is_some()
     }
 
     pub fn is_inline_only(&self) -> bool {
@@ -119,7 +123,8 @@ impl Global {
         self.linkage == Linkage::External && !self.is_defined() && self.trusts_name(options)
     }
 
-    /// Under `-fno-builtin`, only what the compiler declared itself, such as `__builtin_memcpy`, is known by its name.
+    /// Under `-fno-builtin`, only what the compiler declared itself, such as `__builtin_memcpy`, is
+    /// known by its name.
     pub fn trusts_name(&self, options: &Options) -> bool {
         options.builtins || self.pos == Pos::NONE
     }
@@ -131,7 +136,9 @@ impl Global {
     /// The bytes of a string literal, with its terminator.
     pub fn string(&self) -> Option<&[u8]> {
         match &self.data().filter(|data| self.is_literal && data.read_only)?.pieces[..] {
-            [Piece { offset: 0, content: Content::Bytes(bytes) }] if self.name == Symbol::STR => Some(bytes),
+            [Piece { offset: 0, content: Content::Bytes(bytes) }] if self.name == Symbol::STR => {
+                Some(bytes)
+            }
             _ => None,
         }
     }
@@ -147,7 +154,8 @@ pub struct Globals {
     strings: FxHashMap<(Vec<u8>, Type), Sym>,
     /// File-scope `asm` statements.
     pub assembly: Vec<String>,
-    /// How many the REPL's earlier entries declared, and those of them that this one has changed, as they were.
+    /// How many the REPL's earlier entries declared, and those of them that this one has changed,
+    /// as they were.
     settled: usize,
     journal: BTreeMap<Sym, Global>,
     /// What each name that this entry gave a new global stood for before.
@@ -170,7 +178,11 @@ impl Globals {
 
     /// Those that are new or changed since [`Self::settle`], or all if it was never called.
     pub fn unsettled(&self) -> Vec<Sym> {
-        self.journal.keys().copied().chain((self.settled..self.all.len()).map(|index| Sym(index as u32))).collect()
+        self.journal
+            .keys()
+            .copied()
+            .chain((self.settled..self.all.len()).map(|index| Sym(index as u32)))
+            .collect()
     }
 
     /// Whether an earlier entry of the REPL defined it.
@@ -189,7 +201,8 @@ impl Globals {
         (self.journal, self.displaced, self.strings, self.routines) = Default::default();
     }
 
-    /// Undoes what was declared since [`Self::settle`]. The new globals stay, but no name leads to them.
+    /// Undoes what was declared since [`Self::settle`]. The new globals stay, but no name leads to
+    /// them.
     pub fn roll_back(&mut self) {
         for (sym, global) in std::mem::take(&mut self.journal) {
             self.all[sym] = global;
@@ -233,18 +246,26 @@ impl Globals {
         self.all.indices()
     }
 
-    /// The external function `name`. Any function type will do for `ty`, since each call has its own signature.
+    /// The external function `name`. Any function type will do for `ty`, since each call has its
+    /// own signature.
     pub fn routine(&mut self, name: &str, ty: Type, names: &mut Names) -> Sym {
         let name = names.intern(name.as_bytes());
-        *self.routines.entry(name).or_insert_with(|| self.all.push(Global::new(name, Pos::NONE, ty, Linkage::External)))
+        *self
+            .routines
+            .entry(name)
+            .or_insert_with(|| self.all.push(Global::new(name, Pos::NONE, ty, Linkage::External)))
     }
 
     /// The one literal of the array type `ty` that has these bytes.
     pub fn string(&mut self, bytes: Vec<u8>, ty: Type, align: u32) -> Sym {
         *self.strings.entry((bytes, ty)).or_insert_with_key(|(bytes, _)| {
             let pieces = vec![Piece { offset: 0, content: Content::Bytes(bytes.clone()) }];
-            let definition =
-                Definition::Data(Rc::new(Data { size: bytes.len() as u64, align, read_only: true, pieces }));
+            let definition = Definition::Data(Rc::new(Data {
+                size: bytes.len() as u64,
+                align,
+                read_only: true,
+                pieces,
+            }));
             self.all.push(Global {
                 definition,
                 is_literal: true,

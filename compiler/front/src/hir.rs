@@ -1,8 +1,8 @@
 //! The typed tree that the checker makes and lowering reads.
 //!
-//! Every conversion and every read of an object is a node. Constants are folded, `break`, `continue` and `case`
-//! are jumps and labels, and arithmetic on complex numbers and vectors is spelled out part by part. The checker cuts
-//! long chains of operators, so readers may recurse.
+//! Every conversion and every read of an object is a node. Constants are folded, `break`,
+//! `continue` and `case` are jumps and labels, and arithmetic on complex numbers and vectors is
+//! spelled out part by part. The checker cuts long chains of operators, so readers may recurse.
 
 use svc_ir::{Arena, Intrinsic, Sym, UnOp, index};
 
@@ -97,8 +97,13 @@ impl Frame<'_> {
     }
 
     /// The guards from `inner` outwards, up to but without `outer`.
-    pub fn guards_between(&self, inner: Option<Guard>, outer: Option<Guard>) -> impl Iterator<Item = Guard> {
-        std::iter::successors(inner, |&guard| self.guards[guard].outer).take_while(move |&guard| Some(guard) != outer)
+    pub fn guards_between(
+        &self,
+        inner: Option<Guard>,
+        outer: Option<Guard>,
+    ) -> impl Iterator<Item = Guard> {
+        std::iter::successors(inner, |&guard| self.guards[guard].outer)
+            .take_while(move |&guard| Some(guard) != outer)
     }
 }
 

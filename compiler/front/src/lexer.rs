@@ -41,7 +41,9 @@ impl Lexer {
         let rest = &self.text.bytes[self.offset..];
         let pos = Pos(self.start.0 + self.offset as u32);
         let (mut token, length) = match plain_identifier_length(rest) {
-            Some(length) => (Token::new(Kind::Identifier, cx.names.intern(&rest[..length]), pos), length),
+            Some(length) => {
+                (Token::new(Kind::Identifier, cx.names.intern(&rest[..length]), pos), length)
+            }
             None => {
                 let (kind, length) = scan(rest);
                 (make_token(kind, &rest[..length], pos, &mut cx.names), length)
@@ -58,9 +60,12 @@ impl Lexer {
         loop {
             let rest = &self.text.bytes[self.offset..];
             match rest {
-                [first, ..] if BYTE_CLASSES[usize::from(*first)] & MAY_START_SPACE == 0 => return true,
+                [first, ..] if BYTE_CLASSES[usize::from(*first)] & MAY_START_SPACE == 0 => {
+                    return true;
+                }
                 [b' ' | b'\t' | 0x0b | 0x0c | 0, more @ ..] => {
-                    self.offset += 1 + more.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+                    self.offset +=
+                        1 + more.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
                 }
                 [b'\n', ..] if self.in_directive => return false,
                 [b'\n', ..] => {
@@ -116,7 +121,10 @@ impl Lexer {
     pub fn skip_line(&mut self, cx: &mut Context) {
         loop {
             let rest = &self.text.bytes[self.offset..];
-            let plain = rest.iter().take_while(|&&byte| BYTE_CLASSES[usize::from(byte)] & STOPS_SKIPPING == 0).count();
+            let plain = rest
+                .iter()
+                .take_while(|&&byte| BYTE_CLASSES[usize::from(byte)] & STOPS_SKIPPING == 0)
+                .count();
             self.offset += plain;
             match rest[plain..] {
                 [] | [b'\n', ..] => return,
@@ -127,7 +135,8 @@ impl Lexer {
         }
     }
 
-    /// In a skipped group, moves past the `#` of the next directive. Returns `false` at the end of the file.
+    /// In a skipped group, moves past the `#` of the next directive. Returns `false` at the end of
+    /// the file.
     pub fn skip_to_directive(&mut self, cx: &mut Context) -> bool {
         self.in_directive = false;
         loop {
@@ -164,7 +173,9 @@ pub fn token_length(text: &[u8]) -> usize {
 pub fn make_token(kind: Kind, spelling: &[u8], pos: Pos, names: &mut Names) -> Token {
     let mut token = Token::new(kind, Symbol::default(), pos);
     match kind {
-        Kind::Identifier if spelling.contains(&b'\\') => token.text = names.intern(&decode_identifier(spelling)),
+        Kind::Identifier if spelling.contains(&b'\\') => {
+            token.text = names.intern(&decode_identifier(spelling))
+        }
         Kind::Identifier | Kind::Number | Kind::Character | Kind::String | Kind::Stray => {
             token.text = names.intern(spelling);
         }
@@ -178,7 +189,8 @@ pub fn make_token(kind: Kind, spelling: &[u8], pos: Pos, names: &mut Names) -> T
 fn decode_identifier(mut spelling: &[u8]) -> Vec<u8> {
     let mut decoded = Vec::new();
     while let Some(at) = memmem::find(spelling, b"\\") {
-        let (character, length) = extended_character(&spelling[at..]).expect("the scanner accepted it");
+        let (character, length) =
+            extended_character(&spelling[at..]).expect("the scanner accepted it");
         decoded.extend_from_slice(&spelling[..at]);
         decoded.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
         spelling = &spelling[at + length..];
@@ -231,12 +243,15 @@ fn is_word_byte(byte: u8) -> bool {
     BYTE_CLASSES[usize::from(byte)] & WORD != 0
 }
 
-/// The length of the identifier that `text` starts with, if it is all ASCII and cannot be a literal's prefix.
+/// The length of the identifier that `text` starts with, if it is all ASCII and cannot be a
+/// literal's prefix.
 #[inline]
 fn plain_identifier_length(text: &[u8]) -> Option<usize> {
     let length = text.iter().position(|&byte| !is_word_byte(byte))?;
-    (length > 0 && !text[0].is_ascii_digit() && !matches!(text[length], b'"' | b'\'' | b'\\' | 0x80..))
-        .then_some(length)
+    (length > 0
+        && !text[0].is_ascii_digit()
+        && !matches!(text[length], b'"' | b'\'' | b'\\' | 0x80..))
+    .then_some(length)
 }
 
 #[inline]
@@ -265,12 +280,14 @@ fn extended_character(text: &[u8]) -> Option<(char, usize)> {
         [b'\\', b'u', ..] => 4,
         [b'\\', b'U', ..] => 8,
         _ => {
-            let character = text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
+            let character =
+                text[..text.len().min(4)].utf8_chunks().next()?.valid().chars().next()?;
             return Some((character, character.len_utf8()));
         }
     };
     let hex = text.get(2..2 + digits)?;
-    let code = hex.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
+    let code =
+        hex.iter().try_fold(0, |code, &digit| Some(code << 4 | char::from(digit).to_digit(16)?))?;
     Some((char::from_u32(code)?, 2 + digits))
 }
 
@@ -280,9 +297,18 @@ fn number_length(text: &[u8]) -> usize {
         length += text[length..].iter().take_while(|&&byte| is_word_byte(byte)).count();
         length += match text[length..] {
             [b'+' | b'-', ..] if matches!(text[length - 1], b'e' | b'E' | b'p' | b'P') => 1,
-            [b'\'', next, ..] if next.is_ascii_alphanumeric() && text.get(length + 2) != Some(&b'\'') => 1,
-            // In `1'0'0` the second quote is another separator, not the end of a character constant.
-            [b'\'', next, b'\'', after, ..] if next.is_ascii_hexdigit() && after.is_ascii_hexdigit() => 1,
+            [b'\'', next, ..]
+                if next.is_ascii_alphanumeric() && text.get(length + 2) != Some(&b'\'') =>
+            {
+                1
+            }
+            // In `1'0'0` the second quote is another separator, not the end of a character
+            // constant.
+            [b'\'', next, b'\'', after, ..]
+                if next.is_ascii_hexdigit() && after.is_ascii_hexdigit() =>
+            {
+                1
+            }
             [b'.', ..] => 1,
             _ => return length,
         };
@@ -305,7 +331,8 @@ fn scan_quoted(text: &[u8], quote_at: usize) -> (Kind, usize) {
     }
 }
 
-/// Looks at the first byte first: a match on slices of several lengths would try its arms one by one.
+/// Looks at the first byte first: a match on slices of several lengths would try its arms one by
+/// one.
 #[inline]
 fn scan_punctuator(first: u8, more: &[u8]) -> (Kind, usize) {
     let byte = |at: usize| more.get(at).copied().unwrap_or(0);

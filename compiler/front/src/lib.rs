@@ -1,13 +1,14 @@
 //! The C front end of svc: preprocessor, parser, checker and lowering to quadruples.
 //!
-//! This crate is internal to svc and may change in any release. `spec/c-dialect.md` defines the language.
+//! This crate is internal to svc and may change in any release. `spec/c-dialect.md` defines the
+//! language.
 //!
 //! ```text
 //! bytes ─ text, lexer, preprocess ─▶ tokens ─ parse ─▶ ast ─ check ─▶ hir ─ lower ─▶ svc_ir::Module
 //! ```
 //!
-//! No stage stops at the first error, and none panics on bad input. Recursion is bounded by the stated limits,
-//! for which the calling thread needs [`STACK_SIZE`] bytes of stack.
+//! No stage stops at the first error, and none panics on bad input. Recursion is bounded by the
+//! stated limits, for which the calling thread needs [`STACK_SIZE`] bytes of stack.
 
 mod ast;
 mod attributes;
@@ -97,13 +98,19 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
     let output = read_input(input, &mut cx).map(|(name, text)| {
         let tokens = preprocess::translation_unit(&mut cx, &mut env, &name, text);
         match stage {
-            Stage::Preprocessed { line_markers } => Output::Text(tokens.to_text(&cx, &env, line_markers)),
+            Stage::Preprocessed { line_markers } => {
+                Output::Text(tokens.to_text(&cx, &env, line_markers))
+            }
             Stage::Macros => Output::Text(env.macros_to_text(&mut cx, |_, _| true)),
             _ => translate::translation_unit(&mut cx, &tokens, stage),
         }
     });
     let output = output.filter(|_| cx.reporter.error_count() == 0);
-    Compilation { output, diagnostics: cx.take_diagnostics(), dependencies: env.dependencies().to_vec() }
+    Compilation {
+        output,
+        diagnostics: cx.take_diagnostics(),
+        dependencies: env.dependencies().to_vec(),
+    }
 }
 
 fn read_input(input: Input<'_>, cx: &mut Context) -> Option<(String, Vec<u8>)> {
@@ -112,7 +119,8 @@ fn read_input(input: Input<'_>, cx: &mut Context) -> Option<(String, Vec<u8>)> {
         Input::File(path) => {
             let name = path.to_string_lossy().into_owned();
             let text = preprocess::read_file(path, limits::SOURCE_BYTES);
-            let text = text.map_err(|error| _ = cx.fatal(Pos::NONE, format!("cannot read '{name}': {error}")));
+            let text = text
+                .map_err(|error| _ = cx.fatal(Pos::NONE, format!("cannot read '{name}': {error}")));
             Some((name, text.ok()?))
         }
     }

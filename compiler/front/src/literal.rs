@@ -37,7 +37,11 @@ pub fn number(token: Token, cx: &mut Context) -> Option<Number> {
     match parse_number(cx.names.bytes(token.text)) {
         Ok((number, overflowed)) => {
             if overflowed {
-                cx.warn(Warning::Literal, token.pos, "integer constant is too large for any integer type");
+                cx.warn(
+                    Warning::Literal,
+                    token.pos,
+                    "integer constant is too large for any integer type",
+                );
             }
             Some(number)
         }
@@ -51,7 +55,9 @@ pub fn number(token: Token, cx: &mut Context) -> Option<Number> {
 /// Also tells whether an integer lost its high bits.
 fn parse_number(text: &[u8]) -> Result<(Number, bool), String> {
     let (radix, body) = match text {
-        [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => (16, &text[2..]),
+        [b'0', b'x' | b'X', next, ..] if next.is_ascii_hexdigit() || *next == b'.' => {
+            (16, &text[2..])
+        }
         [b'0', b'b' | b'B', b'0' | b'1', ..] => (2, &text[2..]),
         [b'0', ..] => (8, text),
         _ => (10, text),
@@ -70,7 +76,13 @@ fn parse_number(text: &[u8]) -> Result<(Number, bool), String> {
         overflowed |= wide > u128::from(u64::MAX);
         value = wide as u64;
     }
-    let mut integer = Integer { value, is_decimal: radix == 10, is_unsigned: false, longs: 0, is_imaginary: false };
+    let mut integer = Integer {
+        value,
+        is_decimal: radix == 10,
+        is_unsigned: false,
+        longs: 0,
+        is_imaginary: false,
+    };
     let mut rest = suffix;
     loop {
         rest = match rest {
@@ -87,7 +99,12 @@ fn parse_number(text: &[u8]) -> Result<(Number, bool), String> {
                 integer.longs = if rest.get(1) == Some(first) { 2 } else { 1 };
                 &rest[usize::from(integer.longs)..]
             }
-            _ => return Err(format!("invalid suffix '{}' on integer constant", String::from_utf8_lossy(suffix))),
+            _ => {
+                return Err(format!(
+                    "invalid suffix '{}' on integer constant",
+                    String::from_utf8_lossy(suffix)
+                ));
+            }
         };
     }
 }
@@ -106,7 +123,8 @@ fn parse_float(text: &[u8], mut rest: &[u8], is_hex: bool) -> Result<Float, Stri
     }
     match (is_hex, rest) {
         (true, [b'p' | b'P', exponent @ ..]) | (false, [b'e' | b'E', exponent @ ..]) => {
-            let digits = exponent.strip_prefix(b"+").or(exponent.strip_prefix(b"-")).unwrap_or(exponent);
+            let digits =
+                exponent.strip_prefix(b"+").or(exponent.strip_prefix(b"-")).unwrap_or(exponent);
             match digit_run(digits, 10) {
                 0 => return Err("exponent has no digits".to_owned()),
                 length => rest = &digits[length..],
@@ -115,16 +133,26 @@ fn parse_float(text: &[u8], mut rest: &[u8], is_hex: bool) -> Result<Float, Stri
         (true, _) => return Err("a hexadecimal floating constant needs an exponent".to_owned()),
         (false, _) => {}
     }
-    let digits = text[..text.len() - rest.len()].iter().filter(|&&byte| byte != b'\'').map(|&byte| char::from(byte));
+    let digits = text[..text.len() - rest.len()]
+        .iter()
+        .filter(|&&byte| byte != b'\'')
+        .map(|&byte| char::from(byte));
     let (is_imaginary, suffix) = match rest {
-        [b'i' | b'I' | b'j' | b'J', suffix @ ..] | [suffix @ .., b'i' | b'I' | b'j' | b'J'] => (true, suffix),
+        [b'i' | b'I' | b'j' | b'J', suffix @ ..] | [suffix @ .., b'i' | b'I' | b'j' | b'J'] => {
+            (true, suffix)
+        }
         _ => (false, rest),
     };
     let suffix = match &suffix.to_ascii_lowercase()[..] {
         b"" | b"d" | b"f64" | b"f32x" => FloatSuffix::None,
         b"f" | b"f32" => FloatSuffix::Float,
         b"l" | b"f64x" => FloatSuffix::Long,
-        _ => return Err(format!("invalid suffix '{}' on floating constant", String::from_utf8_lossy(rest))),
+        _ => {
+            return Err(format!(
+                "invalid suffix '{}' on floating constant",
+                String::from_utf8_lossy(rest)
+            ));
+        }
     };
     Ok(Float { digits: digits.collect(), suffix, is_imaginary })
 }
@@ -189,9 +217,15 @@ pub fn character(token: Token, cx: &mut Context) -> (Encoding, i64) {
     } else if units > 1 {
         cx.warn(Warning::Multichar, token.pos, "multi-character character constant");
     }
-    let last_unit = bytes.iter().rev().take(encoding.unit_size()).fold(0, |unit, &byte| unit << 8 | i64::from(byte));
+    let last_unit = bytes
+        .iter()
+        .rev()
+        .take(encoding.unit_size())
+        .fold(0, |unit, &byte| unit << 8 | i64::from(byte));
     let value = match encoding {
-        Encoding::Plain if units > 1 => bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte)).into(),
+        Encoding::Plain if units > 1 => {
+            bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte)).into()
+        }
         Encoding::Plain if cx.options.char_is_signed() => i64::from(last_unit as i8),
         Encoding::Wide => i64::from(last_unit as i32),
         _ => last_unit,
@@ -207,8 +241,10 @@ enum Problem {
 /// Appends the code units that the text between the token's quotes stands for.
 fn decode(token: Token, encoding: Encoding, out: &mut Vec<u8>, cx: &mut Context) {
     let spelling = cx.names.bytes(token.text);
-    let quote = spelling.iter().position(|byte| matches!(byte, b'"' | b'\'')).expect("the token is quoted");
-    let mut decoder = Decoder { rest: &spelling[quote + 1..spelling.len() - 1], encoding, out, problem: None };
+    let quote =
+        spelling.iter().position(|byte| matches!(byte, b'"' | b'\'')).expect("the token is quoted");
+    let mut decoder =
+        Decoder { rest: &spelling[quote + 1..spelling.len() - 1], encoding, out, problem: None };
     decoder.run();
     match decoder.problem {
         Some(Problem::Error(message)) => _ = cx.error(token.pos, message),
@@ -227,7 +263,8 @@ struct Decoder<'a> {
 impl Decoder<'_> {
     fn run(&mut self) {
         while !self.rest.is_empty() {
-            let (plain, rest) = self.rest.split_at(self.rest.iter().take_while(|&&byte| byte != b'\\').count());
+            let (plain, rest) =
+                self.rest.split_at(self.rest.iter().take_while(|&&byte| byte != b'\\').count());
             self.rest = rest;
             if self.encoding.unit_size() == 1 {
                 self.out.extend_from_slice(plain);
@@ -281,7 +318,8 @@ impl Decoder<'_> {
 
     fn universal_character(&mut self, length: usize) {
         let (code, found) = self.digits(16, length, 0);
-        let is_allowed = |character: &char| *character >= '\u{a0}' || matches!(character, '$' | '@' | '`');
+        let is_allowed =
+            |character: &char| *character >= '\u{a0}' || matches!(character, '$' | '@' | '`');
         match char::from_u32(code as u32).filter(is_allowed) {
             _ if found < length => self.fail("incomplete universal character name"),
             Some(character) => self.push_character(character),
@@ -293,9 +331,11 @@ impl Decoder<'_> {
     fn digits(&mut self, radix: u32, most: usize, mut value: u64) -> (u64, usize) {
         let mut count = 0;
         while count < most
-            && let Some(digit) = self.rest.get(count).and_then(|&byte| char::from(byte).to_digit(radix))
+            && let Some(digit) =
+                self.rest.get(count).and_then(|&byte| char::from(byte).to_digit(radix))
         {
-            value = ((value & 0xffff_ffff) * u64::from(radix) + u64::from(digit)) | (value & !0xffff_ffff);
+            value = ((value & 0xffff_ffff) * u64::from(radix) + u64::from(digit))
+                | (value & !0xffff_ffff);
             count += 1;
         }
         self.rest = &self.rest[count..];
@@ -309,7 +349,10 @@ impl Decoder<'_> {
     fn push_character(&mut self, character: char) {
         match self.encoding.unit_size() {
             1 => self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            2 => character.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.push_unit(unit.into())),
+            2 => character
+                .encode_utf16(&mut [0; 2])
+                .iter()
+                .for_each(|&unit| self.push_unit(unit.into())),
             _ => self.push_unit(character.into()),
         }
     }

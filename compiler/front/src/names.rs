@@ -10,7 +10,8 @@ use rustc_hash::FxBuildHasher;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(pub u32);
 
-/// Declares the spellings that are interned in advance: first the keywords, then other names that the code tests for.
+/// Declares the spellings that are interned in advance: first the keywords, then other names that
+/// the code tests for.
 macro_rules! known_names {
     (keywords { $($keyword:ident: $($spelling:literal)|+,)* } others { $($constant:ident: $text:literal,)* }) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +98,8 @@ known_names! {
         While: "while",
     }
     others {
-        // Keywords only in some editions, or only while the program has not taken the name for itself.
+        // Keywords only in some editions, or only while the program has not taken the name for
+        // itself.
         ALIGNAS: "alignas",
         ALIGNOF: "alignof",
         ASM: "asm",
@@ -133,7 +135,10 @@ impl Symbol {
 
 /// The spelling of each keyword.
 pub fn keywords() -> impl Iterator<Item = &'static str> {
-    KEYWORDS.iter().map(|&(text, _)| text).chain(OTHERS[..Symbol::DEFINED.index() - KEYWORDS.len()].iter().copied())
+    KEYWORDS
+        .iter()
+        .map(|&(text, _)| text)
+        .chain(OTHERS[..Symbol::DEFINED.index() - KEYWORDS.len()].iter().copied())
 }
 
 pub struct Names {
@@ -151,7 +156,8 @@ fn spelling<'a>(bytes: &'a [u8], bounds: &[u32], symbol: Symbol) -> &'a [u8] {
 
 impl Names {
     pub fn new() -> Self {
-        let mut names = Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::with_capacity(3000) };
+        let mut names =
+            Self { bytes: Vec::new(), bounds: vec![0], table: HashTable::with_capacity(3000) };
         for text in KEYWORDS.iter().map(|(text, _)| text).chain(OTHERS) {
             names.intern(text.as_bytes());
         }
@@ -163,7 +169,9 @@ impl Names {
         // The table takes its bucket from a hash's low bits, and its tag from the high ones.
         let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
         let hash = FxBuildHasher.hash_one(text) as u32;
-        if let Some(&(symbol, _)) = table.find(widened(hash), |&(symbol, _)| spelling(bytes, bounds, symbol) == text) {
+        if let Some(&(symbol, _)) =
+            table.find(widened(hash), |&(symbol, _)| spelling(bytes, bounds, symbol) == text)
+        {
             return symbol;
         }
         let symbol = Symbol(bounds.len() as u32 - 1);
@@ -205,6 +213,9 @@ impl<T> SymbolMap<T> {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Symbol, &T)> {
-        self.values.iter().enumerate().filter_map(|(index, value)| Some((Symbol(index as u32), value.as_ref()?)))
+        self.values
+            .iter()
+            .enumerate()
+            .filter_map(|(index, value)| Some((Symbol(index as u32), value.as_ref()?)))
     }
 }

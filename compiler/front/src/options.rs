@@ -6,8 +6,8 @@ use svc_ir::Arch;
 
 use crate::diagnostics::Warnings;
 
-/// The edition of C. Later features stay available in earlier editions, as with gcc; the edition decides
-/// `__STDC_VERSION__` and the few rules on which the editions disagree.
+/// The edition of C. Later features stay available in earlier editions, as with gcc; the edition
+/// decides `__STDC_VERSION__` and the few rules on which the editions disagree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standard {
     C89,
@@ -39,7 +39,8 @@ pub struct Options {
     pub after_dirs: Vec<PathBuf>,
     /// Cleared by `-nostdinc`.
     pub standard_includes: bool,
-    /// Whether `#include` and `#embed` may read files at all. A host that compiles untrusted source clears it.
+    /// Whether `#include` and `#embed` may read files at all. A host that compiles untrusted source
+    /// clears it.
     pub file_access: bool,
     /// Where a native target's `usr/include` is, if not in the usual place.
     pub sysroot: Option<PathBuf>,
@@ -51,7 +52,8 @@ pub struct Options {
     /// `-include`.
     pub forced_includes: Vec<PathBuf>,
     pub standard: Standard,
-    /// `-std=cNN` rather than `-std=gnuNN`: defines `__STRICT_ANSI__` and, before C23, reads trigraphs.
+    /// `-std=cNN` rather than `-std=gnuNN`: defines `__STRICT_ANSI__` and, before C23, reads
+    /// trigraphs.
     pub strict: bool,
     pub warnings: Warnings,
     /// `-fwrapv`: signed arithmetic wraps.
@@ -108,8 +110,8 @@ impl Options {
         }
     }
 
-    /// Applies one `-w`, `-W…`, `-f…`, `-std=…`, `-ansi` or `-nostdinc` flag, spelled as gcc spells it.
-    /// Returns `false`, and changes nothing, if the front end does not know the flag.
+    /// Applies one `-w`, `-W…`, `-f…`, `-std=…`, `-ansi` or `-nostdinc` flag, spelled as gcc spells
+    /// it. Returns `false`, and changes nothing, if the front end does not know the flag.
     pub fn apply_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-ansi" => return self.set_standard("c89"),
@@ -141,7 +143,9 @@ impl Options {
     }
 
     fn set_standard(&mut self, name: &str) -> bool {
-        let Some(year) = ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix)) else {
+        let Some(year) =
+            ["gnu", "c", "iso9899:"].iter().find_map(|prefix| name.strip_prefix(prefix))
+        else {
             return false;
         };
         self.standard = match year {

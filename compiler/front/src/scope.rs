@@ -1,4 +1,5 @@
-//! Nested scopes of names. A look-up is one array access; leaving a scope restores what its names hid.
+//! Nested scopes of names. A look-up is one array access; leaving a scope restores what its names
+//! hid.
 
 use crate::names::{Symbol, SymbolMap};
 
@@ -14,7 +15,8 @@ pub struct Scopes<T> {
     visible: SymbolMap<u32>,
     /// Where the bindings of each open scope begin.
     starts: Vec<usize>,
-    /// The bindings before this one come from the REPL's earlier entries, and may be declared afresh.
+    /// The bindings before this one come from the REPL's earlier entries, and may be declared
+    /// afresh.
     settled: usize,
 }
 

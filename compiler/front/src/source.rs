@@ -1,7 +1,8 @@
-//! Positions in the source, four bytes each, and the map that turns them back into files, lines and macro uses.
+//! Positions in the source, four bytes each, and the map that turns them back into files, lines and
+//! macro uses.
 //!
-//! Each inclusion of a file takes a range of positions below [`FIRST_VIRTUAL`], one per byte. Each expansion of a
-//! macro takes a range above it, one per byte of the macro's body.
+//! Each inclusion of a file takes a range of positions below [`FIRST_VIRTUAL`], one per byte. Each
+//! expansion of a macro takes a range above it, one per byte of the macro's body.
 
 use std::rc::Rc;
 
@@ -49,12 +50,15 @@ pub struct SourceFile {
 
 impl SourceFile {
     fn line_directive(&self, physical_line: u32) -> Option<&LineDirective> {
-        self.line_directives[..self.line_directives.partition_point(|it| it.from <= physical_line)].last()
+        self.line_directives[..self.line_directives.partition_point(|it| it.from <= physical_line)]
+            .last()
     }
 
     fn presumed(&self, physical_line: u32) -> (&Rc<str>, u32) {
         match self.line_directive(physical_line) {
-            Some(directive) => (&directive.name, directive.line.wrapping_add(physical_line - directive.from)),
+            Some(directive) => {
+                (&directive.name, directive.line.wrapping_add(physical_line - directive.from))
+            }
             None => (&self.name, physical_line),
         }
     }
@@ -78,13 +82,27 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    /// Gives the text a range of positions and returns the first, or `None` if there is too much source.
-    pub fn add_file(&mut self, name: Rc<str>, text: Rc<Text>, included_from: Pos, is_system: bool) -> Option<Pos> {
+    /// Gives the text a range of positions and returns the first, or `None` if there is too much
+    /// source.
+    pub fn add_file(
+        &mut self,
+        name: Rc<str>,
+        text: Rc<Text>,
+        included_from: Pos,
+        is_system: bool,
+    ) -> Option<Pos> {
         let start = self.end();
         if start as usize + text.bytes.len() > limits::SOURCE_BYTES {
             return None;
         }
-        self.files.push(SourceFile { name, text, start, included_from, is_system, line_directives: Vec::new() });
+        self.files.push(SourceFile {
+            name,
+            text,
+            start,
+            included_from,
+            is_system,
+            line_directives: Vec::new(),
+        });
         Some(Pos(start))
     }
 
@@ -93,8 +111,8 @@ impl SourceMap {
         self.files.last().map_or(1, |last| last.start + last.text.bytes.len() as u32 + 1)
     }
 
-    /// Records a use of the macro whose body spans `length` bytes from `body`. Returns the position that the
-    /// body's first byte has in this expansion.
+    /// Records a use of the macro whose body spans `length` bytes from `body`. Returns the position
+    /// that the body's first byte has in this expansion.
     pub fn add_expansion(
         &mut self,
         name: Symbol,
@@ -111,7 +129,13 @@ impl SourceMap {
     }
 
     /// Numbers the line after the one that holds `directive_end` as `line`.
-    pub fn add_line_directive(&mut self, directive_end: Pos, line: u32, name: Option<Rc<str>>, is_system: bool) {
+    pub fn add_line_directive(
+        &mut self,
+        directive_end: Pos,
+        line: u32,
+        name: Option<Rc<str>>,
+        is_system: bool,
+    ) {
         let Some(index) = self.file_index(directive_end) else { return };
         let file = &mut self.files[index];
         let from = file.text.line_of(directive_end.0 - file.start) + 1;
@@ -141,14 +165,16 @@ impl SourceMap {
         pos.is_from_macro().then(|| recent().unwrap_or_else(any))
     }
 
-    /// `pos` itself or, for a token from a macro's body, the use in the text of a file that led to it.
+    /// `pos` itself or, for a token from a macro's body, the use in the text of a file that led to
+    /// it.
     pub fn use_site(&self, pos: Pos) -> Pos {
         self.expansion_of(pos).map_or(pos, |expansion| expansion.outermost_use)
     }
 
     /// Where the token at `pos` is written.
     fn spelling_site(&self, pos: Pos) -> Pos {
-        self.expansion_of(pos).map_or(pos, |expansion| Pos(expansion.body.0 + (pos.0 - expansion.start)))
+        self.expansion_of(pos)
+            .map_or(pos, |expansion| Pos(expansion.body.0 + (pos.0 - expansion.start)))
     }
 
     /// Whether the token at `right` is written directly after the `length` bytes at `left`.
@@ -161,7 +187,10 @@ impl SourceMap {
     pub fn is_system(&self, pos: Pos) -> bool {
         let pos = self.spelling_site(pos);
         self.file_of(pos).is_some_and(|file| {
-            let marked = || file.line_directive(file.text.line_of(pos.0 - file.start)).is_some_and(|it| it.is_system);
+            let marked = || {
+                file.line_directive(file.text.line_of(pos.0 - file.start))
+                    .is_some_and(|it| it.is_system)
+            };
             file.is_system || (!file.line_directives.is_empty() && marked())
         })
     }
@@ -190,7 +219,8 @@ impl SourceMap {
         Some(file.presumed(file.text.line_of(pos.0 - file.start)))
     }
 
-    /// The position of the first byte of the physical line that holds `pos`, and of the line after it.
+    /// The position of the first byte of the physical line that holds `pos`, and of the line after
+    /// it.
     pub fn line_bounds(&self, pos: Pos) -> Option<std::ops::Range<u32>> {
         let pos = self.use_site(pos);
         let file = self.file_of(pos)?;
@@ -201,21 +231,22 @@ impl SourceMap {
     /// The position just past the token at `pos`, where something that is missing belongs.
     pub fn after_token(&self, pos: Pos) -> Pos {
         match self.file_of(pos) {
-            Some(file) if !pos.is_from_macro() => {
-                Pos(pos.0 + lexer::token_length(&file.text.bytes[(pos.0 - file.start) as usize..]) as u32)
-            }
+            Some(file) if !pos.is_from_macro() => Pos(pos.0
+                + lexer::token_length(&file.text.bytes[(pos.0 - file.start) as usize..]) as u32),
             _ => pos,
         }
     }
 
-    /// Describes a position in the text of a file for a diagnostic, with the token there highlighted.
+    /// Describes a position in the text of a file for a diagnostic, with the token there
+    /// highlighted.
     pub fn locate(&self, pos: Pos) -> Option<Location> {
         let file = self.file_of(pos)?;
         let (bytes, offset) = (&file.text.bytes, pos.0 - file.start);
         let physical_line = file.text.line_of(offset);
         let line = file.text.line_range(physical_line);
         let start = (offset as usize).min(line.end);
-        let shown = line.start.max(start.saturating_sub(EXCERPT_REACH))..line.end.min(start + EXCERPT_REACH);
+        let shown = line.start.max(start.saturating_sub(EXCERPT_REACH))
+            ..line.end.min(start + EXCERPT_REACH);
         let end = (start + lexer::token_length(&bytes[start..])).min(shown.end);
 
         let mut excerpt = String::from_utf8_lossy(&bytes[shown.start..start]).into_owned();

@@ -63,9 +63,15 @@ impl Text {
     pub fn line_of(&self, offset: u32) -> u32 {
         const NEAR: usize = 8;
         let (starts, from) = (self.line_starts(), self.last_line.get().saturating_sub(1));
-        let nearby = starts[from..].iter().take(NEAR).position(|&start| start > offset).filter(|&ahead| ahead > 0);
-        self.last_line
-            .set(nearby.map_or_else(|| starts.partition_point(|&start| start <= offset), |ahead| from + ahead));
+        let nearby = starts[from..]
+            .iter()
+            .take(NEAR)
+            .position(|&start| start > offset)
+            .filter(|&ahead| ahead > 0);
+        self.last_line.set(nearby.map_or_else(
+            || starts.partition_point(|&start| start <= offset),
+            |ahead| from + ahead,
+        ));
         self.last_line.get() as u32
     }
 
@@ -115,14 +121,16 @@ fn replace_trigraphs(mut rest: &[u8]) -> Vec<u8> {
     replaced
 }
 
-/// Removes each backslash that ends a line, with the newline and, as gcc does, any blanks between the two.
+/// Removes each backslash that ends a line, with the newline and, as gcc does, any blanks between
+/// the two.
 fn splice_lines(bytes: &mut Vec<u8>) -> Vec<u32> {
     let mut splices = Vec::new();
     let (mut kept, mut unmoved, mut searched) = (0, 0, 0);
     while let Some(found) = memchr(b'\\', &bytes[searched..]) {
         let backslash = searched + found;
         searched = backslash + 1;
-        searched += bytes[searched..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        searched +=
+            bytes[searched..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
         if bytes.get(searched) == Some(&b'\n') {
             bytes.copy_within(unmoved..backslash, kept);
             kept += backslash - unmoved;

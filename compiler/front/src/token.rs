@@ -12,7 +12,8 @@ macro_rules! token_kinds {
             Number,
             Character,
             String,
-            /// A byte that starts no token, or the rest of a line after a quote that is never closed.
+            /// A byte that starts no token, or the rest of a line after a quote that is never
+            /// closed.
             Stray,
             /// The end of a file, of a directive's line or of a macro argument.
             End,
@@ -90,9 +91,12 @@ impl Token {
 
     pub fn spelling(self, names: &Names) -> &[u8] {
         match self.kind {
-            Kind::Identifier | Kind::Number | Kind::Character | Kind::String | Kind::Stray | Kind::Pragma => {
-                names.bytes(self.text)
-            }
+            Kind::Identifier
+            | Kind::Number
+            | Kind::Character
+            | Kind::String
+            | Kind::Stray
+            | Kind::Pragma => names.bytes(self.text),
             Kind::OpenBracket if self.has(Self::DIGRAPH) => b"<:",
             Kind::CloseBracket if self.has(Self::DIGRAPH) => b":>",
             Kind::OpenBrace if self.has(Self::DIGRAPH) => b"<%",

@@ -1,5 +1,5 @@
-//! Takes tokens through the parser, the checker and lowering, one file-scope item at a time, so that only one
-//! item's trees are ever in memory.
+//! Takes tokens through the parser, the checker and lowering, one file-scope item at a time, so
+//! that only one item's trees are ever in memory.
 
 use bumpalo::Bump;
 
@@ -23,16 +23,22 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
         |parser| parser.next_item(),
         |cx, unit, arena, item| {
             // The trees of the system's headers would bury the program's own.
-            let is_shown = |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
+            let is_shown =
+                |cx: &Context, pos| cx.sources.file_of(pos).is_some_and(|file| !file.is_system);
             if stage == Stage::Ast {
                 if is_shown(cx, item.pos()) {
                     dump::item(item, cx, &mut text);
                 }
                 return;
             }
-            match Checker::new(cx, unit, arena).file_item(item).filter(|_| cx.reporter.error_count() == 0) {
+            match Checker::new(cx, unit, arena)
+                .file_item(item)
+                .filter(|_| cx.reporter.error_count() == 0)
+            {
                 Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
-                Some(function) if is_shown(cx, function.pos) => dump::function(&function, unit, cx, &mut text),
+                Some(function) if is_shown(cx, function.pos) => {
+                    dump::function(&function, unit, cx, &mut text)
+                }
                 _ => {}
             }
         },

@@ -70,7 +70,11 @@ struct View<'a> {
 
 fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<T> = items.into_iter().collect();
-    if items.is_empty() { "-".into() } else { items.iter().map(T::as_ref).collect::<Vec<_>>().join(", ") }
+    if items.is_empty() {
+        "-".into()
+    } else {
+        items.iter().map(T::as_ref).collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// What makes an exit take the edge with this position.
@@ -93,14 +97,23 @@ impl View<'_> {
     }
 
     /// The control-flow graph, with what `describe` makes of each block's quads.
-    fn flow_graph(&self, describe: impl Fn(Block, Vec<String>) -> (Vec<String>, Option<usize>)) -> Graph {
+    fn flow_graph(
+        &self,
+        describe: impl Fn(Block, Vec<String>) -> (Vec<String>, Option<usize>),
+    ) -> Graph {
         let mut graph = Graph::default();
         for (block, quads) in self.text.blocks() {
-            let (lines, shade) = describe(block, quads.into_iter().map(|quad| format!("  {}", quad.text)).collect());
-            graph.nodes.push(Node { lines: [vec![format!("{}:", self.label(block))], lines].concat(), shade });
+            let (lines, shade) =
+                describe(block, quads.into_iter().map(|quad| format!("  {}", quad.text)).collect());
+            graph.nodes.push(Node {
+                lines: [vec![format!("{}:", self.label(block))], lines].concat(),
+                shade,
+            });
             let exit = &self.func.blocks[block].exit;
             graph.edges.extend(
-                exit.successors().enumerate().map(|(at, to)| (block.index(), to.index(), edge_label(exit, at).into())),
+                exit.successors()
+                    .enumerate()
+                    .map(|(at, to)| (block.index(), to.index(), edge_label(exit, at).into())),
             );
         }
         graph
@@ -108,8 +121,8 @@ impl View<'_> {
 
     fn cfg(&self) -> Shown {
         let line = |block| {
-            let [from, to] =
-                [self.cfg.predecessors(block), self.cfg.successors(block)].map(|blocks| self.labels(blocks));
+            let [from, to] = [self.cfg.predecessors(block), self.cfg.successors(block)]
+                .map(|blocks| self.labels(blocks));
             format!("{}: from {from}; to {to}", self.label(block))
         };
         (self.func.blocks.indices().map(line).collect(), self.flow_graph(|_, quads| (quads, None)))
@@ -127,11 +140,9 @@ impl View<'_> {
             )
         };
         let mut graph = self.flow_graph(|_, _| (Vec::new(), None));
-        let tree = self
-            .cfg
-            .order()
-            .iter()
-            .filter_map(|&block| Some((dominators.parent(block)?.index(), block.index(), String::new())));
+        let tree = self.cfg.order().iter().filter_map(|&block| {
+            Some((dominators.parent(block)?.index(), block.index(), String::new()))
+        });
         graph.edges = tree.collect();
         (self.cfg.order().iter().map(line).collect(), graph)
     }
@@ -144,12 +155,21 @@ impl View<'_> {
             let mut blocks: Vec<Block> = loops.blocks(this).collect();
             blocks.sort_unstable();
             let (header, latches) = (self.label(data.header), self.labels(&data.latches));
-            format!("loop {header}: depth {}; latches {latches}; blocks {}", data.depth, self.labels(&blocks))
+            format!(
+                "loop {header}: depth {}; latches {latches}; blocks {}",
+                data.depth,
+                self.labels(&blocks)
+            )
         });
         let graph = self.flow_graph(|block, _| {
             let around = loops.innermost(block);
-            let line = around
-                .map(|around| format!("  loop {}, depth {}", self.label(loops.all[around].header), loops.depth(block)));
+            let line = around.map(|around| {
+                format!(
+                    "  loop {}, depth {}",
+                    self.label(loops.all[around].header),
+                    loops.depth(block)
+                )
+            });
             (line.into_iter().collect(), around.map(Index::index))
         });
         (lines.collect(), graph)
@@ -158,10 +178,16 @@ impl View<'_> {
     fn liveness(&self) -> Shown {
         let live = Liveness::new(self.func, &self.cfg);
         let names = |temps: &[Temp]| list(temps.iter().map(|&temp| &self.text.names.temps[temp]));
-        let ends =
-            |block| (format!("in {}", names(&live.live_in[block])), format!("out {}", names(&live.live_out[block])));
+        let ends = |block| {
+            (
+                format!("in {}", names(&live.live_in[block])),
+                format!("out {}", names(&live.live_out[block])),
+            )
+        };
         let line = |block| format!("{}: {}; {}", self.label(block), ends(block).0, ends(block).1);
-        let graph = self.flow_graph(|block, quads| ([vec![ends(block).0], quads, vec![ends(block).1]].concat(), None));
+        let graph = self.flow_graph(|block, quads| {
+            ([vec![ends(block).0], quads, vec![ends(block).1]].concat(), None)
+        });
         (self.func.blocks.indices().map(line).collect(), graph)
     }
 }
@@ -179,8 +205,10 @@ impl Allocation {
         let (names, graph) = (Names::new(&func), build.interference_graph(module, &func)?);
         let name = |node: &InterferenceNode| {
             let values = node.values.iter().map(|&value| value_name(value, module, &names));
-            let place =
-                node.loop_header.and_then(|header| names.labels.get(header)).map(|label| format!(" in {label}"));
+            let place = node
+                .loop_header
+                .and_then(|header| names.labels.get(header))
+                .map(|label| format!(" in {label}"));
             values.collect::<Vec<_>>().join("=") + &place.unwrap_or_default()
         };
         Ok(Allocation { names: graph.nodes.iter().map(name).collect(), graph })
@@ -193,15 +221,21 @@ impl Allocation {
         for (at, (node, name)) in self.graph.nodes.iter().zip(&self.names).enumerate() {
             let colour = node.colour.as_deref().unwrap_or("spilled");
             let neighbours = list(node.neighbours.iter().map(|&other| &self.names[other]));
-            lines.push(format!("{name}: {colour}; weight {:.1}; interferes with {neighbours}", node.weight));
+            lines.push(format!(
+                "{name}: {colour}; weight {:.1}; interferes with {neighbours}",
+                node.weight
+            ));
             if !colours.contains(&colour) {
                 colours.push(colour);
             }
             let shade = colours.iter().position(|&known| Some(known) == node.colour.as_deref());
             graph.nodes.push(Node { lines: vec![name.clone(), colour.to_owned()], shade });
-            graph
-                .edges
-                .extend(node.neighbours.iter().filter(|&&other| other > at).map(|&other| (at, other, String::new())));
+            graph.edges.extend(
+                node.neighbours
+                    .iter()
+                    .filter(|&&other| other > at)
+                    .map(|&other| (at, other, String::new())),
+            );
         }
         (lines, graph)
     }
@@ -209,15 +243,20 @@ impl Allocation {
 
 /// The temporaries and slots that a target made for itself have no name in the quadruples.
 fn value_name(value: Operand, module: &Module, names: &Names) -> String {
-    let named =
-        |name: Option<&String>, fallback: String| name.filter(|name| !name.is_empty()).cloned().unwrap_or(fallback);
-    let displaced = |base: String, offset: i32| if offset == 0 { base } else { format!("{base}{offset:+}") };
+    let named = |name: Option<&String>, fallback: String| {
+        name.filter(|name| !name.is_empty()).cloned().unwrap_or(fallback)
+    };
+    let displaced =
+        |base: String, offset: i32| if offset == 0 { base } else { format!("{base}{offset:+}") };
     match value {
         Operand::Temp(temp) => named(names.temps.get(temp), format!("%m{}", temp.0)),
-        Operand::Sym(sym, offset) => {
-            displaced(format!("@{}", module.symbols.get(sym).map_or("?", |symbol| &symbol.name)), offset)
+        Operand::Sym(sym, offset) => displaced(
+            format!("@{}", module.symbols.get(sym).map_or("?", |symbol| &symbol.name)),
+            offset,
+        ),
+        Operand::Slot(slot, offset) => {
+            displaced(named(names.slots.get(slot), format!("$m{}", slot.0)), offset)
         }
-        Operand::Slot(slot, offset) => displaced(named(names.slots.get(slot), format!("$m{}", slot.0)), offset),
         Operand::I32(number) => number.to_string(),
         Operand::I64(number) => number.to_string(),
         Operand::F32(bits) => format!("{:?}", f32::from_bits(bits)),

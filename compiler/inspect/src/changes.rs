@@ -38,18 +38,22 @@ impl Changes {
         self.symbols.iter().map(|(name, lines)| (name.as_str(), &**lines))
     }
 
-    /// What has changed since the last call. It also gives blocks labels that later passes will not renumber.
+    /// What has changed since the last call. It also gives blocks labels that later passes will not
+    /// renumber.
     pub fn update(&mut self, module: &mut Module) -> Vec<Change> {
         let is_watched = |name: &String| self.only.as_ref().is_none_or(|only| only == name);
-        let watched: Vec<_> = module.symbols.indices().filter(|&sym| is_watched(&module.symbols[sym].name)).collect();
+        let watched: Vec<_> =
+            module.symbols.indices().filter(|&sym| is_watched(&module.symbols[sym].name)).collect();
         for &sym in &watched {
             module.symbols[sym].as_func_mut().into_iter().for_each(fix_labels);
         }
-        let now =
-            watched.into_iter().map(|sym| (module.symbols[sym].name.clone(), listing::quadruples(module, sym).into()));
+        let now = watched
+            .into_iter()
+            .map(|sym| (module.symbols[sym].name.clone(), listing::quadruples(module, sym).into()));
         let earlier = std::mem::replace(&mut self.symbols, now.collect());
 
-        let mut unmatched: HashMap<_, _> = earlier.iter().map(|(name, lines)| (name, lines.clone())).collect();
+        let mut unmatched: HashMap<_, _> =
+            earlier.iter().map(|(name, lines)| (name, lines.clone())).collect();
         let mut changes = Vec::new();
         for (name, after) in &self.symbols {
             let before = unmatched.remove(name).unwrap_or_default();
@@ -71,14 +75,17 @@ fn texts(lines: &[Line]) -> Vec<&str> {
     lines.iter().map(|line| line.text.as_str()).collect()
 }
 
-/// Gives each block a name of its own. The text form would tell namesakes apart by their changing numbers.
+/// Gives each block a name of its own. The text form would tell namesakes apart by their changing
+/// numbers.
 fn fix_labels(func: &mut Func) {
-    let mut reserved: HashSet<Arc<str>> = func.blocks.values().filter_map(|block| block.name.clone()).collect();
+    let mut reserved: HashSet<Arc<str>> =
+        func.blocks.values().filter_map(|block| block.name.clone()).collect();
     let mut seen = HashSet::new();
     for (block, data) in func.blocks.iter_mut().skip(1) {
         if data.name.as_ref().is_none_or(|name| !seen.insert(name.clone())) {
             let stem = data.name.as_ref().map_or("L".to_owned(), |name| format!("{name}."));
-            let mut candidates = (block.0..).map(|number| Arc::<str>::from(format!("{stem}{number}")));
+            let mut candidates =
+                (block.0..).map(|number| Arc::<str>::from(format!("{stem}{number}")));
             data.name = candidates.find(|name| reserved.insert(name.clone()));
         }
     }
@@ -91,7 +98,8 @@ impl Change {
 
     fn marked_lines(&self, operations: Vec<DiffOp>) -> Vec<(char, Line)> {
         let (before, after) = (texts(&self.before), texts(&self.after));
-        let changes = operations.iter().flat_map(|operation| operation.iter_changes(&before, &after));
+        let changes =
+            operations.iter().flat_map(|operation| operation.iter_changes(&before, &after));
         let marked = changes.map(|change| match change.tag() {
             ChangeTag::Delete => ('-', self.before[change.old_index().unwrap_or_default()].clone()),
             tag => (
@@ -112,7 +120,9 @@ impl Change {
         let mut out = format!("--- @{0} before {step}\n+++ @{0} after {step}\n", self.name);
         for hunk in similar::group_diff_ops(self.operations(), CONTEXT) {
             _ = writeln!(out, "{}", similar::udiff::UnifiedHunkHeader::new(&hunk));
-            self.marked_lines(hunk).iter().for_each(|(mark, line)| _ = writeln!(out, "{mark}{}", line.text));
+            self.marked_lines(hunk)
+                .iter()
+                .for_each(|(mark, line)| _ = writeln!(out, "{mark}{}", line.text));
         }
         out
     }

@@ -20,18 +20,23 @@ impl Graph {
     pub fn print(&self, name: &str) -> String {
         let (kind, arrow) = if self.is_undirected { ("graph", "--") } else { ("digraph", "->") };
         let name = escape(name);
-        let mut out =
-            format!("{kind} \"{name}\" {{\n    label=\"{name}\";\n    node [shape=box, fontname=monospace];\n");
+        let mut out = format!(
+            "{kind} \"{name}\" {{\n    label=\"{name}\";\n    node [shape=box, fontname=monospace];\n"
+        );
         for (number, node) in self.nodes.iter().enumerate() {
             let label: String = node.lines.iter().map(|line| escape(line) + "\\l").collect();
             // Steps of the golden ratio keep any number of hues apart.
-            let fill = node
-                .shade
-                .map(|shade| format!(", style=filled, fillcolor=\"{:.3} 0.3 1\"", (shade as f32 * 0.618).fract()));
+            let fill = node.shade.map(|shade| {
+                format!(", style=filled, fillcolor=\"{:.3} 0.3 1\"", (shade as f32 * 0.618).fract())
+            });
             _ = writeln!(out, "    n{number} [label=\"{label}\"{}];", fill.unwrap_or_default());
         }
         for (from, to, label) in &self.edges {
-            let label = if label.is_empty() { String::new() } else { format!(" [label=\"{}\"]", escape(label)) };
+            let label = if label.is_empty() {
+                String::new()
+            } else {
+                format!(" [label=\"{}\"]", escape(label))
+            };
             _ = writeln!(out, "    n{from} {arrow} n{to}{label};");
         }
         out + "}\n"
@@ -40,5 +45,8 @@ impl Graph {
 
 /// Graphviz reads backslash escapes and character entities in a quoted string.
 fn escape(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;").replace(char::is_control, " ")
+    text.replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
+        .replace(char::is_control, " ")
 }

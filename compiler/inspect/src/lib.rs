@@ -1,4 +1,5 @@
-//! Ways to watch svc work: listings with their source, a diff for each pass, the flow analyses, and the HTML report.
+//! Ways to watch svc work: listings with their source, a diff for each pass, the flow analyses, and
+//! the HTML report.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -21,16 +22,23 @@ pub use crate::sources::Sources;
 pub enum Error {
     #[error("there is no function `{0}`; it may have been inlined and dropped")]
     NoFunction(String),
-    #[error("the program has {0} quads, which is too much for one page: pick a function with `--function NAME`")]
+    #[error(
+        "the program has {0} quads, which is too much for one page: pick a function with `--function NAME`"
+    )]
     TooLarge(usize),
     #[error(transparent)]
     Build(#[from] svc_driver::Error),
 }
 
 /// The module's functions, or the one with this name.
-pub fn functions<'a>(module: &'a Module, name: Option<&str>) -> Result<Vec<(Sym, &'a Func)>, Error> {
-    let found: Vec<_> =
-        module.funcs().filter(|&(sym, _)| name.is_none_or(|name| module.symbols[sym].name == name)).collect();
+pub fn functions<'a>(
+    module: &'a Module,
+    name: Option<&str>,
+) -> Result<Vec<(Sym, &'a Func)>, Error> {
+    let found: Vec<_> = module
+        .funcs()
+        .filter(|&(sym, _)| name.is_none_or(|name| module.symbols[sym].name == name))
+        .collect();
     match name {
         Some(name) if found.is_empty() => Err(Error::NoFunction(name.to_owned())),
         _ => Ok(found),

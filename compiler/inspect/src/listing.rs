@@ -31,15 +31,19 @@ pub(crate) fn origin(func: &Func, loc: Option<Loc>) -> Option<Origin> {
 /// A symbol as quadruples, without the positions, which would clutter a diff.
 pub(crate) fn quadruples(module: &Module, sym: Sym) -> Vec<Line> {
     let printed = print_symbol(module, sym);
-    let Some(func) = module.symbols[sym].as_func() else { return printed.lines().map(Line::plain).collect() };
+    let Some(func) = module.symbols[sym].as_func() else {
+        return printed.lines().map(Line::plain).collect();
+    };
     let head = printed.lines().take_while(|line| !line.starts_with("label "));
-    let mut lines: Vec<Line> = head.filter(|line| !line.starts_with("    scope ")).map(Line::plain).collect();
+    let mut lines: Vec<Line> =
+        head.filter(|line| !line.starts_with("    scope ")).map(Line::plain).collect();
     let text = FuncText::new(module, func);
     for (block, quads) in text.blocks() {
         lines.push(Line::plain(format!("label {}", text.names.labels[block])));
-        lines.extend(
-            quads.into_iter().map(|quad| Line { text: format!("    {}", quad.text), origin: origin(func, quad.loc) }),
-        );
+        lines.extend(quads.into_iter().map(|quad| Line {
+            text: format!("    {}", quad.text),
+            origin: origin(func, quad.loc),
+        }));
     }
     lines.push(Line::plain("}"));
     lines
@@ -50,15 +54,22 @@ pub(crate) fn assembly(text: &str) -> impl Iterator<Item = Line> {
     let mut files: HashMap<usize, Arc<str>> = HashMap::new();
     let mut origin = None;
     text.lines().map(move |line| {
-        let mut words = line.split(|c: char| c.is_whitespace() || c == ':').filter(|word| !word.is_empty());
+        let mut words =
+            line.split(|c: char| c.is_whitespace() || c == ':').filter(|word| !word.is_empty());
         let directive = words.next().unwrap_or_default();
         let mut numbers = words.map_while(|word| word.parse::<u32>().ok());
         match directive {
             "file" | ".file" if let Some(name) = quoted(line) => {
-                files.insert(numbers.next().map_or(files.len(), |number| number as usize), name.into());
+                files.insert(
+                    numbers.next().map_or(files.len(), |number| number as usize),
+                    name.into(),
+                );
             }
             "loc" | ".loc" => {
-                origin = numbers.next().and_then(|file| files.get(&(file as usize)).cloned()).zip(numbers.next())
+                origin = numbers
+                    .next()
+                    .and_then(|file| files.get(&(file as usize)).cloned())
+                    .zip(numbers.next())
             }
             "end" | ".cfi_endproc" => origin = None,
             _ => {}
@@ -75,13 +86,17 @@ pub(crate) fn assembly_functions(text: &str) -> HashMap<String, Vec<Line>> {
         let first = line.text.split_whitespace().next().unwrap_or_default();
         let name = match line.text.strip_prefix("proc ") {
             Some(head) => head.split('(').next(),
-            None => line.text.strip_suffix(':').filter(|label| current.is_none() && !label.starts_with(".L")),
+            None => line
+                .text
+                .strip_suffix(':')
+                .filter(|label| current.is_none() && !label.starts_with(".L")),
         };
         current = name.map(|name| name.trim_matches('"').to_owned()).or(current);
         if matches!(first, "end" | ".size") {
             current = None;
-        } else if let Some(name) =
-            current.as_ref().filter(|_| first != "loc" && (!first.starts_with('.') || first.ends_with(':')))
+        } else if let Some(name) = current
+            .as_ref()
+            .filter(|_| first != "loc" && (!first.starts_with('.') || first.ends_with(':')))
         {
             bodies.entry(name.clone()).or_default().push(line);
         }
@@ -93,7 +108,8 @@ pub(crate) fn assembly_functions(text: &str) -> HashMap<String, Vec<Line>> {
 fn quoted(line: &str) -> Option<String> {
     let mut rest = &line.as_bytes()[line.find('"')? + 1..];
     let mut bytes = Vec::new();
-    let number = |digits: &[u8], radix| u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
+    let number =
+        |digits: &[u8], radix| u8::from_str_radix(str::from_utf8(digits).ok()?, radix).ok();
     loop {
         let (byte, length) = match *rest {
             [] | [b'"', ..] => return Some(String::from_utf8_lossy(&bytes).into_owned()),
@@ -125,14 +141,18 @@ pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> St
     out
 }
 
-/// The functions in the printed HIR of a file, by name. Each begins with a line that is not indented, and a line that
-/// ends in `!N` begins what came from line `N`.
+/// The functions in the printed HIR of a file, by name. Each begins with a line that is not
+/// indented, and a line that ends in `!N` begins what came from line `N`.
 pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> HashMap<&'a str, Vec<Line>> {
     let (lines, file): (Vec<&str>, Arc<str>) = (text.lines().collect(), file.into());
     let located = |origin: &mut Option<Origin>, line: &&str| {
-        let marked = line.rsplit_once(" !").and_then(|(text, number)| Some((text, number.parse().ok()?)));
+        let marked =
+            line.rsplit_once(" !").and_then(|(text, number)| Some((text, number.parse().ok()?)));
         *origin = marked.map(|(_, number)| (file.clone(), number)).or(origin.take());
-        Some(Line { text: marked.map_or(*line, |(text, _)| text).to_owned(), origin: origin.clone() })
+        Some(Line {
+            text: marked.map_or(*line, |(text, _)| text).to_owned(),
+            origin: origin.clone(),
+        })
     };
     let function = |item: &[&'a str]| {
         let (name, _) = item[0].strip_prefix("function ")?.split_once(':')?;

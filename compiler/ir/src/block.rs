@@ -23,7 +23,8 @@ pub struct BlockData {
     pub name: Option<Arc<str>>,
 }
 
-/// A way from one block to another. Edges of one exit that lead to the same block have the same arguments.
+/// A way from one block to another. Edges of one exit that lead to the same block have the same
+/// arguments.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub to: Block,
@@ -41,7 +42,8 @@ impl From<Block> for Edge {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Exit {
     Jump(Edge),
-    /// Takes `edges[0]` if the test holds. `expected` is the outcome that the programmer called likely.
+    /// Takes `edges[0]` if the test holds. `expected` is the outcome that the programmer called
+    /// likely.
     Branch {
         test: Test,
         edges: [Edge; 2],
@@ -80,9 +82,11 @@ impl Switch {
         candidate.filter(|case| case.low <= value).map_or(0, |case| case.edge as usize)
     }
 
-    /// The same switch with one edge for each block, no case that takes the default, and neighbouring cases joined.
+    /// The same switch with one edge for each block, no case that takes the default, and
+    /// neighbouring cases joined.
     pub fn tidied(&self) -> Switch {
-        let mut tidied = Switch { value: self.value, cases: Vec::new(), edges: vec![self.edges[0].clone()] };
+        let mut tidied =
+            Switch { value: self.value, cases: Vec::new(), edges: vec![self.edges[0].clone()] };
         let mut positions = FxHashMap::from_iter([(self.edges[0].to, 0)]);
         for case in &self.cases {
             let old = &self.edges[case.edge as usize];
@@ -92,7 +96,9 @@ impl Switch {
             });
             match tidied.cases.last_mut() {
                 _ if edge == 0 => {}
-                Some(last) if last.edge == edge && last.high + 1 == case.low => last.high = case.high,
+                Some(last) if last.edge == edge && last.high + 1 == case.low => {
+                    last.high = case.high
+                }
                 _ => tidied.cases.push(Case { edge, ..*case }),
             }
         }
@@ -153,7 +159,9 @@ impl Exit {
     #[inline]
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         match self {
-            Exit::Branch { test, .. } => [&mut test.left, &mut test.right].into_iter().for_each(&mut visit),
+            Exit::Branch { test, .. } => {
+                [&mut test.left, &mut test.right].into_iter().for_each(&mut visit)
+            }
             Exit::Switch(Switch { value, .. }) | Exit::Return(Some(value)) => visit(value),
             Exit::Jump(_) | Exit::Return(None) | Exit::Unreachable => {}
         }

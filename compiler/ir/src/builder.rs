@@ -53,7 +53,8 @@ impl<'a> Builder<'a> {
             (Ty::I64, Ty::I32) => self.unary(UnOp::Trunc, value, ty),
             (Ty::I32, Ty::I64) => self.unary(UnOp::Zext, value, ty),
             (from, to) => {
-                let halfway = self.reinterpret(value, integer_like(if from.is_float() { from } else { to }));
+                let halfway =
+                    self.reinterpret(value, integer_like(if from.is_float() { from } else { to }));
                 self.reinterpret(halfway, to)
             }
         }

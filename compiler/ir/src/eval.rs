@@ -1,7 +1,7 @@
 //! Evaluates operators on constants, exactly as every target does.
 //!
-//! Each function gives `None` if an operand is not a number, or if the result would trap or differ between
-//! targets.
+//! Each function gives `None` if an operand is not a number, or if the result would trap or differ
+//! between targets.
 
 use crate::{BinOp, Cond, Operand, Test, Ty, UnOp};
 
@@ -108,5 +108,6 @@ fn floating(ty: Ty, a: f64, op: BinOp, b: f64) -> Option<Operand> {
 
 /// The bits of a computed NaN depend on the machine, so the target is left to compute it.
 fn float(ty: Ty, value: f64) -> Option<Operand> {
-    (!value.is_nan()).then(|| if ty == Ty::F32 { Operand::f32(value as f32) } else { Operand::f64(value) })
+    (!value.is_nan())
+        .then(|| if ty == Ty::F32 { Operand::f32(value as f32) } else { Operand::f64(value) })
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::named::named_enum;
-use crate::{Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty, index};
+use crate::{
+    Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty, index,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Func {
@@ -17,8 +19,9 @@ pub struct Func {
     pub slots: Arena<Slot, SlotData>,
     pub scopes: Arena<Scope, ScopeData>,
     pub attributes: Attributes,
-    /// Whether the function is known to be in SSA form: each temporary is assigned once, where it dominates its
-    /// uses, and each block can be reached. Otherwise a temporary read before it is assigned has no certain value.
+    /// Whether the function is known to be in SSA form: each temporary is assigned once, where it
+    /// dominates its uses, and each block can be reached. Otherwise a temporary read before it is
+    /// assigned has no certain value.
     pub is_ssa: bool,
 }
 
@@ -159,11 +162,14 @@ impl Func {
     /// In SSA form, the block that assigns each temporary.
     pub fn homes(&self) -> Table<Temp, Block> {
         let mut homes = self.temps.table(Func::ENTRY);
-        self.blocks.iter().for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
+        self.blocks
+            .iter()
+            .for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
         homes
     }
 
-    /// Whether a switch of this function always takes one of its cases, as that of a computed `goto` does.
+    /// Whether a switch of this function always takes one of its cases, as that of a computed
+    /// `goto` does.
     pub fn is_exhaustive(&self, switch: &Switch) -> bool {
         self.blocks[switch.edges[0].to].is_impossible()
     }
@@ -172,7 +178,8 @@ impl Func {
         self.quads().any(|quad| quad.op.as_call().is_some_and(|call| call.returns_twice))
     }
 
-    /// Keeps the blocks of `order`, renumbered in that order. It starts at the entry, and no edge leaves it.
+    /// Keeps the blocks of `order`, renumbered in that order. It starts at the entry, and no edge
+    /// leaves it.
     pub fn reorder_blocks(&mut self, order: &[Block]) {
         let mut renumbered = self.blocks.table(Func::ENTRY);
         let mut blocks = Arena::from(Vec::with_capacity(order.len()));
@@ -185,7 +192,8 @@ impl Func {
         self.blocks = blocks;
     }
 
-    /// Drops the blocks that the entry does not reach, and renumbers the rest in their present order.
+    /// Drops the blocks that the entry does not reach, and renumbers the rest in their present
+    /// order.
     pub fn remove_unreachable_blocks(&mut self) {
         let mut reached = self.blocks.table(false);
         reached[Func::ENTRY] = true;

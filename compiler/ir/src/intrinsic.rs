@@ -4,15 +4,18 @@ use crate::named::named_enum;
 use crate::{Ty, Width};
 
 named_enum! {
-    /// An operation with a fixed list of operands; see [`Intrinsic::operands`] and [`Intrinsic::result`].
+    /// An operation with a fixed list of operands; see [`Intrinsic::operands`] and
+    /// [`Intrinsic::result`].
     ///
-    /// The atomic ones are sequentially consistent, act on as many bytes as the quad's integer [`Width`] says,
-    /// and extend their result as a load of that width would. The `ld.…` ones take each `long double` by
-    /// address, destination first (it may be a source too), and do not occur on the VM.
+    /// The atomic ones are sequentially consistent, act on as many bytes as the quad's integer
+    /// [`Width`] says, and extend their result as a load of that width would. The `ld.…` ones take
+    /// each `long double` by address, destination first (it may be a source too), and do not occur
+    /// on the VM.
     Intrinsic {
         /// Ends the program abnormally.
         Trap = "trap",
-        /// `(size, constant alignment)`: stack memory that lasts until a `StackRestore` or the return.
+        /// `(size, constant alignment)`: stack memory that lasts until a `StackRestore` or the
+        /// return.
         Alloca = "alloca",
         StackSave = "stack.save",
         /// `(what StackSave gave)`
@@ -21,7 +24,8 @@ named_enum! {
         ReturnAddress = "return.address",
         /// `(address of a va_list)`. `va_copy` is a plain copy, and `va_end` nothing.
         VaStart = "va.start",
-        /// `(symbol)`: this thread's instance of a thread-local, whose symbol may appear nowhere else.
+        /// `(symbol)`: this thread's instance of a thread-local, whose symbol may appear nowhere
+        /// else.
         ThreadAddress = "thread.address",
         Prefetch = "prefetch",
         Fence = "fence",
@@ -68,7 +72,8 @@ impl Intrinsic {
         use Intrinsic::*;
         match self {
             Trap | StackSave | FrameAddress | ReturnAddress | Fence => vec![],
-            StackRestore | VaStart | ThreadAddress | Prefetch | LdToInt | LdToUint | LdToF32 | LdToF64 => vec![Ty::I64],
+            StackRestore | VaStart | ThreadAddress | Prefetch | LdToInt | LdToUint | LdToF32
+            | LdToF64 => vec![Ty::I64],
             Alloca | LdNeg | LdEq | LdLt | LdLe | LdFromInt | LdFromUint => vec![Ty::I64; 2],
             LdAdd | LdSub | LdMul | LdDiv => vec![Ty::I64; 3],
             LdFromF64 => vec![Ty::I64, Ty::F64],
@@ -82,7 +87,8 @@ impl Intrinsic {
     pub fn result(self, width: Width) -> Option<Ty> {
         use Intrinsic::*;
         match self {
-            Alloca | StackSave | FrameAddress | ReturnAddress | ThreadAddress | LdToInt | LdToUint => Some(Ty::I64),
+            Alloca | StackSave | FrameAddress | ReturnAddress | ThreadAddress | LdToInt
+            | LdToUint => Some(Ty::I64),
             LdEq | LdLt | LdLe => Some(Ty::I32),
             LdToF32 => Some(Ty::F32),
             LdToF64 => Some(Ty::F64),

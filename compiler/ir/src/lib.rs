@@ -1,6 +1,7 @@
 //! Quadruples, the intermediate representation of svc: data, text form, verifier and flow analyses.
 //!
-//! This crate is internal to svc and may change in any release. `spec/quadruples.md` defines the text form.
+//! This crate is internal to svc and may change in any release. `spec/quadruples.md` defines the
+//! text form.
 
 mod arena;
 mod block;

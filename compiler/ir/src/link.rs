@@ -2,7 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Body, Builder, Call, Exit, Func, Linkage, Module, Op, Operand, Signature, Sym, Symbol, Table, Visibility};
+use crate::{
+    Body, Builder, Call, Exit, Func, Linkage, Module, Op, Operand, Signature, Sym, Symbol, Table,
+    Visibility,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("`{name}` is defined in both {first} and {second}")]
@@ -46,8 +49,9 @@ fn strength(symbol: &Symbol) -> Strength {
     }
 }
 
-/// An alias names the body that its own module has, even if another module replaces the name that it was given by.
-/// So a weak definition with an alias moves to an internal symbol, of which the weak name is one more alias.
+/// An alias names the body that its own module has, even if another module replaces the name that
+/// it was given by. So a weak definition with an alias moves to an internal symbol, of which the
+/// weak name is one more alias.
 fn pin_aliases(module: &mut Module) {
     let aliases = module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_)));
     let aliases: Vec<Sym> = aliases.map(|(sym, _)| sym).collect();
@@ -57,15 +61,20 @@ fn pin_aliases(module: &mut Module) {
         if named.is_object() && named.linkage == Linkage::Weak {
             let body = std::mem::replace(&mut named.body, Body::Alias(fresh));
             let pinned = Symbol::new(named.name.clone(), Linkage::Internal, body);
-            let pinned = Symbol { thread_local: named.thread_local, section: named.section.take(), ..pinned };
+            let pinned = Symbol {
+                thread_local: named.thread_local,
+                section: named.section.take(),
+                ..pinned
+            };
             target = module.symbols.push(pinned);
         }
         module.symbols[alias].body = Body::Alias(target);
     }
 }
 
-/// A module's list of constructors holds names, and stays even if another module replaces their definitions.
-/// So a weak constructor or destructor hands its duty to an internal function that calls it.
+/// A module's list of constructors holds names, and stays even if another module replaces their
+/// definitions. So a weak constructor or destructor hands its duty to an internal function that
+/// calls it.
 fn pin_startup(module: &mut Module) {
     let mut ranks: Table<Sym, Sym> = module.symbols.indices().collect();
     for sym in module.symbols.indices() {
@@ -97,7 +106,8 @@ impl Linker {
         self.inputs.push(input.to_owned());
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
-        let places: Table<Sym, Sym> = module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
+        let places: Table<Sym, Sym> =
+            module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
         let is_renumbered = places.iter().any(|(number, &place)| number != place);
         for (mut symbol, (number, &place)) in module.symbols.into_values().zip(places.iter()) {
             if is_renumbered {
@@ -121,14 +131,23 @@ impl Linker {
         place
     }
 
-    fn merge(&mut self, place: Sym, number: Sym, mut symbol: Symbol) -> Result<(), DuplicateSymbol> {
+    fn merge(
+        &mut self,
+        place: Sym,
+        number: Sym,
+        mut symbol: Symbol,
+    ) -> Result<(), DuplicateSymbol> {
         let (kept, input) = (&mut self.module.symbols[place], self.inputs.len() - 1);
         if strength(kept) == Strength::Definite && strength(&symbol) == Strength::Definite {
-            let [first, second] = [self.origins[place].0, input].map(|input| self.inputs[input].clone());
+            let [first, second] =
+                [self.origins[place].0, input].map(|input| self.inputs[input].clone());
             return Err(DuplicateSymbol { name: symbol.name, first, second });
         }
         // Where two inline definitions differ, only the external one may serve both modules.
-        if kept.linkage == Linkage::InlineOnly && symbol.linkage == Linkage::InlineOnly && kept.body != symbol.body {
+        if kept.linkage == Linkage::InlineOnly
+            && symbol.linkage == Linkage::InlineOnly
+            && kept.body != symbol.body
+        {
             (symbol.linkage, symbol.body) = (Linkage::External, Body::ExternFunc);
         }
         if strength(&symbol) > strength(kept) || kept.name.is_empty() {
@@ -139,7 +158,9 @@ impl Linker {
         if kept.visibility == Visibility::Default {
             kept.visibility = symbol.visibility;
         }
-        if let (Linkage::Common, Body::Data(kept), Body::Data(other)) = (symbol.linkage, &mut kept.body, symbol.body) {
+        if let (Linkage::Common, Body::Data(kept), Body::Data(other)) =
+            (symbol.linkage, &mut kept.body, symbol.body)
+        {
             kept.align = kept.align.max(other.align);
         }
         Ok(())
@@ -165,11 +186,14 @@ impl Linker {
         symbol.is_some_and(|symbol| !symbol.is_defined() && symbol.linkage != Linkage::Weak)
     }
 
-    /// Puts constructors in the order of their inputs, and renames the internal symbols whose names are taken.
+    /// Puts constructors in the order of their inputs, and renames the internal symbols whose names
+    /// are taken.
     pub fn finish(mut self) -> Module {
         self.module.order_startup(|sym, _| self.origins[sym]);
         let mut taken: FxHashSet<String> = self.globals.into_keys().collect();
-        for (sym, symbol) in self.module.symbols.iter_mut().filter(|(_, symbol)| symbol.linkage == Linkage::Internal) {
+        for (sym, symbol) in
+            self.module.symbols.iter_mut().filter(|(_, symbol)| symbol.linkage == Linkage::Internal)
+        {
             while !taken.insert(symbol.name.clone()) {
                 symbol.name = format!("{}.{}", symbol.name, sym.0);
             }

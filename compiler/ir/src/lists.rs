@@ -30,17 +30,22 @@ impl<I: Index, T: Copy> Lists<I, T> {
     where
         I: 'a,
     {
-        Self::distributed(len, items.iter().flat_map(|&item| owners_of(item).iter().map(move |&owner| (owner, item))))
+        Self::distributed(
+            len,
+            items.iter().flat_map(|&item| owners_of(item).iter().map(move |&owner| (owner, item))),
+        )
     }
 
-    /// A counting sort. Each list's entry in `starts` is one place late, until filling it has moved it to the end.
+    /// A counting sort. Each list's entry in `starts` is one place late, until filling it has moved
+    /// it to the end.
     #[inline]
     fn distributed(len: usize, pairs: impl Iterator<Item = (I, T)> + Clone) -> Self {
         let mut starts = vec![0; len + 1];
         pairs.clone().for_each(|(owner, _)| starts[owner.index() + 1] += 1);
         let mut total = 0;
         starts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
-        let mut items = pairs.clone().next().map_or_else(Vec::new, |(_, filler)| vec![filler; total as usize]);
+        let mut items =
+            pairs.clone().next().map_or_else(Vec::new, |(_, filler)| vec![filler; total as usize]);
         pairs.for_each(|(owner, item)| {
             let next = &mut starts[owner.index() + 1];
             items[*next as usize] = item;

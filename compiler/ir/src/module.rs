@@ -34,8 +34,8 @@ named_enum! {
         Weak = "weak",
         /// A tentative definition under `-fcommon`.
         Common = "common",
-        /// An inline definition (C17 6.7.4p7): it may be inlined, but it is never emitted, and what remains
-        /// refers to a definition elsewhere.
+        /// An inline definition (C17 6.7.4p7): it may be inlined, but it is never emitted, and what
+        /// remains refers to a definition elsewhere.
         InlineOnly = "inline_only",
     }
 }
@@ -96,12 +96,21 @@ impl Piece {
 impl Symbol {
     pub fn new(name: impl Into<String>, linkage: Linkage, body: Body) -> Symbol {
         let visibility = Visibility::Default;
-        Symbol { name: name.into(), linkage, visibility, thread_local: false, used: false, section: None, body }
+        Symbol {
+            name: name.into(),
+            linkage,
+            visibility,
+            thread_local: false,
+            used: false,
+            section: None,
+            body,
+        }
     }
 
     /// Whether this module's output defines it.
     pub fn is_defined(&self) -> bool {
-        !matches!(self.body, Body::ExternFunc | Body::ExternData) && self.linkage != Linkage::InlineOnly
+        !matches!(self.body, Body::ExternFunc | Body::ExternData)
+            && self.linkage != Linkage::InlineOnly
     }
 
     /// Whether it has code or data of its own.
@@ -114,13 +123,16 @@ impl Symbol {
         self.is_object() && !matches!(self.linkage, Linkage::Weak | Linkage::Common)
     }
 
-    /// Whether it matters even if nothing refers to it: it is marked `used`, or is a constructor or destructor.
+    /// Whether it matters even if nothing refers to it: it is marked `used`, or is a constructor or
+    /// destructor.
     pub fn is_self_used(&self) -> bool {
         self.used || self.is_constructor_or_destructor()
     }
 
     pub fn is_constructor_or_destructor(&self) -> bool {
-        self.as_func().is_some_and(|func| func.attributes.constructor.or(func.attributes.destructor).is_some())
+        self.as_func().is_some_and(|func| {
+            func.attributes.constructor.or(func.attributes.destructor).is_some()
+        })
     }
 
     pub fn as_func(&self) -> Option<&Func> {
@@ -192,8 +204,9 @@ impl Module {
 
     /// Follows aliases to their end. A circle of them gives one of its members.
     pub fn resolve_alias(&self, sym: Sym) -> Sym {
-        let target =
-            |sym: &Sym| if let Body::Alias(target) = self.symbols.get(*sym)?.body { Some(target) } else { None };
+        let target = |sym: &Sym| {
+            if let Body::Alias(target) = self.symbols.get(*sym)?.body { Some(target) } else { None }
+        };
         std::iter::successors(Some(sym), target).take(self.symbols.len()).last().unwrap_or(sym)
     }
 
@@ -203,7 +216,8 @@ impl Module {
         let mut pending: Vec<Sym> = roots.into_iter().collect();
         while let Some(sym) = pending.pop() {
             if !std::mem::replace(&mut reached[sym], true) {
-                self.symbols[sym].for_each_reference(|next| pending.extend((!reached[next]).then_some(next)));
+                self.symbols[sym]
+                    .for_each_reference(|next| pending.extend((!reached[next]).then_some(next)));
             }
         }
         reached
@@ -222,11 +236,14 @@ impl Module {
         }
     }
 
-    /// Constructors of one priority run in the order of their symbols, and destructors in its reverse. This sorts
-    /// them by `rank` among the numbers that they have.
+    /// Constructors of one priority run in the order of their symbols, and destructors in its
+    /// reverse. This sorts them by `rank` among the numbers that they have.
     pub fn order_startup<K: Ord>(&mut self, rank: impl Fn(Sym, &Symbol) -> K) {
-        let numbers: Vec<Sym> =
-            self.symbols.indices().filter(|&sym| self.symbols[sym].is_constructor_or_destructor()).collect();
+        let numbers: Vec<Sym> = self
+            .symbols
+            .indices()
+            .filter(|&sym| self.symbols[sym].is_constructor_or_destructor())
+            .collect();
         let mut sorted = numbers.clone();
         sorted.sort_by_key(|&sym| rank(sym, &self.symbols[sym]));
         if sorted == numbers {

@@ -19,7 +19,8 @@ pub enum Operand {
     /// The bits, so that operands can be compared and hashed.
     F32(u32),
     F64(u64),
-    /// A symbol's address plus an offset. For a thread-local, see [`Intrinsic::ThreadAddress`](crate::Intrinsic).
+    /// A symbol's address plus an offset. For a thread-local, see
+    /// [`Intrinsic::ThreadAddress`](crate::Intrinsic).
     Sym(Sym, i32),
     /// A slot's address plus an offset.
     Slot(Slot, i32),

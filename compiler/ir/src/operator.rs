@@ -4,7 +4,8 @@ use crate::Operand;
 use crate::named::named_enum;
 
 named_enum! {
-    /// An operator with one operand. The conversions take their result type from the quad's temporary.
+    /// An operator with one operand. The conversions take their result type from the quad's
+    /// temporary.
     UnOp {
         /// Integer or float.
         Neg = "neg",
@@ -41,8 +42,8 @@ named_enum! {
 }
 
 named_enum! {
-    /// An operator whose operands and result have one type, except that a shift count is always `i32`.
-    /// Only the first four take floats.
+    /// An operator whose operands and result have one type, except that a shift count is always
+    /// `i32`. Only the first four take floats.
     BinOp {
         Add = "+",
         Sub = "-",

@@ -15,7 +15,8 @@ pub struct Quad {
 pub enum Op {
     Copy(Operand),
     Unary(UnOp, Operand),
-    /// With `no_wrap`, the program promises that this `+`, `-` or `*` does not overflow as a signed integer.
+    /// With `no_wrap`, the program promises that this `+`, `-` or `*` does not overflow as a signed
+    /// integer.
     Binary {
         op: BinOp,
         left: Operand,
@@ -90,14 +91,22 @@ pub struct Call {
     pub returns_twice: bool,
     /// Nothing may be assumed of the callee from its name, as with `-fno-builtin`.
     pub no_builtin: bool,
-    /// The block ends right after the call, returning its result or nothing, and the callee cannot see this
-    /// frame: a target may jump instead, where its convention allows.
+    /// The block ends right after the call, returning its result or nothing, and the callee cannot
+    /// see this frame: a target may jump instead, where its convention allows.
     pub tail: bool,
 }
 
 impl Call {
     pub fn new(callee: Operand, signature: Signature, args: Vec<Operand>) -> Call {
-        Call { callee, signature, args, into: None, returns_twice: false, no_builtin: false, tail: false }
+        Call {
+            callee,
+            signature,
+            args,
+            into: None,
+            returns_twice: false,
+            no_builtin: false,
+            tail: false,
+        }
     }
 }
 
@@ -113,8 +122,8 @@ pub struct VaArg {
 /// An `asm` statement. Passes assume that it reads and writes any memory.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Asm {
-    /// In extended syntax, with `%[name]` already turned into numbers. A basic statement has its `%` doubled,
-    /// and its `{`, `|` and `}` escaped with `%`.
+    /// In extended syntax, with `%[name]` already turned into numbers. A basic statement has its
+    /// `%` doubled, and its `{`, `|` and `}` escaped with `%`.
     pub template: String,
     /// Outputs, then inputs, as the template numbers them.
     pub operands: Vec<AsmOperand>,
@@ -127,14 +136,15 @@ pub struct AsmOperand {
     pub constraint: String,
     /// An address if `indirect`, and otherwise the input itself.
     pub value: Operand,
-    /// True of every output, and of an input that can only be in memory. The target loads (for `+`) and stores
-    /// an output that it puts in a register.
+    /// True of every output, and of an input that can only be in memory. The target loads (for `+`)
+    /// and stores an output that it puts in a register.
     pub indirect: bool,
     /// The C operand's width, which picks the register's name; `I64` for an aggregate.
     pub width: Width,
 }
 
-/// The position of the output whose place an `asm` input shares. Of several alternatives, the first is taken.
+/// The position of the output whose place an `asm` input shares. Of several alternatives, the first
+/// is taken.
 pub fn matched_output(constraint: &str) -> Option<usize> {
     constraint.split(',').next()?.trim_start_matches('%').parse().ok()
 }

@@ -1,7 +1,8 @@
 //! Construction of pruned SSA form, after Cytron and others.
 //!
-//! It leaves alone the temporaries that already obey the rules, so it also repairs a function in which a pass has
-//! duplicated some blocks. A temporary that is read before it is assigned reads as zero.
+//! It leaves alone the temporaries that already obey the rules, so it also repairs a function in
+//! which a pass has duplicated some blocks. A temporary that is read before it is assigned reads as
+//! zero.
 
 use crate::flow::{Cfg, Dominators, Visit, mentions};
 use crate::{Block, Func, Op, Operand, Table, Temp};
@@ -27,9 +28,12 @@ pub(crate) fn variables(func: &Func, cfg: &Cfg, dominators: &Dominators) -> Tabl
     let mut home: Table<Temp, Option<Block>> = func.temps.table(None);
     for &block in cfg.order() {
         let data = &func.blocks[block];
-        let read = |is_variable: &mut Table<Temp, bool>, home: &Table<Temp, Option<Block>>, operand: Operand| {
+        let read = |is_variable: &mut Table<Temp, bool>,
+                    home: &Table<Temp, Option<Block>>,
+                    operand: Operand| {
             if let Operand::Temp(temp) = operand {
-                is_variable[temp] |= !home[temp].is_some_and(|home| dominators.dominates(home, block));
+                is_variable[temp] |=
+                    !home[temp].is_some_and(|home| dominators.dominates(home, block));
             }
         };
         for &param in &data.params {
@@ -47,7 +51,12 @@ pub(crate) fn variables(func: &Func, cfg: &Cfg, dominators: &Dominators) -> Tabl
 }
 
 /// Makes each variable a parameter of the joins where it is live and its assignments meet.
-fn place_phis(func: &mut Func, cfg: &Cfg, dominators: &Dominators, is_variable: &Table<Temp, bool>) {
+fn place_phis(
+    func: &mut Func,
+    cfg: &Cfg,
+    dominators: &Dominators,
+    is_variable: &Table<Temp, bool>,
+) {
     let frontiers = dominators.frontiers(cfg);
     let mut phis = func.blocks.table(Vec::new());
     // Each of these marks a block with the last variable of which it was true.
@@ -62,7 +71,8 @@ fn place_phis(func: &mut Func, cfg: &Cfg, dominators: &Dominators, is_variable: 
         pending.extend(&mentions.read_first);
         while let Some(block) = pending.pop() {
             if live_in[block].replace(variable) != mark {
-                pending.extend(cfg.predecessors(block).iter().filter(|&&from| assigns[from] != mark));
+                pending
+                    .extend(cfg.predecessors(block).iter().filter(|&&from| assigns[from] != mark));
             }
         }
         pending.extend(&mentions.assigned);
@@ -83,10 +93,14 @@ fn place_phis(func: &mut Func, cfg: &Cfg, dominators: &Dominators, is_variable: 
     }
 }
 
-/// Gives each assignment of a variable its own temporary. A copy into a variable needs none, and goes.
+/// Gives each assignment of a variable its own temporary. A copy into a variable needs none, and
+/// goes.
 fn rename(func: &mut Func, dominators: &Dominators, is_variable: &Table<Temp, bool>) {
-    let mut current: Table<Temp, Operand> =
-        func.temps.iter().map(|(temp, &ty)| if is_variable[temp] { Operand::zero(ty) } else { temp.into() }).collect();
+    let mut current: Table<Temp, Operand> = func
+        .temps
+        .iter()
+        .map(|(temp, &ty)| if is_variable[temp] { Operand::zero(ty) } else { temp.into() })
+        .collect();
     let mut undo = Vec::new();
     let mut scopes = Vec::new();
     let read = |current: &Table<Temp, Operand>, operand: &mut Operand| {

@@ -52,8 +52,9 @@ impl Ty {
 }
 
 named_enum! {
-    /// What a memory access moves. A load extends an integer to its result's type, `i32` or `i64`, by sign
-    /// (`I…`) or by zeros (`U…`). A store keeps the low bytes of either type, and the sign means nothing.
+    /// What a memory access moves. A load extends an integer to its result's type, `i32` or `i64`,
+    /// by sign (`I…`) or by zeros (`U…`). A store keeps the low bytes of either type, and the sign
+    /// means nothing.
     Width {
         I8 = "i8",
         U8 = "u8",
@@ -114,9 +115,11 @@ named_enum! {
     LeafKind {
         /// An integer, `__int128` included.
         Int = "int",
-        /// RISC-V passes a float and an integer in two kinds of register, but not a float and a pointer.
+        /// RISC-V passes a float and an integer in two kinds of register, but not a float and a
+        /// pointer.
         Pointer = "pointer",
-        /// A bit-field, named or not. The leaf covers the bytes that hold its bits, and may be unaligned.
+        /// A bit-field, named or not. The leaf covers the bytes that hold its bits, and may be
+        /// unaligned.
         Bits = "bits",
         /// `float` or `double`, by size.
         Float = "float",
@@ -154,7 +157,8 @@ pub struct Layout {
     pub shape: Shape,
     pub size: u64,
     pub align: u32,
-    /// Members and elements, flattened, in declaration order. Empty above [`Layout::MAX_FLATTENED`] bytes.
+    /// Members and elements, flattened, in declaration order. Empty above [`Layout::MAX_FLATTENED`]
+    /// bytes.
     pub leaves: Vec<Leaf>,
 }
 
@@ -165,12 +169,13 @@ impl Layout {
 
 /// The type of an argument or result.
 ///
-/// Integers narrower than `int` travel as `i32`: the sender extends them, and the receiver does not rely on it.
+/// Integers narrower than `int` travel as `i32`: the sender extends them, and the receiver does not
+/// rely on it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Passed {
     Scalar(Ty),
-    /// Passed by value, but named by address. The target makes the copy: an argument's operand is only read,
-    /// and a parameter's temporary points to memory that the callee may change.
+    /// Passed by value, but named by address. The target makes the copy: an argument's operand is
+    /// only read, and a parameter's temporary points to memory that the callee may change.
     Aggregate(Arc<Layout>),
 }
 
@@ -197,7 +202,8 @@ pub struct Signature {
     /// For a call, every argument, the variadic ones included.
     pub params: Vec<Passed>,
     pub result: Option<Passed>,
-    /// If variadic, how many of `params` come before the `...`. A call without a prototype names them all.
+    /// If variadic, how many of `params` come before the `...`. A call without a prototype names
+    /// them all.
     pub named: Option<u32>,
 }
 

@@ -4,8 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::{Cfg, Dominators};
 use crate::{
-    Access, Arch, BinOp, Block, BlockData, Body, Call, Data, Exit, Func, Index, Intrinsic, Layout, LeafKind, Linkage,
-    Loc, Mode, Module, Op, Operand, Passed, Quad, Signature, Switch, Sym, Symbol, Test, Ty, UnOp, Width,
+    Access, Arch, BinOp, Block, BlockData, Body, Call, Data, Exit, Func, Index, Intrinsic, Layout,
+    LeafKind, Linkage, Loc, Mode, Module, Op, Operand, Passed, Quad, Signature, Switch, Sym,
+    Symbol, Test, Ty, UnOp, Width,
 };
 
 /// An object, a frame or a block copy stays below 2 GiB, the reach of a 32-bit displacement.
@@ -54,7 +55,10 @@ fn check_symbol(module: &Module, symbol: &Symbol, site: &mut Option<(Block, usiz
     let mut dangles = false;
     symbol.for_each_reference(|sym| dangles |= module.symbols.get(sym).is_none());
     require!(!dangles, "it refers to a symbol that does not exist");
-    require!(!symbol.name.is_empty() && !symbol.name.contains(char::is_control), "a name must be printable");
+    require!(
+        !symbol.name.is_empty() && !symbol.name.contains(char::is_control),
+        "a name must be printable"
+    );
     let is_func = matches!(symbol.body, Body::Func(_) | Body::ExternFunc);
     require!(!(is_func && symbol.thread_local), "a function cannot be thread-local");
     let linkage_fits = match (symbol.linkage, &symbol.body) {
@@ -67,7 +71,10 @@ fn check_symbol(module: &Module, symbol: &Symbol, site: &mut Option<(Block, usiz
     match &symbol.body {
         Body::ExternFunc | Body::ExternData => Ok(()),
         Body::Alias(sym) => {
-            require!(module.symbols[module.resolve_alias(*sym)].is_object(), "an alias must lead to a definition");
+            require!(
+                module.symbols[module.resolve_alias(*sym)].is_object(),
+                "an alias must lead to a definition"
+            );
             Ok(())
         }
         Body::Data(data) => check_data(data),
@@ -77,7 +84,10 @@ fn check_symbol(module: &Module, symbol: &Symbol, site: &mut Option<(Block, usiz
 
 fn check_extent(size: u64, align: u32) -> Checked {
     require!(size < SIZE_LIMIT, "{size} bytes is past the limit of 2 GiB");
-    require!(align.is_power_of_two() && align <= MAX_ALIGN, "an alignment is a power of two, at most {MAX_ALIGN}");
+    require!(
+        align.is_power_of_two() && align <= MAX_ALIGN,
+        "an alignment is a power of two, at most {MAX_ALIGN}"
+    );
     Ok(())
 }
 
@@ -94,7 +104,10 @@ fn check_data(data: &Data) -> Checked {
 fn check_layout(layout: &Layout) -> Checked {
     for leaf in &layout.leaves {
         let end = u64::from(leaf.offset) + u64::from(leaf.size);
-        require!(end <= layout.size.min(Layout::MAX_FLATTENED), "a leaf lies outside its aggregate, or in a large one");
+        require!(
+            end <= layout.size.min(Layout::MAX_FLATTENED),
+            "a leaf lies outside its aggregate, or in a large one"
+        );
         let size_fits = match leaf.kind {
             LeafKind::Float => matches!(leaf.size, 4 | 8),
             LeafKind::LongDouble => leaf.size == 16,
@@ -108,8 +121,16 @@ fn check_layout(layout: &Layout) -> Checked {
 }
 
 fn check_signature(signature: &Signature) -> Checked {
-    require!(signature.named.is_none_or(|named| named as usize <= signature.params.len()), "too many named arguments");
-    signature.params.iter().chain(&signature.result).filter_map(Passed::layout).try_for_each(check_layout)
+    require!(
+        signature.named.is_none_or(|named| named as usize <= signature.params.len()),
+        "too many named arguments"
+    );
+    signature
+        .params
+        .iter()
+        .chain(&signature.result)
+        .filter_map(Passed::layout)
+        .try_for_each(check_layout)
 }
 
 struct Checker<'a> {
@@ -126,7 +147,10 @@ impl Checker<'_> {
                 *site = Some((block, at));
                 self.quad(quad)?;
                 let is_tail_call = quad.op.as_call().is_some_and(|call| call.tail);
-                require!(!is_tail_call || is_in_tail_position(data, at), "a tail call's result must be returned next");
+                require!(
+                    !is_tail_call || is_in_tail_position(data, at),
+                    "a tail call's result must be returned next"
+                );
             }
             *site = Some((block, data.quads.len()));
             self.exit(data)?;
@@ -137,8 +161,11 @@ impl Checker<'_> {
 
     fn header(&self) -> Checked {
         let func = self.func;
-        let mut exists =
-            func.blocks.values().flat_map(BlockData::definitions).all(|temp| temp.index() < func.temps.len());
+        let mut exists = func
+            .blocks
+            .values()
+            .flat_map(BlockData::definitions)
+            .all(|temp| temp.index() < func.temps.len());
         func.for_each_operand(|operand| match operand {
             Operand::Temp(temp) => exists &= temp.index() < func.temps.len(),
             Operand::Slot(slot, _) => exists &= slot.index() < func.slots.len(),
@@ -146,27 +173,45 @@ impl Checker<'_> {
         });
         require!(exists, "it refers to a temporary or slot that does not exist");
         let params = func.params().iter().map(|&param| func.temps[param]);
-        require!(params.eq(func.signature.params.iter().map(Passed::ty)), "its parameters differ from its signature");
+        require!(
+            params.eq(func.signature.params.iter().map(Passed::ty)),
+            "its parameters differ from its signature"
+        );
         check_signature(&func.signature)?;
         func.slots.values().try_for_each(|slot| check_extent(slot.size, slot.align))?;
         for (scope, data) in func.scopes.iter() {
-            require!(data.called_from.is_none_or(|call| call.scope < scope), "a scope is called from an earlier one");
+            require!(
+                data.called_from.is_none_or(|call| call.scope < scope),
+                "a scope is called from an earlier one"
+            );
         }
-        check_extent(func.slots.values().map(|slot| slot.size).sum(), func.attributes.align.unwrap_or(1))
+        check_extent(
+            func.slots.values().map(|slot| slot.size).sum(),
+            func.attributes.align.unwrap_or(1),
+        )
     }
 
     fn ssa(&self) -> Checked {
         let cfg = Cfg::new(self.func);
-        require!(cfg.order().len() == self.func.blocks.len(), "in SSA form every block can be reached");
+        require!(
+            cfg.order().len() == self.func.blocks.len(),
+            "in SSA form every block can be reached"
+        );
         let variables = crate::ssa::variables(self.func, &cfg, &Dominators::new(&cfg));
         match variables.iter().find(|(_, is_variable)| **is_variable) {
-            Some((temp, _)) => Err(format!("temporary {} has no single, dominating assignment", temp.0)),
+            Some((temp, _)) => {
+                Err(format!("temporary {} has no single, dominating assignment", temp.0))
+            }
             None => Ok(()),
         }
     }
 
     fn position(&self, loc: Loc) -> Checked {
-        require!(loc.line == 0 || loc.scope.index() < self.func.scopes.len(), "there is no scope {}", loc.scope.0);
+        require!(
+            loc.line == 0 || loc.scope.index() < self.func.scopes.len(),
+            "there is no scope {}",
+            loc.scope.0
+        );
         Ok(())
     }
 
@@ -178,13 +223,20 @@ impl Checker<'_> {
 
     fn test(&self, test: &Test) -> Checked {
         let ty = self.func.ty(test.left);
-        require!(ty.is_int() || !test.cond.is_unsigned(), "`{}` does not compare floats", test.cond);
+        require!(
+            ty.is_int() || !test.cond.is_unsigned(),
+            "`{}` does not compare floats",
+            test.cond
+        );
         self.is(test.right, ty)
     }
 
     fn access(&self, access: &Access, ty: Ty) -> Checked {
         let width = access.width;
-        require!(width.ty() == ty || (width.ty(), ty) == (Ty::I32, Ty::I64), "an {ty} cannot be accessed as {width}");
+        require!(
+            width.ty() == ty || (width.ty(), ty) == (Ty::I32, Ty::I64),
+            "an {ty} cannot be accessed as {width}"
+        );
         require!(access.mode != Mode::Atomic || ty.is_int(), "an atomic access moves an integer");
         self.is(access.base, Ty::I64)
     }
@@ -203,19 +255,29 @@ impl Checker<'_> {
             Op::Binary { op, left, right, no_wrap } => {
                 self.binary(*op, *left, *right, *no_wrap, value()?).map(|()| dest)
             }
-            Op::Compare(test) => value().map_err(String::from).and(self.test(test)).map(|()| Some(Ty::I32)),
+            Op::Compare(test) => {
+                value().map_err(String::from).and(self.test(test)).map(|()| Some(Ty::I32))
+            }
             Op::Select(select) => {
                 self.test(&select.test)?;
-                self.is(select.then, value()?).and(self.is(select.otherwise, value()?)).map(|()| dest)
+                self.is(select.then, value()?)
+                    .and(self.is(select.otherwise, value()?))
+                    .map(|()| dest)
             }
             Op::Load(access) => self.access(access, value()?).map(|()| dest),
             Op::Store(access, source) => self.access(access, self.func.ty(*source)).map(|()| None),
-            Op::CopyMemory { to, from, size } => {
-                self.is(*to, Ty::I64).and(self.is(*from, Ty::I64)).and(check_extent(*size, 1)).map(|()| None)
+            Op::CopyMemory { to, from, size } => self
+                .is(*to, Ty::I64)
+                .and(self.is(*from, Ty::I64))
+                .and(check_extent(*size, 1))
+                .map(|()| None),
+            Op::FillMemory { to, size, .. } => {
+                self.is(*to, Ty::I64).and(check_extent(*size, 1)).map(|()| None)
             }
-            Op::FillMemory { to, size, .. } => self.is(*to, Ty::I64).and(check_extent(*size, 1)).map(|()| None),
             Op::Call(call) => self.call(call),
-            Op::VaArg(va_arg) => self.is(va_arg.list, Ty::I64).and(self.result(Some(&va_arg.ty), va_arg.into)),
+            Op::VaArg(va_arg) => {
+                self.is(va_arg.list, Ty::I64).and(self.result(Some(&va_arg.ty), va_arg.into))
+            }
             Op::Intrinsic(intrinsic, width, args) => self.intrinsic(*intrinsic, *width, args),
             Op::Asm(asm) => {
                 let mut indirect = asm.operands.iter().filter(|operand| operand.indirect);
@@ -224,7 +286,9 @@ impl Checker<'_> {
         }?;
         match (dest, result) {
             (Some(_), None) => Err("this quad has no result".into()),
-            (Some(dest), Some(result)) if dest != result => Err(format!("the result is an {result}, not an {dest}")),
+            (Some(dest), Some(result)) if dest != result => {
+                Err(format!("the result is an {result}, not an {dest}"))
+            }
             _ => Ok(()),
         }
     }
@@ -244,21 +308,34 @@ impl Checker<'_> {
     fn call(&self, call: &Call) -> Result<Option<Ty>, String> {
         check_signature(&call.signature)?;
         self.is(call.callee, Ty::I64)?;
-        require!(call.args.len() == call.signature.params.len(), "the arguments differ from the call's signature");
-        call.args.iter().zip(&call.signature.params).try_for_each(|(&arg, ty)| self.is(arg, ty.ty()))?;
+        require!(
+            call.args.len() == call.signature.params.len(),
+            "the arguments differ from the call's signature"
+        );
+        call.args
+            .iter()
+            .zip(&call.signature.params)
+            .try_for_each(|(&arg, ty)| self.is(arg, ty.ty()))?;
         self.result(call.signature.result.as_ref(), call.into)
     }
 
     /// The type of the temporary that may receive a result.
     fn result(&self, ty: Option<&Passed>, into: Option<Operand>) -> Result<Option<Ty>, String> {
         match (ty.and_then(Passed::layout), into) {
-            (Some(layout), Some(into)) => check_layout(layout).and(self.is(into, Ty::I64)).map(|()| None),
+            (Some(layout), Some(into)) => {
+                check_layout(layout).and(self.is(into, Ty::I64)).map(|()| None)
+            }
             (None, None) => Ok(ty.map(Passed::ty)),
             _ => Err("an aggregate result, and no other, goes `into` an address".into()),
         }
     }
 
-    fn intrinsic(&self, intrinsic: Intrinsic, width: Width, args: &[Operand]) -> Result<Option<Ty>, String> {
+    fn intrinsic(
+        &self,
+        intrinsic: Intrinsic,
+        width: Width,
+        args: &[Operand],
+    ) -> Result<Option<Ty>, String> {
         let types = intrinsic.operands(width);
         require!(args.len() == types.len(), "`{intrinsic}` takes {} operands", types.len());
         args.iter().zip(types).try_for_each(|(&arg, ty)| self.is(arg, ty))?;
@@ -269,7 +346,9 @@ impl Checker<'_> {
             (Intrinsic::Alloca, [_, align]) => {
                 check_extent(0, align.as_int().and_then(|n| n.try_into().ok()).unwrap_or(0))?
             }
-            (Intrinsic::VaStart, _) => require!(self.func.signature.named.is_some(), "the function is not variadic"),
+            (Intrinsic::VaStart, _) => {
+                require!(self.func.signature.named.is_some(), "the function is not variadic")
+            }
             (Intrinsic::ThreadAddress, [address]) => {
                 let is_thread_local = matches!(address, Operand::Sym(sym, _) if self.module.symbols[*sym].thread_local);
                 require!(is_thread_local, "`{intrinsic}` takes a thread-local symbol");
@@ -283,11 +362,21 @@ impl Checker<'_> {
         self.position(block.exit_loc)?;
         let mut arguments = FxHashMap::default();
         for edge in block.exit.edges() {
-            require!(edge.to != Func::ENTRY, "nothing may jump to the first block: put a block before it");
+            require!(
+                edge.to != Func::ENTRY,
+                "nothing may jump to the first block: put a block before it"
+            );
             let params = &self.func.blocks.get(edge.to).ok_or("a jump leads to no block")?.params;
-            require!(params.len() == edge.args.len(), "an edge's arguments differ from its block's phis");
-            edge.args.iter().zip(params).try_for_each(|(&arg, &param)| self.is(arg, self.func.temps[param]))?;
-            let agrees = params.is_empty() || *arguments.entry(edge.to).or_insert(&edge.args) == &edge.args;
+            require!(
+                params.len() == edge.args.len(),
+                "an edge's arguments differ from its block's phis"
+            );
+            edge.args
+                .iter()
+                .zip(params)
+                .try_for_each(|(&arg, &param)| self.is(arg, self.func.temps[param]))?;
+            let agrees =
+                params.is_empty() || *arguments.entry(edge.to).or_insert(&edge.args) == &edge.args;
             require!(agrees, "two edges to one block have different arguments");
         }
         match (&block.exit, &self.func.signature.result) {
@@ -302,11 +391,18 @@ impl Checker<'_> {
 
     fn switch(&self, switch: &Switch) -> Checked {
         let ty = self.func.ty(switch.value);
-        require!(ty.is_int() && !switch.edges.is_empty(), "a switch needs an integer and a default");
+        require!(
+            ty.is_int() && !switch.edges.is_empty(),
+            "a switch needs an integer and a default"
+        );
         require!(switch.cases.is_sorted_by(|a, b| a.high < b.low), "two cases overlap");
         for case in &switch.cases {
             let fits = |value: i64| Operand::from_bits(ty, value).as_int() == Some(value);
-            require!(case.low <= case.high && fits(case.low) && fits(case.high), "case {} is out of range", case.low);
+            require!(
+                case.low <= case.high && fits(case.low) && fits(case.high),
+                "case {} is out of range",
+                case.low
+            );
             require!((case.edge as usize) < switch.edges.len(), "case {} takes no edge", case.low);
         }
         Ok(())
@@ -315,7 +411,8 @@ impl Checker<'_> {
 
 fn is_in_tail_position(block: &BlockData, at: usize) -> bool {
     let result = block.quads[at].dest.map(Operand::Temp);
-    at + 1 == block.quads.len() && matches!(block.exit, Exit::Return(value) if value.is_none() || value == result)
+    at + 1 == block.quads.len()
+        && matches!(block.exit, Exit::Return(value) if value.is_none() || value == result)
 }
 
 fn converts(op: UnOp, from: Ty, to: Ty) -> bool {

@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use svc_ir::flow::Cfg;
 use svc_ir::{
-    Access, Arch, Body, Call, Content, Data, Linkage, Mode, Module, Op, Operand, Sym, Table, Ty, UnOp, Width, eval,
+    Access, Arch, Body, Call, Content, Data, Linkage, Mode, Module, Op, Operand, Sym, Table, Ty,
+    UnOp, Width, eval,
 };
 
 use crate::analysis::library::Library;
@@ -49,11 +50,17 @@ impl Facts {
         let symbols = &module.symbols;
         let library = symbols.values().map(Library::of).collect();
         let effect = symbols.table(Effect::Writes);
-        let escapes = symbols.values().map(|symbol| symbol.linkage != Linkage::Internal || symbol.used).collect();
+        let escapes = symbols
+            .values()
+            .map(|symbol| symbol.linkage != Linkage::Internal || symbol.used)
+            .collect();
         let mut facts = Facts { effect, library, escapes, is_written: symbols.table(false) };
 
-        let summaries: Vec<_> =
-            symbols.as_slice().par_iter().map(|symbol| Some(summarize(module, &facts, symbol.as_func()?))).collect();
+        let summaries: Vec<_> = symbols
+            .as_slice()
+            .par_iter()
+            .map(|symbol| Some(summarize(module, &facts, symbol.as_func()?)))
+            .collect();
         let mut callers = symbols.table(Vec::new());
         for ((sym, symbol), summary) in symbols.iter().zip(summaries) {
             let Some(summary) = summary else {
@@ -80,14 +87,16 @@ impl Facts {
     }
 
     fn library(&self, call: &Call) -> Option<Library> {
-        self.library[direct_callee(call)?].filter(|library| !call.no_builtin && library.accepts(&call.signature))
+        self.library[direct_callee(call)?]
+            .filter(|library| !call.no_builtin && library.accepts(&call.signature))
     }
 }
 
 fn summarize(module: &Module, facts: &Facts, func: &svc_ir::Func) -> Summary {
     let objects = Objects::new(module, func, &Cfg::new(func));
     let escaped = objects.escaped_globals().collect();
-    let mut summary = Summary { effect: Effect::None, callees: Vec::new(), escaped, written: Vec::new() };
+    let mut summary =
+        Summary { effect: Effect::None, callees: Vec::new(), escaped, written: Vec::new() };
     let is_hidden = |address: Operand| matches!(objects.of(address), Object::Slot(_));
     for quad in func.quads() {
         let (read, written) = match quad.op {
@@ -157,8 +166,8 @@ impl Context<'_> {
         match operand {
             Operand::Sym(sym, offset) => {
                 let symbol = &self.module.symbols[sym];
-                let may_be_absent =
-                    matches!(symbol.body, Body::ExternFunc | Body::ExternData) && symbol.linkage == Linkage::Weak;
+                let may_be_absent = matches!(symbol.body, Body::ExternFunc | Body::ExternData)
+                    && symbol.linkage == Linkage::Weak;
                 offset >= 0 && !may_be_absent
             }
             Operand::Slot(_, offset) => offset >= 0,
@@ -168,15 +177,20 @@ impl Context<'_> {
 
     /// What a load of read-only data gives, as a value of type `ty`.
     pub fn constant_load(&self, access: Access, ty: Ty) -> Option<Operand> {
-        let (Operand::Sym(sym, displacement), Mode::Plain) = (access.base, access.mode) else { return None };
+        let (Operand::Sym(sym, displacement), Mode::Plain) = (access.base, access.mode) else {
+            return None;
+        };
         let data = self.constant_data(sym)?;
         let start = u64::try_from(i64::from(displacement) + i64::from(access.offset)).ok()?;
         let end = Some(start + u64::from(access.width.bytes())).filter(|&end| end <= data.size)?;
         let mut bytes = [0; 8];
-        let overlapping = data.pieces[data.pieces.partition_point(|piece| piece.end() <= start)..].iter();
+        let overlapping =
+            data.pieces[data.pieces.partition_point(|piece| piece.end() <= start)..].iter();
         for piece in overlapping.take_while(|piece| piece.offset < end) {
             match &piece.content {
-                Content::Address(target, addend) if piece.offset == start && access.width == Width::I64 => {
+                Content::Address(target, addend)
+                    if piece.offset == start && access.width == Width::I64 =>
+                {
                     return Operand::from(*target).displaced(*addend);
                 }
                 Content::Address(..) => return None,

@@ -20,7 +20,8 @@ impl Substitution {
 
     #[inline]
     pub fn resolve(&self, mut operand: Operand) -> Operand {
-        while let Some(&Some(next)) = operand.as_temp().and_then(|temp| self.replacements.get(temp)) {
+        while let Some(&Some(next)) = operand.as_temp().and_then(|temp| self.replacements.get(temp))
+        {
             operand = next;
         }
         operand
@@ -59,7 +60,10 @@ pub fn rewrite_quads(func: &mut Func, mut rewrite: impl FnMut(&mut Builder, Quad
     for block in func.blocks.values_mut() {
         quads.append(&mut block.quads);
         for quad in quads.drain(..) {
-            rewrite(&mut Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc }, quad);
+            rewrite(
+                &mut Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc },
+                quad,
+            );
         }
     }
 }
@@ -68,7 +72,8 @@ pub fn rewrite_quads(func: &mut Func, mut rewrite: impl FnMut(&mut Builder, Quad
 pub fn retain_phis(func: &mut Func, wanted: impl Fn(Temp) -> bool) {
     let masks = func.blocks.iter_mut().map(|(block, data)| {
         let changes = block != Func::ENTRY && !data.params.iter().all(|&param| wanted(param));
-        let mask = changes.then(|| data.params.iter().map(|&param| wanted(param)).collect::<Vec<_>>())?;
+        let mask =
+            changes.then(|| data.params.iter().map(|&param| wanted(param)).collect::<Vec<_>>())?;
         retain_by_mask(&mut data.params, &mask);
         Some(mask)
     });
@@ -94,7 +99,13 @@ pub fn edges_to(func: &mut Func, from: Block, to: Block) -> impl Iterator<Item =
 
 /// The arguments of the edges from `from` to `to`, of which there must be one.
 pub fn arguments(func: &Func, from: Block, to: Block) -> &[Operand] {
-    &func.blocks[from].exit.edges().iter().find(|edge| edge.to == to).expect("the blocks are adjacent").args
+    &func.blocks[from]
+        .exit
+        .edges()
+        .iter()
+        .find(|edge| edge.to == to)
+        .expect("the blocks are adjacent")
+        .args
 }
 
 /// What an operand in the block that `edge` leads to is, if control came that way.
@@ -105,12 +116,19 @@ pub fn seen_through(func: &Func, edge: &Edge, operand: Operand) -> Operand {
 
 /// A new block that takes the same parameters as `to` and passes them on to it.
 pub fn new_block_before(func: &mut Func, to: Block) -> Block {
-    let params: Vec<Temp> = func.blocks[to].params.clone().into_iter().map(|param| func.new_version(param)).collect();
+    let params: Vec<Temp> =
+        func.blocks[to].params.clone().into_iter().map(|param| func.new_version(param)).collect();
     let exit = Exit::Jump(Edge { to, args: params.iter().map(|&param| param.into()).collect() });
-    func.blocks.push(BlockData { params, exit, exit_loc: func.blocks[to].exit_loc, ..BlockData::default() })
+    func.blocks.push(BlockData {
+        params,
+        exit,
+        exit_loc: func.blocks[to].exit_loc,
+        ..BlockData::default()
+    })
 }
 
-/// Copies a block, temporaries and all. That breaks SSA form until [`svc_ir::ssa::construct`] repairs it.
+/// Copies a block, temporaries and all. That breaks SSA form until [`svc_ir::ssa::construct`]
+/// repairs it.
 pub fn duplicate_block(func: &mut Func, block: Block) -> Block {
     func.is_ssa = false;
     func.blocks.push(func.blocks[block].clone())
@@ -130,13 +148,13 @@ pub fn size_of(block: &BlockData) -> usize {
 
 /// A second `setjmp`, or a second copy of an `asm` with a label in it, would change the program.
 pub fn can_duplicate(block: &BlockData) -> bool {
-    !block
-        .quads
-        .iter()
-        .any(|quad| matches!(quad.op, Op::Asm(_)) || quad.op.as_call().is_some_and(|call| call.returns_twice))
+    !block.quads.iter().any(|quad| {
+        matches!(quad.op, Op::Asm(_)) || quad.op.as_call().is_some_and(|call| call.returns_twice)
+    })
 }
 
-/// Readies a quad to run where the program would not have run it, and so has promised nothing about it.
+/// Readies a quad to run where the program would not have run it, and so has promised nothing about
+/// it.
 pub fn speculate(quad: &mut Quad) {
     if let Op::Binary { no_wrap, .. } = &mut quad.op {
         *no_wrap = false;
@@ -151,7 +169,9 @@ pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
         }
         // These can raise a floating-point exception, which a program may test for or trap.
         Op::Binary { left, .. } if !func.ty(left).is_int() => false,
-        Op::Unary(op, value) if !func.ty(value).is_int() => matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast),
+        Op::Unary(op, value) if !func.ty(value).is_int() => {
+            matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast)
+        }
         _ => quad.op.is_pure(),
     }
 }

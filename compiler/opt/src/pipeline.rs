@@ -77,7 +77,8 @@ passes! {
     "prune"       Module(prune::run)        "Drops unused functions and data";
 }
 
-/// Each row runs at its level and above. A pass that seldom changes anything tidies up after itself when it does.
+/// Each row runs at its level and above. A pass that seldom changes anything tidies up after itself
+/// when it does.
 const PIPELINE: &[(Level, &str)] = &[
     // Tidy each function first, so that the inliner sees true sizes and copies less.
     (Level::O1, "ssa prune simplify libcalls promote sccp cfg cse"),
@@ -85,7 +86,8 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O1, "dce"),
     (Level::O2, "globals arguments"),
     (Level::O1, "inline prune"),
-    // The first round turns some function pointers into direct calls, and leaves some callees with one caller.
+    // The first round turns some function pointers into direct calls, and leaves some callees with
+    // one caller.
     (Level::O2, "globals arguments inline-hot"),
     (Level::O3, "inline-more"),
     (Level::O2, "prune unpack"),
@@ -115,6 +117,9 @@ impl Pass {
 }
 
 pub fn pipeline(level: Level) -> Vec<&'static Pass> {
-    let names = PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
-    names.map(|name| Pass::named(name).expect("the pipeline names only passes that exist")).collect()
+    let names =
+        PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
+    names
+        .map(|name| Pass::named(name).expect("the pipeline names only passes that exist"))
+        .collect()
 }

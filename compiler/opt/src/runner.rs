@@ -33,7 +33,8 @@ impl Timings {
     }
 }
 
-/// Optimizes `module` with the costs of `arch`. The result is right on any target that the input was right on.
+/// Optimizes `module` with the costs of `arch`. The result is right on any target that the input
+/// was right on.
 pub fn run(module: &mut Module, passes: &[&Pass], arch: Arch) -> Timings {
     let timings = Timings::new();
     for stretch in stretches(passes) {
@@ -44,8 +45,8 @@ pub fn run(module: &mut Module, passes: &[&Pass], arch: Arch) -> Timings {
     timings
 }
 
-/// Gives the same result as [`run`], but shows the module to `observe` after each pass, and stops at its first error.
-/// The observer may rename blocks.
+/// Gives the same result as [`run`], but shows the module to `observe` after each pass, and stops
+/// at its first error. The observer may rename blocks.
 pub fn run_observed<E>(
     module: &mut Module,
     passes: &[&Pass],
@@ -63,7 +64,8 @@ pub fn run_observed<E>(
     Ok(timings)
 }
 
-/// Splits the list into single module passes and runs of function passes, which share one set of facts.
+/// Splits the list into single module passes and runs of function passes, which share one set of
+/// facts.
 fn stretches<'a>(passes: &'a [&'a Pass]) -> impl Iterator<Item = &'a [&'a Pass]> {
     passes.chunk_by(|a, b| matches!((a.action, b.action), (Action::Func(_), Action::Func(_))))
 }
@@ -73,9 +75,19 @@ fn prepare(module: &mut Module, stretch: &[&Pass], arch: Arch) -> Option<Facts> 
     matches!(stretch[0].action, Action::Func(_)).then(|| Facts::new(module))
 }
 
-fn run_stretch(module: &mut Module, stretch: &[&Pass], facts: Option<&Facts>, arch: Arch, timings: &Timings) {
+fn run_stretch(
+    module: &mut Module,
+    stretch: &[&Pass],
+    facts: Option<&Facts>,
+    arch: Arch,
+    timings: &Timings,
+) {
     if let Action::Module(run) = stretch[0].action {
-        module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()).for_each(forget_tail_calls);
+        module
+            .symbols
+            .values_mut()
+            .filter_map(|symbol| symbol.as_func_mut())
+            .for_each(forget_tail_calls);
         timings.measure(stretch[0], || run(module, arch));
     } else if let Some(facts) = facts {
         let all: Vec<Sym> = module.symbols.indices().collect();
@@ -90,8 +102,8 @@ fn run_stretch(module: &mut Module, stretch: &[&Pass], facts: Option<&Facts>, ar
     }
 }
 
-/// Applies `transform` to each of `syms` that is a function which passes may touch. Meanwhile those functions
-/// look empty to the context.
+/// Applies `transform` to each of `syms` that is a function which passes may touch. Meanwhile those
+/// functions look empty to the context.
 pub(crate) fn transform_funcs(
     module: &mut Module,
     syms: &[Sym],
@@ -104,7 +116,9 @@ pub(crate) fn transform_funcs(
         Some((sym, std::mem::replace(func, Func::new(Signature::default()))))
     };
     let mut funcs: Vec<(Sym, Func)> = syms.iter().filter_map(take).collect();
-    funcs.par_iter_mut().for_each(|(this, func)| transform(func, &Context { arch, module, facts, this: *this }));
+    funcs
+        .par_iter_mut()
+        .for_each(|(this, func)| transform(func, &Context { arch, module, facts, this: *this }));
     for (sym, func) in funcs {
         if let Some(place) = module.symbols[sym].as_func_mut() {
             *place = func;

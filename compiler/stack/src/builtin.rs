@@ -49,7 +49,8 @@ impl Builtin {
     /// The procedure that a pointer to the function leads to.
     pub fn wrapper(self) -> Proc {
         let types = self.signature().params;
-        let mut code: Vec<Instr> = types.iter().zip(0..).map(|(&ty, local)| Instr::Lod(ty, local)).collect();
+        let mut code: Vec<Instr> =
+            types.iter().zip(0..).map(|(&ty, local)| Instr::Lod(ty, local)).collect();
         let (name, result) = match self {
             Builtin::Move => ("memmove", Some(Type::I64)),
             Builtin::Fill => ("memset", Some(Type::I64)),
@@ -57,14 +58,20 @@ impl Builtin {
             Builtin::Longjmp => ("longjmp", None),
         };
         match self {
-            Builtin::Move | Builtin::Fill => code.extend([self.instr(), Instr::Lod(Type::I64, 0), Instr::Retv]),
+            Builtin::Move | Builtin::Fill => {
+                code.extend([self.instr(), Instr::Lod(Type::I64, 0), Instr::Retv])
+            }
             // C17 7.13p3: `setjmp` cannot be called through a pointer.
             Builtin::Setjmp => code = vec![Instr::Trap],
             Builtin::Longjmp => code.push(self.instr()),
         }
         Proc {
             name: name.to_owned(),
-            params: types.iter().zip(0..).map(|(&ty, local)| Param { ty, local: Some(local) }).collect(),
+            params: types
+                .iter()
+                .zip(0..)
+                .map(|(&ty, local)| Param { ty, local: Some(local) })
+                .collect(),
             result,
             int_locals: types.len() as u32,
             body: Body { code, lines: Vec::new() },

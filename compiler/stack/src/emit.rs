@@ -11,7 +11,8 @@ use crate::select::{End, Piece, Statements};
 use crate::symbols::Symbols;
 use crate::target::{self, Vm};
 
-/// A block that returns, and has at most this many pieces, is written again in place of a jump to it.
+/// A block that returns, and has at most this many pieces, is written again in place of a jump to
+/// it.
 const COPIED_RETURN_PIECES: usize = 5;
 
 /// A procedure that still lacks what it shares with others.
@@ -33,8 +34,15 @@ pub(crate) fn run(
     let Signature { params, result } = scalar_signature(&func.signature);
     let params = params.into_iter().map(|ty| Param { ty, local: None }).collect();
     let proc = Proc { params, result, frame_size: frame.size, ..Proc::default() };
-    let mut writer =
-        Writer { code, pieces: &statements.pieces, symbols, frame, proc, locs: Vec::new(), loc: Loc::default() };
+    let mut writer = Writer {
+        code,
+        pieces: &statements.pieces,
+        symbols,
+        frame,
+        proc,
+        locs: Vec::new(),
+        loc: Loc::default(),
+    };
     for (label, block) in code.blocks.iter() {
         writer.proc.body.code.push(Instr::Lab(vm_label(label)));
         writer.block(block, Label::new(label.index() + 1));
@@ -77,15 +85,19 @@ impl Writer<'_> {
 
     fn write(&mut self, instr: Instr) {
         let code = &mut self.proc.body.code;
-        // What is copied only to be returned can stay on the stack. Each class numbers its own locals.
+        // What is copied only to be returned can stay on the stack. Each class numbers its own
+        // locals.
         match (&instr, &mut code[..]) {
-            (Instr::Retv, [.., Instr::Lod(pushed, _), Instr::Str(stored, to), Instr::Lod(ty, from)])
-                if (stored.is_float(), *to) == (ty.is_float(), *from) =>
-            {
+            (
+                Instr::Retv,
+                [.., Instr::Lod(pushed, _), Instr::Str(stored, to), Instr::Lod(ty, from)],
+            ) if (stored.is_float(), *to) == (ty.is_float(), *from) => {
                 *pushed = *ty;
                 code.truncate(code.len() - 2);
             }
-            (Instr::Retv, [.., Instr::Str(stored, to), Instr::Lod(ty, from)]) if (*stored, *to) == (*ty, *from) => {
+            (Instr::Retv, [.., Instr::Str(stored, to), Instr::Lod(ty, from)])
+                if (*stored, *to) == (*ty, *from) =>
+            {
                 code.truncate(code.len() - 2);
             }
             _ => {}
@@ -103,12 +115,17 @@ impl Writer<'_> {
 
     fn local(&mut self, location: Location) -> Option<u32> {
         let (class, number) = target::local(location)?;
-        let count = if class == Class::Int { &mut self.proc.int_locals } else { &mut self.proc.float_locals };
+        let count = if class == Class::Int {
+            &mut self.proc.int_locals
+        } else {
+            &mut self.proc.float_locals
+        };
         *count = (*count).max(number + 1);
         Some(number)
     }
 
-    /// The scratch location is the operand stack, so it needs no instruction here or in [`Writer::pop`].
+    /// The scratch location is the operand stack, so it needs no instruction here or in
+    /// [`Writer::pop`].
     fn push(&mut self, ty: Type, from: Location) {
         if let Location::Constant(constant) = from {
             self.frame.push_constant(constant, self.symbols, |instr| self.write(instr));
@@ -140,7 +157,9 @@ impl Writer<'_> {
         for piece in &self.pieces[statement.pieces.clone()] {
             match *piece {
                 Piece::Instr(ref instr) => self.write(instr.clone()),
-                Piece::Read(ty) => locations.next().into_iter().for_each(|from| self.push(ty, from)),
+                Piece::Read(ty) => {
+                    locations.next().into_iter().for_each(|from| self.push(ty, from))
+                }
                 Piece::Line(loc) => self.locate(loc),
             }
         }
@@ -162,8 +181,12 @@ impl Writer<'_> {
                 self.jump(other.0, next);
             }
             End::Table(ref edges) => {
-                let targets = edges.iter().map(|&edge| vm_label(successors[edge as usize])).collect();
-                self.write(Instr::Xjp(Box::new(JumpTable { targets, default: vm_label(successors[0]) })));
+                let targets =
+                    edges.iter().map(|&edge| vm_label(successors[edge as usize])).collect();
+                self.write(Instr::Xjp(Box::new(JumpTable {
+                    targets,
+                    default: vm_label(successors[0]),
+                })));
             }
         }
     }
@@ -173,8 +196,12 @@ impl Writer<'_> {
             return;
         }
         let block = &self.code.blocks[to];
-        let pieces = |step: &Step| if let Step::Inst(inst) = *step { self.code.op(inst).pieces.len() } else { 2 };
-        if block.successors.is_empty() && block.steps.iter().map(pieces).sum::<usize>() <= COPIED_RETURN_PIECES {
+        let pieces = |step: &Step| {
+            if let Step::Inst(inst) = *step { self.code.op(inst).pieces.len() } else { 2 }
+        };
+        if block.successors.is_empty()
+            && block.steps.iter().map(pieces).sum::<usize>() <= COPIED_RETURN_PIECES
+        {
             self.block(block, next);
         } else {
             self.write(Instr::Ujp(vm_label(to)));
@@ -182,8 +209,8 @@ impl Writer<'_> {
     }
 }
 
-/// Drops the labels that nothing jumps to and the code that nothing reaches, such as what follows a `longjmp`.
-/// Gives the instruction at which each position begins.
+/// Drops the labels that nothing jumps to and the code that nothing reaches, such as what follows a
+/// `longjmp`. Gives the instruction at which each position begins.
 fn tidy(body: &mut Body, labels: usize, locs: &[Loc]) -> Vec<(u32, Loc)> {
     let mut is_target = vec![false; labels];
     body.code.iter().flat_map(Instr::targets).for_each(|label| is_target[label.0 as usize] = true);

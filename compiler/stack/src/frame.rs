@@ -26,7 +26,8 @@ impl Frame {
         let mut offsets = func.slots.table(0);
         let mut end = 0u64;
         for slot in slots {
-            let offset = end.next_multiple_of(func.slots[slot].align.clamp(1, STACK_ALIGNMENT).into());
+            let offset =
+                end.next_multiple_of(func.slots[slot].align.clamp(1, STACK_ALIGNMENT).into());
             end = offset + func.slots[slot].size.max(1);
             if end > i32::MAX as u64 {
                 return Err(Problem::FrameTooLarge);

@@ -2,10 +2,10 @@
 //!
 //! `symbols` gives each symbol its address. Then each function goes through four steps:
 //!
-//! 1. `legalize` carries out the calling convention and expands what the VM lacks, still in quadruples;
-//! 2. `select` keeps single-use values on the operand stack, and makes each expression tree one statement;
-//! 3. `svc-codegen` colours the remaining values, with the frame's locals as its registers;
-//! 4. `emit` writes the statements, the copies and the jumps.
+//! 1. `legalize` carries out the calling convention and expands what the VM lacks, still in
+//! quadruples; 2. `select` keeps single-use values on the operand stack, and makes each expression
+//! tree one statement; 3. `svc-codegen` colours the remaining values, with the frame's locals as
+//! its registers; 4. `emit` writes the statements, the copies and the jumps.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -98,11 +98,14 @@ pub enum Problem {
 }
 
 fn list_undefined(symbols: &[UndefinedSymbol]) -> String {
-    let line = |symbol: &UndefinedSymbol| format!("undefined symbol `{}`, used by {}", symbol.name, symbol.user);
+    let line = |symbol: &UndefinedSymbol| {
+        format!("undefined symbol `{}`, used by {}", symbol.name, symbol.user)
+    };
     symbols.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Compiles a verified module that is a whole program. The result never depends on the number of threads.
+/// Compiles a verified module that is a whole program. The result never depends on the number of
+/// threads.
 pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module, Error> {
     if module.assembly.iter().any(|text| !text.trim().is_empty()) {
         return Err(Error::Assembly);
@@ -111,7 +114,12 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
     symbols.check_defined(&module)?;
     let mut output = symbols.outline(&module, options)?;
 
-    let defined = module.symbols.as_mut_slice().par_iter_mut().with_max_len(8).filter(|symbol| symbol.is_defined());
+    let defined = module
+        .symbols
+        .as_mut_slice()
+        .par_iter_mut()
+        .with_max_len(8)
+        .filter(|symbol| symbol.is_defined());
     let compiled: Vec<_> = defined
         .filter_map(|symbol| {
             let name = symbol.name.clone();
@@ -141,13 +149,20 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
 }
 
 /// The coloured interference graph of one of a module's functions. The module may lack definitions.
-pub fn interference_graph(module: &Module, func: &Func, options: &Options) -> Result<InterferenceGraph, Error> {
+pub fn interference_graph(
+    module: &Module,
+    func: &Func,
+    options: &Options,
+) -> Result<InterferenceGraph, Error> {
     let mut func = func.clone();
     let (machine, ..) = select_func(&mut func, &Symbols::new(module, options)?)?;
     Ok(machine.interference_graph(&func.names))
 }
 
-fn select_func(func: &mut Func, symbols: &Symbols) -> Result<(MachineFunction<Vm>, Statements, Frame), Problem> {
+fn select_func(
+    func: &mut Func,
+    symbols: &Symbols,
+) -> Result<(MachineFunction<Vm>, Statements, Frame), Problem> {
     legalize::run(func, symbols)?;
     let frame = Frame::new(func)?;
     let (machine, statements) = select::run(func, symbols, &frame)?;
@@ -156,7 +171,8 @@ fn select_func(func: &mut Func, symbols: &Symbols) -> Result<(MachineFunction<Vm
 
 fn compile_func(func: &mut Func, symbols: &Symbols, options: &Options) -> Result<Emitted, Problem> {
     let (machine, statements, frame) = select_func(func, symbols)?;
-    let emitted = emit::run(func, &machine.allocate(options.check_allocation)?, statements, symbols, &frame);
+    let emitted =
+        emit::run(func, &machine.allocate(options.check_allocation)?, statements, symbols, &frame);
     func.blocks = Default::default();
     emitted
 }

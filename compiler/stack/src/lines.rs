@@ -14,10 +14,16 @@ pub(crate) struct LineTables {
 }
 
 impl LineTables {
-    /// The entries of one procedure, from the position at which each run of its instructions begins.
-    pub fn entries(&mut self, scopes: &Arena<Scope, ScopeData>, locs: &[(u32, Loc)]) -> Vec<LineEntry> {
+    /// The entries of one procedure, from the position at which each run of its instructions
+    /// begins.
+    pub fn entries(
+        &mut self,
+        scopes: &Arena<Scope, ScopeData>,
+        locs: &[(u32, Loc)],
+    ) -> Vec<LineEntry> {
         let mut known = scopes.table(None);
-        let entry = |&(instr, loc)| LineEntry { instr, position: self.position(scopes, &mut known, loc) };
+        let entry =
+            |&(instr, loc)| LineEntry { instr, position: self.position(scopes, &mut known, loc) };
         locs.iter().map(entry).collect()
     }
 
@@ -31,9 +37,11 @@ impl LineTables {
         known: &mut Table<Scope, Option<Position>>,
         loc: Loc,
     ) -> Position {
-        let caller = |&scope: &Scope| Some(scopes[scope].called_from.filter(|call| call.line != 0)?.scope);
-        let unknown: Vec<Scope> =
-            std::iter::successors(Some(loc.scope), caller).take_while(|&scope| known[scope].is_none()).collect();
+        let caller =
+            |&scope: &Scope| Some(scopes[scope].called_from.filter(|call| call.line != 0)?.scope);
+        let unknown: Vec<Scope> = std::iter::successors(Some(loc.scope), caller)
+            .take_while(|&scope| known[scope].is_none())
+            .collect();
         let at = |known: &Table<Scope, Option<Position>>, loc: Loc| Position {
             line: loc.line,
             ..known[loc.scope].unwrap_or_default()
@@ -44,7 +52,9 @@ impl LineTables {
                 let call = InlinedCall { callee: data.function.to_string(), call: at(known, call) };
                 intern(&mut self.inlined_calls, &mut self.info.inlined_calls, call, Clone::clone)
             });
-            let file = intern(&mut self.files, &mut self.info.files, data.file.clone(), |file| file.to_string());
+            let file = intern(&mut self.files, &mut self.info.files, data.file.clone(), |file| {
+                file.to_string()
+            });
             known[scope] = Some(Position { file, line: 0, inlined });
         }
         at(known, loc)

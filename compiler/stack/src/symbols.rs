@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use svc_bytecode::{
-    self as bytecode, Export, ExportKind, FUNCTION_POINTER_BASE, Import, Layout, MAX_STATIC_END, NULL_PAGE_SIZE,
+    self as bytecode, Export, ExportKind, FUNCTION_POINTER_BASE, Import, Layout, MAX_STATIC_END,
+    NULL_PAGE_SIZE,
 };
 use svc_ir::{Body, Content, Data, Linkage, Module, Operand, Sym, Symbol, Table};
 
@@ -48,7 +49,9 @@ impl Symbols {
         };
         symbols.place_data(module)?;
         symbols.number_functions(module, options)?;
-        for (sym, _) in module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_))) {
+        for (sym, _) in
+            module.symbols.iter().filter(|(_, symbol)| matches!(symbol.body, Body::Alias(_)))
+        {
             symbols.places[sym] = symbols.places[module.resolve_alias(sym)].clone();
         }
         Ok(symbols)
@@ -79,7 +82,9 @@ impl Symbols {
         let defined = module.symbols.iter().filter(|(_, symbol)| symbol.is_defined());
         let mut objects: Vec<(Sym, &Data)> =
             defined.filter_map(|(sym, symbol)| Some((sym, symbol.as_data()?))).collect();
-        objects.sort_by_key(|(_, data)| (!data.read_only, data.size > SMALL_OBJECT, data.pieces.is_empty()));
+        objects.sort_by_key(|(_, data)| {
+            (!data.read_only, data.size > SMALL_OBJECT, data.pieces.is_empty())
+        });
         let mut end = u64::from(NULL_PAGE_SIZE);
         for (sym, data) in objects {
             let address = end.next_multiple_of(data.align.max(1).into());
@@ -100,13 +105,15 @@ impl Symbols {
     fn number_functions(&mut self, module: &Module, options: &Options) -> Result<(), Error> {
         let mut functions = Vec::new();
         let mut builtins = Vec::new();
-        let first_calls = if options.imports.is_empty() { FxHashMap::default() } else { first_calls(module) };
+        let first_calls =
+            if options.imports.is_empty() { FxHashMap::default() } else { first_calls(module) };
         for (sym, symbol) in module.symbols.iter().filter(|(_, symbol)| !symbol.is_defined()) {
             let name = &symbol.name;
             let imported = if matches!(symbol.body, Body::ExternData) {
                 None
             } else if options.imports.contains(name) {
-                let called_as = first_calls.get(&sym).ok_or_else(|| Error::UncalledImport(name.clone()))?;
+                let called_as =
+                    first_calls.get(&sym).ok_or_else(|| Error::UncalledImport(name.clone()))?;
                 Some(Callee::defined(called_as))
             } else if let Some(builtin) = Builtin::named(name) {
                 self.builtins.push(builtin);
@@ -116,7 +123,8 @@ impl Symbols {
                 (options.host_function)(name).map(Callee::host)
             };
             if let Some(callee) = imported {
-                self.imports.push(Import { name: name.clone(), signature: callee.signature.clone() });
+                self.imports
+                    .push(Import { name: name.clone(), signature: callee.signature.clone() });
                 functions.push((sym, callee));
             }
         }
@@ -130,13 +138,16 @@ impl Symbols {
 
     /// Fails if something refers to a symbol that has no place and is not weak.
     pub fn check_defined(&self, module: &Module) -> Result<(), Error> {
-        let is_missing =
-            |sym| matches!(self.places[sym], Place::Nowhere) && module.symbols[sym].linkage != Linkage::Weak;
+        let is_missing = |sym| {
+            matches!(self.places[sym], Place::Nowhere)
+                && module.symbols[sym].linkage != Linkage::Weak
+        };
         let mut unreported: Table<Sym, bool> = module.symbols.indices().map(is_missing).collect();
         let mut undefined = Vec::new();
         for user in module.symbols.values().filter(|symbol| symbol.is_defined()) {
             user.for_each_reference(|sym| {
-                if std::mem::take(&mut unreported[sym]) && undefined.len() < MOST_UNDEFINED_REPORTED {
+                if std::mem::take(&mut unreported[sym]) && undefined.len() < MOST_UNDEFINED_REPORTED
+                {
                     undefined.push(UndefinedSymbol {
                         name: module.symbols[sym].name.clone(),
                         user: describe_use(user, sym),
@@ -149,23 +160,27 @@ impl Symbols {
 
     /// The bytecode module, but for its code.
     pub fn outline(&self, module: &Module, options: &Options) -> Result<bytecode::Module, Error> {
-        let mut output = bytecode::Module { layout: self.layout, imports: self.imports.clone(), ..Default::default() };
+        let mut output = bytecode::Module {
+            layout: self.layout,
+            imports: self.imports.clone(),
+            ..Default::default()
+        };
         for &sym in &self.objects {
             for piece in module.symbols[sym].as_data().into_iter().flat_map(|data| &data.pieces) {
                 let at = (self.address(sym) + piece.offset as i64) as u32;
                 match &piece.content {
                     Content::Bytes(bytes) => output.add_data(at, bytes),
-                    Content::Address(target, offset) => {
-                        output.add_data(at, &self.address(*target).wrapping_add(*offset).to_le_bytes())
-                    }
+                    Content::Address(target, offset) => output
+                        .add_data(at, &self.address(*target).wrapping_add(*offset).to_le_bytes()),
                 }
             }
         }
         for name in options.exports {
             let kind = module.find(name).and_then(|sym| self.export(module, sym));
-            output
-                .exports
-                .push(Export { name: name.clone(), kind: kind.ok_or_else(|| Error::NoSuchExport(name.clone()))? });
+            output.exports.push(Export {
+                name: name.clone(),
+                kind: kind.ok_or_else(|| Error::NoSuchExport(name.clone()))?,
+            });
         }
         Ok(output)
     }
@@ -183,10 +198,17 @@ impl Symbols {
     }
 }
 
-/// The names of the functions that a module calls, and that neither it, the target nor the C library's host supplies.
-pub fn unknown_callees(module: &Module, host_function: fn(&str) -> Option<HostFunction>) -> Vec<String> {
+/// The names of the functions that a module calls, and that neither it, the target nor the C
+/// library's host supplies.
+pub fn unknown_callees(
+    module: &Module,
+    host_function: fn(&str) -> Option<HostFunction>,
+) -> Vec<String> {
     let called = first_calls(module);
-    let undefined = module.symbols.iter().filter(|(sym, symbol)| called.contains_key(sym) && !symbol.is_defined());
+    let undefined = module
+        .symbols
+        .iter()
+        .filter(|(sym, symbol)| called.contains_key(sym) && !symbol.is_defined());
     let names = undefined.map(|(_, symbol)| symbol.name.clone());
     names.filter(|name| Builtin::named(name).is_none() && host_function(name).is_none()).collect()
 }
@@ -194,7 +216,9 @@ pub fn unknown_callees(module: &Module, host_function: fn(&str) -> Option<HostFu
 /// The signature of the first direct call of each function.
 fn first_calls(module: &Module) -> FxHashMap<Sym, &svc_ir::Signature> {
     let mut found = FxHashMap::default();
-    for call in module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| quad.op.as_call()) {
+    for call in
+        module.funcs().flat_map(|(_, func)| func.quads()).filter_map(|quad| quad.op.as_call())
+    {
         if let Operand::Sym(sym, 0) = call.callee {
             found.entry(sym).or_insert(&call.signature);
         }
@@ -207,7 +231,9 @@ fn describe_use(user: &Symbol, sym: Sym) -> String {
     let in_source = user.as_func().and_then(|func| {
         let quad = func.quads().filter(|quad| quad.loc.line != 0).find(|quad| {
             let mut is_named = false;
-            quad.op.for_each_operand(|operand| is_named |= matches!(operand, Operand::Sym(named, _) if named == sym));
+            quad.op.for_each_operand(|operand| {
+                is_named |= matches!(operand, Operand::Sym(named, _) if named == sym)
+            });
             is_named
         })?;
         let scope = &func.scopes[quad.loc.scope];

@@ -42,7 +42,8 @@ impl Target for Vm {
         slot_operand_cost: 0.2,
     };
     const SWITCHES: SwitchStyle = SwitchStyle { table_cases: 3, bit_tests: false };
-    /// Copies of a jump table would swell the file, so the loader makes those, and `emit` copies the returns.
+    /// Copies of a jump table would swell the file, so the loader makes those, and `emit` copies
+    /// the returns.
     const DUPLICATED_STEPS: usize = 0;
 
     fn register_name(reg: Reg) -> String {
@@ -52,7 +53,9 @@ impl Target for Vm {
 }
 
 fn class_and_number(reg: Reg) -> (Class, u32) {
-    reg.0.checked_sub(FIRST_FLOAT).map_or((Class::Int, reg.0.into()), |number| (Class::Float, number.into()))
+    reg.0
+        .checked_sub(FIRST_FLOAT)
+        .map_or((Class::Int, reg.0.into()), |number| (Class::Float, number.into()))
 }
 
 /// The local that stands for a register or a spill slot.

@@ -1,5 +1,6 @@
-//! The layout of a stack frame. From the top: the caller's arguments, the return address or saved variadic
-//! registers, saved registers, slots from large to small, spill slots, and the arguments of the next call.
+//! The layout of a stack frame. From the top: the caller's arguments, the return address or saved
+//! variadic registers, saved registers, slots from large to small, spill slots, and the arguments
+//! of the next call.
 
 use svc_codegen::{Class, Code, Location, Reg, RegSet, Step};
 use svc_ir::{Operand, Slot, Table};
@@ -19,7 +20,8 @@ pub(crate) struct Frame {
     pub saved_bytes: u32,
     /// From the caller's stack pointer down to this function's.
     pub size: u32,
-    /// The frame pointer and its distance below the caller's stack pointer, if the stack pointer moves.
+    /// The frame pointer and its distance below the caller's stack pointer, if the stack pointer
+    /// moves.
     pub pointer: Option<(Reg, u32)>,
     /// The stack pointer ends up rounded down to this.
     pub stack_align: u32,
@@ -62,7 +64,8 @@ impl Demands {
             _ => [&[], &[]],
         };
         self.slots.extend(wide.into_iter().flatten().map(|wide| wide.slot));
-        self.calls |= effects.is_call || matches!(&instruction.kind, Kind::Asm(text) if !text.trim().is_empty());
+        self.calls |= effects.is_call
+            || matches!(&instruction.kind, Kind::Asm(text) if !text.trim().is_empty());
     }
 }
 
@@ -70,13 +73,24 @@ impl Frame {
     /// `None` if it would be too large.
     pub(super) fn new<I: Isa>(code: &Code<I>, needs: &FrameNeeds) -> Option<Frame> {
         let mut demands = Demands::default();
-        code.blocks.values().flat_map(|block| &block.steps).for_each(|step| demands.add(code, step));
+        code.blocks
+            .values()
+            .flat_map(|block| &block.steps)
+            .for_each(|step| demands.add(code, step));
 
-        let link = I::LINK.filter(|&link| demands.calls || needs.has_frame_pointer || demands.registers.contains(link));
+        let link = I::LINK.filter(|&link| {
+            demands.calls || needs.has_frame_pointer || demands.registers.contains(link)
+        });
         let pointer = needs.has_frame_pointer.then_some(I::FRAME_POINTER);
-        let others = (demands.registers & I::CALLEE_SAVED) - pointer.into_iter().collect::<RegSet>();
+        let others =
+            (demands.registers & I::CALLEE_SAVED) - pointer.into_iter().collect::<RegSet>();
         let top = I::RETURN_ADDRESS_BYTES + needs.variadic_bytes;
-        let saved: Vec<_> = link.into_iter().chain(pointer).chain(others.iter()).zip((top + 8..).step_by(8)).collect();
+        let saved: Vec<_> = link
+            .into_iter()
+            .chain(pointer)
+            .chain(others.iter())
+            .zip((top + 8..).step_by(8))
+            .collect();
         let saved_bytes = top + 8 * saved.len() as u32;
 
         let mut offsets = needs.slots.table(0);
@@ -92,7 +106,8 @@ impl Frame {
 
         let is_leaf = !demands.calls && pointer.is_none();
         let full_size = (end + u64::from(saved_bytes)).next_multiple_of(16);
-        let fits_red_zone = is_leaf && I::RED_ZONE > 0 && full_size <= u64::from(saved_bytes + I::RED_ZONE);
+        let fits_red_zone =
+            is_leaf && I::RED_ZONE > 0 && full_size <= u64::from(saved_bytes + I::RED_ZONE);
         let size = if fits_red_zone { saved_bytes.into() } else { full_size };
         let shift = size as i64 - full_size as i64;
         offsets.values_mut().for_each(|offset| *offset += shift);
@@ -100,7 +115,8 @@ impl Frame {
             (size as i64, 0, outgoing_bytes as i64);
         let first_spill = outgoing_bytes as i64 + shift;
         (size < SIZE_LIMIT).then(|| Frame {
-            // It points at its own saved value on x86-64, and just above the return address on RISC-V.
+            // It points at its own saved value on x86-64, and just above the return address on
+            // RISC-V.
             pointer: pointer.map(|reg| (reg, if I::LINK.is_some() { top } else { top + 8 })),
             saved,
             saved_bytes,
@@ -128,7 +144,9 @@ impl Frame {
 
     fn fixed(&self, offset: i64) -> Memory {
         match self.pointer {
-            Some((reg, depth)) => Memory::at(Origin::Reg(reg), offset - i64::from(self.size - depth)),
+            Some((reg, depth)) => {
+                Memory::at(Origin::Reg(reg), offset - i64::from(self.size - depth))
+            }
             None => Memory::at(Origin::Reg(self.stack_pointer), offset),
         }
     }

@@ -28,7 +28,10 @@ pub(crate) fn write_function<I: Isa>(
 ) -> Result<String, Error> {
     let Some(frame) = Frame::new(&code, needs) else {
         let place = format!("in function '{}'", unit.module.symbols[sym].name);
-        return Err(Error::Unsupported { place, problem: "its stack frame is past the limit of 2 GiB".to_owned() });
+        return Err(Error::Unsupported {
+            place,
+            problem: "its stack frame is past the limit of 2 GiB".to_owned(),
+        });
     };
     let wrapping = shrink_wrap::plan(&mut code, &frame);
     let step_count = code.blocks.values().map(|block| block.steps.len()).sum();
@@ -104,7 +107,11 @@ impl<I: Isa> FunctionWriter<'_, I> {
         }
         unit.write_binding(sym, out);
         let align = self.func.attributes.align.unwrap_or(1).max(I::FUNCTION_ALIGNMENT);
-        add_line!(out, "\t.balign {align}\n\t.type {0},@function\n{0}:\n\t.cfi_startproc", unit.names[sym]);
+        add_line!(
+            out,
+            "\t.balign {align}\n\t.type {0},@function\n{0}:\n\t.cfi_startproc",
+            unit.names[sym]
+        );
         if let Some(&Step::Inst(entry)) = self.code.blocks[Label(0)].steps.first() {
             // A debugger takes the second entry for a function as the end of its prologue.
             self.write_position(self.code.loc(entry));
@@ -114,7 +121,8 @@ impl<I: Isa> FunctionWriter<'_, I> {
 
     fn write_position(&mut self, loc: Loc) {
         if self.writer.unit.options.debug_lines && loc.line != 0 && loc != self.loc {
-            let number = self.writer.unit.file_number(&self.func.scopes[loc.scope].file).unwrap_or_default();
+            let number =
+                self.writer.unit.file_number(&self.func.scopes[loc.scope].file).unwrap_or_default();
             add_line!(self.writer.out, "\t.loc {number} {}", loc.line);
             self.loc = loc;
         }
@@ -164,7 +172,8 @@ impl<I: Isa> FunctionWriter<'_, I> {
         Ok(())
     }
 
-    /// Brings the unwind information, which follows the order of the text, in line with the block to come.
+    /// Brings the unwind information, which follows the order of the text, in line with the block
+    /// to come.
     fn describe_frame(&mut self, has_frame: bool) {
         if std::mem::replace(&mut self.has_frame, has_frame) != has_frame {
             self.writer.describe_frame(has_frame);
@@ -194,7 +203,9 @@ impl<I: Isa> FunctionWriter<'_, I> {
                 self.write_wide(wide, true);
                 self.write_return(block.frequency);
             }
-            Kind::Special(special) => I::write_special(&mut self.writer, special, &args, &block.successors),
+            Kind::Special(special) => {
+                I::write_special(&mut self.writer, special, &args, &block.successors)
+            }
         }
         Ok(())
     }

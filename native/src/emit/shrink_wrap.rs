@@ -30,7 +30,10 @@ pub(super) fn plan<I: Isa>(code: &mut Code<I>, frame: &Frame) -> Wrapping {
     let needs_frame = |label: Label| {
         let mut demands = Demands::default();
         code.blocks[label].steps.iter().for_each(|step| demands.add(code, step));
-        demands.calls || demands.spills || !demands.slots.is_empty() || !(demands.registers & saved).is_empty()
+        demands.calls
+            || demands.spills
+            || !demands.slots.is_empty()
+            || !(demands.registers & saved).is_empty()
     };
     if frame.pointer.is_some() || needs_frame(ENTRY) {
         return everywhere(code, true);
@@ -60,8 +63,15 @@ pub(super) fn plan<I: Isa>(code: &mut Code<I>, frame: &Frame) -> Wrapping {
         let copy = code.blocks.push(code.blocks[exit].clone());
         is_framed.push(false);
         for &label in &frameless {
-            code.blocks[label].successors.iter_mut().filter(|next| **next == exit).for_each(|next| *next = copy);
+            code.blocks[label]
+                .successors
+                .iter_mut()
+                .filter(|next| **next == exit)
+                .for_each(|next| *next = copy);
         }
     }
-    Wrapping { has_prologue: code.blocks.indices().map(|label| entrances.contains(&label)).collect(), is_framed }
+    Wrapping {
+        has_prologue: code.blocks.indices().map(|label| entrances.contains(&label)).collect(),
+        is_framed,
+    }
 }

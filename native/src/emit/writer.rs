@@ -1,4 +1,5 @@
-//! The text of one function: operands in their final places, templates, labels, and the data that the code needs.
+//! The text of one function: operands in their final places, templates, labels, and the data that
+//! the code needs.
 
 use std::cell::Cell;
 use std::fmt::Write;
@@ -73,7 +74,8 @@ impl Spot {
     pub fn depends_on(self, other: Spot) -> bool {
         match (self, other) {
             (Spot::Memory(memory), Spot::Reg(reg)) => {
-                memory.origin == Origin::Reg(reg) || memory.index.is_some_and(|index| index.0 == reg)
+                memory.origin == Origin::Reg(reg)
+                    || memory.index.is_some_and(|index| index.0 == reg)
             }
             _ => self == other,
         }
@@ -144,9 +146,9 @@ impl<'a, I: Isa> Writer<'a, I> {
             self.define(Spot::Data(number));
             match datum {
                 Datum::Word(bits) => add_line!(self.out, "\t.quad {bits:#x}"),
-                Datum::Table(entries) => {
-                    entries.into_iter().for_each(|entry| self.put(".quad %c0", &[entrance(entry).word()]))
-                }
+                Datum::Table(entries) => entries
+                    .into_iter()
+                    .for_each(|entry| self.put(".quad %c0", &[entrance(entry).word()])),
             }
         }
         self.out
@@ -164,7 +166,8 @@ impl<'a, I: Isa> Writer<'a, I> {
 
     /// A table of the addresses of the successors at these positions.
     pub fn jump_table(&mut self, entries: &[u32], successors: &[Label]) -> Spot {
-        let entries = entries.iter().map(|&edge| self.named_way_to(successors[edge as usize])).collect();
+        let entries =
+            entries.iter().map(|&edge| self.named_way_to(successors[edge as usize])).collect();
         Spot::Data(self.datum(Datum::Table(entries)))
     }
 
@@ -173,16 +176,25 @@ impl<'a, I: Isa> Writer<'a, I> {
             Location::Reg(reg) => Spot::Reg(reg),
             Location::Slot(class, number) => Spot::Memory(self.frame.spill_slot(class, number)),
             Location::Scratch(class) => Spot::Reg(I::scratch(class)),
-            Location::Constant(constant) => self.pooled(constant.as_bits().expect("only numbers are left in memory")),
+            Location::Constant(constant) => {
+                self.pooled(constant.as_bits().expect("only numbers are left in memory"))
+            }
         }
     }
 
     /// Pairs an instruction's arguments with the locations of its operands.
     pub(super) fn place_all(&mut self, args: &[Arg], locations: &[Location]) -> Vec<Placed> {
         let mut locations = locations.iter().copied();
-        let mut next = |writer: &mut Self| writer.locate(locations.next().expect("each operand has a location"));
-        let register =
-            |spot| if let Spot::Reg(reg) = spot { reg } else { unreachable!("addresses are made of registers") };
+        let mut next = |writer: &mut Self| {
+            writer.locate(locations.next().expect("each operand has a location"))
+        };
+        let register = |spot| {
+            if let Spot::Reg(reg) = spot {
+                reg
+            } else {
+                unreachable!("addresses are made of registers")
+            }
+        };
         let mut place = |arg: &Arg| match arg.form {
             Form::Value(_) => next(self),
             Form::Reg(reg) => Spot::Reg(reg),
@@ -192,11 +204,16 @@ impl<'a, I: Isa> Writer<'a, I> {
             Form::Memory(address) => {
                 let memory = match address.base {
                     Base::None => Memory::at(Origin::None, address.offset.into()),
-                    Base::Value(_) => Memory::at(Origin::Reg(register(next(self))), address.offset.into()),
+                    Base::Value(_) => {
+                        Memory::at(Origin::Reg(register(next(self))), address.offset.into())
+                    }
                     Base::Slot(slot) => self.frame.slot(slot, address.offset),
                     Base::Symbol(sym) => Memory::at(Origin::Symbol(sym), address.offset.into()),
                 };
-                Spot::Memory(Memory { index: address.index.map(|(_, scale)| (register(next(self)), scale)), ..memory })
+                Spot::Memory(Memory {
+                    index: address.index.map(|(_, scale)| (register(next(self)), scale)),
+                    ..memory
+                })
             }
         };
         args.iter().map(|arg| place(arg).sized(arg.width)).collect()
@@ -214,7 +231,8 @@ impl<'a, I: Isa> Writer<'a, I> {
         self.last_result = None;
         for line in template.split(';') {
             self.out.push('\t');
-            self.expand(line.trim_ascii_start(), args).expect("the target's templates are well formed");
+            self.expand(line.trim_ascii_start(), args)
+                .expect("the target's templates are well formed");
             self.out.push('\n');
         }
     }
@@ -241,10 +259,14 @@ impl<'a, I: Isa> Writer<'a, I> {
                 Some(literal @ ('%' | '{' | '|' | '}')) => self.out.push(literal),
                 Some('=') => self.out += &format!("{}{:06}", self.function.0 + 1, self.asm_count),
                 _ => {
-                    let (digits, rest) = template.split_at(template.bytes().take_while(u8::is_ascii_digit).count());
+                    let (digits, rest) =
+                        template.split_at(template.bytes().take_while(u8::is_ascii_digit).count());
                     let arg = digits.parse().ok().and_then(|number: usize| args.get(number));
                     if !arg.is_some_and(|&arg| I::write_operand(self, arg, modifier)) {
-                        return Err(format!("invalid operand '%{}{digits}' in asm", String::from_iter(modifier)));
+                        return Err(format!(
+                            "invalid operand '%{}{digits}' in asm",
+                            String::from_iter(modifier)
+                        ));
                     }
                     template = rest;
                 }

@@ -1,6 +1,8 @@
 //! The LP64D calling convention (psABI 2.1 and 2.2), and variable argument lists.
 
-use svc_ir::{Access, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Ty, VaArg, Width};
+use svc_ir::{
+    Access, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Ty, VaArg, Width,
+};
 
 use super::Selector;
 use super::registers::{FLOAT_ARGUMENTS, INT_ARGUMENTS};
@@ -21,28 +23,33 @@ pub(super) fn convention(signature: &Signature) -> Convention {
     convention
 }
 
-/// The fields of what the floating-point convention applies to: a float, with at most one float or integer more.
+/// The fields of what the floating-point convention applies to: a float, with at most one float or
+/// integer more.
 fn flattened(passed: &Passed) -> Option<Vec<Leaf>> {
     let leaves = match passed {
-        Passed::Scalar(ty) => {
-            ty.is_float().then(|| vec![Leaf { kind: LeafKind::Float, offset: 0, size: ty.bytes() }])?
-        }
-        Passed::Aggregate(layout) => {
-            (layout.shape != Shape::Union && layout.leaves.len() <= 2).then(|| layout.leaves.clone())?
-        }
+        Passed::Scalar(ty) => ty
+            .is_float()
+            .then(|| vec![Leaf { kind: LeafKind::Float, offset: 0, size: ty.bytes() }])?,
+        Passed::Aggregate(layout) => (layout.shape != Shape::Union && layout.leaves.len() <= 2)
+            .then(|| layout.leaves.clone())?,
     };
-    let fits_register =
-        |leaf: &Leaf| matches!(leaf.kind, LeafKind::Float | LeafKind::Int | LeafKind::Bits) && leaf.size <= 8;
-    (leaves.iter().all(fits_register) && leaves.iter().any(|leaf| leaf.kind == LeafKind::Float)).then_some(leaves)
+    let fits_register = |leaf: &Leaf| {
+        matches!(leaf.kind, LeafKind::Float | LeafKind::Int | LeafKind::Bits) && leaf.size <= 8
+    };
+    (leaves.iter().all(fits_register) && leaves.iter().any(|leaf| leaf.kind == LeafKind::Float))
+        .then_some(leaves)
 }
 
 impl Convention {
     fn pass(&mut self, passed: &Passed, is_named: bool) -> Passing {
-        if let Some(parts) = flattened(passed).filter(|_| is_named).and_then(|leaves| self.pass_fields(&leaves)) {
+        if let Some(parts) =
+            flattened(passed).filter(|_| is_named).and_then(|leaves| self.pass_fields(&leaves))
+        {
             return Passing::Parts(parts);
         }
-        let (size, align) =
-            passed.layout().map_or((passed.ty().bytes().into(), 8), |layout| (layout.size, layout.align));
+        let (size, align) = passed
+            .layout()
+            .map_or((passed.ty().bytes().into(), 8), |layout| (layout.size, layout.align));
         if size > TWO_WORDS {
             return Passing::Address(self.next_word(8));
         }
@@ -62,18 +69,22 @@ impl Convention {
 
     /// `None` if the registers do not suffice.
     fn pass_fields(&mut self, leaves: &[Leaf]) -> Option<Vec<Part>> {
-        let (mut ints, mut floats) = (INT_ARGUMENTS[self.ints..].iter(), FLOAT_ARGUMENTS[self.floats..].iter());
+        let (mut ints, mut floats) =
+            (INT_ARGUMENTS[self.ints..].iter(), FLOAT_ARGUMENTS[self.floats..].iter());
         let parts = leaves.iter().map(|&Leaf { kind, offset, size }| {
             let reg = if kind == LeafKind::Float { floats.next() } else { ints.next() };
             Some(Part { offset, size, carrier: Carrier::Reg(*reg?) })
         });
         let parts = parts.collect::<Option<_>>()?;
-        (self.ints, self.floats) = (INT_ARGUMENTS.len() - ints.len(), FLOAT_ARGUMENTS.len() - floats.len());
+        (self.ints, self.floats) =
+            (INT_ARGUMENTS.len() - ints.len(), FLOAT_ARGUMENTS.len() - floats.len());
         Some(parts)
     }
 
     fn next_word(&mut self, align: u32) -> Carrier {
-        let Some(&reg) = INT_ARGUMENTS.get(self.ints) else { return Carrier::Stack(self.push(8, align)) };
+        let Some(&reg) = INT_ARGUMENTS.get(self.ints) else {
+            return Carrier::Stack(self.push(8, align));
+        };
         self.ints += 1;
         Carrier::Reg(reg)
     }
@@ -89,9 +100,14 @@ impl Selector<'_> {
     pub(super) fn save_variadic_registers(&mut self, entry: &mut Transfers) {
         self.frame.variadic_bytes = self.unnamed_bytes().next_multiple_of(16);
         let unnamed = INT_ARGUMENTS[self.convention.ints..].iter().zip((0..).step_by(8));
-        let parts: Vec<Part> =
-            unnamed.map(|(&reg, offset)| Part { offset, size: 8, carrier: Carrier::Reg(reg) }).collect();
-        self.receive_parts(Operand::Slot(self.frame.incoming, -(self.unnamed_bytes() as i32)), &parts, entry);
+        let parts: Vec<Part> = unnamed
+            .map(|(&reg, offset)| Part { offset, size: 8, carrier: Carrier::Reg(reg) })
+            .collect();
+        self.receive_parts(
+            Operand::Slot(self.frame.incoming, -(self.unnamed_bytes() as i32)),
+            &parts,
+            entry,
+        );
     }
 
     pub(super) fn va_start(&mut self, list: Operand) {
@@ -105,14 +121,19 @@ impl Selector<'_> {
         if align >= 16 && size == TWO_WORDS {
             argument = self.aligned(argument, 16);
         }
-        let next = self.displaced(argument, if size > TWO_WORDS { 8 } else { size.next_multiple_of(8) as u32 });
+        let next = self.displaced(
+            argument,
+            if size > TWO_WORDS { 8 } else { size.next_multiple_of(8) as u32 },
+        );
         self.store(*list, 0, Width::I64, next);
         if size > TWO_WORDS {
             argument = self.load(Ty::I64, argument, 0, Width::I64);
         }
         match (*into, dest) {
             (Some(into), _) => self.copy_memory(into, argument, size),
-            (None, Some(dest)) => self.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width()))),
+            (None, Some(dest)) => {
+                self.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width())))
+            }
             (None, None) => {}
         }
     }

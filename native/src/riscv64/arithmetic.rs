@@ -35,13 +35,20 @@ impl Selector<'_> {
     pub(super) fn arithmetic(&mut self, dest: Temp, op: BinOp, left: Operand, right: Operand) {
         let ty = self.ty(dest);
         match (op, right.as_int()) {
-            (_, None) if op.is_commutative() && left.as_int().is_some() => self.arithmetic(dest, op, right, left),
+            (_, None) if op.is_commutative() && left.as_int().is_some() => {
+                self.arithmetic(dest, op, right, left)
+            }
             (BinOp::Rotl, _) => self.rotate(dest, left, right),
             (BinOp::Sub, Some(term)) => {
                 self.arithmetic(dest, BinOp::Add, left, Operand::from_bits(ty, term.wrapping_neg()))
             }
             (BinOp::Mul, Some(factor)) if factor.count_ones() == 1 => {
-                self.arithmetic(dest, BinOp::Shl, left, Operand::I32(factor.trailing_zeros() as i32));
+                self.arithmetic(
+                    dest,
+                    BinOp::Shl,
+                    left,
+                    Operand::I32(factor.trailing_zeros() as i32),
+                );
             }
             (BinOp::And, Some(mask @ 2048..)) if mask & mask.wrapping_add(1) == 0 => {
                 self.extract(dest, left, mask.count_ones(), 0)
@@ -65,7 +72,8 @@ impl Selector<'_> {
         }
     }
 
-    /// The 32-bit forms of instructions ignore the upper halves, so their operands need no truncation.
+    /// The 32-bit forms of instructions ignore the upper halves, so their operands need no
+    /// truncation.
     fn significant(&self, operand: Operand, op: BinOp, ty: Ty) -> Operand {
         let has_narrow_form = ty == Ty::I32 && !matches!(op, BinOp::And | BinOp::Or | BinOp::Xor);
         if has_narrow_form { self.low_bytes(operand, 4) } else { operand }
@@ -73,12 +81,14 @@ impl Selector<'_> {
 
     fn instruction(&mut self, dest: Temp, op: BinOp, left: Operand, right: Arg) {
         let ty = self.ty(dest);
-        // On a non-negative `i32` the whole-register shift gives the same, and has a compressed form.
+        // On a non-negative `i32` the whole-register shift gives the same, and has a compressed
+        // form.
         let is_plain = matches!(op, BinOp::Shr | BinOp::UShr)
             && right.is_immediate()
             && (op == BinOp::Shr || self.facts.bits(left) < 32);
         let ty = if is_plain { Ty::I64 } else { ty };
-        let args = [self.def(dest).sized(ty.width()), self.source(self.significant(left, op, ty)), right];
+        let args =
+            [self.def(dest).sized(ty.width()), self.source(self.significant(left, op, ty)), right];
         self.text(template(op, ty), args);
     }
 
@@ -94,7 +104,8 @@ impl Selector<'_> {
             Operand::I32(count) => Operand::I32(count.wrapping_neg()),
             _ => self.compute(Ty::I32, Op::Unary(UnOp::Neg, count)),
         };
-        let (high, low) = (self.binary(value, BinOp::Shl, count), self.binary(value, BinOp::UShr, back));
+        let (high, low) =
+            (self.binary(value, BinOp::Shl, count), self.binary(value, BinOp::UShr, back));
         self.assign(dest, Op::binary(high, BinOp::Or, low));
     }
 
@@ -122,7 +133,8 @@ impl Selector<'_> {
             (UnOp::Ctz, _) => return self.call_helper(dest, "__ctzdi2", value),
             (UnOp::Clz, _) => {
                 let wide = self.widened(value);
-                let top = if from == Ty::I32 { self.binary_constant(wide, BinOp::Shl, 32) } else { wide };
+                let top =
+                    if from == Ty::I32 { self.binary_constant(wide, BinOp::Shl, 32) } else { wide };
                 return self.call_helper(dest, "__clzdi2", top);
             }
         };

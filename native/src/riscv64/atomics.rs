@@ -5,7 +5,13 @@ use svc_ir::{BinOp, Intrinsic, Op, Operand, Temp, Ty, UnOp, Width};
 use super::Selector;
 
 impl Selector<'_> {
-    pub(super) fn atomic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
+    pub(super) fn atomic(
+        &mut self,
+        dest: Option<Temp>,
+        intrinsic: Intrinsic,
+        width: Width,
+        args: &[Operand],
+    ) {
         if width.bytes() < 4 {
             return self.narrow_atomic(dest, intrinsic, width, args);
         }
@@ -32,7 +38,13 @@ impl Selector<'_> {
         self.text(template, args);
     }
 
-    fn narrow_atomic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
+    fn narrow_atomic(
+        &mut self,
+        dest: Option<Temp>,
+        intrinsic: Intrinsic,
+        width: Width,
+        args: &[Operand],
+    ) {
         let word = self.binary_constant(args[0], BinOp::And, -4);
         let low = self.compute(Ty::I32, Op::Unary(UnOp::Trunc, args[0]));
         let position = self.binary_constant(low, BinOp::Shl, 3);
@@ -55,7 +67,9 @@ impl Selector<'_> {
         let merge = "xor t6,t6,%0; and t6,t6,%2; xor t6,t6,%0";
         let old = self.new_temp(Ty::I32);
         self.reserving(
-            format!("91: lr.w.aqrl %0,(%1); {change}; {merge}; sc.w.rl t6,t6,(%1); bnez t6,91b; 92:"),
+            format!(
+                "91: lr.w.aqrl %0,(%1); {change}; {merge}; sc.w.rl t6,t6,(%1); bnez t6,91b; 92:"
+            ),
             old,
             &operands,
         );

@@ -11,16 +11,23 @@ impl Selector<'_> {
         self.special(Special::Branch(cond), args);
     }
 
-    pub(super) fn conditional_move(&mut self, dest: Temp, Select { test, then, otherwise }: Select) {
+    pub(super) fn conditional_move(
+        &mut self,
+        dest: Temp,
+        Select { test, then, otherwise }: Select,
+    ) {
         let (cond, [left, right]) = self.compared(test);
-        let args = [self.def(dest), self.source(then).tie(), self.source(otherwise).tie(), left, right];
+        let args =
+            [self.def(dest), self.source(then).tie(), self.source(otherwise).tie(), left, right];
         self.special(Special::Select(cond), args);
     }
 
     /// The same test, on two integer registers.
     fn compared(&mut self, test: Test) -> (Cond, [Arg; 2]) {
         let test = match (test.cond, test.right.as_int()) {
-            (Cond::Ne, _) if self.ty(test.left).is_float() => self.outcome(test.negated()).negated(),
+            (Cond::Ne, _) if self.ty(test.left).is_float() => {
+                self.outcome(test.negated()).negated()
+            }
             _ if self.ty(test.left).is_float() => self.outcome(test),
             (Cond::Lt, Some(1)) => Test::new(test.left, Cond::Le, Operand::I32(0)),
             (Cond::Ge, Some(1)) => Test::new(test.left, Cond::Gt, Operand::I32(0)),
@@ -46,13 +53,20 @@ impl Selector<'_> {
             Cond::Ge if is_float => "fle.%f1 %0,%2,%1",
             Cond::Gt if is_float => "flt.%f1 %0,%2,%1",
             Cond::Eq | Cond::Ne => {
-                let difference = if right.as_int() == Some(0) { left } else { self.binary(left, BinOp::Sub, right) };
+                let difference = if right.as_int() == Some(0) {
+                    left
+                } else {
+                    self.binary(left, BinOp::Sub, right)
+                };
                 let args = [self.def(dest), self.source(difference)];
                 return self.text(if cond == Cond::Eq { "seqz %0,%1" } else { "snez %0,%1" }, args);
             }
             Cond::Le | Cond::ULe if let Some(bound @ 0..2047) = right.as_int() => {
                 let below = if cond == Cond::Le { Cond::Lt } else { Cond::ULt };
-                return self.set(dest, Test::new(left, below, Operand::from_bits(self.ty(left), bound + 1)));
+                return self.set(
+                    dest,
+                    Test::new(left, below, Operand::from_bits(self.ty(left), bound + 1)),
+                );
             }
             Cond::Gt | Cond::Le | Cond::UGt | Cond::ULe => return self.set(dest, test.swapped()),
             Cond::Lt => "slt%i2 %0,%1,%2",
@@ -60,7 +74,10 @@ impl Selector<'_> {
             Cond::Ge => "slt%i2 %0,%1,%2; xori %0,%0,1",
             Cond::UGe => "slt%i2u %0,%1,%2; xori %0,%0,1",
         };
-        let right = right.as_int().filter(|&number| fits(number)).map_or_else(|| self.source(right), Arg::immediate);
+        let right = right
+            .as_int()
+            .filter(|&number| fits(number))
+            .map_or_else(|| self.source(right), Arg::immediate);
         let args = [self.def(dest), self.source(left), right];
         self.text(template, args);
     }

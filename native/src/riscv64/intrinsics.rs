@@ -1,14 +1,24 @@
-//! Instruction selection for the stack, thread-local and `long double` intrinsics. The last are calls to libgcc.
+//! Instruction selection for the stack, thread-local and `long double` intrinsics. The last are
+//! calls to libgcc.
 
 use std::sync::Arc;
 
-use svc_ir::{BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Sym, Temp, Test, Ty, Width};
+use svc_ir::{
+    BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Sym, Temp, Test,
+    Ty, Width,
+};
 
 use super::Selector;
 use crate::instruction::{Arg, Form};
 
 impl Selector<'_> {
-    pub(super) fn intrinsic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
+    pub(super) fn intrinsic(
+        &mut self,
+        dest: Option<Temp>,
+        intrinsic: Intrinsic,
+        width: Width,
+        args: &[Operand],
+    ) {
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
@@ -35,7 +45,8 @@ impl Selector<'_> {
             self.text("la.tls.gd %0,%1", [self.def(entry), symbol]);
             self.call_runtime(Some(dest), "__tls_get_addr", &[self.scalar(entry.into())], None);
         } else if self.unit.is_near(sym) {
-            let template = "lui %0,%%tprel_hi(%1); add %0,%0,tp,%%tprel_add(%1); addi %0,%0,%%tprel_lo(%1)";
+            let template =
+                "lui %0,%%tprel_hi(%1); add %0,%0,tp,%%tprel_add(%1); addi %0,%0,%%tprel_lo(%1)";
             self.text(template, [self.def(dest), symbol]);
         } else {
             self.text("la.tls.ie %0,%1; add %0,%0,tp", [self.def(dest), symbol]);
@@ -62,10 +73,17 @@ impl Selector<'_> {
             _ => return self.negate_long_double(args[0], args[1]),
         };
         let leaves = vec![Leaf { kind: LeafKind::LongDouble, offset: 0, size: 16 }];
-        let quad = Passed::Aggregate(Arc::new(Layout { shape: Shape::Scalar, size: 16, align: 16, leaves }));
+        let quad = Passed::Aggregate(Arc::new(Layout {
+            shape: Shape::Scalar,
+            size: 16,
+            align: 16,
+            leaves,
+        }));
         let quads: Vec<_> = args.iter().map(|&address| (address, quad.clone())).collect();
         match (intrinsic, dest) {
-            (LdAdd | LdSub | LdMul | LdDiv, _) => self.call_runtime(None, name, &quads[1..], Some(quads[0].clone())),
+            (LdAdd | LdSub | LdMul | LdDiv, _) => {
+                self.call_runtime(None, name, &quads[1..], Some(quads[0].clone()))
+            }
             (LdFromInt | LdFromUint | LdFromF64, _) => {
                 self.call_runtime(None, name, &[self.scalar(args[1])], Some(quads[0].clone()))
             }

@@ -1,4 +1,5 @@
-//! The RISC-V target: RV64GC and the LP64D ABI. An `i32` is always extended by its sign in its register.
+//! The RISC-V target: RV64GC and the LP64D ABI. An `i32` is always extended by its sign in its
+//! register.
 
 mod abi;
 mod arithmetic;
@@ -78,7 +79,8 @@ impl Isa for Riscv64 {
     }
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
-        op == UnOp::Sext || (matches!(op, UnOp::Zext | UnOp::Trunc) && facts.bits(source.into()) < 32)
+        op == UnOp::Sext
+            || (matches!(op, UnOp::Zext | UnOp::Trunc) && facts.bits(source.into()) < 32)
     }
 
     fn select(selector: &mut Selector, dest: Option<Temp>, op: &Op) {
@@ -141,7 +143,12 @@ impl Isa for Riscv64 {
         writer.reach(operand.spot).sized(operand.width)
     }
 
-    fn write_special(writer: &mut Writer, special: &Special, args: &[Placed], successors: &[Label]) {
+    fn write_special(
+        writer: &mut Writer,
+        special: &Special,
+        args: &[Placed],
+        successors: &[Label],
+    ) {
         writer.special(special, args, successors);
     }
 

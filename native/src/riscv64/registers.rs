@@ -1,4 +1,5 @@
-//! The registers, numbered so that those that are cheapest to borrow, and have compressed encodings, come first.
+//! The registers, numbered so that those that are cheapest to borrow, and have compressed
+//! encodings, come first.
 
 use svc_codegen::{Reg, RegSet, RegisterFile, Tier};
 
@@ -21,7 +22,8 @@ const NAMES: [(&str, u8); 64] = [
     ("ft10", 62), ("ft11", 63),
 ];
 
-pub const INT_ARGUMENTS: [Reg; 8] = [Reg(5), Reg(4), Reg(3), Reg(2), Reg(1), Reg(0), Reg(6), Reg(7)];
+pub const INT_ARGUMENTS: [Reg; 8] =
+    [Reg(5), Reg(4), Reg(3), Reg(2), Reg(1), Reg(0), Reg(6), Reg(7)];
 pub const FLOAT_ARGUMENTS: [Reg; 8] = consecutive(Reg(FIRST_FLOAT));
 pub const T1: Reg = Reg(9);
 pub const S0: Reg = Reg(13);
@@ -43,7 +45,8 @@ const SAVED: [Reg; 10] = consecutive(Reg(15));
 const FLOAT_TEMPORARY: [Reg; 18] = consecutive(Reg(FIRST_FLOAT));
 const FLOAT_SAVED: [Reg; 12] = consecutive(Reg(FIRST_FLOAT + 18));
 
-pub const ALLOCATABLE: [&[Reg]; 2] = [&consecutive::<25>(Reg(0)), &consecutive::<30>(Reg(FIRST_FLOAT))];
+pub const ALLOCATABLE: [&[Reg]; 2] =
+    [&consecutive::<25>(Reg(0)), &consecutive::<30>(Reg(FIRST_FLOAT))];
 pub const CALLER_SAVED: RegSet =
     RegSet::of(&COMPRESSIBLE).union(RegSet::of(&TEMPORARY)).union(RegSet::of(&FLOAT_TEMPORARY));
 pub const CALLEE_SAVED: RegSet =
@@ -60,7 +63,10 @@ pub const FILE: RegisterFile = RegisterFile {
         Tier { entry_cost: SAVE_AND_RESTORE, ..Tier::free(&SAVED_COMPRESSIBLE) },
         Tier { operand_cost: WIDE_ENCODING, entry_cost: SAVE_AND_RESTORE, ..Tier::free(&SAVED) },
     ],
-    float: &[Tier::free(&FLOAT_TEMPORARY), Tier { entry_cost: SAVE_AND_RESTORE, ..Tier::free(&FLOAT_SAVED) }],
+    float: &[
+        Tier::free(&FLOAT_TEMPORARY),
+        Tier { entry_cost: SAVE_AND_RESTORE, ..Tier::free(&FLOAT_SAVED) },
+    ],
     copy_cost: 0.5,
     slot_operand_cost: 1.0,
 };
@@ -79,5 +85,7 @@ pub fn named(text: &str) -> Option<Reg> {
         number @ ..32 => format!("x{number}"),
         number => format!("f{}", number - 32),
     };
-    (0..64).map(Reg).find(|&reg| name(reg) == text || numbered(reg) == text || (reg, text) == (S0, "fp"))
+    (0..64)
+        .map(Reg)
+        .find(|&reg| name(reg) == text || numbered(reg) == text || (reg, text) == (S0, "fp"))
 }

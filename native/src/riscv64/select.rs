@@ -15,14 +15,22 @@ impl Selector<'_> {
         match (op, dest) {
             (&Op::Load(access), _) => {
                 let dest = dest.unwrap_or_else(|| self.new_temp(access.width.ty()));
-                self.fenced(access, ["fence rw,rw", "fence r,rw"], |selector| selector.select_load(dest, access));
+                self.fenced(access, ["fence rw,rw", "fence r,rw"], |selector| {
+                    selector.select_load(dest, access)
+                });
             }
             (&Op::Store(access, value), _) => {
-                self.fenced(access, ["fence rw,w", "fence rw,rw"], |selector| selector.select_store(access, value));
+                self.fenced(access, ["fence rw,w", "fence rw,rw"], |selector| {
+                    selector.select_store(access, value)
+                });
             }
-            (&Op::Intrinsic(intrinsic, width, ref args), _) => self.intrinsic(dest, intrinsic, width, args),
+            (&Op::Intrinsic(intrinsic, width, ref args), _) => {
+                self.intrinsic(dest, intrinsic, width, args)
+            }
             (&Op::Unary(op, value), Some(dest)) => self.unary(dest, op, value),
-            (&Op::Binary { op, left, right, .. }, Some(dest)) => self.arithmetic(dest, op, left, right),
+            (&Op::Binary { op, left, right, .. }, Some(dest)) => {
+                self.arithmetic(dest, op, left, right)
+            }
             (&Op::Compare(test), Some(dest)) => self.set(dest, test),
             (Op::Select(select), Some(dest)) => self.conditional_move(dest, **select),
             _ => unreachable!("the walk leaves no other quad to the target"),
@@ -37,7 +45,12 @@ impl Selector<'_> {
         }
     }
 
-    fn fenced(&mut self, access: Access, [before, after]: [&'static str; 2], select: impl FnOnce(&mut Self)) {
+    fn fenced(
+        &mut self,
+        access: Access,
+        [before, after]: [&'static str; 2],
+        select: impl FnOnce(&mut Self),
+    ) {
         if access.mode != Mode::Atomic {
             return select(self);
         }
@@ -75,14 +88,19 @@ impl Selector<'_> {
     }
 
     fn accessed(&mut self, Access { mut base, mut offset, width, .. }: Access) -> Arg {
-        if let Some(&Op::Binary { op: BinOp::Add, left, right: Operand::I64(term), .. }) = self.address_definition(base)
+        if let Some(&Op::Binary { op: BinOp::Add, left, right: Operand::I64(term), .. }) =
+            self.address_definition(base)
             && let Some(sum) = term.checked_add(offset.into()).filter(|&sum| fits(sum))
         {
             (base, offset) = (left, sum as i32);
         }
         match base.displaced(offset.into()) {
-            Some(Operand::Slot(slot, offset)) => return Arg::memory(Base::Slot(slot), offset, width),
-            Some(Operand::Sym(sym, offset)) if self.unit.is_near(sym) && (0..OFFSET_LIMIT).contains(&offset) => {
+            Some(Operand::Slot(slot, offset)) => {
+                return Arg::memory(Base::Slot(slot), offset, width);
+            }
+            Some(Operand::Sym(sym, offset))
+                if self.unit.is_near(sym) && (0..OFFSET_LIMIT).contains(&offset) =>
+            {
                 return Arg::new(Form::Symbol(sym, offset), width);
             }
             Some(Operand::Sym(sym, whole)) => (base, offset) = (sym.into(), whole),

@@ -1,4 +1,5 @@
-//! The instructions whose text depends on where their operands ended up, or on which block comes next.
+//! The instructions whose text depends on where their operands ended up, or on which block comes
+//! next.
 
 use svc_codegen::Label;
 use svc_ir::Cond;
@@ -18,7 +19,8 @@ pub(crate) enum Special {
     },
 }
 
-/// `j` reaches 1 MiB, and the assembler stretches a branch no further. No step of ours is longer than 64 bytes.
+/// `j` reaches 1 MiB, and the assembler stretches a branch no further. No step of ours is longer
+/// than 64 bytes.
 const STEPS_WITHIN_REACH: usize = (1 << 20) / 64;
 
 fn branch_template(cond: Cond) -> &'static str {
@@ -47,7 +49,9 @@ impl Writer<'_> {
                 self.branch(cond, [args[0], args[1]], taken);
                 self.go_to(other);
             }
-            Special::Select(cond) => self.select(cond, args[0].spot, [args[1].spot, args[2].spot], [args[3], args[4]]),
+            Special::Select(cond) => {
+                self.select(cond, args[0].spot, [args[1].spot, args[2].spot], [args[3], args[4]])
+            }
             Special::Table { last, ref entries } => {
                 if let Some(last) = last {
                     let limit = Spot::Reg(REACH).word();
@@ -55,14 +59,20 @@ impl Writer<'_> {
                     self.branch(Cond::UGt, [args[1], limit], successors[0]);
                 }
                 let table = self.jump_table(entries, successors).word();
-                self.put("lla %0,%2; slli t6,%1,3; add %0,%0,t6; ld %0,0(%0); jr %0", &[args[0], args[1], table]);
+                self.put(
+                    "lla %0,%2; slli t6,%1,3; add %0,%0,t6; ld %0,0(%0); jr %0",
+                    &[args[0], args[1], table],
+                );
             }
         }
     }
 
     /// The linker shortens a far jump where it can.
     pub(super) fn jump(&mut self, target: Spot) {
-        self.put(if self.step_count <= STEPS_WITHIN_REACH { "j %0" } else { "jump %0,t6" }, &[target.word()]);
+        self.put(
+            if self.step_count <= STEPS_WITHIN_REACH { "j %0" } else { "jump %0,t6" },
+            &[target.word()],
+        );
     }
 
     fn branch(&mut self, cond: Cond, [left, right]: [Placed; 2], label: Label) {
@@ -81,7 +91,13 @@ impl Writer<'_> {
         self.put("91:", &[]);
     }
 
-    fn select(&mut self, cond: Cond, dest: Spot, [then, otherwise]: [Spot; 2], compared: [Placed; 2]) {
+    fn select(
+        &mut self,
+        cond: Cond,
+        dest: Spot,
+        [then, otherwise]: [Spot; 2],
+        compared: [Placed; 2],
+    ) {
         if dest == otherwise {
             return self.unless(cond.negated(), compared, |writer| writer.copy(then, dest));
         }

@@ -17,11 +17,18 @@ pub(super) fn is_out_of_reach(spot: Spot) -> bool {
 
 impl Writer<'_> {
     /// Tells whether the modifier suits the operand. `i` and `z` are gcc's; the others are our own.
-    pub(super) fn operand(&mut self, Placed { spot, width }: Placed, modifier: Option<char>) -> bool {
+    pub(super) fn operand(
+        &mut self,
+        Placed { spot, width }: Placed,
+        modifier: Option<char>,
+    ) -> bool {
         let text = match (modifier, spot) {
             (Some('z'), Spot::Immediate(0)) => "zero",
             (None | Some('z'), Spot::Reg(reg)) => name(reg),
-            (None | Some('z' | 'a'), Spot::Memory(Memory { origin: Origin::Reg(base), offset, .. })) => {
+            (
+                None | Some('z' | 'a'),
+                Spot::Memory(Memory { origin: Origin::Reg(base), offset, .. }),
+            ) => {
                 match modifier {
                     Some('a') => self.write(format_args!("{},{offset}", name(base))),
                     _ => self.write(format_args!("{offset}({})", name(base))),
@@ -34,10 +41,12 @@ impl Writer<'_> {
             (None | Some('z' | 'c'), _) => return self.write_expression(spot),
             (Some('i'), Spot::Reg(_)) => "",
             (Some('i'), _) => "i",
-            // The suffix of an integer operation, the size of an access, and the format of a conversion.
+            // The suffix of an integer operation, the size of an access, and the format of a
+            // conversion.
             (Some('w'), _) => ["w", ""][usize::from(width == Width::I64)],
             (Some('s'), _) => ["b", "h", "w", "d"][width.bytes().ilog2() as usize],
-            (Some('f'), _) => [["w", "l"], ["s", "d"]][usize::from(width.is_float())][usize::from(width.bytes() == 8)],
+            (Some('f'), _) => [["w", "l"], ["s", "d"]][usize::from(width.is_float())]
+                [usize::from(width.bytes() == 8)],
             _ => return false,
         };
         self.out.push_str(text);
@@ -49,7 +58,10 @@ impl Writer<'_> {
         match spot {
             Spot::Memory(Memory { origin: Origin::Reg(base), offset, .. }) if !fits(offset) => {
                 let low = offset << 52 >> 52;
-                self.put("li t6,%0; add t6,t6,%1", &[Spot::Immediate(offset - low).word(), Spot::Reg(base).word()]);
+                self.put(
+                    "li t6,%0; add t6,t6,%1",
+                    &[Spot::Immediate(offset - low).word(), Spot::Reg(base).word()],
+                );
                 Spot::Memory(Memory::at(Origin::Reg(REACH), low))
             }
             _ => spot,
@@ -77,16 +89,22 @@ impl Writer<'_> {
 
     pub(super) fn constant(&mut self, constant: Operand, to: Spot) {
         match (constant, to) {
-            (Operand::I32(0) | Operand::I64(0) | Operand::F64(0), _) => self.copy(Spot::Reg(ZERO), to),
+            (Operand::I32(0) | Operand::I64(0) | Operand::F64(0), _) => {
+                self.copy(Spot::Reg(ZERO), to)
+            }
             (Operand::F32(bits), Spot::Reg(_)) => {
-                self.put("li t6,%1; fmv.w.x %0,t6", &[to.word(), Spot::Immediate((bits as i32).into()).word()]);
+                self.put(
+                    "li t6,%1; fmv.w.x %0,t6",
+                    &[to.word(), Spot::Immediate((bits as i32).into()).word()],
+                );
             }
             (Operand::F64(bits), Spot::Reg(_)) => {
                 let pooled = self.pooled(bits);
                 self.put("fld %0,%1,t6", &[to.word(), pooled.word()]);
             }
             (_, Spot::Reg(_)) => self.integer(constant, to),
-            // A slot is read whole, and a `float` has to come out of it boxed. The store may need `t6` itself.
+            // A slot is read whole, and a `float` has to come out of it boxed. The store may need
+            // `t6` itself.
             (Operand::F32(_) | Operand::F64(_), _) => {
                 self.constant(constant, Spot::Reg(RELAY));
                 self.copy(Spot::Reg(RELAY), to);
@@ -102,7 +120,9 @@ impl Writer<'_> {
 
     fn integer(&mut self, constant: Operand, to: Spot) {
         let (template, source) = match constant {
-            Operand::Slot(slot, offset) => ("addi %0,%a1", Spot::Memory(self.frame.slot(slot, offset))),
+            Operand::Slot(slot, offset) => {
+                ("addi %0,%a1", Spot::Memory(self.frame.slot(slot, offset)))
+            }
             Operand::Sym(sym, offset @ 0..OFFSET_LIMIT) if self.unit.is_near(sym) => {
                 ("lla %0,%1", Spot::Symbol(sym, offset.into()))
             }
@@ -116,9 +136,9 @@ impl Writer<'_> {
             _ => match constant.as_int().unwrap_or_default() {
                 // `li` would take more than three instructions.
                 number
-                    if [number, !number]
-                        .iter()
-                        .all(|&bits| i32::try_from(bits >> (bits.trailing_zeros() % 64)).is_err()) =>
+                    if [number, !number].iter().all(|&bits| {
+                        i32::try_from(bits >> (bits.trailing_zeros() % 64)).is_err()
+                    }) =>
                 {
                     ("ld %0,%1", self.pooled(number as u64))
                 }
@@ -141,7 +161,11 @@ impl Writer<'_> {
 
     /// How far the stack pointer is below the caller's while registers are saved and restored.
     fn first_step(&self) -> u32 {
-        if self.frame.size <= COMPRESSED_FRAME { self.frame.size } else { self.frame.saved_bytes.next_multiple_of(16) }
+        if self.frame.size <= COMPRESSED_FRAME {
+            self.frame.size
+        } else {
+            self.frame.saved_bytes.next_multiple_of(16)
+        }
     }
 
     fn saved_at(&self, depth: u32) -> Spot {
@@ -152,7 +176,10 @@ impl Writer<'_> {
         let (frame, first_step) = (self.frame, self.first_step());
         self.add(Spot::Reg(SP), -i64::from(first_step));
         self.describe_top(SP, first_step);
-        frame.saved.iter().for_each(|&(reg, depth)| self.copy(Spot::Reg(reg), self.saved_at(depth)));
+        frame
+            .saved
+            .iter()
+            .for_each(|&(reg, depth)| self.copy(Spot::Reg(reg), self.saved_at(depth)));
         if let Some((pointer, depth)) = frame.pointer {
             self.describe_saved_registers();
             self.put("addi %0,%a1", &[Spot::Reg(pointer).word(), self.saved_at(depth).word()]);
@@ -167,13 +194,18 @@ impl Writer<'_> {
     pub(super) fn epilogue(&mut self) {
         let (frame, first_step) = (self.frame, self.first_step());
         match frame.pointer {
-            Some((_, depth)) => self.put("addi sp,s0,%0", &[Spot::Immediate(-i64::from(first_step - depth)).word()]),
+            Some((_, depth)) => {
+                self.put("addi sp,s0,%0", &[Spot::Immediate(-i64::from(first_step - depth)).word()])
+            }
             None => self.add(Spot::Reg(SP), (frame.size - first_step).into()),
         }
         if frame.pointer.is_some() || frame.size > first_step {
             self.describe_top(SP, first_step);
         }
-        frame.saved.iter().for_each(|&(reg, depth)| self.copy(self.saved_at(depth), Spot::Reg(reg)));
+        frame
+            .saved
+            .iter()
+            .for_each(|&(reg, depth)| self.copy(self.saved_at(depth), Spot::Reg(reg)));
         self.add(Spot::Reg(SP), first_step.into());
         self.describe_top(SP, 0);
         self.describe_restored_registers();

@@ -1,6 +1,7 @@
 //! `asm` statements: finds a place for each operand that its constraint allows.
 //!
-//! Registers are picked here and are fixed for the allocator, so that an impossible statement gets a message.
+//! Registers are picked here and are fixed for the allocator, so that an impossible statement gets
+//! a message.
 
 use svc_codegen::{Class, Constraint, Effects, Reg, RegSet};
 use svc_ir::{Asm, AsmOperand, Operand, Width, matched_output};
@@ -53,26 +54,33 @@ impl<I: Isa> Selector<'_, I> {
                 None => return Err(format!("unknown register name '{name}' in asm")),
             }
         }
-        let demanded = asm.operands.iter().filter_map(|operand| demanded_register::<I>(&operand.constraint));
+        let demanded =
+            asm.operands.iter().filter_map(|operand| demanded_register::<I>(&operand.constraint));
         let mut taken = clobbers | demanded.collect::<RegSet>();
         if self.frame.has_frame_pointer {
             if taken.contains(I::FRAME_POINTER) {
                 let name = I::register_name(I::FRAME_POINTER);
-                return Err(format!("asm cannot use '{name}', which is this function's frame pointer"));
+                return Err(format!(
+                    "asm cannot use '{name}', which is this function's frame pointer"
+                ));
             }
             taken |= I::FRAME_POINTER;
         }
         let (args, hidden, registers, results, epilogue) = Default::default();
         let mut statement = Statement { args, hidden, registers, taken, results, epilogue };
         for operand in &asm.operands {
-            let (arg, register) = self.place_operand(operand, asm.template.trim().is_empty(), &mut statement)?;
+            let (arg, register) =
+                self.place_operand(operand, asm.template.trim().is_empty(), &mut statement)?;
             statement.args.push(arg);
             statement.registers.push(register);
         }
         statement.args.append(&mut statement.hidden);
         let template = asm.template.clone() + &statement.epilogue;
         self.emit(Kind::Asm(template), statement.args, Effects::clobbering(clobbers));
-        statement.results.into_iter().for_each(|(address, width, value)| self.store(address, 0, width, value));
+        statement
+            .results
+            .into_iter()
+            .for_each(|(address, width, value)| self.store(address, 0, width, value));
         Ok(())
     }
 
@@ -87,19 +95,26 @@ impl<I: Isa> Selector<'_, I> {
         let letters: Vec<AsmLetter> = constraint.chars().filter_map(I::asm_letter).collect();
         let allows = |letter| letters.contains(&letter) || letters.contains(&AsmLetter::Anything);
 
-        let mut candidates = match (demanded_register::<I>(constraint), matched_output(constraint)) {
+        let mut candidates = match (demanded_register::<I>(constraint), matched_output(constraint))
+        {
             (Some(reg), _) => return Ok(self.register_operand(operand, reg, statement)),
             (None, Some(output)) => {
-                let reg = statement.registers.get(output).copied().flatten().ok_or_else(impossible)?;
+                let reg =
+                    statement.registers.get(output).copied().flatten().ok_or_else(impossible)?;
                 return Ok(self.register_operand(operand, reg, statement));
             }
             _ if constraint.contains('{') => return Err(impossible()),
-            _ => letters.iter().flat_map(|&letter| registers_for::<I>(letter, width, is_empty)).copied(),
+            _ => letters
+                .iter()
+                .flat_map(|&letter| registers_for::<I>(letter, width, is_empty))
+                .copied(),
         };
         if let Some(condition) = constraint.strip_prefix("=@cc") {
-            let reg = take(I::ASM_REGISTERS[0].iter().copied(), statement).ok_or_else(impossible)?;
+            let reg =
+                take(I::ASM_REGISTERS[0].iter().copied(), statement).ok_or_else(impossible)?;
             let number = statement.args.len();
-            statement.epilogue += &format!("\n\tset{condition} %b{number}\n\tmovzbl %b{number},%k{number}");
+            statement.epilogue +=
+                &format!("\n\tset{condition} %b{number}\n\tmovzbl %b{number},%k{number}");
             return Ok(self.register_operand(operand, reg, statement));
         }
         let form = match (value, value.as_int()) {
@@ -116,25 +131,37 @@ impl<I: Isa> Selector<'_, I> {
             return Ok((Arg::new(form, width), None));
         }
         let is_in_memory_only = indirect && !is_output(constraint);
-        if let Some(reg) =
-            (!is_in_memory_only || !allows(AsmLetter::Memory)).then(|| take(&mut candidates, statement)).flatten()
+        if let Some(reg) = (!is_in_memory_only || !allows(AsmLetter::Memory))
+            .then(|| take(&mut candidates, statement))
+            .flatten()
         {
             return Ok(self.register_operand(operand, reg, statement));
         }
-        let memory = allows(AsmLetter::Memory).then(|| self.memory_operand(operand, statement)).flatten();
+        let memory =
+            allows(AsmLetter::Memory).then(|| self.memory_operand(operand, statement)).flatten();
         Ok((memory.ok_or_else(impossible)?.sized(width), None))
     }
 
-    fn register_operand(&mut self, operand: &AsmOperand, reg: Reg, statement: &mut Statement) -> (Arg, Option<Reg>) {
+    fn register_operand(
+        &mut self,
+        operand: &AsmOperand,
+        reg: Reg,
+        statement: &mut Statement,
+    ) -> (Arg, Option<Reg>) {
         let AsmOperand { ref constraint, value, indirect, width } = *operand;
         let ty = carried_as(reg, width.bytes());
         let access = if ty.is_float() == width.is_float() { width } else { ty.width() };
         let initial = (!constraint.starts_with('=')).then(|| {
-            // A variable that names the stack pointer has that register's value, and none of its own.
+            // A variable that names the stack pointer has that register's value, and none of its
+            // own.
             if reg == I::STACK_POINTER {
                 return Arg::new(Form::Reg(reg), access);
             }
-            let value = if indirect { self.load(ty, value, 0, access) } else { self.in_class_of(reg, value) };
+            let value = if indirect {
+                self.load(ty, value, 0, access)
+            } else {
+                self.in_class_of(reg, value)
+            };
             self.fixed(value, reg)
         });
         let arg = match initial {
@@ -157,7 +184,11 @@ impl<I: Isa> Selector<'_, I> {
         }
         I::asm_memory(self, address).or_else(|| {
             let reg = take(I::ASM_REGISTERS[0].iter().copied(), statement)?;
-            Some(Arg::memory(Base::Value(self.read(address, Constraint::Fixed(reg))), 0, operand.width))
+            Some(Arg::memory(
+                Base::Value(self.read(address, Constraint::Fixed(reg))),
+                0,
+                operand.width,
+            ))
         })
     }
 }
@@ -169,7 +200,10 @@ fn is_output(constraint: &str) -> bool {
 /// Whether a clobber names something that never holds a value between instructions anyway.
 fn is_untracked(name: &str) -> bool {
     let family = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '(' | ')'));
-    matches!(family, "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "st" | "mm" | "redzone")
+    matches!(
+        family,
+        "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "st" | "mm" | "redzone"
+    )
 }
 
 /// The one register that a constraint allows, if there is only one.
@@ -177,7 +211,8 @@ fn demanded_register<I: Isa>(constraint: &str) -> Option<Reg> {
     if let Some((_, rest)) = constraint.split_once('{') {
         return I::register_named(rest.trim_end_matches('}').trim_start_matches('%'));
     }
-    let mut letters = constraint.chars().filter(|_| !constraint.contains('@')).filter_map(I::asm_letter);
+    let mut letters =
+        constraint.chars().filter(|_| !constraint.contains('@')).filter_map(I::asm_letter);
     match (letters.next()?, letters.find(|letter| matches!(letter, AsmLetter::Class(_)))) {
         (AsmLetter::Among(&[reg]), None) => Some(reg),
         _ => None,

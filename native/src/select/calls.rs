@@ -1,7 +1,9 @@
 //! Carries out a calling convention: calls, a function's entry and its returns.
 
 use svc_codegen::{Effects, Reg};
-use svc_ir::{Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, Slot, Temp, Ty, UnOp, Width};
+use svc_ir::{
+    Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, Slot, Temp, Ty, UnOp, Width,
+};
 
 use super::prepare::STACK_ALIGNMENT;
 use super::{Selected, Selector};
@@ -29,7 +31,12 @@ impl<I: Isa> Selector<'_, I> {
     pub(super) fn receive_parameters(&mut self, homes: &[Option<Slot>]) -> Vec<Selected<I>> {
         let (func, convention) = (self.func, self.convention.clone());
         let entry = &func.blocks[Func::ENTRY];
-        self.loc = entry.quads.iter().map(|quad| quad.loc).find(|loc| loc.line != 0).unwrap_or(entry.exit_loc);
+        self.loc = entry
+            .quads
+            .iter()
+            .map(|quad| quad.loc)
+            .find(|loc| loc.line != 0)
+            .unwrap_or(entry.exit_loc);
         let mut transfers = Transfers::default();
         if let Some(Passing::Address(carrier)) = convention.result {
             let address = self.new_temp(Ty::I64);
@@ -38,10 +45,16 @@ impl<I: Isa> Selector<'_, I> {
         }
         for ((&param, passing), &home) in func.params().iter().zip(&convention.params).zip(homes) {
             match (passing, home) {
-                (Passing::Parts(parts), Some(home)) => self.receive_parts(home.into(), parts, &mut transfers),
+                (Passing::Parts(parts), Some(home)) => {
+                    self.receive_parts(home.into(), parts, &mut transfers)
+                }
                 _ if self.usage[param].uses == 0 => {}
-                (Passing::Parts(parts), None) => self.receive_scalar(param, parts[0].carrier, &mut transfers),
-                (&Passing::Address(carrier), _) => self.receive_scalar(param, carrier, &mut transfers),
+                (Passing::Parts(parts), None) => {
+                    self.receive_scalar(param, parts[0].carrier, &mut transfers)
+                }
+                (&Passing::Address(carrier), _) => {
+                    self.receive_scalar(param, carrier, &mut transfers)
+                }
                 (Passing::Stack(_), _) => {}
             }
         }
@@ -101,7 +114,10 @@ impl<I: Isa> Selector<'_, I> {
         let (into, aggregate) = into.unzip();
         let result = aggregate.or(dest.map(|dest| Passed::Scalar(self.ty(dest))));
         let (args, params) = args.iter().cloned().unzip();
-        let call = Call { into, ..Call::new(Operand::I64(0), Signature { params, result, named: None }, args) };
+        let call = Call {
+            into,
+            ..Call::new(Operand::I64(0), Signature { params, result, named: None }, args)
+        };
         self.call(dest, Arg::new(Form::Runtime(name), Width::I64), &call, false);
     }
 
@@ -114,7 +130,9 @@ impl<I: Isa> Selector<'_, I> {
         let convention = I::convention(&call.signature);
         self.frame.outgoing_bytes = self.frame.outgoing_bytes.max(convention.stack_bytes);
         let mut sent = Transfers { args: vec![callee], ..Transfers::default() };
-        for ((&arg, passed), passing) in call.args.iter().zip(&call.signature.params).zip(&convention.params) {
+        for ((&arg, passed), passing) in
+            call.args.iter().zip(&call.signature.params).zip(&convention.params)
+        {
             self.send(arg, passed, passing, &mut sent);
         }
         if let Some(reg) = I::FLOAT_COUNT.filter(|_| call.signature.named.is_some()) {
@@ -140,8 +158,13 @@ impl<I: Isa> Selector<'_, I> {
             _ => {}
         }
         sent.args.append(&mut received.args);
-        let effects = Effects { returns_twice: call.returns_twice, ..Effects::call(I::CALLER_SAVED) };
-        self.emit(Kind::Call { wide_args: sent.wide, wide_results: received.wide }, sent.args, effects);
+        let effects =
+            Effects { returns_twice: call.returns_twice, ..Effects::call(I::CALLER_SAVED) };
+        self.emit(
+            Kind::Call { wide_args: sent.wide, wide_results: received.wide },
+            sent.args,
+            effects,
+        );
         self.do_chores(received.chores);
     }
 
@@ -149,10 +172,18 @@ impl<I: Isa> Selector<'_, I> {
         self.frame.new_slot(layout.size, layout.align.min(STACK_ALIGNMENT))
     }
 
-    fn send(&mut self, value: Operand, passed: &Passed, passing: &Passing, transfers: &mut Transfers) {
+    fn send(
+        &mut self,
+        value: Operand,
+        passed: &Passed,
+        passing: &Passing,
+        transfers: &mut Transfers,
+    ) {
         match (passing, passed.layout()) {
             (Passing::Parts(parts), None) => self.send_scalar(value, parts[0].carrier, transfers),
-            (Passing::Parts(parts), Some(_)) => parts.iter().for_each(|&part| self.send_part(value, part, transfers)),
+            (Passing::Parts(parts), Some(_)) => {
+                parts.iter().for_each(|&part| self.send_part(value, part, transfers))
+            }
             (&Passing::Stack(offset), Some(layout)) => {
                 self.copy_memory(Operand::Slot(self.frame.outgoing, offset), value, layout.size)
             }
@@ -171,7 +202,11 @@ impl<I: Isa> Selector<'_, I> {
             return self.slot_for(layout).into();
         }
         let slot = self.frame.new_slot(layout.size + u64::from(layout.align), STACK_ALIGNMENT);
-        self.binary_constant(Operand::Slot(slot, layout.align as i32 - 1), BinOp::And, -i64::from(layout.align))
+        self.binary_constant(
+            Operand::Slot(slot, layout.align as i32 - 1),
+            BinOp::And,
+            -i64::from(layout.align),
+        )
     }
 
     fn send_scalar(&mut self, value: Operand, carrier: Carrier, transfers: &mut Transfers) {
@@ -198,7 +233,12 @@ impl<I: Isa> Selector<'_, I> {
         }
     }
 
-    fn send_part(&mut self, base: Operand, Part { offset, size, carrier }: Part, transfers: &mut Transfers) {
+    fn send_part(
+        &mut self,
+        base: Operand,
+        Part { offset, size, carrier }: Part,
+        transfers: &mut Transfers,
+    ) {
         let value = match carrier {
             _ if let Some(word) = self.direct_word(base, offset) => word,
             Carrier::Reg(reg) if size > 8 => {
@@ -222,8 +262,12 @@ impl<I: Isa> Selector<'_, I> {
             Carrier::Reg(reg) if is_float(reg) == ty.is_float() => {
                 return transfers.args.push(self.fixed_def(dest, reg));
             }
-            Carrier::Reg(reg) => Op::Unary(UnOp::Bitcast, self.receive_register(reg, ty.bytes(), transfers)),
-            Carrier::Stack(offset) => Op::Load(Access::plain(self.frame.incoming.into(), offset, ty.width())),
+            Carrier::Reg(reg) => {
+                Op::Unary(UnOp::Bitcast, self.receive_register(reg, ty.bytes(), transfers))
+            }
+            Carrier::Stack(offset) => {
+                Op::Load(Access::plain(self.frame.incoming.into(), offset, ty.width()))
+            }
         };
         transfers.chores.push(Chore::Assign(dest, op));
     }
@@ -238,12 +282,15 @@ impl<I: Isa> Selector<'_, I> {
     pub fn receive_parts(&mut self, base: Operand, parts: &[Part], transfers: &mut Transfers) {
         for &Part { offset, size, carrier } in parts {
             let from = match (carrier, base.displaced(offset.into())) {
-                (Carrier::Reg(reg), _) if let Some(Operand::Temp(word)) = self.direct_word(base, offset) => {
+                (Carrier::Reg(reg), _)
+                    if let Some(Operand::Temp(word)) = self.direct_word(base, offset) =>
+                {
                     transfers.args.push(self.fixed_def(word, reg));
                     continue;
                 }
                 (Carrier::Reg(reg), _) if size <= 8 => {
-                    let value = self.receive_register(reg, if is_float(reg) { size } else { 8 }, transfers);
+                    let value =
+                        self.receive_register(reg, if is_float(reg) { size } else { 8 }, transfers);
                     transfers.chores.push(Chore::Store { base, offset, size, value });
                     continue;
                 }
@@ -258,7 +305,11 @@ impl<I: Isa> Selector<'_, I> {
                 }
                 (Carrier::Stack(at), _) => Operand::Slot(self.frame.incoming, at),
             };
-            transfers.chores.push(Chore::Copy { to: self.displaced(base, offset), from, size: size.into() });
+            transfers.chores.push(Chore::Copy {
+                to: self.displaced(base, offset),
+                from,
+                size: size.into(),
+            });
         }
     }
 
@@ -271,7 +322,9 @@ impl<I: Isa> Selector<'_, I> {
         for chore in chores {
             match chore {
                 Chore::Assign(dest, op) => self.assign(dest, op),
-                Chore::Store { base, offset, size, value } => self.store_bytes(base, offset, size, value),
+                Chore::Store { base, offset, size, value } => {
+                    self.store_bytes(base, offset, size, value)
+                }
                 Chore::Copy { to, from, size } => self.copy_memory(to, from, size),
             }
         }

@@ -1,11 +1,15 @@
-//! Keeps small aggregates out of memory, where a slot is only filled to be sent, or only received to be read.
+//! Keeps small aggregates out of memory, where a slot is only filled to be sent, or only received
+//! to be read.
 //!
-//! Such a slot is left with one access for each register that carries it, and selection takes the values of those
-//! accesses for the registers themselves. Costs O(quads).
+//! Such a slot is left with one access for each register that carries it, and selection takes the
+//! values of those accesses for the registers themselves. Costs O(quads).
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, BinOp, Block, Builder, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width};
+use svc_ir::{
+    Access, BinOp, Block, Builder, Exit, Func, Loc, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty,
+    Width,
+};
 
 use super::FrameNeeds;
 use super::calls::carried_as;
@@ -37,7 +41,8 @@ pub(super) fn bypass_memory<I: Isa>(
         return direct;
     }
     let (temps, words) = (&mut func.temps, lives.table(Vec::new()));
-    let mut rewriter = Rewriter { lives: &lives, words, temps, quads: Vec::new(), loc: Loc::default() };
+    let mut rewriter =
+        Rewriter { lives: &lives, words, temps, quads: Vec::new(), loc: Loc::default() };
     homes.iter().flatten().for_each(|&home| rewriter.hand_over(home.into()));
     for block in func.blocks.values_mut() {
         std::mem::take(&mut block.quads).into_iter().for_each(|quad| rewriter.rewrite(quad));
@@ -47,7 +52,12 @@ pub(super) fn bypass_memory<I: Isa>(
     direct
 }
 
-fn survey<I: Isa>(func: &Func, frame: &FrameNeeds, own: &Convention, homes: &[Option<Slot>]) -> Table<Slot, Life> {
+fn survey<I: Isa>(
+    func: &Func,
+    frame: &FrameNeeds,
+    own: &Convention,
+    homes: &[Option<Slot>],
+) -> Table<Slot, Life> {
     let mut lives = Lives(frame.slots.table(Life::Unseen));
     // The caller has filled it, so the stores here are not all that it holds.
     lives.lose(frame.incoming.into());
@@ -70,14 +80,18 @@ fn survey<I: Isa>(func: &Func, frame: &FrameNeeds, own: &Convention, homes: &[Op
                     {
                         lives.send(arg, block, passed.layout().and(Some(passing)));
                     }
-                    call.into.inspect(|&into| lives.receive(into, Some(block), convention.result.as_ref()));
+                    call.into.inspect(|&into| {
+                        lives.receive(into, Some(block), convention.result.as_ref())
+                    });
                     lives.lose(call.callee);
                 }
                 op => op.for_each_operand(|operand| lives.lose(operand)),
             }
         }
         match (&data.exit, func.signature.result.as_ref().and_then(|result| result.layout())) {
-            (&Exit::Return(Some(result)), Some(_)) => lives.send(result, block, own.result.as_ref()),
+            (&Exit::Return(Some(result)), Some(_)) => {
+                lives.send(result, block, own.result.as_ref())
+            }
             (exit, _) => exit.for_each_operand(|operand| lives.lose(operand)),
         }
     }
@@ -90,7 +104,8 @@ impl Lives {
     /// Moves a slot on to its next state or, without one, to memory.
     fn advance(&mut self, address: Operand, next: impl FnOnce(Life) -> Option<Life>) {
         if let Operand::Slot(slot, _) = address {
-            self.0[slot] = next(std::mem::replace(&mut self.0[slot], Life::InMemory)).unwrap_or(Life::InMemory);
+            self.0[slot] = next(std::mem::replace(&mut self.0[slot], Life::InMemory))
+                .unwrap_or(Life::InMemory);
         }
     }
 
@@ -103,8 +118,10 @@ impl Lives {
         self.advance(access.base, |life| match life {
             Life::Unseen => Some(Life::Filling(block, vec![*access])),
             Life::Filling(home, mut stores) if home == block && stores.len() < MOST_STORES => {
-                let is_apart =
-                    |other: &Access| bytes(other).end <= bytes(access).start || bytes(access).end <= bytes(other).start;
+                let is_apart = |other: &Access| {
+                    bytes(other).end <= bytes(access).start
+                        || bytes(access).end <= bytes(other).start
+                };
                 stores.iter().all(is_apart).then_some(())?;
                 stores.push(*access);
                 Some(Life::Filling(home, stores))
@@ -115,21 +132,27 @@ impl Lives {
 
     fn send(&mut self, address: Operand, block: Block, passing: Option<&Passing>) {
         self.advance(address, |life| {
-            let (Life::Filling(home, stores), parts) = (life, register_parts(address, passing?)?) else { return None };
-            (home == block && stores.iter().all(|store| part_of(&parts, store).is_some())).then_some(Life::Sent(parts))
+            let (Life::Filling(home, stores), parts) = (life, register_parts(address, passing?)?)
+            else {
+                return None;
+            };
+            (home == block && stores.iter().all(|store| part_of(&parts, store).is_some()))
+                .then_some(Life::Sent(parts))
         });
     }
 
     fn receive(&mut self, address: Operand, block: Option<Block>, passing: Option<&Passing>) {
         self.advance(address, |life| {
-            matches!(life, Life::Unseen).then_some(Life::Received(block, register_parts(address, passing?)?))
+            matches!(life, Life::Unseen)
+                .then_some(Life::Received(block, register_parts(address, passing?)?))
         });
     }
 
     fn load(&mut self, block: Block, access: &Access) {
         self.advance(access.base, |life| {
             let Life::Received(home, parts) = &life else { return None };
-            (home.is_none_or(|home| home == block) && part_of(parts, access).is_some()).then_some(life)
+            (home.is_none_or(|home| home == block) && part_of(parts, access).is_some())
+                .then_some(life)
         });
     }
 }
@@ -137,12 +160,16 @@ impl Lives {
 /// The parts of a whole slot, if each is a value in a register.
 fn register_parts(address: Operand, passing: &Passing) -> Option<Vec<Part>> {
     let (Operand::Slot(_, 0), Passing::Parts(parts)) = (address, passing) else { return None };
-    parts.iter().all(|part| part.size <= 8 && matches!(part.carrier, Carrier::Reg(_))).then(|| parts.clone())
+    parts
+        .iter()
+        .all(|part| part.size <= 8 && matches!(part.carrier, Carrier::Reg(_)))
+        .then(|| parts.clone())
 }
 
 /// The bytes of its slot that an access touches.
 fn bytes(access: &Access) -> std::ops::Range<i64> {
-    let displacement = if let Operand::Slot(_, displacement) = access.base { displacement } else { 0 };
+    let displacement =
+        if let Operand::Slot(_, displacement) = access.base { displacement } else { 0 };
     let start = i64::from(displacement) + i64::from(access.offset);
     start..start + i64::from(access.width.bytes())
 }
@@ -150,9 +177,9 @@ fn bytes(access: &Access) -> std::ops::Range<i64> {
 /// The position of the part that holds all of a plain access, and the access's first bit within it.
 fn part_of(parts: &[Part], access: &Access) -> Option<(usize, i32)> {
     let bytes = Some(bytes(access)).filter(|_| access.mode == Mode::Plain)?;
-    let at = parts
-        .iter()
-        .position(|part| i64::from(part.offset) <= bytes.start && bytes.end <= (part.offset + part.size).into())?;
+    let at = parts.iter().position(|part| {
+        i64::from(part.offset) <= bytes.start && bytes.end <= (part.offset + part.size).into()
+    })?;
     Some((at, 8 * (bytes.start as i32 - parts[at].offset as i32)))
 }
 
@@ -182,7 +209,8 @@ impl<'a> Rewriter<'a> {
                 self.words[slot].resize(parts.len(), None);
                 match (&quad.op, self.words[slot][at], quad.dest) {
                     (&Op::Store(_, value), word, _) => {
-                        self.words[slot][at] = Some(self.inserted(word, parts[at], shift, access.width, value))
+                        self.words[slot][at] =
+                            Some(self.inserted(word, parts[at], shift, access.width, value))
                     }
                     (_, Some(word), Some(dest)) => self.extract(dest, word, shift, access.width),
                     _ => {}
@@ -198,13 +226,18 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    /// Adds the accesses that stand for a slot's registers. They are volatile, so that no instruction absorbs them.
+    /// Adds the accesses that stand for a slot's registers. They are volatile, so that no
+    /// instruction absorbs them.
     fn hand_over(&mut self, address: Operand) {
         let Some((slot, parts)) = self.parts(address) else { return };
         self.words[slot].resize(parts.len(), None);
         for (at, &Part { offset, size, carrier }) in parts.iter().enumerate() {
-            let access =
-                |ty: Ty| Access { base: address, offset: offset as i32, width: ty.width(), mode: Mode::Volatile };
+            let access = |ty: Ty| Access {
+                base: address,
+                offset: offset as i32,
+                width: ty.width(),
+                mode: Mode::Volatile,
+            };
             match (&self.lives[slot], carrier) {
                 (Life::Received(..), Carrier::Reg(reg)) => {
                     let ty = if is_float(reg) { carried_as(reg, size) } else { Ty::I64 };
@@ -219,7 +252,14 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    fn inserted(&mut self, word: Option<Operand>, part: Part, shift: i32, width: Width, value: Operand) -> Operand {
+    fn inserted(
+        &mut self,
+        word: Option<Operand>,
+        part: Part,
+        shift: i32,
+        width: Width,
+        value: Operand,
+    ) -> Operand {
         if width.is_float() && width.bytes() == part.size {
             return value;
         }

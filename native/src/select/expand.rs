@@ -1,4 +1,5 @@
-//! Expansions into simpler quads that both targets use: block copies, odd-sized accesses and bit tricks.
+//! Expansions into simpler quads that both targets use: block copies, odd-sized accesses and bit
+//! tricks.
 
 use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
 
@@ -39,7 +40,8 @@ impl<I: Isa> Selector<'_, I> {
 
     pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
         if size > I::INLINE_COPY {
-            let args = [to, Operand::I32(byte.into()), Operand::I64(size as i64)].map(|arg| self.scalar(arg));
+            let args = [to, Operand::I32(byte.into()), Operand::I64(size as i64)]
+                .map(|arg| self.scalar(arg));
             return self.call_runtime(None, "memset", &args, None);
         }
         let filled = if byte == 0 { self.copy_wide_chunks(to, None, size as u32) } else { 0 };
@@ -48,13 +50,16 @@ impl<I: Isa> Selector<'_, I> {
         }
     }
 
-    /// Copies or zeroes as much as the target can in pieces of 16 bytes, and tells how much that was.
+    /// Copies or zeroes as much as the target can in pieces of 16 bytes, and tells how much that
+    /// was.
     fn copy_wide_chunks(&mut self, to: Operand, from: Option<Operand>, size: u32) -> u32 {
-        // A wide load has to wait for narrower stores to finish, and a small struct has often just been filled.
+        // A wide load has to wait for narrower stores to finish, and a small struct has often just
+        // been filled.
         let size = if from.is_some() && size < 32 { 0 } else { size };
         let offsets = (0..size as i32 / 16).map(|chunk| 16 * chunk);
-        16 * offsets.take_while(|&offset| I::copy_wide(self, (to, offset), from.map(|from| (from, offset)))).count()
-            as u32
+        16 * offsets
+            .take_while(|&offset| I::copy_wide(self, (to, offset), from.map(|from| (from, offset))))
+            .count() as u32
     }
 
     /// Loads up to 8 bytes into an `i64`, and touches no others.
@@ -62,7 +67,8 @@ impl<I: Isa> Selector<'_, I> {
         let mut whole = None;
         for (offset, width) in chunks(start, start + size) {
             // RISC-V keeps even an unsigned 32-bit value extended by its sign.
-            let chunk = self.load(Ty::I64, base, offset as i32, if size == 4 { Width::I32 } else { width });
+            let chunk =
+                self.load(Ty::I64, base, offset as i32, if size == 4 { Width::I32 } else { width });
             whole = Some(whole.map_or(chunk, |low| {
                 let high = self.binary_constant(chunk, BinOp::Shl, (8 * (offset - start)).into());
                 self.binary(low, BinOp::Or, high)
@@ -78,7 +84,11 @@ impl<I: Isa> Selector<'_, I> {
         }
         for (offset, width) in chunks(start, start + size) {
             let skipped = 8 * i64::from(offset - start);
-            let chunk = if skipped == 0 { value } else { self.binary_constant(value, BinOp::UShr, skipped) };
+            let chunk = if skipped == 0 {
+                value
+            } else {
+                self.binary_constant(value, BinOp::UShr, skipped)
+            };
             self.store(base, offset as i32, width, chunk);
         }
     }
@@ -89,9 +99,17 @@ impl<I: Isa> Selector<'_, I> {
         self.binary_constant(raised, BinOp::And, -i64::from(align))
     }
 
-    /// `alloca`, given templates that lower the stack pointer by `%0` and that set `%0` to the address of `%1`.
-    pub fn allocate_stack(&mut self, dest: Temp, size: Operand, align: Operand, [lower, locate]: [&'static str; 2]) {
-        let align = align.as_int().map_or(STACK_ALIGNMENT, |align| (align as u32).max(STACK_ALIGNMENT));
+    /// `alloca`, given templates that lower the stack pointer by `%0` and that set `%0` to the
+    /// address of `%1`.
+    pub fn allocate_stack(
+        &mut self,
+        dest: Temp,
+        size: Operand,
+        align: Operand,
+        [lower, locate]: [&'static str; 2],
+    ) {
+        let align =
+            align.as_int().map_or(STACK_ALIGNMENT, |align| (align as u32).max(STACK_ALIGNMENT));
         let slack = align - STACK_ALIGNMENT;
         let padded = self.displaced(size, slack);
         let bytes = self.aligned(padded, self.frame.stack_align);
@@ -106,7 +124,8 @@ impl<I: Isa> Selector<'_, I> {
         }
     }
 
-    /// Gives `dest` the low bytes of `raw`, a temporary of its type, extended as a load of `width` would.
+    /// Gives `dest` the low bytes of `raw`, a temporary of its type, extended as a load of `width`
+    /// would.
     pub fn assign_extended(&mut self, dest: Temp, raw: Operand, width: Width) {
         let op = match width {
             Width::I8 => Op::Unary(UnOp::Sext8, raw),
@@ -120,19 +139,24 @@ impl<I: Isa> Selector<'_, I> {
         self.assign(dest, op);
     }
 
-    /// Counts bits by adding neighbouring fields, ever wider: neither base architecture has an instruction.
+    /// Counts bits by adding neighbouring fields, ever wider: neither base architecture has an
+    /// instruction.
     pub fn count_ones(&mut self, dest: Temp, value: Operand) {
         let every_byte = |byte: u8| i64::from_le_bytes([byte; 8]);
         let odd = self.binary_constant(value, BinOp::UShr, 1);
         let odd = self.binary_constant(odd, BinOp::And, every_byte(0x55));
         let pairs = self.binary(value, BinOp::Sub, odd);
         let high = self.binary_constant(pairs, BinOp::UShr, 2);
-        let [high, low] = [high, pairs].map(|half| self.binary_constant(half, BinOp::And, every_byte(0x33)));
+        let [high, low] =
+            [high, pairs].map(|half| self.binary_constant(half, BinOp::And, every_byte(0x33)));
         let nibbles = self.binary(high, BinOp::Add, low);
         let high = self.binary_constant(nibbles, BinOp::UShr, 4);
         let bytes = self.binary(high, BinOp::Add, nibbles);
         let bytes = self.binary_constant(bytes, BinOp::And, every_byte(0x0f));
         let sums = self.binary_constant(bytes, BinOp::Mul, every_byte(1));
-        self.assign(dest, Op::binary(sums, BinOp::UShr, Operand::I32(self.ty(dest).bits() as i32 - 8)));
+        self.assign(
+            dest,
+            Op::binary(sums, BinOp::UShr, Operand::I32(self.ty(dest).bits() as i32 - 8)),
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! What is known about the high bits of each integer, so that extensions, masks and range checks can be left out.
+//! What is known about the high bits of each integer, so that extensions, masks and range checks
+//! can be left out.
 //!
 //! Optimistic around loops, within a fixed number of rounds. Costs O(quads).
 
@@ -11,7 +12,8 @@ const OPTIMISTIC_ROUNDS: usize = 4;
 struct Fact {
     /// Read as unsigned, the value is below 2 to this power.
     bits: u8,
-    /// An `i32` that came from no 32-bit instruction of this function, so its register's upper half may hold anything.
+    /// An `i32` that came from no 32-bit instruction of this function, so its register's upper half
+    /// may hold anything.
     is_foreign: bool,
 }
 
@@ -51,10 +53,13 @@ impl Facts {
                 let goes_back = cfg.position(edge.to) <= cfg.position(block);
                 for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
                     let (old, arriving) = (self.0[param], self.of(arg));
-                    let mut new =
-                        Fact { bits: old.bits.max(arriving.bits), is_foreign: old.is_foreign | arriving.is_foreign };
+                    let mut new = Fact {
+                        bits: old.bits.max(arriving.bits),
+                        is_foreign: old.is_foreign | arriving.is_foreign,
+                    };
                     if goes_back && new.bits > old.bits {
-                        // A counter would gain a bit in each round: try at once whether it stays non-negative.
+                        // A counter would gain a bit in each round: try at once whether it stays
+                        // non-negative.
                         new.bits = new.bits.max(func.temps[param].bits() as u8 - 1);
                     }
                     is_stable &= !goes_back || new == old;
@@ -67,8 +72,12 @@ impl Facts {
 
     fn of(&self, operand: Operand) -> Fact {
         match (operand, operand.as_uint()) {
-            (Operand::Temp(temp), _) => self.0.get(temp).copied().unwrap_or(Fact { bits: 64, is_foreign: true }),
-            (_, Some(value)) => Fact { bits: (u64::BITS - value.leading_zeros()) as u8, is_foreign: false },
+            (Operand::Temp(temp), _) => {
+                self.0.get(temp).copied().unwrap_or(Fact { bits: 64, is_foreign: true })
+            }
+            (_, Some(value)) => {
+                Fact { bits: (u64::BITS - value.leading_zeros()) as u8, is_foreign: false }
+            }
             (_, None) => Fact::unknown(Ty::I64),
         }
     }
@@ -78,7 +87,8 @@ impl Facts {
         self.of(operand).bits.into()
     }
 
-    /// On a machine whose 32-bit instructions clear the upper half of a register: whether that half is clear.
+    /// On a machine whose 32-bit instructions clear the upper half of a register: whether that half
+    /// is clear.
     pub fn is_zero_extended(&self, temp: Temp) -> bool {
         !self.of(temp.into()).is_foreign
     }
@@ -92,12 +102,16 @@ impl Facts {
             Op::Call(_) | Op::VaArg(_) | Op::Intrinsic(..) => ty == Ty::I32,
             _ => false,
         };
-        let bits = self.result_bits(ty, op).filter(|_| ty.is_int()).map_or(ty.bits(), |bits| bits.min(ty.bits()));
+        let bits = self
+            .result_bits(ty, op)
+            .filter(|_| ty.is_int())
+            .map_or(ty.bits(), |bits| bits.min(ty.bits()));
         self.0[dest] = Fact { bits: bits as u8, is_foreign };
     }
 
     fn result_bits(&self, ty: Ty, op: &Op) -> Option<u32> {
-        let within = |source: Operand, limit: u32| Some(self.bits(source)).filter(|&bits| bits < limit);
+        let within =
+            |source: Operand, limit: u32| Some(self.bits(source)).filter(|&bits| bits < limit);
         match *op {
             Op::Compare(_) => Some(1),
             Op::Load(access) if !access.width.is_signed() => Some(8 * access.width.bytes()),
@@ -105,12 +119,20 @@ impl Facts {
             Op::Unary(UnOp::Zext | UnOp::Trunc, source) => Some(self.bits(source)),
             Op::Unary(UnOp::Sext, source) => within(source, 32),
             Op::Unary(UnOp::Popcount, _) => Some(7),
-            Op::Binary { op, left, right, no_wrap } => self.binary_bits(ty, op, (left, right), no_wrap),
+            Op::Binary { op, left, right, no_wrap } => {
+                self.binary_bits(ty, op, (left, right), no_wrap)
+            }
             _ => None,
         }
     }
 
-    fn binary_bits(&self, ty: Ty, op: BinOp, operands: (Operand, Operand), no_wrap: bool) -> Option<u32> {
+    fn binary_bits(
+        &self,
+        ty: Ty,
+        op: BinOp,
+        operands: (Operand, Operand),
+        no_wrap: bool,
+    ) -> Option<u32> {
         let (left, right) = (self.bits(operands.0), self.bits(operands.1));
         let are_non_negative = left.max(right) < ty.bits();
         let ceiling = if no_wrap && are_non_negative { ty.bits() - 1 } else { ty.bits() };

@@ -1,7 +1,9 @@
-//! Instruction selection: the walk over a function. Each target's patterns are written with [`tools`].
+//! Instruction selection: the walk over a function. Each target's patterns are written with
+//! [`tools`].
 //!
-//! The walk goes backward, so a quad is reached after all its uses. If those have all absorbed it, into an address or
-//! a memory operand say, nothing reads its result and it is skipped. Costs O(quads).
+//! The walk goes backward, so a quad is reached after all its uses. If those have all absorbed it,
+//! into an address or a memory operand say, nothing reads its result and it is skipped. Costs
+//! O(quads).
 
 mod asm;
 mod calls;
@@ -15,7 +17,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Constraint, Effects, MachineFunction, switch};
 use svc_ir::flow::Cfg;
 use svc_ir::{
-    Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch, Table, Temp, Ty,
+    Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch,
+    Table, Temp, Ty,
 };
 
 pub(crate) use self::asm::AsmLetter;
@@ -31,15 +34,16 @@ use crate::unit::Unit;
 /// What selection learns about the frame.
 pub(crate) struct FrameNeeds {
     pub slots: Arena<Slot, SlotData>,
-    /// These three only name places: the caller's arguments on the stack, those of the next call, and what lies
-    /// just above the latter.
+    /// These three only name places: the caller's arguments on the stack, those of the next call,
+    /// and what lies just above the latter.
     pub incoming: Slot,
     pub outgoing: Slot,
     pub dynamic: Slot,
     /// The slots that stand for registers, and take no memory; see [`direct`].
     direct: FxHashSet<Slot>,
     pub outgoing_bytes: u64,
-    /// Bytes just below `incoming`, where registers are saved to make the variadic arguments contiguous.
+    /// Bytes just below `incoming`, where registers are saved to make the variadic arguments
+    /// contiguous.
     pub variadic_bytes: u32,
     pub has_frame_pointer: bool,
     /// What the stack pointer has to be aligned to. More than the usual takes a frame pointer.
@@ -63,7 +67,10 @@ impl FrameNeeds {
     }
 }
 
-pub(crate) fn select<I: Isa>(unit: &Unit, func: &Func) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+pub(crate) fn select<I: Isa>(
+    unit: &Unit,
+    func: &Func,
+) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
     let convention = I::convention(&func.signature);
     let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention);
     frame.has_frame_pointer |= unit.options.frame_pointers;
@@ -132,7 +139,9 @@ impl<'a, I: Isa> Selector<'a, I> {
             for (position, quad) in func.blocks[block].quads.iter().enumerate() {
                 if let Op::Load(access) | Op::Store(access, _) = quad.op
                     && let Operand::Temp(base) = access.base
-                    && usage[base].site.is_some_and(|site| is_shortly_before(machine.cfg(), site.0, block))
+                    && usage[base]
+                        .site
+                        .is_some_and(|site| is_shortly_before(machine.cfg(), site.0, block))
                 {
                     usage[base].address_uses += 1;
                 }
@@ -167,15 +176,20 @@ impl<'a, I: Isa> Selector<'a, I> {
 
     fn select_block(&mut self, block: Block) {
         let data = &self.func.blocks[block];
-        let barrier_before =
-            |end: usize| data.quads[..end].iter().rposition(|quad| quad.op.has_effect()).map_or(0, |at| at + 1);
-        (self.block, self.barrier, self.loc) = (block, barrier_before(data.quads.len()), data.exit_loc);
+        let barrier_before = |end: usize| {
+            data.quads[..end].iter().rposition(|quad| quad.op.has_effect()).map_or(0, |at| at + 1)
+        };
+        (self.block, self.barrier, self.loc) =
+            (block, barrier_before(data.quads.len()), data.exit_loc);
         self.machine.pass_arguments(block, &data.exit);
         for &arg in data.exit.edges().iter().flat_map(|edge| &edge.args) {
             self.read(arg, Constraint::Any);
         }
-        let ends_in_jump =
-            data.quads.last().and_then(|quad| quad.op.as_call()).is_some_and(|call| self.may_jump_to(call));
+        let ends_in_jump = data
+            .quads
+            .last()
+            .and_then(|quad| quad.op.as_call())
+            .is_some_and(|call| self.may_jump_to(call));
         if !ends_in_jump {
             self.select_exit(block);
         }
@@ -206,7 +220,10 @@ impl<'a, I: Isa> Selector<'a, I> {
                 (None, _) => {}
                 (Some(dest), Operand::Sym(sym, 0)) => I::thread_address(self, dest, sym),
                 (Some(dest), Operand::Sym(sym, offset)) => {
-                    let start = self.compute(Ty::I64, Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]));
+                    let start = self.compute(
+                        Ty::I64,
+                        Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]),
+                    );
                     self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
                 }
                 _ => unreachable!("the verifier demands a symbol"),
@@ -221,7 +238,9 @@ impl<'a, I: Isa> Selector<'a, I> {
             Exit::Branch { test, .. } => I::select_branch(self, *test),
             Exit::Switch(switch) => self.select_switch(switch),
             Exit::Return(value) => self.select_return(*value),
-            Exit::Unreachable if data.quads.last().is_none_or(|quad| quad.op.as_call().is_none()) => {
+            Exit::Unreachable
+                if data.quads.last().is_none_or(|quad| quad.op.as_call().is_none()) =>
+            {
                 self.text(I::TRAP, [])
             }
             Exit::Jump(_) | Exit::Unreachable => {}
@@ -237,7 +256,11 @@ impl<'a, I: Isa> Selector<'a, I> {
         }
         let mut index = switch.value;
         if lowest != 0 {
-            index = self.binary(index, BinOp::Add, Operand::from_bits(self.ty(index), lowest.wrapping_neg()));
+            index = self.binary(
+                index,
+                BinOp::Add,
+                Operand::from_bits(self.ty(index), lowest.wrapping_neg()),
+            );
         }
         let possible = 1usize << self.facts.bits(index).min(32);
         let is_complete = possible <= 2 * entries.len() + PADDING as usize;
@@ -249,13 +272,18 @@ impl<'a, I: Isa> Selector<'a, I> {
         I::select_table(self, index, (!is_in_range).then_some(entries.len() as u32 - 1), entries);
     }
 
-    fn finish(mut self, entry: Vec<Selected<I>>) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+    fn finish(
+        mut self,
+        entry: Vec<Selected<I>>,
+    ) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
         self.selected[Func::ENTRY].extend(entry.into_iter().rev());
         let mut operands = Vec::new();
         for (block, selected) in self.selected.iter_mut() {
             for Selected { mut instruction, effects, loc } in selected.drain(..).rev() {
                 operands.clear();
-                operands.extend(instruction.args.iter_mut().flat_map(Arg::operands).map(|operand| *operand));
+                operands.extend(
+                    instruction.args.iter_mut().flat_map(Arg::operands).map(|operand| *operand),
+                );
                 self.machine.push(block, instruction, &operands, effects, loc);
             }
         }
@@ -273,14 +301,19 @@ impl<'a, I: Isa> Selector<'a, I> {
 /// Whether `block` is `earlier`, or one of the first few on a path from there that no other joins.
 fn is_shortly_before(cfg: &Cfg, earlier: Block, block: Block) -> bool {
     const MOST_BLOCKS: usize = 3;
-    let sole_predecessor = |&block: &Block| if let [only] = *cfg.predecessors(block) { Some(only) } else { None };
-    std::iter::successors(Some(block), sole_predecessor).take(MOST_BLOCKS).any(|block| block == earlier)
+    let sole_predecessor =
+        |&block: &Block| if let [only] = *cfg.predecessors(block) { Some(only) } else { None };
+    std::iter::successors(Some(block), sole_predecessor)
+        .take(MOST_BLOCKS)
+        .any(|block| block == earlier)
 }
 
 /// The temporary whose register already holds the result of `op`, if one does.
 fn unchanged_source<I: Isa>(op: &Op, facts: &Facts) -> Option<Operand> {
     match *op {
-        Op::Unary(op, Operand::Temp(source)) if I::is_free(op, source, facts) => Some(source.into()),
+        Op::Unary(op, Operand::Temp(source)) if I::is_free(op, source, facts) => {
+            Some(source.into())
+        }
         Op::Binary { op: BinOp::And, left: left @ Operand::Temp(source), right, .. } => {
             let keeps_all = right.as_uint()?.trailing_ones() >= facts.bits(left);
             (keeps_all && facts.is_zero_extended(source)).then_some(left)

@@ -1,7 +1,7 @@
 //! Brings a copy of a function to the shape that selection expects.
 //!
-//! It is then in SSA form, with dense switches only, no copies, no slot aligned beyond the stack, and each aggregate
-//! parameter that has a place in the frame replaced by that place.
+//! It is then in SSA form, with dense switches only, no copies, no slot aligned beyond the stack,
+//! and each aggregate parameter that has a place in the frame replaced by that place.
 
 use rustc_hash::FxHashMap;
 use svc_codegen::switch;
@@ -14,8 +14,12 @@ use crate::isa::Isa;
 
 pub(crate) const STACK_ALIGNMENT: u32 = 16;
 
-/// Also gives, for each parameter, the slot where its parts are put together, if it is such an aggregate.
-pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, FrameNeeds, Vec<Option<Slot>>) {
+/// Also gives, for each parameter, the slot where its parts are put together, if it is such an
+/// aggregate.
+pub(super) fn prepare<I: Isa>(
+    func: &Func,
+    convention: &Convention,
+) -> (Func, FrameNeeds, Vec<Option<Slot>>) {
     let mut func = func.clone();
     if !func.is_ssa {
         svc_ir::ssa::construct(&mut func);
@@ -24,14 +28,20 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
     svc_codegen::demote(&mut func);
     let moves_stack = |op: &Op| {
         use Intrinsic::*;
-        matches!(op, Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..))
+        matches!(
+            op,
+            Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..)
+        )
     };
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
     let with_aggregates: Vec<_> = calls.filter(|call| call.signature.has_aggregate()).collect();
     let has_aggregates = func.signature.has_aggregate() || !with_aggregates.is_empty();
-    let stack_align =
-        with_aggregates.iter().map(|call| I::convention(&call.signature).stack_align).fold(STACK_ALIGNMENT, u32::max);
-    let has_frame_pointer = stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
+    let stack_align = with_aggregates
+        .iter()
+        .map(|call| I::convention(&call.signature).stack_align)
+        .fold(STACK_ALIGNMENT, u32::max);
+    let has_frame_pointer =
+        stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
     let mut slots = std::mem::take(&mut func.slots);
     let [incoming, outgoing, dynamic] =
         [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
@@ -51,16 +61,18 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
     let params = func.params().iter().zip(&func.signature.params).zip(&convention.params);
     let homes = params.map(|((&param, passed), passing)| {
         let layout = passed.layout()?;
-        let home = match *passing {
-            Passing::Parts(_) => {
-                Some(frame.new_slot(layout.size.next_multiple_of(8), layout.align.clamp(8, STACK_ALIGNMENT)))
-            }
-            Passing::Stack(offset) => {
-                replacements[param] = Some(Operand::Slot(incoming, offset));
-                None
-            }
-            Passing::Address(_) => None,
-        }?;
+        let home =
+            match *passing {
+                Passing::Parts(_) => Some(frame.new_slot(
+                    layout.size.next_multiple_of(8),
+                    layout.align.clamp(8, STACK_ALIGNMENT),
+                )),
+                Passing::Stack(offset) => {
+                    replacements[param] = Some(Operand::Slot(incoming, offset));
+                    None
+                }
+                Passing::Address(_) => None,
+            }?;
         replacements[param] = Some(home.into());
         Some(home)
     });
@@ -77,14 +89,17 @@ pub(super) fn prepare<I: Isa>(func: &Func, convention: &Convention) -> (Func, Fr
     (func, frame, homes)
 }
 
-/// Makes each over-aligned slot larger, and finds an aligned address within it at the function's entry.
+/// Makes each over-aligned slot larger, and finds an aligned address within it at the function's
+/// entry.
 fn align_slots(func: &mut Func) {
     if func.slots.values().all(|slot| slot.align <= STACK_ALIGNMENT) {
         return;
     }
     let mut mentions = Vec::new();
     func.for_each_operand(|operand| match operand {
-        Operand::Slot(slot, offset) if func.slots[slot].align > STACK_ALIGNMENT => mentions.push((slot, offset)),
+        Operand::Slot(slot, offset) if func.slots[slot].align > STACK_ALIGNMENT => {
+            mentions.push((slot, offset))
+        }
         _ => {}
     });
     mentions.sort_unstable();
@@ -97,15 +112,22 @@ fn align_slots(func: &mut Func) {
         let align = std::mem::replace(&mut func.slots[slot].align, STACK_ALIGNMENT);
         func.slots[slot].size += u64::from(align);
         let mut compute = |left, op, right| {
-            func.append(Func::ENTRY, Ty::I64, Op::binary(left, op, Operand::I64(right)), Loc::default())
+            func.append(
+                Func::ENTRY,
+                Ty::I64,
+                Op::binary(left, op, Operand::I64(right)),
+                Loc::default(),
+            )
         };
         let start = compute(Operand::Slot(slot, align as i32 - 1), BinOp::And, -i64::from(align));
-        addresses.extend(
-            group.iter().map(|&(_, offset)| (Operand::Slot(slot, offset), compute(start, BinOp::Add, offset.into()))),
-        );
+        addresses.extend(group.iter().map(|&(_, offset)| {
+            (Operand::Slot(slot, offset), compute(start, BinOp::Add, offset.into()))
+        }));
     }
     let mut prefix = std::mem::replace(&mut func.blocks[Func::ENTRY].quads, body);
-    func.for_each_operand_mut(|operand| *operand = addresses.get(operand).copied().unwrap_or(*operand));
+    func.for_each_operand_mut(|operand| {
+        *operand = addresses.get(operand).copied().unwrap_or(*operand)
+    });
     prefix.append(&mut func.blocks[Func::ENTRY].quads);
     func.blocks[Func::ENTRY].quads = prefix;
 }
@@ -122,7 +144,9 @@ fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operan
             let Some(dest) = quad.dest else { return true };
             replacements[dest] = match quad.op {
                 Op::Copy(source) => Some(source),
-                Op::Unary(op, source) if source.as_bits().is_some() => eval::unary(op, source, func.temps[dest]),
+                Op::Unary(op, source) if source.as_bits().is_some() => {
+                    eval::unary(op, source, func.temps[dest])
+                }
                 _ => None,
             };
             replacements[dest].is_none()

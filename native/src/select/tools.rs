@@ -1,4 +1,5 @@
-//! What a target's patterns are written with: looking at nearby quads, making instructions, expanding a quad.
+//! What a target's patterns are written with: looking at nearby quads, making instructions,
+//! expanding a quad.
 
 use std::borrow::Cow;
 
@@ -18,7 +19,8 @@ impl<'a, I: Isa> Selector<'a, I> {
     /// How an operand is used, and the block, position and operation of its quad.
     fn site(&self, operand: Operand) -> Option<(Usage, (Block, usize), &'a Op)> {
         let usage = *self.usage.get(operand.as_temp()?)?;
-        let (block, position) = usage.site.filter(|site| is_shortly_before(self.machine.cfg(), site.0, self.block))?;
+        let (block, position) =
+            usage.site.filter(|site| is_shortly_before(self.machine.cfg(), site.0, self.block))?;
         Some((usage, (block, position), &self.func.blocks[block].quads[position].op))
     }
 
@@ -34,14 +36,18 @@ impl<'a, I: Isa> Selector<'a, I> {
 
     /// The same, if this is its only use or all its uses are addresses.
     pub fn address_definition(&self, operand: Operand) -> Option<&'a Op> {
-        self.site(operand).filter(|(usage, ..)| usage.uses == usage.address_uses.max(1)).map(|site| site.2)
+        self.site(operand)
+            .filter(|(usage, ..)| usage.uses == usage.address_uses.max(1))
+            .map(|site| site.2)
     }
 
     /// The load that gives an operand, if the current instruction can do it instead.
     pub fn absorbable_load(&self, operand: Operand) -> Option<Access> {
         match self.site(operand)? {
             (Usage { uses: 1, .. }, (block, position), &Op::Load(access))
-                if block == self.block && position >= self.barrier && access.mode == Mode::Plain =>
+                if block == self.block
+                    && position >= self.barrier
+                    && access.mode == Mode::Plain =>
             {
                 Some(access)
             }
@@ -49,12 +55,16 @@ impl<'a, I: Isa> Selector<'a, I> {
         }
     }
 
-    /// An operand with the same low `bytes`, found by looking through masks, extensions and truncations.
+    /// An operand with the same low `bytes`, found by looking through masks, extensions and
+    /// truncations.
     pub fn low_bytes(&self, mut operand: Operand, bytes: u32) -> Operand {
-        let keeps_them = |mask: Operand| mask.as_int().is_some_and(|mask| mask.trailing_ones() >= 8 * bytes);
+        let keeps_them =
+            |mask: Operand| mask.as_int().is_some_and(|mask| mask.trailing_ones() >= 8 * bytes);
         loop {
             operand = match self.sole_definition(operand) {
-                Some(&Op::Unary(UnOp::Trunc | UnOp::Sext | UnOp::Zext, source)) if bytes <= 4 => source,
+                Some(&Op::Unary(UnOp::Trunc | UnOp::Sext | UnOp::Zext, source)) if bytes <= 4 => {
+                    source
+                }
                 Some(&Op::Unary(UnOp::Sext16, source)) if bytes <= 2 => source,
                 Some(&Op::Unary(UnOp::Sext8, source)) if bytes == 1 => source,
                 Some(&Op::Binary { op: BinOp::And, left, right, .. }) if keeps_them(right) => left,
@@ -99,7 +109,10 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     pub fn fixed_def(&self, dest: Temp, reg: Reg) -> Arg {
-        Arg::new(Form::Value(MachineOperand::write(dest, Constraint::Fixed(reg))), self.ty(dest).width())
+        Arg::new(
+            Form::Value(MachineOperand::write(dest, Constraint::Fixed(reg))),
+            self.ty(dest).width(),
+        )
     }
 
     /// A register for the instruction's own use.
@@ -109,7 +122,11 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     pub fn emit(&mut self, kind: Kind<I::Special>, args: impl Into<Vec<Arg>>, effects: Effects) {
-        self.current.push(Selected { instruction: Instruction { kind, args: args.into() }, effects, loc: self.loc });
+        self.current.push(Selected {
+            instruction: Instruction { kind, args: args.into() },
+            effects,
+            loc: self.loc,
+        });
     }
 
     pub fn text(&mut self, template: impl Into<Cow<'static, str>>, args: impl Into<Vec<Arg>>) {
@@ -161,7 +178,11 @@ impl<I: Isa> Selector<'_, I> {
 
     /// An integer as an `i64`, extended by zeros.
     pub fn widened(&mut self, value: Operand) -> Operand {
-        if self.ty(value) == Ty::I64 { value } else { self.compute(Ty::I64, Op::Unary(UnOp::Zext, value)) }
+        if self.ty(value) == Ty::I64 {
+            value
+        } else {
+            self.compute(Ty::I64, Op::Unary(UnOp::Zext, value))
+        }
     }
 
     pub fn load(&mut self, ty: Ty, base: Operand, offset: i32, width: Width) -> Operand {

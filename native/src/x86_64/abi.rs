@@ -1,7 +1,10 @@
 //! The System V calling convention (psABI 3.2.3) and its variable argument lists (3.5.7).
 
 use svc_codegen::Reg;
-use svc_ir::{Access, BinOp, Cond, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Test, Ty};
+use svc_ir::{
+    Access, BinOp, Cond, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Test,
+    Ty,
+};
 use svc_ir::{VaArg, Width};
 
 use super::Selector;
@@ -70,7 +73,9 @@ fn classify(passed: &Passed) -> Option<Vec<Piece>> {
         let class = if passed.ty().is_float() { Class::Sse } else { Class::Integer };
         return Some(vec![Piece { class, offset: 0, size: passed.ty().bytes() }]);
     };
-    if layout.shape == Shape::Complex && layout.leaves.iter().all(|leaf| leaf.kind == LeafKind::LongDouble) {
+    if layout.shape == Shape::Complex
+        && layout.leaves.iter().all(|leaf| leaf.kind == LeafKind::LongDouble)
+    {
         return Some([0, 16].map(|offset| Piece { class: Class::X87, offset, size: 16 }).to_vec());
     }
     let classes = match eightbytes(layout).filter(|_| layout.size <= 16)? {
@@ -82,7 +87,15 @@ fn classify(passed: &Passed) -> Option<Vec<Piece>> {
         classes => classes,
     };
     let filled = classes.into_iter().zip([0, 8]).filter(|&(class, _)| class != Class::Padding);
-    Some(filled.map(|(class, offset)| Piece { class, offset, size: (layout.size as u32 - offset).min(8) }).collect())
+    Some(
+        filled
+            .map(|(class, offset)| Piece {
+                class,
+                offset,
+                size: (layout.size as u32 - offset).min(8),
+            })
+            .collect(),
+    )
 }
 
 /// The same for an argument, which never travels on the x87 stack.
@@ -155,8 +168,10 @@ impl Selector<'_> {
         let area = *self.variadic_area.insert(self.frame.new_slot(FLOAT_BANK.end as u64, 16));
         let part = |reg, offset, size| Part { offset, size, carrier: Carrier::Reg(reg) };
         let ints = INT_ARGUMENTS.into_iter().zip(0..).map(|(reg, at)| part(reg, 8 * at, 8));
-        let floats = (0..FLOAT_ARGUMENTS as u8).map(|at| part(xmm(at), INT_BANK.end as u32 + 16 * u32::from(at), 16));
-        let parts: Vec<Part> = ints.skip(self.convention.ints).chain(floats.skip(self.convention.floats)).collect();
+        let floats = (0..FLOAT_ARGUMENTS as u8)
+            .map(|at| part(xmm(at), INT_BANK.end as u32 + 16 * u32::from(at), 16));
+        let parts: Vec<Part> =
+            ints.skip(self.convention.ints).chain(floats.skip(self.convention.floats)).collect();
         self.receive_parts(area.into(), &parts, entry);
     }
 
@@ -164,8 +179,18 @@ impl Selector<'_> {
         let area = self.variadic_area.map_or(Operand::I64(0), Operand::from);
         let Convention { ints, floats, stack_bytes, .. } = self.convention;
         self.store(list, INT_BANK.cursor, Width::I32, Operand::I32(INT_BANK.stride * ints as i32));
-        self.store(list, FLOAT_BANK.cursor, Width::I32, Operand::I32(INT_BANK.end + FLOAT_BANK.stride * floats as i32));
-        self.store(list, OVERFLOW_AREA, Width::I64, Operand::Slot(self.frame.incoming, stack_bytes as i32));
+        self.store(
+            list,
+            FLOAT_BANK.cursor,
+            Width::I32,
+            Operand::I32(INT_BANK.end + FLOAT_BANK.stride * floats as i32),
+        );
+        self.store(
+            list,
+            OVERFLOW_AREA,
+            Width::I64,
+            Operand::Slot(self.frame.incoming, stack_bytes as i32),
+        );
         self.store(list, SAVE_AREA, Width::I64, area);
     }
 
@@ -190,13 +215,16 @@ impl Selector<'_> {
                     let to = self.displaced(into, offset);
                     self.copy_memory(to, from, size);
                 }
-                (None, Some(dest)) => self.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width()))),
+                (None, Some(dest)) => {
+                    self.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width())))
+                }
                 (None, None) => {}
             }
         }
     }
 
-    /// Gives the test for whether the pieces came in registers, and each piece's offset, size and address.
+    /// Gives the test for whether the pieces came in registers, and each piece's offset, size and
+    /// address.
     fn take_saved_registers(
         &mut self,
         list: Operand,
@@ -205,10 +233,12 @@ impl Selector<'_> {
     ) -> (Test, Vec<(u32, u64, Operand)>) {
         let mut fits = None;
         let mut cursors = Vec::new();
-        for bank in [INT_BANK, FLOAT_BANK].into_iter().filter(|bank| count(pieces, bank.class) > 0) {
+        for bank in [INT_BANK, FLOAT_BANK].into_iter().filter(|bank| count(pieces, bank.class) > 0)
+        {
             let cursor = self.load(Ty::I32, list, bank.cursor, Width::U32);
             let needed = bank.stride * count(pieces, bank.class) as i32;
-            let position = fits.map_or(cursor, |others| self.choose(others, cursor, Operand::I32(bank.end)));
+            let position =
+                fits.map_or(cursor, |others| self.choose(others, cursor, Operand::I32(bank.end)));
             fits = Some(Test::new(position, Cond::ULe, Operand::I32(bank.end - needed)));
             cursors.push((bank, cursor));
         }
@@ -219,7 +249,8 @@ impl Selector<'_> {
             let mut cursor = first;
             for piece in pieces.iter().filter(|piece| piece.class == bank.class) {
                 let offset = self.widened(cursor);
-                let (saved, pushed) = (self.binary(area, BinOp::Add, offset), self.displaced(on_stack, piece.offset));
+                let (saved, pushed) =
+                    (self.binary(area, BinOp::Add, offset), self.displaced(on_stack, piece.offset));
                 sources.push((piece.offset, piece.size.into(), self.choose(fits, saved, pushed)));
                 cursor = self.binary_constant(cursor, BinOp::Add, bank.stride.into());
             }

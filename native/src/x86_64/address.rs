@@ -27,26 +27,35 @@ impl Selector<'_> {
     pub(super) fn is_direct(&self, address: Operand) -> bool {
         match address {
             Operand::Slot(_, offset) => i64::from(offset).abs() < OFFSET_LIMIT,
-            Operand::Sym(sym, offset) => self.unit.is_near_or_copied(sym) && i64::from(offset).abs() < OFFSET_LIMIT,
+            Operand::Sym(sym, offset) => {
+                self.unit.is_near_or_copied(sym) && i64::from(offset).abs() < OFFSET_LIMIT
+            }
             _ => false,
         }
     }
 
     /// Takes `left + right + offset` apart, as far as one addressing mode goes.
     pub(super) fn sum(&self, left: Operand, right: Operand, offset: i32) -> Sum {
-        let constant = |operand| immediate(operand).and_then(|constant| constant.checked_add(offset));
-        if let Some((rest, offset)) = constant(right).map(|sum| (left, sum)).or(constant(left).map(|sum| (right, sum)))
+        let constant =
+            |operand| immediate(operand).and_then(|constant| constant.checked_add(offset));
+        if let Some((rest, offset)) =
+            constant(right).map(|sum| (left, sum)).or(constant(left).map(|sum| (right, sum)))
         {
             return match self.sole_definition(rest) {
-                Some(&Op::Binary { op: BinOp::Add, left, right, .. }) if right.as_int().is_none() => {
+                Some(&Op::Binary { op: BinOp::Add, left, right, .. })
+                    if right.as_int().is_none() =>
+                {
                     self.sum(left, right, offset)
                 }
-                Some(_) if let Some(index) = self.scaled(rest) => Sum { base: None, index: Some(index), offset },
+                Some(_) if let Some(index) = self.scaled(rest) => {
+                    Sum { base: None, index: Some(index), offset }
+                }
                 _ => Sum { base: Some(rest), index: None, offset },
             };
         }
         let is_index = |operand: Operand| operand.as_temp().is_some();
-        let goes_left = !is_index(right) || (self.scaled(right).is_none() && self.scaled(left).is_some());
+        let goes_left =
+            !is_index(right) || (self.scaled(right).is_none() && self.scaled(left).is_some());
         let (base, index) = if goes_left { (right, left) } else { (left, right) };
         let (index, scale) = self.scaled(index).unwrap_or((index, 1));
         let (base, offset) = self.without_constant(base, 1, offset);
@@ -58,8 +67,8 @@ impl Selector<'_> {
     fn without_constant(&self, operand: Operand, scale: u8, offset: i32) -> (Operand, i32) {
         match self.sole_definition(operand) {
             Some(&Op::Binary { op: BinOp::Add, left, right, .. })
-                if let Some(sum) =
-                    immediate(right).and_then(|term| term.checked_mul(scale.into())?.checked_add(offset)) =>
+                if let Some(sum) = immediate(right)
+                    .and_then(|term| term.checked_mul(scale.into())?.checked_add(offset)) =>
             {
                 (left, sum)
             }
@@ -69,7 +78,9 @@ impl Selector<'_> {
 
     fn scaled(&self, operand: Operand) -> Option<(Operand, u8)> {
         match *self.definition(operand)? {
-            Op::Binary { op: BinOp::Shl, left, right: Operand::I32(count @ 1..=3), .. } => Some((left, 1 << count)),
+            Op::Binary { op: BinOp::Shl, left, right: Operand::I32(count @ 1..=3), .. } => {
+                Some((left, 1 << count))
+            }
             Op::Binary { op: BinOp::Mul, left, right, .. } => match right.as_int()? {
                 scale @ (2 | 4 | 8) => Some((left, scale as u8)),
                 _ => None,
@@ -82,12 +93,18 @@ impl Selector<'_> {
         let index = index.map(|(index, scale)| (self.read(index, Constraint::Reg), scale));
         let (base, offset) = match base.map(|base| (base, base.displaced(offset.into()))) {
             None => (Base::None, offset),
-            Some((_, Some(whole @ Operand::Slot(slot, offset)))) if self.is_direct(whole) => (Base::Slot(slot), offset),
-            Some((_, Some(whole @ Operand::Sym(sym, offset)))) if self.is_direct(whole) && index.is_none() => {
+            Some((_, Some(whole @ Operand::Slot(slot, offset)))) if self.is_direct(whole) => {
+                (Base::Slot(slot), offset)
+            }
+            Some((_, Some(whole @ Operand::Sym(sym, offset))))
+                if self.is_direct(whole) && index.is_none() =>
+            {
                 (Base::Symbol(sym), offset)
             }
             // One register then serves all the members of an object.
-            Some((_, Some(Operand::Sym(sym, offset)))) => (Base::Value(self.read(sym.into(), Constraint::Reg)), offset),
+            Some((_, Some(Operand::Sym(sym, offset)))) => {
+                (Base::Value(self.read(sym.into(), Constraint::Reg)), offset)
+            }
             Some((base, _)) => (Base::Value(self.read(base, Constraint::Reg)), offset),
         };
         Arg::new(Form::Memory(Address { base, index, offset }), width)
@@ -107,7 +124,8 @@ impl Selector<'_> {
 
     /// The load of a whole operand, if the current instruction can do it instead.
     pub(super) fn whole_load(&self, operand: Operand) -> Option<Access> {
-        self.absorbable_load(operand).filter(|access| access.width.bytes() == self.ty(operand).bytes())
+        self.absorbable_load(operand)
+            .filter(|access| access.width.bytes() == self.ty(operand).bytes())
     }
 
     /// An operand in a register or a spill slot, or a number in read-only memory.
@@ -129,14 +147,17 @@ impl Selector<'_> {
 
     /// An operand in whichever form is cheapest.
     pub(super) fn source(&mut self, operand: Operand) -> Arg {
-        immediate(operand).map_or_else(|| self.reg_or_memory(operand), |value| Arg::immediate(value.into()))
+        immediate(operand)
+            .map_or_else(|| self.reg_or_memory(operand), |value| Arg::immediate(value.into()))
     }
 
     /// The low bytes of an integer, for an instruction that has a memory operand already.
     pub(super) fn stored(&mut self, value: Operand, width: Width) -> Arg {
         let unused = 64 - 8 * width.bytes();
         let value = self.low_bytes(value, width.bytes());
-        let value = value.as_int().map_or(value, |number| Operand::from_bits(Ty::I64, number << unused >> unused));
+        let value = value
+            .as_int()
+            .map_or(value, |number| Operand::from_bits(Ty::I64, number << unused >> unused));
         self.reg_or_immediate(value).sized(width)
     }
 }

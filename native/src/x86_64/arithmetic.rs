@@ -23,14 +23,23 @@ pub(super) fn update_template(op: BinOp, ty: Ty) -> &'static str {
         BinOp::Shr => "sar%z0 %b1,%0",
         BinOp::UShr => "shr%z0 %b1,%0",
         BinOp::Rotl => "rol%z0 %b1,%0",
-        BinOp::Rem | BinOp::UDiv | BinOp::URem | BinOp::MulHigh | BinOp::UMulHigh => unreachable!("these use rdx:rax"),
+        BinOp::Rem | BinOp::UDiv | BinOp::URem | BinOp::MulHigh | BinOp::UMulHigh => {
+            unreachable!("these use rdx:rax")
+        }
     }
 }
 
 impl Selector<'_> {
-    pub(super) fn arithmetic(&mut self, dest: Temp, op: BinOp, mut left: Operand, mut right: Operand) {
+    pub(super) fn arithmetic(
+        &mut self,
+        dest: Temp,
+        op: BinOp,
+        mut left: Operand,
+        mut right: Operand,
+    ) {
         // What can be an immediate or a memory operand goes to the right.
-        let rank = |operand: Operand| (operand.as_temp().is_none(), self.whole_load(operand).is_some());
+        let rank =
+            |operand: Operand| (operand.as_temp().is_none(), self.whole_load(operand).is_some());
         if op.is_commutative() && rank(left) > rank(right) {
             (left, right) = (right, left);
         }
@@ -42,14 +51,25 @@ impl Selector<'_> {
             }
             BinOp::Sub if left.as_int() == Some(0) => self.in_place(dest, "neg%z0 %0", right),
             BinOp::Mul if let Some(factor) = immediate(right) => self.multiply(dest, left, factor),
-            BinOp::And if let Some(mask) = right.as_uint().and_then(|mask| mask.try_into().ok()) => {
+            BinOp::And
+                if let Some(mask) = right.as_uint().and_then(|mask| mask.try_into().ok()) =>
+            {
                 self.mask(dest, left, mask)
             }
-            BinOp::Shl | BinOp::Shr | BinOp::UShr | BinOp::Rotl => self.shift(dest, op, left, right),
-            BinOp::Div | BinOp::Rem | BinOp::UDiv | BinOp::URem | BinOp::MulHigh | BinOp::UMulHigh => {
+            BinOp::Shl | BinOp::Shr | BinOp::UShr | BinOp::Rotl => {
+                self.shift(dest, op, left, right)
+            }
+            BinOp::Div
+            | BinOp::Rem
+            | BinOp::UDiv
+            | BinOp::URem
+            | BinOp::MulHigh
+            | BinOp::UMulHigh => {
                 self.double_width(dest, op, left, right);
             }
-            BinOp::Sub | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor => self.two_address(dest, op, left, right),
+            BinOp::Sub | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor => {
+                self.two_address(dest, op, left, right)
+            }
         }
     }
 
@@ -76,7 +96,9 @@ impl Selector<'_> {
     fn add(&mut self, dest: Temp, left: Operand, right: Operand) {
         let sum = self.sum(left, right, 0);
         let has_three_terms = sum.index.is_some_and(|(_, scale)| scale > 1 || sum.offset != 0);
-        if (has_three_terms && self.whole_load(right).is_none()) || matches!(sum.base, Some(Operand::Slot(..))) {
+        if (has_three_terms && self.whole_load(right).is_none())
+            || matches!(sum.base, Some(Operand::Slot(..)))
+        {
             self.load_address(dest, sum);
         } else {
             self.two_address(dest, BinOp::Add, left, right);
@@ -93,14 +115,18 @@ impl Selector<'_> {
         match factor >> shift {
             1 => self.shift(dest, BinOp::Shl, value, Operand::I32(shift as i32)),
             odd @ (3 | 5 | 9) if shift == 0 => {
-                self.load_address(dest, Sum { base: Some(value), index: Some((value, odd as u8 - 1)), offset: 0 });
+                self.load_address(
+                    dest,
+                    Sum { base: Some(value), index: Some((value, odd as u8 - 1)), offset: 0 },
+                );
             }
             odd @ (3 | 5 | 9) => {
                 let product = self.binary_constant(value, BinOp::Mul, odd.into());
                 self.shift(dest, BinOp::Shl, product, Operand::I32(shift as i32));
             }
             _ => {
-                let args = [self.def(dest), self.reg_or_memory(value), Arg::immediate(factor.into())];
+                let args =
+                    [self.def(dest), self.reg_or_memory(value), Arg::immediate(factor.into())];
                 self.text("imul%z0 %2,%1,%0", args);
             }
         }
@@ -113,7 +139,8 @@ impl Selector<'_> {
             0xffff => self.extend(dest, value, Width::U16),
             u32::MAX => self.extend(dest, value, Width::U32),
             _ => {
-                let args = [self.def(dest), self.initial(value), Arg::immediate((mask as i32).into())];
+                let args =
+                    [self.def(dest), self.initial(value), Arg::immediate((mask as i32).into())];
                 self.special(Special::Binary(BinOp::And), args.map(|arg| arg.sized(Width::I32)));
             }
         }
@@ -150,7 +177,11 @@ impl Selector<'_> {
             _ => "cqto; idivq %2",
         };
         let result = if matches!(op, BinOp::Div | BinOp::UDiv) { RAX } else { RDX };
-        let args = [self.fixed_def(dest, result), self.fixed(left, RAX), self.reg_or_memory(right).lasting()];
+        let args = [
+            self.fixed_def(dest, result),
+            self.fixed(left, RAX),
+            self.reg_or_memory(right).lasting(),
+        ];
         self.emit(Kind::Text(template.into()), args, Effects::clobbering(RegSet::of(&[RAX, RDX])));
     }
 }

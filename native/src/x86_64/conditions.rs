@@ -1,6 +1,8 @@
-//! Instruction selection for tests: the comparison, and the branch, `set` or `cmov` that reads its flags.
+//! Instruction selection for tests: the comparison, and the branch, `set` or `cmov` that reads its
+//! flags.
 //!
-//! Each pair is one instruction to the allocator, so the flags are never live where it might put a move.
+//! Each pair is one instruction to the allocator, so the flags are never live where it might put a
+//! move.
 
 use svc_ir::{BinOp, Cond, Op, Operand, Select, Temp, Test, Ty, Width};
 
@@ -38,21 +40,36 @@ impl Selector<'_> {
         self.special(Special::Set(comparison), [self.def(dest), left, right]);
     }
 
-    pub(super) fn conditional_move(&mut self, dest: Temp, Select { mut test, then, otherwise }: Select) {
+    pub(super) fn conditional_move(
+        &mut self,
+        dest: Temp,
+        Select { mut test, then, otherwise }: Select,
+    ) {
         if self.ty(test.left).is_float() {
-            let chooses_left = if (then, otherwise) == (test.right, test.left) { test.swapped() } else { test };
-            if (then, otherwise) == (chooses_left.left, chooses_left.right) && matches!(test.cond, Cond::Lt | Cond::Gt)
+            let chooses_left =
+                if (then, otherwise) == (test.right, test.left) { test.swapped() } else { test };
+            if (then, otherwise) == (chooses_left.left, chooses_left.right)
+                && matches!(test.cond, Cond::Lt | Cond::Gt)
             {
-                let template = if chooses_left.cond == Cond::Lt { "min%z0 %1,%0" } else { "max%z0 %1,%0" };
-                let args = [self.def(dest), self.initial(then), self.reg_or_slot(otherwise).lasting()];
+                let template =
+                    if chooses_left.cond == Cond::Lt { "min%z0 %1,%0" } else { "max%z0 %1,%0" };
+                let args =
+                    [self.def(dest), self.initial(then), self.reg_or_slot(otherwise).lasting()];
                 return self.special(Special::Update(template), args);
             }
             if test.cond.is_equality() {
-                test = Test::new(self.compute(Ty::I32, Op::Compare(test)), Cond::Ne, Operand::I32(0));
+                test =
+                    Test::new(self.compute(Ty::I32, Op::Compare(test)), Cond::Ne, Operand::I32(0));
             }
         }
         let (comparison, [left, right]) = self.compare(test);
-        let args = [self.def(dest), self.reg_or_slot(otherwise).tie(), self.reg_or_slot(then).tie(), left, right];
+        let args = [
+            self.def(dest),
+            self.reg_or_slot(otherwise).tie(),
+            self.reg_or_slot(then).tie(),
+            left,
+            right,
+        ];
         self.special(Special::Select(comparison), args);
     }
 
@@ -85,10 +102,13 @@ impl Selector<'_> {
 
     /// `(a & b) == 0`, without computing it.
     fn test_bits(&mut self, test: Test) -> Option<(&'static str, Cond, [Arg; 2])> {
-        let masked =
-            self.sole_definition(test.left).filter(|_| test.cond.is_equality() && test.right.as_int() == Some(0));
+        let masked = self
+            .sole_definition(test.left)
+            .filter(|_| test.cond.is_equality() && test.right.as_int() == Some(0));
         let &Op::Binary { op: BinOp::And, left, right, .. } = masked? else { return None };
-        if let Some((bits, position)) = self.single_bit(left, right).or_else(|| self.single_bit(right, left)) {
+        if let Some((bits, position)) =
+            self.single_bit(left, right).or_else(|| self.single_bit(right, left))
+        {
             let bits = self.reg(bits);
             let carry = if test.cond == Cond::Ne { Cond::ULt } else { Cond::UGe };
             return Some(("bt%z0 %1,%0", carry, [bits, self.reg(position).sized(bits.width)]));
@@ -108,7 +128,9 @@ impl Selector<'_> {
 
     /// For `(bits >> position) & 1` and `(1 << position) & bits`: the bits and the position.
     fn single_bit(&self, shifted: Operand, other: Operand) -> Option<(Operand, Operand)> {
-        let &Op::Binary { op, left, right: position @ Operand::Temp(_), .. } = self.sole_definition(shifted)? else {
+        let &Op::Binary { op, left, right: position @ Operand::Temp(_), .. } =
+            self.sole_definition(shifted)?
+        else {
             return None;
         };
         match op {
@@ -119,16 +141,29 @@ impl Selector<'_> {
     }
 
     /// An unsigned byte or half in memory, against a value that is no wider.
-    fn compare_bytes(&mut self, Test { cond, left, right }: Test) -> Option<(&'static str, Cond, [Arg; 2])> {
-        let load = self.absorbable_load(left).filter(|load| matches!(load.width, Width::U8 | Width::U16))?;
+    fn compare_bytes(
+        &mut self,
+        Test { cond, left, right }: Test,
+    ) -> Option<(&'static str, Cond, [Arg; 2])> {
+        let load = self
+            .absorbable_load(left)
+            .filter(|load| matches!(load.width, Width::U8 | Width::U16))?;
         let fits = right.as_temp().is_some() && self.facts.bits(right) <= 8 * load.width.bytes();
-        fits.then(|| (COMPARE, unsigned(cond), [self.accessed(load), self.stored(right, load.width)]))
+        fits.then(|| {
+            (COMPARE, unsigned(cond), [self.accessed(load), self.stored(right, load.width)])
+        })
     }
 
     /// A narrow integer that is compared with a constant in its range, without extending it.
-    fn compare_narrow(&mut self, Test { cond, left, right }: Test) -> Option<(&'static str, Cond, [Arg; 2])> {
+    fn compare_narrow(
+        &mut self,
+        Test { cond, left, right }: Test,
+    ) -> Option<(&'static str, Cond, [Arg; 2])> {
         let constant = right.as_int()?;
-        let cond = match (self.absorbable_load(left).map(|load| load.width), self.sole_definition(left)?) {
+        let cond = match (
+            self.absorbable_load(left).map(|load| load.width),
+            self.sole_definition(left)?,
+        ) {
             // A 16-bit immediate would stall the decoder.
             (Some(Width::I8 | Width::I16), _) if i8::try_from(constant).is_ok() => cond,
             (Some(Width::U16), _) if (0..128).contains(&constant) => unsigned(cond),
@@ -144,7 +179,11 @@ impl Selector<'_> {
             }
             _ => return None,
         };
-        Some((COMPARE, cond, [self.accessed(self.absorbable_load(left)?), Arg::immediate(constant)]))
+        Some((
+            COMPARE,
+            cond,
+            [self.accessed(self.absorbable_load(left)?), Arg::immediate(constant)],
+        ))
     }
 }
 

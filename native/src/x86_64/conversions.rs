@@ -11,7 +11,8 @@ impl Selector<'_> {
     pub(super) fn unary(&mut self, dest: Temp, op: UnOp, value: Operand) {
         let ty = self.ty(dest);
         let sign = 1i64 << (ty.bits() - 1);
-        // Those that keep the upper part of their destination would wait for it, so it is cleared or tied.
+        // Those that keep the upper part of their destination would wait for it, so it is cleared
+        // or tied.
         let template = match op {
             UnOp::Neg if ty.is_float() => return self.float_bits(dest, "xorps %1,%0", value, sign),
             UnOp::Abs => return self.float_bits(dest, "andps %1,%0", value, !sign),
@@ -54,7 +55,9 @@ impl Selector<'_> {
         let value = self.low_bytes(value, width.bytes());
         let (source, width) = match self.absorbable_load(value) {
             Some(load) if load.width.bytes() >= width.bytes() => (self.accessed(load), width),
-            Some(load) if width.is_signed() || !load.width.is_signed() => (self.accessed(load), load.width),
+            Some(load) if width.is_signed() || !load.width.is_signed() => {
+                (self.accessed(load), load.width)
+            }
             _ => (self.reg_or_slot(value), width),
         };
         self.text(extending_template(width, self.ty(dest)), [self.def(dest), source.sized(width)]);
@@ -85,8 +88,11 @@ impl Selector<'_> {
 
     /// A signed conversion that overflows gives exactly the top bit.
     fn float_to_unsigned(&mut self, dest: Temp, value: Operand) {
-        let bias =
-            if self.ty(value) == Ty::F32 { Operand::f32(TWO_TO_THE_63) } else { Operand::f64(TWO_TO_THE_63.into()) };
+        let bias = if self.ty(value) == Ty::F32 {
+            Operand::f32(TWO_TO_THE_63)
+        } else {
+            Operand::f64(TWO_TO_THE_63.into())
+        };
         let lowered = self.binary(value, BinOp::Sub, bias);
         let [direct, low_bits] =
             [value, lowered].map(|float| self.compute(Ty::I64, Op::Unary(UnOp::FloatToInt, float)));

@@ -8,7 +8,13 @@ use super::registers::{CALLER_SAVED, RAX};
 use crate::instruction::{Arg, Form, Kind};
 
 impl Selector<'_> {
-    pub(super) fn intrinsic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
+    pub(super) fn intrinsic(
+        &mut self,
+        dest: Option<Temp>,
+        intrinsic: Intrinsic,
+        width: Width,
+        args: &[Operand],
+    ) {
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
@@ -26,9 +32,8 @@ impl Selector<'_> {
             }
             (Intrinsic::StackSave, Some(dest)) => self.text("movq %%rsp,%0", [self.def(dest)]),
             (Intrinsic::FrameAddress, Some(dest)) => self.text("movq %%rbp,%0", [self.def(dest)]),
-            (Intrinsic::ReturnAddress, Some(dest)) => {
-                self.assign(dest, Op::Load(Access::plain(self.frame.incoming.into(), -8, Width::I64)))
-            }
+            (Intrinsic::ReturnAddress, Some(dest)) => self
+                .assign(dest, Op::Load(Access::plain(self.frame.incoming.into(), -8, Width::I64))),
             // The rest do nothing but give a result.
             _ => {}
         }
@@ -38,8 +43,13 @@ impl Selector<'_> {
     pub(super) fn thread_address(&mut self, dest: Temp, sym: Sym) {
         let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
         if self.unit.is_shared() {
-            let template = "data16 leaq %c1@tlsgd(%%rip),%%rdi; .value 0x6666; rex64; call __tls_get_addr@PLT";
-            self.emit(Kind::Text(template.into()), [self.fixed_def(dest, RAX), symbol], Effects::call(CALLER_SAVED));
+            let template =
+                "data16 leaq %c1@tlsgd(%%rip),%%rdi; .value 0x6666; rex64; call __tls_get_addr@PLT";
+            self.emit(
+                Kind::Text(template.into()),
+                [self.fixed_def(dest, RAX), symbol],
+                Effects::call(CALLER_SAVED),
+            );
         } else if self.unit.is_near(sym) {
             self.text("movq %%fs:0,%0; leaq %c1@tpoff(%0),%0", [self.def(dest), symbol]);
         } else {
@@ -57,10 +67,16 @@ impl Selector<'_> {
         let old = self.new_temp(width.ty());
         let result = self.fixed_def(old, RAX).sized(width);
         let mut repeat = |change: &str| {
-            let template = format!("mov%z0 %1,%0; 91: mov%z0 %0,%3; {change}; lock cmpxchg%z0 %3,%1; jne 91b");
+            let template =
+                format!("mov%z0 %1,%0; 91: mov%z0 %0,%3; {change}; lock cmpxchg%z0 %3,%1; jne 91b");
             (
                 template.into(),
-                vec![result, memory, self.reg(args[1]).sized(width).lasting(), self.scratch(Ty::I64).sized(width)],
+                vec![
+                    result,
+                    memory,
+                    self.reg(args[1]).sized(width).lasting(),
+                    self.scratch(Ty::I64).sized(width),
+                ],
             )
         };
         let (template, args) = match intrinsic {
@@ -69,10 +85,15 @@ impl Selector<'_> {
             AtomicXor => repeat("xor%z0 %2,%3"),
             AtomicNand => repeat("and%z0 %2,%3; not%z0 %3"),
             AtomicSwap => ("xchg%z0 %0,%1".into(), vec![result, memory, self.fixed(args[1], RAX)]),
-            AtomicAdd => ("lock xadd%z0 %0,%1".into(), vec![result, memory, self.fixed(args[1], RAX)]),
+            AtomicAdd => {
+                ("lock xadd%z0 %0,%1".into(), vec![result, memory, self.fixed(args[1], RAX)])
+            }
             _ => {
                 let desired = self.reg(args[2]).sized(width).lasting();
-                ("lock cmpxchg%z0 %3,%1".into(), vec![result, memory, self.fixed(args[1], RAX), desired])
+                (
+                    "lock cmpxchg%z0 %3,%1".into(),
+                    vec![result, memory, self.fixed(args[1], RAX), desired],
+                )
             }
         };
         self.emit(Kind::Text(template), args, Effects::clobbering(RegSet::of(&[RAX])));

@@ -97,7 +97,11 @@ impl Isa for X86_64 {
         selector.special(Special::Table { last, entries }, args);
     }
 
-    fn copy_wide(selector: &mut Selector, to: (Operand, i32), from: Option<(Operand, i32)>) -> bool {
+    fn copy_wide(
+        selector: &mut Selector,
+        to: (Operand, i32),
+        from: Option<(Operand, i32)>,
+    ) -> bool {
         selector.copy_sixteen_bytes(to, from);
         true
     }
@@ -153,7 +157,12 @@ impl Isa for X86_64 {
         syntax::first_dialect(template)
     }
 
-    fn write_special(writer: &mut Writer, special: &Special, args: &[Placed], successors: &[Label]) {
+    fn write_special(
+        writer: &mut Writer,
+        special: &Special,
+        args: &[Placed],
+        successors: &[Label],
+    ) {
         writer.special(special, args, successors);
     }
 

@@ -25,7 +25,8 @@ pub const fn xmm(number: u8) -> Reg {
     Reg(FIRST_FLOAT + number)
 }
 
-/// Carries a value from memory to memory. Keeping this and the next from the allocator frees all integer registers.
+/// Carries a value from memory to memory. Keeping this and the next from the allocator frees all
+/// integer registers.
 pub const RELAY: Reg = xmm(14);
 /// Holds a value of either class while a cycle of moves goes round.
 pub const SCRATCH: Reg = xmm(15);
@@ -67,8 +68,8 @@ const INTEGERS: [([&str; 4], u8); 16] = [
 ];
 
 const VECTORS: [&str; 16] = [
-    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13",
-    "xmm14", "xmm15",
+    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
+    "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
 ];
 
 /// The name of a register's low `bytes`.
@@ -81,13 +82,19 @@ pub fn name(reg: Reg, bytes: u32) -> &'static str {
 
 /// The name of a register's second byte, if that has one.
 pub fn high_byte(reg: Reg) -> Option<&'static str> {
-    [(RAX, "ah"), (RBX, "bh"), (RCX, "ch"), (RDX, "dh")].into_iter().find(|entry| entry.0 == reg).map(|entry| entry.1)
+    [(RAX, "ah"), (RBX, "bh"), (RCX, "ch"), (RDX, "dh")]
+        .into_iter()
+        .find(|entry| entry.0 == reg)
+        .map(|entry| entry.1)
 }
 
 pub fn named(text: &str) -> Option<Reg> {
     let text = text.replace("ymm", "xmm");
     let mut all = (0..16).flat_map(|number| [Reg(number), xmm(number)]);
-    all.find(|&reg| [1, 2, 4, 8].into_iter().any(|bytes| name(reg, bytes) == text) || high_byte(reg) == Some(&text))
+    all.find(|&reg| {
+        [1, 2, 4, 8].into_iter().any(|bytes| name(reg, bytes) == text)
+            || high_byte(reg) == Some(&text)
+    })
 }
 
 pub fn dwarf_number(reg: Reg) -> u8 {

@@ -26,9 +26,13 @@ impl Selector<'_> {
                 self.text(extending_template(access.width, self.ty(dest)), args);
             }
             (&Op::Store(access, value), _) => self.select_store(access, value),
-            (&Op::Intrinsic(intrinsic, width, ref args), _) => self.intrinsic(dest, intrinsic, width, args),
+            (&Op::Intrinsic(intrinsic, width, ref args), _) => {
+                self.intrinsic(dest, intrinsic, width, args)
+            }
             (&Op::Unary(op, value), Some(dest)) => self.unary(dest, op, value),
-            (&Op::Binary { op, left, right, .. }, Some(dest)) => self.arithmetic(dest, op, left, right),
+            (&Op::Binary { op, left, right, .. }, Some(dest)) => {
+                self.arithmetic(dest, op, left, right)
+            }
             (&Op::Compare(test), Some(dest)) => self.set(dest, test),
             (Op::Select(select), Some(dest)) => self.conditional_move(dest, **select),
             _ => unreachable!("the walk leaves no other quad to the target"),
@@ -37,32 +41,45 @@ impl Selector<'_> {
 
     fn select_store(&mut self, mut access: Access, mut value: Operand) {
         if access.mode == Mode::Atomic {
-            let args =
-                [self.scratch(Ty::I64).sized(access.width), self.stored(value, access.width), self.accessed(access)];
+            let args = [
+                self.scratch(Ty::I64).sized(access.width),
+                self.stored(value, access.width),
+                self.accessed(access),
+            ];
             return self.text("mov%z0 %1,%0; xchg%z0 %0,%2", args);
         }
         if let Some((template, amount)) = self.update_in_place(access, value) {
             let args = [self.accessed(access), self.stored(amount, access.width)];
             return self.text(template, args);
         }
-        if let Some(bits) = value.as_bits().filter(|&bits| access.width == Width::F32 || bits == 0) {
-            (value, access.width) = (Operand::I32(bits as i32), Width::int(access.width.bytes(), true));
+        if let Some(bits) = value.as_bits().filter(|&bits| access.width == Width::F32 || bits == 0)
+        {
+            (value, access.width) =
+                (Operand::I32(bits as i32), Width::int(access.width.bytes(), true));
         }
-        let source = if access.width.is_float() { self.reg(value) } else { self.stored(value, access.width) };
+        let source = if access.width.is_float() {
+            self.reg(value)
+        } else {
+            self.stored(value, access.width)
+        };
         let args = [self.accessed(access), source];
         self.text("mov%z0 %1,%0", args);
     }
 
-    /// For a store of `old op amount`, where `old` is what the memory holds: the instruction, and the amount.
+    /// For a store of `old op amount`, where `old` is what the memory holds: the instruction, and
+    /// the amount.
     fn update_in_place(&self, store: Access, value: Operand) -> Option<(&'static str, Operand)> {
         use BinOp::*;
         let bytes = store.width.bytes();
-        let &Op::Binary { op, left, right, .. } = self.sole_definition(self.low_bytes(value, bytes))? else {
+        let &Op::Binary { op, left, right, .. } =
+            self.sole_definition(self.low_bytes(value, bytes))?
+        else {
             return None;
         };
         let is_old = |operand| {
-            self.absorbable_load(self.low_bytes(operand, bytes))
-                .is_some_and(|load| (load.base, load.offset, load.width.bytes()) == (store.base, store.offset, bytes))
+            self.absorbable_load(self.low_bytes(operand, bytes)).is_some_and(|load| {
+                (load.base, load.offset, load.width.bytes()) == (store.base, store.offset, bytes)
+            })
         };
         let amount = match op {
             _ if store.width.is_float() || store.mode != Mode::Plain => return None,

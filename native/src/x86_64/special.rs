@@ -1,4 +1,5 @@
-//! The instructions whose text depends on where their operands ended up, or on which block comes next.
+//! The instructions whose text depends on where their operands ended up, or on which block comes
+//! next.
 
 use svc_codegen::Label;
 use svc_ir::{BinOp, Cond, Width};
@@ -29,7 +30,11 @@ pub(crate) enum Special {
 fn conditional(cond: Cond) -> [&'static str; 3] {
     macro_rules! on {
         ($code:literal) => {
-            [concat!("j", $code, " %c0"), concat!("set", $code, " %b0"), concat!("cmov", $code, " %1,%0")]
+            [
+                concat!("j", $code, " %c0"),
+                concat!("set", $code, " %b0"),
+                concat!("cmov", $code, " %1,%0"),
+            ]
         };
     }
     match cond {
@@ -54,13 +59,20 @@ impl Writer<'_> {
                 self.start_from(args[0], args[1]);
                 self.put(template, &[args[0], args[args.len() - 1]]);
             }
-            Special::Branch(comparison) => self.branch(comparison, args, successors[0], successors[1]),
+            Special::Branch(comparison) => {
+                self.branch(comparison, args, successors[0], successors[1])
+            }
             Special::Set(comparison) => self.set(comparison, args[0], &args[1..]),
-            Special::Select(comparison) => self.select(comparison, args[0], [args[1], args[2]], &args[3..]),
+            Special::Select(comparison) => {
+                self.select(comparison, args[0], [args[1], args[2]], &args[3..])
+            }
             Special::Table { last, ref entries } => {
                 if let Some(last) = last {
                     let limit = Spot::Immediate(last.into()).word();
-                    self.put("cmpq %1,%0; ja %c2", &[args[1], limit, self.target(successors[0]).word()]);
+                    self.put(
+                        "cmpq %1,%0; ja %c2",
+                        &[args[1], limit, self.target(successors[0]).word()],
+                    );
                 }
                 let table = self.jump_table(entries, successors).word();
                 self.put("leaq %c2(%%rip),%0; jmp *(%0,%1,8)", &[args[0], args[1], table]);
@@ -81,14 +93,16 @@ impl Writer<'_> {
         if op.is_commutative() && left.spot != dest.spot && right.spot.depends_on(dest.spot) {
             (left, right) = (right, left);
         }
-        if let Some(address) =
-            as_address(op, left.spot, right.spot).filter(|_| left.spot != dest.spot && !dest.width.is_float())
+        if let Some(address) = as_address(op, left.spot, right.spot)
+            .filter(|_| left.spot != dest.spot && !dest.width.is_float())
         {
             return self.put("lea%z0 %1,%0", &[dest, Spot::Memory(address).word()]);
         }
         self.start_from(dest, left);
         self.put(update_template(op, dest.width.ty()), &[dest, right]);
-        if matches!(op, BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or | BinOp::Xor) && !dest.width.is_float() {
+        if matches!(op, BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or | BinOp::Xor)
+            && !dest.width.is_float()
+        {
             self.note_result(dest);
         }
     }
@@ -104,7 +118,13 @@ impl Writer<'_> {
         }
     }
 
-    fn branch(&mut self, mut comparison: Comparison, args: &[Placed], mut taken: Label, mut other: Label) {
+    fn branch(
+        &mut self,
+        mut comparison: Comparison,
+        args: &[Placed],
+        mut taken: Label,
+        mut other: Label,
+    ) {
         self.compare(comparison, args);
         if comparison.is_float && comparison.cond.is_equality() {
             let unequal = if comparison.cond == Cond::Ne { taken } else { other };
@@ -142,7 +162,10 @@ impl Writer<'_> {
         }
         self.start_from(dest, otherwise);
         if dest.width.is_float() {
-            self.put(conditional(comparison.cond.negated())[0], &[Spot::Runtime("91f").sized(Width::I64)]);
+            self.put(
+                conditional(comparison.cond.negated())[0],
+                &[Spot::Runtime("91f").sized(Width::I64)],
+            );
             self.start_from(dest, then);
             self.put("91:", &[]);
         } else {

@@ -40,7 +40,11 @@ fn suffix(width: Width) -> &'static str {
 
 impl Writer<'_> {
     /// Tells whether the modifier suits the operand.
-    pub(super) fn operand(&mut self, Placed { spot, width }: Placed, modifier: Option<char>) -> bool {
+    pub(super) fn operand(
+        &mut self,
+        Placed { spot, width }: Placed,
+        modifier: Option<char>,
+    ) -> bool {
         let bytes = match (modifier, spot) {
             (None | Some('x'), _) => width.bytes(),
             (Some('b'), _) => 1,
@@ -64,12 +68,20 @@ impl Writer<'_> {
         match (modifier, spot) {
             ('z', _) => self.out.push_str(suffix(width)),
             ('c' | 'p' | 'P', _) | ('a', Spot::Immediate(_)) => return self.write_expression(spot),
-            ('n', Spot::Immediate(value)) => return self.write_expression(Spot::Immediate(value.wrapping_neg())),
-            ('h', Spot::Reg(reg)) if let Some(name) = high_byte(reg) => self.out.extend(["%", name]),
+            ('n', Spot::Immediate(value)) => {
+                return self.write_expression(Spot::Immediate(value.wrapping_neg()));
+            }
+            ('h', Spot::Reg(reg)) if let Some(name) = high_byte(reg) => {
+                self.out.extend(["%", name])
+            }
             ('V', Spot::Reg(reg)) => self.out.push_str(name(reg, 8)),
             ('a', Spot::Reg(reg)) => self.memory(Memory::at(Origin::Reg(reg), 0)),
-            ('a', Spot::Symbol(sym, offset)) => self.memory(Memory::at(Origin::Symbol(sym), offset)),
-            ('H', Spot::Memory(memory)) => self.memory(Memory { offset: memory.offset + 8, ..memory }),
+            ('a', Spot::Symbol(sym, offset)) => {
+                self.memory(Memory::at(Origin::Symbol(sym), offset))
+            }
+            ('H', Spot::Memory(memory)) => {
+                self.memory(Memory { offset: memory.offset + 8, ..memory })
+            }
             ('A', Spot::Reg(_) | Spot::Memory(_)) => {
                 self.out.push('*');
                 self.operand(spot.word(), None);
@@ -94,7 +106,9 @@ impl Writer<'_> {
         match origin {
             Origin::Symbol(sym) => self.write_expression(Spot::Symbol(sym, offset)),
             Origin::Data(number) => self.write_expression(Spot::Data(number)),
-            Origin::Reg(_) | Origin::None => offset == 0 || self.write_expression(Spot::Immediate(offset)),
+            Origin::Reg(_) | Origin::None => {
+                offset == 0 || self.write_expression(Spot::Immediate(offset))
+            }
         };
         self.out.push('(');
         match origin {
@@ -151,10 +165,14 @@ impl Writer<'_> {
     }
 
     fn address(&mut self, address: Operand, to: Spot) {
-        let (Operand::Slot(_, offset) | Operand::Sym(_, offset)) = address else { unreachable!("it is no number") };
+        let (Operand::Slot(_, offset) | Operand::Sym(_, offset)) = address else {
+            unreachable!("it is no number")
+        };
         let near = if i64::from(offset).abs() < OFFSET_LIMIT { offset } else { 0 };
         let (template, source, rest) = match address {
-            Operand::Slot(slot, _) => ("leaq %1,%0", Spot::Memory(self.frame.slot(slot, near)), offset - near),
+            Operand::Slot(slot, _) => {
+                ("leaq %1,%0", Spot::Memory(self.frame.slot(slot, near)), offset - near)
+            }
             Operand::Sym(sym, _) if self.unit.is_near_or_copied(sym) => {
                 ("leaq %a1,%0", Spot::Symbol(sym, near.into()), offset - near)
             }
@@ -178,7 +196,10 @@ impl Writer<'_> {
             }
         }
         if frame.size > frame.saved_bytes {
-            self.put("subq %0,%%rsp", &[Spot::Immediate((frame.size - frame.saved_bytes).into()).word()]);
+            self.put(
+                "subq %0,%%rsp",
+                &[Spot::Immediate((frame.size - frame.saved_bytes).into()).word()],
+            );
             if frame.pointer.is_none() {
                 self.describe_top(RSP, frame.size);
             }
@@ -188,14 +209,19 @@ impl Writer<'_> {
         }
     }
 
-    /// Popped words stay where they were, in the red zone, so the unwinder may go on reading them there.
+    /// Popped words stay where they were, in the red zone, so the unwinder may go on reading them
+    /// there.
     pub(super) fn epilogue(&mut self) {
         let frame = self.frame;
         if let Some((pointer, depth)) = frame.pointer {
-            let last_saved = Memory::at(Origin::Reg(pointer), -i64::from(frame.saved_bytes - depth));
+            let last_saved =
+                Memory::at(Origin::Reg(pointer), -i64::from(frame.saved_bytes - depth));
             self.put("leaq %0,%%rsp", &[Spot::Memory(last_saved).word()]);
         } else if frame.size > frame.saved_bytes {
-            self.put("addq %0,%%rsp", &[Spot::Immediate((frame.size - frame.saved_bytes).into()).word()]);
+            self.put(
+                "addq %0,%%rsp",
+                &[Spot::Immediate((frame.size - frame.saved_bytes).into()).word()],
+            );
             self.describe_top(RSP, frame.saved_bytes);
         }
         for (position, &(reg, depth)) in frame.saved.iter().enumerate().rev() {

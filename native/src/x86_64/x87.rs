@@ -5,11 +5,18 @@ use svc_ir::{Access, BinOp, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, Width}
 use super::Selector;
 use super::conversions::TWO_TO_THE_63;
 
-/// Adds the `float` in `%2` to `%1`, and rounds toward zero into `%0`. `%3` and `%4` are room for control words.
-const TRUNCATE: &str = "fldt %1; fadds %2; fnstcw %3; fnstcw %4; orw $0xc00,%4; fldcw %4; fistpq %0; fldcw %3";
+/// Adds the `float` in `%2` to `%1`, and rounds toward zero into `%0`. `%3` and `%4` are room for
+/// control words.
+const TRUNCATE: &str =
+    "fldt %1; fadds %2; fnstcw %3; fnstcw %4; orw $0xc00,%4; fldcw %4; fistpq %0; fldcw %3";
 
 impl Selector<'_> {
-    pub(super) fn long_double(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, args: &[Operand]) {
+    pub(super) fn long_double(
+        &mut self,
+        dest: Option<Temp>,
+        intrinsic: Intrinsic,
+        args: &[Operand],
+    ) {
         use Intrinsic::*;
         match (intrinsic, dest) {
             (LdAdd, _) => self.x87("fldt %2; fldt %1; faddp; fstpt %0", args),
@@ -24,14 +31,17 @@ impl Selector<'_> {
             }
             (LdFromUint, _) => {
                 let is_huge = Test::new(args[1], Cond::Lt, Operand::I64(0));
-                let (number, correction) = (self.in_memory(args[1]), self.float_if(is_huge, 2.0 * TWO_TO_THE_63));
+                let (number, correction) =
+                    (self.in_memory(args[1]), self.float_if(is_huge, 2.0 * TWO_TO_THE_63));
                 self.x87("fildq %1; fadds %2; fstpt %0", &[args[0], number, correction]);
             }
             (LdFromF64, _) => {
                 let number = self.in_memory(args[1]);
                 self.x87("fldl %1; fstpt %0", &[args[0], number]);
             }
-            (LdEq, Some(dest)) => self.x87_test(dest, "fucomip; setnp %b3; sete %b0; andb %b3,%b0", args),
+            (LdEq, Some(dest)) => {
+                self.x87_test(dest, "fucomip; setnp %b3; sete %b0; andb %b3,%b0", args)
+            }
             (LdLt, Some(dest)) => self.x87_test(dest, "fcomip; seta %b0", args),
             (LdLe, Some(dest)) => self.x87_test(dest, "fcomip; setae %b0", args),
             (LdToF32, Some(dest)) => self.x87_result(dest, "fldt %1; fstps %0", args),
@@ -47,7 +57,8 @@ impl Selector<'_> {
 
     /// A template whose operands are all in memory, at these addresses.
     fn x87(&mut self, template: &'static str, addresses: &[Operand]) {
-        let args: Vec<_> = addresses.iter().map(|&address| self.memory(address, 0, Width::I64)).collect();
+        let args: Vec<_> =
+            addresses.iter().map(|&address| self.memory(address, 0, Width::I64)).collect();
         self.text(template, args);
     }
 
@@ -78,7 +89,11 @@ impl Selector<'_> {
 
     fn truncate(&mut self, dest: Temp, number: Operand, addend: Operand) {
         let words = self.frame.new_slot(4, 2);
-        self.x87_result(dest, TRUNCATE, &[number, addend, Operand::Slot(words, 0), Operand::Slot(words, 2)]);
+        self.x87_result(
+            dest,
+            TRUNCATE,
+            &[number, addend, Operand::Slot(words, 0), Operand::Slot(words, 2)],
+        );
     }
 
     fn truncate_unsigned(&mut self, dest: Temp, number: Operand) {

@@ -4,7 +4,11 @@ use std::path::{Path, PathBuf};
 
 /// A path given from the root of the project.
 pub fn project_path(path: impl AsRef<Path>) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in tests/support").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("this crate is in tests/support")
+        .join(path)
 }
 
 pub fn scratch_folder() -> tempfile::TempDir {
@@ -12,7 +16,8 @@ pub fn scratch_folder() -> tempfile::TempDir {
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
-    let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()));
+    let bytes =
+        std::fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()));
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
@@ -22,7 +27,9 @@ pub fn files_under(folder: &str, extension: &str) -> Vec<PathBuf> {
     while let Some(path) = pending.pop() {
         if path.is_dir() {
             pending.extend(
-                path.read_dir().expect("the folder can be read").map(|entry| entry.expect("it can be listed").path()),
+                path.read_dir()
+                    .expect("the folder can be read")
+                    .map(|entry| entry.expect("it can be listed").path()),
             );
         } else if path.extension().is_some_and(|actual| actual == extension) {
             found.push(path);
@@ -40,5 +47,10 @@ pub fn check_golden(path: &Path, actual: &str) {
     }
     let expected = read(path);
     let diff = similar::TextDiff::from_lines(expected.as_str(), actual);
-    assert!(expected == actual, "{} differs (BLESS=1 rewrites it):\n{}", path.display(), diff.unified_diff());
+    assert!(
+        expected == actual,
+        "{} differs (BLESS=1 rewrites it):\n{}",
+        path.display(),
+        diff.unified_diff()
+    );
 }

@@ -51,10 +51,12 @@ pub fn run(command: &mut Command) -> Finished {
 
 pub fn run_with(command: &mut Command, input: &[u8], limit: Duration) -> Finished {
     let attempt = |command: &mut Command| -> std::io::Result<Finished> {
-        let [mut stdin, stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
+        let [mut stdin, stdout, stderr] =
+            [tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?];
         stdin.write_all(input)?;
         stdin.rewind()?;
-        let mut child = command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
+        let mut child =
+            command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let status = child.wait_timeout(limit)?;
         if status.is_none() {
             child.kill()?;
@@ -80,5 +82,6 @@ fn contents(mut file: File) -> std::io::Result<String> {
 
 /// Whether a program of this name is on the `PATH`.
 pub fn is_installed(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+        .any(|folder| folder.join(program).is_file())
 }

@@ -60,14 +60,26 @@ impl Tools {
     }
 
     /// Builds a program, checking the quadruples after each pass and each register allocation.
-    pub fn build<S: AsRef<OsStr>>(self, target: Target, args: impl IntoIterator<Item = S>, program: &Path) -> Finished {
-        run(self.svc(["build", "--verify-each", "-t", target.name(), "-o"]).arg(program).args(args).arg("-lm"))
+    pub fn build<S: AsRef<OsStr>>(
+        self,
+        target: Target,
+        args: impl IntoIterator<Item = S>,
+        program: &Path,
+    ) -> Finished {
+        run(self
+            .svc(["build", "--verify-each", "-t", target.name(), "-o"])
+            .arg(program)
+            .args(args)
+            .arg("-lm"))
     }
 
     /// The commands that run a built program: for the VM, one for each engine.
     pub fn runners(self, target: Target, program: &Path) -> Vec<Command> {
         let mut commands = match target {
-            Target::Vm => ENGINES.iter().map(|engine| self.svm(["run", "--dir", ".", "--engine", engine])).collect(),
+            Target::Vm => ENGINES
+                .iter()
+                .map(|engine| self.svm(["run", "--dir", ".", "--engine", engine]))
+                .collect(),
             _ if target.is_host() => return vec![Command::new(program)],
             _ => vec![Command::new(target.needs()[1])],
         };
@@ -80,7 +92,8 @@ impl Tools {
         commands
     }
 
-    /// Builds a program and requires that, with `run_args` and in an empty folder, it prints `expected` and succeeds.
+    /// Builds a program and requires that, with `run_args` and in an empty folder, it prints
+    /// `expected` and succeeds.
     pub fn check<S: AsRef<OsStr>>(
         self,
         target: Target,
@@ -95,9 +108,14 @@ impl Tools {
             let workplace = scratch_folder();
             let actual = run(command.args(run_args).current_dir(workplace.path())).success();
             let diff = similar::TextDiff::from_lines(expected, &actual);
-            assert!(actual == expected, "{command:?} printed something else:\n{}", diff.unified_diff());
+            assert!(
+                actual == expected,
+                "{command:?} printed something else:\n{}",
+                diff.unified_diff()
+            );
         }
     }
 }
 
-const ENGINES: &[&str] = if cfg!(target_arch = "x86_64") { &["interp", "jit"] } else { &["interp"] };
+const ENGINES: &[&str] =
+    if cfg!(target_arch = "x86_64") { &["interp", "jit"] } else { &["interp"] };

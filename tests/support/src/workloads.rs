@@ -73,12 +73,16 @@ impl Workload {
     pub fn flags(&self) -> Vec<String> {
         let own = self.own_include.iter().map(|folder| project_path(FOLDER).join(folder));
         let folders = own.chain(self.include.iter().map(|folder| self.root().join(folder)));
-        folders.map(include_flag).chain(self.defines.iter().map(|define| format!("-D{define}"))).collect()
+        folders
+            .map(include_flag)
+            .chain(self.defines.iter().map(|define| format!("-D{define}")))
+            .collect()
     }
 
     pub fn files(&self) -> Vec<String> {
         let library = self.sources.iter().map(|source| self.root().join(source));
-        let others = self.other_sources.iter().map(|(package, source)| crate_root(package).join(source));
+        let others =
+            self.other_sources.iter().map(|(package, source)| crate_root(package).join(source));
         library
             .chain(others)
             .chain([project_path(FOLDER).join(&self.driver)])
@@ -91,7 +95,8 @@ impl Workload {
     }
 
     pub fn wasm_flags(&self) -> Vec<String> {
-        let folders = self.wasm.include.iter().map(|folder| include_flag(project_path(FOLDER).join(folder)));
+        let folders =
+            self.wasm.include.iter().map(|folder| include_flag(project_path(FOLDER).join(folder)));
         folders.chain(self.wasm.flags.iter().cloned()).collect()
     }
 
@@ -118,10 +123,15 @@ pub fn crate_root(name: &str) -> PathBuf {
     }
     static METADATA: LazyLock<Metadata> = LazyLock::new(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        let json =
-            run(cargo.args(["metadata", "--format-version=1", "--locked"]).current_dir(project_path(""))).success();
+        let json = run(cargo
+            .args(["metadata", "--format-version=1", "--locked"])
+            .current_dir(project_path("")))
+        .success();
         serde_json::from_str(&json).expect("cargo prints its metadata as JSON")
     });
     let package = METADATA.packages.iter().find(|package| package.name == name);
-    package.unwrap_or_else(|| panic!("no crate `{name}` is pinned")).manifest_path.with_file_name("")
+    package
+        .unwrap_or_else(|| panic!("no crate `{name}` is pinned"))
+        .manifest_path
+        .with_file_name("")
 }

@@ -93,7 +93,8 @@ pub enum Index {
     I64,
 }
 
-/// Operators on two values. Floats have `Add Sub Mult Div`. A shift count is an `I32` and is masked.
+/// Operators on two values. Floats have `Add Sub Mult Div`. A shift count is an `I32` and is
+/// masked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
@@ -116,7 +117,8 @@ pub enum BinaryOp {
     MulHU,
 }
 
-/// Operators whose result has their operand's type. Floats have `Neg Abs Sqrt`, integers all but the last two.
+/// Operators whose result has their operand's type. Floats have `Neg Abs Sqrt`, integers all but
+/// the last two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Neg,
@@ -176,7 +178,8 @@ pub enum Instr {
     Xjp(Box<JumpTable>),
     /// `[arguments]`, and nothing below them: calls a function, numbered imports first, then procs.
     Call(u32),
-    /// `[arguments, pointer]`, and nothing below them: calls with one of [`Module::signatures`](crate::Module).
+    /// `[arguments, pointer]`, and nothing below them: calls with one of
+    /// [`Module::signatures`](crate::Module).
     Calli(u32),
     /// Returns nothing.
     Ret,
@@ -186,10 +189,11 @@ pub enum Instr {
     Trap,
     /// Traps, at a place that the compiler believed could not be reached.
     Unreachable,
-    /// `[buffer] -> [i32]`, and nothing below: gives 0, and later what `Longjmp` passes. Locals then
-    /// hold what was last written to them.
+    /// `[buffer] -> [i32]`, and nothing below: gives 0, and later what `Longjmp` passes. Locals
+    /// then hold what was last written to them.
     Setjmp,
-    /// `[buffer, i32]`, and nothing below: returns from a `Setjmp` again, with 1 in place of 0. Ends a block.
+    /// `[buffer, i32]`, and nothing below: returns from a `Setjmp` again, with 1 in place of 0.
+    /// Ends a block.
     Longjmp,
     /// Copies the top value.
     Dup,
@@ -207,8 +211,8 @@ pub enum Instr {
     Ldf(u32),
     /// Pushes the address at this offset in the procedure's frame in memory.
     Lda(u32),
-    /// Pushes a local of the type's class. `I32` reads the low half of a local written as `I64`; the
-    /// reverse leaves the high half unspecified.
+    /// Pushes a local of the type's class. `I32` reads the low half of a local written as `I64`;
+    /// the reverse leaves the high half unspecified.
     Lod(Type, u32),
     /// `[value]`: writes a local of the type's class.
     Str(Type, u32),
@@ -234,7 +238,8 @@ pub enum Instr {
     Unary(UnaryOp, Type),
     /// `[left, right] -> [i32]`: 1 if the condition holds, else 0.
     Compare(Condition, Type),
-    /// `[from] -> [to]`, the types in that order. Floats saturate on the way to integers, and NaN gives 0.
+    /// `[from] -> [to]`, the types in that order. Floats saturate on the way to integers, and NaN
+    /// gives 0.
     Convert(Conversion, Type, Type),
     /// `[if_true, if_false, i32] -> [chosen]`.
     Sel(Type),

@@ -16,11 +16,15 @@ mod opcodes;
 mod text;
 mod verify;
 
-pub use binary::{EncodedBody, FORMAT_VERSION, FormatError, Image, LoadError, MAGIC, decode, encode};
-pub use instr::{BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, UnaryOp, Width};
+pub use binary::{
+    EncodedBody, FORMAT_VERSION, FormatError, Image, LoadError, MAGIC, decode, encode,
+};
+pub use instr::{
+    BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, UnaryOp, Width,
+};
 pub use module::{
-    Body, DebugInfo, Export, ExportKind, Import, InlinedCall, Layout, LineEntry, Module, Param, Position, Proc,
-    Segment, Signature,
+    Body, DebugInfo, Export, ExportKind, Import, InlinedCall, Layout, LineEntry, Module, Param,
+    Position, Proc, Segment, Signature,
 };
 pub use opcodes::{OPCODES, Opcode};
 pub use text::{AssemblyError, assemble, disassemble, display_instr};

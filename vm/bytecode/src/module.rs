@@ -29,7 +29,8 @@ pub struct Layout {
     pub writable_start: u32,
     /// The end of static data, zeroed data included.
     pub static_end: u32,
-    /// How many functions precede this module's in its instance: zero, unless it extends a live one.
+    /// How many functions precede this module's in its instance: zero, unless it extends a live
+    /// one.
     pub first_function: u32,
 }
 
@@ -91,7 +92,8 @@ pub struct Proc<B = Body> {
     pub result: Option<Type>,
     pub int_locals: u32,
     pub float_locals: u32,
-    /// The bytes of guest stack that `lda` addresses: a multiple of [`STACK_ALIGNMENT`](crate::STACK_ALIGNMENT).
+    /// The bytes of guest stack that `lda` addresses: a multiple of
+    /// [`STACK_ALIGNMENT`](crate::STACK_ALIGNMENT).
     pub frame_size: u32,
     pub body: B,
 }
@@ -193,7 +195,9 @@ impl<B> Module<B> {
         for (offset, &byte) in bytes.iter().enumerate().filter(|&(_, &byte)| byte != 0) {
             let at = address as usize + offset;
             match self.segments.last_mut() {
-                Some(last) if at <= last.address as usize + last.bytes.len() + LONGEST_STORED_GAP => {
+                Some(last)
+                    if at <= last.address as usize + last.bytes.len() + LONGEST_STORED_GAP =>
+                {
                     last.bytes.resize(at - last.address as usize, 0);
                     last.bytes.push(byte);
                 }
@@ -216,7 +220,10 @@ impl Module {
 
 impl<B> Proc<B> {
     pub fn signature(&self) -> Signature {
-        Signature { params: self.params.iter().map(|param| param.ty).collect(), result: self.result }
+        Signature {
+            params: self.params.iter().map(|param| param.ty).collect(),
+            result: self.result,
+        }
     }
 
     /// The number of locals in the class of `ty`.

@@ -76,7 +76,8 @@ macro_rules! opcodes {
         }),*];
 
         impl Instr {
-            /// The instruction's opcode and operand, unless it pairs an operator with a type that lacks it.
+            /// The instruction's opcode and operand, unless it pairs an operator with a type that
+            /// lacks it.
             #[inline(always)]
             pub(crate) fn parts(&self) -> Option<(&'static Opcode, Immediate<'_>)> {
                 let (byte, immediate): (usize, _) = match self {
@@ -87,7 +88,8 @@ macro_rules! opcodes {
                 Some((&OPCODES[byte], immediate))
             }
 
-            /// Gives `visit` the instruction with this opcode, if there is one, taking its operand from `source`.
+            /// Gives `visit` the instruction with this opcode, if there is one, taking its operand
+            /// from `source`.
             #[inline(always)]
             pub(crate) fn read<S: ImmediateSource, T>(
                 byte: u8,

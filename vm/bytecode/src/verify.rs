@@ -1,6 +1,7 @@
 //! The verifier: the rules that let an engine run code without checking types, locals or jumps.
 //!
-//! The operand stack is empty at every label, so one pass in order of appearance checks a procedure.
+//! The operand stack is empty at every label, so one pass in order of appearance checks a
+//! procedure.
 
 use crate::{ExportKind, Instr, Label, LineEntry, Module, Opcode, Position, Proc, Signature, Type};
 use crate::{MAX_LOCALS, MAX_OPERANDS, MAX_STATIC_END, NULL_PAGE_SIZE, STACK_ALIGNMENT};
@@ -24,7 +25,8 @@ pub enum Rule {
     Labels = 6,
     /// Each instruction finds operands of its types.
     Types = 7,
-    /// The operand stack is empty at labels and jumps, and holds only a call's own operands at a call.
+    /// The operand stack is empty at labels and jumps, and holds only a call's own operands at a
+    /// call.
     EmptyStack = 8,
     /// The operand stack stays within its limit.
     StackDepth = 9,
@@ -70,7 +72,10 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let mut verifier = Verifier::new(module, &signatures)?;
     module.procs.iter().enumerate().try_for_each(|(index, proc)| {
         verifier.begin_proc(index)?;
-        proc.body.code.iter().try_for_each(|instr| verifier.check_next(proc, instr.opcode(), instr))?;
+        proc.body
+            .code
+            .iter()
+            .try_for_each(|instr| verifier.check_next(proc, instr.opcode(), instr))?;
         verifier.end_proc(&proc.body.lines)
     })
 }
@@ -78,7 +83,8 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
 pub(crate) struct Verifier<'a, B> {
     module: &'a Module<B>,
     function_signatures: &'a [Signature],
-    /// The current procedure, how many of its instructions have passed, and whether control can leave the last.
+    /// The current procedure, how many of its instructions have passed, and whether control can
+    /// leave the last.
     proc: usize,
     at: usize,
     falls_through: bool,
@@ -90,9 +96,21 @@ pub(crate) struct Verifier<'a, B> {
 
 impl<'a, B> Verifier<'a, B> {
     /// Checks everything outside the procedures.
-    pub fn new(module: &'a Module<B>, function_signatures: &'a [Signature]) -> Result<Self, VerifyError> {
+    pub fn new(
+        module: &'a Module<B>,
+        function_signatures: &'a [Signature],
+    ) -> Result<Self, VerifyError> {
         let (stack, placed, jumps) = Default::default();
-        let verifier = Self { module, function_signatures, proc: 0, at: 0, falls_through: true, stack, placed, jumps };
+        let verifier = Self {
+            module,
+            function_signatures,
+            proc: 0,
+            at: 0,
+            falls_through: true,
+            stack,
+            placed,
+            jumps,
+        };
         verifier.check_layout().map_err(|broken| broken.at("in the data".into()))?;
         verifier.check_exports().map_err(|broken| broken.at("in the exports".into()))?;
         verifier.check_signatures().map_err(|broken| broken.at("in the signatures".into()))?;
@@ -109,17 +127,28 @@ impl<'a, B> Verifier<'a, B> {
 
     /// Takes one instruction at a time, so that a loader need not keep them.
     #[inline(always)]
-    pub fn check_next(&mut self, proc: &Proc<B>, opcode: Option<&Opcode>, instr: &Instr) -> Result<(), VerifyError> {
-        self.check_instr(proc, opcode, instr).map_err(|broken| self.at_instr(broken, self.at, opcode))?;
+    pub fn check_next(
+        &mut self,
+        proc: &Proc<B>,
+        opcode: Option<&Opcode>,
+        instr: &Instr,
+    ) -> Result<(), VerifyError> {
+        self.check_instr(proc, opcode, instr)
+            .map_err(|broken| self.at_instr(broken, self.at, opcode))?;
         (self.at, self.falls_through) = (self.at + 1, !instr.is_terminator());
         Ok(())
     }
 
     pub fn end_proc(&mut self, lines: &[LineEntry]) -> Result<(), VerifyError> {
         if self.falls_through {
-            return Err(self.at_instr(Broken(Rule::Exits, "control runs off the end".into()), self.at, None));
+            return Err(self.at_instr(
+                Broken(Rule::Exits, "control runs off the end".into()),
+                self.at,
+                None,
+            ));
         }
-        self.check_labels().map_err(|(at, problem)| self.at_instr(Broken(Rule::Labels, problem), at, None))?;
+        self.check_labels()
+            .map_err(|(at, problem)| self.at_instr(Broken(Rule::Labels, problem), at, None))?;
         self.check_lines(lines, self.at).map_err(|broken| broken.at(self.in_proc()))
     }
 
@@ -139,7 +168,11 @@ impl<'a, B> Verifier<'a, B> {
     fn check_layout(&self) -> Result<(), Broken> {
         let layout = self.module.layout;
         let bounds = [NULL_PAGE_SIZE, layout.writable_start, layout.static_end, MAX_STATIC_END];
-        require!(bounds.is_sorted(), Layout, "static data must lie between {NULL_PAGE_SIZE} and {MAX_STATIC_END}");
+        require!(
+            bounds.is_sorted(),
+            Layout,
+            "static data must lie between {NULL_PAGE_SIZE} and {MAX_STATIC_END}"
+        );
         let functions = u64::from(layout.first_function) + self.module.function_count() as u64;
         require!(functions <= i32::MAX as u64, Layout, "function numbers are too large");
         let mut free = u64::from(NULL_PAGE_SIZE);
@@ -147,7 +180,11 @@ impl<'a, B> Verifier<'a, B> {
             let address = u64::from(segment.address);
             require!(address >= free, Layout, "the data at {address} overlaps what precedes it");
             free = address + segment.bytes.len() as u64;
-            require!(free <= layout.static_end.into(), Layout, "the data at {address} passes the end of static data");
+            require!(
+                free <= layout.static_end.into(),
+                Layout,
+                "the data at {address} passes the end of static data"
+            );
         }
         Ok(())
     }
@@ -158,9 +195,12 @@ impl<'a, B> Verifier<'a, B> {
             let name = &export.name;
             require!(names.insert(name), Exports, "`{name}` is exported twice");
             let exists = match export.kind {
-                ExportKind::Function(function) => (function as usize) < self.module.function_count(),
+                ExportKind::Function(function) => {
+                    (function as usize) < self.module.function_count()
+                }
                 ExportKind::Data { address, size } => {
-                    address >= NULL_PAGE_SIZE && address.saturating_add(size) <= self.module.layout.static_end
+                    address >= NULL_PAGE_SIZE
+                        && address.saturating_add(size) <= self.module.layout.static_end
                 }
             };
             require!(exists, Exports, "`{name}` is not part of the module");
@@ -183,20 +223,31 @@ impl<'a, B> Verifier<'a, B> {
     fn check_position(&self, position: Position, inlined_calls: usize) -> Result<(), Broken> {
         let Position { file, inlined, .. } = position;
         require!((file as usize) < self.module.debug.files.len(), Lines, "there is no file {file}");
-        require!(inlined.is_none_or(|call| (call as usize) < inlined_calls), Lines, "no such inlined call precedes");
+        require!(
+            inlined.is_none_or(|call| (call as usize) < inlined_calls),
+            Lines,
+            "no such inlined call precedes"
+        );
         Ok(())
     }
 
     fn check_lines(&self, lines: &[LineEntry], code_length: usize) -> Result<(), Broken> {
-        require!(lines.is_sorted_by_key(|entry| entry.instr), Lines, "line entries are out of order");
+        require!(
+            lines.is_sorted_by_key(|entry| entry.instr),
+            Lines,
+            "line entries are out of order"
+        );
         let inside = lines.last().is_none_or(|entry| entry.instr as usize <= code_length);
         require!(inside, Lines, "a line entry lies past the end of the code");
-        lines.iter().try_for_each(|entry| self.check_position(entry.position, self.module.debug.inlined_calls.len()))
+        lines.iter().try_for_each(|entry| {
+            self.check_position(entry.position, self.module.debug.inlined_calls.len())
+        })
     }
 
     fn check_labels(&mut self) -> Result<(), (usize, String)> {
         self.placed.sort_unstable();
-        if let Some(&[_, (label, at)]) = self.placed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        if let Some(&[_, (label, at)]) = self.placed.windows(2).find(|pair| pair[0].0 == pair[1].0)
+        {
             return Err((at, format!("label {} is placed twice", label.0)));
         }
         let is_placed = |label: Label| {
@@ -208,14 +259,23 @@ impl<'a, B> Verifier<'a, B> {
     }
 
     #[inline(always)]
-    fn check_instr(&mut self, proc: &Proc<B>, opcode: Option<&Opcode>, instr: &Instr) -> Result<(), Broken> {
+    fn check_instr(
+        &mut self,
+        proc: &Proc<B>,
+        opcode: Option<&Opcode>,
+        instr: &Instr,
+    ) -> Result<(), Broken> {
         let Some(opcode) = opcode else {
             return Err(Broken(Rule::Operands, format!("there is no instruction {instr:?}")));
         };
         self.pop(opcode.pops)?;
         match *instr {
             Instr::Lod(ty, local) | Instr::Str(ty, local) => check_local(proc, ty, local)?,
-            Instr::Lda(offset) => require!(offset <= proc.frame_size, Operands, "offset {offset} is outside the frame"),
+            Instr::Lda(offset) => require!(
+                offset <= proc.frame_size,
+                Operands,
+                "offset {offset} is outside the frame"
+            ),
             Instr::Ldf(function) => drop(self.function(function)?),
             Instr::Lab(label) => {
                 self.placed.push((label, self.at));
@@ -228,7 +288,9 @@ impl<'a, B> Verifier<'a, B> {
             Instr::Call(function) => self.call(self.function(function)?)?,
             Instr::Calli(index) => match self.module.signatures.get(index as usize) {
                 Some(signature) => self.call(signature)?,
-                None => return Err(Broken(Rule::Operands, format!("there is no signature {index}"))),
+                None => {
+                    return Err(Broken(Rule::Operands, format!("there is no signature {index}")));
+                }
             },
             Instr::Ret | Instr::Retv => {
                 let matches = proc.result.is_some() == (*instr == Instr::Retv);
@@ -236,7 +298,9 @@ impl<'a, B> Verifier<'a, B> {
                 self.pop(proc.result.as_slice())?;
                 self.require_empty_stack()?;
             }
-            Instr::Trap | Instr::Unreachable | Instr::Setjmp | Instr::Longjmp => self.require_empty_stack()?,
+            Instr::Trap | Instr::Unreachable | Instr::Setjmp | Instr::Longjmp => {
+                self.require_empty_stack()?
+            }
             Instr::Dup | Instr::Pop => {
                 let top = self.stack.pop();
                 require!(top.is_some(), Types, "the operand stack is empty");
@@ -249,7 +313,11 @@ impl<'a, B> Verifier<'a, B> {
         if let Some(ty) = opcode.pushes {
             self.stack.push(ty);
         }
-        require!(self.stack.len() <= MAX_OPERANDS, StackDepth, "more than {MAX_OPERANDS} operands are on the stack");
+        require!(
+            self.stack.len() <= MAX_OPERANDS,
+            StackDepth,
+            "more than {MAX_OPERANDS} operands are on the stack"
+        );
         Ok(())
     }
 
@@ -280,21 +348,38 @@ impl<'a, B> Verifier<'a, B> {
     }
 
     fn require_empty_stack(&self) -> Result<(), Broken> {
-        require!(self.stack.is_empty(), EmptyStack, "{} operand(s) are left on the stack", self.stack.len());
+        require!(
+            self.stack.is_empty(),
+            EmptyStack,
+            "{} operand(s) are left on the stack",
+            self.stack.len()
+        );
         Ok(())
     }
 }
 
 fn check_header<B>(proc: &Proc<B>) -> Result<(), Broken> {
     let locals = u64::from(proc.int_locals) + u64::from(proc.float_locals);
-    require!(locals <= MAX_LOCALS.into(), Header, "it has {locals} locals, and the limit is {MAX_LOCALS}");
+    require!(
+        locals <= MAX_LOCALS.into(),
+        Header,
+        "it has {locals} locals, and the limit is {MAX_LOCALS}"
+    );
     let frame = proc.frame_size;
-    require!(frame.is_multiple_of(STACK_ALIGNMENT), Header, "the frame size is not a multiple of {STACK_ALIGNMENT}");
+    require!(
+        frame.is_multiple_of(STACK_ALIGNMENT),
+        Header,
+        "the frame size is not a multiple of {STACK_ALIGNMENT}"
+    );
     require!(frame <= MAX_STATIC_END, Header, "a frame of {frame} bytes is too large");
     let mut taken = BTreeSet::new();
     for (ty, local) in proc.params.iter().filter_map(|param| Some((param.ty, param.local?))) {
         check_local(proc, ty, local)?;
-        require!(taken.insert((ty.is_float(), local)), Header, "two parameters share {ty} local {local}");
+        require!(
+            taken.insert((ty.is_float(), local)),
+            Header,
+            "two parameters share {ty} local {local}"
+        );
     }
     Ok(())
 }

@@ -24,8 +24,7 @@ fn is_broken_by(rule: Rule, changes: &[fn(&mut Module)]) {
     }
 }
 
-const VALID: &str =
-    "var x \"abc\"\nexport f\nfile \"f.c\"\nproc f(i32 0, i32 1)\nloc 0:1\ntop: lod.i32 1\ntjp top\nret\nend";
+const VALID: &str = "var x \"abc\"\nexport f\nfile \"f.c\"\nproc f(i32 0, i32 1)\nloc 0:1\ntop: lod.i32 1\ntjp top\nret\nend";
 
 #[test]
 fn v1_layout() {
@@ -63,7 +62,11 @@ fn v3_header() {
             |module| module.procs[0].frame_size = 8,
             |module| module.procs[0].frame_size = 1 << 31,
             |module| module.procs[0].params[1].local = Some(0),
-            |module| module.signatures.push(Signature { params: vec![Type::I32; MAX_OPERANDS], result: None }),
+            |module| {
+                module
+                    .signatures
+                    .push(Signature { params: vec![Type::I32; MAX_OPERANDS], result: None })
+            },
         ],
     );
 }
@@ -109,14 +112,24 @@ fn v6_labels() {
 fn v7_types() {
     breaks(
         Rule::Types,
-        &["pop, ret", "dup, ret", "lod.i32 0, ldi.i32, pop, ret", "ldc.f32 1, call f, ret", "call f, ret"],
+        &[
+            "pop, ret",
+            "dup, ret",
+            "lod.i32 0, ldi.i32, pop, ret",
+            "ldc.f32 1, call f, ret",
+            "call f, ret",
+        ],
     );
 }
 
 #[test]
 fn v8_empty_stack() {
-    let bodies =
-        ["lod.i32 0, l: pop, ret", "l: lod.i32 0, ujp l", "lod.i32 0, dup, call f, pop, ret", "lod.i32 0, ret"];
+    let bodies = [
+        "lod.i32 0, l: pop, ret",
+        "l: lod.i32 0, ujp l",
+        "lod.i32 0, dup, call f, pop, ret",
+        "lod.i32 0, ret",
+    ];
     breaks(Rule::EmptyStack, &bodies);
 }
 
@@ -139,10 +152,10 @@ fn v11_lines() {
             |module| module.procs[0].body.lines[0].instr = 9,
             |module| module.procs[0].body.lines[0].position.inlined = Some(0),
             |module| {
-                module
-                    .debug
-                    .inlined_calls
-                    .push(InlinedCall { callee: "g".into(), call: Position { file: 0, line: 1, inlined: Some(0) } })
+                module.debug.inlined_calls.push(InlinedCall {
+                    callee: "g".into(),
+                    call: Position { file: 0, line: 1, inlined: Some(0) },
+                })
             },
         ],
     );
@@ -151,7 +164,10 @@ fn v11_lines() {
 #[test]
 fn an_error_names_the_rule_and_the_place() {
     let error = broken("proc f()\nldc.i32 1\nldc.f64 2\nadd.i32\nend", |_| {});
-    assert_eq!(error.to_string(), "rule V7 is broken in proc `f` at instruction 2 (add.i32): expected i32, found f64");
+    assert_eq!(
+        error.to_string(),
+        "rule V7 is broken in proc `f` at instruction 2 (add.i32): expected i32, found f64"
+    );
 }
 
 #[test]
@@ -159,11 +175,20 @@ fn damaged_foreign_and_newer_files_are_refused() {
     let file = encode(&assemble(VALID).unwrap()).unwrap();
     let refusal = |bytes: &[u8]| Image::load(bytes.into()).unwrap_err();
     for length in MAGIC.len()..file.len() {
-        assert!(matches!(refusal(&file[..length]), LoadError::Format(FormatError::Truncated(_))), "{length}");
+        assert!(
+            matches!(refusal(&file[..length]), LoadError::Format(FormatError::Truncated(_))),
+            "{length}"
+        );
     }
     assert_eq!(refusal(b"\0asm\x01\0\0\0"), FormatError::NotBytecode.into());
-    assert_eq!(refusal(&[&MAGIC[..], &[2, 0], &file[6..]].concat()), FormatError::Version(2).into());
-    assert!(matches!(refusal(&[&file[..], &[0]].concat()), LoadError::Format(FormatError::Corrupt(..))));
+    assert_eq!(
+        refusal(&[&MAGIC[..], &[2, 0], &file[6..]].concat()),
+        FormatError::Version(2).into()
+    );
+    assert!(matches!(
+        refusal(&[&file[..], &[0]].concat()),
+        LoadError::Format(FormatError::Corrupt(..))
+    ));
     // A code section that claims four billion procs, and holds none.
     let boastful = [&file[..6], &[5, 5, 0xff, 0xff, 0xff, 0xff, 0x0f, 0xff, 0]].concat();
     assert!(matches!(refusal(&boastful), LoadError::Format(FormatError::Truncated(_))));

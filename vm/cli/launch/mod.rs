@@ -1,4 +1,5 @@
-//! What `svm run` and `svc run` share: the options, what a program is granted, and how its end is reported.
+//! What `svm run` and `svc run` share: the options, what a program is granted, and how its end is
+//! reported.
 
 mod profile;
 mod trace;
@@ -73,14 +74,17 @@ enum Engine {
 fn quantity(text: &str, thousand: u64) -> Result<u64, String> {
     let digits = text.trim_end_matches(char::is_alphabetic);
     let suffix = text[digits.len()..].to_ascii_uppercase();
-    let power =
-        ["", "K", "M", "G"].iter().position(|&unit| unit == suffix.trim_end_matches("IB").trim_end_matches('B'));
-    let value = power.and_then(|power| digits.parse::<u64>().ok()?.checked_mul(thousand.pow(power as u32)));
+    let power = ["", "K", "M", "G"]
+        .iter()
+        .position(|&unit| unit == suffix.trim_end_matches("IB").trim_end_matches('B'));
+    let value =
+        power.and_then(|power| digits.parse::<u64>().ok()?.checked_mul(thousand.pow(power as u32)));
     value.ok_or_else(|| "expected a whole number, perhaps followed by K, M or G".into())
 }
 
 fn memory_size(text: &str) -> Result<u64, String> {
-    quantity(text, 1024).and_then(|bytes| if bytes <= 4 << 30 { Ok(bytes) } else { Err("the limit is 4G".into()) })
+    quantity(text, 1024)
+        .and_then(|bytes| if bytes <= 4 << 30 { Ok(bytes) } else { Err("the limit is 4G".into()) })
 }
 
 /// Nothing more can be done if standard error is closed.
@@ -95,11 +99,13 @@ impl Sandbox {
             Engine::Jit => EngineKind::Jit,
             Engine::Reference => EngineKind::Reference,
         };
-        let options = Options::default().engine(engine).max_memory(self.memory).stack_size(self.stack);
+        let options =
+            Options::default().engine(engine).max_memory(self.memory).stack_size(self.stack);
         self.fuel.into_iter().fold(options, Options::fuel)
     }
 
-    /// A C library with the standard streams, the clock, and what the options grant. `tool` starts messages.
+    /// A C library with the standard streams, the clock, and what the options grant. `tool` starts
+    /// messages.
     pub fn grants(&self, tool: &'static str, arguments: Vec<OsString>) -> Result<Libc> {
         let mut libc = Libc::new().inherit_streams().inherit_clock().buffer_limit(self.memory);
         libc = libc.arguments(arguments.into_iter().map(OsString::into_encoded_bytes));
@@ -112,18 +118,27 @@ impl Sandbox {
             }
         }
         for folder in &self.folders {
-            libc = libc.folder(folder).with_context(|| format!("cannot grant the folder {}", folder.display()))?;
+            libc = libc
+                .folder(folder)
+                .with_context(|| format!("cannot grant the folder {}", folder.display()))?;
         }
         Ok(libc.on_first_refusal(move |path| {
-            tell(format_args!("{tool}: note: the program was refused {path:?}; grant its folder with --dir"));
+            tell(format_args!(
+                "{tool}: note: the program was refused {path:?}; grant its folder with --dir"
+            ));
         }))
     }
 }
 
 impl RunOptions {
-    /// Runs a program, whose name is its first argument, and reports a trap. An error means that it never began,
-    /// or that its profile cannot be written.
-    pub fn run(&self, tool: &'static str, module: &Module, arguments: Vec<OsString>) -> Result<ExitCode> {
+    /// Runs a program, whose name is its first argument, and reports a trap. An error means that it
+    /// never began, or that its profile cannot be written.
+    pub fn run(
+        &self,
+        tool: &'static str,
+        module: &Module,
+        arguments: Vec<OsString>,
+    ) -> Result<ExitCode> {
         if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
             bail!("it is a library, with no `main` to run");
         }
@@ -137,7 +152,9 @@ impl RunOptions {
             instance.observe(trace::show)?;
         } else if self.profile.is_some() {
             let profile = profile.clone();
-            instance.observe(move |step| profile.lock().expect("only this thread uses it").count(step))?;
+            instance.observe(move |step| {
+                profile.lock().expect("only this thread uses it").count(step)
+            })?;
         }
         let result = instance.call(ENTRY_POINT, ());
         instance.state_mut().flush();

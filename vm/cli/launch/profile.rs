@@ -4,7 +4,8 @@ use super::name_of;
 use std::collections::{BTreeMap, HashMap};
 use svm::Step;
 
-/// Deeper calls count as made from this depth, so that recursion cannot make the tree grow without end.
+/// Deeper calls count as made from this depth, so that recursion cannot make the tree grow without
+/// end.
 const MAX_PATH_LENGTH: usize = 64;
 const TABLE_ROWS: usize = 30;
 
@@ -47,7 +48,13 @@ impl Profile {
         *self.index.entry((caller, step.function)).or_insert_with(|| {
             self.names.entry(step.function).or_insert_with(|| name_of(step));
             let length = caller.map_or(1, |caller| self.paths[caller].length + 1);
-            self.paths.push(CallPath { caller, function: step.function, length, calls: 0, instructions: 0 });
+            self.paths.push(CallPath {
+                caller,
+                function: step.function,
+                length,
+                calls: 0,
+                instructions: 0,
+            });
             self.paths.len() - 1
         })
     }
@@ -62,7 +69,8 @@ impl Profile {
         let all: u64 = totals.values().map(|(instructions, _)| instructions).sum();
         let mut rows: Vec<_> = totals.into_iter().collect();
         rows.sort_by_key(|&(_, counts)| std::cmp::Reverse(counts));
-        let mut lines = vec![format!("{:>14} {:>6} {:>12}  function", "instructions", "share", "calls")];
+        let mut lines =
+            vec![format!("{:>14} {:>6} {:>12}  function", "instructions", "share", "calls")];
         lines.extend(rows.iter().take(TABLE_ROWS).map(|(function, (instructions, calls))| {
             let share = 100.0 * *instructions as f64 / all as f64;
             format!("{instructions:>14} {share:>5.1}% {calls:>12}  {}", self.names[function])
@@ -74,7 +82,9 @@ impl Profile {
     /// A line `outer;inner count` for each path. Direct recursion shows as one call.
     pub fn folded_stacks(&self) -> String {
         let line = |path: &CallPath| {
-            let outward = std::iter::successors(Some(path), |path| path.caller.map(|caller| &self.paths[caller]));
+            let outward = std::iter::successors(Some(path), |path| {
+                path.caller.map(|caller| &self.paths[caller])
+            });
             let mut names: Vec<_> = outward.map(|path| &*self.names[&path.function]).collect();
             names.reverse();
             format!("{} {}\n", names.join(";"), path.instructions)

@@ -6,7 +6,8 @@ use crate::table::{Table, list};
 use alloc::{format, string::String, vec::Vec};
 
 const DAY: i64 = 24 * 60 * 60;
-const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+const WEEKDAYS: [&str; 7] =
+    ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 const MONTHS: [&str; 12] = [
     "January",
     "February",
@@ -45,7 +46,10 @@ struct Fields {
 fn days_before(year: i64, month: i64) -> i64 {
     // In years that start in March, the leap day comes last.
     let (year, month) = (year + (month - 2).div_euclid(12), (month - 2).rem_euclid(12));
-    365 * year + year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400) + (153 * month + 2) / 5 - 719_468
+    365 * year + year.div_euclid(4) - year.div_euclid(100)
+        + year.div_euclid(400)
+        + (153 * month + 2) / 5
+        - 719_468
 }
 
 impl Fields {
@@ -59,7 +63,9 @@ impl Fields {
     fn of(time: i64) -> Fields {
         let (days, seconds) = (time.div_euclid(DAY), time.rem_euclid(DAY));
         let estimate = 1970 + (days * 400).div_euclid(146_097);
-        let year = (estimate - 1..=estimate + 1).rfind(|&year| days_before(year, 0) <= days).unwrap_or(estimate);
+        let year = (estimate - 1..=estimate + 1)
+            .rfind(|&year| days_before(year, 0) <= days)
+            .unwrap_or(estimate);
         let month = (0..12).rfind(|&month| days_before(year, month) <= days).unwrap_or(0);
         Fields {
             second: seconds % 60,
@@ -74,12 +80,16 @@ impl Fields {
     }
 
     fn time(&self) -> i64 {
-        (days_before(self.year, self.month) + self.day - 1) * DAY + self.hour * 3600 + self.minute * 60 + self.second
+        (days_before(self.year, self.month) + self.day - 1) * DAY
+            + self.hour * 3600
+            + self.minute * 60
+            + self.second
     }
 
     /// The year and week of ISO 8601, in which a week belongs to the year of its Thursday.
     fn iso_week(&self) -> (i64, i64) {
-        let thursday = days_before(self.year, 0) + self.day_of_year + 3 - (self.weekday + 6).rem_euclid(7);
+        let thursday =
+            days_before(self.year, 0) + self.day_of_year + 3 - (self.weekday + 6).rem_euclid(7);
         let thursday = Fields::of(thursday * DAY);
         (thursday.year, thursday.day_of_year / 7 + 1)
     }
@@ -89,7 +99,9 @@ fn __svm_gmtime(guest: &mut Guest<'_>, time: i64, address: u64) -> Outcome<i32> 
     let Fields { second, minute, hour, day, month, year, weekday, day_of_year } = Fields::of(time);
     let year = i32::try_from(year - 1900).map_err(|_| Errno::EOVERFLOW)?.into();
     let fields = [second, minute, hour, day, month, year, weekday, day_of_year, 0, 0, 0, 0];
-    guest.memory.write_bytes(address, fields.map(|field| (field as i32).to_le_bytes()).as_flattened())?;
+    guest
+        .memory
+        .write_bytes(address, fields.map(|field| (field as i32).to_le_bytes()).as_flattened())?;
     Ok(0)
 }
 
@@ -97,10 +109,17 @@ fn __svm_timegm(guest: &mut Guest<'_>, address: u64) -> Outcome<i64> {
     Ok(Fields::read(guest, address)?.time())
 }
 
-fn strftime(guest: &mut Guest<'_>, buffer: u64, size: u64, format: u64, address: u64) -> Outcome<u64> {
+fn strftime(
+    guest: &mut Guest<'_>,
+    buffer: u64,
+    size: u64,
+    format: u64,
+    address: u64,
+) -> Outcome<u64> {
     let format = guest.string(format)?;
     let limit = size.min(guest.memory.size());
-    let mut writer = Writer { fields: Fields::read(guest, address)?, guest, address, text: Vec::new(), limit };
+    let mut writer =
+        Writer { fields: Fields::read(guest, address)?, guest, address, text: Vec::new(), limit };
     writer.format(&format)?;
     let text = writer.text;
     guest.fuel += (format.len() + text.len()) as u64;
@@ -128,10 +147,17 @@ enum Piece {
 
 impl Writer<'_, '_> {
     fn format(&mut self, mut format: &[u8]) -> Outcome<()> {
-        while let Some((&byte, rest)) = format.split_first().filter(|_| self.text.len() as u64 <= self.limit) {
-            let flag_count = rest.iter().take_while(|flag| b"-_0^EO".contains(flag)).take(3).count();
+        while let Some((&byte, rest)) =
+            format.split_first().filter(|_| self.text.len() as u64 <= self.limit)
+        {
+            let flag_count =
+                rest.iter().take_while(|flag| b"-_0^EO".contains(flag)).take(3).count();
             let (flags, rest) = rest.split_at(flag_count);
-            let piece = if let (b'%', Some(&letter)) = (byte, rest.first()) { self.piece(letter)? } else { None };
+            let piece = if let (b'%', Some(&letter)) = (byte, rest.first()) {
+                self.piece(letter)?
+            } else {
+                None
+            };
             let start = self.text.len();
             format = if piece.is_some() { &rest[1..] } else { &format[1..] };
             match piece {
@@ -152,7 +178,8 @@ impl Writer<'_, '_> {
     fn piece(&mut self, letter: u8) -> Outcome<Option<Piece>> {
         let Fields { second, minute, hour, day, month, year, weekday, day_of_year } = self.fields;
         let name = |names: &[&str], index: i64, length: usize| {
-            let name = usize::try_from(index).ok().and_then(|index| names.get(index)).unwrap_or(&"?");
+            let name =
+                usize::try_from(index).ok().and_then(|index| names.get(index)).unwrap_or(&"?");
             Piece::Text(name.bytes().take(length).collect())
         };
         let two_digits = |value| Piece::Number(value, 2, b'0');

@@ -99,7 +99,8 @@ impl Errno {
     }
 }
 
-/// Goes by the kind of error where Rust has one, since the host's own numbers may be another system's.
+/// Goes by the kind of error where Rust has one, since the host's own numbers may be another
+/// system's.
 #[cfg(feature = "std")]
 impl From<std::io::Error> for Errno {
     fn from(error: std::io::Error) -> Errno {

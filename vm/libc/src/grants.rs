@@ -83,7 +83,8 @@ impl Grants {
 impl Libc {
     /// Sets the arguments of `main`, the program's name first.
     pub fn arguments(mut self, arguments: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Libc {
-        self.grants.arguments = arguments.into_iter().map(|argument| argument.as_ref().into()).collect();
+        self.grants.arguments =
+            arguments.into_iter().map(|argument| argument.as_ref().into()).collect();
         self
     }
 
@@ -101,7 +102,8 @@ impl Libc {
         self
     }
 
-    /// Keeps standard output and error for [`take_output`](Self::take_output) and [`take_errors`](Self::take_errors).
+    /// Keeps standard output and error for [`take_output`](Self::take_output) and
+    /// [`take_errors`](Self::take_errors).
     pub fn capture_output(mut self) -> Libc {
         self.grants.set_output(0, Output::Captured(Vec::new()));
         self.grants.set_output(1, Output::Captured(Vec::new()));
@@ -118,15 +120,15 @@ impl Libc {
         self.grants.outputs[1].take()
     }
 
-    /// Caps what the host holds for the guest in each captured stream, and in all `tmpfile`s together.
-    /// A write past it fails with `ENOSPC`. The default is 16 MiB.
+    /// Caps what the host holds for the guest in each captured stream, and in all `tmpfile`s
+    /// together. A write past it fails with `ENOSPC`. The default is 16 MiB.
     pub fn buffer_limit(mut self, bytes: u64) -> Libc {
         self.grants.buffer_limit = bytes;
         self
     }
 
-    /// Grants a clock of the host's own, which gives the time since 1970. It is read once now, and the guest's
-    /// monotonic clock counts from that reading. The guest cannot sleep.
+    /// Grants a clock of the host's own, which gives the time since 1970. It is read once now, and
+    /// the guest's monotonic clock counts from that reading. The guest cannot sleep.
     pub fn clock(mut self, mut now: impl FnMut() -> Duration + Send + 'static) -> Libc {
         let start = now();
         let since = Box::new(move |epoch| match epoch {
@@ -158,13 +160,14 @@ impl Libc {
         self
     }
 
-    /// Grants the host's own standard streams, buffered as C buffers them. Call [`flush`](Self::flush)
-    /// before printing anything that must follow the guest's output.
+    /// Grants the host's own standard streams, buffered as C buffers them. Call
+    /// [`flush`](Self::flush) before printing anything that must follow the guest's output.
     pub fn inherit_streams(mut self) -> Libc {
         use io::IsTerminal;
         self = self.stdout(io::BufWriter::new(io::stdout())).stderr(io::stderr());
         self.grants.input = Input::Inherited;
-        self.grants.terminals = [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
+        self.grants.terminals =
+            [io::stdin().is_terminal(), io::stdout().is_terminal(), io::stderr().is_terminal()];
         self
     }
 
@@ -179,23 +182,30 @@ impl Libc {
         self
     }
 
-    /// Grants a folder and all below it. The guest reaches it by this path or by the absolute one, and the
-    /// first folder granted is also its working folder. No `..` or symbolic link leads out.
+    /// Grants a folder and all below it. The guest reaches it by this path or by the absolute one,
+    /// and the first folder granted is also its working folder. No `..` or symbolic link leads out.
     pub fn folder(mut self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
         self.grants.folders.grant(path.as_ref())?;
         Ok(self)
     }
 
     /// Has `notify` called with the first path that is refused because no granted folder holds it.
-    pub fn on_first_refusal(mut self, notify: impl FnOnce(&std::path::Path) + Send + 'static) -> Libc {
+    pub fn on_first_refusal(
+        mut self,
+        notify: impl FnOnce(&std::path::Path) + Send + 'static,
+    ) -> Libc {
         self.grants.folders.on_refusal = Some(Box::new(notify));
         self
     }
 }
 
 impl Input {
-    /// To read ahead, it takes no more than a line of the host's own input, and leaves the rest to the host.
-    #[cfg_attr(not(feature = "std"), expect(unused_variables, reason = "there is no input to inherit"))]
+    /// To read ahead, it takes no more than a line of the host's own input, and leaves the rest to
+    /// the host.
+    #[cfg_attr(
+        not(feature = "std"),
+        expect(unused_variables, reason = "there is no input to inherit")
+    )]
     pub fn read(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
         match self {
             Input::Bytes(bytes) => {
@@ -211,7 +221,9 @@ impl Input {
             Input::Inherited => {
                 let mut stdin = io::stdin().lock();
                 let ready = io::BufRead::fill_buf(&mut stdin)?;
-                let count = memchr::memchr(b'\n', ready).map_or(ready.len(), |end| end + 1).min(buffer.len());
+                let count = memchr::memchr(b'\n', ready)
+                    .map_or(ready.len(), |end| end + 1)
+                    .min(buffer.len());
                 buffer[..count].copy_from_slice(&ready[..count]);
                 io::BufRead::consume(&mut stdin, count);
                 Ok(count)
@@ -228,7 +240,9 @@ impl Output {
     pub fn write(&mut self, bytes: &[u8], limit: u64) -> Result<(), Errno> {
         match self {
             Output::Dropped => {}
-            Output::Captured(kept) if (kept.len() + bytes.len()) as u64 > limit => return Err(Errno::ENOSPC),
+            Output::Captured(kept) if (kept.len() + bytes.len()) as u64 > limit => {
+                return Err(Errno::ENOSPC);
+            }
             Output::Captured(kept) => kept.extend_from_slice(bytes),
             #[cfg(feature = "std")]
             Output::Writer(writer) => writer.write_all(bytes)?,
@@ -263,6 +277,9 @@ mod tests {
         let mut seconds = 100..;
         let mut libc = Libc::new().clock(move || Duration::from_secs(seconds.next().unwrap()));
         let since = &mut libc.grants.clock.as_mut().unwrap().since;
-        assert_eq!([Epoch::Unix, Epoch::Start, Epoch::Unix].map(|epoch| since(epoch).as_secs()), [101, 2, 103]);
+        assert_eq!(
+            [Epoch::Unix, Epoch::Start, Epoch::Unix].map(|epoch| since(epoch).as_secs()),
+            [101, 2, 103]
+        );
     }
 }

@@ -7,7 +7,8 @@ use svm::{Error, GuestValue, Memory, TrapKind};
 /// Scanning or copying this many bytes costs one unit of fuel.
 const BYTES_PER_UNIT: u64 = 16;
 
-/// A misuse of the library that ends the guest. It is the [`host_error`](svm::Trap::host_error) of the trap.
+/// A misuse of the library that ends the guest. It is the [`host_error`](svm::Trap::host_error) of
+/// the trap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
@@ -90,7 +91,9 @@ impl Guest<'_> {
     }
 
     pub fn errno(&self) -> Result<Errno, TrapKind> {
-        self.libc.errno_address.map_or(Ok(self.libc.errno), |address| self.memory.read(address).map(Errno))
+        self.libc
+            .errno_address
+            .map_or(Ok(self.libc.errno), |address| self.memory.read(address).map(Errno))
     }
 
     /// The length of the string at `address`, or `limit` if it is longer.
@@ -100,8 +103,8 @@ impl Guest<'_> {
         Ok(length.unwrap_or(limit))
     }
 
-    /// The offset that `search` finds within `limit` bytes from `address`. Memory may end sooner only
-    /// if it finds one.
+    /// The offset that `search` finds within `limit` bytes from `address`. Memory may end sooner
+    /// only if it finds one.
     #[inline]
     pub fn find(
         &mut self,

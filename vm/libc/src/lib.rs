@@ -1,8 +1,8 @@
 //! The C library of the svm virtual machine: hosted ISO C17 without threads, and a little POSIX.
 //!
-//! The heavy leaves (the heap, `printf`, `strtod`, math, files) are host functions in safe Rust, which
-//! [`imports`] offers to a guest. The rest is C source that the compiler links into the program. A
-//! [`Libc`] is the state of one instance, with whatever its host has granted it.
+//! The heavy leaves (the heap, `printf`, `strtod`, math, files) are host functions in safe Rust,
+//! which [`imports`] offers to a guest. The rest is C source that the compiler links into the
+//! program. A [`Libc`] is the state of one instance, with whatever its host has granted it.
 //!
 //! ```no_run
 //! use svc_libc::Libc;

@@ -1,7 +1,7 @@
 //! `<math.h>`, by the `libm` crate, so that every host gives the same bits.
 //!
-//! `long double` is `double` here. A `float` function works in `double` and rounds, wherever that gives
-//! the right answer or a closer one.
+//! `long double` is `double` here. A `float` function works in `double` and rounds, wherever that
+//! gives the right answer or a closer one.
 
 use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};
@@ -64,8 +64,12 @@ fn list_width<R: Real>(table: &mut Table, suffix: &str) {
             checked::<R>(guest, [x.into(), y.into()], function(x.into(), y.into()), false)
         });
     }
-    let to_integer: [Unary; 4] =
-        [("lrint", libm::rint), ("llrint", libm::rint), ("lround", libm::round), ("llround", libm::round)];
+    let to_integer: [Unary; 4] = [
+        ("lrint", libm::rint),
+        ("llrint", libm::rint),
+        ("lround", libm::round),
+        ("llround", libm::round),
+    ];
     for (name, round) in to_integer {
         table.add(named(name), move |_: &mut Guest<'_>, x: R| {
             let whole = round(x.into());
@@ -87,13 +91,20 @@ fn list_width<R: Real>(table: &mut Table, suffix: &str) {
 
 /// Rounds a result, and sets `errno` if it shows a domain or range error.
 #[inline]
-fn checked<R: Real>(guest: &mut Guest<'_>, arguments: impl AsRef<[f64]>, result: f64, nonzero: bool) -> Outcome<R> {
+fn checked<R: Real>(
+    guest: &mut Guest<'_>,
+    arguments: impl AsRef<[f64]>,
+    result: f64,
+    nonzero: bool,
+) -> Outcome<R> {
     guest.fuel += FUEL_PER_FUNCTION;
     let (arguments, result) = (arguments.as_ref(), R::rounded(result));
     let value: f64 = result.into();
     if value.is_nan() && !arguments.iter().any(|x| x.is_nan()) {
         guest.set_errno(Errno::EDOM)?;
-    } else if (value.is_infinite() || nonzero && value == 0.0) && arguments.iter().all(|x| x.is_finite()) {
+    } else if (value.is_infinite() || nonzero && value == 0.0)
+        && arguments.iter().all(|x| x.is_finite())
+    {
         guest.set_errno(Errno::ERANGE)?;
     }
     Ok(result)

@@ -55,7 +55,9 @@ fn string_list(guest: &mut Guest<'_>, strings: Vec<Vec<u8>>) -> Outcome<u64> {
 
 /// A block for something whose failure C has no way to report.
 fn essential(block: Option<u64>) -> Outcome<u64> {
-    Ok(block.ok_or_else(|| Error::host("the memory limit leaves no room for the C library's own data"))?)
+    Ok(block.ok_or_else(|| {
+        Error::host("the memory limit leaves no room for the C library's own data")
+    })?)
 }
 
 fn __errno_location(guest: &mut Guest<'_>) -> Outcome<u64> {
@@ -78,9 +80,11 @@ fn __svm_now(guest: &mut Guest<'_>, monotonic: i32) -> Outcome<i64> {
     Ok(now.as_nanos().try_into().map_err(|_| Errno::EOVERFLOW)?)
 }
 
-/// Sleeps for a second at most, so that an interrupt is seen, and costs about the fuel of running as long.
+/// Sleeps for a second at most, so that an interrupt is seen, and costs about the fuel of running
+/// as long.
 fn __svm_sleep(guest: &mut Guest<'_>, nanoseconds: u64) -> Outcome<i32> {
-    let sleep = guest.libc.grants.clock.as_ref().and_then(|clock| clock.sleep).ok_or(Errno::ENOSYS)?;
+    let sleep =
+        guest.libc.grants.clock.as_ref().and_then(|clock| clock.sleep).ok_or(Errno::ENOSYS)?;
     let duration = Duration::from_nanos(nanoseconds).min(Duration::from_secs(1));
     guest.fuel += duration.as_nanos() as u64;
     sleep(duration);

@@ -10,8 +10,8 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 use svm::{Error, HostState, Memory};
 
-/// The C library's state for one instance. A new one has been granted nothing: its input is empty, its
-/// output is dropped, and it has no arguments, environment, clock or files.
+/// The C library's state for one instance. A new one has been granted nothing: its input is empty,
+/// its output is dropped, and it has no arguments, environment, clock or files.
 #[derive(Default)]
 pub struct Libc {
     pub(crate) grants: Grants,
@@ -29,8 +29,8 @@ impl Libc {
         Libc::default()
     }
 
-    /// Writes out whatever the guest's streams still hold, as `exit` does, and says whether that worked.
-    /// Dropping the library does it too.
+    /// Writes out whatever the guest's streams still hold, as `exit` does, and says whether that
+    /// worked. Dropping the library does it too.
     pub fn flush(&mut self) -> bool {
         self.flush_streams().is_ok()
     }
@@ -77,17 +77,27 @@ struct Saved<D, S> {
 impl HostState for Libc {
     fn save(&self) -> Result<Vec<u8>, Error> {
         if let Some(path) = self.descriptors.open_host_file() {
-            return Err(Error::Snapshot(format!("cannot save a guest that has the file {path:?} open").into()));
+            return Err(Error::Snapshot(
+                format!("cannot save a guest that has the file {path:?} open").into(),
+            ));
         }
         let Libc { descriptors, streams, errno, errno_address, .. } = self;
-        let saved =
-            Saved { heap: self.heap.save(), descriptors, streams, errno: *errno, errno_address: *errno_address };
-        postcard::to_allocvec(&saved).map_err(|error| Error::Snapshot(format!("cannot save: {error}").into()))
+        let saved = Saved {
+            heap: self.heap.save(),
+            descriptors,
+            streams,
+            errno: *errno,
+            errno_address: *errno_address,
+        };
+        postcard::to_allocvec(&saved)
+            .map_err(|error| Error::Snapshot(format!("cannot save: {error}").into()))
     }
 
     fn restore(&mut self, saved: &[u8], memory: &Memory) -> Result<(), Error> {
-        let invalid = || Error::Snapshot("the snapshot is invalid: the C library's state is damaged".into());
-        let saved: Saved<Descriptors, Streams> = postcard::from_bytes(saved).map_err(|_| invalid())?;
+        let invalid =
+            || Error::Snapshot("the snapshot is invalid: the C library's state is damaged".into());
+        let saved: Saved<Descriptors, Streams> =
+            postcard::from_bytes(saved).map_err(|_| invalid())?;
         self.heap = Heap::restore(saved.heap, memory.size()).ok_or_else(invalid)?;
         (self.descriptors, self.streams) = (saved.descriptors, saved.streams);
         (self.errno, self.errno_address) = (saved.errno, saved.errno_address);

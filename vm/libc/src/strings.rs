@@ -25,7 +25,8 @@ fn memset(guest: &mut Guest<'_>, to: u64, byte: u8, size: u64) -> Outcome<u64> {
 /// Gives the difference of the first bytes that differ, as glibc does.
 fn memcmp(guest: &mut Guest<'_>, a: u64, b: u64, size: u64) -> Outcome<i32> {
     let (a, b) = (guest.memory.bytes(a, size)?, guest.memory.bytes(b, size)?);
-    let equal_words = a.as_chunks::<8>().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| a == b).count();
+    let equal_words =
+        a.as_chunks::<8>().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| a == b).count();
     let mut rest = a.iter().zip(b).skip(8 * equal_words);
     let difference = rest.find(|(a, b)| a != b).map_or(0, |(&a, &b)| i32::from(a) - i32::from(b));
     guest.charge_bytes(8 * equal_words as u64);
@@ -41,13 +42,21 @@ fn memchr(guest: &mut Guest<'_>, address: u64, byte: u8, size: u64) -> Outcome<u
 }
 
 fn memrchr(guest: &mut Guest<'_>, address: u64, byte: u8, size: u64) -> Outcome<u64> {
-    let offset = memchr::memrchr(byte, guest.memory.bytes(address, size)?).map(|offset| offset as u64);
+    let offset =
+        memchr::memrchr(byte, guest.memory.bytes(address, size)?).map(|offset| offset as u64);
     guest.charge_bytes(size - offset.unwrap_or(0));
     at_offset(address, offset)
 }
 
-fn memmem(guest: &mut Guest<'_>, address: u64, size: u64, part: u64, part_size: u64) -> Outcome<u64> {
-    let offset = memmem::find(guest.memory.bytes(address, size)?, guest.memory.bytes(part, part_size)?);
+fn memmem(
+    guest: &mut Guest<'_>,
+    address: u64,
+    size: u64,
+    part: u64,
+    part_size: u64,
+) -> Outcome<u64> {
+    let offset =
+        memmem::find(guest.memory.bytes(address, size)?, guest.memory.bytes(part, part_size)?);
     let offset = offset.map(|offset| offset as u64);
     guest.charge_bytes(offset.unwrap_or(size) + part_size);
     at_offset(address, offset)
@@ -71,13 +80,21 @@ fn strcpy(guest: &mut Guest<'_>, to: u64, from: u64) -> Outcome<u64> {
 }
 
 #[inline]
-fn compare(guest: &mut Guest<'_>, a: u64, b: u64, limit: u64, fold: impl Fn(&u8) -> u8) -> Outcome<i32> {
+fn compare(
+    guest: &mut Guest<'_>,
+    a: u64,
+    b: u64,
+    limit: u64,
+    fold: impl Fn(&u8) -> u8,
+) -> Outcome<i32> {
     let (a, b) = (window(guest.memory, a, limit)?, window(guest.memory, b, limit)?);
     let available = a.len().min(b.len());
     let end = a.iter().zip(b).position(|(a, b)| fold(a) != fold(b) || *a == 0);
     let difference = end.map(|end| i32::from(fold(&a[end])) - i32::from(fold(&b[end])));
     guest.charge_bytes(4 * end.unwrap_or(available) as u64);
-    Ok(difference.or((available as u64 == limit).then_some(0)).ok_or_else(|| guest.past_the_end())?)
+    Ok(difference
+        .or((available as u64 == limit).then_some(0))
+        .ok_or_else(|| guest.past_the_end())?)
 }
 
 fn strcmp(guest: &mut Guest<'_>, a: u64, b: u64) -> Outcome<i32> {
@@ -114,9 +131,15 @@ fn strrchr(guest: &mut Guest<'_>, text: u64, byte: u8) -> Outcome<u64> {
 fn span(guest: &mut Guest<'_>, text: u64, set: u64, inside: bool) -> Outcome<u64> {
     let mut ends_span = [inside; 256];
     let set_length = strlen(guest, set)?;
-    guest.memory.bytes(set, set_length)?.iter().for_each(|&byte| ends_span[usize::from(byte)] = !inside);
+    guest
+        .memory
+        .bytes(set, set_length)?
+        .iter()
+        .for_each(|&byte| ends_span[usize::from(byte)] = !inside);
     ends_span[0] = true;
-    let end = guest.find(text, u64::MAX, |bytes| bytes.iter().position(|&byte| ends_span[usize::from(byte)]))?;
+    let end = guest.find(text, u64::MAX, |bytes| {
+        bytes.iter().position(|&byte| ends_span[usize::from(byte)])
+    })?;
     Ok(end.unwrap_or_default())
 }
 

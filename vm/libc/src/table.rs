@@ -1,5 +1,5 @@
-//! The table of host functions. It is built once and is not generic over the host's state, so a host
-//! compiles only the one closure in [`imports`].
+//! The table of host functions. It is built once and is not generic over the host's state, so a
+//! host compiles only the one closure in [`imports`].
 
 use crate::guest::{Failure, Guest, Outcome};
 use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings};
@@ -17,7 +17,11 @@ pub struct Table(BTreeMap<Cow<'static, str>, (Signature, Box<Run>)>);
 
 impl Table {
     /// Adds a function that gives -1 when it fails with an `errno`.
-    pub fn add<Params>(&mut self, name: impl Into<Cow<'static, str>>, function: impl Function<Params>) {
+    pub fn add<Params>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        function: impl Function<Params>,
+    ) {
         self.add_failing_with(u64::MAX, name.into(), function);
     }
 
@@ -26,10 +30,17 @@ impl Table {
         self.add_failing_with(0, name.into(), function);
     }
 
-    fn add_failing_with<Params, F: Function<Params>>(&mut self, failed: u64, name: Cow<'static, str>, function: F) {
+    fn add_failing_with<Params, F: Function<Params>>(
+        &mut self,
+        failed: u64,
+        name: Cow<'static, str>,
+        function: F,
+    ) {
         let run = move |guest: &mut Guest<'_>, words: &[u64]| match function.call(guest, words) {
             Ok(word) => Ok(word),
-            Err(Failure::Errno(errno)) => guest.set_errno(errno).map(|()| failed).map_err(Error::from),
+            Err(Failure::Errno(errno)) => {
+                guest.set_errno(errno).map(|()| failed).map_err(Error::from)
+            }
             Err(Failure::Stop(error)) => Err(*error),
         };
         let earlier = self.0.insert(name, (F::signature(), Box::new(run)));
@@ -41,7 +52,8 @@ fn table() -> &'static Table {
     static TABLE: OnceBox<Table> = OnceBox::new();
     TABLE.get_or_init(|| {
         let mut table = Table::default();
-        let parts = [calendar::list, files::list, heap::list, math::list, numbers::list, process::list];
+        let parts =
+            [calendar::list, files::list, heap::list, math::list, numbers::list, process::list];
         parts.into_iter().chain([stdio::list, strings::list]).for_each(|list| list(&mut table));
         Box::new(table)
     })
@@ -52,20 +64,21 @@ pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
     table().0.get(symbol).map(|(signature, _)| signature)
 }
 
-/// Whether a host function reads further arguments, to which its last parameter points. Each of those is its own
-/// `v` form.
+/// Whether a host function reads further arguments, to which its last parameter points. Each of
+/// those is its own `v` form.
 pub fn is_variadic(symbol: &str) -> bool {
     host_signature(&alloc::format!("v{symbol}")).is_some()
 }
 
-/// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add its
-/// own functions to them, or replace some.
+/// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add
+/// its own functions to them, or replace some.
 pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
     let mut imports = Imports::<T>::new();
     for (name, (signature, run)) in &table().0 {
         let run: &'static Run = &**run;
         imports.define_leaf(&**name, signature.clone(), move |state, call| {
-            let mut guest = Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
+            let mut guest =
+                Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
             let result = run(&mut guest, call.arguments);
             call.fuel = guest.fuel;
             result

@@ -1,4 +1,5 @@
-//! Calls host functions directly. `SVM_FUZZ_SECONDS=N` runs each fuzzer for that long, from `SVM_FUZZ_SEED`.
+//! Calls host functions directly. `SVM_FUZZ_SECONDS=N` runs each fuzzer for that long, from
+//! `SVM_FUZZ_SEED`.
 
 use fastrand::Rng;
 use std::collections::BTreeMap;
@@ -14,7 +15,8 @@ const DATA_SIZE: u64 = 4096;
 /// A module that exports every host function of the library.
 fn library() -> (Module, Imports<Libc>) {
     let (imports, mut module) = (svc_libc::imports(), svc_bytecode::Module::default());
-    (module.layout.writable_start, module.layout.static_end) = (DATA as u32, (DATA + DATA_SIZE) as u32);
+    (module.layout.writable_start, module.layout.static_end) =
+        (DATA as u32, (DATA + DATA_SIZE) as u32);
     for (number, (name, signature)) in (0..).zip(imports.iter()) {
         module.imports.push(Import { name: name.into(), signature: signature.clone() });
         module.exports.push(Export { name: name.into(), kind: ExportKind::Function(number) });
@@ -29,10 +31,16 @@ fn options() -> Options {
 fn fuzz(default_cases: u64, case: fn(&mut Rng, &Module, &Imports<Libc>)) {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect("a number"));
     let (first, (module, imports)) = (setting("SVM_FUZZ_SEED").unwrap_or(0), library());
-    let deadline = setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let seeds = (first..).take_while(|seed| deadline.map_or(seed - first < default_cases, |end| Instant::now() < end));
-    let run =
-        |seed| panic::catch_unwind(panic::AssertUnwindSafe(|| case(&mut Rng::with_seed(seed), &module, &imports)));
+    let deadline =
+        setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
+    let seeds = (first..).take_while(|seed| {
+        deadline.map_or(seed - first < default_cases, |end| Instant::now() < end)
+    });
+    let run = |seed| {
+        panic::catch_unwind(panic::AssertUnwindSafe(|| {
+            case(&mut Rng::with_seed(seed), &module, &imports)
+        }))
+    };
     println!("{} cases", seeds.inspect(|&seed| assert!(run(seed).is_ok(), "seed {seed}")).count());
 }
 
@@ -62,12 +70,24 @@ fn wild_word(rng: &mut Rng, known: &[u64], memory_size: u64) -> u64 {
 fn wild_arguments_harm_only_the_guest() {
     fuzz(300, |rng, module, imports| {
         let functions: Vec<_> = imports.iter().collect();
-        let libc = Libc::new().arguments(["a"]).env("B", "c").input(text(rng)).capture_output().buffer_limit(1 << 16);
-        let mut guest = Instance::new(module, imports, libc.clock(|| Duration::from_secs(9)), &options()).unwrap();
+        let libc = Libc::new()
+            .arguments(["a"])
+            .env("B", "c")
+            .input(text(rng))
+            .capture_output()
+            .buffer_limit(1 << 16);
+        let mut guest =
+            Instance::new(module, imports, libc.clock(|| Duration::from_secs(9)), &options())
+                .unwrap();
         let mut known: Vec<u64> = (DATA..DATA + DATA_SIZE).step_by(256).collect();
         for &address in &known {
-            let cells = (0..16).flat_map(|_| wild_word(rng, &known, DATA + DATA_SIZE).to_le_bytes()).collect();
-            guest.memory_mut().write_bytes(address, &if rng.u8(..4) == 0 { cells } else { text(rng) }).unwrap();
+            let cells = (0..16)
+                .flat_map(|_| wild_word(rng, &known, DATA + DATA_SIZE).to_le_bytes())
+                .collect();
+            guest
+                .memory_mut()
+                .write_bytes(address, &if rng.u8(..4) == 0 { cells } else { text(rng) })
+                .unwrap();
         }
         for _ in 0..300 {
             let (name, signature) = functions[rng.usize(..functions.len())];
@@ -75,8 +95,11 @@ fn wild_arguments_harm_only_the_guest() {
                 continue;
             }
             let size = guest.memory().size();
-            let arguments: Vec<_> =
-                signature.params.iter().map(|&ty| Value::from_bits(ty, wild_word(rng, &known, size))).collect();
+            let arguments: Vec<_> = signature
+                .params
+                .iter()
+                .map(|&ty| Value::from_bits(ty, wild_word(rng, &known, size)))
+                .collect();
             match guest.call_dynamic(name, &arguments) {
                 Ok(Some(Value::I64(result))) => known.push(result as u64),
                 Ok(_) | Err(Error::Trap(_) | Error::Exit(_)) => {}
@@ -92,7 +115,9 @@ fn wild_arguments_harm_only_the_guest() {
         saved[at] = rng.u8(..);
         if restored.restore(&saved, guest.memory()).is_ok() {
             known.iter().for_each(|&address| drop(restored.free(address)));
-            [1, 9000, 90_000].into_iter().for_each(|size| _ = restored.allocate(guest.memory_mut(), size));
+            [1, 9000, 90_000]
+                .into_iter()
+                .for_each(|size| _ = restored.allocate(guest.memory_mut(), size));
         }
     });
 }
@@ -104,8 +129,14 @@ fn heap_blocks_are_aligned_apart_and_keep_their_contents() {
         let mut live = BTreeMap::<u64, Vec<u8>>::new();
         for step in 0..2000 {
             if step == 1000 {
-                guest =
-                    Instance::restore(&guest.snapshot().unwrap(), module, imports, Libc::new(), &options()).unwrap();
+                guest = Instance::restore(
+                    &guest.snapshot().unwrap(),
+                    module,
+                    imports,
+                    Libc::new(),
+                    &options(),
+                )
+                .unwrap();
             }
             let (size, alignment) = (1 + (rng.u64(..1 << 17) >> rng.u8(..17)), 16 << rng.u8(..12));
             let victim = live.keys().nth(rng.usize(..=live.len())).copied().filter(|_| rng.bool());
@@ -116,8 +147,13 @@ fn heap_blocks_are_aligned_apart_and_keep_their_contents() {
             let (address, alignment, expected) = match (old, rng.u8(..3)) {
                 (Some((address, _)), 0 | 1) => {
                     guest.call::<()>("free", (address,)).unwrap();
-                    let Err(Error::Trap(trap)) = guest.call::<()>("free", (address,)) else { panic!("freed twice") };
-                    assert_eq!(trap.host_error().unwrap().downcast_ref(), Some(&Fault::InvalidFree(address)));
+                    let Err(Error::Trap(trap)) = guest.call::<()>("free", (address,)) else {
+                        panic!("freed twice")
+                    };
+                    assert_eq!(
+                        trap.host_error().unwrap().downcast_ref(),
+                        Some(&Fault::InvalidFree(address))
+                    );
                     continue;
                 }
                 (Some((address, bytes)), _) => (guest.call("realloc", (address, size)), 16, bytes),

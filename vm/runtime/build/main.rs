@@ -1,8 +1,9 @@
 //! Configures the interpreter, and generates its table of handlers.
 //!
-//! Stable Rust does not promise to compile a handler's call of the next one to a jump. It does so on the
-//! hosts listed here when optimizing without debug assertions; anywhere else the handlers run in a loop.
-//! `SVM_DISPATCH=loop` asks for that anywhere, and `SVM_PINNING=off` keeps no local in a register.
+//! Stable Rust does not promise to compile a handler's call of the next one to a jump. It does so
+//! on the hosts listed here when optimizing without debug assertions; anywhere else the handlers
+//! run in a loop. `SVM_DISPATCH=loop` asks for that anywhere, and `SVM_PINNING=off` keeps no local
+//! in a register.
 
 mod catalogue;
 #[path = "../src/engine/threaded/form.rs"]
@@ -20,12 +21,15 @@ fn main() -> io::Result<()> {
     let setting = |name| env::var(name).unwrap_or_default();
     let known_host = matches!(&*setting("CARGO_CFG_TARGET_ARCH"), "x86_64" | "aarch64");
     let optimized = matches!(&*setting("OPT_LEVEL"), "2" | "3");
-    let instrumented = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() || env::var_os("CARGO_CFG_MIRI").is_some();
+    let instrumented = env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some()
+        || env::var_os("CARGO_CFG_MIRI").is_some();
     let flags = setting("CARGO_ENCODED_RUSTFLAGS").replace('_', "-");
-    let overridden = ["opt-level", "debug-assertions", "instrument", "sanitizer", "profile-generate", "passes="]
-        .iter()
-        .any(|flag| flags.contains(flag));
-    if known_host && optimized && !instrumented && !overridden && setting("SVM_DISPATCH") != "loop" {
+    let overridden =
+        ["opt-level", "debug-assertions", "instrument", "sanitizer", "profile-generate", "passes="]
+            .iter()
+            .any(|flag| flags.contains(flag));
+    if known_host && optimized && !instrumented && !overridden && setting("SVM_DISPATCH") != "loop"
+    {
         println!("cargo::rustc-cfg=threaded");
     }
     if setting("SVM_PINNING") == "off" {
@@ -35,6 +39,10 @@ fn main() -> io::Result<()> {
         println!("cargo::rustc-cfg=jit");
     }
     let text = fs::read_to_string(CATALOGUE)?;
-    let wanted = if optimized { &text } else { text.split(catalogue::OPTIMIZED_ONLY).next().unwrap_or_default() };
+    let wanted = if optimized {
+        &text
+    } else {
+        text.split(catalogue::OPTIMIZED_ONLY).next().unwrap_or_default()
+    };
     fs::write(Path::new(&setting("OUT_DIR")).join("handlers.rs"), catalogue::handler_table(wanted))
 }

@@ -33,7 +33,8 @@ pub struct BacktraceFrame {
 impl Backtrace {
     pub(crate) fn capture(engine: &dyn Engine, machine: &Machine) -> Backtrace {
         let sites = engine.sites(machine);
-        let mut backtrace = Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_SITES) };
+        let mut backtrace =
+            Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_SITES) };
         sites.iter().take(MAX_SITES).for_each(|&site| backtrace.add_site(machine, site));
         backtrace
     }
@@ -43,8 +44,10 @@ impl Backtrace {
         let function = machine.functions.get(site.function);
         let image = function.module.image();
         let debug = &image.module().debug;
-        let locate = |position: Position| (debug.files[position.file as usize].as_str(), position.line);
-        let mut position = function.proc_index().and_then(|proc| image.position(proc, site.instr.unwrap_or(0)));
+        let locate =
+            |position: Position| (debug.files[position.file as usize].as_str(), position.line);
+        let mut position =
+            function.proc_index().and_then(|proc| image.position(proc, site.instr.unwrap_or(0)));
         while let Some(call) = position.and_then(|position| position.inlined) {
             let call = &debug.inlined_calls[call as usize];
             self.add_frame(&call.callee, position.map(locate), true);

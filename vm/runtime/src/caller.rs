@@ -1,7 +1,8 @@
-//! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops for.
+//! Runs a guest: drives its engine, and serves the host calls and long jumps that the engine stops
+//! for.
 //!
-//! The steps of a call from the host are always inlined: handing an `Error`-sized result from one to the next
-//! would cost more than their own work.
+//! The steps of a call from the host are always inlined: handing an `Error`-sized result from one
+//! to the next would cost more than their own work.
 
 use crate::engine::{Engine, Exit, Leaves};
 use crate::functions::Function;
@@ -9,12 +10,13 @@ use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{
-    Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, LeafCall, Memory, Pause, Signature, TrapKind,
-    Type,
+    Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, LeafCall, Memory, Pause,
+    Signature, TrapKind, Type,
 };
 use core::sync::atomic::{AtomicBool, Ordering};
 
-/// The most fuel that an engine burns between two looks at the interrupt flag: about a millisecond's.
+/// The most fuel that an engine burns between two looks at the interrupt flag: about a
+/// millisecond's.
 const FUEL_SLICE: i64 = 1 << 21;
 /// Each callback uses the host's own stack, unlike calls within the guest.
 const MAX_NESTED_CALLBACKS: u32 = 64;
@@ -84,10 +86,15 @@ impl<T> Caller<'_, T> {
         }
         let stack_pointer = self.machine.stack.pointer;
         self.callbacks += 1;
-        let result = self.start(function, arguments.into_words().as_ref()).and_then(|outcome| match outcome {
-            Outcome::Returned(word) => Ok(R::from_result(word)),
-            Outcome::Paused(pause, _) => Err(self.located(TrapKind::PausedInCallback(pause).into())),
-        });
+        let result =
+            self.start(function, arguments.into_words().as_ref()).and_then(
+                |outcome| match outcome {
+                    Outcome::Returned(word) => Ok(R::from_result(word)),
+                    Outcome::Paused(pause, _) => {
+                        Err(self.located(TrapKind::PausedInCallback(pause).into()))
+                    }
+                },
+            );
         self.callbacks -= 1;
         self.engine.leave();
         self.machine.stack.pointer = stack_pointer;
@@ -102,7 +109,12 @@ impl<T> Caller<'_, T> {
 
     /// The number of a function, if it has exactly this signature.
     #[inline(always)]
-    pub(crate) fn check(&self, callee: Callee<'_>, params: &[Type], result: Option<Type>) -> Result<u32, Error> {
+    pub(crate) fn check(
+        &self,
+        callee: Callee<'_>,
+        params: &[Type],
+        result: Option<Type>,
+    ) -> Result<u32, Error> {
         let number = callee.number(&self.machine.functions)?;
         let function = self.machine.functions.get(number);
         let signature = function.signature();
@@ -112,14 +124,18 @@ impl<T> Caller<'_, T> {
         Err(wrong_signature(callee, function, params, result))
     }
 
-    /// Begins an activation of the engine and runs it. The caller must leave it, whatever the result.
+    /// Begins an activation of the engine and runs it. The caller must leave it, whatever the
+    /// result.
     #[inline(always)]
     pub(crate) fn start(&mut self, function: u32, arguments: &[u64]) -> Result<Outcome, Error> {
-        self.engine.enter(self.machine, function, arguments).map_err(|error| self.located(error))?;
+        self.engine
+            .enter(self.machine, function, arguments)
+            .map_err(|error| self.located(error))?;
         self.proceed(0)
     }
 
-    /// Runs the current activation, handing `value` to its innermost frame if that stands at a call.
+    /// Runs the current activation, handing `value` to its innermost frame if that stands at a
+    /// call.
     #[inline(always)]
     pub(crate) fn proceed(&mut self, value: u64) -> Result<Outcome, Error> {
         self.drive(value).map_err(|error| self.located(error))
@@ -137,14 +153,20 @@ impl<T> Caller<'_, T> {
             }
             self.machine.check_memory()?;
             self.machine.withhold_fuel_beyond(FUEL_SLICE);
-            let exit = self.engine.run(self.machine, value, &mut LeafHosts { hosts: self.hosts, state: self.state });
+            let exit = self.engine.run(
+                self.machine,
+                value,
+                &mut LeafHosts { hosts: self.hosts, state: self.state },
+            );
             self.machine.release_fuel();
             value = match exit {
                 Exit::Host(function) => self.call_host(function)?,
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
                 Exit::Checkpoint(value) => value,
                 Exit::Setjmp { buffer, point } => point.store(self.machine, buffer).map(|()| 0)?,
-                Exit::Longjmp { buffer, value } => self.long_jump(buffer).map(|()| value.max(1).into())?,
+                Exit::Longjmp { buffer, value } => {
+                    self.long_jump(buffer).map(|()| value.max(1).into())?
+                }
                 Exit::Failed(error) => return Err(error),
             };
         }
@@ -161,8 +183,11 @@ impl<T> Caller<'_, T> {
         match self.hosts[function as usize].as_ref().expect("every import was resolved") {
             Host::General(host) => host(self),
             Host::Leaf(host) => {
-                let mut call =
-                    LeafCall { memory: &mut self.machine.memory, arguments: self.engine.arguments(), fuel: 0 };
+                let mut call = LeafCall {
+                    memory: &mut self.machine.memory,
+                    arguments: self.engine.arguments(),
+                    fuel: 0,
+                };
                 let (result, fuel) = (host(self.state, &mut call), call.fuel);
                 self.machine.charge(fuel);
                 result
@@ -175,7 +200,8 @@ impl<T> Caller<'_, T> {
     fn located(&self, error: Error) -> Error {
         let mut trap = match error {
             Error::Trap(trap) => trap,
-            // Only the driver can pause a guest; a host function may be passing on another instance's error.
+            // Only the driver can pause a guest; a host function may be passing on another
+            // instance's error.
             Error::Paused(pause) => return self.located(Error::host(pause)),
             other => return other,
         };
@@ -187,7 +213,12 @@ impl<T> Caller<'_, T> {
 }
 
 #[cold]
-fn wrong_signature(callee: Callee<'_>, function: Function<'_>, params: &[Type], result: Option<Type>) -> Error {
+fn wrong_signature(
+    callee: Callee<'_>,
+    function: Function<'_>,
+    params: &[Type],
+    result: Option<Type>,
+) -> Error {
     let name = if let Callee::Name(name) = callee { name } else { function.name() };
     Error::signature(name, function.signature(), Signature { params: params.into(), result })
 }

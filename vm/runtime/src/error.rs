@@ -45,12 +45,20 @@ pub enum Error {
 impl Error {
     /// A host function's own failure, which reaches the guest's caller as a trap.
     pub fn host(error: impl Into<HostError>) -> Error {
-        let trap = Trap { kind: TrapKind::Host, host_error: Some(error.into()), backtrace: Backtrace::default() };
+        let trap = Trap {
+            kind: TrapKind::Host,
+            host_error: Some(error.into()),
+            backtrace: Backtrace::default(),
+        };
         Error::Trap(Box::new(trap))
     }
 
     pub(crate) fn signature(name: &str, actual: &Signature, used: Signature) -> Error {
-        Error::Signature(Box::new(SignatureMismatch { function: name.into(), actual: actual.clone(), used }))
+        Error::Signature(Box::new(SignatureMismatch {
+            function: name.into(),
+            actual: actual.clone(),
+            used,
+        }))
     }
 }
 
@@ -164,7 +172,8 @@ pub enum TrapKind {
     /// A call through a pointer to a function with other parameters or another result.
     #[error("indirect call with the wrong signature")]
     WrongSignature,
-    /// A `longjmp` to a buffer that was not filled, or whose function has returned or waits for the host.
+    /// A `longjmp` to a buffer that was not filled, or whose function has returned or waits for the
+    /// host.
     #[error("longjmp with an invalid jmp_buf")]
     InvalidJumpBuffer,
     /// The `trap` instruction.

@@ -31,7 +31,11 @@ impl Functions {
 
     pub fn add(&mut self, module: &Module) {
         let first = self.count();
-        assert_eq!(module.first_function(), first, "engines rely on the numbers that a module was linked with");
+        assert_eq!(
+            module.first_function(),
+            first,
+            "engines rely on the numbers that a module was linked with"
+        );
         self.targets.extend(first..first + module.image().module().function_count() as u32);
         self.modules.push(module.clone());
     }
@@ -40,7 +44,9 @@ impl Functions {
     pub fn get(&self, number: u32) -> Function<'_> {
         let module = match &self.modules[..] {
             [only] => only,
-            modules => &modules[modules.partition_point(|module| module.first_function() <= number) - 1],
+            modules => {
+                &modules[modules.partition_point(|module| module.first_function() <= number) - 1]
+            }
         };
         Function { module, index: (number - module.first_function()) as usize }
     }
@@ -65,9 +71,9 @@ impl Functions {
     #[inline(always)]
     pub fn exported(&self, name: &str) -> Result<FunctionPointer, Error> {
         match self.export(name) {
-            Some((module, ExportKind::Function(index))) => {
-                Ok(FunctionPointer(FUNCTION_POINTER_BASE + u64::from(module.first_function() + index)))
-            }
+            Some((module, ExportKind::Function(index))) => Ok(FunctionPointer(
+                FUNCTION_POINTER_BASE + u64::from(module.first_function() + index),
+            )),
             _ => Err(Error::MissingExport(name.into())),
         }
     }
@@ -101,13 +107,15 @@ impl<'a> Function<'a> {
         self.proc_index().map(|index| &self.module.image().module().procs[index])
     }
 
-    /// Whether an indirect call with this signature may reach it. Old C passes extra arguments, mixes
-    /// up the widths of integers and ignores results, and all of that works on real machines.
+    /// Whether an indirect call with this signature may reach it. Old C passes extra arguments,
+    /// mixes up the widths of integers and ignores results, and all of that works on real machines.
     pub fn tolerates(self, call: &Signature) -> bool {
         let alike = |a: crate::Type, b: crate::Type| a == b || !(a.is_float() || b.is_float());
         let own = self.signature();
         own.params.len() <= call.params.len()
             && own.params.iter().zip(&call.params).all(|(&a, &b)| alike(a, b))
-            && call.result.is_none_or(|wanted| own.result.is_some_and(|result| alike(result, wanted)))
+            && call
+                .result
+                .is_none_or(|wanted| own.result.is_some_and(|result| alike(result, wanted)))
     }
 }

@@ -47,16 +47,25 @@ impl<T> Imports<T> {
         Imports { functions: BTreeMap::new() }
     }
 
-    /// Defines or replaces a function. Its signature comes from the closure's parameter and result types.
-    pub fn define<Params, F>(&mut self, name: impl Into<Cow<'static, str>>, function: F) -> &mut Self
+    /// Defines or replaces a function. Its signature comes from the closure's parameter and result
+    /// types.
+    pub fn define<Params, F>(
+        &mut self,
+        name: impl Into<Cow<'static, str>>,
+        function: F,
+    ) -> &mut Self
     where
         F: HostFunction<T, Params>,
     {
-        self.insert(name.into(), F::signature(), Host::General(Arc::new(move |caller| function.call(caller))))
+        self.insert(
+            name.into(),
+            F::signature(),
+            Host::General(Arc::new(move |caller| function.call(caller))),
+        )
     }
 
-    /// Defines or replaces a function that never calls back into the guest, which makes it the cheapest
-    /// kind to call. It gives its result in the low bits of a word.
+    /// Defines or replaces a function that never calls back into the guest, which makes it the
+    /// cheapest kind to call. It gives its result in the low bits of a word.
     pub fn define_leaf(
         &mut self,
         name: impl Into<Cow<'static, str>>,
@@ -66,7 +75,12 @@ impl<T> Imports<T> {
         self.insert(name.into(), signature, Host::Leaf(Arc::new(function)))
     }
 
-    fn insert(&mut self, name: Cow<'static, str>, signature: Signature, host: Host<T>) -> &mut Self {
+    fn insert(
+        &mut self,
+        name: Cow<'static, str>,
+        signature: Signature,
+        host: Host<T>,
+    ) -> &mut Self {
         self.functions.insert(name, (signature, host));
         self
     }
@@ -76,7 +90,10 @@ impl<T> Imports<T> {
         &mut self,
         name: impl Into<Cow<'static, str>>,
         signature: Signature,
-        function: impl Fn(&mut Caller<'_, T>, &[Value]) -> Result<Option<Value>, Error> + Send + Sync + 'static,
+        function: impl Fn(&mut Caller<'_, T>, &[Value]) -> Result<Option<Value>, Error>
+        + Send
+        + Sync
+        + 'static,
     ) -> &mut Self {
         let Signature { params, result } = signature.clone();
         let host = move |caller: &mut Caller<'_, T>| {
@@ -84,7 +101,9 @@ impl<T> Imports<T> {
             let arguments: Vec<_> = words.map(|(&ty, &word)| Value::from_bits(ty, word)).collect();
             match function(caller, &arguments)? {
                 value if value.map(Value::ty) == result => Ok(value.map_or(0, Value::to_bits)),
-                _ => Err(Error::host("a host function's result is not of the type that it declared")),
+                _ => {
+                    Err(Error::host("a host function's result is not of the type that it declared"))
+                }
             }
         };
         self.insert(name.into(), signature, Host::General(Arc::new(host)))
@@ -123,8 +142,9 @@ impl<T> fmt::Debug for Imports<T> {
     }
 }
 
-/// A function or closure of the form `Fn(&mut Caller<T>, A, B, …) -> Result<R, Error>`, with up to ten
-/// [`GuestValue`] parameters and a [`GuestResult`]. `Params` only serves to tell those forms apart.
+/// A function or closure of the form `Fn(&mut Caller<T>, A, B, …) -> Result<R,
+/// Error>`, with up to ten [`GuestValue`] parameters and a [`GuestResult`]. `Params` only serves to
+/// tell those forms apart.
 pub trait HostFunction<T, Params>: Send + Sync + 'static {
     #[doc(hidden)]
     fn signature() -> Signature;

@@ -4,7 +4,10 @@ use crate::caller::{Outcome, types_of};
 use crate::engine::{self, Engine};
 use crate::imports::Host;
 use crate::machine::Machine;
-use crate::{Arguments, Backtrace, Callee, Caller, Error, FunctionPointer, GuestResult, Imports, Memory, Module};
+use crate::{
+    Arguments, Backtrace, Callee, Caller, Error, FunctionPointer, GuestResult, Imports, Memory,
+    Module,
+};
 use crate::{Options, Step, Type, Value};
 use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::fmt;
@@ -23,7 +26,8 @@ pub struct Instance<T> {
     pub(crate) call: Option<Call>,
 }
 
-/// The host's call that is under way. One is left over if it paused, or if a host function panicked.
+/// The host's call that is under way. One is left over if it paused, or if a host function
+/// panicked.
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
     pub result: Option<Type>,
@@ -50,8 +54,14 @@ impl InterruptHandle {
 }
 
 impl<T> Instance<T> {
-    /// Makes an instance. No code runs yet, except the constructors of a library module, which cannot pause.
-    pub fn new(module: &Module, imports: &Imports<T>, state: T, options: &Options) -> Result<Self, Error> {
+    /// Makes an instance. No code runs yet, except the constructors of a library module, which
+    /// cannot pause.
+    pub fn new(
+        module: &Module,
+        imports: &Imports<T>,
+        state: T,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let mut instance = Instance::uninitialized(module, imports, state, options)?;
         if module.export(INITIALIZER).is_some() {
             instance.call::<()>(INITIALIZER, ())?;
@@ -77,7 +87,8 @@ impl<T> Instance<T> {
         Ok(instance)
     }
 
-    /// Calls a function, as in `instance.call::<i32>("add", (1, 2))`, dropping any call that is paused.
+    /// Calls a function, as in `instance.call::<i32>("add", (1, 2))`, dropping any call that is
+    /// paused.
     pub fn call<'name, R: GuestResult>(
         &mut self,
         callee: impl Into<Callee<'name>>,
@@ -94,8 +105,10 @@ impl<T> Instance<T> {
         arguments: &[Value],
     ) -> Result<Option<Value>, Error> {
         let callee = callee.into();
-        let result = self.machine.functions.get(callee.number(&self.machine.functions)?).signature().result;
-        let (types, words): (Vec<_>, Vec<_>) = arguments.iter().map(|value| (value.ty(), value.to_bits())).unzip();
+        let result =
+            self.machine.functions.get(callee.number(&self.machine.functions)?).signature().result;
+        let (types, words): (Vec<_>, Vec<_>) =
+            arguments.iter().map(|value| (value.ty(), value.to_bits())).unzip();
         let function = self.caller().check(callee, &types, result)?;
         let word = self.start(function, &words, result)?;
         Ok(result.map(|ty| Value::from_bits(ty, word)))
@@ -148,8 +161,9 @@ impl<T> Instance<T> {
         (&mut self.machine.memory, &mut self.state)
     }
 
-    /// Lends the guest a copy of `bytes`, followed by a NUL, at the address given to `use_them`. The copy
-    /// is on the guest's stack and lasts until `use_them` returns; a call that is still paused then is dropped.
+    /// Lends the guest a copy of `bytes`, followed by a NUL, at the address given to `use_them`.
+    /// The copy is on the guest's stack and lasts until `use_them` returns; a call that is still
+    /// paused then is dropped.
     pub fn with_bytes<R>(
         &mut self,
         bytes: &[u8],
@@ -207,15 +221,22 @@ impl<T> Instance<T> {
     }
 
     /// Has `observer` called before each instruction. Only the reference engine can do that.
-    pub fn observe(&mut self, observer: impl FnMut(&Step<'_>) + Send + 'static) -> Result<(), Error> {
-        self.engine.observe(Box::new(observer)).ok_or(Error::Unsupported("only the reference engine can be observed"))
+    pub fn observe(
+        &mut self,
+        observer: impl FnMut(&Step<'_>) + Send + 'static,
+    ) -> Result<(), Error> {
+        self.engine
+            .observe(Box::new(observer))
+            .ok_or(Error::Unsupported("only the reference engine can be observed"))
     }
 
-    /// Translates every function now, so that no call has to wait for that. Other instances of the module
-    /// that use the same engine share the result.
+    /// Translates every function now, so that no call has to wait for that. Other instances of the
+    /// module that use the same engine share the result.
     pub fn translate_all(&mut self) -> Result<(), Error> {
         let functions = (0..self.function_count()).map(|number| self.machine.functions.get(number));
-        functions.filter(|function| function.proc().is_some()).try_for_each(|function| self.engine.prepare(function))
+        functions
+            .filter(|function| function.proc().is_some())
+            .try_for_each(|function| self.engine.prepare(function))
     }
 
     fn caller(&mut self) -> Caller<'_, T> {
@@ -224,7 +245,12 @@ impl<T> Instance<T> {
     }
 
     #[inline(always)]
-    fn start(&mut self, function: u32, arguments: &[u64], result: Option<Type>) -> Result<u64, Error> {
+    fn start(
+        &mut self,
+        function: u32,
+        arguments: &[u64],
+        result: Option<Type>,
+    ) -> Result<u64, Error> {
         self.end_call();
         self.call = Some(Call { result, stack_pointer: self.machine.stack.pointer, pending: None });
         let outcome = self.caller().start(function, arguments);
@@ -258,13 +284,15 @@ impl<T> Instance<T> {
 /// What svc's own REPL needs. It is not part of the API.
 #[doc(hidden)]
 impl<T> Instance<T> {
-    /// The number of functions so far: the `first_function` that the next module to [`link`](Self::link) needs.
+    /// The number of functions so far: the `first_function` that the next module to
+    /// [`link`](Self::link) needs.
     pub fn function_count(&self) -> u32 {
         self.machine.functions.count()
     }
 
-    /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its data must
-    /// lie in the first module's read-only part or in memory set aside for it, and its exports hide earlier ones.
+    /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its
+    /// data must lie in the first module's read-only part or in memory set aside for it, and its
+    /// exports hide earlier ones.
     pub fn link(&mut self, module: &Module, imports: &Imports<T>) -> Result<(), Error> {
         let hosts = imports.resolve(module)?;
         let first = self.function_count();

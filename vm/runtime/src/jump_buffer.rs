@@ -23,11 +23,18 @@ impl JumpPoint {
         machine.memory.write_bytes(buffer, words.map(u64::to_le_bytes).as_flattened())
     }
 
-    /// The point and the stack pointer in a buffer. The engine has yet to check that the frame exists.
+    /// The point and the stack pointer in a buffer. The engine has yet to check that the frame
+    /// exists.
     pub fn load(machine: &Machine, buffer: u64) -> Result<(JumpPoint, u64), TrapKind> {
         let (words, _) = machine.memory.bytes(buffer, JUMP_BUFFER_SIZE.into())?.as_chunks();
-        let [serial, depth, place, stack_pointer] = core::array::from_fn(|index| u64::from_le_bytes(words[index]));
-        let point = JumpPoint { serial, depth: depth as u32, function: (place >> 32) as u32, instr: place as u32 };
+        let [serial, depth, place, stack_pointer] =
+            core::array::from_fn(|index| u64::from_le_bytes(words[index]));
+        let point = JumpPoint {
+            serial,
+            depth: depth as u32,
+            function: (place >> 32) as u32,
+            instr: place as u32,
+        };
         let plausible = serial != 0
             && point.function < machine.functions.count()
             && (machine.stack.limit..=machine.stack.top).contains(&stack_pointer);

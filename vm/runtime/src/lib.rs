@@ -1,7 +1,7 @@
 //! A virtual machine that runs C safely inside a Rust program.
 //!
-//! Load a [`Module`] once, make any number of independent [`Instance`]s of it, and call their exports.
-//! A guest can reach nothing but its own [`Memory`] and the [`Imports`] that it is given.
+//! Load a [`Module`] once, make any number of independent [`Instance`]s of it, and call their
+//! exports. A guest can reach nothing but its own [`Memory`] and the [`Imports`] that it is given.
 //!
 //! ```
 //! # let file = svc_bytecode::encode(&svc_bytecode::assemble("
@@ -58,8 +58,8 @@ pub use snapshot::HostState;
 pub use svc_bytecode::{Signature, Type};
 pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Value};
 
-/// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a loop,
-/// which is slower; an optimized build for x86-64 or AArch64 is threaded.
+/// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a
+/// loop, which is slower; an optimized build for x86-64 or AArch64 is threaded.
 #[doc(hidden)]
 pub const THREADED: bool = cfg!(threaded);
 

@@ -42,14 +42,18 @@ impl GuestStack {
     #[inline(always)]
     pub fn allocate(&mut self, size: u64) -> Result<u64, TrapKind> {
         let address = self.pointer.saturating_sub(size) & !(ALIGNMENT - 1);
-        self.pointer = if address >= self.limit { address } else { return Err(TrapKind::StackOverflow) };
+        self.pointer =
+            if address >= self.limit { address } else { return Err(TrapKind::StackOverflow) };
         Ok(address)
     }
 
     #[inline(always)]
     pub fn set_pointer(&mut self, address: u64) -> Result<(), TrapKind> {
-        self.pointer =
-            if (self.limit..=self.top).contains(&address) { address } else { return Err(TrapKind::StackOverflow) };
+        self.pointer = if (self.limit..=self.top).contains(&address) {
+            address
+        } else {
+            return Err(TrapKind::StackOverflow);
+        };
         Ok(())
     }
 }
@@ -65,9 +69,11 @@ impl Machine {
     pub fn new(module: &Module, options: &Options) -> Result<Machine, Error> {
         let layout = module.image().module().layout;
         let limit = u64::from(layout.static_end).next_multiple_of(ALIGNMENT);
-        let stack_size = options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
+        let stack_size =
+            options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
         let top = limit + stack_size.next_multiple_of(ALIGNMENT);
-        let memory = Memory::new(top, layout.writable_start, options.max_memory).ok_or(Error::Memory(top))?;
+        let memory = Memory::new(top, layout.writable_start, options.max_memory)
+            .ok_or(Error::Memory(top))?;
         let mut machine = Machine {
             memory_identity: memory.identity(),
             memory,
@@ -108,7 +114,11 @@ impl Machine {
     #[inline]
     pub fn check_memory(&self) -> Result<(), Error> {
         let is_own = self.memory.identity() == self.memory_identity;
-        if is_own { Ok(()) } else { Err(Error::Unsupported("the instance was given another instance's memory")) }
+        if is_own {
+            Ok(())
+        } else {
+            Err(Error::Unsupported("the instance was given another instance's memory"))
+        }
     }
 
     /// The serial number of a frame that calls `setjmp`, which gets one if it still has zero.
@@ -132,7 +142,8 @@ impl Machine {
             return Err(Error::Unsupported("the module was linked to extend some other instance"));
         }
         for segment in &contents.segments {
-            self.memory.whole_mut()[segment.address as usize..][..segment.bytes.len()].copy_from_slice(&segment.bytes);
+            self.memory.whole_mut()[segment.address as usize..][..segment.bytes.len()]
+                .copy_from_slice(&segment.bytes);
         }
         self.functions.add(module);
         Ok(())

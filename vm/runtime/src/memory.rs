@@ -11,7 +11,8 @@ const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
 /// A guest's memory: the null page, read-only data, writable data, the stack, and then the heap.
 ///
 /// Every method checks its addresses as the guest's own accesses are checked, and an empty range is
-/// valid anywhere. `?` turns a refusal into the [`Error`](crate::Error) that a host function returns.
+/// valid anywhere. `?` turns a refusal into the [`Error`](crate::Error) that a host function
+/// returns.
 pub struct Memory {
     /// Starts with the null page, where engines keep their own state. Longer than `writable_start`.
     region: Region,
@@ -27,7 +28,12 @@ impl Memory {
         let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
         let region = Region::new(fits.then_some(size)?.try_into().ok()?)?;
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        Some(Memory { region, writable_start, max_size, identity: MADE.fetch_add(1, Ordering::Relaxed) })
+        Some(Memory {
+            region,
+            writable_start,
+            max_size,
+            identity: MADE.fetch_add(1, Ordering::Relaxed),
+        })
     }
 
     /// The first address past the end.
@@ -46,14 +52,17 @@ impl Memory {
     /// The `size` bytes at `address`.
     #[inline]
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
-        let range = self.range(NULL_PAGE, address, size).ok_or_else(|| Self::read_fault(address))?;
+        let range =
+            self.range(NULL_PAGE, address, size).ok_or_else(|| Self::read_fault(address))?;
         Ok(&self.region.bytes()[range])
     }
 
     /// The `size` writable bytes at `address`.
     #[inline]
     pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], TrapKind> {
-        let range = self.range(self.writable_start, address, size).ok_or_else(|| self.write_fault(address))?;
+        let range = self
+            .range(self.writable_start, address, size)
+            .ok_or_else(|| self.write_fault(address))?;
         Ok(&mut self.region.bytes_mut()[range])
     }
 
@@ -91,7 +100,8 @@ impl Memory {
     /// Copies `size` bytes within memory. The two ranges may overlap.
     pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), TrapKind> {
         let source = self.range(NULL_PAGE, from, size).ok_or_else(|| Self::read_fault(from))?;
-        let target = self.range(self.writable_start, to, size).ok_or_else(|| self.write_fault(to))?;
+        let target =
+            self.range(self.writable_start, to, size).ok_or_else(|| self.write_fault(to))?;
         self.region.bytes_mut().copy_within(source, target.start);
         Ok(())
     }
@@ -99,7 +109,9 @@ impl Memory {
     #[inline]
     fn range(&self, lowest: u64, address: u64, size: u64) -> Option<Range<usize>> {
         match address.checked_add(size) {
-            Some(end) if address >= lowest && end <= self.size() => Some(address as usize..end as usize),
+            Some(end) if address >= lowest && end <= self.size() => {
+                Some(address as usize..end as usize)
+            }
             _ => (size == 0).then_some(0..0),
         }
     }

@@ -6,8 +6,8 @@ use alloc::{boxed::Box, sync::Arc, vec::Vec};
 use core::{cmp::Ordering, fmt};
 use svc_bytecode::{Export, ExportKind, Image};
 
-/// A verified bytecode file. Cloning is cheap, and clones can be used from any thread; each function
-/// is translated once, when some instance first calls it.
+/// A verified bytecode file. Cloning is cheap, and clones can be used from any thread; each
+/// function is translated once, when some instance first calls it.
 #[derive(Clone)]
 pub struct Module(Arc<Shared>);
 
@@ -21,7 +21,8 @@ struct Shared {
 impl Module {
     /// Reads and verifies the contents of a `.bc` file.
     pub fn load(file: impl Into<Vec<u8>>) -> Result<Module, Error> {
-        let image = Image::load(file.into()).map_err(|error| Error::Load(Box::new(LoadError(error))))?;
+        let image =
+            Image::load(file.into()).map_err(|error| Error::Load(Box::new(LoadError(error))))?;
         let mut exports = image.module().exports.clone();
         exports.sort_by(|one, other| search_key(&one.name).cmp(&search_key(&other.name)));
         Ok(Module(Arc::new(Shared { code: CodeTables::default(), exports, image })))
@@ -40,7 +41,9 @@ impl Module {
     /// The name of each export, with its signature if it is a function.
     pub fn exports(&self) -> impl Iterator<Item = (&str, Option<&Signature>)> {
         self.image().module().exports.iter().map(|export| match export.kind {
-            ExportKind::Function(index) => (export.name.as_str(), Some(self.image().signature_of(index as usize))),
+            ExportKind::Function(index) => {
+                (export.name.as_str(), Some(self.image().signature_of(index as usize)))
+            }
             ExportKind::Data { .. } => (export.name.as_str(), None),
         })
     }
@@ -48,7 +51,8 @@ impl Module {
     #[inline]
     pub(crate) fn export(&self, name: &str) -> Option<ExportKind> {
         let mut rest = &self.0.exports[..];
-        // Unlike the library's binary search, this stops at a match, which saves comparing the name twice.
+        // Unlike the library's binary search, this stops at a match, which saves comparing the name
+        // twice.
         while let (before, [middle, after @ ..]) = rest.split_at(rest.len() / 2) {
             rest = match search_key(name).cmp(&search_key(&middle.name)) {
                 Ordering::Less => before,

@@ -7,10 +7,11 @@ pub enum EngineKind {
     /// The fast, portable interpreter.
     #[default]
     Interpreter,
-    /// Compiles each function to machine code when it is first called. It needs the `jit` feature and an
-    /// x86-64 host; see [`HAS_JIT`](crate::HAS_JIT).
+    /// Compiles each function to machine code when it is first called. It needs the `jit` feature
+    /// and an x86-64 host; see [`HAS_JIT`](crate::HAS_JIT).
     Jit,
-    /// A slow, plain interpreter of the stack code, which can be [observed](crate::Instance::observe).
+    /// A slow, plain interpreter of the stack code, which can be
+    /// [observed](crate::Instance::observe).
     Reference,
 }
 
@@ -47,8 +48,8 @@ impl Options {
         Options { fuel: Some(fuel), ..self }
     }
 
-    /// Caps the guest's memory, its stack included, at 4 GiB at most. The default is 2 GiB. The locals
-    /// of the calls under way lie outside that memory, and may take as much again.
+    /// Caps the guest's memory, its stack included, at 4 GiB at most. The default is 2 GiB. The
+    /// locals of the calls under way lie outside that memory, and may take as much again.
     pub fn max_memory(self, bytes: u64) -> Self {
         Options { max_memory: bytes.min(1 << 32), ..self }
     }

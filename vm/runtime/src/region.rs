@@ -14,8 +14,8 @@ mod implementation {
 
     fn map(capacity: usize) -> Option<MmapMut> {
         let map = MmapOptions::new().len(capacity).no_reserve_swap().map_anon().ok()?;
-        // With huge pages, touching the null page and the top of the stack would commit megabytes. A kernel
-        // that has none refuses the advice.
+        // With huge pages, touching the null page and the top of the stack would commit megabytes.
+        // A kernel that has none refuses the advice.
         #[cfg(target_os = "linux")]
         map.advise(memmap2::Advice::NoHugePage).ok();
         Some(map)
@@ -28,7 +28,8 @@ mod implementation {
 
         pub fn grow_to(&mut self, len: usize) -> Option<()> {
             if len > self.map.len() {
-                self.reserve(len.max(self.map.len().saturating_mul(2))).or_else(|| self.reserve(len))?;
+                self.reserve(len.max(self.map.len().saturating_mul(2)))
+                    .or_else(|| self.reserve(len))?;
             }
             self.len = len;
             Some(())

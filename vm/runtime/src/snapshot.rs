@@ -1,5 +1,5 @@
-//! Saves an instance as bytes, and makes one from them. A snapshot is checked as closely as a module:
-//! whatever it holds, the guest stays in its sandbox.
+//! Saves an instance as bytes, and makes one from them. A snapshot is checked as closely as a
+//! module: whatever it holds, the guest stays in its sandbox.
 
 use crate::engine::{Body, Frame, Progress};
 use crate::instance::Call;
@@ -66,7 +66,8 @@ fn require(condition: bool, fault: &str) -> Result<(), Error> {
 }
 
 impl<T: HostState> Instance<T> {
-    /// Saves the instance, with its paused call if it has one. Any engine on any host can restore it.
+    /// Saves the instance, with its paused call if it has one. Any engine on any host can restore
+    /// it.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
         let machine = &self.machine;
         let [module] = machine.functions.modules() else {
@@ -75,7 +76,12 @@ impl<T: HostState> Instance<T> {
         let pages = (1..).zip(machine.memory.tail(PAGE as u64)?.chunks(PAGE));
         let paused = self.call.and_then(|call| {
             let (result, stack_pointer) = (call.result.map(|ty| ty as u8), call.stack_pointer);
-            Some(PausedCall { result, stack_pointer, pending: call.pending?, frames: self.engine.save(machine) })
+            Some(PausedCall {
+                result,
+                stack_pointer,
+                pending: call.pending?,
+                frames: self.engine.save(machine),
+            })
         });
         let contents = Contents {
             module_hash: xxh64(module.file(), 0),
@@ -87,12 +93,13 @@ impl<T: HostState> Instance<T> {
             paused,
             host: &self.state.save()?,
         };
-        let body = postcard::to_allocvec(&contents).map_err(|error| refusal(&format!("cannot save: {error}")))?;
+        let body = postcard::to_allocvec(&contents)
+            .map_err(|error| refusal(&format!("cannot save: {error}")))?;
         Ok([&MAGIC[..], &VERSION.to_le_bytes(), &xxh64(&body, 0).to_le_bytes(), &body].concat())
     }
 
-    /// Makes an instance from a snapshot of one of the same module. `state` holds what this host grants,
-    /// and takes over the saved state. Fuel, the caps and the engine come from `options`.
+    /// Makes an instance from a snapshot of one of the same module. `state` holds what this host
+    /// grants, and takes over the saved state. Fuel, the caps and the engine come from `options`.
     pub fn restore(
         snapshot: &[u8],
         module: &Module,
@@ -111,9 +118,13 @@ impl<T: HostState> Instance<T> {
         machine.fuel_granted = machine.fuel.wrapping_add(contents.fuel_used as i64);
         if let Some(PausedCall { result, stack_pointer, pending, frames }) = contents.paused {
             check_frames(machine, &frames)?;
-            require((machine.stack.limit..=machine.stack.top).contains(&stack_pointer), "a stack pointer is wild")?;
+            require(
+                (machine.stack.limit..=machine.stack.top).contains(&stack_pointer),
+                "a stack pointer is wild",
+            )?;
             let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
-            let is_expected = |first: &Frame| result == machine.functions.get(first.function).signature().result;
+            let is_expected =
+                |first: &Frame| result == machine.functions.get(first.function).signature().result;
             require(frames.first().is_none_or(is_expected), "wrong result type")?;
             instance.engine.restore(machine, &frames)?;
             instance.call = Some(Call { result, stack_pointer, pending: Some(pending) });
@@ -129,7 +140,9 @@ fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
     let (&version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u16::from_le_bytes(version);
     if version != VERSION {
-        return Err(refusal(&format!("the snapshot has version {version}, but this svm reads version {VERSION}")));
+        return Err(refusal(&format!(
+            "the snapshot has version {version}, but this svm reads version {VERSION}"
+        )));
     }
     let (_, body) = rest
         .split_first_chunk()
@@ -138,44 +151,74 @@ fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
     postcard::from_bytes(body).map_err(|_| damaged())
 }
 
-fn restore_memory(machine: &mut Machine, module: &Module, contents: &Contents<'_>) -> Result<(), Error> {
+fn restore_memory(
+    machine: &mut Machine,
+    module: &Module,
+    contents: &Contents<'_>,
+) -> Result<(), Error> {
     let layout = module.image().module().layout;
     let (size, stack) = (contents.memory_size, contents.stack);
-    require([layout.static_end.into(), stack.limit, stack.pointer, stack.top, size].is_sorted(), "the stack is wild")?;
-    machine.memory = Memory::new(size, layout.writable_start, machine.options.max_memory).ok_or(Error::Memory(size))?;
+    require(
+        [layout.static_end.into(), stack.limit, stack.pointer, stack.top, size].is_sorted(),
+        "the stack is wild",
+    )?;
+    machine.memory = Memory::new(size, layout.writable_start, machine.options.max_memory)
+        .ok_or(Error::Memory(size))?;
     (machine.stack, machine.memory_identity) = (stack, machine.memory.identity());
     for &(number, page) in &contents.pages {
         let start = (number as usize).saturating_mul(PAGE);
-        let place = machine.memory.whole_mut().get_mut(start..start.saturating_add(page.len())).filter(|_| number > 0);
-        require(place.map(|place| place.copy_from_slice(page)).is_some(), "a page lies outside memory")?;
+        let place = machine
+            .memory
+            .whole_mut()
+            .get_mut(start..start.saturating_add(page.len()))
+            .filter(|_| number > 0);
+        require(
+            place.map(|place| place.copy_from_slice(page)).is_some(),
+            "a page lies outside memory",
+        )?;
     }
     Ok(())
 }
 
-/// Checks that each frame has its procedure's locals and its place on the stack, and stands where a guest can pause.
+/// Checks that each frame has its procedure's locals and its place on the stack, and stands where a
+/// guest can pause.
 fn check_frames(machine: &Machine, frames: &[Frame]) -> Result<(), Error> {
-    require(frames.iter().all(|frame| frame.function < machine.functions.count()), "a frame names no function")?;
+    require(
+        frames.iter().all(|frame| frame.function < machine.functions.count()),
+        "a frame names no function",
+    )?;
     let mut bodies = BTreeMap::new();
     for (depth, frame) in frames.iter().enumerate() {
         let function = machine.functions.get(frame.function);
         let innermost = depth + 1 == frames.len();
         let valid = match (&frame.progress, function.proc_index().zip(function.proc())) {
-            (Progress::Entry { arguments }, _) => innermost && arguments.len() == function.signature().params.len(),
+            (Progress::Entry { arguments }, _) => {
+                innermost && arguments.len() == function.signature().params.len()
+            }
             (Progress::At { instr, locals, frame_address, .. }, Some((index, proc))) => {
-                let body = bodies.entry(index).or_insert_with(|| Body::of(function).expect("it is a proc"));
+                let body = bodies
+                    .entry(index)
+                    .or_insert_with(|| Body::of(function).expect("it is a proc"));
                 let callee = frames.get(depth + 1).map(|next| next.function);
                 let can_pause = match (body.code.get(*instr as usize), callee) {
-                    (Some(Instr::Call(_) | Instr::Calli(_) | Instr::Lab(_) | Instr::Setjmp), None) => true,
+                    (
+                        Some(Instr::Call(_) | Instr::Calli(_) | Instr::Lab(_) | Instr::Setjmp),
+                        None,
+                    ) => true,
                     (Some(&Instr::Call(function)), Some(callee)) => function == callee,
-                    (Some(&Instr::Calli(signature)), Some(callee)) => machine
-                        .functions
-                        .get(callee)
-                        .tolerates(&function.module.image().module().signatures[signature as usize]),
+                    (Some(&Instr::Calli(signature)), Some(callee)) => {
+                        machine.functions.get(callee).tolerates(
+                            &function.module.image().module().signatures[signature as usize],
+                        )
+                    }
                     _ => false,
                 };
                 let frame_end = frame_address.saturating_add(proc.frame_size.into());
-                let on_stack = [machine.stack.limit, *frame_address, frame_end, machine.stack.top].is_sorted();
-                can_pause && locals.len() == body.local_count() && (on_stack || !body.uses_guest_stack)
+                let on_stack =
+                    [machine.stack.limit, *frame_address, frame_end, machine.stack.top].is_sorted();
+                can_pause
+                    && locals.len() == body.local_count()
+                    && (on_stack || !body.uses_guest_stack)
             }
             (Progress::At { .. }, None) => false,
         };

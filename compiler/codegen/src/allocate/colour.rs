@@ -1,8 +1,9 @@
 //! Optimistic colouring: simplify the graph, then select for each node its cheapest place.
 //!
-//! Simplifying takes the coldest node first, so the hottest choose first unless they are sure of a good register
-//! anyway. Selecting weighs every register against a spill: tiers, clobbers, fixed operands, and the copies that
-//! would be left between this node and those that it is related to. Costs O(edges + nodes · registers).
+//! Simplifying takes the coldest node first, so the hottest choose first unless they are sure of a
+//! good register anyway. Selecting weighs every register against a spill: tiers, clobbers, fixed
+//! operands, and the copies that would be left between this node and those that it is related to.
+//! Costs O(edges + nodes · registers).
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,7 +14,8 @@ use super::graph::Graph;
 use super::nodes::{Node, NodeData, Nodes};
 use crate::{Class, Reg, RegSet, RegisterFile};
 
-/// How much a node cares for the wish of one that has yet to choose, which may come to nothing anyway.
+/// How much a node cares for the wish of one that has yet to choose, which may come to nothing
+/// anyway.
 const COURTESY: f32 = 0.5;
 
 pub(super) fn colour(
@@ -39,13 +41,19 @@ pub(super) fn colour(
 /// The order in which nodes leave the graph.
 fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node> {
     let degree = |node| graph.neighbours.of(node).len();
-    let worth: Table<Node, f32> =
-        nodes.all.iter().map(|(node, data)| data.spill_cost / (degree(node) as f32 + 8.0).sqrt()).collect();
-    let mut coldest_first: Vec<Node> = nodes.all.indices().filter(|&node| !graph.left_out[node]).collect();
-    // Of a value that only passes through a nest of loops, the outer piece chooses first, and the inner ones follow.
+    let worth: Table<Node, f32> = nodes
+        .all
+        .iter()
+        .map(|(node, data)| data.spill_cost / (degree(node) as f32 + 8.0).sqrt())
+        .collect();
+    let mut coldest_first: Vec<Node> =
+        nodes.all.indices().filter(|&node| !graph.left_out[node]).collect();
+    // Of a value that only passes through a nest of loops, the outer piece chooses first, and the
+    // inner ones follow.
     let outwardness = |node: Node| (nodes.all[node].region.is_none(), nodes.all[node].region);
-    coldest_first
-        .sort_by(|&a, &b| worth[a].total_cmp(&worth[b]).then_with(|| (outwardness(a), b).cmp(&(outwardness(b), a))));
+    coldest_first.sort_by(|&a, &b| {
+        worth[a].total_cmp(&worth[b]).then_with(|| (outwardness(a), b).cmp(&(outwardness(b), a)))
+    });
     let mut ranks = nodes.all.table(0);
     coldest_first.iter().enumerate().for_each(|(rank, &node)| ranks[node] = rank);
 
@@ -57,10 +65,16 @@ fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node>
         let charged = data.surcharges.iter().filter(|surcharge| surcharge.1 > 0.0);
         charged.fold(fast[data.class as usize] & kept, |good, surcharge| good - surcharge.0).len()
     };
-    let mut excess: Table<Node, isize> =
-        nodes.all.iter().map(|(node, data)| degree(node) as isize - good_registers(data) as isize).collect();
-    let mut sure: BinaryHeap<_> =
-        coldest_first.iter().filter(|&&node| excess[node] < 0).map(|&node| Reverse(ranks[node])).collect();
+    let mut excess: Table<Node, isize> = nodes
+        .all
+        .iter()
+        .map(|(node, data)| degree(node) as isize - good_registers(data) as isize)
+        .collect();
+    let mut sure: BinaryHeap<_> = coldest_first
+        .iter()
+        .filter(|&&node| excess[node] < 0)
+        .map(|&node| Reverse(ranks[node]))
+        .collect();
 
     let mut removed = nodes.all.table(false);
     let mut optimistic = 0..coldest_first.len();
@@ -85,8 +99,15 @@ fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node>
 type Wish = (Reg, f32);
 
 fn strongest_fixed_wish(node: &NodeData) -> Option<Wish> {
-    let wanted = node.surcharges.iter().filter(|surcharge| surcharge.1 < 0.0).filter_map(|entry| entry.0.first());
-    wanted.map(|reg| (reg, -node.surcharge(reg))).filter(|wish| wish.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))
+    let wanted = node
+        .surcharges
+        .iter()
+        .filter(|surcharge| surcharge.1 < 0.0)
+        .filter_map(|entry| entry.0.first());
+    wanted
+        .map(|reg| (reg, -node.surcharge(reg)))
+        .filter(|wish| wish.1 > 0.0)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 /// What each place would cost one node.
@@ -111,7 +132,9 @@ impl Selection<'_> {
     fn select(&mut self, node: Node) {
         let data = &self.nodes.all[node];
         let mut costs = Costs { registers: [0.0; Reg::COUNT], spill: data.spill_cost };
-        for &neighbour in self.graph.neighbours.of(node).iter().filter(|&&neighbour| !self.decided[neighbour]) {
+        for &neighbour in
+            self.graph.neighbours.of(node).iter().filter(|&&neighbour| !self.decided[neighbour])
+        {
             if let Some((reg, saving)) = self.wishes[neighbour] {
                 costs.registers[reg.index()] += COURTESY * saving;
             }
@@ -125,7 +148,8 @@ impl Selection<'_> {
             let tier_cost = data.cost_in(tier);
             for &reg in tier.registers.iter().filter(|&&reg| !self.forbidden[node].contains(reg)) {
                 let entry_cost = if self.used.contains(reg) { 0.0 } else { tier.entry_cost };
-                let cost = costs.registers[reg.index()] + data.surcharge(reg) + tier_cost + entry_cost;
+                let cost =
+                    costs.registers[reg.index()] + data.surcharge(reg) + tier_cost + entry_cost;
                 if cost < best.1 {
                     best = (Some(reg), cost);
                 }
@@ -137,7 +161,8 @@ impl Selection<'_> {
         }
     }
 
-    /// Charges each place for the copy to `related` that it would leave, or for what `related` would pay to avoid it.
+    /// Charges each place for the copy to `related` that it would leave, or for what `related`
+    /// would pay to avoid it.
     fn add_copy_costs(&self, node: Node, related: Node, frequency: f32, costs: &mut Costs) {
         let (data, other) = (&self.nodes.all[node], &self.nodes.all[related]);
         let copy = frequency * self.registers.copy_cost;
@@ -154,10 +179,13 @@ impl Selection<'_> {
                 for tier in self.registers.tiers(data.class) {
                     let tier_cost = other.cost_in(tier);
                     for &reg in tier.registers {
-                        let disappointment = wish.filter(|wish| wish.0 != reg).map_or(0.0, |wish| wish.1);
-                        let following = tier_cost + other.surcharge(reg).max(0.0) + COURTESY * disappointment;
+                        let disappointment =
+                            wish.filter(|wish| wish.0 != reg).map_or(0.0, |wish| wish.1);
+                        let following =
+                            tier_cost + other.surcharge(reg).max(0.0) + COURTESY * disappointment;
                         let may_follow = !self.forbidden[related].contains(reg);
-                        costs.registers[reg.index()] += if may_follow { following.min(copy) } else { copy };
+                        costs.registers[reg.index()] +=
+                            if may_follow { following.min(copy) } else { copy };
                     }
                 }
             }
@@ -172,8 +200,11 @@ impl Selection<'_> {
             self.wishes[neighbour].take_if(|wish| wish.0 == reg);
         }
         for &(related, frequency) in self.nodes.affinities.of(node) {
-            let saving = frequency * self.registers.copy_cost - self.nodes.all[related].surcharge(reg);
-            if !self.forbidden[related].contains(reg) && saving > self.wishes[related].map_or(0.0, |wish| wish.1) {
+            let saving =
+                frequency * self.registers.copy_cost - self.nodes.all[related].surcharge(reg);
+            if !self.forbidden[related].contains(reg)
+                && saving > self.wishes[related].map_or(0.0, |wish| wish.1)
+            {
                 self.wishes[related] = Some((reg, saving));
             }
         }

@@ -1,7 +1,8 @@
 //! The interference graph, built by a sweep over the live ranges.
 //!
-//! A first sweep spills the cheapest nodes wherever far more are live than any machine has registers. So each range
-//! meets a bounded number of others, and the graph's size is linear in the function's.
+//! A first sweep spills the cheapest nodes wherever far more are live than any machine has
+//! registers. So each range meets a bounded number of others, and the graph's size is linear in the
+//! function's.
 
 use svc_ir::{Lists, Table};
 
@@ -13,7 +14,8 @@ use crate::{Constraint, RegSet};
 
 /// The most nodes of one class that are live at once in the graph.
 const MAX_PRESSURE: usize = 44;
-/// What it costs to keep a value in a register that an instruction needs: a reload, and often a store.
+/// What it costs to keep a value in a register that an instruction needs: a reload, and often a
+/// store.
 const DISPLACEMENT_COST: f32 = 1.5;
 
 pub(crate) struct Graph {
@@ -37,8 +39,12 @@ type Active = Vec<(Point, Node)>;
 
 fn relieve_pressure(nodes: &Nodes) -> Table<Node, bool> {
     let mut lengths = nodes.all.table(0.0f32);
-    nodes.ranges.iter().for_each(|&(range, node)| lengths[node] += (range.end - range.start) as f32);
-    let worth: Table<Node, f32> = nodes.all.iter().map(|(node, data)| data.spill_cost / lengths[node].sqrt()).collect();
+    nodes
+        .ranges
+        .iter()
+        .for_each(|&(range, node)| lengths[node] += (range.end - range.start) as f32);
+    let worth: Table<Node, f32> =
+        nodes.all.iter().map(|(node, data)| data.spill_cost / lengths[node].sqrt()).collect();
     let mut left_out = nodes.all.table(false);
     let mut by_class: [Active; 2] = Default::default();
     for &(range, node) in &nodes.ranges {
@@ -50,7 +56,8 @@ fn relieve_pressure(nodes: &Nodes) -> Table<Node, bool> {
             active.retain(|&(end, _)| end > range.start);
         }
         if active.len() > MAX_PRESSURE {
-            let cheapest = (0..active.len()).min_by(|&a, &b| worth[active[a].1].total_cmp(&worth[active[b].1]));
+            let cheapest = (0..active.len())
+                .min_by(|&a, &b| worth[active[a].1].total_cmp(&worth[active[b].1]));
             left_out[active.swap_remove(cheapest.unwrap_or_default()).1] = true;
         }
     }
@@ -78,14 +85,27 @@ fn obstacles(body: &Body, liveness: &Liveness, webs: &Webs, nodes: &Nodes) -> Ve
                 match operand.constraint {
                     Constraint::Fixed(reg) if operand.role.is_def() => written |= reg,
                     Constraint::Fixed(reg) if !written.contains(reg) => {
-                        let welcome = nodes.of_value(webs, operand.value, body.loops.innermost(block));
-                        obstacles.push(Obstacle { point, frequency, registers: reg.into(), is_call: false, welcome });
+                        let welcome =
+                            nodes.of_value(webs, operand.value, body.loops.innermost(block));
+                        obstacles.push(Obstacle {
+                            point,
+                            frequency,
+                            registers: reg.into(),
+                            is_call: false,
+                            welcome,
+                        });
                     }
                     _ => {}
                 }
             }
             if is_call || !written.is_empty() {
-                obstacles.push(Obstacle { point, frequency, registers: written, is_call, welcome: None });
+                obstacles.push(Obstacle {
+                    point,
+                    frequency,
+                    registers: written,
+                    is_call,
+                    welcome: None,
+                });
             }
         }
     }
@@ -95,10 +115,13 @@ fn obstacles(body: &Body, liveness: &Liveness, webs: &Webs, nodes: &Nodes) -> Ve
 fn charge_obstacles(obstacles: &[Obstacle], webs: &Webs, nodes: &mut Nodes) {
     let mut first = 0;
     for &(range, node) in &nodes.ranges {
-        first += obstacles[first..].iter().take_while(|obstacle| obstacle.point < range.start).count();
+        first +=
+            obstacles[first..].iter().take_while(|obstacle| obstacle.point < range.start).count();
         let data = &mut nodes.all[node];
         let cost = if webs.all[data.web].is_constant { 1.0 } else { DISPLACEMENT_COST };
-        for obstacle in obstacles[first..].iter().take_while(|obstacle| obstacle.point + 1 < range.end) {
+        for obstacle in
+            obstacles[first..].iter().take_while(|obstacle| obstacle.point + 1 < range.end)
+        {
             if obstacle.is_call {
                 data.calls += obstacle.frequency;
             }
@@ -123,8 +146,13 @@ fn neighbours(nodes: &Nodes) -> Lists<Node, Node> {
     let mut last_met_by = nodes.all.table(None);
     let mut neighbours = Lists::with_capacity(nodes.all.len(), 0);
     for node in nodes.all.indices() {
-        neighbours
-            .push(meetings.of(node).iter().copied().filter(|&other| last_met_by[other].replace(node) != Some(node)));
+        neighbours.push(
+            meetings
+                .of(node)
+                .iter()
+                .copied()
+                .filter(|&other| last_met_by[other].replace(node) != Some(node)),
+        );
     }
     neighbours
 }

@@ -1,7 +1,8 @@
-//! Liveness of machine values: the sets at block boundaries, and ranges over a numbering of the instructions.
+//! Liveness of machine values: the sets at block boundaries, and ranges over a numbering of the
+//! instructions.
 //!
-//! Each value walks back from its uses to its definition, so the cost is the size of the result. A constant is live
-//! only in the loops that use it often, and there throughout.
+//! Each value walks back from its uses to its definition, so the cost is the size of the result. A
+//! constant is live only in the loops that use it often, and there throughout.
 
 use rustc_hash::FxHashMap;
 use svc_ir::flow::Loop;
@@ -10,8 +11,8 @@ use svc_ir::{Block, Lists, Table, Temp};
 use crate::machine::Body;
 use crate::{Constraint, Inst, Role};
 
-/// A place in the code, with the blocks in reverse postorder. An instruction reads at an even point and writes at
-/// the next. A block starts with two points of its own, for its parameters.
+/// A place in the code, with the blocks in reverse postorder. An instruction reads at an even point
+/// and writes at the next. A block starts with two points of its own, for its parameters.
 pub(crate) type Point = u32;
 
 /// The points `start..end`.
@@ -66,12 +67,17 @@ impl Liveness {
 
     /// Whether anything uses a parameter of the block.
     pub fn is_used(&self, block: Block, param: Temp) -> bool {
-        let birth = Span { start: self.block_spans[block].start, end: self.block_spans[block].start + 1 };
+        let birth =
+            Span { start: self.block_spans[block].start, end: self.block_spans[block].start + 1 };
         self.ranges.of(param) != [birth]
     }
 
     /// A block's instructions, each with the point at which it reads.
-    pub fn points<'a>(&self, body: &'a Body, block: Block) -> impl Iterator<Item = (Point, Inst)> + use<'a> {
+    pub fn points<'a>(
+        &self,
+        body: &'a Body,
+        block: Block,
+    ) -> impl Iterator<Item = (Point, Inst)> + use<'a> {
         read_points(body, block, self.block_spans[block])
     }
 }
@@ -87,16 +93,20 @@ fn hoisted_constants(body: &Body) -> Vec<(Temp, Loop)> {
     for (around, data) in body.loops.all.iter() {
         for block in data.own_blocks.iter().map(|&block| &body.blocks[block]) {
             let operands = block.insts.iter().flat_map(|&inst| body.operands(inst));
-            for operand in operands.filter(|operand| !matches!(operand.constraint, Constraint::Fixed(_))) {
+            for operand in
+                operands.filter(|operand| !matches!(operand.constraint, Constraint::Fixed(_)))
+            {
                 if body.is_constant(operand.value) {
                     *weights.entry(operand.value).or_default() += block.frequency;
                 }
             }
         }
         let enough = CONSTANT_SHARE * body.blocks[data.header].frequency;
-        let mut often: Vec<_> = std::mem::take(&mut weights).into_iter().filter(|entry| entry.1 >= enough).collect();
+        let mut often: Vec<_> =
+            std::mem::take(&mut weights).into_iter().filter(|entry| entry.1 >= enough).collect();
         often.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-        hoisted.extend(often.iter().take(CONSTANTS_PER_LOOP).map(|&(constant, _)| (constant, around)));
+        hoisted
+            .extend(often.iter().take(CONSTANTS_PER_LOOP).map(|&(constant, _)| (constant, around)));
     }
     hoisted
 }
@@ -121,19 +131,30 @@ impl Mentions {
         let mut uses = Vec::with_capacity(body.operands.len());
         for (block, data) in body.ordered_blocks() {
             let start = block_spans[block].start;
-            data.params.iter().for_each(|&param| definitions[param] = Some((block, Span { start, end: start + 1 })));
+            data.params.iter().for_each(|&param| {
+                definitions[param] = Some((block, Span { start, end: start + 1 }))
+            });
             for (point, inst) in read_points(body, block, block_spans[block]) {
                 for operand in body.operands(inst) {
                     let (value, end) = (operand.value, point + 2);
                     match operand.role {
                         Role::Use => uses.push((value, Use::Until(block, point + 1))),
                         Role::LateUse => uses.push((value, Use::Until(block, end))),
-                        Role::Def => definitions[value] = Some((block, Span { start: point + 1, end })),
-                        Role::EarlyDef => definitions[value] = Some((block, Span { start: point, end })),
+                        Role::Def => {
+                            definitions[value] = Some((block, Span { start: point + 1, end }))
+                        }
+                        Role::EarlyDef => {
+                            definitions[value] = Some((block, Span { start: point, end }))
+                        }
                     }
                 }
             }
-            uses.extend(data.edges.iter().flat_map(|edge| &edge.args).map(|&arg| (arg, Use::Argument(block))));
+            uses.extend(
+                data.edges
+                    .iter()
+                    .flat_map(|edge| &edge.args)
+                    .map(|&arg| (arg, Use::Argument(block))),
+            );
         }
         Mentions { definitions, uses: Lists::grouped(body.values.len(), &uses) }
     }
@@ -166,7 +187,9 @@ impl<'a> Walk<'a> {
         while let Some(needed) = self.pending.pop() {
             let (block, end) = match needed {
                 Use::Until(block, end) => (block, end),
-                Use::Argument(block) if self.last_live_out[block].replace(value) == Some(value) => continue,
+                Use::Argument(block) if self.last_live_out[block].replace(value) == Some(value) => {
+                    continue;
+                }
                 Use::Argument(block) => {
                     self.live_out.push((block, value));
                     (block, self.block_spans[block].end)
@@ -180,7 +203,9 @@ impl<'a> Walk<'a> {
                     self.reached[block] = Some((value, self.ranges.len()));
                     self.ranges.push(Span { start: self.block_spans[block].start, end });
                     self.live_in.push((block, value));
-                    self.pending.extend(self.body.cfg.predecessors(block).iter().map(|&from| Use::Argument(from)));
+                    self.pending.extend(
+                        self.body.cfg.predecessors(block).iter().map(|&from| Use::Argument(from)),
+                    );
                 }
             }
         }

@@ -3,12 +3,13 @@
 //! 1. [`liveness`] finds each value's live ranges, sparsely.
 //! 2. [`webs`] coalesces the values that copies connect. A web shares one spill slot.
 //! 3. [`nodes`] splits each web at loop boundaries, and weighs the pieces.
-//! 4. [`graph`] spills where pressure is hopeless, which keeps the graph linear in size, and links the rest.
-//! 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
+//! 4. [`graph`] spills where pressure is hopeless, which keeps the graph linear in size, and links
+//! the rest. 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
 //! 6. [`revise`] undoes the splits that turned out not to pay.
 //!
-//! The result is a plan, not yet an allocation: [`rewrite`](crate::rewrite) follows it, and departs from it
-//! around calls and constrained instructions. So colouring never has to start again after a spill.
+//! The result is a plan, not yet an allocation: [`rewrite`](crate::rewrite) follows it, and departs
+//! from it around calls and constrained instructions. So colouring never has to start again after a
+//! spill.
 
 mod colour;
 pub(crate) mod graph;

@@ -1,4 +1,5 @@
-//! The nodes of the graph: each web cut into one piece for each loop, with what its colour would gain or lose.
+//! The nodes of the graph: each web cut into one piece for each loop, with what its colour would
+//! gain or lose.
 
 use svc_ir::{Arena, Index, Lists, Table, Temp, index};
 
@@ -23,8 +24,8 @@ pub(crate) struct NodeData {
     pub spill_cost: f32,
     /// How often it is live across a call.
     pub calls: f32,
-    /// What some registers cost on top: those that are clobbered under it, or, with a negative cost, that it has
-    /// to visit anyway.
+    /// What some registers cost on top: those that are clobbered under it, or, with a negative
+    /// cost, that it has to visit anyway.
     pub surcharges: Vec<(RegSet, f32)>,
 }
 
@@ -36,7 +37,11 @@ impl NodeData {
 
     /// What one register costs it on top.
     pub fn surcharge(&self, reg: Reg) -> f32 {
-        self.surcharges.iter().filter(|surcharge| surcharge.0.contains(reg)).map(|surcharge| surcharge.1).sum()
+        self.surcharges
+            .iter()
+            .filter(|surcharge| surcharge.0.contains(reg))
+            .map(|surcharge| surcharge.1)
+            .sum()
     }
 
     pub fn add_surcharge(&mut self, registers: RegSet, cost: f32) {
@@ -74,7 +79,9 @@ impl Nodes {
     #[inline]
     pub fn find(&self, web: Web, region: Region) -> Option<Node> {
         let (first, end) = (self.first_of_web[web.index()], self.first_of_web[web.index() + 1]);
-        let position = self.all.as_slice()[first..end].binary_search_by_key(&region, |node| node.region).ok()?;
+        let position = self.all.as_slice()[first..end]
+            .binary_search_by_key(&region, |node| node.region)
+            .ok()?;
         Some(Node::new(first + position))
     }
 
@@ -99,7 +106,8 @@ impl Nodes {
             pieces.clear();
             for range in webs.ranges.of(web) {
                 let first = stretches.partition_point(|stretch| stretch.0 <= range.start) - 1;
-                let touched = stretches[first..].windows(2).take_while(|pair| pair[0].0 < range.end);
+                let touched =
+                    stretches[first..].windows(2).take_while(|pair| pair[0].0 < range.end);
                 let clip = |pair: &[(Point, Region)]| Span {
                     start: pair[0].0.max(range.start),
                     end: pair[1].0.min(range.end),
@@ -139,8 +147,10 @@ impl Nodes {
             for operand in operands {
                 let Some(node) = self.of_value(webs, operand.value, region) else { continue };
                 if operand.tied {
-                    copies
-                        .extend(self.of_value(webs, operands[0].value, region).map(|result| (node, result, frequency)));
+                    copies.extend(
+                        self.of_value(webs, operands[0].value, region)
+                            .map(|result| (node, result, frequency)),
+                    );
                 }
                 let data = &mut self.all[node];
                 data.accesses += frequency;
@@ -172,7 +182,8 @@ impl Nodes {
                 let Some(to) = self.of_value(webs, destination, next_region) else { continue };
                 match self.of_value(webs, source, region) {
                     Some(from) => copies.push((from, to, edge.frequency)),
-                    // Only a constant comes from nowhere. To be in a register it has to be loaded on the way in.
+                    // Only a constant comes from nowhere. To be in a register it has to be loaded
+                    // on the way in.
                     None if source == destination => self.all[to].spill_cost -= edge.frequency,
                     None => {}
                 }

@@ -1,7 +1,9 @@
-//! Coalescing: joins block parameters with their arguments, and tied operands with their results, into webs.
+//! Coalescing: joins block parameters with their arguments, and tied operands with their results,
+//! into webs.
 //!
-//! The most frequent copies go first, and two webs join unless they are live at the same time. That may be as bold
-//! as it likes, because webs are cut again at every loop boundary. Costs O(ranges · log²).
+//! The most frequent copies go first, and two webs join unless they are live at the same time. That
+//! may be as bold as it likes, because webs are cut again at every loop boundary. Costs O(ranges ·
+//! log²).
 
 use std::collections::BTreeMap;
 
@@ -16,7 +18,8 @@ index! {
     Web,
 }
 
-/// A tied operand yields to a block argument of the same frequency, whose copy may need a block of its own.
+/// A tied operand yields to a block argument of the same frequency, whose copy may need a block of
+/// its own.
 const TIE_WEIGHT: f32 = 0.4;
 
 pub(crate) struct WebData {
@@ -37,7 +40,11 @@ pub(crate) struct Webs {
 impl Webs {
     pub fn new(body: &Body, liveness: &Liveness) -> Webs {
         let needs_own_slot = live_across_setjmp(body, liveness);
-        let mut sets = Sets { liveness, leaders: body.values.indices().collect(), joined: body.values.table(None) };
+        let mut sets = Sets {
+            liveness,
+            leaders: body.values.indices().collect(),
+            joined: body.values.table(None),
+        };
         let may_join = |value: Temp| !body.is_constant(value) && !needs_own_slot[value];
         for (_, a, b) in copies(body) {
             if may_join(a) && may_join(b) {
@@ -55,7 +62,11 @@ impl Webs {
             if webs.of[leader].is_none() {
                 webs.of[leader] = Some(webs.ranges.push(sets.ranges(leader)));
                 let (class, is_constant) = (body.values[value].class, body.is_constant(value));
-                webs.all.push(WebData { class, is_constant, needs_own_slot: needs_own_slot[value] });
+                webs.all.push(WebData {
+                    class,
+                    is_constant,
+                    needs_own_slot: needs_own_slot[value],
+                });
             }
             webs.of[value] = webs.of[leader];
         }
@@ -69,7 +80,11 @@ fn copies(body: &Body) -> Vec<(f32, Temp, Temp)> {
     for (_, block) in body.ordered_blocks() {
         for operands in block.insts.iter().map(|&inst| body.operands(inst)) {
             let tied = operands.iter().filter(|operand| operand.tied);
-            copies.extend(tied.map(|operand| (TIE_WEIGHT * block.frequency, operands[0].value, operand.value)));
+            copies.extend(
+                tied.map(|operand| {
+                    (TIE_WEIGHT * block.frequency, operands[0].value, operand.value)
+                }),
+            );
         }
         for edge in &block.edges {
             let pairs = body.blocks[edge.to].params.iter().zip(&edge.args);
@@ -82,9 +97,12 @@ fn copies(body: &Body) -> Vec<(f32, Temp, Temp)> {
 
 fn live_across_setjmp(body: &Body, liveness: &Liveness) -> Table<Temp, bool> {
     let insts = body.cfg.order().iter().flat_map(|&block| liveness.points(body, block));
-    let calls: Vec<Point> = insts.filter(|&(_, inst)| body.insts[inst].effects.returns_twice).map(|at| at.0).collect();
+    let calls: Vec<Point> =
+        insts.filter(|&(_, inst)| body.insts[inst].effects.returns_twice).map(|at| at.0).collect();
     let crosses = |range: &Span| {
-        calls.get(calls.partition_point(|&call| call < range.start)).is_some_and(|&call| call + 1 < range.end)
+        calls
+            .get(calls.partition_point(|&call| call < range.start))
+            .is_some_and(|&call| call + 1 < range.end)
     };
     body.values.indices().map(|value| liveness.ranges.of(value).iter().any(crosses)).collect()
 }
@@ -108,11 +126,15 @@ impl Sets<'_> {
 
     fn ranges(&self, leader: Temp) -> impl Iterator<Item = Span> {
         let own = if self.joined[leader].is_none() { self.liveness.ranges.of(leader) } else { &[] };
-        own.iter().copied().chain(self.joined[leader].iter().flatten().map(|(&start, &end)| Span { start, end }))
+        own.iter()
+            .copied()
+            .chain(self.joined[leader].iter().flatten().map(|(&start, &end)| Span { start, end }))
     }
 
     fn range_count(&self, leader: Temp) -> usize {
-        self.joined[leader].as_ref().map_or_else(|| self.liveness.ranges.of(leader).len(), BTreeMap::len)
+        self.joined[leader]
+            .as_ref()
+            .map_or_else(|| self.liveness.ranges.of(leader).len(), BTreeMap::len)
     }
 
     fn overlaps(&self, leader: Temp, range: Span) -> bool {
@@ -128,12 +150,14 @@ impl Sets<'_> {
 
     fn join_if_disjoint(&mut self, a: Temp, b: Temp) {
         let (a, b) = (self.leader(a), self.leader(b));
-        let (small, large) = if self.range_count(a) < self.range_count(b) { (a, b) } else { (b, a) };
+        let (small, large) =
+            if self.range_count(a) < self.range_count(b) { (a, b) } else { (b, a) };
         if small == large || self.ranges(small).any(|range| self.overlaps(large, range)) {
             return;
         }
         let entry = |range: Span| (range.start, range.end);
-        let mut joined = self.joined[large].take().unwrap_or_else(|| self.ranges(large).map(entry).collect());
+        let mut joined =
+            self.joined[large].take().unwrap_or_else(|| self.ranges(large).map(entry).collect());
         joined.extend(self.ranges(small).map(entry));
         (self.joined[small], self.joined[large]) = (None, Some(joined));
         self.leaders[small] = large;

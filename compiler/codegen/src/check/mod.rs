@@ -1,7 +1,9 @@
-//! An independent check of an allocation: runs it symbolically, tracking which values each location holds.
+//! An independent check of an allocation: runs it symbolically, tracking which values each location
+//! holds.
 //!
-//! It shares no analysis with the allocator. It proves that every operand obeys its constraint and finds its value
-//! on every path. After a call that returns twice, no register is taken to hold anything.
+//! It shares no analysis with the allocator. It proves that every operand obeys its constraint and
+//! finds its value on every path. After a call that returns twice, no register is taken to hold
+//! anything.
 
 use std::collections::BTreeSet;
 
@@ -23,7 +25,10 @@ pub struct AllocationError {
 }
 
 pub(crate) fn check(body: &Body, allocation: &Allocation) -> Result<(), AllocationError> {
-    let constants = body.values.iter().filter_map(|(value, data)| Some((Location::Constant(data.constant?), value)));
+    let constants = body
+        .values
+        .iter()
+        .filter_map(|(value, data)| Some((Location::Constant(data.constant?), value)));
     let checker = Checker { body, allocation, constants: constants.collect() };
     let mut entries: Table<Block, Option<Contents>> = body.blocks.table(None);
     entries[Func::ENTRY] = Some(Contents::default());
@@ -43,7 +48,8 @@ pub(crate) fn check(body: &Body, allocation: &Allocation) -> Result<(), Allocati
             };
             if changed {
                 let next = body.cfg.position(edge.to);
-                if next > position { &mut pending } else { &mut next_round }.insert((next, edge.to));
+                if next > position { &mut pending } else { &mut next_round }
+                    .insert((next, edge.to));
             }
         }
         if pending.is_empty() {
@@ -68,9 +74,12 @@ impl Contents {
             return;
         }
         let rebound: BTreeSet<Temp> = params.iter().copied().collect();
-        let bindings: BTreeSet<(Temp, Temp)> = edge.args.iter().copied().zip(params.iter().copied()).collect();
+        let bindings: BTreeSet<(Temp, Temp)> =
+            edge.args.iter().copied().zip(params.iter().copied()).collect();
         for values in self.0.values_mut() {
-            let bound = values.iter().flat_map(|&arg| bindings.range((arg, Temp(0))..=(arg, Temp(u32::MAX))));
+            let bound = values
+                .iter()
+                .flat_map(|&arg| bindings.range((arg, Temp(0))..=(arg, Temp(u32::MAX))));
             let bound: Vec<Temp> = bound.map(|binding| binding.1).collect();
             values.retain(|value| !rebound.contains(value));
             values.extend(bound);
@@ -97,7 +106,12 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn run(&self, block: Block, steps: &[Step], contents: &mut Contents) -> Result<(), AllocationError> {
+    fn run(
+        &self,
+        block: Block,
+        steps: &[Step],
+        contents: &mut Contents,
+    ) -> Result<(), AllocationError> {
         for step in steps {
             match *step {
                 Step::Inst(inst) => self.run_inst(block, inst, contents)?,
@@ -113,23 +127,34 @@ impl Checker<'_> {
         self.constants.get(&location).map_or(contents.values_in(location), std::slice::from_ref)
     }
 
-    fn run_inst(&self, block: Block, inst: Inst, contents: &mut Contents) -> Result<(), AllocationError> {
+    fn run_inst(
+        &self,
+        block: Block,
+        inst: Inst,
+        contents: &mut Contents,
+    ) -> Result<(), AllocationError> {
         let locations = &self.allocation.locations[self.body.operand_positions(inst)];
         let operands = self.body.operands(inst).iter().copied().zip(locations.iter().copied());
-        let with_role = |role: Role| operands.clone().filter(move |(operand, _)| operand.role == role);
+        let with_role =
+            |role: Role| operands.clone().filter(move |(operand, _)| operand.role == role);
         let require = |holds: bool, (operand, location), problem| match holds {
             true => Ok(()),
             false => Err(AllocationError { block, operand, location, problem }),
         };
         let require_present = |role: Role, contents: &Contents| {
-            with_role(role)
-                .try_for_each(|at| require(self.read(at.1, contents).contains(&at.0.value), at, "is not there"))
+            with_role(role).try_for_each(|at| {
+                require(self.read(at.1, contents).contains(&at.0.value), at, "is not there")
+            })
         };
         let define = |role: Role, contents: &mut Contents| {
-            contents.0.extend(with_role(role).map(|(operand, location)| (location, vec![operand.value])));
+            contents
+                .0
+                .extend(with_role(role).map(|(operand, location)| (location, vec![operand.value])));
         };
 
-        operands.clone().try_for_each(|at| require(self.obeys(at.0, at.1), at, "breaks its constraint"))?;
+        operands
+            .clone()
+            .try_for_each(|at| require(self.obeys(at.0, at.1), at, "breaks its constraint"))?;
         define(Role::EarlyDef, contents);
         require_present(Role::Use, contents)?;
         for reg in self.body.clobbers(inst).iter() {
@@ -137,14 +162,18 @@ impl Checker<'_> {
         }
         define(Role::EarlyDef, contents);
         define(Role::Def, contents);
-        [Role::LateUse, Role::Def, Role::EarlyDef].into_iter().try_for_each(|role| require_present(role, contents))
+        [Role::LateUse, Role::Def, Role::EarlyDef]
+            .into_iter()
+            .try_for_each(|role| require_present(role, contents))
     }
 
     fn obeys(&self, operand: MachineOperand, location: Location) -> bool {
         match (operand.constraint, location) {
             (Constraint::Fixed(reg), _) => location == Location::Reg(reg),
             (_, Location::Reg(reg)) => !self.body.reserved.contains(reg),
-            (Constraint::Any, Location::Slot(class, _)) => class == self.body.values[operand.value].class,
+            (Constraint::Any, Location::Slot(class, _)) => {
+                class == self.body.values[operand.value].class
+            }
             (Constraint::Any, Location::Constant(_)) => !operand.role.is_def(),
             _ => false,
         }

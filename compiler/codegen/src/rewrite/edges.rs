@@ -1,13 +1,16 @@
-//! Between blocks: what the registers hold when a block starts, and the moves that make each edge deliver that.
+//! Between blocks: what the registers hold when a block starts, and the moves that make each edge
+//! deliver that.
 //!
-//! This is also where the code leaves SSA form: an edge moves its arguments into the parameters' places.
+//! This is also where the code leaves SSA form: an edge moves its arguments into the parameters'
+//! places.
 
 use svc_ir::{Block, Temp};
 
 use super::state::{Resident, Residents};
 use super::{Birth, Gap, NEVER, Place, Rewriter, Transfer};
 
-/// A value stays in its slot at a join if less than this share of the arrivals have it in a register.
+/// A value stays in its slot at a join if less than this share of the arrivals have it in a
+/// register.
 const QUORUM: f32 = 0.3;
 
 /// What the paths into a join know about one value.
@@ -23,13 +26,21 @@ impl Rewriter<'_> {
     pub(super) fn choose_entry(&mut self) -> Residents {
         let (body, block) = (self.body, self.block);
         let mut entry = match *body.cfg.predecessors(block) {
-            [only] if body.loops.innermost(only) == self.region && body.blocks[block].params.is_empty() => {
+            [only]
+                if body.loops.innermost(only) == self.region
+                    && body.blocks[block].params.is_empty() =>
+            {
                 let residents = self.exits[only].iter().flatten();
-                residents.filter(|resident| self.plan.liveness.is_live_in(block, resident.value)).copied().collect()
+                residents
+                    .filter(|resident| self.plan.liveness.is_live_in(block, resident.value))
+                    .copied()
+                    .collect()
             }
             _ => self.live_values_at_home(),
         };
-        for &value in body.blocks[block].params.iter().filter(|&&param| self.next_use[param] != NEVER) {
+        for &value in
+            body.blocks[block].params.iter().filter(|&&param| self.next_use[param] != NEVER)
+        {
             if let Some(reg) = self.plan.home(value, self.region) {
                 entry.push(Resident { reg, value, is_stored: false });
                 self.draft.births[value] = Some(Birth { block, position: 0, reg });
@@ -38,7 +49,8 @@ impl Rewriter<'_> {
         entry
     }
 
-    /// Every value with a home is expected there, unless calls on most paths have just driven it out.
+    /// Every value with a home is expected there, unless calls on most paths have just driven it
+    /// out.
     fn live_values_at_home(&mut self) -> Residents {
         let (body, block) = (self.body, self.block);
         let live_in = self.plan.liveness.live_in.of(block);
@@ -47,7 +59,8 @@ impl Rewriter<'_> {
         for &from in body.cfg.predecessors(block) {
             let frequency = body.blocks[from].frequency.min(body.blocks[block].frequency);
             arrivals += frequency;
-            is_plain_join &= self.exits[from].is_some() && body.loops.innermost(from) == self.region;
+            is_plain_join &=
+                self.exits[from].is_some() && body.loops.innermost(from) == self.region;
             for resident in self.exits[from].iter().flatten() {
                 let votes = &mut self.votes[resident.value];
                 votes.in_register += frequency;
@@ -56,8 +69,13 @@ impl Rewriter<'_> {
         }
         let quorum = if is_plain_join { QUORUM * arrivals } else { 0.0 };
         let wanted = live_in.iter().filter(|&&value| self.votes[value].in_register >= quorum);
-        let at_home =
-            |&value| Some(Resident { reg: self.home(value)?, value, is_stored: !self.votes[value].is_unsaved });
+        let at_home = |&value| {
+            Some(Resident {
+                reg: self.home(value)?,
+                value,
+                is_stored: !self.votes[value].is_unsaved,
+            })
+        };
         wanted.filter_map(at_home).collect()
     }
 
@@ -70,7 +88,9 @@ impl Rewriter<'_> {
             let expected = |value: Temp| entry.iter().find(|resident| resident.value == value);
             let liveness = &self.plan.liveness;
 
-            for resident in entry.iter().filter(|resident| liveness.is_live_in(edge.to, resident.value)) {
+            for resident in
+                entry.iter().filter(|resident| liveness.is_live_in(edge.to, resident.value))
+            {
                 self.deliver(gap, resident.value, Place::Reg(resident.reg));
             }
             for &Resident { reg, value, .. } in

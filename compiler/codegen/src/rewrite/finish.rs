@@ -1,4 +1,5 @@
-//! From the walk's draft to an allocation: places each value's store, numbers the slots and orders the moves.
+//! From the walk's draft to an allocation: places each value's store, numbers the slots and orders
+//! the moves.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -19,14 +20,19 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
         Place::Reg(reg) => Location::Reg(reg),
         Place::Memory(value) => match (body.values[value].constant, plan.webs.of[value]) {
             (Some(constant), _) => Location::Constant(constant),
-            (None, web) => Location::Slot(body.values[value].class, web.map_or(0, |web| slots[web])),
+            (None, web) => {
+                Location::Slot(body.values[value].class, web.map_or(0, |web| slots[web]))
+            }
         },
     };
 
     let (mut before_insts, mut on_edges) = (Vec::new(), Vec::new());
     for transfer in &draft.transfers {
-        let copy =
-            Move { class: body.values[transfer.value].class, from: locate(transfer.from), to: locate(transfer.to) };
+        let copy = Move {
+            class: body.values[transfer.value].class,
+            from: locate(transfer.from),
+            to: locate(transfer.to),
+        };
         match transfer.gap {
             Gap::Before(inst) => before_insts.push((inst, copy)),
             Gap::Edge(block, position) => on_edges.push((block, position, copy)),
@@ -40,7 +46,8 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
             parallel::sequence(before_insts.of(inst), &mut steps);
             steps.push(Step::Inst(inst));
         }
-        blocks[block] = AllocatedBlock { steps, edges: data.edges.iter().map(|_| Vec::new()).collect() };
+        blocks[block] =
+            AllocatedBlock { steps, edges: data.edges.iter().map(|_| Vec::new()).collect() };
     }
     on_edges.sort_by_key(|&(block, position, _)| (block, position));
     for group in on_edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
@@ -50,7 +57,8 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
     Allocation { blocks, locations: draft.places.into_iter().map(locate).collect(), slot_counts }
 }
 
-/// A value never changes, so one store right after its definition can replace all the others, if that is cheaper.
+/// A value never changes, so one store right after its definition can replace all the others, if
+/// that is cheaper.
 fn store_at_birth(body: &Body, draft: &mut Draft) {
     let mut inst_frequencies = body.insts.table(0.0);
     for block in body.blocks.values() {
@@ -67,21 +75,35 @@ fn store_at_birth(body: &Body, draft: &mut Draft) {
     for (value, birth) in draft.births.iter_mut() {
         birth.take_if(|birth| costs[value] < body.blocks[birth.block].frequency);
     }
-    draft.transfers.retain(|transfer| !is_store(transfer) || draft.births[transfer.value].is_none());
+    draft
+        .transfers
+        .retain(|transfer| !is_store(transfer) || draft.births[transfer.value].is_none());
     for (value, birth) in draft.births.iter() {
         if let Some(Birth { block, position, reg }) = *birth {
             // Only a block with one edge can end without another instruction.
-            let gap = body.blocks[block].insts.get(position).map_or(Gap::Edge(block, 0), |&next| Gap::Before(next));
-            draft.transfers.push(Transfer { gap, value, from: Place::Reg(reg), to: Place::Memory(value) });
+            let gap = body.blocks[block]
+                .insts
+                .get(position)
+                .map_or(Gap::Edge(block, 0), |&next| Gap::Before(next));
+            draft.transfers.push(Transfer {
+                gap,
+                value,
+                from: Place::Reg(reg),
+                to: Place::Memory(value),
+            });
         }
     }
 }
 
-/// Gives a slot to each web that is ever in memory. Webs share one if their ranges do not interleave.
+/// Gives a slot to each web that is ever in memory. Webs share one if their ranges do not
+/// interleave.
 fn number_slots(body: &Body, plan: &Plan, draft: &Draft) -> (Table<Web, u32>, [u32; 2]) {
     let mut is_spilled = plan.webs.all.table(false);
-    for place in
-        draft.transfers.iter().flat_map(|transfer| [transfer.from, transfer.to]).chain(draft.places.iter().copied())
+    for place in draft
+        .transfers
+        .iter()
+        .flat_map(|transfer| [transfer.from, transfer.to])
+        .chain(draft.places.iter().copied())
     {
         if let Place::Memory(value) = place
             && let Some(web) = plan.webs.of[value].filter(|_| !body.is_constant(value))

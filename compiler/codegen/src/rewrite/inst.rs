@@ -31,7 +31,9 @@ impl Claims {
             Role::Use => self.read |= reg,
             Role::LateUse => (self.read, self.read_late) = (self.read | reg, self.read_late | reg),
             Role::Def => self.written |= reg,
-            Role::EarlyDef => (self.written, self.written_early) = (self.written | reg, self.written_early | reg),
+            Role::EarlyDef => {
+                (self.written, self.written_early) = (self.written | reg, self.written_early | reg)
+            }
         }
     }
 
@@ -56,9 +58,12 @@ impl Rewriter<'_> {
         let inst = block.insts[position];
         let positions = self.body.operand_positions(inst);
         let operands = positions.clone().zip(self.body.operands(inst).iter().copied());
-        operands.clone().for_each(|(at, operand)| self.next_use[operand.value] = self.following_use[at]);
+        operands
+            .clone()
+            .for_each(|(at, operand)| self.next_use[operand.value] = self.following_use[at]);
 
-        let mut claims = Claims { position, written: self.body.clobbers(inst), ..Claims::default() };
+        let mut claims =
+            Claims { position, written: self.body.clobbers(inst), ..Claims::default() };
         for (at, operand) in operands.clone() {
             if let Constraint::Fixed(reg) = operand.constraint {
                 self.place(at, reg, &mut claims);
@@ -66,13 +71,19 @@ impl Rewriter<'_> {
         }
         // Uses that are in a register keep it, before any other use is allowed to take one.
         for (at, operand) in operands.clone().filter(|(_, operand)| !operand.role.is_def()) {
-            if let (Place::Memory(_), Some(reg)) = (self.draft.places[at], self.present_register(operand, &claims)) {
+            if let (Place::Memory(_), Some(reg)) =
+                (self.draft.places[at], self.present_register(operand, &claims))
+            {
                 self.place(at, reg, &mut claims);
             }
         }
         for defining in [false, true] {
-            for (at, operand) in operands.clone().filter(|(_, operand)| operand.role.is_def() == defining) {
-                if matches!(self.draft.places[at], Place::Memory(_)) && !self.may_stay_in_memory(operand) {
+            for (at, operand) in
+                operands.clone().filter(|(_, operand)| operand.role.is_def() == defining)
+            {
+                if matches!(self.draft.places[at], Place::Memory(_))
+                    && !self.may_stay_in_memory(operand)
+                {
                     self.place(at, self.choose_register(inst, operand, &claims), &mut claims);
                 }
             }
@@ -101,7 +112,9 @@ impl Rewriter<'_> {
     /// The registers that will hold a value when the instruction starts.
     fn registers_after_moves(&self, value: Temp, claims: &Claims) -> RegSet {
         let arrivals = claims.arrivals.iter().filter(|arrival| arrival.value == value);
-        arrivals.fold(self.registers.holding(value) - claims.arriving, |registers, arrival| registers | arrival.reg)
+        arrivals.fold(self.registers.holding(value) - claims.arriving, |registers, arrival| {
+            registers | arrival.reg
+        })
     }
 
     /// The registers that will still hold it afterwards.
@@ -110,14 +123,19 @@ impl Rewriter<'_> {
     }
 
     fn present_register(&self, operand: MachineOperand, claims: &Claims) -> Option<Reg> {
-        let present = self.registers_after_moves(operand.value, claims) - claims.barred(operand.role);
+        let present =
+            self.registers_after_moves(operand.value, claims) - claims.barred(operand.role);
         let home = if present.len() > 1 { self.home(operand.value) } else { None };
         home.filter(|&home| present.contains(home)).or(present.first())
     }
 
     fn may_stay_in_memory(&self, operand: MachineOperand) -> bool {
         operand.constraint == Constraint::Any
-            && if operand.role.is_def() { self.home(operand.value).is_none() } else { self.is_in_memory(operand.value) }
+            && if operand.role.is_def() {
+                self.home(operand.value).is_none()
+            } else {
+                self.is_in_memory(operand.value)
+            }
     }
 
     fn choose_register(&self, inst: Inst, operand: MachineOperand, claims: &Claims) -> Reg {
@@ -139,7 +157,9 @@ impl Rewriter<'_> {
         let tied = self.tied_register(inst, operand, free);
         let chosen = tied.or_else(|| self.least_wanted(free, claims.position));
         let victim = || open.iter().max_by_key(|&reg| self.dispensability(reg, claims));
-        chosen.or_else(victim).expect("an instruction has fewer operands than the machine has registers")
+        chosen
+            .or_else(victim)
+            .expect("an instruction has fewer operands than the machine has registers")
     }
 
     /// The register among `free` that would spare the instruction a copy of a tied operand.
@@ -148,8 +168,10 @@ impl Rewriter<'_> {
         if operand.tied {
             return self.home(operands[0].value).filter(|&home| free.contains(home));
         }
-        let tied =
-            self.body.operand_positions(inst).filter(|&at| self.body.operands[at].tied && operand == operands[0]);
+        let tied = self
+            .body
+            .operand_positions(inst)
+            .filter(|&at| self.body.operands[at].tied && operand == operands[0]);
         tied.map(|at| self.draft.places[at]).find_map(|place| match place {
             Place::Reg(reg) if free.contains(reg) => Some(reg),
             _ => None,
@@ -170,10 +192,11 @@ impl Rewriter<'_> {
     /// The register among `free` that the next few instructions leave alone longest.
     fn least_wanted(&self, mut free: RegSet, position: usize) -> Option<Reg> {
         for &inst in self.body.blocks[self.block].insts[position..].iter().take(LOOKAHEAD) {
-            let wanted = self.body.operands(inst).iter().filter_map(|operand| match operand.constraint {
-                Constraint::Fixed(reg) => Some(reg),
-                _ => self.home(operand.value),
-            });
+            let wanted =
+                self.body.operands(inst).iter().filter_map(|operand| match operand.constraint {
+                    Constraint::Fixed(reg) => Some(reg),
+                    _ => self.home(operand.value),
+                });
             let remaining = free - wanted.collect::<RegSet>();
             if remaining.is_empty() {
                 break;
@@ -190,45 +213,60 @@ impl Rewriter<'_> {
             return u64::MAX;
         }
         let block_length = self.body.blocks[self.block].insts.len();
-        let distance = (self.next_use[value] as usize).min(block_length + LOOKAHEAD) - claims.position;
+        let distance =
+            (self.next_use[value] as usize).min(block_length + LOOKAHEAD) - claims.position;
         let is_guest = self.home(value).is_none();
-        distance as u64 * if is_guest { 4 } else { 1 } * if self.is_in_memory(value) { 2 } else { 1 }
+        distance as u64
+            * if is_guest { 4 } else { 1 }
+            * if self.is_in_memory(value) { 2 } else { 1 }
     }
 
     /// Finds another place for each value that is still needed and would lose its last register.
     fn rescue(&mut self, inst: Inst, claims: &mut Claims) {
         let mut seen = RegSet::EMPTY;
-        while let Some(reg) = (((claims.written | claims.arriving) & self.registers.occupied()) - seen).first() {
+        while let Some(reg) =
+            (((claims.written | claims.arriving) & self.registers.occupied()) - seen).first()
+        {
             seen |= reg;
             let Some(value) = self.registers.holder(reg) else { continue };
-            if self.next_use[value] == NEVER || !self.surviving_registers(value, claims).is_empty() {
+            if self.next_use[value] == NEVER || !self.surviving_registers(value, claims).is_empty()
+            {
                 continue;
             }
             if let Some(refuge) = self.refuge(inst, value, claims) {
                 self.bring(value, refuge, claims);
             } else if !self.is_in_memory(value) {
-                let transfer =
-                    Transfer { gap: Gap::Before(inst), value, from: Place::Reg(reg), to: Place::Memory(value) };
+                let transfer = Transfer {
+                    gap: Gap::Before(inst),
+                    value,
+                    from: Place::Reg(reg),
+                    to: Place::Memory(value),
+                };
                 self.draft.transfers.push(transfer);
                 self.registers.mark_stored(value);
             }
         }
     }
 
-    /// Where a displaced value can go: home, even if a guest has to leave, or else aside for a moment.
+    /// Where a displaced value can go: home, even if a guest has to leave, or else aside for a
+    /// moment.
     fn refuge(&self, inst: Inst, value: Temp, claims: &Claims) -> Option<Reg> {
         let home = self.home(value)?;
         if !claims.all().contains(home) {
             return Some(home);
         }
         let is_worth_a_move = !self.body.insts[inst].effects.is_call && !self.is_in_memory(value);
-        let open = self.borrowable[self.body.values[value].class as usize] - claims.all() - self.registers.occupied();
+        let open = self.borrowable[self.body.values[value].class as usize]
+            - claims.all()
+            - self.registers.occupied();
         self.least_wanted(open, claims.position).filter(|_| is_worth_a_move)
     }
 
-    /// Before a branch, sends values home that would otherwise go there on several edges, or on a back edge.
+    /// Before a branch, sends values home that would otherwise go there on several edges, or on a
+    /// back edge.
     ///
-    /// Until the first call nothing is hurried, so that an early return may need no callee-saved register.
+    /// Until the first call nothing is hurried, so that an early return may need no callee-saved
+    /// register.
     fn settle(&self, claims: &mut Claims) {
         let block = &self.body.blocks[self.block];
         if !self.has_called[self.block] && block.edges.len() == 2 && self.region.is_none() {
@@ -236,7 +274,8 @@ impl Rewriter<'_> {
         }
         let strays = self.registers.occupied().iter().filter_map(|reg| self.registers.holder(reg));
         let likely = block.edges.iter().filter(|edge| 2.0 * edge.frequency > block.frequency);
-        let expected = likely.flat_map(|edge| &self.entries[edge.to]).map(|resident| resident.value);
+        let expected =
+            likely.flat_map(|edge| &self.entries[edge.to]).map(|resident| resident.value);
         let live_out = self.plan.liveness.live_out.of(self.block);
         for value in strays.chain(expected).filter(|value| live_out.binary_search(value).is_ok()) {
             let is_open = |home: &Reg| !(claims.all() | self.registers.occupied()).contains(*home);
@@ -251,17 +290,25 @@ impl Rewriter<'_> {
         for arrival in &mut claims.arrivals {
             let (value, to) = (arrival.value, Place::Reg(arrival.reg));
             arrival.is_stored = self.is_in_memory(value);
-            self.draft.transfers.push(Transfer { gap: Gap::Before(inst), value, from: self.source(value), to });
+            self.draft.transfers.push(Transfer {
+                gap: Gap::Before(inst),
+                value,
+                from: self.source(value),
+                to,
+            });
         }
         claims.arrivals.iter().for_each(|&arrival| self.registers.put(arrival));
         self.registers.clear(claims.written);
         for at in self.body.operand_positions(inst) {
             let MachineOperand { value, role, .. } = self.body.operands[at];
             match self.draft.places[at] {
-                _ if self.next_use[value] == NEVER => self.registers.clear(self.registers.holding(value)),
+                _ if self.next_use[value] == NEVER => {
+                    self.registers.clear(self.registers.holding(value))
+                }
                 Place::Reg(reg) if role.is_def() => {
                     self.registers.put(Resident { reg, value, is_stored: false });
-                    self.draft.births[value] = Some(Birth { block: self.block, position: claims.position + 1, reg });
+                    self.draft.births[value] =
+                        Some(Birth { block: self.block, position: claims.position + 1, reg });
                 }
                 _ => {}
             }

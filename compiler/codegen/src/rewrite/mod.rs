@@ -1,11 +1,13 @@
 //! Turns the colouring into an allocation, by walking the code with a model of the registers.
 //!
-//! A value's colour is its home. It leaves home when an instruction clobbers that register or needs it, and comes
-//! back only when it is next used or where paths join; a spilled value borrows a free register and stays there as
-//! long as it may. That splits live ranges around calls and around peaks of pressure, and cannot fail.
+//! A value's colour is its home. It leaves home when an instruction clobbers that register or needs
+//! it, and comes back only when it is next used or where paths join; a spilled value borrows a free
+//! register and stays there as long as it may. That splits live ranges around calls and around
+//! peaks of pressure, and cannot fail.
 //!
-//! [`inst`] satisfies each instruction, [`edges`] joins the blocks, and [`finish`] places the stores, shares the
-//! slots and orders the moves. Costs O(instructions · registers + the size of the live sets).
+//! [`inst`] satisfies each instruction, [`edges`] joins the blocks, and [`finish`] places the
+//! stores, shares the slots and orders the moves. Costs O(instructions · registers + the size of
+//! the live sets).
 
 mod edges;
 mod finish;
@@ -66,7 +68,8 @@ struct Transfer {
     to: Place,
 }
 
-/// Where a value first is in a register: the other place to store it, if it has to be stored at all.
+/// Where a value first is in a register: the other place to store it, if it has to be stored at
+/// all.
 #[derive(Clone, Copy)]
 struct Birth {
     block: Block,
@@ -115,7 +118,8 @@ impl<'a> Rewriter<'a> {
         let allocatable = Class::ALL.map(|class| registers.select(class, |_| true) - body.reserved);
         let coloured: RegSet = plan.colours.values().flatten().copied().collect();
         let borrowable = Class::ALL.map(|class| {
-            registers.select(class, |tier| tier.entry_cost == 0.0) | (coloured & allocatable[class as usize])
+            registers.select(class, |tier| tier.entry_cost == 0.0)
+                | (coloured & allocatable[class as usize])
         });
         let places = body.operands.iter().map(|operand| Place::Memory(operand.value)).collect();
         Rewriter {
@@ -142,8 +146,9 @@ impl<'a> Rewriter<'a> {
         self.find_next_uses();
         self.entries[block] = self.choose_entry();
         self.registers.reset(&self.entries[block]);
-        self.has_called[block] = body.cfg.predecessors(block).iter().any(|&from| self.has_called[from])
-            || body.blocks[block].insts.iter().any(|&inst| body.insts[inst].effects.is_call);
+        self.has_called[block] =
+            body.cfg.predecessors(block).iter().any(|&from| self.has_called[from])
+                || body.blocks[block].insts.iter().any(|&inst| body.insts[inst].effects.is_call);
         (0..body.blocks[block].insts.len()).for_each(|position| self.rewrite_inst(position));
         self.exits[block] = Some(self.registers.residents());
     }
@@ -151,14 +156,22 @@ impl<'a> Rewriter<'a> {
     /// Fills in `following_use` for the block's operands, and `next_use` as of its start.
     fn find_next_uses(&mut self) {
         let (body, data) = (self.body, &self.body.blocks[self.block]);
-        let operands = data.insts.iter().flat_map(|&inst| body.operands(inst)).map(|operand| operand.value);
+        let operands =
+            data.insts.iter().flat_map(|&inst| body.operands(inst)).map(|operand| operand.value);
         operands.chain(data.params.iter().copied()).for_each(|value| self.next_use[value] = NEVER);
-        self.plan.liveness.live_out.of(self.block).iter().for_each(|&value| self.next_use[value] = IN_A_LATER_BLOCK);
+        self.plan
+            .liveness
+            .live_out
+            .of(self.block)
+            .iter()
+            .for_each(|&value| self.next_use[value] = IN_A_LATER_BLOCK);
         for (position, &inst) in data.insts.iter().enumerate().rev() {
             for at in body.operand_positions(inst) {
                 self.following_use[at] = self.next_use[body.operands[at].value];
             }
-            body.operands(inst).iter().for_each(|operand| self.next_use[operand.value] = position as NextUse);
+            body.operands(inst)
+                .iter()
+                .for_each(|operand| self.next_use[operand.value] = position as NextUse);
         }
     }
 

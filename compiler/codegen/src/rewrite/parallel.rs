@@ -1,4 +1,5 @@
-//! Orders moves that are meant to happen at once, so that none overwrites what another has yet to read.
+//! Orders moves that are meant to happen at once, so that none overwrites what another has yet to
+//! read.
 
 use rustc_hash::FxHashMap;
 
@@ -11,13 +12,15 @@ pub(super) fn sequence(moves: &[Move], steps: &mut Vec<Step>) {
         return;
     }
     let moves = moves.iter().copied().filter(|copy| copy.from != copy.to);
-    let is_undisturbed =
-        |(position, copy): (usize, Move)| moves.clone().take(position).all(|earlier| earlier.to != copy.from);
+    let is_undisturbed = |(position, copy): (usize, Move)| {
+        moves.clone().take(position).all(|earlier| earlier.to != copy.from)
+    };
     if moves.clone().count() <= FEW && moves.clone().enumerate().all(is_undisturbed) {
         return steps.extend(moves.map(Step::Move));
     }
 
-    let mut pending: FxHashMap<Location, Move> = moves.clone().map(|copy| (copy.to, copy)).collect();
+    let mut pending: FxHashMap<Location, Move> =
+        moves.clone().map(|copy| (copy.to, copy)).collect();
     let mut readers: FxHashMap<Location, u32> = FxHashMap::default();
     moves.clone().for_each(|copy| *readers.entry(copy.from).or_default() += 1);
     // A move whose destination nobody reads is safe, and may free the move into its source.

@@ -1,6 +1,7 @@
 //! The model of the registers: which value each holds, and whether its spill slot holds it too.
 //!
-//! A live value that no register holds is in its slot, so the model's size never depends on how many are live.
+//! A live value that no register holds is in its slot, so the model's size never depends on how
+//! many are live.
 
 use smallvec::SmallVec;
 use svc_ir::{Table, Temp};
@@ -28,7 +29,12 @@ pub(super) struct Registers {
 impl Registers {
     pub fn new(value_count: usize) -> Registers {
         let holding = Table::filled(value_count, RegSet::EMPTY);
-        Registers { holders: [Temp(0); Reg::COUNT], occupied: RegSet::EMPTY, unsaved: RegSet::EMPTY, holding }
+        Registers {
+            holders: [Temp(0); Reg::COUNT],
+            occupied: RegSet::EMPTY,
+            unsaved: RegSet::EMPTY,
+            holding,
+        }
     }
 
     pub fn reset(&mut self, residents: &[Resident]) {
@@ -37,8 +43,11 @@ impl Registers {
     }
 
     pub fn residents(&self) -> Residents {
-        let resident =
-            |reg: Reg| Resident { reg, value: self.holders[reg.index()], is_stored: !self.unsaved.contains(reg) };
+        let resident = |reg: Reg| Resident {
+            reg,
+            value: self.holders[reg.index()],
+            is_stored: !self.unsaved.contains(reg),
+        };
         self.occupied.iter().map(resident).collect()
     }
 

@@ -1,7 +1,7 @@
 //! The C library's C half, for a live instance.
 //!
-//! Each module gets its own copy of the functions that it uses, so that they are inlined as in a whole program.
-//! Only the library's writable data is shared between modules.
+//! Each module gets its own copy of the functions that it uses, so that they are inlined as in a
+//! whole program. Only the library's writable data is shared between modules.
 
 use std::collections::HashSet;
 
@@ -19,23 +19,33 @@ fn is_writable(symbol: &Symbol) -> bool {
 impl LiveLinker {
     /// Adds what `module` needs of the library. What later modules may use stays external.
     pub(super) fn with_library(&mut self, module: Module) -> Result<Module> {
-        let shared =
-            module.symbols.values().filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
+        let shared = module
+            .symbols
+            .values()
+            .filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
         let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
         let (mut linker, mut wanted) = (Linker::default(), Wanted::default());
         linker.add("the entry", module)?;
-        while let Some(files) = wanted.next_files(&linker, &shared, |name| self.known.contains_key(name)) {
+        while let Some(files) =
+            wanted.next_files(&linker, &shared, |name| self.known.contains_key(name))
+        {
             for file in files {
                 let part = self.library_file(&file)?;
                 shared.extend(
-                    part.symbols.values().filter(|symbol| is_writable(symbol)).map(|symbol| symbol.name.clone()),
+                    part.symbols
+                        .values()
+                        .filter(|symbol| is_writable(symbol))
+                        .map(|symbol| symbol.name.clone()),
                 );
                 linker.add(file.name, part)?;
             }
         }
         let mut module = linker.finish();
         shared.extend(
-            module.funcs().any(|(_, func)| func.attributes.constructor.is_some()).then(|| INITIALIZER.to_owned()),
+            module
+                .funcs()
+                .any(|(_, func)| func.attributes.constructor.is_some())
+                .then(|| INITIALIZER.to_owned()),
         );
         svc_stack::define_startup(&mut module);
         let shared: HashSet<String> = shared.into_iter().collect();
@@ -51,13 +61,16 @@ impl LiveLinker {
         let mut module = self.library[file.name].clone();
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.is_defined()) {
             match symbol.linkage {
-                Linkage::Internal if is_writable(symbol) => symbol.name = format!("{}.{}", symbol.name, file.name),
+                Linkage::Internal if is_writable(symbol) => {
+                    symbol.name = format!("{}.{}", symbol.name, file.name)
+                }
                 Linkage::Internal => continue,
                 _ => {}
             }
             symbol.linkage = Linkage::Weak;
             if self.known.contains_key(&symbol.name) {
-                symbol.body = if symbol.as_data().is_some() { Body::ExternData } else { Body::ExternFunc };
+                symbol.body =
+                    if symbol.as_data().is_some() { Body::ExternData } else { Body::ExternFunc };
                 symbol.linkage = Linkage::External;
             }
         }

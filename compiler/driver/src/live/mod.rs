@@ -1,7 +1,7 @@
 //! Links modules, one after another, into a VM instance that is already running.
 //!
-//! The modules follow the conventions of [`svc_front::session::Addition`]. A function that may be defined again is
-//! always called through its pointer, which the instance can redirect.
+//! The modules follow the conventions of [`svc_front::session::Addition`]. A function that may be
+//! defined again is always called through its pointer, which the instance can redirect.
 
 mod library;
 mod placement;
@@ -85,10 +85,19 @@ impl LiveLinker {
         }
     }
 
-    /// Compiles `module`. The functions `steps` are about to run, so they cannot call what is not defined yet.
-    pub fn extend(&mut self, mut module: Module, steps: &[String], allocate: Allocator) -> Result<Extension> {
-        for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common) {
-            if self.known.contains_key(&symbol.name) || svc_libc::toolchain::source_of(&symbol.name).is_some() {
+    /// Compiles `module`. The functions `steps` are about to run, so they cannot call what is not
+    /// defined yet.
+    pub fn extend(
+        &mut self,
+        mut module: Module,
+        steps: &[String],
+        allocate: Allocator,
+    ) -> Result<Extension> {
+        for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common)
+        {
+            if self.known.contains_key(&symbol.name)
+                || svc_libc::toolchain::source_of(&symbol.name).is_some()
+            {
                 (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
             }
         }
@@ -105,14 +114,20 @@ impl LiveLinker {
         self.function_names.extend(extension.function_names);
     }
 
-    /// Gives each undefined function a body that traps, so that its callers have a pointer to go through.
+    /// Gives each undefined function a body that traps, so that its callers have a pointer to go
+    /// through.
     fn add_stubs(&self, module: &mut Module, steps: &[String]) -> Vec<Sym> {
         let (mut is_wanted, mut is_urgent, mut results) =
             (module.symbols.table(false), module.symbols.table(false), HashMap::new());
         for symbol in module.symbols.values() {
             let marks = if steps.contains(&symbol.name) { &mut is_urgent } else { &mut is_wanted };
             symbol.for_each_reference(|sym| marks[sym] = true);
-            for call in symbol.as_func().into_iter().flat_map(Func::quads).filter_map(|quad| quad.op.as_call()) {
+            for call in symbol
+                .as_func()
+                .into_iter()
+                .flat_map(Func::quads)
+                .filter_map(|quad| quad.op.as_call())
+            {
                 results.insert(call.callee, call.signature.result.clone());
             }
         }
@@ -128,8 +143,12 @@ impl LiveLinker {
         let stubs: Vec<Sym> = module.symbols.indices().filter(is_lacking).collect();
         for &sym in &stubs {
             // A call through a pointer may pass more arguments than its callee takes.
-            let func = Func::new(Signature { result: results.remove(&sym.into()).flatten(), ..Signature::default() });
-            (module.symbols[sym].body, module.symbols[sym].linkage) = (Body::Func(Box::new(func)), Linkage::Weak);
+            let func = Func::new(Signature {
+                result: results.remove(&sym.into()).flatten(),
+                ..Signature::default()
+            });
+            (module.symbols[sym].body, module.symbols[sym].linkage) =
+                (Body::Func(Box::new(func)), Linkage::Weak);
         }
         stubs
     }
@@ -144,14 +163,18 @@ impl LiveLinker {
     }
 
     pub fn function_name(&self, pointer: u64) -> Option<&str> {
-        self.function_names.get(pointer.checked_sub(FUNCTION_POINTER_BASE)? as usize).map(String::as_str)
+        self.function_names
+            .get(pointer.checked_sub(FUNCTION_POINTER_BASE)? as usize)
+            .map(String::as_str)
     }
 
     /// A function's optimized quadruples, in a module that defines nothing else.
     pub fn quadruples(&self, name: &str, arch: Arch) -> Option<(Module, Sym)> {
         let Kind::Function(whole) = &self.known.get(name)?.kind else { return None };
-        let (mut module, sym) =
-            (Module { target: Some(arch), ..Module::clone(whole) }, whole.resolve_alias(whole.find(name)?));
+        let (mut module, sym) = (
+            Module { target: Some(arch), ..Module::clone(whole) },
+            whole.resolve_alias(whole.find(name)?),
+        );
         for (other, symbol) in module.symbols.iter_mut() {
             symbol.linkage = Linkage::External;
             if other != sym {
@@ -172,5 +195,8 @@ fn is_provided(name: &str) -> bool {
 }
 
 fn has_initializer(module: &Module) -> bool {
-    module.symbols.values().any(|symbol| symbol.name == INITIALIZER && symbol.linkage != Linkage::Internal)
+    module
+        .symbols
+        .values()
+        .any(|symbol| symbol.name == INITIALIZER && symbol.linkage != Linkage::Internal)
 }

@@ -1,4 +1,5 @@
-//! Gives a module's data addresses in a live instance, and turns references to what is already there into numbers.
+//! Gives a module's data addresses in a live instance, and turns references to what is already
+//! there into numbers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,8 +13,14 @@ use crate::vm::encode;
 use crate::{Result, on_compiler_threads};
 
 impl LiveLinker {
-    pub(super) fn place(&mut self, mut module: Module, stubs: &[Sym], allocate: Allocator) -> Result<Extension> {
-        let targets: Table<Sym, Sym> = module.symbols.indices().map(|sym| module.resolve_alias(sym)).collect();
+    pub(super) fn place(
+        &mut self,
+        mut module: Module,
+        stubs: &[Sym],
+        allocate: Allocator,
+    ) -> Result<Extension> {
+        let targets: Table<Sym, Sym> =
+            module.symbols.indices().map(|sym| module.resolve_alias(sym)).collect();
         module.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| targets[sym]));
         let addresses = self.addresses(&module, allocate)?;
         let original = Arc::new(module.clone());
@@ -29,16 +36,25 @@ impl LiveLinker {
             ExportKind::Function(number) => Some((export.name, first_pointer + u64::from(number))),
             ExportKind::Data { .. } => None,
         };
-        let pointers: HashMap<String, u64> = compiled.exports.drain(..).filter_map(pointer).collect();
-        let address_of =
-            |sym: Sym| addresses[targets[sym]].or_else(|| pointers.get(&original.symbols[targets[sym]].name).copied());
-        compiled.layout = self.layout(add_data(&mut compiled, &original, |sym| address_of(sym).unwrap_or(0)));
+        let pointers: HashMap<String, u64> =
+            compiled.exports.drain(..).filter_map(pointer).collect();
+        let address_of = |sym: Sym| {
+            addresses[targets[sym]]
+                .or_else(|| pointers.get(&original.symbols[targets[sym]].name).copied())
+        };
+        compiled.layout =
+            self.layout(add_data(&mut compiled, &original, |sym| address_of(sym).unwrap_or(0)));
         // Backtraces need not show the numbers that keep names apart.
-        compiled.procs.iter_mut().for_each(|proc| proc.name.truncate(proc.name.find('.').unwrap_or(proc.name.len())));
+        compiled
+            .procs
+            .iter_mut()
+            .for_each(|proc| proc.name.truncate(proc.name.find('.').unwrap_or(proc.name.len())));
 
         let (mut known, mut redefinitions) = (Vec::new(), Vec::new());
-        for (sym, symbol) in
-            original.symbols.iter().filter(|(_, it)| it.is_defined() && it.linkage != Linkage::Internal)
+        for (sym, symbol) in original
+            .symbols
+            .iter()
+            .filter(|(_, it)| it.is_defined() && it.linkage != Linkage::Internal)
         {
             let kind = match &original.symbols[targets[sym]].body {
                 Body::Data(data) if symbol.linkage == Linkage::Common => Kind::Reserved(data.size),
@@ -54,21 +70,38 @@ impl LiveLinker {
             );
         }
         let initializer = pointers.get(INITIALIZER).copied().filter(|_| has_initializer(&original));
-        let function_names =
-            (0..compiled.function_count()).map(|number| compiled.function_name(number).to_owned()).collect();
-        Ok(Extension { bytecode: encode(&compiled)?, redefinitions, initializer, known, function_names })
+        let function_names = (0..compiled.function_count())
+            .map(|number| compiled.function_name(number).to_owned())
+            .collect();
+        Ok(Extension {
+            bytecode: encode(&compiled)?,
+            redefinitions,
+            initializer,
+            known,
+            function_names,
+        })
     }
 
-    /// The address of each object, and the pointer of each function that the instance already knows by name.
-    fn addresses(&mut self, module: &Module, allocate: Allocator) -> Result<Table<Sym, Option<u64>>> {
+    /// The address of each object, and the pointer of each function that the instance already knows
+    /// by name.
+    fn addresses(
+        &mut self,
+        module: &Module,
+        allocate: Allocator,
+    ) -> Result<Table<Sym, Option<u64>>> {
         let address = |symbol: &svc_ir::Symbol| {
-            let known = self.known.get(&symbol.name).filter(|_| symbol.linkage != Linkage::Internal);
+            let known =
+                self.known.get(&symbol.name).filter(|_| symbol.linkage != Linkage::Internal);
             match (&symbol.body, known.map(|known| (known.address, &known.kind))) {
-                (Body::Data(data), Some((address, &Kind::Reserved(size)))) if data.size <= size => Ok(Some(address)),
-                (Body::Data(data), _) => {
-                    self.room_for(data, allocate).map(Some).ok_or(svc_stack::Error::TooMuchData.into())
+                (Body::Data(data), Some((address, &Kind::Reserved(size)))) if data.size <= size => {
+                    Ok(Some(address))
                 }
-                (Body::Func(_), Some((_, Kind::Data | Kind::Reserved(_)))) | (Body::Alias(_), _) => Ok(None),
+                (Body::Data(data), _) => self
+                    .room_for(data, allocate)
+                    .map(Some)
+                    .ok_or(svc_stack::Error::TooMuchData.into()),
+                (Body::Func(_), Some((_, Kind::Data | Kind::Reserved(_))))
+                | (Body::Alias(_), _) => Ok(None),
                 (_, known) => Ok(known.map(|(address, _)| address)),
             }
         };
@@ -88,21 +121,29 @@ impl LiveLinker {
     }
 }
 
-/// Leaves only code in the module, and gives the names of the functions whose pointers are needed afterwards.
+/// Leaves only code in the module, and gives the names of the functions whose pointers are needed
+/// afterwards.
 fn resolve(module: &mut Module, addresses: &Table<Sym, Option<u64>>) -> Result<Vec<String>> {
-    let is_replaceable: Table<Sym, bool> =
-        module.symbols.values().map(|it| it.as_func().is_some() && it.linkage == Linkage::Weak).collect();
-    let mut is_exported: Table<Sym, bool> =
-        module.symbols.values().map(|it| it.as_func().is_some() && it.linkage != Linkage::Internal).collect();
+    let is_replaceable: Table<Sym, bool> = module
+        .symbols
+        .values()
+        .map(|it| it.as_func().is_some() && it.linkage == Linkage::Weak)
+        .collect();
+    let mut is_exported: Table<Sym, bool> = module
+        .symbols
+        .values()
+        .map(|it| it.as_func().is_some() && it.linkage != Linkage::Internal)
+        .collect();
     for user in module.symbols.values().filter(|symbol| symbol.as_data().is_some()) {
         let mut undefined = Vec::new();
         user.for_each_reference(|sym| {
             let symbol = &module.symbols[sym];
             match addresses[sym] {
                 None if symbol.is_defined() || is_provided(&symbol.name) => is_exported[sym] = true,
-                None if symbol.linkage != Linkage::Weak => {
-                    undefined.push(UndefinedSymbol { name: symbol.name.clone(), user: format!("`{}`", user.name) })
-                }
+                None if symbol.linkage != Linkage::Weak => undefined.push(UndefinedSymbol {
+                    name: symbol.name.clone(),
+                    user: format!("`{}`", user.name),
+                }),
                 _ => {}
             }
         });
@@ -125,7 +166,11 @@ fn resolve(module: &mut Module, addresses: &Table<Sym, Option<u64>>) -> Result<V
     Ok(exports)
 }
 
-fn resolve_code(func: &mut Func, addresses: &Table<Sym, Option<u64>>, is_replaceable: &Table<Sym, bool>) {
+fn resolve_code(
+    func: &mut Func,
+    addresses: &Table<Sym, Option<u64>>,
+    is_replaceable: &Table<Sym, bool>,
+) {
     func.for_each_operand_mut(|operand| {
         if let Operand::Sym(sym, offset) = *operand
             && let Some(address) = addresses[sym]
@@ -148,9 +193,16 @@ fn resolve_code(func: &mut Func, addresses: &Table<Sym, Option<u64>>, is_replace
 }
 
 /// Adds the initial contents of the objects, and gives the end of the last.
-fn add_data(compiled: &mut svc_bytecode::Module, module: &Module, address_of: impl Fn(Sym) -> u64) -> u32 {
-    let mut objects: Vec<(u64, &Data)> =
-        module.symbols.iter().filter_map(|(sym, symbol)| Some((address_of(sym), symbol.as_data()?))).collect();
+fn add_data(
+    compiled: &mut svc_bytecode::Module,
+    module: &Module,
+    address_of: impl Fn(Sym) -> u64,
+) -> u32 {
+    let mut objects: Vec<(u64, &Data)> = module
+        .symbols
+        .iter()
+        .filter_map(|(sym, symbol)| Some((address_of(sym), symbol.as_data()?)))
+        .collect();
     objects.sort_by_key(|&(address, _)| address);
     for &(address, data) in &objects {
         for piece in &data.pieces {
@@ -160,7 +212,9 @@ fn add_data(compiled: &mut svc_bytecode::Module, module: &Module, address_of: im
                     address_of(target).wrapping_add_signed(offset).to_le_bytes().into()
                 }
             };
-            compiled.segments.push(svc_bytecode::Segment { address: (address + piece.offset) as u32, bytes });
+            compiled
+                .segments
+                .push(svc_bytecode::Segment { address: (address + piece.offset) as u32, bytes });
         }
     }
     objects.last().map_or(0, |(address, data)| (address + data.size) as u32)

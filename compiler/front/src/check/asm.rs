@@ -1,4 +1,5 @@
-//! GNU C's `asm` statements: operands are typed and numbered here, and the target reads the constraints.
+//! GNU C's `asm` statements: operands are typed and numbered here, and the target reads the
+//! constraints.
 
 use super::{Checked, Checker};
 use crate::ast;
@@ -23,7 +24,9 @@ impl<'a> Checker<'a, '_> {
             .collect();
         let template = match number_operands(&template, &names) {
             Ok(numbered) => self.arena.alloc_str(&numbered),
-            Err(name) => return self.fail(pos, format!("this 'asm' has no operand named '{name}'")),
+            Err(name) => {
+                return self.fail(pos, format!("this 'asm' has no operand named '{name}'"));
+            }
         };
         let mut operands = Vec::new();
         for (index, operand) in asm.outputs.iter().chain(asm.inputs).enumerate() {
@@ -46,12 +49,14 @@ impl<'a> Checker<'a, '_> {
         is_output: bool,
         names: &[Option<String>],
     ) -> Checked<AsmOperand<'a>> {
-        let (mut constraint, pos) = (self.narrow_string(operand.constraint)?, operand.constraint[0].pos);
+        let (mut constraint, pos) =
+            (self.narrow_string(operand.constraint)?, operand.constraint[0].pos);
         if constraint.contains(['=', '+']) != is_output {
             return self.fail(pos, "the constraint of an output, and of no input, has '=' or '+'");
         }
-        if let Some(index) =
-            names.iter().position(|name| name.as_ref().is_some_and(|name| constraint == format!("[{name}]")))
+        if let Some(index) = names
+            .iter()
+            .position(|name| name.as_ref().is_some_and(|name| constraint == format!("[{name}]")))
         {
             constraint = index.to_string();
         }
@@ -68,12 +73,16 @@ impl<'a> Checker<'a, '_> {
         } else {
             MEMORY_LETTERS.replace('A', "")
         };
-        let needs_memory = !constraint.is_empty() && constraint.chars().all(|letter| letters.contains(letter));
+        let needs_memory =
+            !constraint.is_empty() && constraint.chars().all(|letter| letters.contains(letter));
         if is_output && !self.types.is_array(value.ty) {
             self.require_modifiable(&value, "used as an output of 'asm'")?;
         }
         if value.is_bit_field() && (is_output || needs_memory) {
-            return self.fail(value.pos, "a bit-field as an output or a memory operand of 'asm' is not supported");
+            return self.fail(
+                value.pos,
+                "a bit-field as an output or a memory operand of 'asm' is not supported",
+            );
         }
         let is_indirect = is_output || needs_memory;
         if !is_indirect || !value.is_lvalue() {
@@ -85,11 +94,20 @@ impl<'a> Checker<'a, '_> {
             self.frame.locals[local].is_address_taken = true;
         }
         let is_matching = svc_ir::matched_output(&constraint).is_some();
-        let misfits = |size: &u64| if *size > 8 { is_matching } else { !size.is_power_of_two() && !needs_memory };
+        let misfits = |size: &u64| {
+            if *size > 8 { is_matching } else { !size.is_power_of_two() && !needs_memory }
+        };
         if let Some(size) = self.types.size(value.ty).filter(misfits) {
-            return self.fail(value.pos, format!("an 'asm' operand of {size} bytes in a register is not supported"));
+            return self.fail(
+                value.pos,
+                format!("an 'asm' operand of {size} bytes in a register is not supported"),
+            );
         }
-        Ok(AsmOperand { constraint: self.arena.alloc_str(&constraint), value: Expr { pos, ..value }, is_indirect })
+        Ok(AsmOperand {
+            constraint: self.arena.alloc_str(&constraint),
+            value: Expr { pos, ..value },
+            is_indirect,
+        })
     }
 }
 
@@ -97,13 +115,18 @@ impl<'a> Checker<'a, '_> {
 fn number_operands(mut template: &str, names: &[Option<String>]) -> Result<String, String> {
     let mut numbered = String::new();
     while let Some((before, after)) = template.split_once('%') {
-        let kept = usize::from(after.starts_with(|next: char| next == '%' || next.is_ascii_alphabetic()));
+        let kept =
+            usize::from(after.starts_with(|next: char| next == '%' || next.is_ascii_alphabetic()));
         numbered.extend([before, "%", &after[..kept]]);
         template = &after[kept..];
         if let Some((name, rest)) = template.strip_prefix('[').and_then(|rest| rest.split_once(']'))
             && !after.starts_with('%')
         {
-            numbered += &names.iter().position(|known| known.as_deref() == Some(name)).ok_or(name)?.to_string();
+            numbered += &names
+                .iter()
+                .position(|known| known.as_deref() == Some(name))
+                .ok_or(name)?
+                .to_string();
             template = rest;
         }
     }

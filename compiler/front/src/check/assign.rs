@@ -21,16 +21,27 @@ impl<'a> Checker<'a, '_> {
         let (target, value) = (Expr { pos, ..target? }, value?);
         self.require_modifiable(&target, "assigned to")?;
         let Some(op) = op else {
-            return self.convert_for(Purpose::Assignment, value, target.ty).map(|value| self.store(target, value));
+            return self
+                .convert_for(Purpose::Assignment, value, target.ty)
+                .map(|value| self.store(target, value));
         };
         self.compound_assignment(op, target, value, false)
     }
 
-    pub(super) fn increment(&mut self, op: UnaryOp, target: Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
-        let (target, goes_up) = (Expr { pos, ..target }, matches!(op, UnaryOp::PreIncrement | UnaryOp::PostIncrement));
+    pub(super) fn increment(
+        &mut self,
+        op: UnaryOp,
+        target: Expr<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
+        let (target, goes_up) =
+            (Expr { pos, ..target }, matches!(op, UnaryOp::PreIncrement | UnaryOp::PostIncrement));
         self.require_modifiable(&target, if goes_up { "incremented" } else { "decremented" })?;
         if self.types.is_record(target.ty) {
-            return self.fail(pos, format!("'{}' cannot apply to {}", op.spelling(), self.show(target.ty)));
+            return self.fail(
+                pos,
+                format!("'{}' cannot apply to {}", op.spelling(), self.show(target.ty)),
+            );
         }
         let gives_old = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
         self.compound_assignment(
@@ -48,8 +59,9 @@ impl<'a> Checker<'a, '_> {
         operand: Expr<'a>,
         gives_old: bool,
     ) -> Checked<Expr<'a>> {
-        let are_integers =
-            self.types.is_integer(target.ty) && self.types.is_integer(operand.ty) && !target.ty.is(Type::BOOL);
+        let are_integers = self.types.is_integer(target.ty)
+            && self.types.is_integer(operand.ty)
+            && !target.ty.is(Type::BOOL);
         let atomic = match op {
             _ if !are_integers => None,
             BinaryOp::Add => Some(Intrinsic::AtomicAdd),
@@ -59,7 +71,9 @@ impl<'a> Checker<'a, '_> {
             BinaryOp::Xor => Some(Intrinsic::AtomicXor),
             _ => None,
         };
-        self.update(target, operand, atomic, gives_old, |this, old, operand| this.binary(op, old, operand, target.pos))
+        self.update(target, operand, atomic, gives_old, |this, old, operand| {
+            this.binary(op, old, operand, target.pos)
+        })
     }
 
     /// Stores in `target` what `combine` makes of its old value and of `operand`.
@@ -73,10 +87,18 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Expr<'a>> {
         let (ty, pos) = (target.ty.unqualified(), target.pos);
         self.cx.reporter.remember(pos);
-        let placeholder = if operand.is_constant() { operand } else { Expr { kind: ExprKind::Operand, ..operand } };
+        let placeholder = if operand.is_constant() {
+            operand
+        } else {
+            Expr { kind: ExprKind::Operand, ..operand }
+        };
         let result = combine(self, Expr::new(ExprKind::Old, ty, pos), placeholder)?;
         let result = self.convert_for(Purpose::Assignment, result, ty)?;
-        Ok(Expr::new(ExprKind::Update(self.alloc(Update { target, operand, result, atomic, gives_old })), ty, pos))
+        Ok(Expr::new(
+            ExprKind::Update(self.alloc(Update { target, operand, result, atomic, gives_old })),
+            ty,
+            pos,
+        ))
     }
 
     /// C17 6.3.2.1p1. `action` completes "cannot be …".
@@ -85,14 +107,18 @@ impl<'a> Checker<'a, '_> {
             _ if !target.is_lvalue() => "it is not an lvalue".to_owned(),
             _ if self.types.is_array(target.ty) => "it is an array".to_owned(),
             _ if self.types.is_function(target.ty) => "it is a function".to_owned(),
-            _ if self.types.size(target.ty).is_none() => format!("its type {} is incomplete", self.show(target.ty)),
+            _ if self.types.size(target.ty).is_none() => {
+                format!("its type {} is incomplete", self.show(target.ty))
+            }
             _ if target.ty.has(Qualifiers::CONST) => "it is 'const'".to_owned(),
             Some(body) if body.has_const_member => "it has a 'const' member".to_owned(),
             _ => return Ok(()),
         };
         let name = match target.kind {
             ExprKind::Local(local) => self.frame.locals[local].name,
-            ExprKind::Global(sym) => Some(self.globals[sym].name).filter(|_| !self.globals[sym].is_literal),
+            ExprKind::Global(sym) => {
+                Some(self.globals[sym].name).filter(|_| !self.globals[sym].is_literal)
+            }
             ExprKind::Member(_, field) => field.name,
             _ => None,
         };

@@ -26,7 +26,8 @@ const HINTS: &str = "access alloc_align alloc_size artificial assume_aligned cde
     nonnull nonstring noplt nothrow optimize pure regparm reproducible returns_nonnull sentinel stdcall sysv_abi \
     tls_model unsequenced warning";
 
-/// Accepted, since they only permit instructions, but not announced, since their intrinsics are missing.
+/// Accepted, since they only permit instructions, but not announced, since their intrinsics are
+/// missing.
 const TOLERATED: &str = "target target_clones simd";
 
 const REFUSED: &str = "ifunc interrupt ms_abi ms_struct naked scalar_storage_order symver";
@@ -86,23 +87,41 @@ impl<'a> Checker<'a, '_> {
             (name @ ("common" | "nocommon"), _) => into.is_common = Some(name == "common"),
             ("aligned", []) => into.align = into.align.max(Some(BIGGEST_ALIGNMENT)),
             ("aligned", [value]) => into.align = into.align.max(self.alignment(value)?),
-            ("vector_size", [size]) => into.vector_size = Some(self.bounded_constant(size, "a vector's size")?),
+            ("vector_size", [size]) => {
+                into.vector_size = Some(self.bounded_constant(size, "a vector's size")?)
+            }
             ("mode", [mode]) => into.mode = Some(self.name_argument(mode)?),
             ("cleanup", [function]) => into.cleanup = Some(self.name_argument(function)?),
             ("alias", [target]) => into.alias = Some(self.string_argument(target)?),
             ("weakref", []) => into.is_weak_reference = true,
-            ("weakref", [target]) => (into.is_weak_reference, into.alias) = (true, Some(self.string_argument(target)?)),
+            ("weakref", [target]) => {
+                (into.is_weak_reference, into.alias) = (true, Some(self.string_argument(target)?))
+            }
             ("section", [section]) => into.section = Some(self.string_argument(section)?),
             ("visibility", [kind]) => into.visibility = Some(self.visibility(kind)?),
-            ("constructor", priority @ ([] | [_])) => into.constructor = Some(self.priority(priority)?),
-            ("destructor", priority @ ([] | [_])) => into.destructor = Some(self.priority(priority)?),
-            ("format", [kind, format, first]) => into.format = self.format_attribute(kind, format, first)?,
+            ("constructor", priority @ ([] | [_])) => {
+                into.constructor = Some(self.priority(priority)?)
+            }
+            ("destructor", priority @ ([] | [_])) => {
+                into.destructor = Some(self.priority(priority)?)
+            }
+            ("format", [kind, format, first]) => {
+                into.format = self.format_attribute(kind, format, first)?
+            }
             (name, _) if lists(HINTS, name) || lists(TOLERATED, name) => {}
             (name, _) if lists(OBEYED, name) => {
                 return self.fail(pos, format!("wrong number of arguments for attribute '{name}'"));
             }
-            (name, _) if lists(REFUSED, name) => return self.fail(pos, format!("attribute '{name}' is not supported")),
-            (name, _) => _ = self.cx.warn(Warning::Attributes, pos, format!("unknown attribute '{name}' is ignored")),
+            (name, _) if lists(REFUSED, name) => {
+                return self.fail(pos, format!("attribute '{name}' is not supported"));
+            }
+            (name, _) => {
+                _ = self.cx.warn(
+                    Warning::Attributes,
+                    pos,
+                    format!("unknown attribute '{name}' is ignored"),
+                )
+            }
         }
         Ok(())
     }
@@ -114,20 +133,28 @@ impl<'a> Checker<'a, '_> {
             bytes if bytes < 0 || bytes.count_ones() != 1 => {
                 self.fail(value.pos, format!("alignment {bytes} is not a power of two"))
             }
-            bytes if bytes > limits::ALIGNMENT.into() => {
-                self.fail(value.pos, format!("alignment {bytes} is past the limit of {}", limits::ALIGNMENT))
-            }
+            bytes if bytes > limits::ALIGNMENT.into() => self.fail(
+                value.pos,
+                format!("alignment {bytes} is past the limit of {}", limits::ALIGNMENT),
+            ),
             bytes => Ok(Some(bytes as u32)),
         }
     }
 
-    fn bounded_constant<T: TryFrom<i128>>(&mut self, value: &ast::Expr<'a>, what: &str) -> Checked<T> {
+    fn bounded_constant<T: TryFrom<i128>>(
+        &mut self,
+        value: &ast::Expr<'a>,
+        what: &str,
+    ) -> Checked<T> {
         let (number, _) = self.integer_constant(value, what)?;
-        T::try_from(number).or_else(|_| self.fail(value.pos, format!("{number} is out of range for {what}")))
+        T::try_from(number)
+            .or_else(|_| self.fail(value.pos, format!("{number} is out of range for {what}")))
     }
 
     fn priority(&mut self, arguments: &[ast::Expr<'a>]) -> Checked<u16> {
-        arguments.first().map_or(Ok(DEFAULT_PRIORITY), |value| self.bounded_constant(value, "a priority"))
+        arguments
+            .first()
+            .map_or(Ok(DEFAULT_PRIORITY), |value| self.bounded_constant(value, "a priority"))
     }
 
     fn name_argument(&mut self, argument: &ast::Expr<'a>) -> Checked<Name> {
@@ -150,7 +177,10 @@ impl<'a> Checker<'a, '_> {
             b"default" => Ok(Visibility::Default),
             b"hidden" | b"internal" => Ok(Visibility::Hidden),
             b"protected" => Ok(Visibility::Protected),
-            _ => self.fail(argument.pos, "a visibility is \"default\", \"hidden\", \"protected\" or \"internal\""),
+            _ => self.fail(
+                argument.pos,
+                "a visibility is \"default\", \"hidden\", \"protected\" or \"internal\"",
+            ),
         }
     }
 
@@ -161,18 +191,24 @@ impl<'a> Checker<'a, '_> {
         first: &ast::Expr<'a>,
     ) -> Checked<Option<FormatAttribute>> {
         let kind = self.name_argument(kind)?.symbol;
-        let is_scanf = match without_underscores(&self.cx.names.text(kind)).trim_start_matches("gnu_") {
-            "printf" => false,
-            "scanf" => true,
-            _ => return Ok(None),
-        };
+        let is_scanf =
+            match without_underscores(&self.cx.names.text(kind)).trim_start_matches("gnu_") {
+                "printf" => false,
+                "scanf" => true,
+                _ => return Ok(None),
+            };
         let format = self.bounded_constant(format, "an argument's position")?;
         let first_argument = self.bounded_constant(first, "an argument's position")?;
         Ok(Some(FormatAttribute { is_scanf, format, first_argument }))
     }
 
     /// `ty` as the attributes `mode` and `vector_size` change it.
-    pub(super) fn apply_type_attributes(&mut self, mut ty: Type, attributes: &Attributes, pos: Pos) -> Checked<Type> {
+    pub(super) fn apply_type_attributes(
+        &mut self,
+        mut ty: Type,
+        attributes: &Attributes,
+        pos: Pos,
+    ) -> Checked<Type> {
         if let Some(mode) = attributes.mode {
             ty = self.with_mode(ty, mode)?.with(ty.qualifiers);
         }
@@ -182,8 +218,10 @@ impl<'a> Checker<'a, '_> {
     fn with_mode(&mut self, ty: Type, mode: Name) -> Checked<Type> {
         let spelling = self.cx.text(mode.symbol);
         let name = without_underscores(&spelling);
-        let scalar = name.strip_prefix('V').map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
-        let lanes: Option<u16> = name[..name.len() - scalar.len()].trim_start_matches('V').parse().ok();
+        let scalar =
+            name.strip_prefix('V').map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
+        let lanes: Option<u16> =
+            name[..name.len() - scalar.len()].trim_start_matches('V').parse().ok();
         let is_complex = self.types.complex_part(ty).is_some();
         let result = match (scalar, self.types.integer(ty)) {
             ("QI" | "byte", Some(integer)) => self.types.integer_of_width(8, integer.is_signed),
@@ -200,15 +238,25 @@ impl<'a> Checker<'a, '_> {
             ("SC", _) if is_complex => self.types.intern(Kind::Complex(Type::FLOAT)),
             ("DC", _) if is_complex => self.types.intern(Kind::Complex(Type::DOUBLE)),
             ("XC", _) if is_complex => self.types.intern(Kind::Complex(Type::LONG_DOUBLE)),
-            _ => return self.fail(mode.pos, format!("mode '{name}' is not supported for type {}", self.show(ty))),
+            _ => {
+                return self.fail(
+                    mode.pos,
+                    format!("mode '{name}' is not supported for type {}", self.show(ty)),
+                );
+            }
         };
-        lanes.map_or(Ok(result), |lanes| self.vector_of(result, u32::from(lanes) * self.types.align(result), mode.pos))
+        lanes.map_or(Ok(result), |lanes| {
+            self.vector_of(result, u32::from(lanes) * self.types.align(result), mode.pos)
+        })
     }
 
-    /// The attribute reaches through pointers, arrays and functions to the type that they derive from.
+    /// The attribute reaches through pointers, arrays and functions to the type that they derive
+    /// from.
     fn vector_of(&mut self, ty: Type, size: u32, pos: Pos) -> Checked<Type> {
         let result = match self.types.kind(ty) {
-            Kind::Pointer(pointee) => self.vector_of(pointee, size, pos).map(|it| self.types.pointer_to(it))?,
+            Kind::Pointer(pointee) => {
+                self.vector_of(pointee, size, pos).map(|it| self.types.pointer_to(it))?
+            }
             Kind::Array(element, length @ (Length::Fixed(_) | Length::Unknown)) => {
                 self.vector_of(element, size, pos).map(|it| self.types.array_of(it, length))?
             }
@@ -222,11 +270,17 @@ impl<'a> Checker<'a, '_> {
                 if !count.is_power_of_two() || count * self.types.align(lane) != size {
                     return self.fail(
                         pos,
-                        format!("a vector's size must be that of {} times a power of two", self.show(lane)),
+                        format!(
+                            "a vector's size must be that of {} times a power of two",
+                            self.show(lane)
+                        ),
                     );
                 }
                 if count > limits::VECTOR_LANES {
-                    return self.fail(pos, format!("a vector has at most {} elements", limits::VECTOR_LANES));
+                    return self.fail(
+                        pos,
+                        format!("a vector has at most {} elements", limits::VECTOR_LANES),
+                    );
                 }
                 self.types.intern(Kind::Vector(lane, count))
             }

@@ -19,7 +19,9 @@ impl<'a> Checker<'a, '_> {
             if let Some(result) = self.builtin_call(name, call.arguments) {
                 return result;
             }
-            if self.scope.names.get(symbol).is_none() && matches!(call.callee.kind, ast::ExprKind::Name(_)) {
+            if self.scope.names.get(symbol).is_none()
+                && matches!(call.callee.kind, ast::ExprKind::Name(_))
+            {
                 self.declare_implicitly(name)?;
             }
         }
@@ -61,7 +63,11 @@ impl<'a> Checker<'a, '_> {
         }
         let sym = earlier.unwrap_or_else(|| {
             let global = self.library_function(&text, name).unwrap_or_else(|| {
-                let ty = self.types.function(Prototype { result: Type::INT, parameters: None, is_variadic: false });
+                let ty = self.types.function(Prototype {
+                    result: Type::INT,
+                    parameters: None,
+                    is_variadic: false,
+                });
                 Global::new(name.symbol, name.pos, ty, Linkage::External)
             });
             self.globals.add(Global { is_implicit: true, ..global })
@@ -76,31 +82,53 @@ impl<'a> Checker<'a, '_> {
         mut arguments: Vec<Expr<'a>>,
         pos: Pos,
     ) -> Checked<Expr<'a>> {
-        let Some(prototype) = self.types.pointee(callee.ty).and_then(|ty| self.types.prototype(ty)).cloned() else {
-            return self.fail(pos, format!("only a function can be called, and this is {}", self.show(callee.ty)));
+        let Some(prototype) =
+            self.types.pointee(callee.ty).and_then(|ty| self.types.prototype(ty)).cloned()
+        else {
+            return self.fail(
+                pos,
+                format!("only a function can be called, and this is {}", self.show(callee.ty)),
+            );
         };
         let (sym, result) = (callee.as_callee(), prototype.result.unqualified());
         let parameters = prototype.parameters.as_deref().unwrap_or_default();
         let takes_more = prototype.is_variadic || prototype.parameters.is_none();
-        if arguments.len() < parameters.len() || (arguments.len() > parameters.len() && !takes_more) {
-            let subject = sym.map_or("this function".to_owned(), |sym| self.quote(self.globals[sym].name));
+        if arguments.len() < parameters.len() || (arguments.len() > parameters.len() && !takes_more)
+        {
+            let subject =
+                sym.map_or("this function".to_owned(), |sym| self.quote(self.globals[sym].name));
             let message = wrong_count(&subject, parameters.len(), takes_more, arguments.len());
-            self.cx.error(pos, message).note(sym.map_or(Pos::NONE, |sym| self.globals[sym].pos), "it is declared here");
+            self.cx
+                .error(pos, message)
+                .note(sym.map_or(Pos::NONE, |sym| self.globals[sym].pos), "it is declared here");
             return Err(Failed);
         }
-        if !result.is_void() && self.types.size(result).is_none_or(|size| size >= crate::limits::OBJECT_BYTES) {
-            return self
-                .fail(pos, format!("this function returns {}, which is incomplete or too large", self.show(result)));
+        if !result.is_void()
+            && self.types.size(result).is_none_or(|size| size >= crate::limits::OBJECT_BYTES)
+        {
+            return self.fail(
+                pos,
+                format!(
+                    "this function returns {}, which is incomplete or too large",
+                    self.show(result)
+                ),
+            );
         }
         for (index, argument) in arguments.iter_mut().enumerate() {
-            let ty = parameters.get(index).copied().unwrap_or_else(|| self.types.promoted_argument(argument.ty));
+            let ty = parameters
+                .get(index)
+                .copied()
+                .unwrap_or_else(|| self.types.promoted_argument(argument.ty));
             if self.types.size(ty).is_none() {
-                return self
-                    .fail(argument.pos, format!("argument {} has incomplete type {}", index + 1, self.show(ty)));
+                return self.fail(
+                    argument.pos,
+                    format!("argument {} has incomplete type {}", index + 1, self.show(ty)),
+                );
             }
             *argument = self.convert_for(Purpose::Argument(index), *argument, ty)?;
         }
-        let call = Expr::new(ExprKind::Call(self.alloc(callee), self.slice(&arguments)), result, pos);
+        let call =
+            Expr::new(ExprKind::Call(self.alloc(callee), self.slice(&arguments)), result, pos);
         Ok(sym.map_or(call, |sym| self.direct_call(sym, call, &arguments)))
     }
 
@@ -113,16 +141,28 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// A call that the compiler makes of its own accord, with arguments of the right types.
-    pub(super) fn routine_call(&mut self, name: &str, result: Type, arguments: &[Expr<'a>], pos: Pos) -> Expr<'a> {
+    pub(super) fn routine_call(
+        &mut self,
+        name: &str,
+        result: Type,
+        arguments: &[Expr<'a>],
+        pos: Pos,
+    ) -> Expr<'a> {
         let parameters = Some(arguments.iter().map(|argument| argument.ty).collect());
         let ty = self.types.function(Prototype { result, parameters, is_variadic: false });
-        let function = Expr::new(ExprKind::Global(self.globals.routine(name, ty, &mut self.cx.names)), ty, pos);
-        let callee = Expr::new(ExprKind::AddressOf(self.alloc(function)), self.types.pointer_to(ty), pos);
+        let function = Expr::new(
+            ExprKind::Global(self.globals.routine(name, ty, &mut self.cx.names)),
+            ty,
+            pos,
+        );
+        let callee =
+            Expr::new(ExprKind::AddressOf(self.alloc(function)), self.types.pointer_to(ty), pos);
         Expr::new(ExprKind::Call(self.alloc(callee), self.slice(arguments)), result, pos)
     }
 }
 
 pub fn wrong_count(subject: &str, wanted: usize, takes_more: bool, given: usize) -> String {
-    let (amount, at_least) = (if given < wanted { "few" } else { "many" }, if takes_more { "at least " } else { "" });
+    let (amount, at_least) =
+        (if given < wanted { "few" } else { "many" }, if takes_more { "at least " } else { "" });
     format!("too {amount} arguments: {subject} takes {at_least}{wanted}, and is given {given}")
 }

@@ -23,7 +23,9 @@ impl<'a> Checker<'a, '_> {
     /// The parts of `value`, which may be used freely after `effects`. A real number has one.
     pub(super) fn parts(&mut self, value: Expr<'a>, effects: &mut Vec<Expr<'a>>) -> Vec<Expr<'a>> {
         match (value.kind, self.shape(value.ty)) {
-            (ExprKind::Compose(parts), _) if parts.iter().all(|part| self.evaluate(part, false).is_some()) => {
+            (ExprKind::Compose(parts), _)
+                if parts.iter().all(|part| self.evaluate(part, false).is_some()) =>
+            {
                 parts.to_vec()
             }
             (_, Some((part, count))) => {
@@ -36,10 +38,19 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The value of type `ty` with these parts, each converted as needed.
-    pub(super) fn compose(&mut self, effects: &[Expr<'a>], parts: &[Expr<'a>], ty: Type) -> Expr<'a> {
+    pub(super) fn compose(
+        &mut self,
+        effects: &[Expr<'a>],
+        parts: &[Expr<'a>],
+        ty: Type,
+    ) -> Expr<'a> {
         let (part_type, arena) = (self.shape(ty).map_or(ty, |(part, _)| part), self.arena);
-        let converted: Vec<Expr<'a>> = parts.iter().map(|&part| self.convert(part, part_type)).collect();
-        self.after(effects, Expr::new(ExprKind::Compose(arena.alloc_slice_copy(&converted)), ty, parts[0].pos))
+        let converted: Vec<Expr<'a>> =
+            parts.iter().map(|&part| self.convert(part, part_type)).collect();
+        self.after(
+            effects,
+            Expr::new(ExprKind::Compose(arena.alloc_slice_copy(&converted)), ty, parts[0].pos),
+        )
     }
 
     pub(super) fn map_parts(
@@ -49,11 +60,17 @@ impl<'a> Checker<'a, '_> {
         map: impl Fn(&mut Self, Expr<'a>) -> Expr<'a>,
     ) -> Expr<'a> {
         let mut effects = Vec::new();
-        let parts: Vec<Expr<'a>> = self.parts(value, &mut effects).into_iter().map(|part| map(self, part)).collect();
+        let parts: Vec<Expr<'a>> =
+            self.parts(value, &mut effects).into_iter().map(|part| map(self, part)).collect();
         self.compose(&effects, &parts, ty)
     }
 
-    pub(super) fn complex(&mut self, effects: &[Expr<'a>], real: Expr<'a>, imaginary: Expr<'a>) -> Expr<'a> {
+    pub(super) fn complex(
+        &mut self,
+        effects: &[Expr<'a>],
+        real: Expr<'a>,
+        imaginary: Expr<'a>,
+    ) -> Expr<'a> {
         let ty = self.types.intern(Kind::Complex(real.ty));
         self.compose(effects, &[real, imaginary], ty)
     }
@@ -82,13 +99,20 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// `__real__` and `__imag__`, which give an lvalue for an lvalue.
-    pub(super) fn complex_part(&mut self, operand: Expr<'a>, is_imaginary: bool) -> Checked<Expr<'a>> {
+    pub(super) fn complex_part(
+        &mut self,
+        operand: Expr<'a>,
+        is_imaginary: bool,
+    ) -> Checked<Expr<'a>> {
         match (operand.kind, self.types.complex_part(operand.ty)) {
-            (ExprKind::Compose(parts), Some(_)) if operand.is_constant() => Ok(parts[usize::from(is_imaginary)]),
-            (_, Some(part)) => Ok(self.nth_part(operand, part, is_imaginary.into())),
-            _ if !self.types.is_real(operand.ty) => {
-                self.fail(operand.pos, format!("{} has no real or imaginary part", self.show(operand.ty)))
+            (ExprKind::Compose(parts), Some(_)) if operand.is_constant() => {
+                Ok(parts[usize::from(is_imaginary)])
             }
+            (_, Some(part)) => Ok(self.nth_part(operand, part, is_imaginary.into())),
+            _ if !self.types.is_real(operand.ty) => self.fail(
+                operand.pos,
+                format!("{} has no real or imaginary part", self.show(operand.ty)),
+            ),
             _ if !is_imaginary => Ok(operand),
             _ => {
                 let value = self.value_of(operand)?;
@@ -112,24 +136,38 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// One operand may be real, and then has no imaginary part rather than a zero one (C17 G.5).
-    pub(super) fn complex_binary(&mut self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+    pub(super) fn complex_binary(
+        &mut self,
+        op: BinaryOp,
+        left: Expr<'a>,
+        right: Expr<'a>,
+    ) -> Expr<'a> {
         use BinaryOp::{Add, Div, Eq, LogicalAnd, LogicalOr, Mul, NotEq, Sub};
         let (ty, mut effects) = (self.common_arithmetic(left.ty, right.ty), Vec::new());
         let part = self.types.promoted(self.types.complex_part(ty).unwrap_or(ty));
         let [(a, b), (c, d)] = [left, right].map(|operand| {
             let parts = self.parts(operand, &mut effects);
-            (self.convert(parts[0], part), parts.get(1).map(|&imaginary| self.convert(imaginary, part)))
+            (
+                self.convert(parts[0], part),
+                parts.get(1).map(|&imaginary| self.convert(imaginary, part)),
+            )
         });
         let zero = self.zero(part, left.pos);
         let parts = match (op, b, d) {
             (Eq | NotEq, ..) => {
-                let (real, imaginary) =
-                    (self.compare(op, a, c), self.compare(op, b.unwrap_or(zero), d.unwrap_or(zero)));
-                return self
-                    .after(&effects, self.logical(if op == Eq { LogicalAnd } else { LogicalOr }, real, imaginary));
+                let (real, imaginary) = (
+                    self.compare(op, a, c),
+                    self.compare(op, b.unwrap_or(zero), d.unwrap_or(zero)),
+                );
+                return self.after(
+                    &effects,
+                    self.logical(if op == Eq { LogicalAnd } else { LogicalOr }, real, imaginary),
+                );
             }
             (Add | Sub, Some(b), Some(d)) => [self.arithmetic(op, a, c), self.arithmetic(op, b, d)],
-            (Add | Sub, Some(imaginary), None) | (Add, None, Some(imaginary)) => [self.arithmetic(op, a, c), imaginary],
+            (Add | Sub, Some(imaginary), None) | (Add, None, Some(imaginary)) => {
+                [self.arithmetic(op, a, c), imaginary]
+            }
             (Sub, None, Some(d)) => [self.arithmetic(op, a, c), self.negate(d)],
             (Mul | Div, Some(b), None) => [self.arithmetic(op, a, c), self.arithmetic(op, b, c)],
             (Mul, None, Some(d)) => [self.arithmetic(op, a, c), self.arithmetic(op, a, d)],
@@ -137,9 +175,14 @@ impl<'a> Checker<'a, '_> {
                 let operands = [a, b.unwrap_or(zero), c, d.unwrap_or(zero)];
                 match self.types.float(part) {
                     None => product_or_quotient(op, operands, |op, x, y| self.arithmetic(op, x, y)),
-                    Some(format) if let Some(parts) = fold_product_or_quotient(op, operands, format) => parts,
+                    Some(format)
+                        if let Some(parts) = fold_product_or_quotient(op, operands, format) =>
+                    {
+                        parts
+                    }
                     Some(_) => {
-                        let call = self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
+                        let call =
+                            self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
                         return self.after(&effects, call);
                     }
                 }
@@ -151,14 +194,24 @@ impl<'a> Checker<'a, '_> {
     /// Whether the two differ at most in the sign of their lanes.
     pub(super) fn vectors_match(&self, left: Type, right: Type) -> bool {
         self.types.vector(left).zip(self.types.vector(right)).is_some_and(|((a, m), (b, n))| {
-            m == n && self.types.size(a) == self.types.size(b) && self.types.is_integer(a) == self.types.is_integer(b)
+            m == n
+                && self.types.size(a) == self.types.size(b)
+                && self.types.is_integer(a) == self.types.is_integer(b)
         })
     }
 
     /// Gives `None` unless one operand is a vector, and the other a matching vector or a number.
-    pub(super) fn vector_binary(&mut self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Option<Expr<'a>> {
-        let (mut ty, other) =
-            if self.types.vector(left.ty).is_some() { (left.ty, right.ty) } else { (right.ty, left.ty) };
+    pub(super) fn vector_binary(
+        &mut self,
+        op: BinaryOp,
+        left: Expr<'a>,
+        right: Expr<'a>,
+    ) -> Option<Expr<'a>> {
+        let (mut ty, other) = if self.types.vector(left.ty).is_some() {
+            (left.ty, right.ty)
+        } else {
+            (right.ty, left.ty)
+        };
         let (lane, count) = self.types.vector(ty)?;
         let has_integers = self.types.is_integer(lane);
         let suits = self.vectors_match(ty, other)
@@ -183,11 +236,21 @@ impl<'a> Checker<'a, '_> {
         Some(self.compose(&effects, &lanes, ty))
     }
 
-    pub(super) fn convert_vector(&mut self, value: &ast::Expr<'a>, name: &TypeName<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn convert_vector(
+        &mut self,
+        value: &ast::Expr<'a>,
+        name: &TypeName<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let (value, ty) = (self.value(value)?, self.type_name(name)?.unqualified());
         match (self.types.vector(value.ty), self.types.vector(ty)) {
-            (Some((_, from)), Some((_, to))) if from == to => Ok(self.map_parts(value, ty, |_, lane| lane)),
-            _ => self.fail(pos, "'__builtin_convertvector' needs two vector types with the same number of elements"),
+            (Some((_, from)), Some((_, to))) if from == to => {
+                Ok(self.map_parts(value, ty, |_, lane| lane))
+            }
+            _ => self.fail(
+                pos,
+                "'__builtin_convertvector' needs two vector types with the same number of elements",
+            ),
         }
     }
 }
@@ -199,26 +262,43 @@ fn support_routine(op: BinaryOp, part: Type) -> String {
         Type::DOUBLE => "",
         _ => "l",
     };
-    format!("{SUPPORT_PREFIX}complex_{}{suffix}", if op == BinaryOp::Mul { "multiply" } else { "divide" })
+    format!(
+        "{SUPPORT_PREFIX}complex_{}{suffix}",
+        if op == BinaryOp::Mul { "multiply" } else { "divide" }
+    )
 }
 
 /// `(a + bi) op (c + di)` by the schoolbook formula.
-fn product_or_quotient<T: Copy>(op: BinaryOp, [a, b, c, d]: [T; 4], apply: impl Fn(BinaryOp, T, T) -> T) -> [T; 2] {
+fn product_or_quotient<T: Copy>(
+    op: BinaryOp,
+    [a, b, c, d]: [T; 4],
+    apply: impl Fn(BinaryOp, T, T) -> T,
+) -> [T; 2] {
     use BinaryOp::{Add, Div, Mul, Sub};
     let combine = |op, w, x, y, z| apply(op, apply(Mul, w, x), apply(Mul, y, z));
     if op == Mul {
         return [combine(Sub, a, c, b, d), combine(Add, a, d, b, c)];
     }
-    [combine(Add, a, c, b, d), combine(Sub, b, c, a, d)].map(|part| apply(Div, part, combine(Add, c, c, d, d)))
+    [combine(Add, a, c, b, d), combine(Sub, b, c, a, d)]
+        .map(|part| apply(Div, part, combine(Add, c, c, d, d)))
 }
 
 /// Works in binary128, so that the schoolbook formula neither overflows nor loses digits.
-fn fold_product_or_quotient<'a>(op: BinaryOp, operands: [Expr<'a>; 4], format: Format) -> Option<[Expr<'a>; 2]> {
+fn fold_product_or_quotient<'a>(
+    op: BinaryOp,
+    operands: [Expr<'a>; 4],
+    format: Format,
+) -> Option<[Expr<'a>; 2]> {
     let widened = |part: Expr| {
-        if let ExprKind::Float(bits) = part.kind { Some(Real { format, bits }.convert(Format::Quad)) } else { None }
+        if let ExprKind::Float(bits) = part.kind {
+            Some(Real { format, bits }.convert(Format::Quad))
+        } else {
+            None
+        }
     };
     let [a, b, c, d] = operands.map(widened);
     let parts = product_or_quotient(op, [a?, b?, c?, d?], |op, x, y| x.apply(op, y));
     let Expr { ty, pos, .. } = operands[0];
-    (!parts.iter().any(|part| part.is_nan())).then(|| parts.map(|part| Expr::real(part.convert(format), ty, pos)))
+    (!parts.iter().any(|part| part.is_nan()))
+        .then(|| parts.map(|part| Expr::real(part.convert(format), ty, pos)))
 }

@@ -8,10 +8,17 @@ use crate::source::Pos;
 use crate::types::{Kind, Qualifiers, Type};
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn conditional(&mut self, conditional: &Conditional<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn conditional(
+        &mut self,
+        conditional: &Conditional<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let mut first = self.value(&conditional.condition)?;
         let mut effects = Vec::new();
-        if conditional.yes.is_none() && self.types.is_scalar(first.ty) && self.evaluate(&first, false).is_none() {
+        if conditional.yes.is_none()
+            && self.types.is_scalar(first.ty)
+            && self.evaluate(&first, false).is_none()
+        {
             first = self.shared(first, &mut effects);
         }
         let test = self.tested(first)?;
@@ -40,7 +47,8 @@ impl<'a> Checker<'a, '_> {
                     let pointee = self.types.composite(a.unqualified(), b.unqualified());
                     return Ok(self.types.pointer_to(pointee.with(qualifiers)));
                 }
-                let ty = self.types.pointer_to(Type::VOID.with(qualifiers.without(Qualifiers::ATOMIC)));
+                let ty =
+                    self.types.pointer_to(Type::VOID.with(qualifiers.without(Qualifiers::ATOMIC)));
                 if a.is_void() || b.is_void() {
                     return Ok(ty);
                 }
@@ -55,6 +63,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn mismatched_arms(&self, yes: &Expr<'a>, no: &Expr<'a>) -> String {
-        format!("the two sides of this '?:' do not match: {} and {}", self.show(yes.ty), self.show(no.ty))
+        format!(
+            "the two sides of this '?:' do not match: {} and {}",
+            self.show(yes.ty),
+            self.show(no.ty)
+        )
     }
 }

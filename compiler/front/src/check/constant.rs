@@ -29,8 +29,12 @@ impl Constant {
 
     fn moved(self, bytes: i128) -> Option<Constant> {
         match self {
-            Constant::Int(address) => Some(Constant::Int(Integer::ADDRESS.wrap(address.wrapping_add(bytes)))),
-            Constant::Address(sym, offset) => Some(Constant::Address(sym, offset.wrapping_add(bytes as i64))),
+            Constant::Int(address) => {
+                Some(Constant::Int(Integer::ADDRESS.wrap(address.wrapping_add(bytes))))
+            }
+            Constant::Address(sym, offset) => {
+                Some(Constant::Address(sym, offset.wrapping_add(bytes as i64)))
+            }
             Constant::Real(_) => None,
         }
     }
@@ -38,7 +42,11 @@ impl Constant {
 
 impl<'a> Checker<'a, '_> {
     /// The value and type of an integer constant expression. `what` names it in errors.
-    pub(super) fn integer_constant(&mut self, expr: &ast::Expr<'a>, what: &str) -> Checked<(i128, Type)> {
+    pub(super) fn integer_constant(
+        &mut self,
+        expr: &ast::Expr<'a>,
+        what: &str,
+    ) -> Checked<(i128, Type)> {
         let value = self.integer_value(expr, what)?;
         match self.evaluate_integer(&value, false) {
             Some(number) => Ok((number, value.ty)),
@@ -50,14 +58,17 @@ impl<'a> Checker<'a, '_> {
         if let Constant::Int(value) = self.evaluate(expr, may_read)? { Some(value) } else { None }
     }
 
-    /// With `may_read`, `const` objects whose value is known count as constants, as in gcc's static initializers.
+    /// With `may_read`, `const` objects whose value is known count as constants, as in gcc's static
+    /// initializers.
     pub(super) fn evaluate(&self, expr: &Expr<'a>, may_read: bool) -> Option<Constant> {
         let evaluate = |operand| self.evaluate(operand, may_read);
         let holds = |operand| self.evaluate_integer(operand, may_read).map(|value| value != 0);
         let truth = |value: bool| Constant::Int(value.into());
         match expr.kind {
             ExprKind::Int(value) => Some(Constant::Int(value)),
-            ExprKind::Float(bits) => Some(Constant::Real(Real { format: self.types.float(expr.ty)?, bits })),
+            ExprKind::Float(bits) => {
+                Some(Constant::Real(Real { format: self.types.float(expr.ty)?, bits }))
+            }
             ExprKind::AddressOf(object) => self.locate(object, may_read),
             ExprKind::Load(object) if may_read => self.read(object),
             ExprKind::Convert(operand) => self.converted(evaluate(operand)?, operand.ty, expr.ty),
@@ -68,8 +79,12 @@ impl<'a> Checker<'a, '_> {
             ExprKind::Complement(operand) => {
                 self.applied(BinaryOp::Xor, evaluate(operand)?, Constant::Int(-1), expr.ty)
             }
-            ExprKind::Binary(op, left, right) => self.applied(op, evaluate(left)?, evaluate(right)?, expr.ty),
-            ExprKind::Offset(pointer, bytes) => evaluate(pointer)?.moved(self.evaluate_integer(bytes, may_read)?),
+            ExprKind::Binary(op, left, right) => {
+                self.applied(op, evaluate(left)?, evaluate(right)?, expr.ty)
+            }
+            ExprKind::Offset(pointer, bytes) => {
+                evaluate(pointer)?.moved(self.evaluate_integer(bytes, may_read)?)
+            }
             ExprKind::Compare(op, left, right) => {
                 self.compared(op, evaluate(left)?, evaluate(right)?, left.ty).map(truth)
             }
@@ -78,7 +93,9 @@ impl<'a> Checker<'a, '_> {
                 _ => evaluate(right),
             },
             ExprKind::Not(operand) => Some(truth(!holds(operand)?)),
-            ExprKind::Conditional([condition, yes, no]) => evaluate(if holds(condition)? { yes } else { no }),
+            ExprKind::Conditional([condition, yes, no]) => {
+                evaluate(if holds(condition)? { yes } else { no })
+            }
             ExprKind::Expect(operand, _) => evaluate(operand),
             _ => None,
         }
@@ -87,9 +104,13 @@ impl<'a> Checker<'a, '_> {
     /// The address of an object.
     fn locate(&self, object: &Expr<'a>, may_read: bool) -> Option<Constant> {
         match object.kind {
-            ExprKind::Global(sym) if !self.globals[sym].is_thread_local => Some(Constant::Address(sym, 0)),
+            ExprKind::Global(sym) if !self.globals[sym].is_thread_local => {
+                Some(Constant::Address(sym, 0))
+            }
             ExprKind::Deref(pointer) => self.evaluate(pointer, may_read),
-            ExprKind::Member(base, field) => self.locate(base, may_read)?.moved(field.offset.into()),
+            ExprKind::Member(base, field) => {
+                self.locate(base, may_read)?.moved(field.offset.into())
+            }
             _ => None,
         }
     }
@@ -98,7 +119,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn known_contents(&self, object: &Expr<'a>) -> Option<(&Data, u64)> {
         let Constant::Address(sym, offset) = self.locate(object, true)? else { return None };
         let (global, offset) = (&self.globals[sym], u64::try_from(offset).ok()?);
-        let is_fixed = global.is_literal || (global.data()?.read_only && !global.attributes.is_weak);
+        let is_fixed =
+            global.is_literal || (global.data()?.read_only && !global.attributes.is_weak);
         let data = global.data().filter(|_| is_fixed && !object.ty.has(Qualifiers::VOLATILE))?;
         let size = if object.is_bit_field() { 1 } else { self.types.size(object.ty)? };
         (offset + size <= data.size).then_some((data, offset))
@@ -110,7 +132,9 @@ impl<'a> Checker<'a, '_> {
         }
         let (data, offset) = self.known_contents(object)?;
         let (size, shift) = match object.kind {
-            ExprKind::Member(_, &crate::types::Field { bits: Some(bits), .. }) => (bits.bytes.into(), bits.shift),
+            ExprKind::Member(_, &crate::types::Field { bits: Some(bits), .. }) => {
+                (bits.bytes.into(), bits.shift)
+            }
             _ => (self.types.size(object.ty)?, 0),
         };
         let mut bytes = [0; 16];
@@ -118,12 +142,14 @@ impl<'a> Checker<'a, '_> {
         for piece in data.pieces[first..].iter().take_while(|piece| piece.offset < offset + size) {
             match &piece.content {
                 &Content::Address(sym, addend) => {
-                    let is_whole = piece.offset == offset && self.types.integer_or_address(object.ty)?.bits == 64;
+                    let is_whole = piece.offset == offset
+                        && self.types.integer_or_address(object.ty)?.bits == 64;
                     return is_whole.then_some(Constant::Address(sym, addend));
                 }
                 Content::Bytes(source) => {
                     for at in piece.offset.max(offset)..piece.end().min(offset + size) {
-                        *bytes.get_mut((at - offset) as usize)? = source[(at - piece.offset) as usize];
+                        *bytes.get_mut((at - offset) as usize)? =
+                            source[(at - piece.offset) as usize];
                     }
                 }
             }
@@ -131,16 +157,20 @@ impl<'a> Checker<'a, '_> {
         let bits = u128::from_le_bytes(bytes) >> shift;
         match self.types.float(object.ty) {
             Some(format) => Some(Constant::Real(Real { format, bits })),
-            None => Some(Constant::Int(self.types.integer_or_address(object.ty)?.wrap(bits as i128))),
+            None => {
+                Some(Constant::Int(self.types.integer_or_address(object.ty)?.wrap(bits as i128)))
+            }
         }
     }
 
     fn converted(&self, value: Constant, from: Type, to: Type) -> Option<Constant> {
         match (value, self.types.integer_or_address(to), self.types.float(to)) {
             (Constant::Int(value), Some(integer), _) => Some(Constant::Int(integer.wrap(value))),
-            (Constant::Int(value), _, Some(format)) => {
-                Some(Constant::Real(Real::from_integer(format, value, self.types.integer(from)?.is_signed)))
-            }
+            (Constant::Int(value), _, Some(format)) => Some(Constant::Real(Real::from_integer(
+                format,
+                value,
+                self.types.integer(from)?.is_signed,
+            ))),
             (Constant::Real(value), Some(integer), _) => {
                 Some(Constant::Int(value.to_integer(integer.bits, integer.is_signed)))
             }
@@ -156,10 +186,11 @@ impl<'a> Checker<'a, '_> {
                 let integer = self.types.integer(ty)?;
                 Some(Constant::Int(integer.wrap(integer_result(op, left, right, integer)?)))
             }
-            (_, Constant::Real(left), Constant::Real(right)) => Some(Constant::Real(left.apply(op, right))),
-            (BinaryOp::Add, address, Constant::Int(bytes)) | (BinaryOp::Add, Constant::Int(bytes), address) => {
-                address.moved(bytes)
+            (_, Constant::Real(left), Constant::Real(right)) => {
+                Some(Constant::Real(left.apply(op, right)))
             }
+            (BinaryOp::Add, address, Constant::Int(bytes))
+            | (BinaryOp::Add, Constant::Int(bytes), address) => address.moved(bytes),
             (BinaryOp::Sub, address, Constant::Int(bytes)) => address.moved(bytes.wrapping_neg()),
             (BinaryOp::Sub, Constant::Address(a, left), Constant::Address(b, right)) if a == b => {
                 Some(Constant::Int(self.types.integer(ty)?.wrap(left.wrapping_sub(right).into())))
@@ -169,18 +200,29 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn compared(&self, op: BinaryOp, left: Constant, right: Constant, ty: Type) -> Option<bool> {
-        let is_unsigned = self.types.integer_or_address(ty).is_some_and(|integer| !integer.is_signed);
+        let is_unsigned =
+            self.types.integer_or_address(ty).is_some_and(|integer| !integer.is_signed);
         let is_certain = |sym: Sym| !self.globals[sym].attributes.is_weak;
         let ordering = match (left, right) {
-            (Constant::Int(left), Constant::Int(right)) if is_unsigned => Some((left as u128).cmp(&(right as u128))),
+            (Constant::Int(left), Constant::Int(right)) if is_unsigned => {
+                Some((left as u128).cmp(&(right as u128)))
+            }
             (Constant::Int(left), Constant::Int(right)) => Some(left.cmp(&right)),
             (Constant::Real(left), Constant::Real(right)) => left.compare(right),
-            (Constant::Address(a, left), Constant::Address(b, right)) if a == b => Some(left.cmp(&right)),
-            (Constant::Address(sym, _), Constant::Int(0)) if is_certain(sym) => Some(Ordering::Greater),
-            (Constant::Int(0), Constant::Address(sym, _)) if is_certain(sym) => Some(Ordering::Less),
+            (Constant::Address(a, left), Constant::Address(b, right)) if a == b => {
+                Some(left.cmp(&right))
+            }
+            (Constant::Address(sym, _), Constant::Int(0)) if is_certain(sym) => {
+                Some(Ordering::Greater)
+            }
+            (Constant::Int(0), Constant::Address(sym, _)) if is_certain(sym) => {
+                Some(Ordering::Less)
+            }
             // Two objects have different addresses, in no known order.
             (Constant::Address(a, 0), Constant::Address(b, 0))
-                if is_certain(a) && is_certain(b) && matches!(op, BinaryOp::Eq | BinaryOp::NotEq) =>
+                if is_certain(a)
+                    && is_certain(b)
+                    && matches!(op, BinaryOp::Eq | BinaryOp::NotEq) =>
             {
                 None
             }

@@ -16,7 +16,8 @@ use crate::names::Symbol;
 use crate::source::Pos;
 use crate::types::{Field, Length, Qualifiers, Type};
 
-/// The constants of an automatic object up to this size are stored one by one, so that the optimizer sees them.
+/// The constants of an automatic object up to this size are stored one by one, so that the
+/// optimizer sees them.
 const LARGEST_STORED: u64 = 128;
 
 #[derive(Default)]
@@ -37,10 +38,12 @@ impl<'a> Contents<'a> {
     /// Tells whether the ranges together stay within the limit.
     pub fn add_repeat(&mut self, count: u64, stride: u64) -> bool {
         self.repeats.push((count, stride));
-        self.repeats.iter().fold(1u64, |total, &(count, _)| total.saturating_mul(count)) <= limits::RANGE_VALUES
+        self.repeats.iter().fold(1u64, |total, &(count, _)| total.saturating_mul(count))
+            <= limits::RANGE_VALUES
     }
 
-    /// Offsets are those of the ranges' last elements. This calls `write` with the way back to each element.
+    /// Offsets are those of the ranges' last elements. This calls `write` with the way back to each
+    /// element.
     pub fn repeat(&mut self, mut write: impl FnMut(&mut Image<'a>, u64)) {
         ways_back(&self.repeats).for_each(|back| write(&mut self.image, back));
     }
@@ -48,7 +51,11 @@ impl<'a> Contents<'a> {
     /// Choosing another member of a union discards what the last one was given.
     pub fn choose_union_member(&mut self, union: Field, size: u64, member: u64) {
         for offset in ways_back(&self.repeats).map(|back| union.offset - back) {
-            if self.union_members.insert((offset, union.ty), member).is_some_and(|last| last != member) {
+            if self
+                .union_members
+                .insert((offset, union.ty), member)
+                .is_some_and(|last| last != member)
+            {
                 self.image.clear(offset, size);
             }
         }
@@ -75,7 +82,12 @@ fn bits_of(field: Field, size: u64, back: u64) -> std::ops::Range<u64> {
 
 impl<'a> Checker<'a, '_> {
     /// Records that `field` gets `value`, which has its type.
-    pub(super) fn put(&mut self, contents: &mut Contents<'a>, field: Field, value: Expr<'a>) -> Checked<()> {
+    pub(super) fn put(
+        &mut self,
+        contents: &mut Contents<'a>,
+        field: Field,
+        value: Expr<'a>,
+    ) -> Checked<()> {
         let size = self.types.size(field.ty).unwrap_or(0);
         let bits = |back| bits_of(field, size, back);
         if !contents.is_static && (contents.stores_constants || !value.is_constant()) {
@@ -85,30 +97,38 @@ impl<'a> Checker<'a, '_> {
         let number = match (self.evaluate(&value, true), value.kind) {
             (Some(Constant::Int(number)), _) => number as u128,
             (Some(Constant::Real(number)), _) => number.bits,
-            (Some(Constant::Address(sym, offset)), _) if field.bits.is_none() && !self.globals[sym].is_transient => {
-                contents.repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
+            (Some(Constant::Address(sym, offset)), _)
+                if field.bits.is_none() && !self.globals[sym].is_transient =>
+            {
+                contents
+                    .repeat(|image, back| image.write_late(bits(back), Late::Address(sym, offset)));
                 return Ok(());
             }
             (_, ExprKind::Compose(parts)) => {
                 let offsets = (field.offset..).step_by(size as usize / parts.len());
-                return offsets
-                    .zip(parts)
-                    .try_for_each(|(offset, &part)| self.put(contents, Field::at(offset, part.ty), part));
+                return offsets.zip(parts).try_for_each(|(offset, &part)| {
+                    self.put(contents, Field::at(offset, part.ty), part)
+                });
             }
             (_, ExprKind::Reinterpret(&inner)) if field.bits.is_none() => {
                 return self.put(contents, Field { ty: inner.ty, ..field }, inner);
             }
             (_, ExprKind::Load(object))
-                if let Some((data, from)) = self.known_contents(object).filter(|_| field.bits.is_none()) =>
+                if let Some((data, from)) =
+                    self.known_contents(object).filter(|_| field.bits.is_none()) =>
             {
-                contents.repeat(|image, back| image.paste(field.offset - back, data, from..from + size));
+                contents.repeat(|image, back| {
+                    image.paste(field.offset - back, data, from..from + size)
+                });
                 return Ok(());
             }
             _ if self.is_at_prompt() => {
                 self.put_later(contents, field, value);
                 return Ok(());
             }
-            _ => return self.fail(value.pos, "the initializer of a static object must be constant"),
+            _ => {
+                return self.fail(value.pos, "the initializer of a static object must be constant");
+            }
         };
         contents.repeat(|image, back| match field.bits {
             Some(_) => image.write_bits(bits(back), number),
@@ -124,14 +144,21 @@ impl<'a> Checker<'a, '_> {
             value = self.shared(value, &mut contents.prelude);
         }
         if size > 0 {
-            let late = |back: u64| Late::Value(Field { offset: field.offset - back, ..field }, value);
+            let late =
+                |back: u64| Late::Value(Field { offset: field.offset - back, ..field }, value);
             contents.repeat(|image, back| image.write_late(bits_of(field, size, back), late(back)));
         }
     }
 
     /// Gives the static object `sym` its data, and the length that its type may lack.
-    pub(super) fn define_data(&mut self, sym: Sym, initializer: &ast::Initializer<'a>) -> Checked<()> {
-        self.define_data_by(sym, |this, contents| this.fill(contents, this.globals[sym].ty, initializer))
+    pub(super) fn define_data(
+        &mut self,
+        sym: Sym,
+        initializer: &ast::Initializer<'a>,
+    ) -> Checked<()> {
+        self.define_data_by(sym, |this, contents| {
+            this.fill(contents, this.globals[sym].ty, initializer)
+        })
     }
 
     fn define_data_by(
@@ -147,8 +174,10 @@ impl<'a> Checker<'a, '_> {
         // A flexible array member may reach past the size of the type.
         let size = self.types.size(ty).unwrap_or(0).max(contents.image.size());
         let (pieces, stores) = contents.image.finish();
-        let read_only = ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE) && stores.is_empty();
-        let (data, global) = (Data { size, align: self.types.align(ty), read_only, pieces }, self.globals.edit(sym));
+        let read_only =
+            ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE) && stores.is_empty();
+        let (data, global) =
+            (Data { size, align: self.types.align(ty), read_only, pieces }, self.globals.edit(sym));
         (global.ty, global.definition, global.is_literal) =
             (ty, Definition::Data(Rc::new(data)), global.is_literal && stores.is_empty());
         let object = Expr::new(ExprKind::Global(sym), ty, global.pos);
@@ -161,7 +190,10 @@ impl<'a> Checker<'a, '_> {
 
     /// A static object without a name, or data yet.
     pub(super) fn new_literal(&mut self, ty: Type, pos: Pos) -> Sym {
-        self.globals.add(Global { is_literal: true, ..Global::new(Symbol::LITERAL, pos, ty, Linkage::None) })
+        self.globals.add(Global {
+            is_literal: true,
+            ..Global::new(Symbol::LITERAL, pos, ty, Linkage::None)
+        })
     }
 
     fn anonymous_object(&mut self, ty: Type, data: Data, pos: Pos) -> Sym {
@@ -171,7 +203,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The expression that initializes an automatic variable.
-    pub(super) fn initialize_local(&mut self, local: Local, initializer: &ast::Initializer<'a>) -> Checked<Expr<'a>> {
+    pub(super) fn initialize_local(
+        &mut self,
+        local: Local,
+        initializer: &ast::Initializer<'a>,
+    ) -> Checked<Expr<'a>> {
         let (ty, pos) = (self.frame.locals[local].ty, initializer.pos());
         if let (ast::Initializer::Expr(expr), false) = (initializer, self.types.is_array(ty)) {
             let value = self.inferred_value.take().map_or_else(|| self.value(expr), Ok)?;
@@ -181,11 +217,19 @@ impl<'a> Checker<'a, '_> {
             }
             return Ok(self.store(self.local(local, pos), value));
         }
-        let count = if let ast::Initializer::List(list) = initializer { list.items.len() as u64 } else { u64::MAX };
-        let size =
-            self.types.size(ty).or_else(|| Some(count.saturating_mul(self.types.size(self.types.array(ty)?.0)?)));
-        let mut contents =
-            Contents { stores_constants: size.is_some_and(|size| size <= LARGEST_STORED), ..Contents::default() };
+        let count = if let ast::Initializer::List(list) = initializer {
+            list.items.len() as u64
+        } else {
+            u64::MAX
+        };
+        let size = self
+            .types
+            .size(ty)
+            .or_else(|| Some(count.saturating_mul(self.types.size(self.types.array(ty)?.0)?)));
+        let mut contents = Contents {
+            stores_constants: size.is_some_and(|size| size <= LARGEST_STORED),
+            ..Contents::default()
+        };
         self.frame.locals[local].ty = self.fill(&mut contents, ty, initializer)?;
         Ok(self.initialization(local, contents, pos))
     }
@@ -195,9 +239,20 @@ impl<'a> Checker<'a, '_> {
         let template = pieces.last().map(svc_ir::Piece::end).map(|end| {
             let whole = self.types.size(ty).unwrap_or(end);
             let size = if whole - end <= LARGEST_STORED { whole } else { end };
-            (self.anonymous_object(ty, Data { size, align: self.types.align(ty), read_only: true, pieces }, pos), size)
+            (
+                self.anonymous_object(
+                    ty,
+                    Data { size, align: self.types.align(ty), read_only: true, pieces },
+                    pos,
+                ),
+                size,
+            )
         });
-        let initializer = Initializer { prelude: self.slice(&contents.prelude), template, stores: self.slice(&stores) };
+        let initializer = Initializer {
+            prelude: self.slice(&contents.prelude),
+            template,
+            stores: self.slice(&stores),
+        };
         Expr::new(ExprKind::Initialize(local, self.alloc(initializer)), ty, pos)
     }
 
@@ -209,25 +264,30 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let (ty, lengths) = self.with_lengths(|this| this.literal_type(name))?;
-        let is_open_array =
-            matches!(self.types.array(ty), Some((element, Length::Unknown)) if self.types.size(element).is_some());
+        let is_open_array = matches!(self.types.array(ty), Some((element, Length::Unknown)) if self.types.size(element).is_some());
         if self.types.size(ty).is_none() && !is_open_array {
             return self.fail(
                 pos,
-                format!("a compound literal needs a complete object type of fixed size, not {}", self.show(ty)),
+                format!(
+                    "a compound literal needs a complete object type of fixed size, not {}",
+                    self.show(ty)
+                ),
             );
         }
         let initializer = ast::Initializer::List(list);
-        let has_static_storage = name.specifiers.storage == Some(Storage::Static) || name.specifiers.is_constexpr;
+        let has_static_storage =
+            name.specifiers.storage == Some(Storage::Static) || name.specifiers.is_constexpr;
         let mut literal = if has_static_storage
             || self.is_in_static_initializer
             || (self.function.is_none() && !self.is_in_prototype)
         {
             let sym = self.new_literal(ty, pos);
             self.define_data(sym, &initializer)?;
-            let is_transient = !has_static_storage && self.function.is_some() && !self.is_at_file_scope();
+            let is_transient =
+                !has_static_storage && self.function.is_some() && !self.is_at_file_scope();
             let global = self.globals.edit(sym);
-            (global.is_constexpr, global.is_transient) = (name.specifiers.is_constexpr, is_transient);
+            (global.is_constexpr, global.is_transient) =
+                (name.specifiers.is_constexpr, is_transient);
             Expr::new(ExprKind::Global(sym), global.ty, pos)
         } else {
             let local = self.new_local(None, ty, pos);
@@ -235,16 +295,24 @@ impl<'a> Checker<'a, '_> {
         };
         if let ExprKind::Initialize(local, &inner) = literal.kind {
             let prelude = self.slice(&[&lengths, inner.prelude].concat());
-            literal.kind = ExprKind::Initialize(local, self.alloc(Initializer { prelude, ..inner }));
+            literal.kind =
+                ExprKind::Initialize(local, self.alloc(Initializer { prelude, ..inner }));
         }
         self.object_size(ast::Name { symbol: Symbol::LITERAL, pos }, literal.ty).map(|_| literal)
     }
 
     /// The value of the union `ty` whose member `field` is `value`.
-    pub(super) fn union_literal(&mut self, ty: Type, field: Field, value: Expr<'a>) -> Checked<Expr<'a>> {
+    pub(super) fn union_literal(
+        &mut self,
+        ty: Type,
+        field: Field,
+        value: Expr<'a>,
+    ) -> Checked<Expr<'a>> {
         let object = if self.is_in_static_initializer {
             let sym = self.new_literal(ty, value.pos);
-            self.define_data_by(sym, |this, contents| this.put(contents, field, value).map(|()| ty))?;
+            self.define_data_by(sym, |this, contents| {
+                this.put(contents, field, value).map(|()| ty)
+            })?;
             Expr::new(ExprKind::Global(sym), ty, value.pos)
         } else {
             let mut contents = Contents { stores_constants: true, ..Contents::default() };

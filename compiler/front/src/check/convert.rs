@@ -43,7 +43,10 @@ impl<'a> Checker<'a, '_> {
         if let (Some(number), Some(integer)) = (value.as_int(), self.types.integer_or_address(ty)) {
             return Expr::int(integer.wrap(number), ty, value.pos);
         }
-        if !ty.is_void() && (self.types.complex_part(value.ty).is_some() || self.types.complex_part(ty).is_some()) {
+        if !ty.is_void()
+            && (self.types.complex_part(value.ty).is_some()
+                || self.types.complex_part(ty).is_some())
+        {
             return self.convert_complex(value, ty);
         }
         self.unary_node(ExprKind::Convert, value, ty)
@@ -56,7 +59,8 @@ impl<'a> Checker<'a, '_> {
     /// C17 6.3.2.3p3.
     pub(super) fn is_null_pointer(&self, value: &Expr<'a>) -> bool {
         value.ty.is(Type::NULLPTR)
-            || value.as_int() == Some(0) && (self.types.is_integer(value.ty) || value.ty.is(Type::VOID_POINTER))
+            || value.as_int() == Some(0)
+                && (self.types.is_integer(value.ty) || value.ty.is(Type::VOID_POINTER))
     }
 
     pub(super) fn condition(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
@@ -66,54 +70,87 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn tested(&mut self, value: Expr<'a>) -> Checked<Expr<'a>> {
         if !self.types.is_scalar(value.ty) {
-            return self
-                .fail(value.pos, format!("a condition must be a number or a pointer, not {}", self.show(value.ty)));
+            return self.fail(
+                value.pos,
+                format!("a condition must be a number or a pointer, not {}", self.show(value.ty)),
+            );
         }
         Ok(self.truth(value))
     }
 
-    pub(super) fn cast(&mut self, name: &TypeName<'a>, operand: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn cast(
+        &mut self,
+        name: &TypeName<'a>,
+        operand: &ast::Expr<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let (ty, lengths) = self.with_lengths(|this| this.type_name(name))?;
         let (value, ty) = (self.value(operand)?, ty.unqualified());
         let (from, to) = (self.types.kind(value.ty), self.types.kind(ty));
         let result = match (from, to) {
             (_, Kind::Void) => Expr::new(ExprKind::Convert(self.alloc(value)), ty, pos),
-            _ if !self.types.is_complete(ty) => return self.fail(pos, format!("cannot cast to {}", self.show(ty))),
+            _ if !self.types.is_complete(ty) => {
+                return self.fail(pos, format!("cannot cast to {}", self.show(ty)));
+            }
             // Folding this would make a null pointer constant of what is not one.
-            (Kind::Pointer(_), Kind::Pointer(Type::VOID)) => Expr::new(ExprKind::Convert(self.alloc(value)), ty, pos),
+            (Kind::Pointer(_), Kind::Pointer(Type::VOID)) => {
+                Expr::new(ExprKind::Convert(self.alloc(value)), ty, pos)
+            }
             (Kind::Pointer(_) | Kind::NullPointer, Kind::Pointer(_)) => self.convert(value, ty),
-            (Kind::Int(_) | Kind::Enum(_), Kind::Pointer(_)) | (Kind::Pointer(_), Kind::Int(_) | Kind::Enum(_)) => {
+            (Kind::Int(_) | Kind::Enum(_), Kind::Pointer(_))
+            | (Kind::Pointer(_), Kind::Int(_) | Kind::Enum(_)) => self.convert(value, ty),
+            (Kind::NullPointer, _) if ty == Type::BOOL => self.convert(value, ty),
+            _ if self.types.is_arithmetic(value.ty) && self.types.is_arithmetic(ty) => {
                 self.convert(value, ty)
             }
-            (Kind::NullPointer, _) if ty == Type::BOOL => self.convert(value, ty),
-            _ if self.types.is_arithmetic(value.ty) && self.types.is_arithmetic(ty) => self.convert(value, ty),
             _ if value.ty.is(ty) => value,
-            (Kind::Vector(..), Kind::Vector(..) | Kind::Int(_)) | (Kind::Int(_), Kind::Vector(..))
+            (Kind::Vector(..), Kind::Vector(..) | Kind::Int(_))
+            | (Kind::Int(_), Kind::Vector(..))
                 if self.types.size(value.ty) == self.types.size(ty) =>
             {
                 self.reinterpret(value, ty)
             }
             _ if let Some(union) = self.as_union(value, ty, false) => union?,
-            _ => return self.fail(pos, format!("cannot cast {} to {}", self.show(value.ty), self.show(ty))),
+            _ => {
+                return self.fail(
+                    pos,
+                    format!("cannot cast {} to {}", self.show(value.ty), self.show(ty)),
+                );
+            }
         };
         Ok(Expr { pos, ..self.after(&lengths, result) })
     }
 
     /// The union `ty` with `value` in the first member that suits it, if there is one.
-    fn as_union(&mut self, value: Expr<'a>, ty: Type, may_convert: bool) -> Option<Checked<Expr<'a>>> {
+    fn as_union(
+        &mut self,
+        value: Expr<'a>,
+        ty: Type,
+        may_convert: bool,
+    ) -> Option<Checked<Expr<'a>>> {
         let body = self.types.record(ty).filter(|body| body.is_union)?;
         let converts = |to: Type| match (self.types.pointee(value.ty), self.types.pointee(to)) {
-            (Some(from), Some(to)) if from.is_void() || to.is_void() || self.types.are_alike(from, to) => true,
+            (Some(from), Some(to))
+                if from.is_void() || to.is_void() || self.types.are_alike(from, to) =>
+            {
+                true
+            }
             (_, to) => to.is_some() && self.is_null_pointer(&value),
         };
         let suits = |to: Type| self.types.are_alike(value.ty, to) || (may_convert && converts(to));
         let field = *body.fields.iter().find(|field| suits(field.ty))?;
-        let value = if self.types.is_scalar(field.ty) { self.convert(value, field.ty) } else { value };
+        let value =
+            if self.types.is_scalar(field.ty) { self.convert(value, field.ty) } else { value };
         Some(self.union_literal(ty, field, value))
     }
 
     /// Converts as if by assignment (C17 6.5.16.1). What gcc 12 only warns about is a warning here.
-    pub(super) fn convert_for(&mut self, purpose: Purpose, value: Expr<'a>, ty: Type) -> Checked<Expr<'a>> {
+    pub(super) fn convert_for(
+        &mut self,
+        purpose: Purpose,
+        value: Expr<'a>,
+        ty: Type,
+    ) -> Checked<Expr<'a>> {
         let (ty, pos) = (ty.unqualified(), value.pos);
         if value.ty.is(ty) {
             return Ok(value);
@@ -142,13 +179,24 @@ impl<'a> Checker<'a, '_> {
             {
                 return union;
             }
-            (Kind::Void, _) => return self.fail(pos, format!("{purpose} needs a value, but this has type 'void'")),
-            _ => {
+            (Kind::Void, _) => {
                 return self
-                    .fail(pos, format!("{purpose} needs {}, but this is {}", self.show(ty), self.show(value.ty)));
+                    .fail(pos, format!("{purpose} needs a value, but this has type 'void'"));
+            }
+            _ => {
+                return self.fail(
+                    pos,
+                    format!(
+                        "{purpose} needs {}, but this is {}",
+                        self.show(ty),
+                        self.show(value.ty)
+                    ),
+                );
             }
         };
-        if let Some((warning, problem)) = problem.filter(|&(warning, _)| self.cx.warns(warning, pos)) {
+        if let Some((warning, problem)) =
+            problem.filter(|&(warning, _)| self.cx.warns(warning, pos))
+        {
             self.cx.warn(
                 warning,
                 pos,
@@ -160,21 +208,32 @@ impl<'a> Checker<'a, '_> {
 
     fn pointer_mismatch(&self, from: Type, to: Type) -> Option<(Warning, &'static str)> {
         let is_atomic = |ty: Type| ty.has(Qualifiers::ATOMIC);
-        if from.is_void() || to.is_void() || (self.types.are_alike(from, to) && is_atomic(from) == is_atomic(to)) {
-            let discards = !to.has(from.qualifiers.without(Qualifiers::ATOMIC)) && !self.types.is_function(to);
-            return discards.then_some((Warning::DiscardedQualifiers, "discards a qualifier of what is pointed to"));
+        if from.is_void()
+            || to.is_void()
+            || (self.types.are_alike(from, to) && is_atomic(from) == is_atomic(to))
+        {
+            let discards =
+                !to.has(from.qualifiers.without(Qualifiers::ATOMIC)) && !self.types.is_function(to);
+            return discards.then_some((
+                Warning::DiscardedQualifiers,
+                "discards a qualifier of what is pointed to",
+            ));
         }
         match (self.types.integer(from), self.types.integer(to)) {
             (Some(a), Some(b)) if a.rank == b.rank && is_atomic(from) == is_atomic(to) => {
                 Some((Warning::PointerSign, "changes the sign of what is pointed to"))
             }
-            _ => Some((Warning::IncompatiblePointers, "converts between incompatible pointer types")),
+            _ => {
+                Some((Warning::IncompatiblePointers, "converts between incompatible pointer types"))
+            }
         }
     }
 
     /// A change of sign alone is too common to warn about.
     fn warn_of_changed_constant(&mut self, value: &Expr<'a>, ty: Type) {
-        let Some(to) = self.types.integer(ty).filter(|to| value.is_constant() && to.bits > 1 && to.bits < 127) else {
+        let Some(to) =
+            self.types.integer(ty).filter(|to| value.is_constant() && to.bits > 1 && to.bits < 127)
+        else {
             return;
         };
         let whole = match self.evaluate(value, false) {
@@ -184,7 +243,11 @@ impl<'a> Checker<'a, '_> {
         };
         let lowest = -1 << (to.bits - u8::from(to.is_signed));
         if !(lowest..1 << to.bits).contains(&whole) {
-            self.warn_if_live(Warning::Overflow, value.pos, format!("this constant does not fit in {}", self.show(ty)));
+            self.warn_if_live(
+                Warning::Overflow,
+                value.pos,
+                format!("this constant does not fit in {}", self.show(ty)),
+            );
         }
     }
 }

@@ -5,7 +5,8 @@ use svc_ir::{Intrinsic, Sym};
 use super::specifiers::{Base, infers_type};
 use super::{Checked, Checker, Meaning};
 use crate::ast::{
-    self, Declaration, InitDeclarator, Initializer, Name, Specifiers, StaticAssert, Storage, TypeSpecifier,
+    self, Declaration, InitDeclarator, Initializer, Name, Specifiers, StaticAssert, Storage,
+    TypeSpecifier,
 };
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
@@ -31,9 +32,15 @@ pub struct Declared<'a, 's> {
 impl<'a> Checker<'a, '_> {
     pub(super) fn declaration(&mut self, declaration: &Declaration<'a>, out: &mut Vec<Stmt<'a>>) {
         let Declaration { specifiers, declarators } = declaration;
-        if declarators.is_empty() && !matches!(specifiers.types, [TypeSpecifier::Record(_) | TypeSpecifier::Enum(_)]) {
+        if declarators.is_empty()
+            && !matches!(specifiers.types, [TypeSpecifier::Record(_) | TypeSpecifier::Enum(_)])
+        {
             if specifiers.attributes.is_empty() || !specifiers.types.is_empty() {
-                self.cx.warn(Warning::Nonstandard, specifiers.pos, "this declaration declares nothing");
+                self.cx.warn(
+                    Warning::Nonstandard,
+                    specifiers.pos,
+                    "this declaration declares nothing",
+                );
             }
             if specifiers.types.is_empty() {
                 return;
@@ -48,8 +55,9 @@ impl<'a> Checker<'a, '_> {
             base
         });
         for declarator in *declarators {
-            let is_declared =
-                base.as_ref().is_ok_and(|base| self.init_declarator(specifiers, base, declarator, out).is_ok());
+            let is_declared = base
+                .as_ref()
+                .is_ok_and(|base| self.init_declarator(specifiers, base, declarator, out).is_ok());
             if let Some(name) = declarator.declarator.declared_name()
                 && !is_declared
                 && self.scope.names.get_innermost(name.symbol).is_none()
@@ -59,7 +67,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Checks the initializer, for its type, and leaves the result for when the variable has been declared.
+    /// Checks the initializer, for its type, and leaves the result for when the variable has been
+    /// declared.
     fn inferred_base(&mut self, declaration: &Declaration<'a>) -> Checked<Base> {
         let specifiers = &declaration.specifiers;
         let [
@@ -70,7 +79,10 @@ impl<'a> Checker<'a, '_> {
             },
         ] = declaration.declarators
         else {
-            return self.fail(specifiers.pos, "an inferred type needs one plain name, initialized with an expression");
+            return self.fail(
+                specifiers.pos,
+                "an inferred type needs one plain name, initialized with an expression",
+            );
         };
         let value = self.expr(value)?;
         if value.is_bit_field() {
@@ -91,27 +103,44 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<()> {
         let inferred_value = self.inferred_value.take();
         let name = init.declarator.declared_name().ok_or(Failed)?;
-        let ((mut ty, attributes), lengths) = self.with_lengths(|this| this.object_type(base, &init.declarator))?;
+        let ((mut ty, attributes), lengths) =
+            self.with_lengths(|this| this.object_type(base, &init.declarator))?;
         self.evaluate_all(&lengths, out);
-        let asm_label = if init.asm_label.is_empty() { None } else { Some(self.symbol_name(init.asm_label)?) };
+        let asm_label =
+            if init.asm_label.is_empty() { None } else { Some(self.symbol_name(init.asm_label)?) };
         if specifiers.is_constexpr {
             ty = ty.with(Qualifiers::CONST);
         }
-        let declared = Declared { name, ty, attributes, specifiers, asm_label, initializer: init.initializer.as_ref() };
+        let declared = Declared {
+            name,
+            ty,
+            attributes,
+            specifiers,
+            asm_label,
+            initializer: init.initializer.as_ref(),
+        };
         self.check_specifiers(&declared, base)?;
         self.inferred_value = inferred_value;
         let result = match specifiers.storage {
             Some(Storage::Typedef) => self.typedef(&declared),
             _ if self.types.is_function(ty) => self.declare_linked(&declared, false).map(drop),
-            storage if self.is_at_file_scope() || storage == Some(Storage::Extern) => self.linked_variable(&declared),
-            storage if storage == Some(Storage::Static) || specifiers.is_constexpr => self.static_variable(&declared),
+            storage if self.is_at_file_scope() || storage == Some(Storage::Extern) => {
+                self.linked_variable(&declared)
+            }
+            storage if storage == Some(Storage::Static) || specifiers.is_constexpr => {
+                self.static_variable(&declared)
+            }
             _ => self.automatic_variable(&declared, out),
         };
         self.inferred_value = None;
         if self.types.is_variably_modified(ty) && !self.types.is_variable_array(ty)
             || specifiers.storage == Some(Storage::Typedef) && self.types.is_variable_array(ty)
         {
-            self.open_guard(name.pos, Some("the scope of a name with a variably modified type"), None);
+            self.open_guard(
+                name.pos,
+                Some("the scope of a name with a variably modified type"),
+                None,
+            );
         }
         result
     }
@@ -119,28 +148,45 @@ impl<'a> Checker<'a, '_> {
     /// C17 6.7.1, 6.7.4, 6.7.5 and 6.7.6.2p2.
     fn check_specifiers(&mut self, declared: &Declared<'a, '_>, base: &Base) -> Checked<()> {
         let (specifiers, storage) = (declared.specifiers, declared.specifiers.storage);
-        let (is_typedef, is_function) = (storage == Some(Storage::Typedef), self.types.is_function(declared.ty));
+        let (is_typedef, is_function) =
+            (storage == Some(Storage::Typedef), self.types.is_function(declared.ty));
         let is_variable = !is_typedef && !is_function;
         let is_automatic = matches!(storage, Some(Storage::Auto | Storage::Register));
-        let has_linkage = !is_typedef && (is_function || self.is_at_file_scope() || storage == Some(Storage::Extern));
+        let has_linkage = !is_typedef
+            && (is_function || self.is_at_file_scope() || storage == Some(Storage::Extern));
         let problem = match () {
-            () if !is_variable && declared.initializer.is_some() => "is not a variable, so it cannot be initialized",
-            () if !is_variable && specifiers.is_thread_local => "is not a variable, so it cannot be thread-local",
-            () if !is_variable && specifiers.is_constexpr => "is not a variable, so it cannot be 'constexpr'",
-            () if base.alignas.is_some() && (!is_variable || storage == Some(Storage::Register)) => {
+            () if !is_variable && declared.initializer.is_some() => {
+                "is not a variable, so it cannot be initialized"
+            }
+            () if !is_variable && specifiers.is_thread_local => {
+                "is not a variable, so it cannot be thread-local"
+            }
+            () if !is_variable && specifiers.is_constexpr => {
+                "is not a variable, so it cannot be 'constexpr'"
+            }
+            () if base.alignas.is_some()
+                && (!is_variable || storage == Some(Storage::Register)) =>
+            {
                 "cannot have '_Alignas'"
             }
-            () if is_function && is_automatic => "is a function, so it cannot be 'auto' or 'register'",
+            () if is_function && is_automatic => {
+                "is a function, so it cannot be 'auto' or 'register'"
+            }
             () if is_function && storage == Some(Storage::Static) && !self.is_at_file_scope() => {
                 "is a function, so it can be declared 'static' only at file scope"
             }
-            () if has_linkage && storage == Some(Storage::Register) && declared.asm_label.is_some() => {
+            () if has_linkage
+                && storage == Some(Storage::Register)
+                && declared.asm_label.is_some() =>
+            {
                 "is a global register variable, which is not supported"
             }
             () if has_linkage && is_automatic && !specifiers.types.is_empty() => {
                 "is at file scope, so it cannot be 'auto' or 'register'"
             }
-            () if specifiers.is_thread_local && (is_automatic || (storage.is_none() && !has_linkage)) => {
+            () if specifiers.is_thread_local
+                && (is_automatic || (storage.is_none() && !has_linkage)) =>
+            {
                 "is thread-local in a block, so it must be 'static' or 'extern'"
             }
             () if specifiers.is_constexpr && declared.initializer.is_none() => {
@@ -156,7 +202,8 @@ impl<'a> Checker<'a, '_> {
                 "is 'static', so its size must be constant"
             }
             () => {
-                if (specifiers.is_inline || specifiers.is_noreturn) && (is_typedef || !is_function) {
+                if (specifiers.is_inline || specifiers.is_noreturn) && (is_typedef || !is_function)
+                {
                     self.cx.warn(
                         Warning::Nonstandard,
                         declared.name.pos,
@@ -183,7 +230,12 @@ impl<'a> Checker<'a, '_> {
 
     fn typedef(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
         let Declared { name, ty, attributes, .. } = *declared;
-        match self.scope.names.get_innermost(name.symbol).map(|earlier| (earlier.meaning, earlier.pos)) {
+        match self
+            .scope
+            .names
+            .get_innermost(name.symbol)
+            .map(|earlier| (earlier.meaning, earlier.pos))
+        {
             Some((Meaning::Typedef(earlier), pos)) if !self.types.is_variably_modified(ty) => {
                 if !earlier.is(ty) || earlier.qualifiers != ty.qualifiers {
                     return self.conflicting_types(name, ty, earlier, pos);
@@ -196,7 +248,10 @@ impl<'a> Checker<'a, '_> {
             data.typedef_name.get_or_insert(name.symbol);
             data.is_transparent |= attributes.is_transparent && data.kind == TagKind::Union;
         }
-        self.bind(name, Meaning::Typedef(attributes.align.map_or(ty, |align| ty.aligned_to(align))));
+        self.bind(
+            name,
+            Meaning::Typedef(attributes.align.map_or(ty, |align| ty.aligned_to(align))),
+        );
         Ok(())
     }
 
@@ -217,7 +272,12 @@ impl<'a> Checker<'a, '_> {
         self.warn_of_shadowing(name);
         let (is_thread_local, global) =
             (specifiers.is_thread_local, Global::new(name.symbol, name.pos, ty, Linkage::None));
-        let sym = self.globals.add(Global { attributes, is_thread_local, link_name: asm_label, ..global });
+        let sym = self.globals.add(Global {
+            attributes,
+            is_thread_local,
+            link_name: asm_label,
+            ..global
+        });
         self.bind(name, Meaning::Global(sym));
         if declared.initializer.is_some() {
             return self.define_static(sym, declared);
@@ -255,13 +315,23 @@ impl<'a> Checker<'a, '_> {
             Some(size) if size < limits::OBJECT_BYTES => Ok(size),
             Some(size) => self.fail(
                 name.pos,
-                format!("{} is too large: {size} bytes is past the limit of 2 GiB", self.quote(name.symbol)),
+                format!(
+                    "{} is too large: {size} bytes is past the limit of 2 GiB",
+                    self.quote(name.symbol)
+                ),
             ),
-            None => self.fail(name.pos, format!("{} has incomplete type {}", self.quote(name.symbol), self.show(ty))),
+            None => self.fail(
+                name.pos,
+                format!("{} has incomplete type {}", self.quote(name.symbol), self.show(ty)),
+            ),
         }
     }
 
-    fn automatic_variable(&mut self, declared: &Declared<'a, '_>, out: &mut Vec<Stmt<'a>>) -> Checked<()> {
+    fn automatic_variable(
+        &mut self,
+        declared: &Declared<'a, '_>,
+        out: &mut Vec<Stmt<'a>>,
+    ) -> Checked<()> {
         let Declared { name, ty, attributes, .. } = *declared;
         self.forbid_redeclaration(name)?;
         self.warn_of_shadowing(name);
@@ -276,7 +346,8 @@ impl<'a> Checker<'a, '_> {
         }
         let local = self.new_local(Some(name.symbol), ty, name.pos);
         let data = &mut self.frame.locals[local];
-        (data.align, data.is_register) = (attributes.align, declared.specifiers.storage == Some(Storage::Register));
+        (data.align, data.is_register) =
+            (attributes.align, declared.specifiers.storage == Some(Storage::Register));
         data.machine_register = declared.asm_label.filter(|_| data.is_register);
         data.may_be_unused = attributes.may_be_unused || attributes.cleanup.is_some();
         self.bind(name, Meaning::Local(local));
@@ -290,7 +361,8 @@ impl<'a> Checker<'a, '_> {
         if let Some(function) = attributes.cleanup {
             let (callee, variable) = (self.name(function)?, self.local(local, function.pos));
             if !self.types.is_function(callee.ty) {
-                return self.fail(function.pos, "the attribute 'cleanup' takes the name of a function");
+                return self
+                    .fail(function.pos, "the attribute 'cleanup' takes the name of a function");
             }
             let (callee, argument) = (self.value_of(callee)?, self.address_of(variable)?);
             let call = self.checked_call(callee, vec![argument], function.pos)?;
@@ -318,16 +390,23 @@ impl<'a> Checker<'a, '_> {
             None => Ok(()),
             Some(Initializer::List(ast::InitializerList { items: [], .. })) => {
                 let array = self.value_of(self.local(local, pos))?;
-                let zeroing =
-                    self.routine_call("memset", Type::VOID_POINTER, &[array, Expr::int(0, Type::INT, pos), size], pos);
+                let zeroing = self.routine_call(
+                    "memset",
+                    Type::VOID_POINTER,
+                    &[array, Expr::int(0, Type::INT, pos), size],
+                    pos,
+                );
                 self.evaluate_all(&[zeroing], out);
                 Ok(())
             }
-            Some(other) => self.fail(other.pos(), "a variable-length array can be initialized only with '{}'"),
+            Some(other) => {
+                self.fail(other.pos(), "a variable-length array can be initialized only with '{}'")
+            }
         }
     }
 
-    /// As in gcc, the variable-length arrays in scope then last until the return: freeing one would free this too.
+    /// As in gcc, the variable-length arrays in scope then last until the return: freeing one would
+    /// free this too.
     pub(super) fn alloca(&mut self, size: Expr<'a>, ty: Type, pos: Pos) -> Expr<'a> {
         let mut open = self.guard;
         while let Some(guard) = open {
@@ -342,16 +421,31 @@ impl<'a> Checker<'a, '_> {
         self.intrinsic(Intrinsic::Alloca, &[size, Expr::int(16, Type::LONG, pos)], ty, pos)
     }
 
-    pub(super) fn intrinsic(&self, intrinsic: Intrinsic, operands: &[Expr<'a>], ty: Type, pos: Pos) -> Expr<'a> {
-        Expr::new(ExprKind::Primitive(Primitive::Intrinsic(intrinsic), self.slice(operands)), ty, pos)
+    pub(super) fn intrinsic(
+        &self,
+        intrinsic: Intrinsic,
+        operands: &[Expr<'a>],
+        ty: Type,
+        pos: Pos,
+    ) -> Expr<'a> {
+        Expr::new(
+            ExprKind::Primitive(Primitive::Intrinsic(intrinsic), self.slice(operands)),
+            ty,
+            pos,
+        )
     }
 
     pub(super) fn static_assertion(&mut self, assertion: &StaticAssert<'a>) -> Checked<()> {
-        if self.integer_constant(&assertion.condition, "the condition of a static assertion")?.0 != 0 {
+        if self.integer_constant(&assertion.condition, "the condition of a static assertion")?.0
+            != 0
+        {
             return Ok(());
         }
         let text = crate::token::spell(assertion.message, &self.cx.names);
         let separator = if text.is_empty() { "" } else { ": " };
-        self.fail(assertion.pos, format!("static assertion failed{separator}{}", String::from_utf8_lossy(&text)))
+        self.fail(
+            assertion.pos,
+            format!("static assertion failed{separator}{}", String::from_utf8_lossy(&text)),
+        )
     }
 }

@@ -47,7 +47,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The type and attributes of anything but a parameter or a function that is being defined.
-    pub(super) fn object_type(&mut self, base: &Base, declarator: &Declarator<'a>) -> Checked<(Type, Attributes)> {
+    pub(super) fn object_type(
+        &mut self,
+        base: &Base,
+        declarator: &Declarator<'a>,
+    ) -> Checked<(Type, Attributes)> {
         let ty = self.derive(base.ty, declarator.derivations, declarator.pos)?;
         self.with_attributes(ty, base, declarator)
     }
@@ -62,34 +66,46 @@ impl<'a> Checker<'a, '_> {
         self.read_attributes(declarator.attributes, &mut attributes);
         let ty = self.apply_type_attributes(ty, &attributes, declarator.pos)?;
         if base.alignas.is_some_and(|align| align < self.types.align(ty)) {
-            return self.fail(declarator.pos, format!("'_Alignas' cannot lower the alignment of {}", self.show(ty)));
+            return self.fail(
+                declarator.pos,
+                format!("'_Alignas' cannot lower the alignment of {}", self.show(ty)),
+            );
         }
         attributes.align = attributes.align.max(base.alignas);
         Ok((ty, attributes))
     }
 
-    pub(super) fn derive(&mut self, mut ty: Type, derivations: &[Derivation<'a>], pos: Pos) -> Checked<Type> {
+    pub(super) fn derive(
+        &mut self,
+        mut ty: Type,
+        derivations: &[Derivation<'a>],
+        pos: Pos,
+    ) -> Checked<Type> {
         for derivation in derivations.iter().rev() {
             ty = match *derivation {
                 Derivation::Pointer(qualifiers) => {
                     let pointer = self.types.pointer_to(ty);
                     self.qualify(pointer, qualifiers, pos)?
                 }
-                Derivation::Array { qualifiers, is_static, .. } if is_static || qualifiers != Qualifiers::NONE => {
+                Derivation::Array { qualifiers, is_static, .. }
+                    if is_static || qualifiers != Qualifiers::NONE =>
+                {
                     return self
                         .fail(pos, "'static' and qualifiers belong only in a parameter's first pair of brackets");
                 }
                 Derivation::Array { length, .. } => self.array_type(ty, length, pos)?,
                 Derivation::Function(parameters) => {
                     if let Parameters::Names([first, ..]) = parameters {
-                        let message = "parameter names without types belong only in a function's definition";
+                        let message =
+                            "parameter names without types belong only in a function's definition";
                         self.cx.warn(Warning::Nonstandard, first.pos, message);
                     }
                     self.function_type(ty, parameters, None, pos)?
                 }
             };
             if self.types.depth(ty) > limits::NESTING {
-                return self.fail(pos, format!("this type is nested more than {} deep", limits::NESTING));
+                return self
+                    .fail(pos, format!("this type is nested more than {} deep", limits::NESTING));
             }
         }
         Ok(ty)
@@ -100,11 +116,17 @@ impl<'a> Checker<'a, '_> {
             return self.fail(pos, "an array cannot hold functions; it can hold pointers to them");
         }
         if !self.types.is_complete(element) {
-            return self.fail(pos, format!("an array's elements cannot have incomplete type {}", self.show(element)));
+            return self.fail(
+                pos,
+                format!("an array's elements cannot have incomplete type {}", self.show(element)),
+            );
         }
         let element_size = self.types.size(element).unwrap_or(0);
         if !element_size.is_multiple_of(self.types.align(element).into()) {
-            return self.fail(pos, "the size of an array's elements must be a multiple of their alignment");
+            return self.fail(
+                pos,
+                "the size of an array's elements must be a multiple of their alignment",
+            );
         }
         let length = match length {
             ArrayLength::Unknown => Length::Unknown,
@@ -120,21 +142,28 @@ impl<'a> Checker<'a, '_> {
     fn array_length(&mut self, length: &ast::Expr<'a>, element_size: u64) -> Checked<Length> {
         let (value, pos) = (self.value(length)?, length.pos);
         let Some(integer) = self.types.integer(value.ty) else {
-            return self.fail(pos, format!("an array's size must be an integer, not {}", self.show(value.ty)));
+            return self.fail(
+                pos,
+                format!("an array's size must be an integer, not {}", self.show(value.ty)),
+            );
         };
         let may_vary = !self.is_at_file_scope() && self.function.is_some() || self.is_in_prototype;
         match value.as_int().or_else(|| {
-            self.evaluate_integer(&value, self.is_at_prompt()).filter(|_| !may_vary || !self.open_tags.is_empty())
+            self.evaluate_integer(&value, self.is_at_prompt())
+                .filter(|_| !may_vary || !self.open_tags.is_empty())
         }) {
             Some(..0) if integer.is_signed => self.fail(pos, "the size of this array is negative"),
             Some(count) if count as u128 > (limits::TYPE_BYTES / element_size.max(1)).into() => {
                 self.fail(pos, "this array is too large")
             }
             Some(count) => Ok(Length::Fixed(count as u64)),
-            None if !may_vary => self.fail(pos, "the size of an array at file scope must be an integer constant"),
+            None if !may_vary => {
+                self.fail(pos, "the size of an array at file scope must be an integer constant")
+            }
             None => {
                 self.cx.warn(Warning::Vla, pos, "this array has a variable length");
-                let (local, count) = (self.new_local(None, Type::ULONG, pos), self.convert(value, Type::ULONG));
+                let (local, count) =
+                    (self.new_local(None, Type::ULONG, pos), self.convert(value, Type::ULONG));
                 self.pending_lengths.push(self.store(self.local(local, pos), count));
                 Ok(Length::Variable(local))
             }
@@ -150,31 +179,52 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Type> {
         if self.types.is_array(result) || self.types.is_function(result) {
-            return self.fail(pos, format!("a function cannot return {}; it can return a pointer", self.show(result)));
+            return self.fail(
+                pos,
+                format!("a function cannot return {}; it can return a pointer", self.show(result)),
+            );
         }
         let result = Types::without_access_qualifiers(result);
         let Parameters::Prototype { parameters, is_variadic } = parameters else {
-            return Ok(self.types.function(Prototype { result, parameters: None, is_variadic: false }));
+            return Ok(self.types.function(Prototype {
+                result,
+                parameters: None,
+                is_variadic: false,
+            }));
         };
         let was_in_prototype = std::mem::replace(&mut self.is_in_prototype, true);
         let open_tags = std::mem::take(&mut self.open_tags);
         let locals = self.in_scope(|this| {
-            let (locals, lengths) = this.with_lengths(|this| this.parameter_list(parameters, is_variadic))?;
+            let (locals, lengths) =
+                this.with_lengths(|this| this.parameter_list(parameters, is_variadic))?;
             if let Some(kept) = kept {
-                let (names, tags) = (this.scope.names.innermost().collect(), this.scope.tags.innermost().collect());
+                let (names, tags) =
+                    (this.scope.names.innermost().collect(), this.scope.tags.innermost().collect());
                 *kept = ParameterScope { parameters: locals.clone(), names, tags, lengths };
             }
             Ok(locals)
         });
         (self.is_in_prototype, self.open_tags) = (was_in_prototype, open_tags);
-        let types = locals?.into_iter().map(|local| Types::without_access_qualifiers(self.frame.locals[local].ty));
-        Ok(self.types.function(Prototype { result, parameters: Some(types.collect()), is_variadic }))
+        let types = locals?
+            .into_iter()
+            .map(|local| Types::without_access_qualifiers(self.frame.locals[local].ty));
+        Ok(self.types.function(Prototype {
+            result,
+            parameters: Some(types.collect()),
+            is_variadic,
+        }))
     }
 
-    fn parameter_list(&mut self, parameters: &[TypeName<'a>], is_variadic: bool) -> Checked<Vec<Local>> {
+    fn parameter_list(
+        &mut self,
+        parameters: &[TypeName<'a>],
+        is_variadic: bool,
+    ) -> Checked<Vec<Local>> {
         let (mut locals, mut has_failed) = (Vec::with_capacity(parameters.len()), false);
         for TypeName { specifiers, declarator } in parameters {
-            let Ok(local) = self.base(specifiers, false).and_then(|base| self.parameter(specifiers, &base, declarator))
+            let Ok(local) = self
+                .base(specifiers, false)
+                .and_then(|base| self.parameter(specifiers, &base, declarator))
             else {
                 has_failed = true;
                 continue;
@@ -188,7 +238,10 @@ impl<'a> Checker<'a, '_> {
                 || ty != Type::VOID
                 || specifiers.storage.is_some()
             {
-                return self.fail(specifiers.pos, "'void' must be the only parameter, without a name or qualifiers");
+                return self.fail(
+                    specifiers.pos,
+                    "'void' must be the only parameter, without a name or qualifiers",
+                );
             }
         }
         if has_failed { Err(Failed) } else { Ok(locals) }
@@ -222,7 +275,8 @@ impl<'a> Checker<'a, '_> {
         let local = self.new_local(declarator.name, ty, pos);
         let data = &mut self.frame.locals[local];
         (data.is_parameter, data.was_array) = (true, self.types.is_array(declared));
-        (data.is_register, data.may_be_unused) = (specifiers.storage.is_some(), attributes.may_be_unused);
+        (data.is_register, data.may_be_unused) =
+            (specifiers.storage.is_some(), attributes.may_be_unused);
         if let Some(name) = declarator.declared_name() {
             self.forbid_redeclaration(name)?;
             self.bind(name, Meaning::Local(local));

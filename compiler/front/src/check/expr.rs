@@ -57,13 +57,20 @@ impl<'a> Checker<'a, '_> {
         }
         match self.types.kind(expr.ty) {
             Kind::Function(_) => self.address_as(expr, expr.ty),
-            Kind::Void => self.address_as(expr, expr.ty).map(|address| self.convert(address, Type::VOID)),
-            _ if self.types.size(expr.ty).is_none() => {
-                self.fail(expr.pos, format!("cannot use a value of incomplete type {}", self.show(expr.ty)))
+            Kind::Void => {
+                self.address_as(expr, expr.ty).map(|address| self.convert(address, Type::VOID))
             }
-            _ if matches!(expr.root().kind, ExprKind::Global(sym) if self.globals[sym].is_constexpr) => {
+            _ if self.types.size(expr.ty).is_none() => self.fail(
+                expr.pos,
+                format!("cannot use a value of incomplete type {}", self.show(expr.ty)),
+            ),
+            _ if matches!(expr.root().kind, ExprKind::Global(sym) if self.globals[sym].is_constexpr) =>
+            {
                 let load = self.load(expr);
-                Ok(self.evaluate(&load, true).and_then(|value| value.to_expr(load.ty, load.pos)).unwrap_or(load))
+                Ok(self
+                    .evaluate(&load, true)
+                    .and_then(|value| value.to_expr(load.ty, load.pos))
+                    .unwrap_or(load))
             }
             _ => Ok(self.load(expr)),
         }
@@ -72,13 +79,16 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn integer_value(&mut self, expr: &ast::Expr<'a>, what: &str) -> Checked<Expr<'a>> {
         let value = self.value(expr)?;
         if !self.types.is_integer(value.ty) {
-            return self.fail(expr.pos, format!("{what} must be an integer, not {}", self.show(value.ty)));
+            return self
+                .fail(expr.pos, format!("{what} must be an integer, not {}", self.show(value.ty)));
         }
         Ok(value)
     }
 
     pub(super) fn name(&mut self, name: Name) -> Checked<Expr<'a>> {
-        let Some(binding) = self.scope.names.get(name.symbol) else { return self.predefined_name(name) };
+        let Some(binding) = self.scope.names.get(name.symbol) else {
+            return self.predefined_name(name);
+        };
         match binding.meaning {
             Meaning::Local(local) => {
                 self.frame.locals[local].mentions += 1;
@@ -91,22 +101,32 @@ impl<'a> Checker<'a, '_> {
                 }
                 if self.globals[sym].attributes.is_deprecated {
                     let message = format!("{} is deprecated", self.quote(name.symbol));
-                    self.cx.warn(Warning::Deprecated, name.pos, message).note(binding.pos, "it is declared here");
+                    self.cx
+                        .warn(Warning::Deprecated, name.pos, message)
+                        .note(binding.pos, "it is declared here");
                 }
                 Ok(Expr::new(ExprKind::Global(sym), self.globals[sym].ty, name.pos))
             }
-            Meaning::Enumerator(bits, ty) => {
-                Ok(Expr::int(self.types.integer(ty).map_or(0, |integer| integer.wrap(bits.into())), ty, name.pos))
+            Meaning::Enumerator(bits, ty) => Ok(Expr::int(
+                self.types.integer(ty).map_or(0, |integer| integer.wrap(bits.into())),
+                ty,
+                name.pos,
+            )),
+            Meaning::Typedef(_) => {
+                self.fail(name.pos, format!("{} is a type, not a value", self.quote(name.symbol)))
             }
-            Meaning::Typedef(_) => self.fail(name.pos, format!("{} is a type, not a value", self.quote(name.symbol))),
             Meaning::Unknown => Err(Failed),
         }
     }
 
     fn predefined_name(&mut self, name: Name) -> Checked<Expr<'a>> {
-        if matches!(self.cx.names.bytes(name.symbol), b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__") {
+        if matches!(
+            self.cx.names.bytes(name.symbol),
+            b"__func__" | b"__FUNCTION__" | b"__PRETTY_FUNCTION__"
+        ) {
             let function = self.function.map(|function| self.globals[function.sym].name);
-            let text = function.map_or(Vec::new(), |function| self.cx.names.bytes(function).to_vec());
+            let text =
+                function.map_or(Vec::new(), |function| self.cx.names.bytes(function).to_vec());
             let literal = self.string_literal(text, Type::CHAR, name.pos);
             return Ok(Expr { ty: literal.ty.with(ast::Qualifiers::CONST), ..literal });
         }
@@ -117,10 +137,16 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn undeclared<T>(&mut self, name: Name, is_type: bool) -> Checked<T> {
         if self.scope.excused_names.insert(name.symbol) && !self.cx.reporter.is_stopped() {
             let text = self.cx.text(name.symbol);
-            let message =
-                if is_type { format!("unknown type name '{text}'") } else { format!("'{text}' is not declared") };
-            let tag = self.scope.tags.get(name.symbol).map(|tag| self.types.tags[tag].kind.keyword());
-            let help = tag.map(|keyword| format!("write '{keyword} {text}'")).or_else(|| self.hint_for(name, is_type));
+            let message = if is_type {
+                format!("unknown type name '{text}'")
+            } else {
+                format!("'{text}' is not declared")
+            };
+            let tag =
+                self.scope.tags.get(name.symbol).map(|tag| self.types.tags[tag].kind.keyword());
+            let help = tag
+                .map(|keyword| format!("write '{keyword} {text}'"))
+                .or_else(|| self.hint_for(name, is_type));
             self.cx.error(name.pos, message).help(help);
         }
         Err(Failed)
@@ -130,9 +156,15 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn hint_for(&self, name: Name, is_type: bool) -> Option<String> {
         let text = self.cx.names.text(name.symbol);
         header_for(&text).map(|header| format!("add '#include <{header}>'")).or_else(|| {
-            let visible =
-                self.scope.names.visible().filter(|(_, it)| matches!(it.meaning, Meaning::Typedef(_)) == is_type);
-            let keywords = ["char", "short", "int", "long", "float", "double", "void", "unsigned", "struct", "return"];
+            let visible = self
+                .scope
+                .names
+                .visible()
+                .filter(|(_, it)| matches!(it.meaning, Meaning::Typedef(_)) == is_type);
+            let keywords = [
+                "char", "short", "int", "long", "float", "double", "void", "unsigned", "struct",
+                "return",
+            ];
             let keywords = keywords.into_iter().filter(|_| is_type).map(Into::into);
             closest_name(&text, visible.map(|(name, _)| self.cx.names.text(name)).chain(keywords))
         })
@@ -142,12 +174,18 @@ impl<'a> Checker<'a, '_> {
         let operand = self.expr(operand)?;
         let result = match op {
             UnaryOp::AddressOf => self.address_of(Expr { pos, ..operand }),
-            UnaryOp::PreIncrement | UnaryOp::PreDecrement | UnaryOp::PostIncrement | UnaryOp::PostDecrement => {
-                self.increment(op, operand, pos)
-            }
+            UnaryOp::PreIncrement
+            | UnaryOp::PreDecrement
+            | UnaryOp::PostIncrement
+            | UnaryOp::PostDecrement => self.increment(op, operand, pos),
             UnaryOp::Real | UnaryOp::Imag => self.complex_part(operand, op == UnaryOp::Imag),
-            UnaryOp::Deref => self.value_of(operand).and_then(|pointer| self.dereference(pointer, pos)),
-            UnaryOp::Not => self.value_of(operand).and_then(|value| self.tested(value)).map(|test| self.not(test)),
+            UnaryOp::Deref => {
+                self.value_of(operand).and_then(|pointer| self.dereference(pointer, pos))
+            }
+            UnaryOp::Not => self
+                .value_of(operand)
+                .and_then(|value| self.tested(value))
+                .map(|test| self.not(test)),
             UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Complement => {
                 self.value_of(operand).and_then(|value| self.unary_arithmetic(op, value, pos))
             }
@@ -167,7 +205,11 @@ impl<'a> Checker<'a, '_> {
 
     /// The address of `object`, as a pointer to `pointee`.
     fn address_as(&mut self, object: Expr<'a>, pointee: Type) -> Checked<Expr<'a>> {
-        let address = Expr::new(ExprKind::AddressOf(self.alloc(object)), self.types.pointer_to(pointee), object.pos);
+        let address = Expr::new(
+            ExprKind::AddressOf(self.alloc(object)),
+            self.types.pointer_to(pointee),
+            object.pos,
+        );
         match object.root().kind {
             ExprKind::Local(local) | ExprKind::Initialize(local, _) => {
                 let data = &mut self.frame.locals[local];
@@ -175,7 +217,10 @@ impl<'a> Checker<'a, '_> {
                 if let (true, Some(name)) = (data.is_register, data.name) {
                     return self.fail(
                         object.pos,
-                        format!("cannot take the address of {}, which is 'register'", self.quote(name)),
+                        format!(
+                            "cannot take the address of {}, which is 'register'",
+                            self.quote(name)
+                        ),
                     );
                 }
                 Ok(address)
@@ -196,52 +241,84 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn subscript(&mut self, base: &ast::Expr<'a>, index: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    fn subscript(
+        &mut self,
+        base: &ast::Expr<'a>,
+        index: &ast::Expr<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let base = self.expr(base)?;
         let base = self.subscripted(base)?;
         let index = self.value(index)?;
-        let (pointer, index) = if self.types.is_pointer(index.ty) && self.types.is_integer(base.ty) {
+        let (pointer, index) = if self.types.is_pointer(index.ty) && self.types.is_integer(base.ty)
+        {
             (index, base)
         } else {
             (base, index)
         };
         if self.types.pointee(pointer.ty).is_none_or(|element| self.types.is_function(element)) {
-            return self
-                .fail(pos, format!("only an array or a pointer can be subscripted, not {}", self.show(pointer.ty)));
+            return self.fail(
+                pos,
+                format!(
+                    "only an array or a pointer can be subscripted, not {}",
+                    self.show(pointer.ty)
+                ),
+            );
         }
         if !self.types.is_integer(index.ty) {
-            return self.fail(index.pos, format!("a subscript must be an integer, not {}", self.show(index.ty)));
+            return self.fail(
+                index.pos,
+                format!("a subscript must be an integer, not {}", self.show(index.ty)),
+            );
         }
         let element = self.pointer_arithmetic(BinaryOp::Add, pointer, index, pos)?;
         self.dereference(element, pos)
     }
 
-    /// The value of the operand before a `[`. An array or a vector decays there even if it is `register`.
+    /// The value of the operand before a `[`. An array or a vector decays there even if it is
+    /// `register`.
     fn subscripted(&mut self, base: Expr<'a>) -> Checked<Expr<'a>> {
         let element = match (self.types.array(base.ty), self.types.vector(base.ty)) {
             (Some((element, _)), _) => element,
             (_, Some((lane, _))) => lane.with(base.ty.qualifiers),
             _ => return self.value_of(base),
         };
-        let ExprKind::Local(local) = base.root().kind else { return self.address_as(base, element) };
+        let ExprKind::Local(local) = base.root().kind else {
+            return self.address_as(base, element);
+        };
         let is_register = std::mem::take(&mut self.frame.locals[local].is_register);
         let address = self.address_as(base, element);
         self.frame.locals[local].is_register = is_register;
         address
     }
 
-    fn member_access(&mut self, base: &ast::Expr<'a>, name: Name, is_arrow: bool, pos: Pos) -> Checked<Expr<'a>> {
+    fn member_access(
+        &mut self,
+        base: &ast::Expr<'a>,
+        name: Name,
+        is_arrow: bool,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let mut base = self.expr(base)?;
         if is_arrow {
             base = self.value_of(base)?;
         }
-        let is_record_pointer = self.types.pointee(base.ty).is_some_and(|pointee| self.types.is_record(pointee));
+        let is_record_pointer =
+            self.types.pointee(base.ty).is_some_and(|pointee| self.types.is_record(pointee));
         let suits = if is_arrow { is_record_pointer } else { self.types.is_record(base.ty) };
         if !suits {
-            let (written, wanted, other) = if is_arrow { ("->", "a pointer to ", ".") } else { (".", "", "->") };
-            let help = (is_record_pointer || self.types.is_record(base.ty)).then(|| format!("did you mean '{other}'?"));
+            let (written, wanted, other) =
+                if is_arrow { ("->", "a pointer to ", ".") } else { (".", "", "->") };
+            let help = (is_record_pointer || self.types.is_record(base.ty))
+                .then(|| format!("did you mean '{other}'?"));
             self.cx
-                .error(pos, format!("'{written}' needs {wanted}a struct or union, not {}", self.show(base.ty)))
+                .error(
+                    pos,
+                    format!(
+                        "'{written}' needs {wanted}a struct or union, not {}",
+                        self.show(base.ty)
+                    ),
+                )
                 .help(help);
             return Err(Failed);
         }
@@ -263,11 +340,16 @@ impl<'a> Checker<'a, '_> {
         }
         let (ty, member) = (self.show(record.unqualified()), self.cx.text(name.symbol));
         let Some(body) = self.types.record(record) else {
-            let what = if self.types.is_record(record) { "is incomplete" } else { "is not a struct or union" };
+            let what = if self.types.is_record(record) {
+                "is incomplete"
+            } else {
+                "is not a struct or union"
+            };
             return self.fail(name.pos, format!("{ty} {what}, so it has no member '{member}'"));
         };
         if !self.scope.excused_names.contains(&name.symbol) && !self.cx.reporter.is_stopped() {
-            let mut candidates: Vec<_> = body.by_name.keys().map(|&name| self.cx.names.text(name)).collect();
+            let mut candidates: Vec<_> =
+                body.by_name.keys().map(|&name| self.cx.names.text(name)).collect();
             candidates.sort();
             let help = closest_name(&member, candidates.into_iter());
             self.cx.error(name.pos, format!("{ty} has no member '{member}'")).help(help);

@@ -1,4 +1,5 @@
-//! Builds the operator nodes of the HIR from operands that already have the right types, folding constants.
+//! Builds the operator nodes of the HIR from operands that already have the right types, folding
+//! constants.
 
 use super::Checker;
 use super::constant::Constant;
@@ -8,15 +9,25 @@ use crate::source::Pos;
 use crate::types::Type;
 
 impl<'a> Checker<'a, '_> {
-    /// `expr` as a constant, if it is one. A NaN is left to run time, since its sign depends on the machine.
+    /// `expr` as a constant, if it is one. A NaN is left to run time, since its sign depends on the
+    /// machine.
     pub(super) fn folded(&self, expr: Expr<'a>) -> Expr<'a> {
         match self.evaluate(&expr, false) {
-            Some(Constant::Real(value)) if value.is_nan() && matches!(expr.kind, ExprKind::Binary(..)) => expr,
+            Some(Constant::Real(value))
+                if value.is_nan() && matches!(expr.kind, ExprKind::Binary(..)) =>
+            {
+                expr
+            }
             value => value.and_then(|value| value.to_expr(expr.ty, expr.pos)).unwrap_or(expr),
         }
     }
 
-    pub(super) fn unary_node(&self, kind: fn(&'a Expr<'a>) -> ExprKind<'a>, operand: Expr<'a>, ty: Type) -> Expr<'a> {
+    pub(super) fn unary_node(
+        &self,
+        kind: fn(&'a Expr<'a>) -> ExprKind<'a>,
+        operand: Expr<'a>,
+        ty: Type,
+    ) -> Expr<'a> {
         let is_constant = operand.is_constant();
         let expr = Expr::new(kind(self.alloc(operand)), ty, operand.pos);
         if is_constant { self.folded(expr) } else { expr }
@@ -24,7 +35,11 @@ impl<'a> Checker<'a, '_> {
 
     /// The zero of a real or pointer type.
     pub(super) fn zero(&self, ty: Type, pos: Pos) -> Expr<'a> {
-        Expr::new(if self.types.float(ty).is_some() { ExprKind::Float(0) } else { ExprKind::Int(0) }, ty, pos)
+        Expr::new(
+            if self.types.float(ty).is_some() { ExprKind::Float(0) } else { ExprKind::Int(0) },
+            ty,
+            pos,
+        )
     }
 
     pub(super) fn negate(&self, operand: Expr<'a>) -> Expr<'a> {
@@ -34,19 +49,26 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn reinterpret(&self, operand: Expr<'a>, ty: Type) -> Expr<'a> {
         let kind = match (operand.kind, self.types.integer(ty)) {
             (ExprKind::Float(bits), Some(integer)) => ExprKind::Int(integer.wrap(bits as i128)),
-            (ExprKind::Int(bits), None) if self.types.float(ty).is_some() => ExprKind::Float(bits as u128),
+            (ExprKind::Int(bits), None) if self.types.float(ty).is_some() => {
+                ExprKind::Float(bits as u128)
+            }
             _ => ExprKind::Reinterpret(self.alloc(operand)),
         };
         Expr::new(kind, ty, operand.pos)
     }
 
     pub(super) fn arithmetic(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
-        let expr = Expr::new(ExprKind::Binary(op, self.alloc(left), self.alloc(right)), left.ty, left.pos);
+        let expr =
+            Expr::new(ExprKind::Binary(op, self.alloc(left), self.alloc(right)), left.ty, left.pos);
         if left.is_constant() && right.is_constant() { self.folded(expr) } else { expr }
     }
 
     pub(super) fn compare(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
-        let expr = Expr::new(ExprKind::Compare(op, self.alloc(left), self.alloc(right)), Type::INT, left.pos);
+        let expr = Expr::new(
+            ExprKind::Compare(op, self.alloc(left), self.alloc(right)),
+            Type::INT,
+            left.pos,
+        );
         if left.is_constant() && right.is_constant() { self.folded(expr) } else { expr }
     }
 
@@ -61,7 +83,11 @@ impl<'a> Checker<'a, '_> {
         match left.as_int() {
             Some(value) if (value != 0) == (op == BinaryOp::LogicalOr) => left,
             Some(_) => right,
-            None => Expr::new(ExprKind::Logical(op, self.alloc(left), self.alloc(right)), Type::INT, left.pos),
+            None => Expr::new(
+                ExprKind::Logical(op, self.alloc(left), self.alloc(right)),
+                Type::INT,
+                left.pos,
+            ),
         }
     }
 
@@ -80,7 +106,11 @@ impl<'a> Checker<'a, '_> {
             }
             _ => (pointer, bytes),
         };
-        let expr = Expr::new(ExprKind::Offset(self.alloc(base), self.alloc(bytes)), pointer.ty, pointer.pos);
+        let expr = Expr::new(
+            ExprKind::Offset(self.alloc(base), self.alloc(bytes)),
+            pointer.ty,
+            pointer.pos,
+        );
         if base.is_constant() && bytes.is_constant() { self.folded(expr) } else { expr }
     }
 
@@ -92,7 +122,9 @@ impl<'a> Checker<'a, '_> {
         };
         match value.kind {
             ExprKind::Compare(..) | ExprKind::Logical(..) | ExprKind::Not(_) => value,
-            ExprKind::Convert(&inner) if widens(inner.ty) || value.ty.is(Type::BOOL) => self.truth(inner),
+            ExprKind::Convert(&inner) if widens(inner.ty) || value.ty.is(Type::BOOL) => {
+                self.truth(inner)
+            }
             ExprKind::Expect(&inner, is_likely) => {
                 let test = self.truth(inner);
                 Expr::new(ExprKind::Expect(self.alloc(test), is_likely), Type::INT, value.pos)

@@ -28,32 +28,54 @@ fn library_format(name: &[u8]) -> Option<FormatAttribute> {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn check_format(&mut self, callee: Sym, arguments: &[Expr<'a>], pos: Pos) -> Option<()> {
+    pub(super) fn check_format(
+        &mut self,
+        callee: Sym,
+        arguments: &[Expr<'a>],
+        pos: Pos,
+    ) -> Option<()> {
         let global = &self.globals[callee];
-        let known = || library_format(self.cx.names.bytes(global.name)).filter(|_| !global.is_defined());
+        let known =
+            || library_format(self.cx.names.bytes(global.name)).filter(|_| !global.is_defined());
         let attribute = global.attributes.format.or_else(known)?;
         let format = arguments.get(usize::from(attribute.format).checked_sub(1)?)?;
         let text = String::from_utf8_lossy(self.literal_bytes(format)?).into_owned();
         let conversions = match conversions(&text, attribute.is_scanf)? {
             Ok(conversions) => conversions,
             Err(spelling) => {
-                self.cx.warn(Warning::Format, format.pos, format!("'{spelling}' is not a valid conversion"));
+                self.cx.warn(
+                    Warning::Format,
+                    format.pos,
+                    format!("'{spelling}' is not a valid conversion"),
+                );
                 return None;
             }
         };
-        let mut arguments = arguments.get(usize::from(attribute.first_argument).checked_sub(1)?..)?.iter();
+        let mut arguments =
+            arguments.get(usize::from(attribute.first_argument).checked_sub(1)?..)?.iter();
         for (spelling, wanted) in conversions {
             let Some(argument) = arguments.next() else {
-                self.cx.warn(Warning::Format, pos, format!("there is no argument for '{spelling}'"));
+                self.cx.warn(
+                    Warning::Format,
+                    pos,
+                    format!("there is no argument for '{spelling}'"),
+                );
                 return None;
             };
             if let Some(expected) = self.mismatch(wanted, argument.ty) {
-                let message =
-                    format!("'{spelling}' takes {}, but this is {}", self.show(expected), self.show(argument.ty));
+                let message = format!(
+                    "'{spelling}' takes {}, but this is {}",
+                    self.show(expected),
+                    self.show(argument.ty)
+                );
                 self.cx.warn(Warning::Format, argument.pos, message);
             }
         }
-        self.cx.warn(Warning::Format, arguments.next()?.pos, "the format has no conversion for this argument");
+        self.cx.warn(
+            Warning::Format,
+            arguments.next()?.pos,
+            "the format has no conversion for this argument",
+        );
         None
     }
 
@@ -74,13 +96,15 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// What each argument should be, or a conversion that is not valid. Numbered arguments are not checked.
+/// What each argument should be, or a conversion that is not valid. Numbered arguments are not
+/// checked.
 fn conversions(mut format: &str, is_scanf: bool) -> Option<Result<Vec<(&str, Wanted)>, &str>> {
     let mut wanted = Vec::new();
     while let Some(start) = format.find('%') {
-        let after_flags =
-            format[start + 1..].trim_start_matches(|it: char| it.is_ascii_digit() || "-+ #'I.*".contains(it));
-        let after_length = after_flags.trim_start_matches(|it| "hljztLq".contains(it) || (is_scanf && it == 'm'));
+        let after_flags = format[start + 1..]
+            .trim_start_matches(|it: char| it.is_ascii_digit() || "-+ #'I.*".contains(it));
+        let after_length =
+            after_flags.trim_start_matches(|it| "hljztLq".contains(it) || (is_scanf && it == 'm'));
         let length = &after_flags[..after_flags.len() - after_length.len()];
         let mut rest = after_length.chars();
         let letter = rest.next();
@@ -89,18 +113,25 @@ fn conversions(mut format: &str, is_scanf: bool) -> Option<Result<Vec<(&str, Wan
         let stars = spelling.matches('*').count();
         if letter == Some('[') {
             let members = format.strip_prefix('^').unwrap_or(format);
-            format = members.strip_prefix(']').unwrap_or(members).split_once(']').map_or("", |(_, rest)| rest);
+            format = members
+                .strip_prefix(']')
+                .unwrap_or(members)
+                .split_once(']')
+                .map_or("", |(_, rest)| rest);
         }
         match letter {
             Some('$') => return None,
             Some('%' | 'm') => {}
             _ if is_scanf && stars > 0 => {}
             _ => {
-                let Some(argument) = letter.and_then(|letter| argument_for(letter, length, is_scanf)) else {
+                let Some(argument) =
+                    letter.and_then(|letter| argument_for(letter, length, is_scanf))
+                else {
                     return Some(Err(spelling));
                 };
                 wanted.extend(
-                    std::iter::repeat_n((spelling, Wanted::Value(Type::INT)), stars).chain([(spelling, argument)]),
+                    std::iter::repeat_n((spelling, Wanted::Value(Type::INT)), stars)
+                        .chain([(spelling, argument)]),
                 );
             }
         }

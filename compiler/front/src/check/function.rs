@@ -5,7 +5,9 @@ use svc_ir::Sym;
 use super::declaration::Declared;
 use super::declarator::ParameterScope;
 use super::{Checked, Checker, Meaning};
-use crate::ast::{ArrayLength, Declaration, Derivation, FunctionDefinition, Name, Parameters, Storage};
+use crate::ast::{
+    ArrayLength, Declaration, Derivation, FunctionDefinition, Name, Parameters, Storage,
+};
 use crate::diagnostics::Warning;
 use crate::globals::Definition;
 use crate::hir::{self, Local, Stmt};
@@ -21,7 +23,10 @@ pub struct Enclosing {
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn function_definition(&mut self, definition: &FunctionDefinition<'a>) -> Checked<hir::Function<'a>> {
+    pub(super) fn function_definition(
+        &mut self,
+        definition: &FunctionDefinition<'a>,
+    ) -> Checked<hir::Function<'a>> {
         let name = definition.declarator.declared_name().ok_or(Failed)?;
         let mut scope = ParameterScope::default();
         let sym = self.function_head(definition, name, &mut scope).inspect_err(|_| {
@@ -44,7 +49,10 @@ impl<'a> Checker<'a, '_> {
             };
             for &parameter in &parameters {
                 let data = &this.frame.locals[parameter];
-                this.object_size(Name { symbol: data.name.unwrap_or(name.symbol), pos: data.pos }, data.ty)?;
+                this.object_size(
+                    Name { symbol: data.name.unwrap_or(name.symbol), pos: data.pos },
+                    data.ty,
+                )?;
             }
             this.evaluate_all(&scope.lengths, &mut body);
             this.block_contents(&definition.body, &mut body);
@@ -52,7 +60,16 @@ impl<'a> Checker<'a, '_> {
         })?;
         self.check_jumps();
         let (body, frame) = (self.slice(&body), std::mem::take(&mut self.frame));
-        Ok(hir::Function { sym, pos: name.pos, parameters, result, is_variadic, body, end: definition.body.end, frame })
+        Ok(hir::Function {
+            sym,
+            pos: name.pos,
+            parameters,
+            result,
+            is_variadic,
+            body,
+            end: definition.body.end,
+            frame,
+        })
     }
 
     fn function_head(
@@ -62,12 +79,15 @@ impl<'a> Checker<'a, '_> {
         scope: &mut ParameterScope<'a>,
     ) -> Checked<Sym> {
         let FunctionDefinition { specifiers, declarator, .. } = definition;
-        let [Derivation::Function(parameters), rest @ ..] = declarator.derivations else { return Err(Failed) };
+        let [Derivation::Function(parameters), rest @ ..] = declarator.derivations else {
+            return Err(Failed);
+        };
         if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern))
             || specifiers.is_thread_local
             || specifiers.is_constexpr
         {
-            return self.fail(specifiers.pos, "a function's definition cannot have this storage class");
+            return self
+                .fail(specifiers.pos, "a function's definition cannot have this storage class");
         }
         let base = self.base(specifiers, false)?;
         let result = self.derive(base.ty, rest, name.pos)?;
@@ -82,30 +102,40 @@ impl<'a> Checker<'a, '_> {
             .filter(|earlier| !earlier.is_implicit && !earlier.is_defined());
         match (parameters, earlier.and_then(|earlier| self.types.prototype(earlier.ty))) {
             (Parameters::Prototype { parameters, .. }, _) => {
-                let is_unspecified =
-                    |it: &Derivation| matches!(it, Derivation::Array { length: ArrayLength::Unspecified, .. });
-                if let Some(parameter) =
-                    parameters.iter().find(|it| it.declarator.derivations.iter().any(is_unspecified))
+                let is_unspecified = |it: &Derivation| {
+                    matches!(it, Derivation::Array { length: ArrayLength::Unspecified, .. })
+                };
+                if let Some(parameter) = parameters
+                    .iter()
+                    .find(|it| it.declarator.derivations.iter().any(is_unspecified))
                 {
-                    return self
-                        .fail(parameter.declarator.pos, "'[*]' belongs only in a prototype, not in a definition");
+                    return self.fail(
+                        parameter.declarator.pos,
+                        "'[*]' belongs only in a prototype, not in a definition",
+                    );
                 }
             }
             // The names take their types from the prototype, and are checked against it one by one.
             (Parameters::Names(_), Some(earlier)) => {
-                ty = self.types.function(Prototype { result: result.unqualified(), ..Prototype::clone(earlier) });
+                ty = self.types.function(Prototype {
+                    result: result.unqualified(),
+                    ..Prototype::clone(earlier)
+                });
             }
             (Parameters::Names(_), None) => {}
         }
         let (ty, attributes) = self.with_attributes(ty, &base, declarator)?;
-        let sym = self
-            .declare_linked(&Declared { name, ty, attributes, specifiers, asm_label: None, initializer: None }, true)?;
+        let sym = self.declare_linked(
+            &Declared { name, ty, attributes, specifiers, asm_label: None, initializer: None },
+            true,
+        )?;
         let global = self.globals.edit(sym);
         (global.definition, global.pos) = (Definition::Function, name.pos);
         Ok(sym)
     }
 
-    /// Gives the parameters as they are passed, and adds to `body` their conversion to the types declared.
+    /// Gives the parameters as they are passed, and adds to `body` their conversion to the types
+    /// declared.
     fn old_parameters(
         &mut self,
         sym: Sym,
@@ -113,8 +143,9 @@ impl<'a> Checker<'a, '_> {
         declarations: &[Declaration<'a>],
         body: &mut Vec<Stmt<'a>>,
     ) -> Checked<Vec<Local>> {
-        let ((), lengths) =
-            self.with_lengths(|this| declarations.iter().try_for_each(|it| this.old_declaration(it, names)))?;
+        let ((), lengths) = self.with_lengths(|this| {
+            declarations.iter().try_for_each(|it| this.old_declaration(it, names))
+        })?;
         let (function_pos, ty) = (self.globals[sym].pos, self.globals[sym].ty);
         let expected = self.types.prototype(ty).and_then(|it| it.parameters.clone());
         if expected.as_ref().is_some_and(|expected| expected.len() != names.len()) {
@@ -126,7 +157,10 @@ impl<'a> Checker<'a, '_> {
         let (mut passed, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
         for (index, &name) in names.iter().enumerate() {
             if !seen.insert(name.symbol) {
-                return self.fail(name.pos, format!("two parameters are named {}", self.quote(name.symbol)));
+                return self.fail(
+                    name.pos,
+                    format!("two parameters are named {}", self.quote(name.symbol)),
+                );
             }
             let local = self.old_parameter(name);
             let declared = self.frame.locals[local].ty;
@@ -153,7 +187,8 @@ impl<'a> Checker<'a, '_> {
             passed.push(received);
         }
         self.evaluate_all(&lengths, body);
-        self.globals.edit(sym).old_parameters = Some(passed.iter().map(|&local| self.frame.locals[local].ty).collect());
+        self.globals.edit(sym).old_parameters =
+            Some(passed.iter().map(|&local| self.frame.locals[local].ty).collect());
         Ok(passed)
     }
 
@@ -162,7 +197,10 @@ impl<'a> Checker<'a, '_> {
         for init in declaration.declarators {
             let name = init.declarator.declared_name().ok_or(Failed)?;
             if names.iter().all(|listed| listed.symbol != name.symbol) {
-                return self.fail(name.pos, format!("{} is not in the list of parameters", self.quote(name.symbol)));
+                return self.fail(
+                    name.pos,
+                    format!("{} is not in the list of parameters", self.quote(name.symbol)),
+                );
             }
             if init.initializer.is_some() {
                 return self.fail(name.pos, "a parameter cannot be initialized");
@@ -173,7 +211,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn old_parameter(&mut self, name: Name) -> Local {
-        if let Some(Meaning::Local(local)) = self.scope.names.get_innermost(name.symbol).map(|binding| binding.meaning)
+        if let Some(Meaning::Local(local)) =
+            self.scope.names.get_innermost(name.symbol).map(|binding| binding.meaning)
         {
             return local;
         }

@@ -1,6 +1,8 @@
-//! The contents of an object while its initializer is read. A later write replaces what it overlaps.
+//! The contents of an object while its initializer is read. A later write replaces what it
+//! overlaps.
 //!
-//! Memory grows with what is written, not with the object: `int a[1 << 28] = {[1 << 27] = 1}` takes one page.
+//! Memory grows with what is written, not with the object: `int a[1 << 28] = {[1 << 27] = 1}` takes
+//! one page.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -51,13 +53,15 @@ impl<'a> Image<'a> {
         if was_written {
             for (&index, page) in self.pages.range_mut(offset / PAGE..=end / PAGE) {
                 let start = index * PAGE;
-                page[offset.saturating_sub(start) as usize..(end - start).min(PAGE) as usize].fill(0);
+                page[offset.saturating_sub(start) as usize..(end - start).min(PAGE) as usize]
+                    .fill(0);
             }
         }
     }
 
     fn page(&mut self, offset: u64) -> &mut [u8] {
-        &mut self.pages.entry(offset / PAGE).or_insert_with(|| Box::new([0; PAGE as usize]))[(offset % PAGE) as usize..]
+        &mut self.pages.entry(offset / PAGE).or_insert_with(|| Box::new([0; PAGE as usize]))
+            [(offset % PAGE) as usize..]
     }
 
     pub fn write_bytes(&mut self, mut offset: u64, mut bytes: &[u8]) {
@@ -97,9 +101,10 @@ impl<'a> Image<'a> {
             let (start, end) = (piece.offset.max(from.start), piece.end().min(from.end));
             let to = offset + start - from.start;
             match &piece.content {
-                Content::Bytes(bytes) => {
-                    self.write_bytes(to, &bytes[(start - piece.offset) as usize..(end - piece.offset) as usize])
-                }
+                Content::Bytes(bytes) => self.write_bytes(
+                    to,
+                    &bytes[(start - piece.offset) as usize..(end - piece.offset) as usize],
+                ),
                 &Content::Address(sym, addend) if end - start == 8 => {
                     self.write_late(to * 8..to * 8 + 64, Late::Address(sym, addend))
                 }
@@ -113,18 +118,25 @@ impl<'a> Image<'a> {
         let mut runs: Vec<(u64, Vec<u8>)> = Vec::new();
         for (index, page) in self.pages {
             match runs.last_mut() {
-                Some((start, bytes)) if *start + bytes.len() as u64 == index * PAGE => bytes.extend_from_slice(&*page),
+                Some((start, bytes)) if *start + bytes.len() as u64 == index * PAGE => {
+                    bytes.extend_from_slice(&*page)
+                }
                 _ => runs.push((index * PAGE, page.to_vec())),
             }
         }
         let (mut pieces, mut values) = (Vec::new(), Vec::new());
         for (start, bytes) in runs {
             let end = start + bytes.len() as u64;
-            let addresses =
-                self.late.range(start * 8..end * 8).filter(|(_, (_, late))| matches!(late, Late::Address(..)));
+            let addresses = self
+                .late
+                .range(start * 8..end * 8)
+                .filter(|(_, (_, late))| matches!(late, Late::Address(..)));
             let mut from = start;
             for to in addresses.map(|(bit, _)| bit / 8).chain([end]) {
-                pieces.extend(without_outer_zeros(from, &bytes[(from - start) as usize..(to - start) as usize]));
+                pieces.extend(without_outer_zeros(
+                    from,
+                    &bytes[(from - start) as usize..(to - start) as usize],
+                ));
                 from = to;
             }
         }
@@ -142,6 +154,10 @@ impl<'a> Image<'a> {
 }
 
 fn without_outer_zeros(offset: u64, bytes: &[u8]) -> Option<Piece> {
-    let (first, last) = (bytes.iter().position(|&byte| byte != 0)?, bytes.iter().rposition(|&byte| byte != 0)?);
-    Some(Piece { offset: offset + first as u64, content: Content::Bytes(bytes[first..=last].to_vec()) })
+    let (first, last) =
+        (bytes.iter().position(|&byte| byte != 0)?, bytes.iter().rposition(|&byte| byte != 0)?);
+    Some(Piece {
+        offset: offset + first as u64,
+        content: Content::Bytes(bytes[first..=last].to_vec()),
+    })
 }

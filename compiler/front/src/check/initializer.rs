@@ -1,4 +1,5 @@
-//! Initializers (C17 6.7.9): walks an object's parts as braces and designators direct, and says what goes where.
+//! Initializers (C17 6.7.9): walks an object's parts as braces and designators direct, and says
+//! what goes where.
 
 use super::contents::Contents;
 use super::convert::Purpose;
@@ -37,7 +38,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Gives the number of elements that an array needs.
-    fn initialize(&mut self, contents: &mut Contents<'a>, field: Field, initializer: &Initializer<'a>) -> Checked<u64> {
+    fn initialize(
+        &mut self,
+        contents: &mut Contents<'a>,
+        field: Field,
+        initializer: &Initializer<'a>,
+    ) -> Checked<u64> {
         let expr = match initializer {
             Initializer::List(list) => return self.braced(contents, field, list),
             Initializer::Expr(expr) => expr,
@@ -51,18 +57,25 @@ impl<'a> Checker<'a, '_> {
                 self.string_initializer(contents, field, tokens)
             }
             (Some(_), ast::ExprKind::CompoundLiteral(name, list))
-                if let Some((_, length)) = self.literal_type(name).ok().and_then(|ty| self.types.array(ty)) =>
+                if let Some((_, length)) =
+                    self.literal_type(name).ok().and_then(|ty| self.types.array(ty)) =>
             {
                 let count = self.braced(contents, field, list)?;
                 Ok(if let Length::Fixed(length) = length { count.max(length) } else { count })
             }
-            (Some(_), _) => {
-                self.fail(expr.pos, format!("{} needs a list in braces as its initializer", self.show(field.ty)))
-            }
+            (Some(_), _) => self.fail(
+                expr.pos,
+                format!("{} needs a list in braces as its initializer", self.show(field.ty)),
+            ),
         }
     }
 
-    fn initialize_with(&mut self, contents: &mut Contents<'a>, field: Field, value: Expr<'a>) -> Checked<()> {
+    fn initialize_with(
+        &mut self,
+        contents: &mut Contents<'a>,
+        field: Field,
+        value: Expr<'a>,
+    ) -> Checked<()> {
         let value = self.convert_for(Purpose::Initialization, value, field.ty)?;
         self.put(contents, field, value)
     }
@@ -77,14 +90,28 @@ impl<'a> Checker<'a, '_> {
         self.types.array(ty).filter(|&(element, _)| self.types.is_integer(element)).map(|_| tokens)
     }
 
-    fn string_initializer(&mut self, contents: &mut Contents<'a>, field: Field, tokens: &[Token]) -> Checked<u64> {
+    fn string_initializer(
+        &mut self,
+        contents: &mut Contents<'a>,
+        field: Field,
+        tokens: &[Token],
+    ) -> Checked<u64> {
         let ((encoding, mut bytes), pos) = (literal::string(tokens, self.cx), tokens[0].pos);
         let (element, unit) = (self.types.innermost(field.ty), encoding.unit_size() as u64);
         let is_narrow = matches!(encoding, Encoding::Plain | Encoding::Utf8);
-        let suits = if is_narrow { element.is_character() } else { self.types.are_alike(element, unit_type(encoding)) };
+        let suits = if is_narrow {
+            element.is_character()
+        } else {
+            self.types.are_alike(element, unit_type(encoding))
+        };
         if !suits {
-            return self
-                .fail(pos, format!("{} cannot be initialized with this kind of string literal", self.show(field.ty)));
+            return self.fail(
+                pos,
+                format!(
+                    "{} cannot be initialized with this kind of string literal",
+                    self.show(field.ty)
+                ),
+            );
         }
         let size = self.types.size(field.ty).unwrap_or(bytes.len() as u64 + unit);
         if bytes.len() as u64 > size {
@@ -102,18 +129,34 @@ impl<'a> Checker<'a, '_> {
         Ok(size / unit)
     }
 
-    fn braced(&mut self, contents: &mut Contents<'a>, field: Field, list: &InitializerList<'a>) -> Checked<u64> {
-        let first = list.items.first().filter(|item| item.designators.is_empty()).map(|item| &item.value);
+    fn braced(
+        &mut self,
+        contents: &mut Contents<'a>,
+        field: Field,
+        list: &InitializerList<'a>,
+    ) -> Checked<u64> {
+        let first =
+            list.items.first().filter(|item| item.designators.is_empty()).map(|item| &item.value);
         let is_string = matches!(first, Some(Initializer::Expr(expr)) if self.string_for(field.ty, expr).is_some());
         if !self.has_parts(field.ty) || is_string {
             let count = match (first, list.items) {
                 (Some(first), _) => self.initialize(contents, field, first)?,
-                (None, []) => self.initialize_with(contents, field, Expr::int(0, Type::INT, list.pos)).map(|()| 0)?,
-                (None, _) => return self.fail(list.pos, format!("{} has no parts to designate", self.show(field.ty))),
+                (None, []) => self
+                    .initialize_with(contents, field, Expr::int(0, Type::INT, list.pos))
+                    .map(|()| 0)?,
+                (None, _) => {
+                    return self.fail(
+                        list.pos,
+                        format!("{} has no parts to designate", self.show(field.ty)),
+                    );
+                }
             };
             match list.items.get(1) {
                 Some(item) if is_string => {
-                    return self.fail(item.value.pos(), "nothing can follow the string that initializes an array");
+                    return self.fail(
+                        item.value.pos(),
+                        "nothing can follow the string that initializes an array",
+                    );
                 }
                 Some(item) => self.excess(item, field.ty),
                 None => {}
@@ -122,7 +165,8 @@ impl<'a> Checker<'a, '_> {
         }
         let size = self.types.size(field.ty).unwrap_or(0);
         contents.repeat(|image, back| image.clear(field.offset - back, size));
-        let (mut levels, mut count, mut outcome) = (vec![Level { whole: field, next: 0 }], 0, Ok(()));
+        let (mut levels, mut count, mut outcome) =
+            (vec![Level { whole: field, next: 0 }], 0, Ok(()));
         for item in list.items {
             let repeats = contents.repeats.len();
             outcome = self.item(contents, &mut levels, item).and(outcome);
@@ -170,7 +214,10 @@ impl<'a> Checker<'a, '_> {
                 && contents.whole.is_some_and(|whole| !whole.is(levels[levels.len() - 1].whole.ty))
                 && !matches!(item.value, Initializer::List(InitializerList { items: [], .. }))
             {
-                break self.fail(pos, "a flexible array member inside another object cannot be initialized");
+                break self.fail(
+                    pos,
+                    "a flexible array member inside another object cannot be initialized",
+                );
             }
             let Initializer::Expr(expr) = &item.value else {
                 break self.initialize(contents, part, &item.value).map(drop);
@@ -184,7 +231,10 @@ impl<'a> Checker<'a, '_> {
                     Ok(checked) => *value.insert(checked),
                     Err(failed) => break Err(failed),
                 };
-                if !self.has_parts(part.ty) || checked.ty.is(part.ty) || self.vectors_match(checked.ty, part.ty) {
+                if !self.has_parts(part.ty)
+                    || checked.ty.is(part.ty)
+                    || self.vectors_match(checked.ty, part.ty)
+                {
                     break self.initialize_with(contents, part, checked);
                 }
             }
@@ -199,7 +249,9 @@ impl<'a> Checker<'a, '_> {
     fn next_part(&self, levels: &mut [Level]) -> Option<Field> {
         let Level { whole, next } = levels.last_mut()?;
         if let Some(body) = self.types.record(whole.ty) {
-            *next += body.fields.get(*next as usize..)?.iter().position(|field| !field.is_padding())? as u64;
+            *next +=
+                body.fields.get(*next as usize..)?.iter().position(|field| !field.is_padding())?
+                    as u64;
             let field = body.fields[*next as usize];
             return Some(Field { offset: whole.offset + field.offset, ..field });
         }
@@ -219,8 +271,14 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Like [`Self::next_part`], for a part that is about to be written.
-    fn enter_part(&mut self, contents: &mut Contents<'a>, levels: &mut [Level], pos: Pos) -> Checked<Option<Field>> {
-        let (Some(part), Some(&Level { whole, next })) = (self.next_part(levels), levels.last()) else {
+    fn enter_part(
+        &mut self,
+        contents: &mut Contents<'a>,
+        levels: &mut [Level],
+        pos: Pos,
+    ) -> Checked<Option<Field>> {
+        let (Some(part), Some(&Level { whole, next })) = (self.next_part(levels), levels.last())
+        else {
             return Ok(None);
         };
         if part.offset >= limits::OBJECT_BYTES {
@@ -229,7 +287,8 @@ impl<'a> Checker<'a, '_> {
         if let Some((_, Length::Unknown)) = self.types.array(part.ty)
             && !contents.is_static
         {
-            return self.fail(pos, "only a static object's flexible array member can be initialized");
+            return self
+                .fail(pos, "only a static object's flexible array member can be initialized");
         }
         if let Some(body) = self.types.record(whole.ty).filter(|body| body.is_union) {
             contents.choose_union_member(whole, body.size, next);
@@ -263,7 +322,8 @@ impl<'a> Checker<'a, '_> {
                     levels.extend(part.map(|whole| Level { whole, next: 0 }));
                 }
                 let last = levels.len() - 1;
-                let (index, is_final) = self.designated_index(contents, levels[last].whole.ty, designator)?;
+                let (index, is_final) =
+                    self.designated_index(contents, levels[last].whole.ty, designator)?;
                 levels[last].next = index;
                 if is_final {
                     break;
@@ -290,19 +350,27 @@ impl<'a> Checker<'a, '_> {
             }
         };
         let Some((element, length)) = self.elements(ty) else {
-            return self
-                .fail(first.pos, format!("{} is not an array, so it has no elements to designate", self.show(ty)));
+            return self.fail(
+                first.pos,
+                format!("{} is not an array, so it has no elements to designate", self.show(ty)),
+            );
         };
         let low = self.integer_constant(first, "a designator's index")?.0;
-        let high = last.map_or(Ok(low), |last| Ok(self.integer_constant(last, "a designator's index")?.0))?;
+        let high = last
+            .map_or(Ok(low), |last| Ok(self.integer_constant(last, "a designator's index")?.0))?;
         if low > high {
             return self.fail(first.pos, "this range of elements is empty");
         }
         if low < 0 || high >= length.unwrap_or(limits::TYPE_BYTES).into() {
             return self.fail(first.pos, format!("this index is outside {}", self.show(ty)));
         }
-        if high > low && !contents.add_repeat((high - low + 1) as u64, self.types.size(element).unwrap_or(0)) {
-            return self.fail(first.pos, format!("a range can initialize at most {} elements", limits::RANGE_VALUES));
+        if high > low
+            && !contents.add_repeat((high - low + 1) as u64, self.types.size(element).unwrap_or(0))
+        {
+            return self.fail(
+                first.pos,
+                format!("a range can initialize at most {} elements", limits::RANGE_VALUES),
+            );
         }
         Ok((high as u64, true))
     }

@@ -1,4 +1,5 @@
-//! What the REPL allows beyond C: statements at file scope, initializers that are computed, and second definitions.
+//! What the REPL allows beyond C: statements at file scope, initializers that are computed, and
+//! second definitions.
 
 use svc_ir::Sym;
 
@@ -30,19 +31,28 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn is_in_loaded_file(&self, pos: Pos) -> bool {
-        self.scope.typed.as_ref().is_some_and(|typed| !typed.contains(&self.cx.sources.use_site(pos).0))
+        self.scope
+            .typed
+            .as_ref()
+            .is_some_and(|typed| !typed.contains(&self.cx.sources.use_site(pos).0))
     }
 
     /// Makes the function that the statements of an item belong to.
     fn open_entry(&mut self, pos: Pos) -> Sym {
-        let ty =
-            self.types.function(Prototype { result: Type::VOID, parameters: Some(Vec::new()), is_variadic: false });
-        let sym = self.globals.add(Global { is_literal: true, ..Global::new(Symbol::ENTRY, pos, ty, Linkage::None) });
+        let ty = self.types.function(Prototype {
+            result: Type::VOID,
+            parameters: Some(Vec::new()),
+            is_variadic: false,
+        });
+        let sym = self
+            .globals
+            .add(Global { is_literal: true, ..Global::new(Symbol::ENTRY, pos, ty, Linkage::None) });
         self.function = Some(Enclosing { sym, result: Type::VOID, is_variadic: false });
         sym
     }
 
-    /// Checks an item of an entry. Gives the function that it defines, or else the one that carries it out.
+    /// Checks an item of an entry. Gives the function that it defines, or else the one that carries
+    /// it out.
     pub fn entry_item(mut self, item: &Item<'a>) -> Option<(hir::Function<'a>, Option<Answer>)> {
         if let Item::Function(_) | Item::Asm(_) = item {
             return Some((self.file_item(item)?, None));
@@ -94,7 +104,10 @@ impl<'a> Checker<'a, '_> {
             }
             None if self.types.is_array(object.ty) => value.ty,
             _ if is_decayed => object.ty,
-            _ if object.is_bit_field() && self.types.tag(value.ty).is_none() && !value.ty.is(Type::BOOL) => {
+            _ if object.is_bit_field()
+                && self.types.tag(value.ty).is_none()
+                && !value.ty.is(Type::BOOL) =>
+            {
                 value = self.promote(value);
                 value.ty
             }
@@ -121,11 +134,15 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// Declares `new`, whose name an earlier entry gave to `old`. It is the same global if the types allow.
+    /// Declares `new`, whose name an earlier entry gave to `old`. It is the same global if the
+    /// types allow.
     pub(super) fn declare_again(&mut self, old: Sym, new: Global, defines: bool) -> Sym {
         let earlier = &self.globals[old];
-        let has_parameters =
-            |ty| self.types.prototype(ty).and_then(|it| it.parameters.as_ref().map(|list| !list.is_empty()));
+        let has_parameters = |ty| {
+            self.types
+                .prototype(ty)
+                .and_then(|it| it.parameters.as_ref().map(|list| !list.is_empty()))
+        };
         let says_less = matches!(self.types.array(new.ty), Some((_, Length::Unknown)))
             || (has_parameters(earlier.ty) == Some(true) && has_parameters(new.ty).is_none());
         // The library goes on using its own functions and objects.
@@ -146,8 +163,13 @@ impl<'a> Checker<'a, '_> {
         self.globals.add(Global { link_name, ..new })
     }
 
-    /// Gives a variable that is already in memory a new value. The initializer may read the old one.
-    pub(super) fn initialize_again(&mut self, sym: Sym, initializer: &ast::Initializer<'a>) -> Checked<()> {
+    /// Gives a variable that is already in memory a new value. The initializer may read the old
+    /// one.
+    pub(super) fn initialize_again(
+        &mut self,
+        sym: Sym,
+        initializer: &ast::Initializer<'a>,
+    ) -> Checked<()> {
         let (ty, pos) = (self.globals[sym].ty, initializer.pos());
         let fresh = self.new_literal(ty, pos);
         self.define_data(fresh, initializer)?;
@@ -159,22 +181,29 @@ impl<'a> Checker<'a, '_> {
 
     /// The complete struct or union that an earlier entry gave this tag.
     pub(super) fn settled_record(&self, kind: TagKind, name: Option<Name>) -> Option<Tag> {
-        let tag =
-            self.scope.tags.get(name?.symbol).filter(|&tag| self.types.is_settled(tag) && self.is_at_file_scope())?;
+        let tag = self
+            .scope
+            .tags
+            .get(name?.symbol)
+            .filter(|&tag| self.types.is_settled(tag) && self.is_at_file_scope())?;
         (self.types.tags[tag].kind == kind && self.types.tags[tag].record.is_some()).then_some(tag)
     }
 
-    /// Whether a definition only repeats that of `tag`, so that what uses the type need not be entered again.
+    /// Whether a definition only repeats that of `tag`, so that what uses the type need not be
+    /// entered again.
     pub(super) fn repeats_record(
         &mut self,
         tag: Tag,
         specifier: &RecordSpecifier<'a>,
         items: &[MemberItem<'a>],
     ) -> bool {
-        let (names, tags, errors) = (self.scope.names.len(), self.scope.tags.len(), self.cx.reporter.error_count());
+        let (names, tags, errors) =
+            (self.scope.names.len(), self.scope.tags.len(), self.cx.reporter.error_count());
         let (new, _) = self.record_body(tag, specifier, items);
-        let is_same =
-            self.types.tags[tag].record.as_ref().is_some_and(|old| old.fields == new.fields && old.align == new.align);
+        let is_same = self.types.tags[tag]
+            .record
+            .as_ref()
+            .is_some_and(|old| old.fields == new.fields && old.align == new.align);
         if is_same || errors != self.cx.reporter.error_count() {
             return true;
         }

@@ -46,33 +46,55 @@ impl LocalLabels {
 
 impl<'a> Checker<'a, '_> {
     /// Starts a guard that lasts until the end of the block.
-    pub(super) fn open_guard(&mut self, pos: Pos, forbids_entry: Option<&'static str>, on_exit: Option<Expr<'a>>) {
+    pub(super) fn open_guard(
+        &mut self,
+        pos: Pos,
+        forbids_entry: Option<&'static str>,
+        on_exit: Option<Expr<'a>>,
+    ) {
         let depth = self.guard.map_or(0, |outer| self.frame.guards[outer].depth) + 1;
-        self.guard = Some(self.frame.guards.push(GuardData { outer: self.guard, depth, pos, forbids_entry, on_exit }));
+        self.guard = Some(self.frame.guards.push(GuardData {
+            outer: self.guard,
+            depth,
+            pos,
+            forbids_entry,
+            on_exit,
+        }));
     }
 
     /// A label without a name, for a place under the present guard.
     pub(super) fn new_label(&mut self, pos: Pos) -> Label {
-        self.frame.labels.push(LabelData { pos: Some(pos), guard: self.guard, ..LabelData::default() })
+        self.frame.labels.push(LabelData {
+            pos: Some(pos),
+            guard: self.guard,
+            ..LabelData::default()
+        })
     }
 
     pub(super) fn place_if_used(&self, label: Label, pos: Pos, out: &mut Vec<Stmt<'a>>) {
-        out.extend(self.frame.labels[label].first_use.map(|_| Stmt { pos, kind: StmtKind::Label(label) }));
+        out.extend(
+            self.frame.labels[label].first_use.map(|_| Stmt { pos, kind: StmtKind::Label(label) }),
+        );
     }
 
     pub(super) fn declare_local_label(&mut self, name: Name) {
         let LocalLabels { declared, block_starts, .. } = &self.jumps.local_labels;
         if declared[block_starts.last().copied().unwrap_or(0)..].contains(&name.symbol) {
-            self.cx.error(name.pos, format!("label {} is already declared in this block", self.quote(name.symbol)));
+            self.cx.error(
+                name.pos,
+                format!("label {} is already declared in this block", self.quote(name.symbol)),
+            );
             return;
         }
-        let label = self.frame.labels.push(LabelData { name: Some(name.symbol), ..LabelData::default() });
+        let label =
+            self.frame.labels.push(LabelData { name: Some(name.symbol), ..LabelData::default() });
         self.jumps.local_labels.visible.entry(name.symbol).or_default().push(label);
         self.jumps.local_labels.declared.push(name.symbol);
     }
 
     fn named_label(&mut self, name: Symbol) -> Label {
-        let local = self.jumps.local_labels.visible.get(&name).and_then(|labels| labels.last().copied());
+        let local =
+            self.jumps.local_labels.visible.get(&name).and_then(|labels| labels.last().copied());
         let new = || self.frame.labels.push(LabelData { name: Some(name), ..LabelData::default() });
         local.unwrap_or_else(|| *self.jumps.labels.entry(name).or_insert_with(new))
     }
@@ -88,12 +110,17 @@ impl<'a> Checker<'a, '_> {
             ast::Label::Case(low, high) => (self.case_label(low, high)?, low.pos),
             ast::Label::Default(pos) => (self.default_label(pos)?, pos),
             ast::Label::Named { name, attributes: list } => {
-                let (label, mut attributes) = (self.named_label(name.symbol), Attributes::default());
+                let (label, mut attributes) =
+                    (self.named_label(name.symbol), Attributes::default());
                 self.read_attributes(list, &mut attributes);
                 self.cx.reporter.remember(name.pos);
                 let data = &mut self.frame.labels[label];
                 if let Some(earlier) = data.pos.replace(name.pos) {
-                    return self.conflict(name.pos, format!("duplicate label {}", self.quote(name.symbol)), earlier);
+                    return self.conflict(
+                        name.pos,
+                        format!("duplicate label {}", self.quote(name.symbol)),
+                        earlier,
+                    );
                 }
                 (data.guard, data.may_be_unused) = (self.guard, attributes.may_be_unused);
                 (label, name.pos)
@@ -110,7 +137,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// `break` or `continue`.
-    pub(super) fn leave(&mut self, label: Option<Label>, pos: Pos, error: &str) -> Checked<StmtKind<'a>> {
+    pub(super) fn leave(
+        &mut self,
+        label: Option<Label>,
+        pos: Pos,
+        error: &str,
+    ) -> Checked<StmtKind<'a>> {
         let Some(label) = label else { return self.fail(pos, error) };
         self.frame.labels[label].first_use.get_or_insert(pos);
         Ok(StmtKind::Goto(label, self.guard))
@@ -119,7 +151,10 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn computed_goto(&mut self, target: &ast::Expr<'a>) -> Checked<StmtKind<'a>> {
         let target = self.value(target)?;
         if !self.types.is_pointer(target.ty) && !self.is_null_pointer(&target) {
-            return self.fail(target.pos, format!("'goto *' takes a pointer, not {}", self.show(target.ty)));
+            return self.fail(
+                target.pos,
+                format!("'goto *' takes a pointer, not {}", self.show(target.ty)),
+            );
         }
         let target = self.convert(target, Type::VOID_POINTER);
         Ok(StmtKind::ComputedGoto(self.alloc(target)))
@@ -139,9 +174,13 @@ impl<'a> Checker<'a, '_> {
 
     /// C17 6.8.6.1p1 and 6.8.4.2p2.
     pub(super) fn check_entry(&mut self, from: Option<Guard>, to: Option<Guard>, pos: Pos) {
-        let entered =
-            self.frame.guards_between(to, self.frame.common_guard(from, to)).map(|guard| &self.frame.guards[guard]);
-        if let Some((region, start)) = entered.filter_map(|guard| Some((guard.forbids_entry?, guard.pos))).last() {
+        let entered = self
+            .frame
+            .guards_between(to, self.frame.common_guard(from, to))
+            .map(|guard| &self.frame.guards[guard]);
+        if let Some((region, start)) =
+            entered.filter_map(|guard| Some((guard.forbids_entry?, guard.pos))).last()
+        {
             self.cx.error(pos, format!("cannot jump into {region}")).note(start, "it begins here");
         }
     }
@@ -156,9 +195,16 @@ impl<'a> Checker<'a, '_> {
                 LabelData { name: Some(name), pos: None, first_use: Some(pos), .. }
                     if !self.scope.excused_names.contains(&name) =>
                 {
-                    self.cx.error(pos, format!("label {} is used but not defined", self.quote(name)));
+                    self.cx
+                        .error(pos, format!("label {} is used but not defined", self.quote(name)));
                 }
-                LabelData { name: Some(name), pos: Some(pos), first_use: None, may_be_unused: false, .. } => {
+                LabelData {
+                    name: Some(name),
+                    pos: Some(pos),
+                    first_use: None,
+                    may_be_unused: false,
+                    ..
+                } => {
                     self.cx.warn_in_hindsight(
                         Warning::UnusedLabel,
                         pos,

@@ -1,4 +1,5 @@
-//! Names with linkage (C17 6.2.2): merging their declarations, and settling them at the end of the unit.
+//! Names with linkage (C17 6.2.2): merging their declarations, and settling them at the end of the
+//! unit.
 
 use rustc_hash::FxHashMap;
 use svc_ir::{Sym, Visibility};
@@ -15,17 +16,30 @@ use crate::types::{Length, Type};
 
 impl<'a> Checker<'a, '_> {
     /// Declares a function, or a variable that has linkage.
-    pub(super) fn declare_linked(&mut self, declared: &Declared<'a, '_>, defines: bool) -> Checked<Sym> {
+    pub(super) fn declare_linked(
+        &mut self,
+        declared: &Declared<'a, '_>,
+        defines: bool,
+    ) -> Checked<Sym> {
         let Declared { name, ty, specifiers, .. } = *declared;
-        let has_linkage =
-            |meaning| matches!(meaning, Meaning::Global(sym) if self.globals[sym].linkage != Linkage::None);
-        if !self.scope.names.get_innermost(name.symbol).is_some_and(|binding| has_linkage(binding.meaning)) {
+        let has_linkage = |meaning| matches!(meaning, Meaning::Global(sym) if self.globals[sym].linkage != Linkage::None);
+        if !self
+            .scope
+            .names
+            .get_innermost(name.symbol)
+            .is_some_and(|binding| has_linkage(binding.meaning))
+        {
             self.forbid_redeclaration(name)?;
         }
         let is_static = specifiers.storage == Some(Storage::Static) || specifiers.is_constexpr;
         let linkage = if is_static { Linkage::Internal } else { Linkage::External };
-        let (is_thread_local, is_private) = (specifiers.is_thread_local, is_static && self.is_in_loaded_file(name.pos));
-        let new = Global { is_thread_local, is_private, ..Global::new(name.symbol, name.pos, ty, linkage) };
+        let (is_thread_local, is_private) =
+            (specifiers.is_thread_local, is_static && self.is_in_loaded_file(name.pos));
+        let new = Global {
+            is_thread_local,
+            is_private,
+            ..Global::new(name.symbol, name.pos, ty, linkage)
+        };
         let sym = match self.globals.linked(name.symbol) {
             Some(sym) if self.globals.is_settled(sym) && self.is_at_file_scope() => {
                 self.declare_again(sym, new, defines)
@@ -38,17 +52,30 @@ impl<'a> Checker<'a, '_> {
         Ok(sym)
     }
 
-    fn redeclare(&mut self, sym: Sym, declared: &Declared<'a, '_>, is_static: bool, defines: bool) -> Checked<()> {
-        let (Declared { name, ty, specifiers, .. }, earlier) = (*declared, self.globals[sym].clone());
+    fn redeclare(
+        &mut self,
+        sym: Sym,
+        declared: &Declared<'a, '_>,
+        is_static: bool,
+        defines: bool,
+    ) -> Checked<()> {
+        let (Declared { name, ty, specifiers, .. }, earlier) =
+            (*declared, self.globals[sym].clone());
         let is_function = self.types.is_function(ty);
         // In GNU C an `extern inline` definition gives way to a later one.
         let is_replaceable = earlier.is_inline_only()
             && self.has_gnu_inline(&earlier)
             && !(specifiers.is_inline && specifiers.storage == Some(Storage::Extern));
         let problem = match earlier.linkage {
-            _ if is_function != self.types.is_function(earlier.ty) => "is redeclared as a different kind of symbol",
-            Linkage::External if is_static && !is_replaceable => "is declared 'static' after a declaration that is not",
-            Linkage::Internal if !is_static && !is_function && specifiers.storage != Some(Storage::Extern) => {
+            _ if is_function != self.types.is_function(earlier.ty) => {
+                "is redeclared as a different kind of symbol"
+            }
+            Linkage::External if is_static && !is_replaceable => {
+                "is declared 'static' after a declaration that is not"
+            }
+            Linkage::Internal
+                if !is_static && !is_function && specifiers.storage != Some(Storage::Extern) =>
+            {
                 "is declared without 'static' after a declaration with it"
             }
             _ if earlier.is_thread_local != specifiers.is_thread_local => {
@@ -58,19 +85,34 @@ impl<'a> Checker<'a, '_> {
                 && !is_replaceable
                 && !matches!(earlier.definition, Definition::None | Definition::Tentative) =>
             {
-                return self.conflict(name.pos, format!("redefinition of {}", self.quote(name.symbol)), earlier.pos);
+                return self.conflict(
+                    name.pos,
+                    format!("redefinition of {}", self.quote(name.symbol)),
+                    earlier.pos,
+                );
             }
             _ => "",
         };
         if !problem.is_empty() {
-            return self.conflict(name.pos, format!("{} {problem}", self.quote(name.symbol)), earlier.pos);
+            return self.conflict(
+                name.pos,
+                format!("{} {problem}", self.quote(name.symbol)),
+                earlier.pos,
+            );
         }
-        let merged = if self.types.are_compatible(earlier.ty, ty) && self.agrees_with_old_definition(&earlier, ty) {
+        let merged = if self.types.are_compatible(earlier.ty, ty)
+            && self.agrees_with_old_definition(&earlier, ty)
+        {
             self.types.composite(earlier.ty, ty)
         } else if earlier.is_implicit && self.may_replace_implicit(&earlier, ty) {
-            let message =
-                format!("{} has type {}, unlike its implicit declaration", self.quote(name.symbol), self.show(ty));
-            self.cx.warn(Warning::BuiltinMismatch, name.pos, message).note(earlier.pos, "it was first called here");
+            let message = format!(
+                "{} has type {}, unlike its implicit declaration",
+                self.quote(name.symbol),
+                self.show(ty)
+            );
+            self.cx
+                .warn(Warning::BuiltinMismatch, name.pos, message)
+                .note(earlier.pos, "it was first called here");
             ty
         } else {
             return self.conflicting_types(name, ty, earlier.ty, earlier.pos);
@@ -86,27 +128,42 @@ impl<'a> Checker<'a, '_> {
         Ok(())
     }
 
-    /// gcc lets a `void` function be called before it is declared, and a library's name be put to another use.
+    /// gcc lets a `void` function be called before it is declared, and a library's name be put to
+    /// another use.
     fn may_replace_implicit(&self, implicit: &Global, ty: Type) -> bool {
-        let is_from_library = self.types.prototype(implicit.ty).is_some_and(|it| it.parameters.is_some());
+        let is_from_library =
+            self.types.prototype(implicit.ty).is_some_and(|it| it.parameters.is_some());
         is_from_library || self.types.prototype(ty).is_some_and(|it| it.result.is_void())
     }
 
     /// C17 6.7.6.3p15.
     pub(super) fn agrees_with_old_definition(&self, earlier: &Global, ty: Type) -> bool {
-        match (&earlier.old_parameters, self.types.prototype(ty).and_then(|it| it.parameters.as_ref())) {
+        match (
+            &earlier.old_parameters,
+            self.types.prototype(ty).and_then(|it| it.parameters.as_ref()),
+        ) {
             (Some(old), Some(new)) => {
-                old.len() == new.len() && old.iter().zip(new).all(|(&a, &b)| self.types.are_alike(a, b))
+                old.len() == new.len()
+                    && old.iter().zip(new).all(|(&a, &b)| self.types.are_alike(a, b))
             }
             _ => true,
         }
     }
 
-    pub(super) fn conflicting_types<T>(&mut self, name: Name, ty: Type, earlier: Type, earlier_pos: Pos) -> Checked<T> {
+    pub(super) fn conflicting_types<T>(
+        &mut self,
+        name: Name,
+        ty: Type,
+        earlier: Type,
+        earlier_pos: Pos,
+    ) -> Checked<T> {
         let (now, before) = (self.show(ty), self.show(earlier));
         self.conflict(
             name.pos,
-            format!("conflicting types for {}: {now} here, but {before} before", self.quote(name.symbol)),
+            format!(
+                "conflicting types for {}: {now} here, but {before} before",
+                self.quote(name.symbol)
+            ),
             earlier_pos,
         )
     }
@@ -118,21 +175,29 @@ impl<'a> Checker<'a, '_> {
     fn add_properties(&mut self, sym: Sym, declared: &Declared<'a, '_>, defines: bool) {
         let (specifiers, attributes) = (declared.specifiers, &declared.attributes);
         let is_gnu_inline = attributes.is_gnu_inline || self.has_gnu_inline(&self.globals[sym]);
-        let (is_inline, is_extern) = (specifiers.is_inline, specifiers.storage == Some(Storage::Extern));
-        let makes_external =
-            if is_gnu_inline { if is_inline { !is_extern } else { defines } } else { !is_inline || is_extern };
+        let (is_inline, is_extern) =
+            (specifiers.is_inline, specifiers.storage == Some(Storage::Extern));
+        let makes_external = if is_gnu_inline {
+            if is_inline { !is_extern } else { defines }
+        } else {
+            !is_inline || is_extern
+        };
         let is_at_file_scope = self.is_at_file_scope();
         let global = self.globals.edit(sym);
         global.attributes.merge(attributes);
         global.link_name = global.link_name.or(declared.asm_label);
         global.is_inline |= is_inline;
         global.is_external_definition |= makes_external && is_at_file_scope;
-        if let (None, Some(&is_hidden)) = (global.attributes.visibility, self.scope.visibilities.last()) {
-            global.attributes.visibility = Some(if is_hidden { Visibility::Hidden } else { Visibility::Default });
+        if let (None, Some(&is_hidden)) =
+            (global.attributes.visibility, self.scope.visibilities.last())
+        {
+            global.attributes.visibility =
+                Some(if is_hidden { Visibility::Hidden } else { Visibility::Default });
         }
         match attributes.alias {
             Some(target) if global.attributes.is_weak_reference => {
-                (global.link_name, global.linkage, global.attributes.is_weak) = (Some(target), Linkage::External, true);
+                (global.link_name, global.linkage, global.attributes.is_weak) =
+                    (Some(target), Linkage::External, true);
             }
             Some(target) => global.definition = Definition::Alias(target),
             None => {}
@@ -152,7 +217,10 @@ impl<'a> Checker<'a, '_> {
                 _ => 0,
             };
             if total < limits::OBJECT_BYTES && total + size >= limits::OBJECT_BYTES {
-                self.cx.error(self.globals[sym].pos, "with this, the static data is past the limit of 2 GiB");
+                self.cx.error(
+                    self.globals[sym].pos,
+                    "with this, the static data is past the limit of 2 GiB",
+                );
             }
             total += size;
         }
@@ -166,9 +234,16 @@ impl<'a> Checker<'a, '_> {
                 self.globals.edit(sym).link_name = Some(link_name);
             }
             Pragma::Weak { name, target } => {
-                let like_target = target.and_then(|target| self.globals.linked(target)).map(|sym| self.globals[sym].ty);
+                let like_target = target
+                    .and_then(|target| self.globals.linked(target))
+                    .map(|sym| self.globals[sym].ty);
                 let new = |this: &mut Self| {
-                    Some(this.globals.add(Global::new(name, Pos::NONE, like_target?, Linkage::External)))
+                    Some(this.globals.add(Global::new(
+                        name,
+                        Pos::NONE,
+                        like_target?,
+                        Linkage::External,
+                    )))
                 };
                 if let Some(sym) = self.globals.linked(name).or_else(|| new(self)) {
                     let global = self.globals.edit(sym);
@@ -184,7 +259,11 @@ impl<'a> Checker<'a, '_> {
     fn complete_tentative(&mut self, sym: Sym) -> Checked<u64> {
         let Global { name, pos, mut ty, .. } = self.globals[sym];
         if let Some((element, Length::Unknown)) = self.types.array(ty) {
-            self.cx.warn(Warning::Nonstandard, pos, format!("array {} is taken to have one element", self.quote(name)));
+            self.cx.warn(
+                Warning::Nonstandard,
+                pos,
+                format!("array {} is taken to have one element", self.quote(name)),
+            );
             ty = self.types.array_of(element, Length::Fixed(1));
             self.globals.edit(sym).ty = ty;
         }
@@ -199,7 +278,8 @@ impl<'a> Checker<'a, '_> {
             let (name, pos) = (global.link_name.unwrap_or(global.name), global.pos);
             let has_own_name = global.linkage != Linkage::None || global.link_name.is_some();
             if global.attributes.is_weak && global.linkage != Linkage::External {
-                self.cx.error(pos, format!("{} is 'static', so it cannot be weak", self.quote(name)));
+                self.cx
+                    .error(pos, format!("{} is 'static', so it cannot be weak", self.quote(name)));
             } else if global.is_defined()
                 && !global.is_inline_only()
                 && has_own_name
@@ -212,7 +292,8 @@ impl<'a> Checker<'a, '_> {
                 );
             }
         }
-        let target_of = |globals: &crate::globals::Globals, sym: Sym| match globals[sym].definition {
+        let target_of = |globals: &crate::globals::Globals, sym: Sym| match globals[sym].definition
+        {
             Definition::Alias(target) => Some(defined.get(&target).copied()),
             _ => None,
         };
@@ -230,7 +311,10 @@ impl<'a> Checker<'a, '_> {
                     let Global { name, pos, .. } = self.globals[sym];
                     self.cx.error(
                         pos,
-                        format!("{} is an alias of a symbol that this file does not define", self.quote(name)),
+                        format!(
+                            "{} is an alias of a symbol that this file does not define",
+                            self.quote(name)
+                        ),
                     );
                 }
             }

@@ -23,15 +23,22 @@ pub fn unit_type(encoding: Encoding) -> Type {
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn number(&mut self, text: Symbol, pos: Pos) -> Checked<Expr<'a>> {
-        let (value, is_imaginary) = match literal::number(Token::new(Kind::Number, text, pos), self.cx).ok_or(Failed)? {
-            Number::Integer(integer) => (self.integer_literal(&integer, pos), integer.is_imaginary),
-            Number::Float(float) => (self.float_literal(&float, pos)?, float.is_imaginary),
-        };
+        let (value, is_imaginary) =
+            match literal::number(Token::new(Kind::Number, text, pos), self.cx).ok_or(Failed)? {
+                Number::Integer(integer) => {
+                    (self.integer_literal(&integer, pos), integer.is_imaginary)
+                }
+                Number::Float(float) => (self.float_literal(&float, pos)?, float.is_imaginary),
+            };
         Ok(if is_imaginary { self.complex(&[], self.zero(value.ty, pos), value) } else { value })
     }
 
     fn integer_literal(&mut self, integer: &literal::Integer, pos: Pos) -> Expr<'a> {
-        let candidates = [(Type::INT, Type::UINT, 32), (Type::LONG, Type::ULONG, 64), (Type::LLONG, Type::ULLONG, 64)];
+        let candidates = [
+            (Type::INT, Type::UINT, 32),
+            (Type::LONG, Type::ULONG, 64),
+            (Type::LLONG, Type::ULLONG, 64),
+        ];
         let (needed, value) = (64 - integer.value.leading_zeros(), integer.value.into());
         for &(signed, unsigned, bits) in &candidates[integer.longs.into()..] {
             if !integer.is_unsigned && needed < bits {
@@ -41,8 +48,16 @@ impl<'a> Checker<'a, '_> {
                 return Expr::int(value, unsigned, pos);
             }
         }
-        self.cx.warn(Warning::Literal, pos, "this constant is too large for 'long long'; add the suffix 'u'");
-        Expr::int(value, if self.cx.options.standard == Standard::C89 { Type::ULONG } else { Type::INT128 }, pos)
+        self.cx.warn(
+            Warning::Literal,
+            pos,
+            "this constant is too large for 'long long'; add the suffix 'u'",
+        );
+        Expr::int(
+            value,
+            if self.cx.options.standard == Standard::C89 { Type::ULONG } else { Type::INT128 },
+            pos,
+        )
     }
 
     fn float_literal(&mut self, float: &literal::Float, pos: Pos) -> Checked<Expr<'a>> {
@@ -51,11 +66,17 @@ impl<'a> Checker<'a, '_> {
             FloatSuffix::Float => Type::FLOAT,
             FloatSuffix::Long => Type::LONG_DOUBLE,
         };
-        let Some(value) = self.types.float(ty).and_then(|format| Real::parse(format, &float.digits)) else {
+        let Some(value) =
+            self.types.float(ty).and_then(|format| Real::parse(format, &float.digits))
+        else {
             return self.fail(pos, "invalid floating constant");
         };
         if value.is_infinite() {
-            self.cx.warn(Warning::Overflow, pos, format!("this constant is too large for {}", self.show(ty)));
+            self.cx.warn(
+                Warning::Overflow,
+                pos,
+                format!("this constant is too large for {}", self.show(ty)),
+            );
         }
         Ok(Expr::real(value, ty, pos))
     }
@@ -77,7 +98,8 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn string_literal(&mut self, mut bytes: Vec<u8>, unit: Type, pos: Pos) -> Expr<'a> {
         let unit_size = self.types.align(unit);
         bytes.resize(bytes.len() + unit_size as usize, 0);
-        let ty = self.types.array_of(unit, Length::Fixed(bytes.len() as u64 / u64::from(unit_size)));
+        let ty =
+            self.types.array_of(unit, Length::Fixed(bytes.len() as u64 / u64::from(unit_size)));
         Expr::new(ExprKind::Global(self.globals.string(bytes, ty, unit_size)), ty, pos)
     }
 
@@ -86,8 +108,12 @@ impl<'a> Checker<'a, '_> {
         while let ExprKind::Convert(inner) = pointer.kind {
             pointer = inner;
         }
-        let ExprKind::AddressOf(&Expr { kind: ExprKind::Global(sym), ty, .. }) = pointer.kind else { return None };
-        let bytes = self.globals[sym].string().filter(|_| self.types.innermost(ty).is_character())?;
+        let ExprKind::AddressOf(&Expr { kind: ExprKind::Global(sym), ty, .. }) = pointer.kind
+        else {
+            return None;
+        };
+        let bytes =
+            self.globals[sym].string().filter(|_| self.types.innermost(ty).is_character())?;
         bytes.split(|&byte| byte == 0).next()
     }
 

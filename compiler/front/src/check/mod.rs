@@ -1,7 +1,7 @@
 //! The checker: gives the AST its meaning, diagnoses what breaks a constraint, and builds the HIR.
 //!
-//! It takes one file-scope item at a time. An error abandons the expression or declarator at fault, and a name
-//! whose declaration failed is remembered, so that its uses cause no further errors.
+//! It takes one file-scope item at a time. An error abandons the expression or declarator at fault,
+//! and a name whose declaration failed is remembered, so that its uses cause no further errors.
 
 mod asm;
 mod assign;
@@ -66,7 +66,8 @@ pub struct Checker<'a, 'c> {
     jumps: jumps::Jumps,
     /// The innermost guard around the code being checked.
     guard: Option<Guard>,
-    /// The lengths of the variable arrays in the type being read, which whoever uses the type evaluates.
+    /// The lengths of the variable arrays in the type being read, which whoever uses the type
+    /// evaluates.
     pending_lengths: Vec<Expr<'a>>,
     /// The initializer that a variable's type was inferred from, which must not be checked again.
     inferred_value: Option<Expr<'a>>,
@@ -222,7 +223,11 @@ impl<'a, 'c> Checker<'a, 'c> {
 
     /// Assigns a value that already has the target's type.
     fn store(&self, target: Expr<'a>, value: Expr<'a>) -> Expr<'a> {
-        Expr::new(ExprKind::Assign(self.alloc(target), self.alloc(value)), target.ty.unqualified(), target.pos)
+        Expr::new(
+            ExprKind::Assign(self.alloc(target), self.alloc(value)),
+            target.ty.unqualified(),
+            target.pos,
+        )
     }
 
     /// Adds to `effects` the storing of `value` in a hidden variable, and gives that variable.

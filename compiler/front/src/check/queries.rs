@@ -1,4 +1,5 @@
-//! The expressions that ask about types: `sizeof`, `_Alignof`, `_Generic`, `offsetof` and their GNU kin.
+//! The expressions that ask about types: `sizeof`, `_Alignof`, `_Generic`, `offsetof` and their GNU
+//! kin.
 
 use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp, Designator, Generic, Offsetof, Operand, TypeName};
@@ -13,7 +14,9 @@ impl<'a> Checker<'a, '_> {
         let expr = self.dead_if(true, |this| this.expr(expr));
         self.is_in_static_initializer = was_static;
         match expr? {
-            expr if expr.is_bit_field() => self.fail(expr.pos, format!("'{operator}' cannot apply to a bit-field")),
+            expr if expr.is_bit_field() => {
+                self.fail(expr.pos, format!("'{operator}' cannot apply to a bit-field"))
+            }
             expr => Ok(expr),
         }
     }
@@ -23,12 +26,22 @@ impl<'a> Checker<'a, '_> {
             Operand::Type(name) => self.with_lengths(|this| this.type_name(name))?,
             Operand::Expr(expr) => {
                 let expr = self.unevaluated(expr, "sizeof")?;
-                if matches!(expr.kind, ExprKind::Local(local) if self.frame.locals[local].was_array) {
-                    let message =
-                        format!("this parameter is declared as an array, but has the size of {}", self.show(expr.ty));
+                if matches!(expr.kind, ExprKind::Local(local) if self.frame.locals[local].was_array)
+                {
+                    let message = format!(
+                        "this parameter is declared as an array, but has the size of {}",
+                        self.show(expr.ty)
+                    );
                     self.cx.warn(Warning::SizeofArrayArgument, expr.pos, message);
                 }
-                (expr.ty, if self.types.is_variable_array(expr.ty) { vec![self.value_of(expr)?] } else { Vec::new() })
+                (
+                    expr.ty,
+                    if self.types.is_variable_array(expr.ty) {
+                        vec![self.value_of(expr)?]
+                    } else {
+                        Vec::new()
+                    },
+                )
             }
         };
         let size = self.size_in_bytes(ty, pos)?;
@@ -39,15 +52,24 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn size_in_bytes(&mut self, ty: Type, pos: Pos) -> Checked<Expr<'a>> {
         let (element, count) = match (self.types.size(ty), self.types.array(ty)) {
             (Some(size), _) => return Ok(Expr::int(size.into(), Type::ULONG, pos)),
-            _ if ty.is_void() || self.types.is_function(ty) => return Ok(Expr::int(1, Type::ULONG, pos)),
-            (_, Some((element, Length::Fixed(count)))) => (element, Expr::int(count.into(), Type::ULONG, pos)),
+            _ if ty.is_void() || self.types.is_function(ty) => {
+                return Ok(Expr::int(1, Type::ULONG, pos));
+            }
+            (_, Some((element, Length::Fixed(count)))) => {
+                (element, Expr::int(count.into(), Type::ULONG, pos))
+            }
             // A length that was declared in another function's prototype cannot be known here.
             (_, Some((element, Length::Variable(local))))
                 if self.frame.locals.get(local).is_some_and(|it| it.ty == Type::ULONG) =>
             {
                 (element, self.load(self.local(local, pos)))
             }
-            _ => return self.fail(pos, format!("the size of incomplete type {} is not known", self.show(ty))),
+            _ => {
+                return self.fail(
+                    pos,
+                    format!("the size of incomplete type {} is not known", self.show(ty)),
+                );
+            }
         };
         let element_size = self.size_in_bytes(element, pos)?;
         Ok(self.arithmetic(BinaryOp::Mul, count, element_size))
@@ -69,13 +91,20 @@ impl<'a> Checker<'a, '_> {
             }
         };
         if !self.types.is_complete(ty) && !ty.is_void() && !self.types.is_function(ty) {
-            return self.fail(pos, format!("the alignment of incomplete type {} is not known", self.show(ty)));
+            return self.fail(
+                pos,
+                format!("the alignment of incomplete type {} is not known", self.show(ty)),
+            );
         }
         Ok(Expr::int(declared.unwrap_or(self.types.align(ty)).into(), Type::ULONG, pos))
     }
 
     /// C17 6.5.1.1.
-    pub(super) fn generic_selection(&mut self, generic: &Generic<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn generic_selection(
+        &mut self,
+        generic: &Generic<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let selector = match generic.selector {
             Operand::Type(name) => self.type_name(name)?,
             Operand::Expr(expr) => self.dead_if(true, |this| this.value(expr))?.ty.unqualified(),
@@ -92,10 +121,15 @@ impl<'a> Checker<'a, '_> {
             if self.types.size(ty).is_none() || self.types.is_variably_modified(ty) {
                 return self.fail(
                     pos,
-                    format!("an association needs a complete object type of fixed size, not {}", self.show(ty)),
+                    format!(
+                        "an association needs a complete object type of fixed size, not {}",
+                        self.show(ty)
+                    ),
                 );
             }
-            if let Some(&(_, earlier)) = seen.iter().find(|&&(other, _)| self.types.are_compatible(other, ty)) {
+            if let Some(&(_, earlier)) =
+                seen.iter().find(|&&(other, _)| self.types.are_compatible(other, ty))
+            {
                 return self.conflict(
                     pos,
                     format!("this '_Generic' has two associations for {}", self.show(ty)),
@@ -106,23 +140,37 @@ impl<'a> Checker<'a, '_> {
             chosen = chosen.or(self.types.are_compatible(selector, ty).then_some(index));
         }
         match chosen.or(default) {
-            Some(chosen) => self.one_of(generic.associations.iter().map(|(_, value)| value), chosen),
-            None => self.fail(pos, format!("this '_Generic' has no association for {}", self.show(selector))),
+            Some(chosen) => {
+                self.one_of(generic.associations.iter().map(|(_, value)| value), chosen)
+            }
+            None => self.fail(
+                pos,
+                format!("this '_Generic' has no association for {}", self.show(selector)),
+            ),
         }
     }
 
     /// Checks all of `choices`, and gives one.
-    fn one_of<'e>(&mut self, choices: impl Iterator<Item = &'e ast::Expr<'a>>, chosen: usize) -> Checked<Expr<'a>>
+    fn one_of<'e>(
+        &mut self,
+        choices: impl Iterator<Item = &'e ast::Expr<'a>>,
+        chosen: usize,
+    ) -> Checked<Expr<'a>>
     where
         'a: 'e,
     {
-        let checked =
-            choices.enumerate().map(|(index, choice)| self.dead_if(index != chosen, |this| this.expr(choice)));
+        let checked = choices
+            .enumerate()
+            .map(|(index, choice)| self.dead_if(index != chosen, |this| this.expr(choice)));
         Ok(checked.collect::<Checked<Vec<Expr<'a>>>>()?[chosen])
     }
 
-    pub(super) fn choose(&mut self, [condition, choices @ ..]: &[ast::Expr<'a>; 3]) -> Checked<Expr<'a>> {
-        let (value, _) = self.integer_constant(condition, "the condition of '__builtin_choose_expr'")?;
+    pub(super) fn choose(
+        &mut self,
+        [condition, choices @ ..]: &[ast::Expr<'a>; 3],
+    ) -> Checked<Expr<'a>> {
+        let (value, _) =
+            self.integer_constant(condition, "the condition of '__builtin_choose_expr'")?;
         self.one_of(choices.iter(), usize::from(value == 0))
     }
 
@@ -132,7 +180,8 @@ impl<'a> Checker<'a, '_> {
         right: &TypeName<'a>,
         pos: Pos,
     ) -> Checked<Expr<'a>> {
-        let ((left, right), _) = self.with_lengths(|this| Ok((this.type_name(left)?, this.type_name(right)?)))?;
+        let ((left, right), _) =
+            self.with_lengths(|this| Ok((this.type_name(left)?, this.type_name(right)?)))?;
         Ok(Expr::int(self.types.are_alike(left, right).into(), Type::INT, pos))
     }
 
@@ -149,12 +198,16 @@ impl<'a> Checker<'a, '_> {
                     field => (field.ty, Expr::int(field.offset.into(), Type::ULONG, pos)),
                 },
                 (Designator::Index(index, None), Some((element, _))) => {
-                    let (index, size) = (self.integer_value(index, "a subscript")?, self.size_in_bytes(element, pos)?);
+                    let (index, size) = (
+                        self.integer_value(index, "a subscript")?,
+                        self.size_in_bytes(element, pos)?,
+                    );
                     let index = self.convert(index, Type::ULONG);
                     (element, self.arithmetic(BinaryOp::Mul, index, size))
                 }
                 (Designator::Index(index, _), _) => {
-                    return self.fail(index.pos, format!("{} cannot take this subscript", self.show(ty)));
+                    return self
+                        .fail(index.pos, format!("{} cannot take this subscript", self.show(ty)));
                 }
             };
             offset = self.arithmetic(BinaryOp::Add, offset, step);

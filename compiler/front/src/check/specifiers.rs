@@ -31,10 +31,18 @@ pub fn infers_type(declaration: &ast::Declaration) -> bool {
 
 impl<'a> Checker<'a, '_> {
     /// `stands_alone` says that no declarator follows, as in `struct s;`.
-    pub(super) fn base(&mut self, specifiers: &Specifiers<'a>, stands_alone: bool) -> Checked<Base> {
+    pub(super) fn base(
+        &mut self,
+        specifiers: &Specifiers<'a>,
+        stands_alone: bool,
+    ) -> Checked<Base> {
         let ty = match specifiers.types {
             [] => {
-                self.cx.warn(Warning::ImplicitInt, specifiers.pos, "the type is missing, and defaults to 'int'");
+                self.cx.warn(
+                    Warning::ImplicitInt,
+                    specifiers.pos,
+                    "the type is missing, and defaults to 'int'",
+                );
                 Type::INT
             }
             [TypeSpecifier::Typedef(name)] => self.typedef_type(*name)?,
@@ -60,7 +68,8 @@ impl<'a> Checker<'a, '_> {
     /// Applies to `ty` all of `specifiers` but those that name a type.
     pub(super) fn base_of_type(&mut self, ty: Type, specifiers: &Specifiers<'a>) -> Checked<Base> {
         let ty = self.qualify(ty, specifiers.qualifiers, specifiers.pos)?;
-        let mut attributes = Attributes { is_noreturn: specifiers.is_noreturn, ..Attributes::default() };
+        let mut attributes =
+            Attributes { is_noreturn: specifiers.is_noreturn, ..Attributes::default() };
         self.read_attributes(specifiers.attributes, &mut attributes);
         let ty = self.apply_type_attributes(ty, &attributes, specifiers.pos)?;
         (attributes.mode, attributes.vector_size) = (None, None);
@@ -68,7 +77,9 @@ impl<'a> Checker<'a, '_> {
         for operand in specifiers.alignments {
             alignas = alignas.max(match operand {
                 Operand::Expr(value) => self.alignment(value)?,
-                Operand::Type(_) => self.align_of(operand, specifiers.pos)?.as_int().map(|bytes| bytes as u32),
+                Operand::Type(_) => {
+                    self.align_of(operand, specifiers.pos)?.as_int().map(|bytes| bytes as u32)
+                }
             });
         }
         Ok(Base { ty, attributes, alignas })
@@ -76,11 +87,19 @@ impl<'a> Checker<'a, '_> {
 
     pub(super) fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, pos: Pos) -> Checked<Type> {
         if qualifiers.contains(Qualifiers::RESTRICT)
-            && self.types.pointee(self.types.innermost(ty)).is_none_or(|pointee| self.types.is_function(pointee))
+            && self
+                .types
+                .pointee(self.types.innermost(ty))
+                .is_none_or(|pointee| self.types.is_function(pointee))
         {
-            return self.fail(pos, format!("'restrict' needs a pointer to an object, not {}", self.show(ty)));
+            return self.fail(
+                pos,
+                format!("'restrict' needs a pointer to an object, not {}", self.show(ty)),
+            );
         }
-        if qualifiers.contains(Qualifiers::ATOMIC) && (self.types.is_array(ty) || self.types.is_function(ty)) {
+        if qualifiers.contains(Qualifiers::ATOMIC)
+            && (self.types.is_array(ty) || self.types.is_function(ty))
+        {
             return self.fail(pos, format!("'_Atomic' cannot apply to {}", self.show(ty)));
         }
         Ok(if self.types.is_function(ty) { ty } else { ty.with(qualifiers) })
@@ -116,7 +135,9 @@ impl<'a> Checker<'a, '_> {
             let &TypeSpecifier::Keyword(keyword, name) = word else {
                 let help = "is a ';' missing after the definition of a struct, union or enum?";
                 let defines_tag = matches!(word, TypeSpecifier::Record(_) | TypeSpecifier::Enum(_));
-                self.cx.error(pos, "this declaration has two or more types").help(defines_tag.then(|| help.to_owned()));
+                self.cx
+                    .error(pos, "this declaration has two or more types")
+                    .help(defines_tag.then(|| help.to_owned()));
                 return Err(Failed);
             };
             let is_repeated = match keyword {
@@ -129,11 +150,17 @@ impl<'a> Checker<'a, '_> {
                 _ => noun.replace(keyword).is_some(),
             };
             if is_repeated {
-                return self
-                    .fail(name.pos, format!("{} cannot be combined with the type before it", self.quote(name.symbol)));
+                return self.fail(
+                    name.pos,
+                    format!(
+                        "{} cannot be combined with the type before it",
+                        self.quote(name.symbol)
+                    ),
+                );
             }
         }
-        let signed = |signed, unsigned| if sign == Some(Keyword::Unsigned) { unsigned } else { signed };
+        let signed =
+            |signed, unsigned| if sign == Some(Keyword::Unsigned) { unsigned } else { signed };
         let ty = match (noun, sign, shorts, longs) {
             (Some(Keyword::Void), None, 0, 0) if !is_complex => Type::VOID,
             (Some(Keyword::Bool), None, 0, 0) if !is_complex => Type::BOOL,

@@ -1,4 +1,5 @@
-//! Statements and blocks (C17 6.8). Blocks leave no trace in the HIR: their statements join the enclosing list.
+//! Statements and blocks (C17 6.8). Blocks leave no trace in the HIR: their statements join the
+//! enclosing list.
 
 use super::convert::Purpose;
 use super::{Checked, Checker, Meaning};
@@ -13,12 +14,18 @@ type Statements<'a> = Vec<Stmt<'a>>;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn evaluate_all(&self, effects: &[Expr<'a>], out: &mut Statements<'a>) {
-        out.extend(effects.iter().map(|&expr| Stmt { pos: expr.pos, kind: StmtKind::Expr(self.alloc(expr)) }));
+        out.extend(
+            effects
+                .iter()
+                .map(|&expr| Stmt { pos: expr.pos, kind: StmtKind::Expr(self.alloc(expr)) }),
+        );
     }
 
     /// Checks a block in the scope that is already open.
     pub(super) fn block_contents(&mut self, block: &ast::Block<'a>, out: &mut Statements<'a>) {
-        self.ending_at(block.end, out, |this, out| block.items.iter().for_each(|item| this.block_item(item, out)));
+        self.ending_at(block.end, out, |this, out| {
+            block.items.iter().for_each(|item| this.block_item(item, out))
+        });
     }
 
     /// Runs `check`, and then ends the lives of the variables and labels that it declared.
@@ -32,7 +39,10 @@ impl<'a> Checker<'a, '_> {
         self.jumps.local_labels.enter();
         let result = check(self, out);
         self.jumps.local_labels.leave();
-        let exits = self.frame.guards_between(self.guard, outer).filter_map(|guard| self.frame.guards[guard].on_exit);
+        let exits = self
+            .frame
+            .guards_between(self.guard, outer)
+            .filter_map(|guard| self.frame.guards[guard].on_exit);
         out.extend(exits.map(|exit| Stmt { pos: end, kind: StmtKind::Expr(self.alloc(exit)) }));
         self.guard = outer;
         if errors == self.cx.reporter.error_count() {
@@ -46,7 +56,9 @@ impl<'a> Checker<'a, '_> {
             Item::Declaration(declaration) => self.declaration(declaration, out),
             Item::StaticAssert(assertion) => _ = self.static_assertion(assertion),
             Item::Statement(statement) => self.statement(statement, out),
-            Item::LocalLabels(names) => names.iter().for_each(|&name| self.declare_local_label(name)),
+            Item::LocalLabels(names) => {
+                names.iter().for_each(|&name| self.declare_local_label(name))
+            }
             Item::Pragma(pragma) => self.pragma(pragma),
             Item::Function(_) | Item::Asm(_) | Item::Question(_) => {
                 unreachable!("the parser allows these only at file scope")
@@ -58,25 +70,41 @@ impl<'a> Checker<'a, '_> {
         let pos = statement.pos;
         let kind = match statement.kind {
             ast::StmtKind::Empty => return,
-            ast::StmtKind::Block(ref block) => return self.in_scope(|this| this.block_contents(block, out)),
+            ast::StmtKind::Block(ref block) => {
+                return self.in_scope(|this| this.block_contents(block, out));
+            }
             ast::StmtKind::Labeled(labels, inner) => {
                 labels.iter().for_each(|label| _ = self.label(label, out));
                 return self.statement(inner, out);
             }
-            ast::StmtKind::Switch(value, body) => return self.in_scope(|this| this.switch(value, body, pos, out)),
+            ast::StmtKind::Switch(value, body) => {
+                return self.in_scope(|this| this.switch(value, body, pos, out));
+            }
             ast::StmtKind::While(condition, body) => {
-                return self.in_scope(|this| this.iteration(Some(condition), None, body, true, pos, out));
+                return self
+                    .in_scope(|this| this.iteration(Some(condition), None, body, true, pos, out));
             }
             ast::StmtKind::DoWhile(body, condition) => {
-                return self.in_scope(|this| this.iteration(Some(condition), None, body, false, pos, out));
+                return self
+                    .in_scope(|this| this.iteration(Some(condition), None, body, false, pos, out));
             }
-            ast::StmtKind::For(header) => return self.in_scope(|this| this.for_statement(header, pos, out)),
-            ast::StmtKind::If { arms, otherwise } => Ok(self.in_scope(|this| this.if_statement(arms, otherwise))),
-            ast::StmtKind::Expr(ref expr) => self.discarded(expr).map(|expr| StmtKind::Expr(self.alloc(expr))),
+            ast::StmtKind::For(header) => {
+                return self.in_scope(|this| this.for_statement(header, pos, out));
+            }
+            ast::StmtKind::If { arms, otherwise } => {
+                Ok(self.in_scope(|this| this.if_statement(arms, otherwise)))
+            }
+            ast::StmtKind::Expr(ref expr) => {
+                self.discarded(expr).map(|expr| StmtKind::Expr(self.alloc(expr)))
+            }
             ast::StmtKind::Goto(name) => Ok(self.goto(name)),
             ast::StmtKind::ComputedGoto(target) => self.computed_goto(target),
-            ast::StmtKind::Break => self.leave(self.jumps.break_label, pos, "'break' is not inside a loop or a switch"),
-            ast::StmtKind::Continue => self.leave(self.jumps.continue_label, pos, "'continue' is not inside a loop"),
+            ast::StmtKind::Break => {
+                self.leave(self.jumps.break_label, pos, "'break' is not inside a loop or a switch")
+            }
+            ast::StmtKind::Continue => {
+                self.leave(self.jumps.continue_label, pos, "'continue' is not inside a loop")
+            }
             ast::StmtKind::Return(value) => self.return_statement(value, pos),
             ast::StmtKind::Asm(asm) => self.asm_statement(asm),
         };
@@ -115,7 +143,8 @@ impl<'a> Checker<'a, '_> {
         let (mut checked, mut is_decided) = (Vec::with_capacity(arms.len()), false);
         for (condition, body) in arms {
             let condition = self.controlling(condition);
-            checked.push((condition, self.branch(body, is_decided || condition.as_int() == Some(0))));
+            checked
+                .push((condition, self.branch(body, is_decided || condition.as_int() == Some(0))));
             is_decided |= condition.as_int() == Some(1);
         }
         let otherwise = otherwise.map_or(&[][..], |body| self.branch(body, is_decided));
@@ -132,10 +161,19 @@ impl<'a> Checker<'a, '_> {
                 .innermost()
                 .filter(|(_, it)| !matches!(it.meaning, Meaning::Local(_) | Meaning::Unknown));
             let tags = this.scope.tags.innermost().map(|(_, tag)| this.types.tags[tag].pos);
-            if let (Some(pos), Item::Declaration(_)) = (names.map(|(_, it)| it.pos).chain(tags).next(), header.start) {
+            if let (Some(pos), Item::Declaration(_)) =
+                (names.map(|(_, it)| it.pos).chain(tags).next(), header.start)
+            {
                 this.cx.error(pos, "a 'for' loop can declare only automatic variables");
             }
-            this.iteration(header.condition.as_ref(), header.step.as_ref(), &header.body, true, pos, out);
+            this.iteration(
+                header.condition.as_ref(),
+                header.step.as_ref(),
+                &header.body,
+                true,
+                pos,
+                out,
+            );
         });
     }
 
@@ -148,7 +186,8 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
         out: &mut Statements<'a>,
     ) {
-        let first_test = condition.filter(|_| tests_first).map(|condition| self.controlling(condition));
+        let first_test =
+            condition.filter(|_| tests_first).map(|condition| self.controlling(condition));
         let step = step.and_then(|step| self.discarded(step).ok());
         let (end, next) = (self.new_label(pos), self.new_label(pos));
         let outer = (self.jumps.break_label.replace(end), self.jumps.continue_label.replace(next));
@@ -157,16 +196,25 @@ impl<'a> Checker<'a, '_> {
         (self.jumps.break_label, self.jumps.continue_label) = outer;
         self.place_if_used(next, pos, &mut statements);
         self.evaluate_all(step.as_slice(), &mut statements);
-        let condition = first_test.or_else(|| condition.map(|condition| self.controlling(condition)));
+        let condition =
+            first_test.or_else(|| condition.map(|condition| self.controlling(condition)));
         out.push(Stmt {
             pos,
-            kind: StmtKind::Loop(self.alloc(Loop { condition, tests_first, body: self.slice(&statements) })),
+            kind: StmtKind::Loop(self.alloc(Loop {
+                condition,
+                tests_first,
+                body: self.slice(&statements),
+            })),
         });
         self.place_if_used(end, pos, out);
     }
 
     /// C17 6.8.6.4. Like gcc, this only warns when a value is missing or unwanted.
-    fn return_statement(&mut self, value: Option<&ast::Expr<'a>>, pos: Pos) -> Checked<StmtKind<'a>> {
+    fn return_statement(
+        &mut self,
+        value: Option<&ast::Expr<'a>>,
+        pos: Pos,
+    ) -> Checked<StmtKind<'a>> {
         let result = self.function.ok_or(Failed)?.result;
         let Some(value) = value else {
             if !result.is_void() {
@@ -183,17 +231,29 @@ impl<'a> Checker<'a, '_> {
             self.warn_of_local_address(&value);
             value = self.convert_for(Purpose::Return, value, result)?;
         } else if !value.ty.is_void() {
-            self.cx.warn(Warning::ReturnMismatch, pos, "'return' has a value in a function returning 'void'");
+            self.cx.warn(
+                Warning::ReturnMismatch,
+                pos,
+                "'return' has a value in a function returning 'void'",
+            );
         }
         Ok(StmtKind::Return(Some(self.alloc(value)), self.guard))
     }
 
     /// GNU C's `({ … })`, whose value is that of its last statement.
-    pub(super) fn statement_expression(&mut self, block: &ast::Block<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn statement_expression(
+        &mut self,
+        block: &ast::Block<'a>,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         if self.function.is_none() {
             return self.fail(pos, "a statement expression can only be inside a function");
         }
-        let outer = (self.is_in_prototype, self.is_in_static_initializer, std::mem::take(&mut self.open_tags));
+        let outer = (
+            self.is_in_prototype,
+            self.is_in_static_initializer,
+            std::mem::take(&mut self.open_tags),
+        );
         (self.is_in_prototype, self.is_in_static_initializer) = (false, false);
         let mut statements = Vec::new();
         let value = self.in_scope(|this| {
@@ -211,12 +271,20 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    fn items_with_value(&mut self, block: &ast::Block<'a>, out: &mut Statements<'a>) -> Checked<Option<Expr<'a>>> {
+    fn items_with_value(
+        &mut self,
+        block: &ast::Block<'a>,
+        out: &mut Statements<'a>,
+    ) -> Checked<Option<Expr<'a>>> {
         let is_trailing = |item: &&Item| {
-            matches!(item, Item::Pragma(_) | Item::Statement(ast::Stmt { kind: ast::StmtKind::Empty, .. }))
+            matches!(
+                item,
+                Item::Pragma(_) | Item::Statement(ast::Stmt { kind: ast::StmtKind::Empty, .. })
+            )
         };
-        let (items, trailing) =
-            block.items.split_at(block.items.len() - block.items.iter().rev().take_while(is_trailing).count());
+        let (items, trailing) = block
+            .items
+            .split_at(block.items.len() - block.items.iter().rev().take_while(is_trailing).count());
         let (items, labels, last) = match items {
             [items @ .., Item::Statement(ast::Stmt { kind: ast::StmtKind::Expr(last), .. })] => {
                 (items, &[][..], Some(last))
@@ -224,7 +292,11 @@ impl<'a> Checker<'a, '_> {
             [
                 items @ ..,
                 Item::Statement(ast::Stmt {
-                    kind: ast::StmtKind::Labeled(labels, ast::Stmt { kind: ast::StmtKind::Expr(last), .. }),
+                    kind:
+                        ast::StmtKind::Labeled(
+                            labels,
+                            ast::Stmt { kind: ast::StmtKind::Expr(last), .. },
+                        ),
                     ..
                 }),
             ] => (items, *labels, Some(last)),

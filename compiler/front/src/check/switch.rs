@@ -21,18 +21,33 @@ pub struct OpenSwitch {
 impl OpenSwitch {
     /// The case that has any of the values `low..=high`.
     fn overlapping(&self, low: i128, high: i128) -> Option<&(Case, Pos)> {
-        self.cases.range(..=high).next_back().map(|(_, entry)| entry).filter(|(case, _)| case.high >= low)
+        self.cases
+            .range(..=high)
+            .next_back()
+            .map(|(_, entry)| entry)
+            .filter(|(case, _)| case.high >= low)
     }
 }
 
 impl<'a> Checker<'a, '_> {
-    pub(super) fn switch(&mut self, value: &ast::Expr<'a>, body: &ast::Stmt<'a>, pos: Pos, out: &mut Vec<Stmt<'a>>) {
-        let value = self.integer_value(value, "the value of a 'switch'").unwrap_or(Expr::int(0, Type::LLONG, pos));
+    pub(super) fn switch(
+        &mut self,
+        value: &ast::Expr<'a>,
+        body: &ast::Stmt<'a>,
+        pos: Pos,
+        out: &mut Vec<Stmt<'a>>,
+    ) {
+        let value = self.integer_value(value, "the value of a 'switch'").unwrap_or(Expr::int(
+            0,
+            Type::LLONG,
+            pos,
+        ));
         let (written_type, value) = (value.ty, self.promote(value));
         let integer = self.types.integer(value.ty).unwrap_or(Integer::ADDRESS);
         let end = self.new_label(pos);
         let open = OpenSwitch { integer, guard: self.guard, cases: BTreeMap::new(), default: None };
-        let (outer_switch, outer_break) = (self.jumps.switch.replace(open), self.jumps.break_label.replace(end));
+        let (outer_switch, outer_break) =
+            (self.jumps.switch.replace(open), self.jumps.break_label.replace(end));
         // The jump comes first, but its cases are known only after the body.
         let start = out.len();
         out.push(Stmt { pos, kind: StmtKind::Label(end) });
@@ -42,10 +57,14 @@ impl<'a> Checker<'a, '_> {
         if open.default.is_none() {
             self.warn_of_unhandled_enumerators(written_type, &open, pos);
         }
-        let cases = self.arena.alloc_slice_fill_iter(open.cases.into_values().map(|(case, _)| case));
+        let cases =
+            self.arena.alloc_slice_fill_iter(open.cases.into_values().map(|(case, _)| case));
         let switch = Switch { value, cases, default: open.default.map_or(end, |(label, _)| label) };
-        out[start].kind =
-            if integer.bits > 64 { self.as_comparisons(&switch, pos) } else { StmtKind::Switch(self.alloc(switch)) };
+        out[start].kind = if integer.bits > 64 {
+            self.as_comparisons(&switch, pos)
+        } else {
+            StmtKind::Switch(self.alloc(switch))
+        };
         out.push(Stmt { pos, kind: StmtKind::Label(end) });
     }
 
@@ -55,15 +74,23 @@ impl<'a> Checker<'a, '_> {
         let value = self.convert(switch.value, Type::UINT128);
         let value = self.shared(value, &mut effects);
         self.evaluate_all(&effects, &mut statements);
-        let jump = |this: &Self, label| this.slice(&[Stmt { pos, kind: StmtKind::Goto(label, this.guard) }]);
+        let jump = |this: &Self, label| {
+            this.slice(&[Stmt { pos, kind: StmtKind::Goto(label, this.guard) }])
+        };
         let mut arms = Vec::new();
         for case in switch.cases {
-            let above_low = self.arithmetic(BinaryOp::Sub, value, Expr::int(case.low, value.ty, pos));
+            let above_low =
+                self.arithmetic(BinaryOp::Sub, value, Expr::int(case.low, value.ty, pos));
             let span = Expr::int(case.high.wrapping_sub(case.low), value.ty, pos);
             arms.push((self.compare(BinaryOp::LessEq, above_low, span), jump(self, case.label)));
         }
-        statements.push(Stmt { pos, kind: StmtKind::If(self.slice(&arms), jump(self, switch.default)) });
-        StmtKind::Expr(self.alloc(Expr::new(ExprKind::Statements(self.slice(&statements)), Type::VOID, pos)))
+        statements
+            .push(Stmt { pos, kind: StmtKind::If(self.slice(&arms), jump(self, switch.default)) });
+        StmtKind::Expr(self.alloc(Expr::new(
+            ExprKind::Statements(self.slice(&statements)),
+            Type::VOID,
+            pos,
+        )))
     }
 
     /// Makes the label of a `case` or `default`, and gives the type of the values.
@@ -75,15 +102,25 @@ impl<'a> Checker<'a, '_> {
         Ok((self.new_label(pos), integer))
     }
 
-    pub(super) fn case_label(&mut self, first: &ast::Expr<'a>, last: Option<&ast::Expr<'a>>) -> Checked<Label> {
+    pub(super) fn case_label(
+        &mut self,
+        first: &ast::Expr<'a>,
+        last: Option<&ast::Expr<'a>>,
+    ) -> Checked<Label> {
         let (label, integer) = self.switch_label("case", first.pos)?;
         let low = integer.wrap(self.integer_constant(first, "a case's value")?.0);
-        let high = last.map_or(Ok(low), |last| Ok(integer.wrap(self.integer_constant(last, "a case's value")?.0)))?;
+        let high = last.map_or(Ok(low), |last| {
+            Ok(integer.wrap(self.integer_constant(last, "a case's value")?.0))
+        })?;
         if low > high {
             self.cx.warn(Warning::Nonstandard, first.pos, "this range of cases is empty");
         } else if let Some(open) = &mut self.jumps.switch {
             if let Some(&(case, earlier)) = open.overlapping(low, high) {
-                return self.conflict(first.pos, format!("duplicate case value {}", low.max(case.low)), earlier);
+                return self.conflict(
+                    first.pos,
+                    format!("duplicate case value {}", low.max(case.low)),
+                    earlier,
+                );
             }
             open.cases.insert(low, (Case { low, high, label }, first.pos));
         }
@@ -93,16 +130,25 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn default_label(&mut self, pos: Pos) -> Checked<Label> {
         let (label, _) = self.switch_label("default", pos)?;
         match self.jumps.switch.as_mut().and_then(|open| open.default.replace((label, pos))) {
-            Some((_, earlier)) => self.conflict(pos, "this switch has two 'default' labels".to_owned(), earlier),
+            Some((_, earlier)) => {
+                self.conflict(pos, "this switch has two 'default' labels".to_owned(), earlier)
+            }
             None => Ok(label),
         }
     }
 
     fn warn_of_unhandled_enumerators(&mut self, ty: Type, open: &OpenSwitch, pos: Pos) {
-        let enumerators = self.types.tag(ty).and_then(|tag| self.types.tags[tag].enumerators.clone());
+        let enumerators =
+            self.types.tag(ty).and_then(|tag| self.types.tags[tag].enumerators.clone());
         if let Some(enumerators) = enumerators.filter(|_| self.cx.warns(Warning::Switch, pos)) {
-            for &(name, _) in enumerators.iter().filter(|&&(_, value)| open.overlapping(value, value).is_none()) {
-                self.cx.warn(Warning::Switch, pos, format!("this switch does not handle {}", self.quote(name)));
+            for &(name, _) in
+                enumerators.iter().filter(|&&(_, value)| open.overlapping(value, value).is_none())
+            {
+                self.cx.warn(
+                    Warning::Switch,
+                    pos,
+                    format!("this switch does not handle {}", self.quote(name)),
+                );
             }
         }
     }

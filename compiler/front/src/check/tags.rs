@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use super::specifiers::Base;
 use super::{Checked, Checker, Meaning};
 use crate::ast::{
-    EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Name, RecordSpecifier, Specifiers, TypeSpecifier,
+    EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Name, RecordSpecifier, Specifiers,
+    TypeSpecifier,
 };
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
@@ -17,29 +18,39 @@ use crate::source::Pos;
 use crate::types::{Integer, Length, Member, Qualifiers, Record, RecordBody, Tag, TagKind, Type};
 
 impl<'a> Checker<'a, '_> {
-    /// The tag that a specifier refers to. One that `declares` it looks in the innermost scope only.
+    /// The tag that a specifier refers to. One that `declares` it looks in the innermost scope
+    /// only.
     fn tag(&mut self, kind: TagKind, name: Option<Name>, declares: bool, pos: Pos) -> Checked<Tag> {
         let Some(name) = name else { return Ok(self.types.new_tag(kind, None, pos)) };
         let tags = &self.scope.tags;
         // An earlier entry of the REPL may have declared the tag that this one defines.
         let is_still_open = |&tag: &Tag| {
             let data = &self.types.tags[tag];
-            self.is_at_file_scope() && data.kind == kind && data.record.is_none() && data.enumerators.is_none()
+            self.is_at_file_scope()
+                && data.kind == kind
+                && data.record.is_none()
+                && data.enumerators.is_none()
         };
-        let declared = || tags.get_innermost(name.symbol).or(tags.get(name.symbol).filter(is_still_open));
+        let declared =
+            || tags.get_innermost(name.symbol).or(tags.get(name.symbol).filter(is_still_open));
         if let Some(tag) = if declares { declared() } else { tags.get(name.symbol) } {
             let earlier = &self.types.tags[tag];
             if earlier.kind != kind {
                 let article = if earlier.kind == TagKind::Enum { "an" } else { "a" };
-                let message =
-                    format!("{} is already the tag of {article} {}", self.quote(name.symbol), earlier.kind.keyword());
+                let message = format!(
+                    "{} is already the tag of {article} {}",
+                    self.quote(name.symbol),
+                    earlier.kind.keyword()
+                );
                 return self.conflict(name.pos, message, earlier.pos);
             }
             return Ok(tag);
         }
         if self.is_in_prototype && !declares {
             let spelling = format!("'{} {}'", kind.keyword(), self.cx.text(name.symbol));
-            let message = format!("{spelling} is declared inside a parameter list, and is not visible outside it");
+            let message = format!(
+                "{spelling} is declared inside a parameter list, and is not visible outside it"
+            );
             self.cx.warn(Warning::Nonstandard, name.pos, message);
         }
         let tag = self.types.new_tag(kind, Some(name.symbol), name.pos);
@@ -59,23 +70,32 @@ impl<'a> Checker<'a, '_> {
         Ok(tag)
     }
 
-    pub(super) fn record_type(&mut self, specifier: &RecordSpecifier<'a>, stands_alone: bool) -> Checked<Type> {
+    pub(super) fn record_type(
+        &mut self,
+        specifier: &RecordSpecifier<'a>,
+        stands_alone: bool,
+    ) -> Checked<Type> {
         let kind = if specifier.is_union { TagKind::Union } else { TagKind::Struct };
         let settled = self.settled_record(kind, specifier.tag);
         let Some(items) = specifier.members else {
-            let tag = settled.map_or_else(|| self.tag(kind, specifier.tag, stands_alone, specifier.pos), Ok)?;
+            let tag = settled
+                .map_or_else(|| self.tag(kind, specifier.tag, stands_alone, specifier.pos), Ok)?;
             return Ok(self.types.tagged(tag));
         };
         if let Some(tag) = settled.filter(|&tag| self.repeats_record(tag, specifier, items)) {
             return Ok(self.types.tagged(tag));
         }
         let tag = self.tag_to_define(kind, specifier.tag, specifier.pos)?;
-        let ((body, attributes), ty) = (self.record_body(tag, specifier, items), self.types.tagged(tag));
+        let ((body, attributes), ty) =
+            (self.record_body(tag, specifier, items), self.types.tagged(tag));
         if body.size > limits::TYPE_BYTES {
             return self.fail(specifier.pos, format!("{} is too large", self.show(ty)));
         }
         if body.depth > limits::NESTING {
-            return self.fail(specifier.pos, format!("this type is nested more than {} deep", limits::NESTING));
+            return self.fail(
+                specifier.pos,
+                format!("this type is nested more than {} deep", limits::NESTING),
+            );
         }
         self.types.tags[tag].record = Some(Rc::new(body));
         self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
@@ -93,7 +113,9 @@ impl<'a> Checker<'a, '_> {
         for item in items {
             _ = match item {
                 MemberItem::StaticAssert(assertion) => self.static_assertion(assertion),
-                MemberItem::Members(specifiers, declarators) => self.members(specifiers, declarators, &mut members),
+                MemberItem::Members(specifiers, declarators) => {
+                    self.members(specifiers, declarators, &mut members)
+                }
             };
         }
         self.open_tags.pop();
@@ -101,7 +123,12 @@ impl<'a> Checker<'a, '_> {
         members.iter_mut().for_each(|member| member.is_packed |= attributes.is_packed);
         self.check_flexible_member(&members, specifier.is_union);
         let by_name = self.index_members(&members);
-        let record = Record { members, is_union: specifier.is_union, align: attributes.align, pack: specifier.pack };
+        let record = Record {
+            members,
+            is_union: specifier.is_union,
+            align: attributes.align,
+            pack: specifier.pack,
+        };
         (self.types.lay_out(&record, by_name), attributes)
     }
 
@@ -125,42 +152,74 @@ impl<'a> Checker<'a, '_> {
                     is_packed: false,
                 });
             }
-            ([], _) => _ = self.cx.warn(Warning::Nonstandard, specifiers.pos, "this declaration declares no member"),
-            _ => {
-                into.extend(declarators.iter().filter_map(|declarator| self.member_declaration(&base, declarator).ok()))
+            ([], _) => {
+                _ = self.cx.warn(
+                    Warning::Nonstandard,
+                    specifiers.pos,
+                    "this declaration declares no member",
+                )
             }
+            _ => into.extend(
+                declarators
+                    .iter()
+                    .filter_map(|declarator| self.member_declaration(&base, declarator).ok()),
+            ),
         }
         Ok(())
     }
 
-    fn member_declaration(&mut self, base: &Base, member: &MemberDeclarator<'a>) -> Checked<Member> {
+    fn member_declaration(
+        &mut self,
+        base: &Base,
+        member: &MemberDeclarator<'a>,
+    ) -> Checked<Member> {
         let (name, pos) = (member.declarator.name, member.declarator.pos);
         let (ty, attributes) = self.object_type(base, &member.declarator)?;
-        let what =
-            |this: &Self| name.map_or("an unnamed bit-field".to_owned(), |name| format!("member {}", this.quote(name)));
+        let what = |this: &Self| {
+            name.map_or("an unnamed bit-field".to_owned(), |name| {
+                format!("member {}", this.quote(name))
+            })
+        };
         if self.types.is_function(ty) {
             return self.fail(pos, format!("{} is declared as a function", what(self)));
         }
-        if self.types.is_variable_array(ty) || (self.types.is_variably_modified(ty) && self.function.is_none()) {
-            return self.fail(pos, format!("{} has a variable size, which is not supported", what(self)));
+        if self.types.is_variable_array(ty)
+            || (self.types.is_variably_modified(ty) && self.function.is_none())
+        {
+            return self
+                .fail(pos, format!("{} has a variable size, which is not supported", what(self)));
         }
         if self.types.size(ty).is_none() && !self.types.is_array(ty) {
             return self.fail(pos, format!("{} has incomplete type {}", what(self), self.show(ty)));
         }
-        let mut result =
-            Member { name, pos, ty, width: None, align: attributes.align, is_packed: attributes.is_packed };
+        let mut result = Member {
+            name,
+            pos,
+            ty,
+            width: None,
+            align: attributes.align,
+            is_packed: attributes.is_packed,
+        };
         let Some(width) = member.width else { return Ok(result) };
         let Some(integer) = self.types.integer(ty).filter(|_| !ty.has(Qualifiers::ATOMIC)) else {
             return self.fail(pos, format!("a bit-field cannot have type {}", self.show(ty)));
         };
         result.width = match self.integer_constant(width, "the width of a bit-field")?.0 {
-            _ if base.alignas.is_some() => return self.fail(pos, "'_Alignas' cannot apply to a bit-field"),
+            _ if base.alignas.is_some() => {
+                return self.fail(pos, "'_Alignas' cannot apply to a bit-field");
+            }
             ..0 => return self.fail(width.pos, format!("{} has a negative width", what(self))),
             0 if name.is_some() => {
-                return self.fail(width.pos, format!("{} has a name, so its width cannot be zero", what(self)));
+                return self.fail(
+                    width.pos,
+                    format!("{} has a name, so its width cannot be zero", what(self)),
+                );
             }
             bits if bits > integer.bits.into() => {
-                return self.fail(width.pos, format!("{} is wider than its type {}", what(self), self.show(ty)));
+                return self.fail(
+                    width.pos,
+                    format!("{} is wider than its type {}", what(self), self.show(ty)),
+                );
             }
             bits => Some(bits as u32),
         };
@@ -172,9 +231,13 @@ impl<'a> Checker<'a, '_> {
         for (index, member) in members.iter().enumerate() {
             let problem = match self.types.array(member.ty) {
                 Some((_, Length::Unknown)) if is_union => "cannot be in a union",
-                Some((_, Length::Unknown)) if index + 1 < members.len() => "must be the last member",
+                Some((_, Length::Unknown)) if index + 1 < members.len() => {
+                    "must be the last member"
+                }
                 Some((_, Length::Unknown))
-                    if members[..index].iter().all(|it| it.name.is_none() && it.width.is_some()) =>
+                    if members[..index]
+                        .iter()
+                        .all(|it| it.name.is_none() && it.width.is_some()) =>
                 {
                     "needs a named member before it"
                 }
@@ -188,31 +251,50 @@ impl<'a> Checker<'a, '_> {
         let mut by_name = FxHashMap::with_capacity_and_hasher(members.len(), Default::default());
         for (member, index) in members.iter().zip(0..) {
             let inner = self.types.record(member.ty).filter(|_| member.name.is_none()).cloned();
-            let inner_names = inner.iter().flat_map(|body| &body.by_name).map(|(&name, &(_, pos))| (name, pos));
+            let inner_names =
+                inner.iter().flat_map(|body| &body.by_name).map(|(&name, &(_, pos))| (name, pos));
             for (name, pos) in inner_names.chain(member.name.map(|name| (name, member.pos))) {
                 if let Some((_, earlier)) = by_name.insert(name, (index, pos)) {
-                    _ = self.conflict::<()>(pos, format!("duplicate member {}", self.quote(name)), earlier);
+                    _ = self.conflict::<()>(
+                        pos,
+                        format!("duplicate member {}", self.quote(name)),
+                        earlier,
+                    );
                 }
             }
         }
         by_name
     }
 
-    pub(super) fn enum_type(&mut self, specifier: &EnumSpecifier<'a>, stands_alone: bool) -> Checked<Type> {
+    pub(super) fn enum_type(
+        &mut self,
+        specifier: &EnumSpecifier<'a>,
+        stands_alone: bool,
+    ) -> Checked<Type> {
         let pos = specifier.pos;
         let tag = match specifier.enumerators {
             Some(_) => self.tag_to_define(TagKind::Enum, specifier.tag, pos)?,
-            None => self.tag(TagKind::Enum, specifier.tag, stands_alone && specifier.fixed_type.is_some(), pos)?,
+            None => self.tag(
+                TagKind::Enum,
+                specifier.tag,
+                stands_alone && specifier.fixed_type.is_some(),
+                pos,
+            )?,
         };
         let ty = self.types.tagged(tag);
         if let Some(specifiers) = &specifier.fixed_type {
             let fixed = self.base(specifiers, false)?.ty.unqualified();
             if !self.types.is_integer(fixed) || self.types.tag(fixed).is_some() {
-                return self.fail(specifiers.pos, format!("an enum cannot be based on {}", self.show(fixed)));
+                return self.fail(
+                    specifiers.pos,
+                    format!("an enum cannot be based on {}", self.show(fixed)),
+                );
             }
             if *self.types.tags[tag].underlying.get_or_insert(fixed) != fixed {
-                return self
-                    .fail(specifiers.pos, format!("{} was declared with another underlying type", self.show(ty)));
+                return self.fail(
+                    specifiers.pos,
+                    format!("{} was declared with another underlying type", self.show(ty)),
+                );
             }
         }
         match specifier.enumerators {
@@ -222,7 +304,8 @@ impl<'a> Checker<'a, '_> {
                 let mut attributes = Attributes::default();
                 self.read_attributes(specifier.attributes, &mut attributes);
                 self.open_tags.push(tag);
-                let values = self.enumerators(enumerators, self.types.tags[tag].underlying.map(|_| ty));
+                let values =
+                    self.enumerators(enumerators, self.types.tags[tag].underlying.map(|_| ty));
                 self.open_tags.pop();
                 self.complete_enum(tag, &values, &attributes, pos)?;
             }
@@ -231,7 +314,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// `fixed` is the enum itself, if it has a fixed underlying type.
-    fn enumerators(&mut self, enumerators: &[Enumerator<'a>], fixed: Option<Type>) -> Vec<(Name, i128)> {
+    fn enumerators(
+        &mut self,
+        enumerators: &[Enumerator<'a>],
+        fixed: Option<Type>,
+    ) -> Vec<(Name, i128)> {
         let (mut next, mut ty) = (0, fixed.unwrap_or(Type::INT));
         let mut values = Vec::with_capacity(enumerators.len());
         for &Enumerator { name, value } in enumerators {
@@ -263,15 +350,25 @@ impl<'a> Checker<'a, '_> {
         values
     }
 
-    fn complete_enum(&mut self, tag: Tag, values: &[(Name, i128)], attributes: &Attributes, pos: Pos) -> Checked<()> {
-        self.types.tags[tag].enumerators = Some(values.iter().map(|(name, value)| (name.symbol, *value)).collect());
+    fn complete_enum(
+        &mut self,
+        tag: Tag,
+        values: &[(Name, i128)],
+        attributes: &Attributes,
+        pos: Pos,
+    ) -> Checked<()> {
+        self.types.tags[tag].enumerators =
+            Some(values.iter().map(|(name, value)| (name.symbol, *value)).collect());
         if self.types.tags[tag].underlying.is_some() {
             return Ok(());
         }
         let is_signed = values.iter().any(|&(_, value)| value < 0);
         let narrowest = if attributes.is_packed || self.cx.options.short_enums { 8 } else { 32 };
-        let holds_all = |&bits: &u8| values.iter().all(|&(_, value)| Integer::of_width(bits, is_signed).holds(value));
-        let bits = [8, 16, 32].into_iter().filter(|&bits| bits >= narrowest).find(holds_all).unwrap_or(64);
+        let holds_all = |&bits: &u8| {
+            values.iter().all(|&(_, value)| Integer::of_width(bits, is_signed).holds(value))
+        };
+        let bits =
+            [8, 16, 32].into_iter().filter(|&bits| bits >= narrowest).find(holds_all).unwrap_or(64);
         let underlying = self.types.integer_of_width(bits, is_signed);
         let underlying = self.apply_type_attributes(
             underlying,

@@ -1,4 +1,5 @@
-//! What the checker remembers from one file-scope item to the next, and the names that it starts with.
+//! What the checker remembers from one file-scope item to the next, and the names that it starts
+//! with.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::{Arch, Sym};
@@ -57,23 +58,34 @@ impl Unit {
         let mut types = Types::new(&cx.options);
         let va_list = va_list_type(cx, &mut types);
         let mut names = Scopes::new();
-        let predeclared =
-            [("__builtin_va_list", va_list), ("__int128_t", Type::INT128), ("__uint128_t", Type::UINT128)];
-        let floats = [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
+        let predeclared = [
+            ("__builtin_va_list", va_list),
+            ("__int128_t", Type::INT128),
+            ("__uint128_t", Type::UINT128),
+        ];
+        let floats =
+            [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
         let long_double: &[&str] = match cx.options.arch {
             Arch::Vm => &[],
             Arch::X86_64 => &["_Float64x", "__float80"],
             Arch::Riscv64 => &["_Float64x", "_Float128"],
         };
-        let floats = floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
+        let floats =
+            floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
         for (name, ty) in predeclared.into_iter().chain(floats).chain([("bool", Type::BOOL)]) {
-            names.bind(cx.names.intern(name.as_bytes()), Binding { meaning: Meaning::Typedef(ty), pos: Pos::NONE });
+            names.bind(
+                cx.names.intern(name.as_bytes()),
+                Binding { meaning: Meaning::Typedef(ty), pos: Pos::NONE },
+            );
         }
-        for (name, value, ty) in [("false", 0, Type::BOOL), ("true", 1, Type::BOOL), ("nullptr", 0, Type::NULLPTR)] {
+        for (name, value, ty) in
+            [("false", 0, Type::BOOL), ("true", 1, Type::BOOL), ("nullptr", 0, Type::NULLPTR)]
+        {
             let meaning = Meaning::Enumerator(value, ty);
             names.bind(cx.names.intern(name.as_bytes()), Binding { meaning, pos: Pos::NONE });
         }
-        // The program's own declarations hide these, so older code may still define `bool` or `true`.
+        // The program's own declarations hide these, so older code may still define `bool` or
+        // `true`.
         names.enter();
         let scope = FileScope {
             names,
@@ -90,7 +102,9 @@ impl Unit {
 
     pub fn typedef_names(&self) -> impl Iterator<Item = Symbol> {
         let visible = self.scope.names.visible();
-        visible.filter(|(_, binding)| matches!(binding.meaning, Meaning::Typedef(_))).map(|(name, _)| name)
+        visible
+            .filter(|(_, binding)| matches!(binding.meaning, Meaning::Typedef(_)))
+            .map(|(name, _)| name)
     }
 }
 
@@ -116,8 +130,14 @@ fn va_list_type(cx: &mut Context, types: &mut Types) -> Type {
                 align: None,
                 is_packed: false,
             };
-            let record = Record { members: fields.map(member).into(), is_union: false, align: None, pack: None };
-            let tag = types.new_tag(TagKind::Struct, Some(cx.names.intern(b"__va_list_tag")), Pos::NONE);
+            let record = Record {
+                members: fields.map(member).into(),
+                is_union: false,
+                align: None,
+                pack: None,
+            };
+            let tag =
+                types.new_tag(TagKind::Struct, Some(cx.names.intern(b"__va_list_tag")), Pos::NONE);
             types.tags[tag].record = Some(types.lay_out(&record, by_name).into());
             let element = types.tagged(tag);
             types.array_of(element, Length::Fixed(1))

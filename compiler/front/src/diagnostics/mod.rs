@@ -60,7 +60,14 @@ impl Diagnostic {
     /// An error that belongs to no place in the source.
     pub fn error(message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { severity: Severity::Error, message, flag: None, location: None, notes: Vec::new(), help: None }
+        Self {
+            severity: Severity::Error,
+            message,
+            flag: None,
+            location: None,
+            notes: Vec::new(),
+            help: None,
+        }
     }
 
     /// Whether this stops the build.

@@ -34,7 +34,11 @@ impl WarningStack {
             WarningPragma::Set { flag, is_error } => {
                 let flag = names.text(flag);
                 self.current.apply_flag(&flag);
-                self.current.apply_flag(&flag.replacen("-W", if is_error { "-Werror=" } else { "-Wno-error=" }, 1));
+                self.current.apply_flag(&flag.replacen(
+                    "-W",
+                    if is_error { "-Werror=" } else { "-Wno-error=" },
+                    1,
+                ));
             }
         }
     }

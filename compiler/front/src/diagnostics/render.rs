@@ -17,7 +17,8 @@ impl Diagnostic {
             Some(flag) => format!("{} [-W{flag}]", self.message),
             None => self.message.clone(),
         };
-        let mut main = located(Group::with_title(level.primary_title(title)), self.location.as_ref());
+        let mut main =
+            located(Group::with_title(level.primary_title(title)), self.location.as_ref());
         let mut groups = Vec::new();
         for note in &self.notes {
             let title = Level::NOTE.secondary_title(printable(&note.message));
@@ -55,7 +56,8 @@ fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
         return group.element(snippet.path(location.file.as_str()));
     }
     // The renderer would count the column from the start of the shortened line.
-    let origin =
-        Origin::path(location.file.as_str()).line(location.line as usize).char_column(location.column as usize);
+    let origin = Origin::path(location.file.as_str())
+        .line(location.line as usize)
+        .char_column(location.column as usize);
     group.element(origin).element(snippet)
 }

@@ -37,7 +37,8 @@ impl Report {
 
 pub struct Reporter {
     pub warnings: WarningStack,
-    /// The warnings at each position given to [`Self::remember`], if they were not the initial ones.
+    /// The warnings at each position given to [`Self::remember`], if they were not the initial
+    /// ones.
     remembered: FxHashMap<Pos, Warnings>,
     reports: Vec<Report>,
     /// Takes the notes of a report that is not kept.
@@ -78,7 +79,8 @@ impl Reporter {
         self.reports.last_mut().filter(|_| was_kept).unwrap_or(&mut self.discarded)
     }
 
-    /// Notes the warnings in force, for a position that can only be judged once later code has been read.
+    /// Notes the warnings in force, for a position that can only be judged once later code has been
+    /// read.
     pub fn remember(&mut self, pos: Pos) {
         if self.warnings.current != self.warnings.initial {
             self.remembered.insert(pos, self.warnings.current);
@@ -91,10 +93,17 @@ impl Reporter {
 
     /// Whether `warnings` has `warning` turned on, and there is still room for it.
     pub fn keeps(&self, warnings: &Warnings, warning: Warning) -> bool {
-        warnings.is_enabled(warning) && (self.reports.len() < limits::WARNINGS || warnings.is_error(warning))
+        warnings.is_enabled(warning)
+            && (self.reports.len() < limits::WARNINGS || warnings.is_error(warning))
     }
 
-    pub fn warning(&mut self, warning: Warning, is_error: bool, pos: Pos, message: String) -> &mut Report {
+    pub fn warning(
+        &mut self,
+        warning: Warning,
+        is_error: bool,
+        pos: Pos,
+        message: String,
+    ) -> &mut Report {
         self.push(Report { is_error, warning: Some(warning), pos, message, ..Report::default() })
     }
 
@@ -126,8 +135,11 @@ impl Reporter {
 
 fn resolve(report: Report, sources: &SourceMap, names: &Names) -> Diagnostic {
     let locate = |pos| -> Option<Location> { sources.locate(sources.use_site(pos)) };
-    let mut notes: Vec<Note> =
-        report.notes.into_iter().map(|(pos, message)| Note { message, location: locate(pos) }).collect();
+    let mut notes: Vec<Note> = report
+        .notes
+        .into_iter()
+        .map(|(pos, message)| Note { message, location: locate(pos) })
+        .collect();
 
     let mut expansions = sources.expansions_of(report.pos);
     if expansions.len() > EXPANSION_NOTES {
@@ -152,8 +164,12 @@ fn resolve(report: Report, sources: &SourceMap, names: &Names) -> Diagnostic {
     }
 }
 
-/// The "did you mean" hint for the candidate that `name` is most likely a slip for, if any is close.
-pub fn closest_name<T: AsRef<str>>(name: &str, candidates: impl Iterator<Item = T>) -> Option<String> {
+/// The "did you mean" hint for the candidate that `name` is most likely a slip for, if any is
+/// close.
+pub fn closest_name<T: AsRef<str>>(
+    name: &str,
+    candidates: impl Iterator<Item = T>,
+) -> Option<String> {
     const LONGEST_COMPARED: usize = 64;
     let tolerance = name.len() / 3;
     let lowercase = name.to_lowercase();

@@ -109,7 +109,8 @@ impl Warnings {
 
     fn apply_named(&mut self, flag: &str) -> bool {
         let (on, flag) = flag.strip_prefix("no-").map_or((true, flag), |rest| (false, rest));
-        let (as_error, flag) = flag.strip_prefix("error=").map_or((false, flag), |rest| (true, rest));
+        let (as_error, flag) =
+            flag.strip_prefix("error=").map_or((false, flag), |rest| (true, rest));
         let (name, level) = flag.split_once('=').unwrap_or((flag, "1"));
         let exact = select(|known, _| known == name);
         let family = match name {
@@ -144,6 +145,7 @@ impl Warnings {
     }
 
     pub(crate) fn is_error(&self, warning: Warning) -> bool {
-        (self.all_errors || self.errors & warning.bit() != 0) && self.never_errors & warning.bit() == 0
+        (self.all_errors || self.errors & warning.bit() != 0)
+            && self.never_errors & warning.bit() == 0
     }
 }

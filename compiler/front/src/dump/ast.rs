@@ -36,19 +36,24 @@ impl Syntax<'_> {
     fn item(&mut self, item: &Item) {
         match *item {
             Item::Declaration(declaration) => self.declaration(declaration),
-            Item::Function(function) => {
-                self.node_at(self.named("function", function.declarator.name), function.declarator.pos, |this| {
+            Item::Function(function) => self.node_at(
+                self.named("function", function.declarator.name),
+                function.declarator.pos,
+                |this| {
                     this.specifiers(&function.specifiers);
                     this.derivations(&function.declarator);
-                    function.old_parameters.iter().for_each(|declaration| this.declaration(declaration));
+                    function
+                        .old_parameters
+                        .iter()
+                        .for_each(|declaration| this.declaration(declaration));
                     this.block(&function.body);
-                })
-            }
+                },
+            ),
             Item::StaticAssert(assertion) => self.assertion(assertion),
             Item::Statement(statement) => self.statement(statement),
-            Item::LocalLabels(names) => {
-                names.iter().for_each(|name| self.leaf(self.named("local label", Some(name.symbol))))
-            }
+            Item::LocalLabels(names) => names
+                .iter()
+                .for_each(|name| self.leaf(self.named("local label", Some(name.symbol)))),
             Item::Asm(text) => self.leaf(format!("asm {}", self.spelled(text))),
             Item::Question(expr) => self.expr(expr),
             Item::Pragma(_) => self.leaf("pragma"),
@@ -56,7 +61,10 @@ impl Syntax<'_> {
     }
 
     fn assertion(&mut self, assertion: &StaticAssert) {
-        self.over(format!("static_assert {}", self.spelled(assertion.message)).trim_end(), [&assertion.condition]);
+        self.over(
+            format!("static_assert {}", self.spelled(assertion.message)).trim_end(),
+            [&assertion.condition],
+        );
     }
 
     fn declaration(&mut self, declaration: &Declaration) {
@@ -68,9 +76,9 @@ impl Syntax<'_> {
                     if !init.asm_label.is_empty() {
                         this.leaf(format!("asm {}", this.spelled(init.asm_label)));
                     }
-                    init.initializer
-                        .iter()
-                        .for_each(|initializer| this.node("=", |this| this.initializer(initializer)));
+                    init.initializer.iter().for_each(|initializer| {
+                        this.node("=", |this| this.initializer(initializer))
+                    });
                 });
             }
         });
@@ -94,7 +102,9 @@ impl Syntax<'_> {
                 .map(str::to_owned),
         );
         words.extend(specifiers.types.iter().filter_map(|specifier| match specifier {
-            TypeSpecifier::Keyword(_, name) | TypeSpecifier::Typedef(name) => Some(self.text(name.symbol)),
+            TypeSpecifier::Keyword(_, name) | TypeSpecifier::Typedef(name) => {
+                Some(self.text(name.symbol))
+            }
             _ => None,
         }));
         self.node(words.join(" "), |this| {
@@ -113,7 +123,10 @@ impl Syntax<'_> {
             TypeSpecifier::Atomic(name) => self.type_name("_Atomic", name),
             TypeSpecifier::Record(record) => {
                 self.node(
-                    self.named(if record.is_union { "union" } else { "struct" }, record.tag.map(|tag| tag.symbol)),
+                    self.named(
+                        if record.is_union { "union" } else { "struct" },
+                        record.tag.map(|tag| tag.symbol),
+                    ),
                     |this| {
                         record.members.into_iter().flatten().for_each(|member| this.member(member));
                         this.attributes(record.attributes);
@@ -122,9 +135,15 @@ impl Syntax<'_> {
             }
             TypeSpecifier::Enum(enumeration) => {
                 self.node(self.named("enum", enumeration.tag.map(|tag| tag.symbol)), |this| {
-                    enumeration.fixed_type.iter().for_each(|specifiers| this.specifiers(specifiers));
+                    enumeration
+                        .fixed_type
+                        .iter()
+                        .for_each(|specifiers| this.specifiers(specifiers));
                     for enumerator in enumeration.enumerators.into_iter().flatten() {
-                        this.over(this.named("enumerator", Some(enumerator.name.symbol)), enumerator.value);
+                        this.over(
+                            this.named("enumerator", Some(enumerator.name.symbol)),
+                            enumerator.value,
+                        );
                     }
                     this.attributes(enumeration.attributes);
                 })
@@ -148,13 +167,15 @@ impl Syntax<'_> {
     }
 
     fn attributes(&mut self, attributes: &[Attribute]) {
-        attributes
-            .iter()
-            .for_each(|attribute| self.over(self.named("attribute", Some(attribute.name.symbol)), attribute.arguments));
+        attributes.iter().for_each(|attribute| {
+            self.over(self.named("attribute", Some(attribute.name.symbol)), attribute.arguments)
+        });
     }
 
     fn derivations(&mut self, declarator: &Declarator) {
-        let qualified = |qualifiers: Qualifiers, words| qualifiers.words().chain([words]).collect::<Vec<_>>().join(" ");
+        let qualified = |qualifiers: Qualifiers, words| {
+            qualifiers.words().chain([words]).collect::<Vec<_>>().join(" ")
+        };
         for derivation in declarator.derivations {
             match *derivation {
                 Derivation::Pointer(qualifiers) => self.leaf(qualified(qualifiers, "pointer to")),
@@ -164,17 +185,21 @@ impl Syntax<'_> {
                         if let ArrayLength::Given(length) = length { Some(length) } else { None },
                     );
                 }
-                Derivation::Function(parameters) => self.node("function taking", |this| match parameters {
-                    Parameters::Names(names) => {
-                        names.iter().for_each(|name| this.leaf(this.named("parameter", Some(name.symbol))))
-                    }
-                    Parameters::Prototype { parameters, is_variadic } => {
-                        parameters.iter().for_each(|parameter| this.type_name("parameter", parameter));
-                        if is_variadic {
-                            this.leaf("...");
+                Derivation::Function(parameters) => {
+                    self.node("function taking", |this| match parameters {
+                        Parameters::Names(names) => names
+                            .iter()
+                            .for_each(|name| this.leaf(this.named("parameter", Some(name.symbol)))),
+                        Parameters::Prototype { parameters, is_variadic } => {
+                            parameters
+                                .iter()
+                                .for_each(|parameter| this.type_name("parameter", parameter));
+                            if is_variadic {
+                                this.leaf("...");
+                            }
                         }
-                    }
-                }),
+                    })
+                }
             }
         }
         self.attributes(declarator.attributes);
@@ -210,7 +235,9 @@ impl Syntax<'_> {
         for designator in designators {
             match *designator {
                 Designator::Member(name) => self.leaf(format!("at .{}", self.text(name.symbol))),
-                Designator::Index(first, last) => self.over("at []", [first].into_iter().chain(last)),
+                Designator::Index(first, last) => {
+                    self.over("at []", [first].into_iter().chain(last))
+                }
             }
         }
     }
@@ -228,9 +255,16 @@ impl Syntax<'_> {
             }
             StmtKind::If { arms, otherwise } => {
                 for (index, (condition, body)) in arms.iter().enumerate() {
-                    self.headed(if index == 0 { "if" } else { "else if" }, condition.pos, Some(condition), Some(body));
+                    self.headed(
+                        if index == 0 { "if" } else { "else if" },
+                        condition.pos,
+                        Some(condition),
+                        Some(body),
+                    );
                 }
-                return otherwise.iter().for_each(|body| self.headed("else", body.pos, None, Some(body)));
+                return otherwise
+                    .iter()
+                    .for_each(|body| self.headed("else", body.pos, None, Some(body)));
             }
             StmtKind::For(header) => {
                 return self.node_at("for", statement.pos, |this| {
@@ -241,16 +275,26 @@ impl Syntax<'_> {
                 });
             }
             StmtKind::Asm(asm) => {
-                return self.node_at(format!("asm {}", self.spelled(asm.template)), statement.pos, |this| {
-                    asm.outputs
-                        .iter()
-                        .chain(asm.inputs)
-                        .for_each(|operand| this.over(this.spelled(operand.constraint), [&operand.value]));
-                    asm.clobbers.iter().for_each(|clobber| this.leaf(format!("clobber {}", this.spelled(clobber))));
-                });
+                return self.node_at(
+                    format!("asm {}", self.spelled(asm.template)),
+                    statement.pos,
+                    |this| {
+                        asm.outputs.iter().chain(asm.inputs).for_each(|operand| {
+                            this.over(this.spelled(operand.constraint), [&operand.value])
+                        });
+                        asm.clobbers.iter().for_each(|clobber| {
+                            this.leaf(format!("clobber {}", this.spelled(clobber)))
+                        });
+                    },
+                );
             }
             StmtKind::Goto(name) => {
-                return self.headed(&self.named("goto", Some(name.symbol)), statement.pos, None, None);
+                return self.headed(
+                    &self.named("goto", Some(name.symbol)),
+                    statement.pos,
+                    None,
+                    None,
+                );
             }
             StmtKind::Empty => ("empty", None, None),
             StmtKind::Expr(ref expr) => ("expression", Some(expr), None),
@@ -265,7 +309,13 @@ impl Syntax<'_> {
         self.headed(label, statement.pos, head, body);
     }
 
-    fn headed(&mut self, label: &str, pos: crate::source::Pos, head: Option<&Expr>, body: Option<&Stmt>) {
+    fn headed(
+        &mut self,
+        label: &str,
+        pos: crate::source::Pos,
+        head: Option<&Expr>,
+        body: Option<&Stmt>,
+    ) {
         self.node_at(label, pos, |this| {
             head.iter().for_each(|expr| this.expr(expr));
             body.iter().for_each(|body| this.statement(body));
@@ -281,7 +331,11 @@ impl Syntax<'_> {
     }
 
     /// A node whose children are expressions.
-    fn over<'e, 't: 'e>(&mut self, label: impl std::fmt::Display, operands: impl IntoIterator<Item = &'e Expr<'t>>) {
+    fn over<'e, 't: 'e>(
+        &mut self,
+        label: impl std::fmt::Display,
+        operands: impl IntoIterator<Item = &'e Expr<'t>>,
+    ) {
         self.node(label, |this| operands.into_iter().for_each(|operand| this.expr(operand)));
     }
 
@@ -294,7 +348,9 @@ impl Syntax<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         match expr.kind {
-            ExprKind::Name(text) | ExprKind::Number(text) | ExprKind::Character(text) => self.leaf(self.text(text)),
+            ExprKind::Name(text) | ExprKind::Number(text) | ExprKind::Character(text) => {
+                self.leaf(self.text(text))
+            }
             ExprKind::String(tokens) => self.leaf(self.spelled(tokens)),
             ExprKind::Parenthesized(inner) => self.expr(inner),
             ExprKind::Unary(op @ (UnaryOp::PostIncrement | UnaryOp::PostDecrement), operand) => {
@@ -305,12 +361,19 @@ impl Syntax<'_> {
             ExprKind::Assign(op, target, value) => {
                 self.over(format!("{}=", op.map_or("", BinaryOp::spelling)), [target, value])
             }
-            ExprKind::Conditional(it) => self.over("?:", [&it.condition].into_iter().chain(&it.yes).chain([&it.no])),
+            ExprKind::Conditional(it) => {
+                self.over("?:", [&it.condition].into_iter().chain(&it.yes).chain([&it.no]))
+            }
             ExprKind::Cast(name, operand) => self.typed("cast", &[name], |this| this.expr(operand)),
-            ExprKind::Call(call) => self.over("call", [&call.callee].into_iter().chain(call.arguments)),
+            ExprKind::Call(call) => {
+                self.over("call", [&call.callee].into_iter().chain(call.arguments))
+            }
             ExprKind::Index(base, index) => self.over("[]", [base, index]),
             ExprKind::Member { base, name, is_arrow } => {
-                self.over(format!("{}{}", if is_arrow { "->" } else { "." }, self.text(name.symbol)), [base]);
+                self.over(
+                    format!("{}{}", if is_arrow { "->" } else { "." }, self.text(name.symbol)),
+                    [base],
+                );
             }
             ExprKind::Sizeof(operand) => self.operand("sizeof", &operand),
             ExprKind::Alignof(operand) => self.operand("_Alignof", &operand),
@@ -320,19 +383,25 @@ impl Syntax<'_> {
             ExprKind::Generic(generic) => self.node("_Generic", |this| {
                 this.operand("selector", &generic.selector);
                 for (name, value) in generic.associations {
-                    this.typed(if name.is_some() { "case" } else { "default" }, name.as_slice(), |this| {
-                        this.expr(value)
-                    });
+                    this.typed(
+                        if name.is_some() { "case" } else { "default" },
+                        name.as_slice(),
+                        |this| this.expr(value),
+                    );
                 }
             }),
             ExprKind::Statements(block) => self.block(block),
             ExprKind::LabelAddress(name) => self.leaf(format!("&&{}", self.text(name.symbol))),
             ExprKind::VaArg(list, name) => self.typed("va_arg", &[name], |this| this.expr(list)),
-            ExprKind::ConvertVector(value, name) => self.typed("convertvector", &[name], |this| this.expr(value)),
+            ExprKind::ConvertVector(value, name) => {
+                self.typed("convertvector", &[name], |this| this.expr(value))
+            }
             ExprKind::Offsetof(offsetof) => {
                 self.typed("offsetof", &[offsetof.record], |this| this.designators(offsetof.path))
             }
-            ExprKind::TypesCompatible(left, right) => self.typed("types_compatible_p", &[left, right], |_| {}),
+            ExprKind::TypesCompatible(left, right) => {
+                self.typed("types_compatible_p", &[left, right], |_| {})
+            }
             ExprKind::Choose(operands) => self.over("choose_expr", operands),
         }
     }

@@ -13,10 +13,18 @@ use crate::types::{Field, Type};
 
 pub fn function(function: &Function, unit: &Unit, cx: &Context, text: &mut Vec<u8>) {
     let mut tree = Tree { outline: Outline { cx, text, depth: 0 }, unit, frame: &function.frame };
-    let label = format!("function {}: {}", tree.global(function.sym), tree.ty(unit.globals[function.sym].ty));
+    let label = format!(
+        "function {}: {}",
+        tree.global(function.sym),
+        tree.ty(unit.globals[function.sym].ty)
+    );
     tree.node_at(label, function.pos, |tree| {
         for &local in &function.parameters {
-            tree.leaf(format!("parameter {}: {}", tree.local(local), tree.ty(function.frame.locals[local].ty)));
+            tree.leaf(format!(
+                "parameter {}: {}",
+                tree.local(local),
+                tree.ty(function.frame.locals[local].ty)
+            ));
         }
         tree.statements(function.body);
     });
@@ -27,7 +35,11 @@ pub fn objects(unit: &Unit, cx: &Context, text: &mut Vec<u8>) {
     let mut tree = Tree { outline: Outline { cx, text, depth: 0 }, unit, frame: &Frame::default() };
     for (sym, global) in unit.globals.syms().map(|sym| (sym, &unit.globals[sym])) {
         if global.is_defined() && global.string().is_none() && !unit.types.is_function(global.ty) {
-            tree.node_at(format!("object {}: {}", tree.global(sym), tree.ty(global.ty)), global.pos, |_| {});
+            tree.node_at(
+                format!("object {}: {}", tree.global(sym), tree.ty(global.ty)),
+                global.pos,
+                |_| {},
+            );
         }
     }
 }
@@ -52,22 +64,29 @@ impl Tree<'_, '_> {
     fn global(&self, sym: Sym) -> String {
         let global = &self.unit.globals[sym];
         match (global.string(), global.linkage) {
-            (Some([bytes @ .., _terminator]), _) => String::from_utf8_lossy(&literal::quote(bytes)).into_owned(),
+            (Some([bytes @ .., _terminator]), _) => {
+                String::from_utf8_lossy(&literal::quote(bytes)).into_owned()
+            }
             (_, Linkage::None) => global.numbered_name(sym, &self.outline.cx.names),
             _ => self.outline.cx.text(global.name),
         }
     }
 
     fn local(&self, local: Local) -> String {
-        self.frame.locals[local].name.map_or(format!("${}", local.0), |name| self.outline.cx.text(name))
+        self.frame.locals[local]
+            .name
+            .map_or(format!("${}", local.0), |name| self.outline.cx.text(name))
     }
 
     fn label(&self, label: Label) -> String {
-        self.frame.labels[label].name.map_or(format!("${}", label.0), |name| self.outline.cx.text(name))
+        self.frame.labels[label]
+            .name
+            .map_or(format!("${}", label.0), |name| self.outline.cx.text(name))
     }
 
     fn field(&self, field: &Field) -> String {
-        let name = field.name.map_or(String::new(), |name| format!(".{} ", self.outline.cx.text(name)));
+        let name =
+            field.name.map_or(String::new(), |name| format!(".{} ", self.outline.cx.text(name)));
         let bits = field.bits.map_or(String::new(), |bits| format!(" bit {}", bits.shift));
         format!("{name}at {}{bits}", field.offset)
     }
@@ -92,7 +111,9 @@ impl Tree<'_, '_> {
             }
             StmtKind::Loop(iteration) => {
                 return self.node_at("loop", pos, |this| {
-                    let test = |this: &mut Self| iteration.condition.iter().for_each(|test| this.over("while", [test]));
+                    let test = |this: &mut Self| {
+                        iteration.condition.iter().for_each(|test| this.over("while", [test]))
+                    };
                     if iteration.tests_first {
                         test(this);
                         this.statements(iteration.body);
@@ -106,20 +127,32 @@ impl Tree<'_, '_> {
                 return self.node_at("switch", pos, |this| {
                     this.expr(&switch.value);
                     for case in switch.cases {
-                        let last = if case.high == case.low { String::new() } else { format!(" ... {}", case.high) };
-                        this.leaf(format!("case {}{last} goto {}", case.low, this.label(case.label)));
+                        let last = if case.high == case.low {
+                            String::new()
+                        } else {
+                            format!(" ... {}", case.high)
+                        };
+                        this.leaf(format!(
+                            "case {}{last} goto {}",
+                            case.low,
+                            this.label(case.label)
+                        ));
                     }
                     this.leaf(format!("default goto {}", this.label(switch.default)));
                 });
             }
             StmtKind::Asm(asm) => {
                 let operands = |this: &mut Self| {
-                    asm.operands.iter().for_each(|it| this.over(format!("{:?}", it.constraint), [&it.value]))
+                    asm.operands
+                        .iter()
+                        .for_each(|it| this.over(format!("{:?}", it.constraint), [&it.value]))
                 };
                 return self.node_at(format!("asm {:?}", asm.template), pos, operands);
             }
             StmtKind::Expr(expr) => ("evaluate".to_owned(), Some(expr)),
-            StmtKind::Allocate(local, size) => (format!("allocate {}", self.local(local)), Some(size)),
+            StmtKind::Allocate(local, size) => {
+                (format!("allocate {}", self.local(local)), Some(size))
+            }
             StmtKind::Label(label) => (format!("label {}", self.label(label)), None),
             StmtKind::Goto(label, _) => (format!("goto {}", self.label(label)), None),
             StmtKind::ComputedGoto(target) => ("goto *".to_owned(), Some(target)),
@@ -128,17 +161,27 @@ impl Tree<'_, '_> {
         self.node_at(label, pos, |this| operand.iter().for_each(|operand| this.expr(operand)));
     }
 
-    fn over<'e, 'x: 'e>(&mut self, label: impl std::fmt::Display, operands: impl IntoIterator<Item = &'e Expr<'x>>) {
+    fn over<'e, 'x: 'e>(
+        &mut self,
+        label: impl std::fmt::Display,
+        operands: impl IntoIterator<Item = &'e Expr<'x>>,
+    ) {
         self.node(label, |this| operands.into_iter().for_each(|operand| this.expr(operand)));
     }
 
     fn expr(&mut self, expr: &Expr) {
         let ty = self.ty(expr.ty);
         let (label, operands): (String, Vec<&Expr>) = match expr.kind {
-            ExprKind::Int(value) if expr.ty.is(Type::UINT128) => ((value as u128).to_string(), vec![]),
+            ExprKind::Int(value) if expr.ty.is(Type::UINT128) => {
+                ((value as u128).to_string(), vec![])
+            }
             ExprKind::Int(value) => (value.to_string(), vec![]),
             ExprKind::Float(bits) => (
-                self.unit.types.float(expr.ty).map(|format| Real { format, bits }.to_string()).unwrap_or_default(),
+                self.unit
+                    .types
+                    .float(expr.ty)
+                    .map(|format| Real { format, bits }.to_string())
+                    .unwrap_or_default(),
                 vec![],
             ),
             ExprKind::Local(local) => (self.local(local), vec![]),
@@ -148,8 +191,14 @@ impl Tree<'_, '_> {
             ExprKind::Initialize(local, initializer) => {
                 return self.node(format!("initialize {}: {ty}", self.local(local)), |this| {
                     initializer.prelude.iter().for_each(|effect| this.expr(effect));
-                    initializer.template.iter().for_each(|&(sym, _)| this.leaf(format!("copy {}", this.global(sym))));
-                    initializer.stores.iter().for_each(|(field, value)| this.over(this.field(field), [value]));
+                    initializer
+                        .template
+                        .iter()
+                        .for_each(|&(sym, _)| this.leaf(format!("copy {}", this.global(sym))));
+                    initializer
+                        .stores
+                        .iter()
+                        .for_each(|(field, value)| this.over(this.field(field), [value]));
                 });
             }
             ExprKind::Load(object) => ("load".into(), vec![object]),
@@ -167,19 +216,31 @@ impl Tree<'_, '_> {
             ExprKind::Expect(operand, is_likely) => {
                 (if is_likely { "likely" } else { "unlikely" }.into(), vec![operand])
             }
-            ExprKind::Sequence(effects, last) => ("sequence".into(), effects.iter().chain([last]).collect()),
+            ExprKind::Sequence(effects, last) => {
+                ("sequence".into(), effects.iter().chain([last]).collect())
+            }
             ExprKind::Assign(target, value) => ("assign".into(), vec![target, value]),
             ExprKind::Update(update) => {
                 let operand = Some(&update.operand).filter(|operand| !operand.is_constant());
-                let label = if update.gives_old { "update, giving the old value" } else { "update" };
-                (label.into(), [&update.target].into_iter().chain(operand).chain([&update.result]).collect())
+                let label =
+                    if update.gives_old { "update, giving the old value" } else { "update" };
+                (
+                    label.into(),
+                    [&update.target].into_iter().chain(operand).chain([&update.result]).collect(),
+                )
             }
             ExprKind::Old => ("the old value".into(), vec![]),
             ExprKind::Operand => ("the operand".into(), vec![]),
-            ExprKind::Call(callee, arguments) => ("call".into(), [callee].into_iter().chain(arguments).collect()),
+            ExprKind::Call(callee, arguments) => {
+                ("call".into(), [callee].into_iter().chain(arguments).collect())
+            }
             ExprKind::Compose(parts) => ("compose".into(), parts.iter().collect()),
-            ExprKind::Statements(statements) => return self.node("statements", |this| this.statements(statements)),
-            ExprKind::Primitive(primitive, operands) => (describe(primitive), operands.iter().collect()),
+            ExprKind::Statements(statements) => {
+                return self.node("statements", |this| this.statements(statements));
+            }
+            ExprKind::Primitive(primitive, operands) => {
+                (describe(primitive), operands.iter().collect())
+            }
         };
         self.over(format!("{label}: {ty}"), operands);
     }

@@ -19,7 +19,11 @@ impl Layouts {
         let ty = ty.unqualified();
         match Class::of(ty, types) {
             Class::Void => None,
-            class => Some(class.scalar().map_or_else(|| Passed::Aggregate(self.layout(ty, types)), Passed::Scalar)),
+            class => Some(
+                class
+                    .scalar()
+                    .map_or_else(|| Passed::Aggregate(self.layout(ty, types)), Passed::Scalar),
+            ),
         }
     }
 
@@ -33,8 +37,12 @@ impl Layouts {
             Kind::Complex(_) => Shape::Complex,
             _ => Shape::Scalar,
         };
-        let mut layout =
-            Layout { shape, size: types.size(ty).unwrap_or(0), align: types.align(ty), leaves: Vec::new() };
+        let mut layout = Layout {
+            shape,
+            size: types.size(ty).unwrap_or(0),
+            align: types.align(ty),
+            leaves: Vec::new(),
+        };
         if (1..=Layout::MAX_FLATTENED).contains(&layout.size) {
             self.flatten(ty, types, &mut layout);
         }
@@ -44,10 +52,14 @@ impl Layouts {
     fn flatten(&mut self, ty: Type, types: &Types, layout: &mut Layout) {
         let kind = match (types.kind(ty), types.record(ty)) {
             (Kind::Array(element, Length::Fixed(count)), _) => {
-                return (0..count).for_each(|index| self.include(element, index * layout.size / count, types, layout));
+                return (0..count).for_each(|index| {
+                    self.include(element, index * layout.size / count, types, layout)
+                });
             }
             (Kind::Complex(part), _) => {
-                return [0, layout.size / 2].into_iter().for_each(|at| self.include(part, at, types, layout));
+                return [0, layout.size / 2]
+                    .into_iter()
+                    .for_each(|at| self.include(part, at, types, layout));
             }
             (_, Some(body)) => {
                 for field in &body.fields {
@@ -55,8 +67,10 @@ impl Layouts {
                         None => self.include(field.ty, field.offset, types, layout),
                         Some(bits) if bits.width == 0 => {}
                         Some(bits) => {
-                            let (offset, size) =
-                                ((field.first_bit() / 8) as u32, (bits.shift % 8 + bits.width).div_ceil(8));
+                            let (offset, size) = (
+                                (field.first_bit() / 8) as u32,
+                                (bits.shift % 8 + bits.width).div_ceil(8),
+                            );
                             layout.leaves.push(Leaf { kind: LeafKind::Bits, offset, size });
                         }
                     }
@@ -78,7 +92,9 @@ impl Layouts {
         if inner.shape == Shape::Union {
             layout.shape = Shape::Union;
         }
-        for leaf in inner.leaves.iter().map(|leaf| Leaf { offset: leaf.offset + offset as u32, ..*leaf }) {
+        for leaf in
+            inner.leaves.iter().map(|leaf| Leaf { offset: leaf.offset + offset as u32, ..*leaf })
+        {
             if layout.shape != Shape::Union || !layout.leaves.contains(&leaf) {
                 layout.leaves.push(leaf);
             }

@@ -54,14 +54,22 @@ impl<'a> Lowerer<'a, '_> {
             (Class::Int(integer), _) => {
                 let (op, ty) = (operator(op, integer.is_signed), holder_of(integer));
                 let can_overflow = matches!(op, BinOp::Add | BinOp::Sub | BinOp::Mul);
-                let no_wrap =
-                    can_overflow && integer.is_signed && !self.cx.options.wrapv && u32::from(integer.bits) == ty.bits();
+                let no_wrap = can_overflow
+                    && integer.is_signed
+                    && !self.cx.options.wrapv
+                    && u32::from(integer.bits) == ty.bits();
                 let result = self.emit(ty, Op::Binary { op, left, right, no_wrap });
                 self.narrow(result, integer)
             }
-            (Class::LongDouble, BinaryOp::Add) => self.long_double(Intrinsic::LdAdd, &[left, right]),
-            (Class::LongDouble, BinaryOp::Sub) => self.long_double(Intrinsic::LdSub, &[left, right]),
-            (Class::LongDouble, BinaryOp::Mul) => self.long_double(Intrinsic::LdMul, &[left, right]),
+            (Class::LongDouble, BinaryOp::Add) => {
+                self.long_double(Intrinsic::LdAdd, &[left, right])
+            }
+            (Class::LongDouble, BinaryOp::Sub) => {
+                self.long_double(Intrinsic::LdSub, &[left, right])
+            }
+            (Class::LongDouble, BinaryOp::Mul) => {
+                self.long_double(Intrinsic::LdMul, &[left, right])
+            }
             (Class::LongDouble, _) => self.long_double(Intrinsic::LdDiv, &[left, right]),
             _ => self.binary(left, operator(op, true), right),
         }
@@ -85,13 +93,22 @@ impl<'a> Lowerer<'a, '_> {
                 let raised = self.shift(value, BinOp::Shl, unused);
                 self.shift(raised, BinOp::Shr, unused)
             }
-            (bits, false) => self.binary(value, BinOp::And, Operand::from_bits(ty, ((1u64 << bits) - 1) as i64)),
+            (bits, false) => {
+                self.binary(value, BinOp::And, Operand::from_bits(ty, ((1u64 << bits) - 1) as i64))
+            }
         }
     }
 
-    pub(super) fn convert_integer(&mut self, value: Operand, from: Integer, to: Integer) -> Operand {
+    pub(super) fn convert_integer(
+        &mut self,
+        value: Operand,
+        from: Integer,
+        to: Integer,
+    ) -> Operand {
         let value = match (holder_of(from), holder_of(to)) {
-            (Ty::I32, Ty::I64) => self.unary(if from.is_signed { UnOp::Sext } else { UnOp::Zext }, value, Ty::I64),
+            (Ty::I32, Ty::I64) => {
+                self.unary(if from.is_signed { UnOp::Sext } else { UnOp::Zext }, value, Ty::I64)
+            }
             (Ty::I64, Ty::I32) => self.unary(UnOp::Trunc, value, Ty::I32),
             _ => value,
         };
@@ -116,37 +133,62 @@ impl<'a> Lowerer<'a, '_> {
         let is_full_unsigned = |integer: Integer| !long(true).includes(integer);
         match (from, to) {
             // What is converted to `_Bool` is already 0 or 1.
-            (Class::Int(_), Class::Int(_)) if self.types.underlying(conversion.ty) == Type::BOOL => value,
+            (Class::Int(_), Class::Int(_))
+                if self.types.underlying(conversion.ty) == Type::BOOL =>
+            {
+                value
+            }
             (Class::Int(from), Class::Int(to)) => self.convert_integer(value, from, to),
             (Class::Int(from), Class::Float(ty)) => {
                 let is_unsigned = !from.is_signed && u32::from(from.bits) == holder_of(from).bits();
-                self.unary(if is_unsigned { UnOp::UintToFloat } else { UnOp::IntToFloat }, value, ty)
+                self.unary(
+                    if is_unsigned { UnOp::UintToFloat } else { UnOp::IntToFloat },
+                    value,
+                    ty,
+                )
             }
             (Class::Float(_), Class::Int(to)) => {
-                let via =
-                    if Integer::of_width(32, true).includes(to) { Integer::of_width(32, true) } else { long(true) };
+                let via = if Integer::of_width(32, true).includes(to) {
+                    Integer::of_width(32, true)
+                } else {
+                    long(true)
+                };
                 let op = if is_full_unsigned(to) { UnOp::FloatToUint } else { UnOp::FloatToInt };
                 let whole = self.unary(op, value, holder_of(via));
                 self.convert_integer(whole, via, to)
             }
-            (Class::Float(from), Class::Float(to)) if from != to => self.unary(UnOp::FloatToFloat, value, to),
+            (Class::Float(from), Class::Float(to)) if from != to => {
+                self.unary(UnOp::FloatToFloat, value, to)
+            }
             (Class::Int(from), Class::LongDouble) => {
                 let value = self.convert_integer(value, from, long(from.is_signed));
                 self.long_double(
-                    if is_full_unsigned(from) { Intrinsic::LdFromUint } else { Intrinsic::LdFromInt },
+                    if is_full_unsigned(from) {
+                        Intrinsic::LdFromUint
+                    } else {
+                        Intrinsic::LdFromInt
+                    },
                     &[value],
                 )
             }
             (Class::LongDouble, Class::Int(to)) => {
-                let whole = self
-                    .intrinsic(if is_full_unsigned(to) { Intrinsic::LdToUint } else { Intrinsic::LdToInt }, &[value]);
+                let whole = self.intrinsic(
+                    if is_full_unsigned(to) { Intrinsic::LdToUint } else { Intrinsic::LdToInt },
+                    &[value],
+                );
                 self.convert_integer(whole, long(true), to)
             }
             (Class::Float(from), Class::LongDouble) => {
-                let value = if from == Ty::F32 { self.unary(UnOp::FloatToFloat, value, Ty::F64) } else { value };
+                let value = if from == Ty::F32 {
+                    self.unary(UnOp::FloatToFloat, value, Ty::F64)
+                } else {
+                    value
+                };
                 self.long_double(Intrinsic::LdFromF64, &[value])
             }
-            (Class::LongDouble, Class::Float(Ty::F32)) => self.intrinsic(Intrinsic::LdToF32, &[value]),
+            (Class::LongDouble, Class::Float(Ty::F32)) => {
+                self.intrinsic(Intrinsic::LdToF32, &[value])
+            }
             (Class::LongDouble, Class::Float(_)) => self.intrinsic(Intrinsic::LdToF64, &[value]),
             _ => value,
         }

@@ -1,4 +1,5 @@
-//! Atomic objects. One of 1, 2, 4 or 8 bytes is handled as an integer, and any other by `support/atomic.c`.
+//! Atomic objects. One of 1, 2, 4 or 8 bytes is handled as an integer, and any other by
+//! `support/atomic.c`.
 
 use svc_ir::{Cond, Exit, Intrinsic, Mode, Op, Operand, Test, Ty, Width};
 
@@ -23,7 +24,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn locked_call(&mut self, name: &str, pointers: &[Operand], ty: Type, result: Type) -> Operand {
         let size = (Operand::I64(self.size(ty) as i64), Type::ULONG);
-        let arguments: Vec<_> = pointers.iter().map(|&pointer| (pointer, Type::VOID_POINTER)).chain([size]).collect();
+        let arguments: Vec<_> =
+            pointers.iter().map(|&pointer| (pointer, Type::VOID_POINTER)).chain([size]).collect();
         self.support_call(name, &arguments, result)
     }
 
@@ -44,7 +46,8 @@ impl<'a> Lowerer<'a, '_> {
             self.locked_call("atomic_copy", &[object, value], ty, Type::VOID);
             return;
         };
-        let (bits, access) = (self.reinterpret(value, ty, carrier), self.access(address, 0, width, Mode::Atomic));
+        let (bits, access) =
+            (self.reinterpret(value, ty, carrier), self.access(address, 0, width, Mode::Atomic));
         self.push(None, Op::Store(access, bits));
     }
 
@@ -58,12 +61,20 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Operand {
         let object = self.operand_of(address);
         let Some((carrier, width)) = self.carrier(ty) else {
-            return self.locked_call("atomic_compare_exchange", &[object, expected, desired], ty, Type::INT);
+            return self.locked_call(
+                "atomic_compare_exchange",
+                &[object, expected, desired],
+                ty,
+                Type::INT,
+            );
         };
-        let (expected, desired) = (Place::Memory(expected.into()), self.reinterpret(desired, ty, carrier));
+        let (expected, desired) =
+            (Place::Memory(expected.into()), self.reinterpret(desired, ty, carrier));
         let wanted = self.load(expected, carrier);
-        let found =
-            self.emit(width.ty(), Op::Intrinsic(Intrinsic::AtomicCompareSwap, width, vec![object, wanted, desired]));
+        let found = self.emit(
+            width.ty(),
+            Op::Intrinsic(Intrinsic::AtomicCompareSwap, width, vec![object, wanted, desired]),
+        );
         let (succeeded, failed, end) =
             (Test::new(found, Cond::Eq, wanted), self.func.new_block(), self.func.new_block());
         self.end_before(Exit::branch(succeeded, end, failed), failed);
@@ -72,7 +83,12 @@ impl<'a> Lowerer<'a, '_> {
         self.emit(Ty::I32, Op::Compare(succeeded))
     }
 
-    pub(super) fn update_atomic(&mut self, address: Address, update: &Update<'a>, operand: Operand) -> Operand {
+    pub(super) fn update_atomic(
+        &mut self,
+        address: Address,
+        update: &Update<'a>,
+        operand: Operand,
+    ) -> Operand {
         let ty = update.target.ty.unqualified();
         if let (Some(intrinsic), Class::Int(to), Class::Int(from), Some(width)) =
             (update.atomic, self.class(ty), self.class(update.operand.ty), self.width_of(ty))
@@ -90,13 +106,17 @@ impl<'a> Lowerer<'a, '_> {
             return new;
         }
         let first = self.load_atomic(address, ty);
-        let (expected, retry, end) = (self.snapshot(first, ty), self.func.new_block(), self.func.new_block());
+        let (expected, retry, end) =
+            (self.snapshot(first, ty), self.func.new_block(), self.func.new_block());
         self.fall_into(retry);
         let old = self.load(Place::Memory(expected.into()), ty);
         self.update = [old, operand];
         let new = self.value(&update.result);
         let succeeded = self.compare_exchange(address, ty, expected, new);
-        self.end_before(Exit::branch(Test::new(succeeded, Cond::Ne, Operand::I32(0)), end, retry), end);
+        self.end_before(
+            Exit::branch(Test::new(succeeded, Cond::Ne, Operand::I32(0)), end, retry),
+            end,
+        );
         if update.gives_old { old } else { new }
     }
 }

@@ -6,7 +6,8 @@ use super::place::{Address, chunks, mode_of};
 use super::{Lowerer, holder_of};
 use crate::types::{Bits, Type};
 
-/// The `count` bits from bit `first` of an access, which are those from bit `position` of the value.
+/// The `count` bits from bit `first` of an access, which are those from bit `position` of the
+/// value.
 struct Segment {
     access: Access,
     first: u32,
@@ -26,7 +27,8 @@ fn split(bits: Bits) -> [Bits; 2] {
 impl Lowerer<'_, '_> {
     fn segments(&mut self, address: Address, bits: Bits, mode: Mode) -> Vec<Segment> {
         let overlaps = chunks(bits.bytes).filter_map(|(offset, bytes)| {
-            let (start, end) = (bits.shift.max(8 * offset), (bits.shift + bits.width).min(8 * (offset + bytes)));
+            let (start, end) =
+                (bits.shift.max(8 * offset), (bits.shift + bits.width).min(8 * (offset + bytes)));
             let access = self.access(address, offset, Width::int(bytes, false), mode);
             (start < end).then(|| Segment {
                 access,
@@ -49,13 +51,27 @@ impl Lowerer<'_, '_> {
     pub(super) fn load_bit_field(&mut self, address: Address, bits: Bits, ty: Type) -> Operand {
         let integer = self.types.integer(ty).expect("a bit-field is an integer");
         if bits.width <= 64 {
-            return self.load_bits(address, bits, integer.is_signed, holder_of(integer), mode_of(ty));
+            return self.load_bits(
+                address,
+                bits,
+                integer.is_signed,
+                holder_of(integer),
+                mode_of(ty),
+            );
         }
-        let halves = split(bits).map(|half| self.load_bits(address, half, integer.is_signed, Ty::I64, mode_of(ty)));
+        let halves = split(bits)
+            .map(|half| self.load_bits(address, half, integer.is_signed, Ty::I64, mode_of(ty)));
         self.join(halves)
     }
 
-    fn load_bits(&mut self, address: Address, bits: Bits, is_signed: bool, ty: Ty, mode: Mode) -> Operand {
+    fn load_bits(
+        &mut self,
+        address: Address,
+        bits: Bits,
+        is_signed: bool,
+        ty: Ty,
+        mode: Mode,
+    ) -> Operand {
         let mut result = None;
         for Segment { access, first, count, position } in self.segments(address, bits, mode) {
             let holder = if ty == Ty::I64 { ty } else { access.width.ty() };
@@ -66,7 +82,8 @@ impl Lowerer<'_, '_> {
             } else {
                 part = self.shift(part, BinOp::UShr, first);
                 if first + count < 8 * access.width.bytes() {
-                    part = self.binary(part, BinOp::And, Operand::from_bits(holder, low_bits(count)));
+                    part =
+                        self.binary(part, BinOp::And, Operand::from_bits(holder, low_bits(count)));
                 }
             }
             part = self.resize(part, ty);
@@ -76,7 +93,13 @@ impl Lowerer<'_, '_> {
         result.unwrap_or(Operand::zero(ty))
     }
 
-    pub(super) fn store_bit_field(&mut self, address: Address, bits: Bits, ty: Type, value: Operand) {
+    pub(super) fn store_bit_field(
+        &mut self,
+        address: Address,
+        bits: Bits,
+        ty: Type,
+        value: Operand,
+    ) {
         if bits.width <= 64 {
             return self.store_bits(address, bits, value, mode_of(ty));
         }
@@ -94,8 +117,16 @@ impl Lowerer<'_, '_> {
                 part = self.binary(part, BinOp::And, Operand::from_bits(holder, low_bits(count)));
                 part = self.shift(part, BinOp::Shl, first);
                 let old = self.emit(holder, Op::Load(access));
-                let kept = self.binary(old, BinOp::And, Operand::from_bits(holder, !(low_bits(count) << first)));
-                part = if part.as_int() == Some(0) { kept } else { self.binary(kept, BinOp::Or, part) };
+                let kept = self.binary(
+                    old,
+                    BinOp::And,
+                    Operand::from_bits(holder, !(low_bits(count) << first)),
+                );
+                part = if part.as_int() == Some(0) {
+                    kept
+                } else {
+                    self.binary(kept, BinOp::Or, part)
+                };
             }
             self.push(None, Op::Store(access, part));
         }

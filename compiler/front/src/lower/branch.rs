@@ -40,18 +40,30 @@ impl<'a> Lowerer<'a, '_> {
     fn branch_to(&mut self, test: &Expr<'a>, targets: Targets, next: Block) {
         let Targets { yes, no, expected } = targets;
         match test.kind {
-            ExprKind::Int(value) => self.end_before(Exit::jump(if value != 0 { yes } else { no }), next),
-            ExprKind::Not(inner) => {
-                self.branch_to(inner, Targets { yes: no, no: yes, expected: expected.map(|it| !it) }, next)
+            ExprKind::Int(value) => {
+                self.end_before(Exit::jump(if value != 0 { yes } else { no }), next)
             }
+            ExprKind::Not(inner) => self.branch_to(
+                inner,
+                Targets { yes: no, no: yes, expected: expected.map(|it| !it) },
+                next,
+            ),
             ExprKind::Expect(inner, is_likely) => {
                 self.branch_to(inner, Targets { expected: Some(is_likely), ..targets }, next)
             }
             ExprKind::Logical(op, left, right) => {
                 let (middle, is_and) = (self.func.new_block(), op == BinaryOp::LogicalAnd);
-                let first = if is_and { Targets { yes: middle, ..targets } } else { Targets { no: middle, ..targets } };
+                let first = if is_and {
+                    Targets { yes: middle, ..targets }
+                } else {
+                    Targets { no: middle, ..targets }
+                };
                 // That `a && b` is unlikely says nothing of `a`.
-                self.branch_to(left, Targets { expected: expected.filter(|&it| it == is_and), ..first }, middle);
+                self.branch_to(
+                    left,
+                    Targets { expected: expected.filter(|&it| it == is_and), ..first },
+                    middle,
+                );
                 self.branch_to(right, targets, next);
             }
             _ => {
@@ -74,11 +86,21 @@ impl<'a> Lowerer<'a, '_> {
         let (left, right) = (self.value(left), self.value(right));
         match (class, op) {
             (Class::Int(integer), _) => Test::new(left, condition(op, integer.is_signed), right),
-            (Class::LongDouble, BinaryOp::Eq) => is_set(self.intrinsic(Intrinsic::LdEq, &[left, right])),
-            (Class::LongDouble, BinaryOp::NotEq) => is_set(self.intrinsic(Intrinsic::LdEq, &[left, right])).negated(),
-            (Class::LongDouble, BinaryOp::Less) => is_set(self.intrinsic(Intrinsic::LdLt, &[left, right])),
-            (Class::LongDouble, BinaryOp::LessEq) => is_set(self.intrinsic(Intrinsic::LdLe, &[left, right])),
-            (Class::LongDouble, BinaryOp::Greater) => is_set(self.intrinsic(Intrinsic::LdLt, &[right, left])),
+            (Class::LongDouble, BinaryOp::Eq) => {
+                is_set(self.intrinsic(Intrinsic::LdEq, &[left, right]))
+            }
+            (Class::LongDouble, BinaryOp::NotEq) => {
+                is_set(self.intrinsic(Intrinsic::LdEq, &[left, right])).negated()
+            }
+            (Class::LongDouble, BinaryOp::Less) => {
+                is_set(self.intrinsic(Intrinsic::LdLt, &[left, right]))
+            }
+            (Class::LongDouble, BinaryOp::LessEq) => {
+                is_set(self.intrinsic(Intrinsic::LdLe, &[left, right]))
+            }
+            (Class::LongDouble, BinaryOp::Greater) => {
+                is_set(self.intrinsic(Intrinsic::LdLt, &[right, left]))
+            }
             (Class::LongDouble, _) => is_set(self.intrinsic(Intrinsic::LdLe, &[right, left])),
             _ => Test::new(left, condition(op, true), right),
         }
@@ -89,11 +111,14 @@ impl<'a> Lowerer<'a, '_> {
         let test = match expr.kind {
             ExprKind::Logical(op, left, right) => {
                 let decided = Expr::int((op == BinaryOp::LogicalOr).into(), expr.ty, expr.pos);
-                let (yes, no) = if op == BinaryOp::LogicalOr { (&decided, right) } else { (right, &decided) };
+                let (yes, no) =
+                    if op == BinaryOp::LogicalOr { (&decided, right) } else { (right, &decided) };
                 return self.conditional(left, yes, no);
             }
             ExprKind::Not(inner) => match self.test(inner) {
-                test if test.cond.is_equality() || self.func.ty(test.left).is_int() => test.negated(),
+                test if test.cond.is_equality() || self.func.ty(test.left).is_int() => {
+                    test.negated()
+                }
                 test => is_set(self.emit(Ty::I32, Op::Compare(test))).negated(),
             },
             _ => self.test(expr),
@@ -101,7 +126,12 @@ impl<'a> Lowerer<'a, '_> {
         self.emit(Ty::I32, Op::Compare(test))
     }
 
-    pub(super) fn choice(&mut self, test: &Expr<'a>, on_yes: impl FnOnce(&mut Self), on_no: impl FnOnce(&mut Self)) {
+    pub(super) fn choice(
+        &mut self,
+        test: &Expr<'a>,
+        on_yes: impl FnOnce(&mut Self),
+        on_no: impl FnOnce(&mut Self),
+    ) {
         let [yes, no, end] = [(); 3].map(|()| self.func.new_block());
         self.branch(test, yes, no, yes);
         on_yes(self);
@@ -110,7 +140,12 @@ impl<'a> Lowerer<'a, '_> {
         self.fall_into(end);
     }
 
-    pub(super) fn conditional(&mut self, test: &Expr<'a>, yes: &Expr<'a>, no: &Expr<'a>) -> Operand {
+    pub(super) fn conditional(
+        &mut self,
+        test: &Expr<'a>,
+        yes: &Expr<'a>,
+        no: &Expr<'a>,
+    ) -> Operand {
         let (ty, class) = (yes.ty.unqualified(), self.class(yes.ty));
         let result = match (class, class.scalar()) {
             (Class::Void, _) => {

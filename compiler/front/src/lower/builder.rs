@@ -1,6 +1,9 @@
 //! Appends quads and blocks to the function, and tidies its control flow at the end.
 
-use svc_ir::{BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, ScopeData, SlotData, Table, Temp, Ty, UnOp};
+use svc_ir::{
+    BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, ScopeData, SlotData, Table, Temp,
+    Ty, UnOp,
+};
 
 use super::Lowerer;
 use crate::source::Pos;
@@ -13,7 +16,13 @@ impl Lowerer<'_, '_> {
             return;
         }
         let Some((file, line)) = self.cx.sources.line_of(pos) else { return };
-        let known = self.func.scopes.iter().rev().find(|(_, scope)| *scope.file == **file).map(|(scope, _)| scope);
+        let known = self
+            .func
+            .scopes
+            .iter()
+            .rev()
+            .find(|(_, scope)| *scope.file == **file)
+            .map(|(scope, _)| scope);
         let scope = known.unwrap_or_else(|| {
             let function = self.cx.names.text(self.globals[self.source.sym].name).into();
             self.func.scopes.push(ScopeData { file: (**file).into(), function, called_from: None })
@@ -33,7 +42,8 @@ impl Lowerer<'_, '_> {
         dest.into()
     }
 
-    /// `dest = value`. If `value` was just computed it is computed into `dest` instead, and must not be used again.
+    /// `dest = value`. If `value` was just computed it is computed into `dest` instead, and must
+    /// not be used again.
     pub(super) fn assign(&mut self, dest: Temp, value: Operand) {
         match (self.fresh.take(), self.func.blocks[self.block].quads.last_mut()) {
             (Some(fresh), Some(last)) if value == fresh.into() => last.dest = Some(dest),
@@ -68,7 +78,10 @@ impl Lowerer<'_, '_> {
 
     /// The address of new memory for a value of type `ty`.
     pub(super) fn scratch(&mut self, ty: Type) -> Operand {
-        self.func.slots.push(SlotData { size: self.size(ty), align: self.types.align(ty), name: None }).into()
+        self.func
+            .slots
+            .push(SlotData { size: self.size(ty), align: self.types.align(ty), name: None })
+            .into()
     }
 
     /// Ends the block. Quads that follow go to one that nothing leads to.
@@ -100,7 +113,8 @@ impl Lowerer<'_, '_> {
         reached
     }
 
-    /// Skips blocks that only jump, joins a block to its only predecessor, and drops the blocks that are left over.
+    /// Skips blocks that only jump, joins a block to its only predecessor, and drops the blocks
+    /// that are left over.
     pub(super) fn tidy(&mut self, reached: &Table<Block, bool>) {
         self.order.retain(|&block| reached[block]);
         self.skip_empty_blocks();
@@ -121,9 +135,11 @@ impl Lowerer<'_, '_> {
                 (block.exit, block.exit_loc, is_gone[next]) = (joined.exit, joined.exit_loc, true);
             }
         }
-        // A label in an expression that was folded away is never begun, but a computed `goto` may lead to it.
+        // A label in an expression that was folded away is never begun, but a computed `goto` may
+        // lead to it.
         let all = self.order.iter().copied().chain(reached.indices());
-        let order: Vec<Block> = all.filter(|&it| reached[it] && !std::mem::replace(&mut is_gone[it], true)).collect();
+        let order: Vec<Block> =
+            all.filter(|&it| reached[it] && !std::mem::replace(&mut is_gone[it], true)).collect();
         self.func.reorder_blocks(&order);
     }
 
@@ -137,7 +153,11 @@ impl Lowerer<'_, '_> {
             }
         }
         for &block in &self.order {
-            blocks[block].exit.edges_mut().iter_mut().for_each(|edge| edge.to = destinations[edge.to]);
+            blocks[block]
+                .exit
+                .edges_mut()
+                .iter_mut()
+                .for_each(|edge| edge.to = destinations[edge.to]);
         }
     }
 }

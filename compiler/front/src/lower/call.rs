@@ -9,7 +9,8 @@ use crate::hir::{Expr, ExprKind, Local};
 use crate::types::{Integer, Type};
 
 impl<'a> Lowerer<'a, '_> {
-    /// Extends a narrow integer that came from other code, which may have left anything in the upper bits.
+    /// Extends a narrow integer that came from other code, which may have left anything in the
+    /// upper bits.
     fn received(&mut self, value: Operand, ty: Type) -> Operand {
         match self.class(ty) {
             Class::Int(integer @ Integer { bits: ..32, .. }) => {
@@ -36,12 +37,19 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// `into` is memory for an aggregate result, which the callee cannot reach otherwise.
-    pub(super) fn call(&mut self, expr: &Expr<'a>, into: Option<Operand>, is_used: bool) -> Operand {
+    pub(super) fn call(
+        &mut self,
+        expr: &Expr<'a>,
+        into: Option<Operand>,
+        is_used: bool,
+    ) -> Operand {
         let ExprKind::Call(callee, arguments) = expr.kind else { unreachable!("this is a call") };
         let (types, target) = (self.types, self.value(callee));
         let args = arguments.iter().map(|argument| self.value(argument)).collect();
-        let params: Vec<Passed> =
-            arguments.iter().filter_map(|argument| self.layouts.passed(argument.ty, types)).collect();
+        let params: Vec<Passed> = arguments
+            .iter()
+            .filter_map(|argument| self.layouts.passed(argument.ty, types))
+            .collect();
         let global = callee.as_callee().map(|sym| &self.globals[sym]);
         let named = match types
             .pointee(callee.ty)
@@ -53,8 +61,10 @@ impl<'a> Lowerer<'a, '_> {
             _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
         };
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
-        let no_builtin = !global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
-        let never_returns = global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
+        let no_builtin =
+            !global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
+        let never_returns =
+            global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
         let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
         self.move_to(expr.pos);
         let call = Call { into, returns_twice, no_builtin, ..Call::new(target, signature, args) };
@@ -72,7 +82,8 @@ impl<'a> Lowerer<'a, '_> {
             (b"exit" | b"_Exit", [status]) => status.ty.is(Type::INT),
             _ => false,
         };
-        callee.attributes.is_noreturn || (is_exit && result.is_void() && callee.may_be_from_library(&self.cx.options))
+        callee.attributes.is_noreturn
+            || (is_exit && result.is_void() && callee.may_be_from_library(&self.cx.options))
     }
 
     fn emit_call(&mut self, mut call: Call, ty: Type, is_used: bool) -> Operand {
@@ -90,11 +101,22 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     /// Calls a routine of `support/`.
-    pub(super) fn support_call(&mut self, name: &str, arguments: &[(Operand, Type)], result: Type) -> Operand {
+    pub(super) fn support_call(
+        &mut self,
+        name: &str,
+        arguments: &[(Operand, Type)],
+        result: Type,
+    ) -> Operand {
         let any_function = self.globals[self.source.sym].ty;
-        let sym = self.globals.routine(&format!("{SUPPORT_PREFIX}{name}"), any_function, &mut self.cx.names);
-        let params = arguments.iter().filter_map(|&(_, ty)| self.layouts.passed(ty, self.types)).collect();
-        let signature = Signature { params, result: self.layouts.passed(result, self.types), named: None };
+        let sym = self.globals.routine(
+            &format!("{SUPPORT_PREFIX}{name}"),
+            any_function,
+            &mut self.cx.names,
+        );
+        let params =
+            arguments.iter().filter_map(|&(_, ty)| self.layouts.passed(ty, self.types)).collect();
+        let signature =
+            Signature { params, result: self.layouts.passed(result, self.types), named: None };
         self.emit_call(
             Call::new(sym.into(), signature, arguments.iter().map(|&(value, _)| value).collect()),
             result,

@@ -11,11 +11,15 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn effect(&mut self, expr: &Expr<'a>) {
         match expr.kind {
             ExprKind::Convert(inner) | ExprKind::Expect(inner, _) => self.effect(inner),
-            ExprKind::Load(object) if !object.ty.has(Qualifiers::VOLATILE) => _ = self.place(object),
+            ExprKind::Load(object) if !object.ty.has(Qualifiers::VOLATILE) => {
+                _ = self.place(object)
+            }
             ExprKind::Assign(target, value) => _ = self.assignment(target, value, false),
             ExprKind::Update(update) => _ = self.update(update, false),
             ExprKind::Call(..) => _ = self.call(expr, None, false),
-            ExprKind::Sequence(effects, last) => effects.iter().chain([last]).for_each(|effect| self.effect(effect)),
+            ExprKind::Sequence(effects, last) => {
+                effects.iter().chain([last]).for_each(|effect| self.effect(effect))
+            }
             ExprKind::Conditional([test, yes, no]) => {
                 self.choice(test, |this| this.effect(yes), |this| this.effect(no))
             }
@@ -42,8 +46,12 @@ impl<'a> Lowerer<'a, '_> {
                 let value = self.value(operand);
                 self.reinterpret(value, operand.ty, expr.ty)
             }
-            ExprKind::Negate(_) | ExprKind::Complement(_) | ExprKind::Binary(..) => self.arithmetic(expr),
-            ExprKind::Compare(..) | ExprKind::Logical(..) | ExprKind::Not(_) => self.truth_value(expr),
+            ExprKind::Negate(_) | ExprKind::Complement(_) | ExprKind::Binary(..) => {
+                self.arithmetic(expr)
+            }
+            ExprKind::Compare(..) | ExprKind::Logical(..) | ExprKind::Not(_) => {
+                self.truth_value(expr)
+            }
             ExprKind::Conditional([test, yes, no]) => self.conditional(test, yes, no),
             ExprKind::Expect(value, _) => self.value(value),
             ExprKind::Sequence(effects, last) => {
@@ -53,7 +61,11 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Assign(target, value) => {
                 let stored = self.assignment(target, value, true);
                 // A call in another operand may change the object that was copied, or the target.
-                if self.class(expr.ty).scalar().is_none() { self.snapshot(stored, expr.ty) } else { stored }
+                if self.class(expr.ty).scalar().is_none() {
+                    self.snapshot(stored, expr.ty)
+                } else {
+                    stored
+                }
             }
             ExprKind::Update(update) => self.update(update, true),
             ExprKind::Old => self.update[0],
@@ -64,7 +76,9 @@ impl<'a> Lowerer<'a, '_> {
                 self.statements(statements);
                 NOTHING
             }
-            ExprKind::Primitive(primitive, operands) => self.primitive(primitive, operands, expr.ty),
+            ExprKind::Primitive(primitive, operands) => {
+                self.primitive(primitive, operands, expr.ty)
+            }
             ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::Deref(_)
@@ -96,17 +110,21 @@ impl<'a> Lowerer<'a, '_> {
     fn compose(&mut self, parts: &[Expr<'a>], ty: Type) -> Operand {
         let whole = self.scratch(ty);
         for (part, index) in parts.iter().zip(0..) {
-            let (value, address) = (self.value(part), self.displace(whole.into(), index * self.size(part.ty) as i64));
+            let (value, address) =
+                (self.value(part), self.displace(whole.into(), index * self.size(part.ty) as i64));
             self.store(Place::Memory(address), part.ty, value);
         }
         whole
     }
 
-    /// A value to store. Unless it is also used, it need not be narrowed, as the store will do that.
+    /// A value to store. Unless it is also used, it need not be narrowed, as the store will do
+    /// that.
     fn stored_value(&mut self, value: &Expr<'a>, needs_exact: bool) -> Operand {
         match (value.kind, self.class(value.ty)) {
             (ExprKind::Convert(inner), Class::Int(to))
-                if !needs_exact && to.bits < 32 && self.class(inner.ty).scalar() == Some(Ty::I32) =>
+                if !needs_exact
+                    && to.bits < 32
+                    && self.class(inner.ty).scalar() == Some(Ty::I32) =>
             {
                 self.value(inner)
             }
@@ -133,7 +151,9 @@ impl<'a> Lowerer<'a, '_> {
         }
         let value = match value.kind {
             // `a = b = c` needs no snapshot, which might not fit on the stack.
-            ExprKind::Assign(inner, value) if only_reads(target) => self.assignment(inner, value, true),
+            ExprKind::Assign(inner, value) if only_reads(target) => {
+                self.assignment(inner, value, true)
+            }
             _ => self.stored_value(value, is_used || self.is_in_temp(target)),
         };
         let place = self.place(target);
@@ -145,7 +165,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn update(&mut self, update: &Update<'a>, is_used: bool) -> Operand {
         let (ty, needs_old) = (update.target.ty, is_used && update.gives_old);
-        // The operand may call a function that changes the target, so the target is read after it (C17 6.5.16.2p3).
+        // The operand may call a function that changes the target, so the target is read after it
+        // (C17 6.5.16.2p3).
         let operand = self.value(&update.operand);
         self.note_read(&update.target);
         let place = self.place(&update.target);
@@ -160,14 +181,18 @@ impl<'a> Lowerer<'a, '_> {
             _ => {}
         }
         self.fresh = None;
-        let new = self.stored_value(&update.result, (is_used && !needs_old) || matches!(place, Place::Temp(_)));
+        let new = self.stored_value(
+            &update.result,
+            (is_used && !needs_old) || matches!(place, Place::Temp(_)),
+        );
         let new = self.store(place, ty, new);
         if needs_old { old } else { new }
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr<'a>], ty: Type) -> Operand {
         if let (Primitive::CompareExchange, [object, expected, desired]) = (primitive, operands) {
-            let (address, expected, desired) = (self.address_of(object), self.value(expected), self.value(desired));
+            let (address, expected, desired) =
+                (self.address_of(object), self.value(expected), self.value(desired));
             return self.compare_exchange(address, object.ty, expected, desired);
         }
         let values: Vec<Operand> = operands.iter().map(|operand| self.value(operand)).collect();
@@ -200,7 +225,9 @@ fn only_reads(expr: &Expr) -> bool {
     use ExprKind::*;
     match expr.kind {
         Int(_) | Local(_) | Global(_) => true,
-        Deref(inner) | Member(inner, _) | Load(inner) | AddressOf(inner) | Convert(inner) => only_reads(inner),
+        Deref(inner) | Member(inner, _) | Load(inner) | AddressOf(inner) | Convert(inner) => {
+            only_reads(inner)
+        }
         Binary(_, left, right) | Offset(left, right) => only_reads(left) && only_reads(right),
         _ => false,
     }

@@ -1,4 +1,5 @@
-//! The warnings that need the control-flow graph: a missing `return`, and a read that no write can precede.
+//! The warnings that need the control-flow graph: a missing `return`, and a read that no write can
+//! precede.
 
 use rustc_hash::FxHashSet;
 use svc_ir::{Block, Func, Table};
@@ -40,32 +41,50 @@ impl Lowerer<'_, '_> {
     pub(super) fn warn_of_flow(&mut self, last: Block, reached: &Table<Block, bool>) {
         let name = self.globals[self.source.sym].name;
         if reached[last] && !self.source.result.is_void() && name != Symbol::MAIN {
-            let message = format!("'{}' can reach its end without returning a value", self.cx.names.text(name));
+            let message = format!(
+                "'{}' can reach its end without returning a value",
+                self.cx.names.text(name)
+            );
             self.cx.warn(Warning::ReturnType, self.source.end, message);
         }
         let Some(histories) = self.histories.take() else { return };
         let mut budget = SEARCH_BUDGET;
-        for (local, data) in self.source.frame.locals.iter().filter(|(_, data)| !data.may_be_unused) {
+        for (local, data) in self.source.frame.locals.iter().filter(|(_, data)| !data.may_be_unused)
+        {
             let history = histories.get(&local).filter(|history| !history.reads.is_empty());
-            let (Some(name), Some(history), Some(_)) = (data.name, history, self.lives_in_temp(local)) else {
+            let (Some(name), Some(history), Some(_)) =
+                (data.name, history, self.lives_in_temp(local))
+            else {
                 continue;
             };
             let Some(written) = self.blocks_after(&history.writes, &mut budget) else { return };
-            if let Some(&(_, pos)) =
-                history.reads.iter().find(|&&(block, _)| reached[block] && !written.contains(&block))
+            if let Some(&(_, pos)) = history
+                .reads
+                .iter()
+                .find(|&&(block, _)| reached[block] && !written.contains(&block))
             {
-                let message = format!("'{}' is read before it is given a value", self.cx.names.text(name));
-                self.cx.warn_in_hindsight(Warning::Uninitialized, pos, message).note(data.pos, "it is declared here");
+                let message =
+                    format!("'{}' is read before it is given a value", self.cx.names.text(name));
+                self.cx
+                    .warn_in_hindsight(Warning::Uninitialized, pos, message)
+                    .note(data.pos, "it is declared here");
             }
         }
     }
 
     /// The blocks that can follow one of `starts`, unless the budget runs out.
-    fn blocks_after(&self, starts: &FxHashSet<Block>, budget: &mut usize) -> Option<FxHashSet<Block>> {
-        let (mut found, mut pending) = (FxHashSet::default(), Vec::from_iter(starts.iter().copied()));
+    fn blocks_after(
+        &self,
+        starts: &FxHashSet<Block>,
+        budget: &mut usize,
+    ) -> Option<FxHashSet<Block>> {
+        let (mut found, mut pending) =
+            (FxHashSet::default(), Vec::from_iter(starts.iter().copied()));
         while let Some(block) = pending.pop() {
             *budget = budget.checked_sub(1)?;
-            pending.extend(self.func.blocks[block].exit.successors().filter(|&next| found.insert(next)));
+            pending.extend(
+                self.func.blocks[block].exit.successors().filter(|&next| found.insert(next)),
+            );
         }
         Some(found)
     }

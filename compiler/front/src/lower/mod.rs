@@ -1,8 +1,9 @@
 //! Lowering: from one function's HIR to its quadruples, which are not in SSA form.
 //!
-//! A scalar variable whose address is never taken lives in a temporary, and any other in a slot. A value that no
-//! temporary can hold (a struct, a complex number, a vector, an `__int128`, a native `long double`) is named by
-//! its address, and is not written through it. An integer narrower than its temporary is kept extended.
+//! A scalar variable whose address is never taken lives in a temporary, and any other in a slot. A
+//! value that no temporary can hold (a struct, a complex number, a vector, an `__int128`, a native
+//! `long double`) is named by its address, and is not written through it. An integer narrower than
+//! its temporary is kept extended.
 
 mod abi;
 mod arithmetic;
@@ -94,16 +95,25 @@ struct Lowerer<'a, 'c> {
     fresh: Option<Temp>,
     /// What [`ExprKind::Old`](crate::hir::ExprKind::Old) and `Operand` stand for.
     update: [Operand; 2],
-    /// The one block through which each computed `goto` passes, and the temporary that says where to.
+    /// The one block through which each computed `goto` passes, and the temporary that says where
+    /// to.
     dispatch: Option<(Block, Temp)>,
     /// The reads and writes of each variable, kept only for `-Wuninitialized`.
     histories: Option<FxHashMap<Local, flow_warnings::History>>,
 }
 
-fn lower_function(cx: &mut Context, unit: &mut Unit, layouts: &mut Layouts, source: &Function) -> Func {
+fn lower_function(
+    cx: &mut Context,
+    unit: &mut Unit,
+    layouts: &mut Layouts,
+    source: &Function,
+) -> Func {
     let (types, frame) = (&unit.types, &source.frame);
-    let params: Vec<_> =
-        source.parameters.iter().filter_map(|&local| layouts.passed(frame.locals[local].ty, types)).collect();
+    let params: Vec<_> = source
+        .parameters
+        .iter()
+        .filter_map(|&local| layouts.passed(frame.locals[local].ty, types))
+        .collect();
     let named = source.is_variadic.then_some(params.len() as u32);
     let func = Func::new(Signature { params, result: layouts.passed(source.result, types), named });
     let mut lowerer = Lowerer {
@@ -131,7 +141,11 @@ fn lower_function(cx: &mut Context, unit: &mut Unit, layouts: &mut Layouts, sour
 fn attributes_of(global: &Global) -> Attributes {
     let attributes = &global.attributes;
     Attributes {
-        inlining: attributes.inlining.unwrap_or(if global.is_inline { Inlining::Hinted } else { Inlining::Allowed }),
+        inlining: attributes.inlining.unwrap_or(if global.is_inline {
+            Inlining::Hinted
+        } else {
+            Inlining::Allowed
+        }),
         optnone: attributes.is_optnone,
         cold: attributes.is_cold,
         constructor: attributes.constructor,
@@ -155,7 +169,9 @@ impl Lowerer<'_, '_> {
         let reached = self.reached_blocks();
         self.warn_of_flow(last, &reached);
         self.tidy(&reached);
-        if self.func.slots.values().map(|slot| slot.size + u64::from(slot.align)).sum::<u64>() >= limits::OBJECT_BYTES {
+        if self.func.slots.values().map(|slot| slot.size + u64::from(slot.align)).sum::<u64>()
+            >= limits::OBJECT_BYTES
+        {
             self.cx.error(
                 source.pos,
                 "the variables of this function are too large: together they are past the limit of 2 GiB",

@@ -1,9 +1,12 @@
-//! Puts a module together from the lowered functions and the data, leaving out what nothing refers to.
+//! Puts a module together from the lowered functions and the data, leaving out what nothing refers
+//! to.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{Arch, Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility};
+use svc_ir::{
+    Arch, Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility,
+};
 
 use super::{Layouts, lower_function};
 use crate::check::Unit;
@@ -15,7 +18,8 @@ use crate::types::Qualifiers;
 #[derive(Default)]
 pub struct ModuleBuilder {
     funcs: FxHashMap<Sym, Func>,
-    /// The functions in the order of their definitions, where their numbers follow their first declarations.
+    /// The functions in the order of their definitions, where their numbers follow their first
+    /// declarations.
     definitions: Vec<Sym>,
     layouts: Layouts,
 }
@@ -32,27 +36,39 @@ impl ModuleBuilder {
 
     /// The module of a whole translation unit.
     pub fn finish(mut self, cx: &Context, unit: &mut Unit) -> Module {
-        let is_exported = |global: &Global| global.linkage == globals::Linkage::External && !global.is_inline_only();
+        let is_exported = |global: &Global| {
+            global.linkage == globals::Linkage::External && !global.is_inline_only()
+        };
         let is_root = |&sym: &Sym| {
-            unit.globals[sym].is_defined() && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
+            unit.globals[sym].is_defined()
+                && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
         };
         let roots = unit.globals.syms().filter(is_root).collect();
         let mut private = self.privatize_forced_inlines(cx, unit);
-        let mut module = gather(roots, |sym| private.remove(&sym).unwrap_or_else(|| self.symbol(sym, cx, unit)));
-        let kept = self.definitions.iter().map(|&sym| &unit.globals[sym]).filter(|global| global.is_kept());
+        let mut module =
+            gather(roots, |sym| private.remove(&sym).unwrap_or_else(|| self.symbol(sym, cx, unit)));
+        let kept = self
+            .definitions
+            .iter()
+            .map(|&sym| &unit.globals[sym])
+            .filter(|global| global.is_kept());
         let ranks: FxHashMap<String, usize> =
             kept.map(|global| cx.text(global.link_name.unwrap_or(global.name))).zip(0..).collect();
         module.order_startup(|_, symbol| ranks.get(&symbol.name).copied());
-        (module.target, module.assembly) = (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
+        (module.target, module.assembly) =
+            (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
         module
     }
 
-    /// An inline definition that is `always_inline` may have no external one, so its calls must link whether or not
-    /// they get inlined. They go to an internal function, numbered past the globals; its address stays external.
+    /// An inline definition that is `always_inline` may have no external one, so its calls must
+    /// link whether or not they get inlined. They go to an internal function, numbered past the
+    /// globals; its address stays external.
     fn privatize_forced_inlines(&mut self, cx: &Context, unit: &Unit) -> FxHashMap<Sym, Symbol> {
-        let is_forced =
-            |global: &Global| global.is_inline_only() && super::attributes_of(global).inlining == Inlining::Always;
-        let forced: FxHashSet<Sym> = self.funcs.keys().copied().filter(|&sym| is_forced(&unit.globals[sym])).collect();
+        let is_forced = |global: &Global| {
+            global.is_inline_only() && super::attributes_of(global).inlining == Inlining::Always
+        };
+        let forced: FxHashSet<Sym> =
+            self.funcs.keys().copied().filter(|&sym| is_forced(&unit.globals[sym])).collect();
         let count = unit.globals.syms().len() as u32;
         let private = |sym: Sym| Sym(count + sym.0);
         for (&caller, func) in self.funcs.iter_mut().filter(|_| !forced.is_empty()) {
@@ -82,7 +98,9 @@ impl ModuleBuilder {
             && !global.is_thread_local
             && attributes.section.is_none();
         let linkage = match global.linkage {
-            globals::Linkage::None | globals::Linkage::Internal if global.is_defined() => Linkage::Internal,
+            globals::Linkage::None | globals::Linkage::Internal if global.is_defined() => {
+                Linkage::Internal
+            }
             _ if global.is_inline_only() && matches!(body, Body::Func(_)) => Linkage::InlineOnly,
             _ if attributes.is_weak => Linkage::Weak,
             _ if is_tentative && attributes.is_common.unwrap_or(options.common) => Linkage::Common,
@@ -94,8 +112,10 @@ impl ModuleBuilder {
             (None, _) => cx.text(global.name),
         };
         let is_hidden = options.hidden && global.is_defined() && linkage != Linkage::InlineOnly;
-        let visibility =
-            attributes.visibility.or(is_hidden.then_some(Visibility::Hidden)).filter(|_| linkage != Linkage::Internal);
+        let visibility = attributes
+            .visibility
+            .or(is_hidden.then_some(Visibility::Hidden))
+            .filter(|_| linkage != Linkage::Internal);
         Symbol {
             visibility: visibility.unwrap_or(Visibility::Default),
             thread_local: global.is_thread_local && options.arch != Arch::Vm,
@@ -107,7 +127,8 @@ impl ModuleBuilder {
 
     fn body(&mut self, sym: Sym, cx: &Context, unit: &Unit) -> Body {
         let (global, types) = (&unit.globals[sym], &unit.types);
-        let declaration = if types.is_function(global.ty) { Body::ExternFunc } else { Body::ExternData };
+        let declaration =
+            if types.is_function(global.ty) { Body::ExternFunc } else { Body::ExternData };
         if unit.globals.was_defined(sym) && !self.has_function(sym) {
             return declaration;
         }
@@ -116,10 +137,13 @@ impl ModuleBuilder {
                 func.attributes = super::attributes_of(global);
                 return Body::Func(Box::new(func));
             }
-            Definition::Alias(name) if let Some(target) = unit.globals.defined_as(*name) => return Body::Alias(target),
+            Definition::Alias(name) if let Some(target) = unit.globals.defined_as(*name) => {
+                return Body::Alias(target);
+            }
             Definition::Data(data) => Data::clone(data),
             Definition::Tentative => {
-                let read_only = global.ty.has(Qualifiers::CONST) && !global.ty.has(Qualifiers::VOLATILE);
+                let read_only =
+                    global.ty.has(Qualifiers::CONST) && !global.ty.has(Qualifiers::VOLATILE);
                 Data {
                     size: types.size(global.ty).unwrap_or(0),
                     align: types.align(global.ty),
@@ -130,8 +154,10 @@ impl ModuleBuilder {
             _ => return declaration,
         };
         // The x86-64 psABI promises this to code in other files.
-        let is_large_array =
-            types.is_array(global.ty) && data.size >= 16 && !global.is_literal && global.attributes.section.is_none();
+        let is_large_array = types.is_array(global.ty)
+            && data.size >= 16
+            && !global.is_literal
+            && global.attributes.section.is_none();
         let promised = if is_large_array && cx.options.arch == Arch::X86_64 { 16 } else { 1 };
         data.align = data.align.max(global.attributes.align.unwrap_or(promised));
         Body::Data(data)
@@ -147,7 +173,8 @@ pub fn gather(mut pending: Vec<Sym>, mut symbol_of: impl FnMut(Sym) -> Symbol) -
         found.insert(sym, symbol);
     }
     // An `asm` label or a builtin can give one symbol several declarations.
-    let (mut module, mut places, mut external) = (Module::default(), FxHashMap::default(), FxHashMap::default());
+    let (mut module, mut places, mut external) =
+        (Module::default(), FxHashMap::default(), FxHashMap::default());
     for (sym, symbol) in found {
         let next = Sym(module.symbols.len() as u32);
         let place = if symbol.linkage == Linkage::Internal {
@@ -158,7 +185,9 @@ pub fn gather(mut pending: Vec<Sym>, mut symbol_of: impl FnMut(Sym) -> Symbol) -
         places.insert(sym, place);
         if place == next {
             module.symbols.push(symbol);
-        } else if symbol.is_defined() || (!module.symbols[place].is_defined() && symbol.linkage != Linkage::Weak) {
+        } else if symbol.is_defined()
+            || (!module.symbols[place].is_defined() && symbol.linkage != Linkage::Weak)
+        {
             module.symbols[place] = symbol;
         }
     }

@@ -1,6 +1,8 @@
 //! Where objects are, and how they are read and written.
 
-use svc_ir::{Access, Arch, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width};
+use svc_ir::{
+    Access, Arch, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width,
+};
 
 use super::{Class, Lowerer};
 use crate::hir::{Expr, ExprKind, Initializer, Local};
@@ -34,7 +36,8 @@ pub fn mode_of(ty: Type) -> Mode {
 
 /// Cuts `size` bytes into accesses, each an offset and a size.
 pub fn chunks(size: u32) -> impl Iterator<Item = (u32, u32)> {
-    let next = move |offset: u32| (offset < size).then(|| (offset, 1 << (size - offset).min(8).ilog2()));
+    let next =
+        move |offset: u32| (offset < size).then(|| (offset, 1 << (size - offset).min(8).ilog2()));
     std::iter::successors(next(0), move |&(offset, bytes)| next(offset + bytes))
 }
 
@@ -42,7 +45,9 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn place(&mut self, expr: &Expr<'a>) -> Place {
         match expr.kind {
             ExprKind::Local(local) => self.home(local),
-            ExprKind::Global(sym) if self.globals[sym].is_thread_local && self.cx.options.arch != Arch::Vm => {
+            ExprKind::Global(sym)
+                if self.globals[sym].is_thread_local && self.cx.options.arch != Arch::Vm =>
+            {
                 Place::Memory(self.intrinsic(Intrinsic::ThreadAddress, &[sym.into()]).into())
             }
             ExprKind::Global(sym) => Place::Memory(Operand::from(sym).into()),
@@ -122,7 +127,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn lives_in_temp(&self, local: Local) -> Option<Ty> {
         let data = &self.source.frame.locals[local];
         // After a `longjmp` people expect the values that gcc without optimization would leave.
-        let is_exposed = data.is_address_taken || (self.source.frame.calls_setjmp && data.name.is_some());
+        let is_exposed =
+            data.is_address_taken || (self.source.frame.calls_setjmp && data.name.is_some());
         let is_plain = !data.ty.has(Qualifiers::VOLATILE) && !data.ty.has(Qualifiers::ATOMIC);
         self.class(data.ty).scalar().filter(|_| is_plain && !is_exposed)
     }
@@ -149,14 +155,22 @@ impl<'a> Lowerer<'a, '_> {
             (None, Some(size)) => {
                 let name = data.name.map(|name| self.cx.names.text(name).into());
                 Place::Memory(
-                    Operand::from(self.func.slots.push(SlotData { size, align: self.alignment_of(local), name }))
-                        .into(),
+                    Operand::from(self.func.slots.push(SlotData {
+                        size,
+                        align: self.alignment_of(local),
+                        name,
+                    }))
+                    .into(),
                 )
             }
             (scalar, _) => {
                 let temp = self.func.temps.push(scalar.unwrap_or(Ty::I64));
                 let temp = self.named_temp(local, temp);
-                if scalar.is_some() { Place::Temp(temp) } else { Place::Memory(Operand::Temp(temp).into()) }
+                if scalar.is_some() {
+                    Place::Temp(temp)
+                } else {
+                    Place::Memory(Operand::Temp(temp).into())
+                }
             }
         };
         *self.homes[local].insert(home)
@@ -164,12 +178,20 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn width_of(&self, ty: Type) -> Option<Width> {
         match self.class(ty) {
-            Class::Int(integer @ Integer { bits: ..32, .. }) => Some(Width::int(integer.bytes(), integer.is_signed)),
+            Class::Int(integer @ Integer { bits: ..32, .. }) => {
+                Some(Width::int(integer.bytes(), integer.is_signed))
+            }
             class => class.scalar().map(Ty::width),
         }
     }
 
-    pub(super) fn access(&mut self, address: Address, bytes: u32, width: Width, mode: Mode) -> Access {
+    pub(super) fn access(
+        &mut self,
+        address: Address,
+        bytes: u32,
+        width: Width,
+        mode: Mode,
+    ) -> Access {
         let Address { base, offset } = self.displace(address, bytes.into());
         Access { base, offset, width, mode }
     }
@@ -178,7 +200,9 @@ impl<'a> Lowerer<'a, '_> {
         let address = match place {
             Place::Temp(temp) => return temp.into(),
             Place::BitField(address, bits) => return self.load_bit_field(address, bits, ty),
-            Place::Memory(address) if ty.has(Qualifiers::ATOMIC) => return self.load_atomic(address, ty),
+            Place::Memory(address) if ty.has(Qualifiers::ATOMIC) => {
+                return self.load_atomic(address, ty);
+            }
             Place::Memory(address) => address,
         };
         match self.width_of(ty) {
@@ -188,7 +212,11 @@ impl<'a> Lowerer<'a, '_> {
             }
             None if self.is_copied_in_chunks(ty) => {
                 let copy = self.scratch(ty);
-                self.copy_in_chunks((copy.into(), Mode::Plain), (address, Mode::Volatile), self.size(ty));
+                self.copy_in_chunks(
+                    (copy.into(), Mode::Plain),
+                    (address, Mode::Volatile),
+                    self.size(ty),
+                );
                 copy
             }
             None => self.operand_of(address),
@@ -203,13 +231,19 @@ impl<'a> Lowerer<'a, '_> {
                 return temp.into();
             }
             (Place::BitField(address, bits), _) => self.store_bit_field(address, bits, ty, value),
-            (Place::Memory(address), _) if ty.has(Qualifiers::ATOMIC) => self.store_atomic(address, ty, value),
+            (Place::Memory(address), _) if ty.has(Qualifiers::ATOMIC) => {
+                self.store_atomic(address, ty, value)
+            }
             (Place::Memory(address), Some(width)) => {
                 let access = self.access(address, 0, width, mode_of(ty));
                 self.push(None, Op::Store(access, value));
             }
             (Place::Memory(address), None) if self.is_copied_in_chunks(ty) => {
-                self.copy_in_chunks((address, Mode::Volatile), (value.into(), Mode::Plain), self.size(ty));
+                self.copy_in_chunks(
+                    (address, Mode::Volatile),
+                    (value.into(), Mode::Plain),
+                    self.size(ty),
+                );
             }
             (Place::Memory(address), None) => self.copy(address, value, self.size(ty)),
         }
@@ -218,7 +252,8 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn copy(&mut self, to: Address, from: Operand, size: u64) {
         if size >= crate::limits::OBJECT_BYTES {
-            self.cx.error(self.pos, "this value is too large to copy: it is past the limit of 2 GiB");
+            self.cx
+                .error(self.pos, "this value is too large to copy: it is past the limit of 2 GiB");
         } else if size > 0 {
             let to = self.operand_of(to);
             self.push(None, Op::CopyMemory { to, from, size });
@@ -240,20 +275,34 @@ impl<'a> Lowerer<'a, '_> {
     fn copy_in_chunks(&mut self, to: (Address, Mode), from: (Address, Mode), size: u64) {
         let looped = if size > LARGEST_UNROLLED_COPY { size - size % 8 } else { 0 };
         if looped > 0 {
-            let (at, again, end) = (self.func.temps.push(Ty::I64), self.func.new_block(), self.func.new_block());
+            let (at, again, end) =
+                (self.func.temps.push(Ty::I64), self.func.new_block(), self.func.new_block());
             self.assign(at, Operand::I64(0));
             self.fall_into(again);
             let [to, from] = [to, from].map(|(address, mode)| {
-                (Address { base: self.binary(address.base, BinOp::Add, at.into()), ..address }, mode)
+                (
+                    Address { base: self.binary(address.base, BinOp::Add, at.into()), ..address },
+                    mode,
+                )
             });
             self.copy_in_chunks(to, from, 8);
             self.push(Some(at), Op::binary(at.into(), BinOp::Add, Operand::I64(8)));
-            self.end_before(Exit::branch(Test::new(at.into(), Cond::Lt, Operand::I64(looped as i64)), again, end), end);
+            self.end_before(
+                Exit::branch(
+                    Test::new(at.into(), Cond::Lt, Operand::I64(looped as i64)),
+                    again,
+                    end,
+                ),
+                end,
+            );
         }
         for (offset, bytes) in chunks((size - looped) as u32) {
             let offset = looped as u32 + offset;
             let width = Width::int(bytes, false);
-            let (source, target) = (self.access(from.0, offset, width, from.1), self.access(to.0, offset, width, to.1));
+            let (source, target) = (
+                self.access(from.0, offset, width, from.1),
+                self.access(to.0, offset, width, to.1),
+            );
             let value = self.emit(width.ty(), Op::Load(source));
             self.push(None, Op::Store(target, value));
         }
@@ -270,13 +319,20 @@ impl<'a> Lowerer<'a, '_> {
             .map(|(field, _)| self.size(field.ty))
             .sum();
         if let Place::Memory(address) = home {
-            initializer.template.iter().for_each(|&(sym, size)| self.copy(address, sym.into(), size));
+            initializer
+                .template
+                .iter()
+                .for_each(|&(sym, size)| self.copy(address, sym.into(), size));
             let rest = self.displace(address, copied as i64);
             self.fill(rest, 0, if stored == size { 0 } else { size - copied });
         }
         for (field, value) in initializer.stores {
             let value = self.value(value);
-            let place = if let Place::Memory(address) = home { self.field_place(address, field) } else { home };
+            let place = if let Place::Memory(address) = home {
+                self.field_place(address, field)
+            } else {
+                home
+            };
             self.store(place, field.ty, value);
         }
         self.note_write(local);

@@ -35,7 +35,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn block_of(&mut self, label: Label) -> Block {
         *self.labels[label].get_or_insert_with(|| {
-            let name = self.source.frame.labels[label].name.map(|name| self.cx.names.text(name).into());
+            let name =
+                self.source.frame.labels[label].name.map(|name| self.cx.names.text(name).into());
             self.func.blocks.push(svc_ir::BlockData { name, ..Default::default() })
         })
     }
@@ -87,13 +88,14 @@ impl<'a> Lowerer<'a, '_> {
 
     fn switch(&mut self, switch: &Switch<'a>) {
         let value = self.value(&switch.value);
-        let (ty, mut edges) = (self.func.ty(value), vec![Edge::from(self.block_of(switch.default))]);
+        let (ty, mut edges) =
+            (self.func.ty(value), vec![Edge::from(self.block_of(switch.default))]);
         let mut cases = Vec::with_capacity(switch.cases.len());
         for (case, edge) in switch.cases.iter().zip(1..) {
             edges.push(self.block_of(case.label).into());
             // Quadruples read the values as signed, so a range of unsigned ones may wrap around.
-            let [low, high] =
-                [case.low, case.high].map(|value| if ty == Ty::I32 { (value as i32).into() } else { value as i64 });
+            let [low, high] = [case.low, case.high]
+                .map(|value| if ty == Ty::I32 { (value as i32).into() } else { value as i64 });
             if low <= high {
                 cases.push(Case { low, high, edge });
             } else {
@@ -113,7 +115,8 @@ impl<'a> Lowerer<'a, '_> {
 
     fn return_statement(&mut self, value: Option<&Expr<'a>>, guard: Option<Guard>) {
         let (ty, frame) = (self.source.result, &self.source.frame);
-        let has_exits = frame.guards_between(guard, None).any(|guard| frame.guards[guard].on_exit.is_some());
+        let has_exits =
+            frame.guards_between(guard, None).any(|guard| frame.guards[guard].on_exit.is_some());
         let result = match (value, self.class(ty)) {
             (None, _) => self.default_result(),
             (Some(value), Class::Void) => {
@@ -122,7 +125,11 @@ impl<'a> Lowerer<'a, '_> {
             }
             (Some(value), class) => {
                 let value = self.value(value);
-                Some(if has_exits && class.scalar().is_none() { self.snapshot(value, ty) } else { value })
+                Some(if has_exits && class.scalar().is_none() {
+                    self.snapshot(value, ty)
+                } else {
+                    value
+                })
             }
         };
         self.leave_guards(guard, None);
@@ -131,8 +138,9 @@ impl<'a> Lowerer<'a, '_> {
 
     fn computed_goto(&mut self, target: &Expr<'a>) {
         let value = self.value(target);
-        let (block, temp) =
-            *self.dispatch.get_or_insert_with(|| (self.func.new_block(), self.func.temps.push(Ty::I64)));
+        let (block, temp) = *self
+            .dispatch
+            .get_or_insert_with(|| (self.func.new_block(), self.func.temps.push(Ty::I64)));
         self.assign(temp, value);
         self.end(Exit::jump(block));
     }
@@ -140,9 +148,14 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn finish_dispatch(&mut self) {
         let Some((block, temp)) = self.dispatch else { return };
         let (labels, nowhere) = (&self.source.frame.addressed_labels, self.func.new_block());
-        let edges =
-            [nowhere].into_iter().chain(labels.iter().map(|&label| self.block_of(label))).map(Edge::from).collect();
-        let cases = (1..=labels.len() as u32).map(|edge| Case { low: edge.into(), high: edge.into(), edge }).collect();
+        let edges = [nowhere]
+            .into_iter()
+            .chain(labels.iter().map(|&label| self.block_of(label)))
+            .map(Edge::from)
+            .collect();
+        let cases = (1..=labels.len() as u32)
+            .map(|edge| Case { low: edge.into(), high: edge.into(), edge })
+            .collect();
         self.fall_into(block);
         self.end_before(Exit::Switch(svc_ir::Switch { value: temp.into(), cases, edges }), nowhere);
     }
@@ -154,7 +167,9 @@ impl<'a> Lowerer<'a, '_> {
             let (expr, ty) = (&operand.value, operand.value.ty.unqualified());
             let value = match operand.is_indirect.then(|| self.place(expr)) {
                 None => self.value(expr),
-                Some(Place::Memory(address) | Place::BitField(address, _)) => self.operand_of(address),
+                Some(Place::Memory(address) | Place::BitField(address, _)) => {
+                    self.operand_of(address)
+                }
                 Some(place @ Place::Temp(temp)) => {
                     let slot = self.snapshot(temp.into(), ty);
                     outputs.push((place, slot, ty));
@@ -172,7 +187,14 @@ impl<'a> Lowerer<'a, '_> {
             operands.push(svc_ir::AsmOperand { constraint, value, indirect, width });
         }
         let clobbers = asm.clobbers.iter().map(|&clobber| clobber.to_owned()).collect();
-        self.push(None, Op::Asm(Box::new(svc_ir::Asm { template: asm.template.to_owned(), operands, clobbers })));
+        self.push(
+            None,
+            Op::Asm(Box::new(svc_ir::Asm {
+                template: asm.template.to_owned(),
+                operands,
+                clobbers,
+            })),
+        );
         for (place, slot, ty) in outputs {
             let value = self.load(Place::Memory(slot.into()), ty);
             self.store(place, ty, value);

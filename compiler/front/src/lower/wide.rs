@@ -39,9 +39,13 @@ impl<'a> Lowerer<'a, '_> {
     fn halves(&mut self, expr: &Expr<'a>) -> Halves {
         let integer = self.types.integer(expr.ty).expect("the expression is an `__int128`");
         let [low, high] = match expr.kind {
-            ExprKind::Int(value) => return [value, value >> 64].map(|half| Operand::I64(half as i64)),
+            ExprKind::Int(value) => {
+                return [value, value >> 64].map(|half| Operand::I64(half as i64));
+            }
             ExprKind::Convert(operand) => self.widen(operand),
-            ExprKind::Complement(operand) => self.halves(operand).map(|half| self.unary(UnOp::Not, half, Ty::I64)),
+            ExprKind::Complement(operand) => {
+                self.halves(operand).map(|half| self.unary(UnOp::Not, half, Ty::I64))
+            }
             ExprKind::Negate(operand) => {
                 let operand = self.halves(operand);
                 self.wide_binary(BinOp::Sub, [ZERO; 2], operand)
@@ -91,7 +95,8 @@ impl<'a> Lowerer<'a, '_> {
             return self.convert_integer(halves[0], Integer::ADDRESS, to);
         }
         let is_signed = self.types.integer(operand.ty).is_some_and(|integer| integer.is_signed);
-        let arguments = [(self.join(halves), Type::UINT128), (Operand::I32(is_signed.into()), Type::INT)];
+        let arguments =
+            [(self.join(halves), Type::UINT128), (Operand::I32(is_signed.into()), Type::INT)];
         self.support_call(&format!("int128_to_{}", real_name(ty)), &arguments, ty)
     }
 
@@ -106,13 +111,16 @@ impl<'a> Lowerer<'a, '_> {
             let arguments = [left, right].map(|halves| (self.join(halves), Type::INT128));
             let name = if matches!(op, BinOp::Div | BinOp::UDiv) { "divide" } else { "remainder" };
             let sign = if matches!(op, BinOp::Div | BinOp::Rem) { "" } else { "_unsigned" };
-            let result = self.support_call(&format!("int128_{name}{sign}"), &arguments, Type::INT128);
+            let result =
+                self.support_call(&format!("int128_{name}{sign}"), &arguments, Type::INT128);
             return self.halves_at(result);
         }
         let low = self.binary(left[0], op, right[0]);
         if op == BinOp::Mul {
             let mut high = self.binary(left[0], BinOp::UMulHigh, right[0]);
-            for (a, b) in [(left[0], right[1]), (right[0], left[1])].into_iter().filter(|&(_, b)| b != ZERO) {
+            for (a, b) in
+                [(left[0], right[1]), (right[0], left[1])].into_iter().filter(|&(_, b)| b != ZERO)
+            {
                 let product = self.binary(a, op, b);
                 high = self.binary(high, BinOp::Add, product);
             }
@@ -129,32 +137,56 @@ impl<'a> Lowerer<'a, '_> {
 
     /// Bits move from the `source` half into the `target` one.
     fn wide_shift(&mut self, op: BinOp, [low, high]: Halves, count: Operand) -> Halves {
-        let (source, target, along, against) =
-            if op == BinOp::Shl { (low, high, op, BinOp::UShr) } else { (high, low, BinOp::UShr, BinOp::Shl) };
+        let (source, target, along, against) = if op == BinOp::Shl {
+            (low, high, op, BinOp::UShr)
+        } else {
+            (high, low, BinOp::UShr, BinOp::Shl)
+        };
         let moved = self.binary(source, op, count);
         let filler = if op == BinOp::Shr { self.shift(source, op, 63) } else { ZERO };
-        let is_far = Test::new(self.binary(count, BinOp::And, Operand::I32(64)), Cond::Ne, Operand::I32(0));
+        let is_far =
+            Test::new(self.binary(count, BinOp::And, Operand::I32(64)), Cond::Ne, Operand::I32(0));
         let [source, target] = if svc_ir::eval::test(is_far) == Some(true) {
             [filler, moved]
         } else {
             // In two steps, since one by 64 would be one by 0.
-            let (rest, first_step) = (self.unary(UnOp::Not, count, Ty::I32), self.shift(source, against, 1));
+            let (rest, first_step) =
+                (self.unary(UnOp::Not, count, Ty::I32), self.shift(source, against, 1));
             let rest = self.binary(rest, BinOp::And, Operand::I32(63));
-            let (crossing, staying) = (self.binary(first_step, against, rest), self.binary(target, along, count));
+            let (crossing, staying) =
+                (self.binary(first_step, against, rest), self.binary(target, along, count));
             let mixed = self.binary(staying, BinOp::Or, crossing);
             [(filler, moved), (moved, mixed)].map(|(far, near)| {
-                if count.as_int().is_some() { near } else { self.emit(Ty::I64, Op::select(is_far, far, near)) }
+                if count.as_int().is_some() {
+                    near
+                } else {
+                    self.emit(Ty::I64, Op::select(is_far, far, near))
+                }
             })
         };
         if op == BinOp::Shl { [source, target] } else { [target, source] }
     }
 
-    pub(super) fn wide_test(&mut self, op: BinaryOp, left: &Expr<'a>, right: &Expr<'a>, is_signed: bool) -> Test {
+    pub(super) fn wide_test(
+        &mut self,
+        op: BinaryOp,
+        left: &Expr<'a>,
+        right: &Expr<'a>,
+        is_signed: bool,
+    ) -> Test {
         let (left, right) = (self.halves(left), self.halves(right));
         let [low, high] = [(0, false), (1, is_signed)].map(|(half, is_signed)| {
-            self.emit(Ty::I32, Op::Compare(Test::new(left[half], super::branch::condition(op, is_signed), right[half])))
+            self.emit(
+                Ty::I32,
+                Op::Compare(Test::new(
+                    left[half],
+                    super::branch::condition(op, is_signed),
+                    right[half],
+                )),
+            )
         });
-        let outcome = self.emit(Ty::I32, Op::select(Test::new(left[1], Cond::Eq, right[1]), low, high));
+        let outcome =
+            self.emit(Ty::I32, Op::select(Test::new(left[1], Cond::Eq, right[1]), low, high));
         Test::new(outcome, Cond::Ne, Operand::I32(0))
     }
 }

@@ -49,7 +49,9 @@ impl<'a> Parser<'a, '_> {
         loop {
             if self.keyword_at(distance) == Some(Keyword::Attribute) {
                 distance = self.past_brackets(distance + 1);
-            } else if [distance, distance + 1].map(|at| self.peek_at(at).kind) == [Kind::OpenBracket; 2] {
+            } else if [distance, distance + 1].map(|at| self.peek_at(at).kind)
+                == [Kind::OpenBracket; 2]
+            {
                 distance = self.past_brackets(distance);
             } else {
                 return distance;
@@ -76,8 +78,11 @@ impl<'a> Parser<'a, '_> {
 
     fn attribute_specifier(&mut self, into: &mut List<'a, Attribute<'a>>) -> Parsed<()> {
         let is_gnu = self.eat_keyword(Keyword::Attribute);
-        let (open, close) =
-            if is_gnu { (Kind::OpenParen, Kind::CloseParen) } else { (Kind::OpenBracket, Kind::CloseBracket) };
+        let (open, close) = if is_gnu {
+            (Kind::OpenParen, Kind::CloseParen)
+        } else {
+            (Kind::OpenBracket, Kind::CloseBracket)
+        };
         self.expect(open)?;
         self.expect(open)?;
         loop {
@@ -98,11 +103,16 @@ impl<'a> Parser<'a, '_> {
         if self.eat(Kind::Colon) {
             self.expect(Kind::Colon)?;
             is_ours = without_underscores(&self.cx.names.text(name.symbol)) == "gnu";
-            name = if self.at(Kind::Identifier) { self.take_name() } else { self.expected("an attribute's name")? };
+            name = if self.at(Kind::Identifier) {
+                self.take_name()
+            } else {
+                self.expected("an attribute's name")?
+            };
         }
         let mut arguments: &[Expr] = &[];
         if self.at(Kind::OpenParen) {
-            let is_read = is_ours && WITH_ARGUMENTS.contains(&without_underscores(&self.cx.names.text(name.symbol)));
+            let is_read = is_ours
+                && WITH_ARGUMENTS.contains(&without_underscores(&self.cx.names.text(name.symbol)));
             if is_read && self.peek_at(1).kind != Kind::CloseParen {
                 arguments = self.parenthesized(|this| this.separated(Self::attribute_argument))?;
             } else {
@@ -113,7 +123,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn attribute_argument(&mut self) -> Parsed<Expr<'a>> {
-        if self.at(Kind::Identifier) && matches!(self.peek_at(1).kind, Kind::Comma | Kind::CloseParen) {
+        if self.at(Kind::Identifier)
+            && matches!(self.peek_at(1).kind, Kind::Comma | Kind::CloseParen)
+        {
             let name = self.take_name();
             return Ok(Expr { pos: name.pos, kind: ExprKind::Name(name.symbol) });
         }

@@ -3,8 +3,9 @@
 use super::declarator::Naming;
 use super::{NameKind, Parsed, Parser};
 use crate::ast::{
-    Declaration, Declarator, Derivation, Designator, FunctionDefinition, InitDeclarator, Initializer, InitializerItem,
-    InitializerList, Item, Parameters, Specifiers, StaticAssert, Storage,
+    Declaration, Declarator, Derivation, Designator, FunctionDefinition, InitDeclarator,
+    Initializer, InitializerItem, InitializerList, Item, Parameters, Specifiers, StaticAssert,
+    Storage,
 };
 use crate::names::Keyword;
 use crate::token::Kind;
@@ -29,7 +30,8 @@ impl<'a> Parser<'a, '_> {
         while self.keyword_at(first) == Some(Keyword::Extension) {
             first += 1;
         }
-        let is_label = self.peek_at(first + 1).kind == Kind::Colon && self.keyword_at(first).is_none();
+        let is_label =
+            self.peek_at(first + 1).kind == Kind::Colon && self.keyword_at(first).is_none();
         (self.starts_specifiers(first) && !is_label)
             || self.keyword_at(first) == Some(Keyword::StaticAssert)
             || self.at_unknown_type()
@@ -43,7 +45,8 @@ impl<'a> Parser<'a, '_> {
         let specifiers = self.specifiers()?;
         let mut declarators = self.list();
         // After `struct s { … }`, a type on a later line begins the next declaration.
-        let lacks_declarator = self.at(Kind::Semicolon) || (self.keyword().is_some() && !self.at_name());
+        let lacks_declarator =
+            self.at(Kind::Semicolon) || (self.keyword().is_some() && !self.at_name());
         while !lacks_declarator && (declarators.is_empty() || self.eat(Kind::Comma)) {
             let declarator = self.declarator(Naming::Required)?;
             self.declare(&declarator, &specifiers);
@@ -56,11 +59,17 @@ impl<'a> Parser<'a, '_> {
             declarators.push(self.init_declarator(declarator)?);
         }
         self.expect_semicolon()?;
-        Ok(Item::Declaration(self.alloc(Declaration { specifiers, declarators: declarators.into_bump_slice() })))
+        Ok(Item::Declaration(
+            self.alloc(Declaration { specifiers, declarators: declarators.into_bump_slice() }),
+        ))
     }
 
     fn declare(&mut self, declarator: &Declarator, specifiers: &Specifiers) {
-        let kind = if specifiers.storage == Some(Storage::Typedef) { NameKind::Typedef } else { NameKind::Other };
+        let kind = if specifiers.storage == Some(Storage::Typedef) {
+            NameKind::Typedef
+        } else {
+            NameKind::Other
+        };
         if let Some(name) = declarator.name {
             self.state.names.bind(name, kind);
         }
@@ -68,16 +77,24 @@ impl<'a> Parser<'a, '_> {
 
     fn at_function_body(&self, declarator: &Declarator) -> bool {
         match declarator.derivations.first() {
-            Some(Derivation::Function(Parameters::Names([_, ..]))) if self.starts_specifiers(0) => true,
+            Some(Derivation::Function(Parameters::Names([_, ..]))) if self.starts_specifiers(0) => {
+                true
+            }
             Some(Derivation::Function(_)) => self.at(Kind::OpenBrace),
             _ => false,
         }
     }
 
-    fn function_definition(&mut self, specifiers: Specifiers<'a>, declarator: Declarator<'a>) -> Parsed<Item<'a>> {
+    fn function_definition(
+        &mut self,
+        specifiers: Specifiers<'a>,
+        declarator: Declarator<'a>,
+    ) -> Parsed<Item<'a>> {
         match declarator.derivations[0] {
             Derivation::Function(Parameters::Prototype { parameters, .. }) => {
-                parameters.iter().for_each(|parameter| self.declare(&parameter.declarator, &parameter.specifiers));
+                parameters.iter().for_each(|parameter| {
+                    self.declare(&parameter.declarator, &parameter.specifiers)
+                });
             }
             Derivation::Function(Parameters::Names(names)) => {
                 names.iter().for_each(|name| self.state.names.bind(name.symbol, NameKind::Other));
@@ -92,11 +109,17 @@ impl<'a> Parser<'a, '_> {
         }
         let body = self.block()?;
         let old_parameters = old_parameters.into_bump_slice();
-        Ok(Item::Function(self.alloc(FunctionDefinition { specifiers, declarator, old_parameters, body })))
+        Ok(Item::Function(self.alloc(FunctionDefinition {
+            specifiers,
+            declarator,
+            old_parameters,
+            body,
+        })))
     }
 
     fn init_declarator(&mut self, mut declarator: Declarator<'a>) -> Parsed<InitDeclarator<'a>> {
-        let asm_label = if self.eat_keyword(Keyword::Asm) { self.parenthesized(Self::strings)? } else { &[] };
+        let asm_label =
+            if self.eat_keyword(Keyword::Asm) { self.parenthesized(Self::strings)? } else { &[] };
         self.trailing_attributes(&mut declarator)?;
         let initializer = if self.eat(Kind::Eq) { Some(self.initializer()?) } else { None };
         Ok(InitDeclarator { declarator, asm_label, initializer })
@@ -144,7 +167,10 @@ impl<'a> Parser<'a, '_> {
     }
 
     /// Any run of `.member` and `[index]`, after `first`.
-    pub(super) fn designators(&mut self, first: Option<Designator<'a>>) -> Parsed<&'a [Designator<'a>]> {
+    pub(super) fn designators(
+        &mut self,
+        first: Option<Designator<'a>>,
+    ) -> Parsed<&'a [Designator<'a>]> {
         let mut designators = self.list();
         designators.extend(first);
         loop {
@@ -152,7 +178,11 @@ impl<'a> Parser<'a, '_> {
                 designators.push(Designator::Member(self.name()?));
             } else if self.eat(Kind::OpenBracket) {
                 let first = self.nested(Self::constant)?;
-                let last = if self.eat(Kind::Ellipsis) { Some(self.nested(Self::constant)?) } else { None };
+                let last = if self.eat(Kind::Ellipsis) {
+                    Some(self.nested(Self::constant)?)
+                } else {
+                    None
+                };
                 self.expect(Kind::CloseBracket)?;
                 designators.push(Designator::Index(first, last));
             } else {

@@ -2,7 +2,9 @@
 
 use super::specifiers::qualifier_of;
 use super::{List, NESTING_COST, NameKind, Parsed, Parser};
-use crate::ast::{ArrayLength, Attribute, Declarator, Derivation, Parameters, Qualifiers, TypeName};
+use crate::ast::{
+    ArrayLength, Attribute, Declarator, Derivation, Parameters, Qualifiers, TypeName,
+};
 use crate::names::Keyword;
 use crate::token::Kind;
 
@@ -36,17 +38,23 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn declarator(&mut self, naming: Naming) -> Parsed<Declarator<'a>> {
-        let head = Declarator { pos: self.peek().pos, name: None, derivations: &[], attributes: &[] };
+        let head =
+            Declarator { pos: self.peek().pos, name: None, derivations: &[], attributes: &[] };
         let mut partial = Partial { head, derivations: self.list(), attributes: self.list() };
         self.attributes(&mut partial.attributes)?;
         self.declarator_level(naming, &mut partial)?;
         let Partial { head, derivations, attributes } = partial;
-        Ok(Declarator { derivations: derivations.into_bump_slice(), attributes: attributes.into_bump_slice(), ..head })
+        Ok(Declarator {
+            derivations: derivations.into_bump_slice(),
+            attributes: attributes.into_bump_slice(),
+            ..head
+        })
     }
 
     pub(super) fn trailing_attributes(&mut self, declarator: &mut Declarator<'a>) -> Parsed<()> {
         if self.at_attribute() {
-            let mut attributes = List::from_iter_in(declarator.attributes.iter().copied(), self.arena);
+            let mut attributes =
+                List::from_iter_in(declarator.attributes.iter().copied(), self.arena);
             self.attributes(&mut attributes)?;
             declarator.attributes = attributes.into_bump_slice();
         }
@@ -64,7 +72,9 @@ impl<'a> Parser<'a, '_> {
         if naming != Naming::Absent && self.at_name() {
             let name = self.take_name();
             (partial.head.name, partial.head.pos) = (Some(name.symbol), name.pos);
-        } else if self.at(Kind::OpenParen) && (naming == Naming::Required || !self.at_parameter_list()) {
+        } else if self.at(Kind::OpenParen)
+            && (naming == Naming::Required || !self.at_parameter_list())
+        {
             self.parenthesized(|this| {
                 let start = partial.attributes.len();
                 this.attributes(&mut partial.attributes)?;
@@ -78,7 +88,9 @@ impl<'a> Parser<'a, '_> {
             self.attributes(&mut partial.attributes)?;
             let derivation = match self.peek().kind {
                 Kind::OpenBracket => self.array_suffix()?,
-                Kind::OpenParen => Derivation::Function(self.parenthesized(|this| this.in_scope(Self::parameters))?),
+                Kind::OpenParen => Derivation::Function(
+                    self.parenthesized(|this| this.in_scope(Self::parameters))?,
+                ),
                 _ => return Ok(()),
             };
             self.derive(partial, derivation)?;
@@ -97,14 +109,17 @@ impl<'a> Parser<'a, '_> {
     /// Whether the `(` that comes next begins parameters, rather than a declarator in parentheses.
     fn at_parameter_list(&self) -> bool {
         let first = self.past_attributes(1);
-        self.starts_specifiers(first) || matches!(self.peek_at(first).kind, Kind::CloseParen | Kind::Ellipsis)
+        self.starts_specifiers(first)
+            || matches!(self.peek_at(first).kind, Kind::CloseParen | Kind::Ellipsis)
     }
 
     fn qualifier_list(&mut self, attributes: &mut List<'a, Attribute<'a>>) -> Parsed<Qualifiers> {
         let mut qualifiers = Qualifiers::NONE;
         loop {
             self.attributes(attributes)?;
-            let Some(qualifier) = self.keyword().and_then(qualifier_of) else { return Ok(qualifiers) };
+            let Some(qualifier) = self.keyword().and_then(qualifier_of) else {
+                return Ok(qualifiers);
+            };
             qualifiers = qualifiers.with(qualifier);
             self.advance();
         }
@@ -146,7 +161,10 @@ impl<'a> Parser<'a, '_> {
                 parameters.push(self.parameter()?);
             }
             if is_variadic || !self.eat(Kind::Comma) {
-                return Ok(Parameters::Prototype { parameters: parameters.into_bump_slice(), is_variadic });
+                return Ok(Parameters::Prototype {
+                    parameters: parameters.into_bump_slice(),
+                    is_variadic,
+                });
             }
         }
     }

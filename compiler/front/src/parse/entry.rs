@@ -11,13 +11,28 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn entry_item(&mut self) -> Parsed<Item<'a>> {
-        use Keyword::{Asm, Break, Case, Continue, Default, Do, Else, For, Goto, If, Return, Switch, While};
+        use Keyword::{
+            Asm, Break, Case, Continue, Default, Do, Else, For, Goto, If, Return, Switch, While,
+        };
         if (self.at_declaration() && !self.at_product()) || self.at_untyped_definition() {
             return self.external_declaration();
         }
         let has_keyword = matches!(
             self.keyword(),
-            Some(Asm | Break | Case | Continue | Default | Do | Else | For | Goto | If | Return | Switch | While)
+            Some(
+                Asm | Break
+                    | Case
+                    | Continue
+                    | Default
+                    | Do
+                    | Else
+                    | For
+                    | Goto
+                    | If
+                    | Return
+                    | Switch
+                    | While
+            )
         );
         if has_keyword || self.at(Kind::OpenBrace) || self.peek_at(1).kind == Kind::Colon {
             return self.statement(true).map(|statement| Item::Statement(self.alloc(statement)));
@@ -38,7 +53,8 @@ impl<'a> Parser<'a, '_> {
 
     /// `main() {`, as old C has it.
     fn at_untyped_definition(&self) -> bool {
-        let is_head = self.at_name() && self.keyword().is_none() && self.peek_at(1).kind == Kind::OpenParen;
+        let is_head =
+            self.at_name() && self.keyword().is_none() && self.peek_at(1).kind == Kind::OpenParen;
         is_head && self.peek_at(self.past_brackets(1)).kind == Kind::OpenBrace
     }
 

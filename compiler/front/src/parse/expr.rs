@@ -2,7 +2,8 @@
 
 use super::{Parsed, Parser};
 use crate::ast::{
-    BinaryOp, Call, Conditional, Designator, Expr, ExprKind, Generic, Offsetof, Operand, TypeName, UnaryOp,
+    BinaryOp, Call, Conditional, Designator, Expr, ExprKind, Generic, Offsetof, Operand, TypeName,
+    UnaryOp,
 };
 use crate::names::Keyword;
 use crate::source::Pos;
@@ -14,7 +15,10 @@ impl<'a> Parser<'a, '_> {
         while self.at(Kind::Comma) {
             let pos = self.advance().pos;
             let right = self.assignment()?;
-            left = Expr { pos, kind: ExprKind::Binary(BinaryOp::Comma, self.alloc(left), self.alloc(right)) };
+            left = Expr {
+                pos,
+                kind: ExprKind::Binary(BinaryOp::Comma, self.alloc(left), self.alloc(right)),
+            };
         }
         Ok(left)
     }
@@ -45,7 +49,10 @@ impl<'a> Parser<'a, '_> {
         let yes = if self.at(Kind::Colon) { None } else { Some(self.nested(Self::expression)?) };
         self.expect(Kind::Colon)?;
         let no = self.deeper(1, Self::conditional)?;
-        Ok(Expr { pos, kind: ExprKind::Conditional(self.alloc(Conditional { condition, yes, no })) })
+        Ok(Expr {
+            pos,
+            kind: ExprKind::Conditional(self.alloc(Conditional { condition, yes, no })),
+        })
     }
 
     fn binary(&mut self, lowest: u8) -> Parsed<Expr<'a>> {
@@ -72,7 +79,8 @@ impl<'a> Parser<'a, '_> {
             (Kind::MinusMinus, _) => UnaryOp::PreDecrement,
             (_, Some(Keyword::Real)) => UnaryOp::Real,
             (_, Some(Keyword::Imag)) => UnaryOp::Imag,
-            (Kind::AmpAmp, _) | (_, Some(Keyword::Sizeof | Keyword::Alignof | Keyword::Extension)) => {
+            (Kind::AmpAmp, _)
+            | (_, Some(Keyword::Sizeof | Keyword::Alignof | Keyword::Extension)) => {
                 return self.special_unary();
             }
             (Kind::OpenParen, _) if self.starts_specifiers(1) => return self.cast(),
@@ -124,17 +132,25 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn compound_literal(&mut self, pos: Pos, ty: &'a TypeName<'a>) -> Parsed<Expr<'a>> {
-        self.postfix(|this| Ok(Expr { pos, kind: ExprKind::CompoundLiteral(ty, this.initializer_list()?) }))
+        self.postfix(|this| {
+            Ok(Expr { pos, kind: ExprKind::CompoundLiteral(ty, this.initializer_list()?) })
+        })
     }
 
-    /// Parses `first` and the postfix operators after it, each of which puts all of `first` one level deeper.
+    /// Parses `first` and the postfix operators after it, each of which puts all of `first` one
+    /// level deeper.
     #[inline]
     fn postfix(&mut self, first: impl FnOnce(&mut Self) -> Parsed<Expr<'a>>) -> Parsed<Expr<'a>> {
         let outer_deepest = std::mem::replace(&mut self.deepest, self.depth);
         let mut expr = first(self)?;
         while matches!(
             self.peek().kind,
-            Kind::OpenParen | Kind::OpenBracket | Kind::Dot | Kind::Arrow | Kind::PlusPlus | Kind::MinusMinus
+            Kind::OpenParen
+                | Kind::OpenBracket
+                | Kind::Dot
+                | Kind::Arrow
+                | Kind::PlusPlus
+                | Kind::MinusMinus
         ) {
             self.reach(self.deepest + 1, 1)?;
             expr = self.postfix_operator(expr)?;
@@ -146,9 +162,16 @@ impl<'a> Parser<'a, '_> {
     fn postfix_operator(&mut self, base: Expr<'a>) -> Parsed<Expr<'a>> {
         if self.at(Kind::OpenParen) {
             let arguments = self.parenthesized(|this| {
-                if this.at(Kind::CloseParen) { Ok(&[][..]) } else { this.separated(Self::assignment) }
+                if this.at(Kind::CloseParen) {
+                    Ok(&[][..])
+                } else {
+                    this.separated(Self::assignment)
+                }
             })?;
-            return Ok(Expr { pos: base.pos, kind: ExprKind::Call(self.alloc(Call { callee: base, arguments })) });
+            return Ok(Expr {
+                pos: base.pos,
+                kind: ExprKind::Call(self.alloc(Call { callee: base, arguments })),
+            });
         }
         let (base, operator) = (self.alloc(base), self.advance());
         let kind = match operator.kind {
@@ -189,10 +212,12 @@ impl<'a> Parser<'a, '_> {
         let operands = match self.keyword() {
             Some(Keyword::Generic) => Self::generic_operands,
             Some(Keyword::Offsetof) => Self::offsetof_operands,
-            Some(Keyword::VaArg) => |this: &mut Self| Ok(ExprKind::VaArg(this.before_comma()?, this.type_name()?)),
-            Some(Keyword::ConvertVector) => {
-                |this: &mut Self| Ok(ExprKind::ConvertVector(this.before_comma()?, this.type_name()?))
+            Some(Keyword::VaArg) => {
+                |this: &mut Self| Ok(ExprKind::VaArg(this.before_comma()?, this.type_name()?))
             }
+            Some(Keyword::ConvertVector) => |this: &mut Self| {
+                Ok(ExprKind::ConvertVector(this.before_comma()?, this.type_name()?))
+            },
             Some(Keyword::TypesCompatible) => |this: &mut Self| {
                 let first = this.type_name()?;
                 this.expect(Kind::Comma)?;
@@ -222,7 +247,8 @@ impl<'a> Parser<'a, '_> {
         };
         self.expect(Kind::Comma)?;
         let associations = self.separated(|this| {
-            let ty = if this.eat_keyword(Keyword::Default) { None } else { Some(this.type_name()?) };
+            let ty =
+                if this.eat_keyword(Keyword::Default) { None } else { Some(this.type_name()?) };
             this.expect(Kind::Colon)?;
             Ok((ty, this.assignment()?))
         })?;

@@ -1,7 +1,7 @@
 //! The parser: recursive descent from tokens to the AST, one file-scope item at a time.
 //!
-//! It knows which names are typedefs, and nothing else about meaning. After an error it drops the declaration
-//! or statement at fault and goes on with the next.
+//! It knows which names are typedefs, and nothing else about meaning. After an error it drops the
+//! declaration or statement at fault and goes on with the next.
 
 mod attribute;
 mod declaration;
@@ -102,8 +102,23 @@ pub struct Parser<'a, 'p> {
 }
 
 impl<'a, 'p> Parser<'a, 'p> {
-    pub fn new(cx: &'p mut Context, state: &'p mut State, arena: &'a Bump, input: &'a Tokens, cursor: Cursor) -> Self {
-        Self { cx, state, arena, tokens: &input.tokens, events: &input.events, cursor, depth: 0, deepest: 0 }
+    pub fn new(
+        cx: &'p mut Context,
+        state: &'p mut State,
+        arena: &'a Bump,
+        input: &'a Tokens,
+        cursor: Cursor,
+    ) -> Self {
+        Self {
+            cx,
+            state,
+            arena,
+            tokens: &input.tokens,
+            events: &input.events,
+            cursor,
+            depth: 0,
+            deepest: 0,
+        }
     }
 
     /// The next file-scope item that has no syntax error, or `None` at the end.
@@ -159,7 +174,9 @@ impl<'a, 'p> Parser<'a, 'p> {
             self.state.names.leave_until(scopes);
             self.depth = depth;
             self.skip_construct(start);
-            let dropped = self.tokens[start..self.cursor.token].iter().filter(|token| token.kind == Kind::Identifier);
+            let dropped = self.tokens[start..self.cursor.token]
+                .iter()
+                .filter(|token| token.kind == Kind::Identifier);
             self.state.dropped_names.extend(dropped.map(|token| token.text));
         }
         result
@@ -229,7 +246,11 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     fn expect(&mut self, kind: Kind) -> Parsed<Token> {
-        if self.at(kind) { Ok(self.advance()) } else { self.expected(&format!("'{}'", kind.spelling())) }
+        if self.at(kind) {
+            Ok(self.advance())
+        } else {
+            self.expected(&format!("'{}'", kind.spelling()))
+        }
     }
 
     /// A `;` that is missing at the end of a line is reported there, and taken as read.
@@ -238,7 +259,8 @@ impl<'a, 'p> Parser<'a, 'p> {
             return Ok(());
         }
         let next = self.peek();
-        let could_start_item = matches!(next.kind, Kind::Identifier | Kind::End) && next.has(Token::LINE_START);
+        let could_start_item =
+            matches!(next.kind, Kind::Identifier | Kind::End) && next.has(Token::LINE_START);
         if !could_start_item && next.kind != Kind::CloseBrace {
             return self.expected("';'");
         }
@@ -253,9 +275,14 @@ impl<'a, 'p> Parser<'a, 'p> {
         self.note_if_run_out();
         let found = self.peek();
         let spelling = found.spelling(&self.cx.names);
-        let message = match (found.kind, spelling.iter().find(|byte| matches!(byte, b'"' | b'\''))) {
-            (Kind::Stray, Some(b'"')) => "unterminated string literal: the closing \" is missing".to_owned(),
-            (Kind::Stray, Some(_)) => "unterminated character constant: the closing ' is missing".to_owned(),
+        let message = match (found.kind, spelling.iter().find(|byte| matches!(byte, b'"' | b'\'')))
+        {
+            (Kind::Stray, Some(b'"')) => {
+                "unterminated string literal: the closing \" is missing".to_owned()
+            }
+            (Kind::Stray, Some(_)) => {
+                "unterminated character constant: the closing ' is missing".to_owned()
+            }
             (Kind::Stray, None) => describe_stray(spelling),
             _ => format!("expected {wanted}, found {}", found.describe(&self.cx.names)),
         };
@@ -283,16 +310,23 @@ impl<'a, 'p> Parser<'a, 'p> {
         if token.kind != Kind::Identifier || token.text > Symbol::TYPEOF_UNQUAL {
             return None;
         }
-        token.text.keyword().or_else(|| self.contextual_keyword(token.text, self.peek_at(distance + 1)))
+        token
+            .text
+            .keyword()
+            .or_else(|| self.contextual_keyword(token.text, self.peek_at(distance + 1)))
     }
 
-    /// Older programs use the newer keywords as names, so these count only where they fit and are not declared.
+    /// Older programs use the newer keywords as names, so these count only where they fit and are
+    /// not declared.
     #[inline(never)]
     fn contextual_keyword(&self, name: Symbol, next: Token) -> Option<Keyword> {
         let options = &self.cx.options;
-        let (before_paren, before_word) = (next.kind == Kind::OpenParen, next.kind == Kind::Identifier);
+        let (before_paren, before_word) =
+            (next.kind == Kind::OpenParen, next.kind == Kind::Identifier);
         let (keyword, fits) = match name {
-            Symbol::INLINE => (Keyword::Inline, !options.strict || options.standard > Standard::C89),
+            Symbol::INLINE => {
+                (Keyword::Inline, !options.strict || options.standard > Standard::C89)
+            }
             Symbol::RESTRICT => (Keyword::Restrict, options.standard > Standard::C89),
             Symbol::ASM => (Keyword::Asm, before_paren || before_word),
             Symbol::ALIGNAS => (Keyword::Alignas, before_paren),
@@ -310,7 +344,8 @@ impl<'a, 'p> Parser<'a, 'p> {
     /// Whether the next token can be the name of something.
     fn at_name(&self) -> bool {
         let token = self.peek();
-        let is_reserved = matches!(token.text, Symbol::INLINE | Symbol::RESTRICT) && self.keyword().is_some();
+        let is_reserved =
+            matches!(token.text, Symbol::INLINE | Symbol::RESTRICT) && self.keyword().is_some();
         token.kind == Kind::Identifier && token.text.keyword().is_none() && !is_reserved
     }
 
@@ -324,7 +359,8 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     fn is_typedef(&self, token: Token) -> bool {
-        token.kind == Kind::Identifier && self.state.names.get(token.text) == Some(NameKind::Typedef)
+        token.kind == Kind::Identifier
+            && self.state.names.get(token.text) == Some(NameKind::Typedef)
     }
 
     /// One or more adjacent string literals.
@@ -383,7 +419,10 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Parses `item, item, …`, at least one.
-    fn separated<T: Copy>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+    fn separated<T: Copy>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<&'a [T]> {
         let mut items = self.list();
         loop {
             items.push(item(self)?);
@@ -394,11 +433,15 @@ impl<'a, 'p> Parser<'a, 'p> {
     }
 
     /// Parses `{ item, item, … }`, which may be empty or end in a comma.
-    fn braced_list<T: Copy>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+    fn braced_list<T: Copy>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<&'a [T]> {
         self.expect(Kind::OpenBrace)?;
         let mut items = self.list();
         while !self.at(Kind::CloseBrace) {
-            // The arena never frees, so growing a table of a million elements step by step would triple its cost.
+            // The arena never frees, so growing a table of a million elements step by step would
+            // triple its cost.
             if items.len() == LONG_LIST {
                 items.reserve_exact(self.commas_ahead() + 1);
             }
@@ -437,8 +480,13 @@ type List<'a, T> = bumpalo::collections::Vec<'a, T>;
 
 fn describe_stray(spelling: &[u8]) -> String {
     match str::from_utf8(spelling).ok().and_then(|text| text.chars().next()) {
-        Some(character) if character.is_ascii_graphic() => format!("stray '{character}' in the program"),
+        Some(character) if character.is_ascii_graphic() => {
+            format!("stray '{character}' in the program")
+        }
         Some(character) => format!("stray character U+{:04X} in the program", u32::from(character)),
-        None => format!("stray byte 0x{:02x}: outside comments and literals, source must be UTF-8", spelling[0]),
+        None => format!(
+            "stray byte 0x{:02x}: outside comments and literals, source must be UTF-8",
+            spelling[0]
+        ),
     }
 }

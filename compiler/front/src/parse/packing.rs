@@ -19,8 +19,8 @@ impl Packing {
                 self.limit = limit.or(self.limit).filter(|&limit| limit != 0);
             }
             Pack::Pop(name) => {
-                if let Some(index) =
-                    name.and_then(|name| self.saved.iter().rposition(|&(saved, _)| saved == Some(name)))
+                if let Some(index) = name
+                    .and_then(|name| self.saved.iter().rposition(|&(saved, _)| saved == Some(name)))
                 {
                     self.saved.truncate(index + 1);
                 }

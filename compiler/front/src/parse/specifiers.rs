@@ -3,8 +3,8 @@
 use super::declarator::Naming;
 use super::{Failed, NameKind, Parsed, Parser};
 use crate::ast::{
-    Declarator, EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Operand, Qualifiers, RecordSpecifier,
-    Specifiers, Storage, TypeSpecifier,
+    Declarator, EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Operand, Qualifiers,
+    RecordSpecifier, Specifiers, Storage, TypeSpecifier,
 };
 use crate::names::Keyword;
 use crate::token::Kind;
@@ -34,7 +34,18 @@ fn is_basic_type(keyword: Keyword) -> bool {
     use Keyword::*;
     matches!(
         keyword,
-        Void | Bool | Char | Short | Int | Long | Int128 | Float | Double | Signed | Unsigned | Complex | AutoType
+        Void | Bool
+            | Char
+            | Short
+            | Int
+            | Long
+            | Int128
+            | Float
+            | Double
+            | Signed
+            | Unsigned
+            | Complex
+            | AutoType
     )
 }
 
@@ -43,7 +54,10 @@ fn is_specifier(keyword: Keyword) -> bool {
     is_basic_type(keyword)
         || qualifier_of(keyword).is_some()
         || storage_of(keyword).is_some()
-        || matches!(keyword, Struct | Union | Enum | Typeof | TypeofUnqual | Alignas | Attribute | Unsupported)
+        || matches!(
+            keyword,
+            Struct | Union | Enum | Typeof | TypeofUnqual | Alignas | Attribute | Unsupported
+        )
         || matches!(keyword, Inline | Noreturn | ThreadLocal | Constexpr)
 }
 
@@ -56,9 +70,13 @@ impl<'a> Parser<'a, '_> {
         }
     }
 
-    /// Whether the next token is an undeclared name that is used as a type: `T x`, `T *x`, or `T const`.
+    /// Whether the next token is an undeclared name that is used as a type: `T x`, `T *x`, or
+    /// `T const`.
     pub(super) fn at_unknown_type(&self) -> bool {
-        if !self.at_name() || self.keyword().is_some() || self.state.names.get(self.peek().text).is_some() {
+        if !self.at_name()
+            || self.keyword().is_some()
+            || self.state.names.get(self.peek().text).is_some()
+        {
             return false;
         }
         match self.keyword_at(1) {
@@ -92,7 +110,9 @@ impl<'a> Parser<'a, '_> {
                     None if self.simple_specifier(keyword, &mut result) => _ = self.advance(),
                     None => break,
                 },
-                None if types.is_empty() && (self.is_typedef(self.peek()) || self.at_unknown_type()) => {
+                None if types.is_empty()
+                    && (self.is_typedef(self.peek()) || self.at_unknown_type()) =>
+                {
                     types.push(TypeSpecifier::Typedef(self.take_name()));
                 }
                 None => break,
@@ -107,7 +127,10 @@ impl<'a> Parser<'a, '_> {
     /// Whether a contextual keyword and its parentheses are really the declarator of a function.
     fn at_function_name(&self) -> bool {
         self.at_name()
-            && matches!(self.peek_at(self.past_brackets(1)).kind, Kind::Semicolon | Kind::Comma | Kind::OpenBrace)
+            && matches!(
+                self.peek_at(self.past_brackets(1)).kind,
+                Kind::Semicolon | Kind::Comma | Kind::OpenBrace
+            )
     }
 
     /// Records a one-word specifier that is not a type, and tells whether `keyword` is one.
@@ -133,7 +156,9 @@ impl<'a> Parser<'a, '_> {
 
     fn type_specifier(&mut self, keyword: Keyword) -> Parsed<Option<TypeSpecifier<'a>>> {
         Ok(Some(match keyword {
-            Keyword::Struct | Keyword::Union => TypeSpecifier::Record(self.record(keyword == Keyword::Union)?),
+            Keyword::Struct | Keyword::Union => {
+                TypeSpecifier::Record(self.record(keyword == Keyword::Union)?)
+            }
             Keyword::Enum => TypeSpecifier::Enum(self.enumeration()?),
             Keyword::Typeof | Keyword::TypeofUnqual => {
                 self.advance();
@@ -142,7 +167,8 @@ impl<'a> Parser<'a, '_> {
             }
             Keyword::Unsupported => {
                 let token = self.peek();
-                return self.fail(token.pos, format!("'{}' is not supported", self.cx.text(token.text)));
+                return self
+                    .fail(token.pos, format!("'{}' is not supported", self.cx.text(token.text)));
             }
             _ if is_basic_type(keyword) => TypeSpecifier::Keyword(keyword, self.take_name()),
             _ => return Ok(None),
@@ -169,7 +195,14 @@ impl<'a> Parser<'a, '_> {
             self.expect(Kind::CloseBrace)?;
             self.attributes(&mut attributes)?;
         }
-        Ok(self.alloc(RecordSpecifier { pos, is_union, tag, members, attributes: attributes.into_bump_slice(), pack }))
+        Ok(self.alloc(RecordSpecifier {
+            pos,
+            is_union,
+            tag,
+            members,
+            attributes: attributes.into_bump_slice(),
+            pack,
+        }))
     }
 
     fn members(&mut self) -> Parsed<&'a [MemberItem<'a>]> {
@@ -194,7 +227,8 @@ impl<'a> Parser<'a, '_> {
             return self.expected("the type of a member");
         }
         let specifiers = self.specifiers()?;
-        let declarators = if self.at(Kind::Semicolon) { &[] } else { self.separated(Self::member_declarator)? };
+        let declarators =
+            if self.at(Kind::Semicolon) { &[] } else { self.separated(Self::member_declarator)? };
         // gcc lets the last member go without its semicolon.
         if !self.at(Kind::CloseBrace) {
             self.expect_semicolon()?;
@@ -218,16 +252,27 @@ impl<'a> Parser<'a, '_> {
         let pos = self.advance().pos;
         let mut attributes = self.list();
         self.attributes(&mut attributes)?;
-        let tag = if self.at(Kind::OpenBrace) || self.at(Kind::Colon) { None } else { Some(self.name()?) };
+        let tag = if self.at(Kind::OpenBrace) || self.at(Kind::Colon) {
+            None
+        } else {
+            Some(self.name()?)
+        };
         // Any other colon belongs to a bit-field or to `_Generic`.
-        let has_fixed_type = self.at(Kind::Colon) && self.starts_specifiers(1) && self.eat(Kind::Colon);
+        let has_fixed_type =
+            self.at(Kind::Colon) && self.starts_specifiers(1) && self.eat(Kind::Colon);
         let fixed_type = if has_fixed_type { Some(self.nested(Self::specifiers)?) } else { None };
         let mut enumerators = None;
         if self.at(Kind::OpenBrace) || tag.is_none() {
             enumerators = Some(self.braced_list(Self::enumerator)?);
             self.attributes(&mut attributes)?;
         }
-        Ok(self.alloc(EnumSpecifier { pos, tag, fixed_type, enumerators, attributes: attributes.into_bump_slice() }))
+        Ok(self.alloc(EnumSpecifier {
+            pos,
+            tag,
+            fixed_type,
+            enumerators,
+            attributes: attributes.into_bump_slice(),
+        }))
     }
 
     fn enumerator(&mut self) -> Parsed<Enumerator<'a>> {

@@ -11,7 +11,10 @@ impl<'a> Parser<'a, '_> {
         let items = self.nested(|this| this.in_scope(Self::block_items))?;
         if self.at(Kind::End) {
             self.note_if_run_out();
-            self.cx.fatal(open.pos, "this '{' is never closed: expected '}' before the end of the input");
+            self.cx.fatal(
+                open.pos,
+                "this '{' is never closed: expected '}' before the end of the input",
+            );
             return Err(Failed);
         }
         Ok(Block { items, end: self.advance().pos })
@@ -63,7 +66,11 @@ impl<'a> Parser<'a, '_> {
             return self.unlabeled_statement();
         }
         let is_alone = is_block_item && (self.at(Kind::CloseBrace) || self.at_declaration());
-        let inner = if is_alone { Stmt { pos, kind: StmtKind::Empty } } else { self.unlabeled_statement()? };
+        let inner = if is_alone {
+            Stmt { pos, kind: StmtKind::Empty }
+        } else {
+            self.unlabeled_statement()?
+        };
         Ok(Stmt { pos, kind: StmtKind::Labeled(labels.into_bump_slice(), self.alloc(inner)) })
     }
 
@@ -76,7 +83,10 @@ impl<'a> Parser<'a, '_> {
             Some(Keyword::Case) => {
                 self.advance();
                 let first = self.constant()?;
-                Label::Case(first, if self.eat(Kind::Ellipsis) { Some(self.constant()?) } else { None })
+                Label::Case(
+                    first,
+                    if self.eat(Kind::Ellipsis) { Some(self.constant()?) } else { None },
+                )
             }
             Some(Keyword::Default) => Label::Default(self.advance().pos),
             _ if self.peek_at(1).kind == Kind::Colon && self.at_name() => {
@@ -98,8 +108,10 @@ impl<'a> Parser<'a, '_> {
             Some(Keyword::For) => self.in_scope(Self::for_statement)?,
             Some(keyword @ (Keyword::Switch | Keyword::While)) => {
                 self.advance();
-                let (value, body) = self.in_scope(|this| Ok((this.controlling_expression()?, this.substatement()?)))?;
-                let statement = if keyword == Keyword::Switch { StmtKind::Switch } else { StmtKind::While };
+                let (value, body) = self
+                    .in_scope(|this| Ok((this.controlling_expression()?, this.substatement()?)))?;
+                let statement =
+                    if keyword == Keyword::Switch { StmtKind::Switch } else { StmtKind::While };
                 statement(self.alloc(value), self.alloc(body))
             }
             _ if self.at(Kind::OpenBrace) => StmtKind::Block(self.block()?),
@@ -118,11 +130,13 @@ impl<'a> Parser<'a, '_> {
         Ok(match keyword {
             Some(Keyword::Break) => StmtKind::Break,
             Some(Keyword::Continue) => StmtKind::Continue,
-            Some(Keyword::Goto) if self.eat(Kind::Star) => StmtKind::ComputedGoto(self.arena.alloc(self.expression()?)),
-            Some(Keyword::Goto) => StmtKind::Goto(self.name()?),
-            Some(Keyword::Return) => {
-                StmtKind::Return(self.optional_expression(Kind::Semicolon)?.map(|value| self.alloc(value)))
+            Some(Keyword::Goto) if self.eat(Kind::Star) => {
+                StmtKind::ComputedGoto(self.arena.alloc(self.expression()?))
             }
+            Some(Keyword::Goto) => StmtKind::Goto(self.name()?),
+            Some(Keyword::Return) => StmtKind::Return(
+                self.optional_expression(Kind::Semicolon)?.map(|value| self.alloc(value)),
+            ),
             Some(Keyword::Asm) => StmtKind::Asm(self.asm_statement()?),
             Some(Keyword::Else) => return self.fail(pos, "'else' without an 'if' before it"),
             Some(Keyword::Do) => {
@@ -155,7 +169,8 @@ impl<'a> Parser<'a, '_> {
             arms.push((self.controlling_expression()?, self.substatement()?));
             has_else = self.eat_keyword(Keyword::Else);
         }
-        let otherwise = if has_else { Some(&*self.arena.alloc(self.substatement()?)) } else { None };
+        let otherwise =
+            if has_else { Some(&*self.arena.alloc(self.substatement()?)) } else { None };
         Ok(StmtKind::If { arms: arms.into_bump_slice(), otherwise })
     }
 
@@ -176,14 +191,17 @@ impl<'a> Parser<'a, '_> {
             return self.declaration(false);
         }
         let pos = self.peek().pos;
-        let kind = self.optional_expression(Kind::Semicolon)?.map_or(StmtKind::Empty, StmtKind::Expr);
+        let kind =
+            self.optional_expression(Kind::Semicolon)?.map_or(StmtKind::Empty, StmtKind::Expr);
         self.expect(Kind::Semicolon)?;
         Ok(Item::Statement(self.alloc(Stmt { pos, kind })))
     }
 
     fn asm_statement(&mut self) -> Parsed<&'a Asm<'a>> {
         // No `asm` statement is ever dropped or moved, so `volatile` changes nothing.
-        while let Some(qualifier @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) = self.keyword() {
+        while let Some(qualifier @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) =
+            self.keyword()
+        {
             let pos = self.advance().pos;
             if qualifier == Keyword::Goto {
                 return self.fail(pos, "'asm goto' is not supported");
@@ -194,12 +212,21 @@ impl<'a> Parser<'a, '_> {
             let is_extended = this.at(Kind::Colon);
             let outputs = this.asm_section(Self::asm_operand)?;
             let inputs = this.asm_section(Self::asm_operand)?;
-            Ok(Asm { template, is_extended, outputs, inputs, clobbers: this.asm_section(Self::strings)? })
+            Ok(Asm {
+                template,
+                is_extended,
+                outputs,
+                inputs,
+                clobbers: this.asm_section(Self::strings)?,
+            })
         })?;
         Ok(self.alloc(asm))
     }
 
-    fn asm_section<T: Copy>(&mut self, item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<&'a [T]> {
+    fn asm_section<T: Copy>(
+        &mut self,
+        item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<&'a [T]> {
         if !self.eat(Kind::Colon) || self.at(Kind::Colon) || self.at(Kind::CloseParen) {
             Ok(&[])
         } else {
@@ -213,6 +240,10 @@ impl<'a> Parser<'a, '_> {
             name = Some(self.name()?);
             self.expect(Kind::CloseBracket)?;
         }
-        Ok(AsmOperand { name, constraint: self.strings()?, value: self.parenthesized(Self::expression)? })
+        Ok(AsmOperand {
+            name,
+            constraint: self.strings()?,
+            value: self.parenthesized(Self::expression)?,
+        })
     }
 }

@@ -1,4 +1,5 @@
-//! The macros whose value is computed: `__LINE__` and its kin, the `__has_…` queries, and `_Pragma`.
+//! The macros whose value is computed: `__LINE__` and its kin, the `__has_…` queries, and
+//! `_Pragma`.
 
 use std::rc::Rc;
 
@@ -57,8 +58,14 @@ const BUILTIN_MACROS: [(&str, BuiltinMacro); 18] = [
     ("__has_extension", BuiltinMacro::Query(Query::Feature)),
 ];
 
-const FEATURES: [&str; 6] =
-    ["c_alignas", "c_alignof", "c_atomic", "c_generic_selections", "c_static_assert", "c_thread_local"];
+const FEATURES: [&str; 6] = [
+    "c_alignas",
+    "c_alignof",
+    "c_atomic",
+    "c_generic_selections",
+    "c_static_assert",
+    "c_thread_local",
+];
 
 pub fn define_all(macros: &mut Macros, cx: &mut Context) {
     for (name, builtin) in BUILTIN_MACROS {
@@ -78,7 +85,8 @@ impl Preprocessor<'_> {
     pub(super) fn expand_builtin(&mut self, builtin: BuiltinMacro, name: Token) -> bool {
         let string = |text: &str| (Kind::String, literal::quote(text.as_bytes()));
         let number = |value: u32| (Kind::Number, value.to_string().into_bytes());
-        let (file, line) = self.cx.sources.line_of(name.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let (file, line) =
+            self.cx.sources.line_of(name.pos).map_or(("", 0), |(file, line)| (&**file, line));
         let (kind, spelling) = match builtin {
             BuiltinMacro::File => string(file),
             BuiltinMacro::FileName => string(file.rsplit('/').next().unwrap_or(file)),
@@ -91,12 +99,16 @@ impl Preprocessor<'_> {
             BuiltinMacro::IncludeLevel => number(self.includers.len() as u32),
             BuiltinMacro::Time(format) => string(&build_time().strftime(format).to_string()),
             // In an argument the pragma waits, to take effect where the argument is used.
-            BuiltinMacro::Pragma if self.argument_depth > 0 || self.file.lexer.in_directive => return false,
+            BuiltinMacro::Pragma if self.argument_depth > 0 || self.file.lexer.in_directive => {
+                return false;
+            }
             BuiltinMacro::Pragma => {
                 self.with_operand(name, |this| this.pragma_operator(name));
                 return true;
             }
-            BuiltinMacro::Query(query) => number(self.with_operand(name, |this| this.answer(query)).unwrap_or(0)),
+            BuiltinMacro::Query(query) => {
+                number(self.with_operand(name, |this| this.answer(query)).unwrap_or(0))
+            }
         };
         let token = self.new_token(kind, &spelling, name.pos);
         self.pending.push(Token { flags: name.flags, ..token });
@@ -104,10 +116,17 @@ impl Preprocessor<'_> {
     }
 
     /// Reads the `(` after `name`, and then the operand, which nests as a macro's argument does.
-    fn with_operand<T>(&mut self, name: Token, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    fn with_operand<T>(
+        &mut self,
+        name: Token,
+        read: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Option<T> {
         self.expect_raw(Kind::OpenParen, "'('")?;
         if self.argument_depth == limits::NESTING {
-            self.stop(name.pos, format!("macro arguments are nested more than {} deep", limits::NESTING));
+            self.stop(
+                name.pos,
+                format!("macro arguments are nested more than {} deep", limits::NESTING),
+            );
             return None;
         }
         self.argument_depth += 1;
@@ -125,12 +144,16 @@ impl Preprocessor<'_> {
                 Some(self.find_header(&wanted, query == Query::IncludeNext).is_some().into())
             }
             Query::Builtin => Some(check::is_builtin(&self.queried_name()?.1).into()),
-            Query::Feature => Some(FEATURES.contains(&without_underscores(&self.queried_name()?.1)).into()),
+            Query::Feature => {
+                Some(FEATURES.contains(&without_underscores(&self.queried_name()?.1)).into())
+            }
             Query::Attribute | Query::StandardAttribute => {
                 let (vendor, name) = self.queried_name()?;
                 let name = without_underscores(&name);
                 Some(match (vendor.as_deref().map(without_underscores), query) {
-                    (None, Query::StandardAttribute) => check::standard_attribute_date(name).unwrap_or(0),
+                    (None, Query::StandardAttribute) => {
+                        check::standard_attribute_date(name).unwrap_or(0)
+                    }
                     (None | Some("gnu"), _) => check::is_supported_attribute(name).into(),
                     (Some(_), _) => 0,
                 })
@@ -141,8 +164,10 @@ impl Preprocessor<'_> {
     /// Reads `name)` or `vendor::name)`.
     fn queried_name(&mut self) -> Option<(Option<String>, String)> {
         let tokens = self.parenthesized_tokens()?;
-        let mut names =
-            tokens.iter().filter(|token| token.kind == Kind::Identifier).map(|token| self.cx.text(token.text));
+        let mut names = tokens
+            .iter()
+            .filter(|token| token.kind == Kind::Identifier)
+            .map(|token| self.cx.text(token.text));
         let name = names.next_back().unwrap_or_default();
         Some((names.next(), name))
     }

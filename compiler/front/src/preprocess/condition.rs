@@ -62,9 +62,16 @@ impl Evaluator<'_, '_> {
     }
 
     /// Reads an operand one level deeper, which is evaluated only if `is_live`.
-    fn nested(&mut self, is_live: bool, read: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
+    fn nested(
+        &mut self,
+        is_live: bool,
+        read: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
         if self.depth == limits::NESTING {
-            self.pp.stop(self.next.pos, format!("this expression is nested more than {} deep", limits::NESTING));
+            self.pp.stop(
+                self.next.pos,
+                format!("this expression is nested more than {} deep", limits::NESTING),
+            );
             return None;
         }
         let outer = (self.depth, self.is_live);
@@ -101,8 +108,10 @@ impl Evaluator<'_, '_> {
         while let Some(op) = BinaryOp::of(self.next.kind).filter(|op| op.precedence() >= lowest) {
             let operator = self.advance();
             let was_live = self.is_live;
-            self.is_live &=
-                !matches!((op, left.is_true()), (BinaryOp::LogicalAnd, false) | (BinaryOp::LogicalOr, true));
+            self.is_live &= !matches!(
+                (op, left.is_true()),
+                (BinaryOp::LogicalAnd, false) | (BinaryOp::LogicalOr, true)
+            );
             let right = self.binary(op.precedence() + 1)?;
             self.is_live = was_live;
             if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.is_live {
@@ -185,11 +194,16 @@ impl Evaluator<'_, '_> {
 
     fn leftover_name(&mut self, name: Token) -> Value {
         let cx = &mut *self.pp.cx;
-        if name.text == Symbol::TRUE && (!cx.options.strict || cx.options.standard >= Standard::C23) {
+        if name.text == Symbol::TRUE && (!cx.options.strict || cx.options.standard >= Standard::C23)
+        {
             return Value::signed(1);
         }
         if self.is_live && cx.warns(Warning::Undef, name.pos) {
-            cx.warn(Warning::Undef, name.pos, format!("'{}' is not defined, and counts as 0", cx.text(name.text)));
+            cx.warn(
+                Warning::Undef,
+                name.pos,
+                format!("'{}' is not defined, and counts as 0", cx.text(name.text)),
+            );
         }
         Value::signed(0)
     }
@@ -197,8 +211,9 @@ impl Evaluator<'_, '_> {
 
 fn apply(op: BinaryOp, left: Value, right: Value) -> Value {
     let is_unsigned = left.is_unsigned || right.is_unsigned;
-    let widen =
-        |value: Value, as_unsigned| if as_unsigned { i128::from(value.bits as u64) } else { i128::from(value.bits) };
+    let widen = |value: Value, as_unsigned| {
+        if as_unsigned { i128::from(value.bits as u64) } else { i128::from(value.bits) }
+    };
     let (a, b) = (widen(left, is_unsigned), widen(right, is_unsigned));
     let result = match op {
         BinaryOp::Add => a + b,
@@ -211,9 +226,13 @@ fn apply(op: BinaryOp, left: Value, right: Value) -> Value {
         BinaryOp::Xor => a ^ b,
         BinaryOp::Shl | BinaryOp::Shr => {
             // As in gcc, a negative count shifts the other way.
-            let (value, count) = (widen(left, left.is_unsigned), widen(right, right.is_unsigned).clamp(-64, 64));
-            let shifted =
-                if (op == BinaryOp::Shl) == (count >= 0) { value << count.abs() } else { value >> count.abs() };
+            let (value, count) =
+                (widen(left, left.is_unsigned), widen(right, right.is_unsigned).clamp(-64, 64));
+            let shifted = if (op == BinaryOp::Shl) == (count >= 0) {
+                value << count.abs()
+            } else {
+                value >> count.abs()
+            };
             return Value { bits: shifted as i64, ..left };
         }
         BinaryOp::Less => return Value::signed(a < b),

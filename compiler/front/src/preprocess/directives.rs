@@ -93,19 +93,29 @@ impl Preprocessor<'_> {
                 let number = self.next_expanded();
                 self.line_directive(number);
             }
-            Some(kind @ (Directive::Error | Directive::Warning)) => self.user_message(name, kind == Directive::Error),
+            Some(kind @ (Directive::Error | Directive::Warning)) => {
+                self.user_message(name, kind == Directive::Error)
+            }
             Some(Directive::Pragma) => {
                 let tokens = self.rest_of_line();
                 self.pragma(&tokens, hash.pos);
             }
             Some(Directive::Ident) => {}
-            None if self.cx.options.assembly => produced = [vec![hash, name], self.rest_of_line()].concat(),
+            None if self.cx.options.assembly => {
+                produced = [vec![hash, name], self.rest_of_line()].concat()
+            }
             None if name.kind == Kind::Number => self.line_directive(name),
             None if name.kind == Kind::End => {}
             None => {
-                let hint = closest_name(&self.cx.text(name.text), DIRECTIVES.iter().map(|(known, _)| known));
-                let message = format!("unknown preprocessing directive {}", name.describe(&self.cx.names));
-                self.cx.error(name.pos, message).help(hint.filter(|_| name.kind == Kind::Identifier));
+                let hint = closest_name(
+                    &self.cx.text(name.text),
+                    DIRECTIVES.iter().map(|(known, _)| known),
+                );
+                let message =
+                    format!("unknown preprocessing directive {}", name.describe(&self.cx.names));
+                self.cx
+                    .error(name.pos, message)
+                    .help(hint.filter(|_| name.kind == Kind::Identifier));
             }
         }
         self.discard_line();
@@ -120,12 +130,17 @@ impl Preprocessor<'_> {
 
     fn directive_named(&self, name: Token) -> Option<Directive> {
         let spelling = name.spelling(&self.cx.names);
-        DIRECTIVES.iter().find(|(known, _)| known.as_bytes() == spelling).map(|&(_, directive)| directive)
+        DIRECTIVES
+            .iter()
+            .find(|(known, _)| known.as_bytes() == spelling)
+            .map(|&(_, directive)| directive)
     }
 
     /// The remaining tokens of the directive, not expanded.
     fn rest_of_line(&mut self) -> Vec<Token> {
-        std::iter::repeat_with(|| self.next_raw()).take_while(|token| token.kind != Kind::End).collect()
+        std::iter::repeat_with(|| self.next_raw())
+            .take_while(|token| token.kind != Kind::End)
+            .collect()
     }
 
     fn discard_line(&mut self) {
@@ -138,7 +153,11 @@ impl Preprocessor<'_> {
     pub(super) fn expect_end_of_line(&mut self, directive: &str) {
         let token = self.next_raw();
         if token.kind != Kind::End {
-            self.cx.warn(Warning::ExtraTokens, token.pos, format!("extra tokens at the end of {directive}"));
+            self.cx.warn(
+                Warning::ExtraTokens,
+                token.pos,
+                format!("extra tokens at the end of {directive}"),
+            );
         }
     }
 
@@ -171,7 +190,8 @@ impl Preprocessor<'_> {
             return true;
         };
         if let (Guard::Inside(guard), true) = (self.file.guard, self.file.conditionals.is_empty()) {
-            self.file.guard = if directive == Directive::Endif { Guard::After(guard) } else { Guard::Absent };
+            self.file.guard =
+                if directive == Directive::Endif { Guard::After(guard) } else { Guard::Absent };
         }
         if directive == Directive::Endif {
             self.expect_end_of_line("#endif");
@@ -203,7 +223,9 @@ impl Preprocessor<'_> {
             match self.directive_named(name) {
                 Some(Directive::If(_)) => depth += 1,
                 Some(Directive::Endif) if depth > 0 => depth -= 1,
-                Some(branch @ (Directive::Elif(_) | Directive::Else | Directive::Endif)) if depth == 0 => {
+                Some(branch @ (Directive::Elif(_) | Directive::Else | Directive::Endif))
+                    if depth == 0 =>
+                {
                     if self.next_group(branch, name) {
                         return;
                     }
@@ -214,23 +236,34 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Handles `#line`, and the `# 12 "file" 1 3` markers in preprocessed text, where 3 marks a system header.
+    /// Handles `#line`, and the `# 12 "file" 1 3` markers in preprocessed text, where 3 marks a
+    /// system header.
     fn line_directive(&mut self, number: Token) {
-        let line = self.cx.names.text(number.text).parse::<u32>().ok().filter(|_| number.kind == Kind::Number);
+        let line = self
+            .cx
+            .names
+            .text(number.text)
+            .parse::<u32>()
+            .ok()
+            .filter(|_| number.kind == Kind::Number);
         let Some(line) = line else { return self.unexpected(number, "a line number") };
         let file = self.next_expanded();
         let name = match file.kind {
             Kind::End => None,
-            Kind::String => Some(Rc::from(String::from_utf8_lossy(&literal::string(&[file], self.cx).1))),
+            Kind::String => {
+                Some(Rc::from(String::from_utf8_lossy(&literal::string(&[file], self.cx).1)))
+            }
             _ => return self.unexpected(file, "a file name in quotes"),
         };
-        let is_system = self.rest_of_line().iter().any(|flag| flag.spelling(&self.cx.names) == b"3");
+        let is_system =
+            self.rest_of_line().iter().any(|flag| flag.spelling(&self.cx.names) == b"3");
         self.cx.sources.add_line_directive(self.file.lexer.pos(), line, name, is_system);
     }
 
     fn user_message(&mut self, name: Token, is_error: bool) {
         let tokens = [vec![name], self.rest_of_line()].concat();
-        let message = format!("#{}", String::from_utf8_lossy(&token::spell(&tokens, &self.cx.names)));
+        let message =
+            format!("#{}", String::from_utf8_lossy(&token::spell(&tokens, &self.cx.names)));
         if is_error {
             self.cx.error(name.pos, message);
         } else {

@@ -24,22 +24,29 @@ impl Preprocessor<'_> {
     pub(super) fn embed(&mut self) -> Option<Vec<Token>> {
         let (wanted, parameters) = self.embed_operands(Kind::End)?;
         if let Some(name) = parameters.unknown {
-            self.cx.error(name.pos, format!("unknown #embed parameter '{}'", self.cx.text(name.text)));
+            self.cx
+                .error(name.pos, format!("unknown #embed parameter '{}'", self.cx.text(name.text)));
             return None;
         }
-        let Some(bytes) = self.find_resource(&wanted, parameters.limit.unwrap_or(usize::MAX).min(MOST_BYTES)) else {
+        let Some(bytes) =
+            self.find_resource(&wanted, parameters.limit.unwrap_or(usize::MAX).min(MOST_BYTES))
+        else {
             self.stop(wanted.pos, format!("cannot find the file '{}'", wanted.name));
             return None;
         };
         if bytes.len() == MOST_BYTES {
-            self.stop(wanted.pos, format!("an embedded file must be smaller than {MOST_BYTES} bytes"));
+            self.stop(
+                wanted.pos,
+                format!("an embedded file must be smaller than {MOST_BYTES} bytes"),
+            );
             return None;
         }
         if bytes.is_empty() {
             return Some(parameters.if_empty);
         }
-        let numbers: Vec<Token> =
-            (0..=255).map(|byte| self.new_token(Kind::Number, byte.to_string().as_bytes(), wanted.pos)).collect();
+        let numbers: Vec<Token> = (0..=255)
+            .map(|byte| self.new_token(Kind::Number, byte.to_string().as_bytes(), wanted.pos))
+            .collect();
         let comma = Token::new(Kind::Comma, Symbol::default(), wanted.pos);
         let mut tokens = parameters.prefix;
         tokens.extend(bytes.iter().flat_map(|&byte| [comma, numbers[usize::from(byte)]]).skip(1));
@@ -48,11 +55,16 @@ impl Preprocessor<'_> {
         Some(tokens)
     }
 
-    /// Reads the operands of `__has_embed` and its `)`. Gives 0 for no, 1 for yes and 2 for an empty file.
+    /// Reads the operands of `__has_embed` and its `)`. Gives 0 for no, 1 for yes and 2 for an
+    /// empty file.
     pub(super) fn has_embed(&mut self) -> Option<u32> {
         let (wanted, parameters) = self.embed_operands(Kind::CloseParen)?;
         let bytes = self.find_resource(&wanted, parameters.limit.unwrap_or(1).min(1));
-        Some(bytes.filter(|_| parameters.unknown.is_none()).map_or(0, |bytes| if bytes.is_empty() { 2 } else { 1 }))
+        Some(
+            bytes
+                .filter(|_| parameters.unknown.is_none())
+                .map_or(0, |bytes| if bytes.is_empty() { 2 } else { 1 }),
+        )
     }
 
     fn embed_operands(&mut self, end: Kind) -> Option<(HeaderName, Parameters)> {
@@ -91,7 +103,9 @@ impl Preprocessor<'_> {
             match token.kind {
                 Kind::OpenParen => depth += 1,
                 Kind::CloseParen if depth > 0 => depth -= 1,
-                Kind::CloseParen | Kind::End => return self.require(token, Kind::CloseParen, "')'").map(|_| tokens),
+                Kind::CloseParen | Kind::End => {
+                    return self.require(token, Kind::CloseParen, "')'").map(|_| tokens);
+                }
                 _ => {}
             }
             tokens.push(token);

@@ -1,4 +1,5 @@
-//! Macro expansion: collecting arguments, substituting them, `#` and `##` (C17 6.10.3.1 to 6.10.3.4).
+//! Macro expansion: collecting arguments, substituting them, `#` and `##` (C17 6.10.3.1 to
+//! 6.10.3.4).
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -36,7 +37,8 @@ struct Argument {
 
 impl Invocation {
     fn relocated(&self, token: Token) -> Token {
-        let pos = self.position_shift.map_or(self.name.pos, |shift| Pos(token.pos.0.wrapping_add(shift)));
+        let pos =
+            self.position_shift.map_or(self.name.pos, |shift| Pos(token.pos.0.wrapping_add(shift)));
         Token { pos, ..token }
     }
 }
@@ -62,7 +64,8 @@ impl Preprocessor<'_> {
         self.env.macros.get(token.text).cloned()
     }
 
-    /// Puts the expansion on the pending stack. Returns `false` if the name is not a use of the macro after all.
+    /// Puts the expansion on the pending stack. Returns `false` if the name is not a use of the
+    /// macro after all.
     fn expand(&mut self, name: Token, definition: &Rc<Macro>) -> bool {
         let mut call = Invocation {
             name,
@@ -85,7 +88,8 @@ impl Preprocessor<'_> {
                 call.is_function = true;
                 call.tokens = self.spare.pop().unwrap_or_default();
                 call.variadic = is_variadic.then(|| parameters.len() - 1);
-                if !self.collect_arguments(&mut call) || !self.match_arguments(&mut call, parameters.len(), definition)
+                if !self.collect_arguments(&mut call)
+                    || !self.match_arguments(&mut call, parameters.len(), definition)
                 {
                     return true;
                 }
@@ -99,7 +103,8 @@ impl Preprocessor<'_> {
         } else {
             let mut result = self.spare.pop().unwrap_or_default();
             self.substitute(body, &mut call, &mut result);
-            self.pending.extend(result.iter().rev().filter(|token| token.kind != Kind::Placemarker));
+            self.pending
+                .extend(result.iter().rev().filter(|token| token.kind != Kind::Placemarker));
             self.recycle(result);
         }
         if call.is_function {
@@ -124,7 +129,13 @@ impl Preprocessor<'_> {
     fn record_expansion(&mut self, name: Token, body: &[Token]) -> Option<u32> {
         let (first, last) = (body.first()?.pos, body.last()?.pos);
         let outermost = self.cx.sources.use_site(name.pos);
-        let start = self.cx.sources.add_expansion(name.text, first, last.0 - first.0 + 1, name.pos, outermost)?;
+        let start = self.cx.sources.add_expansion(
+            name.text,
+            first,
+            last.0 - first.0 + 1,
+            name.pos,
+            outermost,
+        )?;
         Some(start.0.wrapping_sub(first.0))
     }
 
@@ -142,7 +153,10 @@ impl Preprocessor<'_> {
         } else {
             return true;
         };
-        self.stop(self.cx.sources.use_site(name.pos), format!("{scope} to more than {limit} tokens"));
+        self.stop(
+            self.cx.sources.use_site(name.pos),
+            format!("{scope} to more than {limit} tokens"),
+        );
         false
     }
 
@@ -153,7 +167,11 @@ impl Preprocessor<'_> {
             let mut token = self.next_raw();
             token.flags &= !Token::LINE_START;
             let is_last = token.kind == Kind::CloseParen && depth == 0;
-            if is_last || (token.kind == Kind::Comma && depth == 0 && call.variadic != Some(call.arguments.len())) {
+            if is_last
+                || (token.kind == Kind::Comma
+                    && depth == 0
+                    && call.variadic != Some(call.arguments.len()))
+            {
                 call.arguments.push(Argument { written: start..call.tokens.len(), expanded: None });
                 start = call.tokens.len();
                 if is_last {
@@ -166,7 +184,10 @@ impl Preprocessor<'_> {
                 Kind::CloseParen => depth -= 1,
                 Kind::End => {
                     self.pending.push(token);
-                    let message = format!("unterminated argument list of macro '{}'", self.cx.text(call.name.text));
+                    let message = format!(
+                        "unterminated argument list of macro '{}'",
+                        self.cx.text(call.name.text)
+                    );
                     self.cx.error(call.name.pos, message);
                     return false;
                 }
@@ -177,7 +198,12 @@ impl Preprocessor<'_> {
     }
 
     /// Gives `call` exactly one argument for each parameter, or reports that it cannot.
-    fn match_arguments(&mut self, call: &mut Invocation, wanted: usize, definition: &Macro) -> bool {
+    fn match_arguments(
+        &mut self,
+        call: &mut Invocation,
+        wanted: usize,
+        definition: &Macro,
+    ) -> bool {
         let given = call.arguments.len();
         let is_empty = given == 1 && call.tokens.is_empty();
         if call.variadic == Some(given) {
@@ -187,8 +213,11 @@ impl Preprocessor<'_> {
             call.variadic_omitted = !self.cx.options.strict;
         } else if given != wanted {
             let name = self.cx.text(call.name.text);
-            let wanted = call.variadic.map_or(wanted.to_string(), |named| format!("at least {named}"));
-            let message = format!("wrong number of arguments to macro '{name}': expected {wanted}, found {given}");
+            let wanted =
+                call.variadic.map_or(wanted.to_string(), |named| format!("at least {named}"));
+            let message = format!(
+                "wrong number of arguments to macro '{name}': expected {wanted}, found {given}"
+            );
             self.cx.error(call.name.pos, message).note(definition.pos, "defined here");
             return false;
         }
@@ -205,14 +234,20 @@ impl Preprocessor<'_> {
             return expanded.insert(written.clone()).clone();
         }
         if self.argument_depth == limits::NESTING {
-            self.stop(call.name.pos, format!("macro arguments are nested more than {} deep", limits::NESTING));
+            self.stop(
+                call.name.pos,
+                format!("macro arguments are nested more than {} deep", limits::NESTING),
+            );
             return 0..0;
         }
         self.pending.push(Token::end(call.name.pos));
         self.unread(&call.tokens[written.clone()]);
         self.argument_depth += 1;
         let start = call.tokens.len();
-        call.tokens.extend(std::iter::repeat_with(|| self.next_expanded()).take_while(|token| token.kind != Kind::End));
+        call.tokens.extend(
+            std::iter::repeat_with(|| self.next_expanded())
+                .take_while(|token| token.kind != Kind::End),
+        );
         self.argument_depth -= 1;
         expanded.insert(start..call.tokens.len()).clone()
     }
@@ -225,7 +260,8 @@ impl Preprocessor<'_> {
                 body = &body[1..];
                 continue;
             }
-            // GNU C: `, ## __VA_ARGS__` pastes nothing, but drops the comma if there are no such arguments.
+            // GNU C: `, ## __VA_ARGS__` pastes nothing, but drops the comma if there are no such
+            // arguments.
             let is_comma_rule = follows_paste
                 && first.kind == Kind::Parameter
                 && call.variadic == Some(first.text.index())
@@ -251,7 +287,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Appends what the start of `body` stands for, and returns how many of the body's tokens that took.
+    /// Appends what the start of `body` stands for, and returns how many of the body's tokens that
+    /// took.
     fn substitute_operand(
         &mut self,
         body: &[Token],
@@ -262,7 +299,8 @@ impl Preprocessor<'_> {
         let is_optional = |token: &Token| call.variadic.is_some() && token.is_name(Symbol::VA_OPT);
         match body {
             [hash @ Token { kind: Kind::Hash, .. }, operand, ..]
-                if call.is_function && (operand.kind == Kind::Parameter || is_optional(operand)) =>
+                if call.is_function
+                    && (operand.kind == Kind::Parameter || is_optional(operand)) =>
             {
                 let mut tokens = Vec::new();
                 let length = self.substitute_operand(&body[1..], true, call, &mut tokens);
@@ -271,7 +309,9 @@ impl Preprocessor<'_> {
             }
             [parameter @ Token { kind: Kind::Parameter, .. }, rest @ ..] => {
                 let index = parameter.text.index();
-                let range = if follows_paste || rest.first().is_some_and(|next| next.kind == Kind::HashHash) {
+                let range = if follows_paste
+                    || rest.first().is_some_and(|next| next.kind == Kind::HashHash)
+                {
                     call.arguments[index].written.clone()
                 } else {
                     self.expanded_argument(call, index)
@@ -338,8 +378,11 @@ impl Preprocessor<'_> {
         let text = [left.spelling(names), right.spelling(names)].concat();
         let (kind, length) = lexer::scan(&text);
         if length != text.len() || kind == Kind::Stray {
-            let message =
-                format!("pasting {} and {} does not give one token", left.describe(names), right.describe(names));
+            let message = format!(
+                "pasting {} and {} does not give one token",
+                left.describe(names),
+                right.describe(names)
+            );
             if !self.cx.options.assembly {
                 self.cx.error(name.pos, message);
             }

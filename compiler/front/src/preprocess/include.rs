@@ -61,7 +61,8 @@ pub struct Header {
 impl Header {
     /// The same for every path that leads to the file.
     fn identity(&self) -> PathBuf {
-        let on_disk = matches!(self.home.folder, Folder::Disk(_)).then(|| std::fs::canonicalize(&*self.name).ok());
+        let on_disk = matches!(self.home.folder, Folder::Disk(_))
+            .then(|| std::fs::canonicalize(&*self.name).ok());
         on_disk.flatten().unwrap_or_else(|| PathBuf::from(&*self.name))
     }
 }
@@ -97,14 +98,21 @@ pub struct Includes {
 
 impl Includes {
     pub fn new(options: &Options) -> Self {
-        let disk = |dirs: &[PathBuf]| dirs.iter().map(|dir| Folder::Disk(dir.as_path().into())).collect::<Vec<_>>();
-        let system = [disk(&options.system_dirs), standard_folders(options), disk(&options.after_dirs)].concat();
-        let mut user = [vec![Folder::Memory(Path::new("").into())], disk(&options.include_dirs)].concat();
+        let disk = |dirs: &[PathBuf]| {
+            dirs.iter().map(|dir| Folder::Disk(dir.as_path().into())).collect::<Vec<_>>()
+        };
+        let system =
+            [disk(&options.system_dirs), standard_folders(options), disk(&options.after_dirs)]
+                .concat();
+        let mut user =
+            [vec![Folder::Memory(Path::new("").into())], disk(&options.include_dirs)].concat();
         // As in gcc, naming a system folder with `-I` does not move it forward.
         user.retain(|folder| !system.contains(folder));
         let mut search_path: Vec<Place> = Vec::new();
         let mut first_angled = 0;
-        for (folders, is_system) in [(disk(&options.quote_dirs), false), (user, false), (system, true)] {
+        for (folders, is_system) in
+            [(disk(&options.quote_dirs), false), (user, false), (system, true)]
+        {
             let start = search_path.len();
             for folder in folders {
                 if !search_path[start..].iter().any(|place| place.folder == folder) {
@@ -130,7 +138,9 @@ impl Includes {
     /// Files may have changed since the REPL's last entry.
     pub fn settle(&mut self) {
         (self.count, self.settled_once) = (0, self.once.clone());
-        self.looked.values_mut().for_each(|looks| looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_))));
+        self.looked
+            .values_mut()
+            .for_each(|looks| looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_))));
     }
 
     pub fn roll_back(&mut self) {
@@ -154,7 +164,10 @@ fn standard_folders(options: &Options) -> Vec<Folder> {
         None => &["usr/local/include", &multiarch, "usr/include"],
         Some(_) => &["usr/local/include", &multiarch, "usr/include", "include"],
     };
-    [Folder::Compiler].into_iter().chain(folders.iter().map(|folder| Folder::Disk(root.join(folder).into()))).collect()
+    [Folder::Compiler]
+        .into_iter()
+        .chain(folders.iter().map(|folder| Folder::Disk(root.join(folder).into())))
+        .collect()
 }
 
 /// Reads a file, but no more of it than `most` bytes.
@@ -165,9 +178,20 @@ pub fn read_file(path: &Path, most: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn new_header(cx: &mut Context, name: &str, bytes: Vec<u8>, home: Place, wanted_at: Pos) -> Option<Rc<Header>> {
+fn new_header(
+    cx: &mut Context,
+    name: &str,
+    bytes: Vec<u8>,
+    home: Place,
+    wanted_at: Pos,
+) -> Option<Rc<Header>> {
     match Text::new(bytes, cx.options.strict && cx.options.standard < Standard::C23) {
-        Ok(text) => Some(Rc::new(Header { name: Rc::from(name), text: Rc::new(text), home, guard: Cell::new(None) })),
+        Ok(text) => Some(Rc::new(Header {
+            name: Rc::from(name),
+            text: Rc::new(text),
+            home,
+            guard: Cell::new(None),
+        })),
         Err(reason) => {
             cx.fatal(wanted_at, format!("'{name}' {reason}"));
             None
@@ -176,10 +200,16 @@ fn new_header(cx: &mut Context, name: &str, bytes: Vec<u8>, home: Place, wanted_
 }
 
 fn open(cx: &mut Context, header: Rc<Header>, included_from: Pos) -> Option<OpenFile> {
-    let Some(start) =
-        cx.sources.add_file(header.name.clone(), header.text.clone(), included_from, header.home.is_system)
-    else {
-        cx.fatal(included_from, format!("the source, with its headers, is larger than {} bytes", limits::SOURCE_BYTES));
+    let Some(start) = cx.sources.add_file(
+        header.name.clone(),
+        header.text.clone(),
+        included_from,
+        header.home.is_system,
+    ) else {
+        cx.fatal(
+            included_from,
+            format!("the source, with its headers, is larger than {} bytes", limits::SOURCE_BYTES),
+        );
         return None;
     };
     Some(OpenFile {
@@ -193,7 +223,8 @@ fn open(cx: &mut Context, header: Rc<Header>, included_from: Pos) -> Option<Open
 /// Opens the text that was given to the compiler.
 pub(super) fn open_input(cx: &mut Context, name: &str, bytes: Vec<u8>) -> Option<OpenFile> {
     let folder = Folder::Disk(Path::new(name).parent().unwrap_or(Path::new("")).into());
-    let header = new_header(cx, name, bytes, Place { folder, is_system: false, index: None }, Pos::NONE)?;
+    let header =
+        new_header(cx, name, bytes, Place { folder, is_system: false, index: None }, Pos::NONE)?;
     open(cx, header, Pos::NONE)
 }
 
@@ -211,7 +242,9 @@ impl Preprocessor<'_> {
             return Some(named(&name, true, Pos(self.file.lexer.pos().0 - name.len() as u32 - 1)));
         }
         let first = self.next_expanded();
-        if let (Kind::String, [b'"', name @ .., b'"']) = (first.kind, first.spelling(&self.cx.names)) {
+        if let (Kind::String, [b'"', name @ .., b'"']) =
+            (first.kind, first.spelling(&self.cx.names))
+        {
             return Some(named(name, false, first.pos));
         }
         self.require(first, Kind::Less, "\"file\" or <file>")?;
@@ -232,7 +265,11 @@ impl Preprocessor<'_> {
         let home = &self.file.header.home;
         match home.index {
             _ if Path::new(&wanted.name).is_absolute() => {
-                vec![Place { folder: Folder::Disk(Path::new("").into()), is_system: false, index: None }]
+                vec![Place {
+                    folder: Folder::Disk(Path::new("").into()),
+                    is_system: false,
+                    index: None,
+                }]
             }
             Some(index) if is_next => search_path[index + 1..].to_vec(),
             _ if wanted.is_angled => search_path[*first_angled..].to_vec(),
@@ -242,14 +279,22 @@ impl Preprocessor<'_> {
     }
 
     /// The path and at most `most` bytes of the file `wanted` in `place`, if it is there.
-    fn fetch(&mut self, place: &Place, wanted: &HeaderName, most: usize) -> Option<(Found, Vec<u8>)> {
+    fn fetch(
+        &mut self,
+        place: &Place,
+        wanted: &HeaderName,
+        most: usize,
+    ) -> Option<(Found, Vec<u8>)> {
         let name = wanted.name.as_str();
         let (text, path) = match &place.folder {
             Folder::Compiler => (headers::get(name)?, Path::new("<svc>").join(name)),
-            Folder::VmLibrary => ((self.cx.options.vm_headers)(name)?, Path::new("<libc>").join(name)),
+            Folder::VmLibrary => {
+                ((self.cx.options.vm_headers)(name)?, Path::new("<libc>").join(name))
+            }
             Folder::Memory(folder) => {
                 let path = folder.join(name);
-                let (_, text) = self.cx.options.headers.iter().find(|(known, _)| Path::new(known) == path)?;
+                let (_, text) =
+                    self.cx.options.headers.iter().find(|(known, _)| Path::new(known) == path)?;
                 (text.as_str(), path)
             }
             Folder::Disk(_) if !self.cx.options.file_access => return None,
@@ -259,21 +304,35 @@ impl Preprocessor<'_> {
                 return Some((Found { place: place.clone(), path }, bytes));
             }
         };
-        Some((Found { place: place.clone(), path }, text.as_bytes()[..text.len().min(most)].to_vec()))
+        Some((
+            Found { place: place.clone(), path },
+            text.as_bytes()[..text.len().min(most)].to_vec(),
+        ))
     }
 
-    fn read_dependency(&mut self, path: &Path, is_system: bool, pos: Pos, most: usize) -> Option<Vec<u8>> {
+    fn read_dependency(
+        &mut self,
+        path: &Path,
+        is_system: bool,
+        pos: Pos,
+        most: usize,
+    ) -> Option<Vec<u8>> {
         use io::ErrorKind::{InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
         match read_file(path, most) {
             Ok(bytes) => {
                 if self.env.includes.listed.insert(path.to_owned()) {
-                    self.env.includes.dependencies.push(Dependency { path: path.to_owned(), is_system });
+                    self.env
+                        .includes
+                        .dependencies
+                        .push(Dependency { path: path.to_owned(), is_system });
                 }
                 return Some(bytes);
             }
             Err(error)
-                if matches!(error.kind(), NotFound | IsADirectory | NotADirectory | InvalidFilename | InvalidInput) => {
-            }
+                if matches!(
+                    error.kind(),
+                    NotFound | IsADirectory | NotADirectory | InvalidFilename | InvalidInput
+                ) => {}
             Err(error) => self.stop(pos, format!("cannot read '{}': {error}", path.display())),
         }
         None
@@ -281,16 +340,22 @@ impl Preprocessor<'_> {
 
     /// At most `most` bytes of a file for `#embed`.
     pub(super) fn find_resource(&mut self, wanted: &HeaderName, most: usize) -> Option<Vec<u8>> {
-        self.places(wanted, false).iter().find_map(|place| self.fetch(place, wanted, most)).map(|(_, bytes)| bytes)
+        self.places(wanted, false)
+            .iter()
+            .find_map(|place| self.fetch(place, wanted, most))
+            .map(|(_, bytes)| bytes)
     }
 
     pub(super) fn find_header(&mut self, wanted: &HeaderName, is_next: bool) -> Option<Rc<Header>> {
         let mut looks = self.env.includes.looked.remove(&wanted.name).unwrap_or_default();
         let found = self.places(wanted, is_next).into_iter().find_map(|place| {
-            // A header that was first found beside its includer does not know its place on the search path.
+            // A header that was first found beside its includer does not know its place on the
+            // search path.
             match looks.iter().rfind(|(folder, _)| *folder == place.folder) {
                 Some((_, None)) => return None,
-                Some((_, Some(known))) if known.home.index >= place.index => return Some(known.clone()),
+                Some((_, Some(known))) if known.home.index >= place.index => {
+                    return Some(known.clone());
+                }
                 _ => {}
             }
             let header = self.load_header(&place, wanted);
@@ -303,7 +368,9 @@ impl Preprocessor<'_> {
 
     fn load_header(&mut self, place: &Place, wanted: &HeaderName) -> Option<Rc<Header>> {
         let (Found { mut place, path }, bytes) = self.fetch(place, wanted, limits::SOURCE_BYTES)?;
-        if let (Folder::Disk(folder) | Folder::Memory(folder), Some(parent)) = (&mut place.folder, path.parent()) {
+        if let (Folder::Disk(folder) | Folder::Memory(folder), Some(parent)) =
+            (&mut place.folder, path.parent())
+        {
             *folder = parent.into();
         }
         new_header(self.cx, &path.to_string_lossy(), bytes, place, wanted.pos)
@@ -316,14 +383,17 @@ impl Preprocessor<'_> {
         let header = self.find_header(&wanted, is_next);
         if header.is_none() {
             let hint = missing_header_hint(&wanted, &self.cx.options);
-            self.cx.fatal(wanted.pos, format!("cannot find the header '{}'", wanted.name)).help(hint);
+            self.cx
+                .fatal(wanted.pos, format!("cannot find the header '{}'", wanted.name))
+                .help(hint);
         }
         Some((header?, wanted.pos))
     }
 
     pub(super) fn enter_header(&mut self, header: Rc<Header>, pos: Pos) {
         let includes = &mut self.env.includes;
-        let is_guarded = header.guard.get().is_some_and(|guard| self.env.macros.get(guard).is_some());
+        let is_guarded =
+            header.guard.get().is_some_and(|guard| self.env.macros.get(guard).is_some());
         if is_guarded || (!includes.once.is_empty() && includes.once.contains(&header.identity())) {
             return;
         }
@@ -332,7 +402,8 @@ impl Preprocessor<'_> {
             return self.stop(pos, format!("more than {} files are included", limits::INCLUDES));
         }
         if self.includers.len() + 1 >= limits::INCLUDE_DEPTH {
-            return self.stop(pos, format!("#include is nested more than {} deep", limits::INCLUDE_DEPTH));
+            return self
+                .stop(pos, format!("#include is nested more than {} deep", limits::INCLUDE_DEPTH));
         }
         if let Some(file) = open(self.cx, header, pos) {
             self.record(Event::Enter(file.lexer.pos()));
@@ -360,8 +431,10 @@ impl Preprocessor<'_> {
 }
 
 fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String> {
-    let is_standard =
-        matches!(&wanted.name[..], "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h");
+    let is_standard = matches!(
+        &wanted.name[..],
+        "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h"
+    );
     Some(match options.arch {
         _ if wanted.name.ends_with("intrin.h") => "SIMD intrinsics are not supported".to_owned(),
         _ if !wanted.is_angled || !options.standard_includes => return None,

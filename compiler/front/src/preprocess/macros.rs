@@ -18,7 +18,8 @@ use crate::token::{Kind, Token};
 pub struct Macro {
     pub pos: Pos,
     pub form: Form,
-    /// Stands at the body, if that is lexed only when it is needed. Most of a header's macros never are.
+    /// Stands at the body, if that is lexed only when it is needed. Most of a header's macros never
+    /// are.
     unread: Option<Lexer>,
     body: OnceCell<Body>,
     pub is_active: Cell<bool>,
@@ -58,16 +59,19 @@ impl Macro {
 
     fn is_same_as(&self, other: &Macro, cx: &mut Context) -> bool {
         let key = |token: &Token| (token.kind, token.text, token.has(Token::SPACE));
-        self.form == other.form && self.body(cx).tokens.iter().map(key).eq(other.body(cx).tokens.iter().map(key))
+        self.form == other.form
+            && self.body(cx).tokens.iter().map(key).eq(other.body(cx).tokens.iter().map(key))
     }
 }
 
 impl Body {
     /// Reads the rest of the line.
     fn read(lexer: &mut Lexer, form: &Form, cx: &mut Context) -> Body {
-        let parameters = if let Form::Function { parameters, .. } = form { &parameters[..] } else { &[] };
+        let parameters =
+            if let Form::Function { parameters, .. } = form { &parameters[..] } else { &[] };
         let indices: FxHashMap<Symbol, u32> = parameters.iter().copied().zip(0..).collect();
-        let line = std::iter::repeat_with(|| lexer.next(cx)).take_while(|token| token.kind != Kind::End);
+        let line =
+            std::iter::repeat_with(|| lexer.next(cx)).take_while(|token| token.kind != Kind::End);
         let mut tokens: Vec<Token> = line.collect();
         for token in tokens.iter_mut().filter(|token| token.kind == Kind::Identifier) {
             if let Some(&index) = indices.get(&token.text) {
@@ -77,8 +81,9 @@ impl Body {
         if let Some(first) = tokens.first_mut() {
             first.flags &= !Token::SPACE;
         }
-        let is_special =
-            |token: &Token| matches!(token.kind, Kind::HashHash | Kind::Parameter) || token.is_name(Symbol::VA_OPT);
+        let is_special = |token: &Token| {
+            matches!(token.kind, Kind::HashHash | Kind::Parameter) || token.is_name(Symbol::VA_OPT)
+        };
         Body { is_plain: !tokens.iter().any(is_special), tokens }
     }
 }
@@ -127,7 +132,8 @@ pub fn closing_paren(tokens: &[Token]) -> Option<usize> {
     tokens.first().filter(|first| first.kind == Kind::OpenParen)?;
     let mut depth = 0;
     tokens.iter().position(|token| {
-        depth += i32::from(token.kind == Kind::OpenParen) - i32::from(token.kind == Kind::CloseParen);
+        depth +=
+            i32::from(token.kind == Kind::OpenParen) - i32::from(token.kind == Kind::CloseParen);
         depth == 0
     })
 }
@@ -155,10 +161,12 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self) -> Option<()> {
         let name = self.definable_name()?;
-        let form = if self.file.lexer.eat_adjacent_paren() { self.parameters()? } else { Form::Object };
+        let form =
+            if self.file.lexer.eat_adjacent_paren() { self.parameters()? } else { Form::Object };
         let start = self.file.lexer.clone();
         self.file.lexer.skip_line(self.cx);
-        // Only a body with an operator can break a rule. A `'` may be a digit separator, which skipping mistakes.
+        // Only a body with an operator can break a rule. A `'` may be a digit separator, which
+        // skipping mistakes.
         let is_harmless = memchr3(b'#', b'%', b'\'', self.file.lexer.text_since(&start)).is_none()
             && !matches!(form, Form::Function { is_variadic: true, .. });
         let definition = if is_harmless {
@@ -166,7 +174,9 @@ impl Preprocessor<'_> {
         } else {
             self.file.lexer = start;
             let body = Body::read(&mut self.file.lexer, &form, self.cx);
-            if let Err((pos, message)) = check_operators(&body.tokens, &form, self.cx.options.assembly) {
+            if let Err((pos, message)) =
+                check_operators(&body.tokens, &form, self.cx.options.assembly)
+            {
                 self.cx.error(pos, message);
                 return None;
             }
@@ -175,7 +185,9 @@ impl Preprocessor<'_> {
         let earlier = self.env.macros.get(name.text);
         if let Some(earlier) = earlier.filter(|earlier| !earlier.is_same_as(&definition, self.cx)) {
             let message = format!("macro '{}' redefined", self.cx.text(name.text));
-            self.cx.warn(Warning::MacroRedefined, name.pos, message).note(earlier.pos, "previously defined here");
+            self.cx
+                .warn(Warning::MacroRedefined, name.pos, message)
+                .note(earlier.pos, "previously defined here");
         }
         self.env.macros.set(name.text, Some(Rc::new(definition)));
         Some(())
@@ -197,7 +209,10 @@ impl Preprocessor<'_> {
                 _ => self.require(token, Kind::Identifier, "a parameter name")?.text,
             };
             if !seen.insert(name) {
-                self.cx.error(token.pos, format!("duplicate macro parameter '{}'", self.cx.text(name)));
+                self.cx.error(
+                    token.pos,
+                    format!("duplicate macro parameter '{}'", self.cx.text(name)),
+                );
                 return None;
             }
             parameters.push(name);
@@ -213,20 +228,28 @@ impl Preprocessor<'_> {
 }
 
 /// Checks the constraints on `#`, `##` and `__VA_OPT__`, on which expansion relies.
-fn check_operators(body: &[Token], form: &Form, is_assembly: bool) -> Result<(), (Pos, &'static str)> {
-    if let Some(paste) = [body.first(), body.last()].into_iter().flatten().find(|it| it.kind == Kind::HashHash) {
+fn check_operators(
+    body: &[Token],
+    form: &Form,
+    is_assembly: bool,
+) -> Result<(), (Pos, &'static str)> {
+    if let Some(paste) =
+        [body.first(), body.last()].into_iter().flatten().find(|it| it.kind == Kind::HashHash)
+    {
         return Err((paste.pos, "'##' cannot be at either end of a macro's body"));
     }
     let &Form::Function { is_variadic, .. } = form else { return Ok(()) };
     let is_optional = |token: &Token| is_variadic && token.is_name(Symbol::VA_OPT);
     for (index, token) in body.iter().enumerate() {
         let rest = &body[index + 1..];
-        let has_operand = rest.first().is_some_and(|next| next.kind == Kind::Parameter || is_optional(next));
+        let has_operand =
+            rest.first().is_some_and(|next| next.kind == Kind::Parameter || is_optional(next));
         if token.kind == Kind::Hash && !has_operand && !is_assembly {
             return Err((token.pos, "'#' is not followed by a macro parameter"));
         }
         if is_optional(token) {
-            let close = closing_paren(rest).ok_or((token.pos, "'__VA_OPT__' needs its tokens in parentheses"))?;
+            let close = closing_paren(rest)
+                .ok_or((token.pos, "'__VA_OPT__' needs its tokens in parentheses"))?;
             if let Some(nested) = rest[..close].iter().find(|it| is_optional(it)) {
                 return Err((nested.pos, "'__VA_OPT__' cannot be nested"));
             }

@@ -1,8 +1,9 @@
-//! The preprocessor (C17 6.10): obeys directives and expands macros, giving the tokens that the parser reads.
+//! The preprocessor (C17 6.10): obeys directives and expands macros, giving the tokens that the
+//! parser reads.
 //!
-//! Tokens come from a stack of open files, unless macro expansion has left some on the `pending` stack.
-//! There are no hide sets: a macro is switched off while its expansion is on that stack, and a use of its name
-//! that is read meanwhile is marked for good.
+//! Tokens come from a stack of open files, unless macro expansion has left some on the `pending`
+//! stack. There are no hide sets: a macro is switched off while its expansion is on that stack, and
+//! a use of its name that is read meanwhile is marked for good.
 
 mod builtin_macros;
 mod condition;
@@ -53,7 +54,13 @@ impl Environment {
         let mut macros = Macros::new();
         builtin_macros::define_all(&mut macros, cx);
         let includes = Includes::new(&cx.options);
-        Self { macros, includes, saved_macros: FxHashMap::default(), counter: 0, base_file: Rc::from("") }
+        Self {
+            macros,
+            includes,
+            saved_macros: FxHashMap::default(),
+            counter: 0,
+            base_file: Rc::from(""),
+        }
     }
 
     /// Makes the present state the one that [`Self::roll_back`] returns to.
@@ -95,7 +102,8 @@ pub enum Event {
     Pragma(Token, Option<Pragma>),
 }
 
-/// How much of a file's text could still be wrapped in one `#ifndef`, so that it need not be read twice.
+/// How much of a file's text could still be wrapped in one `#ifndef`, so that it need not be read
+/// twice.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Guard {
     NothingRead,
@@ -132,8 +140,14 @@ pub struct Preprocessor<'a> {
     spare: Vec<Vec<Token>>,
 }
 
-/// Preprocesses a whole translation unit: the predefined macros, the `-include` files and then `text`.
-pub fn translation_unit(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>) -> Tokens {
+/// Preprocesses a whole translation unit: the predefined macros, the `-include` files and then
+/// `text`.
+pub fn translation_unit(
+    cx: &mut Context,
+    env: &mut Environment,
+    name: &str,
+    text: Vec<u8>,
+) -> Tokens {
     env.base_file = Rc::from(name);
 
     let predefined = predefined::target_macros(&cx.options).into_bytes();
@@ -142,7 +156,11 @@ pub fn translation_unit(cx: &mut Context, env: &mut Environment, name: &str, tex
 }
 
 /// Preprocesses one named text after another.
-pub fn read<const N: usize>(cx: &mut Context, env: &mut Environment, inputs: [(&str, Vec<u8>); N]) -> Tokens {
+pub fn read<const N: usize>(
+    cx: &mut Context,
+    env: &mut Environment,
+    inputs: [(&str, Vec<u8>); N],
+) -> Tokens {
     let warnings = cx.reporter.warnings.clone();
     let mut output = Tokens::default();
     output.tokens.reserve(inputs.iter().map(|(_, text)| text.len() / TYPICAL_TOKEN_BYTES).sum());
@@ -156,7 +174,13 @@ pub fn read<const N: usize>(cx: &mut Context, env: &mut Environment, inputs: [(&
     output
 }
 
-fn append(cx: &mut Context, env: &mut Environment, name: &str, text: Vec<u8>, mut output: Tokens) -> Tokens {
+fn append(
+    cx: &mut Context,
+    env: &mut Environment,
+    name: &str,
+    text: Vec<u8>,
+    mut output: Tokens,
+) -> Tokens {
     let Some(file) = include::open_input(cx, name, text) else {
         output.tokens.push(Token::end(Pos::NONE));
         return output;
@@ -191,8 +215,13 @@ impl Preprocessor<'_> {
                     self.output.tokens.push(token);
                     return self.output;
                 }
-                _ if self.output.tokens.len() < limits::OUTPUT_TOKENS => self.output.tokens.push(token),
-                _ => self.stop(token.pos, format!("the input has more than {} tokens", limits::OUTPUT_TOKENS)),
+                _ if self.output.tokens.len() < limits::OUTPUT_TOKENS => {
+                    self.output.tokens.push(token)
+                }
+                _ => self.stop(
+                    token.pos,
+                    format!("the input has more than {} tokens", limits::OUTPUT_TOKENS),
+                ),
             }
         }
     }
@@ -223,7 +252,9 @@ impl Preprocessor<'_> {
 
     #[inline]
     fn painted(&self, mut token: Token) -> Token {
-        if token.kind == Kind::Identifier && self.env.macros.get(token.text).is_some_and(|it| it.is_active.get()) {
+        if token.kind == Kind::Identifier
+            && self.env.macros.get(token.text).is_some_and(|it| it.is_active.get())
+        {
             token.flags |= Token::NO_EXPAND;
         }
         token

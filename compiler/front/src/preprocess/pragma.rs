@@ -49,8 +49,10 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn pragma(&mut self, tokens: &[Token], pos: Pos) {
-        let words: Vec<String> =
-            tokens.iter().map(|token| String::from_utf8_lossy(token.spelling(&self.cx.names)).into()).collect();
+        let words: Vec<String> = tokens
+            .iter()
+            .map(|token| String::from_utf8_lossy(token.spelling(&self.cx.names)).into())
+            .collect();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let meaning = match words[..] {
             ["once"] => return self.include_only_once(),
@@ -69,10 +71,16 @@ impl Preprocessor<'_> {
                 self.cx.error(pos, "#pragma scalar_storage_order is not supported");
                 return;
             }
-            ["pack", "(", .., ")"] => self.pack(&tokens[2..tokens.len() - 1], pos).map(Pragma::Pack),
+            ["pack", "(", .., ")"] => {
+                self.pack(&tokens[2..tokens.len() - 1], pos).map(Pragma::Pack)
+            }
             ["weak", _] => Some(Pragma::Weak { name: tokens[1].text, target: None }),
-            ["weak", _, "=", _] => Some(Pragma::Weak { name: tokens[1].text, target: Some(tokens[3].text) }),
-            ["redefine_extname", _, _] => Some(Pragma::Rename { name: tokens[1].text, link_name: tokens[2].text }),
+            ["weak", _, "=", _] => {
+                Some(Pragma::Weak { name: tokens[1].text, target: Some(tokens[3].text) })
+            }
+            ["redefine_extname", _, _] => {
+                Some(Pragma::Rename { name: tokens[1].text, link_name: tokens[2].text })
+            }
             ["GCC", "visibility", "push", "(", kind, ")"] => {
                 Some(Pragma::PushVisibility { is_hidden: matches!(kind, "hidden" | "internal") })
             }
@@ -81,7 +89,11 @@ impl Preprocessor<'_> {
             ["GCC" | "clang", "diagnostic", "pop"] => Some(Pragma::Warnings(WarningPragma::Pop)),
             ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
                 let flag = flag.trim_matches('"');
-                let flag = if action == "ignored" { flag.replacen("-W", "-Wno-", 1) } else { flag.to_owned() };
+                let flag = if action == "ignored" {
+                    flag.replacen("-W", "-Wno-", 1)
+                } else {
+                    flag.to_owned()
+                };
                 let flag = self.cx.names.intern(flag.as_bytes());
                 Some(Pragma::Warnings(WarningPragma::Set { flag, is_error: action == "error" }))
             }
@@ -103,12 +115,20 @@ impl Preprocessor<'_> {
                     limit = Some(integer.value as u32)
                 }
                 _ => {
-                    self.cx.warn(Warning::Nonstandard, pos, "#pragma pack takes 1, 2, 4, 8 or 16; ignoring it");
+                    self.cx.warn(
+                        Warning::Nonstandard,
+                        pos,
+                        "#pragma pack takes 1, 2, 4, 8 or 16; ignoring it",
+                    );
                     return None;
                 }
             }
         }
-        let name = arguments.iter().skip(1).find(|token| token.kind == Kind::Identifier).map(|token| token.text);
+        let name = arguments
+            .iter()
+            .skip(1)
+            .find(|token| token.kind == Kind::Identifier)
+            .map(|token| token.text);
         match arguments.first().map(|first| first.spelling(&self.cx.names)) {
             Some(b"push") => Some(Pack::Push(name, limit)),
             Some(b"pop") => Some(Pack::Pop(name)),
@@ -134,10 +154,17 @@ impl Preprocessor<'_> {
 }
 
 fn destringize(literal: &[u8]) -> Vec<u8> {
-    let mut bytes = literal[..literal.len() - 1].iter().copied().skip_while(|&byte| byte != b'"').skip(1).peekable();
+    let mut bytes = literal[..literal.len() - 1]
+        .iter()
+        .copied()
+        .skip_while(|&byte| byte != b'"')
+        .skip(1)
+        .peekable();
     let mut text = Vec::new();
     while let Some(byte) = bytes.next() {
-        text.push(bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte));
+        text.push(
+            bytes.next_if(|next| byte == b'\\' && matches!(next, b'"' | b'\\')).unwrap_or(byte),
+        );
     }
     text
 }

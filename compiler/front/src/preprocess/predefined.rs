@@ -60,7 +60,8 @@ pub fn command_line(options: &Options) -> String {
             }
             MacroOption::Undefine(name) => format!("#undef {name}"),
         };
-        // An option is one line whatever it holds: the comment keeps a final backslash from joining the next.
+        // An option is one line whatever it holds: the comment keeps a final backslash from joining
+        // the next.
         _ = writeln!(text, "{} /**/", line.lines().next().unwrap_or_default());
     }
     for path in &options.forced_includes {

@@ -22,7 +22,8 @@ struct Printer<'a> {
 impl Tokens {
     /// Text that gives these tokens when it is read again.
     pub fn to_text(&self, cx: &Context, env: &Environment, line_markers: bool) -> Vec<u8> {
-        let mut printer = Printer { cx, line_markers, text: Vec::new(), place: ("", 0), previous: None };
+        let mut printer =
+            Printer { cx, line_markers, text: Vec::new(), place: ("", 0), previous: None };
         // Tools such as ccache and distcc expect the first marker to name the input.
         printer.marker(&env.base_file, 1, "");
         let mut events = self.events.iter().peekable();
@@ -49,15 +50,22 @@ impl<'a> Printer<'a> {
         self.end_line();
         self.place = (file, line);
         if self.line_markers {
-            self.text.extend(format!("# {line} ").bytes().chain(literal::quote(file.as_bytes())).chain(flags.bytes()));
+            self.text.extend(
+                format!("# {line} ")
+                    .bytes()
+                    .chain(literal::quote(file.as_bytes()))
+                    .chain(flags.bytes()),
+            );
             self.text.push(b'\n');
         }
     }
 
-    /// Marks the line `lines_on` after that of `pos`. `flag` says that a file is being entered or returned to.
+    /// Marks the line `lines_on` after that of `pos`. `flag` says that a file is being entered or
+    /// returned to.
     fn marker_at(&mut self, pos: Pos, lines_on: u32, flag: &str) {
         let Some((file, line)) = self.cx.sources.line_of(pos) else { return };
-        let system = if self.cx.sources.is_system(self.cx.sources.use_site(pos)) { " 3" } else { "" };
+        let system =
+            if self.cx.sources.is_system(self.cx.sources.use_site(pos)) { " 3" } else { "" };
         self.marker(file, line.wrapping_add(lines_on), &format!("{flag}{system}"));
     }
 
@@ -66,7 +74,10 @@ impl<'a> Printer<'a> {
         let Some((file, line)) = self.cx.sources.line_of(pos) else { return };
         match line.checked_sub(self.place.1) {
             Some(gap @ ..=MOST_BLANK_LINES) if **file == *self.place.0 => {
-                self.text.extend(std::iter::repeat_n(b'\n', if self.line_markers { gap as usize } else { 0 }));
+                self.text.extend(std::iter::repeat_n(
+                    b'\n',
+                    if self.line_markers { gap as usize } else { 0 },
+                ));
                 self.place.1 = line;
             }
             _ => self.marker_at(pos, 0, ""),
@@ -76,7 +87,11 @@ impl<'a> Printer<'a> {
     fn event(&mut self, event: &Event) {
         match *event {
             Event::Enter(pos) => {
-                let is_included = self.cx.sources.file_of(pos).is_some_and(|file| file.included_from != Pos::NONE);
+                let is_included = self
+                    .cx
+                    .sources
+                    .file_of(pos)
+                    .is_some_and(|file| file.included_from != Pos::NONE);
                 self.marker_at(pos, 0, if is_included { " 1" } else { "" });
             }
             Event::Return(pos) => self.marker_at(pos, 1, " 2"),
@@ -100,30 +115,43 @@ impl<'a> Printer<'a> {
             _ => {
                 self.start_line(token.pos);
                 let site = self.cx.sources.use_site(token.pos);
-                let line = self.cx.sources.line_bounds(site).filter(|_| token.has(Token::LINE_START));
-                self.text.extend(std::iter::repeat_n(b' ', line.map_or(0, |line| (site.0 - line.start) as usize)));
+                let line =
+                    self.cx.sources.line_bounds(site).filter(|_| token.has(Token::LINE_START));
+                self.text.extend(std::iter::repeat_n(
+                    b' ',
+                    line.map_or(0, |line| (site.0 - line.start) as usize),
+                ));
             }
         }
         self.text.extend_from_slice(token.spelling(&self.cx.names));
         self.previous = Some(token);
     }
 
-    /// Whether two tokens that macros brought together would be read as other tokens without a space.
+    /// Whether two tokens that macros brought together would be read as other tokens without a
+    /// space.
     fn would_join(&self, left: Token, right: Token) -> bool {
         let (first, second) = (left.spelling(&self.cx.names), right.spelling(&self.cx.names));
-        if left.kind != Kind::Identifier && self.cx.sources.are_adjacent(left.pos, first.len(), right.pos) {
+        if left.kind != Kind::Identifier
+            && self.cx.sources.are_adjacent(left.pos, first.len(), right.pos)
+        {
             return false;
         }
         let joined = [first, &second[..second.len().min(4)]].concat();
-        matches!(joined[..], [b'/', b'/' | b'*', ..] | [b'.', b'.', ..]) || lexer::scan(&joined).1 != first.len()
+        matches!(joined[..], [b'/', b'/' | b'*', ..] | [b'.', b'.', ..])
+            || lexer::scan(&joined).1 != first.len()
     }
 }
 
 impl Environment {
     /// A `#define` line for each macro.
-    pub fn macros_to_text(&self, cx: &mut Context, is_wanted: impl Fn(&Context, Pos) -> bool) -> Vec<u8> {
+    pub fn macros_to_text(
+        &self,
+        cx: &mut Context,
+        is_wanted: impl Fn(&Context, Pos) -> bool,
+    ) -> Vec<u8> {
         let mut text = Vec::new();
-        let wanted: Vec<_> = self.macros.iter().filter(|(_, definition)| is_wanted(cx, definition.pos)).collect();
+        let wanted: Vec<_> =
+            self.macros.iter().filter(|(_, definition)| is_wanted(cx, definition.pos)).collect();
         for (name, definition) in wanted {
             let mut head = format!("#define {}", cx.text(name));
             let mut body = definition.body(cx).tokens.clone();
@@ -131,18 +159,22 @@ impl Environment {
                 Form::Builtin(_) => continue,
                 Form::Object => {}
                 Form::Function { parameters, is_variadic } => {
-                    let list = parameters.iter().map(|&name| cx.text(name)).collect::<Vec<_>>().join(",");
+                    let list =
+                        parameters.iter().map(|&name| cx.text(name)).collect::<Vec<_>>().join(",");
                     head += &if *is_variadic {
                         format!("({}...)", list.trim_end_matches("__VA_ARGS__"))
                     } else {
                         format!("({list})")
                     };
                     for token in body.iter_mut().filter(|token| token.kind == Kind::Parameter) {
-                        (token.kind, token.text) = (Kind::Identifier, parameters[token.text.index()]);
+                        (token.kind, token.text) =
+                            (Kind::Identifier, parameters[token.text.index()]);
                     }
                 }
             }
-            text.extend(head.bytes().chain([b' ']).chain(token::spell(&body, &cx.names)).chain([b'\n']));
+            text.extend(
+                head.bytes().chain([b' ']).chain(token::spell(&body, &cx.names)).chain([b'\n']),
+            );
         }
         text
     }

@@ -16,12 +16,17 @@ impl Session {
         answer: Option<check::Answer>,
     ) -> Addition {
         let globals = &self.unit.globals;
-        let is_new = |&sym: &Sym| builder.has_function(sym) || (globals[sym].is_defined() && !globals.was_defined(sym));
+        let is_new = |&sym: &Sym| {
+            builder.has_function(sym) || (globals[sym].is_defined() && !globals.was_defined(sym))
+        };
         let roots = globals.unsettled().into_iter().filter(is_new).collect();
         let mut references = Vec::new();
         let mut module = gather(roots, |sym| {
             let symbol = self.shared_symbol(sym, builder.symbol(sym, &self.cx, &self.unit));
-            if symbol.linkage != Linkage::Common && symbol.is_defined() && globals[sym].linkage != Unlinked {
+            if symbol.linkage != Linkage::Common
+                && symbol.is_defined()
+                && globals[sym].linkage != Unlinked
+            {
                 let targets = &mut references.push_mut((sym, Vec::new())).1;
                 symbol.for_each_reference(|target| {
                     targets.extend((globals[target].linkage != Unlinked).then_some(target))
@@ -36,7 +41,10 @@ impl Session {
         Addition {
             module: support::link(module, self.cx.options.arch),
             steps: steps.iter().map(|&sym| self.shared_name(sym)).collect(),
-            answer: answer.map(|check::Answer { holder, ty }| Answer { holder: self.shared_name(holder), ty }),
+            answer: answer.map(|check::Answer { holder, ty }| Answer {
+                holder: self.shared_name(holder),
+                ty,
+            }),
         }
     }
 
@@ -55,10 +63,12 @@ impl Session {
         symbol.name = self.shared_name(sym);
         symbol.linkage = match &mut symbol.body {
             Body::ExternData
-                if let Some(size) =
-                    types.size(global.ty).filter(|&size| size < limits::OBJECT_BYTES && !global.is_defined()) =>
+                if let Some(size) = types
+                    .size(global.ty)
+                    .filter(|&size| size < limits::OBJECT_BYTES && !global.is_defined()) =>
             {
-                symbol.body = Body::Data(Data { size, align: types.align(global.ty), ..Data::default() });
+                symbol.body =
+                    Body::Data(Data { size, align: types.align(global.ty), ..Data::default() });
                 Linkage::Common
             }
             Body::ExternData | Body::ExternFunc if global.attributes.is_weak => Linkage::Weak,
@@ -75,11 +85,15 @@ impl Session {
         symbol
     }
 
-    /// Says which functions and objects still refer to something that this entry has put another in the place of.
+    /// Says which functions and objects still refer to something that this entry has put another in
+    /// the place of.
     fn warn_of_stale_users(&mut self) {
         let globals = &self.unit.globals;
         for old in globals.displaced() {
-            let Some(new) = globals.linked(globals[old].name).map(|new| &globals[new]).filter(|new| !new.is_private)
+            let Some(new) = globals
+                .linked(globals[old].name)
+                .map(|new| &globals[new])
+                .filter(|new| !new.is_private)
             else {
                 continue;
             };
@@ -87,14 +101,19 @@ impl Session {
                 globals.linked(globals[user].name) == Some(user)
                     && self.new_references.iter().all(|&(renewed, _)| renewed != user)
             };
-            let users = self.references.iter().filter(|&(&user, targets)| targets.contains(&old) && is_current(user));
-            let mut names: Vec<String> =
-                users.map(|(&user, _)| format!("'{}'", self.cx.names.text(globals[user].name))).collect();
+            let users = self
+                .references
+                .iter()
+                .filter(|&(&user, targets)| targets.contains(&old) && is_current(user));
+            let mut names: Vec<String> = users
+                .map(|(&user, _)| format!("'{}'", self.cx.names.text(globals[user].name)))
+                .collect();
             if names.is_empty() {
                 continue;
             }
             names.sort();
-            let [before, now] = [globals[old].ty, new.ty].map(|ty| self.unit.types.display(ty, &self.cx.names));
+            let [before, now] =
+                [globals[old].ty, new.ty].map(|ty| self.unit.types.display(ty, &self.cx.names));
             let change = if before == now {
                 "is now a new one".to_owned()
             } else {
@@ -105,7 +124,9 @@ impl Session {
                 self.cx.names.text(new.name),
                 names.join(", ")
             );
-            self.cx.warn(Warning::StaleUsers, new.pos, message).help("enter those again to use the new one".to_owned());
+            self.cx
+                .warn(Warning::StaleUsers, new.pos, message)
+                .help("enter those again to use the new one".to_owned());
         }
     }
 }

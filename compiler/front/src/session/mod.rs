@@ -1,7 +1,8 @@
 //! A translation unit that grows entry by entry, for the REPL.
 //!
-//! Each entry gives a module of its own. It stays provisional until it is [committed](Session::commit): the next
-//! request undoes it otherwise, so an entry that cannot be linked leaves nothing behind.
+//! Each entry gives a module of its own. It stays provisional until it is
+//! [committed](Session::commit): the next request undoes it otherwise, so an entry that cannot be
+//! linked leaves nothing behind.
 
 mod linking;
 mod queries;
@@ -42,14 +43,16 @@ pub struct Entry<'a> {
     /// For diagnostics. Its folder is where `#include "…"` looks first.
     pub name: &'a str,
     pub text: &'a [u8],
-    /// A file keeps its `static` names to itself: a later definition hides one rather than replacing it.
+    /// A file keeps its `static` names to itself: a later definition hides one rather than
+    /// replacing it.
     pub is_file: bool,
 }
 
 /// What an entry adds to the program.
 ///
-/// In its module, a weak function or object may be defined again by a later entry, and a common object has been
-/// declared but not yet defined. Every name stands for the same thing in each module of a session.
+/// In its module, a weak function or object may be defined again by a later entry, and a common
+/// object has been declared but not yet defined. Every name stands for the same thing in each
+/// module of a session.
 #[derive(Debug)]
 pub struct Addition {
     pub module: Module,
@@ -84,7 +87,8 @@ impl Session {
         let mut env = Environment::new(&mut cx);
         preprocess::translation_unit(&mut cx, &mut env, "<repl>", Vec::new());
         let unit = Unit::new(&mut cx);
-        let (syntax, settled_warnings) = (parse::State::new(unit.typedef_names()), cx.reporter.warnings.clone());
+        let (syntax, settled_warnings) =
+            (parse::State::new(unit.typedef_names()), cx.reporter.warnings.clone());
         let mut session = Session {
             cx,
             env,
@@ -101,7 +105,8 @@ impl Session {
     pub fn compile(&mut self, entry: Entry) -> Result<Addition, Refusal> {
         let start = self.cx.sources.end();
         let tokens = self.read(entry.name, entry.text);
-        self.unit.scope.typed = Some(start..start + if entry.is_file { 0 } else { entry.text.len() as u32 });
+        self.unit.scope.typed =
+            Some(start..start + if entry.is_file { 0 } else { entry.text.len() as u32 });
         let (mut builder, mut steps, mut answer) = (ModuleBuilder::default(), Vec::new(), None);
         let Session { cx, syntax, unit, .. } = self;
         for_each_item(
@@ -112,9 +117,13 @@ impl Session {
             |parser| parser.next_entry_item(),
             |cx, unit, arena, item| {
                 let checked = Checker::new(cx, unit, arena).entry_item(item);
-                if let Some((function, value)) = checked.filter(|_| cx.reporter.error_count() == 0) {
+                if let Some((function, value)) = checked.filter(|_| cx.reporter.error_count() == 0)
+                {
                     builder.add_function(cx, unit, &function);
-                    steps.extend((unit.globals[function.sym].linkage == Linkage::None).then_some(function.sym));
+                    steps.extend(
+                        (unit.globals[function.sym].linkage == Linkage::None)
+                            .then_some(function.sym),
+                    );
                     answer = value;
                 }
             },

@@ -27,7 +27,11 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
             [b'/', b'/', ..] => rest.find('\n').unwrap_or(rest.len()),
             [b'/', b'*', ..] => rest[2..].find("*/").map_or(rest.len(), |inside| inside + 4),
             [b'#', ..] => {
-                rest.len() - rest[1..].trim_start_matches([' ', '\t']).trim_start_matches(char::is_alphabetic).len()
+                rest.len()
+                    - rest[1..]
+                        .trim_start_matches([' ', '\t'])
+                        .trim_start_matches(char::is_alphabetic)
+                        .len()
             }
             bytes => rest.ceil_char_boundary(lexer::token_length(bytes).max(1)),
         };
@@ -52,7 +56,8 @@ pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
     found.collect()
 }
 
-/// What the lines so far have opened and not closed. It spares the parser a long entry until that may be whole.
+/// What the lines so far have opened and not closed. It spares the parser a long entry until that
+/// may be whole.
 #[derive(Debug, Default)]
 pub struct Openness {
     brackets: u32,
@@ -92,7 +97,9 @@ impl Openness {
                 _ if self.conditionals > 0 => {}
                 ("(" | "[" | "{", _) => self.brackets += 1,
                 // A `}` ends a body in spite of a `)` that is missing from it.
-                ("}", _) if line.starts_with('}') && line.trim_end().len() <= 2 => self.brackets = 0,
+                ("}", _) if line.starts_with('}') && line.trim_end().len() <= 2 => {
+                    self.brackets = 0
+                }
                 (")" | "]" | "}", _) => self.brackets = self.brackets.saturating_sub(1),
                 _ => {}
             }

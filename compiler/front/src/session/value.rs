@@ -19,10 +19,15 @@ pub trait Guest {
 impl Session {
     /// `(type) value`, for an answer whose holder is at `address`.
     pub fn show(&self, answer: &Answer, address: u64, guest: &dyn Guest) -> String {
-        let (mut reader, ty) = (Reader { session: self, guest, scalars_left: MOST_SCALARS }, answer.ty);
+        let (mut reader, ty) =
+            (Reader { session: self, guest, scalars_left: MOST_SCALARS }, answer.ty);
         let value = match self.unit.types.kind(ty) {
-            Kind::Function(_) => reader.word(address, 8).map(|pointer| reader.pointer(pointer as u64, ty)),
-            Kind::Array(..) => reader.word(address, 8).and_then(|start| reader.value(Field::at(start as u64, ty))),
+            Kind::Function(_) => {
+                reader.word(address, 8).map(|pointer| reader.pointer(pointer as u64, ty))
+            }
+            Kind::Array(..) => {
+                reader.word(address, 8).and_then(|start| reader.value(Field::at(start as u64, ty)))
+            }
             _ => reader.value(Field::at(address, ty)),
         };
         format!("({}) {}", self.spell(ty), value.as_deref().unwrap_or("<unreadable>"))
@@ -37,7 +42,13 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn word(&self, address: u64, size: u64) -> Option<u128> {
-        Some(self.guest.bytes(address, size)?.iter().rev().fold(0, |word, &byte| word << 8 | u128::from(byte)))
+        Some(
+            self.guest
+                .bytes(address, size)?
+                .iter()
+                .rev()
+                .fold(0, |word, &byte| word << 8 | u128::from(byte)),
+        )
     }
 
     /// The field's offset is its address.
@@ -45,7 +56,10 @@ impl Reader<'_> {
         let (types, names) = (&self.session.unit.types, &self.session.cx.names);
         let size = types.size(ty).unwrap_or(0);
         let word = |this: &Self| {
-            Some(this.word(address, bits.map_or(size, |bits| bits.bytes.into()))? >> bits.map_or(0, |bits| bits.shift))
+            Some(
+                this.word(address, bits.map_or(size, |bits| bits.bytes.into()))?
+                    >> bits.map_or(0, |bits| bits.shift),
+            )
         };
         let elements = |element: Type, count: u64| {
             (0..count).map(move |index| Field::at(address + index * (size / count), element))
@@ -65,20 +79,26 @@ impl Reader<'_> {
                 self.list(fields.map(|&field| Field { offset: address + field.offset, ..field }))?
             }
             Kind::Complex(part) => {
-                let (real, imaginary) =
-                    (self.value(Field::at(address, part))?, self.value(Field::at(address + size / 2, part))?);
-                imaginary
-                    .strip_prefix('-')
-                    .map_or(format!("{real} + {imaginary}i"), |magnitude| format!("{real} - {magnitude}i"))
+                let (real, imaginary) = (
+                    self.value(Field::at(address, part))?,
+                    self.value(Field::at(address + size / 2, part))?,
+                );
+                imaginary.strip_prefix('-').map_or(format!("{real} + {imaginary}i"), |magnitude| {
+                    format!("{real} - {magnitude}i")
+                })
             }
-            Kind::Float(format) => Real { format, bits: word(self)? }.to_string().replace("NaN", "nan"),
+            Kind::Float(format) => {
+                Real { format, bits: word(self)? }.to_string().replace("NaN", "nan")
+            }
             Kind::Pointer(pointee) => self.pointer(word(self)? as u64, pointee),
             Kind::NullPointer => "nullptr".to_owned(),
             Kind::Int(_) | Kind::Enum(_) => {
                 let integer = types.integer(ty)?;
                 let number = integer.wrap(word(self)? as i128);
-                let enumerators =
-                    types.tag(ty).and_then(|tag| types.tags[tag].enumerators.as_deref()).unwrap_or_default();
+                let enumerators = types
+                    .tag(ty)
+                    .and_then(|tag| types.tags[tag].enumerators.as_deref())
+                    .unwrap_or_default();
                 match enumerators.iter().find(|&&(_, value)| value == number) {
                     Some(&(name, _)) => names.text(name).into_owned(),
                     None if ty.is(Type::BOOL) => (number != 0).to_string(),
@@ -99,7 +119,10 @@ impl Reader<'_> {
                 shown.push("...".to_owned());
                 break;
             }
-            let designator = part.name.map(|name| format!(".{} = ", self.session.cx.text(name))).unwrap_or_default();
+            let designator = part
+                .name
+                .map(|name| format!(".{} = ", self.session.cx.text(name)))
+                .unwrap_or_default();
             shown.push(designator + &self.value(part)?);
         }
         self.scalars_left = self.scalars_left.saturating_sub(usize::from(shown.is_empty()));
@@ -125,14 +148,17 @@ impl Reader<'_> {
     }
 
     fn string_at(&self, address: u64, most: u64) -> String {
-        let readable =
-            (0..most.min(LONGEST_STRING + 1)).map_while(|index| self.word(address + index, 1).map(|byte| byte as u8));
+        let readable = (0..most.min(LONGEST_STRING + 1))
+            .map_while(|index| self.word(address + index, 1).map(|byte| byte as u8));
         let mut bytes: Vec<u8> = readable.take_while(|&byte| byte != 0).collect();
         let more = if bytes.len() as u64 > LONGEST_STRING { "..." } else { "" };
         bytes.truncate(LONGEST_STRING as usize);
         let quoted = literal::quote(&bytes);
         let pieces = quoted.utf8_chunks().map(|chunk| {
-            chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| format!("{text}\\{byte:03o}"))
+            chunk
+                .invalid()
+                .iter()
+                .fold(chunk.valid().to_owned(), |text, byte| format!("{text}\\{byte:03o}"))
         });
         pieces.collect::<String>() + more
     }

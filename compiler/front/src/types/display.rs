@@ -5,7 +5,8 @@ use svc_ir::Index;
 use super::{BASIC_NAMES, Kind, Length, Prototype, Tag, TagKind, Type, Types};
 use crate::names::Names;
 
-/// Typedefs can describe a type whose full spelling is exponentially long, so it is cut after this many parts.
+/// Typedefs can describe a type whose full spelling is exponentially long, so it is cut after this
+/// many parts.
 const MOST_PARTS: u32 = 200;
 
 impl TagKind {
@@ -37,15 +38,19 @@ struct Speller<'a> {
 
 impl Speller<'_> {
     fn spell(&mut self, ty: Type, declarator: String) -> String {
-        let Some(parts_left) = self.parts_left.checked_sub(1) else { return format!("...{declarator}") };
+        let Some(parts_left) = self.parts_left.checked_sub(1) else {
+            return format!("...{declarator}");
+        };
         self.parts_left = parts_left;
         let qualifiers = ty.qualifiers.words().map(str::to_owned);
         let base = match self.types.kind(ty) {
             Kind::Pointer(pointee) => {
-                let words: Vec<String> = qualifiers.chain((!declarator.is_empty()).then_some(declarator)).collect();
+                let words: Vec<String> =
+                    qualifiers.chain((!declarator.is_empty()).then_some(declarator)).collect();
                 let pointer = format!("*{}", words.join(" "));
                 let binds_tighter = self.types.is_array(pointee) || self.types.is_function(pointee);
-                return self.spell(pointee, if binds_tighter { format!("({pointer})") } else { pointer });
+                return self
+                    .spell(pointee, if binds_tighter { format!("({pointer})") } else { pointer });
             }
             Kind::Array(element, length) => {
                 let length = match length {
@@ -62,7 +67,9 @@ impl Speller<'_> {
             }
             Kind::Record(tag) | Kind::Enum(tag) => self.tag(tag),
             Kind::Complex(part) => self.spell(part, "_Complex".to_owned()),
-            Kind::Vector(lane, count) => format!("__vector({count}) {}", self.spell(lane, String::new())),
+            Kind::Vector(lane, count) => {
+                format!("__vector({count}) {}", self.spell(lane, String::new()))
+            }
             Kind::Int(integer) if ty.id.index() >= BASIC_NAMES.len() => {
                 let holder = match integer.bits {
                     ..=32 => [Type::UINT, Type::INT],
@@ -71,7 +78,10 @@ impl Speller<'_> {
                 };
                 return format!(
                     "{} : {}",
-                    self.spell(holder[usize::from(integer.is_signed)].with(ty.qualifiers), declarator),
+                    self.spell(
+                        holder[usize::from(integer.is_signed)].with(ty.qualifiers),
+                        declarator
+                    ),
                     integer.bits
                 );
             }
@@ -83,7 +93,8 @@ impl Speller<'_> {
 
     fn parameters(&mut self, prototype: &Prototype) -> String {
         let Some(parameters) = &prototype.parameters else { return String::new() };
-        let mut spelled: Vec<String> = parameters.iter().map(|&ty| self.spell(ty, String::new())).collect();
+        let mut spelled: Vec<String> =
+            parameters.iter().map(|&ty| self.spell(ty, String::new())).collect();
         spelled.extend(prototype.is_variadic.then(|| "...".to_owned()));
         if spelled.is_empty() { "void".to_owned() } else { spelled.join(", ") }
     }

@@ -147,10 +147,15 @@ impl Integer {
         u32::from(self.bits).div_ceil(8).next_power_of_two()
     }
 
-    /// `value` reduced to this type. An `unsigned __int128` keeps its bits, and so may look negative.
+    /// `value` reduced to this type. An `unsigned __int128` keeps its bits, and so may look
+    /// negative.
     pub fn wrap(self, value: i128) -> i128 {
         let unused = 128 - self.bits;
-        if self.is_signed { value << unused >> unused } else { ((value as u128) << unused >> unused) as i128 }
+        if self.is_signed {
+            value << unused >> unused
+        } else {
+            ((value as u128) << unused >> unused) as i128
+        }
     }
 
     pub fn holds(self, value: i128) -> bool {
@@ -212,7 +217,8 @@ pub struct Types {
     prototypes: Arena<PrototypeId, Rc<Prototype>>,
     prototype_ids: FxHashMap<Rc<Prototype>, PrototypeId>,
     pub tags: Arena<Tag, TagData>,
-    /// How many tags the REPL's earlier entries declared, and those of them that this one defines, as they were.
+    /// How many tags the REPL's earlier entries declared, and those of them that this one defines,
+    /// as they were.
     settled_tags: usize,
     journal: Vec<(Tag, TagData)>,
 }
@@ -245,7 +251,11 @@ impl Types {
         };
         let kinds = [Kind::Void, int(Rank::Bool, 1, false)]
             .into_iter()
-            .chain(ranks.into_iter().flat_map(|(rank, bits)| [int(rank, bits, true), int(rank, bits, false)]))
+            .chain(
+                ranks
+                    .into_iter()
+                    .flat_map(|(rank, bits)| [int(rank, bits, true), int(rank, bits, false)]),
+            )
             .chain([int(Rank::Char, 8, options.char_is_signed())])
             .chain([Format::Single, Format::Double, long_double].map(Kind::Float))
             .chain([Kind::NullPointer, Kind::Pointer(Type::VOID)]);
@@ -282,7 +292,8 @@ impl Types {
         let mut depth = inner.map_or(0, |inner| self.depth(inner) + 1);
         if let Kind::Function(id) = kind {
             let parameters = self.prototypes[id].parameters.iter().flatten();
-            depth = parameters.fold(depth, |depth, &parameter| depth.max(self.depth(parameter) + 1));
+            depth =
+                parameters.fold(depth, |depth, &parameter| depth.max(self.depth(parameter) + 1));
         }
         self.data.push(TypeData { kind, size, align, is_variably_modified, depth, pointer: None })
     }
@@ -299,13 +310,15 @@ impl Types {
         if pointee != pointee.unqualified() {
             return self.intern(Kind::Pointer(pointee));
         }
-        let id = self.data[pointee.id].pointer.unwrap_or_else(|| self.intern(Kind::Pointer(pointee)).id);
+        let id =
+            self.data[pointee.id].pointer.unwrap_or_else(|| self.intern(Kind::Pointer(pointee)).id);
         self.data[pointee.id].pointer = Some(id);
         Type::plain(id)
     }
 
     pub fn array_of(&mut self, element: Type, length: Length) -> Type {
-        self.intern(Kind::Array(Type { qualifiers: Qualifiers::NONE, ..element }, length)).with(element.qualifiers)
+        self.intern(Kind::Array(Type { qualifiers: Qualifiers::NONE, ..element }, length))
+            .with(element.qualifiers)
     }
 
     pub fn function(&mut self, prototype: Prototype) -> Type {
@@ -320,8 +333,16 @@ impl Types {
 
     pub fn new_tag(&mut self, kind: TagKind, name: Option<Symbol>, pos: Pos) -> Tag {
         let (record, underlying, enumerators) = (None, None, None);
-        let data =
-            TagData { kind, name, typedef_name: None, pos, record, underlying, enumerators, is_transparent: false };
+        let data = TagData {
+            kind,
+            name,
+            typedef_name: None,
+            pos,
+            record,
+            underlying,
+            enumerators,
+            is_transparent: false,
+        };
         self.tags.push(data)
     }
 
@@ -346,7 +367,8 @@ impl Types {
     pub fn roll_back(&mut self) {
         if !self.journal.is_empty() {
             // An array remembers its size, which its element is about to lose.
-            let is_undone = |ty| self.journal.iter().any(|&(tag, _)| self.tag(self.innermost(ty)) == Some(tag));
+            let is_undone =
+                |ty| self.journal.iter().any(|&(tag, _)| self.tag(self.innermost(ty)) == Some(tag));
             let stale: Vec<Kind> = self
                 .interned
                 .keys()
@@ -361,7 +383,11 @@ impl Types {
     }
 
     pub fn tagged(&mut self, tag: Tag) -> Type {
-        self.intern(if self.tags[tag].kind == TagKind::Enum { Kind::Enum(tag) } else { Kind::Record(tag) })
+        self.intern(if self.tags[tag].kind == TagKind::Enum {
+            Kind::Enum(tag)
+        } else {
+            Kind::Record(tag)
+        })
     }
 
     #[inline]
@@ -388,7 +414,9 @@ impl Types {
         let natural = match (ty.alignment, self.kind(ty)) {
             (Some(logarithm), _) => 1 << logarithm,
             (_, Kind::Record(tag)) => self.tags[tag].record.as_ref().map_or(1, |body| body.align),
-            (_, Kind::Enum(tag)) => self.tags[tag].underlying.map_or(4, |underlying| self.align(underlying)),
+            (_, Kind::Enum(tag)) => {
+                self.tags[tag].underlying.map_or(4, |underlying| self.align(underlying))
+            }
             _ => self.data[ty.id].align,
         };
         match self.size(ty) {
@@ -400,7 +428,8 @@ impl Types {
     }
 
     pub fn is_complete(&self, ty: Type) -> bool {
-        self.size(ty).is_some() || matches!(self.kind(ty), Kind::Array(_, Length::Fixed(_) | Length::Variable(_)))
+        self.size(ty).is_some()
+            || matches!(self.kind(ty), Kind::Array(_, Length::Fixed(_) | Length::Variable(_)))
     }
 
     pub fn is_variably_modified(&self, ty: Type) -> bool {
@@ -538,9 +567,11 @@ impl Types {
         let (left, right) = (self.promoted(left), self.promoted(right));
         match (self.integer(left), self.integer(right)) {
             _ if left == right => left,
-            (Some(a), Some(b)) if a.bits == b.bits => {
-                self.intern(Kind::Int(Integer { rank: a.rank.max(b.rank), is_signed: a.is_signed && b.is_signed, ..a }))
-            }
+            (Some(a), Some(b)) if a.bits == b.bits => self.intern(Kind::Int(Integer {
+                rank: a.rank.max(b.rank),
+                is_signed: a.is_signed && b.is_signed,
+                ..a
+            })),
             (Some(a), Some(b)) if a.bits > b.bits => left,
             (Some(_), _) => right,
             (None, Some(_)) => left,

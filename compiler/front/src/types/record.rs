@@ -16,7 +16,8 @@ pub struct Field {
     pub bits: Option<Bits>,
 }
 
-/// A bit-field is `width` bits, `shift` bits into the `bytes` bytes that may be accessed to reach it.
+/// A bit-field is `width` bits, `shift` bits into the `bytes` bytes that may be accessed to reach
+/// it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bits {
     pub shift: u32,
@@ -72,7 +73,11 @@ pub struct RecordBody {
 }
 
 impl Types {
-    pub fn lay_out(&mut self, record: &Record, by_name: FxHashMap<Symbol, (u32, Pos)>) -> RecordBody {
+    pub fn lay_out(
+        &mut self,
+        record: &Record,
+        by_name: FxHashMap<Symbol, (u32, Pos)>,
+    ) -> RecordBody {
         let (mut end, mut align) = (0u64, record.align.unwrap_or(1));
         let (mut has_const_member, mut depth) = (false, 0);
         let mut fields = Vec::with_capacity(record.members.len());
@@ -85,7 +90,8 @@ impl Types {
                 align = align.max(field.align);
             }
             let inner = self.record(self.innermost(member.ty));
-            has_const_member |= member.ty.has(Qualifiers::CONST) || inner.is_some_and(|it| it.has_const_member);
+            has_const_member |=
+                member.ty.has(Qualifiers::CONST) || inner.is_some_and(|it| it.has_const_member);
             depth = depth.max(inner.map_or(0, |it| it.depth + 1));
             fields.push(field);
         }
@@ -93,21 +99,37 @@ impl Types {
         if !record.is_union {
             self.widen_bit_fields(&mut fields, size);
         }
-        RecordBody { fields, by_name, size, align, is_union: record.is_union, has_const_member, depth }
+        RecordBody {
+            fields,
+            by_name,
+            size,
+            align,
+            is_union: record.is_union,
+            has_const_member,
+            depth,
+        }
     }
 
     /// Puts `member` at bit `start` or after it.
     fn place(&mut self, member: &Member, start: u64, pack: Option<u32>) -> Field {
         let natural = self.align(member.ty);
         let capped = |align: u32| align.min(pack.unwrap_or(u32::MAX));
-        let align = capped(if member.is_packed { 1 } else { natural }.max(member.align.unwrap_or(1)));
+        let align =
+            capped(if member.is_packed { 1 } else { natural }.max(member.align.unwrap_or(1)));
         let round_up = |bit: u64, bytes: u32| bit.next_multiple_of(8 * u64::from(bytes));
         let (Some(width), Some(integer)) = (member.width, self.integer(member.ty)) else {
-            return Field { name: member.name, ty: member.ty, offset: round_up(start, align) / 8, align, bits: None };
+            return Field {
+                name: member.name,
+                ty: member.ty,
+                offset: round_up(start, align) / 8,
+                align,
+                bits: None,
+            };
         };
         let mut first = member.align.map_or(start, |align| round_up(start, capped(align)));
         let unit = 8 * u64::from(natural);
-        let straddles = (first % unit + u64::from(width)).div_ceil(unit) > u64::from(integer.bytes() / natural);
+        let straddles =
+            (first % unit + u64::from(width)).div_ceil(unit) > u64::from(integer.bytes() / natural);
         if width == 0 || (straddles && !member.is_packed && pack.is_none()) {
             first = round_up(first, natural);
         }
@@ -120,8 +142,9 @@ impl Types {
         Field { name: member.name, ty, offset: first / 8, align, bits: Some(bits) }
     }
 
-    /// Lets each bit-field be reached by one aligned access, where that touches no other memory location
-    /// (C17 3.14): the bytes stay within its run of bit-fields and the padding around that.
+    /// Lets each bit-field be reached by one aligned access, where that touches no other memory
+    /// location (C17 3.14): the bytes stay within its run of bit-fields and the padding around
+    /// that.
     fn widen_bit_fields(&self, fields: &mut [Field], size: u64) {
         let is_in_run = |field: &Field| field.bits.is_some_and(|bits| bits.width > 0);
         let mut runs = fields.chunk_by_mut(|a, b| is_in_run(a) && is_in_run(b)).peekable();
@@ -130,28 +153,34 @@ impl Types {
             let end = runs.peek().map_or(size, |next| next[0].offset);
             for field in run {
                 let Some(bits) = field.bits.filter(|bits| bits.width > 0) else {
-                    start = field.offset + if field.bits.is_some() { 0 } else { self.size(field.ty).unwrap_or(0) };
+                    start = field.offset
+                        + if field.bits.is_some() { 0 } else { self.size(field.ty).unwrap_or(0) };
                     continue;
                 };
                 let needed_end = field.offset + u64::from(bits.bytes);
-                let mut windows = [1, 2, 4, 8].into_iter().map(|bytes| (field.offset / bytes * bytes, bytes));
-                if let Some((offset, bytes)) =
-                    windows.find(|&(offset, bytes)| offset >= start && (needed_end..=end).contains(&(offset + bytes)))
-                {
+                let mut windows =
+                    [1, 2, 4, 8].into_iter().map(|bytes| (field.offset / bytes * bytes, bytes));
+                if let Some((offset, bytes)) = windows.find(|&(offset, bytes)| {
+                    offset >= start && (needed_end..=end).contains(&(offset + bytes))
+                }) {
                     let shift = bits.shift + 8 * (field.offset - offset) as u32;
-                    (field.offset, field.bits) = (offset, Some(Bits { shift, bytes: bytes as u32, ..bits }));
+                    (field.offset, field.bits) =
+                        (offset, Some(Bits { shift, bytes: bytes as u32, ..bits }));
                 }
             }
         }
     }
 
-    /// The member `name`, looking into anonymous members, with its offset from the start of `record`.
+    /// The member `name`, looking into anonymous members, with its offset from the start of
+    /// `record`.
     pub fn member(&self, record: Type, name: Symbol) -> Option<Field> {
         let body = self.record(record)?;
         let outer = body.fields[body.by_name.get(&name)?.0 as usize];
         let field = match outer.name {
             Some(_) => outer,
-            None => self.member(outer.ty, name).map(|inner| Field { offset: outer.offset + inner.offset, ..inner })?,
+            None => self
+                .member(outer.ty, name)
+                .map(|inner| Field { offset: outer.offset + inner.offset, ..inner })?,
         };
         Some(Field { ty: field.ty.with(record.qualifiers.without(Qualifiers::ATOMIC)), ..field })
     }

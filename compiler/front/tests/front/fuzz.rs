@@ -1,4 +1,5 @@
-//! Seeded mutation fuzzers for C and for the text of quadruples. Nothing may panic, and what is accepted must verify.
+//! Seeded mutation fuzzers for C and for the text of quadruples. Nothing may panic, and what is
+//! accepted must verify.
 //!
 //! `SVC_FUZZ_CASES` sets how many inputs each tries, and `SVC_FUZZ_FIRST` the first seed.
 
@@ -12,22 +13,39 @@ use svc_test_support::{Trial, count_from_env, files_under, project_path, read, t
 use crate::{compile, diagnostics, options, with_stack};
 
 const ARCHES: [Arch; 3] = [Arch::Vm, Arch::X86_64, Arch::Riscv64];
-const EXTREMES: [&str; 10] =
-    ["0", "-1", "1", "64", "128", "2147483647", "4294967296", "9223372036854775807", "18446744073709551615", "1e400"];
+const EXTREMES: [&str; 10] = [
+    "0",
+    "-1",
+    "1",
+    "64",
+    "128",
+    "2147483647",
+    "4294967296",
+    "9223372036854775807",
+    "18446744073709551615",
+    "1e400",
+];
 
 pub fn trials() -> Vec<Trial> {
     vec![
         trial("fuzz::c", &[], || with_stack(|| campaign(&c_corpus(), try_c))),
-        trial("fuzz::quadruples", &[], || with_stack(|| campaign(&quadruples_corpus(), try_quadruples))),
+        trial("fuzz::quadruples", &[], || {
+            with_stack(|| campaign(&quadruples_corpus(), try_quadruples))
+        }),
     ]
 }
 
 /// The test programs, preprocessed so that a case is quick, and the one-line cases.
 fn c_corpus() -> Vec<String> {
-    let lines = files_under("compiler/front/tests/front/cases", "txt").into_iter().map(read).collect::<String>();
+    let lines = files_under("compiler/front/tests/front/cases", "txt")
+        .into_iter()
+        .map(read)
+        .collect::<String>();
     let programs = files_under("tests/programs", "c").into_iter().filter_map(|path| {
         let stage = Stage::Preprocessed { line_markers: false };
-        let Output::Text(text) = svc_front::compile(Input::File(&path), stage, &options(Arch::Vm, &[])).output? else {
+        let Output::Text(text) =
+            svc_front::compile(Input::File(&path), stage, &options(Arch::Vm, &[])).output?
+        else {
             return None;
         };
         Some(String::from_utf8_lossy(&text).into_owned())
@@ -38,10 +56,15 @@ fn c_corpus() -> Vec<String> {
 }
 
 fn quadruples_corpus() -> Vec<String> {
-    let compiled = c_corpus().into_iter().zip(ARCHES.into_iter().cycle()).filter_map(|(source, arch)| {
-        let Output::Module(module) = compile(source.as_bytes(), &options(arch, &["-w"])).output? else { return None };
-        Some(svc_ir::text::print(&module)).filter(|text| text.len() < 30_000)
-    });
+    let compiled =
+        c_corpus().into_iter().zip(ARCHES.into_iter().cycle()).filter_map(|(source, arch)| {
+            let Output::Module(module) =
+                compile(source.as_bytes(), &options(arch, &["-w"])).output?
+            else {
+                return None;
+            };
+            Some(svc_ir::text::print(&module)).filter(|text| text.len() < 30_000)
+        });
     compiled.chain(files_under("tests/programs", "ir").into_iter().map(read)).collect()
 }
 
@@ -50,8 +73,12 @@ fn try_c(text: &[u8], rng: &mut Rng) -> bool {
     let mut options = options(ARCHES[rng.usize(..3)], &["-Wall", "-Wextra"]);
     options.file_access = false;
     let compilation = compile(text, &options);
-    compilation.diagnostics.iter().for_each(|diagnostic| assert!(!diagnostic.render(false).is_empty()));
-    let stages = [Stage::Ast, Stage::Hir, Stage::Macros, Stage::Preprocessed { line_markers: true }];
+    compilation
+        .diagnostics
+        .iter()
+        .for_each(|diagnostic| assert!(!diagnostic.render(false).is_empty()));
+    let stages =
+        [Stage::Ast, Stage::Hir, Stage::Macros, Stage::Preprocessed { line_markers: true }];
     if let Some(&stage) = stages.get(rng.usize(..16)) {
         svc_front::compile(Input::Memory { name: "test.c", text }, stage, &options);
     }
@@ -66,8 +93,10 @@ fn try_quadruples(text: &[u8], _: &mut Rng) -> bool {
 }
 
 fn campaign(corpus: &[String], attempt: fn(&[u8], &mut Rng) -> bool) {
-    let corpus: Vec<Vec<&str>> = corpus.iter().map(|text| words(text)).filter(|words| !words.is_empty()).collect();
-    let (first, count) = (count_from_env("SVC_FUZZ_FIRST", 0), count_from_env("SVC_FUZZ_CASES", 5000));
+    let corpus: Vec<Vec<&str>> =
+        corpus.iter().map(|text| words(text)).filter(|words| !words.is_empty()).collect();
+    let (first, count) =
+        (count_from_env("SVC_FUZZ_FIRST", 0), count_from_env("SVC_FUZZ_CASES", 5000));
     let (mut accepted, mut failures) = (0, Vec::new());
     for seed in first..first + count {
         let mut rng = Rng::with_seed(seed);
@@ -104,18 +133,31 @@ fn mutant(corpus: &[Vec<&str>], rng: &mut Rng) -> Vec<u8> {
     for _ in 0..rng.usize(1..4) {
         // The end of a preprocessed program is its own code, rather than its headers.
         let at = rng.usize(..words.len()).max(rng.usize(..words.len()));
-        let donor = if rng.bool() { words.clone() } else { corpus[rng.usize(..corpus.len())].clone() };
-        let kind =
-            |word: &str| word.chars().next().map(|first| (first.is_numeric(), first.is_alphabetic() || first == '_'));
+        let donor =
+            if rng.bool() { words.clone() } else { corpus[rng.usize(..corpus.len())].clone() };
+        let kind = |word: &str| {
+            word.chars()
+                .next()
+                .map(|first| (first.is_numeric(), first.is_alphabetic() || first == '_'))
+        };
         let from = rng.usize(..donor.len());
-        let (end, graft) =
-            ((at + rng.usize(..6)).min(words.len() - 1), &donor[from..(from + rng.usize(1..12)).min(donor.len())]);
+        let (end, graft) = (
+            (at + rng.usize(..6)).min(words.len() - 1),
+            &donor[from..(from + rng.usize(1..12)).min(donor.len())],
+        );
         match rng.u8(..8) {
             0 => drop(words.drain(at..end)),
             1 => drop(words.splice(at..end, graft.iter().copied())),
-            2 if kind(words[at]) == Some((true, false)) => words[at] = EXTREMES[rng.usize(..EXTREMES.len())],
+            2 if kind(words[at]) == Some((true, false)) => {
+                words[at] = EXTREMES[rng.usize(..EXTREMES.len())]
+            }
             // A word of the same kind often leaves the syntax whole.
-            _ => words[at] = donor[from..].iter().find(|word| kind(word) == kind(words[at])).unwrap_or(&donor[from]),
+            _ => {
+                words[at] = donor[from..]
+                    .iter()
+                    .find(|word| kind(word) == kind(words[at]))
+                    .unwrap_or(&donor[from])
+            }
         }
     }
     let mut text = words.concat().into_bytes();

@@ -1,4 +1,5 @@
-//! Tests of the front end alone. Those that run programs are in the root package's `tests/programs/language`.
+//! Tests of the front end alone. Those that run programs are in the root package's
+//! `tests/programs/language`.
 
 mod diagnostics;
 mod fuzz;
@@ -10,8 +11,13 @@ use svc_front::{Compilation, Input, Options, Output, STACK_SIZE, Stage};
 use svc_ir::Arch;
 
 fn main() {
-    let suites =
-        [diagnostics::trials(), fuzz::trials(), limits::trials(), preprocessed::trials(), saved_files::trials()];
+    let suites = [
+        diagnostics::trials(),
+        fuzz::trials(),
+        limits::trials(),
+        preprocessed::trials(),
+        saved_files::trials(),
+    ];
     svc_test_support::run_trials(suites.into_iter().flatten())
 }
 
@@ -24,17 +30,22 @@ fn options(arch: Arch, flags: &[&str]) -> Options {
 
 fn with_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap();
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work).unwrap();
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
 /// Compiles to quadruples, and verifies them.
 fn compile(text: &[u8], options: &Options) -> Compilation {
-    let compilation = svc_front::compile(Input::Memory { name: "test.c", text }, Stage::Ir, options);
+    let compilation =
+        svc_front::compile(Input::Memory { name: "test.c", text }, Stage::Ir, options);
     if let Some(Output::Module(module)) = &compilation.output {
         svc_ir::verify(module).unwrap();
     }
-    assert_eq!(compilation.output.is_none(), compilation.diagnostics.iter().any(|it| it.is_error()));
+    assert_eq!(
+        compilation.output.is_none(),
+        compilation.diagnostics.iter().any(|it| it.is_error())
+    );
     compilation
 }

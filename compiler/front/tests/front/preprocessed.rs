@@ -9,8 +9,11 @@ use crate::options;
 pub fn trials() -> Vec<Trial> {
     vec![trial("preprocessed::neighbouring_expansions", &[], || {
         let text = b"#define MINUS() -\n#define ONE() 1\n#define RANGE a..b\nMINUS()MINUS()ONE()ONE() RANGE";
-        let (input, stage) = (Input::Memory { name: "test.c", text }, Stage::Preprocessed { line_markers: false });
-        let Some(Output::Text(text)) = svc_front::compile(input, stage, &options(Arch::Vm, &[])).output else {
+        let (input, stage) =
+            (Input::Memory { name: "test.c", text }, Stage::Preprocessed { line_markers: false });
+        let Some(Output::Text(text)) =
+            svc_front::compile(input, stage, &options(Arch::Vm, &[])).output
+        else {
             panic!("no text")
         };
         assert_eq!(String::from_utf8_lossy(&text).trim(), "- -1 1 a..b");

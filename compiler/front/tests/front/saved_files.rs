@@ -43,22 +43,29 @@ pub fn trials() -> Vec<Trial> {
         ("universal_names", replace("int 합계", b"int \\ud569\\uacc4")),
     ];
     let of = |text: &[u8]| quadruples(compile(text, &options(Arch::Vm, &["-Wall"])));
-    let same = variants
-        .map(|(name, text)| trial(format!("saved::{name}"), &[], move || assert_eq!(of(&text), of(CLEAN.as_bytes()))));
+    let same = variants.map(|(name, text)| {
+        trial(format!("saved::{name}"), &[], move || assert_eq!(of(&text), of(CLEAN.as_bytes())))
+    });
     let others = [
         trial("saved::bytes_in_strings", &[], move || {
             assert_eq!(of(b"char s[] = \"\xc7\xd1 \xe9\";"), of(br#"char s[] = "\xc7\xd1 \xe9";"#))
         }),
         trial("saved::utf16", &[], || {
-            let text: Vec<u8> = "\u{feff}int x;".encode_utf16().flat_map(u16::to_le_bytes).collect();
-            assert!(compile(&text, &options(Arch::Vm, &[])).diagnostics[0].message.contains("UTF-16"));
+            let text: Vec<u8> =
+                "\u{feff}int x;".encode_utf16().flat_map(u16::to_le_bytes).collect();
+            assert!(
+                compile(&text, &options(Arch::Vm, &[])).diagnostics[0].message.contains("UTF-16")
+            );
         }),
         trial("saved::spaces_in_paths", &[], || {
             let folder = scratch_folder();
             std::fs::write(folder.path().join("내 header.h"), b"\xef\xbb\xbfint x = 1;").unwrap();
             std::fs::write(folder.path().join("my file.c"), "#include \"내 header.h\"").unwrap();
-            let compilation =
-                svc_front::compile(Input::File(&folder.path().join("my file.c")), Stage::Ir, &options(Arch::Vm, &[]));
+            let compilation = svc_front::compile(
+                Input::File(&folder.path().join("my file.c")),
+                Stage::Ir,
+                &options(Arch::Vm, &[]),
+            );
             assert!(quadruples(compilation).find("x").is_some());
         }),
     ];

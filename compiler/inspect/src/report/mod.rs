@@ -32,7 +32,11 @@ pub fn report(build: &Build, inputs: &[Input], only: Option<&str>) -> Result<Str
     let mut page = Page { sources: Sources::new(inputs), files: Vec::new(), functions: Vec::new() };
     for (sym, func) in functions {
         let source = page.source(func);
-        page.functions.push(Function { name: module.symbols[sym].name.clone(), source, ..Function::default() });
+        page.functions.push(Function {
+            name: module.symbols[sym].name.clone(),
+            source,
+            ..Function::default()
+        });
     }
     page.add_hir(build, inputs)?;
     page.add_passes(&mut module, only, level, build.settings.arch());
@@ -102,7 +106,10 @@ impl Page {
 
     /// The lines that a function's quads came from, widened to its whole definition.
     fn source(&mut self, func: &Func) -> Vec<Value> {
-        let locs = func.quads().map(|quad| quad.loc).chain(func.blocks.values().map(|block| block.exit_loc));
+        let locs = func
+            .quads()
+            .map(|quad| quad.loc)
+            .chain(func.blocks.values().map(|block| block.exit_loc));
         let mut spans: BTreeMap<Arc<str>, (u32, u32)> = BTreeMap::new();
         for (file, line) in locs.filter_map(|loc| listing::origin(func, Some(loc))) {
             let (first, last) = spans.entry(file).or_insert((line, line));
@@ -111,10 +118,12 @@ impl Page {
         let mut lines = Vec::new();
         for (file, (first, last)) in spans {
             lines.push(Line::plain(file.to_string()));
-            lines.extend(self.sources.definition_around(&file, first, last).map(|(text, number)| Line {
-                text: format!("{number:>4}  {text}"),
-                origin: Some((file.clone(), number)),
-            }));
+            lines.extend(self.sources.definition_around(&file, first, last).map(
+                |(text, number)| Line {
+                    text: format!("{number:>4}  {text}"),
+                    origin: Some((file.clone(), number)),
+                },
+            ));
         }
         self.lines(lines)
     }
@@ -128,8 +137,9 @@ impl Page {
             let text = String::from_utf8_lossy(&text);
             let mut bodies = listing::hir_functions(&text, &source.name());
             for at in 0..self.functions.len() {
-                if let Some(body) =
-                    bodies.remove(self.functions[at].name.as_str()).filter(|_| self.functions[at].hir.is_empty())
+                if let Some(body) = bodies
+                    .remove(self.functions[at].name.as_str())
+                    .filter(|_| self.functions[at].hir.is_empty())
                 {
                     self.functions[at].hir = self.lines(body);
                 }
@@ -142,41 +152,72 @@ impl Page {
         let mut changes = Changes::new(module, only);
         let unmarked = |lines: &[Line]| lines.iter().map(|line| (' ', line.clone())).collect();
         for (name, lines) in changes.listings() {
-            self.add_step(module, name, ("lowering", "The quadruples as the front end makes them"), unmarked(lines));
+            self.add_step(
+                module,
+                name,
+                ("lowering", "The quadruples as the front end makes them"),
+                unmarked(lines),
+            );
         }
-        let Ok(_) = svc_opt::run_observed(module, &svc_opt::pipeline(level), arch, |pass, module| {
-            for change in changes.update(module) {
-                self.add_step(module, &change.name, (pass.name, pass.summary), change.whole());
-            }
-            Ok::<_, Infallible>(())
-        });
+        let Ok(_) =
+            svc_opt::run_observed(module, &svc_opt::pipeline(level), arch, |pass, module| {
+                for change in changes.update(module) {
+                    self.add_step(module, &change.name, (pass.name, pass.summary), change.whole());
+                }
+                Ok::<_, Infallible>(())
+            });
     }
 
-    fn add_step(&mut self, module: &Module, name: &str, (pass, summary): (&str, &str), lines: Vec<(char, Line)>) {
-        let Some(at) = self.functions.iter().position(|function| function.name == name) else { return };
-        let lines: Vec<_> =
-            lines.into_iter().map(|(mark, line)| json!([line.text, self.key(line.origin), mark])).collect();
+    fn add_step(
+        &mut self,
+        module: &Module,
+        name: &str,
+        (pass, summary): (&str, &str),
+        lines: Vec<(char, Line)>,
+    ) {
+        let Some(at) = self.functions.iter().position(|function| function.name == name) else {
+            return;
+        };
+        let lines: Vec<_> = lines
+            .into_iter()
+            .map(|(mark, line)| json!([line.text, self.key(line.origin), mark]))
+            .collect();
         let func = module.find(name).and_then(|sym| module.symbols[sym].as_func());
         let graph = func.map(|func| flow_graph(module, func)).unwrap_or_default();
-        self.functions[at].steps.push(json!({ "pass": pass, "summary": summary, "lines": lines, "graph": graph }));
+        self.functions[at]
+            .steps
+            .push(json!({ "pass": pass, "summary": summary, "lines": lines, "graph": graph }));
     }
 
     /// A target that cannot build the program, perhaps for want of its headers, shows why.
     fn add_target(&mut self, build: &Build, inputs: &[Input]) {
-        let compiled = build.quadruples(inputs).and_then(|module| Ok((build.module_assembly(&module)?, module)));
-        let reason =
-            build.take_diagnostics().into_iter().find(|diagnostic| diagnostic.is_error()).map(|error| error.message);
-        let mut bodies = compiled.as_ref().map(|(text, _)| listing::assembly_functions(text)).unwrap_or_default();
+        let compiled = build
+            .quadruples(inputs)
+            .and_then(|module| Ok((build.module_assembly(&module)?, module)));
+        let reason = build
+            .take_diagnostics()
+            .into_iter()
+            .find(|diagnostic| diagnostic.is_error())
+            .map(|error| error.message);
+        let mut bodies = compiled
+            .as_ref()
+            .map(|(text, _)| listing::assembly_functions(text))
+            .unwrap_or_default();
         for at in 0..self.functions.len() {
             let name = self.functions[at].name.clone();
             let (code, allocation) = match &compiled {
-                Ok((_, module)) => {
-                    (bodies.remove(&name), module.find(&name).and_then(|sym| allocation(build, module, sym)))
-                }
-                Err(error) => (Some(vec![Line::plain(reason.clone().unwrap_or_else(|| error.to_string()))]), None),
+                Ok((_, module)) => (
+                    bodies.remove(&name),
+                    module.find(&name).and_then(|sym| allocation(build, module, sym)),
+                ),
+                Err(error) => (
+                    Some(vec![Line::plain(reason.clone().unwrap_or_else(|| error.to_string()))]),
+                    None,
+                ),
             };
-            let code = self
-                .lines(code.unwrap_or_else(|| vec![Line::plain("No code: the function was inlined or is unused.")]));
+            let code = self.lines(code.unwrap_or_else(|| {
+                vec![Line::plain("No code: the function was inlined or is unused.")]
+            }));
             self.functions[at]
                 .targets
                 .push(json!({ "name": build.settings.arch().name(), "code": code, "allocation": allocation }));
@@ -184,19 +225,25 @@ impl Page {
     }
 }
 
-/// The blocks in the order of the listing, each with its edges and its position in reverse postorder.
+/// The blocks in the order of the listing, each with its edges and its position in reverse
+/// postorder.
 fn flow_graph(module: &Module, func: &Func) -> Vec<Value> {
     let (cfg, text) = (Cfg::new(func), FuncText::new(module, func));
     let blocks = func.blocks.iter().map(|(block, data)| {
-        let edges: Vec<_> =
-            data.exit.successors().enumerate().map(|(at, to)| json!([to.0, edge_label(&data.exit, at)])).collect();
+        let edges: Vec<_> = data
+            .exit
+            .successors()
+            .enumerate()
+            .map(|(at, to)| json!([to.0, edge_label(&data.exit, at)]))
+            .collect();
         json!({ "label": text.names.labels[block], "order": cfg.position(block), "edges": edges })
     });
     blocks.collect()
 }
 
 fn allocation(build: &Build, module: &Module, sym: Sym) -> Option<Vec<Value>> {
-    let Allocation { graph, names } = Allocation::new(build, module, module.symbols[sym].as_func()?).ok()?;
+    let Allocation { graph, names } =
+        Allocation::new(build, module, module.symbols[sym].as_func()?).ok()?;
     let nodes = graph.nodes.into_iter().zip(names).map(|(node, name)| {
         json!({ "name": name, "colour": node.colour, "weight": node.weight, "neighbours": node.neighbours })
     });

@@ -8,8 +8,8 @@ use crate::{Block, Func, Lists, Table};
 
 type BlockLists = Lists<Block, Block>;
 
-/// Each list names a block once, however many edges there are. A block that the entry does not reach is nobody's
-/// predecessor.
+/// Each list names a block once, however many edges there are. A block that the entry does not
+/// reach is nobody's predecessor.
 pub struct Cfg {
     successors: BlockLists,
     /// Many passes need only the order.
@@ -45,11 +45,13 @@ impl Cfg {
     /// In reverse postorder.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        let invert = || BlockLists::inverting(self.block_count(), &self.order, |from| self.successors(from));
+        let invert =
+            || BlockLists::inverting(self.block_count(), &self.order, |from| self.successors(from));
         self.predecessors.get_or_init(invert).of(block)
     }
 
-    /// The reachable blocks in reverse postorder: each comes before its successors, except along back edges.
+    /// The reachable blocks in reverse postorder: each comes before its successors, except along
+    /// back edges.
     pub fn order(&self) -> &[Block] {
         &self.order
     }
@@ -61,8 +63,12 @@ impl Cfg {
     }
 }
 
-/// Visits the last successor first, so that the first one tends to follow its branch. It reuses the table given.
-fn reverse_postorder(successors: &BlockLists, mut position: Table<Block, u32>) -> (Vec<Block>, Table<Block, u32>) {
+/// Visits the last successor first, so that the first one tends to follow its branch. It reuses the
+/// table given.
+fn reverse_postorder(
+    successors: &BlockLists,
+    mut position: Table<Block, u32>,
+) -> (Vec<Block>, Table<Block, u32>) {
     let mut order = Vec::with_capacity(position.len());
     position.values_mut().for_each(|position| *position = UNREACHED);
     // Any position marks a block as seen, until the true ones are known.

@@ -21,7 +21,8 @@ pub enum Visit {
 impl Dominators {
     pub fn new(cfg: &Cfg) -> Dominators {
         let parent = immediate_dominators(cfg);
-        let children = Lists::inverting(cfg.block_count(), cfg.order(), |block| parent[block].as_slice());
+        let children =
+            Lists::inverting(cfg.block_count(), cfg.order(), |block| parent[block].as_slice());
 
         let mut size = parent.table(1);
         for &block in cfg.order().iter().rev() {
@@ -59,7 +60,8 @@ impl Dominators {
         (start..end).contains(&self.span[block].0)
     }
 
-    /// Walks the tree depth first. A block is entered after all its predecessors, except along back edges.
+    /// Walks the tree depth first. A block is entered after all its predecessors, except along back
+    /// edges.
     pub fn walk(&self) -> impl Iterator<Item = Visit> {
         let mut pending = vec![Visit::Enter(Func::ENTRY)];
         std::iter::from_fn(move || {
@@ -74,7 +76,8 @@ impl Dominators {
 
     /// For each block, the joins at which its dominance ends.
     pub fn frontiers(&self, cfg: &Cfg) -> Lists<Block, Block> {
-        let (mut frontiers, mut last_join) = (Vec::with_capacity(self.parent.len()), self.parent.table(None));
+        let (mut frontiers, mut last_join) =
+            (Vec::with_capacity(self.parent.len()), self.parent.table(None));
         for &join in cfg.order() {
             for &predecessor in cfg.predecessors(join) {
                 let mut runner = Some(predecessor);
@@ -98,15 +101,18 @@ fn immediate_dominators(cfg: &Cfg) -> Table<Block, Option<Block>> {
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for (at, &block) in cfg.order().iter().enumerate().skip(1) {
-            // Taking the last predecessor first climbs a long `else if` chain once, not once for each arm.
+            // Taking the last predecessor first climbs a long `else if` chain once, not once for
+            // each arm.
             let predecessors = cfg.predecessors(block).iter().rev().map(|&from| cfg.position(from));
-            let common = predecessors.filter(|&from| parent[from as usize] != UNKNOWN).reduce(|mut a, mut b| {
-                while a != b {
-                    let later = if a > b { &mut a } else { &mut b };
-                    *later = parent[*later as usize];
-                }
-                a
-            });
+            let common = predecessors.filter(|&from| parent[from as usize] != UNKNOWN).reduce(
+                |mut a, mut b| {
+                    while a != b {
+                        let later = if a > b { &mut a } else { &mut b };
+                        *later = parent[*later as usize];
+                    }
+                    a
+                },
+            );
             let common = common.unwrap_or(UNKNOWN);
             changed |= std::mem::replace(&mut parent[at], common) != common;
         }

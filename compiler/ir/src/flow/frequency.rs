@@ -22,14 +22,20 @@ pub fn edge_probabilities(func: &Func, cfg: &Cfg, loops: &Loops) -> Probabilitie
     let mut doomed = func.blocks.table(false);
     for &block in cfg.order().iter().rev() {
         let exit = &func.blocks[block].exit;
-        doomed[block] = !matches!(exit, Exit::Return(_)) && exit.successors().all(|next| doomed[next]);
+        doomed[block] =
+            !matches!(exit, Exit::Return(_)) && exit.successors().all(|next| doomed[next]);
     }
     let probabilities = func.blocks.iter().map(|(block, data)| {
         let mut weights = SmallVec::<[f32; 2]>::from_elem(1.0, data.exit.edges().len());
-        let leaves = |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
+        let leaves =
+            |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
         match &data.exit {
-            Exit::Branch { expected: Some(outcome), .. } => weights[usize::from(*outcome)] = UNEXPECTED,
-            Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => weights[0] = odds(test),
+            Exit::Branch { expected: Some(outcome), .. } => {
+                weights[usize::from(*outcome)] = UNEXPECTED
+            }
+            Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => {
+                weights[0] = odds(test)
+            }
             exit => {
                 let exits = weights.iter_mut().zip(exit.successors()).filter(|(_, to)| leaves(*to));
                 exits.for_each(|(weight, _)| *weight = 1.0 / (TRIPS - 1.0));
@@ -56,14 +62,22 @@ fn odds(test: &Test) -> f32 {
 
 /// How often each block runs in one call of the function.
 ///
-/// Flow goes forward along the edges and grows by a constant at each loop header. What leaves a loop is scaled to
-/// match what entered it, so that the code after a loop is as frequent as the code before.
-pub fn frequencies(func: &Func, cfg: &Cfg, loops: &Loops, probabilities: &Probabilities) -> Table<Block, f32> {
-    // Each loop's exits, with their shares of all that leaves it. Inner loops come first and count as one block.
+/// Flow goes forward along the edges and grows by a constant at each loop header. What leaves a
+/// loop is scaled to match what entered it, so that the code after a loop is as frequent as the
+/// code before.
+pub fn frequencies(
+    func: &Func,
+    cfg: &Cfg,
+    loops: &Loops,
+    probabilities: &Probabilities,
+) -> Table<Block, f32> {
+    // Each loop's exits, with their shares of all that leaves it. Inner loops come first and count
+    // as one block.
     let mut exits: Table<Loop, Vec<(Block, f32)>> = loops.all.table(Vec::new());
     // Each block's share of one trip round its loop; for a header, round the loop outside.
     let mut share = func.blocks.table(0.0f32);
-    let mut regions: Table<Loop, Vec<Block>> = loops.all.values().map(|data| vec![data.header]).collect();
+    let mut regions: Table<Loop, Vec<Block>> =
+        loops.all.values().map(|data| vec![data.header]).collect();
     let mut outside = Vec::new();
     let region_of = |block: Block| {
         let around = loops.innermost(block)?;
@@ -73,20 +87,26 @@ pub fn frequencies(func: &Func, cfg: &Cfg, loops: &Loops, probabilities: &Probab
         region_of(block).map_or(&mut outside, |around| &mut regions[around]).push(block);
     }
 
-    for (region, blocks) in regions.iter().map(|(region, blocks)| (Some(region), blocks)).chain([(None, &outside)]) {
+    for (region, blocks) in
+        regions.iter().map(|(region, blocks)| (Some(region), blocks)).chain([(None, &outside)])
+    {
         let mut leaving = Vec::new();
         for &block in blocks {
             let weight = if block == blocks[0] { 1.0 } else { share[block] };
             let mut flow = |(to, probability): (Block, f32)| match region {
-                Some(region) if !loops.contains(region, to) => leaving.push((to, weight * probability)),
+                Some(region) if !loops.contains(region, to) => {
+                    leaving.push((to, weight * probability))
+                }
                 _ if cfg.position(to) > cfg.position(block) => share[to] += weight * probability,
                 _ => {}
             };
             match loops.innermost(block).filter(|&inner| Some(inner) != region) {
                 Some(inner) => std::mem::take(&mut exits[inner]).into_iter().for_each(flow),
-                None => {
-                    func.blocks[block].exit.successors().zip(&probabilities[block]).for_each(|(to, &p)| flow((to, p)))
-                }
+                None => func.blocks[block]
+                    .exit
+                    .successors()
+                    .zip(&probabilities[block])
+                    .for_each(|(to, &p)| flow((to, p))),
             }
         }
         if let Some(region) = region {

@@ -7,8 +7,8 @@ use smallvec::SmallVec;
 use super::Cfg;
 use crate::{Block, Func, Operand, Table, Temp};
 
-/// Each list is in ascending order. A block's parameters are assigned inside it, and an edge's arguments are read
-/// in the block that it leaves.
+/// Each list is in ascending order. A block's parameters are assigned inside it, and an edge's
+/// arguments are read in the block that it leaves.
 pub struct Liveness {
     pub live_in: Table<Block, Vec<Temp>>,
     pub live_out: Table<Block, Vec<Temp>>,
@@ -24,7 +24,10 @@ pub(crate) struct Mentions {
 impl Liveness {
     /// Walks back from each use, so the cost is that of the result.
     pub fn new(func: &Func, cfg: &Cfg) -> Liveness {
-        let mut live = Liveness { live_in: func.blocks.table(Vec::new()), live_out: func.blocks.table(Vec::new()) };
+        let mut live = Liveness {
+            live_in: func.blocks.table(Vec::new()),
+            live_out: func.blocks.table(Vec::new()),
+        };
         let mut assigns = func.blocks.table(None);
         for (temp, mentions) in mentions(func, |_| true).iter() {
             mentions.assigned.iter().for_each(|&block| assigns[block] = Some(temp));
@@ -53,7 +56,8 @@ fn add<T: PartialEq>(list: &mut (impl Deref<Target = [T]> + Extend<T>), item: T)
 
 /// The mentions of each temporary that is `wanted`.
 pub(crate) fn mentions(func: &Func, wanted: impl Fn(Temp) -> bool) -> Table<Temp, Mentions> {
-    let mut all: Table<Temp, Mentions> = func.temps.indices().map(|_| Mentions::default()).collect();
+    let mut all: Table<Temp, Mentions> =
+        func.temps.indices().map(|_| Mentions::default()).collect();
     for (block, data) in func.blocks.iter() {
         let read = |all: &mut Table<Temp, Mentions>, operand: Operand| {
             if let Some(temp) = operand.as_temp().filter(|&temp| wanted(temp))

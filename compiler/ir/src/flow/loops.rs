@@ -29,11 +29,16 @@ pub struct Loops {
 
 impl Loops {
     pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
-        let mut loops = Loops { all: Arena::new(), innermost: Table::filled(cfg.block_count(), None) };
+        let mut loops =
+            Loops { all: Arena::new(), innermost: Table::filled(cfg.block_count(), None) };
         // The outermost loop found so far around each loop, as a union-find forest.
         let mut outermost = Table::new();
         for &header in cfg.order().iter().rev() {
-            let latches = cfg.predecessors(header).iter().copied().filter(|&from| dominators.dominates(header, from));
+            let latches = cfg
+                .predecessors(header)
+                .iter()
+                .copied()
+                .filter(|&from| dominators.dominates(header, from));
             if latches.clone().next().is_some() {
                 loops.discover(cfg, header, latches.collect(), &mut outermost);
             }
@@ -48,11 +53,24 @@ impl Loops {
     }
 
     /// Walks back from the latches, claiming free blocks and adopting the loops that it meets.
-    fn discover(&mut self, cfg: &Cfg, header: Block, latches: Vec<Block>, outermost: &mut Table<Loop, Loop>) {
+    fn discover(
+        &mut self,
+        cfg: &Cfg,
+        header: Block,
+        latches: Vec<Block>,
+        outermost: &mut Table<Loop, Loop>,
+    ) {
         let mut pending = latches.clone();
         let (own_blocks, children) = (Vec::new(), Vec::new());
-        let this =
-            self.all.push(LoopData { header, latches, parent: None, depth: 1, own_blocks, children, span: (0, 1) });
+        let this = self.all.push(LoopData {
+            header,
+            latches,
+            parent: None,
+            depth: 1,
+            own_blocks,
+            children,
+            span: (0, 1),
+        });
         outermost.push(this);
         self.innermost[header] = Some(this);
         while let Some(block) = pending.pop() {
@@ -107,7 +125,8 @@ impl Loops {
     #[inline]
     pub fn contains(&self, outer: Loop, block: Block) -> bool {
         let (start, end) = self.all[outer].span;
-        self.innermost(block).is_some_and(|innermost| (start..end).contains(&self.all[innermost].span.0))
+        self.innermost(block)
+            .is_some_and(|innermost| (start..end).contains(&self.all[innermost].span.0))
     }
 
     /// All of a loop's blocks, those of inner loops included. The header is first.

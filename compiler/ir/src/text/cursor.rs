@@ -22,7 +22,8 @@ impl<'a> Cursor<'a> {
         Cursor { lines: text.trim_start_matches('\u{feff}').lines(), rest: "", line: 0 }
     }
 
-    /// Moves to the next line with something on it, if there is one. The current line must be used up.
+    /// Moves to the next line with something on it, if there is one. The current line must be used
+    /// up.
     pub fn next_line(&mut self) -> Parsed<bool> {
         if !self.at_line_end() {
             return self.expected("the end of the line");
@@ -37,7 +38,11 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the next line of a body in braces, unless that line closes it.
     pub fn next_line_of_body(&mut self) -> Parsed<bool> {
-        if self.next_line()? { Ok(!self.eat("}")) } else { self.error("expected `}` before the end of the file") }
+        if self.next_line()? {
+            Ok(!self.eat("}"))
+        } else {
+            self.error("expected `}` before the end of the file")
+        }
     }
 
     pub fn at_line_end(&self) -> bool {
@@ -50,7 +55,10 @@ impl<'a> Cursor<'a> {
 
     pub fn expected<T>(&self, what: &str) -> Parsed<T> {
         match self.rest.split_whitespace().next() {
-            Some(found) => self.error(format!("expected {what}, found `{:.40}`", found.escape_debug().to_string())),
+            Some(found) => self.error(format!(
+                "expected {what}, found `{:.40}`",
+                found.escape_debug().to_string()
+            )),
             None => self.error(format!("expected {what} before the end of the line")),
         }
     }
@@ -89,7 +97,11 @@ impl<'a> Cursor<'a> {
         lookup(word).inspect(|_| _ = self.advance(word.len()))
     }
 
-    pub fn expect_keyword<T>(&mut self, what: &str, lookup: impl Fn(&str) -> Option<T>) -> Parsed<T> {
+    pub fn expect_keyword<T>(
+        &mut self,
+        what: &str,
+        lookup: impl Fn(&str) -> Option<T>,
+    ) -> Parsed<T> {
         self.keyword(lookup).map_or_else(|| self.expected(what), Ok)
     }
 
@@ -107,7 +119,10 @@ impl<'a> Cursor<'a> {
         let before = self.rest;
         let name = self.name(sigil)?;
         let touches = !before[..before.len() - self.rest.len()].ends_with(char::is_whitespace);
-        let has_offset = self.rest.strip_prefix(['+', '-']).is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let has_offset = self
+            .rest
+            .strip_prefix(['+', '-'])
+            .is_some_and(|rest| rest.starts_with(char::is_numeric));
         Ok((name, if touches && has_offset { self.integer()? } else { 0 }))
     }
 
@@ -125,7 +140,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn bytes(&mut self) -> Parsed<Vec<u8>> {
-        let Some(mut rest) = self.rest.as_bytes().strip_prefix(b"\"") else { return self.expected("a string") };
+        let Some(mut rest) = self.rest.as_bytes().strip_prefix(b"\"") else {
+            return self.expected("a string");
+        };
         let mut bytes = Vec::new();
         let digit = |byte: &u8| char::from(*byte).to_digit(16).map(|digit| digit as u8);
         loop {
@@ -135,14 +152,18 @@ impl<'a> Cursor<'a> {
                     self.advance(self.rest.len() - after.len());
                     return Ok(bytes);
                 }
-                [b'\\', b'x', high, low, after @ ..] => (digit(high).zip(digit(low)).map(|(h, l)| h * 16 + l), after),
+                [b'\\', b'x', high, low, after @ ..] => {
+                    (digit(high).zip(digit(low)).map(|(h, l)| h * 16 + l), after)
+                }
                 [b'\\', b'n', after @ ..] => (Some(b'\n'), after),
                 [b'\\', b'r', after @ ..] => (Some(b'\r'), after),
                 [b'\\', b't', after @ ..] => (Some(b'\t'), after),
                 [b'\\', byte, after @ ..] => (b"\\\"'".contains(byte).then_some(*byte), after),
                 [byte, after @ ..] => (Some(*byte), after),
             };
-            let Some(byte) = byte else { return self.error(r#"the escapes are \n \r \t \\ \" \' and \xHH"#) };
+            let Some(byte) = byte else {
+                return self.error(r#"the escapes are \n \r \t \\ \" \' and \xHH"#);
+            };
             bytes.push(byte);
             rest = after;
         }
@@ -152,7 +173,8 @@ impl<'a> Cursor<'a> {
     fn peek_number(&self) -> &'a str {
         let mut previous = 'e';
         let mut ends = |c: char| {
-            let is_sign = matches!(c, '+' | '-') && matches!(std::mem::replace(&mut previous, c), 'e' | 'E');
+            let is_sign =
+                matches!(c, '+' | '-') && matches!(std::mem::replace(&mut previous, c), 'e' | 'E');
             previous = c;
             !(is_sign || is_name_char(c))
         };
@@ -175,11 +197,17 @@ impl<'a> Cursor<'a> {
     pub fn constant(&mut self) -> Parsed<Operand> {
         if let Some(ty) = self.keyword(|word| Ty::from_name(word).filter(|ty| ty.is_float())) {
             self.expect("(")?;
-            let constant = if ty == Ty::F32 { Operand::F32(self.integer()?) } else { Operand::F64(self.integer()?) };
+            let constant = if ty == Ty::F32 {
+                Operand::F32(self.integer()?)
+            } else {
+                Operand::F64(self.integer()?)
+            };
             return self.expect(")").map(|()| constant);
         }
         let text = self.peek_number();
-        let wide = |value: i128| i64::try_from(value).or(u64::try_from(value).map(|value| value as i64)).ok();
+        let wide = |value: i128| {
+            i64::try_from(value).or(u64::try_from(value).map(|value| value as i64)).ok()
+        };
         let constant = if let Some(value) = parse_integer(text) {
             i32::try_from(value).ok().map(Operand::I32).or(wide(value).map(Operand::I64))
         } else if let Some(digits) = text.strip_suffix('L') {
@@ -210,8 +238,15 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn passed(&mut self) -> Parsed<Passed> {
-        let Some(shape) = self.keyword(Shape::from_name) else { return self.ty().map(Passed::Scalar) };
-        let mut layout = Layout { shape, size: self.labelled("size")?, align: self.labelled("align")?, leaves: vec![] };
+        let Some(shape) = self.keyword(Shape::from_name) else {
+            return self.ty().map(Passed::Scalar);
+        };
+        let mut layout = Layout {
+            shape,
+            size: self.labelled("size")?,
+            align: self.labelled("align")?,
+            leaves: vec![],
+        };
         self.expect("{")?;
         while self.list_continues(layout.leaves.is_empty(), "}")? {
             let kind = self.expect_keyword("the kind of a leaf", LeafKind::from_name)?;
@@ -223,7 +258,9 @@ impl<'a> Cursor<'a> {
 
 fn parse_integer(text: &str) -> Option<i128> {
     match text.split_once("0x") {
-        Some((sign @ ("" | "+" | "-"), digits)) => i128::from_str_radix(&format!("{sign}{digits}"), 16).ok(),
+        Some((sign @ ("" | "+" | "-"), digits)) => {
+            i128::from_str_radix(&format!("{sign}{digits}"), 16).ok()
+        }
         _ => text.parse().ok(),
     }
 }

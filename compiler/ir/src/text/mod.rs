@@ -1,4 +1,5 @@
-//! The text form of quadruples, which `spec/quadruples.md` defines. Printing what was parsed gives the same text.
+//! The text form of quadruples, which `spec/quadruples.md` defines. Printing what was parsed gives
+//! the same text.
 
 mod cursor;
 mod names;
@@ -19,14 +20,17 @@ use crate::{Op, Operand, Ty, UnOp};
 /// The version of the text form.
 const VERSION: u32 = 1;
 
-/// The type that a quad's temporary gets if the text does not give one. `known` gives the types of the operands
-/// that have been assigned earlier in the text.
+/// The type that a quad's temporary gets if the text does not give one. `known` gives the types of
+/// the operands that have been assigned earlier in the text.
 fn natural_type(op: &Op, known: impl Fn(Operand) -> Option<Ty>) -> Option<Ty> {
     let either = |a: Operand, b: Operand| if a.as_temp().is_none() { known(b) } else { known(a) };
     match op {
         Op::Unary(UnOp::Sext | UnOp::Zext, _) => Some(Ty::I64),
         Op::Unary(UnOp::Trunc, _) | Op::Compare(_) => Some(Ty::I32),
-        Op::Unary(UnOp::IntToFloat | UnOp::UintToFloat | UnOp::FloatToInt | UnOp::FloatToUint, _)
+        Op::Unary(
+            UnOp::IntToFloat | UnOp::UintToFloat | UnOp::FloatToInt | UnOp::FloatToUint,
+            _,
+        )
         | Op::Unary(UnOp::FloatToFloat | UnOp::Bitcast, _) => None,
         Op::Copy(value) | Op::Unary(_, value) => known(*value),
         Op::Binary { op, left, .. } if op.is_shift() => known(*left),

@@ -17,7 +17,10 @@ pub struct Names {
 impl Names {
     pub fn new(func: &Func) -> Names {
         let mut mentioned = func.use_counts();
-        func.blocks.values().flat_map(|block| block.definitions()).for_each(|temp| mentioned[temp] += 1);
+        func.blocks
+            .values()
+            .flat_map(|block| block.definitions())
+            .for_each(|temp| mentioned[temp] += 1);
         let mut taken = FxHashSet::default();
         let mut unique = |sigil: &str, name: Option<&str>, stem: &str, number: usize| {
             let mut name = name.map_or_else(|| format!("{stem}{number}"), str::to_owned);
@@ -34,8 +37,11 @@ impl Names {
             _ => unique("%", func.names.get(&temp).map(|name| &**name), "t", temp.index()),
         });
         let temps = temps.collect();
-        let slots =
-            func.slots.iter().map(|(slot, data)| unique("$", data.name.as_deref(), "s", slot.index())).collect();
+        let slots = func
+            .slots
+            .iter()
+            .map(|(slot, data)| unique("$", data.name.as_deref(), "s", slot.index()))
+            .collect();
         let labels = func.blocks.iter().map(|(block, data)| {
             let name = data.name.as_deref().or((block == Func::ENTRY).then_some("entry"));
             unique("", name, "L", block.index())
@@ -54,7 +60,11 @@ pub(super) struct Name<'a>(pub &'a str);
 
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if !self.0.is_empty() && self.0.chars().all(is_name_char) { f.write_str(self.0) } else { Quoted(self.0).fmt(f) }
+        if !self.0.is_empty() && self.0.chars().all(is_name_char) {
+            f.write_str(self.0)
+        } else {
+            Quoted(self.0).fmt(f)
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use super::VERSION;
 use super::cursor::{Cursor, Parsed};
 use super::parse_func::FuncParser;
-use crate::{Arch, Block, Body, Content, Data, Linkage, Module, Piece, Sym, Symbol, Table, Visibility};
+use crate::{
+    Arch, Block, Body, Content, Data, Linkage, Module, Piece, Sym, Symbol, Table, Visibility,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -21,7 +23,11 @@ pub(super) type BodyLines = Table<Block, Vec<usize>>;
 
 /// Parses a module. One that the verifier rejects is an error too.
 pub fn parse(text: &str) -> Result<Module, ParseError> {
-    let mut parser = Parser { cursor: Cursor::new(text), symbols: Symbols::default(), module: Module::default() };
+    let mut parser = Parser {
+        cursor: Cursor::new(text),
+        symbols: Symbols::default(),
+        module: Module::default(),
+    };
     let mut lines = Table::<Sym, _>::new();
     while parser.cursor.next_line()? {
         let line = parser.cursor.line;
@@ -31,8 +37,9 @@ pub fn parse(text: &str) -> Result<Module, ParseError> {
     }
     let module = parser.finish();
     crate::verify(&module).map_err(|error| {
-        let line =
-            lines.get(error.sym).map_or(1, |(line, body)| error.site.map_or(*line, |(block, at)| body[block][at]));
+        let line = lines
+            .get(error.sym)
+            .map_or(1, |(line, body)| error.site.map_or(*line, |(block, at)| body[block][at]));
         ParseError { line, message: error.message }
     })?;
     Ok(module)
@@ -48,7 +55,10 @@ pub(super) struct Symbols<'a> {
 
 impl<'a> Symbols<'a> {
     pub fn mention(&mut self, name: Cow<'a, str>) -> Sym {
-        *self.numbers.entry(name).or_insert_with_key(|name| self.mentioned.push((name.clone(), None)))
+        *self
+            .numbers
+            .entry(name)
+            .or_insert_with_key(|name| self.mentioned.push((name.clone(), None)))
     }
 }
 
@@ -65,10 +75,13 @@ impl Parser<'_> {
         if cursor.eat("version") {
             let version: u32 = cursor.integer()?;
             if version != VERSION {
-                return cursor.error(format!("these quadruples are version {version}, and this svc reads {VERSION}"));
+                return cursor.error(format!(
+                    "these quadruples are version {version}, and this svc reads {VERSION}"
+                ));
             }
         } else if cursor.eat("target") {
-            self.module.target = Some(cursor.expect_keyword("vm, x86_64 or riscv64", Arch::from_name)?);
+            self.module.target =
+                Some(cursor.expect_keyword("vm, x86_64 or riscv64", Arch::from_name)?);
         } else if cursor.eat("asm") {
             self.module.assembly.push(cursor.string()?);
         } else {
@@ -80,12 +93,15 @@ impl Parser<'_> {
     fn symbol(&mut self) -> Parsed<BodyLines> {
         let is_extern = self.cursor.eat("extern");
         let kinds: &[&str] = if is_extern { &["func", "data"] } else { &["func", "data", "alias"] };
-        let kind = self.cursor.expect_keyword("`func` or `data`", |word| kinds.iter().find(|&&kind| kind == word))?;
+        let kind = self
+            .cursor
+            .expect_keyword("`func` or `data`", |word| kinds.iter().find(|&&kind| kind == word))?;
         let mut symbol = self.properties()?;
         let name = self.cursor.name("@")?;
         symbol.name = name.to_string();
         let number = self.symbols.mention(name);
-        if self.symbols.mentioned[number].1.replace(Sym(self.module.symbols.len() as u32)).is_some() {
+        if self.symbols.mentioned[number].1.replace(Sym(self.module.symbols.len() as u32)).is_some()
+        {
             return self.cursor.error(format!("@{} is declared twice", symbol.name));
         }
 
@@ -93,7 +109,11 @@ impl Parser<'_> {
         symbol.body = match *kind {
             "func" if is_extern => Body::ExternFunc,
             "data" if is_extern => Body::ExternData,
-            "func" => Body::Func(Box::new(FuncParser::parse(&mut self.cursor, &mut self.symbols, &mut lines)?)),
+            "func" => Body::Func(Box::new(FuncParser::parse(
+                &mut self.cursor,
+                &mut self.symbols,
+                &mut lines,
+            )?)),
             "data" => Body::Data(self.data()?),
             _ => {
                 self.cursor.expect("=")?;
@@ -143,11 +163,14 @@ impl Parser<'_> {
         Ok(data)
     }
 
-    /// Renumbers the symbols in order of declaration. One that was never declared is an external function.
+    /// Renumbers the symbols in order of declaration. One that was never declared is an external
+    /// function.
     fn finish(mut self) -> Module {
         let symbols = &mut self.module.symbols;
         let places = self.symbols.mentioned.into_values().map(|(name, place)| {
-            place.unwrap_or_else(|| symbols.push(Symbol::new(name, Linkage::External, Body::ExternFunc)))
+            place.unwrap_or_else(|| {
+                symbols.push(Symbol::new(name, Linkage::External, Body::ExternFunc))
+            })
         });
         let places: Table<Sym, Sym> = places.collect();
         symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));

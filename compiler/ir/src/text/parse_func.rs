@@ -9,8 +9,8 @@ use super::parse::{BodyLines, Symbols};
 use super::settle::settle_types;
 use super::{ParseError, natural_type};
 use crate::{
-    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Quad, Scope, ScopeData, Signature, Slot, SlotData, Switch,
-    Table, Temp, Test, Ty,
+    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Quad, Scope, ScopeData, Signature, Slot,
+    SlotData, Switch, Table, Temp, Test, Ty,
 };
 
 pub(super) struct FuncParser<'a, 'p> {
@@ -40,7 +40,11 @@ struct Phi {
 
 impl<'a, 'p> FuncParser<'a, 'p> {
     /// Parses what follows the function's name.
-    pub fn parse(cursor: &'p mut Cursor<'a>, symbols: &'p mut Symbols<'a>, lines: &mut BodyLines) -> Parsed<Func> {
+    pub fn parse(
+        cursor: &'p mut Cursor<'a>,
+        symbols: &'p mut Symbols<'a>,
+        lines: &mut BodyLines,
+    ) -> Parsed<Func> {
         let mut parser = FuncParser {
             cursor,
             symbols,
@@ -77,7 +81,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             self.func.signature.params.push(passed);
             self.func.blocks[Func::ENTRY].params.push(temp);
         }
-        self.func.signature.result = self.cursor.eat("->").then(|| self.cursor.passed()).transpose()?;
+        self.func.signature.result =
+            self.cursor.eat("->").then(|| self.cursor.passed()).transpose()?;
         let (cursor, attributes) = (&mut *self.cursor, &mut self.func.attributes);
         loop {
             if let Some(inlining) = cursor.keyword(Inlining::from_name) {
@@ -119,7 +124,9 @@ impl<'a, 'p> FuncParser<'a, 'p> {
         let name = self.cursor.name("$")?;
         let (size, align) = (self.cursor.labelled("size")?, self.cursor.labelled("align")?);
         let slot = self.func.slots.push(SlotData { size, align, name: Some(name.as_ref().into()) });
-        self.slots.insert(name, slot).map_or(Ok(()), |_| self.cursor.error("this slot is declared twice"))
+        self.slots
+            .insert(name, slot)
+            .map_or(Ok(()), |_| self.cursor.error("this slot is declared twice"))
     }
 
     fn declare_scope(&mut self) -> Parsed<()> {
@@ -135,7 +142,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
     fn position(&mut self) -> Parsed<Loc> {
         self.cursor.expect("!")?;
         let first = self.cursor.integer()?;
-        let (scope, line) = if self.cursor.eat(":") { (first, self.cursor.integer()?) } else { (0, first) };
+        let (scope, line) =
+            if self.cursor.eat(":") { (first, self.cursor.integer()?) } else { (0, first) };
         Ok(Loc { scope: Scope(scope), line })
     }
 
@@ -225,11 +233,14 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             Exit::jump(self.label()?)
         } else if self.cursor.eat("cjump") {
             let left = self.operand()?;
-            let test = self.rest_of_test(left)?.unwrap_or(Test::new(left, Cond::Ne, Operand::I32(0)));
+            let test =
+                self.rest_of_test(left)?.unwrap_or(Test::new(left, Cond::Ne, Operand::I32(0)));
             let then = self.label()?;
             self.cursor.expect(",")?;
             let edges = [then.into(), self.label()?.into()];
-            let expected = self.cursor.keyword(|word| ["likely", "unlikely"].contains(&word).then(|| word == "likely"));
+            let expected = self
+                .cursor
+                .keyword(|word| ["likely", "unlikely"].contains(&word).then(|| word == "likely"));
             Exit::Branch { test, edges, expected }
         } else if self.cursor.eat("switch") {
             Exit::Switch(self.switch()?)
@@ -244,7 +255,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
     }
 
     fn switch(&mut self) -> Parsed<Switch> {
-        let mut switch = Switch { value: self.operand()?, cases: Vec::new(), edges: vec![Func::ENTRY.into()] };
+        let mut switch =
+            Switch { value: self.operand()?, cases: Vec::new(), edges: vec![Func::ENTRY.into()] };
         let mut positions = FxHashMap::default();
         self.cursor.expect("(")?;
         while self.cursor.list_continues(switch.cases.is_empty(), ")")? {
@@ -284,15 +296,22 @@ impl<'a, 'p> FuncParser<'a, 'p> {
     }
 
     fn known_type(&self, operand: Operand) -> Option<Ty> {
-        operand.as_temp().is_none_or(|temp| self.untyped[temp].is_none()).then(|| self.func.ty(operand))
+        operand
+            .as_temp()
+            .is_none_or(|temp| self.untyped[temp].is_none())
+            .then(|| self.func.ty(operand))
     }
 
     /// The first assignment gives a temporary its type.
     fn assign(&mut self, temp: Temp, written: Option<Ty>, natural: Option<Ty>) -> Parsed<()> {
         let (name, earlier) = (&self.func.names[&temp], self.known_type(temp.into()));
         match (earlier, written.or(earlier).or(natural)) {
-            (_, None) => self.cursor.error(format!("give the type of %{name}, as in `%{name}: i32 = …`")),
-            (Some(earlier), Some(ty)) if earlier != ty => self.cursor.error(format!("%{name} is already an {earlier}")),
+            (_, None) => {
+                self.cursor.error(format!("give the type of %{name}, as in `%{name}: i32 = …`"))
+            }
+            (Some(earlier), Some(ty)) if earlier != ty => {
+                self.cursor.error(format!("%{name} is already an {earlier}"))
+            }
             (_, Some(ty)) => {
                 (self.func.temps[temp], self.untyped[temp]) = (ty, None);
                 Ok(())
@@ -313,17 +332,25 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             Some(&slot) => slot.into(),
             None => return self.cursor.error(format!("the slot ${name} is not declared")),
         };
-        base.displaced(offset).map_or_else(|| self.cursor.error("an address's offset must fit in 32 bits"), Ok)
+        base.displaced(offset)
+            .map_or_else(|| self.cursor.error("an address's offset must fit in 32 bits"), Ok)
     }
 
     fn finish(mut self, lines: &mut BodyLines) -> Parsed<Func> {
         if self.open.is_some() {
             return self.cursor.error("the last block needs a `return` or a jump");
         }
-        if let Some((temp, line)) = self.untyped.iter().find_map(|(temp, line)| Some((temp, (*line)?))) {
-            return Err(ParseError { line, message: format!("%{} is never assigned", self.func.names[&temp]) });
+        if let Some((temp, line)) =
+            self.untyped.iter().find_map(|(temp, line)| Some((temp, (*line)?)))
+        {
+            return Err(ParseError {
+                line,
+                message: format!("%{} is never assigned", self.func.names[&temp]),
+            });
         }
-        if let Some((block, line)) = self.unplaced.iter().find_map(|(block, line)| Some((block, (*line)?))) {
+        if let Some((block, line)) =
+            self.unplaced.iter().find_map(|(block, line)| Some((block, (*line)?)))
+        {
             let name = self.func.blocks[block].name.clone().unwrap_or_default();
             return Err(ParseError { line, message: format!("there is no label {name}") });
         }
@@ -331,7 +358,10 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             for edge in data.exit.edges_mut() {
                 for Phi { line, values } in self.phis.get(&edge.to).into_iter().flatten() {
                     let name = data.name.as_deref().unwrap_or("the first block");
-                    let missing = || ParseError { line: *line, message: format!("this phi has no value for {name}") };
+                    let missing = || ParseError {
+                        line: *line,
+                        message: format!("this phi has no value for {name}"),
+                    };
                     edge.args.push(*values.get(&from).ok_or_else(missing)?);
                 }
             }

@@ -3,12 +3,13 @@
 use super::cursor::Parsed;
 use super::parse_func::FuncParser;
 use crate::{
-    Access, Asm, AsmOperand, BinOp, Call, Cond, Intrinsic, Mode, Op, Operand, Passed, Signature, Test, Ty, UnOp, VaArg,
-    Width,
+    Access, Asm, AsmOperand, BinOp, Call, Cond, Intrinsic, Mode, Op, Operand, Passed, Signature,
+    Test, Ty, UnOp, VaArg, Width,
 };
 
 impl FuncParser<'_, '_> {
-    /// If the quad assigns a temporary, `assumed` is the result of a call that does not give its own.
+    /// If the quad assigns a temporary, `assumed` is the result of a call that does not give its
+    /// own.
     pub(super) fn op(&mut self, assumed: Option<Ty>) -> Parsed<Op> {
         if let Some(op) = self.cursor.keyword(UnOp::from_name) {
             Ok(Op::Unary(op, self.operand()?))
@@ -21,16 +22,27 @@ impl FuncParser<'_, '_> {
             let (to, from) = (self.before_comma(Self::operand)?, self.before_comma(Self::operand)?);
             Ok(Op::CopyMemory { to, from, size: self.cursor.integer()? })
         } else if self.cursor.eat("fill") {
-            let (to, byte) = (self.before_comma(Self::operand)?, self.before_comma(|this| this.cursor.integer())?);
+            let (to, byte) = (
+                self.before_comma(Self::operand)?,
+                self.before_comma(|this| this.cursor.integer())?,
+            );
             Ok(Op::FillMemory { to, byte, size: self.cursor.integer()? })
         } else if self.cursor.eat("va.arg") {
             let list = self.operand()?;
             self.cursor.expect("->")?;
-            Ok(Op::VaArg(Box::new(VaArg { list, ty: self.cursor.passed()?, into: self.result_address()? })))
+            Ok(Op::VaArg(Box::new(VaArg {
+                list,
+                ty: self.cursor.passed()?,
+                into: self.result_address()?,
+            })))
         } else if self.cursor.eat("asm") {
             self.asm()
         } else if let Some(access) = self.access()? {
-            Ok(if self.cursor.eat("=") { Op::Store(access, self.operand()?) } else { Op::Load(access) })
+            Ok(if self.cursor.eat("=") {
+                Op::Store(access, self.operand()?)
+            } else {
+                Op::Load(access)
+            })
         } else if assumed.is_some() {
             self.expression()
         } else {
@@ -41,7 +53,12 @@ impl FuncParser<'_, '_> {
     fn expression(&mut self) -> Parsed<Op> {
         let left = self.operand()?;
         if let Some(op) = self.cursor.operator(BinOp::from_name) {
-            return Ok(Op::Binary { op, left, right: self.operand()?, no_wrap: self.cursor.eat("nowrap") });
+            return Ok(Op::Binary {
+                op,
+                left,
+                right: self.operand()?,
+                no_wrap: self.cursor.eat("nowrap"),
+            });
         }
         let Some(test) = self.rest_of_test(left)? else { return Ok(Op::Copy(left)) };
         if !self.cursor.eat("?") {
@@ -69,8 +86,10 @@ impl FuncParser<'_, '_> {
         self.cursor.expect("[")?;
         let base = self.operand()?;
         let sign = [("+", 1), ("-", -1)].into_iter().find(|(token, _)| self.cursor.eat(token));
-        let offset = sign.map_or(Ok(0), |(_, sign)| Ok(sign * i64::from(self.cursor.integer::<u32>()?)))?;
-        let offset = i32::try_from(offset).or_else(|_| self.cursor.error("an offset must fit in 32 bits"))?;
+        let offset =
+            sign.map_or(Ok(0), |(_, sign)| Ok(sign * i64::from(self.cursor.integer::<u32>()?)))?;
+        let offset = i32::try_from(offset)
+            .or_else(|_| self.cursor.error("an offset must fit in 32 bits"))?;
         self.cursor.expect("]")?;
         Ok(Some(Access { base, offset, width: self.width()?, mode: mode.unwrap_or(Mode::Plain) }))
     }
@@ -121,7 +140,11 @@ impl FuncParser<'_, '_> {
             Ok(AsmOperand { constraint, value, indirect, width: this.width()? })
         })?;
         self.cursor.expect("clobbers")?;
-        Ok(Op::Asm(Box::new(Asm { template, operands, clobbers: self.list(|this| this.cursor.string())? })))
+        Ok(Op::Asm(Box::new(Asm {
+            template,
+            operands,
+            clobbers: self.list(|this| this.cursor.string())?,
+        })))
     }
 
     fn before_comma<T>(&mut self, item: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {

@@ -4,7 +4,9 @@ use std::fmt::{self, Write};
 
 use super::names::{Name, Quoted};
 use super::{FuncText, VERSION};
-use crate::{Body, Content, Data, Func, Inlining, Linkage, Module, Passed, Sym, Symbol, Visibility};
+use crate::{
+    Body, Content, Data, Func, Inlining, Linkage, Module, Passed, Sym, Symbol, Visibility,
+};
 
 /// Gives the text of a file's line, counted from 1.
 type SourceLines<'a> = &'a mut dyn FnMut(&str, u32) -> Option<String>;
@@ -81,7 +83,9 @@ fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
         write!(out, "    {}: ", piece.offset)?;
         match &piece.content {
             Content::Bytes(bytes) => writeln!(out, "{}", Quoted(bytes))?,
-            Content::Address(sym, offset) => writeln!(out, "@{}{}", Name(&module.symbols[*sym].name), Offset(*offset))?,
+            Content::Address(sym, offset) => {
+                writeln!(out, "@{}{}", Name(&module.symbols[*sym].name), Offset(*offset))?
+            }
         }
     }
     writeln!(out, "}}")
@@ -90,19 +94,33 @@ fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
 fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLines) -> fmt::Result {
     let text = FuncText::new(module, func);
     let params = func.params().iter().zip(&func.signature.params);
-    let params = params.map(|(&temp, ty)| format!("{}: {}", text.names.temps[temp], PassedText(ty)));
-    write!(out, "({})", params.chain(func.signature.named.map(|_| "...".into())).collect::<Vec<_>>().join(", "))?;
-    func.signature.result.iter().try_for_each(|result| write!(out, " -> {}", PassedText(result)))?;
+    let params =
+        params.map(|(&temp, ty)| format!("{}: {}", text.names.temps[temp], PassedText(ty)));
+    write!(
+        out,
+        "({})",
+        params.chain(func.signature.named.map(|_| "...".into())).collect::<Vec<_>>().join(", ")
+    )?;
+    func.signature
+        .result
+        .iter()
+        .try_for_each(|result| write!(out, " -> {}", PassedText(result)))?;
     write_attributes(out, func)?;
     writeln!(out, " {{")?;
 
     for (scope, data) in func.scopes.iter() {
         write!(out, "    scope {} {} {}", scope.0, Quoted(&*data.file), Quoted(&*data.function))?;
-        data.called_from.iter().try_for_each(|call| write!(out, " from !{}:{}", call.scope.0, call.line))?;
+        data.called_from
+            .iter()
+            .try_for_each(|call| write!(out, " from !{}:{}", call.scope.0, call.line))?;
         writeln!(out)?;
     }
     for (slot, data) in func.slots.iter() {
-        writeln!(out, "    slot {} size {} align {}", text.names.slots[slot], data.size, data.align)?;
+        writeln!(
+            out,
+            "    slot {} size {} align {}",
+            text.names.slots[slot], data.size, data.align
+        )?;
     }
     for temp in text.unassigned() {
         writeln!(out, "    temp {}: {}", text.names.temps[temp], func.temps[temp])?;
@@ -117,7 +135,9 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
                 continue;
             };
             current = loc;
-            if let Some(source_line) = func.scopes.get(loc.scope).and_then(|scope| source(&scope.file, loc.line)) {
+            if let Some(source_line) =
+                func.scopes.get(loc.scope).and_then(|scope| source(&scope.file, loc.line))
+            {
                 writeln!(out, "    ; {}", source_line.trim().replace(char::is_control, " "))?;
             }
             match loc.scope.0 {
@@ -133,7 +153,10 @@ fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let attributes = func.attributes;
     let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
     write_words(out, &[inlining, (attributes.optnone, "optnone"), (attributes.cold, "cold")])?;
-    attributes.constructor.iter().try_for_each(|priority| write!(out, " constructor {priority}"))?;
+    attributes
+        .constructor
+        .iter()
+        .try_for_each(|priority| write!(out, " constructor {priority}"))?;
     attributes.destructor.iter().try_for_each(|priority| write!(out, " destructor {priority}"))?;
     attributes.align.iter().try_for_each(|align| write!(out, " align {align}"))
 }
@@ -152,7 +175,10 @@ pub(super) struct PassedText<'a>(pub &'a Passed);
 impl fmt::Display for PassedText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Some(layout) = self.0.layout() else { return self.0.ty().fmt(f) };
-        let leaves = layout.leaves.iter().map(|leaf| format!("{} {} at {}", leaf.kind, leaf.size, leaf.offset));
+        let leaves = layout
+            .leaves
+            .iter()
+            .map(|leaf| format!("{} {} at {}", leaf.kind, leaf.size, leaf.offset));
         write!(
             f,
             "{} size {} align {} {{{}}}",

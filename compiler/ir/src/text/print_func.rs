@@ -4,7 +4,8 @@ use super::names::{Name, Quoted};
 use super::print::{Offset, PassedText};
 use super::{Names, natural_type};
 use crate::{
-    Access, Asm, Block, Call, Exit, Func, Loc, Mode, Module, Op, Operand, Passed, Switch, Table, Temp, Test, Ty,
+    Access, Asm, Block, Call, Exit, Func, Loc, Mode, Module, Op, Operand, Passed, Switch, Table,
+    Temp, Test, Ty,
 };
 
 pub struct FuncText<'a> {
@@ -27,7 +28,11 @@ impl<'a> FuncText<'a> {
     /// The temporaries that are read but never assigned, and so need a declaration.
     pub(super) fn unassigned(&self) -> Vec<Temp> {
         let mut uses = self.func.use_counts();
-        self.func.blocks.values().flat_map(|block| block.definitions()).for_each(|temp| uses[temp] = 0);
+        self.func
+            .blocks
+            .values()
+            .flat_map(|block| block.definitions())
+            .for_each(|temp| uses[temp] = 0);
         let mut temps: Vec<Temp> = uses.indices().filter(|&temp| uses[temp] > 0).collect();
         temps.sort_by_key(|&temp| &self.names.temps[temp]);
         temps
@@ -49,15 +54,21 @@ impl<'a> FuncText<'a> {
         func.blocks.iter().map(move |(block, data)| {
             let mut lines = Vec::new();
             for (at, &param) in data.params.iter().enumerate().filter(|_| block != Func::ENTRY) {
-                let args = incoming[block].iter().filter_map(|&(from, args)| Some((from, *args.get(at)?)));
+                let args =
+                    incoming[block].iter().filter_map(|&(from, args)| Some((from, *args.get(at)?)));
                 let natural = args.clone().find_map(|(_, arg)| self.known_type(&typed, arg));
-                let args = args.map(|(from, arg)| format!("{}: {}", self.names.labels[from], self.operand(arg)));
+                let args = args.map(|(from, arg)| {
+                    format!("{}: {}", self.names.labels[from], self.operand(arg))
+                });
                 let dest = self.assignment(&mut typed, param, natural);
                 lines.push(Line { text: format!("{dest}phi({})", join(args)), loc: None });
             }
             for quad in &data.quads {
                 let natural = natural_type(&quad.op, |operand| self.known_type(&typed, operand));
-                let dest = quad.dest.map(|dest| self.assignment(&mut typed, dest, natural)).unwrap_or_default();
+                let dest = quad
+                    .dest
+                    .map(|dest| self.assignment(&mut typed, dest, natural))
+                    .unwrap_or_default();
                 lines.push(Line { text: dest + &self.op(&quad.op), loc: Some(quad.loc) });
             }
             lines.push(Line { text: self.exit(&data.exit), loc: Some(data.exit_loc) });
@@ -81,12 +92,20 @@ impl<'a> FuncText<'a> {
             Operand::Temp(temp) => self.names.temps[temp].clone(),
             Operand::I32(value) => value.to_string(),
             Operand::I64(value) => format!("{value}L"),
-            Operand::F32(bits) if f32::from_bits(bits).is_finite() => format!("{:?}f", f32::from_bits(bits)),
-            Operand::F64(bits) if f64::from_bits(bits).is_finite() => format!("{:?}", f64::from_bits(bits)),
+            Operand::F32(bits) if f32::from_bits(bits).is_finite() => {
+                format!("{:?}f", f32::from_bits(bits))
+            }
+            Operand::F64(bits) if f64::from_bits(bits).is_finite() => {
+                format!("{:?}", f64::from_bits(bits))
+            }
             Operand::F32(bits) => format!("f32({bits:#x})"),
             Operand::F64(bits) => format!("f64({bits:#x})"),
-            Operand::Sym(sym, offset) => format!("@{}{}", Name(&self.module.symbols[sym].name), Offset(offset.into())),
-            Operand::Slot(slot, offset) => format!("{}{}", self.names.slots[slot], Offset(offset.into())),
+            Operand::Sym(sym, offset) => {
+                format!("@{}{}", Name(&self.module.symbols[sym].name), Offset(offset.into()))
+            }
+            Operand::Slot(slot, offset) => {
+                format!("{}{}", self.names.slots[slot], Offset(offset.into()))
+            }
         }
     }
 
@@ -113,22 +132,40 @@ impl<'a> FuncText<'a> {
             Op::Copy(value) => show(value),
             Op::Unary(op, value) => format!("{op} {}", show(value)),
             Op::Binary { op, left, right, no_wrap } => {
-                format!("{} {op} {}{}", show(left), show(right), if *no_wrap { " nowrap" } else { "" })
+                format!(
+                    "{} {op} {}{}",
+                    show(left),
+                    show(right),
+                    if *no_wrap { " nowrap" } else { "" }
+                )
             }
             Op::Compare(test) => self.test(test),
             Op::Select(select) => {
-                format!("{} ? {} : {}", self.test(&select.test), show(&select.then), show(&select.otherwise))
+                format!(
+                    "{} ? {} : {}",
+                    self.test(&select.test),
+                    show(&select.then),
+                    show(&select.otherwise)
+                )
             }
             Op::Load(access) => self.access(access),
             Op::Store(access, value) => format!("{} = {}", self.access(access), show(value)),
-            Op::CopyMemory { to, from, size } => format!("copy {}, {}, {size}", show(to), show(from)),
+            Op::CopyMemory { to, from, size } => {
+                format!("copy {}, {}, {size}", show(to), show(from))
+            }
             Op::FillMemory { to, byte, size } => format!("fill {}, {byte}, {size}", show(to)),
             Op::Call(call) => self.call(call),
-            Op::VaArg(va_arg) => format!("va.arg {}{}", show(&va_arg.list), self.result(Some(&va_arg.ty), va_arg.into)),
+            Op::VaArg(va_arg) => format!(
+                "va.arg {}{}",
+                show(&va_arg.list),
+                self.result(Some(&va_arg.ty), va_arg.into)
+            ),
             Op::Intrinsic(intrinsic, width, args) if intrinsic.is_atomic() => {
                 format!("{intrinsic}:{width}({})", join(args.iter().map(show)))
             }
-            Op::Intrinsic(intrinsic, _, args) => format!("{intrinsic}({})", join(args.iter().map(show))),
+            Op::Intrinsic(intrinsic, _, args) => {
+                format!("{intrinsic}({})", join(args.iter().map(show)))
+            }
             Op::Asm(asm) => self.asm(asm),
         }
     }
@@ -146,7 +183,11 @@ impl<'a> FuncText<'a> {
         let twice = if call.returns_twice { " returns_twice" } else { "" };
         let plain = if call.no_builtin { " no_builtin" } else { "" };
         let tail = if call.tail { " tail" } else { "" };
-        format!("call {}({}){result}{twice}{plain}{tail}", self.operand(call.callee), args.join(", "))
+        format!(
+            "call {}({}){result}{twice}{plain}{tail}",
+            self.operand(call.callee),
+            args.join(", ")
+        )
     }
 
     fn result(&self, ty: Option<&Passed>, into: Option<Operand>) -> String {
@@ -169,8 +210,14 @@ impl<'a> FuncText<'a> {
         match exit {
             Exit::Jump(edge) => format!("jump {}", labels[edge.to]),
             Exit::Branch { test, edges, expected } => {
-                let hint = expected.map_or("", |outcome| if outcome { " likely" } else { " unlikely" });
-                format!("cjump {} {}, {}{hint}", self.test(test), labels[edges[0].to], labels[edges[1].to])
+                let hint =
+                    expected.map_or("", |outcome| if outcome { " likely" } else { " unlikely" });
+                format!(
+                    "cjump {} {}, {}{hint}",
+                    self.test(test),
+                    labels[edges[0].to],
+                    labels[edges[1].to]
+                )
             }
             Exit::Switch(switch) => self.switch(switch),
             Exit::Return(Some(value)) => format!("return {}", self.operand(*value)),
@@ -182,7 +229,8 @@ impl<'a> FuncText<'a> {
     fn switch(&self, switch: &Switch) -> String {
         let label = |edge: u32| &self.names.labels[switch.edges[edge as usize].to];
         let cases = switch.cases.iter().map(|case| {
-            let high = if case.low == case.high { String::new() } else { format!(" to {}", case.high) };
+            let high =
+                if case.low == case.high { String::new() } else { format!(" to {}", case.high) };
             format!("{}{high}: {}", case.low, label(case.edge))
         });
         format!("switch {} ({}) else {}", self.operand(switch.value), join(cases), label(0))

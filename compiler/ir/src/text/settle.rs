@@ -1,10 +1,13 @@
-//! The types that the text leaves unsaid, and that are known only once a whole function has been read.
+//! The types that the text leaves unsaid, and that are known only once a whole function has been
+//! read.
 
 use crate::{Block, Exit, Func, Op, Operand, Passed, Table, Temp, Test, Ty};
 
-/// Widens the plain integers that stand where an `i64` belongs, and gives calls the types of their arguments.
+/// Widens the plain integers that stand where an `i64` belongs, and gives calls the types of their
+/// arguments.
 pub(super) fn settle_types(func: &mut Func) {
-    let params: Table<Block, Vec<Temp>> = func.blocks.values().map(|block| block.params.clone()).collect();
+    let params: Table<Block, Vec<Temp>> =
+        func.blocks.values().map(|block| block.params.clone()).collect();
     let temps = &func.temps;
     let widen = |operand: &mut Operand, ty: Ty| {
         if let (Operand::I32(value), Ty::I64) = (*operand, ty) {
@@ -20,7 +23,9 @@ pub(super) fn settle_types(func: &mut Func) {
             let ty = quad.dest.map_or(Ty::I32, |dest| temps[dest]);
             match &mut quad.op {
                 Op::Binary { op, left, .. } if op.is_shift() => widen(left, ty),
-                Op::Copy(_) | Op::Binary { .. } => quad.op.for_each_operand_mut(|operand| widen(operand, ty)),
+                Op::Copy(_) | Op::Binary { .. } => {
+                    quad.op.for_each_operand_mut(|operand| widen(operand, ty))
+                }
                 Op::Compare(test) => widen_test(test),
                 Op::Select(select) => {
                     widen_test(&mut select.test);
@@ -42,7 +47,10 @@ pub(super) fn settle_types(func: &mut Func) {
             _ => {}
         }
         for edge in block.exit.edges_mut() {
-            edge.args.iter_mut().zip(&params[edge.to]).for_each(|(arg, &param)| widen(arg, temps[param]));
+            edge.args
+                .iter_mut()
+                .zip(&params[edge.to])
+                .for_each(|(arg, &param)| widen(arg, temps[param]));
         }
     }
 }

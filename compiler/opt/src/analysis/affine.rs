@@ -1,7 +1,7 @@
 //! The values of a loop that are affine in one of its counters.
 //!
-//! All arithmetic here is modulo 2^64. A 32-bit value stands for its sign extension, so only its operations that
-//! cannot wrap are followed.
+//! All arithmetic here is modulo 2^64. A 32-bit value stands for its sign extension, so only its
+//! operations that cannot wrap are followed.
 
 use rustc_hash::FxHashMap;
 use svc_ir::{BinOp, Block, Builder, Func, Op, Operand, Temp, Ty, UnOp};
@@ -32,8 +32,8 @@ impl Family {
     /// Computes the value for one value of the counter.
     pub fn at(&self, builder: &mut Builder, counter: Operand) -> Operand {
         let counter = widened(builder, counter);
-        // In `p + (end - counter)`, `end` may be a pointer too. A sum that ends with it would seem to point into its
-        // object, and one that ends with a subtraction claims none.
+        // In `p + (end - counter)`, `end` may be a pointer too. A sum that ends with it would seem
+        // to point into its object, and one that ends with a subtraction claims none.
         if self.scale == -1 && self.factor.is_none() && self.terms.len() > 1 {
             let terms = self.add_terms(builder, Operand::I64(0));
             return builder.binary(terms, BinOp::Sub, counter);
@@ -46,7 +46,11 @@ impl Family {
     fn add_terms(&self, builder: &mut Builder, mut sum: Operand) -> Operand {
         for &(term, coefficient) in &self.terms {
             let term = widened(builder, term);
-            let scaled = if coefficient == 1 { term } else { builder.with_constant(term, BinOp::Mul, coefficient) };
+            let scaled = if coefficient == 1 {
+                term
+            } else {
+                builder.with_constant(term, BinOp::Mul, coefficient)
+            };
             sum = builder.binary(scaled, BinOp::Add, sum);
         }
         sum
@@ -69,7 +73,9 @@ pub fn widened(builder: &mut Builder, value: Operand) -> Operand {
 impl Affine {
     fn plus(mut self, term: Operand, coefficient: i64) -> Option<Affine> {
         match term.as_int() {
-            Some(constant) => self.constant = self.constant.wrapping_add(constant.wrapping_mul(coefficient)),
+            Some(constant) => {
+                self.constant = self.constant.wrapping_add(constant.wrapping_mul(coefficient))
+            }
             None => self.family.terms.push((term, coefficient)),
         }
         self.family.terms.sort_unstable();
@@ -80,12 +86,16 @@ impl Affine {
         let Family { scale, terms, factor: earlier } = &mut self.family;
         match factor.as_int() {
             Some(factor) => {
-                let coefficients = terms.iter_mut().map(|term| &mut term.1).chain([scale, &mut self.constant]);
-                coefficients.for_each(|coefficient| *coefficient = coefficient.wrapping_mul(factor));
+                let coefficients =
+                    terms.iter_mut().map(|term| &mut term.1).chain([scale, &mut self.constant]);
+                coefficients
+                    .for_each(|coefficient| *coefficient = coefficient.wrapping_mul(factor));
             }
             None if earlier.is_none() && terms.is_empty() => {
                 *earlier = Some(factor);
-                terms.extend((self.constant != 0).then_some((factor, std::mem::take(&mut self.constant))));
+                terms.extend(
+                    (self.constant != 0).then_some((factor, std::mem::take(&mut self.constant))),
+                );
             }
             None => return None,
         }
@@ -93,14 +103,16 @@ impl Affine {
     }
 }
 
-/// The affine values among the results of `blocks`, which are in reverse postorder, and the counter itself.
+/// The affine values among the results of `blocks`, which are in reverse postorder, and the counter
+/// itself.
 pub fn affine_values(
     func: &Func,
     blocks: &[Block],
     counter: Temp,
     is_invariant: impl Fn(Operand) -> bool,
 ) -> FxHashMap<Temp, Affine> {
-    let mut values = FxHashMap::from_iter([(counter, Affine { family: Family::COUNTER, constant: 0 })]);
+    let mut values =
+        FxHashMap::from_iter([(counter, Affine { family: Family::COUNTER, constant: 0 })]);
     for quad in blocks.iter().flat_map(|&block| &func.blocks[block].quads) {
         let Some(dest) = quad.dest else { continue };
         let of = |operand: Operand| values.get(&operand.as_temp()?).cloned();
@@ -112,12 +124,20 @@ pub fn affine_values(
                 of(varying).filter(|_| is_invariant(fixed)).and_then(|value| match op {
                     BinOp::Add => value.plus(fixed, 1),
                     BinOp::Mul => value.times(fixed),
-                    BinOp::Shl if !is_reversed => value.times(Operand::I64(1 << (fixed.as_int()? & 63))),
-                    // A pointer that is subtracted would seem to be the sum's object, so only integers are.
-                    BinOp::Sub if is_reversed && (func.temps[dest] == Ty::I32 || value.family.terms.is_empty()) => {
+                    BinOp::Shl if !is_reversed => {
+                        value.times(Operand::I64(1 << (fixed.as_int()? & 63)))
+                    }
+                    // A pointer that is subtracted would seem to be the sum's object, so only
+                    // integers are.
+                    BinOp::Sub
+                        if is_reversed
+                            && (func.temps[dest] == Ty::I32 || value.family.terms.is_empty()) =>
+                    {
                         value.times(Operand::I64(-1))?.plus(fixed, 1)
                     }
-                    BinOp::Sub if !is_reversed && func.temps[dest] == Ty::I32 => value.plus(fixed, -1),
+                    BinOp::Sub if !is_reversed && func.temps[dest] == Ty::I32 => {
+                        value.plus(fixed, -1)
+                    }
                     _ => None,
                 })
             }

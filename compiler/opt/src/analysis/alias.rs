@@ -1,4 +1,5 @@
-//! Whether two accesses can touch the same memory. Types play no part, so no program needs `-fno-strict-aliasing`.
+//! Whether two accesses can touch the same memory. Types play no part, so no program needs
+//! `-fno-strict-aliasing`.
 
 use svc_ir::flow::Cfg;
 use svc_ir::{Access, Block, Func, Mode, Op, Operand};
@@ -59,22 +60,31 @@ pub enum Reach {
 pub struct Aliases<'a> {
     context: &'a Context<'a>,
     pub objects: Objects<'a>,
-    /// A variable must be read anew after `setjmp`: the temporary that was stored to it may have changed since.
+    /// A variable must be read anew after `setjmp`: the temporary that was stored to it may have
+    /// changed since.
     calls_setjmp: bool,
 }
 
 impl<'a> Aliases<'a> {
     pub fn new(func: &Func, cfg: &Cfg, context: &'a Context) -> Aliases<'a> {
-        Aliases { context, objects: Objects::new(context.module, func, cfg), calls_setjmp: func.calls_setjmp() }
+        Aliases {
+            context,
+            objects: Objects::new(context.module, func, cfg),
+            calls_setjmp: func.calls_setjmp(),
+        }
     }
 
     pub fn writes(&self, op: &Op) -> Reach {
         match op {
-            Op::Load(access) | Op::Store(access, _) if access.mode == Mode::Atomic && !self.is_private(access.base) => {
+            Op::Load(access) | Op::Store(access, _)
+                if access.mode == Mode::Atomic && !self.is_private(access.base) =>
+            {
                 Reach::Shared
             }
             Op::Store(access, _) => Reach::Region(Region::of(access)),
-            Op::CopyMemory { to, size, .. } | Op::FillMemory { to, size, .. } => Reach::Region(Region::new(*to, *size)),
+            Op::CopyMemory { to, size, .. } | Op::FillMemory { to, size, .. } => {
+                Reach::Region(Region::new(*to, *size))
+            }
             Op::Call(call) => match self.context.library(call) {
                 Some(Library::Memcpy | Library::Memmove | Library::Memset) => {
                     Reach::Region(Region::new(call.args[0], Region::UNBOUNDED))
@@ -89,18 +99,27 @@ impl<'a> Aliases<'a> {
 
     pub fn reads(&self, op: &Op) -> Reach {
         match op {
-            Op::Load(access) | Op::Store(access, _) if access.mode == Mode::Atomic && !self.is_private(access.base) => {
+            Op::Load(access) | Op::Store(access, _)
+                if access.mode == Mode::Atomic && !self.is_private(access.base) =>
+            {
                 Reach::Shared
             }
             Op::Load(access) => Reach::Region(Region::of(access)),
             Op::CopyMemory { from, size, .. } => Reach::Region(Region::new(*from, *size)),
-            Op::Call(_) | Op::VaArg(_) | Op::Intrinsic(..) | Op::Asm(_) if !op.is_pure() => Reach::Shared,
+            Op::Call(_) | Op::VaArg(_) | Op::Intrinsic(..) | Op::Asm(_) if !op.is_pure() => {
+                Reach::Shared
+            }
             _ => Reach::Nothing,
         }
     }
 
-    /// Everything that some blocks may write, or `None` if that is too much to search for each load.
-    pub fn writes_in(&self, func: &Func, blocks: impl Iterator<Item = Block>) -> Option<Vec<Reach>> {
+    /// Everything that some blocks may write, or `None` if that is too much to search for each
+    /// load.
+    pub fn writes_in(
+        &self,
+        func: &Func,
+        blocks: impl Iterator<Item = Block>,
+    ) -> Option<Vec<Reach>> {
         const MOST_WRITES: usize = 96;
         const MOST_BLOCKS: usize = 400;
         let mut writes = Vec::new();
@@ -133,10 +152,12 @@ impl<'a> Aliases<'a> {
             Reach::Region(other) if other.base == region.base => {
                 other.offset < region.end() && region.offset < other.end()
             }
-            Reach::Region(other) => match (self.objects.of(other.base), self.objects.of(region.base)) {
-                (Object::Unknown, object) | (object, Object::Unknown) => self.escapes(object),
-                (one, another) => one == another,
-            },
+            Reach::Region(other) => {
+                match (self.objects.of(other.base), self.objects.of(region.base)) {
+                    (Object::Unknown, object) | (object, Object::Unknown) => self.escapes(object),
+                    (one, another) => one == another,
+                }
+            }
         }
     }
 
@@ -162,7 +183,9 @@ impl<'a> Aliases<'a> {
     pub fn is_allocated(&self, func: &Func, region: Region) -> bool {
         let size = match region.base {
             Operand::Slot(slot, _) => Some(func.slots[slot].size),
-            Operand::Sym(sym, _) => self.context.module.symbols[sym].as_data().map(|data| data.size),
+            Operand::Sym(sym, _) => {
+                self.context.module.symbols[sym].as_data().map(|data| data.size)
+            }
             _ => None,
         };
         size.is_some_and(|size| Region::new(region.base, size).covers(region))

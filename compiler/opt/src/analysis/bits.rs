@@ -35,7 +35,10 @@ impl Bits {
 
     /// The bits of a value that is either this one or `other`.
     pub fn either(self, other: Bits) -> Bits {
-        Bits { ones: self.ones | other.ones, signed_width: self.signed_width.max(other.signed_width) }
+        Bits {
+            ones: self.ones | other.ones,
+            signed_width: self.signed_width.max(other.signed_width),
+        }
     }
 
     pub fn is_non_negative(self, ty: Ty) -> bool {
@@ -45,15 +48,22 @@ impl Bits {
     /// The least and greatest signed values.
     pub fn range(self, ty: Ty) -> (i64, i64) {
         let greatest = mask(self.signed_width - 1) as i64;
-        if self.is_non_negative(ty) { (0, greatest.min(self.ones as i64)) } else { (!greatest, greatest) }
+        if self.is_non_negative(ty) {
+            (0, greatest.min(self.ones as i64))
+        } else {
+            (!greatest, greatest)
+        }
     }
 
     /// The bits of an operation's result, given those of its operands.
     pub fn of_op(op: &Op, ty: Ty, bits: impl Fn(Operand) -> Bits) -> Bits {
         let unsigned = |ones: u64| Bits::new(ty, ones, 64);
         let extended = |value: Bits, from: u32| {
-            let ones =
-                if value.ones >> (from - 1) & 1 == 0 { value.ones & mask(from) } else { value.ones | !mask(from) };
+            let ones = if value.ones >> (from - 1) & 1 == 0 {
+                value.ones & mask(from)
+            } else {
+                value.ones | !mask(from)
+            };
             Bits::new(ty, ones, value.signed_width.min(from))
         };
         match *op {
@@ -65,12 +75,16 @@ impl Bits {
                 width => Bits::new(ty, u64::MAX, 8 * width.bytes()),
             },
             Op::Unary(UnOp::Zext, value) => unsigned(bits(value).ones),
-            Op::Unary(UnOp::Trunc, value) => Bits::new(ty, bits(value).ones, bits(value).signed_width),
+            Op::Unary(UnOp::Trunc, value) => {
+                Bits::new(ty, bits(value).ones, bits(value).signed_width)
+            }
             Op::Unary(UnOp::Sext8, value) => extended(bits(value), 8),
             Op::Unary(UnOp::Sext16, value) => extended(bits(value), 16),
             Op::Unary(UnOp::Sext, value) => extended(bits(value), 32),
             Op::Unary(UnOp::Popcount, _) => unsigned(127),
-            Op::Binary { op, left, right, .. } => of_binary(op, ty, bits(left), bits(right), right.as_int()),
+            Op::Binary { op, left, right, .. } => {
+                of_binary(op, ty, bits(left), bits(right), right.as_int())
+            }
             _ => Bits::unknown(ty),
         }
     }
@@ -83,13 +97,15 @@ fn of_binary(op: BinOp, ty: Ty, a: Bits, b: Bits, constant: Option<i64>) -> Bits
         (BinOp::And, _) => (a.ones & b.ones, wider),
         (BinOp::Or | BinOp::Xor, _) => (a.ones | b.ones, wider),
         (BinOp::Add, _) => (
-            a.ones.checked_add(b.ones).map_or(u64::MAX, |sum| mask(length(sum))) & !mask(a_zeros.min(b_zeros)),
+            a.ones.checked_add(b.ones).map_or(u64::MAX, |sum| mask(length(sum)))
+                & !mask(a_zeros.min(b_zeros)),
             wider + 1,
         ),
         (BinOp::Sub, _) => (!mask(a_zeros.min(b_zeros)), wider + 1),
-        (BinOp::Mul, _) => {
-            (mask(length(a.ones) + length(b.ones)) & !mask(a_zeros + b_zeros), a.signed_width + b.signed_width)
-        }
+        (BinOp::Mul, _) => (
+            mask(length(a.ones) + length(b.ones)) & !mask(a_zeros + b_zeros),
+            a.signed_width + b.signed_width,
+        ),
         (BinOp::Shl, Some(count)) => (a.ones << count, a.signed_width + count),
         (BinOp::UShr, Some(count)) => (a.ones >> count, 64),
         (BinOp::Shr, Some(count)) if a.is_non_negative(ty) => (a.ones >> count, 64),

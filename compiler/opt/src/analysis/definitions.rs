@@ -36,7 +36,12 @@ impl Definitions {
     }
 
     /// The operands of the `wanted` operation that computes `operand`.
-    pub fn binary(&self, func: &Func, operand: Operand, wanted: BinOp) -> Option<(Operand, Operand)> {
+    pub fn binary(
+        &self,
+        func: &Func,
+        operand: Operand,
+        wanted: BinOp,
+    ) -> Option<(Operand, Operand)> {
         match *self.op(func, operand)? {
             Op::Binary { op, left, right, .. } if op == wanted => Some((left, right)),
             _ => None,

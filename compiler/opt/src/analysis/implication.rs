@@ -22,11 +22,16 @@ fn entails(known: Cond, query: Cond) -> bool {
     known == query
         || matches!(
             (known, query),
-            (Eq, Le | Ge | ULe | UGe) | (Lt, Le | Ne) | (Gt, Ge | Ne) | (ULt, ULe | Ne) | (UGt, UGe | Ne)
+            (Eq, Le | Ge | ULe | UGe)
+                | (Lt, Le | Ne)
+                | (Gt, Ge | Ne)
+                | (ULt, ULe | Ne)
+                | (UGt, UGe | Ne)
         )
 }
 
-/// The signed values for which a comparison with a constant holds, if they are one non-empty interval.
+/// The signed values for which a comparison with a constant holds, if they are one non-empty
+/// interval.
 pub fn range_where(test: Test) -> Option<(i64, i64)> {
     let constant = test.right.as_int()?;
     let max = if matches!(test.right, Operand::I32(_)) { i32::MAX.into() } else { i64::MAX };
@@ -48,8 +53,10 @@ pub fn decide((low, high): (i64, i64), cond: Cond, constant: i64) -> Option<bool
     if cond.is_equality() && low < high {
         return (!(low..=high).contains(&constant)).then_some(cond == Cond::Ne);
     }
-    // Any other test is monotonic, so the ends decide. As unsigned numbers, a range across zero has other ends.
+    // Any other test is monotonic, so the ends decide. As unsigned numbers, a range across zero has
+    // other ends.
     let ends = if cond.is_unsigned() && low < 0 && high >= 0 { [0, -1] } else { [low, high] };
-    let [first, last] = ends.map(|end| svc_ir::eval::test(Test::new(Operand::I64(end), cond, Operand::I64(constant))));
+    let [first, last] = ends
+        .map(|end| svc_ir::eval::test(Test::new(Operand::I64(end), cond, Operand::I64(constant))));
     first.filter(|_| first == last)
 }

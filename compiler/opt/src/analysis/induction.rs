@@ -27,28 +27,36 @@ pub struct CountedLoop {
 }
 
 impl CountedLoop {
-    pub fn new(func: &Func, nest: &Nest, definitions: &Definitions, this: Loop) -> Option<CountedLoop> {
+    pub fn new(
+        func: &Func,
+        nest: &Nest,
+        definitions: &Definitions,
+        this: Loop,
+    ) -> Option<CountedLoop> {
         let (header, preheader) = (nest.loops.all[this].header, nest.preheader(this));
         let [latch] = nest.loops.all[this].latches[..] else { return None };
         let values = arguments(func, preheader, header).iter().zip(arguments(func, latch, header));
-        let counters = func.blocks[header].params.iter().zip(values).filter_map(|(&phi, (&start, &next))| {
-            match *definitions.op(func, next)? {
-                Op::Binary { op: BinOp::Add, left, right, no_wrap } if left == phi.into() => Some(Counter {
-                    phi,
-                    ty: func.temps[phi],
-                    next: next.as_temp()?,
-                    start,
-                    step: right.as_int()?,
-                    no_wrap,
-                }),
-                _ => None,
-            }
-        });
+        let counters =
+            func.blocks[header].params.iter().zip(values).filter_map(|(&phi, (&start, &next))| {
+                match *definitions.op(func, next)? {
+                    Op::Binary { op: BinOp::Add, left, right, no_wrap } if left == phi.into() => {
+                        Some(Counter {
+                            phi,
+                            ty: func.temps[phi],
+                            next: next.as_temp()?,
+                            start,
+                            step: right.as_int()?,
+                            no_wrap,
+                        })
+                    }
+                    _ => None,
+                }
+            });
         Some(CountedLoop { preheader, header, latch, counters: counters.collect() })
     }
 
-    /// The latch's test, if it is of `counter`, turned so that the counter is on the left and the loop goes on
-    /// while it holds.
+    /// The latch's test, if it is of `counter`, turned so that the counter is on the left and the
+    /// loop goes on while it holds.
     pub fn test_of(&self, func: &Func, counter: &Counter) -> Option<Test> {
         let Exit::Branch { test, edges, .. } = &func.blocks[self.latch].exit else { return None };
         let test = match edges.each_ref().map(|edge| edge.to == self.header) {

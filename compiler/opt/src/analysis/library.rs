@@ -1,4 +1,5 @@
-//! The functions of the C library whose behaviour the optimizer relies on. C17 7.1.3 reserves their names.
+//! The functions of the C library whose behaviour the optimizer relies on. C17 7.1.3 reserves their
+//! names.
 
 use svc_ir::{Body, Passed, Signature, Symbol, Ty};
 
@@ -46,16 +47,19 @@ impl Library {
             "floor" | "ceil" | "trunc" => Library::Pure(&[Ty::F64], Ty::F64),
             "floorf" | "ceilf" | "truncf" => Library::Pure(&[Ty::F32], Ty::F32),
             // What glibc's macros expand to.
-            "__errno_location" | "__ctype_b_loc" | "__ctype_tolower_loc" | "__ctype_toupper_loc" => {
-                Library::Pure(&[], Ty::I64)
-            }
+            "__errno_location"
+            | "__ctype_b_loc"
+            | "__ctype_tolower_loc"
+            | "__ctype_toupper_loc" => Library::Pure(&[], Ty::I64),
             _ => return None,
         })
     }
 
     pub fn effect(self) -> Effect {
         match self {
-            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => Effect::Writes,
+            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => {
+                Effect::Writes
+            }
             Library::Memcmp | Library::Strlen | Library::Reader(..) => Effect::Reads,
             Library::Fabs(_) | Library::Pure(..) => Effect::None,
         }

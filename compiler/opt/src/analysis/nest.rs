@@ -1,4 +1,5 @@
-//! A function's loops, each with a preheader: a block that only jumps to the header, and is the only way in.
+//! A function's loops, each with a preheader: a block that only jumps to the header, and is the
+//! only way in.
 
 use svc_ir::flow::{self, Cfg, Dominators, Loop, Loops};
 use svc_ir::{Block, Exit, Func, Table};
@@ -37,7 +38,8 @@ impl Nest {
                     // One way in needs no phis, and the loop's first values stay in plain sight.
                     func.blocks[preheader].params.clear();
                     let edges = crate::edit::edges_to(func, only, data.header);
-                    let args = edges.map(|edge| std::mem::take(&mut edge.args)).last().unwrap_or_default();
+                    let args =
+                        edges.map(|edge| std::mem::take(&mut edge.args)).last().unwrap_or_default();
                     func.blocks[preheader].exit.edges_mut()[0].args = args;
                 }
                 entries.iter().for_each(|&from| redirect(func, from, data.header, preheader));
@@ -61,7 +63,12 @@ impl Nest {
     }
 
     pub fn frequencies(&self, func: &Func) -> Table<Block, f32> {
-        flow::frequencies(func, &self.cfg, &self.loops, &flow::edge_probabilities(func, &self.cfg, &self.loops))
+        flow::frequencies(
+            func,
+            &self.cfg,
+            &self.loops,
+            &flow::edge_probabilities(func, &self.cfg, &self.loops),
+        )
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which object each address points into, and which objects escape.
 //!
-//! An object escapes when its address is used for anything but an access, a comparison, or making another address
-//! that is known to point into it. Only then can a pointer of unknown origin, or a callee, reach it.
+//! An object escapes when its address is used for anything but an access, a comparison, or making
+//! another address that is known to point into it. Only then can a pointer of unknown origin, or a
+//! callee, reach it.
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
@@ -23,9 +24,11 @@ pub struct Objects<'a> {
 
 impl<'a> Objects<'a> {
     pub fn new(module: &'a Module, func: &Func, cfg: &Cfg) -> Objects<'a> {
-        /// A phi is first assumed to keep its object round a loop. Each round refutes some such guesses.
+        /// A phi is first assumed to keep its object round a loop. Each round refutes some such
+        /// guesses.
         const ROUNDS: usize = 3;
-        let mut objects = Objects { module, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
+        let mut objects =
+            Objects { module, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
         if !(0..ROUNDS).any(|_| objects.propagate(func, cfg)) {
             let phis = func.blocks.values().flat_map(|block| &block.params);
             phis.for_each(|&phi| objects.of_temp[phi] = Some(Object::Unknown));
@@ -41,7 +44,9 @@ impl<'a> Objects<'a> {
     #[inline]
     pub fn of(&self, address: Operand) -> Object {
         match address {
-            Operand::Temp(temp) => self.of_temp.get(temp).copied().flatten().unwrap_or(Object::Unknown),
+            Operand::Temp(temp) => {
+                self.of_temp.get(temp).copied().flatten().unwrap_or(Object::Unknown)
+            }
             Operand::Slot(slot, _) => Object::Slot(slot),
             Operand::Sym(sym, _) => {
                 // These can be reached under another name.
@@ -59,7 +64,9 @@ impl<'a> Objects<'a> {
     }
 
     pub fn escaped_globals(&self) -> impl Iterator<Item = Sym> {
-        self.escaped.iter().filter_map(|object| if let Object::Global(sym) = object { Some(*sym) } else { None })
+        self.escaped
+            .iter()
+            .filter_map(|object| if let Object::Global(sym) = object { Some(*sym) } else { None })
     }
 
     /// Goes once through the function, and says whether the result is consistent.
@@ -70,10 +77,12 @@ impl<'a> Objects<'a> {
             for quad in &data.quads {
                 let object = match quad.op {
                     Op::Copy(value) => self.of(value),
-                    Op::Binary { op: BinOp::Add, left, right, .. } => match (self.of(left), self.of(right)) {
-                        (object, Object::Unknown) | (Object::Unknown, object) => object,
-                        _ => Object::Unknown,
-                    },
+                    Op::Binary { op: BinOp::Add, left, right, .. } => {
+                        match (self.of(left), self.of(right)) {
+                            (object, Object::Unknown) | (Object::Unknown, object) => object,
+                            _ => Object::Unknown,
+                        }
+                    }
                     _ => continue,
                 };
                 quad.dest.iter().for_each(|&dest| self.of_temp[dest] = Some(object));
@@ -81,9 +90,13 @@ impl<'a> Objects<'a> {
             for edge in data.exit.edges() {
                 for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
                     let (assumed, object) = (self.of_temp[param], self.of(arg));
-                    let merged =
-                        Some(if assumed.is_none_or(|assumed| assumed == object) { object } else { Object::Unknown });
-                    is_consistent &= merged == assumed || cfg.position(edge.to) > cfg.position(block);
+                    let merged = Some(if assumed.is_none_or(|assumed| assumed == object) {
+                        object
+                    } else {
+                        Object::Unknown
+                    });
+                    is_consistent &=
+                        merged == assumed || cfg.position(edge.to) > cfg.position(block);
                     self.of_temp[param] = merged;
                 }
             }
@@ -102,7 +115,10 @@ impl<'a> Objects<'a> {
         for block in func.blocks.values() {
             for quad in &block.quads {
                 match &quad.op {
-                    Op::Load(_) | Op::Compare(_) | Op::CopyMemory { .. } | Op::FillMemory { .. } => {}
+                    Op::Load(_)
+                    | Op::Compare(_)
+                    | Op::CopyMemory { .. }
+                    | Op::FillMemory { .. } => {}
                     Op::Store(_, value) => flows(*value, None),
                     op => op.for_each_operand(|operand| flows(operand, quad.dest)),
                 }
@@ -111,23 +127,33 @@ impl<'a> Objects<'a> {
                 flows(value, None);
             }
             for edge in block.exit.edges() {
-                func.blocks[edge.to].params.iter().zip(&edge.args).for_each(|(&param, &arg)| flows(arg, Some(param)));
+                func.blocks[edge.to]
+                    .params
+                    .iter()
+                    .zip(&edge.args)
+                    .for_each(|(&param, &arg)| flows(arg, Some(param)));
             }
         }
         self.escaped = escaped;
     }
 
-    /// As integers, `(other - array) + &array[i]` is an address in `other`. So once an object's address has been
-    /// subtracted from a foreign one, which also makes it escape, no sum is known to stay inside it.
+    /// As integers, `(other - array) + &array[i]` is an address in `other`. So once an object's
+    /// address has been subtracted from a foreign one, which also makes it escape, no sum is known
+    /// to stay inside it.
     fn forget_cancelled(&mut self, func: &Func) {
         let subtracted = func.quads().filter_map(|quad| match quad.op {
-            Op::Binary { op: BinOp::Sub, left, right, .. } if self.of(left) != self.of(right) => Some(self.of(right)),
+            Op::Binary { op: BinOp::Sub, left, right, .. } if self.of(left) != self.of(right) => {
+                Some(self.of(right))
+            }
             Op::Unary(UnOp::Neg, value) => Some(self.of(value)),
             _ => None,
         });
-        let cancelled: FxHashSet<Object> = subtracted.filter(|&object| object != Object::Unknown).collect();
+        let cancelled: FxHashSet<Object> =
+            subtracted.filter(|&object| object != Object::Unknown).collect();
         if !cancelled.is_empty() {
-            self.of_temp.values_mut().for_each(|object| _ = object.take_if(|object| cancelled.contains(object)));
+            self.of_temp
+                .values_mut()
+                .for_each(|object| _ = object.take_if(|object| cancelled.contains(object)));
         }
     }
 }

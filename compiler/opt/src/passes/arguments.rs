@@ -1,4 +1,5 @@
-//! Drops each parameter that is unused, or that every call passes the same constant for, if all calls are known.
+//! Drops each parameter that is unused, or that every call passes the same constant for, if all
+//! calls are known.
 //!
 //! Costs O(module).
 
@@ -43,12 +44,17 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Received>>> {
     });
     let mut passed: Table<Sym, _> = candidates.collect();
     let mut other_mentions = module.symbols.table(0);
-    module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| other_mentions[sym] += 1));
+    module
+        .symbols
+        .values()
+        .for_each(|symbol| symbol.for_each_reference(|sym| other_mentions[sym] += 1));
 
     for (caller, func) in module.funcs().filter(|(_, func)| !func.attributes.optnone) {
         for call in func.quads().filter_map(|quad| quad.op.as_call()) {
             let Some(callee) = direct_callee(call) else { continue };
-            let is_proper = module.symbols[callee].as_func().is_some_and(|callee| callee.signature == call.signature);
+            let is_proper = module.symbols[callee]
+                .as_func()
+                .is_some_and(|callee| callee.signature == call.signature);
             let Some(states) = passed[callee].as_mut().filter(|_| is_proper) else { continue };
             other_mentions[callee] -= 1;
             for (at, (state, &arg)) in states.iter_mut().zip(&call.args).enumerate() {
@@ -63,7 +69,10 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Received>>> {
             }
         }
     }
-    passed.iter_mut().filter(|(sym, _)| other_mentions[*sym] > 0).for_each(|(_, passed)| *passed = None);
+    passed
+        .iter_mut()
+        .filter(|(sym, _)| other_mentions[*sym] > 0)
+        .for_each(|(_, passed)| *passed = None);
     passed
 }
 

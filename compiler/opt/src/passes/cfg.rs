@@ -1,5 +1,5 @@
-//! Simplifies the control-flow graph: folds exits that have one outcome, bypasses empty blocks, drops phis that
-//! have one value, and merges straight lines of blocks.
+//! Simplifies the control-flow graph: folds exits that have one outcome, bypasses empty blocks,
+//! drops phis that have one value, and merges straight lines of blocks.
 //!
 //! Costs O(quads + edges) for each of a few rounds.
 
@@ -60,8 +60,16 @@ fn fold_switch(func: &Func, switch: &Switch) -> Option<Exit> {
     match tidied.cases[..] {
         [] => Some(Exit::Jump(default.clone())),
         [case] if case.low == case.high => {
-            let test = Test::new(switch.value, Cond::Eq, Operand::from_bits(func.ty(switch.value), case.low));
-            Some(Exit::Branch { test, edges: [tidied.edges[1].clone(), default.clone()], expected: None })
+            let test = Test::new(
+                switch.value,
+                Cond::Eq,
+                Operand::from_bits(func.ty(switch.value), case.low),
+            );
+            Some(Exit::Branch {
+                test,
+                edges: [tidied.edges[1].clone(), default.clone()],
+                expected: None,
+            })
         }
         _ => (tidied.edges.len() < switch.edges.len() || tidied.cases.len() < switch.cases.len())
             .then_some(Exit::Switch(tidied)),
@@ -86,9 +94,10 @@ fn bypass_empty_blocks(func: &mut Func) {
         func.blocks[block].exit = exit;
 
         let [onward] = func.blocks[block].exit.edges() else { continue };
-        // Bypassing a loop's header, or a join just before one, would fuse two loops or give one more latches.
-        let shapes_loop =
-            heads_cycle(&cfg, block) || (heads_cycle(&cfg, onward.to) && cfg.predecessors(block).len() > 1);
+        // Bypassing a loop's header, or a join just before one, would fuse two loops or give one
+        // more latches.
+        let shapes_loop = heads_cycle(&cfg, block)
+            || (heads_cycle(&cfg, onward.to) && cfg.predecessors(block).len() > 1);
         can_bypass[block] = only_forwards && !shapes_loop;
     }
 }
@@ -97,9 +106,12 @@ fn bypass_empty_blocks(func: &mut Func) {
 fn only_forwards(block: &BlockData, uses: &Table<Temp, u32>) -> bool {
     const MOST_PHIS: usize = 16;
     let Exit::Jump(onward) = &block.exit else { return false };
-    let is_only_passed_on =
-        |&phi: &Temp| onward.args.iter().filter(|&&arg| arg == phi.into()).count() == uses[phi] as usize;
-    block.quads.is_empty() && block.params.len() <= MOST_PHIS && block.params.iter().all(is_only_passed_on)
+    let is_only_passed_on = |&phi: &Temp| {
+        onward.args.iter().filter(|&&arg| arg == phi.into()).count() == uses[phi] as usize
+    };
+    block.quads.is_empty()
+        && block.params.len() <= MOST_PHIS
+        && block.params.iter().all(is_only_passed_on)
 }
 
 fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
@@ -113,8 +125,12 @@ fn bypass_from(func: &Func, exit: &mut Exit, can_bypass: &Table<Block, bool>) {
         with_arguments.map(|edge| (edge.to, edge.args.clone())).collect();
     for edge in exit.edges_mut().iter_mut().filter(|edge| can_bypass[edge.to]) {
         let onward = &func.blocks[edge.to].exit.edges()[0];
-        let args: Vec<Operand> = onward.args.iter().map(|&arg| seen_through(func, edge, arg)).collect();
-        if is_alone || args.is_empty() || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args {
+        let args: Vec<Operand> =
+            onward.args.iter().map(|&arg| seen_through(func, edge, arg)).collect();
+        if is_alone
+            || args.is_empty()
+            || *arguments.entry(onward.to).or_insert_with(|| args.clone()) == args
+        {
             *edge = Edge { to: onward.to, args };
         }
     }
@@ -140,8 +156,8 @@ fn drop_trivial_phis(func: &mut Func) -> bool {
         }
         let mut changed = false;
         for &phi in func.blocks.values().flat_map(|block| &block.params) {
-            if let Some(value) =
-                only[phi].filter(|&value| !replaced.contains(phi) && replaced.resolve(value) != phi.into())
+            if let Some(value) = only[phi]
+                .filter(|&value| !replaced.contains(phi) && replaced.resolve(value) != phi.into())
             {
                 replaced.insert(phi, value);
                 changed = true;
@@ -166,7 +182,10 @@ fn merge_blocks(func: &mut Func) {
         _ => None,
     };
     let mut is_absorbed = func.blocks.table(false);
-    func.blocks.indices().filter_map(|block| follows(func, block)).for_each(|next| is_absorbed[next] = true);
+    func.blocks
+        .indices()
+        .filter_map(|block| follows(func, block))
+        .for_each(|next| is_absorbed[next] = true);
     let heads: Vec<Block> = func.blocks.indices().filter(|&block| !is_absorbed[block]).collect();
     if heads.len() == func.blocks.len() {
         return;

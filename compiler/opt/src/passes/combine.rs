@@ -1,5 +1,5 @@
-//! Joins narrow accesses into wide ones: `p[0] << 8 | p[1]` becomes a load and a byte swap, as do the stores that
-//! undo it, and neighbouring constants are stored at once.
+//! Joins narrow accesses into wide ones: `p[0] << 8 | p[1]` becomes a load and a byte swap, as do
+//! the stores that undo it, and neighbouring constants are stored at once.
 //!
 //! It leaves RISC-V alone, where an unaligned access may be very slow. Costs O(quads).
 
@@ -35,11 +35,17 @@ pub fn run(func: &mut Func, context: &Context) {
         let (mut origins, mut recent, mut merged) = (Origins::default(), Vec::new(), Vec::new());
         quads.append(&mut block.quads);
         for mut quad in quads.drain(..) {
-            let mut builder = Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc };
-            let bytes = quad.dest.and_then(|dest| origins.learn(dest, &quad.op, |operand| builder.ty(operand)));
-            if let (Some(bytes), Op::Binary { op: BinOp::Or | BinOp::Add, left, .. }) = (bytes, &quad.op) {
+            let mut builder =
+                Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc };
+            let bytes = quad
+                .dest
+                .and_then(|dest| origins.learn(dest, &quad.op, |operand| builder.ty(operand)));
+            if let (Some(bytes), Op::Binary { op: BinOp::Or | BinOp::Add, left, .. }) =
+                (bytes, &quad.op)
+            {
                 let ty = builder.ty(*left);
-                quad.op = assembled(&mut builder, &bytes, ty, origins.epoch).map_or(quad.op, Op::Copy);
+                quad.op =
+                    assembled(&mut builder, &bytes, ty, origins.epoch).map_or(quad.op, Op::Copy);
             }
             origins.epoch += u32::from(quad.op.has_effect());
             match as_recent(&builder, &origins, &quad.op) {
@@ -52,7 +58,9 @@ pub fn run(func: &mut Func, context: &Context) {
         }
         merged.sort_unstable();
         let mut positions = 0..;
-        block.quads.retain(|_| positions.next().is_none_or(|at| merged.binary_search(&at).is_err()));
+        block
+            .quads
+            .retain(|_| positions.next().is_none_or(|at| merged.binary_search(&at).is_err()));
     }
 }
 
@@ -65,7 +73,9 @@ fn assembled(builder: &mut Builder, bytes: &[Byte], ty: Ty, epoch: u32) -> Optio
         Byte::Loaded { base, offset, epoch: loaded_in } if loaded_in == epoch => {
             builder.value(width.ty(), Op::Load(access(base, offset, width)))
         }
-        Byte::Of(temp, 0) if is_reversed && size > 2 => builder.reinterpret(temp.into(), width.ty()),
+        Byte::Of(temp, 0) if is_reversed && size > 2 => {
+            builder.reinterpret(temp.into(), width.ty())
+        }
         _ => return None,
     };
     let value = if is_reversed { reversed(builder, value, size) } else { value };
@@ -73,7 +83,8 @@ fn assembled(builder: &mut Builder, bytes: &[Byte], ty: Ty, epoch: u32) -> Optio
 }
 
 fn access(base: Operand, offset: i32, width: Width) -> Access {
-    base.displaced(offset.into()).map_or(Access::plain(base, offset, width), |whole| Access::plain(whole, 0, width))
+    base.displaced(offset.into())
+        .map_or(Access::plain(base, offset, width), |whole| Access::plain(whole, 0, width))
 }
 
 /// The low `size` bytes of a value, in reverse order.
@@ -83,34 +94,52 @@ fn reversed(builder: &mut Builder, value: Operand, size: usize) -> Operand {
 }
 
 fn as_recent(builder: &Builder, origins: &Origins, op: &Op) -> Option<Recent> {
-    let Op::Store(Access { base, offset, width, mode: Mode::Plain }, value) = *op else { return None };
+    let Op::Store(Access { base, offset, width, mode: Mode::Plain }, value) = *op else {
+        return None;
+    };
     let (base, offset) = split(base, offset)?;
     let bytes = origins.of(value, builder.ty(value))?[..width.bytes() as usize].to_vec();
     Some(Recent { at: builder.quads.len(), base, offset, bytes })
 }
 
 /// Appends a store, widened over the recent ones that it can take in. Those are noted in `merged`.
-fn add_store(builder: &mut Builder, recent: &mut Vec<Recent>, merged: &mut Vec<usize>, store: Recent, quad: Quad) {
-    let is_apart =
-        |other: &Recent| other.base == store.base && (other.end() <= store.offset || store.end() <= other.offset);
+fn add_store(
+    builder: &mut Builder,
+    recent: &mut Vec<Recent>,
+    merged: &mut Vec<usize>,
+    store: Recent,
+    quad: Quad,
+) {
+    let is_apart = |other: &Recent| {
+        other.base == store.base && (other.end() <= store.offset || store.end() <= other.offset)
+    };
     if !recent.iter().all(is_apart) || recent.len() == WINDOW {
         recent.clear();
     }
     let base = store.base;
     recent.push(store);
     builder.quads.push(quad);
-    let Some((offset, bytes, value)) = [8, 4, 2].into_iter().find_map(|size| widest(builder, recent, size)) else {
+    let Some((offset, bytes, value)) =
+        [8, 4, 2].into_iter().find_map(|size| widest(builder, recent, size))
+    else {
         return;
     };
     let covered = offset..offset + bytes.len() as i32;
-    merged.extend(recent.extract_if(.., |store| covered.contains(&store.offset)).map(|store| store.at));
+    merged.extend(
+        recent.extract_if(.., |store| covered.contains(&store.offset)).map(|store| store.at),
+    );
     let width = Width::int(bytes.len() as u32, true);
     recent.push(Recent { at: builder.quads.len(), base, offset, bytes });
     builder.push(None, Op::Store(access(base, offset, width), value));
 }
 
-/// Finds `size` bytes that several recent stores, the latest among them, fill exactly, and computes their value.
-fn widest(builder: &mut Builder, recent: &[Recent], size: usize) -> Option<(i32, Vec<Byte>, Operand)> {
+/// Finds `size` bytes that several recent stores, the latest among them, fill exactly, and computes
+/// their value.
+fn widest(
+    builder: &mut Builder,
+    recent: &[Recent],
+    size: usize,
+) -> Option<(i32, Vec<Byte>, Operand)> {
     let latest = recent.last().filter(|latest| latest.bytes.len() < size)?;
     let starts = recent
         .iter()
@@ -119,7 +148,9 @@ fn widest(builder: &mut Builder, recent: &[Recent], size: usize) -> Option<(i32,
     starts.into_iter().find_map(|start| {
         let mut bytes = Vec::new();
         while bytes.len() < size {
-            bytes.extend(&recent.iter().find(|store| store.offset == start + bytes.len() as i32)?.bytes);
+            bytes.extend(
+                &recent.iter().find(|store| store.offset == start + bytes.len() as i32)?.bytes,
+            );
         }
         let value = (bytes.len() == size).then(|| stored_value(builder, &bytes))??;
         Some((start, bytes, value))
@@ -135,8 +166,11 @@ fn stored_value(builder: &mut Builder, bytes: &[Byte]) -> Option<Operand> {
         return Some(Operand::from_bits(ty, bits));
     }
     let (Byte::Of(temp, lowest), is_reversed) = as_run(bytes)? else { return None };
-    let shifted =
-        if lowest == 0 { temp.into() } else { builder.with_constant(temp.into(), BinOp::UShr, 8 * i64::from(lowest)) };
+    let shifted = if lowest == 0 {
+        temp.into()
+    } else {
+        builder.with_constant(temp.into(), BinOp::UShr, 8 * i64::from(lowest))
+    };
     let value = builder.reinterpret(shifted, ty);
     Some(if is_reversed { reversed(builder, value, bytes.len()) } else { value })
 }

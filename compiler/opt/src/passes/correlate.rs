@@ -47,34 +47,51 @@ fn facts_on_entry(func: &Func, cfg: &Cfg) -> Table<Block, Option<Test>> {
                 let mut ways = rustc_hash::FxHashMap::from_iter([(switch.edges[0].to, 1)]);
                 let target = |case: &svc_ir::Case| switch.edges[case.edge as usize].to;
                 switch.cases.iter().for_each(|case| *ways.entry(target(case)).or_default() += 1);
-                for case in switch.cases.iter().filter(|case| case.low == case.high && ways[&target(case)] == 1) {
-                    facts[target(case)] =
-                        Some(Test::new(switch.value, Cond::Eq, Operand::from_bits(func.ty(switch.value), case.low)));
+                for case in switch
+                    .cases
+                    .iter()
+                    .filter(|case| case.low == case.high && ways[&target(case)] == 1)
+                {
+                    facts[target(case)] = Some(Test::new(
+                        switch.value,
+                        Cond::Eq,
+                        Operand::from_bits(func.ty(switch.value), case.low),
+                    ));
                 }
             }
             _ => {}
         }
     }
-    facts.iter_mut().filter(|(block, _)| cfg.predecessors(*block).len() != 1).for_each(|(_, fact)| *fact = None);
+    facts
+        .iter_mut()
+        .filter(|(block, _)| cfg.predecessors(*block).len() != 1)
+        .for_each(|(_, fact)| *fact = None);
     facts
 }
 
 fn decide_tests(func: &mut Func, block: Block, known: &Table<Temp, Vec<Test>>) {
-    let latest =
-        |operand: Operand| operand.as_temp().into_iter().flat_map(|temp| known[temp].iter().rev().take(FACTS_TRIED));
+    let latest = |operand: Operand| {
+        operand.as_temp().into_iter().flat_map(|temp| known[temp].iter().rev().take(FACTS_TRIED))
+    };
     let outcome = |test: Test| latest(test.left).find_map(|&fact| implies(fact, test));
     let constant = |value: Operand| {
-        latest(value).find(|fact| fact.cond == Cond::Eq && fact.right.as_int().is_some()).map(|fact| fact.right)
+        latest(value)
+            .find(|fact| fact.cond == Cond::Eq && fact.right.as_int().is_some())
+            .map(|fact| fact.right)
     };
 
     let data = &mut func.blocks[block];
     for quad in &mut data.quads {
         let value = match &mut quad.op {
             Op::Compare(test) => outcome(*test).map(|holds| Operand::I32(holds.into())),
-            Op::Select(select) => outcome(select.test).map(|holds| if holds { select.then } else { select.otherwise }),
+            Op::Select(select) => {
+                outcome(select.test).map(|holds| if holds { select.then } else { select.otherwise })
+            }
             // Elsewhere a constant is no better than a temporary that is already at hand.
             Op::Unary(..) | Op::Binary { .. } => {
-                quad.op.for_each_operand_mut(|operand| *operand = constant(*operand).unwrap_or(*operand));
+                quad.op.for_each_operand_mut(|operand| {
+                    *operand = constant(*operand).unwrap_or(*operand)
+                });
                 None
             }
             _ => None,
@@ -85,7 +102,9 @@ fn decide_tests(func: &mut Func, block: Block, known: &Table<Temp, Vec<Test>>) {
     }
     let edge = match &data.exit {
         Exit::Branch { test, .. } => outcome(*test).map(|holds| usize::from(!holds)),
-        Exit::Switch(switch) => constant(switch.value).and_then(Operand::as_int).map(|value| switch.edge_for(value)),
+        Exit::Switch(switch) => {
+            constant(switch.value).and_then(Operand::as_int).map(|value| switch.edge_for(value))
+        }
         _ => None,
     };
     if let Some(edge) = edge {

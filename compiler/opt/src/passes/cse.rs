@@ -1,5 +1,5 @@
-//! Global common-subexpression elimination: a pure quad that repeats one which dominates it reuses that result.
-//! `loads` does the same for memory.
+//! Global common-subexpression elimination: a pure quad that repeats one which dominates it reuses
+//! that result. `loads` does the same for memory.
 //!
 //! Preserves the control-flow graph. Costs O(quads).
 
@@ -15,7 +15,8 @@ use crate::edit::Substitution;
 pub fn run(func: &mut Func, context: &Context) {
     let dominators = Dominators::new(&Cfg::new(func));
     let mut replaced = Substitution::new(func);
-    // In a depth-first walk, an entry that does not dominate this block dominates no later one either.
+    // In a depth-first walk, an entry that does not dominate this block dominates no later one
+    // either.
     let mut computed: FxHashMap<(Op, Ty), (Temp, Block)> = FxHashMap::default();
     computed.reserve(func.temps.len() / 2);
     for visit in dominators.walk() {
@@ -26,8 +27,8 @@ pub fn run(func: &mut Func, context: &Context) {
                 replaced.insert(dest, value);
                 return false;
             }
-            let is_pure =
-                quad.op.is_pure() || quad.op.as_call().is_some_and(|call| context.effect(call) == Effect::None);
+            let is_pure = quad.op.is_pure()
+                || quad.op.as_call().is_some_and(|call| context.effect(call) == Effect::None);
             let Some(dest) = quad.dest.filter(|_| is_pure) else { return true };
             match computed.entry((normalized(&quad.op), func.temps[dest])) {
                 Entry::Occupied(earlier) if dominators.dominates(earlier.get().1, block) => {

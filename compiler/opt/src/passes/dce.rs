@@ -1,6 +1,8 @@
-//! Dead code elimination: drops each quad, phi and slot that no effect, branch or return depends on.
+//! Dead code elimination: drops each quad, phi and slot that no effect, branch or return depends
+//! on.
 //!
-//! Preserves the control-flow graph. Costs O(quads + operands): a temporary enters the worklist once.
+//! Preserves the control-flow graph. Costs O(quads + operands): a temporary enters the worklist
+//! once.
 
 use svc_ir::{Arena, Func, Lists, Operand, Quad, Slot, Table, Temp};
 
@@ -11,7 +13,9 @@ use crate::edit::retain_phis;
 pub fn run(func: &mut Func, context: &Context) {
     let needed = needed_temps(func, context);
     for block in func.blocks.values_mut() {
-        block.quads.retain(|quad| must_run(quad, context) || quad.dest.is_some_and(|dest| needed[dest]));
+        block
+            .quads
+            .retain(|quad| must_run(quad, context) || quad.dest.is_some_and(|dest| needed[dest]));
         for call in block.quads.iter_mut().filter(|quad| quad.op.as_call().is_some()) {
             call.dest = call.dest.filter(|&dest| needed[dest]);
         }
@@ -77,7 +81,11 @@ fn renumber_temps(func: &mut Func) {
     let old = std::mem::take(&mut func.temps);
     let mut places = old.table(None);
     for block in func.blocks.values_mut() {
-        for temp in block.params.iter_mut().chain(block.quads.iter_mut().filter_map(|quad| quad.dest.as_mut())) {
+        for temp in block
+            .params
+            .iter_mut()
+            .chain(block.quads.iter_mut().filter_map(|quad| quad.dest.as_mut()))
+        {
             *temp = *places[*temp].insert(func.temps.push(old[*temp]));
         }
     }
@@ -86,5 +94,6 @@ fn renumber_temps(func: &mut Func) {
             *operand = place.into();
         }
     });
-    func.names = func.names.drain().filter_map(|(temp, name)| Some((places[temp]?, name))).collect();
+    func.names =
+        func.names.drain().filter_map(|(temp, name)| Some((places[temp]?, name))).collect();
 }

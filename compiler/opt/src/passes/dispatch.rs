@@ -1,5 +1,6 @@
-//! Turns `switch (table[i])` on a constant table into `switch (i)`. That is how `goto *labels[op]` comes to cost one
-//! jump through one table: a label's address is a small integer, and all computed `goto`s share one switch.
+//! Turns `switch (table[i])` on a constant table into `switch (i)`. That is how `goto *labels[op]`
+//! comes to cost one jump through one table: a label's address is a small integer, and all computed
+//! `goto`s share one switch.
 //!
 //! Costs O(quads + the table).
 
@@ -23,8 +24,7 @@ struct Lookup {
 }
 
 pub fn run(func: &mut Func, context: &Context) {
-    let dispatches =
-        |&block: &Block| matches!(&func.blocks[block].exit, Exit::Switch(switch) if func.is_exhaustive(switch));
+    let dispatches = |&block: &Block| matches!(&func.blocks[block].exit, Exit::Switch(switch) if func.is_exhaustive(switch));
     for block in func.blocks.indices().filter(dispatches).take(MOST_SWITCHES).collect::<Vec<_>>() {
         switch_on_index(func, &Cfg::new(func), &Definitions::new(func), block, context);
     }
@@ -41,7 +41,9 @@ fn switch_on_index(
     let Exit::Switch(switch) = &func.blocks[block].exit else { return None };
     let phi = func.blocks[block].params.iter().position(|&param| switch.value == param.into());
     let values: Vec<Operand> = match phi {
-        Some(at) => cfg.predecessors(block).iter().map(|&from| arguments(func, from, block)[at]).collect(),
+        Some(at) => {
+            cfg.predecessors(block).iter().map(|&from| arguments(func, from, block)[at]).collect()
+        }
         None => vec![switch.value],
     };
     let lookups: Vec<Lookup> =
@@ -60,12 +62,15 @@ fn switch_on_index(
     }
 
     let cases = (0..length as i64).map(|index| {
-        let element = Access { offset: first.offset + i32::try_from(index * stride).ok()?, ..first };
-        let edge = switch.edge_for(context.constant_load(element, func.ty(switch.value))?.as_int()?);
+        let element =
+            Access { offset: first.offset + i32::try_from(index * stride).ok()?, ..first };
+        let edge =
+            switch.edge_for(context.constant_load(element, func.ty(switch.value))?.as_int()?);
         Some(Case { low: index, high: index, edge: edge as u32 })
     });
     let cases = cases.collect::<Option<_>>()?;
-    let mut switch = Switch { value: lookups[0].index, cases, edges: switch.edges.clone() }.tidied();
+    let mut switch =
+        Switch { value: lookups[0].index, cases, edges: switch.edges.clone() }.tidied();
     let index_phi = phi.map(|_| func.temps.push(ty));
     switch.value = index_phi.map_or(switch.value, Operand::Temp);
     func.blocks[block].exit = Exit::Switch(switch);
@@ -77,7 +82,9 @@ fn switch_on_index(
 }
 
 fn lookup(func: &Func, definitions: &Definitions, value: Operand) -> Option<Lookup> {
-    let Op::Load(access @ Access { mode: Mode::Plain, .. }) = *definitions.op(func, value)? else { return None };
+    let Op::Load(access @ Access { mode: Mode::Plain, .. }) = *definitions.op(func, value)? else {
+        return None;
+    };
     let (left, right) = definitions.binary(func, access.base, BinOp::Add)?;
     let (base, scaled) = if left.as_temp().is_some() { (right, left) } else { (left, right) };
     let (index, stride) = definitions.binary(func, scaled, BinOp::Mul)?;
@@ -86,5 +93,9 @@ fn lookup(func: &Func, definitions: &Definitions, value: Operand) -> Option<Look
         Some(&Op::Unary(UnOp::Sext | UnOp::Zext, narrow)) => narrow,
         _ => index,
     };
-    Some(Lookup { first: Access { base, ..access }, stride: stride.as_int().filter(|&stride| stride > 0)?, index })
+    Some(Lookup {
+        first: Access { base, ..access },
+        stride: stride.as_int().filter(|&stride| stride > 0)?,
+        index,
+    })
 }

@@ -1,5 +1,5 @@
-//! Dead store elimination: drops a store that is overwritten in its block before anything reads it, one to a slot
-//! just before the return, and one to a slot that is never read.
+//! Dead store elimination: drops a store that is overwritten in its block before anything reads it,
+//! one to a slot just before the return, and one to a slot that is never read.
 //!
 //! Preserves the control-flow graph. Costs O(quads).
 
@@ -21,21 +21,30 @@ pub fn run(func: &mut Func, context: &Context) {
         _ => None,
     });
     let read: FxHashSet<Object> = read.collect();
-    let returns_scalar = func.signature.result.as_ref().is_none_or(|result| result.layout().is_none());
+    let returns_scalar =
+        func.signature.result.as_ref().is_none_or(|result| result.layout().is_none());
 
     for block in func.blocks.values_mut() {
         let mut dead: Vec<Region> = Vec::new();
         if returns_scalar && matches!(block.exit, Exit::Return(_)) {
-            dead.extend(func.slots.iter().take(MOST_KNOWN / 2).map(|(slot, data)| Region::new(slot.into(), data.size)));
+            dead.extend(
+                func.slots
+                    .iter()
+                    .take(MOST_KNOWN / 2)
+                    .map(|(slot, data)| Region::new(slot.into(), data.size)),
+            );
         }
         block.quads.reverse();
         block.quads.retain(|quad| {
             let is_plain = matches!(
                 quad.op,
-                Op::Store(Access { mode: Mode::Plain, .. }, _) | Op::CopyMemory { .. } | Op::FillMemory { .. }
+                Op::Store(Access { mode: Mode::Plain, .. }, _)
+                    | Op::CopyMemory { .. }
+                    | Op::FillMemory { .. }
             );
             if let (true, Reach::Region(region)) = (is_plain, aliases.writes(&quad.op)) {
-                let is_never_read = aliases.is_private(region.base) && !read.contains(&aliases.objects.of(region.base));
+                let is_never_read = aliases.is_private(region.base)
+                    && !read.contains(&aliases.objects.of(region.base));
                 if is_never_read || dead.iter().any(|dead| dead.covers(region)) {
                     return false;
                 }

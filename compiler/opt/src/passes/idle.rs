@@ -1,4 +1,5 @@
-//! Drops an innermost loop that has no effect, whose values nothing else uses, and whose counter makes it end.
+//! Drops an innermost loop that has no effect, whose values nothing else uses, and whose counter
+//! makes it end.
 //!
 //! Costs O(quads).
 
@@ -30,7 +31,12 @@ pub fn run(func: &mut Func, _: &Context) {
             is_needed[here] |= data.quads.iter().any(|quad| quad.op.has_effect());
         }
     }
-    for this in nest.loops.all.indices().filter(|&this| !is_needed[this] && nest.loops.all[this].children.is_empty()) {
+    for this in nest
+        .loops
+        .all
+        .indices()
+        .filter(|&this| !is_needed[this] && nest.loops.all[this].children.is_empty())
+    {
         if let Some(exit) = certain_exit(func, &nest, &definitions, this) {
             func.blocks[nest.preheader(this)].exit = Exit::Jump(exit);
         }
@@ -41,14 +47,19 @@ pub fn run(func: &mut Func, _: &Context) {
 /// The loop's only way out, if it is sure to take it.
 fn certain_exit(func: &Func, nest: &Nest, definitions: &Definitions, this: Loop) -> Option<Edge> {
     let counted = CountedLoop::new(func, nest, definitions, this)?;
-    let is_invariant = |operand| definitions.block(operand).is_none_or(|home| !nest.loops.contains(this, home));
+    let is_invariant =
+        |operand| definitions.block(operand).is_none_or(|home| !nest.loops.contains(this, home));
     let ends = |counter: &Counter| {
-        counted.test_of(func, counter).is_some_and(|test| is_invariant(test.right) && must_fail(test, counter))
+        counted
+            .test_of(func, counter)
+            .is_some_and(|test| is_invariant(test.right) && must_fail(test, counter))
     };
     let blocks = &nest.loops.all[this].own_blocks;
     let goes_forward = |&from| {
         nest.cfg.successors(from).iter().all(|&to| {
-            to == counted.header || !nest.loops.contains(this, to) || nest.cfg.position(to) > nest.cfg.position(from)
+            to == counted.header
+                || !nest.loops.contains(this, to)
+                || nest.cfg.position(to) > nest.cfg.position(from)
         })
     };
     let mut exits = blocks
@@ -59,8 +70,10 @@ fn certain_exit(func: &Func, nest: &Nest, definitions: &Definitions, this: Loop)
     (counted.counters.iter().any(ends) && blocks.iter().all(goes_forward)).then(|| only.clone())
 }
 
-/// A counter that cannot wrap must stop before it would, and one with an odd step takes every value.
+/// A counter that cannot wrap must stop before it would, and one with an odd step takes every
+/// value.
 fn must_fail(test: Test, counter: &Counter) -> bool {
-    let has_failing_value = matches!(test.cond, Cond::Ne | Cond::Lt | Cond::Gt | Cond::ULt | Cond::UGt);
+    let has_failing_value =
+        matches!(test.cond, Cond::Ne | Cond::Lt | Cond::Gt | Cond::ULt | Cond::UGt);
     counter.step != 0 && counter.no_wrap || counter.step % 2 != 0 && has_failing_value
 }

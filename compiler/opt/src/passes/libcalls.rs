@@ -1,9 +1,11 @@
-//! Replaces calls to the C library by quads, where the quads are better, and small block copies by loads and stores.
+//! Replaces calls to the C library by quads, where the quads are better, and small block copies by
+//! loads and stores.
 //!
 //! Costs O(quads).
 
 use svc_ir::{
-    Access, BinOp, Block, BlockData, Builder, Call, Cond, Exit, Func, Op, Operand, Quad, Test, Ty, UnOp, Width,
+    Access, BinOp, Block, BlockData, Builder, Call, Cond, Exit, Func, Op, Operand, Quad, Test, Ty,
+    UnOp, Width,
 };
 
 use crate::analysis::definitions::Definitions;
@@ -45,7 +47,10 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
     let op = match (library, &call.args[..]) {
         (Library::Fabs(ty), &[value]) => return Some(builder.unary(UnOp::Abs, value, ty)),
         (Library::Strlen, &[Operand::Sym(sym, offset)]) => {
-            let byte_at = |at| context.constant_load(Access::plain(Operand::Sym(sym, offset), at, Width::U8), Ty::I32);
+            let byte_at = |at| {
+                context
+                    .constant_load(Access::plain(Operand::Sym(sym, offset), at, Width::U8), Ty::I32)
+            };
             let length = (0..4096).map_while(byte_at).position(|byte| byte == Operand::I32(0))?;
             return Some(Operand::I64(length as i64));
         }
@@ -57,9 +62,11 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
             load_and_store(builder, to, from, size.filter(|&size| is_scalar_size(size))?);
             return Some(to);
         }
-        (Library::Memset, &[to, byte, _]) => {
-            Op::FillMemory { to, byte: byte.as_int()? as u8, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
-        }
+        (Library::Memset, &[to, byte, _]) => Op::FillMemory {
+            to,
+            byte: byte.as_int()? as u8,
+            size: size.filter(|&size| size <= LARGEST_BLOCK)?,
+        },
         _ => return None,
     };
     if size != Some(0) {
@@ -83,19 +90,27 @@ fn load_and_store(builder: &mut Builder, to: Operand, from: Operand, size: u64) 
 fn push_block_operation(builder: &mut Builder, quad: Quad) {
     let is_slot = |address: Operand| matches!(address, Operand::Slot(..));
     match quad.op {
-        Op::CopyMemory { to, from, size } if is_scalar_size(size) && !(is_slot(to) && is_slot(from)) => {
+        Op::CopyMemory { to, from, size }
+            if is_scalar_size(size) && !(is_slot(to) && is_slot(from)) =>
+        {
             load_and_store(builder, to, from, size);
         }
         Op::FillMemory { to, byte, size } if is_scalar_size(size) && !is_slot(to) => {
             let access = whole(to, size);
-            builder.push(None, Op::Store(access, Operand::from_bits(access.width.ty(), i64::from_le_bytes([byte; 8]))));
+            builder.push(
+                None,
+                Op::Store(
+                    access,
+                    Operand::from_bits(access.width.ty(), i64::from_le_bytes([byte; 8])),
+                ),
+            );
         }
         _ => builder.quads.push(quad),
     }
 }
 
-/// `sqrt` becomes a quad. A call without a result stays behind a test for a negative operand, to set `errno`,
-/// until the operand is known not to be one.
+/// `sqrt` becomes a quad. A call without a result stays behind a test for a negative operand, to
+/// set `errno`, until the operand is known not to be one.
 fn expand_square_roots(func: &mut Func, context: &Context) {
     let operand_of = |quad: &Quad| {
         let call = quad.op.as_call()?;
@@ -105,12 +120,12 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
         return;
     }
     let definitions = Definitions::new(func);
-    let sites = func
-        .blocks
-        .iter()
-        .flat_map(|(block, data)| data.quads.iter().enumerate().map(move |(at, quad)| (block, at, quad)));
+    let sites = func.blocks.iter().flat_map(|(block, data)| {
+        data.quads.iter().enumerate().map(move |(at, quad)| (block, at, quad))
+    });
     let roots = sites.filter_map(|(block, at, quad)| {
-        operand_of(quad).map(|value| (block, at, value, is_never_negative(func, &definitions, value, 0)))
+        operand_of(quad)
+            .map(|value| (block, at, value, is_never_negative(func, &definitions, value, 0)))
     });
     for (block, at, value, is_safe) in roots.collect::<Vec<_>>().into_iter().rev() {
         let call = func.blocks[block].quads.remove(at);
@@ -118,7 +133,9 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
             func.blocks[block].quads.splice(at..at, (!is_safe).then_some(call));
             continue;
         };
-        func.blocks[block].quads.insert(at, Quad { dest: Some(dest), op: Op::Unary(UnOp::Sqrt, value), loc: call.loc });
+        func.blocks[block]
+            .quads
+            .insert(at, Quad { dest: Some(dest), op: Op::Unary(UnOp::Sqrt, value), loc: call.loc });
         if !is_safe {
             let is_negative = Test::new(value, Cond::Lt, Operand::zero(func.ty(value)));
             run_rarely(func, block, at + 1, is_negative, Quad { dest: None, ..call });
@@ -137,16 +154,24 @@ fn run_rarely(func: &mut Func, block: Block, at: usize, test: Test, quad: Quad) 
     };
     data.exit_loc = quad.loc;
     let rest = func.blocks.push(rest);
-    let rare = func.blocks.push(BlockData { quads: vec![quad], exit: Exit::jump(rest), ..BlockData::default() });
-    func.blocks[block].exit = Exit::Branch { test, edges: [rare.into(), rest.into()], expected: Some(false) };
+    let rare = func.blocks.push(BlockData {
+        quads: vec![quad],
+        exit: Exit::jump(rest),
+        ..BlockData::default()
+    });
+    func.blocks[block].exit =
+        Exit::Branch { test, edges: [rare.into(), rest.into()], expected: Some(false) };
 }
 
 /// True of squares and their sums, which is what most roots are taken of.
 fn is_never_negative(func: &Func, definitions: &Definitions, value: Operand, depth: u32) -> bool {
-    let holds = |operand: Operand| depth < 6 && is_never_negative(func, definitions, operand, depth + 1);
+    let holds =
+        |operand: Operand| depth < 6 && is_never_negative(func, definitions, operand, depth + 1);
     match definitions.op(func, value) {
         Some(&Op::Binary { op: BinOp::Mul, left, right, .. }) if left == right => true,
-        Some(&Op::Binary { op: BinOp::Add | BinOp::Mul, left, right, .. }) => holds(left) && holds(right),
+        Some(&Op::Binary { op: BinOp::Add | BinOp::Mul, left, right, .. }) => {
+            holds(left) && holds(right)
+        }
         Some(&Op::Unary(UnOp::Abs | UnOp::UintToFloat, _)) => true,
         Some(&Op::Unary(UnOp::FloatToFloat | UnOp::Sqrt, inner)) => holds(inner),
         _ => value.as_float().is_some_and(|value| value >= 0.0),

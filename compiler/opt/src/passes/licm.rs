@@ -1,7 +1,8 @@
-//! Loop-invariant code motion: hoists what each trip would compute again, and keeps in a temporary the memory that
-//! a loop reads and writes only at one fixed address.
+//! Loop-invariant code motion: hoists what each trip would compute again, and keeps in a temporary
+//! the memory that a loop reads and writes only at one fixed address.
 //!
-//! What runs on few trips, such as one arm of an interpreter's switch, stays: it would only hold a register.
+//! What runs on few trips, such as one arm of an interpreter's switch, stays: it would only hold a
+//! register.
 //! Costs O(quads × nesting).
 
 use svc_ir::flow::Loop;
@@ -16,7 +17,8 @@ use crate::edit::{can_speculate, speculate};
 const WORTHWHILE: f32 = 0.3;
 /// How many places in memory one loop keeps in temporaries.
 const MOST_CARRIED: usize = 4;
-/// How many blocks before a loop, and quads for each block, are searched for an access that shows a place to exist.
+/// How many blocks before a loop, and quads for each block, are searched for an access that shows a
+/// place to exist.
 const BLOCKS_SEARCHED: usize = 3;
 const QUADS_SEARCHED: usize = 32;
 
@@ -43,8 +45,10 @@ struct Body {
 pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     let aliases = Aliases::new(func, &nest.cfg, context);
-    let mut motion = Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes: func.homes() };
-    let bodies: Vec<Body> = nest.loops.all.indices().map(|this| motion.survey(func, this)).collect();
+    let mut motion =
+        Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes: func.homes() };
+    let bodies: Vec<Body> =
+        nest.loops.all.indices().map(|this| motion.survey(func, this)).collect();
     bodies.iter().for_each(|body| motion.hoist(func, body));
     for body in bodies.iter().filter(|body| nest.loops.all[body.this].children.is_empty()) {
         motion.carry_memory(func, body);
@@ -57,12 +61,21 @@ impl Motion<'_> {
         let Nest { loops, cfg, .. } = self.nest;
         let data = &loops.all[this];
         let least = self.frequencies[data.header] * WORTHWHILE;
-        let blocks = data.own_blocks.iter().copied().filter(|&block| self.frequencies[block] >= least).collect();
+        let blocks = data
+            .own_blocks
+            .iter()
+            .copied()
+            .filter(|&block| self.frequencies[block] >= least)
+            .collect();
         // A call may never return, and an exit or an inner loop may skip the rest.
         let runs_through = |block: Block| {
-            !func.blocks[block].quads.iter().any(|quad| matches!(quad.op, Op::Call(_) | Op::Intrinsic(..) | Op::Asm(_)))
+            !func.blocks[block]
+                .quads
+                .iter()
+                .any(|quad| matches!(quad.op, Op::Call(_) | Op::Intrinsic(..) | Op::Asm(_)))
         };
-        let next = |&block: &Block| if let [only] = *cfg.successors(block) { Some(only) } else { None };
+        let next =
+            |&block: &Block| if let [only] = *cfg.successors(block) { Some(only) } else { None };
         let line = std::iter::successors(Some(data.header), next).take(data.own_blocks.len());
         let certain = line.take_while(|&block| runs_through(block)).collect();
         let writes = self.aliases.writes_in(func, loops.blocks(this));
@@ -70,9 +83,9 @@ impl Motion<'_> {
     }
 
     fn is_invariant(&self, body: &Body, operand: Operand) -> bool {
-        operand
-            .as_temp()
-            .is_none_or(|temp| self.homes.get(temp).is_some_and(|&home| !self.nest.loops.contains(body.this, home)))
+        operand.as_temp().is_none_or(|temp| {
+            self.homes.get(temp).is_some_and(|&home| !self.nest.loops.contains(body.this, home))
+        })
     }
 
     /// Whether an access in `block` can be made in the preheader without a new fault.
@@ -80,12 +93,17 @@ impl Motion<'_> {
         if body.certain.contains(&block) || self.aliases.is_allocated(func, region) {
             return true;
         }
-        // So it can if the place is certainly accessed just before or just after, with no call that could free it.
-        // The way back ends at a join, since another path to it may hold such a call.
+        // So it can if the place is certainly accessed just before or just after, with no call that
+        // could free it. The way back ends at a join, since another path to it may hold such a
+        // call.
         let backwards = |block: Block| func.blocks[block].quads.iter().rev();
         let after = body.certain.iter().flat_map(|&block| backwards(block).take(QUADS_SEARCHED));
-        let earlier = |&block: &Block| if let [only] = *self.nest.cfg.predecessors(block) { Some(only) } else { None };
-        let way_in = std::iter::successors(Some(body.preheader), earlier).take(BLOCKS_SEARCHED).flat_map(backwards);
+        let earlier = |&block: &Block| {
+            if let [only] = *self.nest.cfg.predecessors(block) { Some(only) } else { None }
+        };
+        let way_in = std::iter::successors(Some(body.preheader), earlier)
+            .take(BLOCKS_SEARCHED)
+            .flat_map(backwards);
         let before = way_in
             .take(BLOCKS_SEARCHED * QUADS_SEARCHED)
             .take_while(|quad| !matches!(quad.op, Op::Call(_) | Op::Asm(_)));
@@ -97,14 +115,18 @@ impl Motion<'_> {
 
     fn can_hoist(&self, func: &Func, body: &Body, block: Block, quad: &Quad) -> bool {
         let mut is_invariant = !quad.op.has_effect();
-        quad.op.for_each_operand(|operand| is_invariant = is_invariant && self.is_invariant(body, operand));
+        quad.op.for_each_operand(|operand| {
+            is_invariant = is_invariant && self.is_invariant(body, operand)
+        });
         match &quad.op {
             _ if !is_invariant => false,
             Op::Load(access) => {
                 let region = Region::of(access);
-                let is_unchanged =
-                    |writes: &Vec<Reach>| !writes.iter().any(|&write| self.aliases.changes(write, region));
-                body.writes.as_ref().is_some_and(is_unchanged) && self.can_load_early(func, body, block, region)
+                let is_unchanged = |writes: &Vec<Reach>| {
+                    !writes.iter().any(|&write| self.aliases.changes(write, region))
+                };
+                body.writes.as_ref().is_some_and(is_unchanged)
+                    && self.can_load_early(func, body, block, region)
             }
             _ => body.certain.contains(&block) || can_speculate(func, quad),
         }
@@ -117,8 +139,10 @@ impl Motion<'_> {
                     self.homes[dest] = body.preheader;
                 }
             }
-            let is_hoisted = |quad: &mut Quad| quad.dest.is_some_and(|dest| self.homes[dest] == body.preheader);
-            let mut hoisted: Vec<Quad> = func.blocks[block].quads.extract_if(.., is_hoisted).collect();
+            let is_hoisted =
+                |quad: &mut Quad| quad.dest.is_some_and(|dest| self.homes[dest] == body.preheader);
+            let mut hoisted: Vec<Quad> =
+                func.blocks[block].quads.extract_if(.., is_hoisted).collect();
             hoisted.iter_mut().filter(|_| !body.certain.contains(&block)).for_each(speculate);
             func.blocks[body.preheader].quads.extend(hoisted);
         }
@@ -137,7 +161,9 @@ impl Motion<'_> {
                     && writes.iter().any(is_own_store)
                     && self.is_invariant(body, access.base)
                     && !carried.iter().any(|other| other.0 == region)
-                    && writes.iter().all(|write| is_own_store(write) || !self.aliases.changes(*write, region))
+                    && writes
+                        .iter()
+                        .all(|write| is_own_store(write) || !self.aliases.changes(*write, region))
                     && self.can_load_early(func, body, block, region)
                 {
                     carried.push((region, access));
@@ -146,9 +172,12 @@ impl Motion<'_> {
         }
         let blocks = &self.nest.loops.all[body.this].own_blocks;
         for (region, access) in carried {
-            let is_plain_store = |op: &Op| matches!(op, Op::Store(Access { mode: Mode::Plain, .. }, _));
+            let is_plain_store =
+                |op: &Op| matches!(op, Op::Store(Access { mode: Mode::Plain, .. }, _));
             let quads = || blocks.iter().flat_map(|&block| &func.blocks[block].quads);
-            if quads().all(|quad| self.aliases.writes(&quad.op) != Reach::Region(region) || is_plain_store(&quad.op)) {
+            if quads().all(|quad| {
+                self.aliases.writes(&quad.op) != Reach::Region(region) || is_plain_store(&quad.op)
+            }) {
                 carry(func, blocks, body.preheader, access);
             }
         }
@@ -164,7 +193,9 @@ fn carry(func: &mut Func, blocks: &[Block], preheader: Block, access: Access) {
         for quad in std::mem::take(&mut func.blocks[block].quads) {
             let mut builder = Builder { loc: quad.loc, ..Builder::at_end(func, block) };
             match (&quad.op, quad.dest) {
-                (Op::Load(load @ Access { mode: Mode::Plain, .. }), Some(dest)) if Region::of(load) == region => {
+                (Op::Load(load @ Access { mode: Mode::Plain, .. }), Some(dest))
+                    if Region::of(load) == region =>
+                {
                     let value = builder.as_loaded(variable.into(), load.width, builder.temps[dest]);
                     builder.push(Some(dest), Op::Copy(value));
                     continue;

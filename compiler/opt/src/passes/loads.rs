@@ -1,5 +1,5 @@
-//! Redundant load elimination: a load takes the value that every path to it last loaded from or stored to its place.
-//! Where the paths' values differ, a phi joins them.
+//! Redundant load elimination: a load takes the value that every path to it last loaded from or
+//! stored to its place. Where the paths' values differ, a phi joins them.
 //!
 //! One walk in reverse postorder carries a bounded list of what memory holds, so it costs O(quads).
 
@@ -24,7 +24,8 @@ struct Known {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Content {
-    /// The low bytes of a value, which is already extended as a load of the width, if given, would extend it.
+    /// The low bytes of a value, which is already extended as a load of the width, if given, would
+    /// extend it.
     Value(Operand, Option<Width>),
     /// An entry of [`Forwarder::joins`].
     Join(usize),
@@ -56,8 +57,11 @@ pub fn run(func: &mut Func, context: &Context) {
         return;
     }
     let cfg = Cfg::new(func);
-    let loops =
-        cfg.order().iter().any(|&block| heads_cycle(&cfg, block)).then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
+    let loops = cfg
+        .order()
+        .iter()
+        .any(|&block| heads_cycle(&cfg, block))
+        .then(|| Loops::new(&cfg, &Dominators::new(&cfg)));
     let (aliases, at_exit) = (Aliases::new(func, &cfg, context), func.blocks.table(Vec::new()));
     let mut forwarder = Forwarder {
         cfg: &cfg,
@@ -75,7 +79,11 @@ pub fn run(func: &mut Func, context: &Context) {
         };
         quads.append(&mut func.blocks[block].quads);
         for quad in quads.drain(..) {
-            forwarder.visit(&mut Builder { loc: quad.loc, ..Builder::at_end(func, block) }, &mut known, quad);
+            forwarder.visit(
+                &mut Builder { loc: quad.loc, ..Builder::at_end(func, block) },
+                &mut known,
+                quad,
+            );
         }
         forwarder.at_exit[block] = known;
     }
@@ -86,13 +94,20 @@ pub fn run(func: &mut Func, context: &Context) {
 impl Forwarder<'_> {
     /// What holds on entering a loop holds on every trip, unless the loop may write there.
     fn at_loop_entry(&mut self, func: &Func, loops: &Loops, header: Block) -> Vec<Known> {
-        let Some(this) = loops.innermost(header).filter(|_| loops.is_header(header)) else { return Vec::new() };
-        let mut entries = self.cfg.predecessors(header).iter().filter(|&&from| !loops.contains(this, from));
+        let Some(this) = loops.innermost(header).filter(|_| loops.is_header(header)) else {
+            return Vec::new();
+        };
+        let mut entries =
+            self.cfg.predecessors(header).iter().filter(|&&from| !loops.contains(this, from));
         let (Some(&entry), None) = (entries.next(), entries.next()) else { return Vec::new() };
         let mut known = self.at_exit[entry].clone();
         if !known.is_empty() {
-            let Some(writes) = self.aliases.writes_in(func, loops.blocks(this)) else { return Vec::new() };
-            known.retain(|known| !writes.iter().any(|&write| self.aliases.changes(write, known.region)));
+            let Some(writes) = self.aliases.writes_in(func, loops.blocks(this)) else {
+                return Vec::new();
+            };
+            known.retain(|known| {
+                !writes.iter().any(|&write| self.aliases.changes(write, known.region))
+            });
         }
         known
     }
@@ -102,13 +117,20 @@ impl Forwarder<'_> {
         let mut known = self.at_exit[first].clone();
         known.retain_mut(|known| {
             let content_in = |&from: &Block| {
-                self.at_exit[from].iter().find(|other| other.region == known.region).map(|other| other.content)
+                self.at_exit[from]
+                    .iter()
+                    .find(|other| other.region == known.region)
+                    .map(|other| other.content)
             };
             if others.iter().all(|from| content_in(from) == Some(known.content)) {
                 return true;
             }
-            let inputs = (predecessors.len() <= MOST_JOINED).then(|| predecessors.iter().map(content_in).collect());
-            let Some(join) = inputs.flatten().and_then(|inputs| self.join(func, block, inputs)) else { return false };
+            let inputs = (predecessors.len() <= MOST_JOINED)
+                .then(|| predecessors.iter().map(content_in).collect());
+            let Some(join) = inputs.flatten().and_then(|inputs| self.join(func, block, inputs))
+            else {
+                return false;
+            };
             known.content = Content::Join(self.joins.len());
             self.joins.push(join);
             true
@@ -142,7 +164,9 @@ impl Forwarder<'_> {
             (Op::Store(access @ Access { mode: Mode::Plain, .. }, value), _) => {
                 Some((Region::of(access), Content::Value(*value, None)))
             }
-            (Op::FillMemory { to, byte, size }, _) => Some((Region::new(*to, *size), Content::Filled(*byte))),
+            (Op::FillMemory { to, byte, size }, _) => {
+                Some((Region::new(*to, *size), Content::Filled(*byte)))
+            }
             _ => None,
         };
         let written = self.aliases.writes(&quad.op);
@@ -158,18 +182,30 @@ impl Forwarder<'_> {
         builder.quads.push(quad);
     }
 
-    fn recall(&mut self, builder: &mut Builder, known: &[Known], access: &Access, ty: Ty) -> Option<Operand> {
+    fn recall(
+        &mut self,
+        builder: &mut Builder,
+        known: &[Known],
+        access: &Access,
+        ty: Ty,
+    ) -> Option<Operand> {
         let region = Region::of(access);
         let holds_it = |known: &&Known| {
             known.region.covers(region)
-                && (known.region.offset == region.offset || matches!(known.content, Content::Filled(_)))
+                && (known.region.offset == region.offset
+                    || matches!(known.content, Content::Filled(_)))
         };
-        let (value, extension) = self.materialize(builder.temps, known.iter().rfind(holds_it)?.content);
+        let (value, extension) =
+            self.materialize(builder.temps, known.iter().rfind(holds_it)?.content);
         let is_ready = extension == Some(access.width) && builder.ty(value) == ty;
         Some(if is_ready { value } else { builder.as_loaded(value, access.width, ty) })
     }
 
-    fn materialize(&mut self, temps: &mut Table<Temp, Ty>, content: Content) -> (Operand, Option<Width>) {
+    fn materialize(
+        &mut self,
+        temps: &mut Table<Temp, Ty>,
+        content: Content,
+    ) -> (Operand, Option<Width>) {
         match content {
             Content::Value(value, extension) => (value, extension),
             Content::Filled(byte) => (Operand::I64(i64::from_le_bytes([byte; 8])), None),
@@ -186,7 +222,8 @@ impl Forwarder<'_> {
 
     fn place_phis(&mut self, func: &mut Func) {
         while let Some(index) = self.wanted.pop() {
-            let (block, inputs) = (self.joins[index].block, std::mem::take(&mut self.joins[index].inputs));
+            let (block, inputs) =
+                (self.joins[index].block, std::mem::take(&mut self.joins[index].inputs));
             func.blocks[block].params.extend(self.joins[index].phi);
             for (&from, input) in self.cfg.predecessors(block).iter().zip(inputs) {
                 let (value, _) = self.materialize(&mut func.temps, input);

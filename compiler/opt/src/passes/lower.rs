@@ -1,10 +1,13 @@
-//! The last rewrites, which make quads cheaper but harder to reason about: multiplications by powers of two become
-//! shifts, divisions by constants multiplications, an extension joins the load that feeds it, and a loop
-//! tests its counter's next value, so that the old one need not be kept.
+//! The last rewrites, which make quads cheaper but harder to reason about: multiplications by
+//! powers of two become shifts, divisions by constants multiplications, an extension joins the load
+//! that feeds it, and a loop tests its counter's next value, so that the old one need not be kept.
 //!
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
-use svc_ir::{Arch, BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval};
+use svc_ir::{
+    Arch, BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width,
+    eval,
+};
 
 use crate::analysis::definitions::Definitions;
 use crate::context::Context;
@@ -19,7 +22,8 @@ pub fn run(func: &mut Func, context: &Context) {
         {
             if op == BinOp::Mul && unsigned.is_power_of_two() {
                 quad.op = Op::binary(left, BinOp::Shl, Operand::I32(unsigned.ilog2() as i32));
-            } else if op.is_division() && context.arch != Arch::Vm && !(-1..=1).contains(&constant) {
+            } else if op.is_division() && context.arch != Arch::Vm && !(-1..=1).contains(&constant)
+            {
                 quad.op = divide(builder, op, left, right).unwrap_or(quad.op);
             }
         }
@@ -32,10 +36,14 @@ fn test_next_value(block: &mut BlockData) -> Option<()> {
     let Exit::Branch { test, edges, .. } = &mut block.exit else { return None };
     let is_passed_on = |next: Temp| edges.iter().any(|edge| edge.args.contains(&next.into()));
     *test = block.quads.iter().rev().find_map(|quad| {
-        let Op::Binary { op: BinOp::Add, left, right: step, no_wrap } = quad.op else { return None };
+        let Op::Binary { op: BinOp::Add, left, right: step, no_wrap } = quad.op else {
+            return None;
+        };
         let next = quad.dest.filter(|&next| left == test.left && is_passed_on(next))?;
-        let (exact, bound) =
-            (test.right.as_int()?.checked_add(step.as_int()?), eval::binary(test.right, BinOp::Add, step)?);
+        let (exact, bound) = (
+            test.right.as_int()?.checked_add(step.as_int()?),
+            eval::binary(test.right, BinOp::Add, step)?,
+        );
         let keeps_order = no_wrap && !test.cond.is_unsigned() && bound.as_int() == exact;
         (test.cond.is_equality() || keeps_order).then_some(Test::new(next.into(), test.cond, bound))
     })?;
@@ -49,8 +57,11 @@ fn extend_loads(func: &mut Func) {
     for block in func.blocks.indices() {
         for at in 0..func.blocks[block].quads.len() {
             let quad = &func.blocks[block].quads[at];
-            let (Op::Unary(_, Operand::Temp(loaded)) | Op::Binary { left: Operand::Temp(loaded), .. }, Some(dest)) =
-                (&quad.op, quad.dest)
+            let (
+                Op::Unary(_, Operand::Temp(loaded))
+                | Op::Binary { left: Operand::Temp(loaded), .. },
+                Some(dest),
+            ) = (&quad.op, quad.dest)
             else {
                 continue;
             };
@@ -61,7 +72,9 @@ fn extend_loads(func: &mut Func) {
                 continue;
             };
             let Op::Load(mut access) = func.blocks[home].quads[position].op else { continue };
-            let Some(width) = extended_width(access.width, &quad.op).filter(|_| access.mode == Mode::Plain) else {
+            let Some(width) =
+                extended_width(access.width, &quad.op).filter(|_| access.mode == Mode::Plain)
+            else {
                 continue;
             };
             access.width = width;
@@ -70,7 +83,8 @@ fn extend_loads(func: &mut Func) {
             moved[dest] = Some((home, position));
             // Positions must stay as they are, so the extension becomes a copy that nothing uses.
             let extension = &mut func.blocks[block].quads[at];
-            (extension.dest, extension.op) = (Some(loaded), Op::Copy(Operand::zero(func.temps[loaded])));
+            (extension.dest, extension.op) =
+                (Some(loaded), Op::Copy(Operand::zero(func.temps[loaded])));
         }
     }
 }
@@ -79,9 +93,12 @@ fn extend_loads(func: &mut Func) {
 fn extended_width(width: Width, op: &Op) -> Option<Width> {
     let bytes = match *op {
         _ if width.is_float() => return None,
-        Op::Unary(UnOp::Sext, _) => return Some(if width == Width::U32 { Width::I32 } else { width }),
+        Op::Unary(UnOp::Sext, _) => {
+            return Some(if width == Width::U32 { Width::I32 } else { width });
+        }
         Op::Unary(UnOp::Zext, _) => {
-            return (width.bytes() == 4 || !width.is_signed()).then(|| Width::int(width.bytes(), false));
+            return (width.bytes() == 4 || !width.is_signed())
+                .then(|| Width::int(width.bytes(), false));
         }
         Op::Unary(UnOp::Sext8, _) => 1,
         Op::Unary(UnOp::Sext16, _) => 2,
@@ -102,7 +119,11 @@ fn divide(builder: &mut Builder, op: BinOp, value: Operand, divisor: Operand) ->
         _ => {
             let divisor = divisor.as_int()?;
             let quotient = signed_quotient(builder, value, divisor.unsigned_abs());
-            if divisor < 0 { builder.unary(UnOp::Neg, quotient, builder.ty(value)) } else { quotient }
+            if divisor < 0 {
+                builder.unary(UnOp::Neg, quotient, builder.ty(value))
+            } else {
+                quotient
+            }
         }
     };
     if matches!(op, BinOp::Div | BinOp::UDiv) {
@@ -115,11 +136,12 @@ fn divide(builder: &mut Builder, op: BinOp, value: Operand, divisor: Operand) ->
     Some(Op::binary(value, BinOp::Sub, multiple))
 }
 
-/// The least `shift`, and the multiplier with it, for which `n * multiplier >> (width + shift)` is `n / divisor`
-/// whenever `n < 2^precision`. The multiplier may need one bit more than `precision`.
+/// The least `shift`, and the multiplier with it, for which `n * multiplier >> (width + shift)` is
+/// `n / divisor` whenever `n < 2^precision`. The multiplier may need one bit more than `precision`.
 fn reciprocal(divisor: u64, width: u32, precision: u32) -> (u128, u32) {
     let divisor = u128::from(divisor);
-    let mut candidates = (0..width).map(|shift| ((1u128 << (width + shift)).div_ceil(divisor), shift));
+    let mut candidates =
+        (0..width).map(|shift| ((1u128 << (width + shift)).div_ceil(divisor), shift));
     let is_exact = |&(multiplier, shift): &(u128, u32)| {
         multiplier * divisor - (1 << (width + shift)) <= 1 << (width + shift - precision)
     };
@@ -147,7 +169,8 @@ fn unsigned_quotient(builder: &mut Builder, value: Operand, divisor: u64) -> Opt
     if fits {
         return Some(builder.with_constant(high, BinOp::UShr, shift.into()));
     }
-    // The multiplier's 65th bit adds `value` to the high half, which is halved first so that the sum fits.
+    // The multiplier's 65th bit adds `value` to the high half, which is halved first so that the
+    // sum fits.
     let difference = builder.binary(value, BinOp::Sub, high);
     let half = builder.with_constant(difference, BinOp::UShr, 1);
     let sum = builder.binary(half, BinOp::Add, high);

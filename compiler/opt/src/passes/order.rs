@@ -1,4 +1,5 @@
-//! Puts the blocks in reverse postorder, so that a listing reads from top to bottom. Targets choose their own order.
+//! Puts the blocks in reverse postorder, so that a listing reads from top to bottom. Targets choose
+//! their own order.
 //!
 //! Costs O(blocks + edges).
 

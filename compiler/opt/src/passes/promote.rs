@@ -1,9 +1,12 @@
-//! Scalar replacement and promotion: a slot that is only accessed at constant offsets is cut into cells, and each
-//! cell becomes a temporary in SSA form.
+//! Scalar replacement and promotion: a slot that is only accessed at constant offsets is cut into
+//! cells, and each cell becomes a temporary in SSA form.
 //!
-//! Accesses that overlap, as a union's do, share a cell of up to eight bytes. Costs O(quads log quads).
+//! Accesses that overlap, as a union's do, share a cell of up to eight bytes. Costs O(quads log
+//! quads).
 
-use svc_ir::{Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width, ssa};
+use svc_ir::{
+    Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width, ssa,
+};
 
 use crate::context::Context;
 use crate::edit::rewrite_quads;
@@ -59,7 +62,9 @@ pub fn run(func: &mut Func, _: &Context) {
     }
     let variables = shapes.iter().map(|(slot, cells)| {
         let cells = cells.as_ref()?;
-        Some(cells.iter().map(|&cell| (cell, new_variable(func, slot, cell, cells.len()))).collect())
+        Some(
+            cells.iter().map(|&cell| (cell, new_variable(func, slot, cell, cells.len()))).collect(),
+        )
     });
     let variables: Table<Slot, Option<Vec<(Cell, Temp)>>> = variables.collect();
     rewrite_quads(func, |builder, quad| promote_access(builder, quad, &variables));
@@ -70,7 +75,10 @@ pub fn run(func: &mut Func, _: &Context) {
 fn new_variable(func: &mut Func, slot: Slot, cell: Cell, cells: usize) -> Temp {
     let variable = func.temps.push(cell.ty());
     if let Some(name) = &func.slots[slot].name {
-        func.names.insert(variable, if cells == 1 { name.clone() } else { format!("{name}.at{}", cell.offset).into() });
+        func.names.insert(
+            variable,
+            if cells == 1 { name.clone() } else { format!("{name}.at{}", cell.offset).into() },
+        );
     }
     variable
 }
@@ -78,7 +86,10 @@ fn new_variable(func: &mut Func, slot: Slot, cell: Cell, cells: usize) -> Temp {
 fn place_of(access: &Access) -> Option<(Slot, Cell)> {
     let Operand::Slot(slot, displacement) = access.base else { return None };
     let offset = i64::from(displacement) + i64::from(access.offset);
-    Some((slot, Cell { offset, size: access.width.bytes().into(), is_float: access.width.is_float() }))
+    Some((
+        slot,
+        Cell { offset, size: access.width.bytes().into(), is_float: access.width.is_float() },
+    ))
 }
 
 /// Also says whether a slot that can be promoted takes part in a block copy or fill.
@@ -90,14 +101,17 @@ fn survey(func: &Func) -> (Shapes, bool) {
             shapes[slot] = None;
         }
     };
-    let is_inside = |slot: Slot, start: i64, size: u64| start >= 0 && start as u64 + size <= func.slots[slot].size;
+    let is_inside = |slot: Slot, start: i64, size: u64| {
+        start >= 0 && start as u64 + size <= func.slots[slot].size
+    };
     for block in func.blocks.values() {
         for quad in &block.quads {
             match &quad.op {
                 Op::Load(access) | Op::Store(access, _) => {
                     match place_of(access) {
                         Some((slot, cell))
-                            if access.mode == Mode::Plain && is_inside(slot, cell.offset, cell.size as u64) =>
+                            if access.mode == Mode::Plain
+                                && is_inside(slot, cell.offset, cell.size as u64) =>
                         {
                             shapes[slot].iter_mut().for_each(|cells| cells.push(cell));
                         }
@@ -133,7 +147,11 @@ fn merge_cells(mut cells: Vec<Cell>) -> Option<Vec<Cell>> {
     cells.dedup_by(|next, kept| {
         let overlaps = next.offset < kept.end();
         if overlaps && next != kept {
-            *kept = Cell { offset: kept.offset, size: kept.end().max(next.end()) - kept.offset, is_float: false };
+            *kept = Cell {
+                offset: kept.offset,
+                size: kept.end().max(next.end()) - kept.offset,
+                is_float: false,
+            };
         }
         overlaps
     });
@@ -155,7 +173,8 @@ fn cells_within(shapes: &Shapes, address: Operand, size: u64) -> Option<Vec<Cell
     )
 }
 
-/// Lends each side of a copy the cells that it lacks, so that a `double` passing through stays a `double`.
+/// Lends each side of a copy the cells that it lacks, so that a `double` passing through stays a
+/// `double`.
 fn spread_shapes(func: &Func, shapes: &mut Shapes) {
     let copies = func.quads().filter_map(|quad| match quad.op {
         Op::CopyMemory { to: to @ Operand::Slot(..), from: from @ Operand::Slot(..), size } => {
@@ -166,11 +185,15 @@ fn spread_shapes(func: &Func, shapes: &mut Shapes) {
     let copies: Vec<_> = copies.flatten().collect();
     for _ in 0..SHAPE_ROUNDS {
         for &(borrower, lender, size) in copies.iter().chain(copies.iter().rev()) {
-            let (Operand::Slot(slot, start), Some(lent)) = (borrower, cells_within(shapes, lender, size)) else {
+            let (Operand::Slot(slot, start), Some(lent)) =
+                (borrower, cells_within(shapes, lender, size))
+            else {
                 continue;
             };
             let Some(cells) = &mut shapes[slot] else { continue };
-            for cell in lent.into_iter().map(|cell| Cell { offset: cell.offset + i64::from(start), ..cell }) {
+            for cell in
+                lent.into_iter().map(|cell| Cell { offset: cell.offset + i64::from(start), ..cell })
+            {
                 let at = cells.partition_point(|other| other.end() <= cell.offset);
                 if cells.get(at).is_none_or(|next| cell.end() <= next.offset) {
                     cells.insert(at, cell);
@@ -201,7 +224,8 @@ fn split_block_operation(builder: &mut Builder, quad: Quad, shapes: &Shapes) {
     let at = |base: Operand, cell: Cell| Access::plain(base, cell.offset as i32, cell.width());
     match quad.op {
         Op::CopyMemory { to, from, size }
-            if let Some(cells) = cells_within(shapes, to, size).or_else(|| cells_within(shapes, from, size)) =>
+            if let Some(cells) =
+                cells_within(shapes, to, size).or_else(|| cells_within(shapes, from, size)) =>
         {
             for cell in tile(cells, size) {
                 let value = builder.value(cell.ty(), Op::Load(at(from, cell)));
@@ -210,17 +234,30 @@ fn split_block_operation(builder: &mut Builder, quad: Quad, shapes: &Shapes) {
         }
         Op::FillMemory { to, byte, size } if let Some(cells) = cells_within(shapes, to, size) => {
             for cell in tile(cells, size) {
-                builder
-                    .push(None, Op::Store(at(to, cell), Operand::from_bits(cell.ty(), i64::from_le_bytes([byte; 8]))));
+                builder.push(
+                    None,
+                    Op::Store(
+                        at(to, cell),
+                        Operand::from_bits(cell.ty(), i64::from_le_bytes([byte; 8])),
+                    ),
+                );
             }
         }
         _ => builder.quads.push(quad),
     }
 }
 
-fn promote_access(builder: &mut Builder, quad: Quad, variables: &Table<Slot, Option<Vec<(Cell, Temp)>>>) {
-    let (Op::Load(access) | Op::Store(access, _)) = &quad.op else { return builder.quads.push(quad) };
-    let Some((part, cells)) = place_of(access).and_then(|(slot, part)| Some((part, variables[slot].as_ref()?))) else {
+fn promote_access(
+    builder: &mut Builder,
+    quad: Quad,
+    variables: &Table<Slot, Option<Vec<(Cell, Temp)>>>,
+) {
+    let (Op::Load(access) | Op::Store(access, _)) = &quad.op else {
+        return builder.quads.push(quad);
+    };
+    let Some((part, cells)) =
+        place_of(access).and_then(|(slot, part)| Some((part, variables[slot].as_ref()?)))
+    else {
         return builder.quads.push(quad);
     };
     let (cell, variable) = cells[cells.partition_point(|(cell, _)| cell.end() <= part.offset)];
@@ -240,8 +277,11 @@ fn promote_access(builder: &mut Builder, quad: Quad, variables: &Table<Slot, Opt
             builder.push(Some(variable), Op::Copy(value));
         }
         (_, Some(dest)) => {
-            let low =
-                if shift == 0 { variable.into() } else { builder.with_constant(variable.into(), BinOp::UShr, shift) };
+            let low = if shift == 0 {
+                variable.into()
+            } else {
+                builder.with_constant(variable.into(), BinOp::UShr, shift)
+            };
             let value = builder.as_loaded(low, access.width, builder.temps[dest]);
             builder.push(Some(dest), Op::Copy(value));
         }

@@ -1,7 +1,7 @@
 //! Sparse conditional constant propagation, after Wegman and Zadeck.
 //!
-//! It assumes that no block runs and every value is constant until shown otherwise, and so finds constants that go
-//! round loops. Costs O(quads + operands): a value changes at most twice.
+//! It assumes that no block runs and every value is constant until shown otherwise, and so finds
+//! constants that go round loops. Costs O(quads + operands): a value changes at most twice.
 
 use svc_ir::{BinOp, Block, Exit, Func, Op, Operand, Table, Temp, Test, Ty, eval};
 
@@ -81,7 +81,8 @@ impl Solver<'_> {
             if let Some((block, user)) = self.changed.pop() {
                 self.visit(block, user);
             } else if let Some(block) = self.new_blocks.pop() {
-                (0..self.func.blocks[block].quads.len()).for_each(|at| self.visit(block, User::Quad(at as u32)));
+                (0..self.func.blocks[block].quads.len())
+                    .for_each(|at| self.visit(block, User::Quad(at as u32)));
                 self.visit(block, User::Exit);
             } else {
                 return;
@@ -89,7 +90,8 @@ impl Solver<'_> {
         }
     }
 
-    /// An operand's constant, or the operand itself if it varies. Its assignment dominates, so it has been visited.
+    /// An operand's constant, or the operand itself if it varies. Its assignment dominates, so it
+    /// has been visited.
     fn read(&mut self, operand: Operand, block: Block, user: User) -> Operand {
         match operand.as_temp().map(|temp| (temp, self.values[temp])) {
             Some((temp, Value::Constant(constant))) => {
@@ -101,7 +103,8 @@ impl Solver<'_> {
     }
 
     fn assign(&mut self, temp: Temp, value: Option<Operand>) {
-        let value = value.filter(|value| value.as_temp().is_none()).map_or(Value::Varying, Value::Constant);
+        let value =
+            value.filter(|value| value.as_temp().is_none()).map_or(Value::Varying, Value::Constant);
         if self.values[temp] == Value::Unassigned {
             self.values[temp] = value;
         } else if self.values[temp] != value {
@@ -116,7 +119,10 @@ impl Solver<'_> {
         match user {
             User::Quad(at) => {
                 let quad = &data.quads[at as usize];
-                let Some(dest) = quad.dest.filter(|&dest| self.values[dest] != Value::Varying) else { return };
+                let Some(dest) = quad.dest.filter(|&dest| self.values[dest] != Value::Varying)
+                else {
+                    return;
+                };
                 let value = (!quad.op.has_effect()).then(|| {
                     let mut op = quad.op.clone();
                     op.for_each_operand_mut(|operand| *operand = self.read(*operand, block, user));
@@ -127,12 +133,15 @@ impl Solver<'_> {
             User::Exit => {
                 let only = match &data.exit {
                     Exit::Branch { test, .. } => {
-                        let [left, right] = [test.left, test.right].map(|operand| self.read(operand, block, user));
-                        decide(Test::new(left, test.cond, right), self.context).map(|holds| usize::from(!holds))
+                        let [left, right] =
+                            [test.left, test.right].map(|operand| self.read(operand, block, user));
+                        decide(Test::new(left, test.cond, right), self.context)
+                            .map(|holds| usize::from(!holds))
                     }
-                    Exit::Switch(switch) => {
-                        self.read(switch.value, block, user).as_int().map(|value| switch.edge_for(value))
-                    }
+                    Exit::Switch(switch) => self
+                        .read(switch.value, block, user)
+                        .as_int()
+                        .map(|value| switch.edge_for(value)),
                     _ => None,
                 };
                 let before = self.taken[block];
@@ -142,8 +151,11 @@ impl Solver<'_> {
                     (_, Taken::All) => return,
                     _ => Taken::All,
                 };
-                let edges =
-                    if let Taken::One(edge) = self.taken[block] { edge..edge + 1 } else { 0..data.exit.edges().len() };
+                let edges = if let Taken::One(edge) = self.taken[block] {
+                    edge..edge + 1
+                } else {
+                    0..data.exit.edges().len()
+                };
                 edges.for_each(|edge| self.take(block, edge));
             }
             User::Argument { edge, at } => {
@@ -156,7 +168,8 @@ impl Solver<'_> {
 
     fn take(&mut self, block: Block, position: usize) {
         let edge = &self.func.blocks[block].exit.edges()[position];
-        (0..edge.args.len() as u32).for_each(|at| self.visit(block, User::Argument { edge: position as u32, at }));
+        (0..edge.args.len() as u32)
+            .for_each(|at| self.visit(block, User::Argument { edge: position as u32, at }));
         if !std::mem::replace(&mut self.reached[edge.to], true) {
             self.new_blocks.push(edge.to);
         }
@@ -169,18 +182,18 @@ pub(crate) fn fold(op: &Op, ty: Ty, context: &Context) -> Option<Operand> {
         Op::Copy(value) => Some(value),
         Op::Unary(op, value) => eval::unary(op, value, ty),
         Op::Binary { op, left, right, .. } => eval::binary(left, op, right).or_else(|| match op {
-            BinOp::Add => {
-                right.as_int().and_then(|bytes| left.displaced(bytes)).or_else(|| right.displaced(left.as_int()?))
-            }
-            BinOp::Sub => {
-                distance(left, right).map(Operand::I64).or_else(|| left.displaced(right.as_int()?.checked_neg()?))
-            }
+            BinOp::Add => right
+                .as_int()
+                .and_then(|bytes| left.displaced(bytes))
+                .or_else(|| right.displaced(left.as_int()?)),
+            BinOp::Sub => distance(left, right)
+                .map(Operand::I64)
+                .or_else(|| left.displaced(right.as_int()?.checked_neg()?)),
             _ => None,
         }),
         Op::Compare(test) => decide(test, context).map(|holds| Operand::I32(holds.into())),
-        Op::Select(ref select) => {
-            decide(select.test, context).map(|holds| if holds { select.then } else { select.otherwise })
-        }
+        Op::Select(ref select) => decide(select.test, context)
+            .map(|holds| if holds { select.then } else { select.otherwise }),
         Op::Load(access) => context.constant_load(access, ty),
         _ => None,
     }
@@ -194,8 +207,9 @@ pub(crate) fn decide(test: Test, context: &Context) -> Option<bool> {
         const MIDDLE: i64 = 1 << 40;
         return eval::test(Test::new(Operand::I64(MIDDLE + distance), cond, Operand::I64(MIDDLE)));
     }
-    let is_null_test =
-        |address, null| cond.is_equality() && null == Operand::I64(0) && context.is_object_address(address);
+    let is_null_test = |address, null| {
+        cond.is_equality() && null == Operand::I64(0) && context.is_object_address(address)
+    };
     if is_null_test(left, right) || is_null_test(right, left) {
         Some(cond == svc_ir::Cond::Ne)
     } else {
@@ -206,8 +220,12 @@ pub(crate) fn decide(test: Test, context: &Context) -> Option<bool> {
 /// `left - right`, if both are addresses in one object.
 fn distance(left: Operand, right: Operand) -> Option<i64> {
     match (left, right) {
-        (Operand::Sym(a, from_a), Operand::Sym(b, from_b)) if a == b => Some(i64::from(from_a) - i64::from(from_b)),
-        (Operand::Slot(a, from_a), Operand::Slot(b, from_b)) if a == b => Some(i64::from(from_a) - i64::from(from_b)),
+        (Operand::Sym(a, from_a), Operand::Sym(b, from_b)) if a == b => {
+            Some(i64::from(from_a) - i64::from(from_b))
+        }
+        (Operand::Slot(a, from_a), Operand::Slot(b, from_b)) if a == b => {
+            Some(i64::from(from_a) - i64::from(from_b))
+        }
         _ => None,
     }
 }

@@ -1,5 +1,5 @@
-//! If-conversion: a branch round a little arithmetic becomes selects, and two tests that bound one value become one
-//! unsigned comparison.
+//! If-conversion: a branch round a little arithmetic becomes selects, and two tests that bound one
+//! value become one unsigned comparison.
 //!
 //! Costs O(quads).
 
@@ -21,17 +21,21 @@ pub fn run(func: &mut Func, context: &Context) {
 
 fn join_range_tests(func: &mut Func, cfg: &Cfg, block: Block) -> Option<()> {
     let oriented = |func: &Func, block: Block, side: usize| match &func.blocks[block].exit {
-        Exit::Branch { test, edges, expected: None } if func.ty(test.left).is_int() => {
-            Some((if side == 0 { *test } else { test.negated() }, edges[side].clone(), edges[1 - side].clone()))
-        }
+        Exit::Branch { test, edges, expected: None } if func.ty(test.left).is_int() => Some((
+            if side == 0 { *test } else { test.negated() },
+            edges[side].clone(),
+            edges[1 - side].clone(),
+        )),
         _ => None,
     };
     let (value, (low, high), inside, outside) =
         [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().find_map(|(first, second)| {
             let (outer, onward, outside) = oriented(func, block, first)?;
             let middle = &func.blocks[onward.to];
-            (middle.quads.is_empty() && middle.params.is_empty() && cfg.predecessors(onward.to) == [block])
-                .then_some(())?;
+            (middle.quads.is_empty()
+                && middle.params.is_empty()
+                && cfg.predecessors(onward.to) == [block])
+            .then_some(())?;
             let (inner, inside, also_outside) = oriented(func, onward.to, second)?;
             let (a, b) = (range_where(outer)?, range_where(inner)?);
             let range = (a.0.max(b.0), a.1.min(b.1));
@@ -39,8 +43,10 @@ fn join_range_tests(func: &mut Func, cfg: &Cfg, block: Block) -> Option<()> {
                 .then_some((outer.left, range, inside, outside))
         })?;
     let mut builder = Builder::at_end(func, block);
-    let offset = if low == 0 { value } else { builder.with_constant(value, BinOp::Add, low.wrapping_neg()) };
-    let test = Test::new(offset, Cond::ULe, Operand::from_bits(builder.ty(value), high.wrapping_sub(low)));
+    let offset =
+        if low == 0 { value } else { builder.with_constant(value, BinOp::Add, low.wrapping_neg()) };
+    let test =
+        Test::new(offset, Cond::ULe, Operand::from_bits(builder.ty(value), high.wrapping_sub(low)));
     func.blocks[block].exit = Exit::Branch { test, edges: [inside, outside], expected: None };
     Some(())
 }
@@ -62,28 +68,37 @@ fn stays_integer(op: UnOp) -> bool {
 }
 
 fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
-    let Exit::Branch { test, ref edges, expected: None } = func.blocks[block].exit else { return None };
-    let [(then_block, then), (else_block, otherwise)] = edges.each_ref().map(|edge| side(func, cfg, block, edge));
+    let Exit::Branch { test, ref edges, expected: None } = func.blocks[block].exit else {
+        return None;
+    };
+    let [(then_block, then), (else_block, otherwise)] =
+        edges.each_ref().map(|edge| side(func, cfg, block, edge));
     if then.to != otherwise.to || edges[0].to == edges[1].to {
         return None;
     }
-    let quads = || [then_block, else_block].into_iter().flatten().flat_map(|side| &func.blocks[side].quads);
+    let quads =
+        || [then_block, else_block].into_iter().flatten().flat_map(|side| &func.blocks[side].quads);
     let is_cheap = |op: &Op| match op {
         Op::Binary { op, left, .. } => func.ty(*left).is_int() && !op.is_division(),
         Op::Unary(op, value) => func.ty(*value).is_int() && stays_integer(*op),
         op => matches!(op, Op::Copy(_) | Op::Compare(_) | Op::Select(_)),
     };
-    let choices: Vec<(Operand, Operand)> = then.args.iter().copied().zip(otherwise.args.iter().copied()).collect();
+    let choices: Vec<(Operand, Operand)> =
+        then.args.iter().copied().zip(otherwise.args.iter().copied()).collect();
     let differing = || choices.iter().filter(|(a, b)| a != b);
-    let is_flag =
-        |&(a, b): &(Operand, Operand)| a.as_int().zip(b.as_int()).is_some_and(|pair| pair == (1, 0) || pair == (0, 1));
+    let is_flag = |&(a, b): &(Operand, Operand)| {
+        a.as_int().zip(b.as_int()).is_some_and(|pair| pair == (1, 0) || pair == (0, 1))
+    };
     let speculated = quads().take(8).count();
     let pays = match arch {
         Arch::X86_64 => {
-            speculated + 2 * differing().count() <= 6 && differing().all(|choice| func.ty(choice.0).is_int())
+            speculated + 2 * differing().count() <= 6
+                && differing().all(|choice| func.ty(choice.0).is_int())
         }
         // Neither has a conditional move, but a comparison is a value on both.
-        Arch::Riscv64 | Arch::Vm => speculated == 0 && differing().count() == 1 && differing().all(is_flag),
+        Arch::Riscv64 | Arch::Vm => {
+            speculated == 0 && differing().count() == 1 && differing().all(is_flag)
+        }
     };
     if !pays
         || func.ty(test.left).is_float() && !differing().all(is_flag)

@@ -1,9 +1,9 @@
-//! Moves each pure quad down to the last block that dominates all its uses, if that block runs less often, and so
-//! out of the paths that do not need it. A quad that only a phi wants goes to the end of its block, where its result
-//! can take its operand's register.
+//! Moves each pure quad down to the last block that dominates all its uses, if that block runs less
+//! often, and so out of the paths that do not need it. A quad that only a phi wants goes to the end
+//! of its block, where its result can take its operand's register.
 //!
-//! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads), since the climb up
-//! the dominator tree is bounded.
+//! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads),
+//! since the climb up the dominator tree is bounded.
 
 use svc_ir::{Block, Edge, Exit, Func, Op, Operand, Quad, Table, Temp};
 
@@ -26,9 +26,13 @@ impl Uses<'_> {
     fn note(&mut self, operand: Operand, block: Block) {
         let Operand::Temp(temp) = operand else { return };
         let dominators = &self.nest.dominators;
-        let ancestors = std::iter::successors(self.common[temp].or(Some(block)), |&block| dominators.parent(block));
-        self.common[temp] =
-            ancestors.take(MOST_STEPS).find(|&ancestor| dominators.dominates(ancestor, block)).or(Some(Func::ENTRY));
+        let ancestors = std::iter::successors(self.common[temp].or(Some(block)), |&block| {
+            dominators.parent(block)
+        });
+        self.common[temp] = ancestors
+            .take(MOST_STEPS)
+            .find(|&ancestor| dominators.dominates(ancestor, block))
+            .or(Some(Func::ENTRY));
     }
 }
 
@@ -38,7 +42,8 @@ pub fn run(func: &mut Func, _: &Context) {
         nest = Nest::new(func);
     }
     let frequencies = nest.frequencies(func);
-    let mut uses = Uses { nest: &nest, common: func.temps.table(None), read_in: func.temps.table(None) };
+    let mut uses =
+        Uses { nest: &nest, common: func.temps.table(None), read_in: func.temps.table(None) };
     // What each block receives, last quad first.
     let mut received: Table<Block, Vec<Quad>> = func.blocks.table(Vec::new());
     let (mut tested, mut kept, mut last) = (Vec::new(), Vec::new(), Vec::new());
@@ -51,7 +56,10 @@ pub fn run(func: &mut Func, _: &Context) {
         for quad in data.quads.drain(..).rev() {
             let dest = quad.dest.filter(|_| quad.op.is_pure());
             let is_better = |&to: &Block| {
-                let stays_in_loop = nest.loops.innermost(to).is_none_or(|around| nest.loops.contains(around, block));
+                let stays_in_loop = nest
+                    .loops
+                    .innermost(to)
+                    .is_none_or(|around| nest.loops.contains(around, block));
                 to != block
                     && stays_in_loop
                     && nest.dominators.dominates(block, to)
@@ -90,19 +98,24 @@ fn split_exits(func: &mut Func, nest: &Nest) -> bool {
     let (definitions, uses) = (Definitions::new(func), func.use_counts());
     let before = func.blocks.len();
     for &block in nest.cfg.order() {
-        let (Some(around), Exit::Branch { edges, .. }) = (nest.loops.innermost(block), &func.blocks[block].exit) else {
+        let (Some(around), Exit::Branch { edges, .. }) =
+            (nest.loops.innermost(block), &func.blocks[block].exit)
+        else {
             continue;
         };
         let is_private = |&arg: &Operand| {
-            let is_inside = definitions.block(arg).is_some_and(|home| nest.loops.contains(around, home));
+            let is_inside =
+                definitions.block(arg).is_some_and(|home| nest.loops.contains(around, home));
             is_inside
                 && arg.as_temp().is_some_and(|temp| uses[temp] == 1)
                 && definitions.op(func, arg).is_some_and(Op::is_pure)
         };
-        let is_worthwhile = |edge: &Edge| !nest.loops.contains(around, edge.to) && edge.args.iter().any(is_private);
+        let is_worthwhile =
+            |edge: &Edge| !nest.loops.contains(around, edge.to) && edge.args.iter().any(is_private);
         if let Some(at) = edges.iter().position(is_worthwhile) {
             let between = func.new_block();
-            let edge = std::mem::replace(&mut func.blocks[block].exit.edges_mut()[at], between.into());
+            let edge =
+                std::mem::replace(&mut func.blocks[block].exit.edges_mut()[at], between.into());
             func.blocks[between].exit = Exit::Jump(edge);
         }
     }

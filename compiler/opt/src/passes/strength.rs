@@ -1,12 +1,15 @@
 //! Strength reduction of induction variables, with test replacement.
 //!
-//! An address that is affine in a loop's counter becomes either a pointer that the loop steps, or an invariant base
-//! plus the scaled counter where the target indexes for free. A 32-bit counter is widened, so that no sign extension
-//! is left, and a counter that then only ends the loop gives its test to a pointer. Costs O(quads).
+//! An address that is affine in a loop's counter becomes either a pointer that the loop steps, or
+//! an invariant base plus the scaled counter where the target indexes for free. A 32-bit counter is
+//! widened, so that no sign extension is left, and a counter that then only ends the loop gives its
+//! test to a pointer. Costs O(quads).
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::flow::Loop;
-use svc_ir::{Arch, BinOp, Block, Builder, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp};
+use svc_ir::{
+    Arch, BinOp, Block, Builder, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp,
+};
 
 use super::{cse, licm, simplify};
 use crate::analysis::affine::{Affine, Family, affine_values, widened};
@@ -32,7 +35,8 @@ struct Group {
     members: Vec<(Temp, i64)>,
     /// Whether every trip computes one of them.
     is_certain: bool,
-    /// Whether every trip accesses memory through one, so that it is a true address and far from overflow.
+    /// Whether every trip accesses memory through one, so that it is a true address and far from
+    /// overflow.
     is_address: bool,
 }
 
@@ -56,10 +60,14 @@ enum Value {
 
 pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
-    // Each depth in turn, from the inside, so that what an inner loop starts from is reduced in the loop around it.
+    // Each depth in turn, from the inside, so that what an inner loop starts from is reduced in the
+    // loop around it.
     let deepest = nest.loops.all.values().map(|data| data.depth).max().unwrap_or(0);
     let before = func.temps.len();
-    (1..=deepest).rev().take(MOST_DEPTHS).for_each(|depth| reduce_at_depth(func, context, &nest, depth));
+    (1..=deepest)
+        .rev()
+        .take(MOST_DEPTHS)
+        .for_each(|depth| reduce_at_depth(func, context, &nest, depth));
     if func.temps.len() > before {
         // The new starts, steps and bounds are computed naively.
         [simplify::run, cse::run, licm::run].iter().for_each(|pass| pass(func, context));
@@ -76,10 +84,15 @@ fn reduce_at_depth(func: &mut Func, context: &Context, nest: &Nest, depth: u32) 
         widened: Vec::new(),
     };
     for this in nest.loops.all.indices().filter(|&this| nest.loops.all[this].depth == depth) {
-        let Some(counted) = CountedLoop::new(func, nest, &reducer.definitions, this) else { continue };
+        let Some(counted) = CountedLoop::new(func, nest, &reducer.definitions, this) else {
+            continue;
+        };
         // Widening is right only if the counter does not wrap.
-        let usable = counted.counters.iter().filter(|counter| counter.no_wrap || counter.ty == Ty::I64);
-        usable.take(MOST_COUNTERS).for_each(|counter| reducer.reduce(func, this, &counted, counter));
+        let usable =
+            counted.counters.iter().filter(|counter| counter.no_wrap || counter.ty == Ty::I64);
+        usable
+            .take(MOST_COUNTERS)
+            .for_each(|counter| reducer.reduce(func, this, &counted, counter));
     }
     if !reducer.rewrites.is_empty() {
         reducer.finish(func);
@@ -91,7 +104,10 @@ impl Reducer<'_> {
     fn reduce(&mut self, func: &mut Func, this: Loop, counted: &CountedLoop, counter: &Counter) {
         let is_invariant = |operand: Operand| {
             operand.as_temp().is_none()
-                || self.definitions.block(operand).is_some_and(|home| !self.nest.loops.contains(this, home))
+                || self
+                    .definitions
+                    .block(operand)
+                    .is_some_and(|home| !self.nest.loops.contains(this, home))
         };
         let blocks = &self.nest.loops.all[this].own_blocks;
         let values = affine_values(func, blocks, counter.phi, is_invariant);
@@ -104,11 +120,12 @@ impl Reducer<'_> {
         let is_narrow = counter.ty == Ty::I32;
         let indexed = groups.iter().filter(|group| self.can_index(&group.family)).count();
         let stepped = groups.len() - indexed;
-        let test_taker = groups
-            .iter()
-            .position(|group| group.is_address && test.is_some_and(|test| can_replace(test, counter, &group.family)));
+        let test_taker = groups.iter().position(|group| {
+            group.is_address && test.is_some_and(|test| can_replace(test, counter, &group.family))
+        });
         // With the counter gone, one more pointer costs nothing.
-        let replaces_counter = !counter_is_used && test_taker.is_some() && indexed <= 1 && stepped < MOST_POINTERS;
+        let replaces_counter =
+            !counter_is_used && test_taker.is_some() && indexed <= 1 && stepped < MOST_POINTERS;
         let wide = (is_narrow && !replaces_counter && self.arch != Arch::Vm && indexed > 0)
             .then(|| self.widen(func, counted, counter, test));
 
@@ -125,12 +142,19 @@ impl Reducer<'_> {
                 }
                 Value::Stepped(pointer.0)
             } else if self.can_index(&group.family) {
-                let base = group.family.at(&mut Builder::at_end(func, counted.preheader), Operand::I64(0));
-                Value::Indexed { base, counter: wide.unwrap_or(counter.phi), scale: group.family.scale }
+                let base =
+                    group.family.at(&mut Builder::at_end(func, counted.preheader), Operand::I64(0));
+                Value::Indexed {
+                    base,
+                    counter: wide.unwrap_or(counter.phi),
+                    scale: group.family.scale,
+                }
             } else {
                 continue;
             };
-            self.rewrites.extend(group.members.iter().map(|&(member, constant)| (member, (value, constant))));
+            self.rewrites.extend(
+                group.members.iter().map(|&(member, constant)| (member, (value, constant))),
+            );
         }
     }
 
@@ -144,26 +168,42 @@ impl Reducer<'_> {
         values: &FxHashMap<Temp, Affine>,
         test: Option<Test>,
     ) -> (Vec<Group>, bool) {
-        let quads = || blocks.iter().flat_map(|&block| func.blocks[block].quads.iter().map(move |quad| (block, quad)));
+        let quads = || {
+            blocks
+                .iter()
+                .flat_map(|&block| func.blocks[block].quads.iter().map(move |quad| (block, quad)))
+        };
         let is_certain = |block: Block| self.nest.dominators.dominates(block, counted.latch);
         let mut own_uses: FxHashMap<Operand, u32> = FxHashMap::default();
         let mut count = |operand: Operand| *own_uses.entry(operand).or_default() += 1;
-        [Some(counter.next.into()), test.map(|test| test.left)].into_iter().flatten().for_each(&mut count);
+        [Some(counter.next.into()), test.map(|test| test.left)]
+            .into_iter()
+            .flatten()
+            .for_each(&mut count);
         let mut addresses = FxHashSet::default();
         for (block, quad) in quads() {
             match &quad.op {
-                op if quad.dest.is_some_and(|dest| values.contains_key(&dest)) => op.for_each_operand(&mut count),
-                Op::Load(access) | Op::Store(access, _) if is_certain(block) => _ = addresses.insert(access.base),
+                op if quad.dest.is_some_and(|dest| values.contains_key(&dest)) => {
+                    op.for_each_operand(&mut count)
+                }
+                Op::Load(access) | Op::Store(access, _) if is_certain(block) => {
+                    _ = addresses.insert(access.base)
+                }
                 _ => {}
             }
         }
         let is_used = |temp: Temp| {
-            self.uses.get(temp).is_none_or(|&uses| uses > own_uses.get(&temp.into()).copied().unwrap_or(0))
+            self.uses
+                .get(temp)
+                .is_none_or(|&uses| uses > own_uses.get(&temp.into()).copied().unwrap_or(0))
         };
 
         let (mut groups, mut counter_is_used) = (Vec::<Group>::new(), is_used(counter.phi));
         for (block, dest) in quads().filter_map(|(block, quad)| Some((block, quad.dest?))) {
-            let Some(Affine { family, constant }) = values.get(&dest).filter(|_| is_used(dest)) else { continue };
+            let Some(Affine { family, constant }) = values.get(&dest).filter(|_| is_used(dest))
+            else {
+                continue;
+            };
             let is_counter = func.temps[dest] == counter.ty && family.is_counter();
             let known = groups.iter().position(|group| group.family == *family);
             if func.temps[dest] == Ty::I32
@@ -199,7 +239,13 @@ impl Reducer<'_> {
     }
 
     /// Makes a 64-bit twin of a 32-bit counter, which takes over its test and its uses.
-    fn widen(&mut self, func: &mut Func, counted: &CountedLoop, counter: &Counter, test: Option<Test>) -> Temp {
+    fn widen(
+        &mut self,
+        func: &mut Func,
+        counted: &CountedLoop,
+        counter: &Counter,
+        test: Option<Test>,
+    ) -> Temp {
         let (phi, next) = new_pointer(func, counted, counter, &Family::COUNTER);
         func.lend_name(counter.phi, phi.into());
         if let Some(test) = test {
@@ -225,19 +271,30 @@ impl Reducer<'_> {
             }
             builder.quads.push(quad);
         });
-        let narrow_phis: FxHashSet<Temp> = self.widened.iter().map(|&(_, narrow, _)| narrow).collect();
+        let narrow_phis: FxHashSet<Temp> =
+            self.widened.iter().map(|&(_, narrow, _)| narrow).collect();
         retain_phis(func, |phi| !narrow_phis.contains(&phi));
         for (header, narrow, wide) in self.widened {
-            let truncation = Quad { dest: Some(narrow), op: Op::Unary(UnOp::Trunc, wide.into()), loc: Loc::default() };
+            let truncation = Quad {
+                dest: Some(narrow),
+                op: Op::Unary(UnOp::Trunc, wide.into()),
+                loc: Loc::default(),
+            };
             func.blocks[header].quads.insert(0, truncation);
         }
     }
 }
 
 /// A new phi that holds the family's value on each trip, and its value for the next.
-fn new_pointer(func: &mut Func, counted: &CountedLoop, counter: &Counter, family: &Family) -> (Temp, Operand) {
+fn new_pointer(
+    func: &mut Func,
+    counted: &CountedLoop,
+    counter: &Counter,
+    family: &Family,
+) -> (Temp, Operand) {
     let mut before = Builder::at_end(func, counted.preheader);
-    let (start, step) = (family.at(&mut before, counter.start), family.stride(&mut before, counter.step));
+    let (start, step) =
+        (family.at(&mut before, counter.start), family.stride(&mut before, counter.step));
     let phi = func.temps.push(Ty::I64);
     func.blocks[counted.header].params.push(phi);
     let next = Builder::at_end(func, counted.latch).binary(phi.into(), BinOp::Add, step);
@@ -247,7 +304,8 @@ fn new_pointer(func: &mut Func, counted: &CountedLoop, counter: &Counter, family
     (phi, next)
 }
 
-/// Whether an address of this family orders, as a signed number, as the counter does, out to the bound.
+/// Whether an address of this family orders, as a signed number, as the counter does, out to the
+/// bound.
 fn can_replace(test: Test, counter: &Counter, family: &Family) -> bool {
     let is_modest = |value: Operand| value.as_uint().is_some_and(|value| value < 1 << 31);
     let stays_close = if counter.ty == Ty::I32 {
@@ -268,7 +326,8 @@ fn replace_test(
 ) {
     let bound = family.at(&mut Builder::at_end(func, counted.preheader), test.right);
     let left = if test.left == counter.next.into() { next } else { phi.into() };
-    let goes_on = Test::new(left, if family.scale < 0 { test.cond.swapped() } else { test.cond }, bound);
+    let goes_on =
+        Test::new(left, if family.scale < 0 { test.cond.swapped() } else { test.cond }, bound);
     if let Exit::Branch { test, edges, .. } = &mut func.blocks[counted.latch].exit {
         *test = if edges[0].to == counted.header { goes_on } else { goes_on.negated() };
     }

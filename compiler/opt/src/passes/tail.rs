@@ -1,10 +1,12 @@
-//! Calls in tail position. A function's call to itself becomes a jump to its top, also where the result is first
-//! added to or multiplied by something; other calls are marked for the target.
+//! Calls in tail position. A function's call to itself becomes a jump to its top, also where the
+//! result is first added to or multiplied by something; other calls are marked for the target.
 //!
 //! Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Arch, BinOp, Block, BlockData, Builder, Edge, Exit, Func, Intrinsic, Op, Operand, Temp};
+use svc_ir::{
+    Arch, BinOp, Block, BlockData, Builder, Edge, Exit, Func, Intrinsic, Op, Operand, Temp,
+};
 
 use crate::analysis::objects::{Object, Objects};
 use crate::context::{Context, direct_callee};
@@ -21,7 +23,8 @@ pub fn siblings(func: &mut Func, context: &Context) {
         if let (Some(quad), Exit::Return(returned)) = (block.quads.last_mut(), &block.exit)
             && let Op::Call(call) = &mut quad.op
         {
-            let passes_result = *returned == quad.dest.map(Operand::Temp) && call.signature.result == result;
+            let passes_result =
+                *returned == quad.dest.map(Operand::Temp) && call.signature.result == result;
             call.tail = call.into.is_none() && (returned.is_none() || passes_result);
         }
     }
@@ -38,11 +41,18 @@ struct Recursion {
 pub fn recursion(func: &mut Func, context: &Context) {
     let signature = func.signature.clone();
     let is_recursive = |op: &Op| {
-        op.as_call().is_some_and(|call| direct_callee(call) == Some(context.this) && call.signature == signature)
+        op.as_call().is_some_and(|call| {
+            direct_callee(call) == Some(context.this) && call.signature == signature
+        })
     };
     let is_scalar = !signature.has_aggregate();
-    let is_final = context.module.symbols[context.this].is_final() && context.module.symbols[context.this].is_defined();
-    if !is_scalar || !is_final || !func.quads().any(|quad| is_recursive(&quad.op)) || !can_leave_frame(func, context) {
+    let is_final = context.module.symbols[context.this].is_final()
+        && context.module.symbols[context.this].is_defined();
+    if !is_scalar
+        || !is_final
+        || !func.quads().any(|quad| is_recursive(&quad.op))
+        || !can_leave_frame(func, context)
+    {
         return;
     }
     copy_returns(func, |block| block.quads.iter().rev().take(2).any(|quad| is_recursive(&quad.op)));
@@ -54,33 +64,46 @@ pub fn recursion(func: &mut Func, context: &Context) {
         return;
     }
 
-    let accumulator = operator.zip(signature.result).map(|(op, result)| (op, func.temps.push(result.ty())));
+    let accumulator =
+        operator.zip(signature.result).map(|(op, result)| (op, func.temps.push(result.ty())));
     let top = func.new_block();
     for site in sites {
         let tail = func.blocks[site.block].quads.split_off(site.call_at);
         let mut args = tail[0].op.as_call().map(|call| call.args.clone()).unwrap_or_default();
         let mut builder = Builder::at_end(func, site.block);
-        args.extend(
-            accumulator.map(|(op, total)| {
-                site.pending.map_or(total.into(), |(_, term)| builder.binary(total.into(), op, term))
-            }),
-        );
+        args.extend(accumulator.map(|(op, total)| {
+            site.pending.map_or(total.into(), |(_, term)| builder.binary(total.into(), op, term))
+        }));
         func.blocks[site.block].exit = Exit::Jump(Edge { to: top, args });
     }
     for block in func.blocks.indices() {
-        if let (Exit::Return(Some(value)), Some((op, total))) = (func.blocks[block].exit.clone(), accumulator) {
-            func.blocks[block].exit = Exit::Return(Some(Builder::at_end(func, block).binary(total.into(), op, value)));
+        if let (Exit::Return(Some(value)), Some((op, total))) =
+            (func.blocks[block].exit.clone(), accumulator)
+        {
+            func.blocks[block].exit =
+                Exit::Return(Some(Builder::at_end(func, block).binary(total.into(), op, value)));
         }
     }
-    let params: Vec<Temp> = func.params().to_vec().into_iter().map(|param| func.new_version(param)).collect();
-    let identity = accumulator.map(|(op, total)| Operand::from_bits(func.temps[total], (op == BinOp::Mul).into()));
-    let exit = Exit::Jump(Edge { to: top, args: params.iter().map(|&param| param.into()).chain(identity).collect() });
-    func.blocks[top] =
-        std::mem::replace(&mut func.blocks[Func::ENTRY], BlockData { params, exit, ..BlockData::default() });
+    let params: Vec<Temp> =
+        func.params().to_vec().into_iter().map(|param| func.new_version(param)).collect();
+    let identity = accumulator
+        .map(|(op, total)| Operand::from_bits(func.temps[total], (op == BinOp::Mul).into()));
+    let exit = Exit::Jump(Edge {
+        to: top,
+        args: params.iter().map(|&param| param.into()).chain(identity).collect(),
+    });
+    func.blocks[top] = std::mem::replace(
+        &mut func.blocks[Func::ENTRY],
+        BlockData { params, exit, ..BlockData::default() },
+    );
     func.blocks[top].params.extend(accumulator.map(|(_, total)| total));
 }
 
-fn recursion_in(func: &Func, block: Block, is_recursive: impl Fn(&Op) -> bool) -> Option<Recursion> {
+fn recursion_in(
+    func: &Func,
+    block: Block,
+    is_recursive: impl Fn(&Op) -> bool,
+) -> Option<Recursion> {
     let data = &func.blocks[block];
     let Exit::Return(returned) = data.exit else { return None };
     let (last, earlier) = data.quads.split_last()?;

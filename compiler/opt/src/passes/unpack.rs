@@ -1,10 +1,12 @@
-//! Gives each small aggregate that crosses a call a slot for that crossing alone, copied field by field. The variable
-//! itself then no longer escapes and can be promoted, and a native target passes the fields straight in registers.
+//! Gives each small aggregate that crosses a call a slot for that crossing alone, copied field by
+//! field. The variable itself then no longer escapes and can be promoted, and a native target
+//! passes the fields straight in registers.
 //!
 //! Preserves the control-flow graph. Costs O(quads).
 
 use svc_ir::{
-    Access, Arch, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot, SlotData, Width,
+    Access, Arch, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot,
+    SlotData, Width,
 };
 
 use crate::context::Context;
@@ -79,9 +81,9 @@ fn pack(builder: &mut Builder, slots: &mut Slots, address: &mut Operand, passed:
 
 fn small(passed: &Passed) -> Option<&Layout> {
     let is_plain = |kind| !matches!(kind, LeafKind::LongDouble | LeafKind::Vector);
-    passed
-        .layout()
-        .filter(|layout| (1..=LARGEST).contains(&layout.size) && layout.leaves.iter().all(|leaf| is_plain(leaf.kind)))
+    passed.layout().filter(|layout| {
+        (1..=LARGEST).contains(&layout.size) && layout.leaves.iter().all(|leaf| is_plain(leaf.kind))
+    })
 }
 
 fn new_slot(slots: &mut Slots, layout: &Layout) -> Operand {
@@ -100,15 +102,22 @@ fn fields(layout: &Layout) -> Vec<(u32, Width)> {
     let own = layout.leaves.iter().map(|leaf| match (leaf.kind, leaf.size) {
         (LeafKind::Float, 4) => Some((leaf.offset, Width::F32)),
         (LeafKind::Float, _) => Some((leaf.offset, Width::F64)),
-        (LeafKind::Int | LeafKind::Pointer, ..=8) => Some((leaf.offset, Width::int(leaf.size, false))),
+        (LeafKind::Int | LeafKind::Pointer, ..=8) => {
+            Some((leaf.offset, Width::int(leaf.size, false)))
+        }
         _ => None,
     });
     let own: Option<Vec<_>> = own.collect();
-    own.filter(|own| own.len() <= MOST_FIELDS && layout.shape != Shape::Union).unwrap_or_else(|| {
-        let bytes_at = |offset: u32| (layout.size as u32 - offset).min(8).checked_ilog2().map(|log| 1 << log);
-        let words = std::iter::successors(bytes_at(0).map(|bytes| (0, bytes)), |&(offset, bytes)| {
-            Some((offset + bytes, bytes_at(offset + bytes)?))
-        });
-        words.map(|(offset, bytes)| (offset, Width::int(bytes, false))).collect()
-    })
+    own.filter(|own| own.len() <= MOST_FIELDS && layout.shape != Shape::Union).unwrap_or_else(
+        || {
+            let bytes_at = |offset: u32| {
+                (layout.size as u32 - offset).min(8).checked_ilog2().map(|log| 1 << log)
+            };
+            let words =
+                std::iter::successors(bytes_at(0).map(|bytes| (0, bytes)), |&(offset, bytes)| {
+                    Some((offset + bytes, bytes_at(offset + bytes)?))
+                });
+            words.map(|(offset, bytes)| (offset, Width::int(bytes, false))).collect()
+        },
+    )
 }

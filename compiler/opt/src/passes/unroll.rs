@@ -1,4 +1,5 @@
-//! Unrolls an innermost loop whose few trips can be counted, and has constant propagation remove its tests.
+//! Unrolls an innermost loop whose few trips can be counted, and has constant propagation remove
+//! its tests.
 //!
 //! Costs O(quads): a loop grows to no more than a budget.
 
@@ -20,7 +21,8 @@ pub fn run_eagerly(func: &mut Func, context: &Context) {
     unroll(func, context, 32, 400);
 }
 
-/// Unrolls the loops of up to `most_trips` trips, whose copies together are no larger than `budget`.
+/// Unrolls the loops of up to `most_trips` trips, whose copies together are no larger than
+/// `budget`.
 fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     let definitions = Definitions::new(func);
@@ -59,9 +61,15 @@ fn trips(counter: &Counter, test: Test, most: usize) -> Option<usize> {
 
 /// Puts a copy of one trip between `before` and the loop, and gives the copy's latch.
 fn peel(func: &mut Func, blocks: &[Block], counted: &CountedLoop, before: Block) -> Block {
-    let copies: FxHashMap<Block, Block> = blocks.iter().map(|&block| (block, duplicate_block(func, block))).collect();
+    let copies: FxHashMap<Block, Block> =
+        blocks.iter().map(|&block| (block, duplicate_block(func, block))).collect();
     for block in blocks {
-        for edge in func.blocks[copies[block]].exit.edges_mut().iter_mut().filter(|edge| edge.to != counted.header) {
+        for edge in func.blocks[copies[block]]
+            .exit
+            .edges_mut()
+            .iter_mut()
+            .filter(|edge| edge.to != counted.header)
+        {
             edge.to = *copies.get(&edge.to).unwrap_or(&edge.to);
         }
     }

@@ -1,5 +1,6 @@
-//! Gives each address its own extension of a 32-bit index. The VM does that for free as part of the access, while a
-//! shared extension costs an operation; so this comes after the last `cse`, and does nothing for other targets.
+//! Gives each address its own extension of a 32-bit index. The VM does that for free as part of the
+//! access, while a shared extension costs an operation; so this comes after the last `cse`, and
+//! does nothing for other targets.
 //!
 //! Costs O(quads).
 
@@ -22,7 +23,10 @@ pub fn run(func: &mut Func, context: &Context) {
                 shared[wide] = Some((op, narrow));
             }
             (_, &Op::Binary { op: BinOp::Add, left, right, .. }) => {
-                [left, right].into_iter().filter_map(Operand::as_temp).for_each(|addend| is_addend[addend] = true);
+                [left, right]
+                    .into_iter()
+                    .filter_map(Operand::as_temp)
+                    .for_each(|addend| is_addend[addend] = true);
             }
             _ => {}
         }
@@ -30,12 +34,15 @@ pub fn run(func: &mut Func, context: &Context) {
     let before = func.temps.len();
     rewrite_quads(func, |builder, mut quad| {
         let is_scaled_addend = quad.dest.is_some_and(|dest| is_addend[dest] && uses[dest] == 1);
-        let is_shared = |operand: &&mut Operand| operand.as_temp().is_some_and(|temp| shared[temp].is_some());
+        let is_shared =
+            |operand: &&mut Operand| operand.as_temp().is_some_and(|temp| shared[temp].is_some());
         let index = match &mut quad.op {
             Op::Binary { op: BinOp::Add, left, right, .. } if right.as_int().is_none() => {
                 [right, left].into_iter().find(is_shared)
             }
-            Op::Binary { op: BinOp::Shl | BinOp::Mul, left, right, .. } if right.as_int().is_some() => {
+            Op::Binary { op: BinOp::Shl | BinOp::Mul, left, right, .. }
+                if right.as_int().is_some() =>
+            {
                 Some(left).filter(|_| is_scaled_addend)
             }
             _ => None,

@@ -1,9 +1,13 @@
 //! The VM's calling convention, which `spec/bytecode.md` defines.
 //!
-//! A direct call follows its callee's definition, not its own prototype, so that old C keeps working.
+//! A direct call follows its callee's definition, not its own prototype, so that old C keeps
+//! working.
 
 use svc_bytecode::{self as bytecode, Type};
-use svc_ir::{Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, SlotData, Temp, Ty, VaArg, Width};
+use svc_ir::{
+    Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, SlotData, Temp, Ty, VaArg,
+    Width,
+};
 
 use super::Legalizer;
 use crate::HostFunction;
@@ -22,7 +26,8 @@ pub(crate) struct Callee {
 
 #[derive(Clone, Debug)]
 pub(crate) enum CalleeKind {
-    /// A C function, with the size and alignment of its aggregate result, and the parameters before its `...`.
+    /// A C function, with the size and alignment of its aggregate result, and the parameters before
+    /// its `...`.
     Defined {
         result: Option<(u64, u32)>,
         named: Option<u32>,
@@ -33,10 +38,18 @@ pub(crate) enum CalleeKind {
 impl Callee {
     pub fn defined(signature: &Signature) -> Callee {
         let aggregate = signature.result.as_ref().and_then(Passed::layout);
-        let named = &signature.params[..signature.named.map_or(signature.params.len(), |named| named as usize)];
-        let params = aggregate.map(|_| Type::I64).into_iter().chain(named.iter().map(|param| vm_type(param.ty())));
+        let named = &signature.params
+            [..signature.named.map_or(signature.params.len(), |named| named as usize)];
+        let params = aggregate
+            .map(|_| Type::I64)
+            .into_iter()
+            .chain(named.iter().map(|param| vm_type(param.ty())));
         let params = params.chain(signature.named.map(|_| Type::I64)).collect();
-        let result = signature.result.as_ref().filter(|_| aggregate.is_none()).map(|result| vm_type(result.ty()));
+        let result = signature
+            .result
+            .as_ref()
+            .filter(|_| aggregate.is_none())
+            .map(|result| vm_type(result.ty()));
         let kind = CalleeKind::Defined { result: aggregate.map(extent), named: signature.named };
         Callee { signature: bytecode::Signature { params, result }, kind }
     }
@@ -128,10 +141,12 @@ impl Legalizer<'_> {
         };
         let args = self.arguments(&call, callee);
         let args = self.adapt(args, &callee.signature.params);
-        let destination = callee.as_builtin().filter(|builtin| builtin.returns_destination()).map(|_| args[0]);
+        let destination =
+            callee.as_builtin().filter(|builtin| builtin.returns_destination()).map(|_| args[0]);
 
         let returns_twice = call.returns_twice || callee.as_builtin() == Some(Builtin::Setjmp);
-        let lowered = Call { returns_twice, ..Call::new(call.callee, ir_signature(&callee.signature), args) };
+        let lowered =
+            Call { returns_twice, ..Call::new(call.callee, ir_signature(&callee.signature), args) };
         let op = Op::Call(Box::new(lowered));
         match (dest, callee.signature.result.map(ir_type)) {
             (Some(dest), Some(ty)) if ty != self.func.temps[dest] => {
@@ -146,7 +161,8 @@ impl Legalizer<'_> {
         }
     }
 
-    /// The call's scalar arguments, hidden ones included, after filling the memory that they point to.
+    /// The call's scalar arguments, hidden ones included, after filling the memory that they point
+    /// to.
     fn arguments(&mut self, call: &Call, callee: &Callee) -> Arguments {
         let own_result = call.signature.result.as_ref().and_then(Passed::layout).map(extent);
         let (result, named) = match callee.kind {
@@ -169,11 +185,15 @@ impl Legalizer<'_> {
         }
         let cells = named.map(|named| {
             let variadic = written.split_off(written.len().min(named as usize));
-            let cells = self.outgoing(&mut used, (variadic.len() as u64 * CELL as u64, CELL as u32));
+            let cells =
+                self.outgoing(&mut used, (variadic.len() as u64 * CELL as u64, CELL as u32));
             for (arg, offset) in variadic.into_iter().zip((0..).step_by(CELL as usize)) {
                 // A plain 0 often stands for a null pointer, and widening a constant is free.
                 let arg = arg.as_int().map_or(arg, Operand::I64);
-                self.emit(None, Op::Store(Access::plain(cells, offset, self.func.ty(arg).width()), arg));
+                self.emit(
+                    None,
+                    Op::Store(Access::plain(cells, offset, self.func.ty(arg).width()), arg),
+                );
             }
             cells
         });
@@ -181,8 +201,13 @@ impl Legalizer<'_> {
     }
 
     /// Matches arguments to parameters in order within each class, as registers would.
-    fn adapt(&mut self, Arguments { result, written, cells }: Arguments, params: &[Type]) -> Vec<Operand> {
-        let (floats, ints): (Vec<_>, Vec<_>) = written.into_iter().partition(|&arg| self.func.ty(arg).is_float());
+    fn adapt(
+        &mut self,
+        Arguments { result, written, cells }: Arguments,
+        params: &[Type],
+    ) -> Vec<Operand> {
+        let (floats, ints): (Vec<_>, Vec<_>) =
+            written.into_iter().partition(|&arg| self.func.ty(arg).is_float());
         let (mut floats, mut ints) = (floats.into_iter(), result.into_iter().chain(ints));
         let argument = |(at, &ty): (usize, &Type)| {
             let next = if ty.is_float() { floats.next() } else { ints.next() };
@@ -195,10 +220,13 @@ impl Legalizer<'_> {
     /// Takes memory for the duration of one call, of which `used` bytes are taken already.
     fn outgoing(&mut self, used: &mut u64, (size, align): (u64, u32)) -> Operand {
         let slots = &mut self.func.slots;
-        let slot = *self.outgoing.get_or_insert_with(|| slots.push(SlotData { size: 0, align: 1, name: None }));
+        let slot = *self
+            .outgoing
+            .get_or_insert_with(|| slots.push(SlotData { size: 0, align: 1, name: None }));
         let offset = used.next_multiple_of(align.max(1).into());
         *used = offset + size;
-        (slots[slot].size, slots[slot].align) = (slots[slot].size.max(*used), slots[slot].align.max(align));
+        (slots[slot].size, slots[slot].align) =
+            (slots[slot].size.max(*used), slots[slot].align.max(align));
         // An offset that does not fit makes the frame too large as well.
         Operand::Slot(slot, offset as i32)
     }
@@ -215,7 +243,9 @@ impl Legalizer<'_> {
         let next = self.binary(cell, BinOp::Add, Operand::I64(CELL.into()));
         self.emit(None, Op::Store(list, next));
         match ty.layout().zip(into) {
-            Some((layout, to)) => self.emit(None, Op::CopyMemory { to, from: value, size: layout.size }),
+            Some((layout, to)) => {
+                self.emit(None, Op::CopyMemory { to, from: value, size: layout.size })
+            }
             None => self.give(dest, value),
         }
     }

@@ -1,7 +1,10 @@
 //! Intrinsics and `asm`. A guest has one thread, so atomics and thread-locals are plain.
 
 use svc_bytecode::STACK_ALIGNMENT;
-use svc_ir::{Access, Asm, BinOp, Builder, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width, matched_output};
+use svc_ir::{
+    Access, Asm, BinOp, Builder, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, UnOp, Width,
+    matched_output,
+};
 
 use super::Legalizer;
 use crate::Problem;
@@ -19,11 +22,14 @@ impl Legalizer<'_> {
         match intrinsic {
             Alloca if args[1].as_int().is_some_and(|align| align > STACK_ALIGNMENT.into()) => {
                 let padded = self.binary(args[0], BinOp::Add, args[1]);
-                let start = self.compute(Ty::I64, Op::intrinsic(Alloca, vec![padded, Operand::I64(1)]));
+                let start =
+                    self.compute(Ty::I64, Op::intrinsic(Alloca, vec![padded, Operand::I64(1)]));
                 let aligned = self.align_up(start, args[1].as_int().unwrap_or(1));
                 self.give(dest, aligned);
             }
-            Trap | Alloca | StackSave | StackRestore => self.emit(dest, Op::Intrinsic(intrinsic, width, args)),
+            Trap | Alloca | StackSave | StackRestore => {
+                self.emit(dest, Op::Intrinsic(intrinsic, width, args))
+            }
             FrameAddress => self.emit(dest, Op::intrinsic(StackSave, args)),
             // Return addresses are out of the guest's reach.
             ReturnAddress => self.give(dest, Operand::I64(0)),
@@ -52,8 +58,15 @@ impl Legalizer<'_> {
             Intrinsic::AtomicCompareSwap => {
                 // Only the bytes that are in memory count, so the others are shifted out.
                 let difference = self.binary(old, BinOp::Xor, value);
-                let shifted = self.binary(difference, BinOp::Shl, Operand::I32((ty.bits() - 8 * width.bytes()) as i32));
-                self.compute(ty, Op::select(Test::new(shifted, Cond::Eq, Operand::zero(ty)), args[2], old))
+                let shifted = self.binary(
+                    difference,
+                    BinOp::Shl,
+                    Operand::I32((ty.bits() - 8 * width.bytes()) as i32),
+                );
+                self.compute(
+                    ty,
+                    Op::select(Test::new(shifted, Cond::Eq, Operand::zero(ty)), args[2], old),
+                )
             }
             _ => value,
         };
@@ -69,11 +82,17 @@ impl Legalizer<'_> {
         // Every input is read before any output is written.
         let mut stores = Vec::new();
         for input in &asm.operands {
-            let Some(output) = matched_output(&input.constraint).and_then(|at| asm.operands.get(at)) else { continue };
-            let mut builder = Builder { temps: &mut self.func.temps, quads: &mut self.quads, loc: self.loc };
+            let Some(output) =
+                matched_output(&input.constraint).and_then(|at| asm.operands.get(at))
+            else {
+                continue;
+            };
+            let mut builder =
+                Builder { temps: &mut self.func.temps, quads: &mut self.quads, loc: self.loc };
             let mut value = input.value;
             if input.indirect {
-                value = builder.value(input.width.ty(), Op::Load(Access::plain(value, 0, input.width)));
+                value =
+                    builder.value(input.width.ty(), Op::Load(Access::plain(value, 0, input.width)));
             }
             // They share a register, so a float and an integer share their bits.
             let bits = builder.reinterpret(value, output.width.ty());

@@ -1,14 +1,16 @@
 //! Rewrites a function into the quadruples that the VM has instructions for.
 //!
-//! Afterwards it is in SSA form, passes only scalars, has only `i32` switches that deserve a table, and has no slot
-//! that is aligned more strictly than the stack.
+//! Afterwards it is in SSA form, passes only scalars, has only `i32` switches that deserve a table,
+//! and has no slot that is aligned more strictly than the stack.
 
 mod calls;
 mod intrinsics;
 
 use svc_bytecode::STACK_ALIGNMENT;
 use svc_codegen::{Target, switch};
-use svc_ir::{BinOp, Block, Cond, Exit, Func, Loc, Op, Operand, Quad, Slot, Temp, Test, Ty, UnOp, ssa};
+use svc_ir::{
+    BinOp, Block, Cond, Exit, Func, Loc, Op, Operand, Quad, Slot, Temp, Test, Ty, UnOp, ssa,
+};
 
 pub(crate) use self::calls::{Callee, scalar_signature, vm_type};
 use crate::Problem;
@@ -64,7 +66,9 @@ impl Legalizer<'_> {
             match op {
                 Op::Call(call) => self.call(dest, *call),
                 Op::VaArg(va_arg) => self.va_arg(dest, *va_arg),
-                Op::Intrinsic(intrinsic, width, args) => self.intrinsic(dest, intrinsic, width, args)?,
+                Op::Intrinsic(intrinsic, width, args) => {
+                    self.intrinsic(dest, intrinsic, width, args)?
+                }
                 Op::Asm(asm) => self.asm(&asm)?,
                 op => self.emit(dest, op),
             }
@@ -74,7 +78,9 @@ impl Legalizer<'_> {
         let mut exit = std::mem::take(&mut self.func.blocks[block].exit);
         match &mut exit {
             Exit::Return(value) => self.prepare_return(value),
-            Exit::Switch(switch) if self.func.ty(switch.value) == Ty::I64 => self.narrow_switch(switch),
+            Exit::Switch(switch) if self.func.ty(switch.value) == Ty::I64 => {
+                self.narrow_switch(switch)
+            }
             _ => {}
         }
         let data = &mut self.func.blocks[block];
@@ -104,7 +110,8 @@ impl Legalizer<'_> {
         }
     }
 
-    /// Converts within a class. A register of the other class would have held nothing useful, so that gives zero.
+    /// Converts within a class. A register of the other class would have held nothing useful, so
+    /// that gives zero.
     fn coerce(&mut self, value: Operand, to: Ty) -> Operand {
         let op = match (self.func.ty(value), to) {
             (from, to) if from == to => return value,
@@ -127,14 +134,18 @@ impl Legalizer<'_> {
         for case in &mut switch.cases {
             (case.low, case.high) = (case.low - lowest, case.high - lowest);
         }
-        let index =
-            if lowest == 0 { switch.value } else { self.binary(switch.value, BinOp::Sub, Operand::I64(lowest)) };
+        let index = if lowest == 0 {
+            switch.value
+        } else {
+            self.binary(switch.value, BinOp::Sub, Operand::I64(lowest))
+        };
         let narrow = self.compute(Ty::I32, Op::Unary(UnOp::Trunc, index));
         let fits = Test::new(index, Cond::ULe, Operand::I64(i32::MAX.into()));
         switch.value = self.compute(Ty::I32, Op::select(fits, narrow, Operand::I32(-1)));
     }
 
-    /// Enlarges each over-aligned slot, and puts an address that is rounded up on entry in its place.
+    /// Enlarges each over-aligned slot, and puts an address that is rounded up on entry in its
+    /// place.
     fn align_slots(&mut self) {
         let mut aligned = rustc_hash::FxHashMap::default();
         if self.func.slots.values().all(|slot| slot.align <= STACK_ALIGNMENT) {

@@ -1,6 +1,8 @@
 //! The stack code of one expression tree.
 
-use svc_bytecode::{self as bytecode, BinaryOp, Condition, Conversion, Index, Instr, Type, UnaryOp};
+use svc_bytecode::{
+    self as bytecode, BinaryOp, Condition, Conversion, Index, Instr, Type, UnaryOp,
+};
 use svc_ir::{Access, BinOp, Call, Cond, Intrinsic, Loc, Op, Operand, Quad, Test, Ty, UnOp, Width};
 
 use super::trees::scaling;
@@ -17,7 +19,9 @@ impl<'a> Selector<'a> {
             self.reads.push(temp);
             self.out.pieces.push(Piece::Read(self.type_of(operand)));
         } else {
-            self.frame.push_constant(operand, self.symbols, |instr| self.out.pieces.push(Piece::Instr(instr)));
+            self.frame.push_constant(operand, self.symbols, |instr| {
+                self.out.pieces.push(Piece::Instr(instr))
+            });
         }
     }
 
@@ -31,26 +35,40 @@ impl<'a> Selector<'a> {
             Op::Compare(test) => self.compare(test),
             Op::Select(ref select) => {
                 let (then, otherwise) = (select.then, select.otherwise);
-                let arms = if zero_test(select.test) == Some(false) { [otherwise, then] } else { [then, otherwise] };
+                let arms = if zero_test(select.test) == Some(false) {
+                    [otherwise, then]
+                } else {
+                    [then, otherwise]
+                };
                 arms.into_iter().for_each(|arm| self.push(arm));
                 self.condition(select.test);
                 self.instr(Instr::Sel(self.type_of(then)));
             }
             Op::Load(access) => {
                 let (offset, ty) = (self.address(access), result.unwrap_or(access.width.ty()));
-                self.at(quad.loc, Instr::Ldi(vm_type(ty), access_width(access.width, ty, true), offset));
+                self.at(
+                    quad.loc,
+                    Instr::Ldi(vm_type(ty), access_width(access.width, ty, true), offset),
+                );
             }
             Op::Store(access, value) => {
                 let (offset, ty) = (self.address(access), self.func.ty(value));
                 self.push(value);
-                self.at(quad.loc, Instr::Sti(vm_type(ty), access_width(access.width, ty, false), offset));
+                self.at(
+                    quad.loc,
+                    Instr::Sti(vm_type(ty), access_width(access.width, ty, false), offset),
+                );
                 return false;
             }
             Op::CopyMemory { to, from, size } => {
                 return self.apply(&[to, from, Operand::I64(size as i64)], Instr::Mov, quad.loc);
             }
             Op::FillMemory { to, byte, size } => {
-                return self.apply(&[to, Operand::I32(byte.into()), Operand::I64(size as i64)], Instr::Fill, quad.loc);
+                return self.apply(
+                    &[to, Operand::I32(byte.into()), Operand::I64(size as i64)],
+                    Instr::Fill,
+                    quad.loc,
+                );
             }
             Op::Call(ref call) => return self.call(call, quad.loc),
             Op::Intrinsic(intrinsic, _, ref args) => {
@@ -90,7 +108,9 @@ impl<'a> Selector<'a> {
     fn call(&mut self, call: &Call, loc: Loc) -> bool {
         call.args.iter().for_each(|&arg| self.push(arg));
         let instr = match self.symbols.callee(call.callee) {
-            Some((number, callee)) => callee.as_builtin().map_or(Instr::Call(number), Builtin::instr),
+            Some((number, callee)) => {
+                callee.as_builtin().map_or(Instr::Call(number), Builtin::instr)
+            }
             None => {
                 self.push(call.callee);
                 self.out.signatures.push(scalar_signature(&call.signature));
@@ -107,7 +127,9 @@ impl<'a> Selector<'a> {
         let unary = |op| Instr::Unary(op, from);
         let convert = |conversion| Instr::Convert(conversion, from, to);
         let instr = match op {
-            UnOp::Trunc if let Some(Piece::Read(ty)) = self.out.pieces.last_mut() => return *ty = Type::I32,
+            UnOp::Trunc if let Some(Piece::Read(ty)) = self.out.pieces.last_mut() => {
+                return *ty = Type::I32;
+            }
             UnOp::Neg => unary(UnaryOp::Neg),
             UnOp::Not => unary(UnaryOp::Not),
             UnOp::Abs => unary(UnaryOp::Abs),
@@ -129,11 +151,16 @@ impl<'a> Selector<'a> {
 
     fn binary(&mut self, left: Operand, op: BinOp, right: Operand, loc: Loc) {
         let ty = self.type_of(left);
-        if op == BinOp::Add && ty == Type::I64 && [left, right].iter().any(|&operand| self.is_index(operand)) {
+        if op == BinOp::Add
+            && ty == Type::I64
+            && [left, right].iter().any(|&operand| self.is_index(operand))
+        {
             return self.indexed(left, right);
         }
         let is_swapped = op.is_commutative() && self.is_last_result(right);
-        if is_swapped { [right, left] } else { [left, right] }.into_iter().for_each(|operand| self.push(operand));
+        if is_swapped { [right, left] } else { [left, right] }
+            .into_iter()
+            .for_each(|operand| self.push(operand));
         let instr = Instr::Binary(binary_op(op), ty);
         if op.is_division() { self.at(loc, instr) } else { self.instr(instr) }
     }
@@ -145,7 +172,8 @@ impl<'a> Selector<'a> {
 
     /// What an addend is as the index of an `ixa`.
     fn as_index(&self, addend: Operand) -> (Operand, Index, u32) {
-        let (index, scale) = self.trees.folded(addend).and_then(|quad| scaling(&quad.op)).unwrap_or((addend, 1));
+        let (index, scale) =
+            self.trees.folded(addend).and_then(|quad| scaling(&quad.op)).unwrap_or((addend, 1));
         match self.trees.folded(index).map(|quad| &quad.op) {
             Some(&Op::Unary(UnOp::Sext, narrow)) => (narrow, Index::S32, scale),
             Some(&Op::Unary(UnOp::Zext, narrow)) => (narrow, Index::U32, scale),
@@ -158,7 +186,8 @@ impl<'a> Selector<'a> {
     }
 
     fn indexed(&mut self, left: Operand, right: Operand) {
-        let is_swapped = !self.is_index(right) && (self.is_index(left) || right.as_temp().is_none());
+        let is_swapped =
+            !self.is_index(right) && (self.is_index(left) || right.as_temp().is_none());
         let (base, addend) = if is_swapped { (right, left) } else { (left, right) };
         let (index, kind, scale) = self.as_index(addend);
         self.push(base);
@@ -172,13 +201,16 @@ impl<'a> Selector<'a> {
             self.push(whole);
             return 0;
         }
-        let Some(&Op::Binary { op: BinOp::Add, left, right, .. }) = self.trees.folded(base).map(|quad| &quad.op) else {
+        let Some(&Op::Binary { op: BinOp::Add, left, right, .. }) =
+            self.trees.folded(base).map(|quad| &quad.op)
+        else {
             self.push(base);
             return offset;
         };
         for (variable, constant) in [(left, right), (right, left)] {
-            let sum =
-                self.static_value(constant).and_then(|value| i32::try_from(value.checked_add(offset.into())?).ok());
+            let sum = self
+                .static_value(constant)
+                .and_then(|value| i32::try_from(value.checked_add(offset.into())?).ok());
             if let Some(sum) = sum.filter(|_| !self.is_index(variable)) {
                 self.push(variable);
                 return sum;
@@ -216,7 +248,8 @@ impl<'a> Selector<'a> {
     }
 }
 
-/// For a comparison of an `i32` with zero, which needs no instruction, whether it holds when that is not zero.
+/// For a comparison of an `i32` with zero, which needs no instruction, whether it holds when that
+/// is not zero.
 fn zero_test(test: Test) -> Option<bool> {
     (test.cond.is_equality() && test.right == Operand::I32(0)).then_some(test.cond == Cond::Ne)
 }

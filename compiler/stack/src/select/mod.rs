@@ -1,5 +1,5 @@
-//! Instruction selection. Each expression tree becomes one statement, which the allocator sees as one instruction
-//! whose operands are the tree's leaves.
+//! Instruction selection. Each expression tree becomes one statement, which the allocator sees as
+//! one instruction whose operands are the tree's leaves.
 
 mod expression;
 mod trees;
@@ -18,7 +18,8 @@ use crate::legalize::vm_type;
 use crate::symbols::Symbols;
 use crate::target::Vm;
 
-/// The most operands that one tree has on the stack: a select keeps three while it computes its fourth.
+/// The most operands that one tree has on the stack: a select keeps three while it computes its
+/// fourth.
 pub(crate) const MAX_TREE_OPERANDS: usize = 4 * (trees::MAX_DEPTH as usize + 2);
 
 /// A part of a statement.
@@ -68,7 +69,11 @@ struct Draft {
     loc: Loc,
 }
 
-pub(crate) fn run(func: &Func, symbols: &Symbols, frame: &Frame) -> Result<(MachineFunction<Vm>, Statements), Problem> {
+pub(crate) fn run(
+    func: &Func,
+    symbols: &Symbols,
+    frame: &Frame,
+) -> Result<(MachineFunction<Vm>, Statements), Problem> {
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
     if calls
         .map(|call| call.args.len())
@@ -111,7 +116,12 @@ struct Selector<'a> {
 
 impl<'a> Selector<'a> {
     fn enter(&mut self) {
-        let used = self.func.params().iter().enumerate().filter(|&(_, &param)| self.trees.use_counts[param] > 0);
+        let used = self
+            .func
+            .params()
+            .iter()
+            .enumerate()
+            .filter(|&(_, &param)| self.trees.use_counts[param] > 0);
         let (positions, operands): (Vec<_>, Vec<_>) =
             used.map(|(at, &param)| (at, MachineOperand::write(param, Constraint::Any))).unzip();
         let statement = Statement { pieces: 0..0, end: End::Enter(positions) };
@@ -144,7 +154,9 @@ impl<'a> Selector<'a> {
             self.instr(Instr::Pop);
         }
         let effects = match quad.op.as_call() {
-            Some(call) if call.returns_twice => Effects { returns_twice: true, ..Effects::call(RegSet::EMPTY) },
+            Some(call) if call.returns_twice => {
+                Effects { returns_twice: true, ..Effects::call(RegSet::EMPTY) }
+            }
             Some(call) if self.builtin(call).is_none() => Effects::call(RegSet::EMPTY),
             _ => Effects::NONE,
         };
@@ -192,8 +204,12 @@ impl<'a> Selector<'a> {
 
     /// Closes the statement whose pieces begin at `start`.
     fn draft(&mut self, start: usize, effects: Effects, loc: Loc) -> Draft {
-        let mut draft =
-            Draft { pieces: start..self.out.pieces.len(), reads: std::mem::take(&mut self.reads), effects, loc };
+        let mut draft = Draft {
+            pieces: start..self.out.pieces.len(),
+            reads: std::mem::take(&mut self.reads),
+            effects,
+            loc,
+        };
         if let Some((call, result)) = self.last_call.take() {
             let first = self.out.pieces.get(start);
             let is_result = |ty| draft.reads[0] == result && ty == vm_type(self.func.temps[result]);
@@ -218,8 +234,15 @@ impl<'a> Selector<'a> {
         self.finish(draft, End::Write(vm_type(self.func.temps[dest])), Some(dest));
     }
 
-    fn finish(&mut self, Draft { pieces, reads, effects, loc }: Draft, end: End, dest: Option<Temp>) {
-        let read = |temp: Temp| MachineOperand::read(self.machine.value(Operand::Temp(temp)), Constraint::Any);
+    fn finish(
+        &mut self,
+        Draft { pieces, reads, effects, loc }: Draft,
+        end: End,
+        dest: Option<Temp>,
+    ) {
+        let read = |temp: Temp| {
+            MachineOperand::read(self.machine.value(Operand::Temp(temp)), Constraint::Any)
+        };
         let mut operands: SmallVec<[MachineOperand; 8]> = reads.into_iter().map(read).collect();
         operands.extend(dest.map(|dest| MachineOperand::write(dest, Constraint::Any)));
         self.machine.push(self.block, Statement { pieces, end }, &operands, effects, loc);

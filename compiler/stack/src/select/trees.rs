@@ -1,7 +1,9 @@
-//! The stackifier: decides which values stay on the operand stack, and in which order a block's statements run.
+//! The stackifier: decides which values stay on the operand stack, and in which order a block's
+//! statements run.
 //!
-//! A value that is used once, in its own block, is computed where it is used. So is a step of an address that has
-//! a few uses, since the engine does that as part of each access. Costs O(quads), plus one sort for each block.
+//! A value that is used once, in its own block, is computed where it is used. So is a step of an
+//! address that has a few uses, since the engine does that as part of each access. Costs O(quads),
+//! plus one sort for each block.
 
 use smallvec::SmallVec;
 use svc_ir::{BinOp, BlockData, Exit, Func, Op, Operand, Quad, Table, Temp, Ty, UnOp};
@@ -51,14 +53,18 @@ pub(super) struct Trees<'a> {
 impl<'a> Trees<'a> {
     pub fn new(func: &'a Func) -> Trees<'a> {
         let mut definitions = func.temps.table(None);
-        func.quads().for_each(|quad| quad.dest.into_iter().for_each(|dest| definitions[dest] = Some(quad)));
+        func.quads()
+            .for_each(|quad| quad.dest.into_iter().for_each(|dest| definitions[dest] = Some(quad)));
         let (is_folded, demands) = (func.temps.table(false), func.temps.table(Demand::default()));
         Trees { func, use_counts: func.use_counts(), definitions, is_folded, demands, block: 0 }
     }
 
     /// The quad to compute in place of an operand, unless the operand is a constant or in a local.
     pub fn folded(&self, operand: Operand) -> Option<&'a Quad> {
-        operand.as_temp().filter(|&temp| self.is_folded[temp]).and_then(|temp| self.definitions[temp])
+        operand
+            .as_temp()
+            .filter(|&temp| self.is_folded[temp])
+            .and_then(|temp| self.definitions[temp])
     }
 
     /// Plans one block, and gives the quads that are its statements, in order.
@@ -74,9 +80,13 @@ impl<'a> Trees<'a> {
             if quad.op.has_effect() {
                 next_effect = position;
             }
-            let demand = quad.dest.map(|dest| self.demands[dest]).filter(|demand| demand.block == self.block);
+            let demand = quad
+                .dest
+                .map(|dest| self.demands[dest])
+                .filter(|demand| demand.block == self.block);
             let demand = demand.unwrap_or(Demand { first: end, ..Demand::default() });
-            let is_local = !quad.op.has_effect() && quad.dest.is_none_or(|dest| demand.uses == self.use_counts[dest]);
+            let is_local = !quad.op.has_effect()
+                && quad.dest.is_none_or(|dest| demand.uses == self.use_counts[dest]);
             let user = match quad.dest {
                 Some(dest) if is_local && can_fold(&quad.op, demand, next_effect) => {
                     self.is_folded[dest] = true;
@@ -93,11 +103,14 @@ impl<'a> Trees<'a> {
             self.demand_operands(quad, user);
         }
         statements.reverse();
-        statements.sort_by_key(|&(position, is_in_place, is_tested, _)| (position, is_in_place, is_tested));
+        statements.sort_by_key(|&(position, is_in_place, is_tested, _)| {
+            (position, is_in_place, is_tested)
+        });
         statements.into_iter().map(|(.., quad)| quad)
     }
 
-    /// Whether this advances a phi. It waits until it is needed, so that the old and the new value can share a local.
+    /// Whether this advances a phi. It waits until it is needed, so that the old and the new value
+    /// can share a local.
     fn is_induction_step(&self, op: &Op) -> bool {
         matches!(*op, Op::Binary { op: BinOp::Add | BinOp::Sub, left: Operand::Temp(phi), right, .. }
             if self.definitions[phi].is_none() && right.as_int().is_some())
@@ -109,9 +122,14 @@ impl<'a> Trees<'a> {
             op.is_some_and(|op| scaling(op).is_some() || is_extension(op))
         };
         let mut special = match quad.op {
-            Op::Load(access) | Op::Store(access, _) => Some((access.base, Role::Address(access.width.bytes()))),
+            Op::Load(access) | Op::Store(access, _) => {
+                Some((access.base, Role::Address(access.width.bytes())))
+            }
             Op::Binary { op: BinOp::Add, left, right, .. } if self.func.ty(left) == Ty::I64 => {
-                [right, left].into_iter().find(|&operand| index_like(operand)).map(|index| (index, Role::Index))
+                [right, left]
+                    .into_iter()
+                    .find(|&operand| index_like(operand))
+                    .map(|index| (index, Role::Index))
             }
             ref op if user.uses > 0 && user.index_uses == user.uses => {
                 scaling(op).map(|(index, _)| (index, Role::ScaledIndex))
@@ -119,7 +137,9 @@ impl<'a> Trees<'a> {
             _ => None,
         };
         quad.op.for_each_operand(|operand| {
-            let role = special.take_if(|(special, _)| *special == operand).map_or(Role::Other, |(_, role)| role);
+            let role = special
+                .take_if(|(special, _)| *special == operand)
+                .map_or(Role::Other, |(_, role)| role);
             self.demand(operand, role, user);
         });
     }
@@ -146,7 +166,8 @@ impl<'a> Trees<'a> {
         demand.depth = demand.depth.max(user.depth);
     }
 
-    /// Whether an access of `size` bytes can do this sum itself: it scales an index only by that size.
+    /// Whether an access of `size` bytes can do this sum itself: it scales an index only by that
+    /// size.
     fn is_fused_address(&self, op: &Op, size: u32) -> bool {
         let scale = |addend: Operand| Some(scaling(&self.definitions[addend.as_temp()?]?.op)?.1);
         matches!(*op, Op::Binary { op: BinOp::Add, left, right, .. }
@@ -160,8 +181,8 @@ impl<'a> Trees<'a> {
     }
 }
 
-/// Whether an operation that has no effect, and no use in another block, can be left to its users. One without
-/// users is thereby dropped.
+/// Whether an operation that has no effect, and no use in another block, can be left to its users.
+/// One without users is thereby dropped.
 fn can_fold(op: &Op, demand: Demand, next_effect: u32) -> bool {
     let depends_on_order = !op.is_pure() || matches!(op, Op::Binary { op, .. } if op.is_division());
     match demand.pushes {
@@ -183,10 +204,12 @@ fn is_extension(op: &Op) -> bool {
 /// The index and scale of an `i64` product that `ixa` can form.
 pub(super) fn scaling(op: &Op) -> Option<(Operand, u32)> {
     match *op {
-        Op::Binary { op: BinOp::Shl, left, right: Operand::I32(count @ 0..31), .. } => Some((left, 1 << count)),
-        Op::Binary { op: BinOp::Mul, left, right: Operand::I64(scale @ 1..0x8000_0000), .. } => {
-            Some((left, scale as u32))
+        Op::Binary { op: BinOp::Shl, left, right: Operand::I32(count @ 0..31), .. } => {
+            Some((left, 1 << count))
         }
+        Op::Binary {
+            op: BinOp::Mul, left, right: Operand::I64(scale @ 1..0x8000_0000), ..
+        } => Some((left, scale as u32)),
         _ => None,
     }
 }

@@ -20,7 +20,9 @@ const LAB: u8 = 0;
 
 /// Writes verified code.
 pub fn write_code(out: &mut Writer, code: &[Instr]) {
-    let placed = code.iter().filter_map(|instr| if let Instr::Lab(label) = instr { Some(*label) } else { None });
+    let placed = code
+        .iter()
+        .filter_map(|instr| if let Instr::Lab(label) = instr { Some(*label) } else { None });
     let numbers: BTreeMap<Label, i64> = placed.zip(0..).collect();
     let mut labels_before = 0;
     for instr in code {
@@ -38,7 +40,9 @@ pub fn write_code(out: &mut Writer, code: &[Instr]) {
                 out.list(&table.targets, |out, to| out.signed(numbers[to] - labels_before));
                 out.signed(numbers[&table.default] - labels_before);
             }
-            Immediate::Function(&number) | Immediate::Signature(&number) | Immediate::Number(&number) => {
+            Immediate::Function(&number)
+            | Immediate::Signature(&number)
+            | Immediate::Number(&number) => {
                 out.unsigned(number);
             }
             Immediate::Int(&value) => out.signed(value),
@@ -80,8 +84,8 @@ impl<'a> CodeReader<'a> {
         CodeReader { reader, labels_before: 0 }
     }
 
-    /// Gives `visit` each instruction, with its row of the table. An inlined `visit` gets a copy for each
-    /// opcode, in which its own tests of the opcode fold away.
+    /// Gives `visit` each instruction, with its row of the table. An inlined `visit` gets a copy
+    /// for each opcode, in which its own tests of the opcode fold away.
     #[inline(always)]
     pub fn for_each<E: From<FormatError>>(
         mut self,
@@ -129,7 +133,8 @@ impl ImmediateSource for CodeReader<'_> {
     }
 
     fn table(&mut self) -> Result<Box<JumpTable>> {
-        let targets = self.reader.list(|reader| reader.relative_to(self.labels_before).map(Label))?;
+        let targets =
+            self.reader.list(|reader| reader.relative_to(self.labels_before).map(Label))?;
         Ok(Box::new(JumpTable { targets, default: self.label()? }))
     }
 

@@ -34,7 +34,15 @@ impl EncodedBody {
 pub fn decode(file: &[u8]) -> Result<Module> {
     let Module { layout, signatures, imports, procs, exports, segments, debug } = outline(file)?;
     let decode_proc = |proc| {
-        let Proc::<EncodedBody> { name, params, result, int_locals, float_locals, frame_size, body: encoded } = proc;
+        let Proc::<EncodedBody> {
+            name,
+            params,
+            result,
+            int_locals,
+            float_locals,
+            frame_size,
+            body: encoded,
+        } = proc;
         let body = Body { code: encoded.read_code(file)?, lines: encoded.read_lines(file)? };
         Ok(Proc { name, params, result, int_locals, float_locals, frame_size, body })
     };
@@ -62,7 +70,11 @@ pub(super) fn outline(file: &[u8]) -> Result<Module<EncodedBody>> {
         read_section(id, Reader::new(file, reader.span()?), &mut module)?;
         previous = id;
     }
-    if reader.is_empty() { Ok(module) } else { Err(reader.corrupt("data follows the last section")) }
+    if reader.is_empty() {
+        Ok(module)
+    } else {
+        Err(reader.corrupt("data follows the last section"))
+    }
 }
 
 fn read_section(id: u8, mut reader: Reader<'_>, module: &mut Module<EncodedBody>) -> Result<()> {
@@ -88,7 +100,11 @@ fn read_section(id: u8, mut reader: Reader<'_>, module: &mut Module<EncodedBody>
         _ if id >= section::FIRST_OPTIONAL => return Ok(()),
         _ => return Err(reader.corrupt("unknown required section")),
     }
-    if reader.is_empty() { Ok(()) } else { Err(reader.corrupt("a section is longer than its contents")) }
+    if reader.is_empty() {
+        Ok(())
+    } else {
+        Err(reader.corrupt("a section is longer than its contents"))
+    }
 }
 
 fn layout(reader: &mut Reader<'_>) -> Result<Layout> {
@@ -116,7 +132,8 @@ fn export(reader: &mut Reader<'_>) -> Result<Export> {
 fn proc(reader: &mut Reader<'_>) -> Result<Proc<EncodedBody>> {
     Ok(Proc {
         name: String::new(),
-        params: reader.list(|reader| Ok(Param { ty: reader.value_type()?, local: reader.optional()? }))?,
+        params: reader
+            .list(|reader| Ok(Param { ty: reader.value_type()?, local: reader.optional()? }))?,
         result: reader.result_type()?,
         int_locals: reader.unsigned()?,
         float_locals: reader.unsigned()?,
@@ -137,6 +154,10 @@ fn segments(reader: &mut Reader<'_>) -> Result<Vec<Segment>> {
 
 fn inlined_call(reader: &mut Reader<'_>) -> Result<InlinedCall> {
     let callee = reader.string()?;
-    let call = Position { file: reader.unsigned()?, line: reader.unsigned()?, inlined: reader.optional()? };
+    let call = Position {
+        file: reader.unsigned()?,
+        line: reader.unsigned()?,
+        inlined: reader.optional()?,
+    };
     Ok(InlinedCall { callee, call })
 }

@@ -37,7 +37,9 @@ impl Image {
             verifier.begin_proc(index)?;
             proc.body.code_reader(&file).for_each(
                 #[inline(always)]
-                |opcode, instr| verifier.check_next(proc, opcode, &instr).map_err(LoadError::Invalid),
+                |opcode, instr| {
+                    verifier.check_next(proc, opcode, &instr).map_err(LoadError::Invalid)
+                },
             )?;
             verifier.end_proc(&proc.body.read_lines(&file)?)?;
         }

@@ -99,7 +99,9 @@ impl<'a> Reader<'a> {
     }
 
     pub fn take(&mut self, size: usize) -> Result<&'a [u8]> {
-        let bytes = self.bytes[self.offset..].get(..size).ok_or(FormatError::Truncated(self.bytes.len()))?;
+        let bytes = self.bytes[self.offset..]
+            .get(..size)
+            .ok_or(FormatError::Truncated(self.bytes.len()))?;
         self.offset += size;
         Ok(bytes)
     }

@@ -3,7 +3,9 @@
 use super::AssemblyError;
 use super::operands::{OperandReader, Symbols};
 use super::tokens::{Result, Tokens};
-use crate::{Export, ExportKind, Import, InlinedCall, Instr, Label, Layout, LineEntry, Module, OPCODES};
+use crate::{
+    Export, ExportKind, Import, InlinedCall, Instr, Label, Layout, LineEntry, Module, OPCODES,
+};
 use crate::{MAX_STATIC_END, Param, Position, Proc, Segment, Type};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
@@ -22,7 +24,8 @@ pub fn assemble(text: &str) -> Located<Module> {
         ..Assembler::default()
     };
     let (directives, procs) = separate(&lines)?;
-    let starting_with = |keyword| directives.iter().filter(move |&&(_, mut tokens)| tokens.eat_keyword(keyword));
+    let starting_with =
+        |keyword| directives.iter().filter(move |&&(_, mut tokens)| tokens.eat_keyword(keyword));
     // Imports are numbered before procs, and read-only objects lie below writable ones.
     for &line in starting_with("import").chain(procs.iter().map(|lines| &lines[0])) {
         at(line, |tokens| assembler.declare_function(tokens))?;
@@ -40,18 +43,26 @@ pub fn assemble(text: &str) -> Located<Module> {
 }
 
 /// Reads one line, adding its number to any error.
-fn at<'a, T>((line, mut tokens): Line<'a>, read: impl FnOnce(&mut Tokens<'a>) -> Result<T>) -> Located<T> {
+fn at<'a, T>(
+    (line, mut tokens): Line<'a>,
+    read: impl FnOnce(&mut Tokens<'a>) -> Result<T>,
+) -> Located<T> {
     read(&mut tokens).map_err(|message| AssemblyError { line, message })
 }
 
 /// Splits a text into the lines outside procs, and the lines of each proc up to its `end`.
-fn separate<'a, 'text>(mut lines: &'a [Line<'text>]) -> Located<(Vec<Line<'text>>, Vec<&'a [Line<'text>]>)> {
+fn separate<'a, 'text>(
+    mut lines: &'a [Line<'text>],
+) -> Located<(Vec<Line<'text>>, Vec<&'a [Line<'text>]>)> {
     let (mut directives, mut procs) = (Vec::new(), Vec::new());
     while let Some(&(line, mut tokens)) = lines.first() {
         let mut length = 1;
         if tokens.eat_keyword("proc") {
-            let end = lines.iter().position(|&(_, mut tokens)| tokens.eat_keyword("end") && tokens.is_empty());
-            length += end.ok_or(AssemblyError { line, message: "this proc has no `end`".into() })?;
+            let end = lines
+                .iter()
+                .position(|&(_, mut tokens)| tokens.eat_keyword("end") && tokens.is_empty());
+            length +=
+                end.ok_or(AssemblyError { line, message: "this proc has no `end`".into() })?;
             procs.push(&lines[..length - 1]);
         } else {
             directives.push(lines[0]);
@@ -84,7 +95,8 @@ impl Assembler {
         let read_only = tokens.word()? == "const";
         let name = tokens.name()?;
         let bytes = if tokens.at_string() { Some(tokens.string()?) } else { None };
-        let size = bytes.as_ref().map_or_else(|| tokens.integer(), |bytes| Ok(bytes.len() as u32))?;
+        let size =
+            bytes.as_ref().map_or_else(|| tokens.integer(), |bytes| Ok(bytes.len() as u32))?;
         let address = self.module.layout.static_end;
         if size > MAX_STATIC_END - address {
             return Err(format!("static data passes its limit of {MAX_STATIC_END} bytes"));
@@ -105,22 +117,36 @@ impl Assembler {
         match if tokens.at_string() { "\"" } else { tokens.word()? } {
             "const" | "var" => return Ok(()),
             "layout" => {
-                let [writable_start, static_end, first_function] = [(); 3].map(|()| tokens.integer());
-                module.layout =
-                    Layout { writable_start: writable_start?, static_end: static_end?, first_function: first_function? }
+                let [writable_start, static_end, first_function] =
+                    [(); 3].map(|()| tokens.integer());
+                module.layout = Layout {
+                    writable_start: writable_start?,
+                    static_end: static_end?,
+                    first_function: first_function?,
+                }
             }
             "signature" => module.signatures.push(tokens.signature()?),
-            "import" => module.imports.push(Import { name: tokens.reference()?.0, signature: tokens.signature()? }),
+            "import" => module
+                .imports
+                .push(Import { name: tokens.reference()?.0, signature: tokens.signature()? }),
             "export" => module.exports.push(export(tokens, &self.symbols)?),
             "segment" => {
                 let address = tokens.integer()?;
                 let bytes = if tokens.is_empty() { Vec::new() } else { tokens.string()? };
                 module.segments.push(Segment { address, bytes });
             }
-            "\"" => module.segments.last_mut().ok_or("a string must follow a segment")?.bytes.extend(tokens.string()?),
+            "\"" => module
+                .segments
+                .last_mut()
+                .ok_or("a string must follow a segment")?
+                .bytes
+                .extend(tokens.string()?),
             "file" => module.debug.files.push(tokens.name()?),
             "inlined" => {
-                module.debug.inlined_calls.push(InlinedCall { callee: tokens.name()?, call: position(tokens)? });
+                module
+                    .debug
+                    .inlined_calls
+                    .push(InlinedCall { callee: tokens.name()?, call: position(tokens)? });
             }
             other => return Err(format!("unknown directive `{other}`")),
         }
@@ -160,12 +186,18 @@ impl Assembler {
             word = tokens.word()?;
         }
         if word == "loc" {
-            proc.body.lines.push(LineEntry { instr: proc.body.code.len() as u32, position: position(tokens)? });
+            proc.body.lines.push(LineEntry {
+                instr: proc.body.code.len() as u32,
+                position: position(tokens)?,
+            });
             return tokens.finish();
         }
-        let mut operands = OperandReader { tokens, symbols: &self.symbols, module: &mut self.module };
-        let instr =
-            self.opcodes.get(word).map_or(Ok(None), |&byte| Instr::read(byte, &mut operands, |_, instr| instr))?;
+        let mut operands =
+            OperandReader { tokens, symbols: &self.symbols, module: &mut self.module };
+        let instr = self
+            .opcodes
+            .get(word)
+            .map_or(Ok(None), |&byte| Instr::read(byte, &mut operands, |_, instr| instr))?;
         let instr = instr.ok_or_else(|| format!("unknown instruction `{word}`"))?;
         if let Instr::Lod(ty, local) | Instr::Str(ty, local) = instr {
             make_room(proc, ty, local);
@@ -196,7 +228,11 @@ fn position(tokens: &mut Tokens<'_>) -> Result<Position> {
     let file = tokens.integer()?;
     tokens.expect(":")?;
     let line = tokens.integer()?;
-    Ok(Position { file, line, inlined: if tokens.eat_keyword("in") { Some(tokens.integer()?) } else { None } })
+    Ok(Position {
+        file,
+        line,
+        inlined: if tokens.eat_keyword("in") { Some(tokens.integer()?) } else { None },
+    })
 }
 
 /// `proc NAME(TYPE [LOCAL], ...) [-> TYPE] [ints N] [floats N] [frame N]`.
@@ -204,11 +240,15 @@ fn proc_header(tokens: &mut Tokens<'_>) -> Result<Proc> {
     tokens.word()?;
     let name: String = tokens.reference()?.0;
     let params = tokens.parenthesized(|tokens| {
-        Ok(Param { ty: tokens.value_type()?, local: if tokens.at_number() { Some(tokens.integer()?) } else { None } })
+        Ok(Param {
+            ty: tokens.value_type()?,
+            local: if tokens.at_number() { Some(tokens.integer()?) } else { None },
+        })
     })?;
     let result = tokens.result_type()?;
     let mut count = |keyword| if tokens.eat_keyword(keyword) { tokens.integer() } else { Ok(0) };
-    let (int_locals, float_locals, frame_size) = (count("ints")?, count("floats")?, count("frame")?);
+    let (int_locals, float_locals, frame_size) =
+        (count("ints")?, count("floats")?, count("frame")?);
     let mut proc = Proc { name, result, int_locals, float_locals, frame_size, ..Proc::default() };
     for param in &params {
         param.local.into_iter().for_each(|local| make_room(&mut proc, param.ty, local));

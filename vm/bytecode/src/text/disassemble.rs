@@ -23,9 +23,11 @@ pub fn display_instr<'a, B>(module: &'a Module<B>, instr: &'a Instr) -> impl Dis
     })
 }
 
-/// How the listing refers to each function: by name, with `#number` where that is missing or shared.
+/// How the listing refers to each function: by name, with `#number` where that is missing or
+/// shared.
 fn function_references(module: &Module) -> Vec<String> {
-    let names: Vec<_> = (0..module.function_count()).map(|function| module.function_name(function)).collect();
+    let names: Vec<_> =
+        (0..module.function_count()).map(|function| module.function_name(function)).collect();
     let mut uses = BTreeMap::<&str, usize>::new();
     names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
     let reference = |(number, name): (usize, &&str)| match (*name, uses[name]) {
@@ -54,7 +56,11 @@ impl Display for Listing<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let module = self.module;
         let layout = module.layout;
-        writeln!(f, "layout {} {} {}", layout.writable_start, layout.static_end, layout.first_function)?;
+        writeln!(
+            f,
+            "layout {} {} {}",
+            layout.writable_start, layout.static_end, layout.first_function
+        )?;
         for signature in &module.signatures {
             writeln!(f, "signature {signature}")?;
         }
@@ -64,7 +70,9 @@ impl Display for Listing<'_> {
         for export in &module.exports {
             write!(f, "export {} = ", quote_name(&export.name))?;
             match export.kind {
-                ExportKind::Function(function) => writeln!(f, "{}", self.function(function as usize))?,
+                ExportKind::Function(function) => {
+                    writeln!(f, "{}", self.function(function as usize))?
+                }
                 ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
             }
         }
@@ -83,10 +91,19 @@ impl Display for Listing<'_> {
             writeln!(f, "file {} ; {number}", quote(file.as_bytes()))?;
         }
         for (number, inlined) in module.debug.inlined_calls.iter().enumerate() {
-            writeln!(f, "inlined {} {} ; {number}", quote_name(&inlined.callee), position(inlined.call))?;
+            writeln!(
+                f,
+                "inlined {} {} ; {number}",
+                quote_name(&inlined.callee),
+                position(inlined.call)
+            )?;
         }
         let references = &self.functions[module.imports.len()..];
-        module.procs.iter().zip(references).try_for_each(|(proc, reference)| self.write_proc(f, proc, reference))
+        module
+            .procs
+            .iter()
+            .zip(references)
+            .try_for_each(|(proc, reference)| self.write_proc(f, proc, reference))
     }
 }
 
@@ -104,7 +121,9 @@ impl Listing<'_> {
         if let Some(result) = proc.result {
             write!(f, " -> {result}")?;
         }
-        for (keyword, count) in [("ints", proc.int_locals), ("floats", proc.float_locals), ("frame", proc.frame_size)] {
+        for (keyword, count) in
+            [("ints", proc.int_locals), ("floats", proc.float_locals), ("frame", proc.frame_size)]
+        {
             if count != 0 {
                 write!(f, " {keyword} {count}")?;
             }
@@ -157,9 +176,12 @@ fn write_instr<B>(
         Immediate::Function(&function) => write!(f, " {}", function_reference(function as usize)),
         Immediate::Signature(&index) => {
             let signature = module.signatures.get(index as usize);
-            let first_of_its_kind = module.signatures.iter().position(|other| Some(other) == signature);
+            let first_of_its_kind =
+                module.signatures.iter().position(|other| Some(other) == signature);
             match signature {
-                Some(signature) if first_of_its_kind == Some(index as usize) => write!(f, " {signature}"),
+                Some(signature) if first_of_its_kind == Some(index as usize) => {
+                    write!(f, " {signature}")
+                }
                 _ => write!(f, " {index}"),
             }
         }

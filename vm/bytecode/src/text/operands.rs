@@ -33,7 +33,10 @@ pub struct OperandReader<'a, 'text> {
 
 impl OperandReader<'_, '_> {
     /// A float in decimal, or its bits in hexadecimal.
-    fn float_bits<F: FromStr, Bits: TryFrom<i128>>(&mut self, to_bits: fn(F) -> Bits) -> Result<Bits> {
+    fn float_bits<F: FromStr, Bits: TryFrom<i128>>(
+        &mut self,
+        to_bits: fn(F) -> Bits,
+    ) -> Result<Bits> {
         let mut ahead = *self.tokens;
         if ahead.eat("0x") {
             return self.tokens.integer();
@@ -55,7 +58,11 @@ impl ImmediateSource for OperandReader<'_, '_> {
 
     fn label(&mut self) -> Result<Label> {
         let name = self.tokens.word()?;
-        self.symbols.labels.get(name).copied().ok_or_else(|| format!("there is no label `{name}` in this proc"))
+        self.symbols
+            .labels
+            .get(name)
+            .copied()
+            .ok_or_else(|| format!("there is no label `{name}` in this proc"))
     }
 
     fn table(&mut self) -> Result<Box<JumpTable>> {
@@ -95,7 +102,11 @@ impl ImmediateSource for OperandReader<'_, '_> {
             return Ok(self.either_sign(64)? as i64);
         }
         let name = self.tokens.name()?;
-        let object = self.symbols.objects.get(&name).ok_or_else(|| format!("there is no object `{name}`"))?;
+        let object = self
+            .symbols
+            .objects
+            .get(&name)
+            .ok_or_else(|| format!("there is no object `{name}`"))?;
         Ok(object.0.into())
     }
 

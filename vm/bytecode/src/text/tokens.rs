@@ -99,7 +99,9 @@ impl<'a> Tokens<'a> {
                     *self = Tokens::new(&text[text.len() - tail.len()..]);
                     return Ok(bytes);
                 }
-                [b'\\', b'x', high, low, tail @ ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                [b'\\', b'x', high, low, tail @ ..]
+                    if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() =>
+                {
                     let digit = |c: &u8| char::from(*c).to_digit(16).unwrap_or_default() as u8;
                     (digit(high) << 4 | digit(low), tail)
                 }
@@ -136,7 +138,10 @@ impl<'a> Tokens<'a> {
     }
 
     /// `(item, item)`.
-    pub fn parenthesized<T>(&mut self, mut item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn parenthesized<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.expect("(")?;
         let mut items = Vec::new();
         while !self.eat(")") {

@@ -60,7 +60,8 @@ pub enum Device {
 }
 
 impl Device {
-    /// Whether it was opened for the reading and writing that `wanted` asks for. Only the host's files keep track.
+    /// Whether it was opened for the reading and writing that `wanted` asks for. Only the host's
+    /// files keep track.
     pub fn allows(&self, wanted: OpenFlags) -> bool {
         let opened = match self {
             #[cfg(feature = "std")]
@@ -112,8 +113,11 @@ impl Descriptors {
             Device::Input | Device::Output | Device::Errors => Err(Errno::ESPIPE),
             Device::Null => Ok(0),
             Device::Scratch { bytes, position } => {
-                let base = [0, (*position).into(), bytes.len() as i64].get(whence as usize).copied();
-                *position = base.and_then(|base| base.checked_add(offset)?.try_into().ok()).ok_or(Errno::EINVAL)?;
+                let base =
+                    [0, (*position).into(), bytes.len() as i64].get(whence as usize).copied();
+                *position = base
+                    .and_then(|base| base.checked_add(offset)?.try_into().ok())
+                    .ok_or(Errno::EINVAL)?;
                 Ok((*position).into())
             }
             #[cfg(feature = "std")]
@@ -134,27 +138,42 @@ impl Descriptors {
         }
     }
 
-    /// The zeros that the host would have to store for the next write, because that lies past the end of a `tmpfile`.
+    /// The zeros that the host would have to store for the next write, because that lies past the
+    /// end of a `tmpfile`.
     pub fn gap(&mut self, descriptor: i32) -> u64 {
         match self.device(descriptor) {
-            Ok(Device::Scratch { bytes, position }) => u64::from(*position).saturating_sub(bytes.len() as u64),
+            Ok(Device::Scratch { bytes, position }) => {
+                u64::from(*position).saturating_sub(bytes.len() as u64)
+            }
             _ => 0,
         }
     }
 
     fn scratch_size(&self) -> u64 {
-        let size = |device: &Device| if let Device::Scratch { bytes, .. } = device { bytes.len() as u64 } else { 0 };
+        let size = |device: &Device| {
+            if let Device::Scratch { bytes, .. } = device { bytes.len() as u64 } else { 0 }
+        };
         self.0.iter().flatten().map(size).sum()
     }
 }
 
-/// A guest cannot ignore SIGPIPE, and one that never checks its writes would otherwise run for ever.
+/// A guest cannot ignore SIGPIPE, and one that never checks its writes would otherwise run for
+/// ever.
 fn stop_on_broken_pipe(result: Result<(), Errno>) -> Outcome<()> {
-    if result == Err(Errno::EPIPE) { Err(svm::Error::Exit(BROKEN_PIPE_STATUS).into()) } else { Ok(result?) }
+    if result == Err(Errno::EPIPE) {
+        Err(svm::Error::Exit(BROKEN_PIPE_STATUS).into())
+    } else {
+        Ok(result?)
+    }
 }
 
 impl Libc {
-    pub(crate) fn read(&mut self, descriptor: i32, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
+    pub(crate) fn read(
+        &mut self,
+        descriptor: i32,
+        buffer: &mut [u8],
+        reads_ahead: bool,
+    ) -> Result<usize, Errno> {
         match self.descriptors.device(descriptor)? {
             Device::Input => self.grants.input.read(buffer, reads_ahead),
             Device::Output | Device::Errors => Err(Errno::EBADF),
@@ -197,9 +216,11 @@ impl Libc {
                 Ok(())
             }
             #[cfg(feature = "std")]
-            Device::Host { file, flags, .. } => {
-                Ok(if flags.writes() { file.write_all(data).map_err(Errno::from) } else { Err(Errno::EBADF) }?)
-            }
+            Device::Host { file, flags, .. } => Ok(if flags.writes() {
+                file.write_all(data).map_err(Errno::from)
+            } else {
+                Err(Errno::EBADF)
+            }?),
         }
     }
 
@@ -212,9 +233,15 @@ impl Libc {
     }
 
     pub(crate) fn set_size(&mut self, descriptor: i32, size: u64) -> Result<(), Errno> {
-        let room = self.grants.buffer_limit.min(u32::MAX.into()).saturating_sub(self.descriptors.scratch_size());
+        let room = self
+            .grants
+            .buffer_limit
+            .min(u32::MAX.into())
+            .saturating_sub(self.descriptors.scratch_size());
         match self.descriptors.device(descriptor)? {
-            Device::Scratch { bytes, .. } if size > bytes.len() as u64 + room => return Err(Errno::ENOSPC),
+            Device::Scratch { bytes, .. } if size > bytes.len() as u64 + room => {
+                return Err(Errno::ENOSPC);
+            }
             Device::Scratch { bytes, .. } => {
                 bytes.resize(size as usize, 0);
                 bytes.shrink_to(2 * bytes.len());
@@ -238,7 +265,9 @@ impl Libc {
     pub(crate) fn status(&mut self, descriptor: i32) -> Result<Status, Errno> {
         let is_terminal = self.is_terminal(descriptor);
         Ok(match self.descriptors.device(descriptor)? {
-            Device::Scratch { bytes, .. } => Status { size: bytes.len() as u64, ..Status::of_mode(Status::FILE) },
+            Device::Scratch { bytes, .. } => {
+                Status { size: bytes.len() as u64, ..Status::of_mode(Status::FILE) }
+            }
             #[cfg(feature = "std")]
             Device::Host { file, .. } => file.metadata()?.into(),
             Device::Null => Status::of_mode(Status::DEVICE),

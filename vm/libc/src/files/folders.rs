@@ -1,4 +1,5 @@
-//! The folders that a guest was granted. `cap-std` keeps every path inside the folder it starts from.
+//! The folders that a guest was granted. `cap-std` keeps every path inside the folder it starts
+//! from.
 
 use super::paths::Change;
 use super::{Device, OpenFlags, Status};
@@ -40,15 +41,24 @@ impl Folders {
         Ok(())
     }
 
-    /// The folder with the longest name that starts `path`, or else the working folder, and the rest of the path.
+    /// The folder with the longest name that starts `path`, or else the working folder, and the
+    /// rest of the path.
     fn resolve(&self, path: &str) -> io::Result<(&Dir, PathBuf)> {
         let plain = without_dots(path.as_ref());
-        let names = self.granted.iter().flat_map(|folder| folder.names.iter().map(move |name| (folder, name)));
+        let names = self
+            .granted
+            .iter()
+            .flat_map(|folder| folder.names.iter().map(move |name| (folder, name)));
         let named = names.filter(|(_, name)| name.is_absolute() == plain.is_absolute());
-        let inside = named.filter_map(|(folder, name)| Some((folder, plain.strip_prefix(name).ok()?)));
-        let working = self.granted.first().filter(|_| plain.is_relative()).map(|folder| (folder, &*plain));
-        let (folder, rest) =
-            working.into_iter().chain(inside).min_by_key(|(_, rest)| rest.as_os_str().len()).ok_or_else(refusal)?;
+        let inside =
+            named.filter_map(|(folder, name)| Some((folder, plain.strip_prefix(name).ok()?)));
+        let working =
+            self.granted.first().filter(|_| plain.is_relative()).map(|folder| (folder, &*plain));
+        let (folder, rest) = working
+            .into_iter()
+            .chain(inside)
+            .min_by_key(|(_, rest)| rest.as_os_str().len())
+            .ok_or_else(refusal)?;
         let mut rest = Path::new(".").join(rest);
         // `Path` overlooks these endings, which ask for a folder.
         if let Some((_, ending @ ("" | "."))) = path.rsplit_once('/') {
@@ -57,14 +67,19 @@ impl Folders {
         Ok((&folder.handle, rest))
     }
 
-    fn attempt<T>(&mut self, path: &str, action: impl FnOnce(&Dir, &Path) -> io::Result<T>) -> Result<T, Errno> {
+    fn attempt<T>(
+        &mut self,
+        path: &str,
+        action: impl FnOnce(&Dir, &Path) -> io::Result<T>,
+    ) -> Result<T, Errno> {
         let result = self.resolve(path).and_then(|(folder, rest)| action(folder, &rest));
         self.noting_refusal(path, result)
     }
 
     /// Tells the host of `path`, if `result` is the first refusal.
     fn noting_refusal<T>(&mut self, path: &str, result: io::Result<T>) -> Result<T, Errno> {
-        let refused = |error: &io::Error| error.kind() == refusal().kind() && error.raw_os_error().is_none();
+        let refused =
+            |error: &io::Error| error.kind() == refusal().kind() && error.raw_os_error().is_none();
         if let Some(notify) = self.on_refusal.take_if(|_| result.as_ref().is_err_and(refused)) {
             notify(path.as_ref());
         }
@@ -72,11 +87,17 @@ impl Folders {
     }
 
     pub fn open(&mut self, path: &str, flags: OpenFlags) -> Result<Device, Errno> {
-        let (creates, appends) = (flags.has(OpenFlags::CREATE), flags.has(OpenFlags::APPEND) && flags.writes());
+        let (creates, appends) =
+            (flags.has(OpenFlags::CREATE), flags.has(OpenFlags::APPEND) && flags.writes());
         let truncates = flags.has(OpenFlags::TRUNCATE) && flags.writes();
-        // Rust opens a file for creation only if it is also for writing, and never truncates one for appending.
+        // Rust opens a file for creation only if it is also for writing, and never truncates one
+        // for appending.
         let mut options = OpenOptions::new();
-        options.read(flags.reads()).write(flags.writes() || creates).append(appends).truncate(truncates && !appends);
+        options
+            .read(flags.reads())
+            .write(flags.writes() || creates)
+            .append(appends)
+            .truncate(truncates && !appends);
         options.create(creates).create_new(creates && flags.has(OpenFlags::EXCLUSIVE));
         let file = self.attempt(path, |folder, rest| folder.open_with(rest, &options))?;
         if truncates && appends {
@@ -86,13 +107,17 @@ impl Folders {
     }
 
     pub fn status(&mut self, path: &str, follow: bool) -> Result<Status, Errno> {
-        self.attempt(path, |folder, rest| if follow { folder.metadata(rest) } else { folder.symlink_metadata(rest) })
-            .map(Status::from)
+        self.attempt(path, |folder, rest| {
+            if follow { folder.metadata(rest) } else { folder.symlink_metadata(rest) }
+        })
+        .map(Status::from)
     }
 
     pub fn change(&mut self, path: &str, change: Change) -> Result<(), Errno> {
         self.attempt(path, |folder, rest| match change {
-            Change::RemoveEither if folder.symlink_metadata(rest)?.is_dir() => remove_folder(folder, rest),
+            Change::RemoveEither if folder.symlink_metadata(rest)?.is_dir() => {
+                remove_folder(folder, rest)
+            }
             Change::RemoveFile | Change::RemoveEither => folder.remove_file(rest),
             Change::RemoveFolder => remove_folder(folder, rest),
             Change::MakeFolder => folder.create_dir(rest),
@@ -119,10 +144,16 @@ impl From<Metadata> for Status {
     fn from(metadata: Metadata) -> Status {
         const FOLDER: u32 = 0o040_755;
         const LINK: u32 = 0o120_777;
-        let kinds = [(metadata.is_file(), Status::FILE), (metadata.is_dir(), FOLDER), (metadata.is_symlink(), LINK)];
+        let kinds = [
+            (metadata.is_file(), Status::FILE),
+            (metadata.is_dir(), FOLDER),
+            (metadata.is_symlink(), LINK),
+        ];
         let mode = kinds.into_iter().find(|&(is, _)| is).map_or(Status::DEVICE, |(_, mode)| mode);
-        let modified =
-            metadata.modified().ok().and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
+        let modified = metadata
+            .modified()
+            .ok()
+            .and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
         Status {
             mode: if metadata.permissions().readonly() { mode & !0o222 } else { mode },
             size: metadata.len(),

@@ -46,7 +46,9 @@ impl Status {
         let (owners, identity, links, block_size) = ([self.mode.into(), 0], [0; 3], 1, 4096);
         let blocks = [links, block_size, self.size.div_ceil(512)];
         let words = [&[self.size][..], &time, &time, &time, &owners, &identity, &blocks].concat();
-        (0..).zip(words).try_for_each(|(index, word)| guest.memory.write(address.wrapping_add(8 * index), word))?;
+        (0..).zip(words).try_for_each(|(index, word)| {
+            guest.memory.write(address.wrapping_add(8 * index), word)
+        })?;
         Ok(0)
     }
 }
@@ -77,7 +79,8 @@ fn lseek(guest: &mut Guest<'_>, descriptor: i32, offset: i64, whence: i32) -> Ou
     Ok(position)
 }
 
-/// The call that opens a gap pays for filling it, since any of the many that write may be the one to do that.
+/// The call that opens a gap pays for filling it, since any of the many that write may be the one
+/// to do that.
 pub fn charge_for_gap(guest: &mut Guest<'_>, descriptor: i32) {
     let gap = guest.libc.descriptors.gap(descriptor);
     guest.charge_bytes(gap.min(guest.libc.grants.buffer_limit));

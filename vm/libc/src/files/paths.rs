@@ -1,4 +1,5 @@
-//! The calls that name a file. Without the `std` feature no folder can be granted, so they all refuse.
+//! The calls that name a file. Without the `std` feature no folder can be granted, so they all
+//! refuse.
 
 use super::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, Status};
 use crate::errno::Errno;
@@ -75,7 +76,10 @@ fn device_named(path: &str) -> Option<Device> {
 pub fn open_path(guest: &mut Guest<'_>, path: u64, flags: OpenFlags) -> Outcome<i32> {
     let path = path_at(guest, path)?;
     let grants = &mut guest.libc.grants;
-    Ok(guest.libc.descriptors.add(|| device_named(&path).map_or_else(|| folders(grants).open(&path, flags), Ok))?)
+    Ok(guest
+        .libc
+        .descriptors
+        .add(|| device_named(&path).map_or_else(|| folders(grants).open(&path, flags), Ok))?)
 }
 
 /// A new file gets the host's default permissions, whatever mode follows the flags.
@@ -84,7 +88,11 @@ fn open(guest: &mut Guest<'_>, path: u64, flags: i32, _variadic: u64) -> Outcome
 }
 
 fn creat(guest: &mut Guest<'_>, path: u64, _mode: u32) -> Outcome<i32> {
-    open_path(guest, path, OpenFlags(OpenFlags::WRITE_ONLY | OpenFlags::CREATE | OpenFlags::TRUNCATE))
+    open_path(
+        guest,
+        path,
+        OpenFlags(OpenFlags::WRITE_ONLY | OpenFlags::CREATE | OpenFlags::TRUNCATE),
+    )
 }
 
 fn status(guest: &mut Guest<'_>, path: u64, follow: bool) -> Outcome<Status> {

@@ -12,7 +12,8 @@ pub struct Heap {
     /// What starts at each page from `first_page`.
     uses: Vec<Use>,
     first_page: Page,
-    /// For each class up to the largest used, the slabs with a free block. The last one is drawn from.
+    /// For each class up to the largest used, the slabs with a free block. The last one is drawn
+    /// from.
     with_room: Vec<Vec<Page>>,
     free_pages: FreePages,
 }
@@ -46,7 +47,12 @@ impl Heap {
     }
 
     /// `alignment` is a power of two.
-    pub fn allocate_aligned(&mut self, memory: &mut Memory, size: u64, alignment: u64) -> Option<u64> {
+    pub fn allocate_aligned(
+        &mut self,
+        memory: &mut Memory,
+        size: u64,
+        alignment: u64,
+    ) -> Option<u64> {
         match size.max(alignment) {
             // A class whose size is a power of two is aligned to it.
             small @ ..=LARGEST_CLASS => self.allocate(memory, small.next_power_of_two()),
@@ -77,7 +83,9 @@ impl Heap {
     /// The usable size of a live block.
     pub fn size_of(&mut self, address: u64) -> Result<u64, Fault> {
         match (self.use_at(address), address % PAGE_SIZE) {
-            (Some(Use::Slab(slab)), offset) if slab.live_block(offset).is_some() => Ok(slab.block_size.into()),
+            (Some(Use::Slab(slab)), offset) if slab.live_block(offset).is_some() => {
+                Ok(slab.block_size.into())
+            }
             (Some(&mut Use::Large(count)), 0) => Ok(address_of(count)),
             _ => Err(Fault::InvalidFree(address)),
         }
@@ -87,7 +95,9 @@ impl Heap {
     pub fn resize(&mut self, memory: &mut Memory, address: u64, size: u64) -> bool {
         let page = (address / PAGE_SIZE) as Page;
         match (self.use_at(address), page_count(size)) {
-            (Some(Use::Slab(slab)), _) => (u64::from(slab.block_size) / 2..=slab.block_size.into()).contains(&size),
+            (Some(Use::Slab(slab)), _) => {
+                (u64::from(slab.block_size) / 2..=slab.block_size.into()).contains(&size)
+            }
             (Some(&mut Use::Large(old)), Some(new)) if size > LARGEST_CLASS => {
                 if new <= old {
                     self.free_pages.give_back(page + new, old - new);
@@ -160,7 +170,9 @@ impl Heap {
 
     #[inline]
     fn use_at(&mut self, address: u64) -> Option<&mut Use> {
-        self.uses.get_mut(usize::try_from((address / PAGE_SIZE).wrapping_sub(self.first_page.into())).ok()?)
+        self.uses.get_mut(
+            usize::try_from((address / PAGE_SIZE).wrapping_sub(self.first_page.into())).ok()?,
+        )
     }
 
     #[inline]
@@ -177,8 +189,8 @@ fn page_count(size: u64) -> Option<u32> {
     u32::try_from(size).ok().map(|size| size.div_ceil(PAGE_SIZE as u32))
 }
 
-/// The runs of pages that the heap owns. Slabs with room come in the order of their lists, so that a
-/// restored heap hands out the same addresses.
+/// The runs of pages that the heap owns. Slabs with room come in the order of their lists, so that
+/// a restored heap hands out the same addresses.
 #[derive(Serialize, Deserialize)]
 pub struct SavedHeap(Vec<(Page, SavedRun)>);
 
@@ -194,7 +206,9 @@ impl Heap {
         let used = (self.first_page..).zip(&self.uses).filter_map(|(page, used)| match used {
             Use::Nothing => None,
             Use::Large(count) => Some((0, page, SavedRun::Large(*count))),
-            Use::Slab(slab) => Some((slab.list_position, page, SavedRun::Slab(slab.class, slab.free))),
+            Use::Slab(slab) => {
+                Some((slab.list_position, page, SavedRun::Slab(slab.class, slab.free)))
+            }
         });
         let free = self.free_pages.runs().map(|(page, count)| (0, page, SavedRun::Free(count)));
         let mut runs: Vec<_> = used.chain(free).collect();
@@ -206,9 +220,13 @@ impl Heap {
     pub fn restore(SavedHeap(runs): SavedHeap, memory_size: u64) -> Option<Heap> {
         let mut heap = Heap::default();
         let mut owned = alloc::vec![false; (memory_size / PAGE_SIZE) as usize];
-        heap.record(runs.iter().map(|&(page, _)| page).min().unwrap_or(0).min(owned.len() as Page), Use::Nothing);
+        heap.record(
+            runs.iter().map(|&(page, _)| page).min().unwrap_or(0).min(owned.len() as Page),
+            Use::Nothing,
+        );
         for (page, run) in runs {
-            let count = if let SavedRun::Free(count) | SavedRun::Large(count) = run { count } else { 1 };
+            let count =
+                if let SavedRun::Free(count) | SavedRun::Large(count) = run { count } else { 1 };
             let pages = owned.get_mut(page as usize..page.checked_add(count)? as usize)?;
             (page > 0 && count > 0 && !pages.contains(&true)).then(|| pages.fill(true))?;
             match run {
@@ -216,7 +234,10 @@ impl Heap {
                 SavedRun::Large(_) => heap.record(page, Use::Large(count)),
                 SavedRun::Slab(class, free) => {
                     CLASS_SIZES.get(usize::from(class))?;
-                    heap.record(page, Use::Slab(Box::new(Slab::with_free_blocks(class.into(), free))));
+                    heap.record(
+                        page,
+                        Use::Slab(Box::new(Slab::with_free_blocks(class.into(), free))),
+                    );
                     if !heap.slab(page).is_full() {
                         heap.list(page);
                     }

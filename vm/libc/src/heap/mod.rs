@@ -1,5 +1,5 @@
-//! `malloc` and its kin. All bookkeeping is on the host, so the guest cannot corrupt it and every bad
-//! `free` is caught.
+//! `malloc` and its kin. All bookkeeping is on the host, so the guest cannot corrupt it and every
+//! bad `free` is caught.
 
 mod allocator;
 mod pages;
@@ -25,7 +25,8 @@ fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
 
 fn calloc(guest: &mut Guest<'_>, count: u64, size: u64) -> Outcome<u64> {
     let size = count.checked_mul(size).ok_or(Errno::ENOMEM)?;
-    // Memory that is added for this block is zero already, and stays uncommitted if it is left alone.
+    // Memory that is added for this block is zero already, and stays uncommitted if it is left
+    // alone.
     let fresh_from = guest.memory.size();
     let address = malloc(guest, size)?;
     let used_before = size.min(fresh_from.saturating_sub(address));
@@ -55,7 +56,8 @@ fn realloc(guest: &mut Guest<'_>, address: u64, size: u64) -> Outcome<u64> {
 fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcome<u64> {
     let alignment = alignment.checked_next_power_of_two().ok_or(Errno::EINVAL)?;
     guest.place_errno()?;
-    let address = guest.libc.heap.allocate_aligned(guest.memory, size, alignment).ok_or(Errno::ENOMEM)?;
+    let address =
+        guest.libc.heap.allocate_aligned(guest.memory, size, alignment).ok_or(Errno::ENOMEM)?;
     guest.fuel += (size + alignment) / pages::PAGE_SIZE;
     Ok(address)
 }

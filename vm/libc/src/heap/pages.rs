@@ -30,14 +30,16 @@ impl FreePages {
             Some(&(_, start)) => start,
             None => {
                 let end = memory.size().div_ceil(PAGE_SIZE) as Page;
-                let last = self.by_start.last_key_value().filter(|&(start, length)| start + length == end);
+                let last =
+                    self.by_start.last_key_value().filter(|&(start, length)| start + length == end);
                 last.map_or(end, |(&start, _)| start)
             }
         };
         self.take_at(memory, start, count).then_some(start)
     }
 
-    /// Takes the `count` pages from `start`, if they begin a free run or lie past the end of memory.
+    /// Takes the `count` pages from `start`, if they begin a free run or lie past the end of
+    /// memory.
     pub fn take_at(&mut self, memory: &mut Memory, start: Page, count: u32) -> bool {
         let free = self.by_start.get(&start).copied().unwrap_or(0);
         if free < count {

@@ -8,8 +8,9 @@ const WORDS: usize = (PAGE_SIZE / GRAIN / 64) as usize;
 
 /// From 1,024 up, each is the largest that fits its number of blocks in a page.
 pub const CLASS_SIZES: [u16; 38] = [
-    16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 320, 384, 448, 512, 640, 768, 896, 1024,
-    1088, 1168, 1248, 1360, 1488, 1632, 1808, 2048, 2336, 2720, 3264, 4096, 5456, 8192,
+    16, 32, 48, 64, 80, 96, 112, 128, 144, 160, 176, 192, 208, 224, 240, 256, 320, 384, 448, 512,
+    640, 768, 896, 1024, 1088, 1168, 1248, 1360, 1488, 1632, 1808, 2048, 2336, 2720, 3264, 4096,
+    5456, 8192,
 ];
 pub const LARGEST_CLASS: u64 = CLASS_SIZES[CLASS_SIZES.len() - 1] as u64;
 
@@ -21,7 +22,8 @@ pub fn class_of(size: u64) -> usize {
         let mut grains = 1;
         while grains < classes.len() {
             let below = classes[grains - 1];
-            classes[grains] = below + (grains * GRAIN as usize > CLASS_SIZES[below as usize] as usize) as u8;
+            classes[grains] =
+                below + (grains * GRAIN as usize > CLASS_SIZES[below as usize] as usize) as u8;
             grains += 1;
         }
         classes
@@ -99,7 +101,8 @@ impl Slab {
     pub fn live_block(&self, offset: u64) -> Option<usize> {
         let block = (offset * u64::from(self.reciprocal)) >> 32;
         let exists = block * u64::from(self.block_size) == offset && block < self.capacity.into();
-        (exists && self.free[block as usize / 64 % WORDS] >> (block % 64) & 1 == 0).then_some(block as usize)
+        (exists && self.free[block as usize / 64 % WORDS] >> (block % 64) & 1 == 0)
+            .then_some(block as usize)
     }
 
     #[inline]

@@ -23,7 +23,8 @@ impl Float for f64 {
 }
 
 impl<F: Float> Parsed<F> {
-    /// The fuel for rounding. More digits than fit in a word may need long arithmetic, which grows with the exponent.
+    /// The fuel for rounding. More digits than fit in a word may need long arithmetic, which grows
+    /// with the exponent.
     pub fn rounding_fuel(&self) -> u64 {
         let field = (self.value.to_word() & F::INFINITY_BITS) >> F::FRACTION_BITS;
         let bias = (1 << (F::EXPONENT_BITS - 1)) - 1;
@@ -33,12 +34,17 @@ impl<F: Float> Parsed<F> {
 
 pub fn parse_float<F: Float>(text: &[u8]) -> Parsed<F> {
     let (negative, rest) = split_sign(text);
-    let magnitude = named::<F>(rest).or_else(|| hexadecimal::<F>(rest)).or_else(|| decimal::<F>(rest));
+    let magnitude =
+        named::<F>(rest).or_else(|| hexadecimal::<F>(rest)).or_else(|| decimal::<F>(rest));
     let Some(Parsed { value, length, out_of_range }) = magnitude else {
         return Parsed { value: F::from_word(0), length: 0, out_of_range: false };
     };
     let sign = u64::from(negative) << (F::FRACTION_BITS + F::EXPONENT_BITS);
-    Parsed { value: F::from_word(sign | value), length: text.len() - rest.len() + length, out_of_range }
+    Parsed {
+        value: F::from_word(sign | value),
+        length: text.len() - rest.len() + length,
+        out_of_range,
+    }
 }
 
 fn starts_with(text: &[u8], word: &str) -> bool {
@@ -53,7 +59,8 @@ fn named<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
         let quiet = F::LEAST_NORMAL_BITS >> 1;
         parsed.value |= quiet;
         let inside = text[3..].strip_prefix(b"(").unwrap_or_default();
-        let tag_length = inside.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
+        let tag_length =
+            inside.iter().take_while(|byte| byte.is_ascii_alphanumeric() || **byte == b'_').count();
         if inside.get(tag_length) == Some(&b')') {
             let payload = parse_integer(&inside[..tag_length], 0, false);
             parsed.value |= if payload.length == tag_length { payload.value % quiet } else { 0 };
@@ -73,7 +80,8 @@ struct Digits<'a> {
 
 impl<'a> Digits<'a> {
     fn read(text: &'a [u8], is_digit: fn(&u8) -> bool, exponent_letter: u8) -> Option<Self> {
-        let run = |text: &'a [u8]| text.split_at(text.iter().take_while(|byte| is_digit(byte)).count());
+        let run =
+            |text: &'a [u8]| text.split_at(text.iter().take_while(|byte| is_digit(byte)).count());
         let (whole, rest) = run(text);
         let (fraction, rest) = rest.strip_prefix(b".").map_or((&[][..], rest), run);
         let mut digits = Digits { whole, fraction, exponent: 0, length: text.len() - rest.len() };
@@ -105,14 +113,22 @@ fn decimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
     let may_be_exact = digits.length > 1 << (F::EXPONENT_BITS - 2);
     let out_of_range = match value {
         0 => digits.significant().next().is_some(),
-        _ => value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && !(may_be_exact && is_exact()),
+        _ => {
+            value == F::INFINITY_BITS
+                || value < F::LEAST_NORMAL_BITS && !(may_be_exact && is_exact())
+        }
     };
     Some(Parsed { value, length: digits.length, out_of_range })
 }
 
 fn hexadecimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
-    let digits = Digits::read(text.get(2..).filter(|_| starts_with(text, "0x"))?, u8::is_ascii_hexdigit, b'p')?;
-    // The value is `mantissa` times two to the `power`; the lowest bit stands for any that did not fit.
+    let digits = Digits::read(
+        text.get(2..).filter(|_| starts_with(text, "0x"))?,
+        u8::is_ascii_hexdigit,
+        b'p',
+    )?;
+    // The value is `mantissa` times two to the `power`; the lowest bit stands for any that did not
+    // fit.
     let (mut mantissa, mut power) = (0u128, digits.exponent - 4 * digits.fraction.len() as i64);
     for digit in digits.significant().filter_map(|digit| char::from(digit).to_digit(16)) {
         if mantissa >> 100 == 0 {
@@ -123,7 +139,9 @@ fn hexadecimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
         }
     }
     let length = 2 + digits.length;
-    let Some(top_bit) = mantissa.checked_ilog2() else { return Some(Parsed { value: 0, length, out_of_range: false }) };
+    let Some(top_bit) = mantissa.checked_ilog2() else {
+        return Some(Parsed { value: 0, length, out_of_range: false });
+    };
     let bias = (1 << (F::EXPONENT_BITS - 1)) - 1;
     let exponent = (power + i64::from(top_bit)).max(1 - bias);
     if exponent > bias {
@@ -131,9 +149,14 @@ fn hexadecimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
     }
     let dropped_bits = exponent - i64::from(F::FRACTION_BITS) - power;
     let (kept, inexact) = round_off(mantissa, dropped_bits.min(120));
-    // The leading bit of a normal number carries into the exponent field, and rounding up may reach infinity.
+    // The leading bit of a normal number carries into the exponent field, and rounding up may reach
+    // infinity.
     let value = (((exponent + bias - 1) as u64) << F::FRACTION_BITS) + kept as u64;
-    Some(Parsed { value, length, out_of_range: value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && inexact })
+    Some(Parsed {
+        value,
+        length,
+        out_of_range: value == F::INFINITY_BITS || value < F::LEAST_NORMAL_BITS && inexact,
+    })
 }
 
 /// Shifts right, rounding to even, and says whether anything was lost.

@@ -36,7 +36,9 @@ pub fn list(table: &mut Table) {
     list_for::<u8>(table, "str");
     list_for::<u32>(table, "wcs");
     table.add("atof", |guest: &mut Guest<'_>, text| to_float::<u8, f64>(guest, text, 0));
-    table.add("atoi", |guest: &mut Guest<'_>, text| Ok(to_integer::<u8, true>(guest, text, 0, 10)? as i32));
+    table.add("atoi", |guest: &mut Guest<'_>, text| {
+        Ok(to_integer::<u8, true>(guest, text, 0, 10)? as i32)
+    });
     for name in ["atol", "atoll"] {
         table.add(name, |guest: &mut Guest<'_>, text| to_integer::<u8, true>(guest, text, 0, 10));
     }
@@ -66,14 +68,18 @@ fn to_integer<Unit: GuestValue + Into<u32>, const SIGNED: bool>(
     Ok(convert::<Unit, _>(guest, text, end_at, |text| parse_integer(text, base, SIGNED))?.value)
 }
 
-fn to_float<Unit: GuestValue + Into<u32>, F: Float>(guest: &mut Guest<'_>, text: u64, end_at: u64) -> Outcome<F> {
+fn to_float<Unit: GuestValue + Into<u32>, F: Float>(
+    guest: &mut Guest<'_>,
+    text: u64,
+    end_at: u64,
+) -> Outcome<F> {
     let parsed = convert::<Unit, _>(guest, text, end_at, parse_float::<F>)?;
     guest.fuel += parsed.rounding_fuel();
     Ok(parsed.value)
 }
 
-/// Parses a prefix that doubles until the number clearly ends within it, so that reading many numbers
-/// from one long text takes linear time.
+/// Parses a prefix that doubles until the number clearly ends within it, so that reading many
+/// numbers from one long text takes linear time.
 fn convert<Unit: GuestValue + Into<u32>, T>(
     guest: &mut Guest<'_>,
     text: u64,
@@ -82,7 +88,9 @@ fn convert<Unit: GuestValue + Into<u32>, T>(
 ) -> Outcome<Parsed<T>> {
     /// The most that a parser looks past the end of a number, as for the tag in `nan(tag)`.
     const LOOKAHEAD: usize = 32;
-    let unit = |index: usize| guest.memory.read::<Unit>(text.wrapping_add((index * Unit::SIZE) as u64)).map(Into::into);
+    let unit = |index: usize| {
+        guest.memory.read::<Unit>(text.wrapping_add((index * Unit::SIZE) as u64)).map(Into::into)
+    };
     let mut spaces = 0;
     while is_space(unit(spaces)?) {
         spaces += 1;

@@ -68,7 +68,8 @@ fn fdopen(guest: &mut Guest<'_>, descriptor: i32, mode: u64) -> Outcome<u64> {
 
 fn tmpfile(guest: &mut Guest<'_>) -> Outcome<u64> {
     let file = guest.libc.streams.vacancy()?;
-    let descriptor = guest.libc.descriptors.add(|| Ok(Device::Scratch { bytes: Vec::new(), position: 0 }))?;
+    let descriptor =
+        guest.libc.descriptors.add(|| Ok(Device::Scratch { bytes: Vec::new(), position: 0 }))?;
     attach(guest, file, descriptor, OpenFlags(OpenFlags::READ_WRITE))
 }
 
@@ -88,7 +89,8 @@ fn fflush(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
 /// The buffer is always the host's own.
 fn setvbuf(guest: &mut Guest<'_>, file: u64, _buffer: u64, mode: u32, _size: u64) -> Outcome<i32> {
     let stream = guest.libc.streams.get(file)?;
-    let Some(&buffering) = [Buffering::Full, Buffering::Line, Buffering::None].get(mode as usize) else {
+    let Some(&buffering) = [Buffering::Full, Buffering::Line, Buffering::None].get(mode as usize)
+    else {
         return Ok(EOF);
     };
     stream.buffering = Some(buffering);
@@ -96,7 +98,8 @@ fn setvbuf(guest: &mut Guest<'_>, file: u64, _buffer: u64, mode: u32, _size: u64
 }
 
 fn setbuf(guest: &mut Guest<'_>, file: u64, buffer: u64) -> Outcome<()> {
-    guest.libc.streams.get(file)?.buffering = Some(if buffer == 0 { Buffering::None } else { Buffering::Full });
+    guest.libc.streams.get(file)?.buffering =
+        Some(if buffer == 0 { Buffering::None } else { Buffering::Full });
     Ok(())
 }
 
@@ -155,7 +158,11 @@ fn ftell(guest: &mut Guest<'_>, file: u64) -> Outcome<u64> {
         fflush(guest, file)?;
     }
     let stream = guest.libc.streams.get(file)?;
-    Ok(guest.libc.descriptors.seek(stream.descriptor, 0, SEEK_CUR)?.saturating_sub(stream.input.len() as u64))
+    Ok(guest
+        .libc
+        .descriptors
+        .seek(stream.descriptor, 0, SEEK_CUR)?
+        .saturating_sub(stream.input.len() as u64))
 }
 
 fn rewind(guest: &mut Guest<'_>, file: u64) -> Outcome<()> {

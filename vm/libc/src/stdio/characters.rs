@@ -56,13 +56,22 @@ pub fn ungetwc(guest: &mut Guest<'_>, wide: i32, file: u64) -> Outcome<i32> {
     Ok(if push_back(guest, file, c.encode_utf8(&mut [0; 4]).as_bytes())? { wide } else { EOF })
 }
 
-/// Reads up to `size` bytes, and stops after `delimiter`. A failure after some bytes only sets `errno`.
-fn read_into(guest: &mut Guest<'_>, file: u64, buffer: u64, size: u64, delimiter: Option<u8>) -> Outcome<u64> {
+/// Reads up to `size` bytes, and stops after `delimiter`. A failure after some bytes only sets
+/// `errno`.
+fn read_into(
+    guest: &mut Guest<'_>,
+    file: u64,
+    buffer: u64,
+    size: u64,
+    delimiter: Option<u8>,
+) -> Outcome<u64> {
     let mut count = 0;
     while count < size {
         let input = match guest.libc.fill(file) {
             Ok(input) => input,
-            Err(Failure::Errno(errno)) if count > 0 => return Ok(guest.set_errno(errno).map(|()| count)?),
+            Err(Failure::Errno(errno)) if count > 0 => {
+                return Ok(guest.set_errno(errno).map(|()| count)?);
+            }
             Err(failure) => return Err(failure),
         };
         let (ready, _) = input.as_slices();
@@ -80,7 +89,13 @@ fn read_into(guest: &mut Guest<'_>, file: u64, buffer: u64, size: u64, delimiter
     Ok(count)
 }
 
-fn __svm_read_until(guest: &mut Guest<'_>, file: u64, buffer: u64, size: u64, delimiter: u8) -> Outcome<u64> {
+fn __svm_read_until(
+    guest: &mut Guest<'_>,
+    file: u64,
+    buffer: u64,
+    size: u64,
+    delimiter: u8,
+) -> Outcome<u64> {
     read_into(guest, file, buffer, size, Some(delimiter))
 }
 
@@ -93,7 +108,9 @@ fn fgets(guest: &mut Guest<'_>, buffer: u64, size: i32, file: u64) -> Outcome<u6
 }
 
 fn fread(guest: &mut Guest<'_>, buffer: u64, size: u64, count: u64, file: u64) -> Outcome<u64> {
-    Ok(read_into(guest, file, buffer, size.saturating_mul(count), None)?.checked_div(size).unwrap_or(0))
+    Ok(read_into(guest, file, buffer, size.saturating_mul(count), None)?
+        .checked_div(size)
+        .unwrap_or(0))
 }
 
 fn fputc(guest: &mut Guest<'_>, byte: u8, file: u64) -> Outcome<u8> {

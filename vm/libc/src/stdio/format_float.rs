@@ -1,4 +1,5 @@
-//! The digits of `%f`, `%e`, `%g` and `%a`, from the exact value and rounded to even, as glibc has them.
+//! The digits of `%f`, `%e`, `%g` and `%a`, from the exact value and rounded to even, as glibc has
+//! them.
 
 use alloc::{format, string::String};
 
@@ -29,7 +30,11 @@ pub fn format_float(value: f64, letter: u8, precision: Option<u64>, alternate: b
 
 fn fixed(value: f64, precision: u64) -> FloatText {
     let exact = precision.min(EXACT_DIGITS);
-    FloatText { digits: format!("{value:.*}", exact as usize), zeros: precision - exact, exponent: String::new() }
+    FloatText {
+        digits: format!("{value:.*}", exact as usize),
+        zeros: precision - exact,
+        exponent: String::new(),
+    }
 }
 
 fn scientific(value: f64, precision: u64) -> (FloatText, i64) {
@@ -60,7 +65,8 @@ fn hexadecimal(value: f64, precision: Option<u64>) -> FloatText {
     let needed = FRACTION_DIGITS.saturating_sub(u64::from(fraction.trailing_zeros()) / 4);
     let precision = precision.unwrap_or(needed);
     let kept = precision.min(FRACTION_DIGITS);
-    let (mantissa, unit) = (u64::from(field != 0) << 52 | fraction, 1u64 << (4 * (FRACTION_DIGITS - kept)));
+    let (mantissa, unit) =
+        (u64::from(field != 0) << 52 | fraction, 1u64 << (4 * (FRACTION_DIGITS - kept)));
     let (rounded_down, lost) = (mantissa / unit, mantissa % unit);
     let rounded = rounded_down + u64::from(2 * lost + rounded_down % 2 > unit);
     let mut digits = format!("{rounded:0width$x}", width = kept as usize + 1);

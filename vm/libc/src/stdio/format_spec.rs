@@ -38,12 +38,15 @@ impl Unit for u32 {
     }
 
     fn with_bytes<R>(text: &[u32], use_bytes: impl FnOnce(&[u8]) -> Outcome<R>) -> Outcome<R> {
-        let text: Option<alloc::string::String> = text.iter().map(|&wide| char::from_u32(wide)).collect();
+        let text: Option<alloc::string::String> =
+            text.iter().map(|&wide| char::from_u32(wide)).collect();
         use_bytes(text.ok_or(Errno::EILSEQ)?.as_bytes())
     }
 
     fn store(guest: &mut Guest<'_>, address: u64, text: &[u32]) -> Outcome<()> {
-        Ok((0..).zip(text).try_for_each(|(index, &wide)| guest.memory.write(address.wrapping_add(4 * index), wide))?)
+        Ok((0..).zip(text).try_for_each(|(index, &wide)| {
+            guest.memory.write(address.wrapping_add(4 * index), wide)
+        })?)
     }
 }
 
@@ -73,21 +76,26 @@ impl<U: Unit> Format<'_, U> {
     }
 
     pub fn number(&mut self) -> Option<u64> {
-        let digits = core::iter::from_fn(|| self.eat(b"0123456789")).map(|digit| u64::from(digit - b'0'));
+        let digits =
+            core::iter::from_fn(|| self.eat(b"0123456789")).map(|digit| u64::from(digit - b'0'));
         digits.reduce(|number, digit| (10 * number + digit).min(u32::MAX.into()))
     }
 
     /// The `n$` that chooses an argument, as an index from zero.
     pub fn position(&mut self) -> Option<u64> {
         let before = self.0;
-        let position = self.number().filter(|_| self.eat(b"$").is_some()).and_then(|number| number.checked_sub(1));
+        let position = self
+            .number()
+            .filter(|_| self.eat(b"$").is_some())
+            .and_then(|number| number.checked_sub(1));
         if position.is_none() {
             self.0 = before;
         }
         position
     }
 
-    /// The bytes of the integer that a length modifier names. Eight also stands for `double` and `wchar_t`.
+    /// The bytes of the integer that a length modifier names. Eight also stands for `double` and
+    /// `wchar_t`.
     pub fn size(&mut self) -> usize {
         match self.eat(b"hlLqjzZt") {
             Some(b'h') => self.eat(b"h").map_or(2, |_| 1),

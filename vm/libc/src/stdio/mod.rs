@@ -20,5 +20,7 @@ const STDOUT: u64 = 2;
 const STDERR: u64 = 3;
 
 pub fn list(table: &mut Table) {
-    [access::list, characters::list, print::list, scan::list].into_iter().for_each(|list| list(table));
+    [access::list, characters::list, print::list, scan::list]
+        .into_iter()
+        .for_each(|list| list(table));
 }

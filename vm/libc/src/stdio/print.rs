@@ -34,7 +34,13 @@ fn sprintf(guest: &mut Guest<'_>, address: u64, format: u64, arguments: u64) -> 
     snprintf(guest, address, u64::MAX, format, arguments)
 }
 
-fn snprintf(guest: &mut Guest<'_>, address: u64, room: u64, format: u64, arguments: u64) -> Outcome<i32> {
+fn snprintf(
+    guest: &mut Guest<'_>,
+    address: u64,
+    room: u64,
+    format: u64,
+    arguments: u64,
+) -> Outcome<i32> {
     print::<u8>(guest, Destination::Memory { address, room }, format, arguments)
 }
 
@@ -47,7 +53,13 @@ fn fwprintf(guest: &mut Guest<'_>, file: u64, format: u64, arguments: u64) -> Ou
     print::<u32>(guest, Destination::Stream(file), format, arguments)
 }
 
-fn swprintf(guest: &mut Guest<'_>, address: u64, room: u64, format: u64, arguments: u64) -> Outcome<i32> {
+fn swprintf(
+    guest: &mut Guest<'_>,
+    address: u64,
+    room: u64,
+    format: u64,
+    arguments: u64,
+) -> Outcome<i32> {
     let count = print::<u32>(guest, Destination::Memory { address, room }, format, arguments)?;
     Ok(if (count as u64) < room { count } else { -1 })
 }
@@ -62,7 +74,12 @@ enum Destination {
     },
 }
 
-fn print<U: Unit>(guest: &mut Guest<'_>, destination: Destination, format: u64, arguments: u64) -> Outcome<i32> {
+fn print<U: Unit>(
+    guest: &mut Guest<'_>,
+    destination: Destination,
+    format: u64,
+    arguments: u64,
+) -> Outcome<i32> {
     let format = read_units::<U>(guest, format)?;
     let (arguments, pending) = (Arguments::at(arguments), Vec::with_capacity(128));
     let mut printer = Printer { guest, destination, arguments, pending, delivered: 0 };
@@ -113,7 +130,9 @@ impl<U: Unit> Printer<'_, '_, U> {
         let count = text.len() as u64;
         let result = match &mut self.destination {
             Destination::Stream(file) => U::with_bytes(text, |bytes| guest.libc.put(*file, bytes)),
-            Destination::Descriptor(descriptor) => U::with_bytes(text, |bytes| guest.libc.write(*descriptor, bytes)),
+            Destination::Descriptor(descriptor) => {
+                U::with_bytes(text, |bytes| guest.libc.write(*descriptor, bytes))
+            }
             Destination::Memory { address, room } => {
                 let kept = count.min(room.saturating_sub(1));
                 U::store(guest, *address, &text[..kept as usize]).map(|()| {
@@ -148,7 +167,12 @@ impl<U: Unit> Printer<'_, '_, U> {
     }
 
     /// Pads with spaces what `body` prints, which is `length` long.
-    fn field(&mut self, spec: &Spec, length: u64, body: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+    fn field(
+        &mut self,
+        spec: &Spec,
+        length: u64,
+        body: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Outcome<()> {
         let padding = spec.width.saturating_sub(length);
         self.repeat(b' ', if spec.left { 0 } else { padding })?;
         body(self)?;
@@ -183,7 +207,8 @@ impl<U: Unit> Printer<'_, '_, U> {
                 _ => {}
             }
         }
-        let width = self.starred(format)?.map_or_else(|| format.number().unwrap_or(0) as i64, i64::from);
+        let width =
+            self.starred(format)?.map_or_else(|| format.number().unwrap_or(0) as i64, i64::from);
         (spec.left, spec.width) = (spec.left || width < 0, width.unsigned_abs());
         if format.eat(b".").is_some() {
             spec.precision = match self.starred(format)? {
@@ -218,7 +243,12 @@ impl<U: Unit> Printer<'_, '_, U> {
         match letter {
             b'd' | b'i' => {
                 let value = ((word << unused_bits) as i64) >> unused_bits;
-                self.integer(&spec, if value < 0 { "-" } else { spec.positive }, value.unsigned_abs(), letter)
+                self.integer(
+                    &spec,
+                    if value < 0 { "-" } else { spec.positive },
+                    value.unsigned_abs(),
+                    letter,
+                )
             }
             b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => {
                 self.integer(&spec, "", word << unused_bits >> unused_bits, letter)
@@ -235,7 +265,11 @@ impl<U: Unit> Printer<'_, '_, U> {
                 self.word(&spec, if matches!(spec.precision, Some(..6)) { "" } else { "(null)" })
             }
             b's' | b'S' => {
-                let text = self.string(word, size == 8 || letter == b'S', spec.precision.unwrap_or(u64::MAX))?;
+                let text = self.string(
+                    word,
+                    size == 8 || letter == b'S',
+                    spec.precision.unwrap_or(u64::MAX),
+                )?;
                 self.text(&spec, &text)
             }
             b'n' => {
@@ -250,7 +284,13 @@ impl<U: Unit> Printer<'_, '_, U> {
     fn string(&mut self, mut address: u64, wide: bool, limit: u64) -> Outcome<Vec<U>> {
         if !wide && !U::WIDE {
             let length = self.guest.length(address, limit)?;
-            return Ok(self.guest.memory.bytes(address, length)?.iter().map(|&byte| byte.into()).collect());
+            return Ok(self
+                .guest
+                .memory
+                .bytes(address, length)?
+                .iter()
+                .map(|&byte| byte.into())
+                .collect());
         }
         let mut text = Vec::new();
         while (text.len() as u64) < limit {
@@ -285,10 +325,16 @@ impl<U: Unit> Printer<'_, '_, U> {
             digits.make_ascii_uppercase();
         }
         let radix = [b'0', letter];
-        let radix = if spec.alternate && magnitude != 0 && b"xXbB".contains(&letter) { &radix[..] } else { &[] };
+        let radix = if spec.alternate && magnitude != 0 && b"xXbB".contains(&letter) {
+            &radix[..]
+        } else {
+            &[]
+        };
         let length = (sign.len() + radix.len() + digits.len()) as u64;
         let zeros = match spec.precision {
-            None if spec.zero && !spec.left => spec.width.saturating_sub(length).max((magnitude == 0).into()),
+            None if spec.zero && !spec.left => {
+                spec.width.saturating_sub(length).max((magnitude == 0).into())
+            }
             precision => precision.unwrap_or(1).saturating_sub(digits.len() as u64),
         };
         let zeros = zeros.max((spec.alternate && letter == b'o').into());
@@ -302,17 +348,27 @@ impl<U: Unit> Printer<'_, '_, U> {
     fn float(&mut self, spec: &Spec, value: f64, letter: u8) -> Outcome<()> {
         let lower = letter.to_ascii_lowercase();
         let sign = if value.is_sign_negative() { "-" } else { spec.positive };
-        let mut prefix = [sign, if lower == b'a' && value.is_finite() { "0x" } else { "" }].concat();
+        let mut prefix =
+            [sign, if lower == b'a' && value.is_finite() { "0x" } else { "" }].concat();
         let FloatText { mut digits, zeros, mut exponent } = match value.is_finite() {
             true => format_float(value.abs(), lower, spec.precision, spec.alternate),
-            false => FloatText { digits: if value.is_nan() { "nan" } else { "inf" }.into(), ..FloatText::default() },
+            false => FloatText {
+                digits: if value.is_nan() { "nan" } else { "inf" }.into(),
+                ..FloatText::default()
+            },
         };
         if letter != lower {
-            [&mut prefix, &mut digits, &mut exponent].into_iter().for_each(|part| part.make_ascii_uppercase());
+            [&mut prefix, &mut digits, &mut exponent]
+                .into_iter()
+                .for_each(|part| part.make_ascii_uppercase());
         }
         self.guest.fuel += 8 * digits.len() as u64;
         let length = (prefix.len() + digits.len() + exponent.len()) as u64 + zeros;
-        let leading = if spec.zero && !spec.left && value.is_finite() { spec.width.saturating_sub(length) } else { 0 };
+        let leading = if spec.zero && !spec.left && value.is_finite() {
+            spec.width.saturating_sub(length)
+        } else {
+            0
+        };
         self.field(spec, length + leading, |printer| {
             printer.ascii(prefix.as_bytes());
             printer.repeat(b'0', leading)?;

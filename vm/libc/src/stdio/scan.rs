@@ -23,16 +23,27 @@ fn list_for<U: Unit>(table: &mut Table, prefix: &str, stem: &str) {
         scan::<U>(guest, Source::Stream(STDIN), format, arguments)
     });
     for (letter, source) in [("f", Source::Stream as fn(u64) -> Source), ("s", Source::String)] {
-        table.add([prefix, letter, stem].concat(), move |guest: &mut Guest<'_>, from, format, arguments| {
-            scan::<U>(guest, source(from), format, arguments)
-        });
+        table.add(
+            [prefix, letter, stem].concat(),
+            move |guest: &mut Guest<'_>, from, format, arguments| {
+                scan::<U>(guest, source(from), format, arguments)
+            },
+        );
     }
 }
 
-fn scan<U: Unit>(guest: &mut Guest<'_>, source: Source, format: u64, arguments: u64) -> Outcome<i32> {
+fn scan<U: Unit>(
+    guest: &mut Guest<'_>,
+    source: Source,
+    format: u64,
+    arguments: u64,
+) -> Outcome<i32> {
     let format = read_units::<U>(guest, format)?;
-    let mut scanner =
-        Scanner { input: Input::<U>::new(guest, source), arguments: Arguments::at(arguments), assigned: 0 };
+    let mut scanner = Scanner {
+        input: Input::<U>::new(guest, source),
+        arguments: Arguments::at(arguments),
+        assigned: 0,
+    };
     let ended_early = match scanner.scan(Format(&format)) {
         Ok(step) => step == Step::EndOfInput,
         Err(Failure::Errno(errno)) => scanner.input.guest.set_errno(errno).map(|()| true)?,
@@ -98,7 +109,8 @@ impl<U: Unit> Scanner<'_, '_, U> {
         if letter == b'%' {
             return self.literal(letter.into());
         }
-        let target = if suppressed { None } else { Some(self.arguments.take(self.input.guest, position)?) };
+        let target =
+            if suppressed { None } else { Some(self.arguments.take(self.input.guest, position)?) };
         if letter == b'n' {
             return self.store(target, self.input.consumed, size).map(Step::from);
         }
@@ -120,7 +132,9 @@ impl<U: Unit> Scanner<'_, '_, U> {
             b'c' | b'C' => self.characters(target, wide, false, |_| true)?,
             b's' | b'S' => self.characters(target, wide, true, |c| !is_space(c))?,
             b'[' => match scanset(format) {
-                Some((negated, ranges)) => self.characters(target, wide, true, |c| contains(&ranges, c) != negated)?,
+                Some((negated, ranges)) => {
+                    self.characters(target, wide, true, |c| contains(&ranges, c) != negated)?
+                }
                 None => false,
             },
             _ if size == 8 => self.float::<f64>(target)?,
@@ -137,14 +151,25 @@ impl<U: Unit> Scanner<'_, '_, U> {
         Ok(true)
     }
 
-    fn store_parsed(&mut self, target: Option<u64>, parsed: Parsed<u64>, size: usize) -> Outcome<bool> {
+    fn store_parsed(
+        &mut self,
+        target: Option<u64>,
+        parsed: Parsed<u64>,
+        size: usize,
+    ) -> Outcome<bool> {
         if parsed.out_of_range {
             self.input.guest.set_errno(Errno::ERANGE)?;
         }
         Ok(parsed.length > 0 && self.store(target, parsed.value, size)?)
     }
 
-    fn integer(&mut self, target: Option<u64>, size: usize, base: u32, signed: bool) -> Outcome<bool> {
+    fn integer(
+        &mut self,
+        target: Option<u64>,
+        size: usize,
+        base: u32,
+        signed: bool,
+    ) -> Outcome<bool> {
         let (field, base) = self.input.integer_field(base)?;
         self.store_parsed(target, parse_integer(&field, base, signed), size)
     }
@@ -169,16 +194,20 @@ impl<U: Unit> Scanner<'_, '_, U> {
             let mut bytes = [first as u8, 0, 0, 0];
             let length = match (U::WIDE, wide) {
                 (false, false) => 1,
-                (true, false) => char::from_u32(first).ok_or(Errno::EILSEQ)?.encode_utf8(&mut bytes).len(),
+                (true, false) => {
+                    char::from_u32(first).ok_or(Errno::EILSEQ)?.encode_utf8(&mut bytes).len()
+                }
                 (_, true) => {
-                    bytes = if U::WIDE { first } else { self.rest_of_character(first as u8)? }.to_le_bytes();
+                    bytes = if U::WIDE { first } else { self.rest_of_character(first as u8)? }
+                        .to_le_bytes();
                     4
                 }
             };
             self.store(target, u32::from_le_bytes(bytes).into(), length)?;
             target = target.map(|address| address + length as u64);
         }
-        Ok(self.input.consumed > start && self.store(target.filter(|_| terminated), 0, if wide { 4 } else { 1 })?)
+        Ok(self.input.consumed > start
+            && self.store(target.filter(|_| terminated), 0, if wide { 4 } else { 1 })?)
     }
 
     /// The bytes after the first do not count against the width.
@@ -200,7 +229,9 @@ fn scanset<U: Unit>(format: &mut Format<'_, U>) -> Option<(bool, Vec<RangeInclus
     while ranges.is_empty() || format.eat(b"]").is_none() {
         let first = format.next()?.into();
         let last = match *format.0 {
-            [dash, last, ..] if dash == b'-'.into() && last != b']'.into() && last.into() >= first => {
+            [dash, last, ..]
+                if dash == b'-'.into() && last != b']'.into() && last.into() >= first =>
+            {
                 format.next();
                 last.into()
             }
@@ -220,5 +251,7 @@ fn scanset<U: Unit>(format: &mut Format<'_, U>) -> Option<(bool, Vec<RangeInclus
 }
 
 fn contains(ranges: &[RangeInclusive<u32>], c: u32) -> bool {
-    ranges.get(ranges.partition_point(|range| *range.end() < c)).is_some_and(|range| range.contains(&c))
+    ranges
+        .get(ranges.partition_point(|range| *range.end() < c))
+        .is_some_and(|range| range.contains(&c))
 }

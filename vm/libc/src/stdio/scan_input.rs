@@ -1,4 +1,5 @@
-//! The text that `scanf` reads, with one character of lookahead, and the fields that it is cut into.
+//! The text that `scanf` reads, with one character of lookahead, and the fields that it is cut
+//! into.
 
 use super::characters::{fgetc, fgetwc, push_back, ungetwc};
 use super::format_spec::Unit;
@@ -32,8 +33,12 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
     /// Leaves the character that was looked at to the stream.
     pub fn finish(self) -> Outcome<()> {
         match (self.source, self.ahead) {
-            (Source::Stream(file), Some(Some(c))) if U::WIDE => ungetwc(self.guest, c as i32, file).map(drop),
-            (Source::Stream(file), Some(Some(c))) => push_back(self.guest, file, &[c as u8]).map(drop),
+            (Source::Stream(file), Some(Some(c))) if U::WIDE => {
+                ungetwc(self.guest, c as i32, file).map(drop)
+            }
+            (Source::Stream(file), Some(Some(c))) => {
+                push_back(self.guest, file, &[c as u8]).map(drop)
+            }
             _ => Ok(()),
         }
     }
@@ -45,7 +50,10 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
                 Source::Stream(file) if U::WIDE => fgetwc(self.guest, file)?.try_into().ok(),
                 Source::Stream(file) => fgetc(self.guest, file)?.try_into().ok(),
                 Source::String(start) => {
-                    let unit: U = self.guest.memory.read(start.wrapping_add(self.consumed * U::SIZE as u64))?;
+                    let unit: U = self
+                        .guest
+                        .memory
+                        .read(start.wrapping_add(self.consumed * U::SIZE as u64))?;
                     Some(unit.into()).filter(|&c| c != 0)
                 }
             });
@@ -97,7 +105,8 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
         Ok((field, base))
     }
 
-    /// The longest text that starts a floating number. Like glibc, takes "1e+" for 1, but not "0x" or "infi".
+    /// The longest text that starts a floating number. Like glibc, takes "1e+" for 1, but not "0x"
+    /// or "infi".
     pub fn float_field(&mut self) -> Outcome<Option<Vec<u8>>> {
         let mut text = Vec::new();
         let field = &mut text;
@@ -105,10 +114,12 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
         let complete = if self.accept(field, b"n")? {
             self.accept_word(field, b"an")?
         } else if self.accept(field, b"i")? {
-            self.accept_word(field, b"nf")? && (!self.accept(field, b"i")? || self.accept_word(field, b"nity")?)
+            self.accept_word(field, b"nf")?
+                && (!self.accept(field, b"i")? || self.accept_word(field, b"nity")?)
         } else {
             let zero = self.accept(field, b"0")?;
-            let (base, exponent) = if zero && self.accept(field, b"x")? { (16, b"p") } else { (10, b"e") };
+            let (base, exponent) =
+                if zero && self.accept(field, b"x")? { (16, b"p") } else { (10, b"e") };
             let whole = self.accept_digits(field, base)? || zero && base == 10;
             let fraction = self.accept(field, b".")? && self.accept_digits(field, base)?;
             if (whole || fraction) && self.accept(field, exponent)? {

@@ -28,8 +28,8 @@ pub struct Stream {
     pub buffering: Option<Buffering>,
     /// What was read ahead or pushed back.
     pub input: VecDeque<u8>,
-    /// What is yet to be written. The standard outputs do their own buffering, so that a snapshot never
-    /// holds text that the first instance prints too.
+    /// What is yet to be written. The standard outputs do their own buffering, so that a snapshot
+    /// never holds text that the first instance prints too.
     pub output: Vec<u8>,
     pub at_end: bool,
     pub failed: bool,
@@ -40,7 +40,16 @@ pub struct Stream {
 impl Stream {
     pub fn new(descriptor: i32, flags: OpenFlags) -> Stream {
         let (input, output) = Default::default();
-        Stream { descriptor, flags, buffering: None, input, output, at_end: false, failed: false, orientation: 0 }
+        Stream {
+            descriptor,
+            flags,
+            buffering: None,
+            input,
+            output,
+            at_end: false,
+            failed: false,
+            orientation: 0,
+        }
     }
 
     pub fn orient(&mut self, orientation: i32) {
@@ -56,16 +65,22 @@ pub struct Streams(Vec<Option<Stream>>);
 impl Default for Streams {
     fn default() -> Self {
         let standard = |descriptor, flags| Stream::new(descriptor, OpenFlags(flags));
-        let errors = Stream { buffering: Some(Buffering::None), ..standard(2, OpenFlags::WRITE_ONLY) };
-        Streams(vec![Some(standard(0, OpenFlags::READ_ONLY)), Some(standard(1, OpenFlags::WRITE_ONLY)), Some(errors)])
+        let errors =
+            Stream { buffering: Some(Buffering::None), ..standard(2, OpenFlags::WRITE_ONLY) };
+        Streams(vec![
+            Some(standard(0, OpenFlags::READ_ONLY)),
+            Some(standard(1, OpenFlags::WRITE_ONLY)),
+            Some(errors),
+        ])
     }
 }
 
 impl Streams {
     /// A pointer that is not in use. Those of the standard streams are never given out again.
     pub fn vacancy(&mut self) -> Result<u64, Errno> {
-        let index =
-            (3..MAX_STREAMS).find(|&index| self.0.get(index).is_none_or(Option::is_none)).ok_or(Errno::EMFILE)?;
+        let index = (3..MAX_STREAMS)
+            .find(|&index| self.0.get(index).is_none_or(Option::is_none))
+            .ok_or(Errno::EMFILE)?;
         self.0.resize_with(self.0.len().max(index + 1), || None);
         Ok(index as u64 + 1)
     }
@@ -89,7 +104,8 @@ impl Libc {
         result
     }
 
-    /// The input that is ready, after reading more if there was none. It is empty at the end of the file.
+    /// The input that is ready, after reading more if there was none. It is empty at the end of the
+    /// file.
     #[inline]
     pub(crate) fn fill(&mut self, file: u64) -> Outcome<&mut VecDeque<u8>> {
         if self.streams.get(file)?.input.is_empty() {
@@ -135,9 +151,11 @@ impl Libc {
             return Err(Errno::EBADF.into());
         }
         self.unread(file)?;
-        let default = || if self.is_terminal(descriptor) { Buffering::Line } else { Buffering::Full };
+        let default =
+            || if self.is_terminal(descriptor) { Buffering::Line } else { Buffering::Full };
         let buffering = buffering.unwrap_or_else(default);
-        let buffers_itself = matches!(self.descriptors.device(descriptor)?, Device::Output | Device::Errors);
+        let buffers_itself =
+            matches!(self.descriptors.device(descriptor)?, Device::Output | Device::Errors);
         let stream = self.streams.get(file)?;
         stream.buffering = Some(buffering);
         if buffers_itself || stream.output.len() + bytes.len() > BUFFER_SIZE {
@@ -158,13 +176,15 @@ impl Libc {
         if stream.output.is_empty() {
             return Ok(());
         }
-        let (descriptor, flags, pending) = (stream.descriptor, stream.flags, core::mem::take(&mut stream.output));
+        let (descriptor, flags, pending) =
+            (stream.descriptor, stream.flags, core::mem::take(&mut stream.output));
         self.write_through(descriptor, flags, &pending)
     }
 
     fn write_through(&mut self, descriptor: i32, flags: OpenFlags, bytes: &[u8]) -> Outcome<()> {
         if flags.has(OpenFlags::APPEND) {
-            // `fdopen` may have been given a descriptor that does not append. A pipe has no end to go to.
+            // `fdopen` may have been given a descriptor that does not append. A pipe has no end to
+            // go to.
             self.descriptors.seek(descriptor, 0, SEEK_END).ok();
         }
         self.write(descriptor, bytes)
@@ -173,7 +193,9 @@ impl Libc {
     /// Gives what was read ahead back to the file, if that can seek.
     fn unread(&mut self, file: u64) -> Outcome<()> {
         let Stream { descriptor, input, .. } = self.streams.get(file)?;
-        if !input.is_empty() && self.descriptors.seek(*descriptor, -(input.len() as i64), SEEK_CUR).is_ok() {
+        if !input.is_empty()
+            && self.descriptors.seek(*descriptor, -(input.len() as i64), SEEK_CUR).is_ok()
+        {
             input.clear();
         }
         Ok(())

@@ -24,7 +24,8 @@ impl Body {
     pub fn of(function: Function<'_>) -> Option<Body> {
         let proc = function.proc()?.clone();
         let code = function.module.image().code(function.proc_index()?);
-        let (mut labels, mut uses_guest_stack, mut calls_setjmp) = (Vec::new(), proc.frame_size > 0, false);
+        let (mut labels, mut uses_guest_stack, mut calls_setjmp) =
+            (Vec::new(), proc.frame_size > 0, false);
         for (at, instr) in (0..).zip(&code) {
             match instr {
                 Instr::Lab(_) => labels.push(at),
@@ -33,7 +34,14 @@ impl Body {
                 _ => {}
             }
         }
-        Some(Body { proc, costs: RunCosts::of(&code), code, labels, uses_guest_stack, calls_setjmp })
+        Some(Body {
+            proc,
+            costs: RunCosts::of(&code),
+            code,
+            labels,
+            uses_guest_stack,
+            calls_setjmp,
+        })
     }
 
     pub fn label_count(&self) -> usize {
@@ -54,14 +62,25 @@ impl Body {
         }
     }
 
-    /// Whether a short stretch of code that neither jumps nor calls runs from `start` to an `xjp`, as at
-    /// the head of a guest's own interpreter. Engines copy such a stretch in place of a `ujp` to it.
+    /// Whether a short stretch of code that neither jumps nor calls runs from `start` to an `xjp`,
+    /// as at the head of a guest's own interpreter. Engines copy such a stretch in place of a `ujp`
+    /// to it.
     pub fn leads_to_table(&self, start: usize) -> bool {
         let leaves = |instr: &&Instr| {
             instr.is_terminator()
-                || matches!(instr, Instr::Tjp(_) | Instr::Fjp(_) | Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp)
+                || matches!(
+                    instr,
+                    Instr::Tjp(_)
+                        | Instr::Fjp(_)
+                        | Instr::Call(_)
+                        | Instr::Calli(_)
+                        | Instr::Setjmp
+                )
         };
-        matches!(self.code[start..].iter().take(MAX_COPIED_LENGTH).find(leaves), Some(Instr::Xjp(_)))
+        matches!(
+            self.code[start..].iter().take(MAX_COPIED_LENGTH).find(leaves),
+            Some(Instr::Xjp(_))
+        )
     }
 
     pub fn local_count(&self) -> usize {

@@ -1,9 +1,10 @@
 //! The price of code, which every engine charges alike.
 //!
 //! Each instruction but a label costs one unit. A *run*, the code from some point to the next
-//! instruction that never falls through, is paid for on entering it; a conditional jump that is taken
-//! gets back the part that it skips. So only calls and taken jumps touch the balance. The
-//! guest pauses only at a *checkpoint*: a call, the return of a host call, or a jump that may close a loop.
+//! instruction that never falls through, is paid for on entering it; a conditional jump that is
+//! taken gets back the part that it skips. So only calls and taken jumps touch the balance. The
+//! guest pauses only at a *checkpoint*: a call, the return of a host call, or a jump that may close
+//! a loop.
 
 use alloc::{vec, vec::Vec};
 use svc_bytecode::{EncodedBody, Instr, Proc};
@@ -21,7 +22,8 @@ impl RunCosts {
         let mut costs = vec![0u32; code.len() + 1];
         for (at, instr) in code.iter().enumerate().rev() {
             let rest = if instr.is_terminator() { 0 } else { costs[at + 1] };
-            costs[at] = (rest + u32::from(!matches!(instr, Instr::Lab(_)))).min(i32::MAX as u32 / 2);
+            costs[at] =
+                (rest + u32::from(!matches!(instr, Instr::Lab(_)))).min(i32::MAX as u32 / 2);
         }
         RunCosts(costs)
     }
@@ -35,7 +37,8 @@ impl RunCosts {
         self.starting_at(0) + ((proc.int_locals + proc.float_locals) / LOCALS_PER_UNIT) as i32
     }
 
-    /// What taking the jump at `from` to the label at `to` costs, which is negative if it skips more.
+    /// What taking the jump at `from` to the label at `to` costs, which is negative if it skips
+    /// more.
     #[inline]
     pub fn of_jump(&self, from: usize, to: usize) -> i32 {
         self.starting_at(to) - (self.starting_at(from) - 1)

@@ -1,7 +1,7 @@
 //! Finds the locals that may be read before they are next written.
 //!
-//! Entry zeroes only those, so the others may hold what an earlier frame left behind; and a snapshot
-//! saves only those, so that nothing of the sort gets out.
+//! Entry zeroes only those, so the others may hold what an earlier frame left behind; and a
+//! snapshot saves only those, so that nothing of the sort gets out.
 //!
 //! Costs O(passes × (instructions + jumps × locals / 64)). Past a budget, every local that is read
 //! anywhere counts as live everywhere.
@@ -43,7 +43,8 @@ impl<'a> Liveness<'a> {
     pub fn of(body: &'a Body) -> Self {
         let words = body.local_count().div_ceil(64);
         let (events, mut ever_read) = (events_of(body, &body.code), LocalSet(vec![0; words]));
-        let set_operations = events.iter().filter(|event| !matches!(event, Event::Access { .. })).count();
+        let set_operations =
+            events.iter().filter(|event| !matches!(event, Event::Access { .. })).count();
         // A `longjmp` is an edge from any call, which the code does not show.
         let is_solvable = !body.calls_setjmp && set_operations * words <= MAX_WORDS_PER_PASS;
         let at_labels = is_solvable.then(|| solve(&events, body.label_count(), words)).flatten();
@@ -61,17 +62,24 @@ impl<'a> Liveness<'a> {
         let rest = &self.body.code[instr..];
         let run = &rest[..rest.iter().position(Instr::is_terminator).map_or(0, |last| last + 1)];
         let mut live = vec![0; self.words];
-        events_of(self.body, run).into_iter().for_each(|event| step_back(event, &mut live, at_labels));
+        events_of(self.body, run)
+            .into_iter()
+            .for_each(|event| step_back(event, &mut live, at_labels));
         LocalSet(live)
     }
 
     /// The same for several instructions, last first, in one pass.
-    pub fn before_each(&self, instrs: impl Iterator<Item = usize>) -> impl Iterator<Item = LocalSet> {
+    pub fn before_each(
+        &self,
+        instrs: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = LocalSet> {
         let (mut end, mut live) = (self.body.code.len(), vec![0; self.words]);
         instrs.map(move |instr| {
             let Some(at_labels) = &self.at_labels else { return self.ever_read.clone() };
             let between = &self.body.code[instr..core::mem::replace(&mut end, instr)];
-            events_of(self.body, between).into_iter().for_each(|event| step_back(event, &mut live, at_labels));
+            events_of(self.body, between)
+                .into_iter()
+                .for_each(|event| step_back(event, &mut live, at_labels));
             LocalSet(live.clone())
         })
     }
@@ -84,7 +92,9 @@ impl<'a> Liveness<'a> {
 
     #[cfg(jit)]
     pub fn is_live_at(&self, label: svc_bytecode::Label, local: usize) -> bool {
-        let in_set = |sets: &Vec<u64>| sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0;
+        let in_set = |sets: &Vec<u64>| {
+            sets[label.0 as usize * self.words + local / 64] >> (local % 64) & 1 != 0
+        };
         self.is_always_live(local) || self.at_labels.as_ref().is_some_and(in_set)
     }
 }
@@ -109,7 +119,8 @@ fn events_of(body: &Body, code: &[Instr]) -> Vec<Event> {
     for instr in code.iter().rev() {
         match *instr {
             Instr::Lod(ty, index) | Instr::Str(ty, index) => {
-                let (local, is_read) = (body.local(ty, index) as u32, matches!(instr, Instr::Lod(..)));
+                let (local, is_read) =
+                    (body.local(ty, index) as u32, matches!(instr, Instr::Lod(..)));
                 events.push(Event::Access { local, is_read });
             }
             Instr::Lab(label) => events.push(Event::Label(label.0)),
@@ -127,7 +138,8 @@ fn events_of(body: &Body, code: &[Instr]) -> Vec<Event> {
 /// The set at each label, unless that takes too many passes.
 fn solve(events: &[Event], labels: usize, words: usize) -> Option<Vec<u64>> {
     let (mut at_labels, mut live) = (vec![0; labels * words], vec![0; words]);
-    // Whether this pass has used each label's set. Only then does a change to it call for another pass.
+    // Whether this pass has used each label's set. Only then does a change to it call for another
+    // pass.
     let mut was_used = vec![false; labels];
     for _ in 0..MAX_PASSES {
         let mut is_stale = false;
@@ -138,7 +150,8 @@ fn solve(events: &[Event], labels: usize, words: usize) -> Option<Vec<u64>> {
                 Event::JumpTo(label) => was_used[label as usize] = true,
                 Event::Label(label) => {
                     for (known, &now) in at_labels[label as usize * words..].iter_mut().zip(&live) {
-                        is_stale |= core::mem::replace(known, now) != now && was_used[label as usize];
+                        is_stale |=
+                            core::mem::replace(known, now) != now && was_used[label as usize];
                     }
                 }
                 _ => {}

@@ -28,20 +28,25 @@ pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
     Ok(match kind {
         EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::default()),
         #[cfg(jit)]
-        EngineKind::Jit => jit::Jit::prepare().map(|()| Box::new(fast::Fast::<jit::Jit>::default()))?,
+        EngineKind::Jit => {
+            jit::Jit::prepare().map(|()| Box::new(fast::Fast::<jit::Jit>::default()))?
+        }
         #[cfg(not(jit))]
         EngineKind::Jit if cfg!(feature = "jit") => {
             return Err(Error::Unsupported("the JIT runs only on x86-64 hosts"));
         }
         #[cfg(not(jit))]
-        EngineKind::Jit => return Err(Error::Unsupported("this svm was built without its `jit` feature")),
+        EngineKind::Jit => {
+            return Err(Error::Unsupported("this svm was built without its `jit` feature"));
+        }
         EngineKind::Reference => Box::new(reference::Reference::default()),
     })
 }
 
 /// An *activation* is one call from the host with the frames above it. A callback begins another.
 pub(crate) trait Engine: Send {
-    /// Learns that the pointer with this slot, the next new one or an old one, now leads to `function`.
+    /// Learns that the pointer with this slot, the next new one or an old one, now leads to
+    /// `function`.
     fn bind(&mut self, _functions: &Functions, _slot: u32, _function: u32) {}
 
     /// Translates a proc ahead of its first call.
@@ -49,10 +54,17 @@ pub(crate) trait Engine: Send {
         Ok(())
     }
 
-    /// Begins an activation, even if it fails, with a call that has been charged for and not yet run.
-    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error>;
+    /// Begins an activation, even if it fails, with a call that has been charged for and not yet
+    /// run.
+    fn enter(
+        &mut self,
+        machine: &mut Machine,
+        function: u32,
+        arguments: &[u64],
+    ) -> Result<(), Error>;
 
-    /// Continues the current activation. `value` is the result of the host call or `setjmp` that it waits for.
+    /// Continues the current activation. `value` is the result of the host call or `setjmp` that it
+    /// waits for.
     fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit;
 
     /// Drops the current activation, that of a callback.
@@ -86,7 +98,8 @@ pub(crate) trait Engine: Send {
 /// Why an engine stopped.
 pub(crate) enum Exit {
     Returned(u64),
-    /// The fuel balance is negative at a checkpoint, with the result of a host call if it is after one.
+    /// The fuel balance is negative at a checkpoint, with the result of a host call if it is after
+    /// one.
     Checkpoint(u64),
     /// The import with this number was called.
     Host(u32),

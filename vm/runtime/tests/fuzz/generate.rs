@@ -1,9 +1,12 @@
-//! Makes valid modules whose behaviour is fully specified: each local keeps one type, and no NaN's bits are seen.
+//! Makes valid modules whose behaviour is fully specified: each local keeps one type, and no NaN's
+//! bits are seen.
 
 use fastrand::Rng;
 use svc_bytecode::Type::{F32, F64, I32, I64};
 use svc_bytecode::{BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, Width};
-use svc_bytecode::{Export, ExportKind, Import, Layout, LineEntry, Module, Param, Position, Proc, Signature};
+use svc_bytecode::{
+    Export, ExportKind, Import, Layout, LineEntry, Module, Param, Position, Proc, Signature,
+};
 
 const READ_ONLY: i64 = 4096;
 const WRITABLE: i64 = 4352;
@@ -12,7 +15,11 @@ const MEMORY_END: i64 = STATIC_END + 4096;
 const JUMP_BUFFER: i64 = STATIC_END - 32;
 
 pub fn module(rng: &mut Rng) -> Module {
-    let layout = Layout { writable_start: WRITABLE as u32, static_end: STATIC_END as u32, first_function: 0 };
+    let layout = Layout {
+        writable_start: WRITABLE as u32,
+        static_end: STATIC_END as u32,
+        first_function: 0,
+    };
     let mut module = Module { layout, ..Module::default() };
     let imports = [("mix", &[I64, I32][..]), ("call_back", &[I64, I64]), ("grow", &[I32])];
     let import = |(name, params): (&str, &[Type])| Import {
@@ -20,15 +27,23 @@ pub fn module(rng: &mut Rng) -> Module {
         signature: Signature { params: params.into(), result: Some(I64) },
     };
     module.imports = imports.map(import).into();
-    module.add_data(READ_ONLY as u32, &(READ_ONLY..JUMP_BUFFER).map(|_| rng.u8(..) >> rng.u8(..8)).collect::<Vec<_>>());
+    module.add_data(
+        READ_ONLY as u32,
+        &(READ_ONLY..JUMP_BUFFER).map(|_| rng.u8(..) >> rng.u8(..8)).collect::<Vec<_>>(),
+    );
     module.debug.files.push("generated".into());
-    module.exports.push(Export { name: "main".into(), kind: ExportKind::Function(imports.len() as u32) });
+    module
+        .exports
+        .push(Export { name: "main".into(), kind: ExportKind::Function(imports.len() as u32) });
     module.signatures = module.function_signatures();
     module.signatures.push(Signature { params: vec![I64], result: Some(I64) });
     for _ in 0..rng.usize(..4) {
-        let params =
-            (0..[rng.usize(..4), rng.usize(..40)][usize::from(rng.u8(..8) == 0)]).map(|_| any_type(rng)).collect();
-        module.signatures.push(Signature { params, result: (rng.u8(..4) > 0).then(|| any_type(rng)) });
+        let params = (0..[rng.usize(..4), rng.usize(..40)][usize::from(rng.u8(..8) == 0)])
+            .map(|_| any_type(rng))
+            .collect();
+        module
+            .signatures
+            .push(Signature { params, result: (rng.u8(..4) > 0).then(|| any_type(rng)) });
     }
     for number in imports.len()..module.signatures.len() {
         module.procs.push(Generator::proc(rng, &module.signatures, number));
@@ -44,9 +59,16 @@ fn any_type(rng: &mut Rng) -> Type {
 fn arithmetic() -> &'static [Instr] {
     static ALL: std::sync::OnceLock<Vec<Instr>> = std::sync::OnceLock::new();
     ALL.get_or_init(|| {
-        let first = svc_bytecode::OPCODES.iter().position(|opcode| opcode.mnemonic == "add.i32").unwrap();
-        let mnemonics: Vec<_> = svc_bytecode::OPCODES[first..].iter().map(|opcode| opcode.mnemonic).collect();
-        svc_bytecode::assemble(&format!("proc all()\n{}\nend", mnemonics.join("\n"))).unwrap().procs.remove(0).body.code
+        let first =
+            svc_bytecode::OPCODES.iter().position(|opcode| opcode.mnemonic == "add.i32").unwrap();
+        let mnemonics: Vec<_> =
+            svc_bytecode::OPCODES[first..].iter().map(|opcode| opcode.mnemonic).collect();
+        svc_bytecode::assemble(&format!("proc all()\n{}\nend", mnemonics.join("\n")))
+            .unwrap()
+            .procs
+            .remove(0)
+            .body
+            .code
     })
 }
 
@@ -55,7 +77,8 @@ struct Generator<'a> {
     /// Indexed by function.
     signatures: &'a [Signature],
     locals: Vec<(Type, u32)>,
-    /// Locals that only ever hold an address inside writable data, and ones that hold a small index.
+    /// Locals that only ever hold an address inside writable data, and ones that hold a small
+    /// index.
     pointers: Vec<u32>,
     indices: Vec<(Type, u32)>,
     frame_size: u32,
@@ -81,9 +104,13 @@ impl Generator<'_> {
             locals[index] = (types[index], std::mem::replace(count, *count + 1));
         }
         let params = signature.params.iter().zip(&locals[8..]);
-        let params = params.map(|(&ty, &(_, local))| Param { ty, local: (rng.u8(..8) > 0).then_some(local) }).collect();
-        let (frame_size, labels, caution) = (64 * rng.u32(..3), rng.u32(1..8), [20, 300, 5000][rng.usize(..3)]);
-        let (pointers, indices, locals) = (vec![locals[0].1, locals[1].1], locals[2..4].into(), locals[4..].into());
+        let params = params
+            .map(|(&ty, &(_, local))| Param { ty, local: (rng.u8(..8) > 0).then_some(local) })
+            .collect();
+        let (frame_size, labels, caution) =
+            (64 * rng.u32(..3), rng.u32(1..8), [20, 300, 5000][rng.usize(..3)]);
+        let (pointers, indices, locals) =
+            (vec![locals[0].1, locals[1].1], locals[2..4].into(), locals[4..].into());
         let mut generator = Generator {
             rng,
             signatures,
@@ -97,11 +124,17 @@ impl Generator<'_> {
             code: Vec::new(),
         };
         generator.body(signature.result);
-        let mut proc: Proc =
-            Proc { name: format!("f{number}"), params, result: signature.result, frame_size, ..Proc::default() };
+        let mut proc: Proc = Proc {
+            name: format!("f{number}"),
+            params,
+            result: signature.result,
+            frame_size,
+            ..Proc::default()
+        };
         [proc.int_locals, proc.float_locals] = counts;
         proc.body.code = generator.code;
-        let entry = |at| LineEntry { instr: at, position: Position { file: 0, line: at, inlined: None } };
+        let entry =
+            |at| LineEntry { instr: at, position: Position { file: 0, line: at, inlined: None } };
         proc.body.lines = (0..proc.body.code.len() as u32).map(entry).collect();
         proc
     }
@@ -136,7 +169,9 @@ impl Generator<'_> {
         }
         for label in 0..self.labels {
             self.emit([Instr::Lab(Label(label))]);
-            for _ in 0..[self.rng.usize(..2), self.rng.usize(..12), self.rng.usize(..12)][self.rng.usize(..3)] {
+            for _ in 0..[self.rng.usize(..2), self.rng.usize(..12), self.rng.usize(..12)]
+                [self.rng.usize(..3)]
+            {
                 self.statement();
             }
             self.ending(result, label + 1 == self.labels);
@@ -149,7 +184,11 @@ impl Generator<'_> {
             _ if self.dares() => match self.rng.u8(..4) {
                 0 => self.emit([Instr::Trap]),
                 1 => self.emit([Instr::Unreachable]),
-                _ => self.emit([Instr::LdcI64(JUMP_BUFFER), Instr::LdcI32(label.0 as i32), Instr::Longjmp]),
+                _ => self.emit([
+                    Instr::LdcI64(JUMP_BUFFER),
+                    Instr::LdcI32(label.0 as i32),
+                    Instr::Longjmp,
+                ]),
             },
             0 => self.emit([Instr::Ujp(label)]),
             1 => {
@@ -236,7 +275,8 @@ impl Generator<'_> {
             }
         } else if ty != I32 || self.rng.u8(..6) > 0 {
             self.expression(ty, 0);
-            let compare = self.operator(|instr| matches!(*instr, Instr::Compare(_, of) if of == ty));
+            let compare =
+                self.operator(|instr| matches!(*instr, Instr::Compare(_, of) if of == ty));
             self.emit([compare]);
         }
         let label = self.label();
@@ -267,19 +307,26 @@ impl Generator<'_> {
         let function = self.rng.usize(..self.signatures.len());
         let signature = &self.signatures[function];
         for (position, &ty) in signature.params.iter().enumerate() {
-            if (function, position) == (1, 0) { self.emit([Instr::Ldf(3)]) } else { self.observable(ty, 1) }
+            if (function, position) == (1, 0) {
+                self.emit([Instr::Ldf(3)])
+            } else {
+                self.observable(ty, 1)
+            }
         }
         match self.rng.u8(..3) {
             0 if self.dares() => {
-                // Past the end of the table, or a function that takes other classes than it is given.
-                let pointer = svc_bytecode::FUNCTION_POINTER_BASE as i64 + self.signatures.len() as i64;
-                let classes = |signature: &Signature| signature.params.first().map(|ty| ty.is_float());
-                let unlike = self
-                    .signatures
-                    .iter()
-                    .position(|other| classes(other).is_some_and(|class| Some(class) != classes(signature)));
+                // Past the end of the table, or a function that takes other classes than it is
+                // given.
                 let pointer =
-                    unlike.filter(|_| self.rng.bool()).map_or(Instr::LdcI64(pointer), |other| Instr::Ldf(other as u32));
+                    svc_bytecode::FUNCTION_POINTER_BASE as i64 + self.signatures.len() as i64;
+                let classes =
+                    |signature: &Signature| signature.params.first().map(|ty| ty.is_float());
+                let unlike = self.signatures.iter().position(|other| {
+                    classes(other).is_some_and(|class| Some(class) != classes(signature))
+                });
+                let pointer = unlike
+                    .filter(|_| self.rng.bool())
+                    .map_or(Instr::LdcI64(pointer), |other| Instr::Ldf(other as u32));
                 self.emit([pointer, Instr::Calli(function as u32)]);
             }
             0 => {
@@ -336,7 +383,9 @@ impl Generator<'_> {
         use Width::*;
         let widths = [Full, Full, Full, U8, U16, U32, S8, S16, S32];
         let exists = |&width: &Width| {
-            if is_load { Instr::Ldi(ty, width, 0) } else { Instr::Sti(ty, width, 0) }.opcode().is_some()
+            if is_load { Instr::Ldi(ty, width, 0) } else { Instr::Sti(ty, width, 0) }
+                .opcode()
+                .is_some()
         };
         self.pick(&widths.into_iter().filter(exists).collect::<Vec<_>>())
     }
@@ -344,8 +393,17 @@ impl Generator<'_> {
     /// Pushes an address, and gives the offset to go with it.
     fn address(&mut self, size: usize, writes: bool) -> i32 {
         if self.dares() {
-            let edge = self.pick(&[0, READ_ONLY, WRITABLE, MEMORY_END, 1 << 32, i64::MIN, i32::MAX.into()]);
-            let (near, offset) = (self.rng.i64(-9..9), self.pick(&[0, 1, -1, -70_000, i32::MIN, i32::MAX]));
+            let edge = self.pick(&[
+                0,
+                READ_ONLY,
+                WRITABLE,
+                MEMORY_END,
+                1 << 32,
+                i64::MIN,
+                i32::MAX.into(),
+            ]);
+            let (near, offset) =
+                (self.rng.i64(-9..9), self.pick(&[0, 1, -1, -70_000, i32::MIN, i32::MAX]));
             self.emit([Instr::LdcI64(edge.wrapping_add(near).wrapping_sub(offset.into()))]);
             if self.rng.bool() {
                 self.emit([Instr::Dup]);
@@ -356,13 +414,17 @@ impl Generator<'_> {
         }
         let base = match self.rng.u8(..6) {
             0 if self.frame_size > 0 => Instr::Lda(self.rng.u32(..self.frame_size)),
-            1 => Instr::LdcI64(self.rng.i64(if writes { WRITABLE + 16 } else { READ_ONLY + 16 }..WRITABLE + 512)),
+            1 => Instr::LdcI64(
+                self.rng.i64(if writes { WRITABLE + 16 } else { READ_ONLY + 16 }..WRITABLE + 512),
+            ),
             _ => Instr::Lod(I64, self.pick(&self.pointers.clone())),
         };
         self.emit([base]);
         for _ in 0..self.pick(&[0, 0, 0, 1, 1, 2]) {
-            let (index, scale) =
-                (self.pick(&[Index::S32, Index::U32, Index::I64]), self.pick(&[size as u32, size as u32, 1, 8, 12]));
+            let (index, scale) = (
+                self.pick(&[Index::S32, Index::U32, Index::I64]),
+                self.pick(&[size as u32, size as u32, 1, 8, 12]),
+            );
             let ty = if index == Index::I64 { I64 } else { I32 };
             if self.dares() {
                 self.expression(ty, 0)
@@ -371,7 +433,10 @@ impl Generator<'_> {
             }
             match self.rng.u8(..6) {
                 0 if ty == I64 => self.emit([Instr::Binary(BinaryOp::Add, I64)]),
-                0 => self.emit([Instr::Convert(Conversion::Signed, I32, I64), Instr::Ixa(Index::I64, scale)]),
+                0 => self.emit([
+                    Instr::Convert(Conversion::Signed, I32, I64),
+                    Instr::Ixa(Index::I64, scale),
+                ]),
                 _ => self.emit([Instr::Ixa(index, scale)]),
             }
         }
@@ -384,10 +449,25 @@ impl Generator<'_> {
     }
 
     fn constant(&mut self, ty: Type) {
-        let edges =
-            [0, 1, -1, 2, 31, 32, 63, 64, 255, i32::MIN.into(), i32::MAX.into(), u32::MAX.into(), i64::MIN, i64::MAX];
+        let edges = [
+            0,
+            1,
+            -1,
+            2,
+            31,
+            32,
+            63,
+            64,
+            255,
+            i32::MIN.into(),
+            i32::MAX.into(),
+            u32::MAX.into(),
+            i64::MIN,
+            i64::MAX,
+        ];
         let value =
-            [self.pick(&edges), self.rng.i64(-20..20), self.rng.i64(..) >> self.rng.u8(..64)][self.rng.usize(..3)];
+            [self.pick(&edges), self.rng.i64(-20..20), self.rng.i64(..) >> self.rng.u8(..64)]
+                [self.rng.usize(..3)];
         let special = self.pick(&[f64::NAN, f64::INFINITY, -0.0, 0.5, -0.9, 1e30, 1.8e19, 1e-310]);
         let constant = match ty {
             F32 if self.rng.u8(..4) == 0 => Instr::LdcF32((special as f32).to_bits()),
@@ -404,11 +484,22 @@ impl Generator<'_> {
     /// An expression whose bits may be looked at.
     fn observable(&mut self, ty: Type, depth: u32) {
         self.expression(ty, depth);
-        if ty.is_float() && !matches!(self.code.last(), Some(Instr::Ldi(..) | Instr::LdcF32(_) | Instr::LdcF64(_))) {
+        if ty.is_float()
+            && !matches!(
+                self.code.last(),
+                Some(Instr::Ldi(..) | Instr::LdcF32(_) | Instr::LdcF64(_))
+            )
+        {
             self.emit([Instr::Dup]);
             self.assign(ty);
             let again = Instr::Lod(ty, self.latest.unwrap().1);
-            self.emit([number(ty, 3), again, Instr::Dup, Instr::Compare(Condition::Eq, ty), Instr::Sel(ty)]);
+            self.emit([
+                number(ty, 3),
+                again,
+                Instr::Dup,
+                Instr::Compare(Condition::Eq, ty),
+                Instr::Sel(ty),
+            ]);
         }
     }
 
@@ -434,13 +525,22 @@ impl Generator<'_> {
                 } else {
                     self.expression(ty, 0)
                 }
-                if self.rng.u8(..4) == 0 { self.emit([Instr::Binary(Mult, ty)]) } else { self.assign(ty) }
+                if self.rng.u8(..4) == 0 {
+                    self.emit([Instr::Binary(Mult, ty)])
+                } else {
+                    self.assign(ty)
+                }
             }
             choice => {
-                let is_common =
-                    |instr: &Instr| matches!(instr, Instr::Binary(Add | Sub | Mult | And | Or | Xor | Shl | ShrU, _));
-                let operator = self
-                    .operator(|instr| instr.opcode().unwrap().pushes == Some(ty) && (choice > 10 || is_common(instr)));
+                let is_common = |instr: &Instr| {
+                    matches!(
+                        instr,
+                        Instr::Binary(Add | Sub | Mult | And | Or | Xor | Shl | ShrU, _)
+                    )
+                };
+                let operator = self.operator(|instr| {
+                    instr.opcode().unwrap().pushes == Some(ty) && (choice > 10 || is_common(instr))
+                });
                 for &operand in operator.opcode().unwrap().pops {
                     let depth = self.rng.u32(..depth);
                     match operator {
@@ -448,7 +548,9 @@ impl Generator<'_> {
                         _ => self.expression(operand, depth),
                     }
                 }
-                if matches!(operator, Instr::Binary(Div | DivU | Mod | ModU, I32 | I64)) && !self.dares() {
+                if matches!(operator, Instr::Binary(Div | DivU | Mod | ModU, I32 | I64))
+                    && !self.dares()
+                {
                     self.emit([number(ty, 2), Instr::Binary(Or, ty)]);
                 }
                 self.emit([operator]);

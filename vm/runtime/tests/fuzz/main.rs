@@ -16,12 +16,15 @@ const STACK_SIZE: usize = 512 << 10;
 fn fuzz(default_cases: u64, case: fn(&mut Rng)) {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect("a number"));
     let first = setting("SVM_FUZZ_SEED").unwrap_or(0);
-    let deadline = setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
+    let deadline =
+        setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let run = move || {
-        let seeds =
-            (first..).take_while(|seed| deadline.map_or(seed - first < default_cases, |end| Instant::now() < end));
-        let check =
-            |&seed: &u64| assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}");
+        let seeds = (first..).take_while(|seed| {
+            deadline.map_or(seed - first < default_cases, |end| Instant::now() < end)
+        });
+        let check = |&seed: &u64| {
+            assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}")
+        };
         println!("{} cases", seeds.inspect(check).count());
     };
     thread::Builder::new().stack_size(STACK_SIZE).spawn(run).unwrap().join().unwrap();
@@ -36,11 +39,21 @@ fn engines_agree_with_the_reference_on_generated_modules() {
         let expected = observe(&module, &limits, || EngineKind::Reference, false);
         let listing = || svc_bytecode::disassemble(&source);
         for engine in fast_engines() {
-            assert_eq!(observe(&module, &limits, || engine, false), expected, "{engine:?} on\n{}", listing());
+            assert_eq!(
+                observe(&module, &limits, || engine, false),
+                expected,
+                "{engine:?} on\n{}",
+                listing()
+            );
         }
         let engines: Vec<_> = fast_engines().chain([EngineKind::Reference]).collect();
         let hopping = observe(&module, &limits, || engines[rng.usize(..engines.len())], true);
-        assert_eq!(hopping, expected, "moving by snapshot from engine to engine, on\n{}", listing());
+        assert_eq!(
+            hopping,
+            expected,
+            "moving by snapshot from engine to engine, on\n{}",
+            listing()
+        );
     });
 }
 

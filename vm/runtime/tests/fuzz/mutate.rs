@@ -1,5 +1,5 @@
-//! Damages files. Whatever is accepted must run without harm to the host, though it may now depend on
-//! unspecified bits and so differ between engines.
+//! Damages files. Whatever is accepted must run without harm to the host, though it may now depend
+//! on unspecified bits and so differ between engines.
 
 use crate::generate;
 use crate::observe::{Limits, fast_engines, imports, run_slice};
@@ -39,7 +39,9 @@ pub fn module(rng: &mut Rng) {
         }
         let Ok(module) = Module::load(damaged) else { continue };
         for engine in engines() {
-            if let Ok(mut instance) = Instance::new(&module, &imports(), (), &Limits::random(rng).options(engine)) {
+            if let Ok(mut instance) =
+                Instance::new(&module, &imports(), (), &Limits::random(rng).options(engine))
+            {
                 [500, 2000].into_iter().for_each(|fuel| drop(run_slice(&mut instance, fuel)));
                 instance.snapshot().unwrap();
             }
@@ -52,14 +54,17 @@ pub fn snapshot(rng: &mut Rng) {
     const HEADER: usize = 6;
     let module = Module::load(svc_bytecode::encode(&generate::module(rng)).unwrap()).unwrap();
     let (limits, imports) = (Limits::random(rng), imports());
-    let mut instance = Instance::new(&module, &imports, (), &limits.options(EngineKind::Interpreter)).unwrap();
+    let mut instance =
+        Instance::new(&module, &imports, (), &limits.options(EngineKind::Interpreter)).unwrap();
     run_slice(&mut instance, rng.u64(..600));
     let saved = instance.snapshot().unwrap();
     for _ in 0..20 {
         let body = mutated(rng, &saved[HEADER + 8..]);
         let forged = [&saved[..HEADER], &xxh64(&body, 0).to_le_bytes(), &body].concat();
         for engine in engines() {
-            if let Ok(mut restored) = Instance::restore(&forged, &module, &imports, (), &limits.options(engine)) {
+            if let Ok(mut restored) =
+                Instance::restore(&forged, &module, &imports, (), &limits.options(engine))
+            {
                 run_slice(&mut restored, 2000);
             }
         }
@@ -69,7 +74,8 @@ pub fn snapshot(rng: &mut Rng) {
 pub fn assembly(rng: &mut Rng) {
     let text = svc_bytecode::disassemble(&generate::module(rng));
     for _ in 0..5 {
-        let assembled = svc_bytecode::assemble(&String::from_utf8_lossy(&mutated(rng, text.as_bytes())));
+        let assembled =
+            svc_bytecode::assemble(&String::from_utf8_lossy(&mutated(rng, text.as_bytes())));
         if let Some(file) = assembled.ok().and_then(|module| svc_bytecode::encode(&module).ok()) {
             Module::load(file).expect("what the encoder accepts is valid");
         }

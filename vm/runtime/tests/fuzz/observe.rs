@@ -1,7 +1,9 @@
 //! Runs a generated module in slices of fuel, and records all that a host can see of it.
 
 use fastrand::Rng;
-use svm::{Caller, EngineKind, Error, FunctionPointer, Imports, Instance, Module, Options, Signature, Type};
+use svm::{
+    Caller, EngineKind, Error, FunctionPointer, Imports, Instance, Module, Options, Signature, Type,
+};
 use xxhash_rust::xxh64::xxh64;
 
 pub fn fast_engines() -> impl Iterator<Item = EngineKind> {
@@ -16,11 +18,19 @@ pub struct Limits {
 impl Limits {
     pub fn random(rng: &mut Rng) -> Limits {
         let longest = [30, 300, 3000, 20_000][rng.usize(..4)];
-        Limits { slices: (0..rng.usize(1..10)).map(|_| rng.u64(..longest)).collect(), call_depth: rng.u32(2..200) }
+        Limits {
+            slices: (0..rng.usize(1..10)).map(|_| rng.u64(..longest)).collect(),
+            call_depth: rng.u32(2..200),
+        }
     }
 
     pub fn options(&self, engine: EngineKind) -> Options {
-        Options::default().engine(engine).fuel(0).stack_size(4096).max_memory(1 << 20).max_call_depth(self.call_depth)
+        Options::default()
+            .engine(engine)
+            .fuel(0)
+            .stack_size(4096)
+            .max_memory(1 << 20)
+            .max_call_depth(self.call_depth)
     }
 }
 
@@ -30,21 +40,33 @@ pub fn imports() -> Imports<()> {
         caller.charge(a % 8);
         Ok(a.rotate_left(b) ^ 0x1234)
     });
-    imports.define("call_back", |caller: &mut Caller<'_, ()>, function: FunctionPointer, argument: u64| {
-        Ok(caller.call::<u64>(function, (argument,)).unwrap_or(7))
-    });
-    imports.define_leaf("grow", Signature { params: vec![Type::I32], result: Some(Type::I64) }, |_, call| {
-        call.fuel = call.arguments[0] % 64;
-        match call.arguments[0] as u8 {
-            77 => Err(Error::host("refused")),
-            size => Ok(call.memory.grow(size.into()).unwrap_or(0)),
-        }
-    });
+    imports.define(
+        "call_back",
+        |caller: &mut Caller<'_, ()>, function: FunctionPointer, argument: u64| {
+            Ok(caller.call::<u64>(function, (argument,)).unwrap_or(7))
+        },
+    );
+    imports.define_leaf(
+        "grow",
+        Signature { params: vec![Type::I32], result: Some(Type::I64) },
+        |_, call| {
+            call.fuel = call.arguments[0] % 64;
+            match call.arguments[0] as u8 {
+                77 => Err(Error::host("refused")),
+                size => Ok(call.memory.grow(size.into()).unwrap_or(0)),
+            }
+        },
+    );
     imports
 }
 
 /// With `hops`, the guest goes through a snapshot to the next engine after each slice.
-pub fn observe(module: &Module, limits: &Limits, mut engine: impl FnMut() -> EngineKind, hops: bool) -> Vec<String> {
+pub fn observe(
+    module: &Module,
+    limits: &Limits,
+    mut engine: impl FnMut() -> EngineKind,
+    hops: bool,
+) -> Vec<String> {
     let imports = imports();
     let mut instance = Instance::new(module, &imports, (), &limits.options(engine())).unwrap();
     let mut record = Vec::new();
@@ -52,7 +74,9 @@ pub fn observe(module: &Module, limits: &Limits, mut engine: impl FnMut() -> Eng
         record.push(run_slice(&mut instance, fuel));
         if hops {
             let snapshot = instance.snapshot().unwrap();
-            instance = Instance::restore(&snapshot, module, &imports, (), &limits.options(engine())).unwrap();
+            instance =
+                Instance::restore(&snapshot, module, &imports, (), &limits.options(engine()))
+                    .unwrap();
         }
     }
     record
@@ -60,7 +84,11 @@ pub fn observe(module: &Module, limits: &Limits, mut engine: impl FnMut() -> Eng
 
 pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
     instance.set_fuel(fuel);
-    let result = if instance.is_paused() { instance.resume::<u64>() } else { instance.call("main", (fuel,)) };
+    let result = if instance.is_paused() {
+        instance.resume::<u64>()
+    } else {
+        instance.call("main", (fuel,))
+    };
     let outcome = match result {
         Ok(value) => value.to_string(),
         Err(Error::Trap(trap)) => format!("{trap}\n{}", trap.backtrace()),
@@ -69,7 +97,10 @@ pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
             let backtrace = instance.backtrace();
             format!(
                 "{error} in {:?}",
-                backtrace.frames().split_first().map(|(innermost, rest)| (&innermost.function, rest))
+                backtrace
+                    .frames()
+                    .split_first()
+                    .map(|(innermost, rest)| (&innermost.function, rest))
             )
         }
     };

@@ -1,5 +1,5 @@
-//! The `__atomic_` and `__sync_` builtins, as operations on the object seen through an `_Atomic` type.
-//! Every memory order is taken as sequentially consistent.
+//! The `__atomic_` and `__sync_` builtins, as operations on the object seen through an `_Atomic`
+//! type. Every memory order is taken as sequentially consistent.
 
 use svc_ir::Intrinsic;
 
@@ -12,9 +12,11 @@ use crate::types::{Qualifiers, Type};
 
 const ATOMIC: &str = "load load_n store store_n exchange exchange_n compare_exchange compare_exchange_n test_and_set \
     clear thread_fence signal_fence always_lock_free is_lock_free";
-const SYNC: &str = "bool_compare_and_swap val_compare_and_swap lock_test_and_set lock_release synchronize";
+const SYNC: &str =
+    "bool_compare_and_swap val_compare_and_swap lock_test_and_set lock_release synchronize";
 
-/// A read-modify-write such as `fetch_add`, `add_fetch` or `fetch_and_add`, and whether it gives the old value.
+/// A read-modify-write such as `fetch_add`, `add_fetch` or `fetch_and_add`, and whether it gives
+/// the old value.
 fn modification(name: &str) -> Option<(&str, bool)> {
     let old = name.strip_prefix("fetch_and_").or(name.strip_prefix("fetch_")).map(|op| (op, true));
     let new = name.strip_suffix("_and_fetch").or(name.strip_suffix("_fetch")).map(|op| (op, false));
@@ -24,7 +26,10 @@ fn modification(name: &str) -> Option<(&str, bool)> {
 /// The name without its prefix, and without the size that `__sync_` names may end in.
 fn operation(name: &str) -> Option<&str> {
     let (list, name) = name.strip_prefix("__atomic_").map(|name| (ATOMIC, name)).or_else(|| {
-        Some((SYNC, name.strip_prefix("__sync_")?.trim_end_matches(char::is_numeric).trim_end_matches('_')))
+        Some((
+            SYNC,
+            name.strip_prefix("__sync_")?.trim_end_matches(char::is_numeric).trim_end_matches('_'),
+        ))
     })?;
     (list.split(' ').any(|known| known == name) || modification(name).is_some()).then_some(name)
 }
@@ -42,11 +47,16 @@ impl<'a> Checker<'a, '_> {
             }
             "always_lock_free" | "is_lock_free" => {
                 let [size, _] = self.exactly(call)?;
-                return Ok(Expr::int(matches!(self.constant_argument(&size)?, 1 | 2 | 4 | 8).into(), Type::BOOL, pos));
+                return Ok(Expr::int(
+                    matches!(self.constant_argument(&size)?, 1 | 2 | 4 | 8).into(),
+                    Type::BOOL,
+                    pos,
+                ));
             }
             _ => {
                 let [pointer] = self.at_least(call)?;
-                let ty = if matches!(name, "test_and_set" | "clear") { Some(Type::UCHAR) } else { None };
+                let ty =
+                    if matches!(name, "test_and_set" | "clear") { Some(Type::UCHAR) } else { None };
                 let object = self.atomic_object(pointer, ty, !name.starts_with("load"))?;
                 self.atomic_operation(name, object, call)?
             }
@@ -55,33 +65,54 @@ impl<'a> Checker<'a, '_> {
         if call.name.starts_with("__atomic_") && call.arguments.len() != used + orders {
             return self.fail(
                 pos,
-                crate::check::call::wrong_count("this builtin", used + orders, false, call.arguments.len()),
+                crate::check::call::wrong_count(
+                    "this builtin",
+                    used + orders,
+                    false,
+                    call.arguments.len(),
+                ),
             );
         }
         Ok(self.ignoring(&call.arguments[used..], result))
     }
 
     /// Also gives the number of arguments that come before the memory orders.
-    fn atomic_operation(&mut self, name: &str, object: Expr<'a>, call: &Use<'a, '_>) -> Checked<(Expr<'a>, usize)> {
+    fn atomic_operation(
+        &mut self,
+        name: &str,
+        object: Expr<'a>,
+        call: &Use<'a, '_>,
+    ) -> Checked<(Expr<'a>, usize)> {
         let (ty, pos) = (object.ty.unqualified(), call.pos);
-        let void = |this: &mut Self, target, value| this.convert(this.store(target, value), Type::VOID);
+        let void =
+            |this: &mut Self, target, value| this.convert(this.store(target, value), Type::VOID);
         Ok(match name {
             "load_n" => (self.load(object), 1),
-            "load" => (self.pointed_to(call, 1, ty).map(|target| void(self, target, self.load(object)))?, 2),
+            "load" => (
+                self.pointed_to(call, 1, ty).map(|target| void(self, target, self.load(object)))?,
+                2,
+            ),
             "store_n" => (self.operand(call, 1, ty).map(|value| void(self, object, value))?, 2),
-            "store" => (self.pointed_to(call, 1, ty).map(|source| void(self, object, self.load(source)))?, 2),
+            "store" => (
+                self.pointed_to(call, 1, ty).map(|source| void(self, object, self.load(source)))?,
+                2,
+            ),
             "clear" | "lock_release" => {
-                let zero = self.convert_for(Purpose::Assignment, Expr::int(0, Type::INT, pos), ty)?;
+                let zero =
+                    self.convert_for(Purpose::Assignment, Expr::int(0, Type::INT, pos), ty)?;
                 (void(self, object, zero), 1)
             }
-            "test_and_set" => {
-                (self.exchange(object, Expr::int(1, ty, pos)).map(|old| self.convert(old, Type::BOOL))?, 1)
-            }
+            "test_and_set" => (
+                self.exchange(object, Expr::int(1, ty, pos))
+                    .map(|old| self.convert(old, Type::BOOL))?,
+                1,
+            ),
             "exchange_n" | "lock_test_and_set" => {
                 (self.operand(call, 1, ty).and_then(|value| self.exchange(object, value))?, 2)
             }
             "exchange" => {
-                let (source, target) = (self.pointed_to(call, 1, ty)?, self.pointed_to(call, 2, ty)?);
+                let (source, target) =
+                    (self.pointed_to(call, 1, ty)?, self.pointed_to(call, 2, ty)?);
                 (self.exchange(object, self.load(source)).map(|old| void(self, target, old))?, 3)
             }
             "compare_exchange" | "compare_exchange_n" => {
@@ -94,7 +125,8 @@ impl<'a> Checker<'a, '_> {
                 (self.compare_exchange(object, expected, desired)?, 3)
             }
             "bool_compare_and_swap" | "val_compare_and_swap" => {
-                let (old, desired, mut effects) = (self.operand(call, 1, ty)?, self.operand(call, 2, ty)?, Vec::new());
+                let (old, desired, mut effects) =
+                    (self.operand(call, 1, ty)?, self.operand(call, 2, ty)?, Vec::new());
                 let expected = self.hold(old, &mut effects);
                 let mut result = self.compare_exchange(object, expected, desired)?;
                 if name.starts_with("val") {
@@ -107,19 +139,37 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// What `pointer` points to, as an atomic object of its own type or of `ty`.
-    fn atomic_object(&mut self, pointer: Expr<'a>, ty: Option<Type>, is_written: bool) -> Checked<Expr<'a>> {
-        let pointee = self.types.pointee(pointer.ty).filter(|pointee| !(is_written && pointee.has(Qualifiers::CONST)));
-        let is_usable = |&ty: &Type| self.types.size(ty).is_some_and(|size| size > 0) && !self.types.is_array(ty);
-        let Some(ty) = pointee.map(|pointee| ty.unwrap_or(pointee)).filter(is_usable) else {
-            return self.fail(pointer.pos, format!("this atomic operation cannot apply to {}", self.show(pointer.ty)));
+    fn atomic_object(
+        &mut self,
+        pointer: Expr<'a>,
+        ty: Option<Type>,
+        is_written: bool,
+    ) -> Checked<Expr<'a>> {
+        let pointee = self
+            .types
+            .pointee(pointer.ty)
+            .filter(|pointee| !(is_written && pointee.has(Qualifiers::CONST)));
+        let is_usable = |&ty: &Type| {
+            self.types.size(ty).is_some_and(|size| size > 0) && !self.types.is_array(ty)
         };
-        Ok(Expr::new(ExprKind::Deref(self.alloc(pointer)), ty.unqualified().with(Qualifiers::ATOMIC), pointer.pos))
+        let Some(ty) = pointee.map(|pointee| ty.unwrap_or(pointee)).filter(is_usable) else {
+            return self.fail(
+                pointer.pos,
+                format!("this atomic operation cannot apply to {}", self.show(pointer.ty)),
+            );
+        };
+        Ok(Expr::new(
+            ExprKind::Deref(self.alloc(pointer)),
+            ty.unqualified().with(Qualifiers::ATOMIC),
+            pointer.pos,
+        ))
     }
 
     fn nth_argument(&mut self, call: &Use<'a, '_>, index: usize) -> Checked<Expr<'a>> {
-        call.arguments
-            .get(index)
-            .map_or_else(|| self.fail(call.pos, "too few arguments for this builtin"), |&argument| Ok(argument))
+        call.arguments.get(index).map_or_else(
+            || self.fail(call.pos, "too few arguments for this builtin"),
+            |&argument| Ok(argument),
+        )
     }
 
     /// An argument as a value of type `ty`. Integers and pointers mix without a warning.
@@ -134,7 +184,11 @@ impl<'a> Checker<'a, '_> {
     /// The object of type `ty` that an argument points to.
     fn pointed_to(&mut self, call: &Use<'a, '_>, index: usize, ty: Type) -> Checked<Expr<'a>> {
         let pointer = self.nth_argument(call, index)?;
-        if self.types.pointee(pointer.ty).is_none_or(|it| !it.is_void() && self.types.size(it) != self.types.size(ty)) {
+        if self
+            .types
+            .pointee(pointer.ty)
+            .is_none_or(|it| !it.is_void() && self.types.size(it) != self.types.size(ty))
+        {
             return self.fail(pointer.pos, format!("this must point to {}", self.show(ty)));
         }
         Ok(Expr::new(ExprKind::Deref(self.alloc(pointer)), ty, pointer.pos))
@@ -145,23 +199,39 @@ impl<'a> Checker<'a, '_> {
         self.update(object, value, atomic, true, |_, _, value| Ok(value))
     }
 
-    fn compare_exchange(&mut self, object: Expr<'a>, expected: Expr<'a>, desired: Expr<'a>) -> Checked<Expr<'a>> {
+    fn compare_exchange(
+        &mut self,
+        object: Expr<'a>,
+        expected: Expr<'a>,
+        desired: Expr<'a>,
+    ) -> Checked<Expr<'a>> {
         let operands = [object, self.address_of(expected)?, desired];
-        Ok(Expr::new(ExprKind::Primitive(Primitive::CompareExchange, self.slice(&operands)), Type::BOOL, object.pos))
+        Ok(Expr::new(
+            ExprKind::Primitive(Primitive::CompareExchange, self.slice(&operands)),
+            Type::BOOL,
+            object.pos,
+        ))
     }
 
     /// As in gcc, a pointer moves by bytes, and signed integers wrap.
     fn modify(&mut self, name: &str, object: Expr<'a>, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let (op, gives_old) = modification(name).expect("the other operations are handled");
-        let Some(integer) = self.types.integer_or_address(object.ty).filter(|_| !object.ty.is(Type::BOOL)) else {
+        let Some(integer) =
+            self.types.integer_or_address(object.ty).filter(|_| !object.ty.is(Type::BOOL))
+        else {
             return self.fail(
                 object.pos,
-                format!("this atomic operation cannot apply to {}", self.show(object.ty.unqualified())),
+                format!(
+                    "this atomic operation cannot apply to {}",
+                    self.show(object.ty.unqualified())
+                ),
             );
         };
         let unsigned = self.types.integer_of_width(integer.bits, false);
-        let (target, operand) =
-            (Expr { ty: unsigned.with(Qualifiers::ATOMIC), ..object }, self.operand(call, 1, unsigned)?);
+        let (target, operand) = (
+            Expr { ty: unsigned.with(Qualifiers::ATOMIC), ..object },
+            self.operand(call, 1, unsigned)?,
+        );
         let operators = [
             ("add", BinaryOp::Add),
             ("sub", BinaryOp::Sub),
@@ -171,10 +241,16 @@ impl<'a> Checker<'a, '_> {
         ];
         let result = match operators.into_iter().find(|&(word, _)| word == op) {
             Some((_, op)) => self.compound_assignment(op, target, operand, gives_old)?,
-            None => self.update(target, operand, Some(Intrinsic::AtomicNand), gives_old, |this, old, operand| {
-                let both = this.real_binary(BinaryOp::And, old, operand);
-                Ok(this.real_unary(UnaryOp::Complement, both))
-            })?,
+            None => self.update(
+                target,
+                operand,
+                Some(Intrinsic::AtomicNand),
+                gives_old,
+                |this, old, operand| {
+                    let both = this.real_binary(BinaryOp::And, old, operand);
+                    Ok(this.real_unary(UnaryOp::Complement, both))
+                },
+            )?,
         };
         Ok(self.convert(result, object.ty))
     }

@@ -4,16 +4,18 @@ use svc_ir::UnOp;
 
 use super::Use;
 use super::library::without_suffix;
-use crate::ast::BinaryOp::{self, Eq, Greater, GreaterEq, Less, LessEq, LogicalAnd, LogicalOr, NotEq};
+use crate::ast::BinaryOp::{
+    self, Eq, Greater, GreaterEq, Less, LessEq, LogicalAnd, LogicalOr, NotEq,
+};
 use crate::check::convert::Purpose;
 use crate::check::{Checked, Checker};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::real::{Format, Real};
 use crate::types::{Field, Type};
 
-const WITH_SUFFIX: [&str; 9] = ["huge_val", "inf", "nan", "nans", "signbit", "isnan", "isinf", "finite", "powi"];
-const GENERIC: &str =
-    "fpclassify isfinite isinf_sign isnormal isgreater isgreaterequal isless islessequal islessgreater isunordered";
+const WITH_SUFFIX: [&str; 9] =
+    ["huge_val", "inf", "nan", "nans", "signbit", "isnan", "isinf", "finite", "powi"];
+const GENERIC: &str = "fpclassify isfinite isinf_sign isnormal isgreater isgreaterequal isless islessequal islessgreater isunordered";
 
 /// The name without its suffix, and the type that the suffix chooses.
 fn look_up(name: &str) -> Option<(&str, Type)> {
@@ -31,14 +33,27 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn float_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let ((name, ty), pos) = (look_up(call.name).expect("the name is of this family"), call.pos);
         match name {
-            "huge_val" | "inf" => self.exactly(call).map(|[]| Expr::real(Real::infinity(self.format_of(ty)), ty, pos)),
+            "huge_val" | "inf" => {
+                self.exactly(call).map(|[]| Expr::real(Real::infinity(self.format_of(ty)), ty, pos))
+            }
             "nan" | "nans" => {
                 let [text] = self.exactly(call)?;
                 let Some(digits) = self.literal_bytes(&text).map(String::from_utf8_lossy) else {
-                    return Ok(self.routine_call(&call.name.replace("nans", "nan"), ty, &[text], pos));
+                    return Ok(self.routine_call(
+                        &call.name.replace("nans", "nan"),
+                        ty,
+                        &[text],
+                        pos,
+                    ));
                 };
-                let payload = digits.strip_prefix("0x").map_or(digits.parse(), |hex| u128::from_str_radix(hex, 16));
-                Ok(Expr::real(Real::nan(self.format_of(ty), payload.unwrap_or(0), name == "nans"), ty, pos))
+                let payload = digits
+                    .strip_prefix("0x")
+                    .map_or(digits.parse(), |hex| u128::from_str_radix(hex, 16));
+                Ok(Expr::real(
+                    Real::nan(self.format_of(ty), payload.unwrap_or(0), name == "nans"),
+                    ty,
+                    pos,
+                ))
             }
             "powi" => {
                 let [base, exponent] = self.typed(call, [ty, Type::INT])?;
@@ -53,12 +68,15 @@ impl<'a> Checker<'a, '_> {
                 }
                 self.floating(value).map(|value| self.classify(value, results))
             }
-            "isgreater" | "isgreaterequal" | "isless" | "islessequal" | "islessgreater" | "isunordered" => {
-                self.quiet_comparison(call)
-            }
+            "isgreater" | "isgreaterequal" | "isless" | "islessequal" | "islessgreater"
+            | "isunordered" => self.quiet_comparison(call),
             _ => {
                 let [value] = self.exactly(call)?;
-                let value = if name == call.name { self.floating(value)? } else { self.typed(call, [ty])?[0] };
+                let value = if name == call.name {
+                    self.floating(value)?
+                } else {
+                    self.typed(call, [ty])?[0]
+                };
                 Ok(self.with_shared([value], |this, [value]| this.float_test(name, value)))
             }
         }
@@ -70,15 +88,27 @@ impl<'a> Checker<'a, '_> {
 
     fn floating(&mut self, value: Expr<'a>) -> Checked<Expr<'a>> {
         if self.types.float(value.ty).is_none() {
-            return self.fail(value.pos, format!("this must be a floating number, not {}", self.show(value.ty)));
+            return self.fail(
+                value.pos,
+                format!("this must be a floating number, not {}", self.show(value.ty)),
+            );
         }
         Ok(value)
     }
 
     /// Compares the magnitude of `value` with a constant of its format.
-    fn compare_magnitude(&mut self, op: BinaryOp, value: Expr<'a>, bound: fn(Format) -> Real) -> Expr<'a> {
+    fn compare_magnitude(
+        &mut self,
+        op: BinaryOp,
+        value: Expr<'a>,
+        bound: fn(Format) -> Real,
+    ) -> Expr<'a> {
         let magnitude = self.magnitude(value);
-        self.compare(op, magnitude, Expr::real(bound(self.format_of(value.ty)), value.ty, value.pos))
+        self.compare(
+            op,
+            magnitude,
+            Expr::real(bound(self.format_of(value.ty)), value.ty, value.pos),
+        )
     }
 
     fn float_test(&mut self, name: &str, value: Expr<'a>) -> Expr<'a> {
@@ -87,7 +117,8 @@ impl<'a> Checker<'a, '_> {
             "isnan" => self.compare(NotEq, value, value),
             "signbit" => self.has_sign(value),
             "isinf" | "isinf_sign" => {
-                let (is_infinite, has_sign) = (self.compare_magnitude(Eq, value, Real::infinity), self.has_sign(value));
+                let (is_infinite, has_sign) =
+                    (self.compare_magnitude(Eq, value, Real::infinity), self.has_sign(value));
                 self.select(is_infinite, self.select(has_sign, int(-1), int(1)), int(0))
             }
             "isnormal" => self.classify(value, [0, 0, 1, 0, 0].map(int)),
@@ -95,7 +126,11 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn classify(&mut self, value: Expr<'a>, [nan, infinite, normal, subnormal, zero]: [Expr<'a>; 5]) -> Expr<'a> {
+    fn classify(
+        &mut self,
+        value: Expr<'a>,
+        [nan, infinite, normal, subnormal, zero]: [Expr<'a>; 5],
+    ) -> Expr<'a> {
         self.with_shared([value], |this, [value]| {
             let tests = [
                 (this.compare(NotEq, value, value), nan),
@@ -103,7 +138,9 @@ impl<'a> Checker<'a, '_> {
                 (this.compare_magnitude(GreaterEq, value, Real::smallest_normal), normal),
                 (this.compare(Eq, value, this.zero(value.ty, value.pos)), zero),
             ];
-            tests.into_iter().rfold(subnormal, |rest, (test, result)| this.select(test, result, rest))
+            tests
+                .into_iter()
+                .rfold(subnormal, |rest, (test, result)| this.select(test, result, rest))
         })
     }
 
@@ -120,11 +157,17 @@ impl<'a> Checker<'a, '_> {
             "isgreaterequal" => this.compare(GreaterEq, left, right),
             "isless" => this.compare(Less, left, right),
             "islessequal" => this.compare(LessEq, left, right),
-            "islessgreater" => {
-                this.logical(LogicalOr, this.compare(Less, left, right), this.compare(Greater, left, right))
-            }
+            "islessgreater" => this.logical(
+                LogicalOr,
+                this.compare(Less, left, right),
+                this.compare(Greater, left, right),
+            ),
             _ => {
-                let is_ordered = this.logical(LogicalAnd, this.compare(Eq, left, left), this.compare(Eq, right, right));
+                let is_ordered = this.logical(
+                    LogicalAnd,
+                    this.compare(Eq, left, left),
+                    this.compare(Eq, right, right),
+                );
                 this.not(is_ordered)
             }
         }))
@@ -133,17 +176,26 @@ impl<'a> Checker<'a, '_> {
     fn has_sign(&mut self, value: Expr<'a>) -> Expr<'a> {
         let (format, pos) = (self.format_of(value.ty), value.pos);
         let top = match (value.kind, format) {
-            (ExprKind::Float(bits), _) => return Expr::int(Real { format, bits }.is_negative().into(), Type::INT, pos),
+            (ExprKind::Float(bits), _) => {
+                return Expr::int(Real { format, bits }.is_negative().into(), Type::INT, pos);
+            }
             (_, Format::Single) => self.reinterpret(value, Type::INT),
             (_, Format::Double) => self.reinterpret(value, Type::LONG),
-            _ => self.load(self.part(value, Field::at((format.sign_bit() / 8).into(), Type::SCHAR))),
+            _ => {
+                self.load(self.part(value, Field::at((format.sign_bit() / 8).into(), Type::SCHAR)))
+            }
         };
         self.compare(Less, top, self.zero(top.ty, pos))
     }
 
     pub(super) fn magnitude(&mut self, value: Expr<'a>) -> Expr<'a> {
-        if !value.is_constant() && matches!(self.format_of(value.ty), Format::Single | Format::Double) {
-            return Expr { kind: ExprKind::Primitive(Primitive::Unary(UnOp::Abs), self.slice(&[value])), ..value };
+        if !value.is_constant()
+            && matches!(self.format_of(value.ty), Format::Single | Format::Double)
+        {
+            return Expr {
+                kind: ExprKind::Primitive(Primitive::Unary(UnOp::Abs), self.slice(&[value])),
+                ..value
+            };
         }
         self.with_shared([value], |this, [value]| {
             let has_sign = this.has_sign(value);

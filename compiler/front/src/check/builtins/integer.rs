@@ -3,7 +3,9 @@
 use svc_ir::{Operand, Ty, UnOp};
 
 use super::Use;
-use crate::ast::BinaryOp::{self, Add, And, Eq, Less, LogicalOr, Mul, NotEq, Or, Shl, Shr, Sub, Xor};
+use crate::ast::BinaryOp::{
+    self, Add, And, Eq, Less, LogicalOr, Mul, NotEq, Or, Shl, Shr, Sub, Xor,
+};
 use crate::check::{Checked, Checker};
 use crate::globals::SUPPORT_PREFIX;
 use crate::hir::{Expr, ExprKind, Primitive};
@@ -20,14 +22,18 @@ enum Builtin<'n> {
 
 fn look_up(name: &str) -> Option<Builtin<'_>> {
     if let Some(stem) = name.strip_suffix("_overflow") {
-        return operator(stem).map(|op| Builtin::Overflow(op, None)).or_else(|| typed_overflow(stem));
+        return operator(stem)
+            .map(|op| Builtin::Overflow(op, None))
+            .or_else(|| typed_overflow(stem));
     }
     match name {
         "bswap16" => Some(Builtin::ByteSwap(Type::USHORT)),
         "bswap32" => Some(Builtin::ByteSwap(Type::UINT)),
         "bswap64" => Some(Builtin::ByteSwap(Type::ULONG)),
         "bswap128" => Some(Builtin::ByteSwap(Type::UINT128)),
-        _ if let Some(stem) = name.strip_suffix("_overflow_p") => operator(stem).map(Builtin::OverflowPredicate),
+        _ if let Some(stem) = name.strip_suffix("_overflow_p") => {
+            operator(stem).map(Builtin::OverflowPredicate)
+        }
         _ => {
             let (stem, _, unsigned) = without_size(name);
             ["clz", "ctz", "popcount", "parity", "ffs", "clrsb"]
@@ -71,37 +77,56 @@ pub fn is_builtin(name: &str) -> bool {
 impl<'a> Checker<'a, '_> {
     pub(super) fn integer_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         match look_up(call.name).expect("the name is of this family") {
-            Builtin::Count(name, ty) => self.typed(call, [ty]).map(|[value]| self.count_bits(name, value)),
+            Builtin::Count(name, ty) => {
+                self.typed(call, [ty]).map(|[value]| self.count_bits(name, value))
+            }
             Builtin::ByteSwap(ty) => self.typed(call, [ty]).map(|[value]| self.swap_bytes(value)),
             Builtin::Overflow(op, ty) => {
                 let pointer = self.types.pointer_to(ty.unwrap_or(Type::VOID));
-                let [left, right, result] =
-                    if let Some(ty) = ty { self.typed(call, [ty, ty, pointer])? } else { self.exactly(call)? };
-                let Some(ty) =
-                    self.types.pointee(result.ty).filter(|&ty| !ty.has(Qualifiers::CONST) && !ty.is(Type::BOOL))
+                let [left, right, result] = if let Some(ty) = ty {
+                    self.typed(call, [ty, ty, pointer])?
+                } else {
+                    self.exactly(call)?
+                };
+                let Some(ty) = self
+                    .types
+                    .pointee(result.ty)
+                    .filter(|&ty| !ty.has(Qualifiers::CONST) && !ty.is(Type::BOOL))
                 else {
-                    return self.fail(result.pos, "this must point to the integer that receives the result");
+                    return self.fail(
+                        result.pos,
+                        "this must point to the integer that receives the result",
+                    );
                 };
                 let mut effects = Vec::new();
-                let (wrapped, overflows) = self.checked_arithmetic(op, left, right, ty, &mut effects)?;
-                effects.push(self.dereference(result, call.pos).map(|target| self.store(target, wrapped))?);
+                let (wrapped, overflows) =
+                    self.checked_arithmetic(op, left, right, ty, &mut effects)?;
+                effects.push(
+                    self.dereference(result, call.pos).map(|target| self.store(target, wrapped))?,
+                );
                 Ok(self.after(&effects, overflows))
             }
             Builtin::OverflowPredicate(op) => {
                 let ([left, right, example], mut effects) = (self.exactly(call)?, Vec::new());
-                let (_, overflows) = self.checked_arithmetic(op, left, right, example.ty, &mut effects)?;
+                let (_, overflows) =
+                    self.checked_arithmetic(op, left, right, example.ty, &mut effects)?;
                 Ok(self.ignoring(&[example], self.after(&effects, overflows)))
             }
         }
     }
 
-    /// `op` on an integer of 32 or 64 bits. As in gcc, the zeros of the constant 0 are all of its bits.
+    /// `op` on an integer of 32 or 64 bits. As in gcc, the zeros of the constant 0 are all of its
+    /// bits.
     fn bit_operation(&self, op: UnOp, value: Expr<'a>) -> Expr<'a> {
         let Some(constant) = value.as_int() else {
-            return Expr { kind: ExprKind::Primitive(Primitive::Unary(op), self.slice(&[value])), ..value };
+            return Expr {
+                kind: ExprKind::Primitive(Primitive::Unary(op), self.slice(&[value])),
+                ..value
+            };
         };
         let ty = if self.types.size(value.ty) == Some(8) { Ty::I64 } else { Ty::I32 };
-        let result = svc_ir::eval::unary(op, Operand::from_bits(ty, constant as i64), ty).and_then(Operand::as_uint);
+        let result = svc_ir::eval::unary(op, Operand::from_bits(ty, constant as i64), ty)
+            .and_then(Operand::as_uint);
         Expr::int(result.unwrap_or(ty.bits().into()).into(), value.ty, value.pos)
     }
 
@@ -116,8 +141,10 @@ impl<'a> Checker<'a, '_> {
             "popcount" => self.bit_operation(UnOp::Popcount, value),
             "parity" => self.with_int(And, self.bit_operation(UnOp::Popcount, value), 1),
             "ffs" => self.with_shared([value], |this, [value]| {
-                let (is_zero, position) =
-                    (this.with_int(Eq, value, 0), this.with_int(Add, this.bit_operation(UnOp::Ctz, value), 1));
+                let (is_zero, position) = (
+                    this.with_int(Eq, value, 0),
+                    this.with_int(Add, this.bit_operation(UnOp::Ctz, value), 1),
+                );
                 this.select(is_zero, value, position)
             }),
             // The highest bit that differs from the one above it ends the run of sign bits.
@@ -158,10 +185,14 @@ impl<'a> Checker<'a, '_> {
         ty: Type,
         effects: &mut Vec<Expr<'a>>,
     ) -> Checked<(Expr<'a>, Expr<'a>)> {
-        let [Some(a), Some(b), Some(result)] = [left.ty, right.ty, ty].map(|ty| self.types.integer(ty)) else {
-            return self.fail(left.pos, "the operands and the result of this builtin must be integers");
+        let [Some(a), Some(b), Some(result)] =
+            [left.ty, right.ty, ty].map(|ty| self.types.integer(ty))
+        else {
+            return self
+                .fail(left.pos, "the operands and the result of this builtin must be integers");
         };
-        let magnitude_bits = |integer: Integer| u32::from(integer.bits) - u32::from(integer.is_signed);
+        let magnitude_bits =
+            |integer: Integer| u32::from(integer.bits) - u32::from(integer.is_signed);
         let needed = if op == Mul {
             u32::from(a.bits) + u32::from(b.bits)
         } else {
@@ -173,7 +204,15 @@ impl<'a> Checker<'a, '_> {
             (..=64, false) => Type::LONG,
             (..=128, true) => Type::UINT128,
             (..=128, false) => Type::INT128,
-            _ => return Ok(self.checked_wide_arithmetic(op, [(left, a), (right, b)], ty, result, effects)),
+            _ => {
+                return Ok(self.checked_wide_arithmetic(
+                    op,
+                    [(left, a), (right, b)],
+                    ty,
+                    result,
+                    effects,
+                ));
+            }
         };
         let (left, right) = (self.convert(left, exact_type), self.convert(right, exact_type));
         let exact = self.shared(self.arithmetic(op, left, right), effects);
@@ -204,9 +243,21 @@ impl<'a> Checker<'a, '_> {
             (self.shared(value, effects), int(integer.is_signed.into()))
         });
         let symbol = int(op.spelling().as_bytes()[0].into());
-        let arguments =
-            [symbol, left, left_sign, right, right_sign, int(result.bits.into()), int(result.is_signed.into())];
-        let overflows = self.routine_call(&format!("{SUPPORT_PREFIX}overflow_check"), Type::BOOL, &arguments, pos);
+        let arguments = [
+            symbol,
+            left,
+            left_sign,
+            right,
+            right_sign,
+            int(result.bits.into()),
+            int(result.is_signed.into()),
+        ];
+        let overflows = self.routine_call(
+            &format!("{SUPPORT_PREFIX}overflow_check"),
+            Type::BOOL,
+            &arguments,
+            pos,
+        );
         (self.convert(self.arithmetic(op, left, right), ty), overflows)
     }
 }

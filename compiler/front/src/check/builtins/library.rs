@@ -1,5 +1,5 @@
-//! The C library as the compiler knows it: types for implicit declarations and `__builtin_` names, and the few
-//! calls that it expands in place.
+//! The C library as the compiler knows it: types for implicit declarations and `__builtin_` names,
+//! and the few calls that it expands in place.
 
 use std::sync::LazyLock;
 
@@ -26,7 +26,9 @@ static LIBRARY: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     let (mut library, mut header) = (FxHashMap::default(), "");
     for line in include_str!("library.txt").lines().filter(|line| !line.starts_with('#')) {
         match line.split_once(' ') {
-            Some((letters, names)) => library.extend(names.split(' ').map(|name| (name, Entry { header, letters }))),
+            Some((letters, names)) => {
+                library.extend(names.split(' ').map(|name| (name, Entry { header, letters })))
+            }
             None => header = line.trim_matches(['<', '>']),
         }
     }
@@ -42,9 +44,11 @@ pub fn without_suffix(name: &str) -> Option<(&str, Type)> {
 
 /// The entry for `name`, its name in the table, and the type that its suffix chooses.
 fn look_up(name: &str) -> Option<(Entry, &'static str, Type)> {
-    let find = |(stem, real)| LIBRARY.get_key_value(stem).map(|(&stem, &entry)| (entry, stem, real));
-    find((name, Type::DOUBLE))
-        .or_else(|| without_suffix(name).and_then(find).filter(|(entry, ..)| entry.letters.contains(['R', 'C'])))
+    let find =
+        |(stem, real)| LIBRARY.get_key_value(stem).map(|(&stem, &entry)| (entry, stem, real));
+    find((name, Type::DOUBLE)).or_else(|| {
+        without_suffix(name).and_then(find).filter(|(entry, ..)| entry.letters.contains(['R', 'C']))
+    })
 }
 
 pub fn header_for(name: &str) -> Option<&'static str> {
@@ -82,11 +86,19 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn library_type(&mut self, name: &str) -> Option<Type> {
-        let (Entry { letters, .. }, _, real) = look_up(name).filter(|(entry, ..)| entry.letters != "-")?;
-        let mut types: Vec<Type> =
-            letters.trim_end_matches('.').chars().map(|letter| self.letter_type(letter, real)).collect();
+        let (Entry { letters, .. }, _, real) =
+            look_up(name).filter(|(entry, ..)| entry.letters != "-")?;
+        let mut types: Vec<Type> = letters
+            .trim_end_matches('.')
+            .chars()
+            .map(|letter| self.letter_type(letter, real))
+            .collect();
         let result = types.remove(0);
-        Some(self.types.function(Prototype { result, parameters: Some(types), is_variadic: letters.ends_with('.') }))
+        Some(self.types.function(Prototype {
+            result,
+            parameters: Some(types),
+            is_variadic: letters.ends_with('.'),
+        }))
     }
 
     /// The declaration that a call of `name` implies, if the library has such a function.
@@ -99,7 +111,11 @@ impl<'a> Checker<'a, '_> {
         let text = self.cx.text(name.symbol);
         let plain = text.strip_prefix("__builtin_")?;
         let ty = self.library_type(plain)?;
-        Some(Expr::new(ExprKind::Global(self.globals.routine(plain, ty, &mut self.cx.names)), ty, name.pos))
+        Some(Expr::new(
+            ExprKind::Global(self.globals.routine(plain, ty, &mut self.cx.names)),
+            ty,
+            name.pos,
+        ))
     }
 
     /// What a call of `sym` comes down to, if that is simpler than the call.
@@ -125,32 +141,55 @@ impl<'a> Checker<'a, '_> {
         {
             return None;
         }
-        let short = |size: &Expr| size.as_int().filter(|&size| size <= LONGEST_EXPANDED).map(|size| size as u32);
-        let primitive =
-            |primitive, operands| Expr { kind: ExprKind::Primitive(primitive, self.slice(operands)), ..call };
+        let short = |size: &Expr| {
+            size.as_int().filter(|&size| size <= LONGEST_EXPANDED).map(|size| size as u32)
+        };
+        let primitive = |primitive, operands| Expr {
+            kind: ExprKind::Primitive(primitive, self.slice(operands)),
+            ..call
+        };
         Some(match (stem, arguments) {
             ("alloca", &[size]) => self.alloca(size, call.ty, call.pos),
-            ("strlen", [string]) => Expr::int(self.literal_bytes(string)?.len() as i128, call.ty, call.pos),
-            ("strcmp", [a, b]) => {
-                Expr::int(self.literal_bytes(a)?.cmp(self.literal_bytes(b)?) as i128, call.ty, call.pos)
+            ("strlen", [string]) => {
+                Expr::int(self.literal_bytes(string)?.len() as i128, call.ty, call.pos)
             }
-            ("memcpy", [_, _, size]) => primitive(Primitive::CopyMemory(short(size)?), &arguments[..2]),
-            ("memset", [_, byte, size]) => {
-                primitive(Primitive::FillMemory(byte.as_int()? as u8, short(size)?), &arguments[..1])
+            ("strcmp", [a, b]) => Expr::int(
+                self.literal_bytes(a)?.cmp(self.literal_bytes(b)?) as i128,
+                call.ty,
+                call.pos,
+            ),
+            ("memcpy", [_, _, size]) => {
+                primitive(Primitive::CopyMemory(short(size)?), &arguments[..2])
             }
-            ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => self.with_shared([value], |this, [value]| {
-                let unsigned = this.convert(value, if call.ty == Type::INT { Type::UINT } else { Type::ULONG });
-                let negated = this.convert(this.negate(unsigned), call.ty);
-                this.select(this.compare(BinaryOp::Less, value, this.zero(call.ty, call.pos)), negated, value)
-            }),
+            ("memset", [_, byte, size]) => primitive(
+                Primitive::FillMemory(byte.as_int()? as u8, short(size)?),
+                &arguments[..1],
+            ),
+            ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
+                self.with_shared([value], |this, [value]| {
+                    let unsigned = this.convert(
+                        value,
+                        if call.ty == Type::INT { Type::UINT } else { Type::ULONG },
+                    );
+                    let negated = this.convert(this.negate(unsigned), call.ty);
+                    this.select(
+                        this.compare(BinaryOp::Less, value, this.zero(call.ty, call.pos)),
+                        negated,
+                        value,
+                    )
+                })
+            }
             ("fabs", &[value]) => self.magnitude(value),
             ("copysign", &[magnitude, sign]) => self.copy_sign(magnitude, sign),
-            ("sqrt", &[value]) if matches!(self.types.float(real)?, Format::Single | Format::Double) => {
+            ("sqrt", &[value])
+                if matches!(self.types.float(real)?, Format::Single | Format::Double) =>
+            {
                 self.square_root(call, value)
             }
-            ("creal" | "cimag", &[value]) => {
-                self.complex_part(value, stem == "cimag").and_then(|part| self.value_of(part)).ok()?
-            }
+            ("creal" | "cimag", &[value]) => self
+                .complex_part(value, stem == "cimag")
+                .and_then(|part| self.value_of(part))
+                .ok()?,
             ("conj", &[value]) => self.complex_unary(crate::ast::UnaryOp::Complement, value),
             _ => return None,
         })
@@ -160,10 +199,16 @@ impl<'a> Checker<'a, '_> {
     fn square_root(&mut self, call: Expr<'a>, value: Expr<'a>) -> Expr<'a> {
         let ExprKind::Call(callee, _) = call.kind else { return call };
         self.with_shared([value], |this, operands| {
-            let is_negative = this.compare(BinaryOp::Less, operands[0], this.zero(call.ty, call.pos));
+            let is_negative =
+                this.compare(BinaryOp::Less, operands[0], this.zero(call.ty, call.pos));
             let operands = this.slice(&operands);
-            let root = Expr { kind: ExprKind::Primitive(Primitive::Unary(UnOp::Sqrt), operands), ..call };
-            this.select(this.expect(is_negative, false), Expr { kind: ExprKind::Call(callee, operands), ..call }, root)
+            let root =
+                Expr { kind: ExprKind::Primitive(Primitive::Unary(UnOp::Sqrt), operands), ..call };
+            this.select(
+                this.expect(is_negative, false),
+                Expr { kind: ExprKind::Call(callee, operands), ..call },
+                root,
+            )
         })
     }
 }

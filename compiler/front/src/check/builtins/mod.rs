@@ -63,18 +63,26 @@ pub fn is_builtin(name: &str) -> bool {
 
 impl<'a> Checker<'a, '_> {
     /// Gives `None` unless `name` is a builtin.
-    pub(super) fn builtin_call(&mut self, name: Name, arguments: &[ast::Expr<'a>]) -> Option<Checked<Expr<'a>>> {
+    pub(super) fn builtin_call(
+        &mut self,
+        name: Name,
+        arguments: &[ast::Expr<'a>],
+    ) -> Option<Checked<Expr<'a>>> {
         if !self.cx.names.bytes(name.symbol).starts_with(b"__") {
             return None;
         }
         let text = self.cx.text(name.symbol);
         let (family, short_name) = family_of(&text)?;
-        if let Some(super::Meaning::Global(sym)) = self.scope.names.get(name.symbol).map(|binding| binding.meaning)
+        if let Some(super::Meaning::Global(sym)) =
+            self.scope.names.get(name.symbol).map(|binding| binding.meaning)
             && self.globals[sym].is_defined()
         {
             return None;
         }
-        Some(self.expand_builtin(family, short_name, name, arguments).map(|result| Expr { pos: name.pos, ..result }))
+        Some(
+            self.expand_builtin(family, short_name, name, arguments)
+                .map(|result| Expr { pos: name.pos, ..result }),
+        )
     }
 
     fn expand_builtin(
@@ -87,8 +95,10 @@ impl<'a> Checker<'a, '_> {
         if let ("va_start" | "va_end" | "va_copy", [_, ..]) = (short_name, arguments) {
             return self.va_builtin(short_name, arguments, name.pos);
         }
-        let is_unevaluated =
-            matches!(short_name, "constant_p" | "classify_type" | "object_size" | "dynamic_object_size");
+        let is_unevaluated = matches!(
+            short_name,
+            "constant_p" | "classify_type" | "object_size" | "dynamic_object_size"
+        );
         let call = Use {
             name: short_name,
             arguments: self.dead_if(is_unevaluated, |this| this.values(arguments))?,
@@ -109,19 +119,26 @@ impl<'a> Checker<'a, '_> {
 
     /// The arguments, of which there must be `N`.
     fn exactly<const N: usize>(&mut self, call: &Use<'a, '_>) -> Checked<[Expr<'a>; N]> {
-        call.arguments[..]
-            .try_into()
-            .or_else(|_| self.fail(call.pos, wrong_count("this builtin", N, false, call.arguments.len())))
+        call.arguments[..].try_into().or_else(|_| {
+            self.fail(call.pos, wrong_count("this builtin", N, false, call.arguments.len()))
+        })
     }
 
     /// The first `N` arguments, of at least as many.
     fn at_least<const N: usize>(&mut self, call: &Use<'a, '_>) -> Checked<[Expr<'a>; N]> {
         let first = call.arguments.first_chunk().copied();
-        first.map_or_else(|| self.fail(call.pos, wrong_count("this builtin", N, true, call.arguments.len())), Ok)
+        first.map_or_else(
+            || self.fail(call.pos, wrong_count("this builtin", N, true, call.arguments.len())),
+            Ok,
+        )
     }
 
     /// The arguments, converted as if by a prototype.
-    fn typed<const N: usize>(&mut self, call: &Use<'a, '_>, types: [Type; N]) -> Checked<[Expr<'a>; N]> {
+    fn typed<const N: usize>(
+        &mut self,
+        call: &Use<'a, '_>,
+        types: [Type; N],
+    ) -> Checked<[Expr<'a>; N]> {
         let mut arguments = self.exactly::<N>(call)?;
         for (index, (argument, ty)) in arguments.iter_mut().zip(types).enumerate() {
             *argument = self.convert_for(Purpose::Argument(index), *argument, ty)?;
@@ -143,44 +160,69 @@ impl<'a> Checker<'a, '_> {
 
     /// Evaluates the arguments that play no part in `result`, for their effects.
     fn ignoring(&self, ignored: &[Expr<'a>], result: Expr<'a>) -> Expr<'a> {
-        self.after(&ignored.iter().copied().filter(|argument| !argument.is_constant()).collect::<Vec<_>>(), result)
+        self.after(
+            &ignored.iter().copied().filter(|argument| !argument.is_constant()).collect::<Vec<_>>(),
+            result,
+        )
     }
 
     fn expect(&self, value: Expr<'a>, is_likely: bool) -> Expr<'a> {
-        if value.is_constant() { value } else { Expr { kind: ExprKind::Expect(self.alloc(value), is_likely), ..value } }
+        if value.is_constant() {
+            value
+        } else {
+            Expr { kind: ExprKind::Expect(self.alloc(value), is_likely), ..value }
+        }
     }
 
     fn constant_argument(&mut self, argument: &Expr<'a>) -> Checked<i128> {
-        argument.as_int().map_or_else(|| self.fail(argument.pos, "this argument must be an integer constant"), Ok)
+        argument.as_int().map_or_else(
+            || self.fail(argument.pos, "this argument must be an integer constant"),
+            Ok,
+        )
     }
 
     fn general_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let (pos, any_pointer) =
-            (call.pos, self.types.pointer_to(Type::VOID.with(ast::Qualifiers::CONST).with(ast::Qualifiers::VOLATILE)));
+        let (pos, any_pointer) = (
+            call.pos,
+            self.types.pointer_to(
+                Type::VOID.with(ast::Qualifiers::CONST).with(ast::Qualifiers::VOLATILE),
+            ),
+        );
         Ok(match call.name {
             "expect" | "expect_with_probability" => {
                 let [value, expected] = self.at_least(call)?;
                 let value = self.convert_for(Purpose::Argument(0), value, Type::LONG)?;
-                expected
-                    .as_int()
-                    .map_or_else(|| self.ignoring(&[expected], value), |expected| self.expect(value, expected != 0))
+                expected.as_int().map_or_else(
+                    || self.ignoring(&[expected], value),
+                    |expected| self.expect(value, expected != 0),
+                )
             }
             "constant_p" => {
                 let [value] = self.exactly(call)?;
-                Expr::int((value.is_constant() || self.literal_bytes(&value).is_some()).into(), Type::INT, pos)
+                Expr::int(
+                    (value.is_constant() || self.literal_bytes(&value).is_some()).into(),
+                    Type::INT,
+                    pos,
+                )
             }
-            "classify_type" => {
-                self.exactly(call).map(|[value]| Expr::int(self.type_class(value.ty), Type::INT, pos))?
-            }
+            "classify_type" => self
+                .exactly(call)
+                .map(|[value]| Expr::int(self.type_class(value.ty), Type::INT, pos))?,
             // That the size is unknown is always an allowed answer.
             "object_size" | "dynamic_object_size" => {
                 let [_, kind] = self.exactly(call)?;
-                Expr::int(if self.constant_argument(&kind)? & 2 == 0 { u64::MAX.into() } else { 0 }, Type::ULONG, pos)
+                Expr::int(
+                    if self.constant_argument(&kind)? & 2 == 0 { u64::MAX.into() } else { 0 },
+                    Type::ULONG,
+                    pos,
+                )
             }
-            "trap" => self.exactly(call).map(|[]| self.intrinsic(Intrinsic::Trap, &[], Type::VOID, pos))?,
-            "unreachable" => self
+            "trap" => self
                 .exactly(call)
-                .map(|[]| Expr::new(ExprKind::Primitive(Primitive::Unreachable, &[]), Type::VOID, pos))?,
+                .map(|[]| self.intrinsic(Intrinsic::Trap, &[], Type::VOID, pos))?,
+            "unreachable" => self.exactly(call).map(|[]| {
+                Expr::new(ExprKind::Primitive(Primitive::Unreachable, &[]), Type::VOID, pos)
+            })?,
             "prefetch" => {
                 let [address] = self.at_least(call)?;
                 let address = self.convert_for(Purpose::Argument(0), address, any_pointer)?;
@@ -198,10 +240,14 @@ impl<'a> Checker<'a, '_> {
             "frame_address" | "return_address" => {
                 let [level] = self.exactly(call)?;
                 if self.constant_argument(&level)? != 0 {
-                    return self.fail(level.pos, "only level 0, the present function, is supported");
+                    return self
+                        .fail(level.pos, "only level 0, the present function, is supported");
                 }
-                let intrinsic =
-                    if call.name == "frame_address" { Intrinsic::FrameAddress } else { Intrinsic::ReturnAddress };
+                let intrinsic = if call.name == "frame_address" {
+                    Intrinsic::FrameAddress
+                } else {
+                    Intrinsic::ReturnAddress
+                };
                 self.intrinsic(intrinsic, &[], Type::VOID_POINTER, pos)
             }
             "alloca_with_align" => {
@@ -210,7 +256,12 @@ impl<'a> Checker<'a, '_> {
                 if bytes.count_ones() != 1 || bytes > crate::limits::ALIGNMENT.into() {
                     return self.fail(bits.pos, "this alignment, in bits, must be a power of two");
                 }
-                self.intrinsic(Intrinsic::Alloca, &[size, Expr::int(bytes, Type::LONG, pos)], Type::VOID_POINTER, pos)
+                self.intrinsic(
+                    Intrinsic::Alloca,
+                    &[size, Expr::int(bytes, Type::LONG, pos)],
+                    Type::VOID_POINTER,
+                    pos,
+                )
             }
             "__clear_cache" => {
                 let range = self.typed(call, [any_pointer; 2])?;
@@ -222,24 +273,36 @@ impl<'a> Checker<'a, '_> {
                 }
             }
             "complex" => match self.exactly(call)? {
-                [real, imaginary] if real.ty.is(imaginary.ty) && self.types.float(real.ty).is_some() => {
+                [real, imaginary]
+                    if real.ty.is(imaginary.ty) && self.types.float(real.ty).is_some() =>
+                {
                     self.complex(&[], real, imaginary)
                 }
-                _ => return self.fail(pos, "'__builtin_complex' takes two numbers of one floating type"),
+                _ => {
+                    return self
+                        .fail(pos, "'__builtin_complex' takes two numbers of one floating type");
+                }
             },
-            "FILE" | "FUNCTION" | "LINE" => self.exactly(call).and_then(|[]| self.source_place(call))?,
+            "FILE" | "FUNCTION" | "LINE" => {
+                self.exactly(call).and_then(|[]| self.source_place(call))?
+            }
             "shuffle" => self.shuffle(call)?,
             "shufflevector" => self.shuffle_by_constants(call)?,
-            _ => self.exactly::<1>(call).and_then(|_| self.fail(pos, "this builtin cannot be called like this"))?,
+            _ => self
+                .exactly::<1>(call)
+                .and_then(|_| self.fail(pos, "this builtin cannot be called like this"))?,
         })
     }
 
     fn source_place(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let (file, line) = self.cx.sources.line_of(call.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let (file, line) =
+            self.cx.sources.line_of(call.pos).map_or(("", 0), |(file, line)| (&**file, line));
         let text = match call.name {
             "LINE" => return Ok(Expr::int(line.into(), Type::INT, call.pos)),
             "FILE" => file.as_bytes(),
-            _ => self.function.map_or(&[][..], |function| self.cx.names.bytes(self.globals[function.sym].name)),
+            _ => self
+                .function
+                .map_or(&[][..], |function| self.cx.names.bytes(self.globals[function.sym].name)),
         };
         let literal = self.string_literal(text.to_vec(), Type::CHAR, call.pos);
         self.value_of(literal)
@@ -253,7 +316,9 @@ impl<'a> Checker<'a, '_> {
             Kind::Pointer(_) | Kind::NullPointer | Kind::Array(..) | Kind::Function(_) => 5,
             Kind::Float(_) => 8,
             Kind::Complex(_) => 9,
-            Kind::Record(_) => 12 + i128::from(self.types.record(ty).is_some_and(|body| body.is_union)),
+            Kind::Record(_) => {
+                12 + i128::from(self.types.record(ty).is_some_and(|body| body.is_union))
+            }
             Kind::Vector(..) => -1,
         }
     }

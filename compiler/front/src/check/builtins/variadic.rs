@@ -10,14 +10,19 @@ use crate::source::Pos;
 use crate::types::Type;
 
 impl<'a> Checker<'a, '_> {
-    /// The `va_list` object that `list` names. On x86-64 that is an array, which a parameter only points to.
+    /// The `va_list` object that `list` names. On x86-64 that is an array, which a parameter only
+    /// points to.
     fn va_list_object(&mut self, list: &ast::Expr<'a>) -> Checked<Expr<'a>> {
         let mut object = self.expr(list)?;
         let mut ty = self.scope.va_list;
         if let Some((element, _)) = self.types.array(ty) {
             let pointer = self.value_of(object)?;
             (object, ty) = (
-                if self.types.is_pointer(pointer.ty) { self.dereference(pointer, list.pos)? } else { pointer },
+                if self.types.is_pointer(pointer.ty) {
+                    self.dereference(pointer, list.pos)?
+                } else {
+                    pointer
+                },
                 element,
             );
         }
@@ -27,17 +32,26 @@ impl<'a> Checker<'a, '_> {
         Ok(object)
     }
 
-    pub(super) fn va_builtin(&mut self, name: &str, arguments: &[ast::Expr<'a>], pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn va_builtin(
+        &mut self,
+        name: &str,
+        arguments: &[ast::Expr<'a>],
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let list = self.va_list_object(&arguments[0])?;
         let effect = match (name, &arguments[1..]) {
             ("va_end", []) => self.address_of(list)?,
-            ("va_copy", [source]) => self.va_list_object(source).map(|source| self.store(list, self.load(source)))?,
+            ("va_copy", [source]) => {
+                self.va_list_object(source).map(|source| self.store(list, self.load(source)))?
+            }
             ("va_start", _) if self.function.is_none_or(|function| !function.is_variadic) => {
                 return self.fail(pos, "'va_start' can only be used in a function with '...'");
             }
             ("va_start", last @ ([] | [_])) => {
                 last.iter().try_for_each(|last| self.expr(last).map(drop))?;
-                self.address_of(list).map(|address| self.intrinsic(Intrinsic::VaStart, &[address], Type::VOID, pos))?
+                self.address_of(list).map(|address| {
+                    self.intrinsic(Intrinsic::VaStart, &[address], Type::VOID, pos)
+                })?
             }
             _ => return self.fail(pos, format!("wrong number of arguments for '{name}'")),
         };
@@ -51,17 +65,27 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let list = self.va_list_object(list)?;
-        let (list, (ty, lengths)) = (self.address_of(list)?, self.with_lengths(|this| this.type_name(name))?);
-        if self.types.size(ty).is_none_or(|size| size >= crate::limits::OBJECT_BYTES) || self.types.is_array(ty) {
-            return self.fail(pos, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
+        let (list, (ty, lengths)) =
+            (self.address_of(list)?, self.with_lengths(|this| this.type_name(name))?);
+        if self.types.size(ty).is_none_or(|size| size >= crate::limits::OBJECT_BYTES)
+            || self.types.is_array(ty)
+        {
+            return self
+                .fail(pos, format!("'va_arg' cannot give a value of type {}", self.show(ty)));
         }
         let passed = self.types.promoted_argument(ty);
         if passed != self.types.underlying(ty) {
-            let message = format!("{} is passed through '...' as {}; ask for that", self.show(ty), self.show(passed));
+            let message = format!(
+                "{} is passed through '...' as {}; ask for that",
+                self.show(ty),
+                self.show(passed)
+            );
             self.cx.warn(Warning::Nonstandard, name.specifiers.pos, message);
         }
-        let value =
-            self.convert(Expr::new(ExprKind::Primitive(Primitive::VaArg, self.slice(&[list])), passed, pos), ty);
+        let value = self.convert(
+            Expr::new(ExprKind::Primitive(Primitive::VaArg, self.slice(&[list])), passed, pos),
+            ty,
+        );
         Ok(self.after(&lengths, value))
     }
 }

@@ -1,6 +1,8 @@
 //! Which calls are worth inlining.
 
-use svc_ir::{Arch, Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Op, Operand, Sym, Table};
+use svc_ir::{
+    Arch, Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Op, Operand, Sym, Table,
+};
 
 use crate::analysis::nest::Nest;
 use crate::context::{Context, direct_callee};
@@ -35,7 +37,8 @@ impl Budget {
 
 /// The largest callee that moves into its only caller. The limit keeps a long chain of them linear.
 const LARGEST_MOVED: usize = 500;
-/// The size past which a caller takes only the callees that are small or must be inlined, and then not even those.
+/// The size past which a caller takes only the callees that are small or must be inlined, and then
+/// not even those.
 const LARGEST_CALLER: usize = 12_000;
 const LARGEST_FORCED_CALLER: usize = 60_000;
 /// Inlining must not make a recursive function's frame much larger.
@@ -63,14 +66,16 @@ impl Callee {
             matches!(op, Op::Intrinsic(Alloca | FrameAddress | ReturnAddress, ..))
                 || op.as_call().is_some_and(|call| call.returns_twice)
         };
-        let is_refused =
-            func.attributes.optnone || func.attributes.inlining == Inlining::Never || func.signature.named.is_some();
+        let is_refused = func.attributes.optnone
+            || func.attributes.inlining == Inlining::Never
+            || func.signature.named.is_some();
         if is_refused || func.quads().any(|quad| is_bound_to_frame(&quad.op)) {
             return None;
         }
         let mut savings = func.temps.table(0);
-        let mut credit =
-            |operand: Operand, amount: usize| operand.as_temp().into_iter().for_each(|temp| savings[temp] += amount);
+        let mut credit = |operand: Operand, amount: usize| {
+            operand.as_temp().into_iter().for_each(|temp| savings[temp] += amount)
+        };
         for block in func.blocks.values() {
             for quad in &block.quads {
                 match &quad.op {
@@ -130,8 +135,10 @@ impl Planner<'_> {
                 })
             })
         };
-        let itself = calls().any(|(site, _)| site.callee == this).then(|| Callee::new(func)).flatten();
-        let known = |sym: Sym| if sym == this { itself.as_ref() } else { self.callees[sym].as_ref() };
+        let itself =
+            calls().any(|(site, _)| site.callee == this).then(|| Callee::new(func)).flatten();
+        let known =
+            |sym: Sym| if sym == this { itself.as_ref() } else { self.callees[sym].as_ref() };
         let mut candidates: Vec<_> =
             calls().filter_map(|(site, call)| Some((known(site.callee)?, site, call))).collect();
         if candidates.is_empty() {
@@ -144,23 +151,41 @@ impl Planner<'_> {
         let (mut size, calls_setjmp) = (own_size, func.calls_setjmp());
         candidates.retain(|(callee, site, call)| {
             let symbol = &self.context.module.symbols[site.callee];
-            let Some(body) = (site.callee == this).then_some(func).or(symbol.as_func()) else { return false };
+            let Some(body) = (site.callee == this).then_some(func).or(symbol.as_func()) else {
+                return false;
+            };
             let growth = callee.size.saturating_sub(2 + call.args.len());
             let is_chosen = if !symbol.is_final() || body.signature != call.signature {
                 false
             } else if site.callee == this {
-                symbol.linkage != Linkage::InlineOnly && callee.frame == 0 && growth <= self.budget.recursive
+                symbol.linkage != Linkage::InlineOnly
+                    && callee.frame == 0
+                    && growth <= self.budget.recursive
             } else if body.attributes.inlining == Inlining::Always {
                 size + growth <= LARGEST_FORCED_CALLER
             } else {
                 let frame_fits = callee.frame <= NEGLIGIBLE_FRAME
-                    || (callee.frame <= LARGEST_MOVED_FRAME && frame + callee.frame <= LARGEST_FRAME);
+                    || (callee.frame <= LARGEST_MOVED_FRAME
+                        && frame + callee.frame <= LARGEST_FRAME);
                 let size_fits = growth == 0
-                    || size + growth <= if growth <= self.budget.hot { LARGEST_FORCED_CALLER } else { LARGEST_CALLER };
+                    || size + growth
+                        <= if growth <= self.budget.hot {
+                            LARGEST_FORCED_CALLER
+                        } else {
+                            LARGEST_CALLER
+                        };
                 frame_fits
                     && size_fits
                     && !calls_setjmp
-                    && growth <= self.allowance(site, call, callee, body, frequencies[site.block], own_size)
+                    && growth
+                        <= self.allowance(
+                            site,
+                            call,
+                            callee,
+                            body,
+                            frequencies[site.block],
+                            own_size,
+                        )
             };
             if is_chosen {
                 (size, frame) = (size + growth, frame + callee.frame);
@@ -182,8 +207,10 @@ impl Planner<'_> {
         frequency: f32,
         caller_size: usize,
     ) -> usize {
-        let is_only_call = self.mentions[site.callee] == 1 && !is_root(&self.context.module.symbols[site.callee]);
-        // A small function with many callers is better inlined itself than swollen by its slow path.
+        let is_only_call =
+            self.mentions[site.callee] == 1 && !is_root(&self.context.module.symbols[site.callee]);
+        // A small function with many callers is better inlined itself than swollen by its slow
+        // path.
         let is_wrapper = caller_size <= self.budget.hot && self.mentions[self.context.this] > 1;
         let is_cold = frequency < COLD || body.attributes.cold;
         if is_only_call && !is_wrapper && !body.attributes.cold {

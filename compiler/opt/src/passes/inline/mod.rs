@@ -1,5 +1,5 @@
-//! Inlining, bottom-up over the call graph, so that a callee is judged after its own calls have been inlined and
-//! tidied. Functions that do not depend on each other are handled in parallel.
+//! Inlining, bottom-up over the call graph, so that a callee is judged after its own calls have
+//! been inlined and tidied. Functions that do not depend on each other are handled in parallel.
 //!
 //! A caller grows to no more than a budget, so it costs O(module).
 
@@ -15,10 +15,20 @@ use crate::pipeline::FuncPass;
 use crate::runner::transform_funcs;
 
 /// What is run on a function that has taken in others.
-const TIDYING: &[FuncPass] =
-    &[cfg::run, libcalls::run, promote::run, simplify::run, cse::run, loads::run, thread::run, cfg::run, dce::run];
+const TIDYING: &[FuncPass] = &[
+    cfg::run,
+    libcalls::run,
+    promote::run,
+    simplify::run,
+    cse::run,
+    loads::run,
+    thread::run,
+    cfg::run,
+    dce::run,
+];
 
-/// What is run instead if its size decides nothing, so that the rest can wait for the passes after this one.
+/// What is run instead if its size decides nothing, so that the rest can wait for the passes after
+/// this one.
 const LIGHT_TIDYING: &[FuncPass] = &[sccp::run, cfg::run, libcalls::run, dce::run];
 
 pub fn run(module: &mut Module, arch: Arch) {
@@ -39,17 +49,27 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| mentions[sym] += 1));
     let graph = call_graph(module);
     let mut is_called = module.symbols.table(false);
-    module.symbols.indices().flat_map(|caller| graph.of(caller)).for_each(|&sym| is_called[sym] = true);
+    module
+        .symbols
+        .indices()
+        .flat_map(|caller| graph.of(caller))
+        .for_each(|&sym| is_called[sym] = true);
     let mut callees: Table<Sym, Option<Callee>> = module.symbols.table(None);
     for layer in layers(module, &graph) {
         transform_funcs(module, &layer, &facts, arch, |func, context| {
             let planner = Planner { context, callees: &callees, mentions: &mentions, budget };
             let calls = planner.choose(func);
             if !calls.is_empty() {
-                let original = calls.iter().any(|call| call.callee == context.this).then(|| func.clone());
-                splice::inline_calls(func, &calls, |callee| body(context, callee, original.as_ref()));
-                let tidying =
-                    if is_called[context.this] && cost::may_become_small(func) { TIDYING } else { LIGHT_TIDYING };
+                let original =
+                    calls.iter().any(|call| call.callee == context.this).then(|| func.clone());
+                splice::inline_calls(func, &calls, |callee| {
+                    body(context, callee, original.as_ref())
+                });
+                let tidying = if is_called[context.this] && cost::may_become_small(func) {
+                    TIDYING
+                } else {
+                    LIGHT_TIDYING
+                };
                 tidying.iter().for_each(|pass| pass(func, context));
             }
         });
@@ -57,17 +77,20 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     }
 }
 
-/// An inline definition that calls its own name may be a wrapper of the external one. Each round would wrap it anew.
+/// An inline definition that calls its own name may be a wrapper of the external one. Each round
+/// would wrap it anew.
 fn as_callee(module: &Module, sym: Sym) -> Option<Callee> {
     let func = module.symbols[sym].as_func()?;
-    let may_wrap =
-        module.symbols[sym].linkage == Linkage::InlineOnly && direct_callees(func).any(|callee| callee == sym);
+    let may_wrap = module.symbols[sym].linkage == Linkage::InlineOnly
+        && direct_callees(func).any(|callee| callee == sym);
     if may_wrap { None } else { Callee::new(func) }
 }
 
 fn body<'a>(context: &'a Context, callee: Sym, this: Option<&'a Func>) -> &'a Func {
     let other = context.module.symbols[callee].as_func();
-    this.filter(|_| callee == context.this).or(other).expect("only functions with a body are chosen")
+    this.filter(|_| callee == context.this)
+        .or(other)
+        .expect("only functions with a body are chosen")
 }
 
 fn direct_callees(func: &Func) -> impl Iterator<Item = Sym> {
@@ -84,20 +107,26 @@ fn call_graph(module: &Module) -> Lists<Sym, Sym> {
     graph
 }
 
-/// The functions in layers, each of which calls only earlier layers, except where recursion closes a cycle.
+/// The functions in layers, each of which calls only earlier layers, except where recursion closes
+/// a cycle.
 fn layers(module: &Module, graph: &Lists<Sym, Sym>) -> Vec<Vec<Sym>> {
     let mut layers: Vec<Vec<Sym>> = Vec::new();
     let mut layer_of: Table<Sym, Option<usize>> = module.symbols.table(None);
     let mut seen = module.symbols.table(false);
     for (root, _) in module.funcs() {
-        let mut path = Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then_some((root, 0)));
+        let mut path =
+            Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then_some((root, 0)));
         while let Some((sym, next)) = path.last_mut() {
             let called = graph.of(*sym);
             if let Some(&callee) = called.get(*next) {
                 *next += 1;
                 path.extend((!std::mem::replace(&mut seen[callee], true)).then_some((callee, 0)));
             } else {
-                let layer = called.iter().filter_map(|&callee| layer_of[callee]).max().map_or(0, |deepest| deepest + 1);
+                let layer = called
+                    .iter()
+                    .filter_map(|&callee| layer_of[callee])
+                    .max()
+                    .map_or(0, |deepest| deepest + 1);
                 layers.resize(layers.len().max(layer + 1), Vec::new());
                 layers[layer].push(*sym);
                 layer_of[*sym] = Some(layer);

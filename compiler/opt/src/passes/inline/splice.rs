@@ -1,7 +1,8 @@
 //! Copies a callee's body into its caller.
 
 use svc_ir::{
-    Block, BlockData, Call, Edge, Exit, Func, Loc, Op, Operand, Quad, Scope, ScopeData, Slot, SlotData, Sym, Temp,
+    Block, BlockData, Call, Edge, Exit, Func, Loc, Op, Operand, Quad, Scope, ScopeData, Slot,
+    SlotData, Sym, Temp,
 };
 
 use super::cost::Site;
@@ -12,10 +13,18 @@ pub fn inline_calls<'a>(func: &mut Func, sites: &[Site], body_of: impl Fn(Sym) -
     for site in sites.iter().rev() {
         let data = &mut func.blocks[site.block];
         let after = data.quads.split_off(site.at + 1);
-        let Some(Quad { dest, op: Op::Call(call), loc }) = data.quads.pop() else { unreachable!("a site is a call") };
-        let (exit, exit_loc) = (std::mem::take(&mut data.exit), std::mem::replace(&mut data.exit_loc, loc));
-        let rest =
-            func.blocks.push(BlockData { params: Vec::from_iter(dest), quads: after, exit, exit_loc, name: None });
+        let Some(Quad { dest, op: Op::Call(call), loc }) = data.quads.pop() else {
+            unreachable!("a site is a call")
+        };
+        let (exit, exit_loc) =
+            (std::mem::take(&mut data.exit), std::mem::replace(&mut data.exit_loc, loc));
+        let rest = func.blocks.push(BlockData {
+            params: Vec::from_iter(dest),
+            quads: after,
+            exit,
+            exit_loc,
+            name: None,
+        });
 
         let args = copy_aggregates(func, site.block, &call, loc);
         let entry = copy_body(func, body_of(site.callee), &call, loc, rest);
@@ -29,8 +38,13 @@ pub fn inline_calls<'a>(func: &mut Func, sites: &[Site], body_of: impl Fn(Sym) -
 fn copy_aggregates(func: &mut Func, block: Block, call: &Call, loc: Loc) -> Vec<Operand> {
     let args = call.args.iter().zip(&call.signature.params).map(|(&from, passed)| {
         let Some(layout) = passed.layout() else { return from };
-        let to = func.slots.push(SlotData { size: layout.size, align: layout.align, name: None }).into();
-        func.blocks[block].quads.push(Quad { dest: None, op: Op::CopyMemory { to, from, size: layout.size }, loc });
+        let to =
+            func.slots.push(SlotData { size: layout.size, align: layout.align, name: None }).into();
+        func.blocks[block].quads.push(Quad {
+            dest: None,
+            op: Op::CopyMemory { to, from, size: layout.size },
+            loc,
+        });
         to
     });
     args.collect()
@@ -39,19 +53,24 @@ fn copy_aggregates(func: &mut Func, block: Block, call: &Call, loc: Loc) -> Vec<
 /// Appends the callee's blocks, with its returns going to `rest`, and gives the first.
 fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: Block) -> Block {
     let [temps, slots, blocks, scopes] =
-        [func.temps.len(), func.slots.len(), func.blocks.len(), func.scopes.len()].map(|len| len as u32);
-    let moved = |loc: Loc| if loc.line == 0 { call_loc } else { Loc { scope: Scope(loc.scope.0 + scopes), ..loc } };
+        [func.temps.len(), func.slots.len(), func.blocks.len(), func.scopes.len()]
+            .map(|len| len as u32);
+    let moved = |loc: Loc| {
+        if loc.line == 0 { call_loc } else { Loc { scope: Scope(loc.scope.0 + scopes), ..loc } }
+    };
     callee.temps.values().for_each(|&ty| _ = func.temps.push(ty));
     callee.slots.values().for_each(|slot| _ = func.slots.push(slot.clone()));
     func.names.extend(callee.names.iter().map(|(temp, name)| (Temp(temp.0 + temps), name.clone())));
     for scope in callee.scopes.values() {
-        let called_from = Some(scope.called_from.map_or(call_loc, moved)).filter(|loc| loc.line != 0);
+        let called_from =
+            Some(scope.called_from.map_or(call_loc, moved)).filter(|loc| loc.line != 0);
         func.scopes.push(ScopeData { called_from, ..scope.clone() });
     }
 
     let wants_result = !func.blocks[rest].params.is_empty();
     for original in callee.blocks.values() {
-        let mut block = BlockData { name: None, exit_loc: moved(original.exit_loc), ..original.clone() };
+        let mut block =
+            BlockData { name: None, exit_loc: moved(original.exit_loc), ..original.clone() };
         block.params.iter_mut().for_each(|param| param.0 += temps);
         for quad in &mut block.quads {
             (quad.dest, quad.loc) = (quad.dest.map(|dest| Temp(dest.0 + temps)), moved(quad.loc));
@@ -63,16 +82,19 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
         });
         block.exit.edges_mut().iter_mut().for_each(|edge| edge.to.0 += blocks);
         if let Exit::Return(value) = block.exit {
-            if let (Some(to), Some(from), Some(layout)) =
-                (call.into, value, call.signature.result.as_ref().and_then(|result| result.layout()))
-            {
+            if let (Some(to), Some(from), Some(layout)) = (
+                call.into,
+                value,
+                call.signature.result.as_ref().and_then(|result| result.layout()),
+            ) {
                 block.quads.push(Quad {
                     dest: None,
                     op: Op::CopyMemory { to, from, size: layout.size },
                     loc: block.exit_loc,
                 });
             }
-            block.exit = Exit::Jump(Edge { to: rest, args: Vec::from_iter(value.filter(|_| wants_result)) });
+            block.exit =
+                Exit::Jump(Edge { to: rest, args: Vec::from_iter(value.filter(|_| wants_result)) });
         }
         func.blocks.push(block);
     }

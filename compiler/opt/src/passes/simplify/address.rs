@@ -1,5 +1,5 @@
-//! The rules for loads and stores: the constant part of an address moves into the access, where it is free, and
-//! `a[i]` and `a[i + 1]` come to share the rest.
+//! The rules for loads and stores: the constant part of an address moves into the access, where it
+//! is free, and `a[i]` and `a[i + 1]` come to share the rest.
 
 use svc_ir::{Access, BinOp, Op, Operand, Ty, UnOp};
 
@@ -17,8 +17,9 @@ impl Simplifier<'_> {
             Op::Load(access) => self.fold_offset(access),
             Op::Store(access, value) => {
                 self.fold_offset(access);
-                while let Some(simpler) =
-                    self.stored_bytes(*value, access.width.bytes()).filter(|_| !access.width.is_float())
+                while let Some(simpler) = self
+                    .stored_bytes(*value, access.width.bytes())
+                    .filter(|_| !access.width.is_float())
                 {
                     *value = simpler;
                 }
@@ -48,7 +49,9 @@ impl Simplifier<'_> {
     /// Writes `value * scale` as `rest * scale + constant`, computing `rest`.
     fn split(&mut self, value: Operand, scale: i64, depth: u32) -> Option<(Operand, i64)> {
         let scaled = |constant: i64| {
-            constant.checked_mul(scale).filter(|product| product.unsigned_abs() < LARGEST as u64 && *product != 0)
+            constant
+                .checked_mul(scale)
+                .filter(|product| product.unsigned_abs() < LARGEST as u64 && *product != 0)
         };
         // Reaching past a loop's next value would keep the old one alive beside it.
         if depth > DEEPEST || value.as_temp().is_some_and(|temp| self.info[temp].feeds_phi) {
@@ -60,13 +63,17 @@ impl Simplifier<'_> {
             (_, Expr::Binary { op: BinOp::Add, left, right: Operand::I64(constant), .. }) => {
                 let constant = scaled(constant)?;
                 Some(
-                    self.split(left, scale, depth + 1).map_or((left, constant), |(rest, more)| (rest, constant + more)),
+                    self.split(left, scale, depth + 1)
+                        .map_or((left, constant), |(rest, more)| (rest, constant + more)),
                 )
             }
-            (_, Expr::Binary { op: BinOp::Add, left, right, .. }) if depth == 0 || self.is_used_once(value) => {
+            (_, Expr::Binary { op: BinOp::Add, left, right, .. })
+                if depth == 0 || self.is_used_once(value) =>
+            {
                 let parts = [left, right].map(|part| self.split(part, scale, depth + 1));
                 parts.iter().flatten().next()?;
-                let ((left, first), (right, second)) = (parts[0].unwrap_or((left, 0)), parts[1].unwrap_or((right, 0)));
+                let ((left, first), (right, second)) =
+                    (parts[0].unwrap_or((left, 0)), parts[1].unwrap_or((right, 0)));
                 Some((self.emit_binary(left, BinOp::Add, right), first + second))
             }
             (_, Expr::Binary { op: BinOp::Mul, left, right: right @ Operand::I64(factor), .. })
@@ -76,7 +83,9 @@ impl Simplifier<'_> {
                 Some((self.emit_binary(rest, BinOp::Mul, right), constant))
             }
             (_, Expr::Unary(UnOp::Sext, narrow))
-                if self.is_used_once(value) && self.is_used_once(narrow) && self.cannot_wrap(narrow) =>
+                if self.is_used_once(value)
+                    && self.is_used_once(narrow)
+                    && self.cannot_wrap(narrow) =>
             {
                 let (rest, constant) = self.with_constant(narrow, BinOp::Add)?;
                 let constant = scaled(constant)?;

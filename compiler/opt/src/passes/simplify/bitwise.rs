@@ -6,13 +6,22 @@ use super::{Expr, Simplifier};
 use crate::analysis::bits::mask;
 
 impl Simplifier<'_> {
-    pub(super) fn logical(&mut self, op: BinOp, left: Operand, right: Operand, ty: Ty) -> Option<Op> {
+    pub(super) fn logical(
+        &mut self,
+        op: BinOp,
+        left: Operand,
+        right: Operand,
+        ty: Ty,
+    ) -> Option<Op> {
         if left == right {
             return Some(Op::Copy(if op == BinOp::Xor { Operand::zero(ty) } else { left }));
         }
         let Some(constant) = right.as_uint() else {
             let rotation = |(one, other)| self.rotation(one, other, ty, op == BinOp::Or);
-            return [(left, right), (right, left)].into_iter().filter(|_| op != BinOp::And).find_map(rotation);
+            return [(left, right), (right, left)]
+                .into_iter()
+                .filter(|_| op != BinOp::And)
+                .find_map(rotation);
         };
         if let Some((base, inner)) = self.as_binary(left, op)
             && let Some(joined) = eval::binary(inner, op, right)
@@ -22,7 +31,9 @@ impl Simplifier<'_> {
         let ones = self.bits(left).ones;
         match (op, self.expr(left)) {
             (BinOp::And, _) if ones & !constant == 0 => Some(Op::Copy(left)),
-            (BinOp::And, _) => self.demanded(left, constant).map(|simpler| Op::binary(simpler, op, right)),
+            (BinOp::And, _) => {
+                self.demanded(left, constant).map(|simpler| Op::binary(simpler, op, right))
+            }
             _ if constant == 0 => Some(Op::Copy(left)),
             (BinOp::Or, _) if ones & !constant == 0 => Some(Op::Copy(right)),
             (BinOp::Xor, _) if constant == mask(ty.bits()) => Some(Op::Unary(UnOp::Not, left)),
@@ -43,31 +54,45 @@ impl Simplifier<'_> {
             {
                 Some(left)
             }
-            Expr::Binary { op: BinOp::Or | BinOp::Xor, left, right, .. } => [(left, right), (right, left)]
-                .into_iter()
-                .find(|&(_, other)| self.bits(other).ones & wanted == 0)
-                .map(|pair| pair.0),
+            Expr::Binary { op: BinOp::Or | BinOp::Xor, left, right, .. } => {
+                [(left, right), (right, left)]
+                    .into_iter()
+                    .find(|&(_, other)| self.bits(other).ones & wanted == 0)
+                    .map(|pair| pair.0)
+            }
             _ => None,
         }
     }
 
-    pub(super) fn shift(&mut self, op: BinOp, value: Operand, count: Operand, ty: Ty) -> Option<Op> {
+    pub(super) fn shift(
+        &mut self,
+        op: BinOp,
+        value: Operand,
+        count: Operand,
+        ty: Ty,
+    ) -> Option<Op> {
         let width = ty.bits();
         if op == BinOp::Shr && self.bits(value).is_non_negative(ty) {
             return Some(Op::binary(value, BinOp::UShr, count));
         }
         let Some(written) = count.as_uint() else {
-            return self.demanded(count, u64::from(width - 1)).map(|simpler| Op::binary(value, op, simpler));
+            return self
+                .demanded(count, u64::from(width - 1))
+                .map(|simpler| Op::binary(value, op, simpler));
         };
         let count = written as u32 % width;
-        let shifted = |value: Operand, op: BinOp, count: u32| Op::binary(value, op, Operand::I32(count as i32));
+        let shifted = |value: Operand, op: BinOp, count: u32| {
+            Op::binary(value, op, Operand::I32(count as i32))
+        };
         if count == 0 {
             return Some(Op::Copy(value));
         }
         if u64::from(count) != written {
             return Some(shifted(value, op, count));
         }
-        let masked = |value: Operand, kept: u64| Op::binary(value, BinOp::And, Operand::from_bits(ty, kept as i64));
+        let masked = |value: Operand, kept: u64| {
+            Op::binary(value, BinOp::And, Operand::from_bits(ty, kept as i64))
+        };
         let inner = match self.expr(value) {
             Expr::Binary { op, left, right: Operand::I32(count), .. } if op.is_shift() => {
                 Some((op, left, count as u32 % width))
@@ -84,30 +109,42 @@ impl Simplifier<'_> {
             (Some((BinOp::Shr | BinOp::UShr, base, earlier)), BinOp::Shl) if earlier == count => {
                 Some(masked(base, !mask(count)))
             }
-            (Some((BinOp::Shl, base, earlier)), BinOp::Shr) if earlier == count => match width - count {
-                kept if self.bits(base).signed_width <= kept => Some(Op::Copy(base)),
-                8 => Some(Op::Unary(UnOp::Sext8, base)),
-                16 => Some(Op::Unary(UnOp::Sext16, base)),
-                _ => None,
-            },
-            (_, BinOp::Shl) => self.demanded(value, mask(width - count)).map(|simpler| shifted(simpler, op, count)),
-            (_, BinOp::UShr) => {
-                self.demanded(value, mask(width) & !mask(count)).map(|simpler| shifted(simpler, op, count))
+            (Some((BinOp::Shl, base, earlier)), BinOp::Shr) if earlier == count => {
+                match width - count {
+                    kept if self.bits(base).signed_width <= kept => Some(Op::Copy(base)),
+                    8 => Some(Op::Unary(UnOp::Sext8, base)),
+                    16 => Some(Op::Unary(UnOp::Sext16, base)),
+                    _ => None,
+                }
             }
+            (_, BinOp::Shl) => {
+                self.demanded(value, mask(width - count)).map(|simpler| shifted(simpler, op, count))
+            }
+            (_, BinOp::UShr) => self
+                .demanded(value, mask(width) & !mask(count))
+                .map(|simpler| shifted(simpler, op, count)),
             _ => None,
         }
     }
 
-    /// The rotation that `up` and `down`, joined, amount to. A count of zero makes the halves overlap, which only
-    /// an `|` forgives, so only that may have a variable count.
-    pub(super) fn rotation(&self, up: Operand, down: Operand, ty: Ty, may_overlap: bool) -> Option<Op> {
-        let ((value, left), (same, right)) = (self.as_binary(up, BinOp::Shl)?, self.as_binary(down, BinOp::UShr)?);
+    /// The rotation that `up` and `down`, joined, amount to. A count of zero makes the halves
+    /// overlap, which only an `|` forgives, so only that may have a variable count.
+    pub(super) fn rotation(
+        &self,
+        up: Operand,
+        down: Operand,
+        ty: Ty,
+        may_overlap: bool,
+    ) -> Option<Op> {
+        let ((value, left), (same, right)) =
+            (self.as_binary(up, BinOp::Shl)?, self.as_binary(down, BinOp::UShr)?);
         let width = i64::from(ty.bits());
         let negates = |count: Operand, other: Operand| {
             let subtracted = self
                 .as_binary(count, BinOp::Sub)
                 .filter(|(from, _)| from.as_int().is_some_and(|from| from % width == 0));
-            subtracted.map(|(_, subtrahend)| subtrahend).or(self.as_unary(count, UnOp::Neg)) == Some(other)
+            subtracted.map(|(_, subtrahend)| subtrahend).or(self.as_unary(count, UnOp::Neg))
+                == Some(other)
         };
         let counts_fit = match (left.as_int(), right.as_int()) {
             (Some(left), Some(right)) => left > 0 && right > 0 && left + right == width,

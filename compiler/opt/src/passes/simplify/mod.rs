@@ -1,7 +1,8 @@
 //! Algebraic simplification: rewrites each quad by identities that look a few quads back.
 //!
-//! The canonical forms have constants on the right, `x + -c` for `x - c`, and constant offsets inside accesses.
-//! Floating-point results stay exact. Preserves the control-flow graph. Costs O(quads).
+//! The canonical forms have constants on the right, `x + -c` for `x - c`, and constant offsets
+//! inside accesses. Floating-point results stay exact. Preserves the control-flow graph. Costs
+//! O(quads).
 
 mod address;
 mod arithmetic;
@@ -74,13 +75,17 @@ pub fn run(func: &mut Func, context: &Context) {
 impl<'a> Simplifier<'a> {
     fn new(func: &mut Func, cfg: &Cfg, context: &'a Context) -> Simplifier<'a> {
         let uses = func.use_counts().into_values();
-        let mut info: Table<Temp, Info> =
-            uses.map(|uses| Info { expr: Expr::Opaque, bits: None, uses, feeds_phi: false }).collect();
+        let mut info: Table<Temp, Info> = uses
+            .map(|uses| Info { expr: Expr::Opaque, bits: None, uses, feeds_phi: false })
+            .collect();
         for (block, data) in func.blocks.iter() {
             for edge in data.exit.edges() {
                 // What comes back round a loop has not been seen when the phi is needed.
                 if cfg.position(edge.to) <= cfg.position(block) {
-                    edge.args.iter().filter_map(|arg| arg.as_temp()).for_each(|temp| info[temp].feeds_phi = true);
+                    edge.args
+                        .iter()
+                        .filter_map(|arg| arg.as_temp())
+                        .for_each(|temp| info[temp].feeds_phi = true);
                     func.blocks[edge.to]
                         .params
                         .iter()
@@ -94,7 +99,9 @@ impl<'a> Simplifier<'a> {
             temps: std::mem::take(&mut func.temps),
             info,
             replaced,
-            quads: Vec::with_capacity(func.blocks.values().map(|block| block.quads.len()).max().unwrap_or(0)),
+            quads: Vec::with_capacity(
+                func.blocks.values().map(|block| block.quads.len()).max().unwrap_or(0),
+            ),
             loc: Loc::default(),
             depth: 0,
         }
@@ -108,7 +115,8 @@ impl<'a> Simplifier<'a> {
         match self.simplified(quad.op, self.temps[dest]) {
             Op::Copy(value) => {
                 if let Operand::Temp(temp) = value {
-                    self.info[temp].uses = (self.info[temp].uses + self.info[dest].uses).saturating_sub(1);
+                    self.info[temp].uses =
+                        (self.info[temp].uses + self.info[dest].uses).saturating_sub(1);
                     self.info[temp].feeds_phi |= self.info[dest].feeds_phi;
                 }
                 self.replaced.insert(dest, value);
@@ -137,7 +145,9 @@ impl<'a> Simplifier<'a> {
             let better = match op {
                 _ if self.depth > MOST_DEPTH => None,
                 Op::Unary(op, value) => self.unary(op, value, ty),
-                Op::Binary { op, left, right, no_wrap } => self.binary(op, left, right, no_wrap, ty),
+                Op::Binary { op, left, right, no_wrap } => {
+                    self.binary(op, left, right, no_wrap, ty)
+                }
                 Op::Compare(test) => self.compare(test),
                 Op::Select(ref select) => self.select(**select, ty),
                 _ => None,
@@ -145,7 +155,10 @@ impl<'a> Simplifier<'a> {
             let Some(better) = better else { break };
             op = better;
         }
-        if op.is_pure() && ty.is_int() && Bits::of_op(&op, ty, |operand| self.bits(operand)).ones == 0 {
+        if op.is_pure()
+            && ty.is_int()
+            && Bits::of_op(&op, ty, |operand| self.bits(operand)).ones == 0
+        {
             Op::Copy(Operand::zero(ty))
         } else {
             op
@@ -153,7 +166,8 @@ impl<'a> Simplifier<'a> {
     }
 
     fn define(&mut self, dest: Temp, op: Op) {
-        self.info[dest].bits = Some(Bits::of_op(&op, self.temps[dest], |operand| self.bits(operand)));
+        self.info[dest].bits =
+            Some(Bits::of_op(&op, self.temps[dest], |operand| self.bits(operand)));
         self.info[dest].expr = match op {
             Op::Unary(op, value) => Expr::Unary(op, value),
             Op::Binary { op, left, right, no_wrap } => Expr::Binary { op, left, right, no_wrap },
@@ -192,7 +206,9 @@ impl<'a> Simplifier<'a> {
     fn bits(&self, operand: Operand) -> Bits {
         let ty = self.ty(operand);
         let known = operand.as_temp().and_then(|temp| self.info[temp].bits);
-        known.or(operand.as_int().map(|value| Bits::of_constant(ty, value))).unwrap_or(Bits::unknown(ty))
+        known
+            .or(operand.as_int().map(|value| Bits::of_constant(ty, value)))
+            .unwrap_or(Bits::unknown(ty))
     }
 
     /// Whether rewriting the current quad would leave the operand's own quad unused.

@@ -26,7 +26,8 @@ pub struct Routine {
     pub entry: AtomicUsize,
     /// The function's number in an instance.
     pub function: u32,
-    /// The slot that holds each pinned local's first value after a caller that knew only the signature.
+    /// The slot that holds each pinned local's first value after a caller that knew only the
+    /// signature.
     pub pin_sources: [u16; 2 * MAX_PINS],
     code: OnceBox<Code>,
 }
@@ -39,7 +40,8 @@ pub struct Code {
     /// Where a call goes, and where the code goes on once the call has been checked and charged.
     pub entry: usize,
     pub start: usize,
-    /// Code that reloads registers from the frame and jumps to the value that it is given, if the backend needs any.
+    /// Code that reloads registers from the frame and jumps to the value that it is given, if the
+    /// backend needs any.
     pub reload: Option<usize>,
     pub entry_cost: i32,
     pub shape: Shape,
@@ -82,7 +84,8 @@ pub struct Procedure<'a> {
 impl Procedure<'_> {
     pub fn setjmps(&self) -> Box<[(u32, i32)]> {
         let code = if self.body.calls_setjmp { &self.body.code[..] } else { &[] };
-        let places = code.iter().enumerate().filter(|(_, instr)| **instr == svc_bytecode::Instr::Setjmp);
+        let places =
+            code.iter().enumerate().filter(|(_, instr)| **instr == svc_bytecode::Instr::Setjmp);
         places.map(|(at, _)| (at as u32, self.body.costs.starting_at(at + 1))).collect()
     }
 
@@ -97,11 +100,13 @@ impl Procedure<'_> {
 
     /// What an indirect call with one of the module's signatures looks for in the table.
     pub fn call_key(&self, signature: u32) -> u64 {
-        signature_key(&self.module.image().module().signatures[signature as usize]).unwrap_or(u64::MAX)
+        signature_key(&self.module.image().module().signatures[signature as usize])
+            .unwrap_or(u64::MAX)
     }
 }
 
-/// A number that only signatures that can stand in for each other share, unless there are too many parameters.
+/// A number that only signatures that can stand in for each other share, unless there are too many
+/// parameters.
 pub fn signature_key(signature: &Signature) -> Option<u64> {
     let digit = |ty: Option<Type>| ty.map_or(0, |ty| (ty as u64).max(Type::I64 as u64));
     let types = signature.params.iter().copied().map(Some).chain([signature.result]);
@@ -140,8 +145,16 @@ fn translate<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
         let body = &Body::of(function).expect("imports have no code");
         let (liveness, routines) = (&Liveness::of(body), routines::<B>(module));
         let (layout, lowered) = (Layout::of(body, B::PINS), lower(module, body, liveness));
-        B::translate(&Procedure { module, number: routine.function, routines, body, liveness, layout, lowered })
-            .map(Box::new)
+        B::translate(&Procedure {
+            module,
+            number: routine.function,
+            routines,
+            body,
+            liveness,
+            layout,
+            lowered,
+        })
+        .map(Box::new)
     })?;
     routine.entry.store(code.entry, Ordering::Release);
     Ok(code)
@@ -153,10 +166,12 @@ impl Routine {
         for position in 0..function.signature().params.len() {
             let slot = B::PINS.argument_slot(function.proc(), position);
             if slot < B::PINS.first_argument() {
-                pin_sources[slot as usize - FIRST_PIN] = B::PINS.first_argument() as u16 + position as u16;
+                pin_sources[slot as usize - FIRST_PIN] =
+                    B::PINS.first_argument() as u16 + position as u16;
             }
         }
-        let entry = if function.proc().is_some() { B::stubs().untranslated } else { B::stubs().host };
+        let entry =
+            if function.proc().is_some() { B::stubs().untranslated } else { B::stubs().host };
         let number = function.module.first_function() + function.index as u32;
         Routine { entry: entry.into(), function: number, pin_sources, code: OnceBox::new() }
     }

@@ -16,7 +16,8 @@ pub const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
 /// Packed, because memory that is not mapped may have any alignment.
 #[repr(C, packed)]
 pub struct Context {
-    /// For accesses of 1, 2, 4 and 8 bytes, how many addresses are valid from the first readable one.
+    /// For accesses of 1, 2, 4 and 8 bytes, how many addresses are valid from the first readable
+    /// one.
     pub read_limits: [u64; 4],
     pub write_limits: [u64; 4],
     /// The host's address of the first writable byte.
@@ -54,7 +55,8 @@ pub enum Stop {
     Returned = 1,
     /// At a label, with a negative balance.
     Checkpoint,
-    /// In a new frame whose function is untranslated, too deep or too large, and not yet charged for.
+    /// In a new frame whose function is untranslated, too deep or too large, and not yet charged
+    /// for.
     Entering,
     /// In a new frame, with a negative balance.
     Entered,
@@ -96,8 +98,8 @@ impl Context {
         let (size, writable_start) = (memory.size(), memory.writable_start());
         let start = memory.whole_mut().as_mut_ptr();
         let context = start.cast::<Context>();
-        // SAFETY: a memory is longer than its null page and its read-only part, and the context fits in the
-        // former, where no guest or host can reach.
+        // SAFETY: a memory is longer than its null page and its read-only part, and the context
+        // fits in the former, where no guest or host can reach.
         unsafe {
             (*context).read_limits = [0, 1, 3, 7].map(|last| size - NULL_PAGE - last);
             (*context).write_limits = [0, 1, 3, 7].map(|last| size - writable_start - last);
@@ -107,22 +109,32 @@ impl Context {
     }
 }
 
-/// Calls the import whose frame this is, if it is a leaf. Gives the context, which may have moved, with the
-/// result as its first detail.
+/// Calls the import whose frame this is, if it is a leaf. Gives the context, which may have moved,
+/// with the result as its first detail.
 ///
 /// # Safety
 /// `context` is that of the run under way, and `frame` is its innermost one.
 #[inline(always)]
-pub unsafe fn call_leaf(context: *mut Context, frame: *mut u64, first_argument: u32) -> (*mut Context, Option<Stop>) {
-    // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame has room
-    // for the arguments, and all words of the frames are initialized.
+pub unsafe fn call_leaf(
+    context: *mut Context,
+    frame: *mut u64,
+    first_argument: u32,
+) -> (*mut Context, Option<Stop>) {
+    // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame
+    // has room for the arguments, and all words of the frames are initialized.
     let (outside, function, arguments) = unsafe {
         let arguments = frame.add(first_argument as usize);
         let count = (*context).frames_end.offset_from_unsigned(arguments);
-        (&mut *(*context).outside, (*frame.add(LINK) >> 32) as u32, slice::from_raw_parts(arguments, count))
+        (
+            &mut *(*context).outside,
+            (*frame.add(LINK) >> 32) as u32,
+            slice::from_raw_parts(arguments, count),
+        )
     };
     let mut call = LeafCall { memory: &mut outside.machine.memory, arguments, fuel: 0 };
-    let Some(result) = outside.leaves.call(function, &mut call) else { return (context, Some(Stop::Host)) };
+    let Some(result) = outside.leaves.call(function, &mut call) else {
+        return (context, Some(Stop::Host));
+    };
     let fuel = call.fuel;
     if outside.machine.check_memory().is_err() {
         return (ptr::null_mut(), Some(Stop::ContextLost));
@@ -152,17 +164,27 @@ fn part_of(area: *mut u8, length: u64, offset: u64, size: u64) -> Option<*mut u8
 /// # Safety
 /// `context` is that of the run under way.
 #[inline(always)]
-pub unsafe fn bulk<const FILL: bool>(context: *mut Context, to: u64, source: u64, size: u64) -> Option<Stop> {
+pub unsafe fn bulk<const FILL: bool>(
+    context: *mut Context,
+    to: u64,
+    source: u64,
+    size: u64,
+) -> Option<Stop> {
     if size == 0 {
         return None;
     }
     let readable = context.cast::<u8>().wrapping_add(NULL_PAGE as usize);
     // SAFETY: the caller vouches for the context, which no access below can reach.
     let fields = unsafe { &mut *context };
-    let (read_offset, write_offset) =
-        (source.wrapping_sub(NULL_PAGE), to.wrapping_sub((fields.writable.addr() - context.addr()) as u64));
-    let Some(from) = (if FILL { Some(readable) } else { part_of(readable, fields.read_limits[0], read_offset, size) })
-    else {
+    let (read_offset, write_offset) = (
+        source.wrapping_sub(NULL_PAGE),
+        to.wrapping_sub((fields.writable.addr() - context.addr()) as u64),
+    );
+    let Some(from) = (if FILL {
+        Some(readable)
+    } else {
+        part_of(readable, fields.read_limits[0], read_offset, size)
+    }) else {
         fields.details[0] = read_offset;
         return Some(Stop::ReadFault);
     };
@@ -172,7 +194,13 @@ pub unsafe fn bulk<const FILL: bool>(context: *mut Context, to: u64, source: u64
     };
     fields.fuel -= (size / BYTES_PER_UNIT) as i64;
     // SAFETY: both ranges were just checked against the limits of memory.
-    unsafe { if FILL { to.write_bytes(source as u8, size as usize) } else { to.copy_from(from, size as usize) } };
+    unsafe {
+        if FILL {
+            to.write_bytes(source as u8, size as usize)
+        } else {
+            to.copy_from(from, size as usize)
+        }
+    };
     None
 }
 

@@ -10,9 +10,11 @@ use crate::{Error, TrapKind};
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 use core::iter;
 
-/// Marks the frame that begins an activation, and one that stands in for a call whose result is awaited.
+/// Marks the frame that begins an activation, and one that stands in for a call whose result is
+/// awaited.
 pub const NO_FUNCTION: u32 = u32::MAX;
-/// The size of the frame that begins an activation, which has room for a result and for the pinned locals.
+/// The size of the frame that begins an activation, which has room for a result and for the pinned
+/// locals.
 pub const BASE_WORDS: u32 = 8;
 const FIRST_CAPACITY: usize = 128;
 
@@ -79,7 +81,10 @@ impl<B: Backend> Fast<B> {
         return_address: usize,
         arguments: &[u64],
     ) -> Result<(), TrapKind> {
-        self.reserve(machine, self.now.frame + (distance + B::PINS.first_argument()) as usize + arguments.len())?;
+        self.reserve(
+            machine,
+            self.now.frame + (distance + B::PINS.first_argument()) as usize + arguments.len(),
+        )?;
         self.push_frame(distance, function, return_address);
         self.now.state = State::Entry;
         let proc = machine.functions.get(function).proc();
@@ -91,13 +96,20 @@ impl<B: Backend> Fast<B> {
     }
 
     /// Each function's frame and where it stands, innermost first.
-    pub(super) fn walk<'a>(&'a self, machine: &'a Machine) -> impl Iterator<Item = (usize, Site)> + 'a {
+    pub(super) fn walk<'a>(
+        &'a self,
+        machine: &'a Machine,
+    ) -> impl Iterator<Item = (usize, Site)> + 'a {
         let innermost = (self.now.state != State::Idle).then_some((self.now.frame, self.now.state));
         let frames = iter::successors(innermost, |&(frame, _)| {
             let return_address = self.words[frame + RETURN_ADDRESS] as usize;
             let is_base = return_address == 0;
-            (frame > 0)
-                .then(|| (self.caller_of(frame), if is_base { State::Waiting } else { State::AtCall(return_address) }))
+            (frame > 0).then(|| {
+                (
+                    self.caller_of(frame),
+                    if is_base { State::Waiting } else { State::AtCall(return_address) },
+                )
+            })
         });
         frames.filter(|&(frame, _)| self.function_at(frame) != NO_FUNCTION).map(|(frame, state)| {
             let code = || self.code_at(machine, frame);
@@ -117,12 +129,14 @@ impl<B: Backend> Fast<B> {
         let live_slots = Self::live_slots(machine, places.iter().map(|&(_, site)| site));
         let mut frames = Vec::new();
         for &(frame, Site { function: number, instr }) in places.iter().rev() {
-            let (function, word) = (machine.functions.get(number), |slot: u32| self.words[frame + slot as usize]);
+            let (function, word) =
+                (machine.functions.get(number), |slot: u32| self.words[frame + slot as usize]);
             let progress = match instr {
                 Some(instr) => {
                     let slots = &live_slots[&(number, instr)];
                     let shape = self.code_at(machine, frame).shape;
-                    let [frame_address, serial] = [shape.frame_address, shape.serial].map(|slot| slot.map_or(0, word));
+                    let [frame_address, serial] =
+                        [shape.frame_address, shape.serial].map(|slot| slot.map_or(0, word));
                     Progress::At {
                         instr,
                         locals: slots.iter().map(|slot| slot.map_or(0, word)).collect(),
@@ -145,15 +159,21 @@ impl<B: Backend> Fast<B> {
     }
 
     /// For each function and instruction among `sites`, the slot of each local that is live there.
-    fn live_slots(machine: &Machine, sites: impl Iterator<Item = Site>) -> BTreeMap<(u32, u32), Vec<Option<u32>>> {
-        let mut places: Vec<_> = sites.filter_map(|site| Some((site.function, site.instr?))).collect();
+    fn live_slots(
+        machine: &Machine,
+        sites: impl Iterator<Item = Site>,
+    ) -> BTreeMap<(u32, u32), Vec<Option<u32>>> {
+        let mut places: Vec<_> =
+            sites.filter_map(|site| Some((site.function, site.instr?))).collect();
         places.sort_unstable_by(|a, b| b.cmp(a));
         places.dedup();
         let mut all = BTreeMap::new();
         for group in places.chunk_by(|a, b| a.0 == b.0) {
             let body = Body::of(machine.functions.get(group[0].0)).expect("it has run");
             let (liveness, slots) = (Liveness::of(&body), Layout::of(&body, B::PINS).locals);
-            for (&place, live) in group.iter().zip(liveness.before_each(group.iter().map(|place| place.1 as usize))) {
+            for (&place, live) in
+                group.iter().zip(liveness.before_each(group.iter().map(|place| place.1 as usize)))
+            {
                 let if_live = |(local, &slot): (usize, &u32)| live.contains(local).then_some(slot);
                 all.insert(place, slots.iter().enumerate().map(if_live).collect());
             }
@@ -161,23 +181,39 @@ impl<B: Backend> Fast<B> {
         all
     }
 
-    pub(super) fn restore_frames(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {
+    pub(super) fn restore_frames(
+        &mut self,
+        machine: &mut Machine,
+        frames: &[Frame],
+    ) -> Result<(), Error> {
         self.begin_activation(machine)?;
         let (mut distance, mut return_address) = (BASE_WORDS, B::stubs().finish);
         let mut layouts = BTreeMap::new();
         for frame in frames {
-            let arguments = if let Progress::Entry { arguments } = &frame.progress { &arguments[..] } else { &[] };
+            let arguments = if let Progress::Entry { arguments } = &frame.progress {
+                &arguments[..]
+            } else {
+                &[]
+            };
             self.push_call(machine, distance, frame.function, return_address, arguments)?;
             let paid = machine.fuel;
             self.admit(machine)?;
             machine.fuel = paid;
-            let Progress::At { instr, ref locals, frame_address, serial } = frame.progress else { return Ok(()) };
+            let Progress::At { instr, ref locals, frame_address, serial } = frame.progress else {
+                return Ok(());
+            };
             let function = machine.functions.get(frame.function);
             let layout = layouts.entry(frame.function);
-            let Layout { locals: slots, shape } =
-                layout.or_insert_with(|| Layout::of(&Body::of(function).expect("checked"), B::PINS));
-            let hidden = [shape.frame_address.zip(Some(frame_address)), shape.serial.zip(Some(serial))];
-            for (slot, word) in slots.iter().copied().zip(locals.iter().copied()).chain(hidden.into_iter().flatten()) {
+            let Layout { locals: slots, shape } = layout
+                .or_insert_with(|| Layout::of(&Body::of(function).expect("checked"), B::PINS));
+            let hidden =
+                [shape.frame_address.zip(Some(frame_address)), shape.serial.zip(Some(serial))];
+            for (slot, word) in slots
+                .iter()
+                .copied()
+                .zip(locals.iter().copied())
+                .chain(hidden.into_iter().flatten())
+            {
                 self.words[self.now.frame + slot as usize] = word;
             }
             let code = code_of::<B>(function)?;

@@ -12,7 +12,8 @@ use alloc::vec::Vec;
 use svc_bytecode::{EncodedBody, Param, Proc};
 
 pub const RETURN_ADDRESS: usize = 0;
-/// The function's number in the high half, and in the low half the distance in bytes to the caller's frame.
+/// The function's number in the high half, and in the low half the distance in bytes to the
+/// caller's frame.
 pub const LINK: usize = 1;
 /// The pinned integers start here, and the pinned floats follow them.
 pub const FIRST_PIN: usize = 2;
@@ -41,7 +42,8 @@ impl Pins {
     #[inline]
     pub fn argument_slot(self, proc: Option<&Proc<EncodedBody>>, position: usize) -> u32 {
         let pinned = |&Param { ty, local }: &Param| self.slot_of(ty.is_float(), local?);
-        proc.and_then(|proc| pinned(proc.params.get(position)?)).unwrap_or(self.first_argument() + position as u32)
+        proc.and_then(|proc| pinned(proc.params.get(position)?))
+            .unwrap_or(self.first_argument() + position as u32)
     }
 }
 
@@ -53,7 +55,8 @@ pub struct Layout {
 
 #[derive(Clone, Copy)]
 pub struct Shape {
-    /// The slots of [`Progress::At`](crate::engine::Progress)'s fields, if the procedure needs them.
+    /// The slots of [`Progress::At`](crate::engine::Progress)'s fields, if the procedure needs
+    /// them.
     pub frame_address: Option<u32>,
     pub serial: Option<u32>,
     /// Where the next frame starts.
@@ -75,13 +78,16 @@ impl Layout {
     pub fn of(body: &Body, pins: Pins) -> Layout {
         let proc = &body.proc;
         let ints = (0..proc.int_locals).map(|index| pins.slot_of(false, index));
-        let mut slots: Vec<_> = ints.chain((0..proc.float_locals).map(|index| pins.slot_of(true, index))).collect();
-        body.parameter_locals()
-            .for_each(|(position, local)| slots[local] = Some(pins.argument_slot(Some(proc), position)));
+        let mut slots: Vec<_> =
+            ints.chain((0..proc.float_locals).map(|index| pins.slot_of(true, index))).collect();
+        body.parameter_locals().for_each(|(position, local)| {
+            slots[local] = Some(pins.argument_slot(Some(proc), position))
+        });
         let mut free = pins.first_argument() + proc.params.len() as u32..;
         let mut take = || free.next().expect("rule V3 bounds the locals");
         let locals = slots.into_iter().map(|slot| slot.unwrap_or_else(&mut take)).collect();
-        let (frame_address, serial) = (body.uses_guest_stack.then(&mut take), body.calls_setjmp.then(&mut take));
+        let (frame_address, serial) =
+            (body.uses_guest_stack.then(&mut take), body.calls_setjmp.then(&mut take));
         Layout { locals, shape: Shape { frame_address, serial, stride: take() } }
     }
 }

@@ -1,5 +1,5 @@
-//! What the threaded interpreter and the JIT share: frames, lazy translation, and everything that is
-//! rare enough to be done outside their code.
+//! What the threaded interpreter and the JIT share: frames, lazy translation, and everything that
+//! is rare enough to be done outside their code.
 //!
 //! Frames lie in one vector and hold no pointer into it, so it can grow. Guest calls never use the
 //! host's stack, so a guest can stop anywhere and its code can return to the host at once.
@@ -36,8 +36,9 @@ pub trait Backend: Send + 'static {
     /// Runs code until it stops, and notes in the context where.
     ///
     /// # Safety
-    /// The context is filled in. `frame` is the innermost of frames that this backend's code or [`Fast`] made,
-    /// and has the room that its function needs. `address` is a start or label of that function, or a stub.
+    /// The context is filled in. `frame` is the innermost of frames that this backend's code or
+    /// [`Fast`] made, and has the room that its function needs. `address` is a start or label of
+    /// that function, or a stub.
     #[expect(unsafe_code, reason = "translated code trusts its frames")]
     unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop;
 }
@@ -86,7 +87,8 @@ enum State {
     /// The same, and it is known to be a proc whose code starts here.
     AtStart(usize),
     AtLabel(usize),
-    /// It is an import's, or stands in for one, and returns the next value that the engine is given.
+    /// It is an import's, or stands in for one, and returns the next value that the engine is
+    /// given.
     Waiting,
     /// It stopped for good at a call with this return address, or in the operation that ends there.
     AtCall(usize),
@@ -117,23 +119,41 @@ impl<B: Backend> Fast<B> {
         Ok(())
     }
 
-    /// Does what [`Engine::enter`] does in one step, if nothing has to be suspended, translated or grown.
+    /// Does what [`Engine::enter`] does in one step, if nothing has to be suspended, translated or
+    /// grown.
     #[inline]
-    fn enter_directly(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Option<()> {
+    fn enter_directly(
+        &mut self,
+        machine: &mut Machine,
+        function: u32,
+        arguments: &[u64],
+    ) -> Option<()> {
         let code = translated::<B>(machine.functions.get(function))?;
         let is_outermost = self.now.depth == 0 && machine.options.max_call_depth > 0;
-        let (base, rest) = self.words.split_first_chunk_mut::<{ BASE_WORDS as usize }>().filter(|_| is_outermost)?;
+        let (base, rest) = self
+            .words
+            .split_first_chunk_mut::<{ BASE_WORDS as usize }>()
+            .filter(|_| is_outermost)?;
         let frame = rest.get_mut(..code.frame_words as usize)?;
         (base[RETURN_ADDRESS], base[LINK]) = (0, link(NO_FUNCTION, 0));
-        (frame[RETURN_ADDRESS], frame[LINK]) = (B::stubs().finish as u64, link(function, BASE_WORDS));
-        code.argument_slots.iter().zip(arguments).for_each(|(&slot, &word)| frame[slot as usize] = word);
+        (frame[RETURN_ADDRESS], frame[LINK]) =
+            (B::stubs().finish as u64, link(function, BASE_WORDS));
+        code.argument_slots
+            .iter()
+            .zip(arguments)
+            .for_each(|(&slot, &word)| frame[slot as usize] = word);
         self.now = Position { frame: base.len(), depth: 1, state: State::AtStart(code.start) };
         machine.fuel -= i64::from(code.entry_cost);
         Some(())
     }
 
     #[inline(never)]
-    fn enter_stepwise(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
+    fn enter_stepwise(
+        &mut self,
+        machine: &mut Machine,
+        function: u32,
+        arguments: &[u64],
+    ) -> Result<(), Error> {
         self.begin_activation(machine)?;
         self.push_call(machine, BASE_WORDS, function, B::stubs().finish, arguments)?;
         self.admit(machine)
@@ -145,23 +165,31 @@ impl<B: Backend> Fast<B> {
     }
 
     fn code_at<'a>(&self, machine: &'a Machine, frame: usize) -> &'a Code {
-        code_of::<B>(machine.functions.get(self.function_at(frame))).expect("it was translated before it ran")
+        code_of::<B>(machine.functions.get(self.function_at(frame)))
+            .expect("it was translated before it ran")
     }
 
     /// Runs code from an address.
     #[expect(unsafe_code, reason = "translated code trusts its frames")]
     #[inline]
-    fn execute(&mut self, outside: &mut Outside<'_>, address: usize, value: u64) -> Result<Stopped, Error> {
+    fn execute(
+        &mut self,
+        outside: &mut Outside<'_>,
+        address: usize,
+        value: u64,
+    ) -> Result<Stopped, Error> {
         outside.machine.check_memory()?;
         let max_depth = i64::from(outside.machine.options.max_call_depth);
         let words = self.words.as_mut_ptr_range();
         let context = Context::within(&mut outside.machine.memory);
-        // SAFETY: the context is filled in here. `admit` or `restore` gave the innermost frame its room, and
-        // `State` only ever holds addresses that the code or its sites gave.
+        // SAFETY: the context is filled in here. `admit` or `restore` gave the innermost frame its
+        // room, and `State` only ever holds addresses that the code or its sites gave.
         let stop = unsafe {
             ((*context).fuel, (*context).stack) = (outside.machine.fuel, outside.machine.stack);
-            ((*context).depth_left, (*context).frames_end) = (max_depth - i64::from(self.now.depth), words.end);
-            ((*context).table, (*context).table_length) = (self.table.as_ptr(), self.table.len() as u64);
+            ((*context).depth_left, (*context).frames_end) =
+                (max_depth - i64::from(self.now.depth), words.end);
+            ((*context).table, (*context).table_length) =
+                (self.table.as_ptr(), self.table.len() as u64);
             (*context).outside = (&raw mut *outside).cast();
             B::run(context, address, words.start.add(self.now.frame), value)
         };
@@ -170,7 +198,8 @@ impl<B: Backend> Fast<B> {
         }
         let machine = &mut *outside.machine;
         machine.check_memory()?;
-        // SAFETY: the memory is the one that the code left its context in, and any bytes are a valid context.
+        // SAFETY: the memory is the one that the code left its context in, and any bytes are a
+        // valid context.
         let context = unsafe { &*machine.memory.whole_mut().as_ptr().cast::<Context>() };
         (machine.fuel, machine.stack.pointer) = (context.fuel, context.stack.pointer);
         self.now.depth = (max_depth - context.depth_left) as u32;
@@ -192,12 +221,15 @@ impl<B: Backend> Fast<B> {
             }
             State::AtLabel(label) => {
                 let code = self.code(outside.machine);
-                let (address, site) = (code.reload.unwrap_or(label), code.site_at(&code.labels, label));
+                let (address, site) =
+                    (code.reload.unwrap_or(label), code.site_at(&code.labels, label));
                 outside.machine.fuel += i64::from(site.unpaid);
                 (address, label as u64)
             }
             State::Waiting => (B::stubs().deliver, value),
-            State::Idle | State::AtCall(_) | State::AtFault(_) => unreachable!("the activation is over"),
+            State::Idle | State::AtCall(_) | State::AtFault(_) => {
+                unreachable!("the activation is over")
+            }
         };
         self.now.state = State::Idle;
         self.execute(outside, address, value)
@@ -205,7 +237,11 @@ impl<B: Backend> Fast<B> {
 
     /// Deals with one of the rarer stops, and gives the exit that it amounts to, if any.
     #[inline(never)]
-    fn serve(&mut self, outside: &mut Outside<'_>, stopped: Stopped) -> Result<Option<Exit>, Error> {
+    fn serve(
+        &mut self,
+        outside: &mut Outside<'_>,
+        stopped: Stopped,
+    ) -> Result<Option<Exit>, Error> {
         let (stop, address, detail, signature) = stopped;
         let machine = &mut *outside.machine;
         match stop {
@@ -241,8 +277,10 @@ impl<B: Backend> Fast<B> {
         signature: u64,
     ) -> Result<(), Error> {
         self.now.state = State::AtCall(address);
-        let (caller, number) =
-            (machine.functions.get(self.function_at(self.now.frame)), machine.functions.target(pointer)?);
+        let (caller, number) = (
+            machine.functions.get(self.function_at(self.now.frame)),
+            machine.functions.target(pointer)?,
+        );
         let callee = machine.functions.get(number);
         if !callee.tolerates(&caller.module.image().module().signatures[signature as usize]) {
             return Err(TrapKind::WrongSignature.into());
@@ -257,22 +295,36 @@ impl<B: Backend> Fast<B> {
 
     fn setjmp(&mut self, machine: &mut Machine, address: usize) -> Exit {
         let code = self.code(machine);
-        let (buffer, instr, shape) = (self.outgoing(code)[0], code.site_at(&code.calls, address).instr, code.shape);
+        let (buffer, instr, shape) =
+            (self.outgoing(code)[0], code.site_at(&code.calls, address).instr, code.shape);
         let slot = self.now.frame + shape.serial.expect("it calls setjmp") as usize;
         let serial = machine.serial_for(&mut self.words[slot]);
-        let point = JumpPoint { depth: self.now.depth, serial, function: self.function_at(self.now.frame), instr };
+        let point = JumpPoint {
+            depth: self.now.depth,
+            serial,
+            function: self.function_at(self.now.frame),
+            instr,
+        };
         self.wait_at(shape.stride, address);
         Exit::Setjmp { buffer, point }
     }
 
     #[cold]
-    fn fault(&mut self, machine: &mut Machine, stop: Stop, address: usize, offset: u64) -> TrapKind {
+    fn fault(
+        &mut self,
+        machine: &mut Machine,
+        stop: Stop,
+        address: usize,
+        offset: u64,
+    ) -> TrapKind {
         self.now.state = State::AtFault(address);
         let code = self.code(machine);
         machine.fuel -= i64::from(code.site_at(&code.faults, address).unpaid);
         match stop {
             Stop::ReadFault => Memory::read_fault(offset.wrapping_add(NULL_PAGE)),
-            Stop::WriteFault => machine.memory.write_fault(offset.wrapping_add(machine.memory.writable_start())),
+            Stop::WriteFault => {
+                machine.memory.write_fault(offset.wrapping_add(machine.memory.writable_start()))
+            }
             Stop::DivisionByZero => TrapKind::DivisionByZero,
             Stop::DivisionOverflow => TrapKind::DivisionOverflow,
             Stop::StackOverflow => TrapKind::StackOverflow,
@@ -287,7 +339,8 @@ impl<B: Backend> Engine for Fast<B> {
     fn bind(&mut self, functions: &Functions, slot: u32, function: u32) {
         let function = functions.get(function);
         let signature_key = signature_key(function.signature()).unwrap_or(0);
-        let entry = TableEntry { signature_key, routine: &raw const *routine::<B>(function) as usize };
+        let entry =
+            TableEntry { signature_key, routine: &raw const *routine::<B>(function) as usize };
         match self.table.get_mut(slot as usize) {
             Some(old) => *old = entry,
             None => self.table.push(entry),
@@ -298,7 +351,12 @@ impl<B: Backend> Engine for Fast<B> {
         code_of::<B>(function).map(drop)
     }
 
-    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
+    fn enter(
+        &mut self,
+        machine: &mut Machine,
+        function: u32,
+        arguments: &[u64],
+    ) -> Result<(), Error> {
         self.enter_directly(machine, function, arguments)
             .map_or_else(|| self.enter_stepwise(machine, function, arguments), Ok)
     }
@@ -340,7 +398,8 @@ impl<B: Backend> Engine for Fast<B> {
         let frame = (0..steps).fold(self.now.frame, |frame, _| self.caller_of(frame));
         let code = (self.function_at(frame) == point.function && point.function != NO_FUNCTION)
             .then(|| self.code_at(machine, frame))?;
-        let &(_, cost) = &code.setjmps[code.setjmps.binary_search_by_key(&point.instr, |&(instr, _)| instr).ok()?];
+        let &(_, cost) = &code.setjmps
+            [code.setjmps.binary_search_by_key(&point.instr, |&(instr, _)| instr).ok()?];
         (self.words[frame + code.shape.serial? as usize] == point.serial).then_some(())?;
         let address = code.address_of(&code.calls, point.instr)?;
         (self.now.frame, self.now.depth) = (frame, point.depth);

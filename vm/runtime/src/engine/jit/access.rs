@@ -1,8 +1,8 @@
 //! Access to the guest's memory and its stack.
 //!
-//! An access is checked with one compare, unless it is known to be valid: it is to static data, or within
-//! the frame, or between two that went through the same unchanged local. Memory never shrinks, and the
-//! valid addresses are contiguous, so none of these can become invalid.
+//! An access is checked with one compare, unless it is known to be valid: it is to static data, or
+//! within the frame, or between two that went through the same unchanged local. Memory never
+//! shrinks, and the valid addresses are contiguous, so none of these can become invalid.
 
 use super::compiler::{Compiler, Detour};
 use super::locals::{FLOATS, Value};
@@ -16,7 +16,8 @@ use crate::engine::lower::{Access, Kind, Op, Operand};
 use core::mem::offset_of;
 use svc_bytecode::{Index, STACK_ALIGNMENT, Type, Width};
 
-/// For each register that holds a local, the offsets from it that are known to be readable, and writable.
+/// For each register that holds a local, the offsets from it that are known to be readable, and
+/// writable.
 #[derive(Default)]
 pub struct Checked([[Option<(i64, i64)>; 2]; 16]);
 
@@ -28,10 +29,11 @@ impl Checked {
     /// Whether the offsets from `start` to `end` are known to be valid. From now on they are.
     fn learn(&mut self, reg: Reg, writes: bool, start: i64, end: i64) -> bool {
         let known = &mut self.0[usize::from(reg.0)][..=usize::from(writes)];
-        let was_known = known[usize::from(writes)].is_some_and(|(low, high)| low <= start && end <= high);
-        known
-            .iter_mut()
-            .for_each(|span| *span = Some(span.map_or((start, end), |(low, high)| (low.min(start), high.max(end)))));
+        let was_known =
+            known[usize::from(writes)].is_some_and(|(low, high)| low <= start && end <= high);
+        known.iter_mut().for_each(|span| {
+            *span = Some(span.map_or((start, end), |(low, high)| (low.min(start), high.max(end))))
+        });
         was_known
     }
 }
@@ -40,7 +42,11 @@ impl Compiler<'_> {
     /// The lowest valid address, the limits that count from it, and the fault for passing them.
     fn area(&self, writes: bool) -> (i32, usize, Stop) {
         match writes {
-            true => (self.procedure.writable_start() as i32, offset_of!(Context, write_limits), Stop::WriteFault),
+            true => (
+                self.procedure.writable_start() as i32,
+                offset_of!(Context, write_limits),
+                Stop::WriteFault,
+            ),
             false => (NULL_PAGE as i32, offset_of!(Context, read_limits), Stop::ReadFault),
         }
     }
@@ -51,7 +57,12 @@ impl Compiler<'_> {
             return self.in_a_register(index, RCX);
         }
         let place = self.in_a_place(index, RCX);
-        self.asm.op(if kind == Index::S32 { MOVSX32 } else { LOAD }, kind == Index::S32, RCX, place);
+        self.asm.op(
+            if kind == Index::S32 { MOVSX32 } else { LOAD },
+            kind == Index::S32,
+            RCX,
+            place,
+        );
         RCX
     }
 
@@ -63,7 +74,14 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn index_address(&mut self, op: &Op, kind: Index, scale: u32, base: Value, index: Value) {
+    pub(super) fn index_address(
+        &mut self,
+        op: &Op,
+        kind: Index,
+        scale: u32,
+        base: Value,
+        index: Value,
+    ) {
         let mut index = (self.widened(kind, index), scale.trailing_zeros() as u8);
         if !matches!(scale, 1 | 2 | 4 | 8) {
             if let Ok(factor) = i32::try_from(scale) {
@@ -81,7 +99,14 @@ impl Compiler<'_> {
     }
 
     /// Checks an access, and gives the operand for it, which may use RAX.
-    fn checked_place(&mut self, op: &Op, access: Access, writes: bool, base: Value, index: Value) -> Rm {
+    fn checked_place(
+        &mut self,
+        op: &Op,
+        access: Access,
+        writes: bool,
+        base: Value,
+        index: Value,
+    ) -> Rm {
         let (lowest, limits, fault) = self.area(writes);
         let (start, size) = (i64::from(access.offset), access.size());
         let end = start + size as i64;
@@ -89,8 +114,10 @@ impl Compiler<'_> {
         match (access.index, base) {
             (Some(_), _) => {}
             (None, Value::Const(address)) => {
-                let (first, statics) =
-                    (start.wrapping_add(address as i64), self.procedure.module.image().module().layout);
+                let (first, statics) = (
+                    start.wrapping_add(address as i64),
+                    self.procedure.module.image().module().layout,
+                );
                 if (lowest.into()..=i64::from(statics.static_end) - size as i64).contains(&first) {
                     return at(CONTEXT, first as i32);
                 }
@@ -103,13 +130,16 @@ impl Compiler<'_> {
             }
             (None, Value::At(Rm::Reg(reg))) => {
                 let place = direct.insert(indexed(CONTEXT, reg, 0, access.offset));
-                if self.register_of(op.sources[0]).is_some() && self.checked.learn(reg, writes, start, end) {
+                if self.register_of(op.sources[0]).is_some()
+                    && self.checked.learn(reg, writes, start, end)
+                {
                     return *place;
                 }
             }
             (None, Value::At(_)) => {}
         }
-        let index = access.index.map(|(kind, scale)| (self.widened(kind, index), scale.ilog2() as u8));
+        let index =
+            access.index.map(|(kind, scale)| (self.widened(kind, index), scale.ilog2() as u8));
         let offset = self.sum(base, index, access.offset - lowest);
         self.asm.op(LEA, true, RAX, offset);
         self.asm.alu(Alu::Cmp, true, RAX, context_at(limits + 8 * size.ilog2() as usize));
@@ -125,18 +155,29 @@ impl Compiler<'_> {
             Width::S16 => (MOVSX16, true),
             Width::U16 => (MOVZX16, false),
             Width::S32 => (MOVSX32, true),
-            Width::U32 | Width::Full => (if access.ty.is_float() { TO_SSE } else { LOAD }, access.size() == 8),
+            Width::U32 | Width::Full => {
+                (if access.ty.is_float() { TO_SSE } else { LOAD }, access.size() == 8)
+            }
         };
         self.produce(op, access.ty, base, &[], |this, dest| this.asm.op(code, wide, dest, place));
     }
 
-    pub(super) fn store_to_memory(&mut self, op: &Op, access: Access, [base, index, value]: [Value; 3]) {
+    pub(super) fn store_to_memory(
+        &mut self,
+        op: &Op,
+        access: Access,
+        [base, index, value]: [Value; 3],
+    ) {
         let (place, size) = (self.checked_place(op, access, true, base, index), access.size());
         if let Some(constant) = value.immediate(size == 8) {
             return self.asm.store_constant(size, place, constant);
         }
         let reg = self.in_a_register(value, RCX);
-        let code = if reg.is_float() { FROM_SSE } else { [STORE8, STORE16, STORE, STORE][size.ilog2() as usize] };
+        let code = if reg.is_float() {
+            FROM_SSE
+        } else {
+            [STORE8, STORE16, STORE, STORE][size.ilog2() as usize]
+        };
         self.asm.op(code, size == 8, reg, place);
     }
 
@@ -150,10 +191,18 @@ impl Compiler<'_> {
         let clobbered = CALLER_SAVED.iter().fold(FLOATS, |set, reg| set | reg.bit());
         self.save(clobbered);
         self.in_register &= !clobbered;
-        [(RAX, to), (RCX, source), (RDX, size)].into_iter().for_each(|(reg, value)| self.load(reg, value));
-        [(RDI, RAX), (RSI, RCX), (RCX, CONTEXT)].into_iter().for_each(|(reg, source)| self.asm.load(reg, source));
+        [(RAX, to), (RCX, source), (RDX, size)]
+            .into_iter()
+            .for_each(|(reg, value)| self.load(reg, value));
+        [(RDI, RAX), (RSI, RCX), (RCX, CONTEXT)]
+            .into_iter()
+            .for_each(|(reg, source)| self.asm.load(reg, source));
         self.asm.store(field!(fuel), FUEL);
-        self.asm.far(CALL, RAX, if fills { move_or_fill::<true> } else { move_or_fill::<false> } as usize);
+        self.asm.far(
+            CALL,
+            RAX,
+            if fills { move_or_fill::<true> } else { move_or_fill::<false> } as usize,
+        );
         self.asm.load(FUEL, field!(fuel));
         self.asm.op(TEST, false, RAX, RAX);
         self.detour_if(!Cc::EQUAL, Detour::Fault(None, self.site(op)));
@@ -162,20 +211,26 @@ impl Compiler<'_> {
     /// Copies or zeroes up to four pieces, the last of which may overlap the one before.
     fn small_bulk(&mut self, op: &Op, to: Value, from: Option<Value>, size: i32) {
         let piece = 1 << size.min(16).ilog2();
-        let (load, store, wide) = if piece == 16 { (LOAD128, STORE128, false) } else { (TO_SSE, FROM_SSE, piece == 8) };
+        let (load, store, wide) =
+            if piece == 16 { (LOAD128, STORE128, false) } else { (TO_SSE, FROM_SSE, piece == 8) };
         let offsets = (0..size).step_by(piece as usize).map(|offset| offset.min(size - piece));
         let pieces = offsets.zip([XMM0, XMM1, xmm(2), xmm(3)]);
         if let Some(from) = from {
             let lowest = self.check_range(op, from, size, false);
-            pieces
-                .clone()
-                .for_each(|(offset, reg)| self.asm.op(load, wide, reg, indexed(CONTEXT, RAX, 0, lowest + offset)));
+            pieces.clone().for_each(|(offset, reg)| {
+                self.asm.op(load, wide, reg, indexed(CONTEXT, RAX, 0, lowest + offset))
+            });
         } else {
             self.asm.op(XORPS, false, XMM0, XMM0);
         }
         let lowest = self.check_range(op, to, size, true);
         for (offset, reg) in pieces {
-            self.asm.op(store, wide, from.map_or(XMM0, |_| reg), indexed(CONTEXT, RAX, 0, lowest + offset));
+            self.asm.op(
+                store,
+                wide,
+                from.map_or(XMM0, |_| reg),
+                indexed(CONTEXT, RAX, 0, lowest + offset),
+            );
         }
     }
 

@@ -60,8 +60,12 @@ impl Compiler<'_> {
                 }
             };
         }
-        self.produce(op, ty, a, if a == b { &[] } else { core::slice::from_ref(&b) }, |this, dest| {
-            match (alu, a, b.immediate(wide), b) {
+        self.produce(
+            op,
+            ty,
+            a,
+            if a == b { &[] } else { core::slice::from_ref(&b) },
+            |this, dest| match (alu, a, b.immediate(wide), b) {
                 (Some(Alu::Add), Value::At(Rm::Reg(a)), Some(value), _) if a != dest => {
                     this.asm.op(LEA, wide, dest, at(a, value))
                 }
@@ -87,8 +91,8 @@ impl Compiler<'_> {
                         None => this.asm.op(IMUL, wide, dest, b),
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     fn shift(&mut self, op: &Op, shift: Shift, ty: Type, a: Value, count: Value) {
@@ -102,7 +106,8 @@ impl Compiler<'_> {
         });
     }
 
-    /// Multiplies or divides RAX by RCX, whose low half may be known, and gives the register of the result.
+    /// Multiplies or divides RAX by RCX, whose low half may be known, and gives the register of the
+    /// result.
     fn double_width(&mut self, op: &Op, operator: BinaryOp, wide: bool, known: Option<i32>) -> Reg {
         use BinaryOp::*;
         if let MulH | MulHU = operator {
@@ -220,9 +225,15 @@ impl Compiler<'_> {
         });
     }
 
-    pub(super) fn select(&mut self, op: &Op, ty: Type, [condition, mut if_true, mut if_false]: [Value; 3]) {
+    pub(super) fn select(
+        &mut self,
+        op: &Op,
+        ty: Type,
+        [condition, mut if_true, mut if_false]: [Value; 3],
+    ) {
         let is_true = Test { relation: Relation::Holds(Condition::Ne), ty: Type::I32 };
-        let mut cc = self.flags.take().unwrap_or_else(|| self.test(is_true, condition, Value::Const(0)));
+        let mut cc =
+            self.flags.take().unwrap_or_else(|| self.test(is_true, condition, Value::Const(0)));
         if op.dest == op.sources[1] {
             (cc, if_true, if_false) = (!cc, if_false, if_true);
         }

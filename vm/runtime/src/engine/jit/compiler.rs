@@ -1,4 +1,5 @@
-//! The pass over a function, and the code around its body: the entry, and the ways out that are rarely taken.
+//! The pass over a function, and the code around its body: the entry, and the ways out that are
+//! rarely taken.
 
 use super::access::Checked;
 use super::control::{Table, Target};
@@ -39,7 +40,8 @@ pub struct Compiler<'a> {
     /// The condition that the flags hold for the `sel` that comes next.
     pub flags: Option<Cc>,
 
-    /// How much less the stack code's balance is than the fuel register. Most jumps only change this.
+    /// How much less the stack code's balance is than the fuel register. Most jumps only change
+    /// this.
     pub unpaid: i32,
     pub entry: usize,
     pub targets: Vec<Target>,
@@ -79,9 +81,10 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     let addresses = compiler.place_tables();
 
     let Compiler { asm: Assembler { bytes }, entry, frame_words, targets, calls, .. } = compiler;
-    i32::try_from(bytes.len()).map_err(|_| Error::Unsupported("a function is too large to translate"))?;
-    // Were every function to start its page, they would all compete for the same lines of the caches. The
-    // factor is a prime that sets neighbours far apart.
+    i32::try_from(bytes.len())
+        .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
+    // Were every function to start its page, they would all compete for the same lines of the
+    // caches. The factor is a prime that sets neighbours far apart.
     let spare_lines = (bytes.len().next_multiple_of(PAGE) - bytes.len()) / CACHE_LINE;
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
     let pages = procedure.module.code().pages.executable(skipped + bytes.len(), |pages| {
@@ -127,7 +130,9 @@ impl<'a> Compiler<'a> {
             temps: vec![RAX.into(); lowered.temps.len()],
             free_registers: pinned.free_for_temps(),
             free_slots: Vec::new(),
-            frame_words: procedure.layout.shape.stride + Jit::PINS.first_argument() + lowered.max_arguments,
+            frame_words: procedure.layout.shape.stride
+                + Jit::PINS.first_argument()
+                + lowered.max_arguments,
             bulk_ops: (0..lowered.ops.len()).filter(is_bulk).collect(),
             checked: Checked::default(),
             flags: None,
@@ -167,7 +172,9 @@ impl<'a> Compiler<'a> {
         match op.kind {
             Kind::Label(label) => self.label(op, label),
             Kind::Copy(_) => self.copy(op, a),
-            Kind::Binary(operator, ty) if ty.is_float() => self.float_binary(op, operator, ty, a, b),
+            Kind::Binary(operator, ty) if ty.is_float() => {
+                self.float_binary(op, operator, ty, a, b)
+            }
             Kind::Binary(operator, ty) => self.binary(op, operator, ty, a, b),
             Kind::Unary(operator, ty) if ty.is_float() => self.float_unary(op, operator, ty, a),
             Kind::Unary(operator, ty) => self.unary(op, operator, ty, a),
@@ -189,7 +196,11 @@ impl<'a> Compiler<'a> {
             Kind::Getsp => self.copy(op, Value::At(field!(stack.pointer))),
             Kind::Setsp => self.set_stack_pointer(op, a),
             Kind::Trap | Kind::Unreachable => {
-                self.fault_if(None, op, if matches!(op.kind, Kind::Trap) { Stop::Trap } else { Stop::Unreachable });
+                self.fault_if(
+                    None,
+                    op,
+                    if matches!(op.kind, Kind::Trap) { Stop::Trap } else { Stop::Unreachable },
+                );
                 self.reachable = false;
             }
         }
@@ -214,13 +225,17 @@ impl<'a> Compiler<'a> {
         self.detour_if(condition, Detour::Fault(Some(reason), self.site(op)));
     }
 
-    /// Gives the sites of the faults. Each is a `call`, whose return address tells it from the others.
+    /// Gives the sites of the faults. Each is a `call`, whose return address tells it from the
+    /// others.
     fn place_detours(&mut self) -> Vec<Site> {
         let (mut faults, mut fault_exits, mut pause) = (Vec::new(), Vec::new(), None);
         for (patch, detour) in core::mem::take(&mut self.detours) {
             match detour {
                 Detour::Fault(reason, site) => {
-                    let known = fault_exits.iter().find(|&&(other, _)| other == reason).map(|&(_, exit)| exit);
+                    let known = fault_exits
+                        .iter()
+                        .find(|&&(other, _)| other == reason)
+                        .map(|&(_, exit)| exit);
                     let exit = known.unwrap_or_else(|| self.fault_exit(reason));
                     fault_exits.extend(known.is_none().then_some((reason, exit)));
                     self.asm.aim_here(patch);

@@ -1,7 +1,8 @@
 //! Labels, jumps, calls and returns, and the fuel that they cost.
 //!
-//! The fuel register may differ from the true balance by an amount that is known at each point. The first
-//! jump to a label decides that amount there, so only the others need an instruction. At checkpoints it is zero.
+//! The fuel register may differ from the true balance by an amount that is known at each point. The
+//! first jump to a label decides that amount there, so only the others need an instruction. At
+//! checkpoints it is zero.
 
 use super::compiler::{Compiler, Detour};
 use super::locals::{RegSet, Value};
@@ -55,7 +56,9 @@ impl Target {
             }
         }
         let tables = body.code.iter().filter(|instr| matches!(instr, Instr::Xjp(_)));
-        tables.flat_map(|xjp| xjp.targets()).for_each(|label| targets[label.0 as usize].is_in_table = true);
+        tables
+            .flat_map(|xjp| xjp.targets())
+            .for_each(|label| targets[label.0 as usize].is_in_table = true);
         targets
     }
 }
@@ -93,13 +96,15 @@ impl Compiler<'_> {
         if target.is_loop_head {
             jumps.extend(self.reachable.then(|| self.asm.jump(None)));
             self.asm.align(16);
-            let (offset, charge_word) = (self.asm.here(), self.asm.alu_patchable(Alu::Sub, true, FUEL, 0));
+            let (offset, charge_word) =
+                (self.asm.here(), self.asm.alu_patchable(Alu::Sub, true, FUEL, 0));
             target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
             let out_of_fuel = self.asm.jump(Cc::SIGN);
             self.detours.push((out_of_fuel, Detour::Pause(Some(self.asm.here()))));
         }
         jumps.into_iter().for_each(|jump| self.asm.aim_here(jump));
-        (self.unpaid, self.in_register, self.in_frame) = (unpaid, self.pinned.live_at(label), in_frame);
+        (self.unpaid, self.in_register, self.in_frame) =
+            (unpaid, self.pinned.live_at(label), in_frame);
         (self.reachable, self.checked) = (true, Default::default());
         self.targets[label.0 as usize].site = Some(self.site(op));
     }
@@ -132,7 +137,10 @@ impl Compiler<'_> {
         self.restore(self.pinned.live_after(op.instr));
         self.leave_unpaid(-op.unpaid);
         let count = || self.procedure.body.code[op.instr as usize].targets().count() as i32;
-        let table = self.tables.entry(op.instr).or_insert_with(|| Table { users: Vec::new(), length: count() });
+        let table = self
+            .tables
+            .entry(op.instr)
+            .or_insert_with(|| Table { users: Vec::new(), length: count() });
         self.asm.load_constant(RCX, table.length as u64 - 1);
         self.asm.alu(Alu::Cmp, false, RAX, RCX);
         self.asm.move_if(Cc::ABOVE, RAX, RCX);
@@ -156,7 +164,8 @@ impl Compiler<'_> {
                 addresses.push((self.asm.here(), site.offset as usize));
                 self.asm.bytes.extend([0; 8]);
             }
-            let costs = targets().map(|label| i64::from(body.costs.of_jump(xjp as usize, body.position_of(label))));
+            let costs = targets()
+                .map(|label| i64::from(body.costs.of_jump(xjp as usize, body.position_of(label))));
             self.asm.bytes.extend(costs.flat_map(i64::to_le_bytes));
         }
         addresses
@@ -183,7 +192,11 @@ impl Compiler<'_> {
             Callee::Indirect(signature) => self.call_indirect(signature, pointer),
             Callee::Setjmp | Callee::Longjmp => {
                 let return_address = self.asm.load_address(RCX);
-                self.stop(if matches!(callee, Callee::Setjmp) { Stop::Setjmp } else { Stop::Longjmp });
+                self.stop(if matches!(callee, Callee::Setjmp) {
+                    Stop::Setjmp
+                } else {
+                    Stop::Longjmp
+                });
                 self.asm.aim_here(return_address);
                 self.checked = Default::default();
             }

@@ -1,7 +1,7 @@
 //! Floating-point arithmetic, and conversions.
 //!
-//! An instruction that writes only part of a register gets one that holds its operand or zero, so that
-//! nothing of the host's ever shows in the unused half of an `f32`.
+//! An instruction that writes only part of a register gets one that holds its operand or zero, so
+//! that nothing of the host's ever shows in the unused half of an `f32`.
 
 use super::compiler::{Compiler, Detour};
 use super::locals::Value;
@@ -21,7 +21,14 @@ macro_rules! slowly {
 }
 
 impl Compiler<'_> {
-    pub(super) fn float_binary(&mut self, op: &Op, operator: BinaryOp, ty: Type, mut a: Value, mut b: Value) {
+    pub(super) fn float_binary(
+        &mut self,
+        op: &Op,
+        operator: BinaryOp,
+        ty: Type,
+        mut a: Value,
+        mut b: Value,
+    ) {
         let (code, commutes) = match operator {
             BinaryOp::Add => (ADD, true),
             BinaryOp::Mult => (MUL, true),
@@ -32,10 +39,16 @@ impl Compiler<'_> {
             (a, b) = (b, a);
         }
         let right = self.in_a_place(b, XMM1);
-        self.produce(op, ty, a, if a == b { &[] } else { core::slice::from_ref(&b) }, |this, dest| {
-            this.load(dest, a);
-            this.asm.op(scalar(code, ty == Type::F64), false, dest, right);
-        });
+        self.produce(
+            op,
+            ty,
+            a,
+            if a == b { &[] } else { core::slice::from_ref(&b) },
+            |this, dest| {
+                this.load(dest, a);
+                this.asm.op(scalar(code, ty == Type::F64), false, dest, right);
+            },
+        );
     }
 
     pub(super) fn float_unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
@@ -75,13 +88,22 @@ impl Compiler<'_> {
         if let Relation::Holds(_) = relation { holds } else { !holds }
     }
 
-    pub(super) fn convert(&mut self, op: &Op, conversion: Conversion, from: Type, to: Type, a: Value) {
+    pub(super) fn convert(
+        &mut self,
+        op: &Op,
+        conversion: Conversion,
+        from: Type,
+        to: Type,
+        a: Value,
+    ) {
         let signed = conversion == Conversion::Signed;
         self.produce(op, to, a, &[], |this, dest| {
             let source = this.in_a_place(a, if from.is_float() { XMM1 } else { RCX });
             match (from.is_float(), to.is_float()) {
                 _ if conversion == Conversion::Bits => this.asm.load(dest, source),
-                (false, false) => this.asm.op(if signed { MOVSX32 } else { LOAD }, signed, dest, source),
+                (false, false) => {
+                    this.asm.op(if signed { MOVSX32 } else { LOAD }, signed, dest, source)
+                }
                 (true, true) => {
                     this.asm.load(dest, source);
                     this.asm.op(scalar(OTHER_PRECISION, from == Type::F64), false, dest, dest);
@@ -105,7 +127,12 @@ impl Compiler<'_> {
             self.asm.jump(Cc::SIGN)
         });
         self.asm.op(XORPS, false, dest, dest);
-        self.asm.op(scalar(FROM_INTEGER, to == Type::F64), from == Type::I64 || !signed, dest, source);
+        self.asm.op(
+            scalar(FROM_INTEGER, to == Type::F64),
+            from == Type::I64 || !signed,
+            dest,
+            source,
+        );
         if let Some(patch) = is_huge {
             let done = self.asm.jump(None);
             let function = if to == Type::F64 { slowly!(u64 => f64) } else { slowly!(u64 => f32) };

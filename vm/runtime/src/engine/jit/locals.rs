@@ -1,7 +1,9 @@
-//! Where values live: which locals have registers, which copy of each is current, and the temporaries.
+//! Where values live: which locals have registers, which copy of each is current, and the
+//! temporaries.
 //!
-//! A call clobbers every register. Before one, the live locals whose slots are stale are saved; after it,
-//! each is loaded again when it is next needed. At a label every live one is in its register.
+//! A call clobbers every register. Before one, the live locals whose slots are stale are saved;
+//! after it, each is loaded again when it is next needed. At a label every live one is in its
+//! register.
 
 use super::compiler::Compiler;
 use super::x64::{RAX, RBX, RDI, RDX, RSI, Reg, Rm, XMM0, xmm};
@@ -14,7 +16,8 @@ use svc_bytecode::{Instr, Label, Type};
 
 /// The hottest come first, in the registers that survive a call of Rust.
 const INT_LOCALS: [Reg; 8] = [RBX, Reg(12), Reg(13), RDI, Reg(8), Reg(9), Reg(10), Reg(11)];
-const FLOAT_LOCALS: [Reg; 9] = [xmm(7), xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)];
+const FLOAT_LOCALS: [Reg; 9] =
+    [xmm(7), xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)];
 /// Temporaries also get the registers that a function has no locals for.
 const TEMPS: RegSet = RDX.bit() | RSI.bit() | xmm(4).bit() | xmm(5).bit() | xmm(6).bit();
 pub const FLOATS: RegSet = !0 << 16;
@@ -52,16 +55,27 @@ pub struct Pinned {
 impl Pinned {
     pub fn of(procedure: &Procedure<'_>) -> Pinned {
         let (body, int_locals) = (procedure.body, procedure.body.proc.int_locals as usize);
-        let locals = (0..int_locals).zip(INT_LOCALS).chain((int_locals..body.local_count()).zip(FLOAT_LOCALS));
+        let locals = (0..int_locals)
+            .zip(INT_LOCALS)
+            .chain((int_locals..body.local_count()).zip(FLOAT_LOCALS));
         let (all, mut homes) = (locals.clone().fold(0, |set, (_, reg)| set | reg.bit()), [0; 32]);
-        locals.clone().for_each(|(local, reg)| homes[usize::from(reg.0)] = procedure.layout.locals[local]);
+        locals
+            .clone()
+            .for_each(|(local, reg)| homes[usize::from(reg.0)] = procedure.layout.locals[local]);
         let live_at = |label| {
-            let live = |&(local, _): &(usize, Reg)| procedure.liveness.is_live_at(Label(label), local);
+            let live =
+                |&(local, _): &(usize, Reg)| procedure.liveness.is_live_at(Label(label), local);
             locals.clone().filter(live).fold(0, |set, (_, reg)| set | reg.bit())
         };
         let live_at_labels = (0..body.label_count() as u32).map(live_at).collect();
-        let mut pinned =
-            Pinned { int_locals: int_locals as u32, all, written: all, homes, live_at_labels, live_after: Vec::new() };
+        let mut pinned = Pinned {
+            int_locals: int_locals as u32,
+            all,
+            written: all,
+            homes,
+            live_at_labels,
+            live_after: Vec::new(),
+        };
         body.parameter_locals().for_each(|(_, local)| pinned.written &= !pinned.bit_of(local));
         let always = locals.filter(|&(local, _)| procedure.liveness.is_always_live(local));
         pinned.find_live_sets(procedure, always.fold(0, |set, (_, reg)| set | reg.bit()));
@@ -77,9 +91,12 @@ impl Pinned {
                 Instr::Lod(ty, index) | Instr::Str(ty, index) => {
                     let bit = self.bit_of(body.local(ty, index));
                     let overwritten = bit * RegSet::from(matches!(instr, Instr::Str(..)));
-                    (live, self.written) = ((live | bit) & !overwritten, self.written | overwritten);
+                    (live, self.written) =
+                        ((live | bit) & !overwritten, self.written | overwritten);
                 }
-                Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => self.live_after[at] = live | always,
+                Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => {
+                    self.live_after[at] = live | always
+                }
                 Instr::Tjp(label) | Instr::Fjp(label) => live |= self.live_at(label),
                 _ if instr.is_terminator() => {
                     live = instr.targets().fold(0, |live, label| live | self.live_at(label));
@@ -124,14 +141,16 @@ impl Pinned {
 impl Compiler<'_> {
     /// Stores those of these locals whose slots are stale.
     pub(super) fn save(&mut self, locals: RegSet) {
-        members(locals & self.in_register & !self.in_frame).for_each(|reg| self.asm.store(self.pinned.home(reg), reg));
+        members(locals & self.in_register & !self.in_frame)
+            .for_each(|reg| self.asm.store(self.pinned.home(reg), reg));
         self.in_frame |= locals & self.in_register;
     }
 
     /// Loads those of these locals that are not in their registers. It leaves the flags alone.
     #[inline]
     pub(super) fn restore(&mut self, locals: RegSet) {
-        members(locals & !self.in_register).for_each(|reg| self.asm.load(reg, self.pinned.home(reg)));
+        members(locals & !self.in_register)
+            .for_each(|reg| self.asm.load(reg, self.pinned.home(reg)));
         self.in_register |= locals;
     }
 
@@ -177,7 +196,8 @@ impl Compiler<'_> {
     /// Where a result goes, which is in the place of `hint` if that is free.
     pub(super) fn destination(&mut self, dest: Operand, hint: Value) -> Rm {
         if let Some(reg) = self.register_of(dest) {
-            (self.in_register, self.in_frame) = (self.in_register | reg.bit(), self.in_frame & !reg.bit());
+            (self.in_register, self.in_frame) =
+                (self.in_register | reg.bit(), self.in_frame & !reg.bit());
             self.checked.forget(reg);
             return reg.into();
         }
@@ -192,10 +212,14 @@ impl Compiler<'_> {
 
     fn place_temp(&mut self, number: usize, hint: Value) -> Rm {
         let temp = self.procedure.lowered.temps[number];
-        let next_bulk = self.bulk_ops.get(self.bulk_ops.partition_point(|&index| index <= self.index));
+        let next_bulk =
+            self.bulk_ops.get(self.bulk_ops.partition_point(|&index| index <= self.index));
         let crosses_rust = next_bulk.is_some_and(|&index| index < temp.last_use as usize);
-        let free =
-            if crosses_rust { 0 } else { self.free_registers & if temp.ty.is_float() { FLOATS } else { !FLOATS } };
+        let free = if crosses_rust {
+            0
+        } else {
+            self.free_registers & if temp.ty.is_float() { FLOATS } else { !FLOATS }
+        };
         let hinted = if let Value::At(Rm::Reg(reg)) = hint { free & reg.bit() } else { 0 };
         let place = match members(hinted).chain(members(free)).next() {
             Some(reg) => {
@@ -214,8 +238,8 @@ impl Compiler<'_> {
         place
     }
 
-    /// Has `compute` leave a result in a register, and puts it in its place. That register may be a source's,
-    /// but is none of `unharmed`.
+    /// Has `compute` leave a result in a register, and puts it in its place. That register may be a
+    /// source's, but is none of `unharmed`.
     pub(super) fn produce(
         &mut self,
         op: &Op,

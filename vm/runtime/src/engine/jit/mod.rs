@@ -1,8 +1,8 @@
 //! The JIT: one pass from three-address code to x86-64.
 //!
-//! Registers were allocated when the bytecode was built, so the lowest locals simply get the machine's.
-//! Frames are the interpreter's. A call uses `call` and `ret`, for the processor's sake, but the callee at
-//! once moves the return address into its frame, so the host's stack never grows.
+//! Registers were allocated when the bytecode was built, so the lowest locals simply get the
+//! machine's. Frames are the interpreter's. A call uses `call` and `ret`, for the processor's sake,
+//! but the callee at once moves the return address into its frame, so the host's stack never grows.
 #![expect(unsafe_code, reason = "generated code is called through its address")]
 
 mod access;
@@ -52,7 +52,9 @@ impl Jit {
     /// Checks that this machine can run generated code.
     pub fn prepare() -> Result<(), Error> {
         if !std::is_x86_feature_detected!("popcnt") {
-            return Err(Error::Unsupported("the JIT needs a processor with the POPCNT instruction"));
+            return Err(Error::Unsupported(
+                "the JIT needs a processor with the POPCNT instruction",
+            ));
         }
         Shared::prepare()
     }

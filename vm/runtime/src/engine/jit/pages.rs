@@ -1,5 +1,6 @@
-//! Executable memory. Each piece of code has pages of its own, which are written and only then become executable. No
-//! page is ever changed again, so other threads can run a module's code while more of it is compiled.
+//! Executable memory. Each piece of code has pages of its own, which are written and only then
+//! become executable. No page is ever changed again, so other threads can run a module's code while
+//! more of it is compiled.
 
 use crate::Error;
 use alloc::sync::Arc;
@@ -34,7 +35,8 @@ impl PageSupply {
         const REFUSED: Error = Error::Unsupported("the system refused the JIT executable memory");
         let pages = self.take(size.next_multiple_of(PAGE)).ok_or(REFUSED)?;
         let start = pages.as_ptr().cast_mut();
-        // SAFETY: `take` gives out each whole page of a live, writable mapping once, so nothing else refers to these.
+        // SAFETY: `take` gives out each whole page of a live, writable mapping once, so nothing
+        // else refers to these.
         unsafe {
             fill(core::slice::from_raw_parts_mut(start, size));
             region::protect(start, size, Protection::READ_EXECUTE).map_err(|_| REFUSED)?;

@@ -47,7 +47,13 @@ impl Shared {
     /// # Safety
     /// As for [`Backend::run`].
     #[inline]
-    pub unsafe fn run(&self, context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop {
+    pub unsafe fn run(
+        &self,
+        context: *mut Context,
+        address: usize,
+        frame: *mut u64,
+        value: u64,
+    ) -> Stop {
         type Enter = extern "sysv64" fn(*mut Context, usize, *mut u64, u64) -> Stop;
         // SAFETY: `enter` wrote a function of this type at the start of the code.
         let enter = unsafe { core::mem::transmute::<*const u8, Enter>(self.code.as_ptr()) };
@@ -93,10 +99,17 @@ impl Shared {
         close_call(asm);
         let call_preserving = asm.here();
         preserving(asm);
-        let code = PageSupply::default().executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
+        let code = PageSupply::default()
+            .executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
         let [untranslated, host, deliver, finish, stop, call_preserving] =
-            [untranslated, host, deliver, finish, stop, call_preserving].map(|offset| code.as_ptr() as usize + offset);
-        Ok(Shared { code, stubs: Stubs { untranslated, host, deliver, finish }, stop, call_preserving })
+            [untranslated, host, deliver, finish, stop, call_preserving]
+                .map(|offset| code.as_ptr() as usize + offset);
+        Ok(Shared {
+            code,
+            stubs: Stubs { untranslated, host, deliver, finish },
+            stop,
+            call_preserving,
+        })
     }
 }
 
@@ -104,7 +117,9 @@ impl Shared {
 fn enter(asm: &mut Assembler) {
     CALLEE_SAVED.into_iter().for_each(|reg| asm.push(reg));
     asm.alu_immediate(Alu::Sub, true, RSP, 8);
-    [(CONTEXT, RDI), (FRAME, RDX), (RAX, RCX)].into_iter().for_each(|(dest, source)| asm.load(dest, source));
+    [(CONTEXT, RDI), (FRAME, RDX), (RAX, RCX)]
+        .into_iter()
+        .for_each(|(dest, source)| asm.load(dest, source));
     asm.load(FUEL, field!(fuel));
     asm.unary(JUMP, false, RSI);
 }
@@ -157,10 +172,11 @@ struct AfterLeaf(*mut Context, u64);
 unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterLeaf {
     // SAFETY: the host stub passes the context and the frame of its run.
     let call = || unsafe { call_leaf(context, frame, Jit::PINS.first_argument()) };
-    let (context, stop) = panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
-        PANIC.set(Some(payload));
-        (ptr::null_mut(), Some(Stop::ContextLost))
-    });
+    let (context, stop) =
+        panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
+            PANIC.set(Some(payload));
+            (ptr::null_mut(), Some(Stop::ContextLost))
+        });
     AfterLeaf(context, stop.map_or(0, |stop| stop as u64))
 }
 

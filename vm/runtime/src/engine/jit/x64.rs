@@ -204,7 +204,8 @@ impl Assembler {
         self.bytes.resize(self.here().next_multiple_of(alignment), 0xcc);
     }
 
-    /// Appends the low bytes of a word. Appending them all and dropping some takes no loop and no branch.
+    /// Appends the low bytes of a word. Appending them all and dropping some takes no loop and no
+    /// branch.
     #[inline(always)]
     fn put(&mut self, bytes: u64, count: usize) {
         let end = self.here() + count;
@@ -216,8 +217,11 @@ impl Assembler {
     fn start(&mut self, Opcode(code): Opcode, rex: u8, needs_rex: bool) {
         let [last, escape, prefix, _] = code.to_le_bytes();
         let (mut bytes, mut count) = (u64::from(last), 1);
-        for (byte, wanted) in [(escape, escape != 0), (0x40 | rex, rex != 0 || needs_rex), (prefix, prefix != 0)] {
-            (bytes, count) = if wanted { (bytes << 8 | u64::from(byte), count + 1) } else { (bytes, count) };
+        for (byte, wanted) in
+            [(escape, escape != 0), (0x40 | rex, rex != 0 || needs_rex), (prefix, prefix != 0)]
+        {
+            (bytes, count) =
+                if wanted { (bytes << 8 | u64::from(byte), count + 1) } else { (bytes, count) };
         }
         self.put(bytes, count);
     }
@@ -227,7 +231,9 @@ impl Assembler {
     pub fn op(&mut self, code: Opcode, wide: bool, reg: Reg, rm: impl Into<Rm>) {
         let (rex, field) = (u8::from(wide) << 3 | reg.high_bit() << 2, (reg.0 & 7) << 3);
         match rm.into() {
-            Rm::Reg(other) => self.between_registers(code, rex | other.high_bit(), field | other.0 & 7),
+            Rm::Reg(other) => {
+                self.between_registers(code, rex | other.high_bit(), field | other.0 & 7)
+            }
             Rm::Memory { base, index, offset } => {
                 let high_index = index.map_or(0, |(index, _)| index.high_bit());
                 let rex = rex | high_index << 1 | base.map_or(0, Reg::high_bit);
@@ -244,7 +250,13 @@ impl Assembler {
     }
 
     #[inline]
-    fn memory_operand(&mut self, field: u8, base: Option<Reg>, index: Option<(Reg, u8)>, offset: i32) {
+    fn memory_operand(
+        &mut self,
+        field: u8,
+        base: Option<Reg>,
+        index: Option<(Reg, u8)>,
+        offset: i32,
+    ) {
         let low_base = base.map_or(RBP.0, |base| base.0 & 7);
         let (mode, offset_size) = match i8::try_from(offset) {
             _ if base.is_none() => (0, 4),
@@ -255,7 +267,10 @@ impl Assembler {
         let offset = u64::from(offset as u32);
         if index.is_some() || base.is_none() || low_base == RSP.0 {
             let (index, shift) = index.unwrap_or((RSP, 0));
-            let both = u16::from_le_bytes([mode | field | RSP.0, shift << 6 | (index.0 & 7) << 3 | low_base]);
+            let both = u16::from_le_bytes([
+                mode | field | RSP.0,
+                shift << 6 | (index.0 & 7) << 3 | low_base,
+            ]);
             self.put(offset << 16 | u64::from(both), 2 + offset_size);
         } else {
             self.put(offset << 8 | u64::from(mode | field | low_base), 1 + offset_size);
@@ -314,7 +329,12 @@ impl Assembler {
     }
 
     pub fn store_constant(&mut self, size: usize, dest: Rm, value: i32) {
-        self.op(Opcode([0xc6, 0x66_00_c7, 0xc7, 0xc7][size.ilog2() as usize]), size == 8, Reg(0), dest);
+        self.op(
+            Opcode([0xc6, 0x66_00_c7, 0xc7, 0xc7][size.ilog2() as usize]),
+            size == 8,
+            Reg(0),
+            dest,
+        );
         self.put(value as u64, size.min(4));
     }
 
@@ -322,16 +342,28 @@ impl Assembler {
     pub fn load(&mut self, dest: Reg, source: impl Into<Rm>) {
         match source.into() {
             Rm::Reg(source) if source == dest => {}
-            Rm::Reg(source) if source.is_float() && dest.is_float() => self.op(opcode::MOVAPS, false, dest, source),
+            Rm::Reg(source) if source.is_float() && dest.is_float() => {
+                self.op(opcode::MOVAPS, false, dest, source)
+            }
             Rm::Reg(source) if source.is_float() => self.op(opcode::FROM_SSE, true, source, dest),
-            source => self.op(if dest.is_float() { opcode::TO_SSE } else { opcode::LOAD }, true, dest, source),
+            source => self.op(
+                if dest.is_float() { opcode::TO_SSE } else { opcode::LOAD },
+                true,
+                dest,
+                source,
+            ),
         }
     }
 
     pub fn store(&mut self, dest: Rm, source: Reg) {
         match dest {
             Rm::Reg(dest) => self.load(dest, source),
-            _ => self.op(if source.is_float() { opcode::FROM_SSE } else { opcode::STORE }, true, source, dest),
+            _ => self.op(
+                if source.is_float() { opcode::FROM_SSE } else { opcode::STORE },
+                true,
+                source,
+                dest,
+            ),
         }
     }
 
@@ -347,13 +379,19 @@ impl Assembler {
 
     /// A jump, conditional or not, whose target is yet to be given.
     pub fn jump(&mut self, condition: impl Into<Option<Cc>>) -> Patch {
-        self.start(Opcode(condition.into().map_or(0xe9, |Cc(cc)| 0x0f_80 + u32::from(cc))), 0, false);
+        self.start(
+            Opcode(condition.into().map_or(0xe9, |Cc(cc)| 0x0f_80 + u32::from(cc))),
+            0,
+            false,
+        );
         self.word(0)
     }
 
     pub fn jump_to(&mut self, condition: Option<Cc>, target: usize) {
         match i8::try_from(target as isize - self.here() as isize - 2) {
-            Ok(distance) => self.bytes.extend_from_slice(&[condition.map_or(0xeb, |Cc(cc)| 0x70 + cc), distance as u8]),
+            Ok(distance) => self
+                .bytes
+                .extend_from_slice(&[condition.map_or(0xeb, |Cc(cc)| 0x70 + cc), distance as u8]),
             Err(_) => {
                 let patch = self.jump(condition);
                 self.aim(patch, target);
@@ -373,7 +411,8 @@ impl Assembler {
         self.unary(transfer, false, through);
     }
 
-    /// Puts the address of a place in this code, which is yet to be given, in one of the first eight registers.
+    /// Puts the address of a place in this code, which is yet to be given, in one of the first
+    /// eight registers.
     pub fn load_address(&mut self, reg: Reg) -> Patch {
         self.bytes.extend_from_slice(&[0x48, 0x8d, reg.0 << 3 | 5]);
         self.word(0)

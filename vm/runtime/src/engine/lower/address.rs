@@ -31,8 +31,12 @@ impl Address {
     /// The last operation of those that compute it, with its sources, and what the others compute.
     fn last_step(self) -> Option<(Kind, Address, Operand)> {
         match self {
-            Address { offset: 1.., .. } => Some((ADD, Address { offset: 0, ..self }, Operand::Const(self.offset))),
-            Address { index: Some((index, Index::I64, 1)), .. } => Some((ADD, Address::of(self.base), index)),
+            Address { offset: 1.., .. } => {
+                Some((ADD, Address { offset: 0, ..self }, Operand::Const(self.offset)))
+            }
+            Address { index: Some((index, Index::I64, 1)), .. } => {
+                Some((ADD, Address::of(self.base), index))
+            }
             Address { index: Some((index, kind, scale)), .. } => {
                 Some((Kind::Index(kind, scale), Address::of(self.base), index))
             }
@@ -41,11 +45,12 @@ impl Address {
     }
 }
 
-/// For each instruction, whether its result is the address of an access or the base of such an address.
+/// For each instruction, whether its result is the address of an access or the base of such an
+/// address.
 pub fn address_makers(code: &[Instr]) -> Vec<bool> {
     let mut makes_address = vec![false; code.len()];
-    // Going backwards, a stack of bits: whether each operand that is yet to be pushed is wanted as an address.
-    // One that is lost off its far end counts as not wanted, which only costs speed.
+    // Going backwards, a stack of bits: whether each operand that is yet to be pushed is wanted as
+    // an address. One that is lost off its far end counts as not wanted, which only costs speed.
     let mut wanted = 0u64;
     for (at, instr) in code.iter().enumerate().rev() {
         if wanted != 0 {
@@ -57,7 +62,9 @@ pub fn address_makers(code: &[Instr]) -> Vec<bool> {
         match instr {
             Instr::Ldi(..) => wanted |= 1,
             Instr::Sti(..) => wanted |= 2,
-            Instr::Ixa(..) | Instr::Binary(BinaryOp::Add, Type::I64) => wanted |= u64::from(makes_address[at]) << 1,
+            Instr::Ixa(..) | Instr::Binary(BinaryOp::Add, Type::I64) => {
+                wanted |= u64::from(makes_address[at]) << 1
+            }
             Instr::Call(_) | Instr::Calli(_) | Instr::Retv => wanted = 0,
             Instr::Pop => wanted <<= 1,
             Instr::Dup => wanted = wanted >> 2 << 1,
@@ -109,17 +116,29 @@ impl Lowering<'_> {
     }
 
     /// The access whose address is on top of the stack, with its base and index.
-    pub(super) fn pop_access(&mut self, ty: Type, width: Width, offset: i32) -> (Access, [Operand; 2]) {
+    pub(super) fn pop_access(
+        &mut self,
+        ty: Type,
+        width: Width,
+        offset: i32,
+    ) -> (Access, [Operand; 2]) {
         let mut address = self.pop_address().plus(offset as u64);
-        let fits =
-            |&(_, kind, scale): &(_, _, u32)| scale as usize == width.bytes(ty) || (kind, scale) == (Index::I64, 1);
+        let fits = |&(_, kind, scale): &(_, _, u32)| {
+            scale as usize == width.bytes(ty) || (kind, scale) == (Index::I64, 1)
+        };
         if !(MIN_OFFSET..=i32::MAX.into()).contains(&(address.offset as i64)) {
             address = Address::of(self.address_value(address));
         } else if !address.index.as_ref().is_none_or(fits) {
-            address = Address::of(self.address_value(Address { offset: 0, ..address })).plus(address.offset);
+            address = Address::of(self.address_value(Address { offset: 0, ..address }))
+                .plus(address.offset);
         }
         let Address { base, index, offset } = address;
-        let access = Access { ty, width, offset: offset as i32, index: index.map(|(_, kind, scale)| (kind, scale)) };
+        let access = Access {
+            ty,
+            width,
+            offset: offset as i32,
+            index: index.map(|(_, kind, scale)| (kind, scale)),
+        };
         (access, [base, index.map_or(NONE, |(index, ..)| index)])
     }
 }

@@ -1,7 +1,7 @@
 //! Turns verified stack code into three-address operations, in one pass.
 //!
-//! `lod`, `ldc` and `str` vanish into operands, a comparison joins its jump, and an address joins its
-//! access. Only what cannot trap is ever put off, so traps come in the order of the stack code.
+//! `lod`, `ldc` and `str` vanish into operands, a comparison joins its jump, and an address joins
+//! its access. Only what cannot trap is ever put off, so traps come in the order of the stack code.
 
 mod address;
 mod op;
@@ -13,7 +13,9 @@ use super::liveness::Liveness;
 use crate::Module;
 use address::{Address, address_makers};
 use alloc::vec::Vec;
-use svc_bytecode::{BinaryOp, Condition, Conversion, FUNCTION_POINTER_BASE, Index, Instr, Label, Signature, Type};
+use svc_bytecode::{
+    BinaryOp, Condition, Conversion, FUNCTION_POINTER_BASE, Index, Instr, Label, Signature, Type,
+};
 
 pub struct Lowered {
     pub ops: Vec<Op>,
@@ -40,7 +42,8 @@ pub fn lower(module: &Module, body: &Body, liveness: &Liveness<'_>) -> Lowered {
         max_arguments: 0,
     };
     let makes_address = address_makers(&body.code);
-    let mut lowering = Lowering { module, body, makes_address, out, stack: Vec::new(), at: 0, unpaid: 0 };
+    let mut lowering =
+        Lowering { module, body, makes_address, out, stack: Vec::new(), at: 0, unpaid: 0 };
     lowering.prologue(liveness);
     while lowering.at < body.code.len() {
         lowering.instruction();
@@ -79,7 +82,8 @@ impl<'a> Lowering<'a> {
         }
         let mut unset = liveness.before(0);
         body.parameter_locals().for_each(|(_, local)| unset.remove(local));
-        for local in (0..body.local_count() as u32).filter(|&local| unset.contains(local as usize)) {
+        for local in (0..body.local_count() as u32).filter(|&local| unset.contains(local as usize))
+        {
             let ty = if local < body.proc.int_locals { Type::I64 } else { Type::F64 };
             self.emit(Kind::Copy(ty), Operand::Local(local), [Operand::Const(0), NONE, NONE]);
         }
@@ -92,7 +96,9 @@ impl<'a> Lowering<'a> {
             // Fuel is owed only inside a copy, whose labels belong to the original.
             Instr::Lab(_) if self.unpaid != 0 => {}
             Instr::Lab(label) => self.effect::<0>(Kind::Label(label)),
-            Instr::Ujp(label) if body.leads_to_table(body.position_of(label)) => self.copy_dispatch(label),
+            Instr::Ujp(label) if body.leads_to_table(body.position_of(label)) => {
+                self.copy_dispatch(label)
+            }
             Instr::Ujp(label) => self.effect::<0>(Kind::Jump(self.edge(label))),
             Instr::Tjp(_) | Instr::Fjp(_) => {
                 let [value] = self.pop();
@@ -103,7 +109,11 @@ impl<'a> Lowering<'a> {
             }
             Instr::Xjp(_) => self.effect::<1>(Kind::Switch(0)),
             Instr::Call(function) => {
-                self.call(Callee::Direct(function), NONE, self.module.image().signature_of(function as usize).result);
+                self.call(
+                    Callee::Direct(function),
+                    NONE,
+                    self.module.image().signature_of(function as usize).result,
+                );
             }
             Instr::Calli(index) => {
                 let ([pointer], Signature { result, .. }) =
@@ -117,7 +127,11 @@ impl<'a> Lowering<'a> {
                     self.effect::<0>(Kind::CloseFrame);
                 }
                 let kind = Kind::Return(body.proc.result);
-                if body.proc.result.is_some() { self.effect::<1>(kind) } else { self.effect::<0>(kind) }
+                if body.proc.result.is_some() {
+                    self.effect::<1>(kind)
+                } else {
+                    self.effect::<0>(kind)
+                }
             }
             Instr::Trap => self.effect::<0>(Kind::Trap),
             Instr::Unreachable => self.effect::<0>(Kind::Unreachable),
@@ -134,10 +148,13 @@ impl<'a> Lowering<'a> {
             Instr::LdcF32(bits) => self.push(Operand::Const(bits.into()), Type::F32),
             Instr::LdcF64(bits) => self.push(Operand::Const(bits), Type::F64),
             Instr::Ldf(function) => {
-                let pointer = FUNCTION_POINTER_BASE + u64::from(self.module.first_function() + function);
+                let pointer =
+                    FUNCTION_POINTER_BASE + u64::from(self.module.first_function() + function);
                 self.push(Operand::Const(pointer), Type::I64);
             }
-            Instr::Lda(offset) => self.push_address(Address::of(Operand::FrameAddress).plus(offset.into())),
+            Instr::Lda(offset) => {
+                self.push_address(Address::of(Operand::FrameAddress).plus(offset.into()))
+            }
             Instr::Lod(ty, index) => self.push(self.local(ty, index), ty),
             Instr::Str(ty, index) => {
                 let ([value], local) = (self.pop(), self.local(ty, index));
@@ -149,11 +166,14 @@ impl<'a> Lowering<'a> {
                 self.produce(Kind::Load(access), ty, [base, index]);
             }
             Instr::Sti(ty, width, offset) => {
-                let ([value], (access, [base, index])) = (self.pop(), self.pop_access(ty, width, offset));
+                let ([value], (access, [base, index])) =
+                    (self.pop(), self.pop_access(ty, width, offset));
                 self.emit(Kind::Store(access), NONE, [base, index, value]);
             }
             Instr::Ixa(kind, scale) => self.index(kind, scale),
-            Instr::Binary(BinaryOp::Add, Type::I64) if self.makes_address[self.at] => self.index(Index::I64, 1),
+            Instr::Binary(BinaryOp::Add, Type::I64) if self.makes_address[self.at] => {
+                self.index(Index::I64, 1)
+            }
             Instr::Mov => self.effect::<3>(Kind::Mov),
             Instr::Fill => self.effect::<3>(Kind::Fill),
             Instr::Alloca => self.compute::<1>(Kind::Alloca, Type::I64),
@@ -162,7 +182,8 @@ impl<'a> Lowering<'a> {
             Instr::Binary(op, ty) => self.binary(op, ty),
             Instr::Unary(op, ty) => self.compute::<1>(Kind::Unary(op, ty), ty),
             Instr::Compare(condition, ty) => {
-                let (test, sources) = (Test { relation: Relation::Holds(condition), ty }, self.pop());
+                let (test, sources) =
+                    (Test { relation: Relation::Holds(condition), ty }, self.pop());
                 if self.take_jump(0) {
                     self.branch(test, sources)
                 } else {
@@ -196,8 +217,11 @@ impl<'a> Lowering<'a> {
 
     fn binary(&mut self, op: BinaryOp, ty: Type) {
         let sources = self.pop();
-        let constant =
-            if let [_, Operand::Const(bits)] = sources { Some(bits).filter(|_| !ty.is_float()) } else { None };
+        let constant = if let [_, Operand::Const(bits)] = sources {
+            Some(bits).filter(|_| !ty.is_float())
+        } else {
+            None
+        };
         let addend = constant.and_then(|bits| match op {
             BinaryOp::Add => Some(bits),
             BinaryOp::Sub => Some(bits.wrapping_neg()),
@@ -208,9 +232,11 @@ impl<'a> Lowering<'a> {
                 self.at += 1;
                 self.emit(Kind::Switch(addend as i32), NONE, [sources[0], NONE, NONE]);
             }
-            (_, Some(addend), _) => {
-                self.produce(Kind::Binary(BinaryOp::Add, ty), ty, [sources[0], Operand::Const(addend)])
-            }
+            (_, Some(addend), _) => self.produce(
+                Kind::Binary(BinaryOp::Add, ty),
+                ty,
+                [sources[0], Operand::Const(addend)],
+            ),
             (
                 BinaryOp::And,
                 _,
@@ -220,7 +246,11 @@ impl<'a> Lowering<'a> {
                     ..,
                 ],
             ) if self.take_jump(2) => {
-                let relation = if condition == Condition::Ne { Relation::AnyCommonBit } else { Relation::NoCommonBit };
+                let relation = if condition == Condition::Ne {
+                    Relation::AnyCommonBit
+                } else {
+                    Relation::NoCommonBit
+                };
                 self.branch(Test { relation, ty }, sources);
             }
             (BinaryOp::And, ..) if self.take_jump(0) => {
@@ -234,7 +264,10 @@ impl<'a> Lowering<'a> {
         match (from, to, self.ahead()) {
             (Type::I32, Type::I64, &[Instr::Ixa(Index::I64, scale), ..]) => {
                 self.at += 1;
-                self.index(if conversion == Conversion::Signed { Index::S32 } else { Index::U32 }, scale);
+                self.index(
+                    if conversion == Conversion::Signed { Index::S32 } else { Index::U32 },
+                    scale,
+                );
             }
             _ => self.compute::<1>(Kind::Convert(conversion, from, to), to),
         }
@@ -266,12 +299,18 @@ impl<'a> Lowering<'a> {
         Edge { to, cost: self.body.costs.of_jump(self.at, self.body.position_of(to)) }
     }
 
-    /// By rule V8 the whole stack is the arguments, so each can be computed straight into its place.
+    /// By rule V8 the whole stack is the arguments, so each can be computed straight into its
+    /// place.
     fn call(&mut self, callee: Callee, pointer: Operand, result: Option<Type>) {
         self.out.max_arguments = self.out.max_arguments.max(self.stack.len() as u32);
         for position in 0..self.stack.len() {
-            let ((value, ty), argument) = (self.settle(self.stack[position]), Operand::Argument(position as u32));
-            match if let Operand::Temp(temp) = value { Some(self.out.temps[temp as usize]) } else { None } {
+            let ((value, ty), argument) =
+                (self.settle(self.stack[position]), Operand::Argument(position as u32));
+            match if let Operand::Temp(temp) = value {
+                Some(self.out.temps[temp as usize])
+            } else {
+                None
+            } {
                 Some(Temp { shared: false, definition, .. })
                     if !matches!(self.out.ops[definition as usize].kind, Kind::Call(_)) =>
                 {
@@ -339,7 +378,8 @@ impl<'a> Lowering<'a> {
         self.produce(kind, ty, sources);
     }
 
-    /// Emits an operation whose result is the current instruction's: straight into a local, if a `str` follows.
+    /// Emits an operation whose result is the current instruction's: straight into a local, if a
+    /// `str` follows.
     fn produce<const N: usize>(&mut self, kind: Kind, ty: Type, sources: [Operand; N]) {
         let (index, joined) = match *self.ahead() {
             [Instr::Str(_, index), ..] => (index, 1),
@@ -359,7 +399,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn temp<const N: usize>(&mut self, kind: Kind, ty: Type, sources: [Operand; N]) -> Operand {
-        let (temp, definition) = (Operand::Temp(self.out.temps.len() as u32), self.out.ops.len() as u32);
+        let (temp, definition) =
+            (Operand::Temp(self.out.temps.len() as u32), self.out.ops.len() as u32);
         self.out.temps.push(Temp { ty, definition, last_use: definition, shared: false });
         self.emit(kind, temp, padded(sources));
         temp

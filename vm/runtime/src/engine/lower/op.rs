@@ -1,8 +1,10 @@
-//! Three-address operations: what the interpreter's handlers and the JIT's machine code are made from.
+//! Three-address operations: what the interpreter's handlers and the JIT's machine code are made
+//! from.
 
 use svc_bytecode::{BinaryOp, Condition, Conversion, Index, Label, Type, UnaryOp, Width};
 
-/// The lowest offset of an access, so that an engine can subtract any static address from it in 32 bits.
+/// The lowest offset of an access, so that an engine can subtract any static address from it in 32
+/// bits.
 pub const MIN_OFFSET: i64 = -0x1_0000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +14,8 @@ pub enum Operand {
     Local(u32),
     /// A value of the operand stack. It is written once, and lives past no label, jump or call.
     Temp(u32),
-    /// The bits of a constant. Those above an `i32` or `f32` mean nothing, here and in any other operand.
+    /// The bits of a constant. Those above an `i32` or `f32` mean nothing, here and in any other
+    /// operand.
     Const(u64),
     /// What `lda 0` gives.
     FrameAddress,
@@ -119,10 +122,13 @@ impl Test {
     pub fn negated(self) -> Test {
         use Condition::*;
         let relation = match self.relation {
-            Relation::Holds(order @ (Lt | Le | Gt | Ge)) if self.ty.is_float() => Relation::Fails(order),
-            Relation::Holds(condition) => {
-                Relation::Holds(partner(condition, [(Eq, Ne), (Lt, Ge), (Le, Gt), (LtU, GeU), (LeU, GtU)]))
+            Relation::Holds(order @ (Lt | Le | Gt | Ge)) if self.ty.is_float() => {
+                Relation::Fails(order)
             }
+            Relation::Holds(condition) => Relation::Holds(partner(
+                condition,
+                [(Eq, Ne), (Lt, Ge), (Le, Gt), (LtU, GeU), (LeU, GtU)],
+            )),
             Relation::Fails(condition) => Relation::Holds(condition),
             Relation::AnyCommonBit => Relation::NoCommonBit,
             Relation::NoCommonBit => Relation::AnyCommonBit,

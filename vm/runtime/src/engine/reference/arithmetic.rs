@@ -17,7 +17,8 @@ fn unsigned(value: Value) -> i128 {
     value.to_bits().into()
 }
 
-/// Widening a float is exact, and rounding twice changes no sum, product, quotient or root of two `f32`s.
+/// Widening a float is exact, and rounding twice changes no sum, product, quotient or root of two
+/// `f32`s.
 fn real(value: Value) -> Option<f64> {
     match value {
         Value::F32(value) => Some(value.into()),

@@ -1,7 +1,7 @@
 //! The reference interpreter: the stack code, run one instruction at a time in plain, safe Rust.
 //!
-//! It is the executable form of `spec/bytecode.md` and the oracle for the fast engines, with which it
-//! shares no arithmetic.
+//! It is the executable form of `spec/bytecode.md` and the oracle for the fast engines, with which
+//! it shares no arithmetic.
 
 mod arithmetic;
 mod step;
@@ -83,19 +83,35 @@ impl Reference {
     }
 
     fn body_of(&mut self, machine: &Machine, function: u32) -> Option<Arc<Body>> {
-        self.bodies.entry(function).or_insert_with(|| Body::of(machine.functions.get(function)).map(Arc::new)).clone()
+        self.bodies
+            .entry(function)
+            .or_insert_with(|| Body::of(machine.functions.get(function)).map(Arc::new))
+            .clone()
     }
 
     /// Pushes a call that stands at its entry, and gives the fuel that entering costs.
-    fn push_call(&mut self, machine: &Machine, function: u32, arguments: Vec<u64>) -> Result<i32, TrapKind> {
+    fn push_call(
+        &mut self,
+        machine: &Machine,
+        function: u32,
+        arguments: Vec<u64>,
+    ) -> Result<i32, TrapKind> {
         let body = self.body_of(machine, function);
         let cost = body.as_ref().map_or(0, |body| body.entry_cost());
-        let call =
-            Call { function, body, state: State::Entry, instr: 0, locals: arguments, frame_address: 0, serial: 0 };
+        let call = Call {
+            function,
+            body,
+            state: State::Entry,
+            instr: 0,
+            locals: arguments,
+            frame_address: 0,
+            serial: 0,
+        };
         self.locals_in_use += call.local_count();
         self.calls.push(call);
         let options = &machine.options;
-        let fits = self.calls.len() <= options.max_call_depth as usize && self.locals_in_use * 8 <= options.max_memory;
+        let fits = self.calls.len() <= options.max_call_depth as usize
+            && self.locals_in_use * 8 <= options.max_memory;
         if fits { Ok(cost) } else { Err(TrapKind::CallDepth) }
     }
 
@@ -112,7 +128,8 @@ impl Reference {
             return Err(Exit::Host(call.function));
         };
         let arguments = core::mem::replace(&mut call.locals, vec![0; body.local_count()]);
-        body.parameter_locals().for_each(|(position, local)| call.locals[local] = arguments[position]);
+        body.parameter_locals()
+            .for_each(|(position, local)| call.locals[local] = arguments[position]);
         if body.uses_guest_stack {
             call.frame_address = machine.stack.allocate(body.proc.frame_size.into())?;
         }
@@ -157,8 +174,13 @@ impl Reference {
         }
     }
 
-    fn run_until_exit(&mut self, machine: &mut Machine, value: u64) -> Result<core::convert::Infallible, Exit> {
-        // A snapshot keeps no frame for an import that has returned, even if that was the only call.
+    fn run_until_exit(
+        &mut self,
+        machine: &mut Machine,
+        value: u64,
+    ) -> Result<core::convert::Infallible, Exit> {
+        // A snapshot keeps no frame for an import that has returned, even if that was the only
+        // call.
         if self.calls.is_empty() {
             return Err(Exit::Returned(value));
         }
@@ -168,7 +190,9 @@ impl Reference {
                 (State::Entry, _) => self.start(machine)?,
                 (State::Waiting, None) => self.finish(machine, value)?,
                 (State::Waiting, Some(_)) => self.deliver(machine, value),
-                (State::Running, body) => self.run_procedure(machine, &body.expect("imports never run"))?,
+                (State::Running, body) => {
+                    self.run_procedure(machine, &body.expect("imports never run"))?
+                }
             }
         }
     }
@@ -194,7 +218,12 @@ impl Call {
 }
 
 impl Engine for Reference {
-    fn enter(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> Result<(), Error> {
+    fn enter(
+        &mut self,
+        machine: &mut Machine,
+        function: u32,
+        arguments: &[u64],
+    ) -> Result<(), Error> {
         self.activations.push(self.calls.len());
         machine.fuel -= i64::from(self.push_call(machine, function, arguments.into())?);
         Ok(())
@@ -222,7 +251,10 @@ impl Engine for Reference {
     fn jump(&mut self, machine: &mut Machine, point: JumpPoint) -> Option<()> {
         let (depth, instr) = (point.depth as usize, point.instr as usize);
         let call = self.calls.get(depth.checked_sub(1).filter(|&index| index >= self.base())?)?;
-        let body = call.body.as_ref().filter(|_| (call.function, call.serial) == (point.function, point.serial))?;
+        let body = call
+            .body
+            .as_ref()
+            .filter(|_| (call.function, call.serial) == (point.function, point.serial))?;
         body.code.get(instr).filter(|&instr| *instr == Instr::Setjmp)?;
         machine.fuel -= i64::from(body.costs.starting_at(instr + 1));
         self.unwind_to(depth);
@@ -256,12 +288,17 @@ impl Engine for Reference {
     fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {
         self.activations.push(0);
         for frame in frames {
-            let (Progress::Entry { arguments: locals } | Progress::At { locals, .. }) = &frame.progress;
+            let (Progress::Entry { arguments: locals } | Progress::At { locals, .. }) =
+                &frame.progress;
             self.push_call(machine, frame.function, locals.clone())?;
             if let Progress::At { instr, frame_address, serial, .. } = frame.progress {
                 let call = self.top();
-                (call.instr, call.frame_address, call.serial) = (instr as usize, frame_address, serial);
-                let at_label = call.body.as_ref().is_some_and(|body| matches!(body.code[call.instr], Instr::Lab(_)));
+                (call.instr, call.frame_address, call.serial) =
+                    (instr as usize, frame_address, serial);
+                let at_label = call
+                    .body
+                    .as_ref()
+                    .is_some_and(|body| matches!(body.code[call.instr], Instr::Lab(_)));
                 call.state = if at_label { State::Running } else { State::Waiting };
             }
         }

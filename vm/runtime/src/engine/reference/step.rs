@@ -9,7 +9,12 @@ use svc_bytecode::{FUNCTION_POINTER_BASE, Index, Instr, Label, Width};
 
 impl Reference {
     /// Runs the instruction with index `at` in the innermost call.
-    pub(super) fn step(&mut self, machine: &mut Machine, body: &Body, at: usize) -> Result<(), Exit> {
+    pub(super) fn step(
+        &mut self,
+        machine: &mut Machine,
+        body: &Body,
+        at: usize,
+    ) -> Result<(), Exit> {
         match body.code[at] {
             Instr::Lab(_) => {}
             Instr::Ujp(label) => return self.take_jump(machine, body, at, label),
@@ -29,14 +34,16 @@ impl Reference {
             Instr::Calli(signature) => {
                 let callee = machine.functions.target(self.pop_bits())?;
                 let module = machine.functions.get(self.top().function).module.image().module();
-                if !machine.functions.get(callee).tolerates(&module.signatures[signature as usize]) {
+                if !machine.functions.get(callee).tolerates(&module.signatures[signature as usize])
+                {
                     return Err(TrapKind::WrongSignature.into());
                 }
                 return self.call(machine, callee);
             }
             Instr::Ret | Instr::Retv => {
                 if body.uses_guest_stack {
-                    machine.stack.pointer = self.top().frame_address.wrapping_add(body.proc.frame_size.into());
+                    machine.stack.pointer =
+                        self.top().frame_address.wrapping_add(body.proc.frame_size.into());
                 }
                 let result = self.operands.pop().map_or(0, Value::to_bits);
                 return self.finish(machine, result);
@@ -44,7 +51,12 @@ impl Reference {
             Instr::Trap => return Err(TrapKind::Explicit.into()),
             Instr::Unreachable => return Err(TrapKind::Unreachable.into()),
             Instr::Setjmp => return Err(self.setjmp(machine, at)),
-            Instr::Longjmp => return Err(Exit::Longjmp { value: self.pop_bits() as u32, buffer: self.pop_bits() }),
+            Instr::Longjmp => {
+                return Err(Exit::Longjmp {
+                    value: self.pop_bits() as u32,
+                    buffer: self.pop_bits(),
+                });
+            }
             ref instr => self.compute(machine, body, instr)?,
         }
         self.top().instr += 1;
@@ -52,7 +64,12 @@ impl Reference {
     }
 
     /// Runs an instruction that always passes control to the next.
-    fn compute(&mut self, machine: &mut Machine, body: &Body, instr: &Instr) -> Result<(), TrapKind> {
+    fn compute(
+        &mut self,
+        machine: &mut Machine,
+        body: &Body,
+        instr: &Instr,
+    ) -> Result<(), TrapKind> {
         let address = |bits: u64| Some(Value::I64(bits as i64));
         let result = match *instr {
             Instr::Dup => self.operands.last().copied(),
@@ -69,14 +86,19 @@ impl Reference {
                 address(FUNCTION_POINTER_BASE + u64::from(first + function))
             }
             Instr::Lda(offset) => address(self.top().frame_address.wrapping_add(offset.into())),
-            Instr::Lod(ty, index) => Some(Value::from_bits(ty, self.top().locals[body.local(ty, index)])),
+            Instr::Lod(ty, index) => {
+                Some(Value::from_bits(ty, self.top().locals[body.local(ty, index)]))
+            }
             Instr::Str(ty, index) => {
                 self.top().locals[body.local(ty, index)] = self.pop_bits();
                 None
             }
-            Instr::Ldi(ty, width, offset) => {
-                Some(load(&machine.memory, self.pop_bits().wrapping_add_signed(offset.into()), ty, width)?)
-            }
+            Instr::Ldi(ty, width, offset) => Some(load(
+                &machine.memory,
+                self.pop_bits().wrapping_add_signed(offset.into()),
+                ty,
+                width,
+            )?),
             Instr::Sti(ty, width, offset) => {
                 let (value, base) = (self.pop_bits(), self.pop_bits());
                 let bytes = &value.to_le_bytes()[..width.bytes(ty)];
@@ -109,7 +131,9 @@ impl Reference {
                 let (right, left) = (self.pop(), self.pop());
                 Some(Value::I32(arithmetic::compare(condition, left, right).into()))
             }
-            Instr::Convert(conversion, _, to) => Some(arithmetic::convert(conversion, self.pop(), to)),
+            Instr::Convert(conversion, _, to) => {
+                Some(arithmetic::convert(conversion, self.pop(), to))
+            }
             Instr::Sel(_) => {
                 let (condition, if_false, if_true) = (self.pop_bits(), self.pop(), self.pop());
                 Some(if condition != 0 { if_true } else { if_false })
@@ -128,7 +152,13 @@ impl Reference {
         self.pop().to_bits()
     }
 
-    fn take_jump(&mut self, machine: &mut Machine, body: &Body, from: usize, label: Label) -> Result<(), Exit> {
+    fn take_jump(
+        &mut self,
+        machine: &mut Machine,
+        body: &Body,
+        from: usize,
+        label: Label,
+    ) -> Result<(), Exit> {
         let to = body.position_of(label);
         self.top().instr = to;
         charge(machine, body.costs.of_jump(from, to), body.is_checkpoint(from, to))
@@ -147,11 +177,15 @@ impl Reference {
         let call = self.top();
         call.state = State::Waiting;
         let serial = machine.serial_for(&mut call.serial);
-        Exit::Setjmp { buffer, point: JumpPoint { depth, serial, function: call.function, instr: at as u32 } }
+        Exit::Setjmp {
+            buffer,
+            point: JumpPoint { depth, serial, function: call.function, instr: at as u32 },
+        }
     }
 }
 
-/// Pays for the run that is about to start, and at a checkpoint stops before it if that leaves a debt.
+/// Pays for the run that is about to start, and at a checkpoint stops before it if that leaves a
+/// debt.
 fn charge(machine: &mut Machine, cost: i32, is_checkpoint: bool) -> Result<(), Exit> {
     machine.fuel -= i64::from(cost);
     if is_checkpoint && machine.fuel < 0 { Err(Exit::Checkpoint(0)) } else { Ok(()) }

@@ -1,5 +1,5 @@
-//! The steps that compute. Integer operations whose low bits do not depend on the high ones exist only for
-//! `U64`, and serve both widths.
+//! The steps that compute. Integer operations whose low bits do not depend on the high ones exist
+//! only for `U64`, and serve both widths.
 
 use super::dispatch::Step;
 use super::numbers::{Dest, Number, Source};
@@ -79,7 +79,8 @@ mod roots {
     }
 }
 
-/// Rust's `as` is the bytecode's conversion: it rounds to nearest, saturates, and makes zero of NaN.
+/// Rust's `as` is the bytecode's conversion: it rounds to nearest, saturates, and makes zero of
+/// NaN.
 pub trait ConvertTo<To> {
     fn convert(self) -> To;
 }

@@ -1,4 +1,5 @@
-//! The steps that jump, call, return and stop. The last operand of every call is the slot of its result.
+//! The steps that jump, call, return and stop. The last operand of every call is the slot of its
+//! result.
 
 use super::arithmetic::Relation;
 use super::numbers::{Number, Source};
@@ -21,7 +22,8 @@ steps! { |r|
         r.skip(JUMP_SIZE);
     }
 
-    /// Takes an addend, the index of the default, a further cost, and the distance to a table of jumps.
+    /// Takes an addend, the index of the default, a further cost, and the distance to a table of
+    /// jumps.
     Switch<A: Source> {
         let index = A::get::<u32>(r).wrapping_add(r.operand()).min(r.operand());
         let (cost, distance) = (r.operand(), r.operand::<i32>());

@@ -31,7 +31,16 @@ fn halt(r: &mut Registers, stop: Stop) -> Stop {
 /// As for [`Backend::run`](crate::engine::fast::Backend::run).
 pub unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, acc: u64) -> Stop {
     let code = address as *const u8;
-    let mut r = Registers { code, frame, context, acc, pins: [0; 2], double: 0.0, single: 0.0, float_pins: [0.0; 2] };
+    let mut r = Registers {
+        code,
+        frame,
+        context,
+        acc,
+        pins: [0; 2],
+        double: 0.0,
+        single: 0.0,
+        float_pins: [0.0; 2],
+    };
     r.load_pins();
     dispatcher::run(r)
 }
@@ -40,17 +49,20 @@ pub use dispatcher::{Handler, Sequence};
 
 impl<S: Step> Sequence for S {}
 
-/// Each handler takes the registers as arguments and ends by calling the next, which compiles to a jump.
+/// Each handler takes the registers as arguments and ends by calling the next, which compiles to a
+/// jump.
 #[cfg(threaded)]
 mod dispatcher {
     use super::{Break, Context, Registers, Step, Stop, halt};
 
     macro_rules! with_calling_convention {
         ($abi:literal) => {
-            /// On x86-64 the accumulator is fourth so as to be in `rcx`, which shifts need for their count.
+            /// On x86-64 the accumulator is fourth so as to be in `rcx`, which shifts need for
+            /// their count.
             pub type Handler = extern $abi fn(*const u8, *mut u64, *mut Context, u64, u64, u64, f64, f32, f64, f64) -> Stop;
 
-            /// A method, because the compiler then shares the handlers out among several of its threads.
+            /// A method, because the compiler then shares the handlers out among several of its
+            /// threads.
             pub trait Sequence: Step {
                 extern $abi fn handler(
                     code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, pin0: u64, pin1: u64,
@@ -71,7 +83,8 @@ mod dispatcher {
             #[inline(never)]
             extern $abi fn stopped(code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, stop: Stop) -> Stop {
                 let mut r = Registers { code, frame, context, acc, pins: [0; 2], double: 0.0, single: 0.0, float_pins: [0.0; 2] };
-                // Were the result known to be `stop`, a handler would call this and return that itself.
+                // Were the result known to be `stop`, a handler would call this and return that
+                // itself.
                 core::hint::black_box(halt(&mut r, stop))
             }
         };

@@ -1,5 +1,5 @@
-//! Writes threaded code: each handler's address, and then for each of its steps the sources, the step's own
-//! operands and the destination, which is the order in which they are read.
+//! Writes threaded code: each handler's address, and then for each of its steps the sources, the
+//! step's own operands and the destination, which is the order in which they are read.
 
 use super::control::JUMP_SIZE;
 use super::form::Symbol;
@@ -15,7 +15,11 @@ use crate::engine::lower::{Callee, Edge, Kind, Op};
 use alloc::{boxed::Box, collections::BTreeMap, vec::Vec};
 use svc_bytecode::{BinaryOp, Instr, Label};
 
-pub fn emit(procedure: &Procedure<'_>, selection: &Selection, covers: &[Cover]) -> Result<Code, Error> {
+pub fn emit(
+    procedure: &Procedure<'_>,
+    selection: &Selection,
+    covers: &[Cover],
+) -> Result<Code, Error> {
     let (bytes, labels, calls, faults, jumps, tables) = Default::default();
     let mut emitter = Emitter { procedure, bytes, labels, calls, faults, jumps, tables };
     let entry_cost = procedure.body.entry_cost();
@@ -25,7 +29,9 @@ pub fn emit(procedure: &Procedure<'_>, selection: &Selection, covers: &[Cover]) 
         if cover.length > 0 {
             emitter.bytes.extend(handlers::address(cover.handler).to_ne_bytes());
         }
-        for (step, choice) in selection.steps[at..].iter().zip(cover.choices).take(cover.length.max(1)) {
+        for (step, choice) in
+            selection.steps[at..].iter().zip(cover.choices).take(cover.length.max(1))
+        {
             emitter.step(step, choice);
             at += 1;
         }
@@ -79,9 +85,13 @@ impl Emitter<'_> {
     }
 
     fn step(&mut self, step: &Step, choice: Choice) {
-        (1..choice.len()).for_each(|position| self.place(&step.operands[position], choice[position]));
+        (1..choice.len())
+            .for_each(|position| self.place(&step.operands[position], choice[position]));
         if let Some(index) = step.op {
-            self.own_operands(&self.procedure.lowered.ops[index as usize], step.operands[0].word as u32);
+            self.own_operands(
+                &self.procedure.lowered.ops[index as usize],
+                step.operands[0].word as u32,
+            );
         }
         self.place(&step.operands[0], choice[0]);
     }
@@ -96,10 +106,17 @@ impl Emitter<'_> {
             Kind::Label(_) => self.labels.push(self.site(op)),
             Kind::Index(_, scale) => self.words([scale]),
             Kind::Load(access) => self.words([(access.offset - NULL_PAGE as i32) as u32]),
-            Kind::Store(access) => self.words([(access.offset - procedure.writable_start() as i32) as u32]),
+            Kind::Store(access) => {
+                self.words([(access.offset - procedure.writable_start() as i32) as u32])
+            }
             Kind::Jump(edge) | Kind::Branch(_, edge) => self.jump(edge),
             Kind::Switch(addend) => {
-                self.words([addend as u32, self.targets(op.instr).count() as u32 - 1, op.unpaid as u32, 0]);
+                self.words([
+                    addend as u32,
+                    self.targets(op.instr).count() as u32 - 1,
+                    op.unpaid as u32,
+                    0,
+                ]);
                 self.tables.entry(op.instr).or_default().push(self.bytes.len());
             }
             Kind::Call(callee) => {
@@ -156,7 +173,10 @@ impl Emitter<'_> {
             self.bytes.resize(self.bytes.len().next_multiple_of(JUMP_SIZE as usize), 0);
             users.into_iter().for_each(|end| self.set_distance(end, self.bytes.len()));
             for to in body.code[xjp as usize].targets() {
-                self.jump(Edge { to, cost: body.costs.of_jump(xjp as usize, body.position_of(to)) });
+                self.jump(Edge {
+                    to,
+                    cost: body.costs.of_jump(xjp as usize, body.position_of(to)),
+                });
             }
         }
         for (end, label) in core::mem::take(&mut self.jumps) {

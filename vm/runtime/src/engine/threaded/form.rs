@@ -1,7 +1,8 @@
 //! The names of the interpreter's steps, which the build script shares with the translator.
 //!
 //! A step's *form* is a list of symbols that spells its Rust type: `Add U64 Slot Acc Imm` is
-//! `Add<U64, Slot, Acc, Imm>`. After the operation come its type and variant, its destination, and its sources.
+//! `Add<U64, Slot, Acc, Imm>`. After the operation come its type and variant, its destination, and
+//! its sources.
 
 macro_rules! symbols {
     ($($symbol:ident)*) => {
@@ -47,7 +48,8 @@ impl Form {
     }
 }
 
-/// What finds the handler that runs the steps of handler `prefix`, if any, and then one of this form.
+/// What finds the handler that runs the steps of handler `prefix`, if any, and then one of this
+/// form.
 pub fn key(prefix: Option<u16>, form: Form) -> u64 {
     prefix.map_or(0, |number| u64::from(number) + 1) << FORM_BITS | form.0
 }

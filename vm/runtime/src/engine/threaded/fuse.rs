@@ -20,9 +20,13 @@ pub struct Cover {
     pub choices: [Choice; MAX_STEPS],
 }
 
-/// Calls `visit` with each handler that follows those of `prefix` with `step`, the best places first, until
-/// it returns true.
-fn any_handler(prefix: Option<u16>, step: &Step, visit: &mut impl FnMut(u16, Choice) -> bool) -> bool {
+/// Calls `visit` with each handler that follows those of `prefix` with `step`, the best places
+/// first, until it returns true.
+fn any_handler(
+    prefix: Option<u16>,
+    step: &Step,
+    visit: &mut impl FnMut(u16, Choice) -> bool,
+) -> bool {
     let [dest, first, second, third] = step.operands.each_ref().map(|place| {
         let is_absent = place.choices == [None; 3];
         place.choices.into_iter().filter(Option::is_some).chain(is_absent.then_some(None))
@@ -53,10 +57,14 @@ pub fn fuse(steps: &[Step]) -> Vec<Cover> {
     // How many handlers the steps from each one on need.
     let mut needed = vec![0; steps.len() + 1];
     for start in (0..steps.len()).rev() {
-        let mut search = Search { steps: &steps[start..], needed: &needed[start..], best: Cover::default() };
+        let mut search =
+            Search { steps: &steps[start..], needed: &needed[start..], best: Cover::default() };
         search.extend(Cover::default());
         let best = search.best;
-        assert!(best.length > 0 || steps[start].head == Form::EMPTY, "the catalogue lacks a basic form");
+        assert!(
+            best.length > 0 || steps[start].head == Form::EMPTY,
+            "the catalogue lacks a basic form"
+        );
         (covers[start], needed[start]) = (best, 1 + needed[start + best.length.max(1)]);
     }
     covers
@@ -70,12 +78,16 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn extend(&mut self, cover: Cover) {
-        let Some(step) = self.steps.get(cover.length).filter(|step| step.head != Form::EMPTY) else { return };
+        let Some(step) = self.steps.get(cover.length).filter(|step| step.head != Form::EMPTY)
+        else {
+            return;
+        };
         any_handler((cover.length > 0).then_some(cover.handler), step, &mut |handler, choice| {
             let mut longer = cover;
             (longer.handler, longer.length) = (handler, cover.length + 1);
             longer.choices[cover.length] = choice;
-            // Of equal covers the longer wins, since a branch may leave before the shorter ones after it run.
+            // Of equal covers the longer wins, since a branch may leave before the shorter ones
+            // after it run.
             let rank = |cover: &Cover| (self.needed[cover.length], MAX_STEPS - cover.length);
             if self.best.length == 0 || rank(&longer) < rank(&self.best) {
                 self.best = longer;

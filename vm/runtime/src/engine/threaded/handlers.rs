@@ -11,7 +11,9 @@ include!(concat!(env!("OUT_DIR"), "/handlers.rs"));
 pub fn find(prefix: Option<u16>, form: Form) -> Option<u16> {
     let key = form::key(prefix, form);
     let candidates = form::probe(key, BUCKETS.len()).map(|bucket| BUCKETS[bucket]);
-    candidates.take_while(|&number| number != form::VACANT).find(|&number| KEYS[usize::from(number)] == key)
+    candidates
+        .take_while(|&number| number != form::VACANT)
+        .find(|&number| KEYS[usize::from(number)] == key)
 }
 
 /// Whether some handler starts with the steps of this one.

@@ -29,7 +29,9 @@ pub fn head_of(kind: Kind) -> Form {
         Kind::Unary(UnaryOp::Ext8, _) => form(&[Convert, I8, I64]),
         Kind::Unary(UnaryOp::Ext16, _) => form(&[Convert, I16, I64]),
         Kind::Unary(op, ty) => form(&unary(op, ty)),
-        Kind::Convert(Conversion::Bits, from, to) => form(&[Reinterpret, number(from, false), number(to, false)]),
+        Kind::Convert(Conversion::Bits, from, to) => {
+            form(&[Reinterpret, number(from, false), number(to, false)])
+        }
         Kind::Convert(conversion, from, to) => {
             let signed = conversion == Conversion::Signed;
             form(&[Convert, number(from, signed), number(to, signed)])
@@ -100,9 +102,12 @@ fn tested(name: Symbol, Test { relation, ty }: Test) -> [Symbol; 3] {
     let (symbol, signed) = match relation {
         Relation::AnyCommonBit => (AnyBit, false),
         Relation::NoCommonBit => (NoBit, false),
-        Relation::Fails(order) => ([NotLt, NotLe, NotGt, NotGe][order as usize - Condition::Lt as usize], true),
+        Relation::Fails(order) => {
+            ([NotLt, NotLe, NotGt, NotGe][order as usize - Condition::Lt as usize], true)
+        }
         Relation::Holds(condition) => {
-            let signed = matches!(condition, Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge);
+            let signed =
+                matches!(condition, Condition::Lt | Condition::Le | Condition::Gt | Condition::Ge);
             ([Eq, Ne, Lt, Le, Gt, Ge, Lt, Le, Gt, Ge][condition as usize], signed)
         }
     };
@@ -122,7 +127,11 @@ fn accessing([plain, indexed]: [Symbol; 2], access: Access) -> Form {
     match access.index {
         None => Form::EMPTY.with(plain).with(number),
         Some((index, scale)) => {
-            let by = if scale as usize == access.size() { [ByI32, ByU32, ByU64][index as usize] } else { ByBytes };
+            let by = if scale as usize == access.size() {
+                [ByI32, ByU32, ByU64][index as usize]
+            } else {
+                ByBytes
+            };
             Form::EMPTY.with(indexed).with(number).with(by)
         }
     }

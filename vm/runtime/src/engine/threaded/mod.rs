@@ -1,8 +1,8 @@
 //! The threaded interpreter.
 //!
 //! Each three-address operation is a *step*: a type that is generic over where its operands live. A
-//! *handler* runs one step or several in a row, and `catalogue.txt` lists those that exist. Threaded code is
-//! the address of each handler, followed by the operands of its steps.
+//! *handler* runs one step or several in a row, and `catalogue.txt` lists those that exist.
+//! Threaded code is the address of each handler, followed by the operands of its steps.
 
 /// Marks functions that must dissolve into the handlers that use them.
 macro_rules! inline {
@@ -64,12 +64,16 @@ impl<Before> Stub<Before> {
 }
 
 /// No frame has room for it, so its handler never runs.
-static UNTRANSLATED: Stub<EntryHeader> =
-    Stub { before: EntryHeader { frame_bytes: u32::MAX, cost: 0 }, handler: <control::Unreachable>::handler };
+static UNTRANSLATED: Stub<EntryHeader> = Stub {
+    before: EntryHeader { frame_bytes: u32::MAX, cost: 0 },
+    handler: <control::Unreachable>::handler,
+};
 static HOST: Stub<EntryHeader> =
     Stub { before: EntryHeader { frame_bytes: 0, cost: 0 }, handler: <control::Host>::handler };
-static DELIVER: Stub<()> = Stub { before: (), handler: <control::Return<u64, numbers::Acc>>::handler };
-static FINISH: Stub<[u32; 2]> = Stub { before: [0, FIRST_PIN as u32], handler: <control::Finish>::handler };
+static DELIVER: Stub<()> =
+    Stub { before: (), handler: <control::Return<u64, numbers::Acc>>::handler };
+static FINISH: Stub<[u32; 2]> =
+    Stub { before: [0, FIRST_PIN as u32], handler: <control::Finish>::handler };
 
 impl Backend for Interpreter {
     const TABLE: usize = 0;

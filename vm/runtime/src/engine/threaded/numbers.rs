@@ -14,7 +14,8 @@ pub type U64 = u64;
 pub type F32 = f32;
 pub type F64 = f64;
 
-/// An integer extends to a word as its signedness says, so loads and conversions need no more than that.
+/// An integer extends to a word as its signedness says, so loads and conversions need no more than
+/// that.
 pub trait Number: Copy + PartialOrd {
     const SIZE_CLASS: usize = size_of::<Self>().ilog2() as usize;
     const FIRST_PIN: usize;

@@ -1,9 +1,13 @@
 //! The interpreter's registers, and all of its access to code, frames and memory.
 //!
-//! Everything here rests on two invariants. *Code*: `emit` wrote, after each handler's address, exactly the
-//! operands that its steps read, and each jump leads to a handler (rules V6 and V10). *Frame*: each slot that
-//! an operand names (rule V4) lies within the words that were checked to exist when the frame was entered.
-#![expect(unsafe_code, reason = "the interpreter trusts what the verifier and the translator established")]
+//! Everything here rests on two invariants. *Code*: `emit` wrote, after each handler's address,
+//! exactly the operands that its steps read, and each jump leads to a handler (rules V6 and V10).
+//! *Frame*: each slot that an operand names (rule V4) lies within the words that were checked to
+//! exist when the frame was entered.
+#![expect(
+    unsafe_code,
+    reason = "the interpreter trusts what the verifier and the translator established"
+)]
 
 use super::numbers::Number;
 use crate::engine::fast::code::Routine;
@@ -21,8 +25,8 @@ pub enum Break {
 
 pub type Flow<T = ()> = Result<T, Break>;
 
-/// A pinned local is also kept up to date in its frame, so a step may read it from either place, and
-/// nothing needs saving before a call or a stop.
+/// A pinned local is also kept up to date in its frame, so a step may read it from either place,
+/// and nothing needs saving before a call or a stop.
 pub struct Registers {
     pub(super) code: *const u8,
     pub(super) frame: *mut u64,
@@ -78,7 +82,10 @@ impl Registers {
     pub fn load_pins(&mut self) {
         if !cfg!(unpinned) {
             self.pins = [*self.slot(FIRST_PIN), *self.slot(FIRST_PIN + 1)];
-            self.float_pins = [f64::from_bits(*self.slot(FIRST_PIN + 2)), f64::from_bits(*self.slot(FIRST_PIN + 3))];
+            self.float_pins = [
+                f64::from_bits(*self.slot(FIRST_PIN + 2)),
+                f64::from_bits(*self.slot(FIRST_PIN + 3)),
+            ];
         }
     }
 
@@ -97,8 +104,13 @@ impl Registers {
             return self.stop(Stop::ReadFault, offset);
         }
         // SAFETY: the limit is the number of readable addresses at which a value of this size fits.
-        let value =
-            unsafe { self.context.byte_add(NULL_PAGE as usize).byte_add(offset as usize).cast::<N>().read_unaligned() };
+        let value = unsafe {
+            self.context
+                .byte_add(NULL_PAGE as usize)
+                .byte_add(offset as usize)
+                .cast::<N>()
+                .read_unaligned()
+        };
         Ok(value.little_endian())
     }
 
@@ -110,7 +122,13 @@ impl Registers {
             return self.stop(Stop::WriteFault, offset);
         }
         // SAFETY: the limit is the number of writable addresses at which a value of this size fits.
-        unsafe { self.context().writable.add(offset as usize).cast::<N>().write_unaligned(value.little_endian()) };
+        unsafe {
+            self.context()
+                .writable
+                .add(offset as usize)
+                .cast::<N>()
+                .write_unaligned(value.little_endian())
+        };
         Ok(())
     }
 
@@ -161,12 +179,14 @@ impl Registers {
         let Context { table, table_length, .. } = *self.context();
         // SAFETY: the slot is within the table, whose instance is running.
         unsafe {
-            let entry: TableEntry = if slot < table_length { *table.add(slot as usize) } else { return None };
+            let entry: TableEntry =
+                if slot < table_length { *table.add(slot as usize) } else { return None };
             (entry.signature_key == signature_key).then(|| entry.routine())
         }
     }
 
-    /// Moves to the next frame, for which the caller's has room, and makes the code here its return address.
+    /// Moves to the next frame, for which the caller's has room, and makes the code here its return
+    /// address.
     #[inline(always)]
     pub fn push_frame(&mut self, link: u64) {
         self.frame = self.frame.wrapping_byte_add(link as u32 as usize);
@@ -190,10 +210,12 @@ impl Registers {
 
     #[inline(always)]
     fn set_result(&mut self, word: u64) {
-        (self.acc, self.double, self.single) = (word, f64::from_bits(word), f32::from_bits(word as u32));
+        (self.acc, self.double, self.single) =
+            (word, f64::from_bits(word), f32::from_bits(word as u32));
     }
 
-    /// Returns a word to every accumulator, and to the slot that the last operand of the call names.
+    /// Returns a word to every accumulator, and to the slot that the last operand of the call
+    /// names.
     #[inline(always)]
     pub fn pop_frame(&mut self, result: Option<u64>) -> Flow {
         self.code = *self.slot(RETURN_ADDRESS) as *const u8;

@@ -39,7 +39,12 @@ pub struct Place {
 }
 
 impl Place {
-    fn new(first: Option<Symbol>, second: Option<Symbol>, last: Option<Symbol>, word: impl Into<u64>) -> Place {
+    fn new(
+        first: Option<Symbol>,
+        second: Option<Symbol>,
+        last: Option<Symbol>,
+        word: impl Into<u64>,
+    ) -> Place {
         Place { choices: [first, second, last], word: word.into() }
     }
 
@@ -68,7 +73,9 @@ pub fn select(procedure: &Procedure<'_>) -> Selection {
         callee: None,
     };
     let (readings, needs_slot) = track_accumulators(procedure);
-    for (index, (&(mut op), Reading { commuted, in_accumulator })) in lowered.ops.iter().zip(readings).enumerate() {
+    for (index, (&(mut op), Reading { commuted, in_accumulator })) in
+        lowered.ops.iter().zip(readings).enumerate()
+    {
         if commuted {
             op.commute();
         }
@@ -85,7 +92,9 @@ fn accumulator_of(ty: Type) -> usize {
 fn types_of(kind: Kind) -> [Type; 4] {
     const INT: Type = Type::I64;
     match kind {
-        Kind::Copy(ty) | Kind::Binary(_, ty) | Kind::Unary(_, ty) | Kind::Return(Some(ty)) => [ty; 4],
+        Kind::Copy(ty) | Kind::Binary(_, ty) | Kind::Unary(_, ty) | Kind::Return(Some(ty)) => {
+            [ty; 4]
+        }
         Kind::Convert(_, from, to) => [to, from, from, from],
         Kind::Compare(Test { ty, .. }) | Kind::Branch(Test { ty, .. }, _) => [INT, ty, ty, ty],
         Kind::Select(ty) => [ty, INT, ty, ty],
@@ -106,7 +115,9 @@ fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<Reading>, Vec<bool>) {
     let mut held = [Operand::None; 3];
     let track = |&(mut op): &Op| {
         let types = types_of(op.kind);
-        let is_held = |op: &Op, position: usize| op.sources[position] == held[accumulator_of(types[position + 1])];
+        let is_held = |op: &Op, position: usize| {
+            op.sources[position] == held[accumulator_of(types[position + 1])]
+        };
         let commuted = op.sources[1] != Operand::None && is_held(&op, 1);
         if commuted {
             op.commute();
@@ -158,7 +169,9 @@ impl Selector<'_> {
         operands[0] = match op.dest {
             Operand::None if matches!(op.kind, Kind::Call(_)) => Place::only(Slot, self.scratch),
             Operand::None => Place::default(),
-            Operand::Temp(temp) if needs_slot[temp as usize] => Place::only(Slot, self.allocate(temp)),
+            Operand::Temp(temp) if needs_slot[temp as usize] => {
+                Place::only(Slot, self.allocate(temp))
+            }
             Operand::Temp(_) if matches!(op.kind, Kind::Copy(_)) => Place::only(Slot, self.scratch),
             Operand::Temp(_) => Place::new(Some(Acc), None, Some(Slot), self.scratch),
             Operand::Argument(position) => Place::only(Slot, self.argument_slot(index, position)),
@@ -171,7 +184,10 @@ impl Selector<'_> {
             // The return writes the slot, whatever it is, and then loads the pinned locals.
             (operands[0].choices, self.callee) = ([None; 3], None);
         }
-        self.push(Step { head: head_of(op.kind), operands, op: Some(index as u32) }, types_of(op.kind)[0]);
+        self.push(
+            Step { head: head_of(op.kind), operands, op: Some(index as u32) },
+            types_of(op.kind)[0],
+        );
     }
 
     /// Adds a step, with the copies that it needs if no handler takes its operands as they are.
@@ -193,7 +209,11 @@ impl Selector<'_> {
         for position in 1..step.operands.len() {
             if step.operands[position].is(Imm) && !is_legal(&step) {
                 let slot = Place::only(Slot, self.scratch + position as u32 - 1);
-                self.steps.push(copy(Type::I64, slot, core::mem::replace(&mut step.operands[position], slot)));
+                self.steps.push(copy(
+                    Type::I64,
+                    slot,
+                    core::mem::replace(&mut step.operands[position], slot),
+                ));
             }
         }
         self.steps.push(step);
@@ -229,10 +249,14 @@ impl Selector<'_> {
     /// A direct call puts an argument straight into the local that receives it.
     fn argument_slot(&mut self, index: usize, position: u32) -> u32 {
         let procedure = self.procedure;
-        let next_call = |op: &Op| if let Kind::Call(callee) = op.kind { Some(callee) } else { None };
-        self.callee = self.callee.or_else(|| procedure.lowered.ops[index..].iter().find_map(next_call));
+        let next_call =
+            |op: &Op| if let Kind::Call(callee) = op.kind { Some(callee) } else { None };
+        self.callee =
+            self.callee.or_else(|| procedure.lowered.ops[index..].iter().find_map(next_call));
         let proc = match self.callee {
-            Some(Callee::Direct(index)) => Function { module: procedure.module, index: index as usize }.proc(),
+            Some(Callee::Direct(index)) => {
+                Function { module: procedure.module, index: index as usize }.proc()
+            }
             _ => None,
         };
         procedure.layout.shape.stride + PINS.argument_slot(proc, position as usize)
