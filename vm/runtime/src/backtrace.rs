@@ -41,7 +41,7 @@ impl Backtrace {
 
     /// Adds the calls that were inlined at a site, and then that of the site's own function.
     fn add_site(&mut self, machine: &Machine, site: Site) {
-        let function = machine.functions.get(site.function);
+        let function = machine.functions().get(site.function);
         let image = function.module.image();
         let debug = &image.module().debug;
         let locate =

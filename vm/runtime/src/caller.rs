@@ -66,12 +66,12 @@ impl<T> Caller<'_, T> {
 
     /// A pointer to an exported function.
     pub fn function(&self, name: &str) -> Result<FunctionPointer, Error> {
-        self.machine.functions.exported(name)
+        self.machine.functions().exported(name)
     }
 
     /// The address of an exported variable.
     pub fn global(&self, name: &str) -> Result<u64, Error> {
-        self.machine.functions.exported_data(name)
+        self.machine.functions().exported_data(name)
     }
 
     /// Calls back into the guest. The callback cannot pause: running out of fuel there is a trap.
@@ -84,21 +84,14 @@ impl<T> Caller<'_, T> {
         if self.callbacks == MAX_NESTED_CALLBACKS {
             return Err(TrapKind::CallDepth.into());
         }
-        let stack_pointer = self.machine.stack.pointer;
         self.callbacks += 1;
-        let result =
-            self.start(function, arguments.into_words().as_ref()).and_then(
-                |outcome| match outcome {
-                    Outcome::Returned(word) => Ok(R::from_result(word)),
-                    Outcome::Paused(pause, _) => {
-                        Err(self.located(TrapKind::PausedInCallback(pause).into()))
-                    }
-                },
-            );
-        self.callbacks -= 1;
-        self.engine.leave();
-        self.machine.stack.pointer = stack_pointer;
-        result
+        let callback = Callback { stack_pointer: self.machine.stack().pointer, caller: self };
+        match callback.caller.start(function, arguments.into_words().as_ref())? {
+            Outcome::Returned(word) => Ok(R::from_result(word)),
+            Outcome::Paused(pause, _) => {
+                Err(callback.caller.located(TrapKind::PausedInCallback(pause).into()))
+            }
+        }
     }
 
     /// The arguments of the host call being served, and perhaps more words after them.
@@ -115,8 +108,8 @@ impl<T> Caller<'_, T> {
         params: &[Type],
         result: Option<Type>,
     ) -> Result<u32, Error> {
-        let number = callee.number(&self.machine.functions)?;
-        let function = self.machine.functions.get(number);
+        let number = callee.number(self.machine.functions())?;
+        let function = self.machine.functions().get(number);
         let signature = function.signature();
         if signature.params.iter().eq(params) && signature.result == result {
             return Ok(number);
@@ -163,9 +156,13 @@ impl<T> Caller<'_, T> {
                 Exit::Host(function) => self.call_host(function)?,
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
                 Exit::Checkpoint(value) => value,
-                Exit::Setjmp { buffer, point } => point.store(self.machine, buffer).map(|()| 0)?,
+                Exit::Setjmp { buffer, point } => {
+                    point.store(self.machine, buffer)?;
+                    0
+                }
                 Exit::Longjmp { buffer, value } => {
-                    self.long_jump(buffer).map(|()| value.max(1).into())?
+                    self.long_jump(buffer)?;
+                    value.max(1).into()
                 }
                 Exit::Failed(error) => return Err(error),
             };
@@ -175,8 +172,7 @@ impl<T> Caller<'_, T> {
     fn long_jump(&mut self, buffer: u64) -> Result<(), Error> {
         let (point, stack_pointer) = JumpPoint::load(self.machine, buffer)?;
         self.engine.jump(self.machine, point).ok_or(TrapKind::InvalidJumpBuffer)?;
-        self.machine.stack.pointer = stack_pointer;
-        Ok(())
+        Ok(self.machine.set_stack_pointer(stack_pointer)?)
     }
 
     fn call_host(&mut self, function: u32) -> Result<u64, Error> {
@@ -209,6 +205,22 @@ impl<T> Caller<'_, T> {
             trap.backtrace = Backtrace::capture(self.engine, self.machine);
         }
         Error::Trap(trap)
+    }
+}
+
+/// A callback that is under way. Dropping it drops the callback's frames, also when a panic unwinds
+/// past it, since the host function that made the call may catch that and go on.
+struct Callback<'a, 'b, T> {
+    caller: &'a mut Caller<'b, T>,
+    stack_pointer: u64,
+}
+
+impl<T> Drop for Callback<'_, '_, T> {
+    fn drop(&mut self) {
+        self.caller.callbacks -= 1;
+        self.caller.engine.leave();
+        self.caller.machine.release_fuel();
+        self.caller.machine.put_back_stack_pointer(self.stack_pointer);
     }
 }
 

@@ -1,7 +1,7 @@
 //! The ways in which loading, instantiating or calling can fail.
 
 use crate::{Backtrace, Signature};
-use alloc::{boxed::Box, string::String};
+use alloc::{boxed::Box, format, string::String};
 use core::fmt;
 
 type HostError = Box<dyn core::error::Error + Send + Sync>;
@@ -28,6 +28,9 @@ pub enum Error {
     /// The request does not suit the instance or this build, for the reason given.
     #[error("{0}")]
     Unsupported(&'static str),
+    /// The operating system refused something that the VM needs, for the reason given.
+    #[error("{0}")]
+    System(Box<str>),
     /// A snapshot could not be taken or restored, for the reason given.
     #[error("{0}")]
     Snapshot(Box<str>),
@@ -51,6 +54,10 @@ impl Error {
             backtrace: Backtrace::default(),
         };
         Error::Trap(Box::new(trap))
+    }
+
+    pub(crate) fn invalid_snapshot(fault: &str) -> Error {
+        Error::Snapshot(format!("the snapshot is invalid: {fault}").into())
     }
 
     pub(crate) fn signature(name: &str, actual: &Signature, used: Signature) -> Error {

@@ -75,9 +75,10 @@ impl<T> Instance<T> {
         state: T,
         options: &Options,
     ) -> Result<Self, Error> {
+        let machine = Machine::new(module, options)?;
         let mut instance = Instance {
-            machine: Machine::new(module, options)?,
-            engine: engine::new(options.engine)?,
+            engine: engine::new(&machine)?,
+            machine,
             hosts: Vec::new(),
             interrupted: Arc::default(),
             state,
@@ -105,8 +106,12 @@ impl<T> Instance<T> {
         arguments: &[Value],
     ) -> Result<Option<Value>, Error> {
         let callee = callee.into();
-        let result =
-            self.machine.functions.get(callee.number(&self.machine.functions)?).signature().result;
+        let result = self
+            .machine
+            .functions()
+            .get(callee.number(self.machine.functions())?)
+            .signature()
+            .result;
         let (types, words): (Vec<_>, Vec<_>) =
             arguments.iter().map(|value| (value.ty(), value.to_bits())).unzip();
         let function = self.caller().check(callee, &types, result)?;
@@ -138,12 +143,12 @@ impl<T> Instance<T> {
 
     /// A pointer to an exported function.
     pub fn function(&self, name: &str) -> Result<FunctionPointer, Error> {
-        self.machine.functions.exported(name)
+        self.machine.functions().exported(name)
     }
 
     /// The address of an exported variable.
     pub fn global(&self, name: &str) -> Result<u64, Error> {
-        self.machine.functions.exported_data(name)
+        self.machine.functions().exported_data(name)
     }
 
     /// The guest's memory.
@@ -170,13 +175,13 @@ impl<T> Instance<T> {
         use_them: impl FnOnce(&mut Self, u64) -> Result<R, Error>,
     ) -> Result<R, Error> {
         self.end_call();
-        let stack_pointer = self.machine.stack.pointer;
-        let address = self.machine.stack.allocate(bytes.len() as u64 + 1)?;
+        let stack_pointer = self.machine.stack().pointer;
+        let address = self.machine.allocate(bytes.len() as u64 + 1)?;
         self.machine.memory.write_bytes(address, bytes)?;
         self.machine.memory.write(address + bytes.len() as u64, 0u8)?;
         let result = use_them(self, address);
         self.end_call();
-        self.machine.stack.pointer = stack_pointer;
+        self.machine.put_back_stack_pointer(stack_pointer);
         result
     }
 
@@ -233,10 +238,13 @@ impl<T> Instance<T> {
     /// Translates every function now, so that no call has to wait for that. Other instances of the
     /// module that use the same engine share the result.
     pub fn translate_all(&mut self) -> Result<(), Error> {
-        let functions = (0..self.function_count()).map(|number| self.machine.functions.get(number));
-        functions
-            .filter(|function| function.proc().is_some())
-            .try_for_each(|function| self.engine.prepare(function))
+        for number in 0..self.function_count() {
+            let function = self.machine.functions().get(number);
+            if function.proc().is_some() {
+                self.engine.prepare(function)?;
+            }
+        }
+        Ok(())
     }
 
     fn caller(&mut self) -> Caller<'_, T> {
@@ -252,7 +260,8 @@ impl<T> Instance<T> {
         result: Option<Type>,
     ) -> Result<u64, Error> {
         self.end_call();
-        self.call = Some(Call { result, stack_pointer: self.machine.stack.pointer, pending: None });
+        self.call =
+            Some(Call { result, stack_pointer: self.machine.stack().pointer, pending: None });
         let outcome = self.caller().start(function, arguments);
         self.conclude(outcome)
     }
@@ -276,7 +285,7 @@ impl<T> Instance<T> {
         if let Some(call) = self.call.take() {
             self.engine.reset();
             self.machine.release_fuel();
-            self.machine.stack.pointer = call.stack_pointer;
+            self.machine.put_back_stack_pointer(call.stack_pointer);
         }
     }
 }
@@ -287,7 +296,7 @@ impl<T> Instance<T> {
     /// The number of functions so far: the `first_function` that the next module to
     /// [`link`](Self::link) needs.
     pub fn function_count(&self) -> u32 {
-        self.machine.functions.count()
+        self.machine.functions().count()
     }
 
     /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its
@@ -300,18 +309,18 @@ impl<T> Instance<T> {
         self.hosts.resize(first as usize, None);
         self.hosts.extend(hosts.into_iter().map(Some));
         for function in first..self.function_count() {
-            self.engine.bind(&self.machine.functions, function, function);
+            self.engine.bind(&self.machine, function, function);
         }
         Ok(())
     }
 
     /// Makes every later call through the pointer `old` reach the function that `new` reaches now.
     pub fn redefine(&mut self, old: FunctionPointer, new: FunctionPointer) -> Result<(), Error> {
-        let functions = &mut self.machine.functions;
+        let functions = self.machine.functions();
         let function = functions.target(old.0).and(functions.target(new.0))?;
         let slot = (old.0 - FUNCTION_POINTER_BASE) as u32;
-        functions.redirect(slot, function);
-        self.engine.bind(functions, slot, function);
+        self.machine.redirect(slot, function);
+        self.engine.bind(&self.machine, slot, function);
         Ok(())
     }
 }

@@ -19,7 +19,7 @@ impl JumpPoint {
     /// Fills a buffer with this point and the stack pointer.
     pub fn store(self, machine: &mut Machine, buffer: u64) -> Result<(), TrapKind> {
         let place = u64::from(self.function) << 32 | u64::from(self.instr);
-        let words = [self.serial, self.depth.into(), place, machine.stack.pointer];
+        let words = [self.serial, self.depth.into(), place, machine.stack().pointer];
         machine.memory.write_bytes(buffer, words.map(u64::to_le_bytes).as_flattened())
     }
 
@@ -36,8 +36,8 @@ impl JumpPoint {
             instr: place as u32,
         };
         let plausible = serial != 0
-            && point.function < machine.functions.count()
-            && (machine.stack.limit..=machine.stack.top).contains(&stack_pointer);
+            && point.function < machine.functions().count()
+            && machine.stack().contains(stack_pointer);
         if plausible { Ok((point, stack_pointer)) } else { Err(TrapKind::InvalidJumpBuffer) }
     }
 }

@@ -11,12 +11,17 @@ const UNLIMITED_FUEL: u64 = 1 << 62;
 /// The most that one host call can cost.
 const MAX_CHARGE: u64 = 1 << 48;
 
+/// The engines rely on two things that only this module can change. The stack pointer lies within
+/// the stack, and the stack within the writable part of the machine's own memory. The static data
+/// of each of its modules lies within that memory too.
 pub(crate) struct Machine {
+    /// Tells this machine from every other.
+    identity: usize,
     pub memory: Memory,
     /// A host can swap two memories through `&mut`, and the engines trust the layout of their own.
-    pub memory_identity: usize,
-    pub stack: GuestStack,
-    pub functions: Functions,
+    memory_identity: usize,
+    stack: GuestStack,
+    functions: Functions,
     /// Negative once the guest owes fuel for code that it is about to run.
     pub fuel: i64,
     /// Kept from a running engine, so that it stops now and then.
@@ -42,19 +47,26 @@ impl GuestStack {
     #[inline(always)]
     pub fn allocate(&mut self, size: u64) -> Result<u64, TrapKind> {
         let address = self.pointer.saturating_sub(size) & !(ALIGNMENT - 1);
-        self.pointer =
-            if address >= self.limit { address } else { return Err(TrapKind::StackOverflow) };
+        if address < self.limit {
+            return Err(TrapKind::StackOverflow);
+        }
+        self.pointer = address;
         Ok(address)
     }
 
     #[inline(always)]
     pub fn set_pointer(&mut self, address: u64) -> Result<(), TrapKind> {
-        self.pointer = if (self.limit..=self.top).contains(&address) {
-            address
-        } else {
+        if !self.contains(address) {
             return Err(TrapKind::StackOverflow);
-        };
+        }
+        self.pointer = address;
         Ok(())
+    }
+
+    /// Whether the stack pointer may have this value.
+    #[inline(always)]
+    pub fn contains(&self, address: u64) -> bool {
+        (self.limit..=self.top).contains(&address)
     }
 }
 
@@ -72,9 +84,9 @@ impl Machine {
         let stack_size =
             options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
         let top = limit + stack_size.next_multiple_of(ALIGNMENT);
-        let memory = Memory::new(top, layout.writable_start, options.max_memory)
-            .ok_or(Error::Memory(top))?;
+        let memory = Memory::new(top, layout.writable_start, options.max_memory)?;
         let mut machine = Machine {
+            identity: memory.identity(),
             memory_identity: memory.identity(),
             memory,
             stack: GuestStack { limit, top, pointer: top },
@@ -87,6 +99,59 @@ impl Machine {
         };
         machine.set_fuel(options.fuel.unwrap_or(UNLIMITED_FUEL).into());
         Ok(machine)
+    }
+
+    /// Swaps the memory for a zeroed one of `size` bytes that holds `stack`, as a snapshot asks.
+    pub fn replace_memory(&mut self, size: u64, stack: GuestStack) -> Result<(), Error> {
+        let layouts = self.functions.modules().iter().map(|module| module.image().module().layout);
+        let static_end = layouts.map(|layout| layout.static_end).max().expect("it has a module");
+        if ![static_end.into(), stack.limit, stack.pointer, stack.top, size].is_sorted() {
+            return Err(Error::invalid_snapshot("the stack is wild"));
+        }
+        self.check_memory()?;
+        let writable_start = self.memory.writable_start() as u32;
+        self.memory = Memory::new(size, writable_start, self.options.max_memory)?;
+        self.memory_identity = self.memory.identity();
+        self.stack = stack;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn identity(&self) -> usize {
+        self.identity
+    }
+
+    #[inline]
+    pub fn functions(&self) -> &Functions {
+        &self.functions
+    }
+
+    /// Makes the pointer with this slot lead to `function`.
+    pub fn redirect(&mut self, slot: u32, function: u32) {
+        self.functions.redirect(slot, function);
+    }
+
+    #[inline]
+    pub fn stack(&self) -> GuestStack {
+        self.stack
+    }
+
+    /// Takes `size` bytes from the stack and gives their address.
+    pub fn allocate(&mut self, size: u64) -> Result<u64, TrapKind> {
+        self.stack.allocate(size)
+    }
+
+    pub fn set_stack_pointer(&mut self, address: u64) -> Result<(), TrapKind> {
+        self.stack.set_pointer(address)
+    }
+
+    /// Puts back a stack pointer that was read earlier. One that is off this stack is ignored: it
+    /// was read from an instance that the host has since swapped for this one.
+    #[inline]
+    pub fn put_back_stack_pointer(&mut self, address: u64) {
+        if self.stack.contains(address) {
+            self.stack.pointer = address;
+        }
     }
 
     pub fn set_fuel(&mut self, balance: i128) {
@@ -113,12 +178,10 @@ impl Machine {
 
     #[inline]
     pub fn check_memory(&self) -> Result<(), Error> {
-        let is_own = self.memory.identity() == self.memory_identity;
-        if is_own {
-            Ok(())
-        } else {
-            Err(Error::Unsupported("the instance was given another instance's memory"))
+        if self.memory.identity() != self.memory_identity {
+            return Err(Error::Unsupported("the instance was given another instance's memory"));
         }
+        Ok(())
     }
 
     /// The serial number of a frame that calls `setjmp`, which gets one if it still has zero.

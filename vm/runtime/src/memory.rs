@@ -1,7 +1,7 @@
 //! The guest's one linear memory, and checked access to it.
 
-use crate::region::Region;
-use crate::{GuestValue, TrapKind};
+use crate::region::{Region, exhausted_mappings};
+use crate::{Error, GuestValue, TrapKind};
 use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{ffi::CStr, fmt, ops::Range};
 use svc_bytecode::NULL_PAGE_SIZE;
@@ -11,7 +11,7 @@ const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
 /// A guest's memory: the null page, read-only data, writable data, the stack, and then the heap.
 ///
 /// Every method checks its addresses as the guest's own accesses are checked, and an empty range is
-/// valid anywhere. `?` turns a refusal into the [`Error`](crate::Error) that a host function
+/// valid anywhere. `?` turns a refusal into the [`Error`] that a host function
 /// returns.
 pub struct Memory {
     /// Starts with the null page, where engines keep their own state. Longer than `writable_start`.
@@ -22,18 +22,19 @@ pub struct Memory {
 }
 
 impl Memory {
-    pub(crate) fn new(size: u64, writable_start: u32, max_size: u64) -> Option<Memory> {
+    pub(crate) fn new(size: u64, writable_start: u32, max_size: u64) -> Result<Memory, Error> {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
         let writable_start = u64::from(writable_start);
         // The engines' bounds checks subtract the size of an access from that of the writable part.
         let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
-        let region = Region::new(fits.then_some(size)?.try_into().ok()?)?;
-        static MADE: AtomicUsize = AtomicUsize::new(0);
-        Some(Memory {
-            region,
-            writable_start,
-            max_size,
-            identity: MADE.fetch_add(1, Ordering::Relaxed),
-        })
+        let (true, Ok(length)) = (fits, usize::try_from(size)) else {
+            return Err(Error::Memory(size));
+        };
+        let Some(region) = Region::new(length) else {
+            return Err(exhausted_mappings("the guest's memory").unwrap_or(Error::Memory(size)));
+        };
+        let identity = MADE.fetch_add(1, Ordering::Relaxed);
+        Ok(Memory { region, writable_start, max_size, identity })
     }
 
     /// The first address past the end.
@@ -80,7 +81,8 @@ impl Memory {
     /// Copies `bytes` to `address`.
     #[inline]
     pub fn write_bytes(&mut self, address: u64, bytes: &[u8]) -> Result<(), TrapKind> {
-        self.bytes_mut(address, bytes.len() as u64).map(|place| place.copy_from_slice(bytes))
+        self.bytes_mut(address, bytes.len() as u64)?.copy_from_slice(bytes);
+        Ok(())
     }
 
     /// The scalar at `address`.

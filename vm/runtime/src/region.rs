@@ -1,6 +1,33 @@
 //! A growable block of zeroed bytes, which may move as it grows.
 
+use crate::Error;
 pub(crate) use implementation::Region;
+
+/// The error for failing to map `what`, if the process has all the mappings that Linux allows it.
+/// Linux reports that as a lack of memory, which would send the user looking in the wrong place.
+#[cfg(all(feature = "std", target_os = "linux"))]
+pub(crate) fn exhausted_mappings(what: &str) -> Option<Error> {
+    use std::fs::{File, read_to_string};
+    use std::io::{BufRead, BufReader};
+
+    let limit: usize = read_to_string("/proc/sys/vm/max_map_count").ok()?.trim().parse().ok()?;
+    let listing = BufReader::new(File::open("/proc/self/maps").ok()?);
+    let count = listing.split(b'\n').map_while(Result::ok).count();
+    // Changing the protection of part of a mapping makes up to two more.
+    if count + 2 < limit {
+        return None;
+    }
+    let cause = alloc::format!(
+        "cannot map {what}: the process has reached its limit of {limit} mappings \
+         (vm.max_map_count)"
+    );
+    Some(Error::System(cause.into()))
+}
+
+#[cfg(not(all(feature = "std", target_os = "linux")))]
+pub(crate) fn exhausted_mappings(_: &str) -> Option<Error> {
+    None
+}
 
 /// Mapped from the operating system, so that a page costs nothing until it is touched.
 #[cfg(all(feature = "std", any(unix, windows)))]

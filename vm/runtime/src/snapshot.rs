@@ -1,13 +1,13 @@
 //! Saves an instance as bytes, and makes one from them. A snapshot is checked as closely as a
 //! module: whatever it holds, the guest stays in its sandbox.
 
-use crate::engine::{Body, Frame, Progress};
+use crate::engine::{CheckedFrames, Frame};
 use crate::instance::Call;
 use crate::machine::{GuestStack, Machine};
 use crate::{Error, Imports, Instance, Memory, Module, Options, Type};
-use alloc::{collections::BTreeMap, format, vec::Vec};
+use alloc::{format, vec::Vec};
 use serde::{Deserialize, Serialize};
-use svc_bytecode::{Instr, NULL_PAGE_SIZE};
+use svc_bytecode::NULL_PAGE_SIZE;
 use xxhash_rust::xxh64::xxh64;
 
 const MAGIC: [u8; 4] = *b"\0svs";
@@ -61,33 +61,29 @@ fn refusal(reason: &str) -> Error {
     Error::Snapshot(reason.into())
 }
 
-fn require(condition: bool, fault: &str) -> Result<(), Error> {
-    if condition { Ok(()) } else { Err(refusal(&format!("the snapshot is invalid: {fault}"))) }
-}
-
 impl<T: HostState> Instance<T> {
     /// Saves the instance, with its paused call if it has one. Any engine on any host can restore
     /// it.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
         let machine = &self.machine;
-        let [module] = machine.functions.modules() else {
+        let [module] = machine.functions().modules() else {
             return Err(refusal("cannot save an instance to which modules were linked"));
         };
         let pages = (1..).zip(machine.memory.tail(PAGE as u64)?.chunks(PAGE));
-        let paused = self.call.and_then(|call| {
-            let (result, stack_pointer) = (call.result.map(|ty| ty as u8), call.stack_pointer);
-            Some(PausedCall {
-                result,
+        let paused = match self.call {
+            Some(Call { result, stack_pointer, pending: Some(pending) }) => Some(PausedCall {
+                result: result.map(|ty| ty as u8),
                 stack_pointer,
-                pending: call.pending?,
+                pending,
                 frames: self.engine.save(machine),
-            })
-        });
+            }),
+            _ => None,
+        };
         let contents = Contents {
             module_hash: xxh64(module.file(), 0),
             memory_size: machine.memory.size(),
             pages: pages.filter(|(_, page)| **page != [0; PAGE][..page.len()]).collect(),
-            stack: machine.stack,
+            stack: machine.stack(),
             fuel_used: self.fuel_used(),
             last_serial: machine.last_serial,
             paused,
@@ -113,24 +109,32 @@ impl<T: HostState> Instance<T> {
         }
         let mut instance = Instance::uninitialized(module, imports, state, options)?;
         let machine = &mut instance.machine;
-        restore_memory(machine, module, &contents)?;
+        restore_memory(machine, &contents)?;
         machine.last_serial = contents.last_serial;
         machine.fuel_granted = machine.fuel.wrapping_add(contents.fuel_used as i64);
-        if let Some(PausedCall { result, stack_pointer, pending, frames }) = contents.paused {
-            check_frames(machine, &frames)?;
-            require(
-                (machine.stack.limit..=machine.stack.top).contains(&stack_pointer),
-                "a stack pointer is wild",
-            )?;
-            let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
-            let is_expected =
-                |first: &Frame| result == machine.functions.get(first.function).signature().result;
-            require(frames.first().is_none_or(is_expected), "wrong result type")?;
-            instance.engine.restore(machine, &frames)?;
-            instance.call = Some(Call { result, stack_pointer, pending: Some(pending) });
+        if let Some(paused) = contents.paused {
+            instance.restore_call(paused)?;
         }
         instance.state.restore(contents.host, &instance.machine.memory)?;
         Ok(instance)
+    }
+
+    fn restore_call(&mut self, paused: PausedCall) -> Result<(), Error> {
+        let PausedCall { result, stack_pointer, pending, frames } = paused;
+        let machine = &mut self.machine;
+        let frames = CheckedFrames::new(frames, machine)?;
+        if !machine.stack().contains(stack_pointer) {
+            return Err(Error::invalid_snapshot("a stack pointer is wild"));
+        }
+        let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
+        if let Some(outermost) = frames.of(machine).first()
+            && machine.functions().get(outermost.function).signature().result != result
+        {
+            return Err(Error::invalid_snapshot("wrong result type"));
+        }
+        self.engine.restore(machine, &frames)?;
+        self.call = Some(Call { result, stack_pointer, pending: Some(pending) });
+        Ok(())
     }
 }
 
@@ -144,85 +148,22 @@ fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
             "the snapshot has version {version}, but this svm reads version {VERSION}"
         )));
     }
-    let (_, body) = rest
-        .split_first_chunk()
-        .filter(|&(&sum, body)| u64::from_le_bytes(sum) == xxh64(body, 0))
-        .ok_or_else(damaged)?;
+    let (&checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
+    if u64::from_le_bytes(checksum) != xxh64(body, 0) {
+        return Err(damaged());
+    }
     postcard::from_bytes(body).map_err(|_| damaged())
 }
 
-fn restore_memory(
-    machine: &mut Machine,
-    module: &Module,
-    contents: &Contents<'_>,
-) -> Result<(), Error> {
-    let layout = module.image().module().layout;
-    let (size, stack) = (contents.memory_size, contents.stack);
-    require(
-        [layout.static_end.into(), stack.limit, stack.pointer, stack.top, size].is_sorted(),
-        "the stack is wild",
-    )?;
-    machine.memory = Memory::new(size, layout.writable_start, machine.options.max_memory)
-        .ok_or(Error::Memory(size))?;
-    (machine.stack, machine.memory_identity) = (stack, machine.memory.identity());
+fn restore_memory(machine: &mut Machine, contents: &Contents<'_>) -> Result<(), Error> {
+    machine.replace_memory(contents.memory_size, contents.stack)?;
     for &(number, page) in &contents.pages {
         let start = (number as usize).saturating_mul(PAGE);
-        let place = machine
-            .memory
-            .whole_mut()
-            .get_mut(start..start.saturating_add(page.len()))
-            .filter(|_| number > 0);
-        require(
-            place.map(|place| place.copy_from_slice(page)).is_some(),
-            "a page lies outside memory",
-        )?;
-    }
-    Ok(())
-}
-
-/// Checks that each frame has its procedure's locals and its place on the stack, and stands where a
-/// guest can pause.
-fn check_frames(machine: &Machine, frames: &[Frame]) -> Result<(), Error> {
-    require(
-        frames.iter().all(|frame| frame.function < machine.functions.count()),
-        "a frame names no function",
-    )?;
-    let mut bodies = BTreeMap::new();
-    for (depth, frame) in frames.iter().enumerate() {
-        let function = machine.functions.get(frame.function);
-        let innermost = depth + 1 == frames.len();
-        let valid = match (&frame.progress, function.proc_index().zip(function.proc())) {
-            (Progress::Entry { arguments }, _) => {
-                innermost && arguments.len() == function.signature().params.len()
-            }
-            (Progress::At { instr, locals, frame_address, .. }, Some((index, proc))) => {
-                let body = bodies
-                    .entry(index)
-                    .or_insert_with(|| Body::of(function).expect("it is a proc"));
-                let callee = frames.get(depth + 1).map(|next| next.function);
-                let can_pause = match (body.code.get(*instr as usize), callee) {
-                    (
-                        Some(Instr::Call(_) | Instr::Calli(_) | Instr::Lab(_) | Instr::Setjmp),
-                        None,
-                    ) => true,
-                    (Some(&Instr::Call(function)), Some(callee)) => function == callee,
-                    (Some(&Instr::Calli(signature)), Some(callee)) => {
-                        machine.functions.get(callee).tolerates(
-                            &function.module.image().module().signatures[signature as usize],
-                        )
-                    }
-                    _ => false,
-                };
-                let frame_end = frame_address.saturating_add(proc.frame_size.into());
-                let on_stack =
-                    [machine.stack.limit, *frame_address, frame_end, machine.stack.top].is_sorted();
-                can_pause
-                    && locals.len() == body.local_count()
-                    && (on_stack || !body.uses_guest_stack)
-            }
-            (Progress::At { .. }, None) => false,
-        };
-        require(valid, "a frame does not match its function")?;
+        match machine.memory.whole_mut().get_mut(start..start.saturating_add(page.len())) {
+            // The null page belongs to the engine.
+            Some(place) if number > 0 => place.copy_from_slice(page),
+            _ => return Err(Error::invalid_snapshot("a page lies outside memory")),
+        }
     }
     Ok(())
 }

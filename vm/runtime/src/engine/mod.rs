@@ -8,28 +8,31 @@ mod fuel;
 mod jit;
 mod liveness;
 mod lower;
+mod paused;
 mod reference;
 mod threaded;
 
 pub(crate) use body::Body;
 pub(crate) use fast::CodeTables;
+pub(crate) use paused::{CheckedFrames, Frame, Progress};
 pub use reference::Step;
 
-use crate::functions::{Function, Functions};
+use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{EngineKind, Error, LeafCall, TrapKind};
 use alloc::{boxed::Box, vec::Vec};
-use serde::{Deserialize, Serialize};
 
 pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
 
-pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
-    Ok(match kind {
-        EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::default()),
+/// An engine of the kind that a machine's options name. It serves that machine alone.
+pub(crate) fn new(machine: &Machine) -> Result<Box<dyn Engine>, Error> {
+    Ok(match machine.options.engine {
+        EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::new(machine)),
         #[cfg(jit)]
         EngineKind::Jit => {
-            jit::Jit::prepare().map(|()| Box::new(fast::Fast::<jit::Jit>::default()))?
+            jit::Jit::prepare()?;
+            Box::new(fast::Fast::<jit::Jit>::new(machine))
         }
         #[cfg(not(jit))]
         EngineKind::Jit if cfg!(feature = "jit") => {
@@ -47,7 +50,7 @@ pub(crate) fn new(kind: EngineKind) -> Result<Box<dyn Engine>, Error> {
 pub(crate) trait Engine: Send {
     /// Learns that the pointer with this slot, the next new one or an old one, now leads to
     /// `function`.
-    fn bind(&mut self, _functions: &Functions, _slot: u32, _function: u32) {}
+    fn bind(&mut self, _machine: &Machine, _slot: u32, _function: u32) {}
 
     /// Translates a proc ahead of its first call.
     fn prepare(&mut self, _function: Function<'_>) -> Result<(), Error> {
@@ -86,8 +89,8 @@ pub(crate) trait Engine: Send {
     /// The frames of the one, paused activation, outermost first.
     fn save(&self, machine: &Machine) -> Vec<Frame>;
 
-    /// Begins an activation with frames that have been checked against their functions.
-    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error>;
+    /// Begins the first activation, with frames from a snapshot.
+    fn restore(&mut self, machine: &mut Machine, frames: &CheckedFrames) -> Result<(), Error>;
 
     /// Has `observer` see each instruction, if this engine can.
     fn observe(&mut self, _observer: Observer) -> Option<()> {
@@ -131,27 +134,4 @@ pub(crate) trait Leaves {
 pub(crate) struct Site {
     pub function: u32,
     pub instr: Option<u32>,
-}
-
-/// A paused frame, in terms of the bytecode alone.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Frame {
-    pub function: u32,
-    pub progress: Progress,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) enum Progress {
-    /// Called and charged for, with none of its code run.
-    Entry { arguments: Vec<u64> },
-    /// At a label, or waiting for the result of a call or a `setjmp`.
-    At {
-        instr: u32,
-        /// The integer locals, then the floats. One that will not be read again may be anything.
-        locals: Vec<u64>,
-        /// What `lda 0` gives, if the procedure uses the guest's stack.
-        frame_address: u64,
-        /// See [`JumpPoint::serial`]; zero until the frame calls `setjmp`.
-        serial: u64,
-    },
 }

@@ -15,15 +15,13 @@ use once_cell::race::OnceBox;
 pub struct CodeTables {
     /// A module's routines, for each backend that has been used.
     routines: [OnceBox<Vec<Routine>>; 2],
-    #[cfg(jit)]
-    pub pages: crate::engine::jit::PageSupply,
 }
 
 /// A function as callers see it, whether or not it has been translated.
 #[repr(C)]
 pub struct Routine {
     /// Where a call goes: to the function's code, or to one of the backend's stubs.
-    pub entry: AtomicUsize,
+    entry: AtomicUsize,
     /// The function's number in an instance.
     pub function: u32,
     /// The slot that holds each pinned local's first value after a caller that knew only the
@@ -66,6 +64,14 @@ pub struct Site {
     pub instr: u32,
     /// The fuel that the stack code has been charged by then, and this code has not.
     pub unpaid: i32,
+}
+
+/// How a frame returns to its caller.
+#[derive(Clone, Copy)]
+pub struct WayBack {
+    /// How many words after the caller's frame it starts.
+    pub distance: u32,
+    pub address: usize,
 }
 
 /// What a backend translates.
@@ -135,7 +141,10 @@ pub fn translated<B: Backend>(function: Function<'_>) -> Option<&Code> {
 /// The code of a proc, which is translated on first use.
 #[inline]
 pub fn code_of<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
-    translated::<B>(function).map_or_else(|| translate::<B>(function), Ok)
+    match translated::<B>(function) {
+        Some(code) => Ok(code),
+        None => translate::<B>(function),
+    }
 }
 
 #[cold]
@@ -143,24 +152,31 @@ fn translate<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
     let (module, routine) = (function.module, routine::<B>(function));
     let code = routine.code.get_or_try_init(|| {
         let body = &Body::of(function).expect("imports have no code");
-        let (liveness, routines) = (&Liveness::of(body), routines::<B>(module));
-        let (layout, lowered) = (Layout::of(body, B::PINS), lower(module, body, liveness));
-        B::translate(&Procedure {
+        let liveness = &Liveness::of(body);
+        let procedure = Procedure {
             module,
             number: routine.function,
-            routines,
+            routines: routines::<B>(module),
             body,
             liveness,
-            layout,
-            lowered,
-        })
-        .map(Box::new)
+            layout: Layout::of(body, B::PINS),
+            lowered: lower(module, body, liveness),
+        };
+        B::translate(&procedure).map(Box::new)
     })?;
     routine.entry.store(code.entry, Ordering::Release);
     Ok(code)
 }
 
 impl Routine {
+    /// Where generated code finds what [`entry`](Self::entry) gives.
+    #[cfg(jit)]
+    pub const ENTRY_OFFSET: usize = core::mem::offset_of!(Routine, entry);
+
+    #[inline(always)]
+    pub fn entry(&self) -> usize {
+        self.entry.load(Ordering::Acquire)
+    }
     fn new<B: Backend>(function: Function<'_>) -> Routine {
         let mut pin_sources = core::array::from_fn(|pin| (FIRST_PIN + pin) as u16);
         for position in 0..function.signature().params.len() {
@@ -178,6 +194,10 @@ impl Routine {
 }
 
 impl Code {
+    /// The way back to the call with this return address.
+    pub fn way_back(&self, address: usize) -> WayBack {
+        WayBack { distance: self.shape.stride, address }
+    }
     /// The first of `sites` at or after an address.
     pub fn site_at(&self, sites: &[Site], address: usize) -> Site {
         sites[sites.partition_point(|site| self.base + (site.offset as usize) < address)]

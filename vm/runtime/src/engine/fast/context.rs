@@ -1,7 +1,6 @@
 //! The state that running code reads and writes, and the services that it calls.
 //!
 //! The context lies in the null page of the guest's memory, so that one register reaches both.
-#![expect(unsafe_code, reason = "translated code works on raw memory and frames")]
 
 use super::code::Routine;
 use super::layout::LINK;
@@ -176,15 +175,14 @@ pub unsafe fn bulk<const FILL: bool>(
     let readable = context.cast::<u8>().wrapping_add(NULL_PAGE as usize);
     // SAFETY: the caller vouches for the context, which no access below can reach.
     let fields = unsafe { &mut *context };
-    let (read_offset, write_offset) = (
-        source.wrapping_sub(NULL_PAGE),
-        to.wrapping_sub((fields.writable.addr() - context.addr()) as u64),
-    );
-    let Some(from) = (if FILL {
+    let read_offset = source.wrapping_sub(NULL_PAGE);
+    let write_offset = to.wrapping_sub((fields.writable.addr() - context.addr()) as u64);
+    let from = if FILL {
         Some(readable)
     } else {
         part_of(readable, fields.read_limits[0], read_offset, size)
-    }) else {
+    };
+    let Some(from) = from else {
         fields.details[0] = read_offset;
         return Some(Stop::ReadFault);
     };

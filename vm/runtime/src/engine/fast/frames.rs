@@ -1,14 +1,12 @@
-//! Pushes and walks frames, and turns them into the bytecode's terms and back.
+//! Pushes and walks frames.
 
-use super::code::code_of;
-use super::layout::{LINK, Layout, RETURN_ADDRESS, link};
-use super::{Backend, Fast, Position, State};
-use crate::engine::liveness::Liveness;
-use crate::engine::{Body, Frame, Progress, Site};
+use super::code::WayBack;
+use super::layout::{LINK, RETURN_ADDRESS, link};
+use super::{Backend, Fast, State};
+use crate::engine::Site;
 use crate::machine::Machine;
 use crate::{Error, TrapKind};
-use alloc::{collections::BTreeMap, vec, vec::Vec};
-use core::iter;
+use alloc::vec::Vec;
 
 /// Marks the frame that begins an activation, and one that stands in for a call whose result is
 /// awaited.
@@ -45,186 +43,104 @@ impl<B: Backend> Fast<B> {
         Ok(())
     }
 
-    /// Starts a frame `distance` words after the innermost, which has room for its header.
+    /// Starts a frame after the innermost. The caller gives it a state.
+    ///
+    /// # Safety
+    /// `way_back` leads to a call in the innermost frame that may reach `function`, or else out of
+    /// the activation that the frame begins. The words of the new frame's header exist.
     #[inline]
-    pub(super) fn push_frame(&mut self, distance: u32, function: u32, return_address: usize) {
-        self.now.frame += distance as usize;
+    pub(super) unsafe fn push_frame(&mut self, way_back: WayBack, function: u32) {
+        self.now.frame += way_back.distance as usize;
         self.now.depth += 1;
-        self.words[self.now.frame + RETURN_ADDRESS] = return_address as u64;
-        self.words[self.now.frame + LINK] = link(function, distance);
+        self.words[self.now.frame + RETURN_ADDRESS] = way_back.address as u64;
+        self.words[self.now.frame + LINK] = link(function, way_back.distance);
     }
 
-    /// Makes the innermost frame wait for the result of the call with this return address.
-    pub(super) fn wait_at(&mut self, stride: u32, return_address: usize) {
-        self.push_frame(stride, NO_FUNCTION, return_address);
+    /// Makes the innermost frame wait for the result of a call.
+    ///
+    /// # Safety
+    /// As for [`push_frame`](Self::push_frame).
+    pub(super) unsafe fn wait_at(&mut self, way_back: WayBack) {
+        // SAFETY: the caller's promise.
+        unsafe { self.push_frame(way_back, NO_FUNCTION) };
         self.now.state = State::Waiting;
     }
 
-    pub(super) fn begin_activation(&mut self, machine: &Machine) -> Result<(), TrapKind> {
+    /// Pushes the frame that begins an activation, and gives the way back to it.
+    pub(super) fn begin_activation(&mut self, machine: &Machine) -> Result<WayBack, TrapKind> {
+        self.assert_serves(machine);
         let mut distance = 0;
         if self.now.depth > 0 {
-            let import = machine.functions.get(self.function_at(self.now.frame));
+            let import = machine.functions().get(self.function_at(self.now.frame));
+            let is_in_host = self.now.state == State::Waiting && import.proc_index().is_none();
+            assert!(is_in_host, "only a host function can call back");
             distance = B::PINS.first_argument() + import.signature().params.len() as u32;
             self.suspended.push(self.now);
         }
-        self.reserve(machine, self.now.frame + (distance + BASE_WORDS) as usize)?;
-        self.push_frame(distance, NO_FUNCTION, 0);
-        self.now = Position { depth: self.now.depth - 1, state: State::Waiting, ..self.now };
-        Ok(())
+        // The first call's header comes after the frame, even if it only waits for a result.
+        let words = distance + BASE_WORDS + B::PINS.first_argument();
+        self.reserve(machine, self.now.frame + words as usize)?;
+        self.now.frame += distance as usize;
+        self.now.state = State::Refused;
+        self.words[self.now.frame + RETURN_ADDRESS] = 0;
+        self.words[self.now.frame + LINK] = link(NO_FUNCTION, distance);
+        Ok(WayBack { distance: BASE_WORDS, address: B::stubs().finish })
     }
 
-    pub(super) fn push_call(
+    /// Pushes a frame with its arguments, and admits it.
+    ///
+    /// # Safety
+    /// The machine is this engine's, and `way_back` is as [`push_frame`](Self::push_frame) asks.
+    pub(super) unsafe fn push_call(
         &mut self,
-        machine: &Machine,
-        distance: u32,
+        machine: &mut Machine,
+        way_back: WayBack,
         function: u32,
-        return_address: usize,
         arguments: &[u64],
-    ) -> Result<(), TrapKind> {
-        self.reserve(
-            machine,
-            self.now.frame + (distance + B::PINS.first_argument()) as usize + arguments.len(),
-        )?;
-        self.push_frame(distance, function, return_address);
-        self.now.state = State::Entry;
-        let proc = machine.functions.get(function).proc();
-        let frame = &mut self.words[self.now.frame..];
+    ) -> Result<(), Error> {
+        let first_argument =
+            self.now.frame + (way_back.distance + B::PINS.first_argument()) as usize;
+        self.reserve(machine, first_argument + arguments.len())?;
+        let proc = machine.functions().get(function).proc();
+        // SAFETY: the caller vouches for the way back, and the words were just reserved.
+        unsafe { self.push_frame(way_back, function) };
         for (position, &word) in arguments.iter().enumerate() {
-            frame[B::PINS.argument_slot(proc, position) as usize] = word;
+            self.words[self.now.frame + B::PINS.argument_slot(proc, position) as usize] = word;
         }
-        Ok(())
+        // SAFETY: the frame was just pushed.
+        unsafe { self.admit(machine) }
     }
 
     /// Each function's frame and where it stands, innermost first.
-    pub(super) fn walk<'a>(
-        &'a self,
-        machine: &'a Machine,
-    ) -> impl Iterator<Item = (usize, Site)> + 'a {
-        let innermost = (self.now.state != State::Idle).then_some((self.now.frame, self.now.state));
-        let frames = iter::successors(innermost, |&(frame, _)| {
-            let return_address = self.words[frame + RETURN_ADDRESS] as usize;
-            let is_base = return_address == 0;
-            (frame > 0).then(|| {
-                (
-                    self.caller_of(frame),
-                    if is_base { State::Waiting } else { State::AtCall(return_address) },
-                )
-            })
-        });
-        frames.filter(|&(frame, _)| self.function_at(frame) != NO_FUNCTION).map(|(frame, state)| {
-            let code = || self.code_at(machine, frame);
-            let site = match state {
-                State::Idle | State::Entry | State::AtStart(_) | State::Waiting => None,
-                State::AtLabel(address) => Some(code().site_at(&code().labels, address)),
-                State::AtCall(address) => Some(code().site_at(&code().calls, address)),
-                State::AtFault(address) => Some(code().site_at(&code().faults, address)),
+    pub(super) fn walk(&self, machine: &Machine) -> Vec<(usize, Site)> {
+        let mut places = Vec::new();
+        let (mut frame, mut state) = (self.now.frame, self.now.state);
+        // The frame at word 0 begins the first activation.
+        while state != State::Idle && frame > 0 {
+            let function = self.function_at(frame);
+            if function != NO_FUNCTION {
+                places
+                    .push((frame, Site { function, instr: self.instr_of(machine, frame, state) }));
+            }
+            state = match self.words[frame + RETURN_ADDRESS] {
+                // The frame begins a callback, so the one before it is an import's.
+                0 => State::Waiting,
+                address => State::AtCall(address as usize),
             };
-            (frame, Site { function: self.function_at(frame), instr: site.map(|site| site.instr) })
-        })
+            frame = self.caller_of(frame);
+        }
+        places
     }
 
-    /// Locals that are dead are saved as zero, since they may hold what another frame left behind.
-    pub(super) fn save_frames(&self, machine: &Machine) -> Vec<Frame> {
-        let places: Vec<_> = self.walk(machine).collect();
-        let live_slots = Self::live_slots(machine, places.iter().map(|&(_, site)| site));
-        let mut frames = Vec::new();
-        for &(frame, Site { function: number, instr }) in places.iter().rev() {
-            let (function, word) =
-                (machine.functions.get(number), |slot: u32| self.words[frame + slot as usize]);
-            let progress = match instr {
-                Some(instr) => {
-                    let slots = &live_slots[&(number, instr)];
-                    let shape = self.code_at(machine, frame).shape;
-                    let [frame_address, serial] =
-                        [shape.frame_address, shape.serial].map(|slot| slot.map_or(0, word));
-                    Progress::At {
-                        instr,
-                        locals: slots.iter().map(|slot| slot.map_or(0, word)).collect(),
-                        frame_address,
-                        serial,
-                    }
-                }
-                None if self.now.state == State::Waiting => continue,
-                None => {
-                    let mut arguments = vec![0; function.signature().params.len()];
-                    for (position, argument) in arguments.iter_mut().enumerate() {
-                        *argument = word(B::PINS.argument_slot(function.proc(), position));
-                    }
-                    Progress::Entry { arguments }
-                }
-            };
-            frames.push(Frame { function: number, progress });
-        }
-        frames
-    }
-
-    /// For each function and instruction among `sites`, the slot of each local that is live there.
-    fn live_slots(
-        machine: &Machine,
-        sites: impl Iterator<Item = Site>,
-    ) -> BTreeMap<(u32, u32), Vec<Option<u32>>> {
-        let mut places: Vec<_> =
-            sites.filter_map(|site| Some((site.function, site.instr?))).collect();
-        places.sort_unstable_by(|a, b| b.cmp(a));
-        places.dedup();
-        let mut all = BTreeMap::new();
-        for group in places.chunk_by(|a, b| a.0 == b.0) {
-            let body = Body::of(machine.functions.get(group[0].0)).expect("it has run");
-            let (liveness, slots) = (Liveness::of(&body), Layout::of(&body, B::PINS).locals);
-            for (&place, live) in
-                group.iter().zip(liveness.before_each(group.iter().map(|place| place.1 as usize)))
-            {
-                let if_live = |(local, &slot): (usize, &u32)| live.contains(local).then_some(slot);
-                all.insert(place, slots.iter().enumerate().map(if_live).collect());
-            }
-        }
-        all
-    }
-
-    pub(super) fn restore_frames(
-        &mut self,
-        machine: &mut Machine,
-        frames: &[Frame],
-    ) -> Result<(), Error> {
-        self.begin_activation(machine)?;
-        let (mut distance, mut return_address) = (BASE_WORDS, B::stubs().finish);
-        let mut layouts = BTreeMap::new();
-        for frame in frames {
-            let arguments = if let Progress::Entry { arguments } = &frame.progress {
-                &arguments[..]
-            } else {
-                &[]
-            };
-            self.push_call(machine, distance, frame.function, return_address, arguments)?;
-            let paid = machine.fuel;
-            self.admit(machine)?;
-            machine.fuel = paid;
-            let Progress::At { instr, ref locals, frame_address, serial } = frame.progress else {
-                return Ok(());
-            };
-            let function = machine.functions.get(frame.function);
-            let layout = layouts.entry(frame.function);
-            let Layout { locals: slots, shape } = layout
-                .or_insert_with(|| Layout::of(&Body::of(function).expect("checked"), B::PINS));
-            let hidden =
-                [shape.frame_address.zip(Some(frame_address)), shape.serial.zip(Some(serial))];
-            for (slot, word) in slots
-                .iter()
-                .copied()
-                .zip(locals.iter().copied())
-                .chain(hidden.into_iter().flatten())
-            {
-                self.words[self.now.frame + slot as usize] = word;
-            }
-            let code = code_of::<B>(function)?;
-            if let Some(address) = code.address_of(&code.labels, instr) {
-                self.now.state = State::AtLabel(address);
-                return Ok(());
-            }
-            (distance, return_address) =
-                (shape.stride, code.address_of(&code.calls, instr).expect("checked to be a call"));
-        }
-        self.wait_at(distance, return_address);
-        Ok(())
+    /// The instruction that a frame stands at, if it has begun to run.
+    fn instr_of(&self, machine: &Machine, frame: usize, state: State) -> Option<u32> {
+        let code = || self.code_at(machine, frame);
+        let site = match state {
+            State::AtLabel(address) => code().site_at(&code().labels, address),
+            State::AtCall(address) => code().site_at(&code().calls, address),
+            State::AtFault(address) => code().site_at(&code().faults, address),
+            _ => return None,
+        };
+        Some(site.instr)
     }
 }

@@ -3,62 +3,44 @@
 //!
 //! Frames lie in one vector and hold no pointer into it, so it can grow. Guest calls never use the
 //! host's stack, so a guest can stop anywhere and its code can return to the host at once.
+#![expect(unsafe_code, reason = "translated code trusts its frames")]
 
+mod backend;
 pub mod code;
 pub mod context;
 mod frames;
 pub mod layout;
+mod saving;
+mod stops;
 
+pub use backend::{Backend, Stubs};
 pub use code::CodeTables;
 
-use super::{Engine, Exit, Frame, Leaves, Site};
-use crate::functions::{Function, Functions};
+use super::{CheckedFrames, Engine, Exit, Frame, Leaves, Site};
+use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
-use crate::{Error, Memory, TrapKind};
+use crate::{Error, TrapKind};
 use alloc::vec::Vec;
-use code::{Code, Procedure, code_of, routine, signature_key, translated};
-use context::{Context, NULL_PAGE, Outside, Stop, TableEntry};
+use code::{Code, code_of, routine, signature_key, translated};
+use context::{Outside, TableEntry};
 use core::marker::PhantomData;
 use frames::{BASE_WORDS, NO_FUNCTION};
-use layout::{LINK, Pins, RETURN_ADDRESS, link};
+use layout::{LINK, RETURN_ADDRESS, link};
 
-/// A way to translate and run three-address code.
-pub trait Backend: Send + 'static {
-    /// Its place in [`CodeTables`].
-    const TABLE: usize;
-    const PINS: Pins;
-
-    fn stubs() -> Stubs;
-
-    fn translate(procedure: &Procedure<'_>) -> Result<Code, Error>;
-
-    /// Runs code until it stops, and notes in the context where.
-    ///
-    /// # Safety
-    /// The context is filled in. `frame` is the innermost of frames that this backend's code or
-    /// [`Fast`] made, and has the room that its function needs. `address` is a start or label of
-    /// that function, or a stub.
-    #[expect(unsafe_code, reason = "translated code trusts its frames")]
-    unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop;
-}
-
-/// The addresses of a backend's code that belongs to no function.
-#[derive(Clone, Copy)]
-pub struct Stubs {
-    /// The entry of a proc that is yet to be translated, and that of an import.
-    pub untranslated: usize,
-    pub host: usize,
-    /// Returns the value that it is given from the innermost frame.
-    pub deliver: usize,
-    /// The return address of an activation's first call.
-    pub finish: usize,
-}
-
-/// Why code stopped, at what address, and the two details that it left.
-type Stopped = (Stop, usize, u64, u64);
-
+/// The frames of one machine's guest. Translated code checks none of them, so every safe method
+/// keeps them *well formed*:
+///
+/// - Each frame's link names its function and leads to its caller's frame, and its return address
+///   is that of a call or `setjmp` in that caller's code, or else a stub.
+/// - A frame that has been admitted has all the words that its code needs.
+/// - A frame that has begun to run holds a frame address that lies on the machine's stack.
+/// - An address in a [`State`] belongs to the code of the innermost frame.
+///
+/// The locals may hold anything.
 pub struct Fast<B> {
+    /// The identity of the machine, whose modules keep the code and the routines alive.
+    machine: usize,
     words: Vec<u64>,
     now: Position,
     /// Where each activation below the current one stands.
@@ -82,7 +64,9 @@ enum State {
     /// There is none.
     #[default]
     Idle,
-    /// It has been called and charged for.
+    /// It was called, but is too deep or too large, or could not be translated. It never runs.
+    Refused,
+    /// It has been called, admitted and charged for.
     Entry,
     /// The same, and it is known to be a proc whose code starts here.
     AtStart(usize),
@@ -95,56 +79,66 @@ enum State {
     AtFault(usize),
 }
 
-impl<B> Default for Fast<B> {
-    fn default() -> Self {
-        let (words, now, suspended, table) = Default::default();
-        Fast { words, now, suspended, table, backend: PhantomData }
-    }
-}
-
 impl<B: Backend> Fast<B> {
+    pub fn new(machine: &Machine) -> Self {
+        Fast {
+            machine: machine.identity(),
+            words: Vec::new(),
+            now: Position::default(),
+            suspended: Vec::new(),
+            table: Vec::new(),
+            backend: PhantomData,
+        }
+    }
+
+    #[inline]
+    fn assert_serves(&self, machine: &Machine) {
+        assert!(machine.identity() == self.machine, "an engine serves only its own machine");
+    }
+
     /// Checks and charges for the call whose frame was just pushed.
-    fn admit(&mut self, machine: &mut Machine) -> Result<(), Error> {
-        self.now.state = State::Entry;
+    ///
+    /// # Safety
+    /// The innermost frame has not begun to run, and `machine` is this engine's.
+    unsafe fn admit(&mut self, machine: &mut Machine) -> Result<(), Error> {
+        self.now.state = State::Refused;
         if self.now.depth > machine.options.max_call_depth {
             return Err(TrapKind::CallDepth.into());
         }
-        let function = machine.functions.get(self.function_at(self.now.frame));
+        let function = machine.functions().get(self.function_at(self.now.frame));
         if function.proc_index().is_some() {
             let code = code_of::<B>(function)?;
             self.reserve(machine, self.now.frame + code.frame_words as usize)?;
             self.now.state = State::AtStart(code.start);
             machine.fuel -= i64::from(code.entry_cost);
+        } else {
+            self.now.state = State::Entry;
         }
         Ok(())
     }
 
-    /// Does what [`Engine::enter`] does in one step, if nothing has to be suspended, translated or
-    /// grown.
+    /// Does what [`Engine::enter`] does in one step, and says so, if nothing has to be suspended,
+    /// translated or grown.
     #[inline]
-    fn enter_directly(
-        &mut self,
-        machine: &mut Machine,
-        function: u32,
-        arguments: &[u64],
-    ) -> Option<()> {
-        let code = translated::<B>(machine.functions.get(function))?;
+    fn enter_directly(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> bool {
+        self.assert_serves(machine);
+        let Some(code) = translated::<B>(machine.functions().get(function)) else { return false };
+        let start = BASE_WORDS as usize;
         let is_outermost = self.now.depth == 0 && machine.options.max_call_depth > 0;
-        let (base, rest) = self
-            .words
-            .split_first_chunk_mut::<{ BASE_WORDS as usize }>()
-            .filter(|_| is_outermost)?;
-        let frame = rest.get_mut(..code.frame_words as usize)?;
-        (base[RETURN_ADDRESS], base[LINK]) = (0, link(NO_FUNCTION, 0));
-        (frame[RETURN_ADDRESS], frame[LINK]) =
-            (B::stubs().finish as u64, link(function, BASE_WORDS));
-        code.argument_slots
-            .iter()
-            .zip(arguments)
-            .for_each(|(&slot, &word)| frame[slot as usize] = word);
-        self.now = Position { frame: base.len(), depth: 1, state: State::AtStart(code.start) };
+        if !is_outermost || self.words.len() < start + code.frame_words as usize {
+            return false;
+        }
+        let (base, frame) = self.words.split_at_mut(start);
+        base[RETURN_ADDRESS] = 0;
+        base[LINK] = link(NO_FUNCTION, 0);
+        frame[RETURN_ADDRESS] = B::stubs().finish as u64;
+        frame[LINK] = link(function, BASE_WORDS);
+        for (&slot, &word) in code.argument_slots.iter().zip(arguments) {
+            frame[slot as usize] = word;
+        }
+        self.now = Position { frame: start, depth: 1, state: State::AtStart(code.start) };
         machine.fuel -= i64::from(code.entry_cost);
-        Some(())
+        true
     }
 
     #[inline(never)]
@@ -154,9 +148,10 @@ impl<B: Backend> Fast<B> {
         function: u32,
         arguments: &[u64],
     ) -> Result<(), Error> {
-        self.begin_activation(machine)?;
-        self.push_call(machine, BASE_WORDS, function, B::stubs().finish, arguments)?;
-        self.admit(machine)
+        let finish = self.begin_activation(machine)?;
+        // SAFETY: `finish` is the way back to the frame that was just pushed, and
+        // `begin_activation` checked the machine.
+        unsafe { self.push_call(machine, finish, function, arguments) }
     }
 
     /// The code of the innermost frame, which has begun to run.
@@ -165,179 +160,15 @@ impl<B: Backend> Fast<B> {
     }
 
     fn code_at<'a>(&self, machine: &'a Machine, frame: usize) -> &'a Code {
-        code_of::<B>(machine.functions.get(self.function_at(frame)))
+        code_of::<B>(machine.functions().get(self.function_at(frame)))
             .expect("it was translated before it ran")
-    }
-
-    /// Runs code from an address.
-    #[expect(unsafe_code, reason = "translated code trusts its frames")]
-    #[inline]
-    fn execute(
-        &mut self,
-        outside: &mut Outside<'_>,
-        address: usize,
-        value: u64,
-    ) -> Result<Stopped, Error> {
-        outside.machine.check_memory()?;
-        let max_depth = i64::from(outside.machine.options.max_call_depth);
-        let words = self.words.as_mut_ptr_range();
-        let context = Context::within(&mut outside.machine.memory);
-        // SAFETY: the context is filled in here. `admit` or `restore` gave the innermost frame its
-        // room, and `State` only ever holds addresses that the code or its sites gave.
-        let stop = unsafe {
-            ((*context).fuel, (*context).stack) = (outside.machine.fuel, outside.machine.stack);
-            ((*context).depth_left, (*context).frames_end) =
-                (max_depth - i64::from(self.now.depth), words.end);
-            ((*context).table, (*context).table_length) =
-                (self.table.as_ptr(), self.table.len() as u64);
-            (*context).outside = (&raw mut *outside).cast();
-            B::run(context, address, words.start.add(self.now.frame), value)
-        };
-        if stop == Stop::ContextLost {
-            self.now.state = State::Idle;
-        }
-        let machine = &mut *outside.machine;
-        machine.check_memory()?;
-        // SAFETY: the memory is the one that the code left its context in, and any bytes are a
-        // valid context.
-        let context = unsafe { &*machine.memory.whole_mut().as_ptr().cast::<Context>() };
-        (machine.fuel, machine.stack.pointer) = (context.fuel, context.stack.pointer);
-        self.now.depth = (max_depth - context.depth_left) as u32;
-        self.now.frame = (context.frame.addr() - words.start.addr()) / 8;
-        Ok((stop, context.address, context.details[0], context.details[1]))
-    }
-
-    /// Runs the innermost frame from where it stands.
-    #[inline]
-    fn advance(&mut self, outside: &mut Outside<'_>, value: u64) -> Result<Stopped, Error> {
-        let (address, value) = match self.now.state {
-            State::AtStart(address) => (address, 0),
-            State::Entry => {
-                let function = outside.machine.functions.get(self.function_at(self.now.frame));
-                if function.proc_index().is_none() {
-                    return Ok((Stop::Host, 0, 0, 0));
-                }
-                (code_of::<B>(function)?.start, 0)
-            }
-            State::AtLabel(label) => {
-                let code = self.code(outside.machine);
-                let (address, site) =
-                    (code.reload.unwrap_or(label), code.site_at(&code.labels, label));
-                outside.machine.fuel += i64::from(site.unpaid);
-                (address, label as u64)
-            }
-            State::Waiting => (B::stubs().deliver, value),
-            State::Idle | State::AtCall(_) | State::AtFault(_) => {
-                unreachable!("the activation is over")
-            }
-        };
-        self.now.state = State::Idle;
-        self.execute(outside, address, value)
-    }
-
-    /// Deals with one of the rarer stops, and gives the exit that it amounts to, if any.
-    #[inline(never)]
-    fn serve(
-        &mut self,
-        outside: &mut Outside<'_>,
-        stopped: Stopped,
-    ) -> Result<Option<Exit>, Error> {
-        let (stop, address, detail, signature) = stopped;
-        let machine = &mut *outside.machine;
-        match stop {
-            Stop::Checkpoint => self.now.state = State::AtLabel(address),
-            Stop::Entered => self.now.state = State::Entry,
-            Stop::Entering => self.admit(machine)?,
-            Stop::IndirectCall => self.call_indirect(machine, address, detail, signature)?,
-            Stop::HostReturned | Stop::HostFailed => {
-                self.now.state = State::Waiting;
-                return outside.error.take().map_or(Ok(Some(Exit::Checkpoint(detail))), Err);
-            }
-            Stop::Setjmp => return Ok(Some(self.setjmp(machine, address))),
-            Stop::Longjmp => {
-                self.now.state = State::AtCall(address);
-                let operands = self.outgoing(self.code(machine));
-                return Ok(Some(Exit::Longjmp { buffer: operands[0], value: operands[1] as u32 }));
-            }
-            _ => return Err(self.fault(machine, stop, address, detail).into()),
-        }
-        Ok((machine.fuel < 0).then_some(Exit::Checkpoint(0)))
-    }
-
-    /// The arguments that the innermost frame has made ready for a call.
-    fn outgoing(&self, code: &Code) -> &[u64] {
-        &self.words[self.now.frame + (code.shape.stride + B::PINS.first_argument()) as usize..]
-    }
-
-    fn call_indirect(
-        &mut self,
-        machine: &mut Machine,
-        address: usize,
-        pointer: u64,
-        signature: u64,
-    ) -> Result<(), Error> {
-        self.now.state = State::AtCall(address);
-        let (caller, number) = (
-            machine.functions.get(self.function_at(self.now.frame)),
-            machine.functions.target(pointer)?,
-        );
-        let callee = machine.functions.get(number);
-        if !callee.tolerates(&caller.module.image().module().signatures[signature as usize]) {
-            return Err(TrapKind::WrongSignature.into());
-        }
-        self.push_frame(self.code(machine).shape.stride, number, address);
-        for position in 0..callee.signature().params.len() {
-            let slot = B::PINS.argument_slot(callee.proc(), position);
-            self.words[self.now.frame + slot as usize] = self.arguments()[position];
-        }
-        self.admit(machine)
-    }
-
-    fn setjmp(&mut self, machine: &mut Machine, address: usize) -> Exit {
-        let code = self.code(machine);
-        let (buffer, instr, shape) =
-            (self.outgoing(code)[0], code.site_at(&code.calls, address).instr, code.shape);
-        let slot = self.now.frame + shape.serial.expect("it calls setjmp") as usize;
-        let serial = machine.serial_for(&mut self.words[slot]);
-        let point = JumpPoint {
-            depth: self.now.depth,
-            serial,
-            function: self.function_at(self.now.frame),
-            instr,
-        };
-        self.wait_at(shape.stride, address);
-        Exit::Setjmp { buffer, point }
-    }
-
-    #[cold]
-    fn fault(
-        &mut self,
-        machine: &mut Machine,
-        stop: Stop,
-        address: usize,
-        offset: u64,
-    ) -> TrapKind {
-        self.now.state = State::AtFault(address);
-        let code = self.code(machine);
-        machine.fuel -= i64::from(code.site_at(&code.faults, address).unpaid);
-        match stop {
-            Stop::ReadFault => Memory::read_fault(offset.wrapping_add(NULL_PAGE)),
-            Stop::WriteFault => {
-                machine.memory.write_fault(offset.wrapping_add(machine.memory.writable_start()))
-            }
-            Stop::DivisionByZero => TrapKind::DivisionByZero,
-            Stop::DivisionOverflow => TrapKind::DivisionOverflow,
-            Stop::StackOverflow => TrapKind::StackOverflow,
-            Stop::Trap => TrapKind::Explicit,
-            Stop::Unreachable => TrapKind::Unreachable,
-            _ => unreachable!("{stop:?} is no fault"),
-        }
     }
 }
 
 impl<B: Backend> Engine for Fast<B> {
-    fn bind(&mut self, functions: &Functions, slot: u32, function: u32) {
-        let function = functions.get(function);
+    fn bind(&mut self, machine: &Machine, slot: u32, function: u32) {
+        self.assert_serves(machine);
+        let function = machine.functions().get(function);
         let signature_key = signature_key(function.signature()).unwrap_or(0);
         let entry =
             TableEntry { signature_key, routine: &raw const *routine::<B>(function) as usize };
@@ -357,23 +188,19 @@ impl<B: Backend> Engine for Fast<B> {
         function: u32,
         arguments: &[u64],
     ) -> Result<(), Error> {
-        self.enter_directly(machine, function, arguments)
-            .map_or_else(|| self.enter_stepwise(machine, function, arguments), Ok)
+        if self.enter_directly(machine, function, arguments) {
+            return Ok(());
+        }
+        self.enter_stepwise(machine, function, arguments)
     }
 
     fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit {
         let mut outside = Outside { machine, leaves, error: None };
         loop {
-            let served = match self.advance(&mut outside, value) {
-                Ok((Stop::Returned, _, result, _)) => return Exit::Returned(result),
-                Ok((Stop::Host, ..)) => {
-                    self.now.state = State::Waiting;
-                    return Exit::Host(self.function_at(self.now.frame));
-                }
-                stopped => stopped.and_then(|stopped| self.serve(&mut outside, stopped)),
-            };
-            if let Some(exit) = served.unwrap_or_else(|error| Some(Exit::Failed(error))) {
-                return exit;
+            match self.advance(&mut outside, value) {
+                Ok(None) => {}
+                Ok(Some(exit)) => return exit,
+                Err(error) => return Exit::Failed(error),
             }
         }
     }
@@ -393,30 +220,44 @@ impl<B: Backend> Engine for Fast<B> {
     }
 
     fn jump(&mut self, machine: &mut Machine, point: JumpPoint) -> Option<()> {
+        self.assert_serves(machine);
+        assert!(matches!(self.now.state, State::AtCall(_)), "the guest stands at a `longjmp`");
         let below = self.suspended.last().map_or(0, |position| position.depth);
-        let steps = self.now.depth.checked_sub(point.depth).filter(|_| point.depth > below)?;
-        let frame = (0..steps).fold(self.now.frame, |frame, _| self.caller_of(frame));
-        let code = (self.function_at(frame) == point.function && point.function != NO_FUNCTION)
-            .then(|| self.code_at(machine, frame))?;
-        let &(_, cost) = &code.setjmps
-            [code.setjmps.binary_search_by_key(&point.instr, |&(instr, _)| instr).ok()?];
-        (self.words[frame + code.shape.serial? as usize] == point.serial).then_some(())?;
-        let address = code.address_of(&code.calls, point.instr)?;
-        (self.now.frame, self.now.depth) = (frame, point.depth);
-        self.wait_at(code.shape.stride, address);
+        if point.depth <= below || point.depth > self.now.depth {
+            return None;
+        }
+        let mut frame = self.now.frame;
+        for _ in point.depth..self.now.depth {
+            frame = self.caller_of(frame);
+        }
+        if self.function_at(frame) != point.function {
+            return None;
+        }
+        let code = self.code_at(machine, frame);
+        let index = code.setjmps.binary_search_by_key(&point.instr, |&(instr, _)| instr).ok()?;
+        let (_, cost) = code.setjmps[index];
+        if self.words[frame + code.shape.serial? as usize] != point.serial {
+            return None;
+        }
+        let way_back = code.way_back(code.address_of(&code.calls, point.instr)?);
+        self.now.frame = frame;
+        self.now.depth = point.depth;
+        // SAFETY: the frame has begun to run, as every frame of this activation has, and the
+        // address is that of a `setjmp` in its code.
+        unsafe { self.wait_at(way_back) };
         machine.fuel -= i64::from(cost);
         Some(())
     }
 
     fn sites(&self, machine: &Machine) -> Vec<Site> {
-        self.walk(machine).map(|(_, site)| site).collect()
+        self.walk(machine).into_iter().map(|(_, site)| site).collect()
     }
 
     fn save(&self, machine: &Machine) -> Vec<Frame> {
         self.save_frames(machine)
     }
 
-    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {
+    fn restore(&mut self, machine: &mut Machine, frames: &CheckedFrames) -> Result<(), Error> {
         self.restore_frames(machine, frames)
     }
 }

@@ -1,8 +1,9 @@
 //! Access to the guest's memory and its stack.
 //!
 //! An access is checked with one compare, unless it is known to be valid: it is to static data, or
-//! within the frame, or between two that went through the same unchanged local. Memory never
-//! shrinks, and the valid addresses are contiguous, so none of these can become invalid.
+//! within the frame, or between two that went through the same unchanged local with no label or
+//! call between them. Memory never shrinks, and the valid addresses are contiguous, so none of
+//! these can become invalid.
 
 use super::compiler::{Compiler, Detour};
 use super::locals::{FLOATS, Value};

@@ -4,7 +4,7 @@
 use super::access::Checked;
 use super::control::{Table, Target};
 use super::locals::{Pinned, RegSet, Value, members};
-use super::pages::PAGE;
+use super::pages::{PAGE, Pages};
 use super::stubs::{Shared, open_call};
 use super::x64::opcode::{CALL, JUMP, LEA};
 use super::x64::{Alu, Assembler, Cc, Patch, RAX, RCX, RDX, RSI, Rm, XMM0, at};
@@ -87,7 +87,7 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     // caches. The factor is a prime that sets neighbours far apart.
     let spare_lines = (bytes.len().next_multiple_of(PAGE) - bytes.len()) / CACHE_LINE;
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
-    let pages = procedure.module.code().pages.executable(skipped + bytes.len(), |pages| {
+    let pages = Pages::executable(skipped + bytes.len(), |pages| {
         let code = &mut pages[skipped..];
         code.copy_from_slice(&bytes);
         for (place, target) in addresses {

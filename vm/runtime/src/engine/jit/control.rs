@@ -4,6 +4,7 @@
 //! first jump to a label decides that amount there, so only the others need an instruction. At
 //! checkpoints it is zero.
 
+use super::access::Checked;
 use super::compiler::{Compiler, Detour};
 use super::locals::{RegSet, Value};
 use super::stubs::close_call;
@@ -72,6 +73,13 @@ impl Compiler<'_> {
         }
     }
 
+    /// The site of a place where the host can set a frame going. A snapshot or a `longjmp` may give
+    /// the locals any values there, so nothing that is known about them stays true.
+    fn resumption_site(&mut self, op: &Op) -> Site {
+        self.checked = Checked::default();
+        self.site(op)
+    }
+
     /// Makes the state what a label that lies ahead expects, after a jump of this cost.
     fn conform(&mut self, label: Label, cost: i32) {
         self.restore(self.pinned.live_at(label));
@@ -105,8 +113,8 @@ impl Compiler<'_> {
         jumps.into_iter().for_each(|jump| self.asm.aim_here(jump));
         (self.unpaid, self.in_register, self.in_frame) =
             (unpaid, self.pinned.live_at(label), in_frame);
-        (self.reachable, self.checked) = (true, Default::default());
-        self.targets[label.0 as usize].site = Some(self.site(op));
+        self.reachable = true;
+        self.targets[label.0 as usize].site = Some(self.resumption_site(op));
     }
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
@@ -185,8 +193,8 @@ impl Compiler<'_> {
                 if routine.function == self.procedure.number {
                     self.asm.call_to(self.entry);
                 } else {
-                    self.asm.load_constant(RAX, &raw const routine.entry as u64);
-                    self.asm.unary(CALL, false, at(RAX, 0));
+                    self.asm.load_constant(RAX, &raw const *routine as u64);
+                    self.asm.unary(CALL, false, at(RAX, Routine::ENTRY_OFFSET as i32));
                 }
             }
             Callee::Indirect(signature) => self.call_indirect(signature, pointer),
@@ -198,10 +206,10 @@ impl Compiler<'_> {
                     Stop::Longjmp
                 });
                 self.asm.aim_here(return_address);
-                self.checked = Default::default();
             }
         }
-        self.calls.push(self.site(op));
+        let site = self.resumption_site(op);
+        self.calls.push(site);
         self.asm.alu_immediate(Alu::Sub, true, FRAME, frame_bytes);
         self.in_register = 0;
         if op.dest != Operand::None {
@@ -227,7 +235,7 @@ impl Compiler<'_> {
         asm.op(LOAD, false, RCX, at(RAX, offset_of!(Routine, function) as i32));
         asm.store_constant(4, slot(LINK as u32), 8 * stride as i32);
         asm.op(STORE, false, RCX, at(FRAME, 8 * LINK as i32 + 4));
-        asm.unary(CALL, false, at(RAX, offset_of!(Routine, entry) as i32));
+        asm.unary(CALL, false, at(RAX, Routine::ENTRY_OFFSET as i32));
         let detour = |patch| (patch, Detour::IndirectCall(signature, asm.here()));
         self.detours.extend([outside_table, other_signature].map(detour));
     }

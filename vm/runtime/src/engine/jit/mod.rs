@@ -20,7 +20,7 @@ use super::fast::context::{Context, Stop};
 use super::fast::layout::Pins;
 use super::fast::{Backend, Stubs};
 use crate::Error;
-pub use pages::PageSupply;
+
 use stubs::Shared;
 use x64::{RBP, Reg, Rm, at};
 
@@ -60,7 +60,9 @@ impl Jit {
     }
 }
 
-impl Backend for Jit {
+// SAFETY: generated code checks each access but those that `access` shows to be valid, and forgets
+// what it knows about locals in `resumption_site`. Its prologue checks the room for its frame.
+unsafe impl Backend for Jit {
     const TABLE: usize = 1;
     /// No local needs a fixed slot, since code loads its own registers.
     const PINS: Pins = Pins(0);

@@ -1,6 +1,6 @@
 //! The machine code that all functions share: the ways in from Rust and out to it.
 
-use super::pages::{PageSupply, Pages};
+use super::pages::Pages;
 use super::x64::opcode::{CALL, JUMP, LOAD128, MOVZX8, POP, PUSH, STORE128, TEST};
 use super::x64::{Alu, Assembler, Cc, RAX, RBX, RCX, RDI, RDX, RSI, RSP, Reg, XMM0, at, xmm};
 use super::{CONTEXT, FRAME, FUEL, Jit, field, slot};
@@ -54,10 +54,13 @@ impl Shared {
         frame: *mut u64,
         value: u64,
     ) -> Stop {
-        type Enter = extern "sysv64" fn(*mut Context, usize, *mut u64, u64) -> Stop;
-        // SAFETY: `enter` wrote a function of this type at the start of the code.
-        let enter = unsafe { core::mem::transmute::<*const u8, Enter>(self.code.as_ptr()) };
-        let stop = enter(context, address, frame, value);
+        type Enter = unsafe extern "sysv64" fn(*mut Context, usize, *mut u64, u64) -> Stop;
+        // SAFETY: `enter` wrote a function of this type at the start of the code, and the caller
+        // makes the promises that it needs.
+        let stop = unsafe {
+            let enter = core::mem::transmute::<*const u8, Enter>(self.code.as_ptr());
+            enter(context, address, frame, value)
+        };
         if stop == Stop::ContextLost
             && let Some(payload) = PANIC.take()
         {
@@ -99,8 +102,7 @@ impl Shared {
         close_call(asm);
         let call_preserving = asm.here();
         preserving(asm);
-        let code = PageSupply::default()
-            .executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
+        let code = Pages::executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
         let [untranslated, host, deliver, finish, stop, call_preserving] =
             [untranslated, host, deliver, finish, stop, call_preserving]
                 .map(|offset| code.as_ptr() as usize + offset);
@@ -169,6 +171,8 @@ fn preserving(asm: &mut Assembler) {
 #[repr(C)]
 struct AfterLeaf(*mut Context, u64);
 
+/// # Safety
+/// As for [`call_leaf`].
 unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterLeaf {
     // SAFETY: the host stub passes the context and the frame of its run.
     let call = || unsafe { call_leaf(context, frame, Jit::PINS.first_argument()) };
@@ -181,6 +185,9 @@ unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterL
 }
 
 /// Gives the reason to stop, or zero.
+///
+/// # Safety
+/// As for [`bulk`].
 pub unsafe extern "sysv64" fn move_or_fill<const FILL: bool>(
     to: u64,
     source: u64,

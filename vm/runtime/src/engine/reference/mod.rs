@@ -7,7 +7,7 @@ mod arithmetic;
 mod step;
 
 use super::body::Body;
-use super::{Engine, Exit, Frame, Leaves, Observer, Progress, Site};
+use super::{CheckedFrames, Engine, Exit, Frame, Leaves, Observer, Progress, Site};
 use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
@@ -85,7 +85,7 @@ impl Reference {
     fn body_of(&mut self, machine: &Machine, function: u32) -> Option<Arc<Body>> {
         self.bodies
             .entry(function)
-            .or_insert_with(|| Body::of(machine.functions.get(function)).map(Arc::new))
+            .or_insert_with(|| Body::of(machine.functions().get(function)).map(Arc::new))
             .clone()
     }
 
@@ -128,10 +128,11 @@ impl Reference {
             return Err(Exit::Host(call.function));
         };
         let arguments = core::mem::replace(&mut call.locals, vec![0; body.local_count()]);
-        body.parameter_locals()
-            .for_each(|(position, local)| call.locals[local] = arguments[position]);
+        for (position, local) in body.parameter_locals() {
+            call.locals[local] = arguments[position];
+        }
         if body.uses_guest_stack {
-            call.frame_address = machine.stack.allocate(body.proc.frame_size.into())?;
+            call.frame_address = machine.allocate(body.proc.frame_size.into())?;
         }
         call.state = State::Running;
         Ok(())
@@ -150,7 +151,7 @@ impl Reference {
     /// Gives a waiting procedure its result.
     fn deliver(&mut self, machine: &Machine, result: u64) {
         let call = self.top();
-        let image = machine.functions.get(call.function).module.image();
+        let image = machine.functions().get(call.function).module.image();
         let ty = match call.body.as_ref().map(|body| &body.code[call.instr]) {
             Some(&Instr::Call(callee)) => image.signature_of(callee as usize).result,
             Some(&Instr::Calli(signature)) => image.module().signatures[signature as usize].result,
@@ -203,7 +204,7 @@ impl Reference {
         while self.calls.len() == depth {
             let Call { function, instr, .. } = *self.top();
             if self.observer.is_some() && !matches!(body.code[instr], Instr::Lab(_)) {
-                self.report(machine.functions.get(function), &body.code[instr]);
+                self.report(machine.functions().get(function), &body.code[instr]);
             }
             self.step(machine, body, instr)?;
         }
@@ -285,9 +286,9 @@ impl Engine for Reference {
         self.calls.iter().filter_map(save).collect()
     }
 
-    fn restore(&mut self, machine: &mut Machine, frames: &[Frame]) -> Result<(), Error> {
+    fn restore(&mut self, machine: &mut Machine, frames: &CheckedFrames) -> Result<(), Error> {
         self.activations.push(0);
-        for frame in frames {
+        for frame in frames.of(machine) {
             let (Progress::Entry { arguments: locals } | Progress::At { locals, .. }) =
                 &frame.progress;
             self.push_call(machine, frame.function, locals.clone())?;

@@ -28,13 +28,16 @@ impl Reference {
                 return self.take_jump(machine, body, at, label);
             }
             Instr::Call(function) => {
-                let first = machine.functions.get(self.top().function).module.first_function();
+                let first = machine.functions().get(self.top().function).module.first_function();
                 return self.call(machine, first + function);
             }
             Instr::Calli(signature) => {
-                let callee = machine.functions.target(self.pop_bits())?;
-                let module = machine.functions.get(self.top().function).module.image().module();
-                if !machine.functions.get(callee).tolerates(&module.signatures[signature as usize])
+                let callee = machine.functions().target(self.pop_bits())?;
+                let module = machine.functions().get(self.top().function).module.image().module();
+                if !machine
+                    .functions()
+                    .get(callee)
+                    .tolerates(&module.signatures[signature as usize])
                 {
                     return Err(TrapKind::WrongSignature.into());
                 }
@@ -42,8 +45,8 @@ impl Reference {
             }
             Instr::Ret | Instr::Retv => {
                 if body.uses_guest_stack {
-                    machine.stack.pointer =
-                        self.top().frame_address.wrapping_add(body.proc.frame_size.into());
+                    let frame_end = self.top().frame_address + u64::from(body.proc.frame_size);
+                    machine.set_stack_pointer(frame_end)?;
                 }
                 let result = self.operands.pop().map_or(0, Value::to_bits);
                 return self.finish(machine, result);
@@ -82,7 +85,7 @@ impl Reference {
             Instr::LdcF32(bits) => Some(Value::from_bits(Type::F32, bits.into())),
             Instr::LdcF64(bits) => Some(Value::from_bits(Type::F64, bits)),
             Instr::Ldf(function) => {
-                let first = machine.functions.get(self.top().function).module.first_function();
+                let first = machine.functions().get(self.top().function).module.first_function();
                 address(FUNCTION_POINTER_BASE + u64::from(first + function))
             }
             Instr::Lda(offset) => address(self.top().frame_address.wrapping_add(offset.into())),
@@ -119,9 +122,12 @@ impl Reference {
                 machine.charge(size / BYTES_PER_UNIT);
                 None
             }
-            Instr::Alloca => address(machine.stack.allocate(self.pop_bits())?),
-            Instr::Getsp => address(machine.stack.pointer),
-            Instr::Setsp => machine.stack.set_pointer(self.pop_bits()).map(|()| None)?,
+            Instr::Alloca => address(machine.allocate(self.pop_bits())?),
+            Instr::Getsp => address(machine.stack().pointer),
+            Instr::Setsp => {
+                machine.set_stack_pointer(self.pop_bits())?;
+                None
+            }
             Instr::Binary(op, _) => {
                 let (right, left) = (self.pop(), self.pop());
                 Some(arithmetic::binary(op, left, right)?)
@@ -165,7 +171,7 @@ impl Reference {
     }
 
     fn call(&mut self, machine: &mut Machine, function: u32) -> Result<(), Exit> {
-        let count = machine.functions.get(function).signature().params.len();
+        let count = machine.functions().get(function).signature().params.len();
         let arguments = self.operands.drain(..).take(count).map(Value::to_bits).collect();
         self.top().state = State::Waiting;
         let cost = self.push_call(machine, function, arguments)?;

@@ -20,10 +20,14 @@ macro_rules! computations {
     (@implement $name:ident $ty:ident ($($value:ident: $source:ident $(as $as:ty)?),*) $r:ident $formula:expr) => {
         impl<D: Dest, $($source: Source),*> Step for $name<$ty, D, $($source),*> {
             #[inline(always)]
-            fn run($r: &mut Registers) -> Flow {
-                $(let $value = $source::get::<computations!(@type $($as,)? $ty)>($r);)*
+            unsafe fn run($r: &mut Registers) -> Flow {
+                $(
+                    // SAFETY: the step is in its place, and its sources come first, in order.
+                    let $value = unsafe { $source::get::<computations!(@type $($as,)? $ty)>($r) };
+                )*
                 let result: $ty = $formula;
-                D::produce($r, result);
+                // SAFETY: its destination comes last.
+                unsafe { D::produce($r, result) };
                 Ok(())
             }
         }

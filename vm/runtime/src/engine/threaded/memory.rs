@@ -2,11 +2,13 @@
 
 use super::numbers::{Dest, Number, Source};
 use super::registers::Registers;
-use crate::engine::fast::context::Stop;
+use crate::engine::fast::context::{Context, Stop};
 
 /// How an index widens and scales.
 pub trait Indexing {
-    fn offset<N: Number, B: Source>(r: &mut Registers) -> u64;
+    /// # Safety
+    /// As for [`Source::get`].
+    unsafe fn offset<N: Number, B: Source>(r: &mut Registers) -> u64;
 }
 
 /// An index of elements, of type `I`.
@@ -18,19 +20,27 @@ pub type ByU64 = By<u64>;
 pub struct ByBytes;
 
 impl<I: Number> Indexing for By<I> {
-    inline! { fn offset<N: Number, B: Source>(r: &mut Registers) -> u64 { B::get::<I>(r).to_word() << N::SIZE_CLASS } }
+    #[inline(always)]
+    unsafe fn offset<N: Number, B: Source>(r: &mut Registers) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { B::get::<I>(r).to_word() << N::SIZE_CLASS }
+    }
 }
 
 impl Indexing for ByBytes {
-    inline! { fn offset<N: Number, B: Source>(r: &mut Registers) -> u64 { B::get(r) } }
+    #[inline(always)]
+    unsafe fn offset<N: Number, B: Source>(r: &mut Registers) -> u64 {
+        // SAFETY: the caller's promise.
+        unsafe { B::get(r) }
+    }
 }
 
 /// Takes bytes from the guest's stack, if it has them.
 #[inline(always)]
-fn allocate(r: &mut Registers, size: u64) -> Option<u64> {
-    let mut stack = r.context().stack;
+fn allocate(context: &mut Context, size: u64) -> Option<u64> {
+    let mut stack = context.stack;
     let address = stack.allocate(size).ok()?;
-    r.context().stack.pointer = address;
+    context.stack.pointer = address;
     Some(address)
 }
 
@@ -53,7 +63,8 @@ steps! { |r|
     }
 
     StoreIndexed<N: Number, I: Indexing, A: Source, B: Source, V: Source> {
-        let (address, value) = (A::get::<u64>(r).wrapping_add(I::offset::<N, B>(r)), V::get::<N>(r));
+        let address = A::get::<u64>(r).wrapping_add(I::offset::<N, B>(r));
+        let value = V::get::<N>(r);
         r.store(address, value)?;
     }
 
@@ -70,7 +81,9 @@ steps! { |r|
     /// Takes the frame's size, and the slot of its address.
     OpenFrame<> {
         let (size, slot) = (r.operand::<u32>(), r.operand::<u32>());
-        let Some(address) = allocate(r, size.into()) else { return r.stop(Stop::StackOverflow, 0) };
+        let Some(address) = allocate(r.context(), size.into()) else {
+            return r.stop(Stop::StackOverflow, 0);
+        };
         *r.slot(slot as usize) = address;
     }
 
@@ -81,7 +94,9 @@ steps! { |r|
 
     Alloca<D: Dest, A: Source> {
         let size = A::get(r);
-        let Some(address) = allocate(r, size) else { return r.stop(Stop::StackOverflow, 0) };
+        let Some(address) = allocate(r.context(), size) else {
+            return r.stop(Stop::StackOverflow, 0);
+        };
         D::produce(r, address);
     }
 

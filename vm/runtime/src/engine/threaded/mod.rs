@@ -3,6 +3,20 @@
 //! Each three-address operation is a *step*: a type that is generic over where its operands live. A
 //! *handler* runs one step or several in a row, and `catalogue.txt` lists those that exist.
 //! Threaded code is the address of each handler, followed by the operands of its steps.
+//!
+//! # Safety
+//! Nothing is checked while a step runs but the guest's own addresses. Every `unsafe` here rests on
+//! three invariants, and a step may run only *in its place*, where they all hold:
+//!
+//! - *Code*: the step's operands come next in the code. `emit` writes, after each handler's
+//!   address, exactly those that its steps read, and each jump leads to a handler (rules V6, V10).
+//! - *Frame*: the frames are well formed, as [`Fast`](super::fast::Fast) says. Each slot that an
+//!   operand names (rule V4) lies within the words that were checked to exist on entry.
+//! - *Context*: the context is that of the run under way.
+#![expect(
+    unsafe_code,
+    reason = "the interpreter trusts what the verifier and the translator established"
+)]
 
 /// Marks functions that must dissolve into the handlers that use them.
 macro_rules! inline {
@@ -17,8 +31,11 @@ macro_rules! steps {
 
         impl<$($parameter: $bound $(+ $more)?),*> super::dispatch::Step for $name<$($parameter),*> {
             #[inline(always)]
-            fn run($r: &mut super::registers::Registers) -> super::registers::Flow {
-                let () = $body;
+            unsafe fn run($r: &mut super::registers::Registers) -> super::registers::Flow {
+                #[allow(unused_unsafe, reason = "some steps only stop")]
+                // SAFETY: the step is in its place, and takes its operands in the order in which
+                // `emit` writes them.
+                let () = unsafe { $body };
                 Ok(())
             }
         }
@@ -75,7 +92,10 @@ static DELIVER: Stub<()> =
 static FINISH: Stub<[u32; 2]> =
     Stub { before: [0, FIRST_PIN as u32], handler: <control::Finish>::handler };
 
-impl Backend for Interpreter {
+// SAFETY: `emit` and the stubs above establish the code and frame invariants. Every access to guest
+// memory is checked, and no register outlives a label or a call but the pinned locals, which are
+// loaded from the frame whenever code starts or returns.
+unsafe impl Backend for Interpreter {
     const TABLE: usize = 0;
     const PINS: Pins = PINS;
 
@@ -94,7 +114,6 @@ impl Backend for Interpreter {
         emit::emit(procedure, &selection, &fuse::fuse(&selection.steps))
     }
 
-    #[expect(unsafe_code, reason = "translated code trusts its frames")]
     #[inline]
     unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop {
         // SAFETY: the caller's promises are those that `dispatch::run` asks for.

@@ -65,17 +65,25 @@ macro_rules! floats {
 floats!(f32 single, f64 double);
 
 pub trait Source {
-    fn get<N: Number>(r: &mut Registers) -> N;
+    /// # Safety
+    /// A step that is in its place calls this once, when this source's operand is the next.
+    unsafe fn get<N: Number>(r: &mut Registers) -> N;
 }
 
 pub trait Dest {
-    fn put<N: Number>(r: &mut Registers, value: N);
+    /// # Safety
+    /// A step that is in its place calls this once, after reading all its other operands.
+    unsafe fn put<N: Number>(r: &mut Registers, value: N);
 
     /// A result also stays in its accumulator, from which the next step can take it.
+    ///
+    /// # Safety
+    /// As for [`put`](Self::put).
     #[inline(always)]
-    fn produce<N: Number>(r: &mut Registers, value: N) {
+    unsafe fn produce<N: Number>(r: &mut Registers, value: N) {
         value.set_accumulator(r);
-        Self::put(r, value);
+        // SAFETY: the caller's promise.
+        unsafe { Self::put(r, value) }
     }
 }
 
@@ -90,33 +98,46 @@ pub struct Slot;
 pub struct Imm;
 
 impl Source for Acc {
-    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::accumulator(r) } }
+    inline! { unsafe fn get<N: Number>(r: &mut Registers) -> N { N::accumulator(r) } }
 }
 
 impl<const PIN: usize> Source for Pin<PIN> {
-    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::pinned(r, PIN) } }
+    inline! { unsafe fn get<N: Number>(r: &mut Registers) -> N { N::pinned(r, PIN) } }
 }
 
 impl Source for Slot {
-    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::from_word(*r.named_slot()) } }
+    #[inline(always)]
+    unsafe fn get<N: Number>(r: &mut Registers) -> N {
+        // SAFETY: the code invariant: the operand of a `Slot` is its number.
+        N::from_word(unsafe { *r.named_slot() })
+    }
 }
 
 impl Source for Imm {
-    inline! { fn get<N: Number>(r: &mut Registers) -> N { N::from_word(r.operand()) } }
+    #[inline(always)]
+    unsafe fn get<N: Number>(r: &mut Registers) -> N {
+        // SAFETY: the code invariant: the operand of an `Imm` is a word.
+        N::from_word(unsafe { r.operand() })
+    }
 }
 
 impl Dest for Acc {
-    inline! { fn put<N: Number>(r: &mut Registers, value: N) { value.set_accumulator(r) } }
+    inline! { unsafe fn put<N: Number>(r: &mut Registers, value: N) { value.set_accumulator(r) } }
 }
 
 impl<const PIN: usize> Dest for Pin<PIN> {
     #[inline(always)]
-    fn put<N: Number>(r: &mut Registers, value: N) {
+    unsafe fn put<N: Number>(r: &mut Registers, value: N) {
         value.set_pinned(r, PIN);
-        *r.slot(N::FIRST_PIN + PIN) = value.to_word();
+        // SAFETY: the frame invariant: every frame has the slots of the pinned locals.
+        unsafe { *r.slot(N::FIRST_PIN + PIN) = value.to_word() };
     }
 }
 
 impl Dest for Slot {
-    inline! { fn put<N: Number>(r: &mut Registers, value: N) { *r.named_slot() = value.to_word() } }
+    #[inline(always)]
+    unsafe fn put<N: Number>(r: &mut Registers, value: N) {
+        // SAFETY: the code invariant: the operand of a `Slot` is its number.
+        unsafe { *r.named_slot() = value.to_word() };
+    }
 }

@@ -1,20 +1,13 @@
 //! The interpreter's registers, and all of its access to code, frames and memory.
 //!
-//! Everything here rests on two invariants. *Code*: `emit` wrote, after each handler's address,
-//! exactly the operands that its steps read, and each jump leads to a handler (rules V6 and V10).
-//! *Frame*: each slot that an operand names (rule V4) lies within the words that were checked to
-//! exist when the frame was entered.
-#![expect(
-    unsafe_code,
-    reason = "the interpreter trusts what the verifier and the translator established"
-)]
+//! Each `unsafe fn` here may be called only by a step that is [in its place](super#safety), and its
+//! contract says what more it needs.
 
 use super::numbers::Number;
 use crate::engine::fast::code::Routine;
 use crate::engine::fast::context::{Context, NULL_PAGE, Stop, TableEntry, bulk, call_leaf};
 use crate::engine::fast::layout::{FIRST_PIN, LINK, MAX_PINS, RETURN_ADDRESS};
 use core::hint::cold_path;
-use core::sync::atomic::Ordering;
 
 /// Why a handler does not go on to its next step.
 pub enum Break {
@@ -48,9 +41,17 @@ pub struct EntryHeader {
 }
 
 impl Registers {
-    /// Reads the next operand of the code.
     #[inline(always)]
-    pub fn operand<T: Copy>(&mut self) -> T {
+    pub fn new(code: *const u8, frame: *mut u64, context: *mut Context, acc: u64) -> Registers {
+        let (pins, float_pins) = ([0; MAX_PINS], [0.0; MAX_PINS]);
+        Registers { code, frame, context, acc, pins, double: 0.0, single: 0.0, float_pins }
+    }
+    /// Reads the next operand of the code.
+    ///
+    /// # Safety
+    /// The next operand is a `T`.
+    #[inline(always)]
+    pub unsafe fn operand<T: Copy>(&mut self) -> T {
         // SAFETY: the code invariant.
         unsafe {
             let value = self.code.cast::<T>().read_unaligned();
@@ -59,33 +60,49 @@ impl Registers {
         }
     }
 
+    /// # Safety
+    /// The frame has this slot. What is written there must keep the frames well formed.
     #[inline(always)]
-    pub fn slot(&mut self, slot: usize) -> &mut u64 {
+    pub unsafe fn slot(&mut self, slot: usize) -> &mut u64 {
         // SAFETY: the frame invariant.
         unsafe { &mut *self.frame.add(slot) }
     }
 
     /// The slot that the next operand names.
+    ///
+    /// # Safety
+    /// The next operand is the number of a slot.
     #[inline(always)]
-    pub fn named_slot(&mut self) -> &mut u64 {
-        let slot = self.operand::<u32>();
-        self.slot(slot as usize)
+    pub unsafe fn named_slot(&mut self) -> &mut u64 {
+        // SAFETY: the code and frame invariants.
+        unsafe {
+            let slot = self.operand::<u32>();
+            self.slot(slot as usize)
+        }
     }
 
+    /// # Safety
+    /// The context has not been lost, and the caller changes only its fuel, its depth, its details
+    /// and, within the stack, its stack pointer.
     #[inline(always)]
-    pub fn context(&mut self) -> &mut Context {
+    pub unsafe fn context(&mut self) -> &mut Context {
         // SAFETY: `Backend::run` is given a live context, and `call_host` follows it when it moves.
         unsafe { &mut *self.context }
     }
 
+    /// # Safety
+    /// The frame has its header, as every frame that was pushed has.
     #[inline(always)]
-    pub fn load_pins(&mut self) {
-        if !cfg!(unpinned) {
-            self.pins = [*self.slot(FIRST_PIN), *self.slot(FIRST_PIN + 1)];
-            self.float_pins = [
-                f64::from_bits(*self.slot(FIRST_PIN + 2)),
-                f64::from_bits(*self.slot(FIRST_PIN + 3)),
-            ];
+    pub unsafe fn load_pins(&mut self) {
+        // SAFETY: the header includes the slots of the pinned locals.
+        unsafe {
+            if !cfg!(unpinned) {
+                self.pins = [*self.slot(FIRST_PIN), *self.slot(FIRST_PIN + 1)];
+                self.float_pins = [
+                    f64::from_bits(*self.slot(FIRST_PIN + 2)),
+                    f64::from_bits(*self.slot(FIRST_PIN + 3)),
+                ];
+            }
         }
     }
 
@@ -97,115 +114,162 @@ impl Registers {
     }
 
     /// Loads from `address` plus the next operand, from which the size of the null page was taken.
+    ///
+    /// # Safety
+    /// The next operand is an offset.
     #[inline(always)]
-    pub fn load<N: Number>(&mut self, address: u64) -> Flow<N> {
-        let offset = address.wrapping_add(self.operand::<i32>() as u64);
-        if offset >= self.context().read_limits[N::SIZE_CLASS] {
-            return self.stop(Stop::ReadFault, offset);
-        }
+    pub unsafe fn load<N: Number>(&mut self, address: u64) -> Flow<N> {
         // SAFETY: the limit is the number of readable addresses at which a value of this size fits.
-        let value = unsafe {
-            self.context
+        unsafe {
+            let offset = address.wrapping_add(self.operand::<i32>() as u64);
+            if offset >= self.context().read_limits[N::SIZE_CLASS] {
+                return self.stop(Stop::ReadFault, offset);
+            }
+            let value = self
+                .context
                 .byte_add(NULL_PAGE as usize)
                 .byte_add(offset as usize)
                 .cast::<N>()
-                .read_unaligned()
-        };
-        Ok(value.little_endian())
+                .read_unaligned();
+            Ok(value.little_endian())
+        }
     }
 
     /// Stores at `address` plus the next operand, from which the first writable address was taken.
+    ///
+    /// # Safety
+    /// The next operand is an offset.
     #[inline(always)]
-    pub fn store<N: Number>(&mut self, address: u64, value: N) -> Flow {
-        let offset = address.wrapping_add(self.operand::<i32>() as u64);
-        if offset >= self.context().write_limits[N::SIZE_CLASS] {
-            return self.stop(Stop::WriteFault, offset);
-        }
+    pub unsafe fn store<N: Number>(&mut self, address: u64, value: N) -> Flow {
         // SAFETY: the limit is the number of writable addresses at which a value of this size fits.
         unsafe {
+            let offset = address.wrapping_add(self.operand::<i32>() as u64);
+            if offset >= self.context().write_limits[N::SIZE_CLASS] {
+                return self.stop(Stop::WriteFault, offset);
+            }
+
             self.context()
                 .writable
                 .add(offset as usize)
                 .cast::<N>()
-                .write_unaligned(value.little_endian())
-        };
-        Ok(())
+                .write_unaligned(value.little_endian());
+            Ok(())
+        }
     }
 
     /// Carries out a `mov` or a `fill`, which leaves the accumulators undefined.
+    ///
+    /// # Safety
+    /// The step is in its place. The addresses and the size may be anything.
     #[inline(always)]
-    pub fn bulk<const FILL: bool>(&mut self, to: u64, source: u64, size: u64) -> Flow {
-        // SAFETY: the context is that of this run.
-        if let Some(stop) = unsafe { bulk::<FILL>(self.context, to, source, size) } {
-            let offset = self.context().details[0];
-            return self.stop(stop, offset);
+    pub unsafe fn bulk<const FILL: bool>(&mut self, to: u64, source: u64, size: u64) -> Flow {
+        // SAFETY: the context and frame invariants.
+        unsafe {
+            if let Some(stop) = bulk::<FILL>(self.context, to, source, size) {
+                let offset = self.context().details[0];
+                return self.stop(stop, offset);
+            }
+            // Cheaper than keeping them across the call of `memmove`.
+            self.set_result(0);
+            self.load_pins();
+            Ok(())
         }
-        // Cheaper than keeping them across the call of `memmove`.
-        self.set_result(0);
-        self.load_pins();
-        Ok(())
     }
 
+    /// # Safety
+    /// The code that far on is what the step reads or runs next.
     #[inline(always)]
-    pub fn skip(&mut self, bytes: isize) {
+    pub unsafe fn skip(&mut self, bytes: isize) {
         self.code = self.code.wrapping_offset(bytes);
     }
 
     /// Takes the jump that the next operands describe: its cost, and its distance from their end.
+    ///
+    /// # Safety
+    /// The next operands describe a jump.
     #[inline(always)]
-    pub fn jump(&mut self, extra_cost: i32, always_checkpoint: bool) -> Flow {
-        let (cost, distance) = (self.operand::<i32>(), self.operand::<i32>());
-        self.skip(distance as isize);
-        self.context().fuel -= i64::from(cost) + i64::from(extra_cost);
-        if self.context().fuel < 0 {
-            cold_path();
-            if always_checkpoint || distance < 0 {
-                return Err(Break::Stopped(Stop::Checkpoint));
+    pub unsafe fn jump(&mut self, extra_cost: i32, always_checkpoint: bool) -> Flow {
+        // SAFETY: the code invariant: the distance leads to a handler.
+        unsafe {
+            let (cost, distance) = (self.operand::<i32>(), self.operand::<i32>());
+            self.skip(distance as isize);
+            self.context().fuel -= i64::from(cost) + i64::from(extra_cost);
+            if self.context().fuel < 0 {
+                cold_path();
+                if always_checkpoint || distance < 0 {
+                    return Err(Break::Stopped(Stop::Checkpoint));
+                }
             }
+            Err(Break::Jumped)
         }
-        Err(Break::Jumped)
     }
 
     /// The routine that a direct call names.
+    ///
+    /// # Safety
+    /// The next operand is the address of a routine.
     #[inline(always)]
-    pub fn named_routine<'a>(&mut self) -> &'a Routine {
+    pub unsafe fn named_routine<'a>(&mut self) -> &'a Routine {
         // SAFETY: the code invariant; a module's routines never move, and outlive its code.
         unsafe { &*(self.operand::<usize>() as *const Routine) }
     }
 
     /// The routine in a slot of the table, if there is one and it has this signature.
+    ///
+    /// # Safety
+    /// The step is in its place, and keeps the routine no longer than the run.
     #[inline(always)]
-    pub fn routine_in_table<'a>(&mut self, slot: u64, signature_key: u64) -> Option<&'a Routine> {
-        let Context { table, table_length, .. } = *self.context();
-        // SAFETY: the slot is within the table, whose instance is running.
+    pub unsafe fn routine_in_table<'a>(
+        &mut self,
+        slot: u64,
+        signature_key: u64,
+    ) -> Option<&'a Routine> {
+        // SAFETY: the slot is checked to be within the table, whose instance is running.
         unsafe {
-            let entry: TableEntry =
-                if slot < table_length { *table.add(slot as usize) } else { return None };
-            (entry.signature_key == signature_key).then(|| entry.routine())
+            let Context { table, table_length, .. } = *self.context();
+
+            if slot >= table_length {
+                return None;
+            }
+            let entry: TableEntry = *table.add(slot as usize);
+            if entry.signature_key == signature_key { Some(entry.routine()) } else { None }
         }
     }
 
     /// Moves to the next frame, for which the caller's has room, and makes the code here its return
     /// address.
+    ///
+    /// # Safety
+    /// All operands of the call have been read. `link` holds the callee's number and the stride of
+    /// this frame, and the step goes on to [`enter`](Self::enter) the callee.
     #[inline(always)]
-    pub fn push_frame(&mut self, link: u64) {
-        self.frame = self.frame.wrapping_byte_add(link as u32 as usize);
-        (*self.slot(RETURN_ADDRESS), *self.slot(LINK)) = (self.code as u64, link);
-        self.context().depth_left -= 1;
+    pub unsafe fn push_frame(&mut self, link: u64) {
+        // SAFETY: the frame invariant: a frame's words include the header of the next.
+        unsafe {
+            self.frame = self.frame.wrapping_byte_add(link as u32 as usize);
+            (*self.slot(RETURN_ADDRESS), *self.slot(LINK)) = (self.code as u64, link);
+            self.context().depth_left -= 1;
+        }
     }
 
     /// Enters the function whose frame was just pushed, if the frame fits.
+    ///
+    /// # Safety
+    /// The frame was just pushed for this routine.
     #[inline(always)]
-    pub fn enter(&mut self, routine: &Routine) -> Flow {
-        self.code = routine.entry.load(Ordering::Acquire) as *const u8;
-        // SAFETY: a header precedes every entry, those of the stubs included.
-        let header = unsafe { self.code.cast::<EntryHeader>().sub(1).read_unaligned() };
-        let room = self.context().frames_end.addr() - self.frame.addr();
-        if header.frame_bytes as usize > room || self.context().depth_left < 0 {
-            return self.stop(Stop::Entering, 0);
+    pub unsafe fn enter(&mut self, routine: &Routine) -> Flow {
+        // SAFETY: a header precedes every entry, those of the stubs included. The code runs only
+        // if its frame fits.
+        unsafe {
+            self.code = routine.entry() as *const u8;
+            let header = self.code.cast::<EntryHeader>().sub(1).read_unaligned();
+            let room = self.context().frames_end.addr() - self.frame.addr();
+            if header.frame_bytes as usize > room || self.context().depth_left < 0 {
+                return self.stop(Stop::Entering, 0);
+            }
+            self.context().fuel -= i64::from(header.cost);
+            if self.context().fuel < 0 { self.stop(Stop::Entered, 0) } else { Err(Break::Jumped) }
         }
-        self.context().fuel -= i64::from(header.cost);
-        if self.context().fuel < 0 { self.stop(Stop::Entered, 0) } else { Err(Break::Jumped) }
     }
 
     #[inline(always)]
@@ -216,39 +280,54 @@ impl Registers {
 
     /// Returns a word to every accumulator, and to the slot that the last operand of the call
     /// names.
+    ///
+    /// # Safety
+    /// The step ends here.
     #[inline(always)]
-    pub fn pop_frame(&mut self, result: Option<u64>) -> Flow {
-        self.code = *self.slot(RETURN_ADDRESS) as *const u8;
-        self.frame = self.frame.wrapping_byte_sub(*self.slot(LINK) as u32 as usize);
-        self.context().depth_left += 1;
-        if let Some(word) = result {
-            self.skip(-4);
-            *self.named_slot() = word;
-            self.set_result(word);
+    pub unsafe fn pop_frame(&mut self, result: Option<u64>) -> Flow {
+        // SAFETY: the frame invariant: the link and the return address lead to a call, whose last
+        // operand is a slot of the caller's frame.
+        unsafe {
+            self.code = *self.slot(RETURN_ADDRESS) as *const u8;
+            self.frame = self.frame.wrapping_byte_sub(*self.slot(LINK) as u32 as usize);
+            self.context().depth_left += 1;
+            if let Some(word) = result {
+                self.skip(-4);
+                *self.named_slot() = word;
+                self.set_result(word);
+            }
+            self.load_pins();
+            Err(Break::Jumped)
         }
-        self.load_pins();
-        Err(Break::Jumped)
     }
 
     /// Calls the import whose frame this is, and returns from that.
+    ///
+    /// # Safety
+    /// The frame is an import's, and the step ends here.
     #[inline(always)]
-    pub fn call_host(&mut self) -> Flow {
-        /// Out of line, since a handler that lends out its own locals cannot end in a jump.
+    pub unsafe fn call_host(&mut self) -> Flow {
+        /// This is out of line, since a handler that lends out its own locals cannot end in a jump.
+        ///
+        /// # Safety
+        /// As for [`call_leaf`].
         #[inline(never)]
-        fn call(context: *mut Context, frame: *mut u64) -> (*mut Context, Option<Stop>) {
-            // SAFETY: the context and the frame are those of this run.
+        unsafe fn call(context: *mut Context, frame: *mut u64) -> (*mut Context, Option<Stop>) {
+            // SAFETY: the caller's promise.
             unsafe { call_leaf(context, frame, super::PINS.first_argument()) }
         }
-        let (context, stop) = call(self.context, self.frame);
-        self.context = context;
-        match stop {
-            Some(Stop::ContextLost) => self.stop(Stop::ContextLost, 0),
-            _ => {
-                let result = self.context().details[0];
-                match stop {
-                    Some(stop) => self.stop(stop, result),
-                    None => self.pop_frame(Some(result)),
-                }
+        // SAFETY: the context and the frame are those of this run. The context is followed to where
+        // the call moved it, and not touched if it was lost.
+        unsafe {
+            let (context, stop) = call(self.context, self.frame);
+            self.context = context;
+            if stop == Some(Stop::ContextLost) {
+                return self.stop(Stop::ContextLost, 0);
+            }
+            let result = self.context().details[0];
+            match stop {
+                Some(stop) => self.stop(stop, result),
+                None => self.pop_frame(Some(result)),
             }
         }
     }

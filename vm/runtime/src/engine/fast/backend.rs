@@ -1,0 +1,43 @@
+//! What the threaded interpreter and the JIT each supply.
+
+use super::code::{Code, Procedure};
+use super::context::{Context, Stop};
+use super::layout::Pins;
+use crate::Error;
+
+/// A way to translate and run three-address code.
+///
+/// # Safety
+/// The stubs, and the code that `translate` gives, must keep the frames as [`Fast`](super::Fast)
+/// describes them, and touch nothing but those, the context and valid guest addresses. The host
+/// can give the locals any values wherever code can stop and go on: at a start, a label or a return
+/// address. So at those places code may assume nothing about a local.
+pub unsafe trait Backend: Send + 'static {
+    /// Its place in [`CodeTables`](super::CodeTables), which no other backend has.
+    const TABLE: usize;
+    const PINS: Pins;
+
+    fn stubs() -> Stubs;
+
+    fn translate(procedure: &Procedure<'_>) -> Result<Code, Error>;
+
+    /// Runs code until it stops, and notes in the context where.
+    ///
+    /// # Safety
+    /// The context is filled in, and lies in the memory of the machine that the frames belong to.
+    /// `frame` is the innermost of frames that are well formed. `address` is a start or label of
+    /// its function, or else `deliver` if the frame waits for a result.
+    unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, value: u64) -> Stop;
+}
+
+/// The addresses of a backend's code that belongs to no function.
+#[derive(Clone, Copy)]
+pub struct Stubs {
+    /// The entry of a proc that is yet to be translated, and that of an import.
+    pub untranslated: usize,
+    pub host: usize,
+    /// Returns the value that it is given from the innermost frame.
+    pub deliver: usize,
+    /// The return address of an activation's first call.
+    pub finish: usize,
+}

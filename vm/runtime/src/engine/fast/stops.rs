@@ -1,0 +1,220 @@
+//! Runs translated code until it stops, and deals with the reason.
+
+use super::code::{Code, code_of};
+use super::context::{Context, NULL_PAGE, Outside, Stop};
+use super::{Backend, Fast, State};
+use crate::engine::Exit;
+use crate::jump_buffer::JumpPoint;
+use crate::machine::Machine;
+use crate::{Error, Memory, TrapKind};
+
+/// Why code stopped, where, and the details that [`Stop`] says it left.
+struct Stopped {
+    stop: Stop,
+    address: usize,
+    details: [u64; 2],
+}
+
+impl<B: Backend> Fast<B> {
+    /// Runs the innermost frame from where it stands, and gives the exit that its next stop amounts
+    /// to, if any. `value` is the result that the frame waits for.
+    #[inline]
+    pub(super) fn advance(
+        &mut self,
+        outside: &mut Outside<'_>,
+        value: u64,
+    ) -> Result<Option<Exit>, Error> {
+        self.assert_serves(outside.machine);
+        let (address, value) = match self.now.state {
+            State::AtStart(address) => (address, 0),
+            State::Entry => {
+                let function = outside.machine.functions().get(self.function_at(self.now.frame));
+                if function.proc_index().is_none() {
+                    self.now.state = State::Waiting;
+                    return Ok(Some(Exit::Host(self.function_at(self.now.frame))));
+                }
+                (code_of::<B>(function)?.start, 0)
+            }
+            State::AtLabel(label) => {
+                let code = self.code(outside.machine);
+                let address = code.reload.unwrap_or(label);
+                outside.machine.fuel += i64::from(code.site_at(&code.labels, label).unpaid);
+                (address, label as u64)
+            }
+            State::Waiting => (B::stubs().deliver, value),
+            State::Idle | State::Refused | State::AtCall(_) | State::AtFault(_) => {
+                unreachable!("the activation is over")
+            }
+        };
+        // SAFETY: the machine was checked above, and the address is where the state says to go on.
+        let stopped = unsafe { self.execute(outside, address, value)? };
+        match stopped.stop {
+            Stop::Returned => Ok(Some(Exit::Returned(stopped.details[0]))),
+            Stop::Host => {
+                self.now.state = State::Waiting;
+                Ok(Some(Exit::Host(self.function_at(self.now.frame))))
+            }
+            // SAFETY: the code has just stopped so.
+            _ => unsafe { self.serve(outside, stopped) },
+        }
+    }
+
+    /// Runs code from an address, and leaves the state idle.
+    ///
+    /// # Safety
+    /// The machine is this engine's, and the innermost frame can go on at `address` with `value`.
+    #[inline]
+    unsafe fn execute(
+        &mut self,
+        outside: &mut Outside<'_>,
+        address: usize,
+        value: u64,
+    ) -> Result<Stopped, Error> {
+        self.now.state = State::Idle;
+        outside.machine.check_memory()?;
+        let max_depth = i64::from(outside.machine.options.max_call_depth);
+        let words = self.words.as_mut_ptr_range();
+        let context = Context::within(&mut outside.machine.memory);
+        // SAFETY: the context is filled in here, in the machine's own memory. The frames are well
+        // formed, and the caller vouches for the address.
+        let stop = unsafe {
+            (*context).fuel = outside.machine.fuel;
+            (*context).stack = outside.machine.stack();
+            (*context).depth_left = max_depth - i64::from(self.now.depth);
+            (*context).frames_end = words.end;
+            (*context).table = self.table.as_ptr();
+            (*context).table_length = self.table.len() as u64;
+            (*context).outside = (&raw mut *outside).cast();
+            B::run(context, address, words.start.add(self.now.frame), value)
+        };
+        let machine = &mut *outside.machine;
+        machine.check_memory()?;
+        // SAFETY: the memory is the one that the code left its context in, and any bytes are a
+        // valid context.
+        let context = unsafe { &*machine.memory.whole_mut().as_ptr().cast::<Context>() };
+        machine.fuel = context.fuel;
+        machine.put_back_stack_pointer(context.stack.pointer);
+        self.now.depth = (max_depth - context.depth_left) as u32;
+        self.now.frame = (context.frame.addr() - words.start.addr()) / 8;
+        Ok(Stopped { stop, address: context.address, details: context.details })
+    }
+
+    /// Deals with one of the rarer stops.
+    ///
+    /// # Safety
+    /// `stopped` is what [`execute`](Self::execute) has just given for this machine.
+    #[inline(never)]
+    unsafe fn serve(
+        &mut self,
+        outside: &mut Outside<'_>,
+        stopped: Stopped,
+    ) -> Result<Option<Exit>, Error> {
+        let Stopped { stop, address, details: [detail, signature] } = stopped;
+        let machine = &mut *outside.machine;
+        match stop {
+            Stop::Checkpoint => self.now.state = State::AtLabel(address),
+            Stop::Entered => self.now.state = State::Entry,
+            // SAFETY: code stops so in a frame that it has just pushed.
+            Stop::Entering => unsafe { self.admit(machine)? },
+            // SAFETY: code stops so at the return address of a `calli`.
+            Stop::IndirectCall => unsafe {
+                self.call_indirect(machine, address, detail, signature)?
+            },
+            Stop::HostReturned | Stop::HostFailed => {
+                self.now.state = State::Waiting;
+                return match outside.error.take() {
+                    Some(error) => Err(error),
+                    None => Ok(Some(Exit::Checkpoint(detail))),
+                };
+            }
+            // SAFETY: code stops so at the return address of a `setjmp`.
+            Stop::Setjmp => return Ok(Some(unsafe { self.setjmp(machine, address) })),
+            Stop::Longjmp => {
+                self.now.state = State::AtCall(address);
+                let operands = self.outgoing(self.code(machine));
+                return Ok(Some(Exit::Longjmp { buffer: operands[0], value: operands[1] as u32 }));
+            }
+            _ => return Err(self.fault(machine, stop, address, detail).into()),
+        }
+        Ok((machine.fuel < 0).then_some(Exit::Checkpoint(0)))
+    }
+
+    /// The arguments that the innermost frame has made ready for a call.
+    fn outgoing(&self, code: &Code) -> &[u64] {
+        &self.words[self.now.frame + (code.shape.stride + B::PINS.first_argument()) as usize..]
+    }
+
+    /// # Safety
+    /// The machine is this engine's, and the innermost frame stands at a `calli` with this return
+    /// address and signature.
+    unsafe fn call_indirect(
+        &mut self,
+        machine: &mut Machine,
+        address: usize,
+        pointer: u64,
+        signature: u64,
+    ) -> Result<(), Error> {
+        self.now.state = State::AtCall(address);
+        let functions = machine.functions();
+        let caller = functions.get(self.function_at(self.now.frame));
+        let number = functions.target(pointer)?;
+        let callee = functions.get(number);
+        if !callee.tolerates(&caller.module.image().module().signatures[signature as usize]) {
+            return Err(TrapKind::WrongSignature.into());
+        }
+        // SAFETY: the caller vouches for the return address, and the callee suits the call.
+        unsafe { self.push_frame(self.code(machine).way_back(address), number) };
+        for position in 0..callee.signature().params.len() {
+            let slot = B::PINS.argument_slot(callee.proc(), position);
+            let argument = B::PINS.first_argument() as usize + position;
+            self.words[self.now.frame + slot as usize] = self.words[self.now.frame + argument];
+        }
+        // SAFETY: the frame was just pushed.
+        unsafe { self.admit(machine) }
+    }
+
+    /// # Safety
+    /// The machine is this engine's, and the innermost frame stands at a `setjmp` with this return
+    /// address.
+    unsafe fn setjmp(&mut self, machine: &mut Machine, address: usize) -> Exit {
+        let code = self.code(machine);
+        let buffer = self.outgoing(code)[0];
+        let instr = code.site_at(&code.calls, address).instr;
+        let way_back = code.way_back(address);
+        let slot = self.now.frame + code.shape.serial.expect("it calls setjmp") as usize;
+        let point = JumpPoint {
+            depth: self.now.depth,
+            serial: machine.serial_for(&mut self.words[slot]),
+            function: self.function_at(self.now.frame),
+            instr,
+        };
+        // SAFETY: the caller vouches for the return address.
+        unsafe { self.wait_at(way_back) };
+        Exit::Setjmp { buffer, point }
+    }
+
+    #[cold]
+    fn fault(
+        &mut self,
+        machine: &mut Machine,
+        stop: Stop,
+        address: usize,
+        offset: u64,
+    ) -> TrapKind {
+        self.now.state = State::AtFault(address);
+        let code = self.code(machine);
+        machine.fuel -= i64::from(code.site_at(&code.faults, address).unpaid);
+        match stop {
+            Stop::ReadFault => Memory::read_fault(offset.wrapping_add(NULL_PAGE)),
+            Stop::WriteFault => {
+                machine.memory.write_fault(offset.wrapping_add(machine.memory.writable_start()))
+            }
+            Stop::DivisionByZero => TrapKind::DivisionByZero,
+            Stop::DivisionOverflow => TrapKind::DivisionOverflow,
+            Stop::StackOverflow => TrapKind::StackOverflow,
+            Stop::Trap => TrapKind::Explicit,
+            Stop::Unreachable => TrapKind::Unreachable,
+            _ => unreachable!("{stop:?} is no fault"),
+        }
+    }
+}
