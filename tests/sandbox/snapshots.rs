@@ -1,9 +1,14 @@
-//! A guest that is saved and restored behaves as one that was left alone.
+//! A guest that is saved and restored behaves as one that was left alone, and one whose
+//! snapshot was forged stays in its sandbox.
+
+#[path = "../../vm/runtime/tests/fuzz/saved.rs"]
+mod saved;
 
 use crate::{compile, engines, with_libc};
+use saved::Saved;
 use svc_libc::{ENTRY_POINT, Libc};
 use svc_test_support::scratch_folder;
-use svm::{Error, Instance, Options};
+use svm::{Error, Instance, Module, Options};
 
 const BUSY: &str = r#"#include <setjmp.h>
     #include <stdio.h>
@@ -65,6 +70,47 @@ fn a_guest_saved_at_random_points_prints_the_same() {
         String::from_utf8(undisturbed.state_mut().take_output())
     );
     assert_eq!(guest.fuel_used(), undisturbed.fuel_used());
+}
+
+/// Resumes a snapshot for a while, unless it is refused, and gives how it ended and what it printed.
+fn resumed(snapshot: &[u8], module: &Module, options: Options) -> Option<(String, Vec<u8>)> {
+    let libc = Libc::new().capture_output().buffer_limit(1 << 20);
+    let options = options.fuel(20_000).max_memory(16 << 20);
+    let mut guest =
+        Instance::restore(snapshot, module, &svc_libc::imports(), libc, &options).ok()?;
+    let outcome = guest.resume::<()>().map_err(|error| error.to_string());
+    Some((format!("{outcome:?}"), guest.state_mut().take_output()))
+}
+
+/// `SVM_FUZZ_ROUNDS=N` forges that many snapshots at each pause.
+#[test]
+fn a_guest_whose_frames_and_library_are_forged_stays_in_its_sandbox() {
+    let rounds = std::env::var("SVM_FUZZ_ROUNDS").map_or(10, |rounds| rounds.parse().unwrap());
+    let module = compile(BUSY, &[], &[]);
+    let mut rng = fastrand::Rng::with_seed(2);
+    let options = Options::default().fuel(0).stack_size(1 << 12);
+    let mut guest = with_libc(&module, Libc::new().capture_output(), &options);
+    let mut result = guest.call::<()>(ENTRY_POINT, ());
+    let (mut forged_count, mut changed_count) = (0, 0);
+    while let Err(Error::Paused(_)) = result {
+        let snapshot = guest.snapshot().unwrap();
+        let saved = Saved::decode(&snapshot);
+        let undisturbed = resumed(&snapshot, &module, Options::default());
+        for _ in 0..rounds {
+            let forged = saved.forged(&mut rng).encode();
+            // Compiled code may read the unspecified half of a local, so engines need not agree.
+            let outcomes: Vec<_> =
+                engines().map(|options| resumed(&forged, &module, options)).collect();
+            forged_count += 1;
+            if outcomes[0].is_some() && outcomes[0] != undisturbed {
+                changed_count += 1;
+            }
+        }
+        guest.set_fuel(rng.u64(..20_000));
+        result = guest.resume();
+    }
+    println!("{forged_count} forgeries, of which {changed_count} ran and changed the outcome");
+    assert!(10 * changed_count > forged_count, "too few forgeries get past the checks");
 }
 
 #[test]

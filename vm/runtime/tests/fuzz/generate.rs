@@ -156,7 +156,9 @@ impl Generator<'_> {
     }
 
     fn body(&mut self, result: Option<Type>) {
-        self.pointers.clone().into_iter().for_each(|local| self.set_pointer(local));
+        for local in self.pointers.clone() {
+            self.set_pointer(local);
+        }
         for (ty, local) in self.locals.clone() {
             if self.rng.u8(..3) == 0 {
                 self.constant(ty);
@@ -201,7 +203,9 @@ impl Generator<'_> {
                 self.emit([Instr::Xjp(Box::new(JumpTable { targets, default: label }))]);
             }
             2 | 3 => {
-                result.into_iter().for_each(|ty| self.observable(ty, 2));
+                if let Some(ty) = result {
+                    self.observable(ty, 2);
+                }
                 self.emit([if result.is_some() { Instr::Retv } else { Instr::Ret }]);
             }
             _ => {}
@@ -259,8 +263,23 @@ impl Generator<'_> {
                 let last = if self.rng.bool() { Instr::Setsp } else { Instr::Pop };
                 self.emit([last]);
             }
+            21 => self.access_around_call(),
             _ => self.call(),
         }
+    }
+
+    /// Uses one pointer on both sides of a call, which tempts an engine to check it only once.
+    fn access_around_call(&mut self) {
+        let pointer = Instr::Lod(I64, self.pick(&self.pointers.clone()));
+        let offset = self.rng.i32(-8..24);
+        let access = if self.rng.bool() {
+            [pointer, Instr::Ldi(I64, Width::Full, offset), Instr::Str(I64, self.local(I64).1)]
+        } else {
+            [pointer, Instr::LdcI64(self.rng.i64(..)), Instr::Sti(I64, Width::Full, offset)]
+        };
+        self.emit(access.clone());
+        self.call();
+        self.emit(access);
     }
 
     fn branch(&mut self, ty: Type) {

@@ -3,6 +3,7 @@
 mod generate;
 mod mutate;
 mod observe;
+mod saved;
 
 use fastrand::Rng;
 use observe::{Limits, fast_engines, observe};
@@ -19,13 +20,13 @@ fn fuzz(default_cases: u64, case: fn(&mut Rng)) {
     let deadline =
         setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let run = move || {
-        let seeds = (first..).take_while(|seed| {
-            deadline.map_or(seed - first < default_cases, |end| Instant::now() < end)
-        });
-        let check = |&seed: &u64| {
-            assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}")
-        };
-        println!("{} cases", seeds.inspect(check).count());
+        let mut cases = 0;
+        while deadline.map_or(cases < default_cases, |end| Instant::now() < end) {
+            let seed = first + cases;
+            assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}");
+            cases += 1;
+        }
+        println!("{cases} cases");
     };
     thread::Builder::new().stack_size(STACK_SIZE).spawn(run).unwrap().join().unwrap();
 }
@@ -75,7 +76,12 @@ fn mutated_modules_are_refused_or_stay_in_their_sandbox() {
 
 #[test]
 fn mutated_snapshots_are_refused_or_stay_in_their_sandbox() {
-    fuzz(500, mutate::snapshot);
+    fuzz(500, mutate::snapshot_bytes);
+}
+
+#[test]
+fn engines_agree_on_forged_snapshots() {
+    fuzz(1000, mutate::snapshot_fields);
 }
 
 #[test]

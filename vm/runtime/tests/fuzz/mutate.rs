@@ -1,11 +1,11 @@
-//! Damages files. Whatever is accepted must run without harm to the host, though it may now depend
-//! on unspecified bits and so differ between engines.
+//! Damages files. Whatever is accepted must run without harm to the host. A damaged module may
+//! depend on unspecified bits, and so differ between engines.
 
 use crate::generate;
 use crate::observe::{Limits, fast_engines, imports, run_slice};
+use crate::saved::{self, Saved};
 use fastrand::Rng;
-use svm::{EngineKind, Instance, Module};
-use xxhash_rust::xxh64::xxh64;
+use svm::{EngineKind, Instance, Module, Options};
 
 fn mutated(rng: &mut Rng, original: &[u8]) -> Vec<u8> {
     let mut bytes = original.to_vec();
@@ -42,31 +42,52 @@ pub fn module(rng: &mut Rng) {
             if let Ok(mut instance) =
                 Instance::new(&module, &imports(), (), &Limits::random(rng).options(engine))
             {
-                [500, 2000].into_iter().for_each(|fuel| drop(run_slice(&mut instance, fuel)));
+                run_slice(&mut instance, 500);
+                run_slice(&mut instance, 2000);
                 instance.snapshot().unwrap();
             }
         }
     }
 }
 
-pub fn snapshot(rng: &mut Rng) {
-    /// The magic number and the version, which the checksum of the rest follows.
-    const HEADER: usize = 6;
+/// A generated module, and a snapshot of it after it has run for a while.
+fn paused_guest(rng: &mut Rng) -> (Module, Limits, Vec<u8>) {
     let module = Module::load(svc_bytecode::encode(&generate::module(rng)).unwrap()).unwrap();
-    let (limits, imports) = (Limits::random(rng), imports());
-    let mut instance =
-        Instance::new(&module, &imports, (), &limits.options(EngineKind::Interpreter)).unwrap();
+    let limits = Limits::random(rng);
+    let options = limits.options(EngineKind::Interpreter);
+    let mut instance = Instance::new(&module, &imports(), (), &options).unwrap();
     run_slice(&mut instance, rng.u64(..600));
-    let saved = instance.snapshot().unwrap();
+    let snapshot = instance.snapshot().unwrap();
+    (module, limits, snapshot)
+}
+
+/// What a host sees of a snapshot that it restores and runs, unless it is refused.
+fn resumed(snapshot: &[u8], module: &Module, options: &Options) -> Option<String> {
+    let mut restored = Instance::restore(snapshot, module, &imports(), (), options).ok()?;
+    Some(run_slice(&mut restored, 2000))
+}
+
+pub fn snapshot_bytes(rng: &mut Rng) {
+    let (module, limits, snapshot) = paused_guest(rng);
     for _ in 0..20 {
-        let body = mutated(rng, &saved[HEADER + 8..]);
-        let forged = [&saved[..HEADER], &xxh64(&body, 0).to_le_bytes(), &body].concat();
+        let forged = saved::sealed(&mutated(rng, saved::contents(&snapshot)));
         for engine in engines() {
-            if let Ok(mut restored) =
-                Instance::restore(&forged, &module, &imports, (), &limits.options(engine))
-            {
-                run_slice(&mut restored, 2000);
-            }
+            resumed(&forged, &module, &limits.options(engine));
+        }
+    }
+}
+
+/// The reference engine checks every access, so a check that another engine leaves out shows as a
+/// difference, even where it does the host no visible harm.
+pub fn snapshot_fields(rng: &mut Rng) {
+    let (module, limits, snapshot) = paused_guest(rng);
+    let saved = Saved::decode(&snapshot);
+    assert_eq!(saved.encode(), snapshot);
+    for _ in 0..20 {
+        let forged = saved.forged(rng).encode();
+        let expected = resumed(&forged, &module, &limits.options(EngineKind::Reference));
+        for engine in fast_engines() {
+            assert_eq!(resumed(&forged, &module, &limits.options(engine)), expected, "{engine:?}");
         }
     }
 }
