@@ -126,7 +126,7 @@ impl<'a, B> Verifier<'a, B> {
     }
 
     /// Takes one instruction at a time, so that a loader need not keep them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn check_next(
         &mut self,
         proc: &Proc<B>,
@@ -258,7 +258,7 @@ impl<'a, B> Verifier<'a, B> {
         astray.map_or(Ok(()), |&(label, at)| Err((at, format!("there is no label {}", label.0))))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn check_instr(
         &mut self,
         proc: &Proc<B>,

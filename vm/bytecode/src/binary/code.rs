@@ -113,7 +113,7 @@ impl<'a> CodeReader<'a> {
                     let visited = Instr::read(
                         byte,
                         &mut self,
-                        #[inline(always)]
+                        #[cfg_attr(not(debug_assertions), inline(always))]
                         |opcode, instr| visit(Some(opcode), instr),
                     )?;
                     visited.ok_or_else(|| self.reader.corrupt("unknown opcode"))??

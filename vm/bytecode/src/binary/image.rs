@@ -35,8 +35,9 @@ impl Image {
         let mut verifier = Verifier::new(&module, &function_signatures)?;
         for (index, proc) in module.procs.iter().enumerate() {
             verifier.begin_proc(index)?;
+            // A copy of the verifier for each opcode takes minutes to compile with debug assertions.
             proc.body.code_reader(&file).for_each(
-                #[inline(always)]
+                #[cfg_attr(not(debug_assertions), inline(always))]
                 |opcode, instr| {
                     verifier.check_next(proc, opcode, &instr).map_err(LoadError::Invalid)
                 },
