@@ -4,6 +4,13 @@
 //!
 //! A [`Module`] is plain data that a compiler fills in and [`encode`]s. An engine opens the bytes
 //! as an [`Image`], which has passed the verifier and decodes procedure bodies on demand.
+//!
+//! - `module` and `instr` are the data: a module, its procedures and their instructions.
+//! - `opcodes` is the one table from which the other files learn about each instruction.
+//! - `verify` checks the rules that a module must obey before an engine may trust it.
+//! - `binary` is the `.bc` file. `wire` has its numbers and lists, `code` its instructions,
+//!   `encode` and `decode` its sections, and `image` a file that has been verified.
+//! - `text` is U-code. `assemble` reads it, using `tokens` and `operands`; `disassemble` writes it.
 
 #![no_std]
 

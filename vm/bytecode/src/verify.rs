@@ -70,14 +70,14 @@ macro_rules! require {
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
     let signatures = module.function_signatures();
     let mut verifier = Verifier::new(module, &signatures)?;
-    module.procs.iter().enumerate().try_for_each(|(index, proc)| {
+    for (index, proc) in module.procs.iter().enumerate() {
         verifier.begin_proc(index)?;
-        proc.body
-            .code
-            .iter()
-            .try_for_each(|instr| verifier.check_next(proc, instr.opcode(), instr))?;
-        verifier.end_proc(&proc.body.lines)
-    })
+        for instr in &proc.body.code {
+            verifier.check_next(proc, instr.opcode(), instr)?;
+        }
+        verifier.end_proc(&proc.body.lines)?;
+    }
+    Ok(())
 }
 
 pub(crate) struct Verifier<'a, B> {
@@ -100,16 +100,15 @@ impl<'a, B> Verifier<'a, B> {
         module: &'a Module<B>,
         function_signatures: &'a [Signature],
     ) -> Result<Self, VerifyError> {
-        let (stack, placed, jumps) = Default::default();
         let verifier = Self {
             module,
             function_signatures,
             proc: 0,
             at: 0,
             falls_through: true,
-            stack,
-            placed,
-            jumps,
+            stack: Vec::new(),
+            placed: Vec::new(),
+            jumps: Vec::new(),
         };
         verifier.check_layout().map_err(|broken| broken.at("in the data".into()))?;
         verifier.check_exports().map_err(|broken| broken.at("in the exports".into()))?;
@@ -216,8 +215,10 @@ impl<'a, B> Verifier<'a, B> {
     }
 
     fn check_inlined_calls(&self) -> Result<(), Broken> {
-        let mut calls = self.module.debug.inlined_calls.iter().enumerate();
-        calls.try_for_each(|(index, inlined)| self.check_position(inlined.call, index))
+        for (index, inlined) in self.module.debug.inlined_calls.iter().enumerate() {
+            self.check_position(inlined.call, index)?;
+        }
+        Ok(())
     }
 
     fn check_position(&self, position: Position, inlined_calls: usize) -> Result<(), Broken> {
@@ -239,9 +240,10 @@ impl<'a, B> Verifier<'a, B> {
         );
         let inside = lines.last().is_none_or(|entry| entry.instr as usize <= code_length);
         require!(inside, Lines, "a line entry lies past the end of the code");
-        lines.iter().try_for_each(|entry| {
-            self.check_position(entry.position, self.module.debug.inlined_calls.len())
-        })
+        for entry in lines {
+            self.check_position(entry.position, self.module.debug.inlined_calls.len())?;
+        }
+        Ok(())
     }
 
     fn check_labels(&mut self) -> Result<(), (usize, String)> {
@@ -254,8 +256,12 @@ impl<'a, B> Verifier<'a, B> {
             self.placed.get(label.0 as usize).is_some_and(|&(placed, _)| placed == label)
                 || self.placed.binary_search_by_key(&label, |&(placed, _)| placed).is_ok()
         };
-        let astray = self.jumps.iter().find(|&&(label, _)| !is_placed(label));
-        astray.map_or(Ok(()), |&(label, at)| Err((at, format!("there is no label {}", label.0))))
+        for &(label, at) in &self.jumps {
+            if !is_placed(label) {
+                return Err((at, format!("there is no label {}", label.0)));
+            }
+        }
+        Ok(())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -35,7 +35,9 @@ impl Backtrace {
         let sites = engine.sites(machine);
         let mut backtrace =
             Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_SITES) };
-        sites.iter().take(MAX_SITES).for_each(|&site| backtrace.add_site(machine, site));
+        for &site in sites.iter().take(MAX_SITES) {
+            backtrace.add_site(machine, site);
+        }
         backtrace
     }
 

@@ -22,6 +22,19 @@
 //! # Ok::<(), svm::Error>(())
 //! ```
 
+// How the files fit together:
+//
+// - `module` is a verified file, and `instance` one running copy of it, made with `options` and the
+//   host's `imports`.
+// - `machine` is the state that every engine shares: the `memory`, which lies in a `region`, the
+//   stack, the fuel and the `functions`.
+// - `caller` drives a call. It runs the `engine`, and serves the host calls and long jumps
+//   (`jump_buffer`) that the engine stops for.
+// - `engine` holds the three engines; `docs/engine.md` describes them. With `region`, they are the
+//   only unsafe code.
+// - `snapshot` saves and restores an instance. `value`, `error` and `backtrace` are what passes
+//   between a host and its guest.
+
 #![no_std]
 #![warn(missing_docs)]
 

@@ -67,7 +67,7 @@ fn short_form(instr: &Instr) -> Option<u8> {
 /// Reads all the instructions that `reader` holds.
 pub fn read_code(reader: Reader<'_>) -> Result<Vec<Instr>> {
     let mut code = Vec::with_capacity(reader.remaining() * 3 / 4);
-    CodeReader::new(reader).for_each(|_, instr| -> Result<()> {
+    CodeReader::new(reader).visit_all(|_, instr| -> Result<()> {
         code.push(instr);
         Ok(())
     })?;
@@ -87,7 +87,7 @@ impl<'a> CodeReader<'a> {
     /// Gives `visit` each instruction, with its row of the table. An inlined `visit` gets a copy
     /// for each opcode, in which its own tests of the opcode fold away.
     #[inline(always)]
-    pub fn for_each<E: From<FormatError>>(
+    pub fn visit_all<E: From<FormatError>>(
         mut self,
         mut visit: impl FnMut(Option<&'static Opcode>, Instr) -> core::result::Result<(), E>,
     ) -> core::result::Result<(), E> {

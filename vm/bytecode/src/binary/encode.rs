@@ -24,7 +24,9 @@ pub fn encode(module: &Module) -> Result<Vec<u8>, VerifyError> {
     section(section::DATA, data);
     if module.procs.iter().any(|proc| !proc.name.is_empty()) {
         section(section::NAMES, |out, module| {
-            module.procs.iter().for_each(|proc| out.blob(proc.name.as_bytes()))
+            for proc in &module.procs {
+                out.blob(proc.name.as_bytes());
+            }
         });
     }
     if !module.debug.files.is_empty() {

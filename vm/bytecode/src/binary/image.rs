@@ -36,7 +36,7 @@ impl Image {
         for (index, proc) in module.procs.iter().enumerate() {
             verifier.begin_proc(index)?;
             // A copy of the verifier for each opcode takes minutes to compile with debug assertions.
-            proc.body.code_reader(&file).for_each(
+            proc.body.code_reader(&file).visit_all(
                 #[cfg_attr(not(debug_assertions), inline(always))]
                 |opcode, instr| {
                     verifier.check_next(proc, opcode, &instr).map_err(LoadError::Invalid)

@@ -53,7 +53,9 @@ impl Writer {
 
     pub fn list<T>(&mut self, items: &[T], mut item: impl FnMut(&mut Writer, &T)) {
         self.unsigned(items.len() as u64);
-        items.iter().for_each(|each| item(self, each));
+        for each in items {
+            item(self, each);
+        }
     }
 
     pub fn result_type(&mut self, ty: Option<Type>) {

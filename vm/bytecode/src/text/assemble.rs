@@ -251,10 +251,13 @@ fn proc_header(tokens: &mut Tokens<'_>) -> Result<Proc> {
         (count("ints")?, count("floats")?, count("frame")?);
     let mut proc = Proc { name, result, int_locals, float_locals, frame_size, ..Proc::default() };
     for param in &params {
-        param.local.into_iter().for_each(|local| make_room(&mut proc, param.ty, local));
+        if let Some(local) = param.local {
+            make_room(&mut proc, param.ty, local);
+        }
     }
     proc.params = params;
-    tokens.finish().map(|()| proc)
+    tokens.finish()?;
+    Ok(proc)
 }
 
 /// Counts a local that is used, so that hand-written code need not declare how many it has.

@@ -29,7 +29,9 @@ fn function_references(module: &Module) -> Vec<String> {
     let names: Vec<_> =
         (0..module.function_count()).map(|function| module.function_name(function)).collect();
     let mut uses = BTreeMap::<&str, usize>::new();
-    names.iter().for_each(|name| *uses.entry(name).or_default() += 1);
+    for name in &names {
+        *uses.entry(name).or_default() += 1;
+    }
     let reference = |(number, name): (usize, &&str)| match (*name, uses[name]) {
         ("", _) => format!("#{number}"),
         (name, 1) => quote_name(name),
@@ -99,11 +101,10 @@ impl Display for Listing<'_> {
             )?;
         }
         let references = &self.functions[module.imports.len()..];
-        module
-            .procs
-            .iter()
-            .zip(references)
-            .try_for_each(|(proc, reference)| self.write_proc(f, proc, reference))
+        for (proc, reference) in module.procs.iter().zip(references) {
+            self.write_proc(f, proc, reference)?;
+        }
+        Ok(())
     }
 }
 
@@ -140,7 +141,9 @@ impl Listing<'_> {
             write_instr(f, self.module, instr, |function| self.function(function))?;
             writeln!(f)?;
         }
-        lines.try_for_each(|entry| writeln!(f, "  loc {}", position(entry.position)))?;
+        for entry in lines {
+            writeln!(f, "  loc {}", position(entry.position))?;
+        }
         writeln!(f, "end")
     }
 }
@@ -170,7 +173,9 @@ fn write_instr<B>(
         Immediate::Int(0) if !matches!(instr, Instr::LdcI32(_)) => Ok(()),
         Immediate::Label(label) => write!(f, " L{}", label.0),
         Immediate::Table(table) => {
-            table.targets.iter().try_for_each(|label| write!(f, " L{}", label.0))?;
+            for label in &table.targets {
+                write!(f, " L{}", label.0)?;
+            }
             write!(f, " else L{}", table.default.0)
         }
         Immediate::Function(&function) => write!(f, " {}", function_reference(function as usize)),

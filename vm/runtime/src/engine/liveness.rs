@@ -48,9 +48,11 @@ impl<'a> Liveness<'a> {
         // A `longjmp` is an edge from any call, which the code does not show.
         let is_solvable = !body.calls_setjmp && set_operations * words <= MAX_WORDS_PER_PASS;
         let at_labels = is_solvable.then(|| solve(&events, body.label_count(), words)).flatten();
-        for event in if at_labels.is_none() { &events[..] } else { &[] } {
-            if let Event::Access { local, is_read: true } = *event {
-                ever_read.insert(local as usize);
+        if at_labels.is_none() {
+            for event in events {
+                if let Event::Access { local, is_read: true } = event {
+                    ever_read.insert(local as usize);
+                }
             }
         }
         Liveness { body, words, at_labels, ever_read }
@@ -62,9 +64,9 @@ impl<'a> Liveness<'a> {
         let rest = &self.body.code[instr..];
         let run = &rest[..rest.iter().position(Instr::is_terminator).map_or(0, |last| last + 1)];
         let mut live = vec![0; self.words];
-        events_of(self.body, run)
-            .into_iter()
-            .for_each(|event| step_back(event, &mut live, at_labels));
+        for event in events_of(self.body, run) {
+            step_back(event, &mut live, at_labels);
+        }
         LocalSet(live)
     }
 
@@ -77,9 +79,9 @@ impl<'a> Liveness<'a> {
         instrs.map(move |instr| {
             let Some(at_labels) = &self.at_labels else { return self.ever_read.clone() };
             let between = &self.body.code[instr..core::mem::replace(&mut end, instr)];
-            events_of(self.body, between)
-                .into_iter()
-                .for_each(|event| step_back(event, &mut live, at_labels));
+            for event in events_of(self.body, between) {
+                step_back(event, &mut live, at_labels);
+            }
             LocalSet(live.clone())
         })
     }
@@ -178,7 +180,9 @@ fn step_back(event: Event, live: &mut [u64], at_labels: &[u64]) {
         (Event::JumpTo(label), [only]) => *only |= at_labels[label as usize],
         (Event::JumpTo(label), live) => {
             let there = &at_labels[label as usize * live.len()..];
-            live.iter_mut().zip(there).for_each(|(word, more)| *word |= more);
+            for (word, more) in live.iter_mut().zip(there) {
+                *word |= more;
+            }
         }
     }
 }

@@ -26,7 +26,7 @@ pub(crate) enum Progress {
         locals: Vec<u64>,
         /// What `lda 0` gives, if the procedure uses the guest's stack.
         frame_address: u64,
-        /// See [`JumpPoint::serial`](crate::jump_buffer::JumpPoint::serial); zero until the frame calls `setjmp`.
+        /// The number by which a jump buffer names the frame; zero until it calls `setjmp`.
         serial: u64,
     },
 }

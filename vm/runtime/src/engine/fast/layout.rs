@@ -80,9 +80,9 @@ impl Layout {
         let ints = (0..proc.int_locals).map(|index| pins.slot_of(false, index));
         let mut slots: Vec<_> =
             ints.chain((0..proc.float_locals).map(|index| pins.slot_of(true, index))).collect();
-        body.parameter_locals().for_each(|(position, local)| {
-            slots[local] = Some(pins.argument_slot(Some(proc), position))
-        });
+        for (position, local) in body.parameter_locals() {
+            slots[local] = Some(pins.argument_slot(Some(proc), position));
+        }
         let mut free = pins.first_argument() + proc.params.len() as u32..;
         let mut take = || free.next().expect("rule V3 bounds the locals");
         let locals = slots.into_iter().map(|slot| slot.unwrap_or_else(&mut take)).collect();

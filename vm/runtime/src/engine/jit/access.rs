@@ -24,7 +24,9 @@ pub struct Checked([[Option<(i64, i64)>; 2]; 16]);
 
 impl Checked {
     pub fn forget(&mut self, reg: Reg) {
-        self.0.get_mut(usize::from(reg.0)).into_iter().for_each(|known| *known = [None; 2]);
+        if let Some(known) = self.0.get_mut(usize::from(reg.0)) {
+            *known = [None; 2];
+        }
     }
 
     /// Whether the offsets from `start` to `end` are known to be valid. From now on they are.
@@ -32,9 +34,10 @@ impl Checked {
         let known = &mut self.0[usize::from(reg.0)][..=usize::from(writes)];
         let was_known =
             known[usize::from(writes)].is_some_and(|(low, high)| low <= start && end <= high);
-        known.iter_mut().for_each(|span| {
-            *span = Some(span.map_or((start, end), |(low, high)| (low.min(start), high.max(end))))
-        });
+        for span in known {
+            let (low, high) = span.unwrap_or((start, end));
+            *span = Some((low.min(start), high.max(end)));
+        }
         was_known
     }
 }
@@ -192,12 +195,13 @@ impl Compiler<'_> {
         let clobbered = CALLER_SAVED.iter().fold(FLOATS, |set, reg| set | reg.bit());
         self.save(clobbered);
         self.in_register &= !clobbered;
-        [(RAX, to), (RCX, source), (RDX, size)]
-            .into_iter()
-            .for_each(|(reg, value)| self.load(reg, value));
-        [(RDI, RAX), (RSI, RCX), (RCX, CONTEXT)]
-            .into_iter()
-            .for_each(|(reg, source)| self.asm.load(reg, source));
+        // The operands go through scratch registers, since they may be in one another's places.
+        self.load(RAX, to);
+        self.load(RCX, source);
+        self.load(RDX, size);
+        self.asm.load(RDI, RAX);
+        self.asm.load(RSI, RCX);
+        self.asm.load(RCX, CONTEXT);
         self.asm.store(field!(fuel), FUEL);
         self.asm.far(
             CALL,
@@ -218,9 +222,9 @@ impl Compiler<'_> {
         let pieces = offsets.zip([XMM0, XMM1, xmm(2), xmm(3)]);
         if let Some(from) = from {
             let lowest = self.check_range(op, from, size, false);
-            pieces.clone().for_each(|(offset, reg)| {
-                self.asm.op(load, wide, reg, indexed(CONTEXT, RAX, 0, lowest + offset))
-            });
+            for (offset, reg) in pieces.clone() {
+                self.asm.op(load, wide, reg, indexed(CONTEXT, RAX, 0, lowest + offset));
+            }
         } else {
             self.asm.op(XORPS, false, XMM0, XMM0);
         }

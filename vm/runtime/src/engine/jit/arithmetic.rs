@@ -214,9 +214,11 @@ impl Compiler<'_> {
     pub(super) fn compare(&mut self, op: &Op, test: Test, a: Value, b: Value) {
         let (cc, lowered) = (self.test(test, a, b), &self.procedure.lowered);
         let next = &lowered.ops[self.index + 1];
+        let ends_next =
+            |temp: u32| lowered.temps[temp as usize].last_use as usize == self.index + 1;
         let only_selects = matches!(next.kind, Kind::Select(_))
             && next.sources.iter().rposition(|&source| source == op.dest) == Some(0)
-            && matches!(op.dest, Operand::Temp(temp) if lowered.temps[temp as usize].last_use as usize == self.index + 1);
+            && matches!(op.dest, Operand::Temp(temp) if ends_next(temp));
         self.flags = only_selects.then_some(cc);
         self.produce(op, Type::I32, a, &[], |this, dest| {
             if !only_selects {

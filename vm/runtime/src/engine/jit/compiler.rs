@@ -232,12 +232,14 @@ impl<'a> Compiler<'a> {
         for (patch, detour) in core::mem::take(&mut self.detours) {
             match detour {
                 Detour::Fault(reason, site) => {
-                    let known = fault_exits
-                        .iter()
-                        .find(|&&(other, _)| other == reason)
-                        .map(|&(_, exit)| exit);
-                    let exit = known.unwrap_or_else(|| self.fault_exit(reason));
-                    fault_exits.extend(known.is_none().then_some((reason, exit)));
+                    let exit = match fault_exits.iter().find(|&&(other, _)| other == reason) {
+                        Some(&(_, exit)) => exit,
+                        None => {
+                            let exit = self.fault_exit(reason);
+                            fault_exits.push((reason, exit));
+                            exit
+                        }
+                    };
                     self.asm.aim_here(patch);
                     self.asm.call_to(exit);
                     faults.push(Site { offset: self.asm.here() as u32, ..site });
@@ -245,7 +247,9 @@ impl<'a> Compiler<'a> {
                 Detour::Pause(label) => {
                     let exit = *pause.get_or_insert_with(|| self.pause_exit());
                     self.asm.aim_here(patch);
-                    label.into_iter().for_each(|label| self.load_offset(label));
+                    if let Some(label) = label {
+                        self.load_offset(label);
+                    }
                     self.asm.jump_to(None, exit);
                 }
                 Detour::IndirectCall(signature, return_address) => {
@@ -289,7 +293,9 @@ impl<'a> Compiler<'a> {
     /// Dead locals are saved too, which does no harm, since nothing reads their slots.
     fn pause_exit(&mut self) -> usize {
         let start = self.asm.here();
-        members(self.pinned.all).for_each(|reg| self.asm.store(self.pinned.home(reg), reg));
+        for reg in members(self.pinned.all) {
+            self.asm.store(self.pinned.home(reg), reg);
+        }
         self.stop(Stop::Checkpoint);
         start
     }

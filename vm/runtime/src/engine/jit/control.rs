@@ -56,10 +56,13 @@ impl Target {
                 targets[to.0 as usize].is_loop_head |= body.position_of(to) < op.instr as usize;
             }
         }
-        let tables = body.code.iter().filter(|instr| matches!(instr, Instr::Xjp(_)));
-        tables
-            .flat_map(|xjp| xjp.targets())
-            .for_each(|label| targets[label.0 as usize].is_in_table = true);
+        for instr in &body.code {
+            if let Instr::Xjp(_) = instr {
+                for label in instr.targets() {
+                    targets[label.0 as usize].is_in_table = true;
+                }
+            }
+        }
         targets
     }
 }
@@ -102,7 +105,9 @@ impl Compiler<'_> {
         let (unpaid, in_frame) = target.expected.unwrap_or((0, 0));
         let mut jumps = core::mem::take(&mut target.jumps);
         if target.is_loop_head {
-            jumps.extend(self.reachable.then(|| self.asm.jump(None)));
+            if self.reachable {
+                jumps.push(self.asm.jump(None));
+            }
             self.asm.align(16);
             let (offset, charge_word) =
                 (self.asm.here(), self.asm.alu_patchable(Alu::Sub, true, FUEL, 0));
@@ -110,7 +115,9 @@ impl Compiler<'_> {
             let out_of_fuel = self.asm.jump(Cc::SIGN);
             self.detours.push((out_of_fuel, Detour::Pause(Some(self.asm.here()))));
         }
-        jumps.into_iter().for_each(|jump| self.asm.aim_here(jump));
+        for jump in jumps {
+            self.asm.aim_here(jump);
+        }
         (self.unpaid, self.in_register, self.in_frame) =
             (unpaid, self.pinned.live_at(label), in_frame);
         self.reachable = true;
@@ -118,21 +125,19 @@ impl Compiler<'_> {
     }
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
-        let back_entry = self.targets[to.0 as usize].back_entry.as_mut().map(|entry| {
+        let mut back_entry = None;
+        if let Some(entry) = &mut self.targets[to.0 as usize].back_entry {
             let charge = *entry.charge.get_or_insert(self.unpaid + cost);
             self.asm.set_word(entry.charge_word, charge);
-            (entry.offset, charge)
-        });
-        match back_entry {
-            Some((_, charge)) => {
-                self.restore(self.pinned.live_at(to));
-                self.leave_unpaid(charge - cost);
-            }
-            None => self.conform(to, cost),
+            back_entry = Some(entry.offset);
+            self.restore(self.pinned.live_at(to));
+            self.leave_unpaid(charge - cost);
+        } else {
+            self.conform(to, cost);
         }
         let condition = test.map(|(test, a, b)| self.test(test, a, b));
         match back_entry {
-            Some((offset, _)) => self.asm.jump_to(condition, offset),
+            Some(offset) => self.asm.jump_to(condition, offset),
             None => self.targets[to.0 as usize].jumps.push(self.asm.jump(condition)),
         }
         self.reachable &= test.is_some();
@@ -165,7 +170,9 @@ impl Compiler<'_> {
         let (body, mut addresses) = (self.procedure.body, Vec::new());
         for (xjp, table) in core::mem::take(&mut self.tables) {
             self.asm.align(8);
-            table.users.into_iter().for_each(|user| self.asm.aim_here(user));
+            for user in table.users {
+                self.asm.aim_here(user);
+            }
             let targets = || body.code[xjp as usize].targets();
             for label in targets() {
                 let site = self.targets[label.0 as usize].site.expect("rule V6: it was placed");
@@ -246,7 +253,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn return_value(&mut self, result: Option<Value>) {
-        result.into_iter().for_each(|value| self.load(RAX, value));
+        if let Some(value) = result {
+            self.load(RAX, value);
+        }
         self.leave_unpaid(0);
         close_call(&mut self.asm);
         self.reachable = false;

@@ -54,31 +54,34 @@ pub struct Pinned {
 
 impl Pinned {
     pub fn of(procedure: &Procedure<'_>) -> Pinned {
-        let (body, int_locals) = (procedure.body, procedure.body.proc.int_locals as usize);
-        let locals = (0..int_locals)
-            .zip(INT_LOCALS)
-            .chain((int_locals..body.local_count()).zip(FLOAT_LOCALS));
-        let (all, mut homes) = (locals.clone().fold(0, |set, (_, reg)| set | reg.bit()), [0; 32]);
-        locals
-            .clone()
-            .for_each(|(local, reg)| homes[usize::from(reg.0)] = procedure.layout.locals[local]);
-        let live_at = |label| {
-            let live =
-                |&(local, _): &(usize, Reg)| procedure.liveness.is_live_at(Label(label), local);
-            locals.clone().filter(live).fold(0, |set, (_, reg)| set | reg.bit())
-        };
-        let live_at_labels = (0..body.label_count() as u32).map(live_at).collect();
+        let (body, liveness) = (procedure.body, procedure.liveness);
+        let int_locals = body.proc.int_locals as usize;
         let mut pinned = Pinned {
             int_locals: int_locals as u32,
-            all,
-            written: all,
-            homes,
-            live_at_labels,
+            all: 0,
+            written: 0,
+            homes: [0; 32],
+            live_at_labels: vec![0; body.label_count()],
             live_after: Vec::new(),
         };
-        body.parameter_locals().for_each(|(_, local)| pinned.written &= !pinned.bit_of(local));
-        let always = locals.filter(|&(local, _)| procedure.liveness.is_always_live(local));
-        pinned.find_live_sets(procedure, always.fold(0, |set, (_, reg)| set | reg.bit()));
+        let mut always_live = 0;
+        let ints = (0..int_locals).zip(INT_LOCALS);
+        let floats = (int_locals..body.local_count()).zip(FLOAT_LOCALS);
+        for (local, reg) in ints.chain(floats) {
+            pinned.all |= reg.bit();
+            pinned.homes[usize::from(reg.0)] = procedure.layout.locals[local];
+            if liveness.is_always_live(local) {
+                always_live |= reg.bit();
+            }
+            for (label, live) in (0..).zip(&mut pinned.live_at_labels) {
+                *live |= if liveness.is_live_at(Label(label), local) { reg.bit() } else { 0 };
+            }
+        }
+        pinned.written = pinned.all;
+        for (_, local) in body.parameter_locals() {
+            pinned.written &= !pinned.bit_of(local);
+        }
+        pinned.find_live_sets(procedure, always_live);
         pinned
     }
 
@@ -141,16 +144,18 @@ impl Pinned {
 impl Compiler<'_> {
     /// Stores those of these locals whose slots are stale.
     pub(super) fn save(&mut self, locals: RegSet) {
-        members(locals & self.in_register & !self.in_frame)
-            .for_each(|reg| self.asm.store(self.pinned.home(reg), reg));
+        for reg in members(locals & self.in_register & !self.in_frame) {
+            self.asm.store(self.pinned.home(reg), reg);
+        }
         self.in_frame |= locals & self.in_register;
     }
 
     /// Loads those of these locals that are not in their registers. It leaves the flags alone.
     #[inline]
     pub(super) fn restore(&mut self, locals: RegSet) {
-        members(locals & !self.in_register)
-            .for_each(|reg| self.asm.load(reg, self.pinned.home(reg)));
+        for reg in members(locals & !self.in_register) {
+            self.asm.load(reg, self.pinned.home(reg));
+        }
         self.in_register |= locals;
     }
 

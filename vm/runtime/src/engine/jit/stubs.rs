@@ -80,7 +80,9 @@ impl Shared {
         let leave = asm.here();
         asm.op(MOVZX8, false, RAX, RDX);
         asm.alu_immediate(Alu::Add, true, RSP, 8);
-        CALLEE_SAVED.into_iter().rev().for_each(|reg| asm.pop(reg));
+        for reg in CALLEE_SAVED.into_iter().rev() {
+            asm.pop(reg);
+        }
         asm.ret();
         let stopping = |asm: &mut Assembler, reason: Stop| {
             let start = asm.here();
@@ -117,11 +119,13 @@ impl Shared {
 
 /// From here until a stop, the stack pointer stays aligned for a call of Rust.
 fn enter(asm: &mut Assembler) {
-    CALLEE_SAVED.into_iter().for_each(|reg| asm.push(reg));
+    for reg in CALLEE_SAVED {
+        asm.push(reg);
+    }
     asm.alu_immediate(Alu::Sub, true, RSP, 8);
-    [(CONTEXT, RDI), (FRAME, RDX), (RAX, RCX)]
-        .into_iter()
-        .for_each(|(dest, source)| asm.load(dest, source));
+    asm.load(CONTEXT, RDI);
+    asm.load(FRAME, RDX);
+    asm.load(RAX, RCX);
     asm.load(FUEL, field!(fuel));
     asm.unary(JUMP, false, RSI);
 }
@@ -155,15 +159,23 @@ fn call_host(asm: &mut Assembler, leave: usize, stop: usize) {
 
 fn preserving(asm: &mut Assembler) {
     let floats = (4..16).map(|number| (xmm(number), at(RSP, 16 * (i32::from(number) - 4))));
-    CALLER_SAVED.into_iter().for_each(|reg| asm.push(reg));
+    for reg in CALLER_SAVED {
+        asm.push(reg);
+    }
     asm.alu_immediate(Alu::Sub, true, RSP, 16 * 12);
-    floats.clone().for_each(|(reg, place)| asm.op(STORE128, false, reg, place));
+    for (reg, place) in floats.clone() {
+        asm.op(STORE128, false, reg, place);
+    }
     asm.load(RDI, RAX);
     asm.load(RCX, XMM0);
     asm.unary(CALL, false, RCX);
-    floats.for_each(|(reg, place)| asm.op(LOAD128, false, reg, place));
+    for (reg, place) in floats {
+        asm.op(LOAD128, false, reg, place);
+    }
     asm.alu_immediate(Alu::Add, true, RSP, 16 * 12);
-    CALLER_SAVED.into_iter().rev().for_each(|reg| asm.pop(reg));
+    for reg in CALLER_SAVED.into_iter().rev() {
+        asm.pop(reg);
+    }
     asm.ret();
 }
 

@@ -81,7 +81,9 @@ impl<'a> Lowering<'a> {
             self.emit(Kind::Copy(Type::I64), Operand::Serial, [Operand::Const(0), NONE, NONE]);
         }
         let mut unset = liveness.before(0);
-        body.parameter_locals().for_each(|(_, local)| unset.remove(local));
+        for (_, local) in body.parameter_locals() {
+            unset.remove(local);
+        }
         for local in (0..body.local_count() as u32).filter(|&local| unset.contains(local as usize))
         {
             let ty = if local < body.proc.int_locals { Type::I64 } else { Type::F64 };
@@ -217,16 +219,12 @@ impl<'a> Lowering<'a> {
 
     fn binary(&mut self, op: BinaryOp, ty: Type) {
         let sources = self.pop();
-        let constant = if let [_, Operand::Const(bits)] = sources {
-            Some(bits).filter(|_| !ty.is_float())
-        } else {
-            None
-        };
-        let addend = constant.and_then(|bits| match op {
-            BinaryOp::Add => Some(bits),
-            BinaryOp::Sub => Some(bits.wrapping_neg()),
+        let addend = match (op, sources[1]) {
+            _ if ty.is_float() => None,
+            (BinaryOp::Add, Operand::Const(bits)) => Some(bits),
+            (BinaryOp::Sub, Operand::Const(bits)) => Some(bits.wrapping_neg()),
             _ => None,
-        });
+        };
         match (op, addend, self.ahead()) {
             (_, Some(addend), [Instr::Xjp(_), ..]) => {
                 self.at += 1;
@@ -304,19 +302,11 @@ impl<'a> Lowering<'a> {
     fn call(&mut self, callee: Callee, pointer: Operand, result: Option<Type>) {
         self.out.max_arguments = self.out.max_arguments.max(self.stack.len() as u32);
         for position in 0..self.stack.len() {
-            let ((value, ty), argument) =
-                (self.settle(self.stack[position]), Operand::Argument(position as u32));
-            match if let Operand::Temp(temp) = value {
-                Some(self.out.temps[temp as usize])
-            } else {
-                None
-            } {
-                Some(Temp { shared: false, definition, .. })
-                    if !matches!(self.out.ops[definition as usize].kind, Kind::Call(_)) =>
-                {
-                    self.out.ops[definition as usize].dest = argument;
-                }
-                _ => self.emit(Kind::Copy(ty), argument, [value, NONE, NONE]),
+            let (value, ty) = self.settle(self.stack[position]);
+            let argument = Operand::Argument(position as u32);
+            match self.redirectable_definition(value) {
+                Some(definition) => self.out.ops[definition].dest = argument,
+                None => self.emit(Kind::Copy(ty), argument, [value, NONE, NONE]),
             }
         }
         self.stack.clear();
@@ -324,6 +314,14 @@ impl<'a> Lowering<'a> {
             Some(ty) => self.produce(Kind::Call(callee), ty, [pointer]),
             None => self.emit(Kind::Call(callee), NONE, [pointer, NONE, NONE]),
         }
+    }
+
+    /// The index of the operation that computes `value`, if its result could go elsewhere instead.
+    fn redirectable_definition(&self, value: Operand) -> Option<usize> {
+        let Operand::Temp(temp) = value else { return None };
+        let Temp { shared, definition, .. } = self.out.temps[temp as usize];
+        let is_call = matches!(self.out.ops[definition as usize].kind, Kind::Call(_));
+        if shared || is_call { None } else { Some(definition as usize) }
     }
 
     fn local(&self, ty: Type, index: u32) -> Operand {
@@ -345,7 +343,9 @@ impl<'a> Lowering<'a> {
 
     fn pop<const N: usize>(&mut self) -> [Operand; N] {
         let mut operands = [NONE; N];
-        operands.iter_mut().rev().for_each(|operand| *operand = self.pop_typed().0);
+        for operand in operands.iter_mut().rev() {
+            *operand = self.pop_typed().0;
+        }
         operands
     }
 

@@ -42,11 +42,17 @@ computations! {
     Div(a: A, b: B) |r| {
         i32 u32 i64 u64 => match a.checked_div(b) {
             Some(quotient) => quotient,
-            None => return r.stop(if b == 0 { Stop::DivisionByZero } else { Stop::DivisionOverflow }, 0),
+            None if b == 0 => return r.stop(Stop::DivisionByZero, 0),
+            None => return r.stop(Stop::DivisionOverflow, 0),
         };
         f32 f64 => a / b;
     }
-    Rem(a: A, b: B) |r| { i32 u32 i64 u64 => if b == 0 { return r.stop(Stop::DivisionByZero, 0) } else { a.wrapping_rem(b) }; }
+    Rem(a: A, b: B) |r| {
+        i32 u32 i64 u64 => match b {
+            0 => return r.stop(Stop::DivisionByZero, 0),
+            _ => a.wrapping_rem(b),
+        };
+    }
     And(a: A, b: B) |r| { u64 => a & b; }
     Or(a: A, b: B) |r| { u64 => a | b; }
     Xor(a: A, b: B) |r| { u64 => a ^ b; }

@@ -42,8 +42,10 @@ steps! { |r|
     /// Takes the signature's key and index, and the distance to the next frame.
     CallIndirect<A: Source> {
         let (pointer, key) = (A::get::<u64>(r), r.operand());
-        let (signature, distance, _result) = (r.operand::<u32>(), r.operand::<u32>(), r.operand::<u32>());
-        let Some(routine) = r.routine_in_table(pointer.wrapping_sub(FUNCTION_POINTER_BASE), key) else {
+        let (signature, distance, _result): (u32, u32, u32) =
+            (r.operand(), r.operand(), r.operand());
+        let slot = pointer.wrapping_sub(FUNCTION_POINTER_BASE);
+        let Some(routine) = r.routine_in_table(slot, key) else {
             r.context().details[1] = signature.into();
             return r.stop(Stop::IndirectCall, pointer);
         };

@@ -85,8 +85,9 @@ impl Emitter<'_> {
     }
 
     fn step(&mut self, step: &Step, choice: Choice) {
-        (1..choice.len())
-            .for_each(|position| self.place(&step.operands[position], choice[position]));
+        for (source, &symbol) in step.operands.iter().zip(&choice).skip(1) {
+            self.place(source, symbol);
+        }
         if let Some(index) = step.op {
             self.own_operands(
                 &self.procedure.lowered.ops[index as usize],
@@ -171,7 +172,9 @@ impl Emitter<'_> {
         let body = self.procedure.body;
         for (xjp, users) in core::mem::take(&mut self.tables) {
             self.bytes.resize(self.bytes.len().next_multiple_of(JUMP_SIZE as usize), 0);
-            users.into_iter().for_each(|end| self.set_distance(end, self.bytes.len()));
+            for end in users {
+                self.set_distance(end, self.bytes.len());
+            }
             for to in body.code[xjp as usize].targets() {
                 self.jump(Edge {
                     to,
@@ -182,9 +185,10 @@ impl Emitter<'_> {
         for (end, label) in core::mem::take(&mut self.jumps) {
             self.set_distance(end, self.labels[label.0 as usize].offset as usize);
         }
-        i32::try_from(self.bytes.len())
-            .map(drop)
-            .map_err(|_| Error::Unsupported("a function is too large to translate"))
+        if i32::try_from(self.bytes.len()).is_err() {
+            return Err(Error::Unsupported("a function is too large to translate"));
+        }
+        Ok(())
     }
 }
 

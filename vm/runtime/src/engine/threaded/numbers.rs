@@ -56,8 +56,12 @@ macro_rules! floats {
                 fn little_endian(self) -> Self { $ty::from_bits(self.to_bits().to_le()) }
                 fn accumulator(r: &Registers) -> Self { r.$accumulator }
                 fn set_accumulator(self, r: &mut Registers) { r.$accumulator = self }
-                fn pinned(r: &Registers, pin: usize) -> Self { Self::from_word(r.float_pins[pin].to_bits()) }
-                fn set_pinned(self, r: &mut Registers, pin: usize) { r.float_pins[pin] = f64::from_bits(self.to_word()) }
+                fn pinned(r: &Registers, pin: usize) -> Self {
+                    Self::from_word(r.float_pins[pin].to_bits())
+                }
+                fn set_pinned(self, r: &mut Registers, pin: usize) {
+                    r.float_pins[pin] = f64::from_bits(self.to_word());
+                }
             }
         }
     )*};

@@ -111,9 +111,10 @@ struct Reading {
 
 /// How each operation reads its sources, and whether each temporary is ever read from its slot.
 fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<Reading>, Vec<bool>) {
+    let mut readings = Vec::with_capacity(procedure.lowered.ops.len());
     let mut needs_slot = vec![false; procedure.lowered.temps.len()];
     let mut held = [Operand::None; 3];
-    let track = |&(mut op): &Op| {
+    for &(mut op) in &procedure.lowered.ops {
         let types = types_of(op.kind);
         let is_held = |op: &Op, position: usize| {
             op.sources[position] == held[accumulator_of(types[position + 1])]
@@ -128,18 +129,26 @@ fn track_accumulators(procedure: &Procedure<'_>) -> (Vec<Reading>, Vec<bool>) {
                 needs_slot[temp as usize] = true;
             }
         }
-        held.iter_mut().filter(|value| **value == op.dest).for_each(|stale| *stale = Operand::None);
-        match op.kind {
-            Kind::Label(_) | Kind::Mov | Kind::Fill | Kind::Call(_) => {
-                held = [if matches!(op.kind, Kind::Call(_)) { op.dest } else { Operand::None }; 3];
-            }
-            Kind::Copy(_) => {}
-            _ if op.dest != Operand::None => held[accumulator_of(types[0])] = op.dest,
-            _ => {}
+        readings.push(Reading { commuted, in_accumulator });
+        update_accumulators(&mut held, &op, types[0]);
+    }
+    (readings, needs_slot)
+}
+
+/// Notes what the accumulators hold after an operation whose result has type `result`.
+fn update_accumulators(held: &mut [Operand; 3], op: &Op, result: Type) {
+    for value in held.iter_mut() {
+        if *value == op.dest {
+            *value = Operand::None;
         }
-        Reading { commuted, in_accumulator }
-    };
-    (procedure.lowered.ops.iter().map(track).collect(), needs_slot)
+    }
+    match op.kind {
+        Kind::Label(_) | Kind::Mov | Kind::Fill => *held = [Operand::None; 3],
+        Kind::Call(_) => *held = [op.dest; 3],
+        Kind::Copy(_) => {}
+        _ if op.dest != Operand::None => held[accumulator_of(result)] = op.dest,
+        _ => {}
+    }
 }
 
 struct Selector<'a> {
