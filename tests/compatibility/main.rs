@@ -6,9 +6,10 @@
 mod api;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use svc_libc::Libc;
-use svc_test_support::{Target, Tools, project_path, read, run, scratch_folder, tools};
+use svc_test_support::{Target, Tools, project_path, read, run, run_with, scratch_folder, tools};
 use svm::{EngineKind, Error, Instance, Module, Options};
 
 const TOOLS: Tools = tools!();
@@ -58,6 +59,36 @@ fn a_snapshot_resumes() {
             Instance::restore(&snapshot, &module, &svc_libc::imports(), libc, &options).unwrap();
         assert!(matches!(guest.resume::<()>(), Err(Error::Exit(0))));
         assert_eq!(guest.state_mut().take_output(), expected().as_bytes());
+    }
+}
+
+/// `library.c` says what these hold.
+#[test]
+fn snapshots_of_the_c_library_in_varied_states_resume() {
+    let (module, imports) = (load("library.bc"), svc_libc::imports());
+    let restore = |snapshot: &[u8]| {
+        let libc = Libc::new().capture_output();
+        Instance::restore(snapshot, &module, &imports, libc, &Options::default()).unwrap()
+    };
+    for stage in 1..=3 {
+        let guest = restore(&std::fs::read(fixture(&format!("library-{stage}.snapshot"))).unwrap());
+        let saved_again = restore(&guest.snapshot().unwrap());
+        for mut guest in [guest, saved_again] {
+            assert!(matches!(guest.resume::<()>(), Err(Error::Exit(0))));
+            let output = String::from_utf8(guest.state_mut().take_output()).unwrap();
+            assert_eq!(output, read(fixture("library.out")), "stage {stage}");
+        }
+    }
+}
+
+#[test]
+fn an_object_built_with_the_first_headers_works_with_this_c_library() {
+    let folder = scratch_folder();
+    let program = folder.path().join("program");
+    TOOLS.build(Target::Vm, [fixture("library.o")], &program).success();
+    for mut command in TOOLS.runners(Target::Vm, &program) {
+        let finished = run_with(&mut command, b"12 words\n", Duration::from_secs(600));
+        assert_eq!(finished.success(), read(fixture("library.out")));
     }
 }
 

@@ -19,6 +19,7 @@ fn misbehaving_guests_end_as_they_say() {
     ] {
         std::os::unix::fs::symlink(target, at(link)).unwrap();
     }
+    std::os::unix::fs::symlink(at("outside.txt"), at("box/absolute-link")).unwrap();
     let guests = files_under("tests/sandbox/guests", "c");
     assert!(!guests.is_empty());
     for (guest, level) in

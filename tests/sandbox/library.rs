@@ -1,10 +1,12 @@
 //! The C library: that its parts fit together, and that a guest has only what it is granted.
 
-use crate::{compile, trap, with_libc};
+use crate::{TOOLS, compile, trap, with_libc};
 use std::collections::BTreeSet;
 use std::time::Duration;
+use svc_libc::toolchain::{header_names, source_of, sources};
 use svc_libc::{ENTRY_POINT, Fault, Libc};
-use svm::{Error, Options};
+use svc_test_support::{files_under, project_path, run, scratch_folder};
+use svm::{Error, Instance, Options};
 
 /// Calls of these become instructions.
 const BUILT_IN: [&str; 2] = ["setjmp", "longjmp"];
@@ -13,7 +15,7 @@ const BUILT_IN: [&str; 2] = ["setjmp", "longjmp"];
 fn every_header_stands_alone_and_declares_only_what_exists() {
     let host = svc_libc::imports::<Libc>();
     let (mut all, mut declared) = (String::from("#define _GNU_SOURCE\n"), BTreeSet::new());
-    for name in svc_libc::toolchain::header_names() {
+    for name in header_names() {
         all += &format!("#include <{name}>\n");
         let compiler = svc::Compiler::new()
             .source("alone.c", format!("#include <{name}>\nint x;"))
@@ -37,8 +39,8 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
     }
     for name in declared.iter().filter(|name| !BUILT_IN.contains(name)) {
         assert!(
-            svc_libc::toolchain::source_of(name).is_some() != host.signature(name).is_some(),
-            "`{name}` needs one definition"
+            source_of(name).is_some() || host.signature(name).is_some(),
+            "`{name}` has no definition"
         );
     }
     // Linking them all checks the C half against the headers, and against the host's signatures.
@@ -46,6 +48,124 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
     let module =
         compile(&format!("{all}void *const all[] = {{{}}};", uses.join(", ")), &["all"], &[]);
     with_libc(&module, Libc::new(), &Options::default());
+}
+
+#[test]
+fn the_lists_of_headers_and_of_the_c_half_are_complete() {
+    let names_in = |folder: &str, extension| -> BTreeSet<String> {
+        let paths = files_under(folder, extension).into_iter();
+        paths
+            .map(|path| path.strip_prefix(project_path(folder)).unwrap().display().to_string())
+            .collect()
+    };
+    assert_eq!(names_in("vm/libc/include", "h"), header_names().map(String::from).collect());
+    let listed = sources().iter().map(|source| source.name.replace("<libc>/", ""));
+    assert_eq!(names_in("vm/libc/c", "c"), listed.collect());
+
+    let mut all = BTreeSet::new();
+    for source in sources() {
+        let path = project_path(source.name.replace("<libc>", "vm/libc/c"));
+        let mut command =
+            TOOLS.svc(["build", "-O0", "-Wall", "-Werror", "--emit", "ir", "-o", "-"]);
+        let module = svc_ir::text::parse(&run(command.arg(path)).success()).unwrap();
+        let symbols = module.symbols.values();
+        let defined =
+            symbols.filter(|it| it.is_defined() && it.linkage != svc_ir::Linkage::Internal);
+        let defined: BTreeSet<&str> = defined.map(|symbol| symbol.name.as_str()).collect();
+        assert_eq!(defined, source.symbols.iter().copied().collect(), "{}", source.name);
+        assert!(
+            source.symbols.iter().all(|name| all.insert(name)),
+            "{} repeats a name",
+            source.name
+        );
+    }
+}
+
+/// For each standard, the headers that it adds and some of the names that it adds.
+const STANDARDS: [(&str, &str, &str); 4] = [
+    ("c89", "assert ctype errno limits locale math setjmp signal stdio stdlib string time", "sqrt"),
+    (
+        "c99",
+        "complex fenv inttypes stdint wchar wctype",
+        "round sqrtf isblank snprintf llabs isnan",
+    ),
+    ("c11", "uchar", "aligned_alloc quick_exit timespec_get static_assert CMPLX TIME_UTC"),
+    (
+        "gnu11",
+        "",
+        "M_PI PATH_MAX ssize_t off_t pid_t clockid_t timegm isascii toascii nanosleep sigprocmask \
+         sigset_t sigaction kill NSIG sigjmp_buf siglongjmp timezone daylight tzname tzset \
+         CLOCK_REALTIME gmtime_r asctime_r strdup index getline fileno random setenv wcsdup",
+    ),
+];
+
+#[test]
+fn under_a_strict_standard_the_headers_leave_later_names_to_the_program() {
+    for (at, (standard, ..)) in STANDARDS.iter().enumerate() {
+        let (so_far, later) = STANDARDS.split_at(at + 1);
+        let headers = so_far.iter().flat_map(|(_, headers, _)| headers.split_whitespace());
+        let includes: String = headers.map(|name| format!("#include <{name}.h>\n")).collect();
+        let is_free = |names: &str| {
+            let own = names.split_whitespace().map(|name| {
+                format!("#ifdef {name}\n#error {name}\n#endif\nstatic struct own *{name};\n")
+            });
+            let source = format!("{includes}{}int x;", own.collect::<String>());
+            let compiler = svc::Compiler::new().source("own.c", source).export("x");
+            compiler.flag(format!("-std={standard}")).compile().map(drop)
+        };
+        let later: Vec<_> = later.iter().map(|&(.., names)| names).collect();
+        is_free(&later.join(" ")).unwrap_or_else(|error| panic!("{standard}: {error}"));
+        for name in STANDARDS[at].2.split_whitespace() {
+            assert!(is_free(name).is_err(), "{standard} lacks {name}");
+        }
+    }
+}
+
+#[test]
+fn a_librarys_constructor_sees_no_arguments() {
+    let source = "int seen;
+        __attribute__((constructor)) static void start(int count, char **words, char **variables) {
+            seen = count == 0 && !words[0] && !variables[0];
+        }";
+    let guest = with_libc(&compile(source, &["seen"], &[]), Libc::new(), &Options::default());
+    assert_eq!(guest.memory().read(guest.global("seen").unwrap()), Ok(1));
+}
+
+#[test]
+fn a_failed_flush_names_its_cause() {
+    let source = r#"#include <stdio.h>
+        void fill(void) { fputs("too long", tmpfile()); }"#;
+    let libc = Libc::new().buffer_limit(4);
+    let mut guest = with_libc(&compile(source, &["fill"], &[]), libc, &Options::default());
+    guest.state_mut().try_flush().unwrap();
+    guest.call::<()>("fill", ()).unwrap();
+    let message = guest.state_mut().try_flush().unwrap_err().to_string();
+    assert!(message.contains("could not be written: No space left on device"), "{message}");
+}
+
+#[test]
+fn duplicates_the_working_folder_and_the_mask_survive_a_snapshot() {
+    let source = r#"#include <stdio.h>
+        #include <sys/stat.h>
+        #include <unistd.h>
+        void before(void) { dup2(fileno(tmpfile()), 9); write(9, "abc", 3); umask(027); chdir("sub"); }
+        int after(void) { write(3, "d", 1); return lseek(9, 0, SEEK_CUR) == 4 && umask(0) == 027 && !mkdir("made", 0700); }"#;
+    let (module, folder) = (compile(source, &["before", "after"], &[]), scratch_folder());
+    std::fs::create_dir(folder.path().join("sub")).unwrap();
+    let granted = || Libc::new().folder(&folder).unwrap();
+    let mut guest = with_libc(&module, granted(), &Options::default());
+    guest.call::<()>("before", ()).unwrap();
+    let saved = guest.snapshot().unwrap();
+    let after = |libc| {
+        let guest =
+            Instance::restore(&saved, &module, &svc_libc::imports(), libc, &Options::default());
+        guest.unwrap().call::<i32>("after", ()).unwrap()
+    };
+    // The working folder gives no access by itself.
+    assert_eq!(after(Libc::new().folder(project_path("tests/sandbox")).unwrap()), 0);
+    assert!(!folder.path().join("sub/made").exists());
+    assert_eq!(after(granted()), 1);
+    assert!(folder.path().join("sub/made").is_dir());
 }
 
 const CURIOUS: &str = r#"#include <stdio.h>

@@ -2,8 +2,11 @@
 
 mod embedding;
 mod guests;
+mod host_costs;
 mod library;
 mod limits;
+#[cfg(unix)]
+mod paths;
 mod snapshots;
 
 use svc_libc::Libc;

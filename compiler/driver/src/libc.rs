@@ -42,8 +42,9 @@ impl Wanted {
     fn lacking<'a>(&mut self, linker: &'a Linker, exports: &[String]) -> Vec<&'a str> {
         let symbols = &linker.module().symbols;
         let mut pending = std::mem::take(&mut self.open);
-        pending
-            .extend(symbols.iter().filter(|(_, symbol)| symbol.is_self_used()).map(|(sym, _)| sym));
+        // What lies in a named section may be reached by way of the section.
+        let is_root = |symbol: &Symbol| symbol.is_self_used() || symbol.section.is_some();
+        pending.extend(symbols.iter().filter(|(_, symbol)| is_root(symbol)).map(|(sym, _)| sym));
         pending.extend(exports.iter().filter_map(|name| linker.global(name)));
         self.followed.resize(symbols.len(), false);
         while let Some(sym) = pending.pop() {

@@ -1,6 +1,6 @@
 //! Places a program's symbols: data gets addresses, and functions get numbers.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use svc_bytecode::{
     self as bytecode, Export, ExportKind, FUNCTION_POINTER_BASE, Import, Layout, MAX_STATIC_END,
     NULL_PAGE_SIZE,
@@ -9,6 +9,7 @@ use svc_ir::{Body, Content, Data, Linkage, Module, Operand, Sym, Symbol, Table};
 
 use crate::builtin::Builtin;
 use crate::legalize::Callee;
+use crate::sections::{Bound, bound_named_by};
 use crate::{Error, HostFunction, Options, UndefinedSymbol};
 
 /// Larger objects go last, so that the many small ones get short addresses.
@@ -82,9 +83,23 @@ impl Symbols {
         let defined = module.symbols.iter().filter(|(_, symbol)| symbol.is_defined());
         let mut objects: Vec<(Sym, &Data)> =
             defined.filter_map(|(sym, symbol)| Some((sym, symbol.as_data()?))).collect();
-        objects.sort_by_key(|(_, data)| {
-            (!data.read_only, data.size > SMALL_OBJECT, data.pieces.is_empty())
+        // A named section stays in one piece, in the order of its objects, so all of it is writable
+        // if any of it is.
+        let section_of = |sym: Sym| module.symbols[sym].section.as_deref();
+        let writable = objects.iter().filter(|(_, data)| !data.read_only);
+        let writable_sections: FxHashSet<&str> =
+            writable.filter_map(|&(sym, _)| section_of(sym)).collect();
+        let is_writable = |sym: Sym, data: &Data| match section_of(sym) {
+            Some(section) => writable_sections.contains(section),
+            None => !data.read_only,
+        };
+        objects.sort_by_key(|&(sym, data)| match section_of(sym) {
+            None => {
+                (is_writable(sym, data), data.size > SMALL_OBJECT, data.pieces.is_empty(), None)
+            }
+            section => (is_writable(sym, data), true, false, section),
         });
+        let mut sections: FxHashMap<&str, (u32, u32)> = FxHashMap::default();
         let mut end = u64::from(NULL_PAGE_SIZE);
         for (sym, data) in objects {
             let address = end.next_multiple_of(data.align.max(1).into());
@@ -92,13 +107,26 @@ impl Symbols {
             if end > MAX_STATIC_END.into() {
                 return Err(Error::TooMuchData);
             }
-            if data.read_only {
+            if let Some(section) = section_of(sym) {
+                sections.entry(section).or_insert((address as u32, 0)).1 = end as u32;
+            }
+            if !is_writable(sym, data) {
                 self.layout.writable_start = end as u32;
             }
             self.places[sym] = Place::Data(address as u32);
             self.objects.push(sym);
         }
         self.layout.static_end = end as u32;
+        for (sym, symbol) in module.symbols.iter() {
+            if let Some((section, bound)) = bound_named_by(symbol)
+                && let Some(&(start, stop)) = sections.get(section)
+            {
+                self.places[sym] = Place::Data(match bound {
+                    Bound::Start => start,
+                    Bound::Stop => stop,
+                });
+            }
+        }
         Ok(())
     }
 

@@ -2,6 +2,8 @@
 //! reported.
 
 mod profile;
+#[cfg(unix)]
+mod signals;
 mod trace;
 
 use anyhow::{Context, Result, bail};
@@ -142,7 +144,13 @@ impl RunOptions {
         if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
             bail!("it is a library, with no `main` to run");
         }
-        let (libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
+        let (mut libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
+        // Unlike the REPL, this command has no more use for its own input.
+        #[cfg(unix)]
+        {
+            libc = libc.inherit_descriptors().context("cannot grant the standard streams")?;
+            libc = libc.on_signal_action(signals::follower(tool));
+        }
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 char **__svm_environment(void);
+void __svm_note(const char *);
 
 char **environ;
 
@@ -63,7 +64,11 @@ int unsetenv(const char *name) {
 
 int putenv(char *definition) { return strchr(definition, '=') ? put(definition) : unsetenv(definition); }
 
-/* There is no command processor. */
-int system(const char *command) { return command ? (errno = ENOSYS, -1) : 0; }
+int system(const char *command) {
+    if (!command) return 0;
+    __svm_note("system fails: the sandbox cannot run other programs");
+    errno = ENOSYS;
+    return -1;
+}
 
 int getpid(void) { return 1; }

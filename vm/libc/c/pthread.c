@@ -4,7 +4,20 @@
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *data) { return EAGAIN; }
+void __svm_note(const char *);
+long __svm_now(int monotonic);
+int __svm_sleep(long nanoseconds);
+
+static int deadlock(void) {
+    __svm_note("the program's only thread would wait for ever, so the wait fails with EDEADLK");
+    return EDEADLK;
+}
+
+int pthread_create(pthread_t *thread, const pthread_attr_t *how, void *(*run)(void *), void *data) {
+    __svm_note("pthread_create fails: the VM has no threads");
+    return EAGAIN;
+}
+
 int pthread_join(pthread_t thread, void **result) { return thread == pthread_self() ? EDEADLK : ESRCH; }
 int pthread_detach(pthread_t thread) { return thread == pthread_self() ? 0 : ESRCH; }
 int pthread_equal(pthread_t a, pthread_t b) { return a == b; }
@@ -30,7 +43,11 @@ int pthread_mutex_trylock(pthread_mutex_t *mutex) {
     return 0;
 }
 
-int pthread_mutex_lock(pthread_mutex_t *mutex) { return pthread_mutex_trylock(mutex) ? EDEADLK : 0; }
+int pthread_mutex_lock(pthread_mutex_t *mutex) {
+    if (pthread_mutex_trylock(mutex) == 0) return 0;
+    return mutex->__type == PTHREAD_MUTEX_ERRORCHECK ? EDEADLK : deadlock();
+}
+
 int pthread_mutex_unlock(pthread_mutex_t *mutex) { return mutex->__locks ? (mutex->__locks--, 0) : EPERM; }
 int pthread_mutex_destroy(pthread_mutex_t *mutex) { return mutex->__locks ? EBUSY : 0; }
 int pthread_mutexattr_init(pthread_mutexattr_t *how) { return how->__setting = PTHREAD_MUTEX_DEFAULT, 0; }
@@ -40,12 +57,28 @@ int pthread_mutexattr_settype(pthread_mutexattr_t *how, int type) {
     return (unsigned)type > PTHREAD_MUTEX_ERRORCHECK ? EINVAL : (how->__setting = type, 0);
 }
 
-int pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *how) { return condition->__setting = 0; }
+/* A condition variable only remembers its clock. */
+int pthread_cond_init(pthread_cond_t *condition, const pthread_condattr_t *how) {
+    condition->__setting = how ? how->__setting : CLOCK_REALTIME;
+    return 0;
+}
+
 int pthread_cond_destroy(pthread_cond_t *condition) { return 0; }
 int pthread_cond_signal(pthread_cond_t *condition) { return 0; }
 int pthread_cond_broadcast(pthread_cond_t *condition) { return 0; }
-int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) { return EDEADLK; }
-int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *end) { return ETIMEDOUT; }
+int pthread_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex) { return deadlock(); }
+
+int pthread_cond_timedwait(pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *end) {
+    enum { BILLION = 1000000000 };
+    if ((unsigned long)end->tv_nsec >= BILLION) return EINVAL;
+    for (;;) {
+        long now = __svm_now(condition->__setting != CLOCK_REALTIME);
+        if (now < 0 || end->tv_sec < now / BILLION) return ETIMEDOUT;
+        long left = end->tv_sec > now / BILLION + 1 ? BILLION : end->tv_sec * BILLION + end->tv_nsec - now;
+        if (left <= 0 || __svm_sleep(left) != 0) return ETIMEDOUT;
+    }
+}
+
 int pthread_condattr_init(pthread_condattr_t *how) { return how->__setting = CLOCK_REALTIME, 0; }
 int pthread_condattr_destroy(pthread_condattr_t *how) { return 0; }
 int pthread_condattr_setclock(pthread_condattr_t *how, clockid_t clock) { return how->__setting = clock, 0; }

@@ -90,10 +90,19 @@ char *strtok(char *text, const char *separators) {
 
 int __svm_strerror(int, char *, size_t);
 
+enum { KNOWN_ERRORS = 134, MESSAGE_SIZE = 56 };
+
 char *strerror(int number) {
-    /* A place for each, so that one message outlives the next call. */
-    static char messages[128][56];
-    char *message = messages[(unsigned)number < 127 ? number : 127];
-    __svm_strerror(number, message, sizeof *messages);
+    /* Each has a place of its own, so that one message outlives the next call. */
+    static char messages[KNOWN_ERRORS + 1][MESSAGE_SIZE];
+    char *message = messages[(unsigned)number < KNOWN_ERRORS ? number : KNOWN_ERRORS];
+    __svm_strerror(number, message, MESSAGE_SIZE);
     return message;
+}
+
+/* With _GNU_SOURCE, this is the function that needs the buffer only for a number that has no message. */
+char *strerror_r(int number, char *buffer, size_t size) {
+    if ((unsigned)number < KNOWN_ERRORS) return strerror(number);
+    __svm_strerror(number, buffer, size);
+    return buffer;
 }

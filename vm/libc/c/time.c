@@ -1,4 +1,4 @@
-/* Clocks and calendars, on top of the host's clock, gmtime and strftime. */
+/* Clocks, and the calendar in UTC. */
 #include <errno.h>
 #include <stdio.h>
 #include <sys/time.h>
@@ -9,10 +9,23 @@ enum { BILLION = 1000000000 };
 /* Nanoseconds, or -1 if the guest was granted no clock. */
 long __svm_now(int monotonic);
 int __svm_sleep(long nanoseconds), __svm_gmtime(time_t, struct tm *);
+time_t __svm_timegm(const struct tm *);
+size_t __svm_strftime(char *, size_t, const char *, const struct tm *, time_t);
+
+/* The processor's time is the time that has passed, less this. */
+static long nanoseconds_asleep;
+
+static long nanoseconds_on(clockid_t which) {
+    long nanoseconds = __svm_now(which != CLOCK_REALTIME);
+    if (which < CLOCK_PROCESS_CPUTIME_ID || nanoseconds < 0) return nanoseconds;
+    /* A restored guest has a new clock, on which it has not slept. */
+    if (nanoseconds < nanoseconds_asleep) nanoseconds_asleep = 0;
+    return nanoseconds - nanoseconds_asleep;
+}
 
 static int read_clock(clockid_t which, struct timespec *now) {
     if (which < CLOCK_REALTIME || which > CLOCK_THREAD_CPUTIME_ID) return errno = EINVAL, -1;
-    long nanoseconds = __svm_now(which != CLOCK_REALTIME);
+    long nanoseconds = nanoseconds_on(which);
     if (nanoseconds < 0) return -1;
     *now = (struct timespec){nanoseconds / BILLION, nanoseconds % BILLION};
     return 0;
@@ -23,7 +36,7 @@ int timespec_get(struct timespec *now, int base) { return base == TIME_UTC && !r
 double difftime(time_t end, time_t start) { return (double)end - (double)start; }
 
 clock_t clock(void) {
-    long nanoseconds = __svm_now(1);
+    long nanoseconds = nanoseconds_on(CLOCK_PROCESS_CPUTIME_ID);
     return nanoseconds < 0 ? -1 : nanoseconds / (BILLION / CLOCKS_PER_SEC);
 }
 
@@ -42,49 +55,49 @@ int gettimeofday(struct timeval *result, void *zone) {
     return 0;
 }
 
-int nanosleep(const struct timespec *duration, struct timespec *left) {
-    (void)left; /* Nothing cuts a sleep short. */
-    if (duration->tv_sec < 0 || (unsigned long)duration->tv_nsec >= BILLION) return errno = EINVAL, -1;
-    for (time_t second = 0; second < duration->tv_sec; second++)
+static int sleep_for(time_t seconds, long nanoseconds) {
+    if (seconds < 0 || (unsigned long)nanoseconds >= BILLION) return errno = EINVAL, -1;
+    long start = __svm_now(1);
+    for (time_t second = 0; second < seconds; second++)
         if (__svm_sleep(BILLION) != 0) return -1;
-    return __svm_sleep(duration->tv_nsec);
+    if (__svm_sleep(nanoseconds) != 0) return -1;
+    long end = __svm_now(1);
+    if (end > start) nanoseconds_asleep += end - start;
+    return 0;
 }
 
-unsigned sleep(unsigned seconds) { return nanosleep(&(struct timespec){seconds, 0}, NULL) ? seconds : 0; }
-int usleep(useconds_t micros) { return nanosleep(&(struct timespec){micros / 1000000, micros % 1000000 * 1000L}, NULL); }
+int nanosleep(const struct timespec *duration, struct timespec *left) {
+    (void)left; /* Nothing cuts a sleep short. */
+    return sleep_for(duration->tv_sec, duration->tv_nsec);
+}
 
-static struct tm shared_fields;
-static char shared_text[64];
+unsigned sleep(unsigned seconds) { return sleep_for(seconds, 0) ? seconds : 0; }
+int usleep(useconds_t micros) { return sleep_for(micros / 1000000, micros % 1000000 * 1000L); }
 
-static struct tm *split(time_t time, struct tm *fields, const char *zone) {
+/* Both gmtime and localtime give this. */
+struct tm __svm_shared_fields;
+
+static struct tm *split(time_t time, struct tm *fields) {
     if (__svm_gmtime(time, fields) != 0) return NULL;
-    fields->tm_zone = zone;
+    fields->tm_zone = "GMT";
     return fields;
 }
 
-struct tm *gmtime_r(const time_t *time, struct tm *fields) { return split(*time, fields, "GMT"); }
-struct tm *gmtime(const time_t *time) { return split(*time, &shared_fields, "GMT"); }
-struct tm *localtime_r(const time_t *time, struct tm *fields) { return split(*time, fields, "UTC"); }
-struct tm *localtime(const time_t *time) { return split(*time, &shared_fields, "UTC"); }
-void tzset(void) {}
-
-time_t __svm_timegm(const struct tm *);
+struct tm *gmtime_r(const time_t *time, struct tm *fields) { return split(*time, fields); }
+struct tm *gmtime(const time_t *time) { return split(*time, &__svm_shared_fields); }
 
 time_t timegm(struct tm *fields) {
     time_t time = __svm_timegm(fields);
-    return split(time, fields, "GMT") ? time : -1;
-}
-
-time_t mktime(struct tm *fields) {
-    time_t time = __svm_timegm(fields) - (fields->tm_isdst > 0 ? 3600 : 0);
-    return split(time, fields, "UTC") ? time : -1;
+    return split(time, fields) ? time : -1;
 }
 
 static char *describe(const struct tm *fields, char *text, size_t size) {
-    return fields && strftime(text, size, "%c\n", fields) ? text : NULL;
+    return fields && __svm_strftime(text, size, "%c\n", fields, 0) ? text : NULL;
 }
 
 char *asctime_r(const struct tm *fields, char *text) { return describe(fields, text, 26); }
-char *asctime(const struct tm *fields) { return describe(fields, shared_text, sizeof shared_text); }
-char *ctime_r(const time_t *time, char *text) { return asctime_r(localtime_r(time, &(struct tm){0}), text); }
-char *ctime(const time_t *time) { return asctime(localtime(time)); }
+
+char *asctime(const struct tm *fields) {
+    static char text[64];
+    return describe(fields, text, sizeof text);
+}

@@ -1,22 +1,33 @@
-/* Wide character classes, which are those of ASCII. */
+/* Wide character classes. The host knows those beyond ASCII, which only the locale "C.UTF-8" has. */
 #include <ctype.h>
+#include <locale.h>
 #include <string.h>
 #include <wctype.h>
 
-int iswalnum(wint_t c) { return isalnum((int)c); }
-int iswalpha(wint_t c) { return isalpha((int)c); }
-int iswblank(wint_t c) { return isblank((int)c); }
-int iswcntrl(wint_t c) { return iscntrl((int)c); }
-int iswdigit(wint_t c) { return isdigit((int)c); }
-int iswgraph(wint_t c) { return isgraph((int)c); }
-int iswlower(wint_t c) { return islower((int)c); }
-int iswprint(wint_t c) { return isprint((int)c); }
-int iswpunct(wint_t c) { return ispunct((int)c); }
-int iswspace(wint_t c) { return isspace((int)c); }
-int iswupper(wint_t c) { return isupper((int)c); }
-int iswxdigit(wint_t c) { return isxdigit((int)c); }
-wint_t towlower(wint_t c) { return (wint_t)tolower((int)c); }
-wint_t towupper(wint_t c) { return (wint_t)toupper((int)c); }
+int __svm_is_in_class(wint_t, int class);
+wint_t __svm_to_case(wint_t, int upper);
+
+/* What setlocale has chosen for each category: zero for "C". It is here so that the classes need no more of locale.c. */
+signed char __svm_locales[LC_ALL];
+
+enum { ALNUM = 1, ALPHA, BLANK, CNTRL, DIGIT, GRAPH, LOWER, PRINT, PUNCT, SPACE, UPPER, XDIGIT };
+
+static int asks_host(wint_t c) { return c >= 0x80 && __svm_locales[LC_CTYPE]; }
+
+int iswalnum(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, ALNUM) : isalnum((int)c); }
+int iswalpha(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, ALPHA) : isalpha((int)c); }
+int iswblank(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, BLANK) : isblank((int)c); }
+int iswcntrl(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, CNTRL) : iscntrl((int)c); }
+int iswdigit(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, DIGIT) : isdigit((int)c); }
+int iswgraph(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, GRAPH) : isgraph((int)c); }
+int iswlower(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, LOWER) : islower((int)c); }
+int iswprint(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, PRINT) : isprint((int)c); }
+int iswpunct(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, PUNCT) : ispunct((int)c); }
+int iswspace(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, SPACE) : isspace((int)c); }
+int iswupper(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, UPPER) : isupper((int)c); }
+int iswxdigit(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, XDIGIT) : isxdigit((int)c); }
+wint_t towlower(wint_t c) { return asks_host(c) ? __svm_to_case(c, 0) : (wint_t)tolower((int)c); }
+wint_t towupper(wint_t c) { return asks_host(c) ? __svm_to_case(c, 1) : (wint_t)toupper((int)c); }
 
 static const struct {
     const char *name;

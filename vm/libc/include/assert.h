@@ -6,7 +6,8 @@
 #define assert(...) ((__VA_ARGS__) ? (void)0 : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, __func__))
 #endif
 
-#if __STDC_VERSION__ < 202311L && !defined static_assert
+#include <bits/features.h>
+#if defined __SVM_C11 && __STDC_VERSION__ < 202311L && !defined static_assert
 #define static_assert _Static_assert
 #endif
 

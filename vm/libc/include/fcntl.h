@@ -14,8 +14,18 @@
 #define O_NOCTTY 0400
 #define O_TRUNC 01000
 #define O_APPEND 02000
+#define O_DIRECTORY 0200000
+#define O_NOFOLLOW 0400000
 #define O_CLOEXEC 02000000
 
-int open(const char *, int, ...), creat(const char *, mode_t);
+#define F_DUPFD 0
+#define F_GETFD 1
+#define F_SETFD 2
+#define F_GETFL 3
+#define F_SETFL 4
+#define F_DUPFD_CLOEXEC 1030
+#define FD_CLOEXEC 1
+
+int open(const char *, int, ...), creat(const char *, mode_t), fcntl(int, int, ...);
 
 #endif

@@ -1,4 +1,4 @@
-/* Localization (C17 7.11). There is one locale: "C", with UTF-8 as its multibyte encoding. */
+/* Localization (C17 7.11). The locales are "C" and "C.UTF-8", and both have UTF-8 as their multibyte encoding. */
 #ifndef __SVM_LOCALE_H
 #define __SVM_LOCALE_H
 

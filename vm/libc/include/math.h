@@ -2,10 +2,14 @@
 #ifndef __SVM_MATH_H
 #define __SVM_MATH_H
 
+#include <bits/features.h>
+
+#define HUGE_VAL __builtin_huge_val()
+
+#ifdef __SVM_C99
 typedef float float_t;
 typedef double double_t;
 
-#define HUGE_VAL __builtin_huge_val()
 #define HUGE_VALF __builtin_huge_valf()
 #define HUGE_VALL __builtin_huge_vall()
 #define INFINITY __builtin_inff()
@@ -34,7 +38,9 @@ typedef double double_t;
 #define islessequal(x, y) __builtin_islessequal(x, y)
 #define islessgreater(x, y) __builtin_islessgreater(x, y)
 #define isunordered(x, y) __builtin_isunordered(x, y)
+#endif
 
+#ifdef __SVM_XOPEN
 #define M_E 2.7182818284590452354
 #define M_LOG2E 1.4426950408889634074
 #define M_LOG10E 0.43429448190325182765
@@ -48,24 +54,32 @@ typedef double double_t;
 #define M_2_SQRTPI 1.12837916709551257390
 #define M_SQRT2 1.41421356237309504880
 #define M_SQRT1_2 0.70710678118654752440
+#endif
 
-#define __SVM_MATH(T, s) \
+#define __SVM_MATH_OF_C90(T, s) \
     T acos##s(T), asin##s(T), atan##s(T), atan2##s(T, T), cos##s(T), sin##s(T), tan##s(T); \
-    T acosh##s(T), asinh##s(T), atanh##s(T), cosh##s(T), sinh##s(T), tanh##s(T); \
-    T exp##s(T), exp2##s(T), expm1##s(T), log##s(T), log10##s(T), log1p##s(T), log2##s(T), logb##s(T); \
-    T frexp##s(T, int *), ldexp##s(T, int), modf##s(T, T *), scalbn##s(T, int), scalbln##s(T, long); \
-    T cbrt##s(T), fabs##s(T), hypot##s(T, T), pow##s(T, T), sqrt##s(T); \
+    T cosh##s(T), sinh##s(T), tanh##s(T), exp##s(T), log##s(T), log10##s(T); \
+    T frexp##s(T, int *), ldexp##s(T, int), modf##s(T, T *), pow##s(T, T), sqrt##s(T); \
+    T ceil##s(T), floor##s(T), fabs##s(T), fmod##s(T, T);
+#define __SVM_MATH_OF_C99(T, s) \
+    T acosh##s(T), asinh##s(T), atanh##s(T), exp2##s(T), expm1##s(T), log1p##s(T), log2##s(T), logb##s(T); \
+    T scalbn##s(T, int), scalbln##s(T, long), cbrt##s(T), hypot##s(T, T); \
     T erf##s(T), erfc##s(T), lgamma##s(T), tgamma##s(T); \
-    T ceil##s(T), floor##s(T), nearbyint##s(T), rint##s(T), round##s(T), trunc##s(T); \
-    T fmod##s(T, T), remainder##s(T, T), remquo##s(T, T, int *); \
+    T nearbyint##s(T), rint##s(T), round##s(T), trunc##s(T), remainder##s(T, T), remquo##s(T, T, int *); \
     T copysign##s(T, T), nan##s(const char *), nextafter##s(T, T), nexttoward##s(T, long double); \
     T fdim##s(T, T), fmax##s(T, T), fmin##s(T, T), fma##s(T, T, T); \
     int ilogb##s(T); \
     long lrint##s(T), lround##s(T); \
     long long llrint##s(T), llround##s(T);
-__SVM_MATH(double, )
-__SVM_MATH(float, f)
-__SVM_MATH(long double, l)
-#undef __SVM_MATH
+__SVM_MATH_OF_C90(double, )
+#ifdef __SVM_C99
+__SVM_MATH_OF_C90(float, f)
+__SVM_MATH_OF_C90(long double, l)
+__SVM_MATH_OF_C99(double, )
+__SVM_MATH_OF_C99(float, f)
+__SVM_MATH_OF_C99(long double, l)
+#endif
+#undef __SVM_MATH_OF_C90
+#undef __SVM_MATH_OF_C99
 
 #endif

@@ -1,7 +1,8 @@
-/* POSIX threads, for a program that has one thread: pthread_create fails with EAGAIN. */
+/* POSIX threads, for a program that has one thread: pthread_create says so, and fails with EAGAIN. */
 #ifndef __SVM_PTHREAD_H
 #define __SVM_PTHREAD_H
 
+#include <sys/types.h>
 #include <time.h>
 
 typedef unsigned long pthread_t;

@@ -2,8 +2,12 @@
 #ifndef __SVM_STDIO_H
 #define __SVM_STDIO_H
 
+#define __need_size_t
+#define __need_NULL
+#include <stddef.h>
+
+#include <bits/features.h>
 #include <bits/seek.h>
-#include <bits/types.h>
 
 typedef struct __svm_stream FILE;
 typedef struct {
@@ -39,17 +43,12 @@ int setvbuf(FILE *__restrict, char *__restrict, int, size_t);
 int printf(const char *__restrict, ...) __SVM_FORMAT(__printf__, 1, 2);
 int fprintf(FILE *__restrict, const char *__restrict, ...) __SVM_FORMAT(__printf__, 2, 3);
 int sprintf(char *__restrict, const char *__restrict, ...) __SVM_FORMAT(__printf__, 2, 3);
-int snprintf(char *__restrict, size_t, const char *__restrict, ...) __SVM_FORMAT(__printf__, 3, 4);
 int vprintf(const char *__restrict, __builtin_va_list);
 int vfprintf(FILE *__restrict, const char *__restrict, __builtin_va_list);
 int vsprintf(char *__restrict, const char *__restrict, __builtin_va_list);
-int vsnprintf(char *__restrict, size_t, const char *__restrict, __builtin_va_list);
 int scanf(const char *__restrict, ...) __SVM_FORMAT(__scanf__, 1, 2);
 int fscanf(FILE *__restrict, const char *__restrict, ...) __SVM_FORMAT(__scanf__, 2, 3);
 int sscanf(const char *__restrict, const char *__restrict, ...) __SVM_FORMAT(__scanf__, 2, 3);
-int vscanf(const char *__restrict, __builtin_va_list);
-int vfscanf(FILE *__restrict, const char *__restrict, __builtin_va_list);
-int vsscanf(const char *__restrict, const char *__restrict, __builtin_va_list);
 
 int fgetc(FILE *), getc(FILE *), getchar(void), ungetc(int, FILE *);
 int fputc(int, FILE *), putc(int, FILE *), putchar(int);
@@ -64,8 +63,16 @@ long ftell(FILE *);
 void rewind(FILE *), clearerr(FILE *), perror(const char *);
 int feof(FILE *), ferror(FILE *);
 
-#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE || \
-    defined _DEFAULT_SOURCE
+#ifdef __SVM_C99
+int snprintf(char *__restrict, size_t, const char *__restrict, ...) __SVM_FORMAT(__printf__, 3, 4);
+int vsnprintf(char *__restrict, size_t, const char *__restrict, __builtin_va_list);
+int vscanf(const char *__restrict, __builtin_va_list);
+int vfscanf(FILE *__restrict, const char *__restrict, __builtin_va_list);
+int vsscanf(const char *__restrict, const char *__restrict, __builtin_va_list);
+#endif
+
+#ifdef __SVM_POSIX
+#include <bits/types.h>
 FILE *fdopen(int, const char *);
 int fileno(FILE *), fseeko(FILE *, off_t, int);
 off_t ftello(FILE *);

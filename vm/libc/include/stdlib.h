@@ -7,15 +7,14 @@
 #define __need_NULL
 #include <stddef.h>
 
+#include <bits/features.h>
+
 typedef struct {
     int quot, rem;
 } div_t;
 typedef struct {
     long quot, rem;
 } ldiv_t;
-typedef struct {
-    long long quot, rem;
-} lldiv_t;
 
 #define EXIT_FAILURE 1
 #define EXIT_SUCCESS 0
@@ -25,29 +24,21 @@ typedef struct {
 double atof(const char *);
 int atoi(const char *);
 long atol(const char *);
-long long atoll(const char *);
-float strtof(const char *__restrict, char **__restrict);
 double strtod(const char *__restrict, char **__restrict);
-long double strtold(const char *__restrict, char **__restrict);
 long strtol(const char *__restrict, char **__restrict, int);
-long long strtoll(const char *__restrict, char **__restrict, int);
 unsigned long strtoul(const char *__restrict, char **__restrict, int);
-unsigned long long strtoull(const char *__restrict, char **__restrict, int);
 
 int rand(void);
 void srand(unsigned);
 
 void *malloc(size_t) __attribute__((__malloc__));
 void *calloc(size_t, size_t) __attribute__((__malloc__));
-void *aligned_alloc(size_t, size_t) __attribute__((__malloc__));
 void *realloc(void *, size_t);
 void free(void *);
 
 void abort(void) __attribute__((__noreturn__));
 void exit(int) __attribute__((__noreturn__));
-void quick_exit(int) __attribute__((__noreturn__));
-void _Exit(int) __attribute__((__noreturn__));
-int atexit(void (*)(void)), at_quick_exit(void (*)(void));
+int atexit(void (*)(void));
 char *getenv(const char *);
 int system(const char *);
 
@@ -56,23 +47,41 @@ void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 
 int abs(int);
 long labs(long);
-long long llabs(long long);
 div_t div(int, int);
 ldiv_t ldiv(long, long);
-lldiv_t lldiv(long long, long long);
 
 int mblen(const char *, size_t), mbtowc(wchar_t *__restrict, const char *__restrict, size_t), wctomb(char *, wchar_t);
 size_t mbstowcs(wchar_t *__restrict, const char *__restrict, size_t);
 size_t wcstombs(char *__restrict, const wchar_t *__restrict, size_t);
 
-#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE || \
-    defined _DEFAULT_SOURCE
+#ifdef __SVM_C99
+typedef struct {
+    long long quot, rem;
+} lldiv_t;
+long long atoll(const char *);
+float strtof(const char *__restrict, char **__restrict);
+long double strtold(const char *__restrict, char **__restrict);
+long long strtoll(const char *__restrict, char **__restrict, int);
+unsigned long long strtoull(const char *__restrict, char **__restrict, int);
+void _Exit(int) __attribute__((__noreturn__));
+long long llabs(long long);
+lldiv_t lldiv(long long, long long);
+#endif
+
+#ifdef __SVM_C11
+void *aligned_alloc(size_t, size_t) __attribute__((__malloc__));
+void quick_exit(int) __attribute__((__noreturn__));
+int at_quick_exit(void (*)(void));
+#endif
+
+#ifdef __SVM_POSIX
 #include <alloca.h>
 #include <sys/types.h>
 int posix_memalign(void **, size_t, size_t);
 void *reallocarray(void *, size_t, size_t);
 int setenv(const char *, const char *, int), unsetenv(const char *), putenv(char *);
 int mkstemp(char *);
+char *realpath(const char *__restrict, char *__restrict);
 long random(void), lrand48(void);
 double drand48(void);
 void srandom(unsigned), srand48(long);

@@ -6,6 +6,8 @@
 #define __need_NULL
 #include <stddef.h>
 
+#include <bits/features.h>
+
 void *memcpy(void *__restrict, const void *__restrict, size_t), *memmove(void *, const void *, size_t);
 void *memset(void *, int, size_t), *memchr(const void *, int, size_t);
 int memcmp(const void *, const void *, size_t);
@@ -19,15 +21,21 @@ char *strpbrk(const char *, const char *), *strstr(const char *, const char *);
 size_t strlen(const char *), strspn(const char *, const char *), strcspn(const char *, const char *);
 char *strtok(char *__restrict, const char *__restrict), *strerror(int);
 
-#if !defined __STRICT_ANSI__ || defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE || \
-    defined _DEFAULT_SOURCE || __STDC_VERSION__ >= 202311L
-#include <strings.h>
+#ifdef __SVM_C23_OR_POSIX
 char *strdup(const char *), *strndup(const char *, size_t);
+void *memccpy(void *__restrict, const void *__restrict, int, size_t);
+#endif
+
+#ifdef __SVM_POSIX
+#include <strings.h>
 char *stpcpy(char *__restrict, const char *__restrict), *stpncpy(char *__restrict, const char *__restrict, size_t);
 char *strtok_r(char *__restrict, const char *__restrict, char **__restrict), *strsep(char **, const char *);
-void *memccpy(void *__restrict, const void *__restrict, int, size_t);
 size_t strnlen(const char *, size_t);
+#ifdef _GNU_SOURCE
+char *strerror_r(int, char *, size_t) __asm__("__svm_gnu_strerror_r");
+#else
 int strerror_r(int, char *, size_t);
+#endif
 #endif
 
 #ifdef _GNU_SOURCE

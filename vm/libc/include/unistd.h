@@ -16,9 +16,12 @@ typedef long intptr_t;
 #define R_OK 4
 
 ssize_t read(int, void *, size_t), write(int, const void *, size_t);
+ssize_t pread(int, void *, size_t, off_t), pwrite(int, const void *, size_t, off_t);
 off_t lseek(int, off_t, int);
-int close(int), isatty(int), fsync(int), ftruncate(int, off_t);
-int unlink(const char *), rmdir(const char *), access(const char *, int);
+int close(int), isatty(int), fsync(int), fdatasync(int), ftruncate(int, off_t), dup(int), dup2(int, int);
+int unlink(const char *), rmdir(const char *), access(const char *, int), chdir(const char *);
+ssize_t readlink(const char *__restrict, char *__restrict, size_t);
+char *getcwd(char *, size_t);
 unsigned sleep(unsigned);
 int usleep(useconds_t);
 pid_t getpid(void);

@@ -8,9 +8,10 @@
 #define __need_wint_t
 #include <stddef.h>
 
+#include <bits/features.h>
 #include <bits/mbstate.h>
 
-typedef struct __svm_stream FILE;
+struct __svm_stream;
 struct tm;
 
 #define WCHAR_MIN (-2147483647 - 1)
@@ -18,16 +19,18 @@ struct tm;
 #define WEOF 0xffffffffU
 
 int wprintf(const wchar_t *, ...), vwprintf(const wchar_t *, __builtin_va_list);
-int fwprintf(FILE *, const wchar_t *, ...), vfwprintf(FILE *, const wchar_t *, __builtin_va_list);
+int fwprintf(struct __svm_stream *, const wchar_t *, ...);
+int vfwprintf(struct __svm_stream *, const wchar_t *, __builtin_va_list);
 int swprintf(wchar_t *, size_t, const wchar_t *, ...), vswprintf(wchar_t *, size_t, const wchar_t *, __builtin_va_list);
 int wscanf(const wchar_t *, ...), vwscanf(const wchar_t *, __builtin_va_list);
-int fwscanf(FILE *, const wchar_t *, ...), vfwscanf(FILE *, const wchar_t *, __builtin_va_list);
+int fwscanf(struct __svm_stream *, const wchar_t *, ...);
+int vfwscanf(struct __svm_stream *, const wchar_t *, __builtin_va_list);
 int swscanf(const wchar_t *, const wchar_t *, ...), vswscanf(const wchar_t *, const wchar_t *, __builtin_va_list);
 
-wint_t fgetwc(FILE *), getwc(FILE *), getwchar(void), ungetwc(wint_t, FILE *);
-wint_t fputwc(wchar_t, FILE *), putwc(wchar_t, FILE *), putwchar(wchar_t);
-wchar_t *fgetws(wchar_t *, int, FILE *);
-int fputws(const wchar_t *, FILE *), fwide(FILE *, int);
+wint_t fgetwc(struct __svm_stream *), getwc(struct __svm_stream *), getwchar(void), ungetwc(wint_t, struct __svm_stream *);
+wint_t fputwc(wchar_t, struct __svm_stream *), putwc(wchar_t, struct __svm_stream *), putwchar(wchar_t);
+wchar_t *fgetws(wchar_t *, int, struct __svm_stream *);
+int fputws(const wchar_t *, struct __svm_stream *), fwide(struct __svm_stream *, int);
 
 float wcstof(const wchar_t *, wchar_t **);
 double wcstod(const wchar_t *, wchar_t **);
@@ -47,7 +50,7 @@ size_t wcsxfrm(wchar_t *, const wchar_t *, size_t), wcslen(const wchar_t *);
 size_t wcsspn(const wchar_t *, const wchar_t *), wcscspn(const wchar_t *, const wchar_t *);
 wchar_t *wcschr(const wchar_t *, wchar_t), *wcsrchr(const wchar_t *, wchar_t);
 wchar_t *wcspbrk(const wchar_t *, const wchar_t *), *wcsstr(const wchar_t *, const wchar_t *);
-wchar_t *wcstok(wchar_t *, const wchar_t *, wchar_t **), *wcsdup(const wchar_t *);
+wchar_t *wcstok(wchar_t *, const wchar_t *, wchar_t **);
 size_t wcsftime(wchar_t *, size_t, const wchar_t *, const struct tm *);
 
 wint_t btowc(int);
@@ -55,5 +58,10 @@ int wctob(wint_t), mbsinit(const mbstate_t *);
 size_t mbrlen(const char *, size_t, mbstate_t *), mbrtowc(wchar_t *, const char *, size_t, mbstate_t *);
 size_t wcrtomb(char *, wchar_t, mbstate_t *);
 size_t mbsrtowcs(wchar_t *, const char **, size_t, mbstate_t *), wcsrtombs(char *, const wchar_t **, size_t, mbstate_t *);
+
+#ifdef __SVM_POSIX
+typedef struct __svm_stream FILE;
+wchar_t *wcsdup(const wchar_t *);
+#endif
 
 #endif

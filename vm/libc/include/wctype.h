@@ -1,4 +1,4 @@
-/* Wide character classification (C17 7.30). As in the "C" locale, only ASCII has classes. */
+/* Wide character classification (C17 7.30). In the "C" locale only ASCII has classes, and in "C.UTF-8" all of Unicode. */
 #ifndef __SVM_WCTYPE_H
 #define __SVM_WCTYPE_H
 

@@ -1,16 +1,22 @@
 //! Error numbers and their messages, which are those of Linux and glibc.
 
-use alloc::{borrow::Cow, format};
+use alloc::{borrow::Cow, format, string::String};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Errno(pub i32);
 
+#[cfg_attr(not(feature = "std"), expect(dead_code, reason = "some only arise in folders"))]
 impl Errno {
+    pub const EPERM: Errno = Errno(1);
     pub const ENOENT: Errno = Errno(2);
     pub const EBADF: Errno = Errno(9);
     pub const ENOMEM: Errno = Errno(12);
     pub const EACCES: Errno = Errno(13);
+    pub const EBUSY: Errno = Errno(16);
+    pub const EEXIST: Errno = Errno(17);
+    pub const ENOTDIR: Errno = Errno(20);
+    pub const EISDIR: Errno = Errno(21);
     pub const EINVAL: Errno = Errno(22);
     pub const EMFILE: Errno = Errno(24);
     pub const ENOTTY: Errno = Errno(25);
@@ -21,8 +27,15 @@ impl Errno {
     pub const ERANGE: Errno = Errno(34);
     pub const ENAMETOOLONG: Errno = Errno(36);
     pub const ENOSYS: Errno = Errno(38);
+    pub const ENOTEMPTY: Errno = Errno(39);
+    pub const ELOOP: Errno = Errno(40);
     pub const EOVERFLOW: Errno = Errno(75);
     pub const EILSEQ: Errno = Errno(84);
+
+    /// What to say when this error has kept buffered output from being written.
+    pub fn lost_output(self) -> String {
+        format!("some of the program's output could not be written: {}", self.message())
+    }
 
     pub fn message(self) -> Cow<'static, str> {
         Cow::Borrowed(match self.0 {
@@ -68,43 +81,112 @@ impl Errno {
             39 => "Directory not empty",
             40 => "Too many levels of symbolic links",
             42 => "No message of desired type",
+            43 => "Identifier removed",
+            44 => "Channel number out of range",
+            45 => "Level 2 not synchronized",
+            46 => "Level 3 halted",
+            47 => "Level 3 reset",
+            48 => "Link number out of range",
+            49 => "Protocol driver not attached",
+            50 => "No CSI structure available",
+            51 => "Level 2 halted",
+            52 => "Invalid exchange",
+            53 => "Invalid request descriptor",
+            54 => "Exchange full",
+            55 => "No anode",
+            56 => "Invalid request code",
+            57 => "Invalid slot",
+            59 => "Bad font file format",
+            60 => "Device not a stream",
             61 => "No data available",
             62 => "Timer expired",
+            63 => "Out of streams resources",
+            64 => "Machine is not on the network",
+            65 => "Package not installed",
+            66 => "Object is remote",
+            67 => "Link has been severed",
+            68 => "Advertise error",
+            69 => "Srmount error",
+            70 => "Communication error on send",
             71 => "Protocol error",
+            72 => "Multihop attempted",
+            73 => "RFS specific error",
             74 => "Bad message",
             75 => "Value too large for defined data type",
+            76 => "Name not unique on network",
+            77 => "File descriptor in bad state",
+            78 => "Remote address changed",
+            79 => "Can not access a needed shared library",
+            80 => "Accessing a corrupted shared library",
+            81 => ".lib section in a.out corrupted",
+            82 => "Attempting to link in too many shared libraries",
+            83 => "Cannot exec a shared library directly",
             84 => "Invalid or incomplete multibyte or wide character",
+            85 => "Interrupted system call should be restarted",
+            86 => "Streams pipe error",
+            87 => "Too many users",
             88 => "Socket operation on non-socket",
+            89 => "Destination address required",
             90 => "Message too long",
+            91 => "Protocol wrong type for socket",
+            92 => "Protocol not available",
+            93 => "Protocol not supported",
+            94 => "Socket type not supported",
             95 => "Operation not supported",
+            96 => "Protocol family not supported",
             97 => "Address family not supported by protocol",
             98 => "Address already in use",
             99 => "Cannot assign requested address",
             100 => "Network is down",
             101 => "Network is unreachable",
+            102 => "Network dropped connection on reset",
             103 => "Software caused connection abort",
             104 => "Connection reset by peer",
             105 => "No buffer space available",
             106 => "Transport endpoint is already connected",
             107 => "Transport endpoint is not connected",
+            108 => "Cannot send after transport endpoint shutdown",
+            109 => "Too many references: cannot splice",
             110 => "Connection timed out",
             111 => "Connection refused",
+            112 => "Host is down",
             113 => "No route to host",
             114 => "Operation already in progress",
             115 => "Operation now in progress",
+            116 => "Stale file handle",
+            117 => "Structure needs cleaning",
+            118 => "Not a XENIX named type file",
+            119 => "No XENIX semaphores available",
+            120 => "Is a named type file",
+            121 => "Remote I/O error",
             122 => "Disk quota exceeded",
+            123 => "No medium found",
+            124 => "Wrong medium type",
             125 => "Operation canceled",
+            126 => "Required key not available",
+            127 => "Key has expired",
+            128 => "Key has been revoked",
+            129 => "Key was rejected by service",
+            130 => "Owner died",
+            131 => "State not recoverable",
+            132 => "Operation not possible due to RF-kill",
+            133 => "Memory page has hardware error",
             other => return format!("Unknown error {other}").into(),
         })
     }
 }
 
-/// Goes by the kind of error where Rust has one, since the host's own numbers may be another
-/// system's.
+/// Linux's numbers are the guest's. On another host, and for an error without a number, this goes
+/// by the kind of error.
 #[cfg(feature = "std")]
 impl From<std::io::Error> for Errno {
     fn from(error: std::io::Error) -> Errno {
         use std::io::ErrorKind::*;
+        if cfg!(target_os = "linux")
+            && let Some(number) = error.raw_os_error()
+        {
+            return Errno(number);
+        }
         Errno(match error.kind() {
             NotFound => 2,
             Interrupted => 4,
@@ -124,7 +206,8 @@ impl From<std::io::Error> for Errno {
             BrokenPipe => 32,
             InvalidFilename => 36,
             DirectoryNotEmpty => 39,
-            _ => error.raw_os_error().filter(|_| cfg!(target_os = "linux")).unwrap_or(5),
+            Unsupported => 95,
+            _ => 5,
         })
     }
 }

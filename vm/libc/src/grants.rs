@@ -2,10 +2,12 @@
 
 use crate::Libc;
 use crate::errno::Errno;
+use crate::files::Folders;
+use crate::process::SignalAction;
 use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
 use core::time::Duration;
 #[cfg(feature = "std")]
-use {crate::files::Folders, std::io};
+use std::{fs::File, io, sync::Arc};
 
 /// Where standard input comes from.
 pub enum Input {
@@ -47,10 +49,13 @@ pub struct Grants {
     pub outputs: [Output; 2],
     /// Which of the three standard streams are terminals.
     pub terminals: [bool; 3],
-    pub clock: Option<Clock>,
+    /// The files behind the three, where the guest may seek in those and examine them.
     #[cfg(feature = "std")]
+    pub standard_files: [Option<Arc<File>>; 3],
+    pub clock: Option<Clock>,
     pub folders: Folders,
     pub buffer_limit: u64,
+    pub on_signal_action: Option<Box<dyn FnMut(i32, SignalAction) + Send>>,
 }
 
 impl Default for Grants {
@@ -61,22 +66,34 @@ impl Default for Grants {
             input: Input::Bytes(VecDeque::new()),
             outputs: Default::default(),
             terminals: [false; 3],
-            clock: None,
             #[cfg(feature = "std")]
+            standard_files: Default::default(),
+            clock: None,
             folders: Folders::default(),
             buffer_limit: 16 << 20,
+            on_signal_action: None,
         }
     }
 }
 
-/// A stream that replaces an inherited one is no terminal.
 impl Grants {
     fn set_input(&mut self, input: Input) {
-        (self.input, self.terminals[0]) = (input, false);
+        self.input = input;
+        self.forget_inherited(0);
     }
 
     fn set_output(&mut self, index: usize, output: Output) {
-        (self.outputs[index], self.terminals[1 + index]) = (output, false);
+        self.outputs[index] = output;
+        self.forget_inherited(1 + index);
+    }
+
+    /// A stream that replaces an inherited one is neither a terminal nor a file.
+    fn forget_inherited(&mut self, index: usize) {
+        self.terminals[index] = false;
+        #[cfg(feature = "std")]
+        {
+            self.standard_files[index] = None;
+        }
     }
 }
 
@@ -127,6 +144,17 @@ impl Libc {
         self
     }
 
+    /// Has `notify` told what the guest does about each signal, by Linux's number. This serves
+    /// svc's own commands, and is not part of the API.
+    #[doc(hidden)]
+    pub fn on_signal_action(
+        mut self,
+        notify: impl FnMut(i32, SignalAction) + Send + 'static,
+    ) -> Libc {
+        self.grants.on_signal_action = Some(Box::new(notify));
+        self
+    }
+
     /// Grants a clock of the host's own, which gives the time since 1970. It is read once now, and
     /// the guest's monotonic clock counts from that reading. The guest cannot sleep.
     pub fn clock(mut self, mut now: impl FnMut() -> Duration + Send + 'static) -> Libc {
@@ -171,6 +199,24 @@ impl Libc {
         self
     }
 
+    /// Grants the files behind the host's standard streams, as a child process inherits them. The
+    /// guest can then examine them, seek in them and truncate them, and it takes no more input than
+    /// a native program would. It does not see what [`io::stdin`] has already read ahead. This
+    /// fails on a host that is not Unix.
+    pub fn inherit_descriptors(mut self) -> io::Result<Libc> {
+        use io::IsTerminal;
+        let files = crate::files::standard_files()?.map(Arc::new);
+        let [input, output, errors] = files.clone();
+        self.grants.input = Input::Reader(Box::new(input));
+        self.grants.outputs = [
+            Output::Writer(Box::new(io::BufWriter::new(output))),
+            Output::Writer(Box::new(errors)),
+        ];
+        self.grants.terminals = files.each_ref().map(|file| file.is_terminal());
+        self.grants.standard_files = files.map(Some);
+        Ok(self)
+    }
+
     /// Grants the system's clocks, and lets the guest sleep for up to a second in each host call.
     pub fn inherit_clock(mut self) -> Libc {
         let start = std::time::Instant::now();
@@ -210,7 +256,9 @@ impl Input {
         match self {
             Input::Bytes(bytes) => {
                 let count = bytes.len().min(buffer.len());
-                buffer.iter_mut().zip(bytes.drain(..count)).for_each(|(place, byte)| *place = byte);
+                for (place, byte) in buffer.iter_mut().zip(bytes.drain(..count)) {
+                    *place = byte;
+                }
                 Ok(count)
             }
             #[cfg(feature = "std")]

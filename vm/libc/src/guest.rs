@@ -1,7 +1,7 @@
 //! What a host function works on, and the ways in which it can fail.
 
 use crate::{Libc, errno::Errno};
-use alloc::{boxed::Box, vec::Vec};
+use alloc::boxed::Box;
 use svm::{Error, GuestValue, Memory, TrapKind};
 
 /// Scanning or copying this many bytes costs one unit of fuel.
@@ -122,10 +122,10 @@ impl Guest<'_> {
         TrapKind::WildRead(self.memory.size())
     }
 
-    /// A copy of the string at `address`, without its NUL.
-    pub fn string(&mut self, address: u64) -> Result<Vec<u8>, TrapKind> {
+    /// The string at `address`, without its NUL.
+    pub fn string(&mut self, address: u64) -> Result<&[u8], TrapKind> {
         let length = self.length(address, u64::MAX)?;
-        self.memory.bytes(address, length).map(Vec::from)
+        self.memory.bytes(address, length)
     }
 
     /// Stores `text` and a NUL.

@@ -15,6 +15,14 @@
 //! let output = instance.state_mut().take_output();
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # The source
+//!
+//! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
+//! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
+//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, and `stdio`,
+//! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
+//! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
 
 #![no_std]
 #![warn(missing_docs)]
@@ -37,6 +45,7 @@ mod state;
 mod stdio;
 mod strings;
 mod table;
+mod unicode;
 
 pub use guest::Fault;
 pub use state::Libc;
@@ -45,7 +54,8 @@ pub use table::imports;
 /// What svc's own compiler and linker need to know of the library. It is not part of the API.
 #[doc(hidden)]
 pub mod toolchain {
-    pub use crate::sources::{Source, header, header_names, source_of};
+    pub use crate::process::SignalAction;
+    pub use crate::sources::{Source, header, header_names, source_of, sources};
     pub use crate::table::{host_signature, is_variadic};
 }
 

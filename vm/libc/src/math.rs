@@ -5,12 +5,15 @@
 
 use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};
+use crate::numbers::{Float, parse_float};
 use crate::table::{Table, list};
 use alloc::format;
-use svm::GuestValue;
 
 /// Beside the cost of the call.
 const FUEL_PER_FUNCTION: u64 = 8;
+/// An angle beyond this is reduced with long arithmetic, which costs more.
+const LARGE_ANGLE: f64 = 1e6;
+const FUEL_PER_LARGE_ANGLE: u64 = 128;
 
 type Unary = (&'static str, fn(f64) -> f64);
 type Binary = (&'static str, fn(f64, f64) -> f64);
@@ -22,12 +25,13 @@ macro_rules! from_libm {
 /// Those whose result is never zero unless it has underflowed.
 const POSITIVE: &[Unary] = from_libm!(exp exp2 erfc tgamma);
 const UNARY: &[Unary] = from_libm!(
-    acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh expm1 log log10 log1p log2 cbrt fabs sqrt erf lgamma
+    acos asin atan acosh asinh atanh cosh sinh tanh expm1 log log10 log1p log2 cbrt fabs sqrt erf lgamma
     ceil floor rint round trunc
 );
-const BINARY: &[Binary] = from_libm!(atan2 hypot fmod remainder copysign fdim fmax fmin);
+const PERIODIC: &[Unary] = from_libm!(cos sin tan);
+const BINARY: &[Binary] = from_libm!(atan2 hypot copysign fdim fmax fmin);
 
-trait Real: GuestValue + Into<f64> {
+trait Real: Float {
     fn rounded(value: f64) -> Self;
 }
 
@@ -59,6 +63,15 @@ fn list_width<R: Real>(table: &mut Table, suffix: &str) {
             checked::<R>(guest, [x.into()], function(x.into()), positive)
         });
     }
+    for &(name, function) in PERIODIC {
+        table.add(named(name), move |guest: &mut Guest<'_>, angle: R| {
+            let angle = angle.into();
+            if angle.abs() > LARGE_ANGLE {
+                guest.fuel += FUEL_PER_LARGE_ANGLE;
+            }
+            checked::<R>(guest, [angle], function(angle), false)
+        });
+    }
     for &(name, function) in BINARY {
         table.add(named(name), move |guest: &mut Guest<'_>, x: R, y: R| {
             checked::<R>(guest, [x.into(), y.into()], function(x.into(), y.into()), false)
@@ -84,9 +97,11 @@ fn list_width<R: Real>(table: &mut Table, suffix: &str) {
     });
     table.add(named("frexp"), frexp::<R>);
     table.add(named("modf"), modf::<R>);
+    table.add(named("fmod"), fmod::<R>);
+    table.add(named("remainder"), remainder::<R>);
     table.add(named("remquo"), remquo::<R>);
     table.add(named("ilogb"), |_: &mut Guest<'_>, x: R| Ok(libm::ilogb(x.into())));
-    table.add(named("nan"), |_: &mut Guest<'_>, _tag: u64| Ok(R::rounded(f64::NAN)));
+    table.add(named("nan"), nan::<R>);
 }
 
 /// Rounds a result, and sets `errno` if it shows a domain or range error.
@@ -139,11 +154,48 @@ fn modf<R: Real>(guest: &mut Guest<'_>, x: R, whole_at: u64) -> Outcome<R> {
     Ok(R::rounded(fraction))
 }
 
-/// Like glibc, keeps three bits of the quotient.
+/// `fmod`, whose long division takes a step for every few bits of the quotient.
+fn modulo(guest: &mut Guest<'_>, x: f64, y: f64) -> f64 {
+    let exponent = |value: f64| value.abs().to_bits() >> 52;
+    guest.fuel += exponent(x).saturating_sub(exponent(y)) / 32;
+    libm::fmod(x, y)
+}
+
+fn fmod<R: Real>(guest: &mut Guest<'_>, x: R, y: R) -> Outcome<R> {
+    let (x, y) = (x.into(), y.into());
+    let result = modulo(guest, x, y);
+    checked(guest, [x, y], result, false)
+}
+
+/// The remainder to the nearest multiple and, as in glibc, three bits of the quotient.
+fn divide_to_nearest(guest: &mut Guest<'_>, x: f64, y: f64) -> (f64, i32) {
+    // `libm::remquo` takes a step for every bit of the quotient. Taking away a multiple of 8y first
+    // is exact, changes neither result, and leaves only three bits.
+    let reduced = modulo(guest, x, 8.0 * y);
+    let (remainder, quotient) = libm::remquo(reduced, y);
+    (remainder, quotient % 8)
+}
+
+fn remainder<R: Real>(guest: &mut Guest<'_>, x: R, y: R) -> Outcome<R> {
+    let (x, y) = (x.into(), y.into());
+    let (result, _) = divide_to_nearest(guest, x, y);
+    checked(guest, [x, y], result, false)
+}
+
 fn remquo<R: Real>(guest: &mut Guest<'_>, x: R, y: R, quotient_at: u64) -> Outcome<R> {
-    let (remainder, quotient) = libm::remquo(x.into(), y.into());
-    guest.memory.write(quotient_at, quotient % 8)?;
+    guest.fuel += FUEL_PER_FUNCTION;
+    let (remainder, quotient) = divide_to_nearest(guest, x.into(), y.into());
+    guest.memory.write(quotient_at, quotient)?;
     Ok(R::rounded(remainder))
+}
+
+/// C defines this by what `strtod` makes of the tag.
+fn nan<R: Real>(guest: &mut Guest<'_>, tag: u64) -> Outcome<R> {
+    /// A longer tag is no number that a payload has room for.
+    const LONGEST_TAG: u64 = 64;
+    let length = guest.length(tag, LONGEST_TAG)?;
+    guest.fuel += length;
+    Ok(parse_float(&[b"nan(", guest.memory.bytes(tag, length)?, b")"].concat()).value)
 }
 
 fn fma(_: &mut Guest<'_>, x: f64, y: f64, z: f64) -> Outcome<f64> {

@@ -1,4 +1,7 @@
 //! The part of the library that a compiler needs: the headers and the C half.
+//!
+//! A new file, or a new external symbol in one, is added to the lists at the end.
+//! `tests/sandbox/library.rs` checks them against the files and against what the compiler finds.
 
 /// A file of the C half.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -7,13 +10,13 @@ pub struct Source {
     pub name: &'static str,
     /// The C source.
     pub text: &'static str,
+    /// The external functions and variables that it defines.
+    pub symbols: &'static [&'static str],
 }
-
-include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
 /// The text of a header, named as between `<` and `>`.
 pub fn header(name: &str) -> Option<&'static str> {
-    look_up(HEADERS, name)
+    HEADERS.iter().find(|&&(known, _)| known == name).map(|&(_, text)| text)
 }
 
 /// The names of all headers.
@@ -21,11 +24,99 @@ pub fn header_names() -> impl Iterator<Item = &'static str> {
     HEADERS.iter().map(|&(name, _)| name)
 }
 
-/// The file of the C half that defines a function or variable.
-pub fn source_of(symbol: &str) -> Option<Source> {
-    look_up(DEFINITIONS, symbol).copied()
+/// All files of the C half.
+pub fn sources() -> &'static [Source] {
+    SOURCES
 }
 
-fn look_up<T: Copy>(sorted: &[(&str, T)], key: &str) -> Option<T> {
-    sorted.binary_search_by_key(&key, |&(key, _)| key).ok().map(|index| sorted[index].1)
+/// The file of the C half that defines a function or variable.
+pub fn source_of(symbol: &str) -> Option<Source> {
+    SOURCES.iter().find(|source| source.symbols.contains(&symbol)).copied()
 }
+
+macro_rules! headers {
+    ($($name:literal)*) => { &[$(($name, include_str!(concat!("../include/", $name)))),*] };
+}
+
+macro_rules! sources {
+    ($($name:literal: $($symbol:ident)*;)*) => {
+        &[$(Source {
+            name: concat!("<libc>/", $name),
+            text: include_str!(concat!("../c/", $name)),
+            symbols: &[$(stringify!($symbol)),*],
+        }),*]
+    };
+}
+
+static HEADERS: &[(&str, &str)] = headers! {
+    "alloca.h" "assert.h" "bits/features.h" "bits/mbstate.h" "bits/seek.h" "bits/timespec.h"
+    "bits/types.h" "complex.h" "ctype.h" "dirent.h" "endian.h" "errno.h" "fcntl.h" "fenv.h"
+    "getopt.h" "inttypes.h" "limits.h" "locale.h" "malloc.h" "math.h" "memory.h" "pthread.h"
+    "setjmp.h" "signal.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/file.h"
+    "sys/stat.h" "sys/time.h" "sys/types.h" "time.h" "uchar.h" "unistd.h" "utime.h" "wchar.h"
+    "wctype.h"
+};
+
+static SOURCES: &[Source] = sources! {
+    "allocation.c": asprintf getdelim getline posix_memalign reallocarray vasprintf;
+    "assert.c": __assert_fail;
+    "complex.c":
+        cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow
+        cproj creal csin csinh csqrt ctan ctanh;
+    "complex_widths.c":
+        cabsf cabsl cacosf cacoshf cacoshl cacosl cargf cargl casinf casinhf casinhl casinl catanf
+        catanhf catanhl catanl ccosf ccoshf ccoshl ccosl cexpf cexpl cimagf cimagl clogf clogl
+        conjf conjl cpowf cpowl cprojf cprojl crealf creall csinf csinhf csinhl csinl csqrtf
+        csqrtl ctanf ctanhf ctanhl ctanl;
+    "ctype.c":
+        isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace
+        isupper isxdigit toascii tolower toupper;
+    "descriptors.c": fcntl flock;
+    "environment.c": environ getenv getpid putenv setenv system unsetenv;
+    "exit.c": at_quick_exit atexit exit quick_exit;
+    "fenv.c":
+        feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feraiseexcept fesetenv
+        fesetexceptflag fesetround fetestexcept feupdateenv;
+    "folders.c":
+        alphasort closedir getcwd opendir readdir realpath rewinddir scandir seekdir telldir utime;
+    "getopt.c": getopt getopt_long optarg opterr optind optopt;
+    "integers.c": abs div ffs imaxabs imaxdiv labs ldiv llabs lldiv;
+    "locale.c": localeconv setlocale;
+    "multibyte.c":
+        btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsrtowcs mbstowcs
+        mbtowc wcrtomb wcsrtombs wcstombs wctob wctomb;
+    "pthread.c":
+        pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate
+        pthread_attr_setstacksize pthread_cond_broadcast pthread_cond_destroy pthread_cond_init
+        pthread_cond_signal pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy
+        pthread_condattr_init pthread_condattr_setclock pthread_create pthread_detach
+        pthread_equal pthread_getspecific pthread_join pthread_key_create pthread_key_delete
+        pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock
+        pthread_mutex_unlock pthread_mutexattr_destroy pthread_mutexattr_init
+        pthread_mutexattr_settype pthread_once pthread_self pthread_setspecific;
+    "random.c": drand48 lrand48 rand rand_r random srand srand48 srandom;
+    "signal.c":
+        __svm_mask_to_save __svm_restore_mask __svm_signal abort kill pthread_sigmask raise
+        sigaction sigaddset sigdelset sigemptyset sigfillset sigismember signal sigpending
+        sigprocmask;
+    "sort.c": bsearch qsort;
+    "start.c": _start;
+    "streams.c": stderr stdin stdout;
+    "strings.c":
+        __svm_gnu_strerror_r bcopy bzero memccpy mempcpy stpncpy strcasestr strcat strdup strerror
+        strncat strncpy strndup strpbrk strsep strtok strtok_r strxfrm;
+    "temporary.c": mkstemp tmpnam;
+    "time.c":
+        __svm_shared_fields asctime asctime_r clock clock_gettime difftime gettimeofday gmtime
+        gmtime_r nanosleep sleep time timegm timespec_get usleep;
+    "timezone.c":
+        __svm_daylight __svm_timezone __svm_tzname ctime ctime_r localtime localtime_r mktime
+        strftime tzset;
+    "wctype.c":
+        __svm_locales iswalnum iswalpha iswblank iswcntrl iswctype iswdigit iswgraph iswlower
+        iswprint iswpunct iswspace iswupper iswxdigit towctrans towlower towupper wctrans wctype;
+    "wide_streams.c": fgetws fputws getwchar putwchar;
+    "wide_strings.c":
+        wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcsftime wcslen wcsncat wcsncmp wcsncpy
+        wcspbrk wcsrchr wcsspn wcsstr wcstok wcsxfrm wmemchr wmemcmp wmemcpy wmemmove wmemset;
+};

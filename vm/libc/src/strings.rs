@@ -4,6 +4,9 @@ use crate::guest::{Guest, Outcome, window};
 use crate::table::{Table, list};
 use memchr::memmem;
 
+/// The search for a longer part than this must study it first, and then goes a byte at a time.
+const SHORT_PART: u64 = 32;
+
 pub fn list(table: &mut Table) {
     list!(table.add: memmove | memcpy, memset, memcmp | bcmp, memchr, memrchr, memmem, strlen, strnlen, strcpy, stpcpy);
     list!(table.add: strcmp | strcoll, strncmp, strcasecmp, strncasecmp, strchr | index, strchrnul, strrchr | rindex);
@@ -58,7 +61,11 @@ fn memmem(
     let offset =
         memmem::find(guest.memory.bytes(address, size)?, guest.memory.bytes(part, part_size)?);
     let offset = offset.map(|offset| offset as u64);
-    guest.charge_bytes(offset.unwrap_or(size) + part_size);
+    let searched = offset.unwrap_or(size);
+    guest.charge_bytes(searched + part_size);
+    if part_size > SHORT_PART {
+        guest.fuel += part_size + searched / 4;
+    }
     at_offset(address, offset)
 }
 
@@ -92,9 +99,11 @@ fn compare(
     let end = a.iter().zip(b).position(|(a, b)| fold(a) != fold(b) || *a == 0);
     let difference = end.map(|end| i32::from(fold(&a[end])) - i32::from(fold(&b[end])));
     guest.charge_bytes(4 * end.unwrap_or(available) as u64);
-    Ok(difference
-        .or((available as u64 == limit).then_some(0))
-        .ok_or_else(|| guest.past_the_end())?)
+    match difference {
+        Some(difference) => Ok(difference),
+        None if available as u64 == limit => Ok(0),
+        None => Err(guest.past_the_end().into()),
+    }
 }
 
 fn strcmp(guest: &mut Guest<'_>, a: u64, b: u64) -> Outcome<i32> {
@@ -131,11 +140,9 @@ fn strrchr(guest: &mut Guest<'_>, text: u64, byte: u8) -> Outcome<u64> {
 fn span(guest: &mut Guest<'_>, text: u64, set: u64, inside: bool) -> Outcome<u64> {
     let mut ends_span = [inside; 256];
     let set_length = strlen(guest, set)?;
-    guest
-        .memory
-        .bytes(set, set_length)?
-        .iter()
-        .for_each(|&byte| ends_span[usize::from(byte)] = !inside);
+    for &byte in guest.memory.bytes(set, set_length)? {
+        ends_span[usize::from(byte)] = !inside;
+    }
     ends_span[0] = true;
     let end = guest.find(text, u64::MAX, |bytes| {
         bytes.iter().position(|&byte| ends_span[usize::from(byte)])

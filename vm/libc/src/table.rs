@@ -2,7 +2,7 @@
 //! host compiles only the one closure in [`imports`].
 
 use crate::guest::{Failure, Guest, Outcome};
-use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings};
+use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings, unicode};
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
 use svm::{Error, GuestResult, GuestValue, Imports, Signature};
@@ -52,9 +52,15 @@ fn table() -> &'static Table {
     static TABLE: OnceBox<Table> = OnceBox::new();
     TABLE.get_or_init(|| {
         let mut table = Table::default();
-        let parts =
-            [calendar::list, files::list, heap::list, math::list, numbers::list, process::list];
-        parts.into_iter().chain([stdio::list, strings::list]).for_each(|list| list(&mut table));
+        calendar::list(&mut table);
+        files::list(&mut table);
+        heap::list(&mut table);
+        math::list(&mut table);
+        numbers::list(&mut table);
+        process::list(&mut table);
+        stdio::list(&mut table);
+        strings::list(&mut table);
+        unicode::list(&mut table);
         Box::new(table)
     })
 }
@@ -80,7 +86,7 @@ pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
             let mut guest =
                 Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
             let result = run(&mut guest, call.arguments);
-            call.fuel = guest.fuel;
+            call.fuel = guest.fuel.saturating_add(core::mem::take(&mut guest.libc.fuel_owed));
             result
         });
     }
@@ -115,6 +121,7 @@ function!(A 0);
 function!(A 0, B 1);
 function!(A 0, B 1, C 2);
 function!(A 0, B 1, C 2, D 3);
+function!(A 0, B 1, C 2, D 3, E 4);
 
 /// Adds functions under their own names, and under any others that follow them.
 macro_rules! list {

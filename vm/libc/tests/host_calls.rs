@@ -66,10 +66,35 @@ fn wild_word(rng: &mut Rng, known: &[u64], memory_size: u64) -> u64 {
     }
 }
 
+fn call_wildly(
+    rng: &mut Rng,
+    guest: &mut Instance<Libc>,
+    imports: &Imports<Libc>,
+    known: &mut Vec<u64>,
+) {
+    let functions: Vec<_> = imports.iter().collect();
+    for _ in 0..300 {
+        let (name, signature) = functions[rng.usize(..functions.len())];
+        if signature.params.contains(&Type::F32) && rng.u8(..4) > 0 {
+            continue;
+        }
+        let size = guest.memory().size();
+        let arguments: Vec<_> = signature
+            .params
+            .iter()
+            .map(|&ty| Value::from_bits(ty, wild_word(rng, known, size)))
+            .collect();
+        match guest.call_dynamic(name, &arguments) {
+            Ok(Some(Value::I64(result))) => known.push(result as u64),
+            Ok(_) | Err(Error::Trap(_) | Error::Exit(_)) => {}
+            Err(other) => panic!("{name}{arguments:?} gave {other}"),
+        }
+    }
+}
+
 #[test]
 fn wild_arguments_harm_only_the_guest() {
     fuzz(300, |rng, module, imports| {
-        let functions: Vec<_> = imports.iter().collect();
         let libc = Libc::new()
             .arguments(["a"])
             .env("B", "c")
@@ -89,23 +114,7 @@ fn wild_arguments_harm_only_the_guest() {
                 .write_bytes(address, &if rng.u8(..4) == 0 { cells } else { text(rng) })
                 .unwrap();
         }
-        for _ in 0..300 {
-            let (name, signature) = functions[rng.usize(..functions.len())];
-            if signature.params.contains(&Type::F32) && rng.u8(..4) > 0 {
-                continue;
-            }
-            let size = guest.memory().size();
-            let arguments: Vec<_> = signature
-                .params
-                .iter()
-                .map(|&ty| Value::from_bits(ty, wild_word(rng, &known, size)))
-                .collect();
-            match guest.call_dynamic(name, &arguments) {
-                Ok(Some(Value::I64(result))) => known.push(result as u64),
-                Ok(_) | Err(Error::Trap(_) | Error::Exit(_)) => {}
-                Err(other) => panic!("{name}{arguments:?} gave {other}"),
-            }
-        }
+        call_wildly(rng, &mut guest, imports, &mut known);
         // Whatever damage gets past the checks must leave a library that still works.
         let mut saved = guest.state().save().unwrap();
         let mut restored = Libc::new();
@@ -114,10 +123,14 @@ fn wild_arguments_harm_only_the_guest() {
         let at = rng.usize(..saved.len());
         saved[at] = rng.u8(..);
         if restored.restore(&saved, guest.memory()).is_ok() {
-            known.iter().for_each(|&address| drop(restored.free(address)));
-            [1, 9000, 90_000]
-                .into_iter()
-                .for_each(|size| _ = restored.allocate(guest.memory_mut(), size));
+            for &address in &known {
+                _ = restored.free(address);
+            }
+            for size in [1, 9000, 90_000] {
+                restored.allocate(guest.memory_mut(), size);
+            }
+            *guest.state_mut() = restored;
+            call_wildly(rng, &mut guest, imports, &mut known);
         }
     });
 }
@@ -141,9 +154,9 @@ fn heap_blocks_are_aligned_apart_and_keep_their_contents() {
             let (size, alignment) = (1 + (rng.u64(..1 << 17) >> rng.u8(..17)), 16 << rng.u8(..12));
             let victim = live.keys().nth(rng.usize(..=live.len())).copied().filter(|_| rng.bool());
             let old = victim.map(|address| (address, live.remove(&address).unwrap()));
-            old.iter().for_each(|(address, bytes)| {
-                assert_eq!(guest.memory().bytes(*address, bytes.len() as u64).unwrap(), bytes)
-            });
+            if let Some((address, bytes)) = &old {
+                assert_eq!(guest.memory().bytes(*address, bytes.len() as u64).unwrap(), bytes);
+            }
             let (address, alignment, expected) = match (old, rng.u8(..3)) {
                 (Some((address, _)), 0 | 1) => {
                     guest.call::<()>("free", (address,)).unwrap();

@@ -1,4 +1,4 @@
-/* The types that several headers declare. */
+/* The types of POSIX that several headers declare. */
 #ifndef __SVM_BITS_TYPES_H
 #define __SVM_BITS_TYPES_H
 
@@ -6,13 +6,11 @@
 #define __need_NULL
 #include <stddef.h>
 
+#include <bits/timespec.h>
+
 typedef long ssize_t;
 typedef long off_t;
 typedef long time_t;
-
-struct timespec {
-    time_t tv_sec;
-    long tv_nsec;
-};
+typedef int pid_t;
 
 #endif

@@ -1,4 +1,4 @@
-/* The status of files. The type, size and time of modification are real; the rest is nominal. */
+/* The status of files. */
 #ifndef __SVM_SYS_STAT_H
 #define __SVM_SYS_STAT_H
 
@@ -50,6 +50,7 @@ struct stat {
 #define S_IXOTH 01
 
 int stat(const char *__restrict, struct stat *__restrict), lstat(const char *__restrict, struct stat *__restrict);
-int fstat(int, struct stat *), mkdir(const char *, mode_t);
+int fstat(int, struct stat *), mkdir(const char *, mode_t), chmod(const char *, mode_t);
+mode_t umask(mode_t);
 
 #endif

@@ -13,6 +13,6 @@ struct timezone {
     int tz_minuteswest, tz_dsttime;
 };
 
-int gettimeofday(struct timeval *__restrict, void *__restrict);
+int gettimeofday(struct timeval *__restrict, void *__restrict), utimes(const char *, const struct timeval[2]);
 
 #endif

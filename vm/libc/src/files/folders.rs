@@ -1,163 +1,203 @@
-//! The folders that a guest was granted. `cap-std` keeps every path inside the folder it starts
-//! from.
+//! What a guest can do in the folders that it was granted, with the errors that Linux gives.
 
-use super::paths::Change;
-use super::{Device, OpenFlags, Status};
+use super::path_calls::{Change, Entry, NewMode};
+use super::status::Status;
+use super::walk::{Ending, Folder, LastLink, Place};
+use super::{Device, FUEL_PER_CHANGE, OpenFlags, system};
 use crate::errno::Errno;
-use alloc::{boxed::Box, vec::Vec};
-use cap_std::fs::{Dir, Metadata, OpenOptions};
+use alloc::{boxed::Box, string::String, vec::Vec};
+use cap_std::fs::OpenOptions;
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 type Notification = Box<dyn FnOnce(&Path) + Send>;
 
 #[derive(Default)]
 pub struct Folders {
-    /// The first is the working folder.
-    granted: Vec<Folder>,
+    /// A relative path starts from the first.
+    pub(super) granted: Vec<Folder>,
     pub on_refusal: Option<Notification>,
-}
-
-struct Folder {
-    handle: Dir,
-    /// The paths that lead to it.
-    names: [PathBuf; 3],
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().filter(|&part| part != Component::CurDir).collect()
-}
-
-/// How `cap-std` reports a path that leads out: as a denial that the system had no part in.
-fn refusal() -> io::Error {
-    io::ErrorKind::PermissionDenied.into()
+    /// What the current call has cost here so far.
+    pub(super) fuel_owed: u64,
 }
 
 impl Folders {
     pub fn grant(&mut self, path: &Path) -> io::Result<()> {
-        let handle = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
-        let names = [without_dots(path), std::path::absolute(path)?, path.canonicalize()?];
-        self.granted.push(Folder { handle, names });
+        self.granted.push(Folder::open(path)?);
         Ok(())
     }
 
-    /// The folder with the longest name that starts `path`, or else the working folder, and the
-    /// rest of the path.
-    fn resolve(&self, path: &str) -> io::Result<(&Dir, PathBuf)> {
-        let plain = without_dots(path.as_ref());
-        let names = self
-            .granted
-            .iter()
-            .flat_map(|folder| folder.names.iter().map(move |name| (folder, name)));
-        let named = names.filter(|(_, name)| name.is_absolute() == plain.is_absolute());
-        let inside =
-            named.filter_map(|(folder, name)| Some((folder, plain.strip_prefix(name).ok()?)));
-        let working =
-            self.granted.first().filter(|_| plain.is_relative()).map(|folder| (folder, &*plain));
-        let (folder, rest) = working
-            .into_iter()
-            .chain(inside)
-            .min_by_key(|(_, rest)| rest.as_os_str().len())
-            .ok_or_else(refusal)?;
-        let mut rest = Path::new(".").join(rest);
-        // `Path` overlooks these endings, which ask for a folder.
-        if let Some((_, ending @ ("" | "."))) = path.rsplit_once('/') {
-            rest.push(ending);
-        }
-        Ok((&folder.handle, rest))
+    pub(super) fn host_umask() -> u32 {
+        system::umask()
     }
 
-    fn attempt<T>(
+    pub(super) fn open(
         &mut self,
         path: &str,
-        action: impl FnOnce(&Dir, &Path) -> io::Result<T>,
-    ) -> Result<T, Errno> {
-        let result = self.resolve(path).and_then(|(folder, rest)| action(folder, &rest));
-        self.noting_refusal(path, result)
-    }
-
-    /// Tells the host of `path`, if `result` is the first refusal.
-    fn noting_refusal<T>(&mut self, path: &str, result: io::Result<T>) -> Result<T, Errno> {
-        let refused =
-            |error: &io::Error| error.kind() == refusal().kind() && error.raw_os_error().is_none();
-        if let Some(notify) = self.on_refusal.take_if(|_| result.as_ref().is_err_and(refused)) {
-            notify(path.as_ref());
+        flags: OpenFlags,
+        mode: NewMode,
+    ) -> Result<Device, Errno> {
+        let may_create = flags.has(OpenFlags::CREATE);
+        let must_create = may_create && flags.has(OpenFlags::EXCLUSIVE);
+        let last_link = if must_create {
+            LastLink::Keep
+        } else if flags.has(OpenFlags::NO_FOLLOW) {
+            LastLink::FollowBeforeSlash
+        } else {
+            LastLink::Follow
+        };
+        let place = self.find(path, last_link)?;
+        if may_create && place.has_trailing_slash {
+            return Err(Errno::EISDIR);
         }
-        Ok(result?)
-    }
-
-    pub fn open(&mut self, path: &str, flags: OpenFlags) -> Result<Device, Errno> {
-        let (creates, appends) =
-            (flags.has(OpenFlags::CREATE), flags.has(OpenFlags::APPEND) && flags.writes());
+        let creates = must_create || may_create && place.metadata.is_none();
+        if !creates {
+            check_existing(&place, flags)?;
+        } else if place.metadata.is_some() {
+            return Err(Errno::EEXIST);
+        }
+        let appends = flags.has(OpenFlags::APPEND) && flags.writes();
         let truncates = flags.has(OpenFlags::TRUNCATE) && flags.writes();
-        // Rust opens a file for creation only if it is also for writing, and never truncates one
-        // for appending.
+        if creates || truncates {
+            self.fuel_owed += FUEL_PER_CHANGE;
+        }
+        // Rust creates a file only to write it, and never truncates one that it appends to. The
+        // guest is held to its own flags all the same.
         let mut options = OpenOptions::new();
-        options
-            .read(flags.reads())
-            .write(flags.writes() || creates)
-            .append(appends)
-            .truncate(truncates && !appends);
-        options.create(creates).create_new(creates && flags.has(OpenFlags::EXCLUSIVE));
-        let file = self.attempt(path, |folder, rest| folder.open_with(rest, &options))?;
+        options.read(flags.reads()).write(flags.writes() || creates);
+        options.append(appends).truncate(truncates && !appends);
+        options.create(creates).create_new(must_create);
+        system::create_with_mode(&mut options, mode.bits);
+        let file = place.parent.open_with(&place.name, &options)?.into_std();
         if truncates && appends {
             file.set_len(0)?;
         }
-        Ok(Device::Host { file, path: path.into(), flags })
+        if creates && mode.overrides_host_mask {
+            system::set_mode(&place.parent, &place.name, mode.bits)?;
+        }
+        Ok(Device::Host { file, path: path.into() })
     }
 
-    pub fn status(&mut self, path: &str, follow: bool) -> Result<Status, Errno> {
-        self.attempt(path, |folder, rest| {
-            if follow { folder.metadata(rest) } else { folder.symlink_metadata(rest) }
-        })
-        .map(Status::from)
+    pub(super) fn status(&mut self, path: &str, follows: bool) -> Result<Status, Errno> {
+        let last_link = if follows { LastLink::Follow } else { LastLink::FollowBeforeSlash };
+        Ok(system::status(self.find(path, last_link)?.existing()?))
     }
 
-    pub fn change(&mut self, path: &str, change: Change) -> Result<(), Errno> {
-        self.attempt(path, |folder, rest| match change {
-            Change::RemoveEither if folder.symlink_metadata(rest)?.is_dir() => {
-                remove_folder(folder, rest)
+    pub(super) fn real_path(&mut self, path: &str) -> Result<String, Errno> {
+        let place = self.find(path, LastLink::Follow)?;
+        place.existing()?;
+        in_utf8(place.real_path)
+    }
+
+    pub(super) fn link_target(&mut self, path: &str) -> Result<String, Errno> {
+        let place = self.find(path, LastLink::FollowBeforeSlash)?;
+        place.existing()?;
+        in_utf8(place.parent.read_link_contents(&place.name)?)
+    }
+
+    pub(super) fn access(&mut self, path: &str, wanted: u32) -> Result<(), Errno> {
+        let place = self.find(path, LastLink::Follow)?;
+        place.existing()?;
+        Ok(system::access(&place.parent, &place.name, wanted)?)
+    }
+
+    /// Shows `visit` each entry of a folder, `.` and `..` first.
+    pub(super) fn list(
+        &mut self,
+        path: &str,
+        mut visit: impl FnMut(Entry<'_>) -> Result<(), Errno>,
+    ) -> Result<(), Errno> {
+        let place = self.find(path, LastLink::Follow)?;
+        let own = system::status(place.existing()?);
+        let entries = place.parent.read_dir(&place.name)?;
+        visit(Entry { name: b".", status: own })?;
+        visit(Entry { name: b"..", status: system::status(&place.parent.dir_metadata()?) })?;
+        for entry in entries {
+            let entry = entry?;
+            let status = match entry.metadata() {
+                Ok(metadata) => system::status(&metadata),
+                // It has been removed since the listing began.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
+                Err(error) => return Err(error.into()),
+            };
+            visit(Entry { name: entry.file_name().as_encoded_bytes(), status })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn change(&mut self, path: &str, change: Change<'_>) -> Result<(), Errno> {
+        self.fuel_owed += FUEL_PER_CHANGE;
+        let follows = matches!(change, Change::SetMode(_) | Change::SetTimes(_));
+        let place = self.find(path, if follows { LastLink::Follow } else { LastLink::Keep })?;
+        match change {
+            Change::RemoveFile => remove_file(&place),
+            Change::RemoveFolder => remove_folder(&place),
+            Change::RemoveEither if place.existing()?.is_dir() => remove_folder(&place),
+            Change::RemoveEither => remove_file(&place),
+            Change::MakeFolder(mode) => make_folder(&place, mode),
+            Change::Rename { to } => rename(&place, &self.find(to, LastLink::Keep)?),
+            Change::SetMode(mode) => {
+                place.existing()?;
+                Ok(system::set_mode(&place.parent, &place.name, mode)?)
             }
-            Change::RemoveFile | Change::RemoveEither => folder.remove_file(rest),
-            Change::RemoveFolder => remove_folder(folder, rest),
-            Change::MakeFolder => folder.create_dir(rest),
-        })
-    }
-
-    pub fn rename(&mut self, from: &str, to: &str) -> Result<(), Errno> {
-        // Once the old name is known to be within reach, a refusal is of the new one.
-        self.status(from, false)?;
-        let result = self.resolve(from).and_then(|(old_folder, old)| {
-            let (new_folder, new) = self.resolve(to)?;
-            old_folder.rename(old, new_folder, new)
-        });
-        self.noting_refusal(to, result)
-    }
-}
-
-/// `cap-std` would take `name/` for `name/.`, which cannot be removed.
-fn remove_folder(parent: &Dir, path: &Path) -> io::Result<()> {
-    parent.remove_dir(path.to_string_lossy().trim_end_matches('/'))
-}
-
-impl From<Metadata> for Status {
-    fn from(metadata: Metadata) -> Status {
-        const FOLDER: u32 = 0o040_755;
-        const LINK: u32 = 0o120_777;
-        let kinds = [
-            (metadata.is_file(), Status::FILE),
-            (metadata.is_dir(), FOLDER),
-            (metadata.is_symlink(), LINK),
-        ];
-        let mode = kinds.into_iter().find(|&(is, _)| is).map_or(Status::DEVICE, |(_, mode)| mode);
-        let modified = metadata
-            .modified()
-            .ok()
-            .and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok());
-        Status {
-            mode: if metadata.permissions().readonly() { mode & !0o222 } else { mode },
-            size: metadata.len(),
-            modified: modified.unwrap_or_default(),
+            Change::SetTimes(times) => {
+                place.existing()?;
+                Ok(system::set_times(&place.parent, &place.name, times)?)
+            }
         }
     }
+}
+
+fn in_utf8(path: PathBuf) -> Result<String, Errno> {
+    path.into_os_string().into_string().map_err(|_| Errno::EILSEQ)
+}
+
+fn check_existing(place: &Place, flags: OpenFlags) -> Result<(), Errno> {
+    let metadata = place.existing()?;
+    if flags.has(OpenFlags::FOLDER) && !metadata.is_dir() {
+        return Err(Errno::ENOTDIR);
+    }
+    if metadata.is_symlink() {
+        return Err(Errno::ELOOP);
+    }
+    if metadata.is_dir() && (flags.writes() || flags.has(OpenFlags::CREATE)) {
+        return Err(Errno::EISDIR);
+    }
+    Ok(())
+}
+
+fn remove_file(place: &Place) -> Result<(), Errno> {
+    if place.existing()?.is_dir() {
+        return Err(Errno::EISDIR);
+    }
+    Ok(place.parent.remove_file(&place.name)?)
+}
+
+fn remove_folder(place: &Place) -> Result<(), Errno> {
+    match place.ending {
+        Ending::Dot => Err(Errno::EINVAL),
+        Ending::DotDot => Err(Errno::ENOTEMPTY),
+        Ending::Name => Ok(place.parent.remove_dir(&place.name)?),
+    }
+}
+
+fn make_folder(place: &Place, mode: NewMode) -> Result<(), Errno> {
+    if place.metadata.is_some() {
+        return Err(Errno::EEXIST);
+    }
+    system::make_folder(&place.parent, &place.name, mode.bits)?;
+    if mode.overrides_host_mask {
+        system::set_mode(&place.parent, &place.name, mode.bits)?;
+    }
+    Ok(())
+}
+
+fn rename(from: &Place, to: &Place) -> Result<(), Errno> {
+    if from.ending != Ending::Name || to.ending != Ending::Name {
+        return Err(Errno::EBUSY);
+    }
+    if !from.existing()?.is_dir() && to.has_trailing_slash {
+        return Err(Errno::ENOTDIR);
+    }
+    Ok(from.parent.rename(&from.name, &to.parent, &to.name)?)
 }

@@ -3,9 +3,13 @@
 use super::pages::{FreePages, PAGE_SIZE, Page, address_of};
 use super::slab::{Bits, CLASS_SIZES, LARGEST_CLASS, Slab, class_of};
 use crate::Fault;
+use crate::state::at_most;
 use alloc::{boxed::Box, vec::Vec};
 use serde::{Deserialize, Serialize};
 use svm::Memory;
+
+/// The pages of the largest memory.
+const MAX_PAGES: usize = ((4 << 30) / PAGE_SIZE) as usize;
 
 #[derive(Default)]
 pub struct Heap {
@@ -192,10 +196,12 @@ fn page_count(size: u64) -> Option<u32> {
 /// The runs of pages that the heap owns. Slabs with room come in the order of their lists, so that
 /// a restored heap hands out the same addresses.
 #[derive(Serialize, Deserialize)]
-pub struct SavedHeap(Vec<(Page, SavedRun)>);
+pub struct SavedHeap(
+    #[serde(deserialize_with = "at_most::<MAX_PAGES, _, _>")] pub Vec<(Page, SavedRun)>,
+);
 
 #[derive(Serialize, Deserialize)]
-enum SavedRun {
+pub enum SavedRun {
     Free(u32),
     Large(u32),
     Slab(u8, Bits),
@@ -228,7 +234,10 @@ impl Heap {
             let count =
                 if let SavedRun::Free(count) | SavedRun::Large(count) = run { count } else { 1 };
             let pages = owned.get_mut(page as usize..page.checked_add(count)? as usize)?;
-            (page > 0 && count > 0 && !pages.contains(&true)).then(|| pages.fill(true))?;
+            if page == 0 || count == 0 || pages.contains(&true) {
+                return None;
+            }
+            pages.fill(true);
             match run {
                 SavedRun::Free(_) => heap.free_pages.give_back(page, count),
                 SavedRun::Large(_) => heap.record(page, Use::Large(count)),

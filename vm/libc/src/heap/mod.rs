@@ -5,7 +5,7 @@ mod allocator;
 mod pages;
 mod slab;
 
-pub use allocator::{Heap, SavedHeap};
+pub use allocator::{Heap, SavedHeap, SavedRun};
 
 use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};

@@ -35,7 +35,7 @@ impl FreePages {
                 last.map_or(end, |(&start, _)| start)
             }
         };
-        self.take_at(memory, start, count).then_some(start)
+        if self.take_at(memory, start, count) { Some(start) } else { None }
     }
 
     /// Takes the `count` pages from `start`, if they begin a free run or lie past the end of

@@ -1,7 +1,8 @@
 //! The subject sequence of `strtod` (C17 7.22.1.3), correctly rounded.
 
+use super::significand::{KEPT_DIGITS, Significand};
 use super::{Parsed, parse_integer, split_sign};
-use alloc::format;
+use alloc::{format, vec::Vec};
 use core::str::FromStr;
 use svm::GuestValue;
 
@@ -93,6 +94,16 @@ impl<'a> Digits<'a> {
         (whole.len() + fraction.len() > 0).then_some(digits)
     }
 
+    fn shortened(&self) -> Vec<u8> {
+        let mut significand = Significand::default();
+        for (digits, is_after_point) in [(self.whole, false), (self.fraction, true)] {
+            for &digit in digits {
+                significand.push(digit, is_after_point);
+            }
+        }
+        significand.into_text(false, self.exponent)
+    }
+
     fn significant(&self) -> impl Iterator<Item = u8> {
         self.whole.iter().chain(self.fraction).copied().skip_while(|&digit| digit == b'0')
     }
@@ -100,7 +111,12 @@ impl<'a> Digits<'a> {
 
 fn decimal<F: Float>(text: &[u8]) -> Option<Parsed<u64>> {
     let digits = Digits::read(text, u8::is_ascii_digit, b'e')?;
-    let number: F = str::from_utf8(&text[..digits.length]).ok()?.parse().ok()?;
+    // Rust's parser loses track of an exponent that makes up for very many digits.
+    let number: F = if digits.length > KEPT_DIGITS {
+        str::from_utf8(&digits.shortened()).ok()?.parse().ok()?
+    } else {
+        str::from_utf8(&text[..digits.length]).ok()?.parse().ok()?
+    };
     let value = number.to_word();
     // A tiny number is out of range only if it was rounded.
     let is_exact = || {

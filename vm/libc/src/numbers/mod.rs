@@ -2,9 +2,11 @@
 
 mod float;
 mod integer;
+mod significand;
 
 pub use float::{Float, parse_float};
 pub use integer::parse_integer;
+pub use significand::Significand;
 
 use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};
@@ -78,6 +80,10 @@ fn to_float<Unit: GuestValue + Into<u32>, F: Float>(
     Ok(parsed.value)
 }
 
+fn may_be_in_number(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+-._()".contains(byte)
+}
+
 /// Parses a prefix that doubles until the number clearly ends within it, so that reading many
 /// numbers from one long text takes linear time.
 fn convert<Unit: GuestValue + Into<u32>, T>(
@@ -95,21 +101,28 @@ fn convert<Unit: GuestValue + Into<u32>, T>(
     while is_space(unit(spaces)?) {
         spaces += 1;
     }
-    let mut prefix = Vec::with_capacity(2 * LOOKAHEAD);
+    let start = text.wrapping_add((spaces * Unit::SIZE) as u64);
+    // Only a wide text is copied, and then takes a quarter of the room that it has in the guest.
+    let (mut length, mut narrowed) = (0, Vec::new());
     let parsed = loop {
-        let next = u8::try_from(unit(spaces + prefix.len())?).ok();
-        prefix.extend(next.filter(|byte| byte.is_ascii_alphanumeric() || b"+-._()".contains(byte)));
-        if next.is_none() || prefix.last() != next.as_ref() {
-            break parse(&prefix);
-        }
-        if prefix.len() >= 2 * LOOKAHEAD && prefix.len().is_power_of_two() {
-            let parsed = parse(&prefix);
-            if parsed.length + LOOKAHEAD <= prefix.len() {
-                break parsed;
+        let next = u8::try_from(unit(spaces + length)?).ok().filter(may_be_in_number);
+        if let Some(byte) = next {
+            length += 1;
+            if Unit::SIZE > 1 {
+                narrowed.push(byte);
+            }
+            if length < 2 * LOOKAHEAD || !length.is_power_of_two() {
+                continue;
             }
         }
+        let prefix =
+            if Unit::SIZE > 1 { &narrowed } else { guest.memory.bytes(start, length as u64)? };
+        let parsed = parse(prefix);
+        if next.is_none() || parsed.length + LOOKAHEAD <= length {
+            break parsed;
+        }
     };
-    guest.fuel += (spaces + prefix.len()) as u64;
+    guest.fuel += (spaces + length) as u64;
     let used = if parsed.length == 0 { 0 } else { spaces + parsed.length };
     guest.write_optional(end_at, text + (used * Unit::SIZE) as u64)?;
     if parsed.out_of_range {

@@ -1,14 +1,17 @@
 //! Opening, closing and positioning streams, and their flags.
 
-use super::stream::{Buffering, SEEK_CUR, SEEK_END, Stream};
+use super::stream::{BUFFER_SIZE, Buffering, Stream};
 use super::{EOF, STDERR};
 use crate::errno::Errno;
-use crate::files::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, charge_for_gap, open_path};
+use crate::files::{
+    DEFAULT_MODE, Device, FUEL_PER_SYSTEM_CALL, OpenFlags, SEEK_CUR, SEEK_END, SEEK_SET, Scratch,
+    charge_for_gap, open_again, open_path,
+};
 use crate::guest::{Failure, Guest, Outcome};
 use crate::table::{Table, list};
-use alloc::vec::Vec;
 
-const SEEK_SET: i32 = 0;
+/// What a stream has for a descriptor after `freopen` has failed.
+const NO_DESCRIPTOR: i32 = -1;
 
 pub fn list(table: &mut Table) {
     list!(table.add_or_null: fopen, freopen, fdopen, tmpfile);
@@ -24,53 +27,97 @@ fn flags_of(guest: &mut Guest<'_>, mode: u64) -> Outcome<OpenFlags> {
         Some(b'a') => (OpenFlags::WRITE_ONLY, OpenFlags::CREATE | OpenFlags::APPEND),
         _ => return Err(Errno::EINVAL.into()),
     };
-    let access = if mode.contains(&b'+') { OpenFlags::READ_WRITE } else { access };
-    Ok(OpenFlags(access | creation | if mode.contains(&b'x') { OpenFlags::EXCLUSIVE } else { 0 }))
+    let mut flags = access | creation;
+    // Like glibc, this looks no further than the longest mode that makes sense.
+    for letter in mode.iter().take(7).take_while(|&&letter| letter != b',') {
+        match letter {
+            b'+' => flags = flags & !OpenFlags::ACCESS | OpenFlags::READ_WRITE,
+            b'x' => flags |= OpenFlags::EXCLUSIVE,
+            b'e' => flags |= OpenFlags::CLOSE_ON_EXEC,
+            _ => {}
+        }
+    }
+    Ok(OpenFlags(flags))
 }
 
 fn attach(guest: &mut Guest<'_>, file: u64, descriptor: i32, flags: OpenFlags) -> Outcome<u64> {
     if flags.has(OpenFlags::APPEND) && !flags.reads() {
-        // Only so that `ftell` is right; a pipe has no end to go to.
-        guest.libc.descriptors.seek(descriptor, 0, SEEK_END).ok();
+        // This only makes `ftell` right, and a pipe has no end to go to.
+        _ = guest.libc.seek(descriptor, 0, SEEK_END);
     }
     *guest.libc.streams.slot(file)? = Some(Stream::new(descriptor, flags));
     Ok(file)
 }
 
 fn fopen(guest: &mut Guest<'_>, path: u64, mode: u64) -> Outcome<u64> {
-    let (file, flags) = (guest.libc.streams.vacancy()?, flags_of(guest, mode)?);
-    let descriptor = open_path(guest, path, flags)?;
+    let (flags, file) = (flags_of(guest, mode)?, vacancy(guest)?);
+    let descriptor = open_path(guest, path, flags, DEFAULT_MODE)?;
     attach(guest, file, descriptor, flags)
 }
 
+/// A pointer for a new stream. A search that fails has gone through the whole table.
+fn vacancy(guest: &mut Guest<'_>) -> Result<u64, Errno> {
+    let file = guest.libc.streams.vacancy();
+    if file.is_err() {
+        guest.fuel += FUEL_PER_SYSTEM_CALL;
+    }
+    file
+}
+
+/// The stream keeps the number of its descriptor, so that 1 is still `stdout`'s file afterwards.
 fn freopen(guest: &mut Guest<'_>, path: u64, mode: u64, file: u64) -> Outcome<u64> {
     let flags = flags_of(guest, mode)?;
-    let mut descriptor = guest.libc.streams.get(file)?.descriptor;
-    let closed = if path == 0 { fflush(guest, file) } else { fclose(guest, file) };
-    if let Err(stop @ Failure::Stop(_)) = closed {
+    let descriptor = guest.libc.streams.get(file)?.descriptor;
+    if let Err(stop @ Failure::Stop(_)) = fflush(guest, file) {
         return Err(stop);
     }
-    if path != 0 {
-        descriptor = open_path(guest, path, flags)?;
-    } else if !guest.libc.descriptors.device(descriptor)?.allows(flags) {
-        return fclose(guest, file).and(Err(Errno::EBADF.into()));
+    let opened = if path == 0 {
+        guest.fuel += FUEL_PER_SYSTEM_CALL;
+        open_again(guest.libc, descriptor, flags)
+    } else {
+        // The guest may have closed the descriptor itself.
+        _ = guest.libc.descriptors.close(descriptor);
+        open_path(guest, path, flags, DEFAULT_MODE)
+    };
+    let opened = match opened {
+        Ok(opened) => opened,
+        Err(failure) => {
+            _ = guest.libc.descriptors.close(descriptor);
+            // Programs go on to use a standard stream, which then fails for want of a file.
+            *guest.libc.streams.slot(file)? =
+                if file <= STDERR { Some(Stream::new(NO_DESCRIPTOR, flags)) } else { None };
+            return Err(failure);
+        }
+    };
+    if opened == descriptor || descriptor == NO_DESCRIPTOR {
+        return attach(guest, file, opened, flags);
     }
+    let moved = guest.libc.descriptors.duplicate(opened, descriptor);
+    guest.libc.descriptors.close(opened)?;
+    moved?;
     attach(guest, file, descriptor, flags)
 }
 
 fn fdopen(guest: &mut Guest<'_>, descriptor: i32, mode: u64) -> Outcome<u64> {
-    let (file, flags) = (guest.libc.streams.vacancy()?, flags_of(guest, mode)?);
-    if !guest.libc.descriptors.device(descriptor)?.allows(flags) {
+    guest.fuel += FUEL_PER_SYSTEM_CALL;
+    let (flags, file) = (flags_of(guest, mode)?, vacancy(guest)?);
+    let open = guest.libc.descriptors.file(descriptor)?;
+    // Descriptors 0, 1 and 2 of a terminal are open both ways, and programs count on that.
+    if !open.flags.allows(flags) && open.device.standard_index().is_none() {
         return Err(Errno::EINVAL.into());
+    }
+    if flags.has(OpenFlags::APPEND) && !open.flags.has(OpenFlags::APPEND) {
+        guest.libc.set_append(descriptor, true)?;
     }
     attach(guest, file, descriptor, flags)
 }
 
 fn tmpfile(guest: &mut Guest<'_>) -> Outcome<u64> {
-    let file = guest.libc.streams.vacancy()?;
-    let descriptor =
-        guest.libc.descriptors.add(|| Ok(Device::Scratch { bytes: Vec::new(), position: 0 }))?;
-    attach(guest, file, descriptor, OpenFlags(OpenFlags::READ_WRITE))
+    guest.fuel += FUEL_PER_SYSTEM_CALL;
+    let (file, descriptor) = (vacancy(guest)?, guest.libc.descriptors.vacancy(0)?);
+    let flags = OpenFlags(OpenFlags::READ_WRITE);
+    guest.libc.descriptors.install(descriptor, Device::Scratch(Scratch::default()), flags);
+    attach(guest, file, descriptor, flags)
 }
 
 fn fclose(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
@@ -133,10 +180,16 @@ fn fwide(guest: &mut Guest<'_>, file: u64, orientation: i32) -> Outcome<i32> {
 }
 
 fn perror(guest: &mut Guest<'_>, prefix: u64) -> Outcome<()> {
-    let prefix = if prefix == 0 { Vec::new() } else { guest.string(prefix)? };
+    let message = guest.errno()?.message();
+    let length = if prefix == 0 { 0 } else { guest.length(prefix, u64::MAX)? };
+    let prefix = guest.memory.bytes(prefix, length)?;
+    // A short line is written at once, so that it does not mingle with another program's.
+    let (early, late) = prefix.split_at(prefix.len().saturating_sub(BUFFER_SIZE));
+    if !early.is_empty() {
+        guest.libc.put(STDERR, early)?;
+    }
     let separator: &[u8] = if prefix.is_empty() { b"" } else { b": " };
-    let line = [&prefix, separator, guest.errno()?.message().as_bytes(), b"\n"].concat();
-    guest.libc.put(STDERR, &line)
+    guest.libc.put(STDERR, &[late, separator, message.as_bytes(), b"\n"].concat())
 }
 
 fn fseek(guest: &mut Guest<'_>, file: u64, offset: i64, whence: i32) -> Outcome<i32> {
@@ -145,7 +198,8 @@ fn fseek(guest: &mut Guest<'_>, file: u64, offset: i64, whence: i32) -> Outcome<
     fflush(guest, file)?;
     let stream = guest.libc.streams.get(file)?;
     let descriptor = stream.descriptor;
-    guest.libc.descriptors.seek(descriptor, offset, whence)?;
+    guest.libc.seek(descriptor, offset, whence)?;
+    let stream = guest.libc.streams.get(file)?;
     stream.input.clear();
     stream.at_end = false;
     charge_for_gap(guest, descriptor);
@@ -158,11 +212,8 @@ fn ftell(guest: &mut Guest<'_>, file: u64) -> Outcome<u64> {
         fflush(guest, file)?;
     }
     let stream = guest.libc.streams.get(file)?;
-    Ok(guest
-        .libc
-        .descriptors
-        .seek(stream.descriptor, 0, SEEK_CUR)?
-        .saturating_sub(stream.input.len() as u64))
+    let (descriptor, ahead) = (stream.descriptor, stream.input.len() as u64);
+    Ok(guest.libc.seek(descriptor, 0, SEEK_CUR)?.saturating_sub(ahead))
 }
 
 fn rewind(guest: &mut Guest<'_>, file: u64) -> Outcome<()> {

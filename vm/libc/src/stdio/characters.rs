@@ -1,6 +1,6 @@
 //! Unformatted input and output: characters, lines and blocks.
 
-use super::stream::BUFFER_SIZE;
+use super::stream::MAX_PUSHED_BACK;
 use super::{EOF, STDIN, STDOUT};
 use crate::errno::Errno;
 use crate::guest::{Failure, Guest, Outcome};
@@ -13,7 +13,7 @@ pub fn list(table: &mut Table) {
 }
 
 pub fn fgetc(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
-    Ok(guest.libc.fill(file)?.pop_front().map_or(EOF, i32::from))
+    Ok(guest.libc.fill(file, 1)?.pop_front().map_or(EOF, i32::from))
 }
 
 fn getchar(guest: &mut Guest<'_>) -> Outcome<i32> {
@@ -23,9 +23,11 @@ fn getchar(guest: &mut Guest<'_>) -> Outcome<i32> {
 /// Puts bytes back in front of a stream's input, if it has room.
 pub fn push_back(guest: &mut Guest<'_>, file: u64, bytes: &[u8]) -> Outcome<bool> {
     let stream = guest.libc.streams.get(file)?;
-    let fits = stream.input.len() < 2 * BUFFER_SIZE;
+    let fits = stream.input.len() < MAX_PUSHED_BACK;
     if fits {
-        bytes.iter().rev().for_each(|&byte| stream.input.push_front(byte));
+        for &byte in bytes.iter().rev() {
+            stream.input.push_front(byte);
+        }
         stream.at_end = false;
     }
     Ok(fits)
@@ -48,7 +50,28 @@ pub fn decode(mut next: impl FnMut() -> Outcome<Option<u8>>) -> Outcome<Option<c
 
 pub fn fgetwc(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
     guest.libc.streams.get(file)?.orient(1);
-    Ok(decode(|| Ok(guest.libc.fill(file)?.pop_front()))?.map_or(EOF, |c| c as i32))
+    let (mut taken, mut count) = ([0; 4], 0);
+    let decoded = decode(|| {
+        let byte = guest.libc.fill(file, 1)?.pop_front();
+        if let Some(byte) = byte {
+            taken[count] = byte;
+            count += 1;
+        }
+        Ok(byte)
+    });
+    if let Err(Failure::Errno(Errno::EILSEQ)) = decoded {
+        let stream = guest.libc.streams.get(file)?;
+        // As in glibc, a character that the end of the file cuts short is just that end, and bytes
+        // that are no character stay in the way of every later read.
+        let is_cut_short =
+            str::from_utf8(&taken[..count]).is_err_and(|it| it.error_len().is_none());
+        if stream.at_end && is_cut_short {
+            return Ok(EOF);
+        }
+        stream.failed = true;
+        push_back(guest, file, &taken[..count])?;
+    }
+    Ok(decoded?.map_or(EOF, |c| c as i32))
 }
 
 pub fn ungetwc(guest: &mut Guest<'_>, wide: i32, file: u64) -> Outcome<i32> {
@@ -67,7 +90,9 @@ fn read_into(
 ) -> Outcome<u64> {
     let mut count = 0;
     while count < size {
-        let input = match guest.libc.fill(file) {
+        // Any byte may be the delimiter, so only the next one is certain to be wanted.
+        let wanted = if delimiter.is_some() { 1 } else { size - count };
+        let input = match guest.libc.fill(file, wanted) {
             Ok(input) => input,
             Err(Failure::Errno(errno)) if count > 0 => {
                 return Ok(guest.set_errno(errno).map(|()| count)?);

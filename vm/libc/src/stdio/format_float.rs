@@ -28,6 +28,17 @@ pub fn format_float(value: f64, letter: u8, precision: Option<u64>, alternate: b
     text
 }
 
+/// The fuel for the work that the printed digits do not show: long arithmetic for a number far
+/// from 1, and the zeros that `%g` makes and then drops.
+pub fn hidden_fuel(value: f64, letter: u8, precision: Option<u64>) -> u64 {
+    if !value.is_finite() || value == 0.0 || letter == b'a' {
+        return 0;
+    }
+    let distance_from_one = (value.abs().to_bits() >> 52).abs_diff(1023);
+    let dropped = if letter == b'g' { precision.unwrap_or(0).min(EXACT_DIGITS) } else { 0 };
+    8 * (distance_from_one / 64) + 32 * (dropped / 32)
+}
+
 fn fixed(value: f64, precision: u64) -> FloatText {
     let exact = precision.min(EXACT_DIGITS);
     FloatText {

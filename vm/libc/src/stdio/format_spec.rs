@@ -3,7 +3,8 @@
 use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};
 use alloc::vec::Vec;
-use svm::GuestValue;
+use core::marker::PhantomData;
+use svm::{GuestValue, Memory};
 
 /// A character of a format and of the text that it describes: a byte, or a `wchar_t`.
 pub trait Unit: GuestValue + Into<u32> + From<u8> + PartialEq {
@@ -44,63 +45,85 @@ impl Unit for u32 {
     }
 
     fn store(guest: &mut Guest<'_>, address: u64, text: &[u32]) -> Outcome<()> {
-        Ok((0..).zip(text).try_for_each(|(index, &wide)| {
-            guest.memory.write(address.wrapping_add(4 * index), wide)
-        })?)
+        for (index, &wide) in (0..).zip(text) {
+            guest.memory.write(address.wrapping_add(4 * index), wide)?;
+        }
+        Ok(())
     }
 }
 
-/// A copy of the string at `address`, without its terminator.
-pub fn read_units<U: Unit>(guest: &mut Guest<'_>, address: u64) -> Outcome<Vec<U>> {
-    let mut text = Vec::with_capacity(64);
-    loop {
-        let unit: U = guest.memory.read(address.wrapping_add((text.len() * U::SIZE) as u64))?;
+/// The part of a format that is yet to be read. It stays in the guest's memory, where it may be
+/// far longer than the host should copy.
+#[derive(Clone, Copy)]
+pub struct Format<U> {
+    address: u64,
+    end: u64,
+    unit: PhantomData<U>,
+}
+
+impl<U: Unit> Format<U> {
+    /// The string at `address`. The guest pays here for reading it.
+    pub fn at(guest: &mut Guest<'_>, address: u64) -> Outcome<Format<U>> {
+        let mut end = address;
         guest.fuel += 1;
-        if unit == 0.into() { return Ok(text) } else { text.push(unit) }
+        while guest.memory.read::<U>(end)? != 0.into() {
+            end += U::SIZE as u64;
+            guest.fuel += 1;
+        }
+        Ok(Format { address, end, unit: PhantomData })
     }
-}
 
-/// The part of a format that is yet to be read.
-pub struct Format<'a, U>(pub &'a [U]);
+    /// The part of this format that comes before `rest`.
+    pub fn before(self, rest: Format<U>) -> Format<U> {
+        Format { end: rest.address, ..self }
+    }
 
-impl<U: Unit> Format<'_, U> {
-    pub fn next(&mut self) -> Option<U> {
-        self.0.split_off_first().copied()
+    #[inline]
+    pub fn next(&mut self, memory: &Memory) -> Option<U> {
+        if self.address == self.end {
+            return None;
+        }
+        let unit = memory.read(self.address).ok()?;
+        self.address += U::SIZE as u64;
+        Some(unit)
     }
 
     /// Takes the next character if it is one of these.
-    pub fn eat(&mut self, any_of: &[u8]) -> Option<u8> {
-        let next = any_of.iter().copied().find(|&byte| self.0.first() == Some(&byte.into()))?;
-        self.next();
-        Some(next)
+    #[inline]
+    pub fn eat(&mut self, memory: &Memory, any_of: &[u8]) -> Option<u8> {
+        let mut rest = *self;
+        let next = rest.next(memory)?;
+        let byte = any_of.iter().copied().find(|&byte| next == byte.into())?;
+        *self = rest;
+        Some(byte)
     }
 
-    pub fn number(&mut self) -> Option<u64> {
-        let digits =
-            core::iter::from_fn(|| self.eat(b"0123456789")).map(|digit| u64::from(digit - b'0'));
-        digits.reduce(|number, digit| (10 * number + digit).min(u32::MAX.into()))
+    pub fn number(&mut self, memory: &Memory) -> Option<u64> {
+        let mut number = None;
+        while let Some(digit) = self.eat(memory, b"0123456789") {
+            let larger = 10 * number.unwrap_or(0) + u64::from(digit - b'0');
+            number = Some(larger.min(u32::MAX.into()));
+        }
+        number
     }
 
     /// The `n$` that chooses an argument, as an index from zero.
-    pub fn position(&mut self) -> Option<u64> {
-        let before = self.0;
-        let position = self
-            .number()
-            .filter(|_| self.eat(b"$").is_some())
-            .and_then(|number| number.checked_sub(1));
-        if position.is_none() {
-            self.0 = before;
-        }
-        position
+    pub fn position(&mut self, memory: &Memory) -> Option<u64> {
+        let mut rest = *self;
+        let index = rest.number(memory)?.checked_sub(1)?;
+        rest.eat(memory, b"$")?;
+        *self = rest;
+        Some(index)
     }
 
     /// The bytes of the integer that a length modifier names. Eight also stands for `double` and
     /// `wchar_t`.
-    pub fn size(&mut self) -> usize {
-        match self.eat(b"hlLqjzZt") {
-            Some(b'h') => self.eat(b"h").map_or(2, |_| 1),
+    pub fn size(&mut self, memory: &Memory) -> usize {
+        match self.eat(memory, b"hlLqjzZt") {
+            Some(b'h') if self.eat(memory, b"h").is_some() => 1,
+            Some(b'h') => 2,
             Some(b'l') => {
-                self.eat(b"l");
+                self.eat(memory, b"l");
                 8
             }
             Some(_) => 8,

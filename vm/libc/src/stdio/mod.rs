@@ -7,9 +7,10 @@ mod format_spec;
 mod print;
 mod scan;
 mod scan_input;
+mod scan_set;
 mod stream;
 
-pub use stream::Streams;
+pub use stream::{Buffering, Stream, Streams};
 
 use crate::table::Table;
 
@@ -20,7 +21,8 @@ const STDOUT: u64 = 2;
 const STDERR: u64 = 3;
 
 pub fn list(table: &mut Table) {
-    [access::list, characters::list, print::list, scan::list]
-        .into_iter()
-        .for_each(|list| list(table));
+    access::list(table);
+    characters::list(table);
+    print::list(table);
+    scan::list(table);
 }

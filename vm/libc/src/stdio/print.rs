@@ -4,13 +4,18 @@
 
 use super::STDOUT;
 use super::characters::decode;
-use super::format_float::{FloatText, format_float};
-use super::format_spec::{Arguments, Format, Unit, read_units};
+use super::format_float::{FloatText, format_float, hidden_fuel};
+use super::format_spec::{Arguments, Format, Unit};
 use super::stream::BUFFER_SIZE;
 use crate::errno::Errno;
+use crate::files::FUEL_PER_SYSTEM_CALL;
 use crate::guest::{Guest, Outcome};
 use crate::table::{Table, list};
 use alloc::vec::Vec;
+
+/// Fuel is only checked between host calls, and a format can name one argument any number of times.
+/// A call that has cost this much fails, as one does whose result is too long for an `int`.
+const MAX_FUEL: u64 = 3 << 30;
 
 pub fn list(table: &mut Table) {
     list!(table.add: printf | vprintf, fprintf | vfprintf, dprintf | vdprintf, sprintf | vsprintf, snprintf | vsnprintf);
@@ -26,6 +31,7 @@ fn fprintf(guest: &mut Guest<'_>, file: u64, format: u64, arguments: u64) -> Out
 }
 
 fn dprintf(guest: &mut Guest<'_>, descriptor: i32, format: u64, arguments: u64) -> Outcome<i32> {
+    guest.fuel += FUEL_PER_SYSTEM_CALL;
     let count = print::<u8>(guest, Destination::Descriptor(descriptor), format, arguments)?;
     guest.libc.flush_descriptor(descriptor).map(|()| count)
 }
@@ -80,10 +86,10 @@ fn print<U: Unit>(
     format: u64,
     arguments: u64,
 ) -> Outcome<i32> {
-    let format = read_units::<U>(guest, format)?;
+    let format = Format::<U>::at(guest, format)?;
     let (arguments, pending) = (Arguments::at(arguments), Vec::with_capacity(128));
     let mut printer = Printer { guest, destination, arguments, pending, delivered: 0 };
-    let printed = printer.print(Format(&format));
+    let printed = printer.print(format);
     printer.deliver()?;
     if let Destination::Memory { address, room: 1.. } = printer.destination {
         U::store(printer.guest, address, &[0.into()])?;
@@ -111,16 +117,25 @@ struct Printer<'a, 'guest, U> {
 }
 
 impl<U: Unit> Printer<'_, '_, U> {
-    fn print(&mut self, mut format: Format<'_, U>) -> Outcome<()> {
-        while let Some(unit) = format.next() {
+    fn print(&mut self, mut format: Format<U>) -> Outcome<()> {
+        while let Some(unit) = format.next(self.guest.memory) {
             if unit == b'%'.into() {
                 self.convert(&mut format)?
             } else {
                 self.pending.push(unit)
             }
-            if self.pending.len() >= BUFFER_SIZE {
-                self.deliver()?;
-            }
+            self.deliver_if_full()?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn deliver_if_full(&mut self) -> Outcome<()> {
+        if self.pending.len() >= BUFFER_SIZE {
+            self.deliver()?;
+        }
+        if self.delivered > i32::MAX as u64 || self.guest.fuel > MAX_FUEL {
+            return Err(Errno::EOVERFLOW.into());
         }
         Ok(())
     }
@@ -190,14 +205,14 @@ impl<U: Unit> Printer<'_, '_, U> {
         self.text(spec, &word.bytes().map(U::from).collect::<Vec<_>>())
     }
 
-    fn starred(&mut self, format: &mut Format<'_, U>) -> Outcome<Option<i32>> {
-        let Some(_) = format.eat(b"*") else { return Ok(None) };
-        Ok(Some(self.arguments.take(self.guest, format.position())? as i32))
+    fn starred(&mut self, format: &mut Format<U>) -> Outcome<Option<i32>> {
+        let Some(_) = format.eat(self.guest.memory, b"*") else { return Ok(None) };
+        Ok(Some(self.arguments.take(self.guest, format.position(self.guest.memory))? as i32))
     }
 
-    fn spec(&mut self, format: &mut Format<'_, U>) -> Outcome<Spec> {
+    fn spec(&mut self, format: &mut Format<U>) -> Outcome<Spec> {
         let mut spec = Spec::default();
-        while let Some(flag) = format.eat(b"-+ #0'I") {
+        while let Some(flag) = format.eat(self.guest.memory, b"-+ #0'I") {
             match flag {
                 b'-' => spec.left = true,
                 b'+' => spec.positive = "+",
@@ -207,23 +222,28 @@ impl<U: Unit> Printer<'_, '_, U> {
                 _ => {}
             }
         }
-        let width =
-            self.starred(format)?.map_or_else(|| format.number().unwrap_or(0) as i64, i64::from);
+        let width = self
+            .starred(format)?
+            .map_or_else(|| format.number(self.guest.memory).unwrap_or(0) as i64, i64::from);
         (spec.left, spec.width) = (spec.left || width < 0, width.unsigned_abs());
-        if format.eat(b".").is_some() {
+        if format.eat(self.guest.memory, b".").is_some() {
             spec.precision = match self.starred(format)? {
                 Some(precision) => precision.try_into().ok(),
-                None => format.number().or(Some(0)),
+                None => format.number(self.guest.memory).or(Some(0)),
             };
         }
         Ok(spec)
     }
 
-    fn convert(&mut self, format: &mut Format<'_, U>) -> Outcome<()> {
-        let start = format.0;
-        let (position, spec, size) = (format.position(), self.spec(format)?, format.size());
-        let Some(letter) = format.eat(b"dsiuxXcfFeEgGaAoBbpnCS") else {
-            match u8::try_from(format.next().ok_or(Errno::EINVAL)?.into()) {
+    fn convert(&mut self, format: &mut Format<U>) -> Outcome<()> {
+        let start = *format;
+        let (position, spec, size) = (
+            format.position(self.guest.memory),
+            self.spec(format)?,
+            format.size(self.guest.memory),
+        );
+        let Some(letter) = format.eat(self.guest.memory, b"dsiuxXcfFeEgGaAoBbpnCS") else {
+            match u8::try_from(format.next(self.guest.memory).ok_or(Errno::EINVAL)?.into()) {
                 Ok(b'%') => self.ascii(b"%"),
                 Ok(b'm') => {
                     let message = self.guest.errno()?.message();
@@ -233,7 +253,11 @@ impl<U: Unit> Printer<'_, '_, U> {
                 // An unknown conversion is printed as it was written.
                 _ => {
                     self.ascii(b"%");
-                    self.pending.extend(&start[..start.len() - format.0.len()]);
+                    let mut written = start.before(*format);
+                    while let Some(unit) = written.next(self.guest.memory) {
+                        self.pending.push(unit);
+                        self.deliver_if_full()?;
+                    }
                 }
             }
             return Ok(());
@@ -264,14 +288,8 @@ impl<U: Unit> Printer<'_, '_, U> {
             b's' | b'S' if word == 0 => {
                 self.word(&spec, if matches!(spec.precision, Some(..6)) { "" } else { "(null)" })
             }
-            b's' | b'S' => {
-                let text = self.string(
-                    word,
-                    size == 8 || letter == b'S',
-                    spec.precision.unwrap_or(u64::MAX),
-                )?;
-                self.text(&spec, &text)
-            }
+            b's' if size < 8 && !U::WIDE => self.string(&spec, word),
+            b's' | b'S' => self.converted_string(&spec, word, size == 8 || letter == b'S'),
             b'n' => {
                 let count = self.delivered + self.pending.len() as u64;
                 Ok(self.guest.memory.write_bytes(word, &count.to_le_bytes()[..size])?)
@@ -280,37 +298,61 @@ impl<U: Unit> Printer<'_, '_, U> {
         }
     }
 
-    /// Up to `limit` units of a string of either width, and never part of a converted character.
-    fn string(&mut self, mut address: u64, wide: bool, limit: u64) -> Outcome<Vec<U>> {
-        if !wide && !U::WIDE {
-            let length = self.guest.length(address, limit)?;
-            return Ok(self
-                .guest
-                .memory
-                .bytes(address, length)?
-                .iter()
-                .map(|&byte| byte.into())
-                .collect());
-        }
-        let mut text = Vec::new();
-        while (text.len() as u64) < limit {
-            let memory = &*self.guest.memory;
-            let mut advance = |bytes| {
-                let next = address.wrapping_add(bytes);
-                core::mem::replace(&mut address, next)
-            };
-            let c = match wide {
-                true => char::from_u32(memory.read(advance(4))?),
-                false => decode(|| Ok(Some(memory.read(advance(1))?)))?,
-            };
-            let (c, before) = (c.ok_or(Errno::EILSEQ)?, text.len());
-            U::push_char(&mut text, c);
-            if c == '\0' || text.len() as u64 > limit {
-                text.truncate(before);
+    /// Prints a string of bytes as it is, a piece at a time.
+    fn string(&mut self, spec: &Spec, address: u64) -> Outcome<()> {
+        let length = self.guest.length(address, spec.precision.unwrap_or(u64::MAX))?;
+        self.field(spec, length, |printer| {
+            for start in (0..length).step_by(BUFFER_SIZE) {
+                let size = (length - start).min(BUFFER_SIZE as u64);
+                let piece = printer.guest.memory.bytes(address + start, size)?;
+                printer.pending.extend(piece.iter().map(|&byte| U::from(byte)));
+                printer.deliver_if_full()?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Prints a string that is wide or is to become wide, and never part of a character.
+    fn converted_string(&mut self, spec: &Spec, start: u64, wide: bool) -> Outcome<()> {
+        // The padding may come first, so the string is measured before any of it is printed.
+        let limit = spec.precision.unwrap_or(u64::MAX);
+        let (mut address, mut characters, mut length) = (start, 0u64, 0);
+        while length < limit {
+            self.guest.fuel += 1;
+            let c = self.next_character(&mut address, wide)?;
+            let units = if U::WIDE { 1 } else { c.len_utf8() as u64 };
+            if c == '\0' || length + units > limit {
                 break;
             }
+            characters += 1;
+            length += units;
         }
-        Ok(text)
+        self.field(spec, length, |printer| {
+            let mut address = start;
+            for _ in 0..characters {
+                let c = printer.next_character(&mut address, wide)?;
+                U::push_char(&mut printer.pending, c);
+                printer.deliver_if_full()?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Reads a character from a string of either width, and moves `address` past it.
+    fn next_character(&self, address: &mut u64, wide: bool) -> Outcome<char> {
+        let memory = &*self.guest.memory;
+        let c = if wide {
+            let code = memory.read(*address)?;
+            *address += 4;
+            char::from_u32(code)
+        } else {
+            decode(|| {
+                let byte = memory.read(*address)?;
+                *address += 1;
+                Ok(Some(byte))
+            })?
+        };
+        Ok(c.ok_or(Errno::EILSEQ)?)
     }
 
     fn integer(&mut self, spec: &Spec, sign: &str, magnitude: u64, letter: u8) -> Outcome<()> {
@@ -358,11 +400,11 @@ impl<U: Unit> Printer<'_, '_, U> {
             },
         };
         if letter != lower {
-            [&mut prefix, &mut digits, &mut exponent]
-                .into_iter()
-                .for_each(|part| part.make_ascii_uppercase());
+            for part in [&mut prefix, &mut digits, &mut exponent] {
+                part.make_ascii_uppercase();
+            }
         }
-        self.guest.fuel += 8 * digits.len() as u64;
+        self.guest.fuel += 8 * digits.len() as u64 + hidden_fuel(value, lower, spec.precision);
         let length = (prefix.len() + digits.len() + exponent.len()) as u64 + zeros;
         let leading = if spec.zero && !spec.left && value.is_finite() {
             spec.width.saturating_sub(length)

@@ -1,15 +1,14 @@
 //! The `scanf` family (C17 7.21.6.2). Each function is its own `v` form.
 
 use super::characters::decode;
-use super::format_spec::{Arguments, Format, Unit, read_units};
+use super::format_spec::{Arguments, Format, Unit};
 use super::scan_input::{Input, Source};
+use super::scan_set::ScanSet;
 use super::{EOF, STDIN};
 use crate::errno::Errno;
 use crate::guest::{Failure, Guest, Outcome};
 use crate::numbers::{Float, Parsed, is_space, parse_float, parse_integer};
 use crate::table::Table;
-use alloc::vec::Vec;
-use core::ops::RangeInclusive;
 
 pub fn list(table: &mut Table) {
     for prefix in ["", "v"] {
@@ -38,13 +37,13 @@ fn scan<U: Unit>(
     format: u64,
     arguments: u64,
 ) -> Outcome<i32> {
-    let format = read_units::<U>(guest, format)?;
+    let format = Format::<U>::at(guest, format)?;
     let mut scanner = Scanner {
         input: Input::<U>::new(guest, source),
         arguments: Arguments::at(arguments),
         assigned: 0,
     };
-    let ended_early = match scanner.scan(Format(&format)) {
+    let ended_early = match scanner.scan(format) {
         Ok(step) => step == Step::EndOfInput,
         Err(Failure::Errno(errno)) => scanner.input.guest.set_errno(errno).map(|()| true)?,
         Err(stop) => return Err(stop),
@@ -73,8 +72,8 @@ struct Scanner<'a, 'guest, U> {
 }
 
 impl<U: Unit> Scanner<'_, '_, U> {
-    fn scan(&mut self, mut format: Format<'_, U>) -> Outcome<Step> {
-        while let Some(c) = format.next().map(Into::into) {
+    fn scan(&mut self, mut format: Format<U>) -> Outcome<Step> {
+        while let Some(c) = format.next(self.input.guest.memory).map(Into::into) {
             self.input.room = u64::MAX;
             let step = match c {
                 _ if c == b'%'.into() => self.convert(&mut format)?,
@@ -95,14 +94,21 @@ impl<U: Unit> Scanner<'_, '_, U> {
         }
     }
 
-    fn convert(&mut self, format: &mut Format<'_, U>) -> Outcome<Step> {
-        let (position, mut suppressed) = (format.position(), false);
+    fn convert(&mut self, format: &mut Format<U>) -> Outcome<Step> {
+        let (position, mut suppressed) = (format.position(self.input.guest.memory), false);
         // The other two flags ask for the locale's grouping and digits, and this one has neither.
-        while let Some(flag) = format.eat(b"*'I") {
+        while let Some(flag) = format.eat(self.input.guest.memory, b"*'I") {
             suppressed |= flag == b'*';
         }
-        let (width, size) = (format.number().filter(|&width| width > 0), format.size());
-        let Some(letter) = format.eat(b"diuoxXpaAeEfFgGcCsS[n%") else { return Ok(Step::Mismatch) };
+        let width = format.number(self.input.guest.memory).filter(|&width| width > 0);
+        if format.eat(self.input.guest.memory, b"m").is_some() {
+            self.input.guest.libc.note(b"scanf cannot allocate a string for the modifier `m`");
+            return Ok(Step::Mismatch);
+        }
+        let size = format.size(self.input.guest.memory);
+        let Some(letter) = format.eat(self.input.guest.memory, b"diuoxXpaAeEfFgGcCsS[n%") else {
+            return Ok(Step::Mismatch);
+        };
         if !b"cC[n".contains(&letter) {
             self.input.skip_spaces()?;
         }
@@ -126,15 +132,13 @@ impl<U: Unit> Scanner<'_, '_, U> {
             b'o' => self.integer(target, size, 8, false)?,
             b'x' | b'X' => self.integer(target, size, 16, false)?,
             b'p' if self.input.peek()? == Some(b'('.into()) => {
-                self.input.accept_word(&mut Vec::new(), b"(nil)")? && self.store(target, 0, 8)?
+                self.input.accept_word(b"(nil)")? && self.store(target, 0, 8)?
             }
             b'p' => self.integer(target, 8, 16, false)?,
             b'c' | b'C' => self.characters(target, wide, false, |_| true)?,
             b's' | b'S' => self.characters(target, wide, true, |c| !is_space(c))?,
-            b'[' => match scanset(format) {
-                Some((negated, ranges)) => {
-                    self.characters(target, wide, true, |c| contains(&ranges, c) != negated)?
-                }
+            b'[' => match ScanSet::read(self.input.guest, format)? {
+                Some(set) => self.characters(target, wide, true, |c| set.contains(c))?,
                 None => false,
             },
             _ if size == 8 => self.float::<f64>(target)?,
@@ -175,7 +179,11 @@ impl<U: Unit> Scanner<'_, '_, U> {
     }
 
     fn float<F: Float>(&mut self, target: Option<u64>) -> Outcome<bool> {
-        let parsed = parse_float::<F>(&self.input.float_field()?.unwrap_or_default());
+        let start = self.input.consumed;
+        let mut parsed = parse_float::<F>(&self.input.float_field()?.unwrap_or_default());
+        if parsed.length > 0 {
+            parsed.length = (self.input.consumed - start) as usize;
+        }
         self.input.guest.fuel += parsed.rounding_fuel();
         let Parsed { value, length, out_of_range } = parsed;
         self.store_parsed(target, Parsed { value: value.to_word(), length, out_of_range }, F::SIZE)
@@ -220,38 +228,4 @@ impl<U: Unit> Scanner<'_, '_, U> {
         self.input.room = room;
         Ok(c.unwrap_or_default().into())
     }
-}
-
-/// Reads the rest of a `[`: whether it is negated, and its ranges, sorted and apart.
-fn scanset<U: Unit>(format: &mut Format<'_, U>) -> Option<(bool, Vec<RangeInclusive<u32>>)> {
-    let negated = format.eat(b"^").is_some();
-    let mut ranges = Vec::new();
-    while ranges.is_empty() || format.eat(b"]").is_none() {
-        let first = format.next()?.into();
-        let last = match *format.0 {
-            [dash, last, ..]
-                if dash == b'-'.into() && last != b']'.into() && last.into() >= first =>
-            {
-                format.next();
-                last.into()
-            }
-            _ => first,
-        };
-        ranges.push(first..=last);
-    }
-    ranges.sort_by_key(|range| *range.start());
-    ranges.dedup_by(|next, kept| {
-        let overlaps = next.start() <= kept.end();
-        if overlaps {
-            *kept = *kept.start()..=*kept.end().max(next.end());
-        }
-        overlaps
-    });
-    Some((negated, ranges))
-}
-
-fn contains(ranges: &[RangeInclusive<u32>], c: u32) -> bool {
-    ranges
-        .get(ranges.partition_point(|range| *range.end() < c))
-        .is_some_and(|range| range.contains(&c))
 }

@@ -4,9 +4,12 @@
 use super::characters::{fgetc, fgetwc, push_back, ungetwc};
 use super::format_spec::Unit;
 use crate::guest::{Guest, Outcome};
-use crate::numbers::is_space;
+use crate::numbers::{Significand, is_space};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+
+/// An integer with more significant digits than this is out of range in every base.
+const MAX_INTEGER_DIGITS: usize = 66;
 
 #[derive(Clone, Copy)]
 pub enum Source {
@@ -75,59 +78,94 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
         Ok(())
     }
 
-    /// Moves the next character to `field`, in lower case, if that is one of these.
-    fn accept(&mut self, field: &mut Vec<u8>, any_of: &[u8]) -> Outcome<bool> {
+    /// Takes the next character if its lower case is one of these, and gives that.
+    fn accept(&mut self, any_of: &[u8]) -> Outcome<Option<u8>> {
         let lower = |c: u32| u8::try_from(c).ok().map(|byte| byte.to_ascii_lowercase());
         let taken = self.take_if(|c| lower(c).is_some_and(|byte| any_of.contains(&byte)))?;
-        field.extend(taken.and_then(lower));
-        Ok(taken.is_some())
+        Ok(taken.and_then(lower))
     }
 
-    pub fn accept_word(&mut self, field: &mut Vec<u8>, word: &[u8]) -> Outcome<bool> {
-        word.chunks(1).try_fold(true, |so_far, letter| Ok(so_far && self.accept(field, letter)?))
+    pub fn accept_word(&mut self, word: &[u8]) -> Outcome<bool> {
+        for &letter in word {
+            if self.accept(&[letter])?.is_none() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
-    fn accept_digits(&mut self, field: &mut Vec<u8>, base: u32) -> Outcome<bool> {
-        let before = field.len();
-        while self.accept(field, &b"0123456789abcdef"[..base as usize])? {}
-        Ok(field.len() > before)
+    fn accept_digit(&mut self, base: u32) -> Outcome<Option<u8>> {
+        self.accept(&b"0123456789abcdef"[..base as usize])
     }
 
-    /// The longest text that starts an integer, and its base. Base zero is told from the prefix.
+    /// Takes the longest text that starts an integer, and gives a short one of the same value, with
+    /// its base. Base zero is told from the prefix.
     pub fn integer_field(&mut self, mut base: u32) -> Outcome<(Vec<u8>, u32)> {
-        let mut field = Vec::new();
-        self.accept(&mut field, b"+-")?;
-        if self.accept(&mut field, b"0")? && matches!(base, 0 | 16) {
-            base = if self.accept(&mut Vec::new(), b"x")? { 16 } else { base.max(8) };
+        let mut field = Vec::from_iter(self.accept(b"+-")?);
+        let has_zero = self.accept_word(b"0")?;
+        if has_zero {
+            field.push(b'0');
+            if matches!(base, 0 | 16) {
+                base = if self.accept_word(b"x")? { 16 } else { base.max(8) };
+            }
+            while self.accept_word(b"0")? {}
         }
         let base = if base == 0 { 10 } else { base };
-        self.accept_digits(&mut field, base)?;
+        while let Some(digit) = self.accept_digit(base)? {
+            if field.len() < MAX_INTEGER_DIGITS {
+                field.push(digit);
+            }
+        }
         Ok((field, base))
     }
 
-    /// The longest text that starts a floating number. Like glibc, takes "1e+" for 1, but not "0x"
-    /// or "infi".
+    /// Takes the longest text that starts a floating number, and gives a short one of the same
+    /// value. Like glibc, this takes "1e+" for 1, but not "0x" or "infi".
     pub fn float_field(&mut self) -> Outcome<Option<Vec<u8>>> {
-        let mut text = Vec::new();
-        let field = &mut text;
-        self.accept(field, b"+-")?;
-        let complete = if self.accept(field, b"n")? {
-            self.accept_word(field, b"an")?
-        } else if self.accept(field, b"i")? {
-            self.accept_word(field, b"nf")?
-                && (!self.accept(field, b"i")? || self.accept_word(field, b"nity")?)
+        let sign = self.accept(b"+-")?.unwrap_or(b'+');
+        let magnitude = if self.accept_word(b"n")? {
+            self.accept_word(b"an")?.then(|| b"nan".to_vec())
+        } else if self.accept_word(b"i")? {
+            let is_complete = self.accept_word(b"nf")?
+                && (!self.accept_word(b"i")? || self.accept_word(b"nity")?);
+            is_complete.then(|| b"inf".to_vec())
         } else {
-            let zero = self.accept(field, b"0")?;
-            let (base, exponent) =
-                if zero && self.accept(field, b"x")? { (16, b"p") } else { (10, b"e") };
-            let whole = self.accept_digits(field, base)? || zero && base == 10;
-            let fraction = self.accept(field, b".")? && self.accept_digits(field, base)?;
-            if (whole || fraction) && self.accept(field, exponent)? {
-                self.accept(field, b"+-")?;
-                self.accept_digits(field, 10)?;
-            }
-            !field.ends_with(b"x")
+            self.finite_field()?
         };
-        Ok(complete.then_some(text))
+        Ok(magnitude.map(|magnitude| [&[sign], &magnitude[..]].concat()))
+    }
+
+    fn finite_field(&mut self) -> Outcome<Option<Vec<u8>>> {
+        let has_zero = self.accept_word(b"0")?;
+        // glibc leaves an `x` alone if the field has no room for a digit after it.
+        let is_hexadecimal = has_zero && self.room > 1 && self.accept_word(b"x")?;
+        let (base, exponent_letter) = if is_hexadecimal { (16, b"p") } else { (10, b"e") };
+        let mut significand = Significand::default();
+        let (mut has_digits, mut has_point) = (has_zero && !is_hexadecimal, false);
+        loop {
+            if let Some(digit) = self.accept_digit(base)? {
+                significand.push(digit, has_point);
+                has_digits = true;
+            } else if !has_point && self.accept_word(b".")? {
+                has_point = true;
+            } else {
+                break;
+            }
+        }
+        if !has_digits && !(is_hexadecimal && has_point) {
+            return Ok(None);
+        }
+        let has_exponent = has_digits && self.accept_word(exponent_letter)?;
+        let exponent = if has_exponent { self.exponent()? } else { 0 };
+        Ok(Some(significand.into_text(is_hexadecimal, exponent)))
+    }
+
+    fn exponent(&mut self) -> Outcome<i64> {
+        let is_negative = self.accept(b"+-")? == Some(b'-');
+        let mut magnitude = 0i64;
+        while let Some(digit) = self.accept_digit(10)? {
+            magnitude = magnitude.saturating_mul(10).saturating_add((digit - b'0').into());
+        }
+        Ok(if is_negative { -magnitude } else { magnitude })
     }
 }

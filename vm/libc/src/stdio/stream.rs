@@ -3,15 +3,16 @@
 use super::STDOUT;
 use crate::Libc;
 use crate::errno::Errno;
-use crate::files::{Device, OpenFlags};
+use crate::files::{Device, FUEL_PER_SYSTEM_CALL, OpenFlags, SEEK_CUR};
 use crate::guest::{Failure, Fault, Outcome};
+use crate::state::at_most;
 use alloc::{collections::VecDeque, vec, vec::Vec};
 use serde::{Deserialize, Serialize};
 
 pub const BUFFER_SIZE: usize = 4096;
 const MAX_STREAMS: usize = 256;
-pub const SEEK_CUR: i32 = 1;
-pub const SEEK_END: i32 = 2;
+/// `ungetc` fails once a stream holds this much input.
+pub const MAX_PUSHED_BACK: usize = 2 * BUFFER_SIZE;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum Buffering {
@@ -23,7 +24,7 @@ pub enum Buffering {
 #[derive(Serialize, Deserialize)]
 pub struct Stream {
     pub descriptor: i32,
-    flags: OpenFlags,
+    pub flags: OpenFlags,
     /// Decided at the first write, unless the guest chose.
     pub buffering: Option<Buffering>,
     /// What was read ahead or pushed back.
@@ -60,7 +61,9 @@ impl Stream {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Streams(Vec<Option<Stream>>);
+pub struct Streams(
+    #[serde(deserialize_with = "at_most::<MAX_STREAMS, _, _>")] pub Vec<Option<Stream>>,
+);
 
 impl Default for Streams {
     fn default() -> Self {
@@ -76,6 +79,19 @@ impl Default for Streams {
 }
 
 impl Streams {
+    /// Whether streams from a snapshot are ones that a guest could have made. A stream may name any
+    /// descriptor, since the guest can close that behind its back.
+    pub fn is_valid(&self) -> bool {
+        let is_valid = |stream: &Stream| {
+            stream.input.len() < MAX_PUSHED_BACK + char::MAX.len_utf8()
+                && stream.output.len() <= BUFFER_SIZE
+                && (stream.output.is_empty() || stream.flags.writes())
+                && stream.flags.0 & !OpenFlags::KNOWN == 0
+                && (-1..=1).contains(&stream.orientation)
+        };
+        self.0.len() >= 3 && self.0.iter().flatten().all(is_valid)
+    }
+
     /// A pointer that is not in use. Those of the standard streams are never given out again.
     pub fn vacancy(&mut self) -> Result<u64, Errno> {
         let index = (3..MAX_STREAMS)
@@ -105,33 +121,44 @@ impl Libc {
     }
 
     /// The input that is ready, after reading more if there was none. It is empty at the end of the
-    /// file.
+    /// file. An unbuffered stream reads no more than the `wanted` bytes.
     #[inline]
-    pub(crate) fn fill(&mut self, file: u64) -> Outcome<&mut VecDeque<u8>> {
+    pub(crate) fn fill(&mut self, file: u64, wanted: u64) -> Outcome<&mut VecDeque<u8>> {
         if self.streams.get(file)?.input.is_empty() {
-            let result = self.refill(file);
+            let result = self.refill(file, wanted);
             self.noting(file, result)?;
         }
         Ok(&mut self.streams.get(file)?.input)
     }
 
-    fn refill(&mut self, file: u64) -> Outcome<()> {
+    fn refill(&mut self, file: u64, wanted: u64) -> Outcome<()> {
         let stream = self.streams.get(file)?;
         stream.orient(-1);
-        let Stream { descriptor, flags, at_end, .. } = *stream;
+        let Stream { descriptor, flags, at_end, buffering, .. } = *stream;
         if !flags.reads() {
             return Err(Errno::EBADF.into());
         }
         if at_end {
             return Ok(());
         }
-        self.write_pending(file)?;
+        if !stream.output.is_empty() {
+            self.fuel_owed += FUEL_PER_SYSTEM_CALL;
+            self.write_pending(file)?;
+        }
         // A prompt must show before the program waits for the answer.
         if self.streams.get(STDOUT).is_ok_and(|stdout| stdout.buffering == Some(Buffering::Line)) {
             self.flush_stream(STDOUT)?;
         }
+        let reads_ahead = buffering != Some(Buffering::None);
+        let size = if reads_ahead { BUFFER_SIZE } else { wanted.min(BUFFER_SIZE as u64) as usize };
         let mut buffer = [0; BUFFER_SIZE];
-        let count = self.read(descriptor, &mut buffer, true)?;
+        let count = self.read(descriptor, &mut buffer[..size], reads_ahead);
+        // A read that fills the buffer is paid for by the calls that empty it. Charging for it here
+        // would make the fuel depend on the pieces in which a pipe delivers.
+        if !reads_ahead || !matches!(count, Ok(1..)) {
+            self.fuel_owed += FUEL_PER_SYSTEM_CALL;
+        }
+        let count = count?;
         let stream = self.streams.get(file)?;
         stream.input.extend(&buffer[..count]);
         stream.at_end = count == 0;
@@ -150,24 +177,30 @@ impl Libc {
         if !flags.writes() {
             return Err(Errno::EBADF.into());
         }
-        self.unread(file)?;
+        if !stream.input.is_empty() {
+            self.fuel_owed += FUEL_PER_SYSTEM_CALL;
+            self.unread(file)?;
+        }
         let default =
             || if self.is_terminal(descriptor) { Buffering::Line } else { Buffering::Full };
         let buffering = buffering.unwrap_or_else(default);
         let buffers_itself =
-            matches!(self.descriptors.device(descriptor)?, Device::Output | Device::Errors);
+            matches!(self.descriptors.file(descriptor)?.device, Device::Output | Device::Errors);
         let stream = self.streams.get(file)?;
         stream.buffering = Some(buffering);
         if buffers_itself || stream.output.len() + bytes.len() > BUFFER_SIZE {
             self.write_pending(file)?;
-            self.write_through(descriptor, flags, bytes)?;
+            self.write(descriptor, bytes)?;
         } else {
             stream.output.extend_from_slice(bytes);
         }
         match buffering {
             Buffering::Full => Ok(()),
             Buffering::Line if !bytes.contains(&b'\n') => Ok(()),
-            Buffering::Line | Buffering::None => self.flush_stream(file),
+            Buffering::Line | Buffering::None => {
+                self.fuel_owed += FUEL_PER_SYSTEM_CALL;
+                self.flush_stream(file)
+            }
         }
     }
 
@@ -176,29 +209,26 @@ impl Libc {
         if stream.output.is_empty() {
             return Ok(());
         }
-        let (descriptor, flags, pending) =
-            (stream.descriptor, stream.flags, core::mem::take(&mut stream.output));
-        self.write_through(descriptor, flags, &pending)
-    }
-
-    fn write_through(&mut self, descriptor: i32, flags: OpenFlags, bytes: &[u8]) -> Outcome<()> {
-        if flags.has(OpenFlags::APPEND) {
-            // `fdopen` may have been given a descriptor that does not append. A pipe has no end to
-            // go to.
-            self.descriptors.seek(descriptor, 0, SEEK_END).ok();
-        }
-        self.write(descriptor, bytes)
+        let (descriptor, pending) = (stream.descriptor, core::mem::take(&mut stream.output));
+        self.write(descriptor, &pending)
     }
 
     /// Gives what was read ahead back to the file, if that can seek.
-    fn unread(&mut self, file: u64) -> Outcome<()> {
-        let Stream { descriptor, input, .. } = self.streams.get(file)?;
-        if !input.is_empty()
-            && self.descriptors.seek(*descriptor, -(input.len() as i64), SEEK_CUR).is_ok()
-        {
-            input.clear();
+    fn unread(&mut self, file: u64) -> Result<(), Fault> {
+        let stream = self.streams.get(file)?;
+        let (descriptor, ahead) = (stream.descriptor, stream.input.len() as i64);
+        if ahead > 0 && self.seek(descriptor, -ahead, SEEK_CUR).is_ok() {
+            self.streams.get(file)?.input.clear();
         }
         Ok(())
+    }
+
+    /// Leaves each file where the guest stopped reading it, for the program that reads it next.
+    pub(crate) fn unread_streams(&mut self) {
+        for file in 1..=self.streams.0.len() as u64 {
+            // This only fails for a stream that is not open.
+            _ = self.unread(file);
+        }
     }
 
     pub(crate) fn flush_stream(&mut self, file: u64) -> Outcome<()> {
@@ -212,9 +242,18 @@ impl Libc {
     pub(crate) fn flush_streams(&mut self) -> Outcome<()> {
         let mut first_failure: Option<Failure> = None;
         for file in 1..=self.streams.0.len() as u64 {
-            if self.streams.get(file).is_ok_and(|stream| stream.flags.writes()) {
-                first_failure = first_failure.or(self.flush_stream(file).err());
+            let Ok(stream) = self.streams.get(file) else { continue };
+            if !stream.flags.writes() {
+                continue;
             }
+            if !stream.output.is_empty() || !stream.input.is_empty() {
+                self.fuel_owed += FUEL_PER_SYSTEM_CALL;
+            }
+            first_failure = first_failure.or(self.flush_stream(file).err());
+        }
+        // A standard output may still hold text after the guest has closed or replaced it.
+        for output in &mut self.grants.outputs {
+            first_failure = first_failure.or(output.flush().err().map(Failure::from));
         }
         first_failure.map_or(Ok(()), Err)
     }
