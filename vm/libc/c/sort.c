@@ -69,3 +69,21 @@ void qsort(void *base, size_t count, size_t size, comparison *compare) {
     else heap_sort(base, count, size, compare);
     if (spare != small) free(spare);
 }
+
+/* The sort that is under way. A comparison may itself sort, so this is put back after each. */
+static struct context {
+    int (*compare)(const void *, const void *, void *);
+    void *data;
+} current;
+
+static int compare_in_context(const void *a, const void *b) {
+    struct context own = current;
+    int order = own.compare(a, b, own.data);
+    current = own;
+    return order;
+}
+
+void qsort_r(void *base, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *data) {
+    current = (struct context){compare, data};
+    qsort(base, count, size, compare_in_context);
+}

@@ -1,5 +1,6 @@
 /* The string functions that are built on the host's. */
 #define _GNU_SOURCE
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,6 +87,12 @@ char *strtok_r(char *text, const char *separators, char **rest) { return next_to
 char *strtok(char *text, const char *separators) {
     static char *rest;
     return next_token(text, separators, &rest);
+}
+
+char *gcvt(double value, int digits, char *text) {
+    enum { MOST_DIGITS = 17 };
+    sprintf(text, "%.*g", digits < MOST_DIGITS ? digits : MOST_DIGITS, value);
+    return text;
 }
 
 int __svm_strerror(int, char *, size_t);

@@ -88,4 +88,12 @@ void srandom(unsigned), srand48(long);
 int rand_r(unsigned *);
 #endif
 
+#ifdef __SVM_XOPEN
+char *mktemp(char *), *mkdtemp(char *), *gcvt(double, int, char *);
+#endif
+
+#ifdef _GNU_SOURCE
+void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);
+#endif
+
 #endif

@@ -55,6 +55,7 @@ extern char *tzname[2] __asm__("__svm_tzname");
 #endif
 
 #ifdef __SVM_XOPEN
+char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
 extern long timezone __asm__("__svm_timezone");
 extern int daylight __asm__("__svm_daylight");
 #endif

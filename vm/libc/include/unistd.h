@@ -14,6 +14,12 @@ typedef long intptr_t;
 #define X_OK 1
 #define W_OK 2
 #define R_OK 4
+#define _SC_CLK_TCK 2
+#define _SC_OPEN_MAX 4
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
 
 ssize_t read(int, void *, size_t), write(int, const void *, size_t);
 ssize_t pread(int, void *, size_t, off_t), pwrite(int, const void *, size_t, off_t);
@@ -24,6 +30,7 @@ ssize_t readlink(const char *__restrict, char *__restrict, size_t);
 char *getcwd(char *, size_t);
 unsigned sleep(unsigned);
 int usleep(useconds_t);
+long sysconf(int);
 pid_t getpid(void);
 void _exit(int) __attribute__((__noreturn__));
 

@@ -49,12 +49,13 @@ macro_rules! sources {
 }
 
 static HEADERS: &[(&str, &str)] = headers! {
-    "alloca.h" "assert.h" "bits/features.h" "bits/mbstate.h" "bits/seek.h" "bits/timespec.h"
-    "bits/types.h" "complex.h" "ctype.h" "dirent.h" "endian.h" "errno.h" "fcntl.h" "fenv.h"
-    "getopt.h" "inttypes.h" "limits.h" "locale.h" "malloc.h" "math.h" "memory.h" "pthread.h"
-    "setjmp.h" "signal.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/file.h"
-    "sys/stat.h" "sys/time.h" "sys/types.h" "time.h" "uchar.h" "unistd.h" "utime.h" "wchar.h"
-    "wctype.h"
+    "alloca.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/mbstate.h" "bits/seek.h"
+    "bits/timespec.h" "bits/types.h" "byteswap.h" "complex.h" "ctype.h" "dirent.h" "endian.h"
+    "err.h" "errno.h" "fcntl.h" "fenv.h" "fnmatch.h" "getopt.h" "glob.h" "inttypes.h" "libgen.h"
+    "limits.h" "locale.h" "malloc.h" "math.h" "memory.h" "pthread.h" "search.h" "setjmp.h"
+    "signal.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/file.h" "sys/mman.h"
+    "sys/param.h" "sys/resource.h" "sys/stat.h" "sys/time.h" "sys/times.h" "sys/types.h" "time.h"
+    "uchar.h" "unistd.h" "utime.h" "wchar.h" "wctype.h"
 };
 
 static SOURCES: &[Source] = sources! {
@@ -77,14 +78,19 @@ static SOURCES: &[Source] = sources! {
     "fenv.c":
         feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feraiseexcept fesetenv
         fesetexceptflag fesetround fetestexcept feupdateenv;
+    "fnmatch.c": fnmatch;
     "folders.c":
         alphasort closedir getcwd opendir readdir realpath rewinddir scandir seekdir telldir utime;
     "getopt.c": getopt getopt_long optarg opterr optind optopt;
-    "integers.c": abs div ffs imaxabs imaxdiv labs ldiv llabs lldiv;
+    "glob.c": glob globfree;
+    "integers.c": abs div ffs htonl htons imaxabs imaxdiv labs ldiv llabs lldiv ntohl ntohs;
     "locale.c": localeconv setlocale;
+    "mappings.c": mmap munmap;
+    "messages.c": err errx verr verrx vwarn vwarnx warn warnx;
     "multibyte.c":
         btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsrtowcs mbstowcs
         mbtowc wcrtomb wcsrtombs wcstombs wctob wctomb;
+    "path_parts.c": basename dirname;
     "pthread.c":
         pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate
         pthread_attr_setstacksize pthread_cond_broadcast pthread_cond_destroy pthread_cond_init
@@ -95,17 +101,20 @@ static SOURCES: &[Source] = sources! {
         pthread_mutex_unlock pthread_mutexattr_destroy pthread_mutexattr_init
         pthread_mutexattr_settype pthread_once pthread_self pthread_setspecific;
     "random.c": drand48 lrand48 rand rand_r random srand srand48 srandom;
+    "resources.c": getrlimit getrusage sysconf times;
+    "search.c": hcreate hdestroy hsearch lfind lsearch tdelete tdestroy tfind tsearch twalk;
     "signal.c":
         __svm_mask_to_save __svm_restore_mask __svm_signal abort kill pthread_sigmask raise
         sigaction sigaddset sigdelset sigemptyset sigfillset sigismember signal sigpending
         sigprocmask;
-    "sort.c": bsearch qsort;
+    "sort.c": bsearch qsort qsort_r;
     "start.c": _start;
     "streams.c": stderr stdin stdout;
     "strings.c":
-        __svm_gnu_strerror_r bcopy bzero memccpy mempcpy stpncpy strcasestr strcat strdup strerror
-        strncat strncpy strndup strpbrk strsep strtok strtok_r strxfrm;
-    "temporary.c": mkstemp tmpnam;
+        __svm_gnu_strerror_r bcopy bzero gcvt memccpy mempcpy stpncpy strcasestr strcat strdup
+        strerror strncat strncpy strndup strpbrk strsep strtok strtok_r strxfrm;
+    "strptime.c": strptime;
+    "temporary.c": mkdtemp mkstemp mktemp tmpnam;
     "time.c":
         __svm_shared_fields asctime asctime_r clock clock_gettime difftime gettimeofday gmtime
         gmtime_r nanosleep sleep time timegm timespec_get usleep;

@@ -1,0 +1,27 @@
+/* What the program has used, and may use. */
+#ifndef __SVM_SYS_RESOURCE_H
+#define __SVM_SYS_RESOURCE_H
+
+#include <sys/time.h>
+
+#define RUSAGE_SELF 0
+#define RUSAGE_CHILDREN (-1)
+
+/* Only the times are counted. */
+struct rusage {
+    struct timeval ru_utime, ru_stime;
+};
+
+typedef unsigned long rlim_t;
+
+struct rlimit {
+    rlim_t rlim_cur, rlim_max;
+};
+
+#define RLIM_INFINITY ((rlim_t)-1)
+#define RLIMIT_STACK 3
+#define RLIMIT_NOFILE 7
+
+int getrusage(int, struct rusage *), getrlimit(int, struct rlimit *);
+
+#endif
