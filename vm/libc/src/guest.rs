@@ -77,7 +77,10 @@ impl Guest<'_> {
     #[cold]
     pub fn set_errno(&mut self, errno: Errno) -> Result<(), TrapKind> {
         self.libc.errno = errno;
-        self.libc.errno_address.map_or(Ok(()), |address| self.memory.write(address, errno.0))
+        match self.libc.errno_address {
+            Some(address) => self.memory.write(address, errno.0),
+            None => Ok(()),
+        }
     }
 
     /// Puts `errno` on the heap, unless it is there already or there is no room.
@@ -91,9 +94,10 @@ impl Guest<'_> {
     }
 
     pub fn errno(&self) -> Result<Errno, TrapKind> {
-        self.libc
-            .errno_address
-            .map_or(Ok(self.libc.errno), |address| self.memory.read(address).map(Errno))
+        match self.libc.errno_address {
+            Some(address) => Ok(Errno(self.memory.read(address)?)),
+            None => Ok(self.libc.errno),
+        }
     }
 
     /// The length of the string at `address`, or `limit` if it is longer.

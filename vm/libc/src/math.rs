@@ -57,11 +57,12 @@ pub fn list(table: &mut Table) {
 fn list_width<R: Real>(table: &mut Table, suffix: &str) {
     let named = |name: &str| format!("{name}{suffix}");
     let others: [Unary; 2] = [("nearbyint", libm::rint), ("logb", logb)];
-    let unary = UNARY.iter().chain(&others).map(|&entry| (entry, false));
-    for ((name, function), positive) in unary.chain(POSITIVE.iter().map(|&entry| (entry, true))) {
-        table.add(named(name), move |guest: &mut Guest<'_>, x: R| {
-            checked::<R>(guest, [x.into()], function(x.into()), positive)
-        });
+    for (functions, is_positive) in [(UNARY, false), (&others, false), (POSITIVE, true)] {
+        for &(name, function) in functions {
+            table.add(named(name), move |guest: &mut Guest<'_>, x: R| {
+                checked::<R>(guest, [x.into()], function(x.into()), is_positive)
+            });
+        }
     }
     for &(name, function) in PERIODIC {
         table.add(named(name), move |guest: &mut Guest<'_>, angle: R| {

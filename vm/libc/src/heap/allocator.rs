@@ -209,15 +209,19 @@ pub enum SavedRun {
 
 impl Heap {
     pub fn save(&self) -> SavedHeap {
-        let used = (self.first_page..).zip(&self.uses).filter_map(|(page, used)| match used {
-            Use::Nothing => None,
-            Use::Large(count) => Some((0, page, SavedRun::Large(*count))),
-            Use::Slab(slab) => {
-                Some((slab.list_position, page, SavedRun::Slab(slab.class, slab.free)))
+        let mut runs = Vec::new();
+        for (page, used) in (self.first_page..).zip(&self.uses) {
+            match used {
+                Use::Nothing => {}
+                Use::Large(count) => runs.push((0, page, SavedRun::Large(*count))),
+                Use::Slab(slab) => {
+                    runs.push((slab.list_position, page, SavedRun::Slab(slab.class, slab.free)));
+                }
             }
-        });
-        let free = self.free_pages.runs().map(|(page, count)| (0, page, SavedRun::Free(count)));
-        let mut runs: Vec<_> = used.chain(free).collect();
+        }
+        for (page, count) in self.free_pages.runs() {
+            runs.push((0, page, SavedRun::Free(count)));
+        }
         runs.sort_by_key(|&(list_position, page, _)| (list_position, page));
         SavedHeap(runs.into_iter().map(|(_, page, run)| (page, run)).collect())
     }
@@ -226,10 +230,9 @@ impl Heap {
     pub fn restore(SavedHeap(runs): SavedHeap, memory_size: u64) -> Option<Heap> {
         let mut heap = Heap::default();
         let mut owned = alloc::vec![false; (memory_size / PAGE_SIZE) as usize];
-        heap.record(
-            runs.iter().map(|&(page, _)| page).min().unwrap_or(0).min(owned.len() as Page),
-            Use::Nothing,
-        );
+        // Recording the lowest page first keeps the table of uses from growing at its front.
+        let lowest = runs.iter().map(|&(page, _)| page).min().unwrap_or(0);
+        heap.record(lowest.min(owned.len() as Page), Use::Nothing);
         for (page, run) in runs {
             let count =
                 if let SavedRun::Free(count) | SavedRun::Large(count) = run { count } else { 1 };

@@ -27,15 +27,19 @@ impl FreePages {
     /// Takes a run of `count` pages.
     pub fn take(&mut self, memory: &mut Memory, count: u32) -> Option<Page> {
         let start = match self.by_length.range((count, 0)..).next() {
-            Some(&(_, start)) => start,
-            None => {
-                let end = memory.size().div_ceil(PAGE_SIZE) as Page;
-                let last =
-                    self.by_start.last_key_value().filter(|&(start, length)| start + length == end);
-                last.map_or(end, |(&start, _)| start)
-            }
+            Some(&(_, best_fit)) => best_fit,
+            None => self.start_of_free_end(memory),
         };
         if self.take_at(memory, start, count) { Some(start) } else { None }
+    }
+
+    /// The first of the free pages that reach the end of memory, or else the page after that end.
+    fn start_of_free_end(&self, memory: &Memory) -> Page {
+        let end = memory.size().div_ceil(PAGE_SIZE) as Page;
+        match self.by_start.last_key_value() {
+            Some((&start, &length)) if start + length == end => start,
+            _ => end,
+        }
     }
 
     /// Takes the `count` pages from `start`, if they begin a free run or lie past the end of
@@ -55,8 +59,8 @@ impl FreePages {
 
     pub fn give_back(&mut self, mut start: Page, count: u32) {
         let end = start + count + self.remove(start + count);
-        if let Some((&before, _)) =
-            self.by_start.range(..start).next_back().filter(|&(at, length)| at + length == start)
+        if let Some((&before, &length)) = self.by_start.range(..start).next_back()
+            && before + length == start
         {
             self.remove(before);
             start = before;

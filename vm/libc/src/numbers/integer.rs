@@ -21,10 +21,13 @@ pub fn parse_integer(text: &[u8], base: u32, signed: bool) -> Parsed<u64> {
     }
     let largest = if signed { i64::MAX as u64 + u64::from(negative) } else { u64::MAX };
     let magnitude = magnitude.filter(|&magnitude| magnitude <= largest);
+    let value = match magnitude {
+        None => largest,
+        Some(magnitude) if negative => magnitude.wrapping_neg(),
+        Some(magnitude) => magnitude,
+    };
     Parsed {
-        value: magnitude.map_or(largest, |magnitude| {
-            if negative { magnitude.wrapping_neg() } else { magnitude }
-        }),
+        value,
         length: if count == 0 { 0 } else { text.len() - digits.len() + count },
         out_of_range: magnitude.is_none(),
     }

@@ -130,7 +130,12 @@ fn fclose(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
 
 fn fflush(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
-    if file == 0 { guest.libc.flush_streams() } else { guest.libc.flush_stream(file) }.map(|()| 0)
+    if file == 0 {
+        guest.libc.flush_streams()?;
+    } else {
+        guest.libc.flush_stream(file)?;
+    }
+    Ok(0)
 }
 
 /// The buffer is always the host's own.
@@ -218,12 +223,15 @@ fn ftell(guest: &mut Guest<'_>, file: u64) -> Outcome<u64> {
 
 fn rewind(guest: &mut Guest<'_>, file: u64) -> Outcome<()> {
     let moved = fseek(guest, file, 0, SEEK_SET);
-    clearerr(guest, file).and(moved.map(drop))
+    clearerr(guest, file)?;
+    moved?;
+    Ok(())
 }
 
 fn fgetpos(guest: &mut Guest<'_>, file: u64, position_at: u64) -> Outcome<i32> {
     let position = ftell(guest, file)?;
-    Ok(guest.memory.write(position_at, position).map(|()| 0)?)
+    guest.memory.write(position_at, position)?;
+    Ok(0)
 }
 
 fn fsetpos(guest: &mut Guest<'_>, file: u64, position_at: u64) -> Outcome<i32> {

@@ -95,7 +95,8 @@ fn read_into(
         let input = match guest.libc.fill(file, wanted) {
             Ok(input) => input,
             Err(Failure::Errno(errno)) if count > 0 => {
-                return Ok(guest.set_errno(errno).map(|()| count)?);
+                guest.set_errno(errno)?;
+                return Ok(count);
             }
             Err(failure) => return Err(failure),
         };
@@ -126,10 +127,12 @@ fn __svm_read_until(
 
 fn fgets(guest: &mut Guest<'_>, buffer: u64, size: i32, file: u64) -> Outcome<u64> {
     let Ok(room) = u64::try_from(i64::from(size) - 1) else { return Ok(0) };
-    match read_into(guest, file, buffer, room, Some(b'\n'))? {
-        0 if room > 0 => Ok(0),
-        count => Ok(guest.memory.write(buffer + count, 0u8).map(|()| buffer)?),
+    let count = read_into(guest, file, buffer, room, Some(b'\n'))?;
+    if count == 0 && room > 0 {
+        return Ok(0);
     }
+    guest.memory.write(buffer + count, 0u8)?;
+    Ok(buffer)
 }
 
 fn fread(guest: &mut Guest<'_>, buffer: u64, size: u64, count: u64, file: u64) -> Outcome<u64> {

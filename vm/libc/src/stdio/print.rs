@@ -94,7 +94,8 @@ fn print<U: Unit>(
     if let Destination::Memory { address, room: 1.. } = printer.destination {
         U::store(printer.guest, address, &[0.into()])?;
     }
-    printed.and(i32::try_from(printer.delivered).map_err(|_| Errno::EOVERFLOW.into()))
+    printed?;
+    Ok(i32::try_from(printer.delivered).map_err(|_| Errno::EOVERFLOW)?)
 }
 
 #[derive(Default)]
@@ -150,9 +151,12 @@ impl<U: Unit> Printer<'_, '_, U> {
             }
             Destination::Memory { address, room } => {
                 let kept = count.min(room.saturating_sub(1));
-                U::store(guest, *address, &text[..kept as usize]).map(|()| {
-                    (*address, *room) = (*address + kept * U::SIZE as u64, *room - kept);
-                })
+                let stored = U::store(guest, *address, &text[..kept as usize]);
+                if stored.is_ok() {
+                    *address += kept * U::SIZE as u64;
+                    *room -= kept;
+                }
+                stored
             }
         };
         guest.fuel += count;
@@ -243,24 +247,7 @@ impl<U: Unit> Printer<'_, '_, U> {
             format.size(self.guest.memory),
         );
         let Some(letter) = format.eat(self.guest.memory, b"dsiuxXcfFeEgGaAoBbpnCS") else {
-            match u8::try_from(format.next(self.guest.memory).ok_or(Errno::EINVAL)?.into()) {
-                Ok(b'%') => self.ascii(b"%"),
-                Ok(b'm') => {
-                    let message = self.guest.errno()?.message();
-                    let length = spec.precision.unwrap_or(u64::MAX).min(message.len() as u64);
-                    self.word(&spec, &message[..length as usize])?;
-                }
-                // An unknown conversion is printed as it was written.
-                _ => {
-                    self.ascii(b"%");
-                    let mut written = start.before(*format);
-                    while let Some(unit) = written.next(self.guest.memory) {
-                        self.pending.push(unit);
-                        self.deliver_if_full()?;
-                    }
-                }
-            }
-            return Ok(());
+            return self.convert_without_argument(&spec, start, format);
         };
         let word = self.arguments.take(self.guest, position)?;
         let unused_bits = 64 - 8 * size;
@@ -296,6 +283,31 @@ impl<U: Unit> Printer<'_, '_, U> {
             }
             _ => self.float(&spec, f64::from_bits(word), letter),
         }
+    }
+
+    /// Prints `%%`, `%m` or an unknown conversion, which began at `start`.
+    fn convert_without_argument(
+        &mut self,
+        spec: &Spec,
+        start: Format<U>,
+        format: &mut Format<U>,
+    ) -> Outcome<()> {
+        let letter = format.next(self.guest.memory).ok_or(Errno::EINVAL)?;
+        if letter == b'm'.into() {
+            let message = self.guest.errno()?.message();
+            let length = spec.precision.unwrap_or(u64::MAX).min(message.len() as u64);
+            return self.word(spec, &message[..length as usize]);
+        }
+        self.ascii(b"%");
+        if letter != b'%'.into() {
+            // An unknown conversion is printed as it was written.
+            let mut written = start.before(*format);
+            while let Some(unit) = written.next(self.guest.memory) {
+                self.pending.push(unit);
+                self.deliver_if_full()?;
+            }
+        }
+        Ok(())
     }
 
     /// Prints a string of bytes as it is, a piece at a time.
@@ -383,7 +395,9 @@ impl<U: Unit> Printer<'_, '_, U> {
         self.field(spec, length + zeros, |printer| {
             printer.ascii(sign.as_bytes());
             printer.ascii(radix);
-            printer.repeat(b'0', zeros).map(|()| printer.ascii(digits))
+            printer.repeat(b'0', zeros)?;
+            printer.ascii(digits);
+            Ok(())
         })
     }
 
@@ -415,7 +429,9 @@ impl<U: Unit> Printer<'_, '_, U> {
             printer.ascii(prefix.as_bytes());
             printer.repeat(b'0', leading)?;
             printer.ascii(digits.as_bytes());
-            printer.repeat(b'0', zeros).map(|()| printer.ascii(exponent.as_bytes()))
+            printer.repeat(b'0', zeros)?;
+            printer.ascii(exponent.as_bytes());
+            Ok(())
         })
     }
 }
