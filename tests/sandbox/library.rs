@@ -111,7 +111,7 @@ fn under_a_strict_standard_the_headers_leave_later_names_to_the_program() {
             });
             let source = format!("{includes}{}int x;", own.collect::<String>());
             let compiler = svc::Compiler::new().source("own.c", source).export("x");
-            compiler.flag(format!("-std={standard}")).compile().map(drop)
+            compiler.flag(&format!("-std={standard}")).compile().map(drop)
         };
         let later: Vec<_> = later.iter().map(|&(.., names)| names).collect();
         is_free(&later.join(" ")).unwrap_or_else(|error| panic!("{standard}: {error}"));

@@ -9,7 +9,7 @@ use signal_hook::iterator::{Handle, Signals};
 use signal_hook::low_level::{emulate_default_handler, signal_name};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::{io, thread};
+use std::{fs, io, thread};
 use svc_libc::toolchain::SignalAction;
 
 /// The guest's numbers, which are Linux's, with the host's.
@@ -44,26 +44,34 @@ fn watch(
     if let Some(watcher) = watcher {
         return watcher.add_signal(signal);
     }
+    let inherited = ignored_signals().unwrap_or(0);
     let (mut signals, actions) = (Signals::new([signal])?, actions.clone());
     *watcher = Some(signals.handle());
     thread::Builder::new().spawn(move || {
         for signal in signals.forever() {
             let action = actions.lock().expect("no holder panics")[&signal];
-            respond(tool, signal, action);
+            respond(tool, signal, action, inherited >> (signal - 1) & 1 != 0);
         }
     })?;
     Ok(())
 }
 
-fn respond(tool: &str, signal: i32, action: SignalAction) {
+fn respond(tool: &str, signal: i32, action: SignalAction, was_ignored: bool) {
     if action == SignalAction::Handle {
         let name = signal_name(signal).unwrap_or("a signal");
         tell(format_args!(
             "{tool}: note: {name} came from outside, so the program can neither handle nor block it"
         ));
     }
-    if action != SignalAction::Ignore {
+    if action != SignalAction::Ignore && !was_ignored {
         // This only fails for a signal that it does not know.
         _ = emulate_default_handler(signal);
     }
+}
+
+/// A bit for each signal that the command was started to ignore, as by `nohup`.
+fn ignored_signals() -> Option<u64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    u64::from_str_radix(mask.trim(), 16).ok()
 }
