@@ -104,7 +104,7 @@ impl Arguments {
         if self.function.is_some() && self.emit != Some(Emit::Html) {
             refuse("`--function` needs `--emit html`");
         }
-        if arch != Arch::Vm && !(self.export.is_empty() && self.import.is_empty()) {
+        if arch.is_native() && !(self.export.is_empty() && self.import.is_empty()) {
             refuse("`--export` and `--import` are for the VM");
         }
     }
@@ -121,7 +121,7 @@ impl Arguments {
             None => {
                 build.write_program(
                     inputs,
-                    &output(if arch == Arch::Vm { "out.bc" } else { "a.out" }.into()),
+                    &output(if arch.is_native() { "a.out" } else { "out.bc" }.into()),
                 )?;
                 return Ok(None);
             }

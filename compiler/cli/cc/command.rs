@@ -104,7 +104,7 @@ impl Command {
             "`-o` with `-c`, `-S` or `-E` takes one file"
         );
         let is_vm_library =
-            command.settings.arch() == Arch::Vm && command.settings.has_link_option("-shared");
+            !command.settings.arch().is_native() && command.settings.has_link_option("-shared");
         ensure!(!is_vm_library, "the VM has no shared libraries: make an archive with `ar`");
         Ok(command)
     }
@@ -262,7 +262,7 @@ fn target(name: &str) -> Result<Arch> {
     let machine = name.split('-').next().map(|machine| machine.trim_end_matches("gc"));
     let arch = machine.and_then(Arch::from_name);
     let arch =
-        arch.filter(|&arch| arch == Arch::Vm || !name.contains('-') || name.contains("-linux"));
+        arch.filter(|&arch| !arch.is_native() || !name.contains('-') || name.contains("-linux"));
     arch.with_context(|| format!("unknown target `{name}`: use x86_64, riscv64 or vm"))
 }
 

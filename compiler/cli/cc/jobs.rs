@@ -7,7 +7,6 @@ use std::slice;
 use anyhow::{Context, Result, ensure};
 use svc_driver::{Build, Input, Kind, Settings, Source, output};
 use svc_front::{MacroOption, Output, Stage};
-use svc_ir::Arch;
 
 use super::command::{Command, Goal, Language, Operand};
 use crate::console;
@@ -145,7 +144,7 @@ impl<'a> Job<'a> {
         }
         let settings = &self.build.settings;
         ensure!(
-            settings.arch() != Arch::Vm,
+            settings.arch().is_native(),
             "`{}` is native assembly, which the VM cannot run",
             self.source.name()
         );

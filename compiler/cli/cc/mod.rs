@@ -10,7 +10,6 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use svc_driver::Build;
-use svc_ir::Arch;
 
 use self::command::{Command, Question};
 use crate::console;
@@ -79,11 +78,11 @@ fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
     let text = match question {
         Question::Help => HELP.to_owned(),
         Question::Version => version(command),
-        Question::Machine => triple(command.settings.arch()) + "\n",
+        Question::Machine => format!("{}\n", command.settings.arch().description().triple),
         Question::GccVersion => format!("{GCC_VERSION}\n"),
         Question::Toolchain(option) => {
             anyhow::ensure!(
-                command.settings.arch() != Arch::Vm,
+                command.settings.arch().is_native(),
                 "`{option}` asks about tools that the VM does not use"
             );
             return Ok(Build::new(command.settings.clone()).toolchain().query(&[option])?);
@@ -93,13 +92,9 @@ fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
 }
 
 fn version(command: &Command) -> String {
-    let target = triple(command.settings.arch());
+    let target = command.settings.arch().description().triple;
     format!(
         "svc {} (compatible with GCC {GCC_VERSION})\nTarget: {target}\n",
         env!("CARGO_PKG_VERSION")
     )
-}
-
-fn triple(arch: Arch) -> String {
-    if arch == Arch::Vm { "vm-unknown-none".to_owned() } else { format!("{arch}-linux-gnu") }
 }

@@ -161,7 +161,7 @@ impl Options {
     }
 
     pub(crate) fn char_is_signed(&self) -> bool {
-        self.signed_char.unwrap_or(self.arch != Arch::Riscv64)
+        self.signed_char.unwrap_or(self.arch.description().char_is_signed)
     }
 
     pub(crate) fn uses_gnu89_inline(&self) -> bool {

@@ -18,6 +18,7 @@ mod operand;
 mod operator;
 mod quad;
 pub mod ssa;
+mod target;
 pub mod text;
 mod types;
 mod verify;
@@ -33,5 +34,6 @@ pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, Visibility
 pub use operand::{Operand, Slot, Sym, Temp};
 pub use operator::{BinOp, Cond, Test, UnOp};
 pub use quad::{Access, Asm, AsmOperand, Call, Mode, Op, Quad, Select, VaArg, matched_output};
-pub use types::{Arch, Layout, Leaf, LeafKind, Passed, Shape, Signature, Ty, Width};
+pub use target::{Arch, LongDouble, TargetDescription, VaList};
+pub use types::{Layout, Leaf, LeafKind, Passed, Shape, Signature, Ty, Width};
 pub use verify::{SIZE_LIMIT, VerifyError, verify};

@@ -5,15 +5,6 @@ use std::sync::Arc;
 use crate::named::named_enum;
 
 named_enum! {
-    /// A machine that quadruples can be compiled for.
-    Arch {
-        Vm = "vm",
-        X86_64 = "x86_64",
-        Riscv64 = "riscv64",
-    }
-}
-
-named_enum! {
     /// The type of a temporary. Addresses are `I64`.
     Ty {
         I32 = "i32",

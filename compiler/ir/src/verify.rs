@@ -340,7 +340,7 @@ impl Checker<'_> {
         require!(args.len() == types.len(), "`{intrinsic}` takes {} operands", types.len());
         args.iter().zip(types).try_for_each(|(&arg, ty)| self.is(arg, ty))?;
         require!(!width.is_float(), "`{intrinsic}` works on integers");
-        let is_native = matches!(self.module.target, Some(Arch::X86_64 | Arch::Riscv64));
+        let is_native = self.module.target.is_some_and(Arch::is_native);
         require!(is_native || !intrinsic.is_long_double(), "`{intrinsic}` needs a native target");
         match (intrinsic, args) {
             (Intrinsic::Alloca, [_, align]) => {

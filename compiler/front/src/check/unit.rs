@@ -2,7 +2,7 @@
 //! with.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{Arch, Sym};
+use svc_ir::{LongDouble, Sym, VaList};
 
 use crate::context::Context;
 use crate::globals::Globals;
@@ -65,10 +65,10 @@ impl Unit {
         ];
         let floats =
             [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
-        let long_double: &[&str] = match cx.options.arch {
-            Arch::Vm => &[],
-            Arch::X86_64 => &["_Float64x", "__float80"],
-            Arch::Riscv64 => &["_Float64x", "_Float128"],
+        let long_double: &[&str] = match cx.options.arch.description().long_double {
+            LongDouble::Binary64 => &[],
+            LongDouble::X87 => &["_Float64x", "__float80"],
+            LongDouble::Binary128 => &["_Float64x", "_Float128"],
         };
         let floats =
             floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
@@ -109,10 +109,10 @@ impl Unit {
 }
 
 fn va_list_type(cx: &mut Context, types: &mut Types) -> Type {
-    match cx.options.arch {
-        Arch::Vm => types.pointer_to(Type::CHAR),
-        Arch::Riscv64 => Type::VOID_POINTER,
-        Arch::X86_64 => {
+    match cx.options.arch.description().va_list {
+        VaList::CharPointer => types.pointer_to(Type::CHAR),
+        VaList::VoidPointer => Type::VOID_POINTER,
+        VaList::RegisterSaveArea => {
             let fields = [
                 ("gp_offset", Type::UINT),
                 ("fp_offset", Type::UINT),

@@ -4,9 +4,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{
-    Arch, Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility,
-};
+use svc_ir::{Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility};
 
 use super::{Layouts, lower_function};
 use crate::check::Unit;
@@ -118,7 +116,7 @@ impl ModuleBuilder {
             .filter(|_| linkage != Linkage::Internal);
         Symbol {
             visibility: visibility.unwrap_or(Visibility::Default),
-            thread_local: global.is_thread_local && options.arch != Arch::Vm,
+            thread_local: global.is_thread_local && options.arch.is_native(),
             used: attributes.is_used,
             section: attributes.section.map(|section| cx.text(section)),
             ..Symbol::new(name, linkage, body)
@@ -153,12 +151,13 @@ impl ModuleBuilder {
             }
             _ => return declaration,
         };
-        // The x86-64 psABI promises this to code in other files.
+        // Code in other files may rely on the alignment that the psABI promises.
         let is_large_array = types.is_array(global.ty)
             && data.size >= 16
             && !global.is_literal
             && global.attributes.section.is_none();
-        let promised = if is_large_array && cx.options.arch == Arch::X86_64 { 16 } else { 1 };
+        let promised =
+            if is_large_array { cx.options.arch.description().large_array_alignment } else { 1 };
         data.align = data.align.max(global.attributes.align.unwrap_or(promised));
         Body::Data(data)
     }

@@ -1,7 +1,7 @@
 //! Where objects are, and how they are read and written.
 
 use svc_ir::{
-    Access, Arch, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width,
+    Access, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width,
 };
 
 use super::{Class, Lowerer};
@@ -46,7 +46,7 @@ impl<'a> Lowerer<'a, '_> {
         match expr.kind {
             ExprKind::Local(local) => self.home(local),
             ExprKind::Global(sym)
-                if self.globals[sym].is_thread_local && self.cx.options.arch != Arch::Vm =>
+                if self.globals[sym].is_thread_local && self.cx.options.arch.is_native() =>
             {
                 Place::Memory(self.intrinsic(Intrinsic::ThreadAddress, &[sym.into()]).into())
             }

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::Arch;
 
 use super::{Event, Guard, OpenFile, Preprocessor, headers};
 use crate::context::Context;
@@ -150,12 +149,13 @@ impl Includes {
 }
 
 fn standard_folders(options: &Options) -> Vec<Folder> {
-    let triple = match options.arch {
-        _ if !options.standard_includes => return Vec::new(),
-        Arch::Vm => return vec![Folder::Compiler, Folder::VmLibrary],
-        Arch::X86_64 => "x86_64-linux-gnu",
-        Arch::Riscv64 => "riscv64-linux-gnu",
-    };
+    if !options.standard_includes {
+        return Vec::new();
+    }
+    if !options.arch.is_native() {
+        return vec![Folder::Compiler, Folder::VmLibrary];
+    }
+    let triple = options.arch.description().triple;
     let root = options.sysroot.as_deref().unwrap_or(Path::new("/"));
     let is_cross = !triple.starts_with(std::env::consts::ARCH);
     let (cross, multiarch) = (format!("usr/{triple}/include"), format!("usr/include/{triple}"));
@@ -435,14 +435,15 @@ fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String>
         &wanted.name[..],
         "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h"
     );
-    Some(match options.arch {
+    Some(match options.arch.description().header_package {
         _ if wanted.name.ends_with("intrin.h") => "SIMD intrinsics are not supported".to_owned(),
         _ if !wanted.is_angled || !options.standard_includes => return None,
-        Arch::Vm => {
-            "it is not part of the VM's C library; name its folder with -I, or build for a native target".to_owned()
+        None => "it is not part of the VM's C library; name its folder with -I, or build for a \
+            native target"
+            .to_owned(),
+        Some(package) if is_standard => {
+            format!("install the C library's headers (Debian: {package})")
         }
-        Arch::X86_64 if is_standard => "install the C library's headers (Debian: libc6-dev)".to_owned(),
-        Arch::Riscv64 if is_standard => "install the C library's headers (Debian: libc6-dev-riscv64-cross)".to_owned(),
-        _ => return None,
+        Some(_) => return None,
     })
 }

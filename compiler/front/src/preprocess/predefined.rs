@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use svc_ir::Arch;
+use svc_ir::LongDouble;
 
 use crate::options::{MacroOption, Options, Standard};
 
@@ -10,12 +10,13 @@ use crate::options::{MacroOption, Options, Standard};
 const COMMON: &str = include_str!("../../predefined/common.h");
 
 pub fn target_macros(options: &Options) -> String {
-    let target = match options.arch {
-        Arch::Vm => include_str!("../../predefined/vm.h"),
-        Arch::X86_64 => include_str!("../../predefined/x86_64.h"),
-        Arch::Riscv64 => include_str!("../../predefined/riscv64.h"),
+    let target = options.arch.description();
+    let long_double = match target.long_double {
+        LongDouble::Binary64 => include_str!("../../predefined/long_double_binary64.h"),
+        LongDouble::X87 => include_str!("../../predefined/long_double_x87.h"),
+        LongDouble::Binary128 => include_str!("../../predefined/long_double_binary128.h"),
     };
-    let is_linux = options.arch != Arch::Vm;
+    let is_linux = options.arch.is_native();
     let version = match options.standard {
         Standard::C89 => None,
         Standard::C99 => Some("199901L"),
@@ -41,7 +42,10 @@ pub fn target_macros(options: &Options) -> String {
         ("__svc_version__", Some(concat!('"', env!("CARGO_PKG_VERSION"), '"'))),
     ];
     let linux = if is_linux { include_str!("../../predefined/linux.h") } else { "" };
-    let mut text = [COMMON, target, linux].concat();
+    let mut text = [COMMON, long_double, linux].concat();
+    for (name, value) in target.macros {
+        _ = writeln!(text, "#define {name} {value}");
+    }
     for (name, value) in chosen {
         if let Some(value) = value {
             _ = writeln!(text, "#define {name} {value}");

@@ -7,7 +7,7 @@ mod record;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Arch, Arena, index};
+use svc_ir::{Arena, LongDouble, index};
 
 pub use crate::ast::Qualifiers;
 use crate::hir::Local;
@@ -244,10 +244,10 @@ impl Types {
             (Rank::LongLong, 64),
             (Rank::Int128, 128),
         ];
-        let long_double = match options.arch {
-            Arch::Vm => Format::Double,
-            Arch::X86_64 => Format::X87,
-            Arch::Riscv64 => Format::Quad,
+        let long_double = match options.arch.description().long_double {
+            LongDouble::Binary64 => Format::Double,
+            LongDouble::X87 => Format::X87,
+            LongDouble::Binary128 => Format::Quad,
         };
         let kinds = [Kind::Void, int(Rank::Bool, 1, false)]
             .into_iter()

@@ -3,7 +3,7 @@
 //!
 //! It leaves RISC-V alone, where an unaligned access may be very slow. Costs O(quads).
 
-use svc_ir::{Access, Arch, BinOp, Builder, Func, Mode, Op, Operand, Quad, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Ty, UnOp, Width};
 
 use crate::analysis::bytes::{Byte, Origins, as_run, split};
 use crate::context::Context;
@@ -27,7 +27,7 @@ impl Recent {
 }
 
 pub fn run(func: &mut Func, context: &Context) {
-    if context.arch == Arch::Riscv64 {
+    if !context.arch.description().has_fast_unaligned_access {
         return;
     }
     let mut quads = Vec::new();

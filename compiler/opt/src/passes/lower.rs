@@ -5,8 +5,7 @@
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
 use svc_ir::{
-    Arch, BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width,
-    eval,
+    BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval,
 };
 
 use crate::analysis::definitions::Definitions;
@@ -22,7 +21,7 @@ pub fn run(func: &mut Func, context: &Context) {
         {
             if op == BinOp::Mul && unsigned.is_power_of_two() {
                 quad.op = Op::binary(left, BinOp::Shl, Operand::I32(unsigned.ilog2() as i32));
-            } else if op.is_division() && context.arch != Arch::Vm && !(-1..=1).contains(&constant)
+            } else if op.is_division() && context.arch.is_native() && !(-1..=1).contains(&constant)
             {
                 quad.op = divide(builder, op, left, right).unwrap_or(quad.op);
             }

@@ -90,15 +90,12 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
         a.as_int().zip(b.as_int()).is_some_and(|pair| pair == (1, 0) || pair == (0, 1))
     };
     let speculated = quads().take(8).count();
-    let pays = match arch {
-        Arch::X86_64 => {
-            speculated + 2 * differing().count() <= 6
-                && differing().all(|choice| func.ty(choice.0).is_int())
-        }
-        // Neither has a conditional move, but a comparison is a value on both.
-        Arch::Riscv64 | Arch::Vm => {
-            speculated == 0 && differing().count() == 1 && differing().all(is_flag)
-        }
+    let pays = if arch.description().has_conditional_move {
+        speculated + 2 * differing().count() <= 6
+            && differing().all(|choice| func.ty(choice.0).is_int())
+    } else {
+        // Even without a conditional move, a comparison is a value.
+        speculated == 0 && differing().count() == 1 && differing().all(is_flag)
     };
     if !pays
         || func.ty(test.left).is_float() && !differing().all(is_flag)

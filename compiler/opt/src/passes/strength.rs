@@ -126,7 +126,7 @@ impl Reducer<'_> {
         // With the counter gone, one more pointer costs nothing.
         let replaces_counter =
             !counter_is_used && test_taker.is_some() && indexed <= 1 && stepped < MOST_POINTERS;
-        let wide = (is_narrow && !replaces_counter && self.arch != Arch::Vm && indexed > 0)
+        let wide = (is_narrow && !replaces_counter && self.arch.is_native() && indexed > 0)
             .then(|| self.widen(func, counted, counter, test));
 
         let mut pointers = 0..MOST_POINTERS;
@@ -231,11 +231,14 @@ impl Reducer<'_> {
     }
 
     fn can_index(&self, family: &Family) -> bool {
-        family.factor.is_none()
-            && match self.arch {
-                Arch::Vm | Arch::X86_64 => matches!(family.scale, 1 | 2 | 4 | 8),
-                Arch::Riscv64 => family.is_counter(),
-            }
+        if family.factor.is_some() {
+            return false;
+        }
+        if self.arch.description().has_scaled_index {
+            matches!(family.scale, 1 | 2 | 4 | 8)
+        } else {
+            family.is_counter()
+        }
     }
 
     /// Makes a 64-bit twin of a 32-bit counter, which takes over its test and its uses.

@@ -4,9 +4,7 @@
 //! Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{
-    Arch, BinOp, Block, BlockData, Builder, Edge, Exit, Func, Intrinsic, Op, Operand, Temp,
-};
+use svc_ir::{BinOp, Block, BlockData, Builder, Edge, Exit, Func, Intrinsic, Op, Operand, Temp};
 
 use crate::analysis::objects::{Object, Objects};
 use crate::context::{Context, direct_callee};
@@ -14,7 +12,7 @@ use crate::edit::seen_through;
 
 pub fn siblings(func: &mut Func, context: &Context) {
     // The VM keeps every frame, so that a backtrace is whole and endless recursion traps.
-    if context.arch == Arch::Vm || !can_leave_frame(func, context) {
+    if !context.arch.is_native() || !can_leave_frame(func, context) {
         return;
     }
     copy_returns(func, |block| block.quads.last().is_some_and(|quad| quad.op.as_call().is_some()));

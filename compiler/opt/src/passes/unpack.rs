@@ -5,7 +5,7 @@
 //! Preserves the control-flow graph. Costs O(quads).
 
 use svc_ir::{
-    Access, Arch, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot,
+    Access, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot,
     SlotData, Width,
 };
 
@@ -21,7 +21,7 @@ type Slots = Arena<Slot, SlotData>;
 
 pub fn run(func: &mut Func, context: &Context) {
     let calls = || func.quads().filter_map(|quad| quad.op.as_call());
-    if context.arch == Arch::Vm
+    if !context.arch.is_native()
         || !(func.signature.has_aggregate() || calls().any(|call| call.signature.has_aggregate()))
     {
         return;

@@ -4,14 +4,14 @@
 //!
 //! Costs O(quads).
 
-use svc_ir::{Arch, BinOp, Func, Op, Operand, Table, Temp, Ty, UnOp};
+use svc_ir::{BinOp, Func, Op, Operand, Table, Temp, Ty, UnOp};
 
 use super::dce;
 use crate::context::Context;
 use crate::edit::rewrite_quads;
 
 pub fn run(func: &mut Func, context: &Context) {
-    if context.arch != Arch::Vm {
+    if context.arch.is_native() {
         return;
     }
     let uses = func.use_counts();

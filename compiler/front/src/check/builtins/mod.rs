@@ -265,8 +265,7 @@ impl<'a> Checker<'a, '_> {
             }
             "__clear_cache" => {
                 let range = self.typed(call, [any_pointer; 2])?;
-                let is_coherent = self.cx.options.arch != svc_ir::Arch::Riscv64;
-                if is_coherent {
+                if self.cx.options.arch.description().has_coherent_code_cache {
                     self.ignoring(&range, self.nothing(pos))
                 } else {
                     self.routine_call("__clear_cache", Type::VOID, &range, pos)

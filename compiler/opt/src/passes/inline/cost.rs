@@ -27,7 +27,7 @@ impl Budget {
     pub const EAGER: Budget = Budget { plain: Some(40), hot: 160, recursive: 80 };
 
     pub fn usual(arch: Arch) -> Budget {
-        if arch == Arch::Vm { Budget::VM } else { Budget::NATIVE }
+        if arch.is_native() { Budget::NATIVE } else { Budget::VM }
     }
 
     pub fn for_hot_calls(self) -> Budget {

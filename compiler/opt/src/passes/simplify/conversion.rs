@@ -1,6 +1,6 @@
 //! The rules for conversions and the other operators with one operand.
 
-use svc_ir::{Arch, BinOp, Op, Operand, Ty, UnOp};
+use svc_ir::{BinOp, Op, Operand, Ty, UnOp};
 
 use super::{Expr, Simplifier};
 use crate::analysis::bits::mask;
@@ -11,7 +11,8 @@ impl Simplifier<'_> {
         let (from, bits) = (self.ty(value), self.bits(value));
         // The extension that the target gets for nothing, of the two that are the same for a
         // non-negative value.
-        let free_extension = if self.context.arch == Arch::Riscv64 { Sext } else { Zext };
+        let free_extension =
+            if self.context.arch.description().extends_by_sign { Sext } else { Zext };
         match (op, self.expr(value)) {
             (Neg | Not | ByteSwap | Bitcast, Expr::Unary(inner, original)) if inner == op => {
                 Some(Op::Copy(original))

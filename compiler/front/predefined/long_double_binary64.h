@@ -1,8 +1,4 @@
-/* The macros that are predefined on the VM. */
-#define __svm__ 1
-#define __STDC_NO_THREADS__ 1
-#define __STDC_IEC_559__ 1
-#define __STDC_ISO_10646__ 201706L
+/* The macros that are predefined where `long double` is binary64. */
 #define __SIZEOF_LONG_DOUBLE__ 8
 #define __LDBL_MANT_DIG__ 53
 #define __LDBL_DIG__ 15

@@ -1,16 +1,4 @@
-/* The macros that are predefined on RISC-V. */
-#define __riscv 1
-#define __riscv_xlen 64
-#define __riscv_flen 64
-#define __riscv_mul 1
-#define __riscv_div 1
-#define __riscv_muldiv 1
-#define __riscv_atomic 1
-#define __riscv_fdiv 1
-#define __riscv_fsqrt 1
-#define __riscv_compressed 1
-#define __riscv_float_abi_double 1
-#define __riscv_cmodel_medany 1
+/* The macros that are predefined where `long double` is binary128. */
 #define __SIZEOF_LONG_DOUBLE__ 16
 #define __LDBL_MANT_DIG__ 113
 #define __LDBL_DIG__ 33

@@ -1,8 +1,4 @@
-/* The macros that are predefined on x86-64. Those for SSE are not, since its intrinsics are missing. */
-#define __x86_64 1
-#define __x86_64__ 1
-#define __amd64 1
-#define __amd64__ 1
+/* The macros that are predefined where `long double` has the x87's 80 bits. */
 #define __SIZEOF_LONG_DOUBLE__ 16
 #define __LDBL_MANT_DIG__ 64
 #define __LDBL_DIG__ 18
