@@ -64,7 +64,9 @@ impl GccFlags {
                 },
             }
         }
-        warnings.iter().for_each(|warning| console::warn(warning));
+        for warning in warnings {
+            console::warn(warning);
+        }
         flags
     }
 

@@ -88,7 +88,7 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
         ..settings
     });
     if let Some(text) = console::building(&build, || arguments.produce(&build, &inputs))? {
-        console::print(arguments.output.as_deref(), &text)?;
+        console::deliver(&build, arguments.output.as_deref(), &text)?;
     }
     if arguments.time_passes {
         console::show_times(build.times());
@@ -113,9 +113,6 @@ impl Arguments {
     fn produce(&self, build: &Build, inputs: &[Input]) -> anyhow::Result<Option<Vec<u8>>> {
         let arch = build.settings.arch();
         let output = |usual: PathBuf| self.output.clone().unwrap_or(usual);
-        if let Some(path) = &self.output {
-            svc_driver::output::check_not_input(path, inputs)?;
-        }
         let mut sources = Sources::new(inputs);
         let text = match self.emit {
             None => {

@@ -1,5 +1,6 @@
 //! What the commands tell the user: results, diagnostics, progress and times.
 
+use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,18 +18,20 @@ pub use crate::launch::tell;
 const PATIENCE: Duration = Duration::from_secs(1);
 const TICK: Duration = Duration::from_millis(100);
 
-/// Writes a result to a file, or to standard output if there is none or it is `-`.
-pub fn print(path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
+/// Writes a build's result to a file, or to standard output if there is none or it is `-`.
+pub fn deliver(build: &Build, path: Option<&Path>, bytes: &[u8]) -> anyhow::Result<()> {
     match path.filter(|&path| path != "-") {
-        Some(path) => Ok(svc_driver::output::write(path, bytes)?),
-        None => io::stdout()
-            .write_all(bytes)
-            .and_then(|()| io::stdout().flush())
-            .context("cannot write the output"),
+        Some(path) => Ok(build.write(path, bytes)?),
+        None => print(bytes),
     }
 }
 
-pub fn warn(message: &str) {
+pub fn print(bytes: &[u8]) -> anyhow::Result<()> {
+    let mut stdout = io::stdout();
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).context("cannot write the output")
+}
+
+pub fn warn(message: impl Display) {
     tell(format_args!("svc: warning: {message}"));
 }
 
@@ -54,7 +57,9 @@ pub fn building<T>(build: &Build, work: impl FnOnce() -> T) -> T {
         }
         work()
     });
-    build.take_diagnostics().iter().for_each(show);
+    for diagnostic in build.take_diagnostics() {
+        show(&diagnostic);
+    }
     result
 }
 
@@ -101,13 +106,15 @@ pub fn finish(result: anyhow::Result<ExitCode>) -> ExitCode {
             Some(svc_inspect::Error::Build(svc_driver::Error::Diagnosed))
         );
     if !is_diagnosed {
-        let cause = error
-            .downcast_ref::<io::Error>()
-            .map(io::Error::to_string)
-            .filter(|cause| *cause != error.to_string());
-        let message =
-            [Some(error.to_string()), cause].into_iter().flatten().collect::<Vec<_>>().join(": ");
-        message.lines().for_each(|line| tell(format_args!("svc: error: {line}")));
+        let mut message = error.to_string();
+        if let Some(cause) = error.downcast_ref::<io::Error>()
+            && cause.to_string() != message
+        {
+            message += &format!(": {cause}");
+        }
+        for line in message.lines() {
+            tell(format_args!("svc: error: {line}"));
+        }
     }
     ExitCode::FAILURE
 }

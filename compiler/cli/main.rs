@@ -62,7 +62,7 @@ fn main() -> ExitCode {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "svc", &mut script);
-            console::print(None, &script).map(|()| ExitCode::SUCCESS)
+            console::print(&script).map(|()| ExitCode::SUCCESS)
         }
     })
 }

@@ -105,17 +105,18 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
         ));
         passes.truncate(limit);
     }
+    let build = Build::new(settings);
+    build.protect(arguments.files.clone());
     let text = if arguments.list_passes {
         PASSES.iter().map(|pass| format!("{:<13}{}\n", pass.name, pass.summary)).collect()
     } else if arguments.print_pipeline {
         passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(",") + "\n"
     } else {
-        let build = Build::new(settings);
         console::building(&build, || {
             svc_driver::on_compiler_threads(|| arguments.optimize(&build, &inputs, &passes))
         })?
     };
-    console::print(arguments.output.as_deref(), text.as_bytes())?;
+    console::deliver(&build, arguments.output.as_deref(), text.as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 

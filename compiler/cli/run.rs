@@ -50,6 +50,9 @@ pub fn run(
     }
     let build = Build::new(settings);
     let module = svm::Module::load(console::building(&build, || build.bytecode(&inputs))?)?;
+    if let Some(profile) = &options.profile {
+        build.check_output(profile)?;
+    }
     options.sandbox.folders.insert(0, ".".into());
     let arguments = [files[0].clone().into()].into_iter().chain(arguments).collect();
     Ok(options.run("svc", &module, arguments).unwrap_or_else(|error| {

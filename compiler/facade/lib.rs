@@ -24,7 +24,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use svc_driver::{Build, Input, Kind, Settings, Source};
+use svc_driver::{Build, IgnoredFlag, Input, Kind, Settings, Source};
 use svc_front::MacroOption;
 pub use svc_front::{Diagnostic, Location, Note, Severity};
 use svc_ir::Arch;
@@ -37,7 +37,7 @@ pub struct Compiler {
     settings: Settings,
     inputs: Vec<Input>,
     /// What was wrong with the options.
-    errors: Vec<Diagnostic>,
+    problems: Vec<Diagnostic>,
 }
 
 /// What [`Compiler::compile`] gives.
@@ -65,7 +65,7 @@ impl Compiler {
     pub fn new() -> Compiler {
         let mut settings = Settings::new(Arch::Vm);
         settings.front.file_access = false;
-        Compiler { settings, inputs: Vec::new(), errors: Vec::new() }
+        Compiler { settings, inputs: Vec::new(), problems: Vec::new() }
     }
 
     /// Adds a C file that is in memory. `name` appears in diagnostics and backtraces.
@@ -112,9 +112,15 @@ impl Compiler {
             &mut self.inputs,
             &mut ignored,
         ) {
-            Ok(true) if ignored.is_empty() => {}
-            Ok(_) => self.errors.push(Diagnostic::error(format!("unknown option `{flag}`"))),
-            Err(error) => self.errors.push(Diagnostic::error(error.to_string())),
+            Ok(true) => {}
+            Ok(false) => ignored.push(IgnoredFlag::Unknown(flag.into())),
+            Err(error) => self.problems.push(Diagnostic::error(error.to_string())),
+        }
+        for ignored in ignored {
+            self.problems.push(match ignored {
+                IgnoredFlag::Unknown(_) => Diagnostic::error(format!("unknown option `{flag}`")),
+                IgnoredFlag::Unsupported(_) => Diagnostic::warning(ignored.to_string()),
+            });
         }
         self
     }
@@ -139,12 +145,13 @@ impl Compiler {
 
     /// Compiles and links the sources, with what they need of the C library.
     pub fn compile(&self) -> Result<Compiled, Error> {
-        if !self.errors.is_empty() {
-            return Err(Error { diagnostics: self.errors.clone() });
+        let mut diagnostics = self.problems.clone();
+        if diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Error { diagnostics });
         }
         let build = Build::new(self.settings.clone());
         let bytecode = build.bytecode(&self.inputs);
-        let mut diagnostics = build.take_diagnostics();
+        diagnostics.extend(build.take_diagnostics());
         match bytecode.map(svm::Module::load) {
             Ok(Ok(module)) => return Ok(Compiled { module, warnings: diagnostics }),
             Ok(Err(error)) => diagnostics.push(Diagnostic::error(error.to_string())),

@@ -113,7 +113,16 @@ fn section(symbol: &Symbol, data: &Data, is_zero: bool, writable: &FxHashSet<&st
             (false, true) => "a",
             (false, false) => "aw",
         };
-        return format!("{},\"{flags}\"", spelled(name));
+        let retained = if symbol.retained { "R" } else { "" };
+        return format!("{},\"{flags}{retained}\"", spelled(name));
+    }
+    if symbol.retained {
+        let name = match (symbol.thread_local, data.read_only) {
+            (true, _) => ".tdata.retained,\"awTR\",@progbits",
+            (false, true) => ".data.rel.ro.retained,\"awR\"",
+            (false, false) => ".data.retained,\"awR\"",
+        };
+        return name.to_owned();
     }
     let name = match (symbol.thread_local, data.read_only, is_zero) {
         (true, _, true) => ".tbss,\"awT\",@nobits",

@@ -1,5 +1,6 @@
 //! Measures the CPU time and peak memory of a command, its children included.
 
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::time::Instant;
 
@@ -34,6 +35,8 @@ impl Usage {
 pub fn measure(command: &Command) -> (Usage, String) {
     let mut watcher =
         Command::new(std::env::current_exe().expect("the benchmark knows its own path"));
+    // If the time limit ends the watcher, that ends its whole group.
+    watcher.process_group(0);
     let finished = run(watcher.arg(WATCH).arg(command.get_program()).args(command.get_args()))
         .expect_status(0);
     let figures: Vec<f64> = finished

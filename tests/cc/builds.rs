@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
 use std::time::Duration;
 
-use svc_test_support::{Target, Trial, project_path, run, tools, trial};
+use svc_test_support::{Target, Trial, crate_root, project_path, run, tools, trial};
 
 use crate::workplace::{PROJECT_OUTPUT, Workplace, assert_contains};
 
@@ -64,7 +64,8 @@ fn cc_crate() {
     );
     let main = r#"unsafe extern "C" { safe fn counter_add(amount: i32) -> i32; } fn main() { print!("{}", counter_add(5)); }"#;
     place.write("src/main.rs", main);
-    // The project's lock names a release of `cc` that has been downloaded.
+    // Asking for the crate's folder downloads the release that the project's lock names.
+    assert!(crate_root("cc").is_dir());
     fs::copy(project_path("Cargo.lock"), place.path("Cargo.lock")).unwrap();
     let mut cargo = place.command(env!("CARGO"));
     let built =

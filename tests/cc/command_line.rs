@@ -1,27 +1,21 @@
 //! Options, kinds of input, and mistakes.
 
-use svc_test_support::{Target, Trial, trial};
+use svc_test_support::Trial;
 
-use crate::workplace::{PROJECT_OUTPUT, Workplace, assert_contains};
-
-type Test = fn(Workplace);
+use crate::workplace::{PROJECT_OUTPUT, Workplace, assert_contains, trials_of};
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, Test); 8] = [
-        ("questions", questions),
-        ("preprocessing", preprocessing),
-        ("make_rules", make_rules),
-        ("stages", stages),
-        ("response_files", response_files),
-        ("mistakes", mistakes),
-        ("missing_toolchain", missing_toolchain),
-        ("vm_archives", vm_archives),
-    ];
-    tests
-        .map(|(name, test)| {
-            trial(format!("command_line::{name}"), &["gcc", "ar"], move || test(Workplace::new()))
-        })
-        .into()
+    trials_of(
+        "command_line",
+        &[
+            ("questions", questions),
+            ("make_rules", make_rules),
+            ("stages", stages),
+            ("response_files", response_files),
+            ("mistakes", mistakes),
+            ("missing_toolchain", missing_toolchain),
+        ],
+    )
 }
 
 fn questions(place: Workplace) {
@@ -35,18 +29,6 @@ fn questions(place: Workplace) {
         place.shell("svc cc -print-libgcc-file-name"),
         place.shell("gcc -print-libgcc-file-name")
     );
-}
-
-fn preprocessing(place: Workplace) {
-    place.write("quoted/pick.h", "quoted\n");
-    place.write("angled/pick.h", "angled\n");
-    place.write("first.h", "#define FIRST 1\n");
-    place.write("a.c", "#include \"pick.h\"\n#include <pick.h>\nFIRST A B\n");
-    let flags = "-iquote quoted -isystem angled -include first.h -DA=2 -DB -UB a.c";
-    let text = place.shell(&format!("svc cc -E -P {flags}"));
-    assert_eq!(text.split_whitespace().collect::<Vec<_>>(), ["quoted", "angled", "1", "2", "B"]);
-    assert_contains(&place.shell(&format!("svc cc -E {flags}")), "# 1 \"angled/pick.h\"");
-    assert_contains(&place.shell("echo '#define F(x) x' | svc cc -dM -E -"), "#define F(x) x\n");
 }
 
 fn make_rules(place: Workplace) {
@@ -146,18 +128,4 @@ fn missing_toolchain(place: Workplace) {
         &place.attempt("SVC_CC_X86_64=svc-cc svc cc --target=x86_64 -c a.c").failure(1),
         "svc itself",
     );
-}
-
-/// Objects hold quadruples, so the link gives the same code as one command does.
-fn vm_archives(place: Workplace) {
-    place.write("use.c", "#include <stdio.h>\n#include \"shape.h\"\nint main(int n, char **v) { printf(\"%g\\n\", distance((struct point){0}, (struct point){3 * n, 4})); }\n");
-    place.write("unused.c", "int nowhere(void); int unused(void) { return nowhere(); }\n");
-    let cc = "svc cc --target=vm";
-    place
-        .shell(&format!("{cc} -O2 -c use.c shape.c unused.c && ar rc libshape.a unused.o shape.o"));
-    place.shell(&format!(
-        "{cc} use.o -L. -lshape -lm -o separate.bc && {cc} -O2 use.c shape.c -o together.bc"
-    ));
-    assert_eq!(place.output_of(Target::Vm, "separate.bc"), "5\n");
-    place.shell("cmp separate.bc together.bc");
 }

@@ -1,17 +1,32 @@
-//! A temporary folder with a copy of `project/`, where commands run with `svc` and `svc-cc` on
-//! their `PATH`.
+//! A temporary folder with a copy of `project/`, where commands run with `svc`, `svc-cc` and `svm`
+//! on their `PATH`.
 
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
 
-use svc_test_support::{Finished, Target, TempDir, project_path, read, run, scratch_folder, tools};
+use svc_test_support::{
+    Finished, Target, TempDir, Trial, project_path, read, run, scratch_folder, tools, trial,
+};
 
 /// What the program of `project/` prints.
 pub const PROJECT_OUTPUT: &str = "115 2 1 5\n";
 
 pub struct Workplace(TempDir);
+
+pub type Test = fn(Workplace);
+
+/// Trials named `group::name` that need gcc and binutils, each in a workplace of its own.
+pub fn trials_of(group: &str, tests: &[(&str, Test)]) -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for &(name, test) in tests {
+        trials.push(trial(format!("{group}::{name}"), &["gcc", "ar"], move || {
+            test(Workplace::new())
+        }));
+    }
+    trials
+}
 
 impl Workplace {
     pub fn new() -> Workplace {
@@ -20,9 +35,9 @@ impl Workplace {
             fs::copy(entry.path(), place.0.path().join(entry.file_name())).unwrap();
         }
         fs::create_dir(place.path("bin")).unwrap();
-        ["bin/svc", "bin/svc-cc"]
-            .iter()
-            .for_each(|link| symlink(tools!().svc, place.path(link)).unwrap());
+        symlink(tools!().svc, place.path("bin/svc")).unwrap();
+        symlink(tools!().svc, place.path("bin/svc-cc")).unwrap();
+        symlink(tools!().svm, place.path("bin/svm")).unwrap();
         place
     }
 
@@ -59,6 +74,13 @@ impl Workplace {
     #[track_caller]
     pub fn shell(&self, line: &str) -> String {
         self.attempt(line).success()
+    }
+
+    /// Runs `line` with `CC` as gcc and then as `svc cc`, which must print the same.
+    #[track_caller]
+    pub fn agree(&self, line: &str) {
+        let expected = self.shell(&line.replace("CC", "gcc"));
+        assert_eq!(self.shell(&line.replace("CC", "svc cc")), expected, "{line}");
     }
 
     #[track_caller]

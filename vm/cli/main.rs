@@ -10,7 +10,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use svc_driver::{Input, output};
+use svc_driver::output;
 
 /// Runs, inspects and assembles the bytecode that `svc build` makes
 #[derive(Parser)]
@@ -90,6 +90,9 @@ fn main() -> ExitCode {
 fn run(options: &RunOptions, command: Vec<OsString>) -> Result<ExitCode> {
     let path = PathBuf::from(&command[0]);
     let module = load(&path)?;
+    if let Some(profile) = &options.profile {
+        check_output(profile, &path)?;
+    }
     options.run("svm", &module, command).with_context(|| format!("cannot run {}", path.display()))
 }
 
@@ -102,7 +105,7 @@ impl Tool {
                 print(svc_bytecode::disassemble(&module))
             }
             Tool::Asm { file, output } => {
-                output::check_not_input(&output, &[Input::file(&file)])?;
+                check_output(&output, &file)?;
                 let text = String::from_utf8(read(&file)?).context("the file is not UTF-8 text");
                 let bytes = text
                     .and_then(|text| Ok(svc_bytecode::encode(&svc_bytecode::assemble(&text)?)?));
@@ -119,6 +122,11 @@ impl Tool {
             }
         }
     }
+}
+
+fn check_output(path: &Path, input: &Path) -> Result<()> {
+    let input = if input == "-" { Path::new(output::STANDARD_INPUT) } else { input };
+    Ok(output::check_not_input(path, &[input])?)
 }
 
 fn load(path: &Path) -> Result<svm::Module> {

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use svc_driver::{FlagError, Input, Settings};
+use svc_driver::output::STANDARD_INPUT;
+use svc_driver::{FlagError, IgnoredFlag, Input, Settings};
 use svc_ir::Arch;
 use svc_opt::Level;
 
@@ -24,6 +25,8 @@ pub enum Goal {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
     C,
+    /// C that is checked, and gives a `.gch` file in place of code.
+    Header,
     PreprocessedC,
     Quadruples,
     Assembly,
@@ -54,12 +57,16 @@ pub struct Command {
     pub output: Option<PathBuf>,
     pub question: Option<Question>,
     pub is_verbose: bool,
+    /// `-v` or `-Wp,-v`.
+    pub lists_search_path: bool,
     /// `-dM`.
     pub lists_macros: bool,
     /// Cleared by `-P`.
     pub line_markers: bool,
     pub make_rule: MakeRule,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<IgnoredFlag>,
+    /// The files that the command line names for reading.
+    pub named_files: Vec<PathBuf>,
     /// What the last `-x` said.
     language: Option<Language>,
 }
@@ -81,7 +88,7 @@ const WITHOUT_EFFECT: &[&str] =
 type Rest<'a> = dyn Iterator<Item = OsString> + 'a;
 
 impl Command {
-    pub fn parse(args: Vec<OsString>) -> Result<Command> {
+    pub fn parse(args: Vec<OsString>, response_files: Vec<PathBuf>) -> Result<Command> {
         let mut command = Command {
             settings: Settings { default_level: Level::O0, ..Settings::new(host()) },
             inputs: Vec::new(),
@@ -89,13 +96,17 @@ impl Command {
             output: None,
             question: None,
             is_verbose: false,
+            lists_search_path: false,
             lists_macros: false,
             line_markers: true,
             make_rule: MakeRule::default(),
             warnings: Vec::new(),
+            named_files: response_files,
             language: None,
         };
         command.read(&mut args.into_iter())?;
+        command.read_environment();
+        command.settle_headers();
         let sources =
             command.inputs.iter().filter(|input| matches!(input, Operand::Source(..))).count();
         let writes_each = !matches!(command.goal, Goal::Program | Goal::Diagnostics);
@@ -107,6 +118,47 @@ impl Command {
             !command.settings.arch().is_native() && command.settings.has_link_option("-shared");
         ensure!(!is_vm_library, "the VM has no shared libraries: make an archive with `ar`");
         Ok(command)
+    }
+
+    /// Whether any input goes through the preprocessor.
+    pub fn preprocesses(&self) -> bool {
+        use Language::{AssemblyWithCpp, C, Header};
+        self.inputs
+            .iter()
+            .any(|input| matches!(input, Operand::Source(_, C | Header | AssemblyWithCpp)))
+    }
+
+    /// The folders in gcc's variables come after those of the matching options.
+    fn read_environment(&mut self) {
+        let settings = &mut self.settings;
+        settings.front.include_dirs.extend(folders_in("CPATH"));
+        settings.front.system_dirs.extend(folders_in("C_INCLUDE_PATH"));
+        // The system's driver reads this one for itself.
+        if !settings.arch().is_native() {
+            settings.library_dirs.extend(folders_in("LIBRARY_PATH"));
+        }
+    }
+
+    /// A header is compiled as plain C where the command shows that it wants code from it: by
+    /// linking other files too, or by the name of its output. Otherwise nothing is linked.
+    fn settle_headers(&mut self) {
+        let is_other_file = |input: &Operand| match input {
+            Operand::Source(_, language) => *language != Language::Header,
+            Operand::ForLinker(input) => input.path().is_some(),
+        };
+        let links_others = self.goal == Goal::Program && self.inputs.iter().any(is_other_file);
+        let names_code = self.output.as_ref().is_some_and(|path| {
+            let name = path.to_string_lossy();
+            !(name.contains(".gch") || name.ends_with(".pch") || name == "/dev/null")
+        });
+        for input in &mut self.inputs {
+            let Operand::Source(_, language @ Language::Header) = input else { continue };
+            if links_others || names_code {
+                *language = Language::C;
+            } else {
+                self.goal = self.goal.min(Goal::Object);
+            }
+        }
     }
 
     fn read(&mut self, args: &mut Rest) -> Result<()> {
@@ -124,7 +176,8 @@ impl Command {
     fn add_file(&mut self, path: &Path) -> Result<()> {
         let suggested = match path.extension().and_then(OsStr::to_str) {
             _ if self.language.is_some() => self.language,
-            Some("c" | "h") => Some(Language::C),
+            Some("c") => Some(Language::C),
+            Some("h") => Some(Language::Header),
             Some("i") => Some(Language::PreprocessedC),
             Some("ir") => Some(Language::Quadruples),
             Some("s") => Some(Language::Assembly),
@@ -134,6 +187,7 @@ impl Command {
             }
             _ => (path == "-").then_some(Language::C),
         };
+        self.named_files.push(if path == "-" { STANDARD_INPUT.into() } else { path.to_owned() });
         self.inputs.push(match suggested {
             Some(language) => Operand::Source(path.to_owned(), language),
             None => Operand::ForLinker(Input::file(path)),
@@ -158,7 +212,7 @@ impl Command {
                     (true, flag == "-MMD")
             }
             "-MP" => self.make_rule.has_phony_targets = true,
-            "-v" | "--verbose" => self.is_verbose = true,
+            "-v" | "--verbose" => (self.is_verbose, self.lists_search_path) = (true, true),
             "--verify-each" => self.settings.check = true,
             "--help" | "-h" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
@@ -174,7 +228,9 @@ impl Command {
             _ if flag.starts_with("-fuse-ld=") || LINK_SWITCHES.contains(&flag) => {
                 self.settings.link_options.push(flag.into())
             }
-            "-pedantic-errors" | "-save-temps" => self.warnings.push(format!("ignoring `{flag}`")),
+            "-pedantic-errors" | "-save-temps" => {
+                self.warnings.push(IgnoredFlag::Unsupported(flag.into()))
+            }
             _ => return WITHOUT_EFFECT.contains(&flag),
         }
         true
@@ -194,6 +250,7 @@ impl Command {
             "-Xlinker",
             "-Xassembler",
             "-Wp,",
+            "-Xpreprocessor",
             "--target",
             "-target",
             "--param",
@@ -221,7 +278,7 @@ impl Command {
                 [name.into(), value].map(|word| Operand::ForLinker(Input::LinkerOption(word))),
             ),
             "-Xassembler" => self.settings.assembler_options.extend([name.into(), value]),
-            "-Wp," => self.read_preprocessor_options(&text)?,
+            "-Wp," | "-Xpreprocessor" => self.read_preprocessor_options(&text)?,
             "--target" | "-target" => self.settings.front.arch = target(&text)?,
             "--param" => {}
             _ => self.settings.link_options.extend([name.into(), value]),
@@ -229,12 +286,18 @@ impl Command {
         Ok(true)
     }
 
-    /// Given straight to the preprocessor, `-MD` takes the name of its file.
+    /// Given straight to the preprocessor, `-MD` takes the name of its file, and `-v` lists only
+    /// the search path.
     fn read_preprocessor_options(&mut self, options: &str) -> Result<()> {
-        let words = options
-            .split(',')
-            .flat_map(|word| [Some(word), matches!(word, "-MD" | "-MMD").then_some("-MF")]);
-        self.read(&mut words.flatten().map(OsString::from))
+        let mut words: Vec<OsString> = Vec::new();
+        for word in options.split(',') {
+            match word {
+                "-v" => self.lists_search_path = true,
+                "-MD" | "-MMD" => words.extend([word.into(), "-MF".into()]),
+                _ => words.push(word.into()),
+            }
+        }
+        self.read(&mut words.into_iter())
     }
 
     fn apply_shared(&mut self, flag: &OsStr, rest: &mut Rest) -> Result<()> {
@@ -248,6 +311,16 @@ impl Command {
         self.inputs.extend(inputs.into_iter().map(Operand::ForLinker));
         Ok(())
     }
+}
+
+/// The folders that a variable lists. An empty item is the working folder.
+fn folders_in(variable: &str) -> Vec<PathBuf> {
+    let Some(list) = std::env::var_os(variable).filter(|list| !list.is_empty()) else {
+        return Vec::new();
+    };
+    std::env::split_paths(&list)
+        .map(|item| if item.as_os_str().is_empty() { ".".into() } else { item })
+        .collect()
 }
 
 /// The VM, on a machine for which svc has no native target.
@@ -269,7 +342,8 @@ fn target(name: &str) -> Result<Arch> {
 fn language(name: &str) -> Result<Option<Language>> {
     match name {
         "none" => Ok(None),
-        "c" | "c-header" => Ok(Some(Language::C)),
+        "c" => Ok(Some(Language::C)),
+        "c-header" => Ok(Some(Language::Header)),
         "cpp-output" => Ok(Some(Language::PreprocessedC)),
         "ir" => Ok(Some(Language::Quadruples)),
         "assembler" => Ok(Some(Language::Assembly)),

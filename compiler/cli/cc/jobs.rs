@@ -1,15 +1,18 @@
 //! Carries out a command: takes each source as far as its goal, or links them all.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::slice;
 
 use anyhow::{Context, Result, ensure};
-use svc_driver::{Build, Input, Kind, Settings, Source, output};
+use svc_driver::{Build, Input, Kind, Settings, Source, TemporaryFolder};
 use svc_front::{MacroOption, Output, Stage};
 
 use super::command::{Command, Goal, Language, Operand};
 use crate::console;
+
+/// What a `.gch` file holds. It exists for make's sake: svc reads the header itself each time.
+const PRECOMPILED_HEADER: &[u8] = b"svc checked this header, and does not precompile it.\n";
 
 pub fn run(command: &Command) -> Result<ExitCode> {
     if command.goal == Goal::Program {
@@ -27,7 +30,7 @@ pub fn run(command: &Command) -> Result<ExitCode> {
             }
             Operand::ForLinker(input) if let Some(path) = input.path() => {
                 path.metadata().with_context(|| format!("cannot read `{}`", path.display()))?;
-                console::warn(&format!(
+                console::warn(format_args!(
                     "`{}` is not used, because nothing is linked",
                     path.display()
                 ));
@@ -40,7 +43,14 @@ pub fn run(command: &Command) -> Result<ExitCode> {
 
 fn link(command: &Command) -> Result<()> {
     let program = command.output.clone().unwrap_or("a.out".into());
-    let folder = tempfile::tempdir().context("cannot make a temporary folder")?;
+    let mut settings = command.settings.clone();
+    if command.is_verbose {
+        // CMake learns the library folders from what the linker's driver then prints.
+        settings.link_options.push("-v".into());
+    }
+    let build = Build::new(settings);
+    build.protect(command.named_files.clone());
+    let folder = TemporaryFolder::new()?;
     let (mut inputs, mut compiled) = (Vec::new(), Vec::new());
     for operand in &command.inputs {
         let job = match operand {
@@ -50,22 +60,22 @@ fn link(command: &Command) -> Result<()> {
                 continue;
             }
         };
-        output::check_not_input(&program, slice::from_ref(&job.input()))?;
         if matches!(job.language, Language::C | Language::Quadruples) {
             inputs.push(job.input());
             compiled.push(job);
         } else {
             let object = folder.path().join(format!("{}.o", inputs.len()));
             console::building(&job.build, || job.write_object(&object))?;
+            build
+                .protect(job.build.dependencies(&job.source).into_iter().map(|header| header.path));
             inputs.push(Input::file(object));
         }
     }
-    let mut settings = command.settings.clone();
-    // CMake learns the library folders from what the linker's driver then prints.
-    settings.link_options.extend(command.is_verbose.then(|| "-v".into()));
-    let build = Build::new(settings);
     console::building(&build, || build.write_program(&inputs, &program))?;
-    compiled.iter().try_for_each(|job| job.write_make_rule(&build))
+    for job in compiled {
+        job.write_make_rule(&build)?;
+    }
+    Ok(())
 }
 
 /// The work on one source file.
@@ -79,7 +89,9 @@ struct Job<'a> {
 impl<'a> Job<'a> {
     fn new(command: &'a Command, path: &Path, language: Language) -> Result<Job<'a>> {
         let source = if path == "-" { Source::stdin()? } else { Source::File(path.to_owned()) };
-        Ok(Job { command, build: Build::new(settings_for(command, language)), source, language })
+        let build = Build::new(settings_for(command, language));
+        build.protect(command.named_files.clone());
+        Ok(Job { command, build, source, language })
     }
 
     fn input(&self) -> Input {
@@ -103,22 +115,29 @@ impl<'a> Job<'a> {
         let (command, build) = (self.command, &self.build);
         let output_or =
             |extension| command.output.clone().unwrap_or_else(|| self.beside(extension));
-        if let Some(path) = &command.output {
-            output::check_not_input(path, &[self.input()])?;
-        }
         console::building(build, || match command.goal {
             Goal::MakeRule => self.preprocess().map(drop),
             Goal::Diagnostics if self.is_assembly() => Ok(()),
             Goal::Diagnostics => self.front_text(Stage::Check).map(drop),
-            Goal::Assembly if !self.is_assembly() => {
-                console::print(Some(&output_or("s")), build.assembly(&[self.input()])?.as_bytes())
-            }
+            Goal::Assembly if !self.is_assembly() => console::deliver(
+                build,
+                Some(&output_or("s")),
+                build.assembly(&[self.input()])?.as_bytes(),
+            ),
             Goal::Preprocessed | Goal::Assembly => {
-                console::print(command.output.as_deref(), &self.preprocess()?)
+                console::deliver(build, command.output.as_deref(), &self.preprocess()?)
             }
+            Goal::Object if self.language == Language::Header => self.precompile(),
             Goal::Object | Goal::Program => self.write_object(&output_or("o")),
         })?;
         self.write_make_rule(build)
+    }
+
+    fn precompile(&self) -> Result<()> {
+        self.front_text(Stage::Check)?;
+        let beside_header = PathBuf::from(self.source.name() + ".gch");
+        let path = self.command.output.as_ref().unwrap_or(&beside_header);
+        Ok(self.build.write(path, PRECOMPILED_HEADER)?)
     }
 
     fn front_text(&self, stage: Stage) -> Result<Vec<u8>> {
@@ -151,12 +170,18 @@ impl<'a> Job<'a> {
         // The marker gives the assembler's messages the file's name.
         let text =
             [format!("# 1 {:?}\n", self.source.name()).into_bytes(), self.preprocess()?].concat();
-        let folders =
-            settings.front.include_dirs.iter().flat_map(|folder| ["-I".into(), folder.into()]);
-        let mut options: Vec<_> =
-            folders.chain(settings.debug_lines.then(|| "-g".into())).collect();
+        let mut options: Vec<OsString> = Vec::new();
+        for folder in &settings.front.include_dirs {
+            options.extend(["-I".into(), folder.into()]);
+        }
+        if settings.debug_lines {
+            options.push("-g".into());
+        }
+        for (old, new) in &settings.front.debug_prefixes.0 {
+            options.push(format!("-fdebug-prefix-map={old}={new}").into());
+        }
         options.extend(settings.assembler_options.iter().cloned());
-        Ok(output::produce(path, |draft| {
+        Ok(self.build.produce(path, |draft| {
             Ok(self.build.toolchain().assemble(&text, &options, draft)?)
         })?)
     }
@@ -175,7 +200,7 @@ impl<'a> Job<'a> {
             None => Some(output.as_ref().unwrap_or(&object).with_extension("d")),
         };
         let text = rule.text(&object, self.input().path(), &build.dependencies(&self.source));
-        console::print(path.as_deref(), text.as_bytes())
+        console::deliver(build, path.as_deref(), text.as_bytes())
     }
 }
 

@@ -23,7 +23,7 @@ Compile and link as gcc does
 
 Usage: svc cc [OPTION]... FILE...
 
-Files:      .c .i .ir .s .S, objects, archives and shared libraries; - is standard input; @FILE holds more arguments
+Files:      .c .h .i .ir .s .S, objects, archives and shared libraries; - is standard input; @FILE holds more arguments
 Target:     --target x86_64|riscv64|vm (default: this machine)  --sysroot DIR
 Stages:     -c  -S  -E [-P] [-dM]  -fsyntax-only  -o FILE  -x LANGUAGE
 Source:     -I  -isystem  -iquote  -idirafter  -D  -U  -include  -std=  -w  -W...  -f...
@@ -55,21 +55,29 @@ pub fn arguments(args: &[OsString]) -> Option<&[OsString]> {
 }
 
 pub fn run(args: &[OsString]) -> anyhow::Result<ExitCode> {
-    let command = match Command::parse(response::expand(args)?) {
+    let (args, response_files) = response::expand(args)?;
+    let command = match Command::parse(args, response_files) {
         Ok(command) => command,
         Err(error) => {
             console::tell(format_args!("svc: error: {error}"));
             return Ok(USAGE_ERROR.into());
         }
     };
-    command.warnings.iter().for_each(|warning| console::warn(warning));
+    for warning in &command.warnings {
+        console::warn(warning);
+    }
     if command.is_verbose {
         console::tell(version(&command).trim_end());
     }
     match &command.question {
         Some(question) => answer(question, &command)?,
         None if command.inputs.is_empty() => anyhow::ensure!(command.is_verbose, "no input files"),
-        None => return jobs::run(&command),
+        None => {
+            if command.lists_search_path && command.preprocesses() {
+                show_search_path(&command.settings.front);
+            }
+            return jobs::run(&command);
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -88,7 +96,19 @@ fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
             return Ok(Build::new(command.settings.clone()).toolchain().query(&[option])?);
         }
     };
-    console::print(None, text.as_bytes())
+    console::print(text.as_bytes())
+}
+
+/// Build tools and editors parse these lines, so they are worded as gcc words them.
+fn show_search_path(options: &svc_front::Options) {
+    let [quoted, angled] = svc_front::searched_folders(options);
+    for (form, folders) in [("\"...\"", quoted), ("<...>", angled)] {
+        console::tell(format_args!("#include {form} search starts here:"));
+        for folder in folders.iter().filter(|folder| folder.is_dir()) {
+            console::tell(format_args!(" {}", folder.display()));
+        }
+    }
+    console::tell("End of search list.");
 }
 
 fn version(command: &Command) -> String {

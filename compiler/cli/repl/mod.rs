@@ -10,10 +10,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
 
+use svc_driver::{Input, STANDARD_LIBRARIES, Settings};
 use svc_front::session::Openness;
 use svc_ir::Arch;
 
 use crate::arguments::{GCC_FLAGS_HELP, GccFlags};
+use crate::console;
 use crate::launch::Sandbox;
 use program::{Outcome, Program};
 
@@ -50,7 +52,8 @@ fn converse(
     Arguments { files, eval, mut sandbox }: Arguments,
     flags: GccFlags,
 ) -> anyhow::Result<ExitCode> {
-    let (settings, _) = flags.with_files(&[], Some(Arch::Vm))?;
+    let (settings, libraries) = flags.with_files(&[], Some(Arch::Vm))?;
+    warn_of_linking(&settings, &libraries);
     sandbox.folders.insert(0, ".".into());
     let mut repl = Repl {
         program: Rc::new(RefCell::new(Program::new(settings, sandbox)?)),
@@ -65,7 +68,9 @@ fn converse(
     }
     if !eval.is_empty() {
         for code in &eval {
-            code.split_inclusive('\n').try_for_each(|line| repl.feed(line.as_bytes()))?;
+            for line in code.split_inclusive('\n') {
+                repl.feed(line.as_bytes())?;
+            }
             repl.finish_entry()?;
         }
     } else if io::stdin().is_terminal() {
@@ -79,6 +84,26 @@ fn converse(
         repl.finish_entry()?;
     }
     Ok(if repl.has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// The REPL has the C library, and links nothing else.
+fn warn_of_linking(settings: &Settings, inputs: &[Input]) {
+    let mut ignored: Vec<String> = Vec::new();
+    for folder in &settings.library_dirs {
+        ignored.push(format!("-L{}", folder.display()));
+    }
+    for input in inputs {
+        match input {
+            Input::Library(name) if !STANDARD_LIBRARIES.contains(&name.as_str()) => {
+                ignored.push(format!("-l{name}"));
+            }
+            Input::LinkerOption(option) => ignored.push(option.display().to_string()),
+            _ => {}
+        }
+    }
+    for option in ignored {
+        console::warn(format_args!("`{option}` is ignored, because the REPL links no libraries"));
+    }
 }
 
 struct Repl {

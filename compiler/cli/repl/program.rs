@@ -52,7 +52,7 @@ pub struct Program {
 }
 
 pub fn say(text: impl std::fmt::Display) -> Result<Outcome> {
-    console::print(None, format!("{text}\n").as_bytes()).map(|()| Outcome::Done)
+    console::print(format!("{text}\n").as_bytes()).map(|()| Outcome::Done)
 }
 
 pub fn complain(problem: impl std::fmt::Display) -> Outcome {

@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 
 use svc_ir::Arch;
 
-use crate::{Error, Result};
+use crate::{Error, Result, output};
+
+const STANDARD_INPUT_NAME: &str = "<stdin>";
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -68,7 +70,7 @@ impl Input {
 impl Source {
     /// All of standard input.
     pub fn stdin() -> Result<Source> {
-        let (name, mut bytes) = ("<stdin>".to_owned(), Vec::new());
+        let (name, mut bytes) = (STANDARD_INPUT_NAME.to_owned(), Vec::new());
         match std::io::stdin().read_to_end(&mut bytes) {
             Ok(_) => Ok(Source::Memory { name, bytes }),
             Err(source) => Err(Error::Read { name, source }),
@@ -79,6 +81,17 @@ impl Source {
         match self {
             Source::File(path) => path.display().to_string(),
             Source::Memory { name, .. } => name.clone(),
+        }
+    }
+
+    /// The file that its text comes from, which standard input may have too.
+    pub fn file(&self) -> Option<PathBuf> {
+        match self {
+            Source::File(path) => Some(path.clone()),
+            Source::Memory { name, .. } if name == STANDARD_INPUT_NAME => {
+                Some(output::STANDARD_INPUT.into())
+            }
+            Source::Memory { .. } => None,
         }
     }
 
@@ -107,12 +120,17 @@ pub(crate) fn parse_quadruples(name: &str, bytes: &[u8]) -> Result<svc_ir::Modul
 
 /// The target that the first file of quadruples with a `target` line names.
 pub fn target_named_by(inputs: &[Input]) -> Option<Arch> {
-    inputs.iter().find_map(|input| {
-        let Input::Source(source, Kind::Quadruples) = input else { return None };
-        let bytes = source.read().ok()?;
-        let text = String::from_utf8_lossy(&bytes);
-        text.lines().find_map(|line| {
-            Arch::from_name(line.trim().strip_prefix("target")?.split_whitespace().next()?)
-        })
-    })
+    for input in inputs {
+        let Input::Source(source, Kind::Quadruples) = input else { continue };
+        let Ok(bytes) = source.read() else { continue };
+        for line in String::from_utf8_lossy(&bytes).lines() {
+            let mut words = line.split_whitespace();
+            if words.next() == Some("target")
+                && let Some(arch) = words.next().and_then(Arch::from_name)
+            {
+                return Some(arch);
+            }
+        }
+    }
+    None
 }

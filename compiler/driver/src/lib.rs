@@ -3,16 +3,33 @@
 //!
 //! This crate is internal to svc and may change in any release. The command lines and the `svc`
 //! library are built on it.
+//!
+//! A [`Build`] does one command's work, and the files add their parts to it:
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `settings`, `flags`, `neglected` | What a command chooses, gcc's options, and those that svc does not obey |
+//! | `input`, `object` | Sources, and the VM's objects and archives |
+//! | `link`, `linker_options`, `libraries` | Compiles the inputs and joins them into one module |
+//! | `vm`, `libc` | Adds the C library to that module, and makes bytecode |
+//! | `native`, `joining` | Makes objects and programs with the system's tools |
+//! | `live` | Adds the REPL's entries to a running instance |
+//! | `output`, `temporary` | Writes results safely, and leaves nothing else behind |
 
 mod flags;
 mod input;
+mod joining;
 mod libc;
+mod libraries;
 mod link;
+mod linker_options;
 pub mod live;
 mod native;
+mod neglected;
 mod object;
 pub mod output;
 mod settings;
+mod temporary;
 mod vm;
 
 use std::collections::HashMap;
@@ -26,9 +43,11 @@ use svc_front::{Dependency, Diagnostic, Output, Stage};
 use svc_ir::{Arch, Func, Module};
 use svc_opt::Level;
 
-pub use crate::flags::FlagError;
+pub use crate::flags::{FlagError, IgnoredFlag};
 pub use crate::input::{Input, Kind, Source, target_named_by};
+pub use crate::libraries::STANDARD_LIBRARIES;
 pub use crate::settings::Settings;
+pub use crate::temporary::TemporaryFolder;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -71,6 +90,8 @@ pub struct Build {
     diagnostics: Mutex<Vec<Diagnostic>>,
     /// The headers of each C file so far, by its name.
     dependencies: Mutex<HashMap<String, Vec<Dependency>>>,
+    /// The files that no output may replace.
+    protected: Mutex<Vec<PathBuf>>,
     times: Mutex<Vec<(&'static str, Duration)>>,
     stage: Mutex<&'static str>,
 }
@@ -95,6 +116,7 @@ impl Build {
             settings,
             diagnostics: Mutex::default(),
             dependencies: Mutex::default(),
+            protected: Mutex::default(),
             times: Mutex::default(),
             stage: Mutex::default(),
         }
@@ -144,48 +166,47 @@ impl Build {
 
     /// The target's code as text: assembly, or U-code. Every external symbol stays.
     pub fn assembly(&self, inputs: &[Input]) -> Result<String> {
-        match self.settings.arch() {
-            Arch::Vm => Ok(svc_bytecode::disassemble(&self.bytecode_listing(inputs)?)),
-            _ => self.native_assembly(&self.quadruples(inputs)?),
+        if self.settings.arch().is_native() {
+            return self.native_assembly(&self.quadruples(inputs)?);
         }
+        Ok(svc_bytecode::disassemble(&self.bytecode_listing(inputs)?))
     }
 
     /// The target's code for one module as it is, without the C library.
     pub fn module_assembly(&self, module: &Module) -> Result<String> {
-        match self.settings.arch() {
-            Arch::Vm => Ok(svc_bytecode::disassemble(&self.compile_open(module.clone(), &[])?)),
-            _ => self.native_assembly(module),
+        if self.settings.arch().is_native() {
+            return self.native_assembly(module);
         }
+        Ok(svc_bytecode::disassemble(&self.compile_open(module.clone(), &[])?))
     }
 
     /// The coloured interference graph of a function.
     pub fn interference_graph(&self, module: &Module, func: &Func) -> Result<InterferenceGraph> {
-        match self.settings.arch() {
-            Arch::Vm => {
-                Ok(svc_stack::interference_graph(module, func, &self.vm_options(&[], &[]))?)
-            }
-            _ => Ok(svc_native::interference_graph(module, func, &self.native_options())?),
+        if self.settings.arch().is_native() {
+            return Ok(svc_native::interference_graph(module, func, &self.native_options())?);
         }
+        Ok(svc_stack::interference_graph(module, func, &self.vm_options(&[], &[]))?)
     }
 
     /// Writes one object file for all the inputs.
     pub fn write_object(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        output::check_not_input(path, inputs)?;
-        match self.settings.arch() {
-            Arch::Vm => {
-                let linked = on_compiler_threads(|| self.link(inputs, &[]))?;
-                output::write(path, object::print(&linked.linker.finish(), linked.level).as_bytes())
-            }
-            _ => self.write_native_object(&self.quadruples(inputs)?, path),
+        if self.settings.arch().is_native() {
+            return self.write_native_object(&self.quadruples(inputs)?, path);
         }
+        let linked = on_compiler_threads(|| self.link(inputs, &[]))?;
+        self.write(path, object::print(&linked.linker.finish(), linked.level).as_bytes())
     }
 
     /// Writes a bytecode file, an executable or a shared library.
     pub fn write_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        output::check_not_input(path, inputs)?;
-        match self.settings.arch() {
-            Arch::Vm => output::write(path, &self.bytecode(inputs)?),
-            _ => self.write_native_program(inputs, path),
+        self.protect(self.settings.files_of_link(inputs));
+        self.check_output(path)?;
+        if self.settings.arch().is_native() {
+            self.write_native_program(inputs, path)
+        } else if self.settings.has_link_option("-r") {
+            self.write_object(inputs, path)
+        } else {
+            self.write(path, &self.bytecode(inputs)?)
         }
     }
 
@@ -200,6 +221,8 @@ impl Build {
             Source::Memory { name, bytes } => svc_front::Input::Memory { name, text: bytes },
         };
         let compilation = self.timed("front end", || svc_front::compile(input, stage, options));
+        self.protect(source.file());
+        self.protect(compilation.dependencies.iter().map(|header| header.path.clone()));
         lock(&self.dependencies).insert(source.name(), compilation.dependencies);
         (compilation.output.ok_or(Error::Diagnosed), compilation.diagnostics)
     }
@@ -210,13 +233,16 @@ impl Build {
         svc_opt::prune(&mut module);
         let replaceable = self.weaken_replaceable(&mut module);
         let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
-        let timings = match self.settings.check {
-            true => svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {
+        let timings = if self.settings.check {
+            svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {
                 self.verify(module, pass.name)
-            })?,
-            false => svc_opt::run(&mut module, &passes, arch),
+            })?
+        } else {
+            svc_opt::run(&mut module, &passes, arch)
         };
-        timings.iter().for_each(|(name, time)| self.record(name, time));
+        for (name, time) in timings.iter() {
+            self.record(name, time);
+        }
         native::strengthen(&mut module, &replaceable);
         Ok(module)
     }

@@ -2,14 +2,18 @@
 
 use rayon::prelude::*;
 use svc_front::{Diagnostic, Output, Stage};
-use svc_ir::{Arch, Linkage, Linker};
+use svc_ir::{Linkage, Linker};
 use svc_opt::Level;
 
-use crate::object::{self, Linkable, Object};
-use crate::{Build, Error, Input, Kind, Result, Source, lock};
+use crate::linker_options::{self, LinkerOption};
+use crate::neglected::{Neglect, neglect_by_vm_linker};
+use crate::object::{Linkable, Object};
+use crate::{Build, Error, Input, Kind, Result, STANDARD_LIBRARIES, Source, lock};
 
-/// The libraries that are part of the C library, on the VM and in glibc.
-pub(crate) const STANDARD_LIBRARIES: &[&str] = &["c", "m", "dl", "rt", "pthread"];
+/// The linker's options that ask for a symbol, so that an archive supplies it.
+const ASKING_OPTIONS: [&str; 3] = ["u", "undefined", "require-defined"];
+/// The other options that the VM's linker obeys.
+const OBEYED_OPTIONS: [&str; 3] = ["whole-archive", "no-whole-archive", "r"];
 
 pub(crate) struct Linked {
     pub linker: Linker,
@@ -25,26 +29,19 @@ impl Build {
         lock(&self.diagnostics).extend(diagnostics.into_iter().flatten());
 
         let mut linked = Linked { linker: Linker::default(), level: self.settings.default_level };
+        let options = linker_options::read(&self.settings.link_options, inputs);
+        let mut wanted = wanted.to_vec();
+        for option in options.iter().filter(|option| ASKING_OPTIONS.contains(&&*option.name)) {
+            wanted.extend(option.value.clone());
+        }
         let mut members = Vec::new();
-        let mut takes_whole_archives = false;
-        for (input, result) in inputs.iter().zip(results) {
-            if let (Input::LinkerOption(option), Arch::Vm) = (input, self.settings.arch()) {
-                for word in option.to_string_lossy().split([',', '=']) {
-                    match word.trim_start_matches('-') {
-                        "whole-archive" => takes_whole_archives = true,
-                        "no-whole-archive" => takes_whole_archives = false,
-                        "wrap" | "defsym" if word.starts_with('-') => {
-                            let problem = "is not supported for the VM".into();
-                            return Err(Error::BadInput { name: word.into(), problem });
-                        }
-                        _ => {}
-                    }
-                }
-            }
+        for (position, result) in results.into_iter().enumerate() {
             match result? {
                 Some(Linkable::Object(object)) => self.add(&mut linked, object)?,
-                Some(Linkable::Archive(objects)) if takes_whole_archives => {
-                    objects.into_iter().try_for_each(|object| self.add(&mut linked, object))?
+                Some(Linkable::Archive(objects)) if takes_whole_archive(&options, position) => {
+                    for object in objects {
+                        self.add(&mut linked, object)?;
+                    }
                 }
                 Some(Linkable::Archive(mut objects)) => {
                     self.add_needed(&mut linked, &mut objects, &[])?;
@@ -54,9 +51,35 @@ impl Build {
             }
         }
         // Unlike the system's linker, this one also goes back to the archives that it has passed.
-        self.add_needed(&mut linked, &mut members, wanted)?;
+        self.add_needed(&mut linked, &mut members, &wanted)?;
         linked.level = self.settings.level.unwrap_or(linked.level);
         Ok(linked)
+    }
+
+    /// Refuses, or warns of, the options that the VM's linker does not obey.
+    pub(crate) fn check_vm_linker_options(&self, inputs: &[Input], linker: &Linker) -> Result<()> {
+        for option in linker_options::read(&self.settings.link_options, inputs) {
+            if let ("require-defined", Some(name)) = (&*option.name, &option.value)
+                && !linker.defines(name)
+            {
+                let problem = "is required by `--require-defined`, but is not defined".into();
+                return Err(Error::BadInput { name: name.clone(), problem });
+            }
+            if ASKING_OPTIONS.contains(&&*option.name) || OBEYED_OPTIONS.contains(&&*option.name) {
+                continue;
+            }
+            let (name, problem) = (option.spelling.clone(), "is not supported for the VM");
+            match neglect_by_vm_linker(&option.to_string()) {
+                Neglect::Harmless => {}
+                Neglect::Missing => {
+                    let warning =
+                        Diagnostic::warning(format!("`{name}` {problem}, and is ignored"));
+                    lock(&self.diagnostics).push(warning);
+                }
+                Neglect::Refused => return Err(Error::BadInput { name, problem: problem.into() }),
+            }
+        }
+        Ok(())
     }
 
     fn add_needed(
@@ -83,9 +106,10 @@ impl Build {
     }
 
     fn load(&self, input: &Input) -> (Result<Option<Linkable>>, Vec<Diagnostic>) {
-        let is_vm = self.settings.arch() == Arch::Vm;
-        let read_linkable =
-            |source: &Source| object::parse(source.name(), &source.read()?).map(Some);
+        let is_vm = !self.settings.arch().is_native();
+        if let Input::Source(source, _) = input {
+            self.protect(source.file());
+        }
         let fresh = |source: &Source, module| {
             Some(Linkable::Object(Object { name: source.name(), module, level: None }))
         };
@@ -97,22 +121,18 @@ impl Build {
             Input::Source(source, Kind::Quadruples) => {
                 source.parse_quadruples().map(|module| fresh(source, module))
             }
-            Input::Source(source, Kind::Linkable) if is_vm => read_linkable(source),
+            Input::Source(source, Kind::Linkable) if is_vm => self.read_linkable(source).map(Some),
             Input::Source(source, Kind::Linkable) => Err(Error::BadInput {
                 name: source.name(),
                 problem: "is not C (.c) or quadruples (.ir)".into(),
             }),
             Input::Library(name) if is_vm && !STANDARD_LIBRARIES.contains(&name.as_str()) => {
-                let paths = self
-                    .settings
-                    .library_dirs
-                    .iter()
-                    .map(|folder| folder.join(format!("lib{name}.a")));
-                let path = paths
-                    .into_iter()
-                    .find(|path| path.exists())
-                    .ok_or_else(|| Error::NoLibrary(name.clone()));
-                path.and_then(|path| read_linkable(&Source::File(path)))
+                match self.settings.libraries_named(name).into_iter().next() {
+                    Some(path) => {
+                        return self.load(&Input::Source(Source::File(path), Kind::Linkable));
+                    }
+                    None => Err(Error::NoLibrary(name.clone())),
+                }
             }
             Input::Library(_) | Input::LinkerOption(_) => Ok(None),
         };
@@ -131,6 +151,14 @@ impl Build {
         });
         (module, diagnostics)
     }
+}
+
+/// Whether `--whole-archive` is in force for the input at `position`.
+fn takes_whole_archive(options: &[LinkerOption], position: usize) -> bool {
+    let is_switch = |option: &&LinkerOption| {
+        option.position < position && option.name.ends_with("whole-archive")
+    };
+    options.iter().rfind(is_switch).is_some_and(|last| last.name == "whole-archive")
 }
 
 fn is_needed(member: &Object, linker: &Linker, wanted: &[String]) -> bool {

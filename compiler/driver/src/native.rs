@@ -7,8 +7,11 @@ use std::path::Path;
 use svc_ir::{Arch, Inlining, Linkage, Module, Op, Symbol, Visibility};
 use svc_native::{Relocation, Toolchain};
 
-use crate::link::STANDARD_LIBRARIES;
-use crate::{Build, Error, Input, Kind, Result, Source, lock, on_compiler_threads, output};
+use crate::joining::defines_assembly_names;
+use crate::{
+    Build, Input, Kind, Result, STANDARD_LIBRARIES, Source, TemporaryFolder, lock,
+    on_compiler_threads,
+};
 
 /// What glibc takes from a program that defines it, besides the names that begin with an
 /// underscore.
@@ -90,15 +93,17 @@ impl Build {
 
     pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
         let assembly = self.native_assembly(module)?;
-        let assemble = |draft: &Path| {
-            self.toolchain().assemble(&assembly, &self.settings.assembler_options, draft)
-        };
-        output::produce(path, |draft| Ok(self.timed("assembler", || assemble(draft))?))
+        let mut options = self.settings.assembler_options.clone();
+        // The assembler writes the working folder into the line tables unless it is told otherwise.
+        if let (Some(mapped), Ok(real)) = (&module.build_folder, std::env::current_dir()) {
+            options.push(format!("-fdebug-prefix-map={}={mapped}", real.display()).into());
+        }
+        let assemble = |draft: &Path| self.toolchain().assemble(&assembly, &options, draft);
+        self.produce(path, |draft| Ok(self.timed("assembler", || assemble(draft))?))
     }
 
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        let folder = tempfile::tempdir()
-            .map_err(|cause| Error::Write { path: std::env::temp_dir(), cause })?;
+        let folder = TemporaryFolder::new()?;
         let mut args: Vec<OsString> = Vec::new();
         // An object's place among the others decides the order of constructors, and which weak
         // definition is kept.
@@ -114,6 +119,7 @@ impl Build {
             }
             args.extend(run[options..].iter().filter_map(linker_argument));
         }
+        args.extend(self.settings.libatomic_if_needed(inputs, &args));
         args.extend(
             self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]),
         );
@@ -124,9 +130,10 @@ impl Build {
                 .cloned()
                 .chain(self.settings.strip.then(|| "-s".into())),
         );
-        output::produce(path, |draft| {
-            Ok(self.timed("linker", || self.toolchain().link(&args, draft))?)
-        })
+        self.produce(
+            path,
+            |draft| Ok(self.timed("linker", || self.toolchain().link(&args, draft))?),
+        )
     }
 
     /// The optimized sources of `run`, a part of `inputs`: one module, unless joining them could
@@ -195,7 +202,9 @@ fn has_private_assembly(module: &Module) -> bool {
     let is_mentioned = |symbol: &Symbol| {
         symbol.linkage == Linkage::Internal && words.contains(symbol.name.as_str())
     };
-    !module.assembly.is_empty() || module.symbols.values().any(is_mentioned)
+    !module.assembly.is_empty()
+        || defines_assembly_names(module)
+        || module.symbols.values().any(is_mentioned)
 }
 
 fn assembly_words(module: &Module) -> impl Iterator<Item = &str> {

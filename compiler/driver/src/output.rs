@@ -1,9 +1,12 @@
-//! Writes output files whole or not at all.
+//! Writes output files whole or not at all, and never over an input.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{Error, Input, Result};
+use crate::{Build, Error, Result, TemporaryFolder, lock};
+
+/// Leads to the file that standard input was redirected from, if it was.
+pub const STANDARD_INPUT: &str = "/dev/stdin";
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     produce(path, |draft| {
@@ -12,7 +15,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Has `make` write a draft beside `path`, and renames that once it is complete.
-pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+fn produce(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     // A device or a pipe, such as /dev/null, must not be replaced.
     if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
         return make(path);
@@ -23,21 +26,45 @@ pub fn produce(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()
         return make(path);
     };
     fs::metadata(parent).map_err(failure)?;
-    let folder = tempfile::Builder::new().prefix(".svc").tempdir_in(parent).map_err(failure)?;
+    let folder = TemporaryFolder::inside(parent).map_err(failure)?;
     let draft = folder.path().join(name);
     make(&draft)?;
     fs::rename(draft, &target).map_err(failure)
 }
 
 /// Refuses to write over one of the inputs.
-pub fn check_not_input(path: &Path, inputs: &[Input]) -> Result<()> {
+pub fn check_not_input(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
     let Some(output) = fs::canonicalize(path).ok().filter(|output| output.is_file()) else {
         return Ok(());
     };
-    let is_output = |input: &Path| fs::canonicalize(input).is_ok_and(|input| input == output);
-    if inputs.iter().filter_map(Input::path).any(is_output) {
-        Err(Error::OutputIsInput(path.to_owned()))
-    } else {
-        Ok(())
+    for input in inputs {
+        if fs::canonicalize(input).is_ok_and(|input| input == output) {
+            return Err(Error::OutputIsInput(path.to_owned()));
+        }
+    }
+    Ok(())
+}
+
+impl Build {
+    /// Notes files that the command reads, so that it will not write over them. The build notes
+    /// the sources, headers and libraries that it meets by itself.
+    pub fn protect(&self, files: impl IntoIterator<Item = PathBuf>) {
+        lock(&self.protected).extend(files);
+    }
+
+    /// Refuses to write over a file that has been read so far.
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        check_not_input(path, &lock(&self.protected))
+    }
+
+    pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.check_output(path)?;
+        write(path, bytes)
+    }
+
+    /// Has `make` write a draft, which replaces `path` once it is complete.
+    pub fn produce(&self, path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        self.check_output(path)?;
+        produce(path, make)
     }
 }

@@ -17,6 +17,7 @@ impl Build {
         let module = on_compiler_threads(|| {
             let wanted = [&self.settings.exports[..], &[MAIN.to_owned()]].concat();
             let linked = self.link(inputs, &wanted)?;
+            self.check_vm_linker_options(inputs, &linked.linker)?;
             if self.settings.exports.is_empty() && !linked.linker.defines(MAIN) {
                 return Err(Error::NoMain);
             }

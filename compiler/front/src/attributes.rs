@@ -1,9 +1,74 @@
-//! What the attributes of a declaration say, once the checker has read them.
+//! The attributes that svc knows, and what those of a declaration say once the checker has read
+//! them.
 
 use svc_ir::{Inlining, Visibility};
 
 use crate::ast::Name;
 use crate::names::Symbol;
+
+/// What svc does about an attribute.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Support {
+    Obeyed,
+    /// It is a hint or a promise, which a compiler is free to make no use of.
+    Hint,
+    /// The program is right without it but lacks what it asked for, so there is a warning.
+    Missing,
+    /// The program would be wrong without it, so there is an error.
+    Refused,
+}
+
+const KNOWN: [(Support, &str); 4] = [
+    (
+        Support::Obeyed,
+        "alias aligned always_inline cleanup cold common constructor deprecated destructor format \
+        gnu_inline maybe_unused mode nocommon nodiscard noinline noipa noreturn _Noreturn optimize \
+        optnone packed retain returns_twice section transparent_union unused used vector_size \
+        visibility warn_unused_result weak weakref",
+    ),
+    (
+        Support::Hint,
+        "access alloc_align alloc_size artificial assume_aligned cdecl const designated_init \
+        externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc \
+        may_alias no_address_safety_analysis no_icf no_instrument_function \
+        no_profile_instrument_function no_reorder no_sanitize no_sanitize_address \
+        no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_protector noclone nonnull \
+        nonstring noplt nothrow pure regparm reproducible returns_nonnull sentinel simd stdcall \
+        sysv_abi unsequenced",
+    ),
+    (Support::Missing, "error force_align_arg_pointer target target_clones tls_model warning"),
+    (
+        Support::Refused,
+        "ifunc interrupt ms_abi ms_struct naked no_caller_saved_registers scalar_storage_order \
+        symver",
+    ),
+];
+
+pub fn support_for(name: &str) -> Option<Support> {
+    let row = KNOWN.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
+    row.map(|&(support, _)| support)
+}
+
+/// What `__has_attribute` gives. `simd` is kept quiet because its intrinsics are missing.
+pub fn is_announced(name: &str) -> bool {
+    matches!(support_for(name), Some(Support::Obeyed | Support::Hint)) && name != "simd"
+}
+
+/// What `__has_c_attribute` gives.
+pub fn standard_date(name: &str) -> Option<u32> {
+    match name {
+        "deprecated" | "fallthrough" | "maybe_unused" => Some(201_904),
+        "nodiscard" => Some(202_003),
+        "noreturn" | "_Noreturn" => Some(202_202),
+        "reproducible" | "unsequenced" => Some(202_207),
+        _ => None,
+    }
+}
+
+/// `internal` promises more than `hidden`, which svc makes no use of.
+pub fn visibility_named(name: &str) -> Option<Visibility> {
+    if name == "internal" { Some(Visibility::Hidden) } else { Visibility::from_name(name) }
+}
 
 /// Says that a function's arguments follow a format. Positions count from 1.
 #[derive(Clone, Copy)]
@@ -36,8 +101,8 @@ macro_rules! attributes {
 
 attributes! {
     flags {
-        is_packed is_weak is_weak_reference is_used may_be_unused is_noreturn returns_twice is_optnone is_cold
-        is_gnu_inline is_deprecated must_use_result is_transparent
+        is_packed is_weak is_weak_reference is_used is_retained may_be_unused is_noreturn
+        returns_twice is_optnone is_cold is_gnu_inline is_deprecated must_use_result is_transparent
     }
     values {
         mode: Name,
@@ -50,6 +115,8 @@ attributes! {
         inlining: Inlining,
         visibility: Visibility,
         is_common: bool,
+        wrapv: bool,
+        rounding_math: bool,
         format: FormatAttribute,
     }
 }

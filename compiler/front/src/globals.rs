@@ -102,6 +102,7 @@ impl Global {
     /// Whether it stays in the program although nothing refers to it.
     pub fn is_kept(&self) -> bool {
         self.attributes.is_used
+            || self.attributes.is_retained
             || self.attributes.constructor.is_some()
             || self.attributes.destructor.is_some()
     }

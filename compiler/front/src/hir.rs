@@ -41,6 +41,10 @@ pub struct Frame<'a> {
     /// The labels whose address is taken. The address of each is its position here, counted from 1.
     pub addressed_labels: Vec<Label>,
     pub calls_setjmp: bool,
+    /// Whether signed arithmetic wraps, as under `-fwrapv`.
+    pub wraps: bool,
+    /// Whether the code may change the rounding mode or test the floating-point exceptions.
+    pub uses_fenv: bool,
 }
 
 pub struct LocalData<'a> {

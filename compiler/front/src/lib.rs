@@ -12,6 +12,7 @@
 
 mod ast;
 mod attributes;
+mod builtins;
 mod check;
 mod context;
 mod diagnostics;
@@ -41,9 +42,9 @@ use std::path::Path;
 use context::Context;
 pub use diagnostics::{Diagnostic, Location, Note, Severity, Warnings};
 pub use limits::STACK_SIZE;
-pub use options::{MacroOption, Options, Standard};
-pub use preprocess::Dependency;
+pub use options::{MacroOption, Options, PrefixMap, Standard};
 use preprocess::Environment;
+pub use preprocess::{Dependency, searched_folders};
 use source::Pos;
 
 /// A translation unit.
@@ -95,6 +96,7 @@ pub struct Compilation {
 pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation {
     let mut cx = Context::new(options.clone());
     let mut env = Environment::new(&mut cx);
+    env.is_for_printing = matches!(stage, Stage::Preprocessed { .. });
     let output = read_input(input, &mut cx).map(|(name, text)| {
         let tokens = preprocess::translation_unit(&mut cx, &mut env, &name, text);
         match stage {
@@ -102,7 +104,10 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
                 Output::Text(tokens.to_text(&cx, &env, line_markers))
             }
             Stage::Macros => Output::Text(env.macros_to_text(&mut cx, |_, _| true)),
-            _ => translate::translation_unit(&mut cx, &tokens, stage),
+            _ => {
+                env.warn_of_fortification(&mut cx);
+                translate::translation_unit(&mut cx, &tokens, stage)
+            }
         }
     });
     let output = output.filter(|_| cx.reporter.error_count() == 0);

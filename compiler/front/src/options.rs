@@ -1,9 +1,11 @@
 //! What the caller may choose about one compilation.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use svc_ir::Arch;
+use svc_ir::{Arch, Visibility};
 
+use crate::attributes::visibility_named;
 use crate::diagnostics::Warnings;
 
 /// The edition of C. Later features stay available in earlier editions, as with gcc; the edition
@@ -23,6 +25,22 @@ pub enum MacroOption {
     /// `NAME`, `NAME=VALUE` or `NAME(PARAMETERS)=VALUE`.
     Define(String),
     Undefine(String),
+}
+
+/// The `OLD=NEW` pairs of `-fmacro-prefix-map` or `-fdebug-prefix-map`.
+#[derive(Clone, Debug, Default)]
+pub struct PrefixMap(pub Vec<(String, String)>);
+
+impl PrefixMap {
+    /// As in gcc, the last pair that fits is used.
+    pub fn apply<'p>(&self, path: &'p str) -> Cow<'p, str> {
+        for (old, new) in self.0.iter().rev() {
+            if let Some(rest) = path.strip_prefix(old) {
+                return format!("{new}{rest}").into();
+            }
+        }
+        path.into()
+    }
 }
 
 /// The settings of one compilation. Start from [`Options::new`].
@@ -60,8 +78,16 @@ pub struct Options {
     pub wrapv: bool,
     /// `-fcommon`: tentative definitions merge across files.
     pub common: bool,
-    /// `-fvisibility=hidden`.
-    pub hidden: bool,
+    /// `-frounding-math`: every function may change the rounding mode.
+    pub rounding_math: bool,
+    /// `-fms-extensions`: a tag or a typedef name without a declarator is an anonymous member.
+    pub ms_extensions: bool,
+    /// `-fvisibility=`.
+    pub visibility: Visibility,
+    /// Rewrites the paths that `__FILE__` and its kin give.
+    pub macro_prefixes: PrefixMap,
+    /// Rewrites the paths in line tables.
+    pub debug_prefixes: PrefixMap,
     /// `-fPIC`, for the macros that announce it.
     pub pic: bool,
     /// `-fsigned-char` or `-funsigned-char`; otherwise the target decides.
@@ -99,7 +125,11 @@ impl Options {
             warnings: Warnings::default(),
             wrapv: false,
             common: false,
-            hidden: false,
+            rounding_math: false,
+            ms_extensions: false,
+            visibility: Visibility::Default,
+            macro_prefixes: PrefixMap::default(),
+            debug_prefixes: PrefixMap::default(),
             pic: false,
             signed_char: None,
             gnu89_inline: false,
@@ -120,8 +150,10 @@ impl Options {
             "-fno-wrapv" | "-fstrict-overflow" => self.wrapv = false,
             "-fcommon" => self.common = true,
             "-fno-common" => self.common = false,
-            "-fvisibility=hidden" | "-fvisibility=internal" => self.hidden = true,
-            "-fvisibility=default" | "-fvisibility=protected" => self.hidden = false,
+            "-frounding-math" => self.rounding_math = true,
+            "-fno-rounding-math" => self.rounding_math = false,
+            "-fms-extensions" => self.ms_extensions = true,
+            "-fno-ms-extensions" => self.ms_extensions = false,
             "-fPIC" | "-fpic" => self.pic = true,
             "-fno-PIC" | "-fno-pic" => self.pic = false,
             "-fsigned-char" | "-fno-unsigned-char" => self.signed_char = Some(true),
@@ -133,11 +165,32 @@ impl Options {
             "-fbuiltin" => self.builtins = true,
             "-fno-builtin" => self.builtins = false,
             "-ffreestanding" => (self.hosted, self.builtins) = (false, false),
+            "-fhosted" => (self.hosted, self.builtins) = (true, true),
             _ if flag.starts_with("-fno-builtin-") => self.builtins = false,
-            _ => match flag.strip_prefix("-std=") {
-                Some(name) => return self.set_standard(name),
-                None => return self.warnings.apply_flag(flag),
-            },
+            _ if flag.starts_with("-W") || flag == "-w" => return self.warnings.apply_flag(flag),
+            _ => return self.apply_valued_flag(flag),
+        }
+        true
+    }
+
+    fn apply_valued_flag(&mut self, flag: &str) -> bool {
+        match flag.split_once('=') {
+            Some(("-std", name)) => return self.set_standard(name),
+            Some(("-fvisibility", name)) if let Some(visibility) = visibility_named(name) => {
+                self.visibility = visibility;
+            }
+            Some((
+                kind @ ("-fmacro-prefix-map" | "-fdebug-prefix-map" | "-ffile-prefix-map"),
+                pair,
+            )) if let Some((old, new)) = pair.rsplit_once('=') => {
+                if kind != "-fdebug-prefix-map" {
+                    self.macro_prefixes.0.push((old.to_owned(), new.to_owned()));
+                }
+                if kind != "-fmacro-prefix-map" {
+                    self.debug_prefixes.0.push((old.to_owned(), new.to_owned()));
+                }
+            }
+            _ => return false,
         }
         true
     }

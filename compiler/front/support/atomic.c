@@ -1,4 +1,4 @@
-/* Atomic objects of sizes that the processor cannot handle, under one lock for the whole program. */
+/* The VM's stand-in for libatomic: objects that no instruction can handle, under one lock. */
 
 __attribute__((weak)) char __svc_atomic_lock;
 
@@ -10,13 +10,20 @@ static void unlock(void) {
     __atomic_clear(&__svc_atomic_lock, __ATOMIC_SEQ_CST);
 }
 
-void __svc_atomic_copy(void *to, const void *from, unsigned long size) {
+void __svc_atomic_load(unsigned long size, const void *object, void *value, int order) {
     lock();
-    __builtin_memcpy(to, from, size);
+    __builtin_memcpy(value, object, size);
     unlock();
 }
 
-int __svc_atomic_compare_exchange(void *object, void *expected, const void *desired, unsigned long size) {
+void __svc_atomic_store(unsigned long size, void *object, const void *value, int order) {
+    lock();
+    __builtin_memcpy(object, value, size);
+    unlock();
+}
+
+_Bool __svc_atomic_compare_exchange(unsigned long size, void *object, void *expected,
+                                    const void *desired, int success_order, int failure_order) {
     lock();
     int is_equal = __builtin_memcmp(object, expected, size) == 0;
     __builtin_memcpy(is_equal ? object : expected, is_equal ? desired : object, size);

@@ -106,6 +106,7 @@ impl Linker {
         self.inputs.push(input.to_owned());
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
+        self.module.build_folder = self.module.build_folder.take().or(module.build_folder);
         let places: Table<Sym, Sym> =
             module.symbols.values().map(|symbol| self.place_for(symbol)).collect();
         let is_renumbered = places.iter().any(|(number, &place)| number != place);
@@ -155,6 +156,7 @@ impl Linker {
             self.origins[place] = (input, number);
         }
         kept.used |= symbol.used;
+        kept.retained |= symbol.retained;
         if kept.visibility == Visibility::Default {
             kept.visibility = symbol.visibility;
         }

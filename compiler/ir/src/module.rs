@@ -10,6 +10,8 @@ pub struct Module {
     pub symbols: Arena<Sym, Symbol>,
     /// File-scope `asm` statements, verbatim.
     pub assembly: Vec<String>,
+    /// What debug information calls the folder of the build, if not by its real name.
+    pub build_folder: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +23,8 @@ pub struct Symbol {
     pub thread_local: bool,
     /// Kept even if nothing refers to it.
     pub used: bool,
+    /// Kept, if it is emitted at all, even by a linker that drops unused sections.
+    pub retained: bool,
     pub section: Option<String>,
     pub body: Body,
 }
@@ -102,6 +106,7 @@ impl Symbol {
             visibility,
             thread_local: false,
             used: false,
+            retained: false,
             section: None,
             body,
         }

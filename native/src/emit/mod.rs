@@ -101,7 +101,12 @@ struct FunctionWriter<'a, I: Isa> {
 impl<I: Isa> FunctionWriter<'_, I> {
     fn write_header(&mut self, sym: Sym) {
         let (unit, out) = (self.writer.unit, &mut self.writer.out);
-        match &unit.module.symbols[sym].section {
+        let symbol = &unit.module.symbols[sym];
+        match &symbol.section {
+            section if symbol.retained => {
+                let name = spelled(section.as_deref().unwrap_or(".text.retained"));
+                add_line!(out, "\t.section {name},\"axR\",@progbits")
+            }
             Some(section) => add_line!(out, "\t.section {},\"ax\",@progbits", spelled(section)),
             None => add_line!(out, "\t.text"),
         }

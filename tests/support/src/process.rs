@@ -5,6 +5,7 @@ use std::io::{Read, Seek, Write};
 use std::process::Command;
 use std::time::Duration;
 
+use rustix::process::{Pid, Signal, kill_process_group};
 use wait_timeout::ChildExt;
 
 /// Only a hang takes this long.
@@ -59,6 +60,8 @@ pub fn run_with(command: &mut Command, input: &[u8], limit: Duration) -> Finishe
             command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
         let status = child.wait_timeout(limit)?;
         if status.is_none() {
+            // A command that was made to lead a process group takes its children with it.
+            _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
             child.kill()?;
             child.wait()?;
         }

@@ -35,7 +35,7 @@ pub struct RunOptions {
     /// Count the instructions of each function, and write folded stacks for a flame graph
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "profile.folded")]
     #[arg(conflicts_with = "engine")]
-    profile: Option<PathBuf>,
+    pub profile: Option<PathBuf>,
 }
 
 /// The engine, the limits and the grants.

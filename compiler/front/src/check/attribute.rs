@@ -1,10 +1,10 @@
-//! What attributes mean. One that changes behaviour is either obeyed or refused.
+//! What attributes mean. One that changes behaviour is obeyed, or gets a warning or an error.
 
 use svc_ir::{Inlining, Visibility};
 
 use super::{Checked, Checker};
 use crate::ast::{self, Name, without_underscores};
-use crate::attributes::{Attributes, FormatAttribute};
+use crate::attributes::{Attributes, FormatAttribute, Support, support_for, visibility_named};
 use crate::diagnostics::Warning;
 use crate::limits;
 use crate::names::Symbol;
@@ -13,43 +13,6 @@ use crate::types::{Kind, Length, Prototype, Type};
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 const BIGGEST_ALIGNMENT: u32 = 16;
-
-const OBEYED: &str = "alias aligned always_inline cleanup cold common constructor deprecated destructor format \
-    gnu_inline maybe_unused mode nocommon nodiscard noinline noipa noreturn _Noreturn optnone packed retain \
-    returns_twice section transparent_union unused used vector_size visibility warn_unused_result weak weakref";
-
-/// Hints and promises, which a compiler is free to make no use of.
-const HINTS: &str = "access alloc_align alloc_size artificial assume_aligned cdecl const designated_init error \
-    externally_visible fallthrough fastcall flatten force_align_arg_pointer format_arg gcc_struct hot leaf malloc \
-    may_alias no_address_safety_analysis no_icf no_instrument_function no_profile_instrument_function no_reorder \
-    no_sanitize no_sanitize_address no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_protector noclone \
-    nonnull nonstring noplt nothrow optimize pure regparm reproducible returns_nonnull sentinel stdcall sysv_abi \
-    tls_model unsequenced warning";
-
-/// Accepted, since they only permit instructions, but not announced, since their intrinsics are
-/// missing.
-const TOLERATED: &str = "target target_clones simd";
-
-const REFUSED: &str = "ifunc interrupt ms_abi ms_struct naked scalar_storage_order symver";
-
-fn lists(list: &str, name: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
-}
-
-pub fn is_supported_attribute(name: &str) -> bool {
-    lists(OBEYED, name) || lists(HINTS, name)
-}
-
-/// What `__has_c_attribute` gives.
-pub fn standard_attribute_date(name: &str) -> Option<u32> {
-    match name {
-        "deprecated" | "fallthrough" | "maybe_unused" => Some(201_904),
-        "nodiscard" => Some(202_003),
-        "noreturn" | "_Noreturn" => Some(202_202),
-        "reproducible" | "unsequenced" => Some(202_207),
-        _ => None,
-    }
-}
 
 impl<'a> Checker<'a, '_> {
     /// Adds `list` to `into`. An attribute with an error is left out.
@@ -72,7 +35,8 @@ impl<'a> Checker<'a, '_> {
             ("nothrow" | "leaf" | "nonnull" | "const" | "pure" | "malloc", _) => {}
             ("packed", _) => into.is_packed = true,
             ("weak", _) => into.is_weak = true,
-            ("used" | "retain", _) => into.is_used = true,
+            ("used", _) => into.is_used = true,
+            ("retain", _) => into.is_retained = true,
             ("unused" | "maybe_unused", _) => into.may_be_unused = true,
             ("noreturn" | "_Noreturn", _) => into.is_noreturn = true,
             ("returns_twice", _) => into.returns_twice = true,
@@ -108,22 +72,42 @@ impl<'a> Checker<'a, '_> {
             ("format", [kind, format, first]) => {
                 into.format = self.format_attribute(kind, format, first)?
             }
-            (name, _) if lists(HINTS, name) || lists(TOLERATED, name) => {}
-            (name, _) if lists(OBEYED, name) => {
+            ("optimize", options) => {
+                for option in options {
+                    let text = self.optimize_argument(option)?;
+                    self.read_optimize_options(&text, option.pos, into);
+                }
+            }
+            (name, _) => return self.other_attribute(name, pos),
+        }
+        Ok(())
+    }
+
+    /// An attribute that has no meaning here, or that has the wrong arguments for its meaning.
+    fn other_attribute(&mut self, name: &str, pos: Pos) -> Checked<()> {
+        match support_for(name) {
+            Some(Support::Hint) => {}
+            Some(Support::Obeyed) => {
                 return self.fail(pos, format!("wrong number of arguments for attribute '{name}'"));
             }
-            (name, _) if lists(REFUSED, name) => {
+            Some(Support::Refused) => {
                 return self.fail(pos, format!("attribute '{name}' is not supported"));
             }
-            (name, _) => {
-                _ = self.cx.warn(
-                    Warning::Attributes,
-                    pos,
-                    format!("unknown attribute '{name}' is ignored"),
-                )
+            Some(Support::Missing) => self.warn_of_unsupported(pos, &format!("attribute '{name}'")),
+            None => {
+                let message = format!("unknown attribute '{name}' is ignored");
+                self.cx.warn(Warning::Attributes, pos, message);
             }
         }
         Ok(())
+    }
+
+    /// A string of options, or a number that stands for a level.
+    fn optimize_argument(&mut self, argument: &ast::Expr<'a>) -> Checked<String> {
+        match argument.without_parentheses().kind {
+            ast::ExprKind::String(tokens) => self.narrow_string(tokens),
+            _ => Ok(self.integer_constant(argument, "an optimization level")?.0.to_string()),
+        }
     }
 
     /// The value of an alignment, which is absent if it is zero.
@@ -173,10 +157,8 @@ impl<'a> Checker<'a, '_> {
 
     fn visibility(&mut self, argument: &ast::Expr<'a>) -> Checked<Visibility> {
         let kind = self.string_argument(argument)?;
-        match self.cx.names.bytes(kind) {
-            b"default" => Ok(Visibility::Default),
-            b"hidden" | b"internal" => Ok(Visibility::Hidden),
-            b"protected" => Ok(Visibility::Protected),
+        match visibility_named(&self.cx.text(kind)) {
+            Some(visibility) => Ok(visibility),
             _ => self.fail(
                 argument.pos,
                 "a visibility is \"default\", \"hidden\", \"protected\" or \"internal\"",

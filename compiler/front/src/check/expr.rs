@@ -1,8 +1,8 @@
 //! Expressions (C17 6.5): the dispatch, names, and the operators that designate objects.
 
-use super::builtins::header_for;
 use super::{Checked, Checker, Meaning};
 use crate::ast::{self, BinaryOp, Name, UnaryOp};
+use crate::builtins::library::header_for;
 use crate::diagnostics::{Warning, closest_name};
 use crate::hir::{Expr, ExprKind};
 use crate::parse::Failed;

@@ -37,6 +37,10 @@ impl<'a> Checker<'a, '_> {
         let prototype = self.types.prototype(self.globals[sym].ty).cloned().ok_or(Failed)?;
         let (result, is_variadic) = (prototype.result.unqualified(), prototype.is_variadic);
         self.function = Some(Enclosing { sym, result, is_variadic });
+        let (attributes, options) = (&self.globals[sym].attributes, &self.cx.options);
+        self.frame.wraps = attributes.wrapv.unwrap_or(options.wrapv);
+        self.frame.uses_fenv =
+            self.scope.fenv_access || attributes.rounding_math.unwrap_or(options.rounding_math);
         let mut body = Vec::new();
         let parameters = self.in_scope(|this| {
             scope.names.iter().for_each(|&(name, binding)| this.scope.names.bind(name, binding));

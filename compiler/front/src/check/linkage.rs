@@ -2,7 +2,7 @@
 //! unit.
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Sym, Visibility};
+use svc_ir::Sym;
 
 use super::declaration::Declared;
 use super::{Checked, Checker, Meaning};
@@ -184,15 +184,15 @@ impl<'a> Checker<'a, '_> {
         };
         let is_at_file_scope = self.is_at_file_scope();
         let global = self.globals.edit(sym);
+        if defines {
+            global.attributes.merge(&self.scope.optimize);
+        }
         global.attributes.merge(attributes);
         global.link_name = global.link_name.or(declared.asm_label);
         global.is_inline |= is_inline;
         global.is_external_definition |= makes_external && is_at_file_scope;
-        if let (None, Some(&is_hidden)) =
-            (global.attributes.visibility, self.scope.visibilities.last())
-        {
-            global.attributes.visibility =
-                Some(if is_hidden { Visibility::Hidden } else { Visibility::Default });
+        if global.attributes.visibility.is_none() {
+            global.attributes.visibility = self.scope.visibilities.last().copied();
         }
         match attributes.alias {
             Some(target) if global.attributes.is_weak_reference => {

@@ -189,7 +189,7 @@ impl<'a> Checker<'a, '_> {
             {
                 let wider = if a.bits > b.bits { a } else { b };
                 if integer_result(op, x, y, wider).is_some_and(|exact| !wider.holds(exact))
-                    && !self.cx.options.wrapv
+                    && !self.frame.wraps
                 {
                     self.warn_if_live(Warning::Overflow, pos, "this constant expression overflows");
                 }

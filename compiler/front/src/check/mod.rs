@@ -27,6 +27,7 @@ mod linkage;
 mod lint;
 mod literals;
 mod operators;
+mod pragma;
 mod queries;
 mod specifiers;
 mod stmt;
@@ -43,12 +44,8 @@ use crate::globals::Globals;
 use crate::hir::{self, Expr, ExprKind, Frame, Guard, Local, LocalData};
 use crate::names::Symbol;
 use crate::parse::Failed;
-use crate::preprocess::Pragma;
-
 use crate::source::Pos;
 use crate::types::{Tag, Type, Types};
-pub use attribute::{is_supported_attribute, standard_attribute_date};
-pub use builtins::is_builtin;
 pub use interactive::Answer;
 use unit::{Binding, FileScope};
 pub use unit::{Meaning, Unit};
@@ -85,13 +82,14 @@ pub struct Checker<'a, 'c> {
 
 impl<'a, 'c> Checker<'a, 'c> {
     pub fn new(cx: &'c mut Context, unit: &'c mut Unit, arena: &'a Bump) -> Self {
+        let frame = Frame { wraps: cx.options.wrapv, ..Frame::default() };
         Self {
             cx,
             types: &mut unit.types,
             globals: &mut unit.globals,
             scope: &mut unit.scope,
             arena,
-            frame: Frame::default(),
+            frame,
             function: None,
             jumps: jumps::Jumps::default(),
             guard: None,
@@ -117,17 +115,6 @@ impl<'a, 'c> Checker<'a, 'c> {
             _ => self.block_item(item, &mut Vec::new()),
         }
         None
-    }
-
-    fn pragma(&mut self, pragma: Pragma) {
-        match pragma {
-            // The parser obeys it.
-            Pragma::Pack(_) => {}
-            Pragma::Weak { .. } | Pragma::Rename { .. } => self.scope.symbol_pragmas.push(pragma),
-            Pragma::PushVisibility { is_hidden } => self.scope.visibilities.push(is_hidden),
-            Pragma::PopVisibility => _ = self.scope.visibilities.pop(),
-            Pragma::Warnings(pragma) => self.cx.reporter.warnings.obey(pragma, &self.cx.names),
-        }
     }
 
     #[cold]

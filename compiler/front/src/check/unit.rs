@@ -2,8 +2,9 @@
 //! with.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{LongDouble, Sym, VaList};
+use svc_ir::{LongDouble, Sym, VaList, Visibility};
 
+use crate::attributes::Attributes;
 use crate::context::Context;
 use crate::globals::Globals;
 use crate::hir::Local;
@@ -46,9 +47,13 @@ pub struct FileScope {
     pub(super) va_list: Type,
     /// `#pragma weak` and `#pragma redefine_extname`, which apply at the end.
     pub(super) symbol_pragmas: Vec<Pragma>,
-    /// For each open `#pragma GCC visibility`, whether it hides.
-    pub(super) visibilities: Vec<bool>,
-
+    /// That of each open `#pragma GCC visibility`.
+    pub(super) visibilities: Vec<Visibility>,
+    /// Whether `#pragma STDC FENV_ACCESS` is on at file scope.
+    pub(super) fenv_access: bool,
+    /// What `#pragma GCC optimize` gives each function, and what `push_options` saved of that.
+    pub(super) optimize: Attributes,
+    pub(super) saved_optimize: Vec<Attributes>,
     /// Where the text that was typed into the REPL lies, during an entry.
     pub typed: Option<std::ops::Range<u32>>,
 }
@@ -94,7 +99,9 @@ impl Unit {
             va_list,
             symbol_pragmas: Vec::new(),
             visibilities: Vec::new(),
-
+            fenv_access: false,
+            optimize: Attributes::default(),
+            saved_optimize: Vec::new(),
             typed: None,
         };
         Unit { types, globals: Globals::default(), scope }

@@ -70,6 +70,12 @@ impl Diagnostic {
         }
     }
 
+    /// A warning that belongs to no place in the source.
+    #[doc(hidden)]
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
     /// Whether this stops the build.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error

@@ -42,6 +42,7 @@ warnings! {
     ShiftCount "shift-count-overflow" Default,
     SizeofArrayArgument "sizeof-array-argument" Default,
     StaleUsers "stale-users" Default,
+    Unsupported "unsupported" Default,
     UnusedResult "unused-result" Default,
     Format "format" All,
     Parentheses "parentheses" All,
@@ -49,6 +50,7 @@ warnings! {
     ReturnType "return-type" All,
     Switch "switch" All,
     Uninitialized "uninitialized" All,
+    UnknownPragmas "unknown-pragmas" All,
     UnusedButSet "unused-but-set-variable" All,
     UnusedFunction "unused-function" All,
     UnusedLabel "unused-label" All,
@@ -66,10 +68,13 @@ impl Warning {
         TABLE[self as usize].0
     }
 
-    fn bit(self) -> u64 {
+    const fn bit(self) -> u64 {
         1 << self as u32
     }
 }
+
+/// These warnings speak of svc rather than of the program, so they become errors only by name.
+const SPARED: u64 = Warning::Unsupported.bit() | Warning::UnknownPragmas.bit();
 
 fn select(wanted: impl Fn(&str, Group) -> bool) -> u64 {
     let chosen = TABLE.iter().enumerate().filter(|(_, (name, group))| wanted(name, *group));
@@ -91,7 +96,14 @@ pub struct Warnings {
 impl Default for Warnings {
     fn default() -> Self {
         let enabled = select(|_, group| group == Group::Default);
-        Self { enabled, named: 0, errors: 0, never_errors: 0, all_errors: false, silent: false }
+        Self {
+            enabled,
+            named: 0,
+            errors: 0,
+            never_errors: SPARED,
+            all_errors: false,
+            silent: false,
+        }
     }
 }
 
@@ -125,7 +137,7 @@ impl Warnings {
             (true, true) => {
                 self.enabled |= affected;
                 self.errors |= affected;
-                self.never_errors &= !affected;
+                self.never_errors &= !(exact | (affected & !SPARED));
             }
             (true, false) => self.never_errors |= exact | family,
             (false, true) => self.enabled |= affected,

@@ -56,7 +56,7 @@ impl<'a> Lowerer<'a, '_> {
                 let can_overflow = matches!(op, BinOp::Add | BinOp::Sub | BinOp::Mul);
                 let no_wrap = can_overflow
                     && integer.is_signed
-                    && !self.cx.options.wrapv
+                    && !self.wraps
                     && u32::from(integer.bits) == ty.bits();
                 let result = self.emit(ty, Op::Binary { op, left, right, no_wrap });
                 self.narrow(result, integer)

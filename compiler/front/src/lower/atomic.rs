@@ -1,5 +1,5 @@
-//! Atomic objects. One of 1, 2, 4 or 8 bytes is handled as an integer, and any other by
-//! `support/atomic.c`.
+//! Atomic objects. One of 1, 2, 4 or 8 bytes is handled as an integer, and any other by a
+//! library: natively libatomic, whose locks gcc's code uses too, and on the VM `support/atomic.c`.
 
 use svc_ir::{Cond, Exit, Intrinsic, Mode, Op, Operand, Test, Ty, Width};
 
@@ -7,6 +7,9 @@ use super::place::{Address, Place};
 use super::{Class, Lowerer};
 use crate::hir::Update;
 use crate::types::Type;
+
+/// `__ATOMIC_SEQ_CST`.
+const SEQUENTIALLY_CONSISTENT: Operand = Operand::I32(5);
 
 impl<'a> Lowerer<'a, '_> {
     /// The integer type through which an atomic object is accessed, and the width of that.
@@ -22,17 +25,24 @@ impl<'a> Lowerer<'a, '_> {
         Some((carrier, self.width_of(carrier)?))
     }
 
-    fn locked_call(&mut self, name: &str, pointers: &[Operand], ty: Type, result: Type) -> Operand {
-        let size = (Operand::I64(self.size(ty) as i64), Type::ULONG);
-        let arguments: Vec<_> =
-            pointers.iter().map(|&pointer| (pointer, Type::VOID_POINTER)).chain([size]).collect();
-        self.support_call(name, &arguments, result)
+    /// Calls libatomic's generic form of `operation`, which takes a size, pointers and orders.
+    fn library_call(&mut self, operation: &str, pointers: &[Operand], ty: Type) -> Operand {
+        let mut arguments = vec![(Operand::I64(self.size(ty) as i64), Type::ULONG)];
+        arguments.extend(pointers.iter().map(|&pointer| (pointer, Type::VOID_POINTER)));
+        let (orders, result) =
+            if operation == "compare_exchange" { (2, Type::BOOL) } else { (1, Type::VOID) };
+        arguments.extend(std::iter::repeat_n((SEQUENTIALLY_CONSISTENT, Type::INT), orders));
+        if self.cx.options.arch.is_native() {
+            self.routine_call(&format!("__atomic_{operation}"), &arguments, result)
+        } else {
+            self.support_call(&format!("atomic_{operation}"), &arguments, result)
+        }
     }
 
     pub(super) fn load_atomic(&mut self, address: Address, ty: Type) -> Operand {
         let Some((carrier, width)) = self.carrier(ty) else {
             let (copy, object) = (self.scratch(ty), self.operand_of(address));
-            self.locked_call("atomic_copy", &[copy, object], ty, Type::VOID);
+            self.library_call("load", &[object, copy], ty);
             return copy;
         };
         let access = self.access(address, 0, width, Mode::Atomic);
@@ -43,7 +53,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn store_atomic(&mut self, address: Address, ty: Type, value: Operand) {
         let Some((carrier, width)) = self.carrier(ty) else {
             let object = self.operand_of(address);
-            self.locked_call("atomic_copy", &[object, value], ty, Type::VOID);
+            self.library_call("store", &[object, value], ty);
             return;
         };
         let (bits, access) =
@@ -61,12 +71,7 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Operand {
         let object = self.operand_of(address);
         let Some((carrier, width)) = self.carrier(ty) else {
-            return self.locked_call(
-                "atomic_compare_exchange",
-                &[object, expected, desired],
-                ty,
-                Type::INT,
-            );
+            return self.library_call("compare_exchange", &[object, expected, desired], ty);
         };
         let (expected, desired) =
             (Place::Memory(expected.into()), self.reinterpret(desired, ty, carrier));
@@ -99,10 +104,10 @@ impl<'a> Lowerer<'a, '_> {
                 return old;
             }
             // Atomic arithmetic wraps (C17 7.17.7.5p3), and this repeats it.
-            let wraps = std::mem::replace(&mut self.cx.options.wrapv, true);
+            let wraps = std::mem::replace(&mut self.wraps, true);
             self.update = [old, operand];
             let new = self.value(&update.result);
-            self.cx.options.wrapv = wraps;
+            self.wraps = wraps;
             return new;
         }
         let first = self.load_atomic(address, ty);

@@ -16,16 +16,17 @@ impl Lowerer<'_, '_> {
             return;
         }
         let Some((file, line)) = self.cx.sources.line_of(pos) else { return };
+        let file = self.cx.options.debug_prefixes.apply(file);
         let known = self
             .func
             .scopes
             .iter()
             .rev()
-            .find(|(_, scope)| *scope.file == **file)
+            .find(|(_, scope)| *scope.file == *file)
             .map(|(scope, _)| scope);
         let scope = known.unwrap_or_else(|| {
             let function = self.cx.names.text(self.globals[self.source.sym].name).into();
-            self.func.scopes.push(ScopeData { file: (**file).into(), function, called_from: None })
+            self.func.scopes.push(ScopeData { file: (*file).into(), function, called_from: None })
         });
         self.loc = Loc { scope, line };
     }

@@ -107,12 +107,18 @@ impl<'a> Lowerer<'a, '_> {
         arguments: &[(Operand, Type)],
         result: Type,
     ) -> Operand {
+        self.routine_call(&format!("{SUPPORT_PREFIX}{name}"), arguments, result)
+    }
+
+    /// Calls an external function that the program need not have declared.
+    pub(super) fn routine_call(
+        &mut self,
+        name: &str,
+        arguments: &[(Operand, Type)],
+        result: Type,
+    ) -> Operand {
         let any_function = self.globals[self.source.sym].ty;
-        let sym = self.globals.routine(
-            &format!("{SUPPORT_PREFIX}{name}"),
-            any_function,
-            &mut self.cx.names,
-        );
+        let sym = self.globals.routine(name, any_function, &mut self.cx.names);
         let params =
             arguments.iter().filter_map(|&(_, ty)| self.layouts.passed(ty, self.types)).collect();
         let signature =

@@ -95,6 +95,8 @@ struct Lowerer<'a, 'c> {
     fresh: Option<Temp>,
     /// What [`ExprKind::Old`](crate::hir::ExprKind::Old) and `Operand` stand for.
     update: [Operand; 2],
+    /// Whether signed arithmetic wraps.
+    wraps: bool,
     /// The one block through which each computed `goto` passes, and the temporary that says where
     /// to.
     dispatch: Option<(Block, Temp)>,
@@ -132,6 +134,7 @@ fn lower_function(
         labels: frame.labels.table(None),
         fresh: None,
         update: [NOTHING; 2],
+        wraps: frame.wraps,
         dispatch: None,
     };
     lowerer.body();

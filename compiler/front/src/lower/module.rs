@@ -11,6 +11,7 @@ use crate::check::Unit;
 use crate::context::Context;
 use crate::globals::{self, Definition, Global};
 use crate::hir::Function;
+use crate::options::PrefixMap;
 use crate::types::Qualifiers;
 
 #[derive(Default)]
@@ -55,6 +56,7 @@ impl ModuleBuilder {
         module.order_startup(|_, symbol| ranks.get(&symbol.name).copied());
         (module.target, module.assembly) =
             (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
+        module.build_folder = mapped_build_folder(&cx.options.debug_prefixes);
         module
     }
 
@@ -109,15 +111,17 @@ impl ModuleBuilder {
             (None, globals::Linkage::None) => global.numbered_name(sym, &cx.names),
             (None, _) => cx.text(global.name),
         };
-        let is_hidden = options.hidden && global.is_defined() && linkage != Linkage::InlineOnly;
-        let visibility = attributes
-            .visibility
-            .or(is_hidden.then_some(Visibility::Hidden))
-            .filter(|_| linkage != Linkage::Internal);
+        let visibility = match attributes.visibility {
+            _ if linkage == Linkage::Internal => Visibility::Default,
+            Some(visibility) => visibility,
+            None if global.is_defined() && linkage != Linkage::InlineOnly => options.visibility,
+            None => Visibility::Default,
+        };
         Symbol {
-            visibility: visibility.unwrap_or(Visibility::Default),
+            visibility,
             thread_local: global.is_thread_local && options.arch.is_native(),
-            used: attributes.is_used,
+            used: attributes.is_used || attributes.is_retained,
+            retained: attributes.is_retained && global.is_defined(),
             section: attributes.section.map(|section| cx.text(section)),
             ..Symbol::new(name, linkage, body)
         }
@@ -161,6 +165,16 @@ impl ModuleBuilder {
         data.align = data.align.max(global.attributes.align.unwrap_or(promised));
         Body::Data(data)
     }
+}
+
+/// The working folder under its new name, if it has one. The real name stays out of the module, so
+/// that stored quadruples do not depend on where they were made.
+fn mapped_build_folder(prefixes: &PrefixMap) -> Option<String> {
+    if prefixes.0.is_empty() {
+        return None;
+    }
+    let real = std::env::current_dir().ok()?.to_string_lossy().into_owned();
+    Some(prefixes.apply(&real).into_owned()).filter(|mapped| *mapped != real)
 }
 
 /// The module of `pending` and all that they lead to, in the order of the source.

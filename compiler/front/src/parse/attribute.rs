@@ -2,11 +2,12 @@
 
 use super::{List, Parsed, Parser};
 use crate::ast::{Attribute, Expr, ExprKind, without_underscores};
+use crate::diagnostics::Warning;
 use crate::names::Keyword;
 use crate::token::Kind;
 
 /// The attributes whose arguments matter. Those of the others need not even be expressions.
-const WITH_ARGUMENTS: [&str; 11] = [
+const WITH_ARGUMENTS: [&str; 12] = [
     "alias",
     "aligned",
     "cleanup",
@@ -14,6 +15,7 @@ const WITH_ARGUMENTS: [&str; 11] = [
     "destructor",
     "format",
     "mode",
+    "optimize",
     "section",
     "vector_size",
     "visibility",
@@ -42,6 +44,17 @@ impl<'a> Parser<'a, '_> {
         let mut attributes = self.list();
         self.attributes(&mut attributes)?;
         Ok(attributes.into_bump_slice())
+    }
+
+    /// Reads the attributes of a statement. None has an effect, but `musttail` would need one.
+    pub(super) fn statement_attributes(&mut self) -> Parsed<()> {
+        for Attribute { name, .. } in self.attribute_list()? {
+            if without_underscores(&self.cx.names.text(name.symbol)) == "musttail" {
+                let message = "attribute 'musttail' is not supported, and is ignored";
+                self.cx.warn(Warning::Unsupported, name.pos, message);
+            }
+        }
+        Ok(())
     }
 
     /// How many tokens ahead the first token after any attributes, from `distance` on, is.
@@ -119,7 +132,13 @@ impl<'a> Parser<'a, '_> {
                 self.cursor.token += self.past_brackets(0);
             }
         }
-        Ok(is_ours.then_some(Attribute { name, arguments, is_on_pointee: false }))
+        if !is_ours {
+            let message =
+                format!("another vendor's attribute '{}' is ignored", self.cx.text(name.symbol));
+            self.cx.warn(Warning::Unsupported, name.pos, message);
+            return Ok(None);
+        }
+        Ok(Some(Attribute { name, arguments, is_on_pointee: false }))
     }
 
     fn attribute_argument(&mut self) -> Parsed<Expr<'a>> {

@@ -75,9 +75,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn label(&mut self) -> Parsed<Option<Label<'a>>> {
-        // The attributes of statements, such as `fallthrough`, change nothing.
         if self.at_attribute() && !self.at_declaration() {
-            self.attribute_list()?;
+            self.statement_attributes()?;
         }
         let label = match self.keyword() {
             Some(Keyword::Case) => {

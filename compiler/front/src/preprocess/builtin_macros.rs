@@ -10,7 +10,7 @@ use super::macros::{Macro, Macros};
 use crate::ast::without_underscores;
 use crate::context::Context;
 use crate::token::{Kind, Token};
-use crate::{check, limits, literal};
+use crate::{attributes, builtins, limits, literal};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BuiltinMacro {
@@ -24,6 +24,8 @@ pub enum BuiltinMacro {
     Time(&'static str),
     Pragma,
     Query(Query),
+    /// A name that `#pragma GCC poison` forbids.
+    Poisoned,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -87,10 +89,11 @@ impl Preprocessor<'_> {
         let number = |value: u32| (Kind::Number, value.to_string().into_bytes());
         let (file, line) =
             self.cx.sources.line_of(name.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let macro_prefixes = &self.cx.options.macro_prefixes;
         let (kind, spelling) = match builtin {
-            BuiltinMacro::File => string(file),
+            BuiltinMacro::File => string(&macro_prefixes.apply(file)),
             BuiltinMacro::FileName => string(file.rsplit('/').next().unwrap_or(file)),
-            BuiltinMacro::BaseFile => string(&self.env.base_file),
+            BuiltinMacro::BaseFile => string(&macro_prefixes.apply(&self.env.base_file)),
             BuiltinMacro::Line => number(line),
             BuiltinMacro::Counter => {
                 self.env.counter += 1;
@@ -104,6 +107,14 @@ impl Preprocessor<'_> {
             }
             BuiltinMacro::Pragma => {
                 self.with_operand(name, |this| this.pragma_operator(name));
+                return true;
+            }
+            // A macro that was defined before the poisoning may still use the name.
+            BuiltinMacro::Poisoned => {
+                if !name.pos.is_from_macro() {
+                    self.refuse_if_poisoned(name);
+                }
+                self.pending.push(Token { flags: name.flags | Token::NO_EXPAND, ..name });
                 return true;
             }
             BuiltinMacro::Query(query) => {
@@ -143,7 +154,7 @@ impl Preprocessor<'_> {
                 self.expect_raw(Kind::CloseParen, "')'")?;
                 Some(self.find_header(&wanted, query == Query::IncludeNext).is_some().into())
             }
-            Query::Builtin => Some(check::is_builtin(&self.queried_name()?.1).into()),
+            Query::Builtin => Some(builtins::is_builtin(&self.queried_name()?.1).into()),
             Query::Feature => {
                 Some(FEATURES.contains(&without_underscores(&self.queried_name()?.1)).into())
             }
@@ -152,9 +163,9 @@ impl Preprocessor<'_> {
                 let name = without_underscores(&name);
                 Some(match (vendor.as_deref().map(without_underscores), query) {
                     (None, Query::StandardAttribute) => {
-                        check::standard_attribute_date(name).unwrap_or(0)
+                        attributes::standard_date(name).unwrap_or(0)
                     }
-                    (None | Some("gnu"), _) => check::is_supported_attribute(name).into(),
+                    (None | Some("gnu"), _) => attributes::is_announced(name).into(),
                     (Some(_), _) => 0,
                 })
             }

@@ -186,6 +186,7 @@ impl Evaluator<'_, '_> {
         let is_parenthesized = first.kind == Kind::OpenParen;
         let name = if is_parenthesized { self.pp.next_raw() } else { first };
         self.pp.require(name, Kind::Identifier, "a macro name")?;
+        self.pp.refuse_if_poisoned(name);
         if is_parenthesized {
             self.pp.expect_raw(Kind::CloseParen, "')'")?;
         }

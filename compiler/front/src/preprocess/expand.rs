@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::Preprocessor;
 use super::macros::{Body, Form, Macro, closing_paren};
+use super::{Event, Preprocessor};
 use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{Kind, Token};
@@ -114,6 +114,10 @@ impl Preprocessor<'_> {
             first.flags &= !Token::SPACE;
         }
         self.carried_flags = name.flags & (Token::SPACE | Token::LINE_START);
+        if self.env.is_for_printing && name.has(Token::LINE_START) {
+            self.record(Event::MacroBeginsLine(name.pos));
+            self.carried_flags = 0;
+        }
         self.charge(body.len() + 1, name);
         if !definition.is_active.replace(true) {
             self.active.push((definition.clone(), end));

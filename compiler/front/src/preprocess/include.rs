@@ -148,6 +148,19 @@ impl Includes {
     }
 }
 
+/// The folders on disk that are searched for `"name"` alone, and then those for `<name>` too.
+pub fn searched_folders(options: &Options) -> [Vec<PathBuf>; 2] {
+    let Includes { search_path, first_angled, .. } = Includes::new(options);
+    let (mut quoted, mut angled) = (Vec::new(), Vec::new());
+    for (index, place) in search_path.iter().enumerate() {
+        if let Folder::Disk(folder) = &place.folder {
+            let list = if index < first_angled { &mut quoted } else { &mut angled };
+            list.push(folder.to_path_buf());
+        }
+    }
+    [quoted, angled]
+}
+
 fn standard_folders(options: &Options) -> Vec<Folder> {
     if !options.standard_includes {
         return Vec::new();

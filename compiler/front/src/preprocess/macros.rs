@@ -57,6 +57,10 @@ impl Macro {
         self.body.get_or_init(|| Body::read(&mut lexer(), &self.form, cx))
     }
 
+    pub fn is_poison(&self) -> bool {
+        self.form == Form::Builtin(BuiltinMacro::Poisoned)
+    }
+
     fn is_same_as(&self, other: &Macro, cx: &mut Context) -> bool {
         let key = |token: &Token| (token.kind, token.text, token.has(Token::SPACE));
         self.form == other.form
@@ -140,7 +144,9 @@ pub fn closing_paren(tokens: &[Token]) -> Option<usize> {
 
 impl Preprocessor<'_> {
     pub(super) fn macro_name(&mut self) -> Option<Token> {
-        self.expect_raw(Kind::Identifier, "a macro name")
+        let name = self.expect_raw(Kind::Identifier, "a macro name")?;
+        self.refuse_if_poisoned(name);
+        Some(name)
     }
 
     fn definable_name(&mut self) -> Option<Token> {
@@ -182,7 +188,12 @@ impl Preprocessor<'_> {
             }
             Macro::new(name.pos, form, None, body.into())
         };
-        let earlier = self.env.macros.get(name.text);
+        if self.env.has_poison {
+            for &token in &definition.body(self.cx).tokens {
+                self.refuse_if_poisoned(token);
+            }
+        }
+        let earlier = self.env.macros.get(name.text).filter(|earlier| !earlier.is_poison());
         if let Some(earlier) = earlier.filter(|earlier| !earlier.is_same_as(&definition, self.cx)) {
             let message = format!("macro '{}' redefined", self.cx.text(name.text));
             self.cx

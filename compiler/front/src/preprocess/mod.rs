@@ -22,16 +22,17 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use crate::context::Context;
+use crate::diagnostics::Warning;
 use crate::lexer::Lexer;
 use crate::limits;
 use crate::names::Symbol;
 use crate::source::Pos;
-use crate::token::{Kind, Token};
+use crate::token::{self, Kind, Token};
 use directives::Conditional;
-pub use include::{Dependency, read_file};
+pub use include::{Dependency, read_file, searched_folders};
 use include::{Header, Includes};
 use macros::{Macro, Macros};
-pub use pragma::{Pack, Pragma};
+pub use pragma::{Neglect, Pack, Pragma};
 
 /// The name of the made-up file that holds the predefined macros.
 pub const BUILT_IN: &str = "<built-in>";
@@ -43,6 +44,10 @@ pub struct Environment {
     includes: Includes,
     /// The definitions saved by `#pragma push_macro`.
     saved_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
+    /// Whether `#pragma GCC poison` has named anything.
+    has_poison: bool,
+    /// Whether the tokens will be printed rather than parsed.
+    pub is_for_printing: bool,
     /// The next value of `__COUNTER__`.
     counter: u32,
     /// The name of the file given to the compiler.
@@ -58,6 +63,8 @@ impl Environment {
             macros,
             includes,
             saved_macros: FxHashMap::default(),
+            has_poison: false,
+            is_for_printing: false,
             counter: 0,
             base_file: Rc::from(""),
         }
@@ -76,6 +83,15 @@ impl Environment {
 
     pub fn macro_names(&self) -> impl Iterator<Item = Symbol> {
         self.macros.iter().map(|(name, _)| name)
+    }
+
+    /// The C libraries make no use of `_FORTIFY_SOURCE` under svc, and would not say so.
+    pub fn warn_of_fortification(&self, cx: &mut Context) {
+        let Some(definition) = self.macros.get(cx.names.intern(b"_FORTIFY_SOURCE")) else { return };
+        if token::spell(&definition.body(cx).tokens, &cx.names) != b"0" {
+            let message = "'_FORTIFY_SOURCE' is not supported, so no buffer sizes are checked";
+            cx.warn(Warning::Unsupported, definition.pos, message);
+        }
     }
 
     /// The files read so far, in order.
@@ -98,6 +114,9 @@ pub enum Event {
     Enter(Pos),
     /// Reading goes on in the including file, at the end of the `#include` line.
     Return(Pos),
+    /// The name of a macro is first on its line, which decides where printed text puts the
+    /// expansion. The first token of that may come from an argument, further right or down.
+    MacroBeginsLine(Pos),
     /// A `#pragma` as written, and what it means to the later stages.
     Pragma(Token, Option<Pragma>),
 }

@@ -2,7 +2,12 @@
 
 use std::rc::Rc;
 
+use svc_ir::Visibility;
+
+use super::builtin_macros::BuiltinMacro;
+use super::macros::Macro;
 use super::{Event, Preprocessor};
+use crate::attributes::visibility_named;
 use crate::diagnostics::{Warning, WarningPragma};
 use crate::lexer::Lexer;
 use crate::literal::{self, Number};
@@ -15,11 +20,37 @@ use crate::token::{self, Kind, Token};
 #[derive(Clone, Copy, Debug)]
 pub enum Pragma {
     Pack(Pack),
-    Weak { name: Symbol, target: Option<Symbol> },
-    Rename { name: Symbol, link_name: Symbol },
-    PushVisibility { is_hidden: bool },
+    Weak {
+        name: Symbol,
+        target: Option<Symbol>,
+    },
+    Rename {
+        name: Symbol,
+        link_name: Symbol,
+    },
+    PushVisibility(Visibility),
     PopVisibility,
     Warnings(WarningPragma),
+    /// `STDC FENV_ACCESS`, on or off.
+    FenvAccess(bool),
+    /// `GCC optimize`, with its options joined by commas.
+    Optimize(Symbol, Pos),
+    PushOptions,
+    PopOptions,
+    ResetOptions,
+    /// One that is not obeyed, with its first words. Only a compilation reports it, because
+    /// preprocessed text may be meant for another tool.
+    Ignored(Neglect, Symbol, Pos),
+}
+
+/// What it means for a program that one of its pragmas is not obeyed.
+#[derive(Clone, Copy, Debug)]
+pub enum Neglect {
+    Unknown,
+    /// The program is right, but lacks what it asked for.
+    Missing,
+    /// The program would be wrong.
+    Refused,
 }
 
 /// `None` stands for the target's own alignments.
@@ -54,57 +85,97 @@ impl Preprocessor<'_> {
             .map(|token| String::from_utf8_lossy(token.spelling(&self.cx.names)).into())
             .collect();
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let meaning = match words[..] {
-            ["once"] => return self.include_only_once(),
-            ["push_macro", "(", name, ")"] => return self.push_macro(name),
-            ["pop_macro", "(", name, ")"] => return self.pop_macro(name),
-            ["GCC" | "clang", "system_header"] => return self.cx.sources.mark_system(pos),
+        match words[..] {
+            ["once"] => self.include_only_once(),
+            ["push_macro", "(", name, ")"] => self.push_macro(name),
+            ["pop_macro", "(", name, ")"] => self.pop_macro(name),
+            ["GCC" | "clang", "system_header"] => self.cx.sources.mark_system(pos),
+            ["GCC", "poison", ..] => self.poison(&tokens[2..]),
             ["GCC", "warning", message] => {
                 self.cx.warn(Warning::Cpp, pos, message.trim_matches('"'));
-                return;
             }
             ["GCC", "error", message] => {
                 self.cx.error(pos, message.trim_matches('"'));
-                return;
             }
-            ["scalar_storage_order", "big", ..] => {
-                self.cx.error(pos, "#pragma scalar_storage_order is not supported");
-                return;
-            }
-            ["pack", "(", .., ")"] => {
-                self.pack(&tokens[2..tokens.len() - 1], pos).map(Pragma::Pack)
-            }
-            ["weak", _] => Some(Pragma::Weak { name: tokens[1].text, target: None }),
-            ["weak", _, "=", _] => {
-                Some(Pragma::Weak { name: tokens[1].text, target: Some(tokens[3].text) })
-            }
-            ["redefine_extname", _, _] => {
-                Some(Pragma::Rename { name: tokens[1].text, link_name: tokens[2].text })
-            }
-            ["GCC", "visibility", "push", "(", kind, ")"] => {
-                Some(Pragma::PushVisibility { is_hidden: matches!(kind, "hidden" | "internal") })
-            }
-            ["GCC", "visibility", "pop"] => Some(Pragma::PopVisibility),
-            ["GCC" | "clang", "diagnostic", "push"] => Some(Pragma::Warnings(WarningPragma::Push)),
-            ["GCC" | "clang", "diagnostic", "pop"] => Some(Pragma::Warnings(WarningPragma::Pop)),
-            ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
-                let flag = flag.trim_matches('"');
-                let flag = if action == "ignored" {
-                    flag.replacen("-W", "-Wno-", 1)
-                } else {
-                    flag.to_owned()
-                };
-                let flag = self.cx.names.intern(flag.as_bytes());
-                Some(Pragma::Warnings(WarningPragma::Set { flag, is_error: action == "error" }))
-            }
-            _ => None,
-        };
+            _ => self.pass_on(&words, tokens, pos),
+        }
+    }
+
+    /// Records a pragma for the later stages, and for the preprocessed text.
+    fn pass_on(&mut self, words: &[&str], tokens: &[Token], pos: Pos) {
+        let meaning = self.meaning(words, tokens, pos);
         if let Some(Pragma::Warnings(pragma)) = meaning {
             self.cx.reporter.warnings.obey(pragma, &self.cx.names);
         }
         let text = token::spell(tokens, &self.cx.names);
         let written = self.new_token(Kind::Pragma, &text, pos);
         self.record(Event::Pragma(written, meaning));
+    }
+
+    /// Gives `None` for a pragma that needs nothing done.
+    fn meaning(&mut self, words: &[&str], tokens: &[Token], pos: Pos) -> Option<Pragma> {
+        Some(match *words {
+            ["pack", "(", .., ")"] => Pragma::Pack(self.pack(&tokens[2..tokens.len() - 1], pos)?),
+            ["weak", _] => Pragma::Weak { name: tokens[1].text, target: None },
+            ["weak", _, "=", _] => {
+                Pragma::Weak { name: tokens[1].text, target: Some(tokens[3].text) }
+            }
+            ["redefine_extname", _, _] => {
+                Pragma::Rename { name: tokens[1].text, link_name: tokens[2].text }
+            }
+            ["GCC", "visibility", "push", "(", kind, ")"]
+                if let Some(visibility) = visibility_named(kind) =>
+            {
+                Pragma::PushVisibility(visibility)
+            }
+            ["GCC", "visibility", "pop"] => Pragma::PopVisibility,
+            ["GCC" | "clang", "diagnostic", "push"] => Pragma::Warnings(WarningPragma::Push),
+            ["GCC" | "clang", "diagnostic", "pop"] => Pragma::Warnings(WarningPragma::Pop),
+            ["GCC" | "clang", "diagnostic", action @ ("ignored" | "warning" | "error"), flag] => {
+                let prefix = if action == "ignored" { "-Wno-" } else { "-W" };
+                let flag = flag.trim_matches('"').replacen("-W", prefix, 1);
+                let flag = self.cx.names.intern(flag.as_bytes());
+                Pragma::Warnings(WarningPragma::Set { flag, is_error: action == "error" })
+            }
+            ["STDC", "FENV_ACCESS", switch @ ("ON" | "OFF" | "DEFAULT")] => {
+                Pragma::FenvAccess(switch == "ON")
+            }
+            ["GCC", "optimize", ref options @ ..] => {
+                let options = options.concat().replace(['(', ')', '"'], "");
+                Pragma::Optimize(self.cx.names.intern(options.as_bytes()), pos)
+            }
+            ["GCC", "push_options"] => Pragma::PushOptions,
+            ["GCC", "pop_options"] => Pragma::PopOptions,
+            ["GCC", "reset_options"] => Pragma::ResetOptions,
+            _ => {
+                let neglect = neglect_of(words)?;
+                let length = if matches!(words[0], "GCC" | "STDC" | "clang") { 2 } else { 1 };
+                let name = words[..length.min(words.len())].join(" ");
+                Pragma::Ignored(neglect, self.cx.names.intern(name.as_bytes()), pos)
+            }
+        })
+    }
+
+    /// A poisoned name becomes a macro whose use is an error, which costs other names nothing.
+    fn poison(&mut self, names: &[Token]) {
+        for &name in names {
+            if name.kind != Kind::Identifier {
+                self.cx.error(name.pos, "#pragma GCC poison takes names");
+                return;
+            }
+            self.env.macros.set(name.text, Some(Rc::new(Macro::builtin(BuiltinMacro::Poisoned))));
+            self.env.has_poison = true;
+        }
+    }
+
+    pub(super) fn refuse_if_poisoned(&mut self, token: Token) {
+        if self.env.has_poison
+            && token.kind == Kind::Identifier
+            && self.env.macros.get(token.text).is_some_and(|definition| definition.is_poison())
+        {
+            let name = self.cx.text(token.text);
+            self.cx.error(token.pos, format!("'{name}' is poisoned, so it cannot be used"));
+        }
     }
 
     fn pack(&mut self, arguments: &[Token], pos: Pos) -> Option<Pack> {
@@ -150,6 +221,26 @@ impl Preprocessor<'_> {
         if let Some(saved) = self.env.saved_macros.get_mut(&name).and_then(Vec::pop) {
             self.env.macros.set(name, saved);
         }
+    }
+}
+
+/// What comes of ignoring a pragma. Nothing does if it is a hint, or asks for what svc does anyway.
+fn neglect_of(words: &[&str]) -> Option<Neglect> {
+    match *words {
+        []
+        | ["STDC", "FP_CONTRACT" | "CX_LIMITED_RANGE", "ON" | "OFF" | "DEFAULT"]
+        | ["STDC", "FENV_ROUND", "FE_DYNAMIC"]
+        | ["STDC", "FLOAT_CONST_DECIMAL64", "OFF" | "DEFAULT"]
+        | ["GCC", "ivdep" | "unroll" | "novector" | "dependency" | "diagnostic", ..]
+        | ["scalar_storage_order", "little" | "default", ..]
+        | ["message" | "region" | "endregion", ..] => None,
+        ["scalar_storage_order", "big", ..]
+        | ["STDC", "FENV_ROUND", "FE_UPWARD" | "FE_DOWNWARD" | "FE_TOWARDZERO"]
+        | ["STDC", "FLOAT_CONST_DECIMAL64", "ON"] => Some(Neglect::Refused),
+        // A malformed use of a pragma that svc obeys comes here too.
+        ["omp" | "acc" | "STDC" | "ms_struct" | "pack" | "weak" | "redefine_extname", ..]
+        | ["GCC", "target" | "visibility", ..] => Some(Neglect::Missing),
+        _ => Some(Neglect::Unknown),
     }
 }
 

@@ -17,13 +17,21 @@ struct Printer<'a> {
     /// The file and line that a reader of `text` would take its last line to be.
     place: (&'a str, u32),
     previous: Option<Token>,
+    /// The name of the macro that began the line, until the line has a token.
+    line_start: Option<Pos>,
 }
 
 impl Tokens {
     /// Text that gives these tokens when it is read again.
     pub fn to_text(&self, cx: &Context, env: &Environment, line_markers: bool) -> Vec<u8> {
-        let mut printer =
-            Printer { cx, line_markers, text: Vec::new(), place: ("", 0), previous: None };
+        let mut printer = Printer {
+            cx,
+            line_markers,
+            text: Vec::new(),
+            place: ("", 0),
+            previous: None,
+            line_start: None,
+        };
         // Tools such as ccache and distcc expect the first marker to name the input.
         printer.marker(&env.base_file, 1, "");
         let mut events = self.events.iter().peekable();
@@ -95,6 +103,7 @@ impl<'a> Printer<'a> {
                 self.marker_at(pos, 0, if is_included { " 1" } else { "" });
             }
             Event::Return(pos) => self.marker_at(pos, 1, " 2"),
+            Event::MacroBeginsLine(pos) => self.line_start = Some(pos),
             Event::Pragma(written, _) => {
                 self.start_line(written.pos);
                 self.text.extend(b"#pragma ".iter().chain(written.spelling(&self.cx.names)));
@@ -105,26 +114,34 @@ impl<'a> Printer<'a> {
     }
 
     fn token(&mut self, token: Token) {
-        match self.previous {
-            _ if token.kind == Kind::End => return,
-            Some(previous) if !token.has(Token::LINE_START) => {
+        if token.kind == Kind::End {
+            return;
+        }
+        match (self.line_start.take(), self.previous) {
+            _ if token.has(Token::LINE_START) => self.start_indented_line(token.pos),
+            (Some(macro_name), _) => {
+                self.start_indented_line(macro_name);
+                if token.has(Token::SPACE) {
+                    self.text.push(b' ');
+                }
+            }
+            (None, Some(previous)) => {
                 if token.has(Token::SPACE) || self.would_join(previous, token) {
                     self.text.push(b' ');
                 }
             }
-            _ => {
-                self.start_line(token.pos);
-                let site = self.cx.sources.use_site(token.pos);
-                let line =
-                    self.cx.sources.line_bounds(site).filter(|_| token.has(Token::LINE_START));
-                self.text.extend(std::iter::repeat_n(
-                    b' ',
-                    line.map_or(0, |line| (site.0 - line.start) as usize),
-                ));
-            }
+            (None, None) => self.start_line(token.pos),
         }
         self.text.extend_from_slice(token.spelling(&self.cx.names));
         self.previous = Some(token);
+    }
+
+    fn start_indented_line(&mut self, pos: Pos) {
+        self.start_line(pos);
+        let site = self.cx.sources.use_site(pos);
+        if let Some(line) = self.cx.sources.line_bounds(site) {
+            self.text.extend(std::iter::repeat_n(b' ', (site.0 - line.start) as usize));
+        }
     }
 
     /// Whether two tokens that macros brought together would be read as other tokens without a

@@ -82,6 +82,8 @@ impl Parser<'_> {
         } else if cursor.eat("target") {
             self.module.target =
                 Some(cursor.expect_keyword("vm, x86_64 or riscv64", Arch::from_name)?);
+        } else if cursor.eat("folder") {
+            self.module.build_folder = Some(cursor.string()?);
         } else if cursor.eat("asm") {
             self.module.assembly.push(cursor.string()?);
         } else {
@@ -136,6 +138,8 @@ impl Parser<'_> {
                 symbol.thread_local = true;
             } else if cursor.eat("used") {
                 symbol.used = true;
+            } else if cursor.eat("retained") {
+                symbol.retained = true;
             } else if cursor.eat("section") {
                 symbol.section = Some(cursor.string()?);
             } else {

@@ -19,6 +19,9 @@ pub fn print(module: &Module) -> String {
 pub fn print_with_source(module: &Module, source: SourceLines) -> String {
     let mut text = format!("version {VERSION}\n");
     text.extend(module.target.map(|target| format!("target {target}\n")));
+    if let Some(folder) = &module.build_folder {
+        text += &format!("folder {}\n", Quoted(folder));
+    }
     text.extend(module.assembly.iter().map(|assembly| format!("asm {}\n", Quoted(assembly))));
     let mut after_declaration = false;
     for (sym, symbol) in module.symbols.iter() {
@@ -63,6 +66,7 @@ fn write_properties(out: &mut String, symbol: &Symbol) -> fmt::Result {
         (symbol.visibility != Visibility::Default, symbol.visibility.name()),
         (symbol.thread_local, "thread_local"),
         (symbol.used, "used"),
+        (symbol.retained, "retained"),
     ];
     write_words(out, &words)?;
     symbol.section.iter().try_for_each(|section| write!(out, " section {}", Quoted(section)))

@@ -5,38 +5,11 @@ use svc_ir::Intrinsic;
 
 use super::Use;
 use crate::ast::{BinaryOp, UnaryOp};
+use crate::builtins::atomic::{modification, operation};
 use crate::check::convert::Purpose;
 use crate::check::{Checked, Checker};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::types::{Qualifiers, Type};
-
-const ATOMIC: &str = "load load_n store store_n exchange exchange_n compare_exchange compare_exchange_n test_and_set \
-    clear thread_fence signal_fence always_lock_free is_lock_free";
-const SYNC: &str =
-    "bool_compare_and_swap val_compare_and_swap lock_test_and_set lock_release synchronize";
-
-/// A read-modify-write such as `fetch_add`, `add_fetch` or `fetch_and_add`, and whether it gives
-/// the old value.
-fn modification(name: &str) -> Option<(&str, bool)> {
-    let old = name.strip_prefix("fetch_and_").or(name.strip_prefix("fetch_")).map(|op| (op, true));
-    let new = name.strip_suffix("_and_fetch").or(name.strip_suffix("_fetch")).map(|op| (op, false));
-    old.or(new).filter(|(op, _)| ["add", "sub", "and", "or", "xor", "nand"].contains(op))
-}
-
-/// The name without its prefix, and without the size that `__sync_` names may end in.
-fn operation(name: &str) -> Option<&str> {
-    let (list, name) = name.strip_prefix("__atomic_").map(|name| (ATOMIC, name)).or_else(|| {
-        Some((
-            SYNC,
-            name.strip_prefix("__sync_")?.trim_end_matches(char::is_numeric).trim_end_matches('_'),
-        ))
-    })?;
-    (list.split(' ').any(|known| known == name) || modification(name).is_some()).then_some(name)
-}
-
-pub fn is_builtin(name: &str) -> bool {
-    operation(name).is_some()
-}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn atomic_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
@@ -45,14 +18,7 @@ impl<'a> Checker<'a, '_> {
             "thread_fence" | "signal_fence" | "synchronize" => {
                 (self.intrinsic(Intrinsic::Fence, &[], Type::VOID, pos), 0)
             }
-            "always_lock_free" | "is_lock_free" => {
-                let [size, _] = self.exactly(call)?;
-                return Ok(Expr::int(
-                    matches!(self.constant_argument(&size)?, 1 | 2 | 4 | 8).into(),
-                    Type::BOOL,
-                    pos,
-                ));
-            }
+            "always_lock_free" | "is_lock_free" => return self.lock_freedom(name, call),
             _ => {
                 let [pointer] = self.at_least(call)?;
                 let ty =
@@ -74,6 +40,35 @@ impl<'a> Checker<'a, '_> {
             );
         }
         Ok(self.ignoring(&call.arguments[used..], result))
+    }
+
+    /// Of the sizes that no instruction handles, only libatomic knows which it keeps lock-free.
+    fn lock_freedom(&mut self, name: &str, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let pos = call.pos;
+        let qualifiers = Qualifiers::CONST.with(Qualifiers::VOLATILE);
+        let any_pointer = self.types.pointer_to(Type::VOID.with(qualifiers));
+        let [size, object] = self.typed(call, [Type::ULONG, any_pointer])?;
+        if name == "always_lock_free" {
+            self.constant_argument(&size)?;
+        }
+        let is_handled = self.with_shared([size], |this, [size]| {
+            let mut test = Expr::int(0, Type::INT, pos);
+            for bytes in [1, 2, 4, 8] {
+                let is_equal = this.compare(BinaryOp::Eq, size, Expr::int(bytes, Type::ULONG, pos));
+                test = this.logical(BinaryOp::LogicalOr, test, is_equal);
+            }
+            test
+        });
+        let has_library = name == "is_lock_free" && self.cx.options.arch.is_native();
+        if has_library && is_handled.as_int() != Some(1) {
+            return Ok(self.routine_call(
+                "__atomic_is_lock_free",
+                Type::BOOL,
+                &[size, object],
+                pos,
+            ));
+        }
+        Ok(self.convert(is_handled, Type::BOOL))
     }
 
     /// Also gives the number of arguments that come before the memory orders.

@@ -3,31 +3,15 @@
 use svc_ir::UnOp;
 
 use super::Use;
-use super::library::without_suffix;
 use crate::ast::BinaryOp::{
     self, Eq, Greater, GreaterEq, Less, LessEq, LogicalAnd, LogicalOr, NotEq,
 };
+use crate::builtins::float::look_up;
 use crate::check::convert::Purpose;
 use crate::check::{Checked, Checker};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::real::{Format, Real};
 use crate::types::{Field, Type};
-
-const WITH_SUFFIX: [&str; 9] =
-    ["huge_val", "inf", "nan", "nans", "signbit", "isnan", "isinf", "finite", "powi"];
-const GENERIC: &str = "fpclassify isfinite isinf_sign isnormal isgreater isgreaterequal isless islessequal islessgreater isunordered";
-
-/// The name without its suffix, and the type that the suffix chooses.
-fn look_up(name: &str) -> Option<(&str, Type)> {
-    if WITH_SUFFIX.contains(&name) || GENERIC.split(' ').any(|known| known == name) {
-        return Some((name, Type::DOUBLE));
-    }
-    without_suffix(name).filter(|(stem, _)| WITH_SUFFIX.contains(stem))
-}
-
-pub fn is_builtin(name: &str) -> bool {
-    look_up(name).is_some()
-}
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn float_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {

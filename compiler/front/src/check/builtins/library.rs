@@ -1,12 +1,10 @@
 //! The C library as the compiler knows it: types for implicit declarations and `__builtin_` names,
 //! and the few calls that it expands in place.
 
-use std::sync::LazyLock;
-
-use rustc_hash::FxHashMap;
 use svc_ir::{Sym, UnOp};
 
 use crate::ast::{BinaryOp, Name};
+use crate::builtins::library::{Entry, look_up};
 use crate::check::Checker;
 use crate::globals::{Global, Linkage};
 use crate::hir::{Expr, ExprKind, Primitive};
@@ -15,49 +13,6 @@ use crate::types::{Kind, Prototype, Qualifiers, Type};
 
 /// A longer `memcpy` or `memset` is left to the library.
 const LONGEST_EXPANDED: i128 = 256;
-
-#[derive(Clone, Copy)]
-struct Entry {
-    header: &'static str,
-    letters: &'static str,
-}
-
-static LIBRARY: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
-    let (mut library, mut header) = (FxHashMap::default(), "");
-    for line in include_str!("library.txt").lines().filter(|line| !line.starts_with('#')) {
-        match line.split_once(' ') {
-            Some((letters, names)) => {
-                library.extend(names.split(' ').map(|name| (name, Entry { header, letters })))
-            }
-            None => header = line.trim_matches(['<', '>']),
-        }
-    }
-    library
-});
-
-/// `sinf` is `sin` for `float`, and `sinl` for `long double`.
-pub fn without_suffix(name: &str) -> Option<(&str, Type)> {
-    name.strip_suffix('f')
-        .map(|stem| (stem, Type::FLOAT))
-        .or(name.strip_suffix('l').map(|stem| (stem, Type::LONG_DOUBLE)))
-}
-
-/// The entry for `name`, its name in the table, and the type that its suffix chooses.
-fn look_up(name: &str) -> Option<(Entry, &'static str, Type)> {
-    let find =
-        |(stem, real)| LIBRARY.get_key_value(stem).map(|(&stem, &entry)| (entry, stem, real));
-    find((name, Type::DOUBLE)).or_else(|| {
-        without_suffix(name).and_then(find).filter(|(entry, ..)| entry.letters.contains(['R', 'C']))
-    })
-}
-
-pub fn header_for(name: &str) -> Option<&'static str> {
-    look_up(name).map(|(entry, ..)| entry.header)
-}
-
-pub fn is_library_function(name: &str) -> bool {
-    look_up(name).is_some_and(|(entry, ..)| entry.letters != "-")
-}
 
 impl<'a> Checker<'a, '_> {
     fn letter_type(&mut self, letter: char, real: Type) -> Type {

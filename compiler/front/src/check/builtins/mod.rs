@@ -13,10 +13,10 @@ use super::call::wrong_count;
 use super::convert::Purpose;
 use super::{Checked, Checker};
 use crate::ast::{self, Name};
+use crate::builtins::{Family, family_of};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Pos;
 use crate::types::{Kind, Type};
-pub use library::header_for;
 
 /// A call of a builtin, with its arguments checked but not converted.
 pub struct Use<'a, 'n> {
@@ -24,41 +24,6 @@ pub struct Use<'a, 'n> {
     name: &'n str,
     arguments: Vec<Expr<'a>>,
     pos: Pos,
-}
-
-/// Those that this file defines, and those that the parser reads as keywords.
-const GENERAL: &str = "assume_aligned choose_expr classify_type complex constant_p convertvector dynamic_object_size \
-    expect expect_with_probability extract_return_addr frame_address object_size offsetof prefetch return_address \
-    shuffle shufflevector trap types_compatible_p unreachable va_arg va_copy va_end va_start __clear_cache \
-    alloca_with_align speculation_safe_value FILE FUNCTION LINE";
-
-#[derive(Clone, Copy)]
-enum Family {
-    General,
-    Float,
-    Integer,
-    Atomic,
-    Library,
-}
-
-fn family_of(name: &str) -> Option<(Family, &str)> {
-    let Some(name) = name.strip_prefix("__builtin_") else {
-        return atomic::is_builtin(name).then_some((Family::Atomic, name));
-    };
-    let family = match () {
-        // gcc's versions take a buffer of five words, which the library's would overrun.
-        () if matches!(name, "setjmp" | "longjmp") => return None,
-        () if GENERAL.split(' ').any(|known| known == name) => Family::General,
-        () if float::is_builtin(name) => Family::Float,
-        () if integer::is_builtin(name) => Family::Integer,
-        () if library::is_library_function(name) => Family::Library,
-        () => return None,
-    };
-    Some((family, name))
-}
-
-pub fn is_builtin(name: &str) -> bool {
-    family_of(name).is_some()
 }
 
 impl<'a> Checker<'a, '_> {
@@ -235,6 +200,7 @@ impl<'a> Checker<'a, '_> {
                 self.ignoring(&call.arguments[1..], address)
             }
             "speculation_safe_value" => {
+                self.warn_of_unsupported(pos, "this barrier against speculation");
                 self.at_least(call).map(|[value]| self.ignoring(&call.arguments[1..], value))?
             }
             "frame_address" | "return_address" => {
@@ -296,6 +262,7 @@ impl<'a> Checker<'a, '_> {
     fn source_place(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let (file, line) =
             self.cx.sources.line_of(call.pos).map_or(("", 0), |(file, line)| (&**file, line));
+        let file = self.cx.options.macro_prefixes.apply(file);
         let text = match call.name {
             "LINE" => return Ok(Expr::int(line.into(), Type::INT, call.pos)),
             "FILE" => file.as_bytes(),

@@ -1,0 +1,74 @@
+//! An option that svc does not obey is harmless, or gets a warning, or is refused. Attributes and
+//! pragmas have their table in `compiler/front/tests/front/cases/ignored.txt`.
+
+use svc_test_support::Trial;
+
+use crate::workplace::{Workplace, assert_contains, trials_of};
+
+pub fn trials() -> Vec<Trial> {
+    trials_of(
+        "ignored",
+        &[
+            ("compiler_options", compiler_options),
+            ("vm_linker_options", vm_linker_options),
+            ("repl_libraries", repl_libraries),
+            ("under_werror", under_werror),
+        ],
+    )
+}
+
+/// Each list holds options that spaces part. A `+` in an option stands for a space.
+fn check(place: &Workplace, command: &str, [silent, warned, refused]: [&str; 3], status: i32) {
+    place.write("a.c", "int main(void) {}\n");
+    let attempt =
+        |option: &str| place.attempt(&format!("{command} a.c {}", option.replace('+', " ")));
+    for option in silent.split(' ') {
+        assert_eq!(attempt(option).expect_status(0).stderr, "", "{option}");
+    }
+    for option in warned.split(' ') {
+        assert_contains(&attempt(option).expect_status(0).stderr, "warning: ");
+    }
+    for option in refused.split(' ') {
+        assert_contains(&attempt(option).failure(status), "not supported");
+    }
+}
+
+fn compiler_options(place: Workplace) {
+    let silent = "-fno-strict-aliasing -fPIE -flto=auto -march=x86-64-v2 -mno-sse4.2 -m64 \
+        -fopenmp-simd -fexec-charset=UTF-8 -fcf-protection=none -D_FORTIFY_SOURCE=0";
+    let warned = "-fstack-protector-strong -fstack-clash-protection -fcf-protection=full \
+        -ftrivial-auto-var-init=zero -ftrapping-math -mcmodel=medium -fPIEs -m640 -funheard-of \
+        -fvisibility=secret -fmacro-prefix-map=old -D_FORTIFY_SOURCE=2";
+    let refused = "-fpack-struct=2 -fshort-wchar -fopenmp -ftrapv -fsanitize=address -mno-sse2 \
+        -fexec-charset=UTF-16 -march=rv32gc -mabi=ms -m32";
+    check(&place, "svc cc -fsyntax-only", [silent, warned, refused], 2);
+}
+
+fn vm_linker_options(place: Workplace) {
+    let silent = "-static -pthread -Wl,--as-needed,-z,relro,-znow -Wl,-O1 -Wl,--gc-sections \
+        -Wl,--start-group,--end-group -Wl,-rpath,/lib -z+noexecstack";
+    let warned = "-nostdlib -nostartfiles -rdynamic -T+script -Wl,--version-script=file \
+        -Wl,-z,stack-size=100000000 -Wl,-Map,map -Wl,other.a -Wl,--unheard-of";
+    let refused = "-Wl,--wrap=malloc -Wl,--wrap,malloc -Wl,--defsym=a=b -Wl,-e,start \
+        -Wl,--entry=start -Xlinker+-init+-Xlinker+start";
+    check(&place, "svc cc --target=vm", [silent, warned, refused], 1);
+}
+
+fn repl_libraries(place: Workplace) {
+    assert_eq!(place.attempt("svc repl -lm -e 1").expect_status(0).stderr, "");
+    let warnings = place.attempt("svc repl -Llib -lz -e 1").expect_status(0).stderr;
+    assert_contains(&warnings, "`-Llib` is ignored");
+    assert_contains(&warnings, "`-lz` is ignored");
+}
+
+/// What gcc builds under `-Werror` must not fail because svc lacks something.
+fn under_werror(place: Workplace) {
+    place.write("a.c", "#pragma own\n__attribute__((target(\"avx2\"))) void f(void) {}\n");
+    for options in ["-Wall -Werror", "-Werror=all"] {
+        let warnings = place.attempt(&format!("svc cc -c {options} a.c")).expect_status(0).stderr;
+        assert_contains(&warnings, "'#pragma own' is unknown");
+        assert_contains(&warnings, "attribute 'target' is not supported");
+    }
+    place.attempt("svc cc -c -Werror=unsupported a.c").failure(1);
+    assert_eq!(place.attempt("svc cc -Wall -E a.c").expect_status(0).stderr, "");
+}

@@ -1,0 +1,115 @@
+//! What build tools ask of the preprocessor.
+
+use svc_test_support::Trial;
+
+use crate::workplace::{Workplace, assert_contains, trials_of};
+
+pub fn trials() -> Vec<Trial> {
+    trials_of(
+        "preprocessing",
+        &[
+            ("options", options),
+            ("columns", columns),
+            ("path_variables", path_variables),
+            ("search_list", search_list),
+            ("prefix_maps", prefix_maps),
+            ("precompiled_headers", precompiled_headers),
+        ],
+    )
+}
+
+fn options(place: Workplace) {
+    place.write("quoted/pick.h", "quoted\n");
+    place.write("angled/pick.h", "angled\n");
+    place.write("first.h", "#define FIRST 1\n");
+    place.write("a.c", "#include \"pick.h\"\n#include <pick.h>\nFIRST A B\n");
+    let flags = "-iquote quoted -isystem angled -include first.h -DA=2 -DB -UB a.c";
+    let text = place.shell(&format!("svc cc -E -P {flags}"));
+    assert_eq!(text.split_whitespace().collect::<Vec<_>>(), ["quoted", "angled", "1", "2", "B"]);
+    assert_contains(&place.shell(&format!("svc cc -E {flags}")), "# 1 \"angled/pick.h\"");
+    assert_contains(&place.shell("echo '#define F(x) x' | svc cc -dM -E -"), "#define F(x) x\n");
+}
+
+/// Makefiles and linker scripts go through the preprocessor too, and care where a line begins.
+fn columns(place: Workplace) {
+    place.write(
+        "a.c",
+        "#define NAME value\n#define SAME(x) x\n#define SECOND(x, y) SAME(y)\n#define NOTHING\n\
+        NAME: a\nSAME(b): NAME\n   SAME(c)\nSECOND(d,\n    e) f\nSAME(SAME)(g)\nNOTHING h\n\
+        SAME(  NAME)\n/* i */ j\n",
+    );
+    place.agree("CC -E -P a.c");
+}
+
+fn path_variables(place: Workplace) {
+    for folder in ["user", "system", "option", "."] {
+        place.write(&format!("{folder}/where.h"), &format!("\"{folder}\"\n"));
+    }
+    place.write("source/a.c", "#include <where.h>\n");
+    for line in [
+        "C_INCLUDE_PATH=nowhere:system CC",
+        "C_INCLUDE_PATH=system CC -isystem option",
+        "C_INCLUDE_PATH=system CC -idirafter option",
+        "CPATH=user CC -isystem option",
+        "CPATH=user CC -I option",
+        "CPATH=:user CC",
+        "CPATH= C_INCLUDE_PATH=system CC",
+    ] {
+        place.agree(&format!("{line} -E -P source/a.c && {line} -MM source/a.c | xargs"));
+    }
+}
+
+fn search_list(place: Workplace) {
+    place.shell("mkdir quoted extra && touch a.c");
+    for option in ["-v", "-Wp,-v", "-Xpreprocessor -v"] {
+        let line = format!("svc cc -E {option} -iquote quoted -I extra -I nowhere a.c");
+        let log = place.attempt(&line).expect_status(0).stderr;
+        let start = "#include \"...\" search starts here:\n quoted\n\
+            #include <...> search starts here:\n extra\n /";
+        assert_contains(&log, start);
+        assert_contains(&log, " /usr/include\nEnd of search list.\n");
+    }
+}
+
+fn prefix_maps(place: Workplace) {
+    place.write("src/a.h", "static const char *header(void) { return __FILE__; }\n");
+    place.write(
+        "src/a.c",
+        "#include <stdio.h>\n#include \"a.h\"\nint main(void) {\n\
+        printf(\"%s %s %s %s\", __FILE__, __BASE_FILE__, __builtin_FILE(), header()); }\n",
+    );
+    place.write("src/b.S", ".section .note.GNU-stack,\"\"\n.text\nnop\n");
+    for maps in [
+        "-fmacro-prefix-map=$PWD/=",
+        "-fdebug-prefix-map=$PWD=/build",
+        "-ffile-prefix-map=$PWD=/build -ffile-prefix-map=$PWD/src=.",
+    ] {
+        place.agree(&format!("CC {maps} $PWD/src/a.c && ./a.out"));
+    }
+    for sources in ["$PWD/src/a.c $PWD/src/b.S", "src/a.c src/b.S"] {
+        place.shell(&format!("svc cc -g -ffile-prefix-map=$PWD=/build {sources}"));
+        assert_eq!(place.attempt("grep -c $PWD a.out").stdout, "0\n");
+        place.shell("grep -q /build a.out");
+    }
+}
+
+fn precompiled_headers(place: Workplace) {
+    place.write("sub/a.h", "static inline int answer(void) { return 42; }\n");
+    place.write("a.c", "int main(void) { return answer() != 42; }\n");
+    for (arguments, made) in [
+        ("sub/a.h", "sub/a.h.gch"),
+        ("-c sub/a.h", "sub/a.h.gch"),
+        ("-Winvalid-pch -x c-header sub/a.h -o other.gch", "other.gch"),
+    ] {
+        place.shell(&format!("svc cc {arguments} && test ! -e a.out && test -s {made}"));
+        place.shell(&format!("svc cc -include sub/a.h a.c -o a && ./a && rm {made}"));
+    }
+    place.write("bad.h", "int x = ;\n");
+    place.attempt("svc cc bad.h").failure(1);
+    assert!(!place.path("bad.h.gch").exists());
+
+    // A command that asks for code from a header gets it.
+    place.write("code.h", "int answer(void) { return 42; }\n");
+    place.shell("svc cc -w a.c code.h && ./a.out");
+    place.shell("svc cc -c code.h -o code.o && svc cc -w a.c code.o && ./a.out");
+}
