@@ -55,7 +55,8 @@ fn path_variables(place: Workplace) {
         "CPATH=:user CC",
         "CPATH= C_INCLUDE_PATH=system CC",
     ] {
-        place.agree(&format!("{line} -E -P source/a.c && {line} -MM source/a.c | xargs"));
+        place
+            .agree(&format!("{line} -E -P source/a.c && {line} -MM source/a.c | tr -d ' \\\\\\n'"));
     }
 }
 

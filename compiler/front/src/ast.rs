@@ -396,7 +396,8 @@ pub enum ExprKind<'a> {
         is_arrow: bool,
     },
     Sizeof(Operand<'a>),
-    Alignof(Operand<'a>),
+    /// With whether it is GNU's `__alignof__`, which may give more than `_Alignof` does.
+    Alignof(Operand<'a>, bool),
     CompoundLiteral(&'a TypeName<'a>, &'a InitializerList<'a>),
     Generic(&'a Generic<'a>),
     /// `({ … })`.

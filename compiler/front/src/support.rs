@@ -15,42 +15,51 @@ const FILES: [(&str, &str); 4] = [
     ("overflow", include_str!("../support/overflow.c")),
 ];
 
-pub fn link(module: Module, arch: Arch) -> Module {
-    let is_routine_of = |name: &str, file: &str| {
-        name.strip_prefix(SUPPORT_PREFIX).is_some_and(|name| name.starts_with(file))
-    };
-    let is_wanted = |(file, _): &(&str, &str)| {
-        module.symbols.values().any(|it| !it.is_defined() && is_routine_of(&it.name, file))
-    };
-    let wanted: Vec<(&str, &str)> = FILES.into_iter().filter(is_wanted).collect();
+/// With `uses_fenv`, the routines obey the rounding mode even where they are inlined.
+pub fn link(module: Module, arch: Arch, uses_fenv: bool) -> Module {
+    let wanted: Vec<(&str, &str)> =
+        FILES.into_iter().filter(|(file, _)| calls_into(&module, file)).collect();
     if wanted.is_empty() {
         return module;
     }
+    let options = Options { rounding_math: uses_fenv, ..Options::new(arch) };
     let (own, mut linker) = (module.symbols.len(), Linker::default());
     linker.add("", module).expect("the first module clashes with nothing");
     for (file, text) in wanted {
-        let input = Input::Memory { name: &format!("<support>/{file}.c"), text: text.as_bytes() };
-        let Some(Output::Module(mut routines)) =
-            crate::compile(input, Stage::Ir, &Options::new(arch)).output
-        else {
-            unreachable!("support/{file}.c compiles");
-        };
-        let exported = routines
-            .symbols
-            .values_mut()
-            .filter(|it| it.is_defined() && it.linkage == Linkage::External);
-        exported.for_each(|routine| routine.linkage = Linkage::Weak);
+        let routines = compile_weakly(file, text, &options);
         linker.add(file, routines).expect("weak symbols clash with nothing");
     }
     let mut module = linker.finish();
-    let routines = module
-        .symbols
-        .values_mut()
-        .filter(|it| it.as_func().is_some() && it.linkage == Linkage::Weak);
-    routines
-        .filter(|it| it.name.starts_with(SUPPORT_PREFIX))
-        .for_each(|routine| routine.linkage = Linkage::Internal);
+    for symbol in module.symbols.values_mut() {
+        let is_routine = symbol.as_func().is_some() && symbol.name.starts_with(SUPPORT_PREFIX);
+        if is_routine && symbol.linkage == Linkage::Weak {
+            symbol.linkage = Linkage::Internal;
+        }
+    }
     let needed = module.reachable_from(module.symbols.indices().take(own));
     module.retain_symbols(&needed);
     module
+}
+
+/// Whether `module` lacks a routine that `file` defines.
+fn calls_into(module: &Module, file: &str) -> bool {
+    module.symbols.values().any(|symbol| {
+        let routine = symbol.name.strip_prefix(SUPPORT_PREFIX);
+        !symbol.is_defined() && routine.is_some_and(|routine| routine.starts_with(file))
+    })
+}
+
+/// The routines of one file, which yield to any that the program defines.
+fn compile_weakly(file: &str, text: &str, options: &Options) -> Module {
+    let input = Input::Memory { name: &format!("<support>/{file}.c"), text: text.as_bytes() };
+    let Some(Output::Module(mut routines)) = crate::compile(input, Stage::Ir, options).output
+    else {
+        unreachable!("support/{file}.c compiles");
+    };
+    for routine in routines.symbols.values_mut() {
+        if routine.is_defined() && routine.linkage == Linkage::External {
+            routine.linkage = Linkage::Weak;
+        }
+    }
+    routines
 }

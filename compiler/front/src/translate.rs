@@ -46,7 +46,9 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
     Checker::new(cx, &mut unit, &Bump::new()).finish();
     match stage {
         Stage::Ir if cx.reporter.error_count() == 0 => {
-            return Output::Module(support::link(builder.finish(cx, &mut unit), cx.options.arch));
+            let uses_fenv = builder.uses_fenv;
+            let module = builder.finish(cx, &mut unit);
+            return Output::Module(support::link(module, cx.options.arch, uses_fenv));
         }
         Stage::Hir => dump::objects(&unit, cx, &mut text),
         _ => {}

@@ -8,7 +8,7 @@ use crate::types::Type;
 
 #[derive(Clone, Copy)]
 pub struct Entry {
-    header: &'static str,
+    pub header: &'static str,
     /// The result and then the parameters, a letter each, or `-` if it is not a function.
     pub letters: &'static str,
 }

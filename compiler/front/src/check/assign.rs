@@ -20,12 +20,14 @@ impl<'a> Checker<'a, '_> {
         let (target, value) = (self.expr(target), self.value(value));
         let (target, value) = (Expr { pos, ..target? }, value?);
         self.require_modifiable(&target, "assigned to")?;
-        let Some(op) = op else {
-            return self
-                .convert_for(Purpose::Assignment, value, target.ty)
-                .map(|value| self.store(target, value));
-        };
-        self.compound_assignment(op, target, value, false)
+        if let Some(op) = op {
+            return self.compound_assignment(op, target, value, false);
+        }
+        let value = self.convert_for(Purpose::Assignment, value, target.ty)?;
+        if self.types.is_variable_record(target.ty) {
+            return self.assign_variable_record(target, value);
+        }
+        Ok(self.store(target, value))
     }
 
     pub(super) fn increment(
@@ -107,7 +109,7 @@ impl<'a> Checker<'a, '_> {
             _ if !target.is_lvalue() => "it is not an lvalue".to_owned(),
             _ if self.types.is_array(target.ty) => "it is an array".to_owned(),
             _ if self.types.is_function(target.ty) => "it is a function".to_owned(),
-            _ if self.types.size(target.ty).is_none() => {
+            _ if !self.types.is_complete(target.ty) => {
                 format!("its type {} is incomplete", self.show(target.ty))
             }
             _ if target.ty.has(Qualifiers::CONST) => "it is 'const'".to_owned(),

@@ -9,10 +9,9 @@ use crate::diagnostics::Warning;
 use crate::limits;
 use crate::names::Symbol;
 use crate::source::Pos;
-use crate::types::{Kind, Length, Prototype, Type};
+use crate::types::{BIGGEST_ALIGNMENT, Kind, Length, Prototype, Type};
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
-const BIGGEST_ALIGNMENT: u32 = 16;
 
 impl<'a> Checker<'a, '_> {
     /// Adds `list` to `into`. An attribute with an error is left out.

@@ -31,7 +31,15 @@ impl<'a> Checker<'a, '_> {
 
     /// Checks them all, even after an error in one.
     pub(super) fn values(&mut self, exprs: &[ast::Expr<'a>]) -> Checked<Vec<Expr<'a>>> {
-        let values: Vec<Expr<'a>> = exprs.iter().filter_map(|expr| self.value(expr).ok()).collect();
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            let Ok(mut value) = self.value(expr) else { continue };
+            // Builtins fold only what is plainly a number, and here a `const` object counts as one.
+            if self.is_in_static_initializer && !self.is_dead && self.types.is_real(value.ty) {
+                value = self.as_constant(value).unwrap_or(value);
+            }
+            values.push(value);
+        }
         if values.len() == exprs.len() { Ok(values) } else { Err(Failed) }
     }
 
@@ -119,6 +127,7 @@ impl<'a> Checker<'a, '_> {
                 .get(index)
                 .copied()
                 .unwrap_or_else(|| self.types.promoted_argument(argument.ty));
+            self.forbid_variable_record(argument, "for an argument")?;
             if self.types.size(ty).is_none() {
                 return self.fail(
                     argument.pos,

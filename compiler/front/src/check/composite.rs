@@ -1,11 +1,12 @@
 //! Complex numbers and vectors, whose arithmetic is spelled out part by part.
 
+use super::constant::Constant;
 use super::operators::needs_integers;
 use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp, TypeName, UnaryOp};
 use crate::globals::SUPPORT_PREFIX;
 use crate::hir::{Expr, ExprKind};
-use crate::real::{Format, Real};
+use crate::real::{Real, complex};
 use crate::source::Pos;
 use crate::types::{Field, Kind, Type};
 
@@ -24,12 +25,22 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn parts(&mut self, value: Expr<'a>, effects: &mut Vec<Expr<'a>>) -> Vec<Expr<'a>> {
         match (value.kind, self.shape(value.ty)) {
             (ExprKind::Compose(parts), _)
-                if parts.iter().all(|part| self.evaluate(part, false).is_some()) =>
+                if parts
+                    .iter()
+                    .all(|part| self.evaluate(part, self.is_in_static_initializer).is_some()) =>
             {
                 parts.to_vec()
             }
             (_, Some((part, count))) => {
-                let whole = self.hold(value, effects);
+                let whole = match value.kind {
+                    ExprKind::Load(&object)
+                        if self.is_in_static_initializer
+                            && self.known_contents(&object).is_some() =>
+                    {
+                        object
+                    }
+                    _ => self.hold(value, effects),
+                };
                 (0..count).map(|index| self.load(self.nth_part(whole, part, index))).collect()
             }
             (_, None) if self.evaluate(&value, false).is_some() => vec![value],
@@ -173,22 +184,33 @@ impl<'a> Checker<'a, '_> {
             (Mul, None, Some(d)) => [self.arithmetic(op, a, c), self.arithmetic(op, a, d)],
             _ => {
                 let operands = [a, b.unwrap_or(zero), c, d.unwrap_or(zero)];
-                match self.types.float(part) {
-                    None => product_or_quotient(op, operands, |op, x, y| self.arithmetic(op, x, y)),
-                    Some(format)
-                        if let Some(parts) = fold_product_or_quotient(op, operands, format) =>
-                    {
-                        parts
-                    }
-                    Some(_) => {
-                        let call =
-                            self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
-                        return self.after(&effects, call);
-                    }
+                if self.types.is_integer(part) {
+                    complex::schoolbook(op, &operands, |op, x, y| self.arithmetic(op, *x, *y))
+                } else if let Some(parts) = self.folded_product_or_quotient(op, operands) {
+                    parts.map(|value| Expr::real(value, part, left.pos))
+                } else {
+                    let call =
+                        self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
+                    return self.after(&effects, call);
                 }
             }
         };
         self.compose(&effects, &parts, ty)
+    }
+
+    /// As with real numbers, a NaN is left to run time where it can be.
+    fn folded_product_or_quotient(
+        &self,
+        op: BinaryOp,
+        operands: [Expr<'a>; 4],
+    ) -> Option<[Real; 2]> {
+        let [a, b, c, d] =
+            operands.map(|operand| match self.evaluate(&operand, self.is_in_static_initializer) {
+                Some(Constant::Real(value)) if !self.uses_fenv() => Some(value),
+                _ => None,
+            });
+        let parts = complex::product_or_quotient(op, [a?, b?, c?, d?]);
+        (self.needs_constants() || !parts.iter().any(|part| part.is_nan())).then_some(parts)
     }
 
     /// Whether the two differ at most in the sign of their lanes.
@@ -266,39 +288,4 @@ fn support_routine(op: BinaryOp, part: Type) -> String {
         "{SUPPORT_PREFIX}complex_{}{suffix}",
         if op == BinaryOp::Mul { "multiply" } else { "divide" }
     )
-}
-
-/// `(a + bi) op (c + di)` by the schoolbook formula.
-fn product_or_quotient<T: Copy>(
-    op: BinaryOp,
-    [a, b, c, d]: [T; 4],
-    apply: impl Fn(BinaryOp, T, T) -> T,
-) -> [T; 2] {
-    use BinaryOp::{Add, Div, Mul, Sub};
-    let combine = |op, w, x, y, z| apply(op, apply(Mul, w, x), apply(Mul, y, z));
-    if op == Mul {
-        return [combine(Sub, a, c, b, d), combine(Add, a, d, b, c)];
-    }
-    [combine(Add, a, c, b, d), combine(Sub, b, c, a, d)]
-        .map(|part| apply(Div, part, combine(Add, c, c, d, d)))
-}
-
-/// Works in binary128, so that the schoolbook formula neither overflows nor loses digits.
-fn fold_product_or_quotient<'a>(
-    op: BinaryOp,
-    operands: [Expr<'a>; 4],
-    format: Format,
-) -> Option<[Expr<'a>; 2]> {
-    let widened = |part: Expr| {
-        if let ExprKind::Float(bits) = part.kind {
-            Some(Real { format, bits }.convert(Format::Quad))
-        } else {
-            None
-        }
-    };
-    let [a, b, c, d] = operands.map(widened);
-    let parts = product_or_quotient(op, [a?, b?, c?, d?], |op, x, y| x.apply(op, y));
-    let Expr { ty, pos, .. } = operands[0];
-    (!parts.iter().any(|part| part.is_nan()))
-        .then(|| parts.map(|part| Expr::real(part.convert(format), ty, pos)))
 }

@@ -27,6 +27,7 @@ impl<'a> Checker<'a, '_> {
             None => first,
         };
         let no = self.dead_if(test.as_int() == Some(1), |this| this.value(&conditional.no))?;
+        self.forbid_variable_record(&yes, "in a '?:'")?;
         let ty = self.common_type(&yes, &no, pos)?;
         let (yes, no) = (self.convert(yes, ty), self.convert(no, ty));
         Ok(Expr { pos, ..self.after(&effects, self.select(test, yes, no)) })

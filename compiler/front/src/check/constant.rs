@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use svc_ir::{Content, Data, Sym};
 
+use super::identities::is_pure;
 use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp};
 use crate::hir::{Expr, ExprKind};
@@ -11,7 +12,7 @@ use crate::real::Real;
 use crate::source::Pos;
 use crate::types::{Integer, Qualifiers, Type};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Constant {
     Int(i128),
     Real(Real),
@@ -59,7 +60,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// With `may_read`, `const` objects whose value is known count as constants, as in gcc's static
-    /// initializers.
+    /// initializers, and so do operations whose result does not depend on a variable in them.
     pub(super) fn evaluate(&self, expr: &Expr<'a>, may_read: bool) -> Option<Constant> {
         let evaluate = |operand| self.evaluate(operand, may_read);
         let holds = |operand| self.evaluate_integer(operand, may_read).map(|value| value != 0);
@@ -79,24 +80,51 @@ impl<'a> Checker<'a, '_> {
             ExprKind::Complement(operand) => {
                 self.applied(BinaryOp::Xor, evaluate(operand)?, Constant::Int(-1), expr.ty)
             }
-            ExprKind::Binary(op, left, right) => {
-                self.applied(op, evaluate(left)?, evaluate(right)?, expr.ty)
+            ExprKind::Binary(op, left, right)
+            | ExprKind::Compare(op, left, right)
+            | ExprKind::Logical(op, left, right) => {
+                self.evaluate_operator(op, [left, right], expr.ty, may_read)
             }
             ExprKind::Offset(pointer, bytes) => {
                 evaluate(pointer)?.moved(self.evaluate_integer(bytes, may_read)?)
             }
-            ExprKind::Compare(op, left, right) => {
-                self.compared(op, evaluate(left)?, evaluate(right)?, left.ty).map(truth)
-            }
-            ExprKind::Logical(op, left, right) => match holds(left)? {
-                decided if decided == (op == BinaryOp::LogicalOr) => Some(truth(decided)),
-                _ => evaluate(right),
-            },
             ExprKind::Not(operand) => Some(truth(!holds(operand)?)),
-            ExprKind::Conditional([condition, yes, no]) => {
-                evaluate(if holds(condition)? { yes } else { no })
-            }
+            ExprKind::Conditional([condition, yes, no]) => match holds(condition) {
+                Some(holds) => evaluate(if holds { yes } else { no }),
+                None if may_read && is_pure(condition) => {
+                    evaluate(yes).filter(|&value| evaluate(no) == Some(value))
+                }
+                None => None,
+            },
             ExprKind::Expect(operand, _) => evaluate(operand),
+            _ => None,
+        }
+    }
+
+    fn evaluate_operator(
+        &self,
+        op: BinaryOp,
+        operands: [&Expr<'a>; 2],
+        ty: Type,
+        may_read: bool,
+    ) -> Option<Constant> {
+        let left = self.evaluate(operands[0], may_read);
+        match left {
+            None if !may_read => return None,
+            Some(Constant::Int(0)) if op == BinaryOp::LogicalAnd => return left,
+            Some(Constant::Int(1)) if op == BinaryOp::LogicalOr => return left,
+            _ => {}
+        }
+        match (left, self.evaluate(operands[1], may_read)) {
+            (Some(Constant::Int(_)), right) if op.is_logical() => right,
+            (Some(left), Some(right)) if op.is_comparison() => {
+                let holds = self.compared(op, left, right, operands[0].ty)?;
+                Some(Constant::Int(holds.into()))
+            }
+            (Some(left), Some(right)) => self.applied(op, left, right, ty),
+            (left, right) if may_read => {
+                self.by_identity(op, operands, [left, right]).map(Constant::Int)
+            }
             _ => None,
         }
     }
@@ -195,6 +223,15 @@ impl<'a> Checker<'a, '_> {
             (BinaryOp::Sub, Constant::Address(a, left), Constant::Address(b, right)) if a == b => {
                 Some(Constant::Int(self.types.integer(ty)?.wrap(left.wrapping_sub(right).into())))
             }
+            (BinaryOp::Mul | BinaryOp::Div, address, Constant::Int(1))
+            | (BinaryOp::Mul, Constant::Int(1), address)
+            | (
+                BinaryOp::Or | BinaryOp::Xor | BinaryOp::Shl | BinaryOp::Shr,
+                address,
+                Constant::Int(0),
+            ) => Some(address),
+            (BinaryOp::Mul | BinaryOp::And, _, Constant::Int(0))
+            | (BinaryOp::Mul | BinaryOp::And, Constant::Int(0), _) => Some(Constant::Int(0)),
             _ => None,
         }
     }

@@ -120,6 +120,11 @@ impl<'a> Checker<'a, '_> {
             initializer: init.initializer.as_ref(),
         };
         self.check_specifiers(&declared, base)?;
+        let is_automatic = !self.is_at_file_scope()
+            && matches!(specifiers.storage, None | Some(Storage::Auto | Storage::Register));
+        if attributes.cleanup.is_some() && !is_automatic {
+            self.warn_of_unsupported(name.pos, "'cleanup' for anything but an automatic variable");
+        }
         self.inferred_value = inferred_value;
         let result = match specifiers.storage {
             Some(Storage::Typedef) => self.typedef(&declared),
@@ -133,8 +138,8 @@ impl<'a> Checker<'a, '_> {
             _ => self.automatic_variable(&declared, out),
         };
         self.inferred_value = None;
-        if self.types.is_variably_modified(ty) && !self.types.is_variable_array(ty)
-            || specifiers.storage == Some(Storage::Typedef) && self.types.is_variable_array(ty)
+        if self.types.is_variably_modified(ty) && !self.types.has_variable_size(ty)
+            || specifiers.storage == Some(Storage::Typedef) && self.types.has_variable_size(ty)
         {
             self.open_guard(
                 name.pos,
@@ -198,7 +203,7 @@ impl<'a> Checker<'a, '_> {
             () if has_linkage && self.types.is_variably_modified(declared.ty) => {
                 "has linkage, so its type cannot be variably modified"
             }
-            () if storage == Some(Storage::Static) && self.types.is_variable_array(declared.ty) => {
+            () if storage == Some(Storage::Static) && self.types.has_variable_size(declared.ty) => {
                 "is 'static', so its size must be constant"
             }
             () => {
@@ -338,9 +343,9 @@ impl<'a> Checker<'a, '_> {
         if attributes.section.is_some() || attributes.is_weak {
             return self.fail(name.pos, "an automatic variable cannot be weak or have a section");
         }
-        let is_variable_array = self.types.is_variable_array(ty);
+        let has_variable_size = self.types.has_variable_size(ty);
         match declared.initializer {
-            _ if is_variable_array => {}
+            _ if has_variable_size => {}
             Some(_) => self.require_initializable(name, ty)?,
             None => _ = self.object_size(name, ty)?,
         }
@@ -351,7 +356,7 @@ impl<'a> Checker<'a, '_> {
         data.machine_register = declared.asm_label.filter(|_| data.is_register);
         data.may_be_unused = attributes.may_be_unused || attributes.cleanup.is_some();
         self.bind(name, Meaning::Local(local));
-        if is_variable_array {
+        if has_variable_size {
             self.variable_array(local, declared.initializer, out)?;
         } else if let Some(initializer) = declared.initializer {
             let initialization = self.initialize_local(local, initializer)?;
@@ -389,7 +394,7 @@ impl<'a> Checker<'a, '_> {
         match initializer {
             None => Ok(()),
             Some(Initializer::List(ast::InitializerList { items: [], .. })) => {
-                let array = self.value_of(self.local(local, pos))?;
+                let array = self.address_as(self.local(local, pos), Type::VOID);
                 let zeroing = self.routine_call(
                     "memset",
                     Type::VOID_POINTER,
@@ -399,9 +404,8 @@ impl<'a> Checker<'a, '_> {
                 self.evaluate_all(&[zeroing], out);
                 Ok(())
             }
-            Some(other) => {
-                self.fail(other.pos(), "a variable-length array can be initialized only with '{}'")
-            }
+            Some(other) => self
+                .fail(other.pos(), "an object of variable size can be initialized only with '{}'"),
         }
     }
 

@@ -65,7 +65,7 @@ impl<'a> Checker<'a, '_> {
         let mut attributes = base.attributes;
         self.read_attributes(declarator.attributes, &mut attributes);
         let ty = self.apply_type_attributes(ty, &attributes, declarator.pos)?;
-        if base.alignas.is_some_and(|align| align < self.types.align(ty)) {
+        if base.alignas.is_some_and(|align| align < self.types.required_align(ty)) {
             return self.fail(
                 declarator.pos,
                 format!("'_Alignas' cannot lower the alignment of {}", self.show(ty)),

@@ -29,16 +29,18 @@ impl<'a> Checker<'a, '_> {
             Index(base, index) => self.subscript(base, index, pos),
             Member { base, name, is_arrow } => self.member_access(base, name, is_arrow, pos),
             Sizeof(operand) => self.size_of(&operand, pos),
-            Alignof(operand) => self.align_of(&operand, pos),
+            Alignof(operand, is_gnu) => self.align_of(&operand, is_gnu, pos),
             CompoundLiteral(name, list) => self.compound_literal(name, list, pos),
-            Generic(generic) => self.generic_selection(generic, pos),
+            Generic(_) | Choose(_) => {
+                let chosen = self.selected(expr)?;
+                self.expr(&chosen)
+            }
             Statements(block) => self.statement_expression(block, pos),
             LabelAddress(name) => self.label_address(name),
             VaArg(list, name) => self.va_arg(list, name, pos),
             ConvertVector(value, name) => self.convert_vector(value, name, pos),
             Offsetof(offsetof) => self.offset_of(offsetof, pos),
             TypesCompatible(left, right) => self.types_compatible(left, right, pos),
-            Choose(operands) => self.choose(operands),
         }
     }
 
@@ -53,14 +55,14 @@ impl<'a> Checker<'a, '_> {
             return Ok(expr);
         }
         if let Some((element, _)) = self.types.array(expr.ty) {
-            return self.address_as(expr, element);
+            return self.checked_address(expr, element);
         }
         match self.types.kind(expr.ty) {
-            Kind::Function(_) => self.address_as(expr, expr.ty),
+            Kind::Function(_) => self.checked_address(expr, expr.ty),
             Kind::Void => {
-                self.address_as(expr, expr.ty).map(|address| self.convert(address, Type::VOID))
+                self.checked_address(expr, expr.ty).map(|address| self.convert(address, Type::VOID))
             }
-            _ if self.types.size(expr.ty).is_none() => self.fail(
+            _ if !self.types.is_complete(expr.ty) => self.fail(
                 expr.pos,
                 format!("cannot use a value of incomplete type {}", self.show(expr.ty)),
             ),
@@ -200,37 +202,39 @@ impl<'a> Checker<'a, '_> {
         if object.is_bit_field() {
             return self.fail(object.pos, "cannot take the address of a bit-field");
         }
-        self.address_as(object, object.ty)
+        self.checked_address(object, object.ty)
+    }
+
+    /// Like [`Self::address_as`], for an address that the program gets to see.
+    fn checked_address(&mut self, object: Expr<'a>, pointee: Type) -> Checked<Expr<'a>> {
+        if let ExprKind::Local(local) | ExprKind::Initialize(local, _) = object.root().kind
+            && self.frame.locals[local].is_register
+            && let Some(name) = self.frame.locals[local].name
+        {
+            let name = self.quote(name);
+            return self.fail(
+                object.pos,
+                format!("cannot take the address of {name}, which is 'register'"),
+            );
+        }
+        Ok(self.address_as(object, pointee))
     }
 
     /// The address of `object`, as a pointer to `pointee`.
-    fn address_as(&mut self, object: Expr<'a>, pointee: Type) -> Checked<Expr<'a>> {
-        let address = Expr::new(
-            ExprKind::AddressOf(self.alloc(object)),
-            self.types.pointer_to(pointee),
-            object.pos,
-        );
+    pub(super) fn address_as(&mut self, object: Expr<'a>, pointee: Type) -> Expr<'a> {
+        let ty = self.types.pointer_to(pointee);
+        let address = Expr::new(ExprKind::AddressOf(self.alloc(object)), ty, object.pos);
         match object.root().kind {
             ExprKind::Local(local) | ExprKind::Initialize(local, _) => {
-                let data = &mut self.frame.locals[local];
-                data.is_address_taken = true;
-                if let (true, Some(name)) = (data.is_register, data.name) {
-                    return self.fail(
-                        object.pos,
-                        format!(
-                            "cannot take the address of {}, which is 'register'",
-                            self.quote(name)
-                        ),
-                    );
-                }
-                Ok(address)
+                self.frame.locals[local].is_address_taken = true;
+                address
             }
             // This is how older code spells `offsetof`.
-            ExprKind::Deref(pointer) if pointer.is_constant() => Ok(self.folded(address)),
+            ExprKind::Deref(pointer) if pointer.is_constant() => self.folded(address),
             ExprKind::Deref(&pointer) if matches!(object.kind, ExprKind::Deref(_)) => {
-                Ok(self.convert(pointer, address.ty))
+                self.convert(pointer, ty)
             }
-            _ => Ok(address),
+            _ => address,
         }
     }
 
@@ -283,13 +287,7 @@ impl<'a> Checker<'a, '_> {
             (_, Some((lane, _))) => lane.with(base.ty.qualifiers),
             _ => return self.value_of(base),
         };
-        let ExprKind::Local(local) = base.root().kind else {
-            return self.address_as(base, element);
-        };
-        let is_register = std::mem::take(&mut self.frame.locals[local].is_register);
-        let address = self.address_as(base, element);
-        self.frame.locals[local].is_register = is_register;
-        address
+        Ok(self.address_as(base, element))
     }
 
     fn member_access(
@@ -326,6 +324,9 @@ impl<'a> Checker<'a, '_> {
             base = self.dereference(base, pos)?;
         }
         let field = self.field(base.ty, name)?;
+        if self.types.is_variable_record(base.ty) {
+            base = self.moved_for_member(base, name.symbol);
+        }
         Ok(Expr { pos, ..self.part(base, field) })
     }
 

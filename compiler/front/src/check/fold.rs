@@ -5,20 +5,66 @@ use super::Checker;
 use super::constant::Constant;
 use crate::ast::BinaryOp;
 use crate::hir::{Expr, ExprKind};
+use crate::real::Real;
 use crate::source::Pos;
 use crate::types::Type;
 
 impl<'a> Checker<'a, '_> {
-    /// `expr` as a constant, if it is one. A NaN is left to run time, since its sign depends on the
-    /// machine.
+    /// `expr` as a constant, if it is one and need not wait for run time.
     pub(super) fn folded(&self, expr: Expr<'a>) -> Expr<'a> {
         match self.evaluate(&expr, false) {
-            Some(Constant::Real(value))
-                if value.is_nan() && matches!(expr.kind, ExprKind::Binary(..)) =>
-            {
-                expr
+            Some(Constant::Real(value)) if self.depends_on_machine(&expr, value) => expr,
+            Some(value) => value.to_expr(expr.ty, expr.pos).unwrap_or(expr),
+            None => expr,
+        }
+    }
+
+    /// Whether the run could give `expr` another value than `result`, or would raise an exception
+    /// that the program may test. The sign of a computed NaN differs between machines.
+    fn depends_on_machine(&self, expr: &Expr<'a>, result: Real) -> bool {
+        if let ExprKind::Binary(..) = expr.kind
+            && result.is_nan()
+        {
+            return true;
+        }
+        if !self.uses_fenv() {
+            return false;
+        }
+        let operand = |operand| self.evaluate(operand, false);
+        let is_exact = match expr.kind {
+            ExprKind::Binary(op, left, right) => matches!(
+                (operand(left), operand(right)),
+                (Some(Constant::Real(left)), Some(Constant::Real(right))) if left.is_exact(op, right)
+            ),
+            ExprKind::Convert(inner) => match operand(inner) {
+                Some(Constant::Real(value)) => result.convert(value.format) == value,
+                Some(Constant::Int(value)) => result.to_integer(128, true) == value,
+                _ => false,
+            },
+            _ => true,
+        };
+        !is_exact
+    }
+
+    /// Whether floating operations here must obey the rounding mode and raise their exceptions.
+    pub(super) fn uses_fenv(&self) -> bool {
+        self.frame.uses_fenv && !self.needs_constants()
+    }
+
+    /// A small expression for the value of `expr`, if that is known although it was not folded.
+    pub(super) fn as_constant(&mut self, expr: Expr<'a>) -> Option<Expr<'a>> {
+        let (ty, pos) = (expr.ty, expr.pos);
+        match self.evaluate(&expr, self.is_in_static_initializer)? {
+            Constant::Int(value) => Some(Expr::int(value, ty, pos)),
+            _ if !self.needs_constants() => None,
+            Constant::Real(value) => Some(Expr::real(value, ty, pos)),
+            Constant::Address(sym, offset) => {
+                let object = Expr::new(ExprKind::Global(sym), self.globals[sym].ty, pos);
+                let start =
+                    Expr::new(ExprKind::AddressOf(self.alloc(object)), Type::VOID_POINTER, pos);
+                let address = self.offset(start, Expr::int(offset.into(), Type::LONG, pos));
+                Some(self.convert(address, ty))
             }
-            value => value.and_then(|value| value.to_expr(expr.ty, expr.pos)).unwrap_or(expr),
         }
     }
 

@@ -46,6 +46,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<u64> {
         let expr = match initializer {
             Initializer::List(list) => return self.braced(contents, field, list),
+            Initializer::Expr(expr) if self.types.is_array(field.ty) => &self.selected(expr)?,
             Initializer::Expr(expr) => expr,
         };
         match (self.types.array(field.ty), expr.without_parentheses().kind) {
@@ -135,8 +136,9 @@ impl<'a> Checker<'a, '_> {
         field: Field,
         list: &InitializerList<'a>,
     ) -> Checked<u64> {
+        let head = list.items.first().map(|item| self.selected_item(item)).transpose()?;
         let first =
-            list.items.first().filter(|item| item.designators.is_empty()).map(|item| &item.value);
+            head.as_ref().filter(|item| item.designators.is_empty()).map(|item| &item.value);
         let is_string = matches!(first, Some(Initializer::Expr(expr)) if self.string_for(field.ty, expr).is_some());
         if !self.has_parts(field.ty) || is_string {
             let count = match (first, list.items) {
@@ -167,9 +169,13 @@ impl<'a> Checker<'a, '_> {
         contents.repeat(|image, back| image.clear(field.offset - back, size));
         let (mut levels, mut count, mut outcome) =
             (vec![Level { whole: field, next: 0 }], 0, Ok(()));
-        for item in list.items {
+        for (index, item) in list.items.iter().enumerate() {
+            let item = match head {
+                Some(head) if index == 0 => head,
+                _ => self.selected_item(item)?,
+            };
             let repeats = contents.repeats.len();
-            outcome = self.item(contents, &mut levels, item).and(outcome);
+            outcome = self.item(contents, &mut levels, &item).and(outcome);
             contents.repeats.truncate(repeats);
             count = count.max(levels[0].next.saturating_add((levels.len() > 1).into()));
             if self.cx.reporter.is_stopped() {
@@ -177,6 +183,12 @@ impl<'a> Checker<'a, '_> {
             }
         }
         outcome.map(|()| count)
+    }
+
+    /// A selection is made first, because a string that it chooses may initialize an array.
+    fn selected_item(&mut self, item: &InitializerItem<'a>) -> Checked<InitializerItem<'a>> {
+        let Initializer::Expr(expr) = &item.value else { return Ok(*item) };
+        Ok(InitializerItem { value: Initializer::Expr(self.selected(expr)?), ..*item })
     }
 
     fn excess(&mut self, item: &InitializerItem<'a>, ty: Type) {

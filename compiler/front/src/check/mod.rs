@@ -19,6 +19,7 @@ mod expr;
 mod fold;
 mod format;
 mod function;
+mod identities;
 mod image;
 mod initializer;
 mod interactive;
@@ -34,6 +35,7 @@ mod stmt;
 mod switch;
 mod tags;
 mod unit;
+mod variable_records;
 
 use bumpalo::Bump;
 
@@ -168,6 +170,11 @@ impl<'a, 'c> Checker<'a, 'c> {
         self.scope.names.depth() == 1
     }
 
+    /// Whether the expression being checked is computed before the program runs, if at all.
+    fn needs_constants(&self) -> bool {
+        self.is_in_static_initializer || self.function.is_none()
+    }
+
     fn bind(&mut self, name: Name, meaning: Meaning) {
         self.cx.reporter.remember(name.pos);
         self.scope.names.bind(name.symbol, Binding { meaning, pos: name.pos });
@@ -229,6 +236,10 @@ impl<'a, 'c> Checker<'a, 'c> {
     fn shared(&mut self, value: Expr<'a>, effects: &mut Vec<Expr<'a>>) -> Expr<'a> {
         if value.is_constant() {
             return value;
+        }
+        // A hidden variable would keep a constant expression from being one.
+        if let Some(constant) = self.as_constant(value) {
+            return constant;
         }
         let holder = self.hold(value, effects);
         self.load(holder)

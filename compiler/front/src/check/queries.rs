@@ -36,7 +36,7 @@ impl<'a> Checker<'a, '_> {
                 }
                 (
                     expr.ty,
-                    if self.types.is_variable_array(expr.ty) {
+                    if self.types.has_variable_size(expr.ty) {
                         vec![self.value_of(expr)?]
                     } else {
                         Vec::new()
@@ -54,6 +54,11 @@ impl<'a> Checker<'a, '_> {
             (Some(size), _) => return Ok(Expr::int(size.into(), Type::ULONG, pos)),
             _ if ty.is_void() || self.types.is_function(ty) => {
                 return Ok(Expr::int(1, Type::ULONG, pos));
+            }
+            _ if let Some(layout) =
+                self.types.record(ty).and_then(|body| body.variable.as_ref()) =>
+            {
+                return Ok(self.load(self.local(layout.size, pos)));
             }
             (_, Some((element, Length::Fixed(count)))) => {
                 (element, Expr::int(count.into(), Type::ULONG, pos))
@@ -75,7 +80,12 @@ impl<'a> Checker<'a, '_> {
         Ok(self.arithmetic(BinaryOp::Mul, count, element_size))
     }
 
-    pub(super) fn align_of(&mut self, operand: &Operand<'a>, pos: Pos) -> Checked<Expr<'a>> {
+    pub(super) fn align_of(
+        &mut self,
+        operand: &Operand<'a>,
+        is_gnu: bool,
+        pos: Pos,
+    ) -> Checked<Expr<'a>> {
         let (ty, declared) = match operand {
             Operand::Type(name) => (self.with_lengths(|this| this.type_name(name))?.0, None),
             Operand::Expr(expr) => {
@@ -96,15 +106,26 @@ impl<'a> Checker<'a, '_> {
                 format!("the alignment of incomplete type {} is not known", self.show(ty)),
             );
         }
-        Ok(Expr::int(declared.unwrap_or(self.types.align(ty)).into(), Type::ULONG, pos))
+        let align = match operand {
+            Operand::Type(_) if !is_gnu => self.types.required_align(ty),
+            _ => declared.unwrap_or(self.types.align(ty)),
+        };
+        Ok(Expr::int(align.into(), Type::ULONG, pos))
+    }
+
+    /// What `expr` comes down to once each `_Generic` and `__builtin_choose_expr` around it has
+    /// chosen. The operands that are not chosen are checked on the way.
+    pub(super) fn selected(&mut self, expr: &ast::Expr<'a>) -> Checked<ast::Expr<'a>> {
+        let chosen = match expr.without_parentheses().kind {
+            ast::ExprKind::Generic(generic) => self.generic_selection(generic, expr.pos)?,
+            ast::ExprKind::Choose(operands) => self.choose(operands)?,
+            _ => return Ok(*expr),
+        };
+        self.selected(&chosen)
     }
 
     /// C17 6.5.1.1.
-    pub(super) fn generic_selection(
-        &mut self,
-        generic: &Generic<'a>,
-        pos: Pos,
-    ) -> Checked<Expr<'a>> {
+    fn generic_selection(&mut self, generic: &Generic<'a>, pos: Pos) -> Checked<ast::Expr<'a>> {
         let selector = match generic.selector {
             Operand::Type(name) => self.type_name(name)?,
             Operand::Expr(expr) => self.dead_if(true, |this| this.value(expr))?.ty.unqualified(),
@@ -141,7 +162,9 @@ impl<'a> Checker<'a, '_> {
         }
         match chosen.or(default) {
             Some(chosen) => {
-                self.one_of(generic.associations.iter().map(|(_, value)| value), chosen)
+                let choices: Vec<_> =
+                    generic.associations.iter().map(|&(_, value)| value).collect();
+                self.one_of(&choices, chosen)
             }
             None => self.fail(
                 pos,
@@ -150,28 +173,20 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// Checks all of `choices`, and gives one.
-    fn one_of<'e>(
-        &mut self,
-        choices: impl Iterator<Item = &'e ast::Expr<'a>>,
-        chosen: usize,
-    ) -> Checked<Expr<'a>>
-    where
-        'a: 'e,
-    {
-        let checked = choices
-            .enumerate()
-            .map(|(index, choice)| self.dead_if(index != chosen, |this| this.expr(choice)));
-        Ok(checked.collect::<Checked<Vec<Expr<'a>>>>()?[chosen])
+    /// Gives one of `choices`, and checks the others.
+    fn one_of(&mut self, choices: &[ast::Expr<'a>], chosen: usize) -> Checked<ast::Expr<'a>> {
+        for (index, choice) in choices.iter().enumerate() {
+            if index != chosen {
+                self.dead_if(true, |this| this.expr(choice))?;
+            }
+        }
+        Ok(choices[chosen])
     }
 
-    pub(super) fn choose(
-        &mut self,
-        [condition, choices @ ..]: &[ast::Expr<'a>; 3],
-    ) -> Checked<Expr<'a>> {
+    fn choose(&mut self, [condition, choices @ ..]: &[ast::Expr<'a>; 3]) -> Checked<ast::Expr<'a>> {
         let (value, _) =
             self.integer_constant(condition, "the condition of '__builtin_choose_expr'")?;
-        self.one_of(choices.iter(), usize::from(value == 0))
+        self.one_of(choices, usize::from(value == 0))
     }
 
     pub(super) fn types_compatible(
@@ -186,7 +201,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn offset_of(&mut self, offsetof: &Offsetof<'a>, pos: Pos) -> Checked<Expr<'a>> {
-        let mut ty = self.type_name(offsetof.record)?;
+        let (mut ty, lengths) = self.with_lengths(|this| this.type_name(offsetof.record))?;
         let mut offset = Expr::int(0, Type::ULONG, pos);
         for designator in offsetof.path {
             let step;
@@ -195,7 +210,11 @@ impl<'a> Checker<'a, '_> {
                     field if field.bits.is_some() => {
                         return self.fail(name.pos, "'offsetof' cannot apply to a bit-field");
                     }
-                    field => (field.ty, Expr::int(field.offset.into(), Type::ULONG, pos)),
+                    field => {
+                        let fixed = Expr::int(field.offset.into(), Type::ULONG, pos);
+                        let variable = self.variable_offset(ty, name.symbol, pos);
+                        (field.ty, self.arithmetic(BinaryOp::Add, variable, fixed))
+                    }
                 },
                 (Designator::Index(index, None), Some((element, _))) => {
                     let (index, size) = (
@@ -212,6 +231,6 @@ impl<'a> Checker<'a, '_> {
             };
             offset = self.arithmetic(BinaryOp::Add, offset, step);
         }
-        Ok(offset)
+        Ok(self.after(&lengths, offset))
     }
 }

@@ -77,9 +77,10 @@ impl<'a> Checker<'a, '_> {
         for operand in specifiers.alignments {
             alignas = alignas.max(match operand {
                 Operand::Expr(value) => self.alignment(value)?,
-                Operand::Type(_) => {
-                    self.align_of(operand, specifiers.pos)?.as_int().map(|bytes| bytes as u32)
-                }
+                Operand::Type(_) => self
+                    .align_of(operand, false, specifiers.pos)?
+                    .as_int()
+                    .map(|bytes| bytes as u32),
             });
         }
         Ok(Base { ty, attributes, alignas })

@@ -308,7 +308,10 @@ impl<'a> Checker<'a, '_> {
         trailing.iter().for_each(|item| self.block_item(item, out));
         let mut effects = Vec::new();
         let value = match value? {
-            Some(value) if !value.ty.is_void() => Some(self.shared(value, &mut effects)),
+            Some(value) if !value.ty.is_void() => {
+                self.forbid_variable_record(&value, "as the value of a statement expression")?;
+                Some(self.shared(value, &mut effects))
+            }
             nothing => {
                 effects.extend(nothing);
                 None

@@ -120,7 +120,9 @@ impl<'a> Checker<'a, '_> {
         }
         self.open_tags.pop();
         self.read_attributes(specifier.attributes, &mut attributes);
-        members.iter_mut().for_each(|member| member.is_packed |= attributes.is_packed);
+        for member in &mut members {
+            member.is_packed |= attributes.is_packed;
+        }
         self.check_flexible_member(&members, specifier.is_union);
         let by_name = self.index_members(&members);
         let record = Record {
@@ -129,7 +131,11 @@ impl<'a> Checker<'a, '_> {
             align: attributes.align,
             pack: specifier.pack,
         };
-        (self.types.lay_out(&record, by_name), attributes)
+        let mut body = self.types.lay_out(&record, by_name);
+        if record.members.iter().any(|member| self.types.has_variable_size(member.ty)) {
+            body.variable = self.lay_out_at_run_time(&mut body, specifier.pos).ok();
+        }
+        (body, attributes)
     }
 
     fn members(
@@ -140,32 +146,34 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<()> {
         self.forbid_storage(specifiers, None, "a member")?;
         let base = self.base(specifiers, false)?;
-        match (declarators, specifiers.types) {
-            ([], [TypeSpecifier::Record(RecordSpecifier { tag: None, .. })]) => {
-                // As in gcc, attributes before the keyword have no declarator to apply to.
-                into.push(Member {
-                    name: None,
-                    pos: specifiers.pos,
-                    ty: base.ty,
-                    width: None,
-                    align: base.alignas,
-                    is_packed: false,
-                });
-            }
-            ([], _) => {
-                _ = self.cx.warn(
-                    Warning::Nonstandard,
-                    specifiers.pos,
-                    "this declaration declares no member",
-                )
-            }
-            _ => into.extend(
-                declarators
-                    .iter()
-                    .filter_map(|declarator| self.member_declaration(&base, declarator).ok()),
-            ),
+        for declarator in declarators {
+            into.extend(self.member_declaration(&base, declarator).ok());
+        }
+        if declarators.is_empty() {
+            into.extend(self.anonymous_member(specifiers, &base)?);
         }
         Ok(())
+    }
+
+    /// The member that a declaration without a declarator gives, if any.
+    fn anonymous_member(
+        &mut self,
+        specifiers: &Specifiers<'a>,
+        base: &Base,
+    ) -> Checked<Option<Member>> {
+        let (ty, pos) = (base.ty, specifiers.pos);
+        let is_untagged =
+            matches!(specifiers.types, [TypeSpecifier::Record(RecordSpecifier { tag: None, .. })]);
+        let is_member = is_untagged || (self.cx.options.ms_extensions && self.types.is_record(ty));
+        if !is_member {
+            self.cx.warn(Warning::Nonstandard, pos, "this declaration declares no member");
+            return Ok(None);
+        }
+        if !self.types.is_complete(ty) {
+            return self.fail(pos, format!("this member has incomplete type {}", self.show(ty)));
+        }
+        // As in gcc, attributes before the keyword have no declarator to apply to.
+        Ok(Some(Member { name: None, pos, ty, width: None, align: base.alignas, is_packed: false }))
     }
 
     fn member_declaration(
@@ -183,13 +191,11 @@ impl<'a> Checker<'a, '_> {
         if self.types.is_function(ty) {
             return self.fail(pos, format!("{} is declared as a function", what(self)));
         }
-        if self.types.is_variable_array(ty)
-            || (self.types.is_variably_modified(ty) && self.function.is_none())
-        {
+        if self.types.is_variably_modified(ty) && self.function.is_none() {
             return self
-                .fail(pos, format!("{} has a variable size, which is not supported", what(self)));
+                .fail(pos, format!("{} has a variable size outside a function", what(self)));
         }
-        if self.types.size(ty).is_none() && !self.types.is_array(ty) {
+        if !self.types.is_complete(ty) && !self.types.is_array(ty) {
             return self.fail(pos, format!("{} has incomplete type {}", what(self), self.show(ty)));
         }
         let mut result = Member {

@@ -376,7 +376,7 @@ impl Syntax<'_> {
                 );
             }
             ExprKind::Sizeof(operand) => self.operand("sizeof", &operand),
-            ExprKind::Alignof(operand) => self.operand("_Alignof", &operand),
+            ExprKind::Alignof(operand, _) => self.operand("_Alignof", &operand),
             ExprKind::CompoundLiteral(name, list) => {
                 self.typed("literal", &[name], |this| this.initializer(&Initializer::List(list)))
             }

@@ -102,6 +102,10 @@ impl<'a> Lowerer<'a, '_> {
                 is_set(self.intrinsic(Intrinsic::LdLt, &[right, left]))
             }
             (Class::LongDouble, _) => is_set(self.intrinsic(Intrinsic::LdLe, &[right, left])),
+            _ if self.uses_fenv() => {
+                let test = Test::new(left, condition(op, true), right);
+                is_set(self.emit_in_place(Ty::I32, Op::Compare(test)))
+            }
             _ => Test::new(left, condition(op, true), right),
         }
     }

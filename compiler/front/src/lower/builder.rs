@@ -53,11 +53,19 @@ impl Lowerer<'_, '_> {
     }
 
     pub(super) fn unary(&mut self, op: UnOp, value: Operand, ty: Ty) -> Operand {
+        let only_moves_bits = matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast);
+        if self.uses_fenv() && !only_moves_bits && (ty.is_float() || self.func.ty(value).is_float())
+        {
+            return self.emit_in_place(ty, Op::Unary(op, value));
+        }
         svc_ir::eval::unary(op, value, ty).unwrap_or_else(|| self.emit(ty, Op::Unary(op, value)))
     }
 
     /// An operation that may wrap.
     pub(super) fn binary(&mut self, left: Operand, op: BinOp, right: Operand) -> Operand {
+        if self.uses_fenv() && self.func.ty(left).is_float() {
+            return self.emit_in_place(self.func.ty(left), Op::binary(left, op, right));
+        }
         svc_ir::eval::binary(left, op, right)
             .unwrap_or_else(|| self.emit(self.func.ty(left), Op::binary(left, op, right)))
     }

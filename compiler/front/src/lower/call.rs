@@ -61,8 +61,9 @@ impl<'a> Lowerer<'a, '_> {
             _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
         };
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
-        let no_builtin =
-            !global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
+        let is_trusted =
+            global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
+        let no_builtin = !is_trusted || self.uses_fenv();
         let never_returns =
             global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
         let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };

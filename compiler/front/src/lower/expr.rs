@@ -10,6 +10,8 @@ use crate::types::{Qualifiers, Type};
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn effect(&mut self, expr: &Expr<'a>) {
         match expr.kind {
+            // Even a conversion may raise an exception.
+            ExprKind::Convert(_) if self.uses_fenv() => _ = self.value(expr),
             ExprKind::Convert(inner) | ExprKind::Expect(inner, _) => self.effect(inner),
             ExprKind::Load(object) if !object.ty.has(Qualifiers::VOLATILE) => {
                 _ = self.place(object)

@@ -13,6 +13,7 @@ mod branch;
 mod builder;
 mod call;
 mod expr;
+mod fenv;
 mod flow_warnings;
 mod module;
 mod place;
@@ -97,6 +98,8 @@ struct Lowerer<'a, 'c> {
     update: [Operand; 2],
     /// Whether signed arithmetic wraps.
     wraps: bool,
+    /// The slot that `fenv` passes values through.
+    opaque_slot: Option<Operand>,
     /// The one block through which each computed `goto` passes, and the temporary that says where
     /// to.
     dispatch: Option<(Block, Temp)>,
@@ -135,6 +138,7 @@ fn lower_function(
         fresh: None,
         update: [NOTHING; 2],
         wraps: frame.wraps,
+        opaque_slot: None,
         dispatch: None,
     };
     lowerer.body();

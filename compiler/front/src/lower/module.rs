@@ -21,12 +21,15 @@ pub struct ModuleBuilder {
     /// declarations.
     definitions: Vec<Sym>,
     layouts: Layouts,
+    /// Whether any function uses the floating-point environment.
+    pub uses_fenv: bool,
 }
 
 impl ModuleBuilder {
     pub fn add_function(&mut self, cx: &mut Context, unit: &mut Unit, function: &Function) {
         self.funcs.insert(function.sym, lower_function(cx, unit, &mut self.layouts, function));
         self.definitions.push(function.sym);
+        self.uses_fenv |= function.frame.uses_fenv;
     }
 
     pub fn has_function(&self, sym: Sym) -> bool {

@@ -7,7 +7,7 @@ use crate::ast::{
 };
 use crate::names::Keyword;
 use crate::source::Pos;
-use crate::token::Kind;
+use crate::token::{Kind, Token};
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr<'a>> {
@@ -99,10 +99,13 @@ impl<'a> Parser<'a, '_> {
 
     fn special_unary(&mut self) -> Parsed<Expr<'a>> {
         let keyword = self.keyword();
-        let pos = self.advance().pos;
+        let Token { text, pos, .. } = self.advance();
         let kind = match keyword {
             Some(Keyword::Sizeof) => ExprKind::Sizeof(self.sizeof_operand()?),
-            Some(Keyword::Alignof) => ExprKind::Alignof(self.sizeof_operand()?),
+            Some(Keyword::Alignof) => {
+                let is_gnu = self.cx.names.bytes(text).starts_with(b"__");
+                ExprKind::Alignof(self.sizeof_operand()?, is_gnu)
+            }
             Some(_) => return self.operand().copied(),
             None => ExprKind::LabelAddress(self.name()?),
         };

@@ -39,7 +39,7 @@ impl Session {
         self.new_references = references;
         self.warn_of_stale_users();
         Addition {
-            module: support::link(module, self.cx.options.arch),
+            module: support::link(module, self.cx.options.arch, false),
             steps: steps.iter().map(|&sym| self.shared_name(sym)).collect(),
             answer: answer.map(|check::Answer { holder, ty }| Answer {
                 holder: self.shared_name(holder),

@@ -15,7 +15,10 @@ use crate::names::Symbol;
 use crate::options::Options;
 use crate::real::Format;
 use crate::source::Pos;
-pub use record::{Bits, Field, Member, Record, RecordBody};
+pub use record::{Bits, Field, Member, Record, RecordBody, VariableLayout};
+
+/// The greatest alignment that a scalar needs.
+pub const BIGGEST_ALIGNMENT: u32 = 16;
 
 index! {
     TypeId,
@@ -217,6 +220,7 @@ pub struct Types {
     prototypes: Arena<PrototypeId, Rc<Prototype>>,
     prototype_ids: FxHashMap<Rc<Prototype>, PrototypeId>,
     pub tags: Arena<Tag, TagData>,
+    largest_vector_alignment: u32,
     /// How many tags the REPL's earlier entries declared, and those of them that this one defines,
     /// as they were.
     settled_tags: usize,
@@ -232,6 +236,7 @@ impl Types {
             prototypes,
             prototype_ids: FxHashMap::default(),
             tags,
+            largest_vector_alignment: options.arch.description().largest_vector_alignment,
             settled_tags: 0,
             journal: Vec::new(),
         };
@@ -275,7 +280,7 @@ impl Types {
             Kind::Complex(part) => (self.size(part).map(|size| 2 * size), self.align(part)),
             Kind::Vector(lane, count) => {
                 let size = self.align(lane) * count;
-                (Some(size.into()), size.min(16))
+                (Some(size.into()), size.min(self.largest_vector_alignment))
             }
             Kind::Array(element, Length::Fixed(count)) => {
                 (self.size(element).map(|size| size.saturating_mul(count)), self.align(element))
@@ -404,7 +409,10 @@ impl Types {
     #[inline]
     pub fn size(&self, ty: Type) -> Option<u64> {
         match self.kind(ty) {
-            Kind::Record(tag) => self.tags[tag].record.as_ref().map(|body| body.size),
+            Kind::Record(tag) => {
+                let body = self.tags[tag].record.as_ref()?;
+                body.variable.is_none().then_some(body.size)
+            }
             Kind::Enum(tag) => self.data[self.tags[tag].underlying?.id].size,
             _ => self.data[ty.id].size,
         }
@@ -427,17 +435,39 @@ impl Types {
         }
     }
 
+    /// What `_Alignof` says of a type. As in gcc, that is more than [`BIGGEST_ALIGNMENT`] only if
+    /// the program asked for it, although a wide vector is placed at a multiple of its size.
+    pub fn required_align(&self, ty: Type) -> u32 {
+        if self.has_requested_align(ty) {
+            self.align(ty)
+        } else {
+            self.align(ty).min(BIGGEST_ALIGNMENT)
+        }
+    }
+
+    fn has_requested_align(&self, ty: Type) -> bool {
+        ty.alignment.is_some()
+            || self.array(ty).is_some_and(|(element, _)| self.has_requested_align(element))
+            || self.record(ty).is_some_and(|body| body.has_requested_align)
+    }
+
     pub fn is_complete(&self, ty: Type) -> bool {
         self.size(ty).is_some()
+            || self.is_variable_record(ty)
             || matches!(self.kind(ty), Kind::Array(_, Length::Fixed(_) | Length::Variable(_)))
     }
 
     pub fn is_variably_modified(&self, ty: Type) -> bool {
-        self.data[ty.id].is_variably_modified
+        self.data[ty.id].is_variably_modified || self.is_variable_record(ty)
+    }
+
+    /// Whether it is a struct or union with a member of variable size.
+    pub fn is_variable_record(&self, ty: Type) -> bool {
+        self.record(ty).is_some_and(|body| body.variable.is_some())
     }
 
     /// Whether its size is known only at run time.
-    pub fn is_variable_array(&self, ty: Type) -> bool {
+    pub fn has_variable_size(&self, ty: Type) -> bool {
         self.size(ty).is_none() && self.is_complete(ty)
     }
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Qualifiers, Type, Types};
+use crate::hir::Local;
 use crate::names::Symbol;
 use crate::source::Pos;
 
@@ -68,8 +69,19 @@ pub struct RecordBody {
     pub align: u32,
     pub is_union: bool,
     pub has_const_member: bool,
+    /// Whether an attribute or `_Alignas` had a say in its alignment.
+    pub has_requested_align: bool,
+    /// Present if a member has a variable size. Then `size` means nothing.
+    pub variable: Option<VariableLayout>,
     /// How many records deep its members nest.
     pub depth: u32,
+}
+
+/// The hidden variables that hold the part of a layout which is known only at run time.
+pub struct VariableLayout {
+    pub size: Local,
+    /// For each field, the offset from which its own `offset` counts, unless that is zero.
+    pub starts: Vec<Option<Local>>,
 }
 
 impl Types {
@@ -80,6 +92,7 @@ impl Types {
     ) -> RecordBody {
         let (mut end, mut align) = (0u64, record.align.unwrap_or(1));
         let (mut has_const_member, mut depth) = (false, 0);
+        let mut has_requested_align = record.align.is_some();
         let mut fields = Vec::with_capacity(record.members.len());
         for member in &record.members {
             let start = if record.is_union { 0 } else { end };
@@ -92,6 +105,7 @@ impl Types {
             let inner = self.record(self.innermost(member.ty));
             has_const_member |=
                 member.ty.has(Qualifiers::CONST) || inner.is_some_and(|it| it.has_const_member);
+            has_requested_align |= member.align.is_some() || self.has_requested_align(member.ty);
             depth = depth.max(inner.map_or(0, |it| it.depth + 1));
             fields.push(field);
         }
@@ -106,6 +120,8 @@ impl Types {
             align,
             is_union: record.is_union,
             has_const_member,
+            has_requested_align,
+            variable: None,
             depth,
         }
     }

@@ -136,25 +136,27 @@ impl<'a> Checker<'a, '_> {
         }
         let ty = self.types.common_real(left.ty, right.ty);
         let operands = [self.convert(left, ty), self.convert(right, ty)];
-        Ok(self.with_shared(operands, |this, [left, right]| match call.name {
-            "isgreater" => this.compare(Greater, left, right),
-            "isgreaterequal" => this.compare(GreaterEq, left, right),
-            "isless" => this.compare(Less, left, right),
-            "islessequal" => this.compare(LessEq, left, right),
-            "islessgreater" => this.logical(
-                LogicalOr,
-                this.compare(Less, left, right),
-                this.compare(Greater, left, right),
-            ),
-            _ => {
-                let is_ordered = this.logical(
-                    LogicalAnd,
-                    this.compare(Eq, left, left),
-                    this.compare(Eq, right, right),
-                );
-                this.not(is_ordered)
-            }
+        Ok(self.with_shared(operands, |this, [left, right]| {
+            let is_ordered = this.are_ordered(left, right);
+            let test = match call.name {
+                "isgreater" => this.compare(Greater, left, right),
+                "isgreaterequal" => this.compare(GreaterEq, left, right),
+                "isless" => this.compare(Less, left, right),
+                "islessequal" => this.compare(LessEq, left, right),
+                "islessgreater" => this.logical(
+                    LogicalOr,
+                    this.compare(Less, left, right),
+                    this.compare(Greater, left, right),
+                ),
+                _ => return this.not(is_ordered),
+            };
+            // Some machines raise an exception when they order a NaN.
+            if this.uses_fenv() { this.logical(LogicalAnd, is_ordered, test) } else { test }
         }))
+    }
+
+    fn are_ordered(&self, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
+        self.logical(LogicalAnd, self.compare(Eq, left, left), self.compare(Eq, right, right))
     }
 
     fn has_sign(&mut self, value: Expr<'a>) -> Expr<'a> {

@@ -96,6 +96,16 @@ impl<'a> Checker<'a, '_> {
         {
             return None;
         }
+        if self.needs_constants() {
+            let folded = match entry.header {
+                "math.h" | "complex.h" => self.folded_mathematics(stem, call, arguments),
+                "string.h" => self.folded_string_call(stem, call, arguments),
+                _ => None,
+            };
+            if folded.is_some() {
+                return folded;
+            }
+        }
         let short = |size: &Expr| {
             size.as_int().filter(|&size| size <= LONGEST_EXPANDED).map(|size| size as u32)
         };

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod float;
+mod folding;
 mod integer;
 mod library;
 mod shuffle;

@@ -1,9 +1,13 @@
 //! Floating constants, computed exactly in the target's formats.
 
+pub mod complex;
+pub mod functions;
+mod precise;
+
 use std::cmp::Ordering;
 
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended};
-use rustc_apfloat::{Float, FloatConvert};
+use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use crate::ast::BinaryOp;
 
@@ -119,6 +123,38 @@ impl Real {
             result.value.to_bits()
         });
         Real { bits, ..self }
+    }
+
+    /// Whether [`Self::apply`] gives the same in every rounding mode, and raises no exception.
+    pub fn is_exact(self, op: BinaryOp, other: Real) -> bool {
+        in_format!(self.format, F => {
+            let (left, right) = (F::from_bits(self.bits), F::from_bits(other.bits));
+            let [up, down] = [Round::TowardPositive, Round::TowardNegative].map(|round| match op {
+                BinaryOp::Add => left.add_r(right, round),
+                BinaryOp::Sub => left.sub_r(right, round),
+                BinaryOp::Mul => left.mul_r(right, round),
+                _ => left.div_r(right, round),
+            });
+            up.status == Status::OK && up.value.to_bits() == down.value.to_bits()
+        })
+    }
+
+    /// The next value of its format in the direction of `goal`, which differs from it.
+    fn step_toward(self, goal: Real) -> Real {
+        let goes_up = self.compare(goal) == Some(Ordering::Less);
+        let bits = in_format!(self.format, F => {
+            let value = F::from_bits(self.bits);
+            if goes_up { value.next_up() } else { value.next_down() }.value.to_bits()
+        });
+        Real { bits, ..self }
+    }
+
+    fn from_quad(format: Format, value: Quad) -> Real {
+        Real { format: Format::Quad, bits: value.to_bits() }.convert(format)
+    }
+
+    pub fn is_finite(self) -> bool {
+        self.exact().is_finite()
     }
 
     pub fn negated(self) -> Real {
