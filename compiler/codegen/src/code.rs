@@ -92,10 +92,17 @@ impl<T: Target> Code<T> {
     }
 
     /// Visits each location that a step names.
-    pub fn for_each_location(&self, step: &Step, visit: impl FnMut(Location)) {
+    pub fn for_each_location(&self, step: &Step, mut visit: impl FnMut(Location)) {
         match *step {
-            Step::Inst(inst) => self.locations(inst).iter().copied().for_each(visit),
-            Step::Move(Move { from, to, .. }) => [from, to].into_iter().for_each(visit),
+            Step::Inst(inst) => {
+                for &location in self.locations(inst) {
+                    visit(location);
+                }
+            }
+            Step::Move(Move { from, to, .. }) => {
+                visit(from);
+                visit(to);
+            }
         }
     }
 }

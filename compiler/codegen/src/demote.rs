@@ -31,12 +31,16 @@ pub fn demote(func: &mut Func) {
         quads: Vec::new(),
     };
     for (block, data) in func.blocks.iter_mut() {
-        data.params.iter().for_each(|&param| traffic.store(block, param));
+        for &param in &data.params {
+            traffic.store(block, param);
+        }
         for mut quad in std::mem::take(&mut data.quads) {
             quad.op.for_each_operand_mut(|operand| traffic.load(block, operand));
             let dest = quad.dest;
             traffic.quads.push(quad);
-            dest.into_iter().for_each(|dest| traffic.store(block, dest));
+            if let Some(dest) = dest {
+                traffic.store(block, dest);
+            }
         }
         data.exit.for_each_operand_mut(|operand| traffic.load(block, operand));
         data.quads = std::mem::take(&mut traffic.quads);
@@ -114,6 +118,8 @@ impl Traffic<'_> {
             self.quads.push(Quad { dest: Some(copy), op: Op::Load(access), loc: Loc::default() });
             self.copies[temp] = Some((block, copy));
         }
-        self.copies[temp].inspect(|&(_, copy)| *operand = copy.into());
+        if let Some((_, copy)) = self.copies[temp] {
+            *operand = copy.into();
+        }
     }
 }

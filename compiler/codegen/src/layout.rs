@@ -41,10 +41,14 @@ pub(crate) fn arrange(
     duplicate_exits(&mut pieces, duplicated_steps);
     let order = order(&pieces);
     let mut labels = pieces.table(ENTRY);
-    order.iter().enumerate().for_each(|(position, &piece)| labels[piece] = Label::new(position));
+    for (position, &piece) in order.iter().enumerate() {
+        labels[piece] = Label::new(position);
+    }
     let relabelled = order.iter().map(|&piece| {
         let mut code = std::mem::take(&mut pieces[piece].code);
-        code.successors.iter_mut().for_each(|successor| *successor = labels[*successor]);
+        for successor in &mut code.successors {
+            *successor = labels[*successor];
+        }
         code
     });
     relabelled.collect()
@@ -54,7 +58,9 @@ pub(crate) fn arrange(
 /// block.
 fn split_edges(body: &Body, mut blocks: Table<Block, AllocatedBlock>) -> Pieces {
     let mut arrivals = body.blocks.table(0);
-    body.ordered_blocks().flat_map(|(_, data)| &data.edges).for_each(|edge| arrivals[edge.to] += 1);
+    for edge in body.ordered_blocks().flat_map(|(_, data)| &data.edges) {
+        arrivals[edge.to] += 1;
+    }
     let mut pieces = Pieces::filled(blocks.len(), Piece::default());
     for (block, data) in body.ordered_blocks() {
         let AllocatedBlock { mut steps, edges } = std::mem::take(&mut blocks[block]);

@@ -4,9 +4,14 @@
 //! A back end implements [`Target`] and then, for each function in SSA form:
 //!
 //! 1. calls [`demote()`], which bounds liveness, and [`switch::lower`], which leaves only the
-//! switches that deserve a jump table; 2. selects instructions into a [`MachineFunction`]; 3. calls
-//! [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a [`Location`]
-//! for each operand, and the moves between instructions.
+//!    switches that deserve a jump table;
+//! 2. selects instructions into a [`MachineFunction`];
+//! 3. calls [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a
+//!    [`Location`] for each operand, and the moves between instructions.
+//!
+//! The last step has four parts. `allocate` plans where each value should live, `rewrite` follows
+//! the plan through the code, `check` proves the result if asked to, and `layout` orders the
+//! blocks. `interference` shows a plan to people.
 //!
 //! This crate is internal to svc and may change in any release.
 

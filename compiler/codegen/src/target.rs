@@ -137,7 +137,11 @@ impl RegSet {
 
     /// In ascending order.
     pub fn iter(mut self) -> impl Iterator<Item = Reg> {
-        std::iter::from_fn(move || self.first().inspect(|&reg| self -= reg))
+        std::iter::from_fn(move || {
+            let reg = self.first()?;
+            self -= reg;
+            Some(reg)
+        })
     }
 }
 

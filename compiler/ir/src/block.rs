@@ -144,7 +144,10 @@ impl Exit {
     #[inline]
     pub fn for_each_own_operand(&self, mut visit: impl FnMut(Operand)) {
         match self {
-            Exit::Branch { test, .. } => [test.left, test.right].into_iter().for_each(visit),
+            Exit::Branch { test, .. } => {
+                visit(test.left);
+                visit(test.right);
+            }
             Exit::Switch(Switch { value, .. }) | Exit::Return(Some(value)) => visit(*value),
             Exit::Jump(_) | Exit::Return(None) | Exit::Unreachable => {}
         }
@@ -153,32 +156,45 @@ impl Exit {
     #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         self.for_each_own_operand(&mut visit);
-        self.edges().iter().flat_map(|edge| &edge.args).copied().for_each(visit);
+        for edge in self.edges() {
+            for &arg in &edge.args {
+                visit(arg);
+            }
+        }
     }
 
     #[inline]
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
         match self {
             Exit::Branch { test, .. } => {
-                [&mut test.left, &mut test.right].into_iter().for_each(&mut visit)
+                visit(&mut test.left);
+                visit(&mut test.right);
             }
             Exit::Switch(Switch { value, .. }) | Exit::Return(Some(value)) => visit(value),
             Exit::Jump(_) | Exit::Return(None) | Exit::Unreachable => {}
         }
-        self.edges_mut().iter_mut().flat_map(|edge| &mut edge.args).for_each(visit);
+        for edge in self.edges_mut() {
+            for arg in &mut edge.args {
+                visit(arg);
+            }
+        }
     }
 }
 
 impl BlockData {
     #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
-        self.quads.iter().for_each(|quad| quad.op.for_each_operand(&mut visit));
+        for quad in &self.quads {
+            quad.op.for_each_operand(&mut visit);
+        }
         self.exit.for_each_operand(visit);
     }
 
     #[inline]
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
-        self.quads.iter_mut().for_each(|quad| quad.op.for_each_operand_mut(&mut visit));
+        for quad in &mut self.quads {
+            quad.op.for_each_operand_mut(&mut visit);
+        }
         self.exit.for_each_operand_mut(visit);
     }
 

@@ -141,11 +141,15 @@ impl Func {
     }
 
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
-        self.blocks.values().for_each(|block| block.for_each_operand(&mut visit));
+        for block in self.blocks.values() {
+            block.for_each_operand(&mut visit);
+        }
     }
 
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
-        self.blocks.values_mut().for_each(|block| block.for_each_operand_mut(&mut visit));
+        for block in self.blocks.values_mut() {
+            block.for_each_operand_mut(&mut visit);
+        }
     }
 
     /// How many operands name each temporary.
@@ -162,9 +166,11 @@ impl Func {
     /// In SSA form, the block that assigns each temporary.
     pub fn homes(&self) -> Table<Temp, Block> {
         let mut homes = self.temps.table(Func::ENTRY);
-        self.blocks
-            .iter()
-            .for_each(|(block, data)| data.definitions().for_each(|temp| homes[temp] = block));
+        for (block, data) in self.blocks.iter() {
+            for temp in data.definitions() {
+                homes[temp] = block;
+            }
+        }
         homes
     }
 

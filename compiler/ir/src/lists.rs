@@ -41,16 +41,22 @@ impl<I: Index, T: Copy> Lists<I, T> {
     #[inline]
     fn distributed(len: usize, pairs: impl Iterator<Item = (I, T)> + Clone) -> Self {
         let mut starts = vec![0; len + 1];
-        pairs.clone().for_each(|(owner, _)| starts[owner.index() + 1] += 1);
+        for (owner, _) in pairs.clone() {
+            starts[owner.index() + 1] += 1;
+        }
         let mut total = 0;
-        starts.iter_mut().for_each(|count| total += std::mem::replace(count, total));
+        for start in &mut starts {
+            let count = *start;
+            *start = total;
+            total += count;
+        }
         let mut items =
             pairs.clone().next().map_or_else(Vec::new, |(_, filler)| vec![filler; total as usize]);
-        pairs.for_each(|(owner, item)| {
+        for (owner, item) in pairs {
             let next = &mut starts[owner.index() + 1];
             items[*next as usize] = item;
             *next += 1;
-        });
+        }
         Lists { starts, items, index: PhantomData }
     }
 

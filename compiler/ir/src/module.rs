@@ -221,8 +221,11 @@ impl Module {
         let mut pending: Vec<Sym> = roots.into_iter().collect();
         while let Some(sym) = pending.pop() {
             if !std::mem::replace(&mut reached[sym], true) {
-                self.symbols[sym]
-                    .for_each_reference(|next| pending.extend((!reached[next]).then_some(next)));
+                self.symbols[sym].for_each_reference(|next| {
+                    if !reached[next] {
+                        pending.push(next);
+                    }
+                });
             }
         }
         reached
@@ -237,7 +240,9 @@ impl Module {
             }
         }
         if self.symbols.len() < marked.len() {
-            self.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
+            for symbol in self.symbols.values_mut() {
+                symbol.map_references(|sym| places[sym]);
+            }
         }
     }
 
@@ -260,7 +265,9 @@ impl Module {
             places[from] = to;
             self.symbols[to] = symbol;
         }
-        self.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
+        for symbol in self.symbols.values_mut() {
+            symbol.map_references(|sym| places[sym]);
+        }
     }
 
     /// Searches linearly.

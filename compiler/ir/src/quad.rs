@@ -153,7 +153,9 @@ pub fn matched_output(constraint: &str) -> Option<usize> {
 macro_rules! visit_operands {
     ($op:expr, $visit:ident, $($borrow:tt)+) => {
         match $op {
-            Op::Copy(value) | Op::Unary(_, value) | Op::FillMemory { to: value, .. } => $visit(value),
+            Op::Copy(value) | Op::Unary(_, value) | Op::FillMemory { to: value, .. } => {
+                $visit(value)
+            }
             Op::Binary { left, right, .. }
             | Op::Compare(Test { left, right, .. })
             | Op::CopyMemory { to: left, from: right, .. }
@@ -163,18 +165,34 @@ macro_rules! visit_operands {
             }
             Op::Select(select) => {
                 let Select { test, then, otherwise } = $($borrow)+ **select;
-                [$($borrow)+ test.left, $($borrow)+ test.right, then, otherwise].into_iter().for_each($visit);
+                $visit($($borrow)+ test.left);
+                $visit($($borrow)+ test.right);
+                $visit(then);
+                $visit(otherwise);
             }
             Op::Load(access) => $visit($($borrow)+ access.base),
             Op::Call(call) => {
                 let Call { callee, args, into, .. } = $($borrow)+ **call;
-                [callee].into_iter().chain(args).chain(into).for_each($visit);
+                $visit(callee);
+                for arg in args {
+                    $visit(arg);
+                }
+                if let Some(into) = into {
+                    $visit(into);
+                }
             }
             Op::VaArg(va_arg) => {
                 let VaArg { list, into, .. } = $($borrow)+ **va_arg;
-                [list].into_iter().chain(into).for_each($visit);
+                $visit(list);
+                if let Some(into) = into {
+                    $visit(into);
+                }
             }
-            Op::Intrinsic(_, _, args) => args.into_iter().for_each($visit),
+            Op::Intrinsic(_, _, args) => {
+                for arg in args {
+                    $visit(arg);
+                }
+            }
             Op::Asm(asm) => {
                 for operand in $($borrow)+ asm.operands {
                     $visit($($borrow)+ operand.value);

@@ -67,7 +67,9 @@ fn place_phis(
             continue;
         }
         let mark = Some(variable);
-        mentions.assigned.iter().for_each(|&block| assigns[block] = mark);
+        for &block in &mentions.assigned {
+            assigns[block] = mark;
+        }
         pending.extend(&mentions.read_first);
         while let Some(block) = pending.pop() {
             if live_in[block].replace(variable) != mark {
@@ -111,7 +113,9 @@ fn rename(func: &mut Func, dominators: &Dominators, is_variable: &Table<Temp, bo
     for visit in dominators.walk() {
         let Visit::Enter(block) = visit else {
             let undone = undo.drain(scopes.pop().unwrap_or(0)..);
-            undone.rev().for_each(|(variable, value)| current[variable] = value);
+            for (variable, value) in undone.rev() {
+                current[variable] = value;
+            }
             continue;
         };
         scopes.push(undo.len());

@@ -125,12 +125,10 @@ fn check_signature(signature: &Signature) -> Checked {
         signature.named.is_none_or(|named| named as usize <= signature.params.len()),
         "too many named arguments"
     );
-    signature
-        .params
-        .iter()
-        .chain(&signature.result)
-        .filter_map(Passed::layout)
-        .try_for_each(check_layout)
+    for layout in signature.params.iter().chain(&signature.result).filter_map(Passed::layout) {
+        check_layout(layout)?;
+    }
+    Ok(())
 }
 
 struct Checker<'a> {
@@ -178,7 +176,9 @@ impl Checker<'_> {
             "its parameters differ from its signature"
         );
         check_signature(&func.signature)?;
-        func.slots.values().try_for_each(|slot| check_extent(slot.size, slot.align))?;
+        for slot in func.slots.values() {
+            check_extent(slot.size, slot.align)?;
+        }
         for (scope, data) in func.scopes.iter() {
             require!(
                 data.called_from.is_none_or(|call| call.scope < scope),
@@ -280,8 +280,10 @@ impl Checker<'_> {
             }
             Op::Intrinsic(intrinsic, width, args) => self.intrinsic(*intrinsic, *width, args),
             Op::Asm(asm) => {
-                let mut indirect = asm.operands.iter().filter(|operand| operand.indirect);
-                indirect.try_for_each(|operand| self.is(operand.value, Ty::I64)).map(|()| None)
+                for operand in asm.operands.iter().filter(|operand| operand.indirect) {
+                    self.is(operand.value, Ty::I64)?;
+                }
+                Ok(None)
             }
         }?;
         match (dest, result) {
@@ -312,10 +314,9 @@ impl Checker<'_> {
             call.args.len() == call.signature.params.len(),
             "the arguments differ from the call's signature"
         );
-        call.args
-            .iter()
-            .zip(&call.signature.params)
-            .try_for_each(|(&arg, ty)| self.is(arg, ty.ty()))?;
+        for (&arg, passed) in call.args.iter().zip(&call.signature.params) {
+            self.is(arg, passed.ty())?;
+        }
         self.result(call.signature.result.as_ref(), call.into)
     }
 
@@ -338,7 +339,9 @@ impl Checker<'_> {
     ) -> Result<Option<Ty>, String> {
         let types = intrinsic.operands(width);
         require!(args.len() == types.len(), "`{intrinsic}` takes {} operands", types.len());
-        args.iter().zip(types).try_for_each(|(&arg, ty)| self.is(arg, ty))?;
+        for (&arg, ty) in args.iter().zip(types) {
+            self.is(arg, ty)?;
+        }
         require!(!width.is_float(), "`{intrinsic}` works on integers");
         let is_native = self.module.target.is_some_and(Arch::is_native);
         require!(is_native || !intrinsic.is_long_double(), "`{intrinsic}` needs a native target");
@@ -371,10 +374,9 @@ impl Checker<'_> {
                 params.len() == edge.args.len(),
                 "an edge's arguments differ from its block's phis"
             );
-            edge.args
-                .iter()
-                .zip(params)
-                .try_for_each(|(&arg, &param)| self.is(arg, self.func.temps[param]))?;
+            for (&arg, &param) in edge.args.iter().zip(params) {
+                self.is(arg, self.func.temps[param])?;
+            }
             let agrees =
                 params.is_empty() || *arguments.entry(edge.to).or_insert(&edge.args) == &edge.args;
             require!(agrees, "two edges to one block have different arguments");

@@ -67,11 +67,17 @@ impl Facts {
                 symbol.for_each_reference(|target| facts.escapes[target] = true);
                 continue;
             };
-            summary.escaped.iter().for_each(|&escaped| facts.escapes[escaped] = true);
-            summary.written.iter().for_each(|&written| facts.is_written[written] = true);
+            for &escaped in &summary.escaped {
+                facts.escapes[escaped] = true;
+            }
+            for &written in &summary.written {
+                facts.is_written[written] = true;
+            }
             if symbol.is_final() && symbol.is_defined() {
                 facts.effect[sym] = summary.effect;
-                summary.callees.iter().for_each(|&callee| callers[callee].push(sym));
+                for &callee in &summary.callees {
+                    callers[callee].push(sym);
+                }
             }
         }
         let mut pending: Vec<Sym> = symbols.indices().collect();

@@ -79,7 +79,9 @@ pub fn retain_phis(func: &mut Func, wanted: impl Fn(Temp) -> bool) {
     });
     let masks: Table<Block, Option<Vec<bool>>> = masks.collect();
     for edge in func.blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {
-        masks[edge.to].iter().for_each(|mask| retain_by_mask(&mut edge.args, mask));
+        if let Some(mask) = &masks[edge.to] {
+            retain_by_mask(&mut edge.args, mask);
+        }
     }
 }
 
@@ -90,7 +92,9 @@ pub fn retain_by_mask<T>(items: &mut Vec<T>, mask: &[bool]) {
 
 /// Makes every edge from `from` to `old` lead to `new`.
 pub fn redirect(func: &mut Func, from: Block, old: Block, new: Block) {
-    edges_to(func, from, old).for_each(|edge| edge.to = new);
+    for edge in edges_to(func, from, old) {
+        edge.to = new;
+    }
 }
 
 pub fn edges_to(func: &mut Func, from: Block, to: Block) -> impl Iterator<Item = &mut Edge> {

@@ -1,5 +1,10 @@
 //! The optimizer of svc: one file for each pass, and one list that orders them.
 //!
+//! - `pipeline` names the passes and orders them for each level, and `runner` runs such a list.
+//! - `passes` change the code. `analysis` answers their questions about one function, and `context`
+//!   those about the rest of the module.
+//! - `edit` has the changes that many passes make.
+//!
 //! This crate is internal to svc and may change in any release.
 
 mod analysis;

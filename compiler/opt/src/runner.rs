@@ -83,11 +83,9 @@ fn run_stretch(
     timings: &Timings,
 ) {
     if let Action::Module(run) = stretch[0].action {
-        module
-            .symbols
-            .values_mut()
-            .filter_map(|symbol| symbol.as_func_mut())
-            .for_each(forget_tail_calls);
+        for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
+            forget_tail_calls(func);
+        }
         timings.measure(stretch[0], || run(module, arch));
     } else if let Some(facts) = facts {
         let all: Vec<Sym> = module.symbols.indices().collect();

@@ -158,7 +158,9 @@ impl Writer<'_> {
             match *piece {
                 Piece::Instr(ref instr) => self.write(instr.clone()),
                 Piece::Read(ty) => {
-                    locations.next().into_iter().for_each(|from| self.push(ty, from))
+                    if let Some(from) = locations.next() {
+                        self.push(ty, from);
+                    }
                 }
                 Piece::Line(loc) => self.locate(loc),
             }
@@ -166,11 +168,16 @@ impl Writer<'_> {
         self.locate(self.code.loc(inst));
         match statement.end {
             End::Nothing => {}
-            End::Write(ty) => locations.for_each(|to| self.pop(ty, to)),
-            End::Enter(ref params) => params
-                .iter()
-                .zip(locations)
-                .for_each(|(&at, location)| self.proc.params[at].local = self.local(location)),
+            End::Write(ty) => {
+                for to in locations {
+                    self.pop(ty, to);
+                }
+            }
+            End::Enter(ref params) => {
+                for (&at, location) in params.iter().zip(locations) {
+                    self.proc.params[at].local = self.local(location);
+                }
+            }
             End::Branch(sense) => {
                 let [mut taken, mut other] = [(successors[0], sense), (successors[1], !sense)];
                 let frequency = |(label, _): (Label, bool)| self.code.blocks[label].frequency;
@@ -213,7 +220,9 @@ impl Writer<'_> {
 /// `longjmp`. Gives the instruction at which each position begins.
 fn tidy(body: &mut Body, labels: usize, locs: &[Loc]) -> Vec<(u32, Loc)> {
     let mut is_target = vec![false; labels];
-    body.code.iter().flat_map(Instr::targets).for_each(|label| is_target[label.0 as usize] = true);
+    for label in body.code.iter().flat_map(Instr::targets) {
+        is_target[label.0 as usize] = true;
+    }
     let mut starts: Vec<(u32, Loc)> = Vec::new();
     let mut is_reached = true;
     for (instr, &loc) in std::mem::take(&mut body.code).into_iter().zip(locs) {

@@ -3,9 +3,15 @@
 //! `symbols` gives each symbol its address. Then each function goes through four steps:
 //!
 //! 1. `legalize` carries out the calling convention and expands what the VM lacks, still in
-//! quadruples; 2. `select` keeps single-use values on the operand stack, and makes each expression
-//! tree one statement; 3. `svc-codegen` colours the remaining values, with the frame's locals as
-//! its registers; 4. `emit` writes the statements, the copies and the jumps.
+//!    quadruples;
+//! 2. `select` keeps single-use values on the operand stack, and makes each expression tree one
+//!    statement;
+//! 3. `svc-codegen` colours the remaining values, with the locals that `target` describes as its
+//!    registers;
+//! 4. `emit` writes the statements, the copies and the jumps.
+//!
+//! `frame` lays out the variables whose address is taken, and `lines` builds the line table.
+//! `builtin` has the functions that are single instructions, and `startup` writes the entry point.
 //!
 //! This crate is internal to svc and may change in any release.
 

@@ -34,7 +34,9 @@ pub(super) fn colour(
         wishes: nodes.all.values().map(strongest_fixed_wish).collect(),
         used: RegSet::EMPTY,
     };
-    simplify(registers, nodes, graph).into_iter().rev().for_each(|node| selection.select(node));
+    for node in simplify(registers, nodes, graph).into_iter().rev() {
+        selection.select(node);
+    }
     selection.colours
 }
 
@@ -55,7 +57,9 @@ fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node>
         worth[a].total_cmp(&worth[b]).then_with(|| (outwardness(a), b).cmp(&(outwardness(b), a)))
     });
     let mut ranks = nodes.all.table(0);
-    coldest_first.iter().enumerate().for_each(|(rank, &node)| ranks[node] = rank);
+    for (rank, &node) in coldest_first.iter().enumerate() {
+        ranks[node] = rank;
+    }
 
     // A node is sure of a good register once it has fewer neighbours than there are such registers.
     let fast = Class::ALL.map(|class| registers.select(class, |tier| tier.operand_cost == 0.0));

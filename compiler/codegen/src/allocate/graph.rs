@@ -39,10 +39,9 @@ type Active = Vec<(Point, Node)>;
 
 fn relieve_pressure(nodes: &Nodes) -> Table<Node, bool> {
     let mut lengths = nodes.all.table(0.0f32);
-    nodes
-        .ranges
-        .iter()
-        .for_each(|&(range, node)| lengths[node] += (range.end - range.start) as f32);
+    for &(range, node) in &nodes.ranges {
+        lengths[node] += (range.end - range.start) as f32;
+    }
     let worth: Table<Node, f32> =
         nodes.all.iter().map(|(node, data)| data.spill_cost / lengths[node].sqrt()).collect();
     let mut left_out = nodes.all.table(false);

@@ -52,7 +52,11 @@ impl Liveness {
         for value in body.values.indices() {
             match mentions.definitions[value] {
                 Some(definition) => walk.trace(value, definition, mentions.uses.of(value)),
-                None => hoisted.of(value).iter().for_each(|&around| walk.cover(value, around)),
+                None => {
+                    for &around in hoisted.of(value) {
+                        walk.cover(value, around);
+                    }
+                }
             }
             ranges.push(walk.finish_ranges());
         }
@@ -131,9 +135,9 @@ impl Mentions {
         let mut uses = Vec::with_capacity(body.operands.len());
         for (block, data) in body.ordered_blocks() {
             let start = block_spans[block].start;
-            data.params.iter().for_each(|&param| {
-                definitions[param] = Some((block, Span { start, end: start + 1 }))
-            });
+            for &param in &data.params {
+                definitions[param] = Some((block, Span { start, end: start + 1 }));
+            }
             for (point, inst) in read_points(body, block, block_spans[block]) {
                 for operand in body.operands(inst) {
                     let (value, end) = (operand.value, point + 2);

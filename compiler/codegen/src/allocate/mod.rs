@@ -4,7 +4,8 @@
 //! 2. [`webs`] coalesces the values that copies connect. A web shares one spill slot.
 //! 3. [`nodes`] splits each web at loop boundaries, and weighs the pieces.
 //! 4. [`graph`] spills where pressure is hopeless, which keeps the graph linear in size, and links
-//! the rest. 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
+//!    the rest.
+//! 5. [`colour`] simplifies and selects, biased toward making the pieces of a web agree.
 //! 6. [`revise`] undoes the splits that turned out not to pay.
 //!
 //! The result is a plan, not yet an allocation: [`rewrite`](crate::rewrite) follows it, and departs

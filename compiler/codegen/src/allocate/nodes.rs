@@ -197,7 +197,9 @@ type Affinity = (Node, Node, f32);
 
 fn summed_both_ways(mut copies: Vec<Affinity>) -> Vec<(Node, (Node, f32))> {
     copies.retain(|copy| copy.0 != copy.1);
-    copies.iter_mut().for_each(|copy| *copy = (copy.0.min(copy.1), copy.0.max(copy.1), copy.2));
+    for copy in &mut copies {
+        *copy = (copy.0.min(copy.1), copy.0.max(copy.1), copy.2);
+    }
     copies.sort_by_key(|copy| (copy.0, copy.1));
     let groups = copies.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
     let sums = groups.map(|group| (group[0].0, group[0].1, group.iter().map(|copy| copy.2).sum()));

@@ -27,9 +27,9 @@ pub(super) fn revise(
     for web in webs().chain(webs()) {
         let taken: RegSet = web.iter().filter_map(|&node| revision.colours[node]).collect();
         if web.iter().any(|&node| revision.colours[node] != revision.colours[web[0]]) {
-            std::iter::once(web)
-                .chain(web.chunks(1))
-                .for_each(|pieces| revision.improve(pieces, taken));
+            for pieces in std::iter::once(web).chain(web.chunks(1)) {
+                revision.improve(pieces, taken);
+            }
         }
     }
 }
@@ -57,7 +57,9 @@ impl Revision<'_> {
             .map(|place| (self.cost(pieces, |_| place), place))
             .min_by(|a, b| a.0.total_cmp(&b.0));
         if let Some((_, place)) = best.filter(|&(cost, _)| cost < present) {
-            pieces.iter().for_each(|&node| self.colours[node] = place);
+            for &node in pieces {
+                self.colours[node] = place;
+            }
         }
     }
 

@@ -137,14 +137,15 @@ impl Checker<'_> {
         let operands = self.body.operands(inst).iter().copied().zip(locations.iter().copied());
         let with_role =
             |role: Role| operands.clone().filter(move |(operand, _)| operand.role == role);
-        let require = |holds: bool, (operand, location), problem| match holds {
-            true => Ok(()),
-            false => Err(AllocationError { block, operand, location, problem }),
-        };
+        let fault =
+            |operand, location, problem| Err(AllocationError { block, operand, location, problem });
         let require_present = |role: Role, contents: &Contents| {
-            with_role(role).try_for_each(|at| {
-                require(self.read(at.1, contents).contains(&at.0.value), at, "is not there")
-            })
+            for (operand, location) in with_role(role) {
+                if !self.read(location, contents).contains(&operand.value) {
+                    return fault(operand, location, "is not there");
+                }
+            }
+            Ok(())
         };
         let define = |role: Role, contents: &mut Contents| {
             contents
@@ -152,9 +153,11 @@ impl Checker<'_> {
                 .extend(with_role(role).map(|(operand, location)| (location, vec![operand.value])));
         };
 
-        operands
-            .clone()
-            .try_for_each(|at| require(self.obeys(at.0, at.1), at, "breaks its constraint"))?;
+        for (operand, location) in operands.clone() {
+            if !self.obeys(operand, location) {
+                return fault(operand, location, "breaks its constraint");
+            }
+        }
         define(Role::EarlyDef, contents);
         require_present(Role::Use, contents)?;
         for reg in self.body.clobbers(inst).iter() {
@@ -162,9 +165,9 @@ impl Checker<'_> {
         }
         define(Role::EarlyDef, contents);
         define(Role::Def, contents);
-        [Role::LateUse, Role::Def, Role::EarlyDef]
-            .into_iter()
-            .try_for_each(|role| require_present(role, contents))
+        require_present(Role::LateUse, contents)?;
+        require_present(Role::Def, contents)?;
+        require_present(Role::EarlyDef, contents)
     }
 
     fn obeys(&self, operand: MachineOperand, location: Location) -> bool {

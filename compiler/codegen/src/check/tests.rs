@@ -113,9 +113,9 @@ fn constrain(operands: &mut [MachineOperand], rng: &mut Rng) -> Effects {
     let last = operands.len() - 1;
     match rng.u8(..6) {
         0 => {
-            (0..)
-                .zip(operands)
-                .for_each(|(at, operand)| operand.constraint = Constraint::Fixed(Reg(at)));
+            for (at, operand) in (0..).zip(operands) {
+                operand.constraint = Constraint::Fixed(Reg(at));
+            }
             return Effects {
                 returns_twice: rng.u8(..10) == 0,
                 ..Effects::call(RegSet::of(&[Reg(0), Reg(1), Reg(2)]))

@@ -54,7 +54,9 @@ impl Rewriter<'_> {
     fn live_values_at_home(&mut self) -> Residents {
         let (body, block) = (self.body, self.block);
         let live_in = self.plan.liveness.live_in.of(block);
-        live_in.iter().for_each(|&value| self.votes[value] = Votes::default());
+        for &value in live_in {
+            self.votes[value] = Votes::default();
+        }
         let (mut arrivals, mut is_plain_join) = (0.0, true);
         for &from in body.cfg.predecessors(block) {
             let frequency = body.blocks[from].frequency.min(body.blocks[block].frequency);

@@ -62,7 +62,9 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
 fn store_at_birth(body: &Body, draft: &mut Draft) {
     let mut inst_frequencies = body.insts.table(0.0);
     for block in body.blocks.values() {
-        block.insts.iter().for_each(|&inst| inst_frequencies[inst] = block.frequency);
+        for &inst in &block.insts {
+            inst_frequencies[inst] = block.frequency;
+        }
     }
     let is_store = |transfer: &Transfer| transfer.to == Place::Memory(transfer.value);
     let mut costs: Table<Temp, f32> = body.values.table(0.0);

@@ -58,9 +58,9 @@ impl Rewriter<'_> {
         let inst = block.insts[position];
         let positions = self.body.operand_positions(inst);
         let operands = positions.clone().zip(self.body.operands(inst).iter().copied());
-        operands
-            .clone()
-            .for_each(|(at, operand)| self.next_use[operand.value] = self.following_use[at]);
+        for (at, operand) in operands.clone() {
+            self.next_use[operand.value] = self.following_use[at];
+        }
 
         let mut claims =
             Claims { position, written: self.body.clobbers(inst), ..Claims::default() };
@@ -297,7 +297,9 @@ impl Rewriter<'_> {
                 to,
             });
         }
-        claims.arrivals.iter().for_each(|&arrival| self.registers.put(arrival));
+        for &arrival in &claims.arrivals {
+            self.registers.put(arrival);
+        }
         self.registers.clear(claims.written);
         for at in self.body.operand_positions(inst) {
             let MachineOperand { value, role, .. } = self.body.operands[at];

@@ -39,8 +39,12 @@ pub(crate) struct AllocatedBlock {
 
 pub(crate) fn follow(body: &Body, registers: &RegisterFile, plan: &Plan) -> Allocation {
     let mut rewriter = Rewriter::new(body, registers, plan);
-    body.cfg.order().iter().for_each(|&block| rewriter.rewrite_block(block));
-    body.cfg.order().iter().for_each(|&block| rewriter.connect_edges(block));
+    for &block in body.cfg.order() {
+        rewriter.rewrite_block(block);
+    }
+    for &block in body.cfg.order() {
+        rewriter.connect_edges(block);
+    }
     finish::finish(body, plan, rewriter.draft)
 }
 
@@ -149,7 +153,9 @@ impl<'a> Rewriter<'a> {
         self.has_called[block] =
             body.cfg.predecessors(block).iter().any(|&from| self.has_called[from])
                 || body.blocks[block].insts.iter().any(|&inst| body.insts[inst].effects.is_call);
-        (0..body.blocks[block].insts.len()).for_each(|position| self.rewrite_inst(position));
+        for position in (0..body.blocks[block].insts.len()) {
+            self.rewrite_inst(position);
+        }
         self.exits[block] = Some(self.registers.residents());
     }
 
@@ -158,20 +164,19 @@ impl<'a> Rewriter<'a> {
         let (body, data) = (self.body, &self.body.blocks[self.block]);
         let operands =
             data.insts.iter().flat_map(|&inst| body.operands(inst)).map(|operand| operand.value);
-        operands.chain(data.params.iter().copied()).for_each(|value| self.next_use[value] = NEVER);
-        self.plan
-            .liveness
-            .live_out
-            .of(self.block)
-            .iter()
-            .for_each(|&value| self.next_use[value] = IN_A_LATER_BLOCK);
+        for value in operands.chain(data.params.iter().copied()) {
+            self.next_use[value] = NEVER;
+        }
+        for &value in self.plan.liveness.live_out.of(self.block) {
+            self.next_use[value] = IN_A_LATER_BLOCK;
+        }
         for (position, &inst) in data.insts.iter().enumerate().rev() {
             for at in body.operand_positions(inst) {
                 self.following_use[at] = self.next_use[body.operands[at].value];
             }
-            body.operands(inst)
-                .iter()
-                .for_each(|operand| self.next_use[operand.value] = position as NextUse);
+            for operand in body.operands(inst) {
+                self.next_use[operand.value] = position as NextUse;
+            }
         }
     }
 

@@ -22,7 +22,9 @@ pub(super) fn sequence(moves: &[Move], steps: &mut Vec<Step>) {
     let mut pending: FxHashMap<Location, Move> =
         moves.clone().map(|copy| (copy.to, copy)).collect();
     let mut readers: FxHashMap<Location, u32> = FxHashMap::default();
-    moves.clone().for_each(|copy| *readers.entry(copy.from).or_default() += 1);
+    for copy in moves.clone() {
+        *readers.entry(copy.from).or_default() += 1;
+    }
     // A move whose destination nobody reads is safe, and may free the move into its source.
     for mut destination in moves.clone().map(|copy| copy.to) {
         while readers.get(&destination).is_none_or(|&count| count == 0)

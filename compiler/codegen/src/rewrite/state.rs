@@ -39,7 +39,9 @@ impl Registers {
 
     pub fn reset(&mut self, residents: &[Resident]) {
         self.clear(RegSet::ALL);
-        residents.iter().for_each(|&resident| self.put(resident));
+        for &resident in residents {
+            self.put(resident);
+        }
     }
 
     pub fn residents(&self) -> Residents {

@@ -70,7 +70,9 @@ fn reverse_postorder(
     mut position: Table<Block, u32>,
 ) -> (Vec<Block>, Table<Block, u32>) {
     let mut order = Vec::with_capacity(position.len());
-    position.values_mut().for_each(|position| *position = UNREACHED);
+    for position in position.values_mut() {
+        *position = UNREACHED;
+    }
     // Any position marks a block as seen, until the true ones are known.
     position[Func::ENTRY] = 0;
     let mut path = SmallVec::<[_; 32]>::new();
@@ -88,6 +90,8 @@ fn reverse_postorder(
         }
     }
     order.reverse();
-    order.iter().zip(0..).for_each(|(&block, at)| position[block] = at);
+    for (&block, at) in order.iter().zip(0..) {
+        position[block] = at;
+    }
     (order, position)
 }

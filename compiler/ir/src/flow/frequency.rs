@@ -25,29 +25,42 @@ pub fn edge_probabilities(func: &Func, cfg: &Cfg, loops: &Loops) -> Probabilitie
         doomed[block] =
             !matches!(exit, Exit::Return(_)) && exit.successors().all(|next| doomed[next]);
     }
-    let probabilities = func.blocks.iter().map(|(block, data)| {
-        let mut weights = SmallVec::<[f32; 2]>::from_elem(1.0, data.exit.edges().len());
-        let leaves =
-            |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
-        match &data.exit {
-            Exit::Branch { expected: Some(outcome), .. } => {
-                weights[usize::from(*outcome)] = UNEXPECTED
-            }
-            Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => {
-                weights[0] = odds(test)
-            }
-            exit => {
-                let exits = weights.iter_mut().zip(exit.successors()).filter(|(_, to)| leaves(*to));
-                exits.for_each(|(weight, _)| *weight = 1.0 / (TRIPS - 1.0));
+    func.blocks.iter().map(|(block, data)| of_exit(block, &data.exit, loops, &doomed)).collect()
+}
+
+/// The probability of each edge of a block's exit. A `doomed` block can only lead to an abort.
+fn of_exit(
+    block: Block,
+    exit: &Exit,
+    loops: &Loops,
+    doomed: &Table<Block, bool>,
+) -> SmallVec<[f32; 2]> {
+    let mut weights = SmallVec::from_elem(1.0, exit.edges().len());
+    let leaves =
+        |to: Block| loops.innermost(block).is_some_and(|around| !loops.contains(around, to));
+    match exit {
+        Exit::Branch { expected: Some(outcome), .. } => weights[usize::from(*outcome)] = UNEXPECTED,
+        Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => {
+            weights[0] = odds(test)
+        }
+        _ => {
+            for (weight, to) in weights.iter_mut().zip(exit.successors()) {
+                if leaves(to) {
+                    *weight = 1.0 / (TRIPS - 1.0);
+                }
             }
         }
-        let aborts = weights.iter_mut().zip(data.exit.successors()).filter(|(_, to)| doomed[*to]);
-        aborts.for_each(|(weight, _)| *weight *= DOOMED);
-        let total: f32 = weights.iter().sum();
-        weights.iter_mut().for_each(|weight| *weight /= total);
-        weights
-    });
-    probabilities.collect()
+    }
+    for (weight, to) in weights.iter_mut().zip(exit.successors()) {
+        if doomed[to] {
+            *weight *= DOOMED;
+        }
+    }
+    let total: f32 = weights.iter().sum();
+    for weight in &mut weights {
+        *weight /= total;
+    }
+    weights
 }
 
 /// The odds that a test holds: values are seldom equal, null or negative.
@@ -101,12 +114,17 @@ pub fn frequencies(
                 _ => {}
             };
             match loops.innermost(block).filter(|&inner| Some(inner) != region) {
-                Some(inner) => std::mem::take(&mut exits[inner]).into_iter().for_each(flow),
-                None => func.blocks[block]
-                    .exit
-                    .successors()
-                    .zip(&probabilities[block])
-                    .for_each(|(to, &p)| flow((to, p))),
+                Some(inner) => {
+                    for exit in std::mem::take(&mut exits[inner]) {
+                        flow(exit);
+                    }
+                }
+                None => {
+                    for (to, &p) in func.blocks[block].exit.successors().zip(&probabilities[block])
+                    {
+                        flow((to, p));
+                    }
+                }
             }
         }
         if let Some(region) = region {

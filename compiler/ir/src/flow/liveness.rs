@@ -30,7 +30,9 @@ impl Liveness {
         };
         let mut assigns = func.blocks.table(None);
         for (temp, mentions) in mentions(func, |_| true).iter() {
-            mentions.assigned.iter().for_each(|&block| assigns[block] = Some(temp));
+            for &block in &mentions.assigned {
+                assigns[block] = Some(temp);
+            }
             let mut pending = mentions.read_first.clone();
             while let Some(block) = pending.pop() {
                 if !add(&mut live.live_in[block], temp) {
@@ -50,7 +52,9 @@ impl Liveness {
 /// Adds `item` unless it was the last one added, and says whether it did.
 fn add<T: PartialEq>(list: &mut (impl Deref<Target = [T]> + Extend<T>), item: T) -> bool {
     let is_new = list.last() != Some(&item);
-    list.extend(is_new.then_some(item));
+    if is_new {
+        list.extend([item]);
+    }
     is_new
 }
 
@@ -71,10 +75,14 @@ pub(crate) fn mentions(func: &Func, wanted: impl Fn(Temp) -> bool) -> Table<Temp
                 add(&mut all[temp].assigned, block);
             }
         };
-        data.params.iter().for_each(|&param| assign(&mut all, param));
+        for &param in &data.params {
+            assign(&mut all, param);
+        }
         for quad in &data.quads {
             quad.op.for_each_operand(|operand| read(&mut all, operand));
-            quad.dest.into_iter().for_each(|dest| assign(&mut all, dest));
+            if let Some(dest) = quad.dest {
+                assign(&mut all, dest);
+            }
         }
         data.exit.for_each_operand(|operand| read(&mut all, operand));
     }

@@ -94,7 +94,9 @@ impl<'a> Cursor<'a> {
     /// Takes the next word if `lookup` knows it.
     pub fn keyword<T>(&mut self, lookup: impl Fn(&str) -> Option<T>) -> Option<T> {
         let word = self.peek_word();
-        lookup(word).inspect(|_| _ = self.advance(word.len()))
+        let found = lookup(word)?;
+        self.advance(word.len());
+        Some(found)
     }
 
     pub fn expect_keyword<T>(

@@ -17,10 +17,9 @@ pub struct Names {
 impl Names {
     pub fn new(func: &Func) -> Names {
         let mut mentioned = func.use_counts();
-        func.blocks
-            .values()
-            .flat_map(|block| block.definitions())
-            .for_each(|temp| mentioned[temp] += 1);
+        for temp in func.blocks.values().flat_map(|block| block.definitions()) {
+            mentioned[temp] += 1;
+        }
         let mut taken = FxHashSet::default();
         let mut unique = |sigil: &str, name: Option<&str>, stem: &str, number: usize| {
             let mut name = name.map_or_else(|| format!("{stem}{number}"), str::to_owned);

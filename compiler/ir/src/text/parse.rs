@@ -177,7 +177,9 @@ impl Parser<'_> {
             })
         });
         let places: Table<Sym, Sym> = places.collect();
-        symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| places[sym]));
+        for symbol in symbols.values_mut() {
+            symbol.map_references(|sym| places[sym]);
+        }
         self.module
     }
 }

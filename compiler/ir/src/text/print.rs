@@ -69,11 +69,19 @@ fn write_properties(out: &mut String, symbol: &Symbol) -> fmt::Result {
         (symbol.retained, "retained"),
     ];
     write_words(out, &words)?;
-    symbol.section.iter().try_for_each(|section| write!(out, " section {}", Quoted(section)))
+    if let Some(section) = &symbol.section {
+        write!(out, " section {}", Quoted(section))?;
+    }
+    Ok(())
 }
 
 fn write_words(out: &mut String, words: &[(bool, &str)]) -> fmt::Result {
-    words.iter().filter(|(applies, _)| *applies).try_for_each(|(_, word)| write!(out, " {word}"))
+    for &(applies, word) in words {
+        if applies {
+            write!(out, " {word}")?;
+        }
+    }
+    Ok(())
 }
 
 fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
@@ -105,18 +113,17 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
         "({})",
         params.chain(func.signature.named.map(|_| "...".into())).collect::<Vec<_>>().join(", ")
     )?;
-    func.signature
-        .result
-        .iter()
-        .try_for_each(|result| write!(out, " -> {}", PassedText(result)))?;
+    if let Some(result) = &func.signature.result {
+        write!(out, " -> {}", PassedText(result))?;
+    }
     write_attributes(out, func)?;
     writeln!(out, " {{")?;
 
     for (scope, data) in func.scopes.iter() {
         write!(out, "    scope {} {} {}", scope.0, Quoted(&*data.file), Quoted(&*data.function))?;
-        data.called_from
-            .iter()
-            .try_for_each(|call| write!(out, " from !{}:{}", call.scope.0, call.line))?;
+        if let Some(call) = data.called_from {
+            write!(out, " from !{}:{}", call.scope.0, call.line)?;
+        }
         writeln!(out)?;
     }
     for (slot, data) in func.slots.iter() {
@@ -157,12 +164,16 @@ fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let attributes = func.attributes;
     let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
     write_words(out, &[inlining, (attributes.optnone, "optnone"), (attributes.cold, "cold")])?;
-    attributes
-        .constructor
-        .iter()
-        .try_for_each(|priority| write!(out, " constructor {priority}"))?;
-    attributes.destructor.iter().try_for_each(|priority| write!(out, " destructor {priority}"))?;
-    attributes.align.iter().try_for_each(|align| write!(out, " align {align}"))
+    if let Some(priority) = attributes.constructor {
+        write!(out, " constructor {priority}")?;
+    }
+    if let Some(priority) = attributes.destructor {
+        write!(out, " destructor {priority}")?;
+    }
+    if let Some(align) = attributes.align {
+        write!(out, " align {align}")?;
+    }
+    Ok(())
 }
 
 /// The offset of an address, which is left out when zero.

@@ -28,11 +28,9 @@ impl<'a> FuncText<'a> {
     /// The temporaries that are read but never assigned, and so need a declaration.
     pub(super) fn unassigned(&self) -> Vec<Temp> {
         let mut uses = self.func.use_counts();
-        self.func
-            .blocks
-            .values()
-            .flat_map(|block| block.definitions())
-            .for_each(|temp| uses[temp] = 0);
+        for temp in self.func.blocks.values().flat_map(|block| block.definitions()) {
+            uses[temp] = 0;
+        }
         let mut temps: Vec<Temp> = uses.indices().filter(|&temp| uses[temp] > 0).collect();
         temps.sort_by_key(|&temp| &self.names.temps[temp]);
         temps
@@ -49,7 +47,9 @@ impl<'a> FuncText<'a> {
             }
         }
         let mut typed = func.temps.table(false);
-        func.params().iter().copied().chain(self.unassigned()).for_each(|temp| typed[temp] = true);
+        for temp in func.params().iter().copied().chain(self.unassigned()) {
+            typed[temp] = true;
+        }
 
         func.blocks.iter().map(move |(block, data)| {
             let mut lines = Vec::new();

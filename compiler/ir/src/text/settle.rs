@@ -36,7 +36,9 @@ pub(super) fn settle_types(func: &mut Func) {
                 Op::Call(call) => {
                     let args = call.signature.params.iter_mut().zip(&call.args);
                     let scalars = args.filter(|(passed, _)| passed.layout().is_none());
-                    scalars.for_each(|(passed, arg)| *passed = Passed::Scalar(arg.ty(temps)));
+                    for (passed, arg) in scalars {
+                        *passed = Passed::Scalar(arg.ty(temps));
+                    }
                 }
                 _ => {}
             }
@@ -47,10 +49,9 @@ pub(super) fn settle_types(func: &mut Func) {
             _ => {}
         }
         for edge in block.exit.edges_mut() {
-            edge.args
-                .iter_mut()
-                .zip(&params[edge.to])
-                .for_each(|(arg, &param)| widen(arg, temps[param]));
+            for (arg, &param) in edge.args.iter_mut().zip(&params[edge.to]) {
+                widen(arg, temps[param]);
+            }
         }
     }
 }

@@ -88,8 +88,9 @@ impl Affine {
             Some(factor) => {
                 let coefficients =
                     terms.iter_mut().map(|term| &mut term.1).chain([scale, &mut self.constant]);
-                coefficients
-                    .for_each(|coefficient| *coefficient = coefficient.wrapping_mul(factor));
+                for coefficient in coefficients {
+                    *coefficient = coefficient.wrapping_mul(factor);
+                }
             }
             None if earlier.is_none() && terms.is_empty() => {
                 *earlier = Some(factor);

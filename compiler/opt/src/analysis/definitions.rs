@@ -12,9 +12,13 @@ impl Definitions {
     pub fn new(func: &Func) -> Definitions {
         let mut sites = func.temps.table((Func::ENTRY, None));
         for (block, data) in func.blocks.iter() {
-            data.params.iter().for_each(|&param| sites[param] = (block, None));
+            for &param in &data.params {
+                sites[param] = (block, None);
+            }
             for (quad, at) in data.quads.iter().zip(0..) {
-                quad.dest.iter().for_each(|&dest| sites[dest] = (block, Some(at)));
+                if let Some(dest) = quad.dest {
+                    sites[dest] = (block, Some(at));
+                }
             }
         }
         Definitions { sites }

@@ -42,7 +42,9 @@ impl Nest {
                         edges.map(|edge| std::mem::take(&mut edge.args)).last().unwrap_or_default();
                     func.blocks[preheader].exit.edges_mut()[0].args = args;
                 }
-                entries.iter().for_each(|&from| redirect(func, from, data.header, preheader));
+                for &from in &entries {
+                    redirect(func, from, data.header, preheader);
+                }
             }
         }
         Some(if func.blocks.len() == nest.cfg.block_count() { nest } else { Nest::new(func) })

@@ -29,9 +29,15 @@ impl<'a> Objects<'a> {
         const ROUNDS: usize = 3;
         let mut objects =
             Objects { module, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
-        if !(0..ROUNDS).any(|_| objects.propagate(func, cfg)) {
+        let mut is_consistent = false;
+        for _ in 0..ROUNDS {
+            is_consistent = is_consistent || objects.propagate(func, cfg);
+        }
+        if !is_consistent {
             let phis = func.blocks.values().flat_map(|block| &block.params);
-            phis.for_each(|&phi| objects.of_temp[phi] = Some(Object::Unknown));
+            for &phi in phis {
+                objects.of_temp[phi] = Some(Object::Unknown);
+            }
             objects.propagate(func, cfg);
         }
         objects.find_escapes(func);
@@ -85,7 +91,9 @@ impl<'a> Objects<'a> {
                     }
                     _ => continue,
                 };
-                quad.dest.iter().for_each(|&dest| self.of_temp[dest] = Some(object));
+                if let Some(dest) = quad.dest {
+                    self.of_temp[dest] = Some(object);
+                }
             }
             for edge in data.exit.edges() {
                 for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
@@ -127,11 +135,9 @@ impl<'a> Objects<'a> {
                 flows(value, None);
             }
             for edge in block.exit.edges() {
-                func.blocks[edge.to]
-                    .params
-                    .iter()
-                    .zip(&edge.args)
-                    .for_each(|(&param, &arg)| flows(arg, Some(param)));
+                for (&param, &arg) in func.blocks[edge.to].params.iter().zip(&edge.args) {
+                    flows(arg, Some(param));
+                }
             }
         }
         self.escaped = escaped;
@@ -151,9 +157,9 @@ impl<'a> Objects<'a> {
         let cancelled: FxHashSet<Object> =
             subtracted.filter(|&object| object != Object::Unknown).collect();
         if !cancelled.is_empty() {
-            self.of_temp
-                .values_mut()
-                .for_each(|object| _ = object.take_if(|object| cancelled.contains(object)));
+            for object in self.of_temp.values_mut() {
+                object.take_if(|object| cancelled.contains(object));
+            }
         }
     }
 }

@@ -44,10 +44,9 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Received>>> {
     });
     let mut passed: Table<Sym, _> = candidates.collect();
     let mut other_mentions = module.symbols.table(0);
-    module
-        .symbols
-        .values()
-        .for_each(|symbol| symbol.for_each_reference(|sym| other_mentions[sym] += 1));
+    for symbol in module.symbols.values() {
+        symbol.for_each_reference(|sym| other_mentions[sym] += 1);
+    }
 
     for (caller, func) in module.funcs().filter(|(_, func)| !func.attributes.optnone) {
         for call in func.quads().filter_map(|quad| quad.op.as_call()) {
@@ -69,10 +68,9 @@ fn survey(module: &Module) -> Table<Sym, Option<Vec<Received>>> {
             }
         }
     }
-    passed
-        .iter_mut()
-        .filter(|(sym, _)| other_mentions[*sym] > 0)
-        .for_each(|(_, passed)| *passed = None);
+    for (_, passed) in passed.iter_mut().filter(|(sym, _)| other_mentions[*sym] > 0) {
+        *passed = None;
+    }
     passed
 }
 

@@ -176,16 +176,17 @@ fn drop_trivial_phis(func: &mut Func) -> bool {
 
 fn merge_blocks(func: &mut Func) {
     let mut entries = func.blocks.table(0u32);
-    func.blocks.values().flat_map(|block| block.exit.successors()).for_each(|to| entries[to] += 1);
+    for to in func.blocks.values().flat_map(|block| block.exit.successors()) {
+        entries[to] += 1;
+    }
     let follows = |func: &Func, block: Block| match &func.blocks[block].exit {
         Exit::Jump(edge) if entries[edge.to] == 1 && edge.args.is_empty() => Some(edge.to),
         _ => None,
     };
     let mut is_absorbed = func.blocks.table(false);
-    func.blocks
-        .indices()
-        .filter_map(|block| follows(func, block))
-        .for_each(|next| is_absorbed[next] = true);
+    for next in func.blocks.indices().filter_map(|block| follows(func, block)) {
+        is_absorbed[next] = true;
+    }
     let heads: Vec<Block> = func.blocks.indices().filter(|&block| !is_absorbed[block]).collect();
     if heads.len() == func.blocks.len() {
         return;

@@ -22,9 +22,15 @@ pub fn run(func: &mut Func, _: &Context) {
     };
     for visit in Dominators::new(&cfg).walk() {
         match visit {
-            Visit::Leave(block) => subjects(block).for_each(|(temp, _)| _ = known[temp].pop()),
+            Visit::Leave(block) => {
+                for (temp, _) in subjects(block) {
+                    known[temp].pop();
+                }
+            }
             Visit::Enter(block) => {
-                subjects(block).for_each(|(temp, fact)| known[temp].push(fact));
+                for (temp, fact) in subjects(block) {
+                    known[temp].push(fact);
+                }
                 decide_tests(func, block, &known);
             }
         }
@@ -46,7 +52,9 @@ fn facts_on_entry(func: &Func, cfg: &Cfg) -> Table<Block, Option<Test>> {
             Exit::Switch(switch) => {
                 let mut ways = rustc_hash::FxHashMap::from_iter([(switch.edges[0].to, 1)]);
                 let target = |case: &svc_ir::Case| switch.edges[case.edge as usize].to;
-                switch.cases.iter().for_each(|case| *ways.entry(target(case)).or_default() += 1);
+                for case in &switch.cases {
+                    *ways.entry(target(case)).or_default() += 1;
+                }
                 for case in switch
                     .cases
                     .iter()
@@ -62,10 +70,11 @@ fn facts_on_entry(func: &Func, cfg: &Cfg) -> Table<Block, Option<Test>> {
             _ => {}
         }
     }
-    facts
-        .iter_mut()
-        .filter(|(block, _)| cfg.predecessors(*block).len() != 1)
-        .for_each(|(_, fact)| *fact = None);
+    for (block, fact) in facts.iter_mut() {
+        if cfg.predecessors(block).len() != 1 {
+            *fact = None;
+        }
+    }
     facts
 }
 

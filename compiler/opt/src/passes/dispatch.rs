@@ -76,7 +76,9 @@ fn switch_on_index(
     func.blocks[block].exit = Exit::Switch(switch);
     func.blocks[block].params.extend(index_phi);
     for (&from, lookup) in cfg.predecessors(block).iter().zip(&lookups).filter(|_| phi.is_some()) {
-        edges_to(func, from, block).for_each(|edge| edge.args.push(lookup.index));
+        for edge in edges_to(func, from, block) {
+            edge.args.push(lookup.index);
+        }
     }
     Some(())
 }

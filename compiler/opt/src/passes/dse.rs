@@ -48,7 +48,9 @@ pub fn run(func: &mut Func, context: &Context) {
                 if is_never_read || dead.iter().any(|dead| dead.covers(region)) {
                     return false;
                 }
-                dead.extend((dead.len() < MOST_KNOWN).then_some(region));
+                if dead.len() < MOST_KNOWN {
+                    dead.push(region);
+                }
             }
             match aliases.reads(&quad.op) {
                 Reach::Nothing => {}

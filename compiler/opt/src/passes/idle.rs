@@ -25,7 +25,9 @@ pub fn run(func: &mut Func, _: &Context) {
         };
         data.for_each_operand(|operand| used_in(here, operand));
         for edge in data.exit.edges() {
-            edge.args.iter().for_each(|&arg| used_in(nest.loops.innermost(edge.to), arg));
+            for &arg in &edge.args {
+                used_in(nest.loops.innermost(edge.to), arg);
+            }
         }
         if let Some(here) = here {
             is_needed[here] |= data.quads.iter().any(|quad| quad.op.has_effect());

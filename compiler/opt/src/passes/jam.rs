@@ -27,7 +27,9 @@ pub fn run(func: &mut Func, context: &Context) {
         .into_iter()
         .filter(|nest| nest.is_closed(&cfg) && nest.trips_share_no_memory(func, &aliases));
     let plans: Vec<Plan> = separate.filter_map(|nest| Plan::new(func, nest)).collect();
-    plans.iter().for_each(|plan| plan.apply(func));
+    for plan in &plans {
+        plan.apply(func);
+    }
     ssa::construct(func);
 }
 
@@ -94,11 +96,16 @@ impl SimpleNest {
                 for (&param, &argument) in
                     func.blocks[self.inner].params.iter().zip(arguments(func, from, self.inner))
                 {
-                    varying.extend(is_among(argument, &varying).then_some(param));
+                    if is_among(argument, &varying) {
+                        varying.insert(param);
+                    }
                 }
             }
-            self.advanced(func)
-                .for_each(|quad| varying.extend(quad.dest.filter(|_| reads_any(quad, &varying))));
+            for quad in self.advanced(func) {
+                if reads_any(quad, &varying) {
+                    varying.extend(quad.dest);
+                }
+            }
             if varying.len() == known {
                 return varying;
             }
@@ -185,7 +192,9 @@ impl Plan {
             }
         };
         let (entry, again) = (edge_to_both(func, head), edge_to_both(func, inner));
-        edges_to(func, both, inner).for_each(|edge| *edge = again.clone());
+        for edge in edges_to(func, both, inner) {
+            *edge = again.clone();
+        }
         let second_head = func.blocks.push(BlockData {
             quads: second.own_quads(&old_head).collect(),
             exit: Exit::Jump(entry),

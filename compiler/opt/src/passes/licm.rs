@@ -5,7 +5,7 @@
 //! register.
 //! Costs O(quads × nesting).
 
-use svc_ir::flow::Loop;
+use svc_ir::flow::{Cfg, Loop, LoopData};
 use svc_ir::{Access, Block, Builder, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, ssa};
 
 use crate::analysis::alias::{Aliases, Reach, Region};
@@ -49,7 +49,9 @@ pub fn run(func: &mut Func, context: &Context) {
         Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes: func.homes() };
     let bodies: Vec<Body> =
         nest.loops.all.indices().map(|this| motion.survey(func, this)).collect();
-    bodies.iter().for_each(|body| motion.hoist(func, body));
+    for body in &bodies {
+        motion.hoist(func, body);
+    }
     for body in bodies.iter().filter(|body| nest.loops.all[body.this].children.is_empty()) {
         motion.carry_memory(func, body);
     }
@@ -67,17 +69,7 @@ impl Motion<'_> {
             .copied()
             .filter(|&block| self.frequencies[block] >= least)
             .collect();
-        // A call may never return, and an exit or an inner loop may skip the rest.
-        let runs_through = |block: Block| {
-            !func.blocks[block]
-                .quads
-                .iter()
-                .any(|quad| matches!(quad.op, Op::Call(_) | Op::Intrinsic(..) | Op::Asm(_)))
-        };
-        let next =
-            |&block: &Block| if let [only] = *cfg.successors(block) { Some(only) } else { None };
-        let line = std::iter::successors(Some(data.header), next).take(data.own_blocks.len());
-        let certain = line.take_while(|&block| runs_through(block)).collect();
+        let certain = blocks_that_always_run(func, cfg, data);
         let writes = self.aliases.writes_in(func, loops.blocks(this));
         Body { this, preheader: self.nest.preheader(this), writes, blocks, certain }
     }
@@ -93,9 +85,9 @@ impl Motion<'_> {
         if body.certain.contains(&block) || self.aliases.is_allocated(func, region) {
             return true;
         }
-        // So it can if the place is certainly accessed just before or just after, with no call that
-        // could free it. The way back ends at a join, since another path to it may hold such a
-        // call.
+        // A load may also move if its place is always accessed next to the loop, with no call
+        // between that could free it. The search backwards ends at a join, since another path to
+        // that may hold such a call.
         let backwards = |block: Block| func.blocks[block].quads.iter().rev();
         let after = body.certain.iter().flat_map(|&block| backwards(block).take(QUADS_SEARCHED));
         let earlier = |&block: &Block| {
@@ -143,7 +135,11 @@ impl Motion<'_> {
                 |quad: &mut Quad| quad.dest.is_some_and(|dest| self.homes[dest] == body.preheader);
             let mut hoisted: Vec<Quad> =
                 func.blocks[block].quads.extract_if(.., is_hoisted).collect();
-            hoisted.iter_mut().filter(|_| !body.certain.contains(&block)).for_each(speculate);
+            if !body.certain.contains(&block) {
+                for quad in &mut hoisted {
+                    speculate(quad);
+                }
+            }
             func.blocks[body.preheader].quads.extend(hoisted);
         }
     }
@@ -182,6 +178,21 @@ impl Motion<'_> {
             }
         }
     }
+}
+
+/// The blocks that run to their end once a loop is entered. A call may never return, and an exit or
+/// an inner loop may skip the rest.
+fn blocks_that_always_run(func: &Func, cfg: &Cfg, data: &LoopData) -> Vec<Block> {
+    let may_not_end = |quad: &Quad| matches!(quad.op, Op::Call(_) | Op::Intrinsic(..) | Op::Asm(_));
+    let mut certain = Vec::new();
+    let mut block = data.header;
+    while certain.len() < data.own_blocks.len() && !func.blocks[block].quads.iter().any(may_not_end)
+    {
+        certain.push(block);
+        let &[next] = cfg.successors(block) else { break };
+        block = next;
+    }
+    certain
 }
 
 fn carry(func: &mut Func, blocks: &[Block], preheader: Block, access: Access) {

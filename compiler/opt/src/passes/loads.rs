@@ -227,7 +227,9 @@ impl Forwarder<'_> {
             func.blocks[block].params.extend(self.joins[index].phi);
             for (&from, input) in self.cfg.predecessors(block).iter().zip(inputs) {
                 let (value, _) = self.materialize(&mut func.temps, input);
-                edges_to(func, from, block).for_each(|edge| edge.args.push(value));
+                for edge in edges_to(func, from, block) {
+                    edge.args.push(value);
+                }
             }
         }
     }

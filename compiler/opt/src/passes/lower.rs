@@ -14,7 +14,9 @@ use crate::edit::rewrite_quads;
 
 pub fn run(func: &mut Func, context: &Context) {
     extend_loads(func);
-    func.blocks.values_mut().for_each(|block| _ = test_next_value(block));
+    for block in func.blocks.values_mut() {
+        test_next_value(block);
+    }
     rewrite_quads(func, |builder, mut quad| {
         if let Op::Binary { op, left, right, .. } = quad.op
             && let (Some(constant), Some(unsigned)) = (right.as_int(), right.as_uint())

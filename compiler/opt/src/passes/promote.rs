@@ -113,7 +113,9 @@ fn survey(func: &Func) -> (Shapes, bool) {
                             if access.mode == Mode::Plain
                                 && is_inside(slot, cell.offset, cell.size as u64) =>
                         {
-                            shapes[slot].iter_mut().for_each(|cells| cells.push(cell));
+                            if let Some(cells) = &mut shapes[slot] {
+                                cells.push(cell);
+                            }
                         }
                         _ => escape(&mut shapes, access.base),
                     }
@@ -136,7 +138,9 @@ fn survey(func: &Func) -> (Shapes, bool) {
         }
         block.exit.for_each_operand(|operand| escape(&mut shapes, operand));
     }
-    shapes.values_mut().for_each(|shape| *shape = shape.take().and_then(merge_cells));
+    for shape in shapes.values_mut() {
+        *shape = shape.take().and_then(merge_cells);
+    }
     let has_blocks = in_blocks.iter().any(|&slot| shapes[slot].is_some());
     (shapes, has_blocks)
 }

@@ -39,6 +39,7 @@ pub fn run(func: &mut Func, context: &Context) {
     }
     if !func.is_ssa {
         ssa::construct(func);
-        [cfg::run, simplify::run].iter().for_each(|pass| pass(func, context));
+        cfg::run(func, context);
+        simplify::run(func, context);
     }
 }

@@ -54,7 +54,9 @@ pub fn run(func: &mut Func, context: &Context) {
         new_blocks: vec![Func::ENTRY],
         changed: Vec::new(),
     };
-    func.params().iter().for_each(|&param| solver.values[param] = Value::Varying);
+    for &param in func.params() {
+        solver.values[param] = Value::Varying;
+    }
     solver.solve();
     let Solver { values, taken, .. } = solver;
 
@@ -81,8 +83,9 @@ impl Solver<'_> {
             if let Some((block, user)) = self.changed.pop() {
                 self.visit(block, user);
             } else if let Some(block) = self.new_blocks.pop() {
-                (0..self.func.blocks[block].quads.len())
-                    .for_each(|at| self.visit(block, User::Quad(at as u32)));
+                for at in (0..self.func.blocks[block].quads.len()) {
+                    self.visit(block, User::Quad(at as u32));
+                }
                 self.visit(block, User::Exit);
             } else {
                 return;
@@ -156,7 +159,9 @@ impl Solver<'_> {
                 } else {
                     0..data.exit.edges().len()
                 };
-                edges.for_each(|edge| self.take(block, edge));
+                for edge in edges {
+                    self.take(block, edge);
+                }
             }
             User::Argument { edge, at } => {
                 let edge = &data.exit.edges()[edge as usize];
@@ -168,8 +173,9 @@ impl Solver<'_> {
 
     fn take(&mut self, block: Block, position: usize) {
         let edge = &self.func.blocks[block].exit.edges()[position];
-        (0..edge.args.len() as u32)
-            .for_each(|at| self.visit(block, User::Argument { edge: position as u32, at }));
+        for at in (0..edge.args.len() as u32) {
+            self.visit(block, User::Argument { edge: position as u32, at });
+        }
         if !std::mem::replace(&mut self.reached[edge.to], true) {
             self.new_blocks.push(edge.to);
         }

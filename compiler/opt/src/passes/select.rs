@@ -19,29 +19,56 @@ pub fn run(func: &mut Func, context: &Context) {
     func.remove_unreachable_blocks();
 }
 
-fn join_range_tests(func: &mut Func, cfg: &Cfg, block: Block) -> Option<()> {
-    let oriented = |func: &Func, block: Block, side: usize| match &func.blocks[block].exit {
-        Exit::Branch { test, edges, expected: None } if func.ty(test.left).is_int() => Some((
-            if side == 0 { *test } else { test.negated() },
-            edges[side].clone(),
-            edges[1 - side].clone(),
-        )),
-        _ => None,
+/// Two tests in a row that lead `inside` if a value is in a range, and otherwise `outside`.
+struct RangeTest {
+    value: Operand,
+    low: i64,
+    high: i64,
+    inside: Edge,
+    outside: Edge,
+}
+
+/// The integer test that leads along one side of a block's branch, that edge, and the other.
+fn oriented(func: &Func, block: Block, side: usize) -> Option<(Test, &Edge, &Edge)> {
+    let Exit::Branch { test, edges, expected: None } = &func.blocks[block].exit else {
+        return None;
     };
-    let (value, (low, high), inside, outside) =
-        [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().find_map(|(first, second)| {
-            let (outer, onward, outside) = oriented(func, block, first)?;
-            let middle = &func.blocks[onward.to];
-            (middle.quads.is_empty()
-                && middle.params.is_empty()
-                && cfg.predecessors(onward.to) == [block])
-            .then_some(())?;
-            let (inner, inside, also_outside) = oriented(func, onward.to, second)?;
-            let (a, b) = (range_where(outer)?, range_where(inner)?);
-            let range = (a.0.max(b.0), a.1.min(b.1));
-            (outer.left == inner.left && outside == also_outside && range.0 <= range.1)
-                .then_some((outer.left, range, inside, outside))
-        })?;
+    if !func.ty(test.left).is_int() {
+        return None;
+    }
+    let test = if side == 0 { *test } else { test.negated() };
+    Some((test, &edges[side], &edges[1 - side]))
+}
+
+/// The range test that takes these sides of the branch of `block` and of the one after it.
+fn range_test(func: &Func, cfg: &Cfg, block: Block, sides: [usize; 2]) -> Option<RangeTest> {
+    let (outer, onward, outside) = oriented(func, block, sides[0])?;
+    let middle = &func.blocks[onward.to];
+    if !middle.quads.is_empty()
+        || !middle.params.is_empty()
+        || cfg.predecessors(onward.to) != [block]
+    {
+        return None;
+    }
+    let (inner, inside, also_outside) = oriented(func, onward.to, sides[1])?;
+    let (first, second) = (range_where(outer)?, range_where(inner)?);
+    let (low, high) = (first.0.max(second.0), first.1.min(second.1));
+    if outer.left != inner.left || outside != also_outside || low > high {
+        return None;
+    }
+    Some(RangeTest {
+        value: outer.left,
+        low,
+        high,
+        inside: inside.clone(),
+        outside: outside.clone(),
+    })
+}
+
+fn join_range_tests(func: &mut Func, cfg: &Cfg, block: Block) -> Option<()> {
+    let mut all_sides = [[0, 0], [0, 1], [1, 0], [1, 1]].into_iter();
+    let RangeTest { value, low, high, inside, outside } =
+        all_sides.find_map(|sides| range_test(func, cfg, block, sides))?;
     let mut builder = Builder::at_end(func, block);
     let offset =
         if low == 0 { value } else { builder.with_constant(value, BinOp::Add, low.wrapping_neg()) };
@@ -105,7 +132,9 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     }
     for side in [then_block, else_block].into_iter().flatten() {
         let mut quads = std::mem::take(&mut func.blocks[side].quads);
-        quads.iter_mut().for_each(speculate);
+        for quad in &mut quads {
+            speculate(quad);
+        }
         func.blocks[block].quads.append(&mut quads);
     }
     let mut builder = Builder::at_end(func, block);

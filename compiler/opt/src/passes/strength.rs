@@ -64,13 +64,14 @@ pub fn run(func: &mut Func, context: &Context) {
     // loop around it.
     let deepest = nest.loops.all.values().map(|data| data.depth).max().unwrap_or(0);
     let before = func.temps.len();
-    (1..=deepest)
-        .rev()
-        .take(MOST_DEPTHS)
-        .for_each(|depth| reduce_at_depth(func, context, &nest, depth));
+    for depth in (1..=deepest).rev().take(MOST_DEPTHS) {
+        reduce_at_depth(func, context, &nest, depth);
+    }
     if func.temps.len() > before {
         // The new starts, steps and bounds are computed naively.
-        [simplify::run, cse::run, licm::run].iter().for_each(|pass| pass(func, context));
+        simplify::run(func, context);
+        cse::run(func, context);
+        licm::run(func, context);
     }
 }
 
@@ -90,9 +91,9 @@ fn reduce_at_depth(func: &mut Func, context: &Context, nest: &Nest, depth: u32) 
         // Widening is right only if the counter does not wrap.
         let usable =
             counted.counters.iter().filter(|counter| counter.no_wrap || counter.ty == Ty::I64);
-        usable
-            .take(MOST_COUNTERS)
-            .for_each(|counter| reducer.reduce(func, this, &counted, counter));
+        for counter in usable.take(MOST_COUNTERS) {
+            reducer.reduce(func, this, &counted, counter);
+        }
     }
     if !reducer.rewrites.is_empty() {
         reducer.finish(func);
@@ -176,10 +177,10 @@ impl Reducer<'_> {
         let is_certain = |block: Block| self.nest.dominators.dominates(block, counted.latch);
         let mut own_uses: FxHashMap<Operand, u32> = FxHashMap::default();
         let mut count = |operand: Operand| *own_uses.entry(operand).or_default() += 1;
-        [Some(counter.next.into()), test.map(|test| test.left)]
-            .into_iter()
-            .flatten()
-            .for_each(&mut count);
+        count(counter.next.into());
+        if let Some(test) = test {
+            count(test.left);
+        }
         let mut addresses = FxHashSet::default();
         for (block, quad) in quads() {
             match &quad.op {
@@ -302,7 +303,9 @@ fn new_pointer(
     func.blocks[counted.header].params.push(phi);
     let next = Builder::at_end(func, counted.latch).binary(phi.into(), BinOp::Add, step);
     for (from, value) in [(counted.preheader, start), (counted.latch, next)] {
-        edges_to(func, from, counted.header).for_each(|edge| edge.args.push(value));
+        for edge in edges_to(func, from, counted.header) {
+            edge.args.push(value);
+        }
     }
     (phi, next)
 }

@@ -105,7 +105,9 @@ fn recursion_in(
     let data = &func.blocks[block];
     let Exit::Return(returned) = data.exit else { return None };
     let (last, earlier) = data.quads.split_last()?;
-    (returned.is_none() || returned == last.dest.map(Operand::Temp)).then_some(())?;
+    if returned.is_some() && returned != last.dest.map(Operand::Temp) {
+        return None;
+    }
     if is_recursive(&last.op) {
         return Some(Recursion { block, call_at: earlier.len(), pending: None });
     }

@@ -132,8 +132,11 @@ fn edge_taken(
     for quad in data.quads.iter().filter(|quad| !quad.op.has_effect()) {
         let mut op = quad.op.clone();
         op.for_each_operand_mut(|operand| *operand = value_of(&values, *operand));
-        values
-            .extend(quad.dest.and_then(|dest| Some((dest, fold(&op, func.temps[dest], context)?))));
+        if let Some(dest) = quad.dest
+            && let Some(value) = fold(&op, func.temps[dest], context)
+        {
+            values.push((dest, value));
+        }
     }
     match &data.exit {
         Exit::Branch { test, .. } => {

@@ -41,7 +41,9 @@ pub fn run(func: &mut Func, context: &Context) {
             _ => None,
         };
         builder.quads.push(quad);
-        received.into_iter().for_each(|(to, from, layout)| copy_fields(builder, to, from, layout));
+        for (to, from, layout) in received {
+            copy_fields(builder, to, from, layout);
+        }
     });
     for block in func.blocks.indices() {
         if let (Exit::Return(Some(mut result)), Some(passed)) =

@@ -35,12 +35,17 @@ fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) 
         let size = blocks().map(size_of).sum::<usize>().saturating_sub(2);
         if size * trips <= budget && blocks().all(can_duplicate) {
             let mut before = counted.preheader;
-            (1..trips).for_each(|_| before = peel(func, &data.own_blocks, &counted, before));
+            for _ in (1..trips) {
+                before = peel(func, &data.own_blocks, &counted, before);
+            }
         }
     }
     if !func.is_ssa {
         ssa::construct(func);
-        [sccp::run, cfg::run, simplify::run, cse::run].iter().for_each(|pass| pass(func, context));
+        sccp::run(func, context);
+        cfg::run(func, context);
+        simplify::run(func, context);
+        cse::run(func, context);
     }
 }
 

@@ -23,10 +23,9 @@ pub fn run(func: &mut Func, context: &Context) {
                 shared[wide] = Some((op, narrow));
             }
             (_, &Op::Binary { op: BinOp::Add, left, right, .. }) => {
-                [left, right]
-                    .into_iter()
-                    .filter_map(Operand::as_temp)
-                    .for_each(|addend| is_addend[addend] = true);
+                for addend in [left, right].into_iter().filter_map(Operand::as_temp) {
+                    is_addend[addend] = true;
+                }
             }
             _ => {}
         }

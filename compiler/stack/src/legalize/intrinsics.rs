@@ -98,7 +98,9 @@ impl Legalizer<'_> {
             let bits = builder.reinterpret(value, output.width.ty());
             stores.push(Op::Store(Access::plain(output.value, 0, output.width), bits));
         }
-        stores.into_iter().for_each(|store| self.emit(None, store));
+        for store in stores {
+            self.emit(None, store);
+        }
         Ok(())
     }
 }

@@ -40,7 +40,9 @@ impl<'a> Selector<'a> {
                 } else {
                     [then, otherwise]
                 };
-                arms.into_iter().for_each(|arm| self.push(arm));
+                for arm in arms {
+                    self.push(arm);
+                }
                 self.condition(select.test);
                 self.instr(Instr::Sel(self.type_of(then)));
             }
@@ -95,7 +97,9 @@ impl<'a> Selector<'a> {
     }
 
     fn apply(&mut self, operands: &[Operand], instr: Instr, loc: Loc) -> bool {
-        operands.iter().for_each(|&operand| self.push(operand));
+        for &operand in operands {
+            self.push(operand);
+        }
         let leaves_value = instr.opcode().is_some_and(|opcode| opcode.pushes.is_some());
         self.at(loc, instr);
         leaves_value
@@ -106,7 +110,9 @@ impl<'a> Selector<'a> {
     }
 
     fn call(&mut self, call: &Call, loc: Loc) -> bool {
-        call.args.iter().for_each(|&arg| self.push(arg));
+        for &arg in &call.args {
+            self.push(arg);
+        }
         let instr = match self.symbols.callee(call.callee) {
             Some((number, callee)) => {
                 callee.as_builtin().map_or(Instr::Call(number), Builtin::instr)
@@ -158,9 +164,9 @@ impl<'a> Selector<'a> {
             return self.indexed(left, right);
         }
         let is_swapped = op.is_commutative() && self.is_last_result(right);
-        if is_swapped { [right, left] } else { [left, right] }
-            .into_iter()
-            .for_each(|operand| self.push(operand));
+        let (first, second) = if is_swapped { (right, left) } else { (left, right) };
+        self.push(first);
+        self.push(second);
         let instr = Instr::Binary(binary_op(op), ty);
         if op.is_division() { self.at(loc, instr) } else { self.instr(instr) }
     }

@@ -53,8 +53,11 @@ pub(super) struct Trees<'a> {
 impl<'a> Trees<'a> {
     pub fn new(func: &'a Func) -> Trees<'a> {
         let mut definitions = func.temps.table(None);
-        func.quads()
-            .for_each(|quad| quad.dest.into_iter().for_each(|dest| definitions[dest] = Some(quad)));
+        for quad in func.quads() {
+            if let Some(dest) = quad.dest {
+                definitions[dest] = Some(quad);
+            }
+        }
         let (is_folded, demands) = (func.temps.table(false), func.temps.table(Demand::default()));
         Trees { func, use_counts: func.use_counts(), definitions, is_folded, demands, block: 0 }
     }

@@ -74,7 +74,9 @@ impl Callee {
         }
         let mut savings = func.temps.table(0);
         let mut credit = |operand: Operand, amount: usize| {
-            operand.as_temp().into_iter().for_each(|temp| savings[temp] += amount)
+            if let Some(temp) = operand.as_temp() {
+                savings[temp] += amount;
+            }
         };
         for block in func.blocks.values() {
             for quad in &block.quads {
@@ -115,6 +117,43 @@ pub struct Site {
     pub callee: Sym,
 }
 
+/// The calls that name their callee, in order of block and position.
+pub fn direct_calls(func: &Func) -> Vec<(Site, &Call)> {
+    let mut calls = Vec::new();
+    for (block, data) in func.blocks.iter() {
+        for (at, quad) in data.quads.iter().enumerate() {
+            if let Op::Call(call) = &quad.op
+                && let Some(callee) = direct_callee(call)
+            {
+                calls.push((Site { block, at, callee }, &**call));
+            }
+        }
+    }
+    calls
+}
+
+/// A call that could be inlined.
+struct Candidate<'a> {
+    site: Site,
+    call: &'a Call,
+    callee: &'a Callee,
+    body: &'a Func,
+}
+
+impl Candidate<'_> {
+    fn growth(&self) -> usize {
+        self.callee.size.saturating_sub(2 + self.call.args.len())
+    }
+}
+
+/// A function that takes in others. Its `size` and `frame` include those chosen so far.
+struct Caller {
+    own_size: usize,
+    size: usize,
+    frame: u64,
+    calls_setjmp: bool,
+}
+
 pub struct Planner<'a> {
     pub context: &'a Context<'a>,
     /// The functions of earlier layers.
@@ -127,86 +166,73 @@ impl Planner<'_> {
     /// The calls to inline, in order of block and position.
     pub fn choose(&self, func: &Func) -> Vec<Site> {
         let this = self.context.this;
-        let calls = || {
-            func.blocks.iter().flat_map(|(block, data)| {
-                data.quads.iter().enumerate().filter_map(move |(at, quad)| {
-                    let call = quad.op.as_call()?;
-                    Some((Site { block, at, callee: direct_callee(call)? }, call))
-                })
-            })
-        };
-        let itself =
-            calls().any(|(site, _)| site.callee == this).then(|| Callee::new(func)).flatten();
-        let known =
-            |sym: Sym| if sym == this { itself.as_ref() } else { self.callees[sym].as_ref() };
-        let mut candidates: Vec<_> =
-            calls().filter_map(|(site, call)| Some((known(site.callee)?, site, call))).collect();
+        let calls = direct_calls(func);
+        let is_recursive = calls.iter().any(|(site, _)| site.callee == this);
+        let itself = if is_recursive { Callee::new(func) } else { None };
+        let mut candidates = Vec::new();
+        for (site, call) in calls {
+            let symbol = &self.context.module.symbols[site.callee];
+            let (known, body) = if site.callee == this {
+                (&itself, Some(func))
+            } else {
+                (&self.callees[site.callee], symbol.as_func())
+            };
+            if let (Some(callee), Some(body)) = (known, body)
+                && symbol.is_final()
+                && body.signature == call.signature
+            {
+                candidates.push(Candidate { site, call, callee, body });
+            }
+        }
         if candidates.is_empty() {
             return Vec::new();
         }
-        let frequencies = Nest::new(func).frequencies(func);
-        candidates.sort_by(|a, b| frequencies[b.1.block].total_cmp(&frequencies[a.1.block]));
 
-        let (own_size, mut frame) = (size(func), frame(func));
-        let (mut size, calls_setjmp) = (own_size, func.calls_setjmp());
-        candidates.retain(|(callee, site, call)| {
-            let symbol = &self.context.module.symbols[site.callee];
-            let Some(body) = (site.callee == this).then_some(func).or(symbol.as_func()) else {
-                return false;
-            };
-            let growth = callee.size.saturating_sub(2 + call.args.len());
-            let is_chosen = if !symbol.is_final() || body.signature != call.signature {
-                false
-            } else if site.callee == this {
-                symbol.linkage != Linkage::InlineOnly
-                    && callee.frame == 0
-                    && growth <= self.budget.recursive
-            } else if body.attributes.inlining == Inlining::Always {
-                size + growth <= LARGEST_FORCED_CALLER
-            } else {
-                let frame_fits = callee.frame <= NEGLIGIBLE_FRAME
-                    || (callee.frame <= LARGEST_MOVED_FRAME
-                        && frame + callee.frame <= LARGEST_FRAME);
-                let size_fits = growth == 0
-                    || size + growth
-                        <= if growth <= self.budget.hot {
-                            LARGEST_FORCED_CALLER
-                        } else {
-                            LARGEST_CALLER
-                        };
-                frame_fits
-                    && size_fits
-                    && !calls_setjmp
-                    && growth
-                        <= self.allowance(
-                            site,
-                            call,
-                            callee,
-                            body,
-                            frequencies[site.block],
-                            own_size,
-                        )
-            };
-            if is_chosen {
-                (size, frame) = (size + growth, frame + callee.frame);
+        // The hottest calls have the first claim on the caller's room.
+        let frequencies = Nest::new(func).frequencies(func);
+        candidates.sort_by(|a, b| frequencies[b.site.block].total_cmp(&frequencies[a.site.block]));
+        let own_size = size(func);
+        let mut caller = Caller {
+            own_size,
+            size: own_size,
+            frame: frame(func),
+            calls_setjmp: func.calls_setjmp(),
+        };
+        let mut sites = Vec::new();
+        for candidate in candidates {
+            if self.is_worthwhile(&candidate, &caller, frequencies[candidate.site.block]) {
+                caller.size += candidate.growth();
+                caller.frame += candidate.callee.frame;
+                sites.push(candidate.site);
             }
-            is_chosen
-        });
-        let mut sites: Vec<Site> = candidates.into_iter().map(|candidate| candidate.1).collect();
+        }
         sites.sort_by_key(|site| (site.block, site.at));
         sites
     }
 
+    fn is_worthwhile(&self, candidate: &Candidate, caller: &Caller, frequency: f32) -> bool {
+        let (growth, frame) = (candidate.growth(), candidate.callee.frame);
+        if candidate.site.callee == self.context.this {
+            let linkage = self.context.module.symbols[self.context.this].linkage;
+            return linkage != Linkage::InlineOnly && frame == 0 && growth <= self.budget.recursive;
+        }
+        if candidate.body.attributes.inlining == Inlining::Always {
+            return caller.size + growth <= LARGEST_FORCED_CALLER;
+        }
+        let frame_fits = frame <= NEGLIGIBLE_FRAME
+            || (frame <= LARGEST_MOVED_FRAME && caller.frame + frame <= LARGEST_FRAME);
+        let largest =
+            if growth <= self.budget.hot { LARGEST_FORCED_CALLER } else { LARGEST_CALLER };
+        let size_fits = growth == 0 || caller.size + growth <= largest;
+        frame_fits
+            && size_fits
+            && !caller.calls_setjmp
+            && growth <= self.allowance(candidate, frequency, caller.own_size)
+    }
+
     /// By how much this call may make its caller grow.
-    fn allowance(
-        &self,
-        site: &Site,
-        call: &Call,
-        callee: &Callee,
-        body: &Func,
-        frequency: f32,
-        caller_size: usize,
-    ) -> usize {
+    fn allowance(&self, candidate: &Candidate, frequency: f32, caller_size: usize) -> usize {
+        let Candidate { site, call, callee, body } = candidate;
         let is_only_call =
             self.mentions[site.callee] == 1 && !is_root(&self.context.module.symbols[site.callee]);
         // A small function with many callers is better inlined itself than swollen by its slow

@@ -46,14 +46,14 @@ pub fn run_eagerly(module: &mut Module, arch: Arch) {
 fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     let facts = Facts::new(module);
     let mut mentions = module.symbols.table(0);
-    module.symbols.values().for_each(|symbol| symbol.for_each_reference(|sym| mentions[sym] += 1));
+    for symbol in module.symbols.values() {
+        symbol.for_each_reference(|sym| mentions[sym] += 1);
+    }
     let graph = call_graph(module);
     let mut is_called = module.symbols.table(false);
-    module
-        .symbols
-        .indices()
-        .flat_map(|caller| graph.of(caller))
-        .for_each(|&sym| is_called[sym] = true);
+    for &sym in module.symbols.indices().flat_map(|caller| graph.of(caller)) {
+        is_called[sym] = true;
+    }
     let mut callees: Table<Sym, Option<Callee>> = module.symbols.table(None);
     for layer in layers(module, &graph) {
         transform_funcs(module, &layer, &facts, arch, |func, context| {
@@ -70,10 +70,14 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
                 } else {
                     LIGHT_TIDYING
                 };
-                tidying.iter().for_each(|pass| pass(func, context));
+                for pass in tidying {
+                    pass(func, context);
+                }
             }
         });
-        layer.iter().for_each(|&sym| callees[sym] = as_callee(module, sym));
+        for &sym in &layer {
+            callees[sym] = as_callee(module, sym);
+        }
     }
 }
 
@@ -114,13 +118,17 @@ fn layers(module: &Module, graph: &Lists<Sym, Sym>) -> Vec<Vec<Sym>> {
     let mut layer_of: Table<Sym, Option<usize>> = module.symbols.table(None);
     let mut seen = module.symbols.table(false);
     for (root, _) in module.funcs() {
-        let mut path =
-            Vec::from_iter((!std::mem::replace(&mut seen[root], true)).then_some((root, 0)));
+        if std::mem::replace(&mut seen[root], true) {
+            continue;
+        }
+        let mut path = vec![(root, 0)];
         while let Some((sym, next)) = path.last_mut() {
             let called = graph.of(*sym);
             if let Some(&callee) = called.get(*next) {
                 *next += 1;
-                path.extend((!std::mem::replace(&mut seen[callee], true)).then_some((callee, 0)));
+                if !std::mem::replace(&mut seen[callee], true) {
+                    path.push((callee, 0));
+                }
             } else {
                 let layer = called
                     .iter()

@@ -58,8 +58,12 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
     let moved = |loc: Loc| {
         if loc.line == 0 { call_loc } else { Loc { scope: Scope(loc.scope.0 + scopes), ..loc } }
     };
-    callee.temps.values().for_each(|&ty| _ = func.temps.push(ty));
-    callee.slots.values().for_each(|slot| _ = func.slots.push(slot.clone()));
+    for &ty in callee.temps.values() {
+        func.temps.push(ty);
+    }
+    for slot in callee.slots.values() {
+        func.slots.push(slot.clone());
+    }
     func.names.extend(callee.names.iter().map(|(temp, name)| (Temp(temp.0 + temps), name.clone())));
     for scope in callee.scopes.values() {
         let called_from =
@@ -71,7 +75,9 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
     for original in callee.blocks.values() {
         let mut block =
             BlockData { name: None, exit_loc: moved(original.exit_loc), ..original.clone() };
-        block.params.iter_mut().for_each(|param| param.0 += temps);
+        for param in &mut block.params {
+            param.0 += temps;
+        }
         for quad in &mut block.quads {
             (quad.dest, quad.loc) = (quad.dest.map(|dest| Temp(dest.0 + temps)), moved(quad.loc));
         }
@@ -80,7 +86,9 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
             Operand::Slot(Slot(slot), _) => *slot += slots,
             _ => {}
         });
-        block.exit.edges_mut().iter_mut().for_each(|edge| edge.to.0 += blocks);
+        for edge in block.exit.edges_mut() {
+            edge.to.0 += blocks;
+        }
         if let Exit::Return(value) = block.exit {
             if let (Some(to), Some(from), Some(layout)) = (
                 call.into,

@@ -56,7 +56,9 @@ pub fn run(func: &mut Func, context: &Context) {
     let mut simplifier = Simplifier::new(func, &cfg, context);
     for &block in cfg.order() {
         let data = &mut func.blocks[block];
-        data.quads.drain(..).for_each(|quad| simplifier.quad(quad));
+        for quad in data.quads.drain(..) {
+            simplifier.quad(quad);
+        }
         simplifier.loc = data.exit_loc;
         simplifier.exit(&mut data.exit);
         data.quads.append(&mut simplifier.quads);
@@ -82,14 +84,12 @@ impl<'a> Simplifier<'a> {
             for edge in data.exit.edges() {
                 // What comes back round a loop has not been seen when the phi is needed.
                 if cfg.position(edge.to) <= cfg.position(block) {
-                    edge.args
-                        .iter()
-                        .filter_map(|arg| arg.as_temp())
-                        .for_each(|temp| info[temp].feeds_phi = true);
-                    func.blocks[edge.to]
-                        .params
-                        .iter()
-                        .for_each(|&phi| info[phi].bits = Some(Bits::unknown(func.temps[phi])));
+                    for temp in edge.args.iter().filter_map(|arg| arg.as_temp()) {
+                        info[temp].feeds_phi = true;
+                    }
+                    for &phi in &func.blocks[edge.to].params {
+                        info[phi].bits = Some(Bits::unknown(func.temps[phi]));
+                    }
                 }
             }
         }
