@@ -2,10 +2,10 @@
 //! orders the rest.
 //!
 //! Blocks are chained along the most frequent edges, so that those fall through. Costs O(edges ·
-//! log edges).
+//! log edges). A function that is compiled quickly keeps the order of its source.
 
 use smallvec::smallvec;
-use svc_ir::{Arena, Block, Index, Table};
+use svc_ir::{Arena, Block, Effort, Index, Table};
 
 use crate::machine::{Body, PerEdge};
 use crate::rewrite::AllocatedBlock;
@@ -38,8 +38,13 @@ pub(crate) fn arrange(
 ) -> Arena<Label, CodeBlock> {
     let mut pieces = split_edges(body, blocks);
     bypass_empty_blocks(&mut pieces);
-    duplicate_exits(&mut pieces, duplicated_steps);
-    let order = order(&pieces);
+    let order = match body.effort {
+        Effort::Full => {
+            duplicate_exits(&mut pieces, duplicated_steps);
+            order(&pieces)
+        }
+        Effort::Quick => reachable(&pieces),
+    };
     let mut labels = pieces.table(ENTRY);
     for (position, &piece) in order.iter().enumerate() {
         labels[piece] = Label::new(position);

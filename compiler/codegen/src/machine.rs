@@ -12,9 +12,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use svc_ir::flow::{self, Cfg, Dominators, Loops};
-use svc_ir::{Arena, Block, Exit, Func, Loc, Operand, Table, Temp, Ty, index};
+use svc_ir::{Arena, Block, BlockData, Effort, Exit, Func, Loc, Operand, Table, Temp, Ty, index};
 
-use crate::{AllocationError, Class, Code, InterferenceGraph, Reg, RegSet, Target};
+use crate::rewrite::Allocation;
+use crate::{AllocationError, Class, Code, InterferenceGraph, Reg, RegSet, RegisterFile, Target};
 use crate::{allocate, check, interference, layout, rewrite};
 
 index! {
@@ -128,6 +129,35 @@ pub(crate) struct MachineBlock {
     pub frequency: f32,
 }
 
+impl MachineBlock {
+    /// A block with no instructions yet, which is taken to run once.
+    fn new((block, data): (Block, &BlockData)) -> MachineBlock {
+        let edge = |to| MachineEdge { to, args: Vec::new(), frequency: 1.0 };
+        MachineBlock {
+            params: if block == Func::ENTRY { Vec::new() } else { data.params.clone() },
+            insts: Vec::with_capacity(data.quads.len() + 1),
+            edges: data.exit.successors().map(edge).collect(),
+            frequency: 1.0,
+        }
+    }
+}
+
+fn estimate_frequencies(
+    func: &Func,
+    cfg: &Cfg,
+    loops: &Loops,
+    blocks: &mut Arena<Block, MachineBlock>,
+) {
+    let probabilities = flow::edge_probabilities(func, cfg, loops);
+    let frequencies = flow::frequencies(func, cfg, loops, &probabilities);
+    for (block, data) in blocks.iter_mut() {
+        data.frequency = frequencies[block];
+        for (edge, probability) in data.edges.iter_mut().zip(&probabilities[block]) {
+            edge.frequency = data.frequency * probability;
+        }
+    }
+}
+
 /// All that the allocator sees of a machine function.
 pub(crate) struct Body {
     pub values: Arena<Temp, ValueData>,
@@ -138,6 +168,7 @@ pub(crate) struct Body {
     pub loops: Loops,
     /// Registers that this function keeps from the allocator.
     pub reserved: RegSet,
+    pub effort: Effort,
 }
 
 impl Body {
@@ -160,6 +191,13 @@ impl Body {
         if effects.returns_twice { RegSet::ALL } else { effects.clobbers }
     }
 
+    pub fn allocate(&self, registers: &RegisterFile) -> Allocation {
+        match self.effort {
+            Effort::Full => rewrite::follow(self, registers, &allocate::plan(self, registers)),
+            Effort::Quick => rewrite::without_plan(self, registers),
+        }
+    }
+
     /// The reachable blocks, in reverse postorder.
     pub fn ordered_blocks(&self) -> impl Iterator<Item = (Block, &MachineBlock)> {
         self.cfg.order().iter().map(|&block| (block, &self.blocks[block]))
@@ -176,45 +214,37 @@ pub struct MachineFunction<T: Target> {
 }
 
 impl<T: Target> MachineFunction<T> {
-    /// Takes the blocks, block parameters and temporaries of `func`, which is in SSA form, and
-    /// estimates frequencies.
+    /// Takes the blocks, block parameters and temporaries of `func`, which is in SSA form. It
+    /// estimates frequencies, unless the function is to be compiled quickly.
     pub fn new(func: &Func) -> Self {
         let cfg = Cfg::new(func);
-        let loops = Loops::new(&cfg, &Dominators::new(&cfg));
-        let probabilities = flow::edge_probabilities(func, &cfg, &loops);
-        let frequencies = flow::frequencies(func, &cfg, &loops, &probabilities);
-        let blocks = func.blocks.iter().map(|(block, data)| {
-            let frequency = frequencies[block];
-            let edge = |(to, probability)| MachineEdge {
-                to,
-                args: Vec::new(),
-                frequency: frequency * probability,
-            };
-            MachineBlock {
-                params: if block == Func::ENTRY { Vec::new() } else { data.params.clone() },
-                insts: Vec::with_capacity(data.quads.len() + 1),
-                edges: data.exit.successors().zip(&probabilities[block]).map(edge).collect(),
-                frequency,
-            }
-        });
+        let mut blocks: Arena<Block, MachineBlock> =
+            func.blocks.iter().map(MachineBlock::new).collect();
+        let mut loops = Loops::default();
+        if func.effort == Effort::Full {
+            loops = Loops::new(&cfg, &Dominators::new(&cfg));
+            estimate_frequencies(func, &cfg, &loops, &mut blocks);
+        }
         let values = func
             .temps
             .values()
             .map(|&ty| ValueData { class: Class::of(ty), constant: None })
             .collect();
-        let (blocks, reserved) = (blocks.collect(), RegSet::EMPTY);
+        // Each quad becomes about one instruction, of two or three operands.
+        let expected_insts = func.blocks.values().map(|block| block.quads.len() + 1).sum();
         let body = Body {
             values,
             blocks,
-            insts: Arena::new(),
-            operands: Vec::new(),
+            insts: Vec::with_capacity(expected_insts).into(),
+            operands: Vec::with_capacity(2 * expected_insts),
             cfg,
             loops,
-            reserved,
+            reserved: RegSet::EMPTY,
+            effort: func.effort,
         };
         Self {
             body,
-            ops: Table::new(),
+            ops: Vec::with_capacity(expected_insts).into(),
             aliases: func.temps.indices().collect(),
             constants: FxHashMap::default(),
         }
@@ -296,8 +326,7 @@ impl<T: Target> MachineFunction<T> {
     /// Allocates registers and orders the blocks. It can fail only if `check` asks for the
     /// independent checker.
     pub fn allocate(self, check: bool) -> Result<Code<T>, AllocationError> {
-        let plan = allocate::plan(&self.body, &T::REGISTERS);
-        let allocation = rewrite::follow(&self.body, &T::REGISTERS, &plan);
+        let allocation = self.body.allocate(&T::REGISTERS);
         if check {
             check::check(&self.body, &allocation)?;
         }

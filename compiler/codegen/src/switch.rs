@@ -22,6 +22,7 @@ const SPARSENESS: i128 = 12;
 const LINEAR_SEARCH: usize = 3;
 const BIT_TEST_CASES: usize = 3;
 const BIT_TEST_TARGETS: usize = 2;
+const MOST_COPIED_ARGUMENTS: usize = 64;
 
 /// Rewrites every switch, so that each that remains has a variable value, at least two edges and a
 /// small [`table`].
@@ -33,12 +34,26 @@ pub fn lower(func: &mut Func, style: SwitchStyle) {
         let is_exhaustive = func.is_exhaustive(switch);
         let loc = func.blocks[block].exit_loc;
         if let Exit::Switch(switch) = std::mem::take(&mut func.blocks[block].exit) {
-            Lowering { func, switch: &switch.tidied(), is_exhaustive, style, loc }.lower(block);
+            let mut switch = switch.tidied();
+            shorten_edges(func, &mut switch, loc);
+            Lowering { func, switch: &switch, is_exhaustive, style, loc }.lower(block);
             changed = true;
         }
     }
     if changed {
         func.remove_unreachable_blocks();
+    }
+}
+
+/// Moves each long list of arguments to a block of its own, since lowering may copy an edge for
+/// every case.
+fn shorten_edges(func: &mut Func, switch: &mut Switch, loc: Loc) {
+    for edge in &mut switch.edges {
+        if edge.args.len() > MOST_COPIED_ARGUMENTS {
+            let between = func.new_block();
+            func.blocks[between].exit = Exit::Jump(std::mem::replace(edge, between.into()));
+            func.blocks[between].exit_loc = loc;
+        }
     }
 }
 

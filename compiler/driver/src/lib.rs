@@ -40,7 +40,7 @@ use std::time::{Duration, Instant};
 
 use svc_codegen::InterferenceGraph;
 use svc_front::{Dependency, Diagnostic, Output, Stage};
-use svc_ir::{Arch, Func, Module};
+use svc_ir::{Arch, Effort, Func, Module};
 use svc_opt::Level;
 
 pub use crate::flags::{FlagError, IgnoredFlag};
@@ -244,6 +244,12 @@ impl Build {
             self.record(name, time);
         }
         native::strengthen(&mut module, &replaceable);
+        // On the VM a variable in memory costs several dispatches, so it gets a local at any level.
+        if level == Level::O0 && arch != Arch::Vm {
+            for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
+                func.effort = Effort::Quick;
+            }
+        }
         Ok(module)
     }
 

@@ -23,6 +23,15 @@ pub struct Func {
     /// dominates its uses, and each block can be reached. Otherwise a temporary read before it is
     /// assigned has no certain value.
     pub is_ssa: bool,
+    pub effort: Effort,
+}
+
+/// How hard code generation tries. It is a choice of one build, so the text form leaves it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    /// Variables stay in memory, and registers are given out one block at a time.
+    Quick,
+    Full,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -97,6 +106,7 @@ impl Func {
             scopes: Arena::new(),
             attributes: Attributes::default(),
             is_ssa: false,
+            effort: Effort::Full,
         }
     }
 

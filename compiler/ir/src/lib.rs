@@ -33,7 +33,7 @@ mod verify;
 pub use arena::{Arena, Index, Table};
 pub use block::{Block, BlockData, Case, Edge, Exit, Switch};
 pub use builder::Builder;
-pub use func::{Attributes, Func, Inlining, Loc, Scope, ScopeData, SlotData};
+pub use func::{Attributes, Effort, Func, Inlining, Loc, Scope, ScopeData, SlotData};
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};
 pub use lists::Lists;

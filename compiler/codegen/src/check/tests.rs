@@ -2,15 +2,17 @@
 //! makes of them, and refuses it once it has been damaged.
 
 use fastrand::Rng;
-use svc_ir::{Block, Cond, Exit, Func, Loc, Op, Operand, Passed, Signature, Temp, Test, Ty, ssa};
+use svc_ir::{
+    Block, Cond, Effort, Exit, Func, Loc, Op, Operand, Passed, Signature, Temp, Test, Ty, ssa,
+};
 
 use super::check;
 use crate::machine::Body;
-use crate::rewrite::{self, Allocation};
+use crate::rewrite::Allocation;
 use crate::switch::SwitchStyle;
 use crate::{
     Constraint, Effects, Location, MachineFunction, MachineOperand, Reg, RegSet, RegisterFile,
-    Step, Target, Tier, allocate,
+    Step, Target, Tier,
 };
 
 struct Cramped;
@@ -134,14 +136,18 @@ fn constrain(operands: &mut [MachineOperand], rng: &mut Rng) -> Effects {
 }
 
 fn allocate(body: &Body) -> Allocation {
-    rewrite::follow(body, &Cramped::REGISTERS, &allocate::plan(body, &Cramped::REGISTERS))
+    body.allocate(&Cramped::REGISTERS)
 }
 
 #[test]
 fn accepts_what_the_allocator_makes() {
     for seed in 0..SEEDS {
-        let body = random_body(seed);
-        check(&body, &allocate(&body)).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let mut body = random_body(seed);
+        for effort in [Effort::Full, Effort::Quick] {
+            body.effort = effort;
+            check(&body, &allocate(&body))
+                .unwrap_or_else(|error| panic!("seed {seed}, {effort:?}: {error}"));
+        }
     }
 }
 

@@ -1,28 +1,18 @@
-//! From the walk's draft to an allocation: places each value's store, numbers the slots and orders
-//! the moves.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! From the walk's draft to an allocation: places each value's store and orders the moves.
 
 use svc_ir::{Lists, Table, Temp};
 
-use super::{AllocatedBlock, Allocation, Birth, Draft, Gap, Place, Transfer, parallel};
-use crate::allocate::Plan;
-use crate::allocate::liveness::{Point, Span};
-use crate::allocate::webs::Web;
+use super::slots::Slots;
+use super::{AllocatedBlock, Allocation, Draft, Gap, Place, Transfer, parallel};
 use crate::machine::Body;
 use crate::{Inst, Location, Move, Step};
 
-pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
-    store_at_birth(body, &mut draft);
-    let (slots, slot_counts) = number_slots(body, plan, &draft);
+pub(super) fn finish(body: &Body, draft: Draft, slots: &Slots) -> Allocation {
     let locate = |place: Place| match place {
         Place::Reg(reg) => Location::Reg(reg),
-        Place::Memory(value) => match (body.values[value].constant, plan.webs.of[value]) {
-            (Some(constant), _) => Location::Constant(constant),
-            (None, web) => {
-                Location::Slot(body.values[value].class, web.map_or(0, |web| slots[web]))
-            }
+        Place::Memory(value) => match body.values[value].constant {
+            Some(constant) => Location::Constant(constant),
+            None => Location::Slot(body.values[value].class, slots.of[value]),
         },
     };
 
@@ -39,9 +29,11 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
         }
     }
     let before_insts: Lists<Inst, Move> = Lists::grouped(body.insts.len(), &before_insts);
-    let mut blocks = body.blocks.table(AllocatedBlock::default());
+    let mut blocks: Table<_, _> =
+        body.blocks.indices().map(|_| AllocatedBlock::default()).collect();
     for (block, data) in body.ordered_blocks() {
-        let mut steps = Vec::with_capacity(data.insts.len() + 2);
+        let moves: usize = data.insts.iter().map(|&inst| before_insts.of(inst).len()).sum();
+        let mut steps = Vec::with_capacity(data.insts.len() + moves);
         for &inst in &data.insts {
             parallel::sequence(before_insts.of(inst), &mut steps);
             steps.push(Step::Inst(inst));
@@ -54,12 +46,13 @@ pub(super) fn finish(body: &Body, plan: &Plan, mut draft: Draft) -> Allocation {
         let moves: Vec<Move> = group.iter().map(|entry| entry.2).collect();
         parallel::sequence(&moves, &mut blocks[group[0].0].edges[group[0].1 as usize]);
     }
-    Allocation { blocks, locations: draft.places.into_iter().map(locate).collect(), slot_counts }
+    let locations = draft.places.into_iter().map(locate).collect();
+    Allocation { blocks, locations, slot_counts: slots.counts }
 }
 
 /// A value never changes, so one store right after its definition can replace all the others, if
 /// that is cheaper.
-fn store_at_birth(body: &Body, draft: &mut Draft) {
+pub(super) fn store_at_birth_if_cheaper(body: &Body, draft: &mut Draft) {
     let mut inst_frequencies = body.insts.table(0.0);
     for block in body.blocks.values() {
         for &inst in &block.insts {
@@ -81,60 +74,8 @@ fn store_at_birth(body: &Body, draft: &mut Draft) {
         .transfers
         .retain(|transfer| !is_store(transfer) || draft.births[transfer.value].is_none());
     for (value, birth) in draft.births.iter() {
-        if let Some(Birth { block, position, reg }) = *birth {
-            // Only a block with one edge can end without another instruction.
-            let gap = body.blocks[block]
-                .insts
-                .get(position)
-                .map_or(Gap::Edge(block, 0), |&next| Gap::Before(next));
-            draft.transfers.push(Transfer {
-                gap,
-                value,
-                from: Place::Reg(reg),
-                to: Place::Memory(value),
-            });
+        if let Some(birth) = birth {
+            draft.transfers.push(birth.store(body, value));
         }
     }
-}
-
-/// Gives a slot to each web that is ever in memory. Webs share one if their ranges do not
-/// interleave.
-fn number_slots(body: &Body, plan: &Plan, draft: &Draft) -> (Table<Web, u32>, [u32; 2]) {
-    let mut is_spilled = plan.webs.all.table(false);
-    for place in draft
-        .transfers
-        .iter()
-        .flat_map(|transfer| [transfer.from, transfer.to])
-        .chain(draft.places.iter().copied())
-    {
-        if let Place::Memory(value) = place
-            && let Some(web) = plan.webs.of[value].filter(|_| !body.is_constant(value))
-        {
-            is_spilled[web] = true;
-        }
-    }
-    let extent = |web: Web| match plan.webs.ranges.of(web) {
-        ranges @ [first, ..] if !plan.webs.all[web].needs_own_slot => {
-            Span { end: ranges[ranges.len() - 1].end, ..*first }
-        }
-        _ => Span { start: 0, end: Point::MAX },
-    };
-    let mut spilled: Vec<(Span, Web)> =
-        is_spilled.indices().filter(|&web| is_spilled[web]).map(|web| (extent(web), web)).collect();
-    spilled.sort_unstable();
-
-    let mut slots = plan.webs.all.table(0);
-    let mut busy_until: [BinaryHeap<Reverse<(Point, u32)>>; 2] = Default::default();
-    for (extent, web) in spilled {
-        let busy_until = &mut busy_until[plan.webs.all[web].class as usize];
-        slots[web] = busy_until.len() as u32;
-        if let Some(&Reverse((end, slot))) = busy_until.peek()
-            && end <= extent.start
-        {
-            busy_until.pop();
-            slots[web] = slot;
-        }
-        busy_until.push(Reverse((extent.end, slots[web])));
-    }
-    (slots, busy_until.map(|slots| slots.len() as u32))
 }

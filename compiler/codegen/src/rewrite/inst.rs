@@ -4,7 +4,7 @@
 
 use svc_ir::Temp;
 
-use super::state::Resident;
+use super::state::{Resident, Residents};
 use super::{Birth, Gap, NEVER, Place, Rewriter, Transfer};
 use crate::{Constraint, Inst, MachineOperand, Reg, RegSet, Role};
 
@@ -13,15 +13,15 @@ const LOOKAHEAD: usize = 6;
 
 /// What has been decided about the registers at one instruction.
 #[derive(Default)]
-struct Claims {
-    position: usize,
+pub(super) struct Claims {
+    pub position: usize,
     read: RegSet,
     read_late: RegSet,
     /// By definitions and clobbers.
     written: RegSet,
     written_early: RegSet,
     /// The values that are moved into registers first.
-    arrivals: Vec<Resident>,
+    arrivals: Residents,
     arriving: RegSet,
 }
 
@@ -37,6 +37,12 @@ impl Claims {
         }
     }
 
+    /// Has a value moved into a register before the instruction.
+    pub fn bring(&mut self, value: Temp, reg: Reg) {
+        self.arrivals.push(Resident { reg, value, is_stored: false });
+        self.arriving |= reg;
+    }
+
     /// The registers that an operand cannot be in, whatever they hold.
     fn barred(&self, role: Role) -> RegSet {
         match role {
@@ -47,52 +53,59 @@ impl Claims {
         }
     }
 
-    fn all(&self) -> RegSet {
+    pub fn all(&self) -> RegSet {
         self.read | self.written | self.arriving
     }
 }
 
 impl Rewriter<'_> {
-    pub(super) fn rewrite_inst(&mut self, position: usize) {
-        let block = &self.body.blocks[self.block];
-        let inst = block.insts[position];
-        let positions = self.body.operand_positions(inst);
-        let operands = positions.clone().zip(self.body.operands(inst).iter().copied());
-        for (at, operand) in operands.clone() {
-            self.next_use[operand.value] = self.following_use[at];
-        }
-
+    /// Finds a place for each operand of the block's instruction at `position`.
+    #[inline]
+    pub(super) fn satisfy(&mut self, position: usize) -> Claims {
+        let inst = self.body.blocks[self.block].insts[position];
+        let operands = self.body.operand_positions(inst).zip(self.body.operands(inst));
         let mut claims =
             Claims { position, written: self.body.clobbers(inst), ..Claims::default() };
         for (at, operand) in operands.clone() {
+            self.next_use[operand.value] = self.following_use[at];
             if let Constraint::Fixed(reg) = operand.constraint {
                 self.place(at, reg, &mut claims);
             }
         }
         // Uses that are in a register keep it, before any other use is allowed to take one.
-        for (at, operand) in operands.clone().filter(|(_, operand)| !operand.role.is_def()) {
-            if let (Place::Memory(_), Some(reg)) =
-                (self.draft.places[at], self.present_register(operand, &claims))
-            {
+        let (mut has_unplaced_use, mut has_unplaced_def) = (false, false);
+        for (at, &operand) in operands {
+            if let Constraint::Fixed(_) = operand.constraint {
+                continue;
+            }
+            if operand.role.is_def() {
+                has_unplaced_def = true;
+            } else if let Some(reg) = self.present_register(operand, &claims) {
                 self.place(at, reg, &mut claims);
+            } else {
+                has_unplaced_use = true;
             }
         }
-        for defining in [false, true] {
-            for (at, operand) in
-                operands.clone().filter(|(_, operand)| operand.role.is_def() == defining)
-            {
-                if matches!(self.draft.places[at], Place::Memory(_))
-                    && !self.may_stay_in_memory(operand)
-                {
-                    self.place(at, self.choose_register(inst, operand, &claims), &mut claims);
-                }
-            }
+        if has_unplaced_use {
+            self.place_rest(inst, |role| !role.is_def(), &mut claims);
+        }
+        if has_unplaced_def {
+            self.place_rest(inst, Role::is_def, &mut claims);
         }
         self.rescue(inst, &mut claims);
-        if position + 1 == block.insts.len() && block.edges.len() > 1 {
-            self.settle(&mut claims);
+        claims
+    }
+
+    /// Gives a register to each operand of a `wanted` role that needs one and has none yet.
+    fn place_rest(&mut self, inst: Inst, wanted: impl Fn(Role) -> bool, claims: &mut Claims) {
+        for (at, &operand) in self.body.operand_positions(inst).zip(self.body.operands(inst)) {
+            if wanted(operand.role)
+                && matches!(self.draft.places[at], Place::Memory(_))
+                && !self.may_stay_in_memory(operand)
+            {
+                self.place(at, self.choose_register(inst, operand, claims), claims);
+            }
         }
-        self.commit(inst, claims);
     }
 
     fn place(&mut self, at: usize, reg: Reg, claims: &mut Claims) {
@@ -100,13 +113,8 @@ impl Rewriter<'_> {
         self.draft.places[at] = Place::Reg(reg);
         claims.claim(reg, role);
         if !role.is_def() && !self.registers_after_moves(value, claims).contains(reg) {
-            self.bring(value, reg, claims);
+            claims.bring(value, reg);
         }
-    }
-
-    fn bring(&self, value: Temp, reg: Reg, claims: &mut Claims) {
-        claims.arrivals.push(Resident { reg, value, is_stored: false });
-        claims.arriving |= reg;
     }
 
     /// The registers that will hold a value when the instruction starts.
@@ -153,7 +161,12 @@ impl Rewriter<'_> {
         if !(open & self.borrowable[class]).is_empty() {
             open = open & self.borrowable[class];
         }
-        let free: RegSet = open.iter().filter(|&reg| self.is_vacant(reg, claims)).collect();
+        let mut free = open;
+        for reg in (open & (self.registers.occupied() | claims.arriving)).iter() {
+            if !self.is_vacant(reg, claims) {
+                free -= reg;
+            }
+        }
         let tied = self.tied_register(inst, operand, free);
         let chosen = tied.or_else(|| self.least_wanted(free, claims.position));
         let victim = || open.iter().max_by_key(|&reg| self.dispensability(reg, claims));
@@ -234,7 +247,7 @@ impl Rewriter<'_> {
                 continue;
             }
             if let Some(refuge) = self.refuge(inst, value, claims) {
-                self.bring(value, refuge, claims);
+                claims.bring(value, refuge);
             } else if !self.is_in_memory(value) {
                 let transfer = Transfer {
                     gap: Gap::Before(inst),
@@ -262,31 +275,10 @@ impl Rewriter<'_> {
         self.least_wanted(open, claims.position).filter(|_| is_worth_a_move)
     }
 
-    /// Before a branch, sends values home that would otherwise go there on several edges, or on a
-    /// back edge.
-    ///
-    /// Until the first call nothing is hurried, so that an early return may need no callee-saved
-    /// register.
-    fn settle(&self, claims: &mut Claims) {
-        let block = &self.body.blocks[self.block];
-        if !self.has_called[self.block] && block.edges.len() == 2 && self.region.is_none() {
-            return;
-        }
-        let strays = self.registers.occupied().iter().filter_map(|reg| self.registers.holder(reg));
-        let likely = block.edges.iter().filter(|edge| 2.0 * edge.frequency > block.frequency);
-        let expected =
-            likely.flat_map(|edge| &self.entries[edge.to]).map(|resident| resident.value);
-        let live_out = self.plan.liveness.live_out.of(self.block);
-        for value in strays.chain(expected).filter(|value| live_out.binary_search(value).is_ok()) {
-            let is_open = |home: &Reg| !(claims.all() | self.registers.occupied()).contains(*home);
-            if let Some(home) = self.home(value).filter(is_open) {
-                self.bring(value, home, claims);
-            }
-        }
-    }
-
     /// Records the moves, and brings the model past the instruction.
-    fn commit(&mut self, inst: Inst, mut claims: Claims) {
+    #[inline]
+    pub(super) fn commit(&mut self, mut claims: Claims) {
+        let inst = self.body.blocks[self.block].insts[claims.position];
         for arrival in &mut claims.arrivals {
             let (value, to) = (arrival.value, Place::Reg(arrival.reg));
             arrival.is_stored = self.is_in_memory(value);

@@ -6,18 +6,22 @@
 //! peaks of pressure, and cannot fail.
 //!
 //! [`inst`] satisfies each instruction, [`edges`] joins the blocks, and [`finish`] places the
-//! stores, shares the slots and orders the moves. Costs O(instructions · registers + the size of
-//! the live sets).
+//! stores and orders the moves, with the [`slots`] shared. Costs O(instructions · registers + the
+//! size of the live sets). The [`quick`] mode makes the same walk with no colouring to follow.
 
 mod edges;
 mod finish;
 mod inst;
 mod parallel;
+mod quick;
+mod slots;
 mod state;
 
 use svc_ir::{Block, Func, Table, Temp};
 
-use self::state::{Registers, Residents};
+use self::edges::Borders;
+pub(crate) use self::quick::without_plan;
+use self::state::Registers;
 use crate::allocate::{Plan, Region};
 use crate::machine::{Body, PerEdge};
 use crate::{Class, Inst, Location, Reg, RegSet, RegisterFile, Step};
@@ -38,14 +42,24 @@ pub(crate) struct AllocatedBlock {
 }
 
 pub(crate) fn follow(body: &Body, registers: &RegisterFile, plan: &Plan) -> Allocation {
-    let mut rewriter = Rewriter::new(body, registers, plan);
+    let mut rewriter = Rewriter::new(body, registers, Homes::Coloured(plan));
+    let mut borders = Borders::new(body, plan);
     for &block in body.cfg.order() {
-        rewriter.rewrite_block(block);
+        borders.enter(&mut rewriter, block);
+        for position in 0..body.blocks[block].insts.len() {
+            let mut claims = rewriter.satisfy(position);
+            borders.prepare_branch(&rewriter, &mut claims);
+            rewriter.commit(claims);
+        }
+        borders.leave(&rewriter);
     }
     for &block in body.cfg.order() {
-        rewriter.connect_edges(block);
+        borders.connect_edges(&mut rewriter, block);
     }
-    finish::finish(body, plan, rewriter.draft)
+    let mut draft = rewriter.draft;
+    finish::store_at_birth_if_cheaper(body, &mut draft);
+    let slots = slots::of_webs(body, plan, &draft);
+    finish::finish(body, draft, &slots)
 }
 
 /// A location, before spill slots have numbers.
@@ -82,6 +96,18 @@ struct Birth {
     reg: Reg,
 }
 
+impl Birth {
+    /// The store of the value that was born so.
+    fn store(self, body: &Body, value: Temp) -> Transfer {
+        let gap = match body.blocks[self.block].insts.get(self.position) {
+            Some(&next) => Gap::Before(next),
+            // Only a block with one edge can end without another instruction.
+            None => Gap::Edge(self.block, 0),
+        };
+        Transfer { gap, value, from: Place::Reg(self.reg), to: Place::Memory(value) }
+    }
+}
+
 /// What the walk produces.
 struct Draft {
     /// One for each of [`Body::operands`].
@@ -95,9 +121,16 @@ type NextUse = u32;
 const IN_A_LATER_BLOCK: NextUse = u32::MAX - 1;
 const NEVER: NextUse = u32::MAX;
 
+/// The register where each value belongs, if it has one.
+enum Homes<'a> {
+    Coloured(&'a Plan),
+    /// The register that some instruction will want it in. Two live values may have the same.
+    Hinted(Table<Temp, Option<Reg>>),
+}
+
 struct Rewriter<'a> {
     body: &'a Body,
-    plan: &'a Plan,
+    homes: Homes<'a>,
     /// The registers of each class.
     allocatable: [RegSet; 2],
     /// Those that can be borrowed without making the prologue longer.
@@ -108,27 +141,25 @@ struct Rewriter<'a> {
     next_use: Table<Temp, NextUse>,
     /// For each operand, its value's next use after that instruction.
     following_use: Vec<NextUse>,
-    /// What the registers hold at each block's start and end, once it has been walked.
-    entries: Table<Block, Residents>,
-    exits: Table<Block, Option<Residents>>,
-    /// Whether some path from the entry to the end of each block makes a call.
-    has_called: Table<Block, bool>,
-    votes: Table<Temp, edges::Votes>,
     draft: Draft,
 }
 
 impl<'a> Rewriter<'a> {
-    fn new(body: &'a Body, registers: &RegisterFile, plan: &'a Plan) -> Self {
+    fn new(body: &'a Body, registers: &RegisterFile, homes: Homes<'a>) -> Self {
         let allocatable = Class::ALL.map(|class| registers.select(class, |_| true) - body.reserved);
-        let coloured: RegSet = plan.colours.values().flatten().copied().collect();
+        let coloured = match homes {
+            Homes::Coloured(plan) => plan.colours.values().flatten().copied().collect(),
+            Homes::Hinted(_) => RegSet::EMPTY,
+        };
         let borrowable = Class::ALL.map(|class| {
             registers.select(class, |tier| tier.entry_cost == 0.0)
                 | (coloured & allocatable[class as usize])
         });
         let places = body.operands.iter().map(|operand| Place::Memory(operand.value)).collect();
+        let transfers = Vec::with_capacity(body.insts.len() / 2);
         Rewriter {
             body,
-            plan,
+            homes,
             allocatable,
             borrowable,
             registers: Registers::new(body.values.len()),
@@ -136,52 +167,56 @@ impl<'a> Rewriter<'a> {
             region: None,
             next_use: body.values.table(NEVER),
             following_use: vec![NEVER; body.operands.len()],
-            entries: body.blocks.indices().map(|_| Residents::new()).collect(),
-            exits: body.blocks.table(None),
-            has_called: body.blocks.table(false),
-            votes: body.values.table(edges::Votes::default()),
-            draft: Draft { places, transfers: Vec::new(), births: body.values.table(None) },
+            draft: Draft { places, transfers, births: body.values.table(None) },
         }
     }
 
-    fn rewrite_block(&mut self, block: Block) {
-        let body = self.body;
-        (self.block, self.region) = (block, body.loops.innermost(block));
-        self.find_next_uses();
-        self.entries[block] = self.choose_entry();
-        self.registers.reset(&self.entries[block]);
-        self.has_called[block] =
-            body.cfg.predecessors(block).iter().any(|&from| self.has_called[from])
-                || body.blocks[block].insts.iter().any(|&inst| body.insts[inst].effects.is_call);
-        for position in (0..body.blocks[block].insts.len()) {
-            self.rewrite_inst(position);
+    /// Moves on to a block, after which `live_out` are still needed. It fills in `following_use`
+    /// for the block's operands, and `next_use` as of its start.
+    fn begin_block(&mut self, block: Block, live_out: &[Temp]) {
+        let (body, data) = (self.body, &self.body.blocks[block]);
+        self.block = block;
+        self.region = body.loops.innermost(block);
+        for &inst in &data.insts {
+            for operand in body.operands(inst) {
+                self.next_use[operand.value] = NEVER;
+            }
         }
-        self.exits[block] = Some(self.registers.residents());
-    }
-
-    /// Fills in `following_use` for the block's operands, and `next_use` as of its start.
-    fn find_next_uses(&mut self) {
-        let (body, data) = (self.body, &self.body.blocks[self.block]);
-        let operands =
-            data.insts.iter().flat_map(|&inst| body.operands(inst)).map(|operand| operand.value);
-        for value in operands.chain(data.params.iter().copied()) {
-            self.next_use[value] = NEVER;
+        for &param in &data.params {
+            self.next_use[param] = NEVER;
         }
-        for &value in self.plan.liveness.live_out.of(self.block) {
+        for &value in live_out {
             self.next_use[value] = IN_A_LATER_BLOCK;
         }
         for (position, &inst) in data.insts.iter().enumerate().rev() {
-            for at in body.operand_positions(inst) {
-                self.following_use[at] = self.next_use[body.operands[at].value];
+            let operands = body.operands(inst);
+            let following_uses = &mut self.following_use[body.operand_positions(inst)];
+            for (following_use, operand) in following_uses.iter_mut().zip(operands) {
+                *following_use = self.next_use[operand.value];
             }
-            for operand in body.operands(inst) {
+            for operand in operands {
                 self.next_use[operand.value] = position as NextUse;
             }
         }
     }
 
+    #[inline]
     fn home(&self, value: Temp) -> Option<Reg> {
-        self.plan.home(value, self.region)
+        match &self.homes {
+            Homes::Coloured(plan) => plan.home(value, self.region),
+            Homes::Hinted(hints) => hints[value],
+        }
+    }
+
+    /// Moves a value to a place on an edge, unless it is there already.
+    fn deliver(&mut self, gap: Gap, value: Temp, to: Place) {
+        let is_there = match to {
+            Place::Reg(reg) => self.registers.holder(reg) == Some(value),
+            Place::Memory(owner) => owner == value && self.is_in_memory(value),
+        };
+        if !is_there {
+            self.draft.transfers.push(Transfer { gap, value, from: self.source(value), to });
+        }
     }
 
     /// Where a value is best read from now.

@@ -2,23 +2,41 @@
 //! read.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::{Location, Move, Step};
 
 /// Appends the moves, which all have different destinations, to `steps`. Costs O(moves).
+#[inline]
 pub(super) fn sequence(moves: &[Move], steps: &mut Vec<Step>) {
-    const FEW: usize = 8;
     if moves.is_empty() {
         return;
     }
-    let moves = moves.iter().copied().filter(|copy| copy.from != copy.to);
-    let is_undisturbed = |(position, copy): (usize, Move)| {
-        moves.clone().take(position).all(|earlier| earlier.to != copy.from)
-    };
-    if moves.clone().count() <= FEW && moves.clone().enumerate().all(is_undisturbed) {
-        return steps.extend(moves.map(Step::Move));
+    if !is_in_order(moves) {
+        return reorder(moves, steps);
     }
+    for &copy in moves {
+        if copy.from != copy.to {
+            steps.push(Step::Move(copy));
+        }
+    }
+}
 
+/// Whether there are only a few moves, and none reads what an earlier one has changed.
+fn is_in_order(moves: &[Move]) -> bool {
+    const FEW: usize = 8;
+    let mut written = SmallVec::<[Location; FEW]>::new();
+    for copy in moves.iter().filter(|copy| copy.from != copy.to) {
+        if written.len() == FEW || written.contains(&copy.from) {
+            return false;
+        }
+        written.push(copy.to);
+    }
+    true
+}
+
+fn reorder(moves: &[Move], steps: &mut Vec<Step>) {
+    let moves = moves.iter().copied().filter(|copy| copy.from != copy.to);
     let mut pending: FxHashMap<Location, Move> =
         moves.clone().map(|copy| (copy.to, copy)).collect();
     let mut readers: FxHashMap<Location, u32> = FxHashMap::default();

@@ -93,33 +93,69 @@ impl Dominators {
     }
 }
 
+/// The work is done on positions in reverse postorder, where an ancestor has the lower number.
+const UNKNOWN: u32 = u32::MAX;
+
 fn immediate_dominators(cfg: &Cfg) -> Table<Block, Option<Block>> {
-    // The work is done on positions in reverse postorder, where an ancestor has the lower number.
-    const UNKNOWN: u32 = u32::MAX;
-    let mut parent = vec![UNKNOWN; cfg.order().len()];
-    parent[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
+    let mut tree =
+        Tree { nodes: vec![Node { parent: UNKNOWN, climb: 0 }; cfg.order().len()], climb: 0 };
+    tree.nodes[0].parent = 0;
+    loop {
+        let (mut changed, mut has_cycle) = (false, false);
         for (at, &block) in cfg.order().iter().enumerate().skip(1) {
-            // Taking the last predecessor first climbs a long `else if` chain once, not once for
-            // each arm.
-            let predecessors = cfg.predecessors(block).iter().rev().map(|&from| cfg.position(from));
-            let common = predecessors.filter(|&from| parent[from as usize] != UNKNOWN).reduce(
-                |mut a, mut b| {
-                    while a != b {
-                        let later = if a > b { &mut a } else { &mut b };
-                        *later = parent[*later as usize];
-                    }
-                    a
-                },
-            );
-            let common = common.unwrap_or(UNKNOWN);
-            changed |= std::mem::replace(&mut parent[at], common) != common;
+            let predecessors = cfg.predecessors(block);
+            has_cycle |= predecessors.last().is_some_and(|&from| cfg.position(from) as usize >= at);
+            let parent = tree.common_ancestor(predecessors.iter().map(|&from| cfg.position(from)));
+            changed |= tree.nodes[at].parent != parent;
+            tree.nodes[at].parent = parent;
+        }
+        // Without a cycle, the first pass knows all that it needs.
+        if !changed || !has_cycle {
+            break;
         }
     }
     let mut blocks = Table::filled(cfg.block_count(), None);
-    for (&block, &parent) in cfg.order().iter().zip(&parent).skip(1) {
-        blocks[block] = Some(cfg.order()[parent as usize]);
+    for (&block, node) in cfg.order().iter().zip(&tree.nodes).skip(1) {
+        blocks[block] = Some(cfg.order()[node.parent as usize]);
     }
     blocks
+}
+
+/// The dominator tree as far as it is known.
+struct Tree {
+    nodes: Vec<Node>,
+    /// Counts the searches for a common ancestor.
+    climb: u32,
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: u32,
+    /// The last search that passed it.
+    climb: u32,
+}
+
+impl Tree {
+    /// The nearest common ancestor of those of `positions` that are in the tree yet. It passes each
+    /// node once, so a label with many jumps to it costs no more than the code that holds them.
+    fn common_ancestor(&mut self, positions: impl Iterator<Item = u32>) -> u32 {
+        self.climb += 1;
+        let mut common = UNKNOWN;
+        for mut position in positions {
+            if self.nodes[position as usize].parent == UNKNOWN {
+                continue;
+            }
+            if common == UNKNOWN {
+                common = position;
+            }
+            // A node that this search has passed is known to lie below `common`.
+            while position != common && self.nodes[position as usize].climb != self.climb {
+                let later = if position > common { &mut position } else { &mut common };
+                let node = &mut self.nodes[*later as usize];
+                node.climb = self.climb;
+                *later = node.parent;
+            }
+        }
+        common
+    }
 }

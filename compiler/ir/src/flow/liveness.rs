@@ -21,6 +21,12 @@ pub(crate) struct Mentions {
     pub(crate) read_first: SmallVec<[Block; 4]>,
 }
 
+impl Mentions {
+    pub(crate) fn count(&self) -> usize {
+        self.assigned.len() + self.read_first.len()
+    }
+}
+
 impl Liveness {
     /// Walks back from each use, so the cost is that of the result.
     pub fn new(func: &Func, cfg: &Cfg) -> Liveness {

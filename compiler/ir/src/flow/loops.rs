@@ -22,6 +22,8 @@ pub struct LoopData {
     span: (u32, u32),
 }
 
+/// The default has no loops.
+#[derive(Default)]
 pub struct Loops {
     pub all: Arena<Loop, LoopData>,
     innermost: Table<Block, Option<Loop>>,

@@ -10,5 +10,5 @@ pub use cfg::Cfg;
 pub use dominators::{Dominators, Visit};
 pub use frequency::{edge_probabilities, frequencies};
 pub use liveness::Liveness;
-pub(crate) use liveness::mentions;
+pub(crate) use liveness::{Mentions, mentions};
 pub use loops::{Loop, LoopData, Loops};

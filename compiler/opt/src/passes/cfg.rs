@@ -12,6 +12,8 @@ use crate::analysis::nest::heads_cycle;
 use crate::context::Context;
 use crate::edit::{Substitution, retain_phis, seen_through};
 
+const MOST_COPIED_ARGUMENTS: usize = 64;
+
 pub fn run(func: &mut Func, context: &Context) {
     const ROUNDS: usize = 4;
     for _ in 0..ROUNDS {
@@ -98,7 +100,10 @@ fn bypass_empty_blocks(func: &mut Func) {
         // more latches.
         let shapes_loop = heads_cycle(&cfg, block)
             || (heads_cycle(&cfg, onward.to) && cfg.predecessors(block).len() > 1);
-        can_bypass[block] = only_forwards && !shapes_loop;
+        // Each way in would get its own copy of the arguments.
+        let multiplies_arguments =
+            onward.args.len() > MOST_COPIED_ARGUMENTS && cfg.predecessors(block).len() > 1;
+        can_bypass[block] = only_forwards && !shapes_loop && !multiplies_arguments;
     }
 }
 
