@@ -232,6 +232,10 @@ impl Build {
         *lock(&self.stage) = "optimizer";
         svc_opt::prune(&mut module);
         let replaceable = self.weaken_replaceable(&mut module);
+        if level == Level::O0 {
+            svc_opt::inline_forced(&mut module);
+            self.verify(&module, "forced inlining")?;
+        }
         let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
         let timings = if self.settings.check {
             svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {

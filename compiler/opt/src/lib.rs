@@ -15,6 +15,7 @@ mod pipeline;
 mod runner;
 
 pub use passes::globals::internalize;
+pub use passes::inline::inline_forced;
 pub use passes::prune::prune;
 pub use pipeline::{Level, PASSES, Pass, pipeline};
 pub use runner::{Timings, run, run_observed};

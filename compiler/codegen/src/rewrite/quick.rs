@@ -10,10 +10,10 @@ use super::slots::{self, EVERYWHERE, Slots};
 use super::{Allocation, Birth, Draft, Gap, Homes, Place, Rewriter, finish};
 use crate::allocate::liveness::{Point, Span};
 use crate::machine::Body;
-use crate::{Constraint, Reg, RegisterFile};
+use crate::{Class, Constraint, Reg, RegisterFile};
 
 pub(crate) fn without_plan(body: &Body, registers: &RegisterFile) -> Allocation {
-    let survey = Survey::of(body);
+    let survey = Survey::of(body, registers);
     let mut rewriter = Rewriter::new(body, registers, Homes::Hinted(survey.hints));
     for (block, data) in body.ordered_blocks() {
         let arguments: Vec<Temp> = data.edges.iter().flat_map(|edge| &edge.args).copied().collect();
@@ -64,7 +64,9 @@ struct Survey {
 
 impl Survey {
     /// Goes backwards, so that a result's hint is known before that of the operand tied to it.
-    fn of(body: &Body) -> Survey {
+    fn of(body: &Body, registers: &RegisterFile) -> Survey {
+        let [ints, floats] = Class::ALL.map(|class| registers.select(class, |_| true));
+        let allocatable = (ints | floats) - body.reserved;
         let mut lives = body.values.table(Life::Unseen);
         let mut hints = body.values.table(None);
         let mut point = EVERYWHERE.end;
@@ -80,7 +82,9 @@ impl Survey {
                     lives[operand.value].extend_back(block, point);
                     match operand.constraint {
                         _ if operand.role.is_def() || body.is_constant(operand.value) => {}
-                        Constraint::Fixed(reg) => hints[operand.value] = Some(reg),
+                        Constraint::Fixed(reg) if allocatable.contains(reg) => {
+                            hints[operand.value] = Some(reg)
+                        }
                         _ if operand.tied => hints[operand.value] = hints[operands[0].value],
                         _ => {}
                     }

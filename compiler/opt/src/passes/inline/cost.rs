@@ -1,7 +1,7 @@
 //! Which calls are worth inlining.
 
 use svc_ir::{
-    Arch, Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Op, Operand, Sym, Table,
+    Arch, Block, Call, Exit, Func, Inlining, Intrinsic, Linkage, Module, Op, Operand, Sym, Table,
 };
 
 use crate::analysis::nest::Nest;
@@ -61,10 +61,15 @@ pub struct Callee {
 
 impl Callee {
     pub fn new(func: &Func) -> Option<Callee> {
+        // These mean something else in the caller's frame, which is what `always_inline` asks for.
+        let may_share_frame = func.attributes.inlining == Inlining::Always;
         let is_bound_to_frame = |op: &Op| {
             use Intrinsic::*;
-            matches!(op, Op::Intrinsic(Alloca | FrameAddress | ReturnAddress, ..))
-                || op.as_call().is_some_and(|call| call.returns_twice)
+            match op {
+                Op::Intrinsic(Alloca | FrameAddress | ReturnAddress, ..) => !may_share_frame,
+                Op::Call(call) => call.returns_twice,
+                _ => false,
+            }
         };
         let is_refused = func.attributes.optnone
             || func.attributes.inlining == Inlining::Never
@@ -118,7 +123,7 @@ pub struct Site {
 }
 
 /// The calls that name their callee, in order of block and position.
-pub fn direct_calls(func: &Func) -> Vec<(Site, &Call)> {
+fn direct_calls(func: &Func) -> Vec<(Site, &Call)> {
     let mut calls = Vec::new();
     for (block, data) in func.blocks.iter() {
         for (at, quad) in data.quads.iter().enumerate() {
@@ -130,6 +135,28 @@ pub fn direct_calls(func: &Func) -> Vec<(Site, &Call)> {
         }
     }
     calls
+}
+
+/// The calls of `callees` that can be inlined, whatever they gain, in order of block and position.
+pub fn forced_calls(
+    module: &Module,
+    func: &Func,
+    callees: &Table<Sym, Option<Callee>>,
+) -> Vec<Site> {
+    let mut size = size(func);
+    let mut sites = Vec::new();
+    for (site, call) in direct_calls(func) {
+        let symbol = &module.symbols[site.callee];
+        if let (Some(callee), Some(body)) = (&callees[site.callee], symbol.as_func())
+            && symbol.is_final()
+            && body.signature == call.signature
+            && size + callee.size <= LARGEST_FORCED_CALLER
+        {
+            size += callee.size;
+            sites.push(site);
+        }
+    }
+    sites
 }
 
 /// A call that could be inlined.

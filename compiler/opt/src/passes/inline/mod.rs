@@ -4,11 +4,13 @@
 //! A caller grows to no more than a budget, so it costs O(module).
 
 mod cost;
+mod forced;
 mod splice;
 
 use svc_ir::{Arch, Func, Linkage, Lists, Module, Sym, Table};
 
 use self::cost::{Budget, Callee, Planner};
+pub use self::forced::inline_forced;
 use super::{cfg, cse, dce, libcalls, loads, promote, sccp, simplify, thread};
 use crate::context::{Context, Facts, direct_callee};
 use crate::pipeline::FuncPass;

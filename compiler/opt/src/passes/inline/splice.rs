@@ -1,8 +1,8 @@
 //! Copies a callee's body into its caller.
 
 use svc_ir::{
-    Block, BlockData, Call, Edge, Exit, Func, Loc, Op, Operand, Quad, Scope, ScopeData, Slot,
-    SlotData, Sym, Temp,
+    Block, BlockData, Call, Edge, Exit, Func, Index, Loc, Op, Operand, Quad, Scope, ScopeData,
+    Slot, SlotData, Sym, Temp,
 };
 
 use super::cost::Site;
@@ -29,9 +29,29 @@ pub fn inline_calls<'a>(func: &mut Func, sites: &[Site], body_of: impl Fn(Sym) -
         let args = copy_aggregates(func, site.block, &call, loc);
         let entry = copy_body(func, body_of(site.callee), &call, loc, rest);
         func.blocks[site.block].exit = Exit::Jump(Edge { to: entry, args });
+        if !func.is_ssa {
+            replace_phis(func, entry, [site.block]);
+            replace_phis(func, rest, func.blocks.indices().skip(entry.index()));
+        }
     }
     // A callee that never returns leaves what followed the call unreachable.
     func.remove_unreachable_blocks();
+}
+
+/// Has the jumps from `sources` to `join` assign its parameters by plain copies. No argument may be
+/// one of those parameters.
+fn replace_phis(func: &mut Func, join: Block, sources: impl IntoIterator<Item = Block>) {
+    let params = std::mem::take(&mut func.blocks[join].params);
+    for source in sources {
+        let data = &mut func.blocks[source];
+        if let Exit::Jump(edge) = &mut data.exit
+            && edge.to == join
+        {
+            for (&param, arg) in params.iter().zip(edge.args.drain(..)) {
+                data.quads.push(Quad { dest: Some(param), op: Op::Copy(arg), loc: data.exit_loc });
+            }
+        }
+    }
 }
 
 /// The callee's arguments, with each aggregate in a slot of its own.
