@@ -83,7 +83,7 @@ impl Solver<'_> {
             if let Some((block, user)) = self.changed.pop() {
                 self.visit(block, user);
             } else if let Some(block) = self.new_blocks.pop() {
-                for at in (0..self.func.blocks[block].quads.len()) {
+                for at in 0..self.func.blocks[block].quads.len() {
                     self.visit(block, User::Quad(at as u32));
                 }
                 self.visit(block, User::Exit);
@@ -173,7 +173,7 @@ impl Solver<'_> {
 
     fn take(&mut self, block: Block, position: usize) {
         let edge = &self.func.blocks[block].exit.edges()[position];
-        for at in (0..edge.args.len() as u32) {
+        for at in 0..edge.args.len() as u32 {
             self.visit(block, User::Argument { edge: position as u32, at });
         }
         if !std::mem::replace(&mut self.reached[edge.to], true) {

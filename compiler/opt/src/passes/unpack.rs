@@ -41,7 +41,7 @@ pub fn run(func: &mut Func, context: &Context) {
             _ => None,
         };
         builder.quads.push(quad);
-        for (to, from, layout) in received {
+        if let Some((to, from, layout)) = received {
             copy_fields(builder, to, from, layout);
         }
     });

@@ -35,7 +35,7 @@ fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) 
         let size = blocks().map(size_of).sum::<usize>().saturating_sub(2);
         if size * trips <= budget && blocks().all(can_duplicate) {
             let mut before = counted.preheader;
-            for _ in (1..trips) {
+            for _ in 1..trips {
                 before = peel(func, &data.own_blocks, &counted, before);
             }
         }
