@@ -1,14 +1,7 @@
 //! Where one signature's arguments and result travel. Each target classifies; `select::calls` does
 //! the moving.
 
-use svc_codegen::Reg;
-
-/// The first floating-point register, on both targets.
-pub(crate) const FIRST_FLOAT: u8 = 32;
-
-pub(crate) fn is_float(reg: Reg) -> bool {
-    reg.0 >= FIRST_FLOAT
-}
+use svc_isa::Reg;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Carrier {

@@ -1,104 +1,64 @@
-//! Everything in a module but its code: data, aliases, and the lists of constructors and
-//! destructors.
+//! Puts each of a module's symbols in its section, and turns data into items.
 
-use rustc_hash::FxHashSet;
-use svc_ir::{Body, Content, Data, Func, Linkage, Sym, Symbol};
+use rustc_hash::FxHashMap;
+use svc_ir::{Content, Data, Func, Module, Sym, Symbol};
 
-use crate::unit::{Unit, add_line, quoted, spelled};
+use crate::output::{Item, Part, Section};
+use crate::unit::global;
 
-const BYTES_PER_LINE: usize = 256;
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 
-pub(crate) fn write_symbols(unit: &Unit, out: &mut String) {
-    let mut is_referenced = unit.module.symbols.table(false);
-    for symbol in unit.module.symbols.values().filter(|symbol| symbol.is_defined()) {
-        symbol.for_each_reference(|sym| is_referenced[sym] = true);
-    }
-    // The assembler refuses a section whose flags change, so one member that is written decides for
-    // all.
-    let is_written = |symbol: &&Symbol| {
-        symbol.as_data().is_some_and(|data| !data.read_only || has_addresses(data))
-    };
-    let writable: FxHashSet<&str> = unit
-        .module
-        .symbols
-        .values()
-        .filter(is_written)
-        .filter_map(|symbol| symbol.section.as_deref())
-        .collect();
-    for (sym, symbol) in unit.module.symbols.iter() {
-        match &symbol.body {
-            Body::Data(data) => write_data(unit, sym, data, &writable, out),
-            Body::Alias(original) => {
-                unit.write_binding(sym, out);
-                add_line!(out, "\t.set {},{}", unit.names[sym], unit.names[*original]);
-            }
-            Body::Func(func) if symbol.is_defined() => {
-                write_startup_entries(&unit.names[sym], func, out)
-            }
-            // To mention a hidden symbol is to demand its definition.
-            _ if is_referenced[sym] => unit.write_binding(sym, out),
-            _ => {}
-        }
-    }
-}
+/// The sections that a module's symbols ask for by name.
+pub(crate) struct NamedSections<'a>(FxHashMap<&'a str, Section<'a>>);
 
-fn write_startup_entries(name: &str, func: &Func, out: &mut String) {
-    for (list, priority) in
-        [("init_array", func.attributes.constructor), ("fini_array", func.attributes.destructor)]
-    {
-        match priority {
-            None => continue,
-            Some(DEFAULT_PRIORITY) => add_line!(out, "\t.section .{list},\"aw\""),
-            Some(priority) => add_line!(out, "\t.section .{list}.{priority:05},\"aw\""),
-        }
-        add_line!(out, "\t.balign 8\n\t.quad {name}");
-    }
-}
-
-fn write_data(unit: &Unit, sym: Sym, data: &Data, writable: &FxHashSet<&str>, out: &mut String) {
-    let (symbol, name) = (&unit.module.symbols[sym], &unit.names[sym]);
-    unit.write_binding(sym, out);
-    if symbol.linkage == Linkage::Common {
-        let directive = if symbol.thread_local { "tls_common" } else { "comm" };
-        return add_line!(out, "\t.{directive} {name},{},{}", data.size, data.align);
-    }
-    let is_zero = data
-        .pieces
-        .iter()
-        .all(|piece| matches!(&piece.content, Content::Bytes(bytes) if is_all_zero(bytes)));
-    add_line!(out, "\t.section {}", section(symbol, data, is_zero, writable));
-    if data.align > 1 {
-        add_line!(out, "\t.balign {}", data.align);
-    }
-    add_line!(out, "\t.type {name},@object\n\t.size {name},{}\n{name}:", data.size);
-    let mut written = 0;
-    for piece in data.pieces.iter().filter(|_| !is_zero) {
-        write_zeros(piece.offset - written, out);
-        match &piece.content {
-            Content::Bytes(bytes) => {
-                bytes
-                    .chunks(BYTES_PER_LINE)
-                    .for_each(|chunk| add_line!(out, "\t.ascii {}", quoted(chunk)));
-            }
-            Content::Address(target, 0) => add_line!(out, "\t.quad {}", unit.names[*target]),
-            Content::Address(target, offset) => {
-                add_line!(out, "\t.quad {}{offset:+}", unit.names[*target])
+impl<'a> NamedSections<'a> {
+    /// A section has one set of flags, so it gets all that any of its members needs.
+    pub fn new(module: &'a Module) -> Self {
+        let mut sections = FxHashMap::default();
+        for symbol in module.symbols.values().filter(|symbol| symbol.is_defined()) {
+            let Some(name) = symbol.section.as_deref() else { continue };
+            let section = sections.entry(name).or_insert_with(|| Section::named(name));
+            section.is_code |= symbol.as_func().is_some();
+            section.is_thread_local |= symbol.thread_local;
+            section.is_retained |= symbol.retained;
+            if let Some(data) = symbol.as_data() {
+                section.is_writable |=
+                    symbol.thread_local || !data.read_only || has_addresses(data);
             }
         }
-        written = piece.end();
+        NamedSections(sections)
     }
-    write_zeros(data.size - written, out);
+
+    pub fn section_of(&self, symbol: &'a Symbol) -> Section<'a> {
+        if let Some(name) = symbol.section.as_deref() {
+            return self.0[name].clone();
+        }
+        let usual = usual_section(symbol);
+        if !symbol.retained {
+            return Section::named(usual);
+        }
+        // In the usual section it would keep all its neighbours too.
+        Section { is_retained: true, ..Section::named(format!("{usual}.retained")) }
+    }
 }
 
-fn is_all_zero(bytes: &[u8]) -> bool {
-    bytes.iter().all(|&byte| byte == 0)
+fn usual_section(symbol: &Symbol) -> &'static str {
+    let Some(data) = symbol.as_data() else { return ".text" };
+    match (symbol.thread_local, data.read_only, is_zero(data)) {
+        (true, _, true) => ".tbss",
+        (true, _, false) => ".tdata",
+        (false, true, _) if has_addresses(data) => ".data.rel.ro",
+        (false, true, _) => ".rodata",
+        (false, false, true) => ".bss",
+        (false, false, false) => ".data",
+    }
 }
 
-fn write_zeros(count: u64, out: &mut String) {
-    if count > 0 {
-        add_line!(out, "\t.zero {count}");
-    }
+pub(crate) fn is_zero(data: &Data) -> bool {
+    data.pieces.iter().all(|piece| match &piece.content {
+        Content::Bytes(bytes) => bytes.iter().all(|&byte| byte == 0),
+        Content::Address(..) => false,
+    })
 }
 
 /// The loader has to write addresses, even into constants.
@@ -106,31 +66,41 @@ fn has_addresses(data: &Data) -> bool {
     data.pieces.iter().any(|piece| matches!(piece.content, Content::Address(..)))
 }
 
-fn section(symbol: &Symbol, data: &Data, is_zero: bool, writable: &FxHashSet<&str>) -> String {
-    if let Some(name) = &symbol.section {
-        let flags = match (symbol.thread_local, !writable.contains(name.as_str())) {
-            (true, _) => "awT",
-            (false, true) => "a",
-            (false, false) => "aw",
-        };
-        let retained = if symbol.retained { "R" } else { "" };
-        return format!("{},\"{flags}{retained}\"", spelled(name));
+pub(crate) fn data_part<'a, T>(sym: Sym, data: &'a Data, section: Section<'a>) -> Part<'a, T> {
+    let mut items = Vec::new();
+    let mut written = 0;
+    if !is_zero(data) {
+        for piece in &data.pieces {
+            if piece.offset > written {
+                items.push(Item::Zeros(piece.offset - written));
+            }
+            items.push(match &piece.content {
+                Content::Bytes(bytes) => Item::Bytes(bytes),
+                &Content::Address(target, offset) => Item::Address(global(target), offset),
+            });
+            written = piece.end();
+        }
     }
-    if symbol.retained {
-        let name = match (symbol.thread_local, data.read_only) {
-            (true, _) => ".tdata.retained,\"awTR\",@progbits",
-            (false, true) => ".data.rel.ro.retained,\"awR\"",
-            (false, false) => ".data.retained,\"awR\"",
-        };
-        return name.to_owned();
+    if data.size > written {
+        items.push(Item::Zeros(data.size - written));
     }
-    let name = match (symbol.thread_local, data.read_only, is_zero) {
-        (true, _, true) => ".tbss,\"awT\",@nobits",
-        (true, _, false) => ".tdata,\"awT\",@progbits",
-        (false, true, _) if has_addresses(data) => ".data.rel.ro,\"aw\"",
-        (false, true, _) => ".rodata",
-        (false, false, true) => ".bss",
-        (false, false, false) => ".data",
-    };
-    name.to_owned()
+    Part { section, align: data.align, symbol: Some(sym), items }
+}
+
+/// The entries that make the C library run a function before `main` or at `exit`.
+pub(crate) fn startup_parts<'a, T>(sym: Sym, func: &Func) -> Vec<Part<'a, T>> {
+    let attributes = &func.attributes;
+    let mut parts = Vec::new();
+    for (list, priority) in
+        [(".init_array", attributes.constructor), (".fini_array", attributes.destructor)]
+    {
+        let section = match priority {
+            None => continue,
+            Some(DEFAULT_PRIORITY) => Section::named(list),
+            Some(priority) => Section::named(format!("{list}.{priority:05}")),
+        };
+        let items = vec![Item::Address(global(sym), 0)];
+        parts.push(Part { section, align: 8, symbol: None, items });
+    }
+    parts
 }

@@ -1,37 +1,61 @@
-//! Instructions before allocation. Most are a line or two of assembly with holes, in the syntax of
-//! `asm` statements.
+//! Instructions before allocation: those of `svc-isa`, over registers that are yet to be chosen.
 
-use std::borrow::Cow;
+use smallvec::SmallVec;
+use svc_ir::{Slot, Temp, Width};
+use svc_isa::{Memory, Operands, Reg, Symbol};
 
-use svc_codegen::{MachineOperand, Reg};
-use svc_ir::{Slot, Sym, Width};
+use crate::target::Machine;
 
-pub(crate) struct Instruction<Special> {
-    pub kind: Kind<Special>,
-    pub args: Vec<Arg>,
+/// A register as instruction selection names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Virtual {
+    Value(Temp),
+    /// An integer constant or an address. It is made in a register, and never read from memory.
+    Constant(Temp),
+    Real(Reg),
+    /// The base of an address in the frame, which will be the stack or frame pointer.
+    Slot(Slot),
 }
 
-pub(crate) enum Kind<Special> {
-    /// Instructions with `; ` between them, where `%0` is the first argument and `%k0` the same
-    /// with a modifier.
-    Text(Cow<'static, str>),
-    /// The template of an `asm` statement.
-    Asm(String),
+impl From<Temp> for Virtual {
+    fn from(temp: Temp) -> Virtual {
+        Virtual::Value(temp)
+    }
+}
+
+/// A register once [`Constraints`](crate::select::Constraints) has listed it for the allocator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Listed {
+    /// This is a position among the instruction's operands, whose locations come back in order.
+    Operand(u32),
+    Real(Reg),
+    Slot(Slot),
+}
+
+/// What the allocator takes for one instruction. It puts no move inside one.
+pub(crate) struct Instruction<I: Machine> {
+    pub kind: Kind<I>,
+    /// The slots that it reaches by the stack or frame pointer.
+    pub slots: SmallVec<[Slot; 2]>,
+}
+
+pub(crate) enum Kind<I: Machine> {
+    One(I::Inst<Listed>),
+    Several(Box<[I::Inst<Listed>]>),
+    Special(I::Special),
+    Asm(Box<Asm>),
     /// Defines the function's parameters.
     Entry(Vec<Wide>),
-    /// The first argument is the callee.
+    /// Without a symbol, the callee is the first operand.
     Call {
-        wide_args: Vec<Wide>,
-        wide_results: Vec<Wide>,
+        symbol: Option<Symbol>,
+        wide: Option<Box<WideTransfers>>,
     },
-    /// The first argument is the callee.
-    TailCall,
+    TailCall(Option<Symbol>),
     Return(Vec<Wide>),
-    Special(Special),
 }
 
-/// An argument or result in a register that is wider than any value. It goes straight to or from a
-/// stack slot.
+/// A register that holds more than any value does. It goes straight to or from a stack slot.
 #[derive(Clone, Copy)]
 pub(crate) struct Wide {
     pub reg: Reg,
@@ -39,86 +63,43 @@ pub(crate) struct Wide {
     pub offset: i32,
 }
 
+#[derive(Default)]
+pub(crate) struct WideTransfers {
+    pub loaded_before: Vec<Wide>,
+    pub stored_after: Vec<Wide>,
+}
+
+/// An `asm` statement.
+pub(crate) struct Asm {
+    pub template: String,
+    pub args: Vec<AsmArg<Listed>>,
+    pub wide: WideTransfers,
+}
+
+/// What `%0` or another operand of an `asm` template stands for.
 #[derive(Clone, Copy)]
-pub(crate) struct Arg {
-    pub form: Form,
-    /// Picks a register's name, and an instruction's suffix.
+pub(crate) struct AsmArg<R> {
+    pub form: AsmForm<R>,
+    /// This picks a register's name, and an instruction's suffix.
     pub width: Width,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Form {
-    Value(MachineOperand),
-    /// One that is never allocated.
-    Reg(Reg),
+pub(crate) enum AsmForm<R> {
+    Reg(R),
+    Memory(Memory<R>),
     Immediate(i64),
-    Memory(Address),
-    Symbol(Sym, i32),
-    /// A function of the C library or of libgcc.
-    Runtime(&'static str),
+    Symbol(Symbol, i32),
 }
 
-/// `base + index * scale + offset`.
-#[derive(Clone, Copy)]
-pub(crate) struct Address {
-    pub base: Base,
-    pub index: Option<(MachineOperand, u8)>,
-    pub offset: i32,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) enum Base {
-    None,
-    Value(MachineOperand),
-    Slot(Slot),
-    Symbol(Sym),
-}
-
-impl Arg {
-    pub fn new(form: Form, width: Width) -> Arg {
-        Arg { form, width }
-    }
-
-    pub fn immediate(value: i64) -> Arg {
-        Arg::new(Form::Immediate(value), Width::I64)
-    }
-
-    pub fn memory(base: Base, offset: i32, width: Width) -> Arg {
-        Arg::new(Form::Memory(Address { base, index: None, offset }), width)
-    }
-
-    pub fn is_immediate(self) -> bool {
-        matches!(self.form, Form::Immediate(_))
-    }
-
-    pub fn sized(self, width: Width) -> Arg {
-        Arg { width, ..self }
-    }
-
-    /// The operands for the allocator, in the order in which their locations come back.
-    pub fn operands(&mut self) -> impl Iterator<Item = &mut MachineOperand> {
-        let (first, second) = match &mut self.form {
-            Form::Value(operand) => (Some(operand), None),
-            Form::Memory(Address { base: Base::Value(base), index, .. }) => {
-                (Some(base), index.as_mut())
-            }
-            Form::Memory(address) => (None, address.index.as_mut()),
-            _ => (None, None),
+impl<R> AsmArg<R> {
+    pub fn map<O: Operands<R>>(self, to: &mut O) -> AsmArg<O::Reg> {
+        let form = match self.form {
+            AsmForm::Reg(reg) => AsmForm::Reg(to.read(reg)),
+            AsmForm::Memory(memory) => AsmForm::Memory(to.memory(memory)),
+            AsmForm::Immediate(value) => AsmForm::Immediate(value),
+            AsmForm::Symbol(symbol, offset) => AsmForm::Symbol(symbol, offset),
         };
-        first.into_iter().chain(second.map(|index| &mut index.0))
-    }
-
-    /// See [`MachineOperand::lasting`].
-    pub fn lasting(mut self) -> Arg {
-        self.operands().for_each(|operand| *operand = operand.lasting());
-        self
-    }
-
-    /// See [`MachineOperand::tied`]. Only a value can be tied.
-    pub fn tie(self) -> Arg {
-        match self.form {
-            Form::Value(operand) => Arg { form: Form::Value(operand.tie()), ..self },
-            _ => self,
-        }
+        AsmArg { form, width: self.width }
     }
 }

@@ -1,9 +1,22 @@
-//! The x86-64 and RISC-V targets of svc: from quadruples to assembly text, and on to the system's
-//! assembler and linker.
+//! The x86-64 and RISC-V targets of svc: from quadruples to object files or assembly text, and on to
+//! the system's linker.
 //!
-//! The two share all that they can. `select` walks a function, carries out calling conventions and
-//! asks the target for instructions; `svc-codegen` allocates registers; `emit` lays out the frame
-//! and writes the text. A target is an implementation of the traits in `isa`.
+//! ```text
+//! quadruples ─ select ─▶ typed instructions ─ allocate ─ emit ─▶ items ─ output ─▶ text or ELF
+//! ```
+//!
+//! | Where | Job |
+//! |---|---|
+//! | `target.rs` | the traits that each of `x86_64/` and `riscv64/` implements |
+//! | `select/` | walks a function, carries out calling conventions, and asks the target for instructions |
+//! | `instruction.rs`, `numbering.rs` | instructions and registers as `svc-codegen`'s allocator sees them |
+//! | `convention.rs` | where a signature's arguments and result travel |
+//! | `emit/` | lays out the frame, and turns allocated code into a stream of items |
+//! | `data.rs`, `unit.rs` | the same for data, and what a module's symbols share |
+//! | `output/` | prints the items, or encodes them into an object |
+//! | `toolchain.rs` | runs the system's linker, and its assembler where that is needed |
+//!
+//! The instructions themselves, with their text and their bytes, are in `svc-isa`.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -11,19 +24,23 @@ mod convention;
 mod data;
 mod emit;
 mod instruction;
-mod isa;
+mod numbering;
+mod output;
 mod riscv64;
 mod select;
+mod target;
 mod toolchain;
 mod unit;
 mod x86_64;
 
 use rayon::prelude::*;
 use svc_codegen::{AllocationError, InterferenceGraph};
-use svc_ir::{Arch, Func, Module, Sym};
+use svc_ir::{Arch, Body, Func, Linkage, Module, Op, Sym};
 
-use crate::isa::Isa;
+use crate::data::NamedSections;
+use crate::output::{Contents, Definition, Section};
 use crate::riscv64::Riscv64;
+use crate::target::Isa;
 pub use crate::toolchain::{Toolchain, ToolchainError};
 use crate::unit::Unit;
 use crate::x86_64::X86_64;
@@ -34,6 +51,9 @@ pub struct Options {
     pub relocation: Relocation,
     /// Whether to write line tables. Unwind tables are always written.
     pub debug_lines: bool,
+    /// The folder that the line tables give for source files with relative names, unless the
+    /// module names another.
+    pub build_folder: String,
     /// Whether every function keeps a frame pointer, for profilers.
     pub frame_pointers: bool,
     /// Whether to run the register allocator's independent checker.
@@ -58,17 +78,43 @@ pub enum Error {
     Unsupported { place: String, problem: String },
     #[error("internal error in function '{function}': {source}")]
     Allocation { function: String, source: AllocationError },
+    #[error("cannot write the object: {0}")]
+    Object(#[from] object::write::Error),
+    #[error("cannot write the unwind or line tables: {0}")]
+    Tables(gimli::write::Error),
+}
+
+/// Calls a function that is generic over the target. A new target adds its row here.
+macro_rules! for_target {
+    ($arch:expr, $function:ident($($arg:expr),*)) => {
+        match $arch {
+            Arch::X86_64 => $function::<X86_64>($($arg),*),
+            Arch::Riscv64 => $function::<Riscv64>($($arg),*),
+            Arch::Vm => Err(Error::NotNative($arch)),
+        }
+    };
 }
 
 /// Compiles a verified module to text for the GNU assembler. The result never depends on the number
 /// of threads.
 pub fn assembly(module: &Module, options: &Options) -> Result<String, Error> {
-    let unit = Unit::new(module, options);
-    match options.arch {
-        Arch::X86_64 => write_module::<X86_64>(&unit),
-        Arch::Riscv64 => write_module::<Riscv64>(&unit),
-        Arch::Vm => Err(Error::NotNative(options.arch)),
+    fn print<I: Isa>(unit: &Unit) -> Result<String, Error> {
+        let texts = compile::<I, _>(unit, |it| output::print_definition(unit, &I::FORMAT, &it))?;
+        Ok(output::print_module(unit, &I::FORMAT, &texts))
     }
+    for_target!(options.arch, print(&Unit::new(module, options)))
+}
+
+/// Compiles a verified module to an ELF object, unless it has `asm` text, which needs an assembler.
+pub fn object(module: &Module, options: &Options) -> Result<Option<Vec<u8>>, Error> {
+    fn encode<I: Isa>(unit: &Unit) -> Result<Vec<u8>, Error> {
+        let definitions = compile::<I, _>(unit, |it| output::assemble(&I::FORMAT, it))?;
+        output::write_object::<I::Real>(unit, &I::FORMAT, &definitions)
+    }
+    if has_assembly_text(module) {
+        return Ok(None);
+    }
+    for_target!(options.arch, encode(&Unit::new(module, options))).map(Some)
 }
 
 /// The coloured interference graph of one of a module's functions.
@@ -80,37 +126,71 @@ pub fn interference_graph(
     fn graph<I: Isa>(unit: &Unit, func: &Func) -> Result<InterferenceGraph, Error> {
         Ok(select::select::<I>(unit, func)?.0.interference_graph(&func.names))
     }
-    let unit = Unit::new(module, options);
-    match options.arch {
-        Arch::X86_64 => graph::<X86_64>(&unit, func),
-        Arch::Riscv64 => graph::<Riscv64>(&unit, func),
-        Arch::Vm => Err(Error::NotNative(options.arch)),
-    }
+    for_target!(options.arch, graph(&Unit::new(module, options), func))
 }
 
-fn write_module<I: Isa>(unit: &Unit) -> Result<String, Error> {
-    let funcs: Vec<_> =
-        unit.module.funcs().filter(|&(sym, _)| unit.module.symbols[sym].is_defined()).collect();
-    let texts: Vec<_> = funcs
-        .into_par_iter()
-        .with_max_len(8)
-        .map(|(sym, func)| compile::<I>(unit, sym, func))
-        .collect();
-    let mut out = String::from(I::PREAMBLE);
-    unit.write_preamble(&mut out);
-    for text in texts {
-        out.push_str(&text?);
-    }
-    data::write_symbols(unit, &mut out);
-    Ok(out)
+fn has_assembly_text(module: &Module) -> bool {
+    let has_text = |text: &String| !text.trim().is_empty();
+    let mut emitted = module.funcs().filter(|&(sym, _)| module.symbols[sym].is_defined());
+    let has_statement = emitted.any(|(_, func)| {
+        func.quads().any(|quad| match &quad.op {
+            Op::Asm(asm) => has_text(&asm.template) || select::has_flag_output(asm),
+            _ => false,
+        })
+    });
+    has_statement || module.assembly.iter().any(has_text)
 }
 
-fn compile<I: Isa>(unit: &Unit, sym: Sym, func: &Func) -> Result<String, Error> {
-    let (machine, needs) = select::select::<I>(unit, func)?;
-    let failure =
-        |source| Error::Allocation { function: unit.module.symbols[sym].name.clone(), source };
-    let code = machine.allocate(unit.options.check_allocation).map_err(failure)?;
-    emit::write_function(unit, sym, func, code, &needs)
+/// Turns each symbol that takes room in a section into items, and at once hands those to `read`.
+fn compile<'a, I: Isa, T: Send>(
+    unit: &'a Unit<'a>,
+    read: impl Fn(Definition<'a, I::Real>) -> T + Sync,
+) -> Result<Vec<T>, Error> {
+    let sections = NamedSections::new(unit.module);
+    let (mut functions, mut data) = (Vec::new(), Vec::new());
+    for (sym, symbol) in unit.module.symbols.iter() {
+        if symbol.name.contains('\0') || symbol.section.as_ref().is_some_and(|it| it.contains('\0'))
+        {
+            return Err(Error::of_symbol(unit, sym, "a name has a zero byte in it"));
+        }
+        match symbol.body {
+            Body::Func(_) if symbol.is_defined() => functions.push(sym),
+            Body::Data(_) if symbol.linkage != Linkage::Common => data.push(sym),
+            _ => {}
+        }
+    }
+    let definition =
+        |sym: Sym| define::<I>(unit, sym, sections.section_of(&unit.module.symbols[sym]));
+    let symbols = functions.into_par_iter().chain(data).with_max_len(8);
+    // Collecting every result first makes the error the same however the threads run.
+    let results: Vec<Result<T, Error>> = symbols.map(|sym| definition(sym).map(&read)).collect();
+    results.into_iter().collect()
+}
+
+fn define<'a, I: Isa>(
+    unit: &'a Unit<'a>,
+    sym: Sym,
+    section: Section<'a>,
+) -> Result<Definition<'a, I::Real>, Error> {
+    let symbol = &unit.module.symbols[sym];
+    if section.contents == Contents::Zeros && !symbol.as_data().is_some_and(data::is_zero) {
+        let problem = format!("the section '{}' can hold only zeros", section.name);
+        return Err(Error::of_symbol(unit, sym, &problem));
+    }
+    match &symbol.body {
+        Body::Func(func) => {
+            let (machine, needs) = select::select::<I>(unit, func)?;
+            let failure = |source| Error::Allocation { function: symbol.name.clone(), source };
+            let code = machine.allocate(unit.options.check_allocation).map_err(failure)?;
+            let mut definition = emit::write_function(unit, sym, section, code, &needs)?;
+            definition.parts.extend(data::startup_parts(sym, func));
+            Ok(definition)
+        }
+        Body::Data(data) => {
+            Ok(Definition { sym, parts: vec![data::data_part(sym, data, section)], label_count: 0 })
+        }
+        _ => unreachable!("only code and data take room"),
+    }
 }
 
 impl Error {
@@ -120,5 +200,18 @@ impl Error {
             None => "in a function".to_owned(),
         };
         Error::Unsupported { place, problem }
+    }
+
+    fn of_symbol(unit: &Unit, sym: Sym, problem: &str) -> Error {
+        let symbol = &unit.module.symbols[sym];
+        let kind = if symbol.as_func().is_some() { "function" } else { "object" };
+        let place = format!("in {kind} '{}'", symbol.name.escape_debug());
+        Error::Unsupported { place, problem: problem.to_owned() }
+    }
+}
+
+impl From<gimli::write::Error> for Error {
+    fn from(error: gimli::write::Error) -> Error {
+        Error::Tables(error)
     }
 }

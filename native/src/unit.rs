@@ -1,51 +1,79 @@
-//! What all the functions of a module share: how symbols are spelled and reached, and the numbers
-//! of source files.
-
-use std::sync::Arc;
+//! What all the functions of a module share: how symbols are reached, and the numbers of source
+//! files.
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Body, Linkage, Module, Sym, Table, Visibility};
+use svc_ir::{Body, Index, Linkage, Module, Sym, Visibility};
+use svc_isa::Symbol;
 
 use crate::{Options, Relocation};
 
-/// Appends a formatted line to a `String`.
-macro_rules! add_line {
-    ($out:expr, $($format:tt)+) => {{
-        use std::fmt::Write as _;
-        writeln!($out, $($format)+).expect("a string takes any text")
-    }};
-}
-pub(crate) use add_line;
+/// The functions of the C library and of libgcc that selected code may call.
+#[rustfmt::skip]
+const RUNTIME: [&str; 21] = [
+    "memcpy", "memset", "__tls_get_addr", "__bswapsi2", "__bswapdi2", "__ctzdi2", "__clzdi2",
+    "__addtf3", "__subtf3", "__multf3", "__divtf3", "__eqtf2", "__lttf2", "__letf2", "__floatditf",
+    "__floatunditf", "__extenddftf2", "__fixtfdi", "__fixunstfdi", "__trunctfsf2", "__trunctfdf2",
+];
 
 pub(crate) struct Unit<'a> {
     pub module: &'a Module,
     pub options: &'a Options,
-    /// As the assembler needs to see them.
-    pub names: Table<Sym, String>,
-    /// Empty without line tables.
-    files: Vec<&'a str>,
-    file_numbers: FxHashMap<&'a str, usize>,
+    /// The source files of the line tables, which number them from 1. Empty without line tables.
+    pub files: Vec<&'a str>,
+    file_numbers: FxHashMap<&'a str, u32>,
+    /// The number of each of `RUNTIME`: the module's symbol of that name, or one past all of those.
+    runtime: [u32; RUNTIME.len()],
+}
+
+/// A symbol of the module, as instructions name it.
+pub(crate) fn global(sym: Sym) -> Symbol {
+    Symbol::Global(sym.0)
 }
 
 impl<'a> Unit<'a> {
     pub fn new(module: &'a Module, options: &'a Options) -> Unit<'a> {
-        let names = module.symbols.values().map(|symbol| spelled(&symbol.name)).collect();
-        let (mut files, mut file_numbers) = (Vec::new(), FxHashMap::default());
-        for scope in module
-            .funcs()
-            .filter(|_| options.debug_lines)
-            .flat_map(|(_, func)| func.scopes.values())
-        {
-            file_numbers.entry(&*scope.file).or_insert_with(|| {
-                files.push(&*scope.file);
-                files.len()
-            });
+        let mut runtime = std::array::from_fn(|position| (module.symbols.len() + position) as u32);
+        for (sym, symbol) in module.symbols.iter() {
+            if let Some(position) = RUNTIME.iter().position(|&name| name == symbol.name) {
+                runtime[position] = sym.0;
+            }
         }
-        Unit { module, options, names, files, file_numbers }
+        let (mut files, mut file_numbers) = (Vec::new(), FxHashMap::default());
+        if options.debug_lines {
+            for scope in module.funcs().flat_map(|(_, func)| func.scopes.values()) {
+                file_numbers.entry(&*scope.file).or_insert_with(|| {
+                    files.push(&*scope.file);
+                    files.len() as u32
+                });
+            }
+        }
+        Unit { module, options, files, file_numbers, runtime }
     }
 
-    pub fn file_number(&self, file: &Arc<str>) -> Option<usize> {
-        self.file_numbers.get(&**file).copied()
+    pub fn file_number(&self, file: &str) -> u32 {
+        self.file_numbers[file]
+    }
+
+    pub fn runtime(&self, name: &str) -> Symbol {
+        let position = RUNTIME.iter().position(|&known| known == name);
+        Symbol::Global(self.runtime[position.expect("`RUNTIME` lists all that selection calls")])
+    }
+
+    /// How many numbers a [`Symbol::Global`] can have.
+    pub fn global_count(&self) -> usize {
+        self.module.symbols.len() + RUNTIME.len()
+    }
+
+    /// The module's symbol of this number. There is none for most of the run-time functions.
+    pub fn sym(&self, number: u32) -> Option<Sym> {
+        Some(Sym(number)).filter(|sym| sym.index() < self.module.symbols.len())
+    }
+
+    pub fn name(&self, number: u32) -> &'a str {
+        match self.sym(number) {
+            Some(sym) => &self.module.symbols[sym].name,
+            None => RUNTIME[number as usize - self.module.symbols.len()],
+        }
     }
 
     pub fn is_shared(&self) -> bool {
@@ -65,63 +93,21 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// Whether a call may have to go through the procedure linkage table.
+    pub fn may_be_elsewhere(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Global(number) => self.sym(number).is_none_or(|sym| !self.is_near(sym)),
+            Symbol::Local(_) => false,
+        }
+    }
+
     /// Whether it is near, or data that an executable's linker would copy near from wherever it is
     /// defined.
     pub fn is_near_or_copied(&self, sym: Sym) -> bool {
         let symbol = &self.module.symbols[sym];
-        self.is_near(sym)
-            || (!self.is_shared()
-                && matches!(symbol.body, Body::ExternData)
-                && symbol.linkage == Linkage::External)
+        let is_copied = !self.is_shared()
+            && matches!(symbol.body, Body::ExternData)
+            && symbol.linkage == Linkage::External;
+        is_copied || self.is_near(sym)
     }
-
-    pub fn write_preamble(&self, out: &mut String) {
-        for (file, number) in self.files.iter().zip(1..) {
-            add_line!(out, "\t.file {number} {}", quoted(file.as_bytes()));
-        }
-        add_line!(out, "\t.section .note.GNU-stack,\"\",@progbits\n\t.text");
-        self.module.assembly.iter().for_each(|text| add_line!(out, "{text}"));
-    }
-
-    /// Writes a symbol's binding and visibility.
-    pub fn write_binding(&self, sym: Sym, out: &mut String) {
-        let (symbol, name) = (&self.module.symbols[sym], &self.names[sym]);
-        match symbol.linkage {
-            Linkage::Internal => return,
-            Linkage::Weak => add_line!(out, "\t.weak {name}"),
-            Linkage::External if symbol.is_defined() => add_line!(out, "\t.globl {name}"),
-            _ => {}
-        }
-        if symbol.visibility != Visibility::Default {
-            add_line!(out, "\t.{} {name}", symbol.visibility);
-        }
-    }
-}
-
-/// A symbol's or section's name, in quotes unless it is plain.
-pub(crate) fn spelled(name: &str) -> String {
-    let is_plain = name
-        .chars()
-        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '$') || !c.is_ascii());
-    if is_plain && !name.starts_with(|c: char| c.is_ascii_digit() || c == '$') {
-        return name.to_owned();
-    }
-    format!("\"{}\"", name.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
-}
-
-/// A string literal for the assembler.
-pub(crate) fn quoted(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(bytes.len() + 2);
-    text.push('"');
-    for &byte in bytes {
-        match byte {
-            b' '..=b'~' if !matches!(byte, b'"' | b'\\') => text.push(byte.into()),
-            _ => text.extend(
-                [b'\\', b'0' + (byte >> 6), b'0' + (byte >> 3 & 7), b'0' + (byte & 7)]
-                    .map(char::from),
-            ),
-        }
-    }
-    text.push('"');
-    text
 }

@@ -28,8 +28,12 @@ const SCALARS: &[&str] = &[
     "long double _Complex",
 ];
 /// Each with its element type and length.
-const VECTORS: &[(&str, usize)] =
-    &[("float", 2), ("int", 2), ("float", 4), ("double", 2), ("short", 8), ("char", 4)];
+#[rustfmt::skip]
+const VECTORS: &[(&str, usize)] = &[
+    ("float", 1), ("float", 2), ("float", 4), ("double", 1), ("double", 2), ("long double", 1),
+    ("char", 1), ("char", 2), ("char", 4), ("char", 8), ("short", 1), ("short", 2), ("short", 8),
+    ("int", 1), ("int", 2), ("long", 1), ("long", 2), ("__int128", 1),
+];
 const BIT_FIELDS: &[(&str, u32)] =
     &[("unsigned char", 8), ("short", 16), ("int", 32), ("unsigned", 32), ("long", 64)];
 
@@ -107,8 +111,12 @@ impl Types {
     pub fn any(&mut self, rng: &mut Rng, depth: u32) -> Type {
         match rng.u32(0..20) {
             0 => self.vector(rng),
-            1..9 if depth == 0 => self.aggregate(rng, depth),
-            1..4 if depth < 3 => self.aggregate(rng, depth),
+            1..13 if depth == 0 => self.aggregate(rng, depth),
+            1..6 if depth < 3 => self.aggregate(rng, depth),
+            // Small members leave room for more of them within two registers.
+            _ if depth > 0 && rng.bool() => Type::scalar(
+                ["signed char", "short", "int", "float", "float", "double"][rng.usize(..6)],
+            ),
             _ => Type::scalar(SCALARS[rng.usize(..SCALARS.len())]),
         }
     }
@@ -132,39 +140,56 @@ impl Types {
     }
 
     fn aggregate(&mut self, rng: &mut Rng, depth: u32) -> Type {
-        let count = [0, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6][rng.usize(..14)];
-        let (declarations, mut members): (Vec<_>, Vec<_>) =
+        let count = [0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6][rng.usize(..15)];
+        let (mut declarations, mut members): (Vec<_>, Vec<_>) =
             (0..count).map(|at| self.field(rng, depth, at)).unzip();
-        let is_union = count > 0 && rng.u32(0..6) == 0;
-        if is_union {
+        let is_union = rng.u32(0..5) == 0;
+        if is_union && count > 0 {
             members = vec![members.swap_remove(rng.usize(..count))];
         }
-        let attribute = match rng.u32(0..20) {
-            0..3 => "__attribute__((packed))",
-            3 => "__attribute__((aligned(16)))",
-            4 if depth == 0 => "__attribute__((aligned(32)))",
+        let members = members.concat();
+        if !is_union && depth == 0 && !members.is_empty() && rng.u32(0..12) == 0 {
+            declarations.push(format!("{} flexible[];", ["char", "float", "long"][rng.usize(..3)]));
+        }
+        let attribute = match rng.u32(0..24) {
+            0..4 => "__attribute__((packed))",
+            4 => "__attribute__((aligned(16)))",
+            5 if depth == 0 => "__attribute__((aligned(32)))",
+            6 if depth == 0 => "__attribute__((aligned(64)))",
+            7 => "__attribute__((packed, aligned(4)))",
             _ => "",
         };
         let keyword = if is_union { "union" } else { "struct" };
-        self.define(
-            &format!("{keyword} {attribute} {{ {} }}", declarations.join(" ")),
-            members.concat(),
-        )
+        let is_pragma_packed = rng.u32(0..16) == 0;
+        if is_pragma_packed {
+            writeln!(self.definitions, "#pragma pack(push, {})", 1 << rng.u32(0..3)).unwrap();
+        }
+        let body = declarations.join(" ");
+        let ty = self.define(&format!("{keyword} {attribute} {{ {body} }}"), members);
+        if is_pragma_packed {
+            writeln!(self.definitions, "#pragma pack(pop)").unwrap();
+        }
+        if depth == 0 && rng.u32(0..12) == 0 {
+            let align = [2, 16, 16, 32][rng.usize(..4)];
+            return self
+                .define(&format!("{} __attribute__((aligned({align})))", ty.name), ty.members);
+        }
+        ty
     }
 
     fn field(&mut self, rng: &mut Rng, depth: u32, number: usize) -> (String, Vec<Member>) {
         let name = format!("m{number}");
         let (scalar, most) = BIT_FIELDS[rng.usize(..BIT_FIELDS.len())];
-        match rng.u32(0..20) {
+        // A bit-field as wide as some integer type is a case of its own.
+        let bits = if rng.bool() { rng.u32(1..=most) } else { most.min(8 << rng.u32(0..4)) };
+        match rng.u32(0..24) {
             0..3 => {
-                let bits = rng.u32(1..=most);
-                (
-                    format!("{scalar} {name} : {bits};"),
-                    vec![Member { path: format!(".{name}"), scalar, bits: Some(bits) }],
-                )
+                let member = Member { path: format!(".{name}"), scalar, bits: Some(bits) };
+                (format!("{scalar} {name} : {bits};"), vec![member])
             }
-            3..6 => {
-                let (element, length) = (self.any(rng, depth + 2), rng.usize(1..4));
+            3 => (format!("{scalar} : {};", if rng.bool() { 0 } else { bits }), Vec::new()),
+            4..8 => {
+                let (element, length) = (self.any(rng, depth + 1), rng.usize(0..4));
                 let members = (0..length)
                     .flat_map(|at| element.members_at(format!(".{name}[{at}]")))
                     .collect();
@@ -172,7 +197,13 @@ impl Types {
             }
             _ => {
                 let ty = self.any(rng, depth + 1);
-                (format!("{} {name};", ty.name), ty.members_at(format!(".{name}")).collect())
+                let attribute = match rng.u32(0..24) {
+                    0 => "__attribute__((packed))",
+                    1 => "__attribute__((aligned(8)))",
+                    _ => "",
+                };
+                let members = ty.members_at(format!(".{name}")).collect();
+                (format!("{} {name} {attribute};", ty.name), members)
             }
         }
     }

@@ -95,6 +95,9 @@ impl Settings {
                 self.front.macros.push(MacroOption::Define("_REENTRANT".into()));
                 self.link_options.push(flag.into());
             }
+            "-fintegrated-as" | "-fno-integrated-as" => {
+                self.integrated_assembler = !flag.starts_with("-fno-");
+            }
             "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => {
                 self.frame_pointers = flag.starts_with("-fno-")
             }

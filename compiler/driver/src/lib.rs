@@ -47,7 +47,7 @@ pub use crate::flags::{FlagError, IgnoredFlag};
 pub use crate::input::{Input, Kind, Source, target_named_by};
 pub use crate::libraries::STANDARD_LIBRARIES;
 pub use crate::settings::Settings;
-pub use crate::temporary::TemporaryFolder;
+pub use crate::temporary::{TemporaryFolder, ignored_signals};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

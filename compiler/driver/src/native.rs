@@ -1,4 +1,4 @@
-//! Builds for x86-64 and RISC-V, which end in the system's assembler and linker.
+//! Builds for x86-64 and RISC-V, which end in the system's linker.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -62,6 +62,7 @@ impl Build {
             arch: settings.arch(),
             relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
             debug_lines: settings.debug_lines,
+            build_folder: std::env::current_dir().unwrap_or_default().display().to_string(),
             frame_pointers: settings.frame_pointers,
             check_allocation: settings.check,
         }
@@ -92,6 +93,13 @@ impl Build {
     }
 
     pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
+        // Options for the assembler mean something only to the system's.
+        if self.settings.integrated_assembler && self.settings.assembler_options.is_empty() {
+            let generate = || svc_native::object(module, &self.native_options());
+            if let Some(object) = self.timed("code generation", || on_compiler_threads(generate))? {
+                return self.write(path, &object);
+            }
+        }
         let assembly = self.native_assembly(module)?;
         let mut options = self.settings.assembler_options.clone();
         // The assembler writes the working folder into the line tables unless it is told otherwise.

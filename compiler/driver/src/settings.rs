@@ -30,6 +30,8 @@ pub struct Settings {
     pub link_options: Vec<OsString>,
     /// Options for the system's assembler, as gcc spells them: `-Wa,…`.
     pub assembler_options: Vec<OsString>,
+    /// Whether svc encodes native code itself where it can. `-fno-integrated-as` turns this off.
+    pub integrated_assembler: bool,
     /// What a VM module offers its host.
     pub exports: Vec<String>,
     /// The functions that a VM module leaves to its host.
@@ -53,6 +55,7 @@ impl Settings {
             library_dirs: Vec::new(),
             link_options: Vec::new(),
             assembler_options: Vec::new(),
+            integrated_assembler: true,
             exports: Vec::new(),
             imports: Vec::new(),
             strip: false,

@@ -68,7 +68,7 @@ fn watch_signals() {
 
 /// A bit for each signal that the command was told to ignore, as by `nohup`. Asking `sigaction`
 /// would need unsafe code.
-fn ignored_signals() -> Option<u64> {
+pub fn ignored_signals() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
     u64::from_str_radix(mask.trim(), 16).ok()

@@ -22,9 +22,9 @@ const KNOWN: [(Support, &str); 4] = [
     (
         Support::Obeyed,
         "alias aligned always_inline cleanup cold common constructor deprecated destructor format \
-        gnu_inline maybe_unused mode nocommon nodiscard noinline noipa noreturn _Noreturn optimize \
-        optnone packed retain returns_twice section transparent_union unused used vector_size \
-        visibility warn_unused_result weak weakref",
+        gnu_inline maybe_unused mode naked nocommon nodiscard noinline noipa noreturn _Noreturn \
+        optimize optnone packed retain returns_twice section transparent_union unused used \
+        vector_size visibility warn_unused_result weak weakref",
     ),
     (
         Support::Hint,
@@ -39,8 +39,7 @@ const KNOWN: [(Support, &str); 4] = [
     (Support::Missing, "error force_align_arg_pointer target target_clones tls_model warning"),
     (
         Support::Refused,
-        "ifunc interrupt ms_abi ms_struct naked no_caller_saved_registers scalar_storage_order \
-        symver",
+        "ifunc interrupt ms_abi ms_struct no_caller_saved_registers scalar_storage_order symver",
     ),
 ];
 
@@ -103,6 +102,7 @@ attributes! {
     flags {
         is_packed is_weak is_weak_reference is_used is_retained may_be_unused is_noreturn
         returns_twice is_optnone is_cold is_gnu_inline is_deprecated must_use_result is_transparent
+        is_naked
     }
     values {
         mode: Name,

@@ -47,6 +47,9 @@ pub struct Attributes {
     pub inlining: Inlining,
     /// No pass touches it.
     pub optnone: bool,
+    /// Its `asm` statements are all its code: it has no prologue and no epilogue. It is also
+    /// `optnone`.
+    pub naked: bool,
     /// Rarely called.
     pub cold: bool,
     /// Runs before `main`, lowest priority first. The default priority is 65535.

@@ -13,6 +13,7 @@
 mod arena;
 mod block;
 mod builder;
+mod eightbytes;
 pub mod eval;
 pub mod flow;
 mod func;
@@ -33,6 +34,7 @@ mod verify;
 pub use arena::{Arena, Index, Table};
 pub use block::{Block, BlockData, Case, Edge, Exit, Switch};
 pub use builder::Builder;
+pub use eightbytes::{Eightbyte, eightbytes};
 pub use func::{Attributes, Effort, Func, Inlining, Loc, Scope, ScopeData, SlotData};
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};

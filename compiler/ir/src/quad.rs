@@ -141,6 +141,9 @@ pub struct AsmOperand {
     pub indirect: bool,
     /// The C operand's width, which picks the register's name; `I64` for an aggregate.
     pub width: Width,
+    /// Whether the operand has 16 bytes: a vector, a `long double` or an `__int128`. It is then
+    /// indirect.
+    pub is_wide: bool,
 }
 
 /// The position of the output whose place an `asm` input shares. Of several alternatives, the first

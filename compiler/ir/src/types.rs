@@ -118,6 +118,8 @@ named_enum! {
         LongDouble = "ldouble",
         /// A whole `vector_size` value.
         Vector = "vector",
+        /// Something that keeps the whole aggregate out of registers. It has no size.
+        Memory = "memory",
     }
 }
 
@@ -131,7 +133,7 @@ pub struct Leaf {
 named_enum! {
     /// The kind of C type that a [`Layout`] describes.
     Shape {
-        /// A struct with no union anywhere inside.
+        /// A struct whose leaves do not overlap.
         Struct = "struct",
         /// A union, or a struct that holds one: leaves may overlap.
         Union = "union",
@@ -148,13 +150,13 @@ pub struct Layout {
     pub shape: Shape,
     pub size: u64,
     pub align: u32,
-    /// Members and elements, flattened, in declaration order. Empty above [`Layout::MAX_FLATTENED`]
-    /// bytes.
+    /// The members and elements that the target's convention looks at, flattened. Above
+    /// [`Layout::MAX_FLATTENED`] bytes there are at most two.
     pub leaves: Vec<Leaf>,
 }
 
 impl Layout {
-    /// No convention passes a larger aggregate in registers.
+    /// A larger aggregate goes in registers only if it is nearly all padding.
     pub const MAX_FLATTENED: u64 = 32;
 }
 

@@ -105,7 +105,7 @@ fn check_layout(layout: &Layout) -> Checked {
     for leaf in &layout.leaves {
         let end = u64::from(leaf.offset) + u64::from(leaf.size);
         require!(
-            end <= layout.size.min(Layout::MAX_FLATTENED),
+            end <= layout.size && (end <= Layout::MAX_FLATTENED || layout.leaves.len() <= 2),
             "a leaf lies outside its aggregate, or in a large one"
         );
         let size_fits = match leaf.kind {
@@ -113,7 +113,7 @@ fn check_layout(layout: &Layout) -> Checked {
             LeafKind::LongDouble => leaf.size == 16,
             LeafKind::Int | LeafKind::Vector => leaf.size.is_power_of_two(),
             LeafKind::Pointer => leaf.size == 8,
-            LeafKind::Bits => true,
+            LeafKind::Bits | LeafKind::Memory => true,
         };
         require!(size_fits, "a leaf of kind {} cannot have {} bytes", leaf.kind, leaf.size);
     }

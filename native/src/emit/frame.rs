@@ -2,15 +2,15 @@
 //! variadic registers, saved registers, slots from large to small, spill slots, and the arguments
 //! of the next call.
 
-use svc_codegen::{Class, Code, Location, Reg, RegSet, Step};
+use svc_codegen::{Class, Code, Location, RegSet, Step};
 use svc_ir::{Operand, Slot, Table};
+use svc_isa::{Memory, Reg};
 
-use super::{Memory, Origin};
-use crate::instruction::{Address, Base, Form, Kind};
-use crate::isa::Isa;
+use crate::instruction::Kind;
 use crate::select::FrameNeeds;
+use crate::target::{Isa, return_address_bytes};
 
-/// Leaves room for the offsets that are added to a slot's own.
+/// This leaves room for the offsets that are added to a slot's own.
 const SIZE_LIMIT: u64 = (1 << 31) - (1 << 25);
 
 pub(crate) struct Frame {
@@ -39,85 +39,86 @@ pub(super) struct Demands {
     pub registers: RegSet,
     pub slots: Vec<Slot>,
     pub spills: bool,
-    /// An `asm` statement may call too.
     pub calls: bool,
+    /// Whether there is `asm` text, which may push onto the stack.
+    pub has_asm: bool,
 }
 
 impl Demands {
-    pub fn add<I: Isa>(&mut self, code: &Code<I>, step: &Step) {
-        code.for_each_location(step, |location| match location {
-            Location::Reg(reg) => self.registers |= reg,
-            Location::Slot(..) => self.spills = true,
-            Location::Constant(Operand::Slot(slot, _)) => self.slots.push(slot),
-            Location::Constant(_) | Location::Scratch(_) => {}
-        });
-        let &Step::Inst(inst) = step else { return };
-        let (instruction, effects) = (code.op(inst), code.effects(inst));
-        self.registers |= effects.clobbers;
-        self.slots.extend(instruction.args.iter().filter_map(|arg| match arg.form {
-            Form::Memory(Address { base: Base::Slot(slot), .. }) => Some(slot),
-            _ => None,
-        }));
-        let wide: [&[_]; 2] = match &instruction.kind {
-            Kind::Entry(wide) | Kind::Return(wide) => [wide, &[]],
-            Kind::Call { wide_args, wide_results } => [wide_args, wide_results],
-            _ => [&[], &[]],
-        };
-        self.slots.extend(wide.into_iter().flatten().map(|wide| wide.slot));
-        self.calls |= effects.is_call
-            || matches!(&instruction.kind, Kind::Asm(text) if !text.trim().is_empty());
+    pub fn add<I: Isa>(&mut self, code: &Code<I>, steps: &[Step]) {
+        for step in steps {
+            code.for_each_location(step, |location| match location {
+                Location::Reg(reg) => self.registers |= reg,
+                Location::Slot(..) => self.spills = true,
+                Location::Constant(Operand::Slot(slot, _)) => self.slots.push(slot),
+                Location::Constant(_) | Location::Scratch(_) => {}
+            });
+            let &Step::Inst(inst) = step else { continue };
+            let (instruction, effects) = (code.op(inst), code.effects(inst));
+            self.registers |= effects.clobbers;
+            self.slots.extend_from_slice(&instruction.slots);
+            self.calls |= effects.is_call;
+            if let Kind::Asm(asm) = &instruction.kind {
+                let mut words = asm.template.split(|c: char| !c.is_alphanumeric() && c != '_');
+                self.calls |= words.any(|word| I::CALL_MNEMONICS.contains(&word));
+                self.has_asm |= !asm.template.trim().is_empty();
+            }
+        }
     }
 }
 
 impl Frame {
-    /// `None` if it would be too large.
-    pub(super) fn new<I: Isa>(code: &Code<I>, needs: &FrameNeeds) -> Option<Frame> {
+    /// The error says why the function can have no such frame.
+    pub(super) fn new<I: Isa>(code: &Code<I>, needs: &FrameNeeds) -> Result<Frame, &'static str> {
         let mut demands = Demands::default();
-        code.blocks
-            .values()
-            .flat_map(|block| &block.steps)
-            .for_each(|step| demands.add(code, step));
-
-        let link = I::LINK.filter(|&link| {
-            demands.calls || needs.has_frame_pointer || demands.registers.contains(link)
-        });
-        let pointer = needs.has_frame_pointer.then_some(I::FRAME_POINTER);
-        let others =
-            (demands.registers & I::CALLEE_SAVED) - pointer.into_iter().collect::<RegSet>();
-        let top = I::RETURN_ADDRESS_BYTES + needs.variadic_bytes;
-        let saved: Vec<_> = link
-            .into_iter()
-            .chain(pointer)
-            .chain(others.iter())
-            .zip((top + 8..).step_by(8))
-            .collect();
+        for block in code.blocks.values() {
+            demands.add(code, &block.steps);
+        }
+        if needs.is_naked {
+            if demands.spills || !demands.slots.is_empty() || needs.has_frame_pointer {
+                return Err("it is naked, so the operands of its asm have to be constants");
+            }
+            demands = Demands::default();
+        }
+        let top = return_address_bytes::<I>() + needs.variadic_bytes;
+        let registers = registers_to_save::<I>(&demands, needs.has_frame_pointer);
+        let saved: Vec<_> = registers.into_iter().zip((top + 8..).step_by(8)).collect();
         let saved_bytes = top + 8 * saved.len() as u32;
 
-        let mut offsets = needs.slots.table(0);
         let outgoing_bytes = needs.outgoing_bytes.next_multiple_of(16);
         let int_spills = 8 * u64::from(code.slot_count(Class::Int));
-        let mut end = outgoing_bytes + int_spills + 8 * u64::from(code.slot_count(Class::Float));
-        demands.slots.sort_unstable_by_key(|&slot| (needs.slots[slot].size, slot));
+        let float_spills = 8 * u64::from(code.slot_count(Class::Float));
+        let mut offsets = needs.slots.table(0);
+        let mut end = outgoing_bytes + int_spills + float_spills;
+        demands.slots.sort_unstable();
         demands.slots.dedup();
+        demands.slots.sort_by_key(|&slot| needs.slots[slot].size);
         for &slot in &demands.slots {
             let start = end.next_multiple_of(needs.slots[slot].align.into());
             (offsets[slot], end) = (start as i64, start + needs.slots[slot].size);
         }
 
-        let is_leaf = !demands.calls && pointer.is_none();
+        // A leaf leaves the stack pointer where it is, if all its data fits in the red zone.
         let full_size = (end + u64::from(saved_bytes)).next_multiple_of(16);
-        let fits_red_zone =
-            is_leaf && I::RED_ZONE > 0 && full_size <= u64::from(saved_bytes + I::RED_ZONE);
-        let size = if fits_red_zone { saved_bytes.into() } else { full_size };
+        let is_leaf = !demands.calls && !needs.has_frame_pointer;
+        let is_safe = !demands.has_asm || end == 0;
+        let fits_red_zone = I::RED_ZONE > 0 && full_size <= u64::from(saved_bytes + I::RED_ZONE);
+        let size = if is_leaf && is_safe && fits_red_zone { saved_bytes.into() } else { full_size };
+        if size >= SIZE_LIMIT {
+            return Err("its stack frame is past the limit of 2 GiB");
+        }
         let shift = size as i64 - full_size as i64;
-        offsets.values_mut().for_each(|offset| *offset += shift);
-        (offsets[needs.incoming], offsets[needs.outgoing], offsets[needs.dynamic]) =
-            (size as i64, 0, outgoing_bytes as i64);
+        for offset in offsets.values_mut() {
+            *offset += shift;
+        }
+        offsets[needs.incoming] = size as i64;
+        offsets[needs.outgoing] = 0;
+        offsets[needs.dynamic] = outgoing_bytes as i64;
         let first_spill = outgoing_bytes as i64 + shift;
-        (size < SIZE_LIMIT).then(|| Frame {
-            // It points at its own saved value on x86-64, and just above the return address on
-            // RISC-V.
-            pointer: pointer.map(|reg| (reg, if I::LINK.is_some() { top } else { top + 8 })),
+        // The frame pointer points at its own saved value, or just above a saved link register.
+        let pointer_depth = if I::LINK.is_some() { top } else { top + 8 };
+        Ok(Frame {
+            pointer: needs.has_frame_pointer.then_some((I::FRAME_POINTER, pointer_depth)),
             saved,
             saved_bytes,
             size: size as u32,
@@ -129,25 +130,44 @@ impl Frame {
         })
     }
 
-    pub fn slot(&self, slot: Slot, offset: i32) -> Memory {
+    /// The base and offset of a place in a slot.
+    pub fn slot(&self, slot: Slot, offset: i32) -> (Reg, i32) {
         let offset = self.offsets[slot] + i64::from(offset);
         if self.moving.contains(&slot) {
-            Memory::at(Origin::Reg(self.stack_pointer), offset)
+            (self.stack_pointer, offset as i32)
         } else {
             self.fixed(offset)
         }
     }
 
     pub fn spill_slot(&self, class: Class, number: u32) -> Memory {
-        self.fixed(self.spill_offsets[class as usize] + 8 * i64::from(number))
+        let (base, offset) = self.fixed(self.spill_offsets[class as usize] + 8 * i64::from(number));
+        Memory::at(base, offset)
     }
 
-    fn fixed(&self, offset: i64) -> Memory {
+    fn fixed(&self, offset: i64) -> (Reg, i32) {
         match self.pointer {
-            Some((reg, depth)) => {
-                Memory::at(Origin::Reg(reg), offset - i64::from(self.size - depth))
-            }
-            None => Memory::at(Origin::Reg(self.stack_pointer), offset),
+            Some((reg, depth)) => (reg, (offset - i64::from(self.size - depth)) as i32),
+            None => (self.stack_pointer, offset as i32),
         }
     }
+}
+
+/// From the top down: the link register, the frame pointer, and the others that have to be kept.
+fn registers_to_save<I: Isa>(demands: &Demands, has_frame_pointer: bool) -> Vec<Reg> {
+    let mut registers = Vec::new();
+    if let Some(link) = I::LINK
+        && (demands.calls
+            || has_frame_pointer
+            || demands.registers.contains(I::NUMBERING.allocated(link)))
+    {
+        registers.push(link);
+    }
+    let mut others = demands.registers & I::CALLEE_SAVED;
+    if has_frame_pointer {
+        registers.push(I::FRAME_POINTER);
+        others -= I::NUMBERING.allocated(I::FRAME_POINTER);
+    }
+    registers.extend(others.iter().map(|reg| I::NUMBERING.real(reg)));
+    registers
 }

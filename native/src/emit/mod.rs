@@ -1,65 +1,58 @@
-//! Writes an allocated function as assembly text, with its unwind information and line table.
+//! Turns an allocated function into a stream of items, with its unwind rules and its lines.
 
 mod frame;
+mod placement;
 mod shrink_wrap;
+mod template;
 mod writer;
 
-use svc_codegen::{Code, Inst, Label, Location, Move, Reg, Step};
+use svc_codegen::{Code, Inst, Label, Location, Move, Step};
 use svc_ir::{Func, Index, Loc, Sym, Table};
+use svc_isa::{Memory, Operands, Reg, Symbol};
 
 pub(crate) use self::frame::Frame;
+pub(crate) use self::placement::Placement;
 use self::shrink_wrap::Wrapping;
-pub(crate) use self::writer::{Memory, Origin, Placed, Spot, Writer};
+pub(crate) use self::writer::{Callee, Writer};
 use crate::Error;
-use crate::instruction::{Kind, Wide};
-use crate::isa::Isa;
+use crate::instruction::{Asm, Kind, Listed, Wide};
+use crate::output::{Definition, Item, Part, Section, Unwind};
 use crate::select::FrameNeeds;
-use crate::unit::{Unit, add_line, spelled};
+use crate::target::Isa;
+use crate::unit::Unit;
 
 /// A block that is jumped back to is aligned if it runs this often in one call.
 const ALIGNED_FREQUENCY: f32 = 3.0;
 
-pub(crate) fn write_function<I: Isa>(
+pub(crate) fn write_function<'a, I: Isa>(
     unit: &Unit,
     sym: Sym,
-    func: &Func,
+    section: Section<'a>,
     mut code: Code<I>,
     needs: &FrameNeeds,
-) -> Result<String, Error> {
-    let Some(frame) = Frame::new(&code, needs) else {
-        let place = format!("in function '{}'", unit.module.symbols[sym].name);
-        return Err(Error::Unsupported {
-            place,
-            problem: "its stack frame is past the limit of 2 GiB".to_owned(),
-        });
-    };
+) -> Result<Definition<'a, I::Real>, Error> {
+    let func = unit.module.symbols[sym].as_func().expect("only a function has code");
+    let frame = Frame::new(&code, needs).map_err(|problem| Error::of_symbol(unit, sym, problem))?;
     let wrapping = shrink_wrap::plan(&mut code, &frame);
     let step_count = code.blocks.values().map(|block| block.steps.len()).sum();
-    let writer = Writer::new(unit, sym, &frame, &wrapping, step_count);
     let mut function = FunctionWriter {
-        writer,
+        writer: Writer::new(unit, sym, &frame, &wrapping, step_count),
+        sym,
         func,
         code: &code,
         wrapping: &wrapping,
         has_frame: false,
-        has_epilogue: false,
+        epilogue: None,
+        asm_count: 0,
         loc: Loc::default(),
     };
-    function.write_header(sym);
-    for (label, block) in code.blocks.iter() {
-        block
-            .successors
-            .iter()
-            .filter(|&&next| next <= label)
-            .for_each(|&next| function.writer.is_named[next].set(true));
-    }
-    let loop_tops = loop_tops(&code);
-    for label in code.blocks.indices() {
-        function.write_block(label, loop_tops[label])?;
-    }
-    let name = &unit.names[sym];
-    add_line!(function.writer.out, "\t.cfi_endproc\n\t.size {name},.-{name}");
-    Ok(function.writer.finish())
+    function.write_body()?;
+
+    let writer = function.writer;
+    let mut parts = writer.data_parts();
+    let align = func.attributes.align.unwrap_or(1).max(I::FUNCTION_ALIGNMENT);
+    parts.insert(0, Part { section, align, symbol: Some(sym), items: writer.items });
+    Ok(Definition { sym, parts, label_count: writer.label_count })
 }
 
 fn loop_tops<I: Isa>(code: &Code<I>) -> Table<Label, bool> {
@@ -74,92 +67,94 @@ fn loop_tops<I: Isa>(code: &Code<I>) -> Table<Label, bool> {
 }
 
 /// The two registers that the first three steps exchange, if that is what they do.
-fn exchanged(steps: &[Step]) -> Option<(Reg, Reg)> {
-    use Location::{Reg, Scratch};
+fn exchanged<I: Isa>(steps: &[Step]) -> Option<(Reg, Reg)> {
     match *steps {
         [
-            Step::Move(Move { from: Reg(one), to: Scratch(_), .. }),
+            Step::Move(Move { from: Location::Reg(one), to: Location::Scratch(_), .. }),
             _,
-            Step::Move(Move { from: Scratch(_), to: Reg(other), .. }),
+            Step::Move(Move { from: Location::Scratch(_), to: Location::Reg(other), .. }),
             ..,
-        ] => Some((one, other)),
+        ] => Some((I::NUMBERING.real(one), I::NUMBERING.real(other))),
         _ => None,
     }
 }
 
 struct FunctionWriter<'a, I: Isa> {
     writer: Writer<'a, I>,
+    sym: Sym,
     func: &'a Func,
     code: &'a Code<I>,
     wrapping: &'a Wrapping,
-    /// What the unwind information says at this point of the text.
+    /// What the unwind rules say at this point of the code.
     has_frame: bool,
-    has_epilogue: bool,
+    /// The label of the epilogue that rare returns share, once there is one.
+    epilogue: Option<u32>,
+    asm_count: u32,
     loc: Loc,
 }
 
 impl<I: Isa> FunctionWriter<'_, I> {
-    fn write_header(&mut self, sym: Sym) {
-        let (unit, out) = (self.writer.unit, &mut self.writer.out);
-        let symbol = &unit.module.symbols[sym];
-        match &symbol.section {
-            section if symbol.retained => {
-                let name = spelled(section.as_deref().unwrap_or(".text.retained"));
-                add_line!(out, "\t.section {name},\"axR\",@progbits")
-            }
-            Some(section) => add_line!(out, "\t.section {},\"ax\",@progbits", spelled(section)),
-            None => add_line!(out, "\t.text"),
-        }
-        unit.write_binding(sym, out);
-        let align = self.func.attributes.align.unwrap_or(1).max(I::FUNCTION_ALIGNMENT);
-        add_line!(
-            out,
-            "\t.balign {align}\n\t.type {0},@function\n{0}:\n\t.cfi_startproc",
-            unit.names[sym]
-        );
-        if let Some(&Step::Inst(entry)) = self.code.blocks[Label(0)].steps.first() {
-            // A debugger takes the second entry for a function as the end of its prologue.
-            self.write_position(self.code.loc(entry));
+    fn write_body(&mut self) -> Result<(), Error> {
+        let code = self.code;
+        if let Some(&Step::Inst(entry)) = code.blocks[Label(0)].steps.first() {
+            // A debugger takes a function's second row for the end of its prologue.
+            self.write_position(code.loc(entry));
             self.loc = Loc::default();
         }
+        // A jump back comes too late to ask for its label.
+        for (label, block) in code.blocks.iter() {
+            for &next in block.successors.iter().filter(|&&next| next <= label) {
+                self.writer.is_named[next] = true;
+            }
+        }
+        let loop_tops = loop_tops(code);
+        for label in code.blocks.indices() {
+            self.begin_block(label, loop_tops[label]);
+            self.write_steps(label)?;
+        }
+        Ok(())
     }
 
     fn write_position(&mut self, loc: Loc) {
         if self.writer.unit.options.debug_lines && loc.line != 0 && loc != self.loc {
-            let number =
-                self.writer.unit.file_number(&self.func.scopes[loc.scope].file).unwrap_or_default();
-            add_line!(self.writer.out, "\t.loc {number} {}", loc.line);
+            let file = self.writer.unit.file_number(&self.func.scopes[loc.scope].file);
+            self.writer.items.push(Item::Line { file, line: loc.line });
             self.loc = loc;
         }
     }
 
-    fn write_block(&mut self, label: Label, is_loop_top: bool) -> Result<(), Error> {
-        let (block, is_framed) = (&self.code.blocks[label], self.wrapping.is_framed[label]);
+    fn begin_block(&mut self, label: Label, is_loop_top: bool) {
         if self.wrapping.has_prologue[label] {
             self.describe_frame(false);
             if label.index() > 0 {
-                self.writer.define(Spot::Prologue(label));
+                let entrance = self.writer.prologue_label(label);
+                self.writer.define(entrance);
             }
             I::write_prologue(&mut self.writer);
             self.writer.describe_saved_registers();
             self.has_frame = true;
         }
-        self.describe_frame(is_framed);
-        if let Some(directive) = I::LOOP_ALIGNMENT.filter(|_| is_loop_top) {
-            self.writer.put(directive, &[]);
+        self.describe_frame(self.wrapping.is_framed[label]);
+        if is_loop_top && let Some((bytes, most_padding)) = I::LOOP_ALIGNMENT {
+            self.writer.items.push(Item::Align { bytes, most_padding });
         }
-        if self.writer.is_named[label].get() {
-            self.writer.define(Spot::Label(label));
+        if self.writer.is_named[label] {
+            self.writer.define(label.0);
         }
         self.writer.block = label;
+    }
+
+    fn write_steps(&mut self, label: Label) -> Result<(), Error> {
+        let block = &self.code.blocks[label];
         let mut steps = block.steps.as_slice();
         while let Some(&step) = steps.first() {
-            let length = exchanged(steps)
-                .filter(|&(one, other)| I::write_exchange(&mut self.writer, one, other))
-                .map_or(1, |_| 3);
-            steps = &steps[length..];
+            if let Some((one, other)) = exchanged::<I>(steps)
+                && I::write_exchange(&mut self.writer, one, other)
+            {
+                steps = &steps[3..];
+                continue;
+            }
             match step {
-                _ if length > 1 => {}
                 Step::Inst(inst) => self.write_inst(inst, label)?,
                 Step::Move(Move { from: Location::Constant(constant), to, .. }) => {
                     let to = self.writer.locate(to);
@@ -170,6 +165,7 @@ impl<I: Isa> FunctionWriter<'_, I> {
                     I::write_copy(&mut self.writer, from, to);
                 }
             }
+            steps = &steps[1..];
         }
         if let [next] = block.successors[..] {
             self.writer.go_to(next);
@@ -177,60 +173,92 @@ impl<I: Isa> FunctionWriter<'_, I> {
         Ok(())
     }
 
-    /// Brings the unwind information, which follows the order of the text, in line with the block
-    /// to come.
+    /// Brings the unwind rules, which follow the order of the code, in line with the block to come.
     fn describe_frame(&mut self, has_frame: bool) {
-        if std::mem::replace(&mut self.has_frame, has_frame) != has_frame {
+        if self.has_frame != has_frame {
+            self.has_frame = has_frame;
             self.writer.describe_frame(has_frame);
         }
     }
 
     fn write_inst(&mut self, inst: Inst, label: Label) -> Result<(), Error> {
-        let (instruction, block) = (self.code.op(inst), &self.code.blocks[label]);
-        if !matches!(instruction.kind, Kind::Entry(_)) {
+        let (kind, block) = (&self.code.op(inst).kind, &self.code.blocks[label]);
+        if !matches!(kind, Kind::Entry(_)) {
             self.write_position(self.code.loc(inst));
         }
-        let args = self.writer.place_all(&instruction.args, self.code.locations(inst));
-        match &instruction.kind {
-            Kind::Text(template) => self.writer.put(template, &args),
-            Kind::Asm(template) => {
+        let placement = &mut Placement::new(&mut self.writer, self.code.locations(inst));
+        let mut callee = |symbol: Option<Symbol>| match symbol {
+            Some(symbol) => Callee::Symbol(symbol),
+            None => Callee::Reg(placement.read(Listed::Operand(0))),
+        };
+        match kind {
+            &Kind::One(one) => I::write(&mut self.writer, placement.inst(one)),
+            Kind::Several(several) => {
+                for &one in several {
+                    I::write(&mut self.writer, placement.inst(one));
+                }
+            }
+            Kind::Special(special) => {
+                I::write_special(&mut self.writer, special, placement, &block.successors);
+            }
+            Kind::Asm(asm) => {
                 let failure = |problem| Error::unsupported(self.func, self.code.loc(inst), problem);
-                self.writer.put_asm(template, &args).map_err(failure)?;
+                self.write_asm(asm, placement).map_err(failure)?;
             }
             Kind::Entry(wide) => self.write_wide(wide, false),
-            Kind::Call { wide_args, wide_results } => {
-                self.write_wide(wide_args, true);
-                I::write_call(&mut self.writer, args[0].spot, false);
-                self.write_wide(wide_results, false);
+            Kind::Call { symbol, wide: None } => {
+                I::write_call(&mut self.writer, callee(*symbol), false);
             }
-            Kind::TailCall => self.leave(|writer| I::write_call(writer, args[0].spot, true)),
+            Kind::Call { symbol, wide: Some(wide) } => {
+                self.write_wide(&wide.loaded_before, true);
+                I::write_call(&mut self.writer, callee(*symbol), false);
+                self.write_wide(&wide.stored_after, false);
+            }
+            &Kind::TailCall(symbol) => {
+                self.leave(|writer| I::write_call(writer, callee(symbol), true));
+            }
             Kind::Return(wide) => {
                 self.write_wide(wide, true);
                 self.write_return(block.frequency);
-            }
-            Kind::Special(special) => {
-                I::write_special(&mut self.writer, special, &args, &block.successors)
             }
         }
         Ok(())
     }
 
+    fn write_asm(&mut self, asm: &Asm, placement: &mut Placement<I>) -> Result<(), String> {
+        self.asm_count += 1;
+        self.write_wide(&asm.wide.loaded_before, true);
+        if !asm.template.trim().is_empty() {
+            let args: Vec<_> = asm.args.iter().map(|arg| arg.map(placement)).collect();
+            let unique = (self.sym.0 + 1, self.asm_count);
+            let text = template::expand(&self.writer, &asm.template, &args, unique)?;
+            self.writer.items.push(Item::Asm(text));
+        }
+        self.write_wide(&asm.wide.stored_after, false);
+        Ok(())
+    }
+
     fn write_wide(&mut self, transfers: &[Wide], is_load: bool) {
         for wide in transfers {
-            let memory = Spot::Memory(self.writer.frame.slot(wide.slot, wide.offset));
-            I::write_wide(&mut self.writer, wide.reg, memory, is_load);
+            let (base, offset) = self.writer.frame.slot(wide.slot, wide.offset);
+            I::write_wide(&mut self.writer, wide.reg, Memory::at(base, offset), is_load);
         }
     }
 
     fn write_return(&mut self, frequency: f32) {
         let is_long = self.has_frame && self.writer.frame.saved.len() > 1;
-        if is_long && self.has_epilogue && frequency < I::SHARED_EPILOGUE_BELOW {
-            return I::write_jump(&mut self.writer, Spot::Epilogue);
+        match self.epilogue {
+            Some(shared) if is_long && frequency < I::SHARED_EPILOGUE_BELOW => {
+                return I::write_jump(&mut self.writer, shared);
+            }
+            None if is_long => {
+                let label = self.writer.new_label();
+                self.writer.define(label);
+                self.epilogue = Some(label);
+            }
+            _ => {}
         }
-        if is_long && !std::mem::replace(&mut self.has_epilogue, true) {
-            self.writer.define(Spot::Epilogue);
-        }
-        self.leave(|writer| writer.put("ret", &[]));
+        self.leave(|writer| writer.put(I::RETURN));
     }
 
     /// Undoes the frame, if there is one, and then writes the last instruction.
@@ -238,9 +266,9 @@ impl<I: Isa> FunctionWriter<'_, I> {
         if !self.has_frame {
             return last(&mut self.writer);
         }
-        self.writer.put(".cfi_remember_state", &[]);
+        self.writer.describe(Unwind::Remember);
         I::write_epilogue(&mut self.writer);
         last(&mut self.writer);
-        self.writer.put(".cfi_restore_state", &[]);
+        self.writer.describe(Unwind::Recall);
     }
 }

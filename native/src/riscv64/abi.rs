@@ -3,25 +3,17 @@
 use svc_ir::{
     Access, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Ty, VaArg, Width,
 };
+use svc_isa::Reg;
+use svc_isa::riscv64::T1;
 
-use super::Selector;
 use super::registers::{FLOAT_ARGUMENTS, INT_ARGUMENTS};
+use super::{Riscv64, Selector};
 use crate::convention::{Carrier, Convention, Part, Passing};
 use crate::select::Transfers;
+use crate::target::Abi;
 
 /// A larger aggregate is passed by reference.
 const TWO_WORDS: u64 = 16;
-
-pub(super) fn convention(signature: &Signature) -> Convention {
-    let result = signature.result.as_ref().map(|result| Convention::default().pass(result, true));
-    let ints = usize::from(matches!(result, Some(Passing::Address(_))));
-    let mut convention = Convention { result, ints, ..Convention::default() };
-    for (param, position) in signature.params.iter().zip(0..) {
-        let passing = convention.pass(param, signature.named.is_none_or(|named| position < named));
-        convention.params.push(passing);
-    }
-    convention
-}
 
 /// The fields of what the floating-point convention applies to: a float, with at most one float or
 /// integer more.
@@ -90,51 +82,71 @@ impl Convention {
     }
 }
 
-impl Selector<'_> {
-    /// The bytes of the argument registers that the named parameters leave.
-    fn unnamed_bytes(&self) -> u32 {
-        8 * (INT_ARGUMENTS.len() - self.convention.ints) as u32
+impl Abi for Riscv64 {
+    const TAIL_CALLEE: Reg = T1;
+    const RESULT_ADDRESS: Option<Reg> = None;
+    const FLOAT_COUNT: Option<Reg> = None;
+
+    fn convention(signature: &Signature) -> Convention {
+        let result =
+            signature.result.as_ref().map(|result| Convention::default().pass(result, true));
+        let ints = usize::from(matches!(result, Some(Passing::Address(_))));
+        let mut convention = Convention { result, ints, ..Convention::default() };
+        for (param, position) in signature.params.iter().zip(0..) {
+            let passing =
+                convention.pass(param, signature.named.is_none_or(|named| position < named));
+            convention.params.push(passing);
+        }
+        convention
     }
 
-    /// Saves them right below the arguments on the stack, so that a `va_list` is a plain pointer.
-    pub(super) fn save_variadic_registers(&mut self, entry: &mut Transfers) {
-        self.frame.variadic_bytes = self.unnamed_bytes().next_multiple_of(16);
-        let unnamed = INT_ARGUMENTS[self.convention.ints..].iter().zip((0..).step_by(8));
+    /// Saves the registers right below the arguments on the stack, so that a `va_list` is a plain
+    /// pointer.
+    fn receive_variadic(selector: &mut Selector, entry: &mut Transfers) {
+        selector.frame.variadic_bytes = selector.unnamed_bytes().next_multiple_of(16);
+        let unnamed = INT_ARGUMENTS[selector.convention.ints..].iter().zip((0..).step_by(8));
         let parts: Vec<Part> = unnamed
             .map(|(&reg, offset)| Part { offset, size: 8, carrier: Carrier::Reg(reg) })
             .collect();
-        self.receive_parts(
-            Operand::Slot(self.frame.incoming, -(self.unnamed_bytes() as i32)),
+        selector.receive_parts(
+            Operand::Slot(selector.frame.incoming, -(selector.unnamed_bytes() as i32)),
             &parts,
             entry,
         );
     }
 
-    pub(super) fn va_start(&mut self, list: Operand) {
-        let first = self.convention.stack_bytes as i32 - self.unnamed_bytes() as i32;
-        self.store(list, 0, Width::I64, Operand::Slot(self.frame.incoming, first));
+    fn va_start(selector: &mut Selector, list: Operand) {
+        let first = selector.convention.stack_bytes as i32 - selector.unnamed_bytes() as i32;
+        selector.store(list, 0, Width::I64, Operand::Slot(selector.frame.incoming, first));
     }
 
-    pub(super) fn va_arg(&mut self, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
+    fn va_arg(selector: &mut Selector, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
         let (size, align) = ty.layout().map_or((8, 8), |&Layout { size, align, .. }| (size, align));
-        let mut argument = self.load(Ty::I64, *list, 0, Width::I64);
+        let mut argument = selector.load(Ty::I64, *list, 0, Width::I64);
         if align >= 16 && size == TWO_WORDS {
-            argument = self.aligned(argument, 16);
+            argument = selector.aligned(argument, 16);
         }
-        let next = self.displaced(
+        let next = selector.displaced(
             argument,
             if size > TWO_WORDS { 8 } else { size.next_multiple_of(8) as u32 },
         );
-        self.store(*list, 0, Width::I64, next);
+        selector.store(*list, 0, Width::I64, next);
         if size > TWO_WORDS {
-            argument = self.load(Ty::I64, argument, 0, Width::I64);
+            argument = selector.load(Ty::I64, argument, 0, Width::I64);
         }
         match (*into, dest) {
-            (Some(into), _) => self.copy_memory(into, argument, size),
+            (Some(into), _) => selector.copy_memory(into, argument, size),
             (None, Some(dest)) => {
-                self.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width())))
+                selector.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width())))
             }
             (None, None) => {}
         }
+    }
+}
+
+impl Selector<'_> {
+    /// The bytes of the argument registers that the named parameters leave.
+    fn unnamed_bytes(&self) -> u32 {
+        8 * (INT_ARGUMENTS.len() - self.convention.ints) as u32
     }
 }

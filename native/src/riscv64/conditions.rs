@@ -1,41 +1,41 @@
 //! Instruction selection for tests: branches, results of 1 or 0, and choices between two values.
 
 use svc_ir::{BinOp, Cond, Op, Operand, Select, Temp, Test, Ty};
+use svc_isa::riscv64::{Binary, Immediate, Inst, ZERO, fits};
 
-use super::{Selector, Special, fits};
-use crate::instruction::Arg;
+use super::special::Comparison;
+use super::{Constraints, Selector, Special};
+use crate::instruction::Virtual;
 
 impl Selector<'_> {
-    pub(super) fn branch(&mut self, test: Test) {
-        let (cond, args) = self.compared(test);
-        self.special(Special::Branch(cond), args);
-    }
-
     pub(super) fn conditional_move(
         &mut self,
         dest: Temp,
         Select { test, then, otherwise }: Select,
     ) {
-        let (cond, [left, right]) = self.compared(test);
-        let args =
-            [self.def(dest), self.source(then).tie(), self.source(otherwise).tie(), left, right];
-        self.special(Special::Select(cond), args);
+        let comparison = self.compare(test);
+        let mut constraints = Constraints::new();
+        constraints.result(dest);
+        let then = constraints.tied_register(self.source(then));
+        let otherwise = constraints.tied_register(self.source(otherwise));
+        let comparison = comparison.map(&mut constraints);
+        self.special(Special::Select { comparison, then, otherwise }, constraints);
     }
 
     /// The same test, on two integer registers.
-    fn compared(&mut self, test: Test) -> (Cond, [Arg; 2]) {
-        let test = match (test.cond, test.right.as_int()) {
-            (Cond::Ne, _) if self.ty(test.left).is_float() => {
-                self.outcome(test.negated()).negated()
-            }
-            _ if self.ty(test.left).is_float() => self.outcome(test),
-            (Cond::Lt, Some(1)) => Test::new(test.left, Cond::Le, Operand::I32(0)),
-            (Cond::Ge, Some(1)) => Test::new(test.left, Cond::Gt, Operand::I32(0)),
-            (Cond::Gt, Some(-1)) => Test::new(test.left, Cond::Ge, Operand::I32(0)),
-            (Cond::Le, Some(-1)) => Test::new(test.left, Cond::Lt, Operand::I32(0)),
+    pub(super) fn compare(&mut self, test: Test) -> Comparison<Virtual> {
+        let is_float = self.ty(test.left).is_float();
+        let with_zero = |cond| Test::new(test.left, cond, Operand::I32(0));
+        let Test { cond, left, right } = match (test.cond, test.right.as_int()) {
+            (Cond::Ne, _) if is_float => self.outcome(test.negated()).negated(),
+            _ if is_float => self.outcome(test),
+            (Cond::Lt, Some(1)) => with_zero(Cond::Le),
+            (Cond::Ge, Some(1)) => with_zero(Cond::Gt),
+            (Cond::Gt, Some(-1)) => with_zero(Cond::Ge),
+            (Cond::Le, Some(-1)) => with_zero(Cond::Lt),
             _ => test,
         };
-        (test.cond, [self.source(test.left), self.source(test.right)])
+        Comparison { cond, left: self.source(left), right: self.source(right) }
     }
 
     fn outcome(&mut self, test: Test) -> Test {
@@ -43,42 +43,73 @@ impl Selector<'_> {
     }
 
     pub(super) fn set(&mut self, dest: Temp, test: Test) {
-        let is_float = self.ty(test.left).is_float();
         let Test { cond, left, right } = test;
-        let template = match cond {
-            Cond::Eq if is_float => "feq.%f1 %0,%1,%2",
-            Cond::Ne if is_float => "feq.%f1 %0,%1,%2; xori %0,%0,1",
-            Cond::Lt if is_float => "flt.%f1 %0,%1,%2",
-            Cond::Le if is_float => "fle.%f1 %0,%1,%2",
-            Cond::Ge if is_float => "fle.%f1 %0,%2,%1",
-            Cond::Gt if is_float => "flt.%f1 %0,%2,%1",
-            Cond::Eq | Cond::Ne => {
-                let difference = if right.as_int() == Some(0) {
-                    left
-                } else {
-                    self.binary(left, BinOp::Sub, right)
-                };
-                let args = [self.def(dest), self.source(difference)];
-                return self.text(if cond == Cond::Eq { "seqz %0,%1" } else { "snez %0,%1" }, args);
-            }
+        match cond {
+            _ if self.ty(left).is_float() => self.set_by_floats(dest, test),
+            Cond::Eq | Cond::Ne => self.set_by_equality(dest, test),
             Cond::Le | Cond::ULe if let Some(bound @ 0..2047) = right.as_int() => {
                 let below = if cond == Cond::Le { Cond::Lt } else { Cond::ULt };
-                return self.set(
+                self.set(
                     dest,
                     Test::new(left, below, Operand::from_bits(self.ty(left), bound + 1)),
                 );
             }
-            Cond::Gt | Cond::Le | Cond::UGt | Cond::ULe => return self.set(dest, test.swapped()),
-            Cond::Lt => "slt%i2 %0,%1,%2",
-            Cond::ULt => "slt%i2u %0,%1,%2",
-            Cond::Ge => "slt%i2 %0,%1,%2; xori %0,%0,1",
-            Cond::UGe => "slt%i2u %0,%1,%2; xori %0,%0,1",
+            Cond::Gt | Cond::Le | Cond::UGt | Cond::ULe => self.set(dest, test.swapped()),
+            Cond::Lt | Cond::ULt | Cond::Ge | Cond::UGe => {
+                let is_signed = matches!(cond, Cond::Lt | Cond::Ge);
+                let (dest, left) = (dest.into(), self.source(left));
+                let less = match right.as_int().filter(|&number| fits(number)) {
+                    Some(number) => {
+                        let op = if is_signed { Immediate::Less } else { Immediate::LessUnsigned };
+                        Inst::Immediate { op, dest, source: left, value: number as i32 }
+                    }
+                    None => {
+                        let op = if is_signed { Binary::Less } else { Binary::LessUnsigned };
+                        Inst::Binary { op, dest, left, right: self.source(right) }
+                    }
+                };
+                self.put_test(less, dest, matches!(cond, Cond::Ge | Cond::UGe));
+            }
+        }
+    }
+
+    fn set_by_equality(&mut self, dest: Temp, Test { cond, left, right }: Test) {
+        let difference =
+            if right.as_int() == Some(0) { left } else { self.binary(left, BinOp::Sub, right) };
+        let (dest, source) = (dest.into(), self.source(difference));
+        self.put(if cond == Cond::Eq {
+            Inst::Immediate { op: Immediate::LessUnsigned, dest, source, value: 1 }
+        } else {
+            Inst::Binary {
+                op: Binary::LessUnsigned,
+                dest,
+                left: Virtual::Real(ZERO),
+                right: source,
+            }
+        });
+    }
+
+    fn set_by_floats(&mut self, dest: Temp, test: Test) {
+        let test = if matches!(test.cond, Cond::Gt | Cond::Ge) { test.swapped() } else { test };
+        let (single, double) = match test.cond {
+            Cond::Lt => (Binary::LessSingle, Binary::LessDouble),
+            Cond::Le => (Binary::LessOrEqualSingle, Binary::LessOrEqualDouble),
+            _ => (Binary::EqualSingle, Binary::EqualDouble),
         };
-        let right = right
-            .as_int()
-            .filter(|&number| fits(number))
-            .map_or_else(|| self.source(right), Arg::immediate);
-        let args = [self.def(dest), self.source(left), right];
-        self.text(template, args);
+        let op = if self.ty(test.left) == Ty::F32 { single } else { double };
+        let (dest, left, right) = (dest.into(), self.reg(test.left), self.reg(test.right));
+        self.put_test(Inst::Binary { op, dest, left, right }, dest, test.cond == Cond::Ne);
+    }
+
+    /// Adds an instruction that leaves 1 or 0 in `dest`, and perhaps one that negates that.
+    fn put_test(&mut self, test: Inst<Virtual>, dest: Virtual, is_negated: bool) {
+        if is_negated {
+            self.put_all(&[
+                test,
+                Inst::Immediate { op: Immediate::Xor, dest, source: dest, value: 1 },
+            ]);
+        } else {
+            self.put(test);
+        }
     }
 }

@@ -1,15 +1,18 @@
-//! Instruction selection for the stack, thread-local and `long double` intrinsics. The last are
+//! Instruction selection for the stack and `long double` intrinsics. The last are
 //! calls to libgcc.
 
 use std::sync::Arc;
 
 use svc_ir::{
-    BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Sym, Temp, Test,
-    Ty, Width,
+    BinOp, Cond, Intrinsic, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Temp, Test, Ty,
+    Width,
 };
+use svc_isa::Memory;
+use svc_isa::riscv64::{Inst, Load, Plain, SP};
 
 use super::Selector;
-use crate::instruction::{Arg, Form};
+use super::registers::S0;
+use crate::instruction::Virtual;
 
 impl Selector<'_> {
     pub(super) fn intrinsic(
@@ -22,34 +25,24 @@ impl Selector<'_> {
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
-            (Intrinsic::Fence, _) => self.text("fence rw,rw", []),
+            (Intrinsic::Fence, _) => self.put(Inst::Plain(Plain::Fence)),
             (Intrinsic::StackRestore, _) => {
                 let saved = self.reg(args[0]);
-                self.text("mv sp,%0", [saved]);
+                self.put(Inst::copy(Virtual::Real(SP), saved));
             }
-            (Intrinsic::Alloca, Some(dest)) => {
-                self.allocate_stack(dest, args[0], args[1], ["sub sp,sp,%0", "addi %0,%a1"])
+            (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
+            (Intrinsic::StackSave, Some(dest)) => {
+                self.put(Inst::copy(dest.into(), Virtual::Real(SP)))
             }
-            (Intrinsic::StackSave, Some(dest)) => self.text("mv %0,sp", [self.def(dest)]),
-            (Intrinsic::FrameAddress, Some(dest)) => self.text("mv %0,s0", [self.def(dest)]),
-            (Intrinsic::ReturnAddress, Some(dest)) => self.text("ld %0,-8(s0)", [self.def(dest)]),
+            (Intrinsic::FrameAddress, Some(dest)) => {
+                self.put(Inst::copy(dest.into(), Virtual::Real(S0)))
+            }
+            (Intrinsic::ReturnAddress, Some(dest)) => {
+                let saved = Memory::at(Virtual::Real(S0), -8);
+                self.put(Inst::Load { op: Load::I64, dest: dest.into(), memory: saved });
+            }
             // RV64GC cannot prefetch, and the rest do nothing but give a result.
             _ => {}
-        }
-    }
-
-    pub(super) fn thread_address(&mut self, dest: Temp, sym: Sym) {
-        let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
-        if self.unit.is_shared() {
-            let entry = self.new_temp(Ty::I64);
-            self.text("la.tls.gd %0,%1", [self.def(entry), symbol]);
-            self.call_runtime(Some(dest), "__tls_get_addr", &[self.scalar(entry.into())], None);
-        } else if self.unit.is_near(sym) {
-            let template =
-                "lui %0,%%tprel_hi(%1); add %0,%0,tp,%%tprel_add(%1); addi %0,%0,%%tprel_lo(%1)";
-            self.text(template, [self.def(dest), symbol]);
-        } else {
-            self.text("la.tls.ie %0,%1; add %0,%0,tp", [self.def(dest), symbol]);
         }
     }
 

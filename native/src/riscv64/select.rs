@@ -1,74 +1,122 @@
 //! Instruction selection: which pattern takes each quad, and those for loads and stores.
 
-use svc_codegen::Constraint;
-use svc_ir::{Access, BinOp, Mode, Op, Operand, Temp, Ty, Width};
+use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, Ty, UnOp, Width};
+use svc_isa::riscv64::{Binary, Inst, Load, Locate, Plain, SP, Store, TP, ZERO, fits};
+use svc_isa::{Memory, Operands};
 
-use super::registers::ZERO;
-use super::{Selector, fits};
-use crate::instruction::{Arg, Base, Form};
+use super::{Constraints, Riscv64, Selector, Special};
+use crate::instruction::Virtual;
+use crate::select::Facts;
+use crate::target::Select;
+use crate::unit::global;
 
-/// A larger offset from a symbol might leave the reach of `auipc`.
+/// A larger offset from a symbol or slot might leave the reach of 32 bits.
 pub(super) const OFFSET_LIMIT: i32 = 1 << 24;
 
-impl Selector<'_> {
-    pub(super) fn select(&mut self, dest: Option<Temp>, op: &Op) {
+impl Select for Riscv64 {
+    const INLINE_COPY: u64 = 64;
+    const TRAP: Inst<Virtual> = Inst::Plain(Plain::Break);
+
+    fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
+        op == UnOp::Sext
+            || (matches!(op, UnOp::Zext | UnOp::Trunc) && facts.bits(source.into()) < 32)
+    }
+
+    fn select(selector: &mut Selector, dest: Option<Temp>, op: &Op) {
         match (op, dest) {
             (&Op::Load(access), _) => {
-                let dest = dest.unwrap_or_else(|| self.new_temp(access.width.ty()));
-                self.fenced(access, ["fence rw,rw", "fence r,rw"], |selector| {
-                    selector.select_load(dest, access)
-                });
+                selector.fence_if_atomic(access, Plain::Fence);
+                selector.select_load(dest, access);
+                selector.fence_if_atomic(access, Plain::FenceAcquire);
             }
             (&Op::Store(access, value), _) => {
-                self.fenced(access, ["fence rw,w", "fence rw,rw"], |selector| {
-                    selector.select_store(access, value)
-                });
+                selector.fence_if_atomic(access, Plain::FenceRelease);
+                selector.select_store(access, value);
+                selector.fence_if_atomic(access, Plain::Fence);
             }
             (&Op::Intrinsic(intrinsic, width, ref args), _) => {
-                self.intrinsic(dest, intrinsic, width, args)
+                selector.intrinsic(dest, intrinsic, width, args);
             }
-            (&Op::Unary(op, value), Some(dest)) => self.unary(dest, op, value),
+            (&Op::Unary(op, value), Some(dest)) => selector.unary(dest, op, value),
             (&Op::Binary { op, left, right, .. }, Some(dest)) => {
-                self.arithmetic(dest, op, left, right)
+                selector.arithmetic(dest, op, left, right);
             }
-            (&Op::Compare(test), Some(dest)) => self.set(dest, test),
-            (Op::Select(select), Some(dest)) => self.conditional_move(dest, **select),
+            (&Op::Compare(test), Some(dest)) => selector.set(dest, test),
+            (Op::Select(select), Some(dest)) => selector.conditional_move(dest, **select),
             _ => unreachable!("the walk leaves no other quad to the target"),
         }
     }
 
+    fn select_branch(selector: &mut Selector, test: Test) {
+        let mut constraints = Constraints::new();
+        let comparison = selector.compare(test).map(&mut constraints);
+        selector.special(Special::Branch(comparison), constraints);
+    }
+
+    fn select_table(selector: &mut Selector, index: Operand, last: Option<u32>, entries: Vec<u32>) {
+        let mut constraints = Constraints::new();
+        constraints.early_result(selector.new_temp(Ty::I64));
+        let index = constraints.read(selector.reg(index));
+        selector.special(Special::Table { index, last, entries }, constraints);
+    }
+
+    fn select_thread_address(selector: &mut Selector, dest: Temp, variable: Sym) {
+        let symbol = global(variable);
+        let locate = |op, dest: Temp| Inst::Locate { op, dest: dest.into(), symbol, offset: 0 };
+        if selector.unit.is_shared() {
+            let entry = selector.new_temp(Ty::I64);
+            selector.put(locate(Locate::ThreadEntry, entry));
+            let args = [selector.scalar(entry.into())];
+            selector.call_runtime(Some(dest), "__tls_get_addr", &args, None);
+        } else if selector.unit.is_near(variable) {
+            selector.put(Inst::LocateOwnThreadLocal { dest: dest.into(), symbol });
+        } else {
+            let (left, right) = (dest.into(), Virtual::Real(TP));
+            let add = Inst::Binary { op: Binary::Add, dest: left, left, right };
+            selector.put_all(&[locate(Locate::ThreadOffset, dest), add]);
+        }
+    }
+
+    fn select_alloca(selector: &mut Selector, dest: Temp, bytes: Operand, memory: Memory<Virtual>) {
+        let (sp, right) = (Virtual::Real(SP), selector.reg(bytes));
+        selector.put(Inst::Binary { op: Binary::Sub, dest: sp, left: sp, right });
+        let mut constraints = Constraints::new();
+        constraints.result(dest);
+        let memory = constraints.memory(memory);
+        selector.special(Special::FrameAddress(memory), constraints);
+    }
+}
+
+impl Selector<'_> {
     /// An operand in a register, which for the integer zero is always the same.
-    pub(super) fn source(&mut self, operand: Operand) -> Arg {
+    pub(super) fn source(&mut self, operand: Operand) -> Virtual {
         match operand.as_int() {
-            Some(0) => Arg::new(Form::Reg(ZERO), self.ty(operand).width()),
+            Some(0) => Virtual::Real(ZERO),
             _ => self.reg(operand),
         }
     }
 
-    fn fenced(
-        &mut self,
-        access: Access,
-        [before, after]: [&'static str; 2],
-        select: impl FnOnce(&mut Self),
-    ) {
-        if access.mode != Mode::Atomic {
-            return select(self);
+    fn fence_if_atomic(&mut self, access: Access, fence: Plain) {
+        if access.mode == Mode::Atomic {
+            self.put(Inst::Plain(fence));
         }
-        self.text(before, []);
-        select(self);
-        self.text(after, []);
     }
 
-    fn select_load(&mut self, dest: Temp, access: Access) {
-        let memory = self.accessed(access);
-        let template = match (access.width, memory.form) {
-            (Width::F32 | Width::F64, Form::Symbol(..)) => "fl%s1 %0,%1,t6",
-            (Width::F32 | Width::F64, _) => "fl%s1 %0,%1",
-            (Width::U32, _) if self.ty(dest) == Ty::I32 => "lw %0,%1",
-            (Width::U8 | Width::U16 | Width::U32, _) => "l%s1u %0,%1",
-            _ => "l%s1 %0,%1",
+    fn select_load(&mut self, dest: Option<Temp>, access: Access) {
+        let dest = dest.unwrap_or_else(|| self.new_temp(access.width.ty()));
+        let op = match access.width {
+            Width::I8 => Load::I8,
+            Width::U8 => Load::U8,
+            Width::I16 => Load::I16,
+            Width::U16 => Load::U16,
+            Width::U32 if self.ty(dest) == Ty::I64 => Load::U32,
+            Width::I32 | Width::U32 => Load::I32,
+            Width::I64 => Load::I64,
+            Width::F32 => Load::Single,
+            Width::F64 => Load::Double,
         };
-        self.text(template, [self.def(dest), memory]);
+        let memory = self.accessed(access);
+        self.put(Inst::Load { op, dest: dest.into(), memory });
     }
 
     fn select_store(&mut self, access: Access, value: Operand) {
@@ -77,35 +125,35 @@ impl Selector<'_> {
             Operand::F64(0) => Operand::I64(0),
             _ => self.low_bytes(value, access.width.bytes()),
         };
-        let args = [self.source(value), self.accessed(access)];
-        let template = match (self.ty(value).is_float(), args[1].form) {
-            (true, Form::Symbol(..)) => "fs%s1 %0,%1,t6",
-            (true, _) => "fs%s1 %0,%1",
-            (false, Form::Symbol(..)) => "s%s1 %0,%1,t6",
-            (false, _) => "s%s1 %0,%1",
+        let op = match (self.ty(value), access.width.bytes()) {
+            (Ty::F32, _) => Store::Single,
+            (Ty::F64, _) => Store::Double,
+            (_, 1) => Store::I8,
+            (_, 2) => Store::I16,
+            (_, 4) => Store::I32,
+            _ => Store::I64,
         };
-        self.text(template, args);
+        let (source, memory) = (self.source(value), self.accessed(access));
+        self.put(Inst::Store { op, source, memory });
     }
 
-    fn accessed(&mut self, Access { mut base, mut offset, width, .. }: Access) -> Arg {
-        if let Some(&Op::Binary { op: BinOp::Add, left, right: Operand::I64(term), .. }) =
-            self.address_definition(base)
+    /// An offset that does not fit the instruction is mended after allocation.
+    fn accessed(&mut self, Access { mut base, mut offset, .. }: Access) -> Memory<Virtual> {
+        if let Some(&Op::Binary { op: BinOp::Add, left, right, .. }) = self.address_definition(base)
+            && let Operand::I64(term) = right
             && let Some(sum) = term.checked_add(offset.into()).filter(|&sum| fits(sum))
         {
             (base, offset) = (left, sum as i32);
         }
         match base.displaced(offset.into()) {
-            Some(Operand::Slot(slot, offset)) => {
-                return Arg::memory(Base::Slot(slot), offset, width);
+            Some(Operand::Slot(slot, offset)) if offset.unsigned_abs() < OFFSET_LIMIT as u32 => {
+                Memory::at(Virtual::Slot(slot), offset)
             }
-            Some(Operand::Sym(sym, offset))
-                if self.unit.is_near(sym) && (0..OFFSET_LIMIT).contains(&offset) =>
-            {
-                return Arg::new(Form::Symbol(sym, offset), width);
+            Some(Operand::Sym(sym, offset @ 0..OFFSET_LIMIT)) if self.unit.is_near(sym) => {
+                Memory::of(global(sym), offset)
             }
-            Some(Operand::Sym(sym, whole)) => (base, offset) = (sym.into(), whole),
-            _ => {}
+            Some(Operand::Sym(sym, offset)) => Memory::at(self.reg(sym.into()), offset),
+            _ => Memory::at(self.reg(base), offset),
         }
-        Arg::memory(Base::Value(self.read(base, Constraint::Reg)), offset, width)
     }
 }

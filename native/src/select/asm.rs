@@ -3,39 +3,76 @@
 //! Registers are picked here and are fixed for the allocator, so that an impossible statement gets
 //! a message.
 
-use svc_codegen::{Class, Constraint, Effects, Reg, RegSet};
+use svc_codegen::{Class, RegSet};
 use svc_ir::{Asm, AsmOperand, Operand, Width, matched_output};
+use svc_isa::{Memory, Operands, Reg};
 
-use super::Selector;
+use super::asm_wide::WideOperands;
 use super::calls::carried_as;
-use crate::instruction::{Arg, Base, Form, Kind};
-use crate::isa::Isa;
+use super::{Constraints, Selector};
+use crate::instruction::{self, AsmArg, AsmForm, Kind, Listed, Virtual};
+use crate::target::Isa;
+use crate::unit::global;
 
 /// What one letter of a constraint allows.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum AsmLetter {
     Class(Class),
-    /// One of these, best first.
+    /// One of these, best first. An operand of 16 bytes takes both of two, the low half first.
     Among(&'static [Reg]),
+    /// A place on a stack of registers: the one at this depth below `top`, or else any.
+    Stack {
+        top: Reg,
+        depth: Option<u8>,
+    },
     Memory,
     /// A constant within these bounds. A symbol counts as the largest number.
     Immediate(i64, i64),
     Anything,
 }
 
+/// The registers that hold an operand. An input that matches an output has the same.
+#[derive(Clone, Copy)]
+pub(super) enum Home {
+    Reg(Reg),
+    /// All 16 bytes of a vector register.
+    Vector(Reg),
+    Pair(Reg, Reg),
+    Stack {
+        top: Reg,
+        depth: u8,
+    },
+}
+
 /// What has been decided for a statement so far.
-struct Statement {
+pub(super) struct Statement<I> {
+    pub constraints: Constraints<I>,
+    pub wide: WideOperands,
+    /// The address, width and value of each output that has to be stored afterwards.
+    pub results: Vec<(Operand, Width, Operand)>,
     /// The template's operands.
-    args: Vec<Arg>,
-    /// The initial values of operands that are read and written.
-    hidden: Vec<Arg>,
-    /// The register of each operand that has one.
-    registers: Vec<Option<Reg>>,
+    args: Vec<AsmArg<Listed>>,
+    homes: Vec<Option<Home>>,
     taken: RegSet,
-    /// Address, width and value of each output that has to be stored afterwards.
-    results: Vec<(Operand, Width, Operand)>,
     /// Instructions to add to the template.
     epilogue: String,
+}
+
+impl<I: Isa> Statement<I> {
+    /// Takes the first of these registers that is free.
+    fn take(&mut self, candidates: impl IntoIterator<Item = Reg>) -> Option<Reg> {
+        let is_free = |&reg: &Reg| !self.taken.contains(I::NUMBERING.allocated(reg));
+        let reg = candidates.into_iter().find(is_free)?;
+        self.taken |= I::NUMBERING.allocated(reg);
+        Some(reg)
+    }
+}
+
+const FLAG_OUTPUT: &str = "=@cc";
+
+/// Whether a statement has a condition as an output. Text is added to its template to read that.
+pub(crate) fn has_flag_output(asm: &Asm) -> bool {
+    asm.operands.iter().any(|operand| operand.constraint.starts_with(FLAG_OUTPUT))
 }
 
 impl<I: Isa> Selector<'_, I> {
@@ -46,190 +83,261 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     fn try_asm(&mut self, asm: &Asm) -> Result<(), String> {
-        let mut clobbers = RegSet::EMPTY;
+        let mut statement = self.begin_statement(asm)?;
+        for operand in &asm.operands {
+            let home = self.choose_home(operand, &mut statement)?;
+            let form = match home {
+                Some(home) => Some(self.at_home(operand, home, &mut statement)),
+                None => self.outside_registers(operand, &mut statement),
+            };
+            let form = form.ok_or_else(|| impossible(operand))?;
+            let width = match home {
+                Some(Home::Reg(reg)) => access_width(operand, reg),
+                _ => operand.width,
+            };
+            statement.args.push(AsmArg { form, width });
+            statement.homes.push(home);
+        }
+        let Statement { mut constraints, wide, results, args, epilogue, .. } = statement;
+        let (transfers, wide_results) =
+            self.wide_transfers(wide, &asm.clobbers, &mut constraints)?;
+        let template = asm.template.clone() + &epilogue;
+        let asm = instruction::Asm { template, args, wide: transfers };
+        self.emit(Kind::Asm(Box::new(asm)), constraints);
+        for (address, width, value) in results {
+            self.store(address, 0, width, value);
+        }
+        self.store_wide_results(wide_results);
+        Ok(())
+    }
+
+    /// Sets aside the registers that are clobbered, or that some operand insists on.
+    fn begin_statement(&self, asm: &Asm) -> Result<Statement<I>, String> {
+        let mut constraints = Constraints::new();
         for name in asm.clobbers.iter().map(|name| name.trim_start_matches('%')) {
             match I::register_named(name) {
-                Some(reg) => clobbers |= reg,
+                Some(reg) => constraints.effects.clobbers |= I::NUMBERING.allocated(reg),
                 None if is_untracked(name) => {}
                 None => return Err(format!("unknown register name '{name}' in asm")),
             }
         }
-        let demanded =
-            asm.operands.iter().filter_map(|operand| demanded_register::<I>(&operand.constraint));
-        let mut taken = clobbers | demanded.collect::<RegSet>();
+        let mut taken = constraints.effects.clobbers;
+        for operand in &asm.operands {
+            match demanded_home::<I>(operand) {
+                Some(Home::Reg(reg) | Home::Vector(reg)) => taken |= I::NUMBERING.allocated(reg),
+                Some(Home::Pair(low, high)) => taken |= I::NUMBERING.set([low, high]),
+                Some(Home::Stack { .. }) | None => {}
+            }
+        }
         if self.frame.has_frame_pointer {
-            if taken.contains(I::FRAME_POINTER) {
-                let name = I::register_name(I::FRAME_POINTER);
+            let pointer = I::NUMBERING.allocated(I::FRAME_POINTER);
+            // An empty statement with outputs alone only reads what the registers hold.
+            let only_reads = asm.template.trim().is_empty()
+                && asm.operands.iter().all(|operand| operand.constraint.starts_with('='));
+            if taken.contains(pointer) && !only_reads {
+                let name = I::register_name(pointer);
                 return Err(format!(
                     "asm cannot use '{name}', which is this function's frame pointer"
                 ));
             }
-            taken |= I::FRAME_POINTER;
+            taken |= pointer;
         }
-        let (args, hidden, registers, results, epilogue) = Default::default();
-        let mut statement = Statement { args, hidden, registers, taken, results, epilogue };
-        for operand in &asm.operands {
-            let (arg, register) =
-                self.place_operand(operand, asm.template.trim().is_empty(), &mut statement)?;
-            statement.args.push(arg);
-            statement.registers.push(register);
-        }
-        statement.args.append(&mut statement.hidden);
-        let template = asm.template.clone() + &statement.epilogue;
-        self.emit(Kind::Asm(template), statement.args, Effects::clobbering(clobbers));
-        statement
-            .results
-            .into_iter()
-            .for_each(|(address, width, value)| self.store(address, 0, width, value));
-        Ok(())
+        let (results, args, homes, epilogue) = Default::default();
+        let wide = WideOperands::new::<I>(asm);
+        Ok(Statement { constraints, wide, results, args, homes, taken, epilogue })
     }
 
-    fn place_operand(
-        &mut self,
+    /// Picks an operand's registers, unless it is to be a constant or in memory.
+    fn choose_home(
+        &self,
         operand: &AsmOperand,
-        is_empty: bool,
-        statement: &mut Statement,
-    ) -> Result<(Arg, Option<Reg>), String> {
-        let AsmOperand { ref constraint, value, indirect, width } = *operand;
-        let impossible = || format!("impossible or unsupported constraint \"{constraint}\" in asm");
-        let letters: Vec<AsmLetter> = constraint.chars().filter_map(I::asm_letter).collect();
-        let allows = |letter| letters.contains(&letter) || letters.contains(&AsmLetter::Anything);
-
-        let mut candidates = match (demanded_register::<I>(constraint), matched_output(constraint))
-        {
-            (Some(reg), _) => return Ok(self.register_operand(operand, reg, statement)),
-            (None, Some(output)) => {
-                let reg =
-                    statement.registers.get(output).copied().flatten().ok_or_else(impossible)?;
-                return Ok(self.register_operand(operand, reg, statement));
-            }
-            _ if constraint.contains('{') => return Err(impossible()),
-            _ => letters
-                .iter()
-                .flat_map(|&letter| registers_for::<I>(letter, width, is_empty))
-                .copied(),
-        };
-        if let Some(condition) = constraint.strip_prefix("=@cc") {
-            let reg =
-                take(I::ASM_REGISTERS[0].iter().copied(), statement).ok_or_else(impossible)?;
+        statement: &mut Statement<I>,
+    ) -> Result<Option<Home>, String> {
+        let constraint = &operand.constraint;
+        if let Some(home) = demanded_home::<I>(operand) {
+            return Ok(Some(home));
+        }
+        if let Some(output) = matched_output(constraint) {
+            let home = statement.homes.get(output).copied().flatten();
+            return home.map(Some).ok_or_else(|| impossible(operand));
+        }
+        if constraint.contains('{') {
+            return Err(impossible(operand));
+        }
+        if let Some(condition) = constraint.strip_prefix(FLAG_OUTPUT) {
+            let reg = statement.take(registers_of::<I>(Class::Int));
             let number = statement.args.len();
             statement.epilogue +=
                 &format!("\n\tset{condition} %b{number}\n\tmovzbl %b{number},%k{number}");
-            return Ok(self.register_operand(operand, reg, statement));
+            return reg.map(|reg| Some(Home::Reg(reg))).ok_or_else(|| impossible(operand));
         }
-        let form = match (value, value.as_int()) {
-            (_, Some(number)) => Some(Form::Immediate(number)),
-            (Operand::Sym(sym, offset), _) => Some(Form::Symbol(sym, offset)),
-            _ => None,
-        };
-        let number = value.as_int().unwrap_or(i64::MAX);
-        let takes_it = |letter: &AsmLetter| match *letter {
-            AsmLetter::Immediate(low, high) => (low..=high).contains(&number),
-            letter => letter == AsmLetter::Anything && i32::try_from(number).is_ok(),
-        };
-        if let Some(form) = form.filter(|_| !indirect && letters.iter().any(takes_it)) {
-            return Ok((Arg::new(form, width), None));
+        let is_in_memory = operand.indirect && !is_output(operand);
+        if constant_form::<I>(operand).is_some() || (is_in_memory && allows_memory::<I>(operand)) {
+            return Ok(None);
         }
-        let is_in_memory_only = indirect && !is_output(constraint);
-        if let Some(reg) = (!is_in_memory_only || !allows(AsmLetter::Memory))
-            .then(|| take(&mut candidates, statement))
-            .flatten()
-        {
-            return Ok(self.register_operand(operand, reg, statement));
+        for letter in letters::<I>(operand) {
+            let candidates = match letter {
+                AsmLetter::Among(registers) => registers.to_vec(),
+                AsmLetter::Class(class) => registers_of::<I>(class),
+                AsmLetter::Anything => registers_of::<I>(Class::Int),
+                AsmLetter::Stack { top, .. } if !is_output(operand) => {
+                    return Ok(Some(Home::Stack { top, depth: statement.wide.next_depth() }));
+                }
+                _ => continue,
+            };
+            if let Some(reg) = statement.take(candidates) {
+                return Ok(Some(home_in(operand, reg)));
+            }
         }
-        let memory =
-            allows(AsmLetter::Memory).then(|| self.memory_operand(operand, statement)).flatten();
-        Ok((memory.ok_or_else(impossible)?.sized(width), None))
+        Ok(None)
     }
 
-    fn register_operand(
+    fn at_home(
         &mut self,
         operand: &AsmOperand,
-        reg: Reg,
-        statement: &mut Statement,
-    ) -> (Arg, Option<Reg>) {
-        let AsmOperand { ref constraint, value, indirect, width } = *operand;
-        let ty = carried_as(reg, width.bytes());
-        let access = if ty.is_float() == width.is_float() { width } else { ty.width() };
-        let initial = (!constraint.starts_with('=')).then(|| {
-            // A variable that names the stack pointer has that register's value, and none of its
-            // own.
-            if reg == I::STACK_POINTER {
-                return Arg::new(Form::Reg(reg), access);
+        home: Home,
+        statement: &mut Statement<I>,
+    ) -> AsmForm<Listed> {
+        let reg = match home {
+            Home::Reg(reg) => {
+                self.in_register(operand, reg, statement);
+                reg
             }
-            let value = if indirect {
-                self.load(ty, value, 0, access)
-            } else {
-                self.in_class_of(reg, value)
-            };
-            self.fixed(value, reg)
-        });
-        let arg = match initial {
-            Some(input) if !is_output(constraint) => input,
-            _ => {
-                let result = self.new_temp(ty);
-                statement.hidden.extend(initial);
-                statement.results.push((value, access, result.into()));
-                self.fixed_def(result, reg)
+            Home::Pair(low, high) => {
+                let high_half =
+                    AsmOperand { value: self.displaced(operand.value, 8), ..operand.clone() };
+                self.in_register(operand, low, statement);
+                self.in_register(&high_half, high, statement);
+                low
+            }
+            Home::Vector(reg) => {
+                self.in_vector_register(operand, reg, statement);
+                reg
+            }
+            Home::Stack { top, depth } => {
+                self.on_register_stack(operand, top, depth, statement);
+                Reg(top.0 + depth)
             }
         };
-        (arg.sized(access), Some(reg))
+        AsmForm::Reg(Listed::Real(reg))
     }
 
-    fn memory_operand(&mut self, operand: &AsmOperand, statement: &mut Statement) -> Option<Arg> {
+    fn in_register(&mut self, operand: &AsmOperand, reg: Reg, statement: &mut Statement<I>) {
+        let ty = carried_as(reg, operand.width.bytes());
+        let width = access_width(operand, reg);
+        // A variable that names the stack pointer has that register's value, and none of its own.
+        if is_read(operand) && reg != I::STACK_POINTER {
+            let value = if operand.indirect {
+                self.load(ty, operand.value, 0, width)
+            } else {
+                self.in_class_of(reg, operand.value)
+            };
+            statement.constraints.fixed_input(self.reg(value), reg);
+        }
+        if is_output(operand) {
+            let result = self.new_temp(ty);
+            statement.constraints.fixed_output(result, reg);
+            statement.results.push((operand.value, width, result.into()));
+        }
+    }
+
+    fn outside_registers(
+        &mut self,
+        operand: &AsmOperand,
+        statement: &mut Statement<I>,
+    ) -> Option<AsmForm<Listed>> {
+        if let Some(constant) = constant_form::<I>(operand) {
+            return Some(constant);
+        }
+        if !allows_memory::<I>(operand) {
+            return None;
+        }
         let mut address = operand.value;
         if !operand.indirect {
             address = self.frame.new_slot(8, 8).into();
             self.store(address, 0, operand.width, operand.value);
         }
-        I::asm_memory(self, address).or_else(|| {
-            let reg = take(I::ASM_REGISTERS[0].iter().copied(), statement)?;
-            Some(Arg::memory(
-                Base::Value(self.read(address, Constraint::Fixed(reg))),
-                0,
-                operand.width,
-            ))
-        })
+        if let Some(memory) = I::asm_memory(self, address) {
+            return Some(AsmForm::Memory(statement.constraints.memory(memory)));
+        }
+        let reg = statement.take(registers_of::<I>(Class::Int))?;
+        let address: Virtual = self.reg(address);
+        Some(AsmForm::Memory(Memory::at(statement.constraints.fixed_input(address, reg), 0)))
     }
 }
 
-fn is_output(constraint: &str) -> bool {
-    constraint.starts_with(['=', '+'])
+fn impossible(operand: &AsmOperand) -> String {
+    format!("impossible or unsupported constraint \"{}\" in asm", operand.constraint)
+}
+
+pub(super) fn is_output(operand: &AsmOperand) -> bool {
+    operand.constraint.starts_with(['=', '+'])
+}
+
+pub(super) fn is_read(operand: &AsmOperand) -> bool {
+    !operand.constraint.starts_with('=')
+}
+
+fn letters<I: Isa>(operand: &AsmOperand) -> impl Iterator<Item = AsmLetter> {
+    operand.constraint.chars().filter_map(I::asm_letter)
+}
+
+/// The registers that an operand of a class may get, least useful to other code first.
+fn registers_of<I: Isa>(class: Class) -> Vec<Reg> {
+    let tiers = if class == Class::Int { I::REGISTERS.int } else { I::REGISTERS.float };
+    tiers.iter().flat_map(|tier| tier.registers).map(|&reg| I::NUMBERING.real(reg)).collect()
+}
+
+fn allows_memory<I: Isa>(operand: &AsmOperand) -> bool {
+    letters::<I>(operand).any(|letter| matches!(letter, AsmLetter::Memory | AsmLetter::Anything))
+}
+
+/// How an operand moves between its variable and a register, which may be of the other class.
+fn access_width(operand: &AsmOperand, reg: Reg) -> Width {
+    let ty = carried_as(reg, operand.width.bytes());
+    if ty.is_float() == operand.width.is_float() { operand.width } else { ty.width() }
+}
+
+/// An operand as a constant, if it is one that its constraint takes.
+fn constant_form<I: Isa>(operand: &AsmOperand) -> Option<AsmForm<Listed>> {
+    let (form, number) = match (operand.value, operand.value.as_int()) {
+        _ if operand.indirect => return None,
+        (_, Some(number)) => (AsmForm::Immediate(number), number),
+        (Operand::Sym(sym, offset), _) => (AsmForm::Symbol(global(sym), offset), i64::MAX),
+        _ => return None,
+    };
+    let is_taken = letters::<I>(operand).any(|letter| match letter {
+        AsmLetter::Immediate(low, high) => (low..=high).contains(&number),
+        AsmLetter::Anything => i32::try_from(number).is_ok(),
+        _ => false,
+    });
+    is_taken.then_some(form)
 }
 
 /// Whether a clobber names something that never holds a value between instructions anyway.
 fn is_untracked(name: &str) -> bool {
     let family = name.trim_end_matches(|c: char| c.is_ascii_digit() || matches!(c, '(' | ')'));
-    matches!(
-        family,
-        "memory" | "cc" | "flags" | "fpsr" | "fpcr" | "dirflag" | "st" | "mm" | "redzone"
-    )
+    ["memory", "cc", "flags", "fpsr", "fpcr", "dirflag", "st", "mm", "redzone"].contains(&family)
 }
 
-/// The one register that a constraint allows, if there is only one.
-fn demanded_register<I: Isa>(constraint: &str) -> Option<Reg> {
-    if let Some((_, rest)) = constraint.split_once('{') {
-        return I::register_named(rest.trim_end_matches('}').trim_start_matches('%'));
+fn home_in(operand: &AsmOperand, reg: Reg) -> Home {
+    if operand.is_wide && reg.is_float() { Home::Vector(reg) } else { Home::Reg(reg) }
+}
+
+/// The one home that a constraint allows, if there is only one.
+pub(super) fn demanded_home<I: Isa>(operand: &AsmOperand) -> Option<Home> {
+    if let Some((_, rest)) = operand.constraint.split_once('{') {
+        let reg = I::register_named(rest.trim_end_matches('}').trim_start_matches('%'))?;
+        return Some(home_in(operand, reg));
     }
-    let mut letters =
-        constraint.chars().filter(|_| !constraint.contains('@')).filter_map(I::asm_letter);
-    match (letters.next()?, letters.find(|letter| matches!(letter, AsmLetter::Class(_)))) {
-        (AsmLetter::Among(&[reg]), None) => Some(reg),
+    let has_choice = letters::<I>(operand).any(|letter| matches!(letter, AsmLetter::Class(_)));
+    if has_choice || operand.constraint.contains('@') {
+        return None;
+    }
+    match letters::<I>(operand).next()? {
+        AsmLetter::Among(&[reg]) => Some(home_in(operand, reg)),
+        AsmLetter::Among(&[low, high]) if operand.is_wide => Some(Home::Pair(low, high)),
+        AsmLetter::Stack { top, depth: Some(depth) } => Some(Home::Stack { top, depth }),
         _ => None,
     }
-}
-
-fn registers_for<I: Isa>(letter: AsmLetter, width: Width, is_empty: bool) -> &'static [Reg] {
-    match letter {
-        AsmLetter::Among(registers) => registers,
-        // A vector would lose its upper half, which only an empty template can bear.
-        AsmLetter::Class(Class::Float) if width == Width::I64 && !is_empty => &[],
-        AsmLetter::Class(class) => I::ASM_REGISTERS[class as usize],
-        AsmLetter::Anything => I::ASM_REGISTERS[Class::Int as usize],
-        AsmLetter::Memory | AsmLetter::Immediate(..) => &[],
-    }
-}
-
-fn take(mut candidates: impl Iterator<Item = Reg>, statement: &mut Statement) -> Option<Reg> {
-    candidates.find(|&reg| !statement.taken.contains(reg)).inspect(|&reg| statement.taken |= reg)
 }

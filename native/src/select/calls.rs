@@ -1,23 +1,45 @@
 //! Carries out a calling convention: calls, a function's entry and its returns.
 
-use svc_codegen::{Effects, Reg};
+use smallvec::SmallVec;
+use svc_codegen::Effects;
 use svc_ir::{
     Access, BinOp, Call, Func, Layout, Op, Operand, Passed, Signature, Slot, Temp, Ty, UnOp, Width,
 };
+use svc_isa::{Operands, Reg, Symbol};
 
 use super::prepare::STACK_ALIGNMENT;
-use super::{Selected, Selector};
-use crate::convention::{Carrier, Part, Passing, is_float};
-use crate::instruction::{Arg, Form, Kind, Wide};
-use crate::isa::Isa;
+use super::{Constraints, Selector};
+use crate::convention::{Carrier, Part, Passing};
+use crate::instruction::{Kind, Virtual, Wide, WideTransfers};
+use crate::target::Isa;
+use crate::unit::global;
 
 /// The registers that one instruction hands over or receives.
 #[derive(Default)]
 pub(crate) struct Transfers {
-    pub args: Vec<Arg>,
-    pub wide: Vec<Wide>,
+    inputs: SmallVec<[(Virtual, Reg); 8]>,
+    outputs: SmallVec<[(Temp, Reg); 2]>,
+    wide: Vec<Wide>,
     /// What is left to do with received registers, once the instruction is made.
     chores: Vec<Chore>,
+}
+
+impl Transfers {
+    fn constrain<I: Isa>(&self, constraints: &mut Constraints<I>) {
+        for &(value, reg) in &self.inputs {
+            constraints.fixed_input(value, reg);
+        }
+        for &(dest, reg) in &self.outputs {
+            constraints.fixed_output(dest, reg);
+        }
+        constraints.slots.extend(self.wide.iter().map(|wide| wide.slot));
+    }
+
+    fn constraints<I: Isa>(&self) -> Constraints<I> {
+        let mut constraints = Constraints::new();
+        self.constrain(&mut constraints);
+        constraints
+    }
 }
 
 enum Chore {
@@ -27,8 +49,8 @@ enum Chore {
 }
 
 impl<I: Isa> Selector<'_, I> {
-    /// The instructions that the function starts with.
-    pub(super) fn receive_parameters(&mut self, homes: &[Option<Slot>]) -> Vec<Selected<I>> {
+    /// Selects the instructions that the function starts with.
+    pub(super) fn receive_parameters(&mut self, homes: &[Option<Slot>]) {
         let (func, convention) = (self.func, self.convention.clone());
         let entry = &func.blocks[Func::ENTRY];
         self.loc = entry
@@ -61,9 +83,9 @@ impl<I: Isa> Selector<'_, I> {
         if func.signature.named.is_some() {
             I::receive_variadic(self, &mut transfers);
         }
-        self.emit(Kind::Entry(transfers.wide), transfers.args, Effects::NONE);
+        let constraints = transfers.constraints();
+        self.emit(Kind::Entry(transfers.wide), constraints);
         self.do_chores(transfers.chores);
-        std::mem::take(&mut self.current)
     }
 
     pub(super) fn select_return(&mut self, value: Option<Operand>) {
@@ -74,14 +96,17 @@ impl<I: Isa> Selector<'_, I> {
             match (self.result_address, passed.layout()) {
                 (Some(address), Some(layout)) => {
                     self.copy_memory(address, value, layout.size);
-                    transfers.args.extend(I::RESULT_ADDRESS.map(|reg| self.fixed(address, reg)));
+                    if let Some(reg) = I::RESULT_ADDRESS {
+                        transfers.inputs.push((self.reg(address), reg));
+                    }
                 }
                 _ => self.send(value, passed, &passing, &mut transfers),
             }
         }
         // The x87 unit is a stack: its first result is loaded last.
         transfers.wide.reverse();
-        self.emit(Kind::Return(transfers.wide), transfers.args, Effects::NONE);
+        let constraints = transfers.constraints();
+        self.emit(Kind::Return(transfers.wide), constraints);
     }
 
     /// Whether a call can be a jump, which it can if it needs nothing of this frame.
@@ -94,20 +119,18 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     pub(super) fn select_call(&mut self, dest: Option<Temp>, call: &Call) {
-        let is_jump = self.may_jump_to(call);
-        let callee = match call.callee {
-            Operand::Sym(sym, 0) => Arg::new(Form::Symbol(sym, 0), Width::I64),
-            address if is_jump => self.fixed(address, I::TAIL_CALLEE),
-            address => self.reg(address),
+        let symbol = match call.callee {
+            Operand::Sym(sym, 0) => Some(global(sym)),
+            _ => None,
         };
-        self.call(dest, callee, call, is_jump);
+        self.call(dest, symbol, call, self.may_jump_to(call));
     }
 
     /// Calls a function of the C library or of libgcc. An aggregate result goes to `into`.
     pub fn call_runtime(
         &mut self,
         dest: Option<Temp>,
-        name: &'static str,
+        name: &str,
         args: &[(Operand, Passed)],
         into: Option<(Operand, Passed)>,
     ) {
@@ -118,7 +141,7 @@ impl<I: Isa> Selector<'_, I> {
             into,
             ..Call::new(Operand::I64(0), Signature { params, result, named: None }, args)
         };
-        self.call(dest, Arg::new(Form::Runtime(name), Width::I64), &call, false);
+        self.call(dest, Some(self.unit.runtime(name)), &call, false);
     }
 
     /// An argument for [`Selector::call_runtime`].
@@ -126,20 +149,31 @@ impl<I: Isa> Selector<'_, I> {
         (value, Passed::Scalar(self.ty(value)))
     }
 
-    fn call(&mut self, dest: Option<Temp>, callee: Arg, call: &Call, is_jump: bool) {
+    /// Without a symbol, it calls the address that `call` has.
+    fn call(&mut self, dest: Option<Temp>, symbol: Option<Symbol>, call: &Call, is_jump: bool) {
         let convention = I::convention(&call.signature);
         self.frame.outgoing_bytes = self.frame.outgoing_bytes.max(convention.stack_bytes);
-        let mut sent = Transfers { args: vec![callee], ..Transfers::default() };
+        let mut constraints = Constraints::new();
+        if symbol.is_none() {
+            let address = self.reg(call.callee);
+            if is_jump {
+                constraints.fixed_input(address, I::TAIL_CALLEE);
+            } else {
+                constraints.read(address);
+            }
+        }
+        let mut sent = Transfers::default();
         for ((&arg, passed), passing) in
             call.args.iter().zip(&call.signature.params).zip(&convention.params)
         {
             self.send(arg, passed, passing, &mut sent);
         }
         if let Some(reg) = I::FLOAT_COUNT.filter(|_| call.signature.named.is_some()) {
-            sent.args.push(self.fixed(Operand::I32(convention.floats as i32), reg));
+            sent.inputs.push((self.reg(Operand::I32(convention.floats as i32)), reg));
         }
         if is_jump {
-            return self.emit(Kind::TailCall, sent.args, Effects::NONE);
+            sent.constrain(&mut constraints);
+            return self.emit(Kind::TailCall(symbol), constraints);
         }
 
         let mut received = Transfers::default();
@@ -157,14 +191,13 @@ impl<I: Isa> Selector<'_, I> {
             }
             _ => {}
         }
-        sent.args.append(&mut received.args);
-        let effects =
+        sent.constrain(&mut constraints);
+        received.constrain(&mut constraints);
+        constraints.effects =
             Effects { returns_twice: call.returns_twice, ..Effects::call(I::CALLER_SAVED) };
-        self.emit(
-            Kind::Call { wide_args: sent.wide, wide_results: received.wide },
-            sent.args,
-            effects,
-        );
+        let has_wide = !sent.wide.is_empty() || !received.wide.is_empty();
+        let wide = WideTransfers { loaded_before: sent.wide, stored_after: received.wide };
+        self.emit(Kind::Call { symbol, wide: has_wide.then(|| Box::new(wide)) }, constraints);
         self.do_chores(received.chores);
     }
 
@@ -182,7 +215,9 @@ impl<I: Isa> Selector<'_, I> {
         match (passing, passed.layout()) {
             (Passing::Parts(parts), None) => self.send_scalar(value, parts[0].carrier, transfers),
             (Passing::Parts(parts), Some(_)) => {
-                parts.iter().for_each(|&part| self.send_part(value, part, transfers))
+                for &part in parts {
+                    self.send_part(value, part, transfers);
+                }
             }
             (&Passing::Stack(offset), Some(layout)) => {
                 self.copy_memory(Operand::Slot(self.frame.outgoing, offset), value, layout.size)
@@ -214,7 +249,7 @@ impl<I: Isa> Selector<'_, I> {
         match carrier {
             Carrier::Reg(reg) => {
                 let value = self.in_class_of(reg, value);
-                transfers.args.push(self.fixed(value, reg));
+                transfers.inputs.push((self.reg(value), reg));
             }
             Carrier::Stack(offset) => {
                 let width = if ty.is_int() { Width::I64 } else { ty.width() };
@@ -226,7 +261,7 @@ impl<I: Isa> Selector<'_, I> {
     /// A value's bits, in the class of `reg`.
     pub(super) fn in_class_of(&mut self, reg: Reg, value: Operand) -> Operand {
         let ty = self.ty(value);
-        if ty.is_float() == is_float(reg) {
+        if ty.is_float() == reg.is_float() {
             value
         } else {
             self.compute(carried_as(reg, ty.bytes()), Op::Unary(UnOp::Bitcast, value))
@@ -247,7 +282,7 @@ impl<I: Isa> Selector<'_, I> {
                 self.copy_memory(slot.into(), from, size.into());
                 return transfers.wide.push(Wide { reg, slot, offset: 0 });
             }
-            Carrier::Reg(reg) if is_float(reg) => {
+            Carrier::Reg(reg) if reg.is_float() => {
                 let ty = carried_as(reg, size);
                 self.load(ty, base, offset as i32, ty.width())
             }
@@ -259,8 +294,8 @@ impl<I: Isa> Selector<'_, I> {
     fn receive_scalar(&mut self, dest: Temp, carrier: Carrier, transfers: &mut Transfers) {
         let ty = self.ty(dest);
         let op = match carrier {
-            Carrier::Reg(reg) if is_float(reg) == ty.is_float() => {
-                return transfers.args.push(self.fixed_def(dest, reg));
+            Carrier::Reg(reg) if reg.is_float() == ty.is_float() => {
+                return transfers.outputs.push((dest, reg));
             }
             Carrier::Reg(reg) => {
                 Op::Unary(UnOp::Bitcast, self.receive_register(reg, ty.bytes(), transfers))
@@ -274,7 +309,7 @@ impl<I: Isa> Selector<'_, I> {
 
     fn receive_register(&mut self, reg: Reg, size: u32, transfers: &mut Transfers) -> Operand {
         let value = self.new_temp(carried_as(reg, size));
-        transfers.args.push(self.fixed_def(value, reg));
+        transfers.outputs.push((value, reg));
         value.into()
     }
 
@@ -285,12 +320,15 @@ impl<I: Isa> Selector<'_, I> {
                 (Carrier::Reg(reg), _)
                     if let Some(Operand::Temp(word)) = self.direct_word(base, offset) =>
                 {
-                    transfers.args.push(self.fixed_def(word, reg));
+                    transfers.outputs.push((word, reg));
                     continue;
                 }
                 (Carrier::Reg(reg), _) if size <= 8 => {
-                    let value =
-                        self.receive_register(reg, if is_float(reg) { size } else { 8 }, transfers);
+                    let value = self.receive_register(
+                        reg,
+                        if reg.is_float() { size } else { 8 },
+                        transfers,
+                    );
                     transfers.chores.push(Chore::Store { base, offset, size, value });
                     continue;
                 }
@@ -333,7 +371,7 @@ impl<I: Isa> Selector<'_, I> {
 
 /// The type of a value of `size` bytes in `reg`.
 pub(super) fn carried_as(reg: Reg, size: u32) -> Ty {
-    match (is_float(reg), size <= 4) {
+    match (reg.is_float(), size <= 4) {
         (true, true) => Ty::F32,
         (true, false) => Ty::F64,
         (false, true) => Ty::I32,

@@ -13,8 +13,8 @@ use svc_ir::{
 
 use super::FrameNeeds;
 use super::calls::carried_as;
-use crate::convention::{Carrier, Convention, Part, Passing, is_float};
-use crate::isa::Isa;
+use crate::convention::{Carrier, Convention, Part, Passing};
+use crate::target::Isa;
 
 /// What has been seen of a slot, in reverse postorder.
 #[derive(Clone)]
@@ -240,7 +240,7 @@ impl<'a> Rewriter<'a> {
             };
             match (&self.lives[slot], carrier) {
                 (Life::Received(..), Carrier::Reg(reg)) => {
-                    let ty = if is_float(reg) { carried_as(reg, size) } else { Ty::I64 };
+                    let ty = if reg.is_float() { carried_as(reg, size) } else { Ty::I64 };
                     self.words[slot][at] = Some(self.builder().value(ty, Op::Load(access(ty))));
                 }
                 _ => {

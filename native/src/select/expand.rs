@@ -2,11 +2,12 @@
 //! tricks.
 
 use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
+use svc_isa::Memory;
 
 use super::Selector;
 use super::prepare::STACK_ALIGNMENT;
-use crate::instruction::{Arg, Base};
-use crate::isa::Isa;
+use crate::instruction::Virtual;
+use crate::target::Isa;
 
 /// Splits `start..end` into accesses of 8, 4, 2 and 1 bytes, each with its offset.
 fn chunks(mut start: u32, end: u32) -> impl Iterator<Item = (u32, Width)> {
@@ -56,10 +57,15 @@ impl<I: Isa> Selector<'_, I> {
         // A wide load has to wait for narrower stores to finish, and a small struct has often just
         // been filled.
         let size = if from.is_some() && size < 32 { 0 } else { size };
-        let offsets = (0..size as i32 / 16).map(|chunk| 16 * chunk);
-        16 * offsets
-            .take_while(|&offset| I::copy_wide(self, (to, offset), from.map(|from| (from, offset))))
-            .count() as u32
+        let mut done = 0;
+        while done + 16 <= size {
+            let offset = done as i32;
+            if !I::copy_wide(self, (to, offset), from.map(|from| (from, offset))) {
+                break;
+            }
+            done += 16;
+        }
+        done
     }
 
     /// Loads up to 8 bytes into an `i64`, and touches no others.
@@ -99,25 +105,16 @@ impl<I: Isa> Selector<'_, I> {
         self.binary_constant(raised, BinOp::And, -i64::from(align))
     }
 
-    /// `alloca`, given templates that lower the stack pointer by `%0` and that set `%0` to the
-    /// address of `%1`.
-    pub fn allocate_stack(
-        &mut self,
-        dest: Temp,
-        size: Operand,
-        align: Operand,
-        [lower, locate]: [&'static str; 2],
-    ) {
+    /// Selects `alloca`.
+    pub fn allocate_stack(&mut self, dest: Temp, size: Operand, align: Operand) {
         let align =
             align.as_int().map_or(STACK_ALIGNMENT, |align| (align as u32).max(STACK_ALIGNMENT));
         let slack = align - STACK_ALIGNMENT;
         let padded = self.displaced(size, slack);
         let bytes = self.aligned(padded, self.frame.stack_align);
         let start = if slack == 0 { dest } else { self.new_temp(Ty::I64) };
-        let above_arguments = Arg::memory(Base::Slot(self.frame.dynamic), 0, Width::I64);
-        let bytes = self.reg(bytes);
-        self.text(lower, [bytes]);
-        self.text(locate, [self.def(start), above_arguments]);
+        let above_arguments = Memory::at(Virtual::Slot(self.frame.dynamic), 0);
+        I::select_alloca(self, start, bytes, above_arguments);
         if slack != 0 {
             let raised = self.displaced(start.into(), slack);
             self.assign(dest, Op::binary(raised, BinOp::And, Operand::I64(-i64::from(align))));

@@ -6,29 +6,34 @@
 //! O(quads).
 
 mod asm;
+mod asm_wide;
 mod calls;
+mod constraints;
 mod direct;
 mod expand;
 mod facts;
 mod prepare;
 mod tools;
 
+use std::ops::Range;
+
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_codegen::{Constraint, Effects, MachineFunction, switch};
+use svc_codegen::{Effects, MachineFunction, MachineOperand, switch};
 use svc_ir::flow::Cfg;
 use svc_ir::{
     Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch,
     Table, Temp, Ty,
 };
 
-pub(crate) use self::asm::AsmLetter;
+pub(crate) use self::asm::{AsmLetter, has_flag_output};
 pub(crate) use self::calls::Transfers;
+pub(crate) use self::constraints::Constraints;
 pub(crate) use self::facts::Facts;
 pub(crate) use self::prepare::STACK_ALIGNMENT;
 use crate::Error;
 use crate::convention::Convention;
-use crate::instruction::{Arg, Instruction};
-use crate::isa::Isa;
+use crate::instruction::Instruction;
+use crate::target::{Isa, Machine};
 use crate::unit::Unit;
 
 /// What selection learns about the frame.
@@ -46,6 +51,8 @@ pub(crate) struct FrameNeeds {
     /// contiguous.
     pub variadic_bytes: u32,
     pub has_frame_pointer: bool,
+    /// Whether the function must have no frame at all, whatever it does to the registers.
+    pub is_naked: bool,
     /// What the stack pointer has to be aligned to. More than the usual takes a frame pointer.
     pub stack_align: u32,
 }
@@ -73,9 +80,12 @@ pub(crate) fn select<I: Isa>(
 ) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
     let convention = I::convention(&func.signature);
     let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention);
-    frame.has_frame_pointer |= unit.options.frame_pointers;
+    frame.has_frame_pointer |= unit.options.frame_pointers && !frame.is_naked;
     let mut selector = Selector::new(unit, &func, frame, convention);
-    let entry = selector.receive_parameters(&homes);
+    if !func.attributes.naked {
+        selector.receive_parameters(&homes);
+    }
+    let entry = selector.take_current();
     for block in selector.machine.cfg().order().to_vec().into_iter().rev() {
         selector.select_block(block);
     }
@@ -83,8 +93,10 @@ pub(crate) fn select<I: Isa>(
 }
 
 /// An instruction, waiting for its block to be complete.
-struct Selected<I: Isa> {
-    instruction: Instruction<I::Special>,
+struct Selected<I: Machine> {
+    instruction: Instruction<I>,
+    /// These are positions in [`Selector::operands`].
+    operands: Range<usize>,
     effects: Effects,
     loc: Loc,
 }
@@ -101,7 +113,7 @@ struct Usage {
     is_read: bool,
 }
 
-pub(crate) struct Selector<'a, I: Isa> {
+pub(crate) struct Selector<'a, I: Machine> {
     pub unit: &'a Unit<'a>,
     pub frame: FrameNeeds,
     /// The function's own.
@@ -121,10 +133,14 @@ pub(crate) struct Selector<'a, I: Isa> {
     /// A load before this position in the block cannot move down to the current quad.
     barrier: usize,
     loc: Loc,
-    /// The current quad's instructions.
-    current: Vec<Selected<I>>,
-    /// Each block's instructions, last first.
-    selected: Table<Block, Vec<Selected<I>>>,
+    /// The instructions so far. Those of each finished quad have been reversed, so that all of a
+    /// block's are last first.
+    selected: Vec<Selected<I>>,
+    /// The position in `selected` where the current quad's instructions begin.
+    current: usize,
+    /// The positions in `selected` of each block's instructions.
+    blocks: Table<Block, Range<usize>>,
+    operands: Vec<MachineOperand>,
     error: Option<Error>,
 }
 
@@ -168,8 +184,10 @@ impl<'a, I: Isa> Selector<'a, I> {
             block: Func::ENTRY,
             barrier: 0,
             loc: Loc::default(),
-            current: Vec::new(),
-            selected: func.blocks.values().map(|_| Vec::new()).collect(),
+            selected: Vec::with_capacity(func.temps.len()),
+            current: 0,
+            blocks: func.blocks.table(0..0),
+            operands: Vec::with_capacity(3 * func.temps.len()),
             error: None,
         }
     }
@@ -181,9 +199,10 @@ impl<'a, I: Isa> Selector<'a, I> {
         };
         (self.block, self.barrier, self.loc) =
             (block, barrier_before(data.quads.len()), data.exit_loc);
+        let start = self.selected.len();
         self.machine.pass_arguments(block, &data.exit);
         for &arg in data.exit.edges().iter().flat_map(|edge| &edge.args) {
-            self.read(arg, Constraint::Any);
+            self.reg(arg);
         }
         let ends_in_jump = data
             .quads
@@ -194,7 +213,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             self.select_exit(block);
         }
         for (position, quad) in data.quads.iter().enumerate().rev() {
-            self.selected[block].extend(self.current.drain(..).rev());
+            self.take_current();
             if position < self.barrier {
                 self.barrier = barrier_before(position);
             }
@@ -204,7 +223,15 @@ impl<'a, I: Isa> Selector<'a, I> {
                 self.select_op(dest, &quad.op);
             }
         }
-        self.selected[block].extend(self.current.drain(..).rev());
+        self.blocks[block] = start..self.take_current().end;
+    }
+
+    /// Ends the current quad, and gives the positions of its instructions.
+    fn take_current(&mut self) -> Range<usize> {
+        let positions = self.current..self.selected.len();
+        self.selected[self.current..].reverse();
+        self.current = positions.end;
+        positions
     }
 
     fn select_op(&mut self, dest: Option<Temp>, op: &Op) {
@@ -215,10 +242,10 @@ impl<'a, I: Isa> Selector<'a, I> {
             Op::CopyMemory { to, from, size } => self.copy_memory(to, from, size),
             Op::FillMemory { to, byte, size } => self.fill_memory(to, byte, size),
             Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
-            Op::Intrinsic(Intrinsic::Trap, ..) => self.text(I::TRAP, []),
+            Op::Intrinsic(Intrinsic::Trap, ..) => self.put(I::TRAP),
             Op::Intrinsic(Intrinsic::ThreadAddress, _, ref args) => match (dest, args[0]) {
                 (None, _) => {}
-                (Some(dest), Operand::Sym(sym, 0)) => I::thread_address(self, dest, sym),
+                (Some(dest), Operand::Sym(sym, 0)) => I::select_thread_address(self, dest, sym),
                 (Some(dest), Operand::Sym(sym, offset)) => {
                     let start = self.compute(
                         Ty::I64,
@@ -237,11 +264,13 @@ impl<'a, I: Isa> Selector<'a, I> {
         match &data.exit {
             Exit::Branch { test, .. } => I::select_branch(self, *test),
             Exit::Switch(switch) => self.select_switch(switch),
+            // The `asm` of a naked function returns by itself.
+            Exit::Return(_) if self.frame.is_naked => self.put(I::TRAP),
             Exit::Return(value) => self.select_return(*value),
             Exit::Unreachable
                 if data.quads.last().is_none_or(|quad| quad.op.as_call().is_none()) =>
             {
-                self.text(I::TRAP, [])
+                self.put(I::TRAP)
             }
             Exit::Jump(_) | Exit::Unreachable => {}
         }
@@ -272,23 +301,27 @@ impl<'a, I: Isa> Selector<'a, I> {
         I::select_table(self, index, (!is_in_range).then_some(entries.len() as u32 - 1), entries);
     }
 
-    fn finish(
-        mut self,
-        entry: Vec<Selected<I>>,
-    ) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
-        self.selected[Func::ENTRY].extend(entry.into_iter().rev());
-        let mut operands = Vec::new();
-        for (block, selected) in self.selected.iter_mut() {
-            for Selected { mut instruction, effects, loc } in selected.drain(..).rev() {
-                operands.clear();
-                operands.extend(
-                    instruction.args.iter_mut().flat_map(Arg::operands).map(|operand| *operand),
-                );
-                self.machine.push(block, instruction, &operands, effects, loc);
+    fn finish(mut self, entry: Range<usize>) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+        // The entry's instructions were selected first, and every block's are last first.
+        let order = self.machine.cfg().order().to_vec();
+        let body = &mut self.selected;
+        let mut hand_over = |block, selected: Selected<I>| {
+            let Selected { instruction, operands, effects, loc } = selected;
+            self.machine.push(block, instruction, &self.operands[operands], effects, loc);
+        };
+        let entry_count = entry.len();
+        let first: Vec<Selected<I>> = body.drain(entry).collect();
+        for selected in first.into_iter().rev() {
+            hand_over(Func::ENTRY, selected);
+        }
+        for block in order {
+            let start = self.blocks[block].start - entry_count;
+            for selected in body.drain(start..).rev() {
+                hand_over(block, selected);
             }
         }
         if self.frame.has_frame_pointer {
-            self.machine.reserve(I::FRAME_POINTER);
+            self.machine.reserve(I::NUMBERING.allocated(I::FRAME_POINTER));
         }
         self.error.map_or(Ok((self.machine, self.frame)), Err)
     }

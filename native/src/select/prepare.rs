@@ -10,7 +10,7 @@ use svc_ir::{BinOp, Func, Intrinsic, Loc, Op, Operand, Slot, Table, Temp, Ty, ev
 
 use super::{FrameNeeds, direct};
 use crate::convention::{Convention, Passing};
-use crate::isa::Isa;
+use crate::target::Isa;
 
 pub(crate) const STACK_ALIGNMENT: u32 = 16;
 
@@ -53,6 +53,7 @@ pub(super) fn prepare<I: Isa>(
         outgoing_bytes: 0,
         variadic_bytes: 0,
         has_frame_pointer,
+        is_naked: func.attributes.naked,
         stack_align,
         direct: Default::default(),
     };

@@ -1,14 +1,12 @@
 //! What a target's patterns are written with: looking at nearby quads, making instructions,
 //! expanding a quad.
 
-use std::borrow::Cow;
-
-use svc_codegen::{Class, Constraint, Effects, MachineOperand, Reg};
+use svc_codegen::Class;
 use svc_ir::{Access, BinOp, Block, Index, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width};
 
-use super::{Selected, Selector, Usage, is_shortly_before, unchanged_source};
-use crate::instruction::{Arg, Form, Instruction, Kind};
-use crate::isa::Isa;
+use super::{Constraints, Selected, Selector, Usage, is_shortly_before, unchanged_source};
+use crate::instruction::{Instruction, Kind, Virtual};
+use crate::target::Isa;
 
 /// Looking at the quads that an instruction might absorb.
 impl<'a, I: Isa> Selector<'a, I> {
@@ -82,59 +80,54 @@ impl<I: Isa> Selector<'_, I> {
         temp
     }
 
-    pub fn read(&mut self, operand: Operand, constraint: Constraint) -> MachineOperand {
+    /// A register that holds an operand. An instruction that can read memory in its place may get a
+    /// spill slot instead, or for a floating-point constant some read-only memory.
+    pub fn reg(&mut self, operand: Operand) -> Virtual {
         let value = self.machine.value(operand);
         if value.index() < self.usage.len() {
             self.usage[value].is_read = true;
         }
-        MachineOperand::read(value, constraint)
+        match operand {
+            Operand::Temp(_) | Operand::F32(_) | Operand::F64(_) => Virtual::Value(value),
+            _ => Virtual::Constant(value),
+        }
     }
 
-    pub fn input(&mut self, operand: Operand, constraint: Constraint) -> Arg {
-        Arg::new(Form::Value(self.read(operand, constraint)), self.ty(operand).width())
+    /// A register for an instruction's own use.
+    pub fn scratch(&mut self, ty: Ty) -> Virtual {
+        self.new_temp(ty).into()
     }
 
-    /// An operand in any register.
-    pub fn reg(&mut self, operand: Operand) -> Arg {
-        self.input(operand, Constraint::Reg)
+    pub fn put(&mut self, inst: I::Inst<Virtual>) {
+        let mut constraints = Constraints::new();
+        let inst = constraints.inst(inst);
+        self.emit(Kind::One(inst), constraints);
     }
 
-    pub fn fixed(&mut self, operand: Operand, reg: Reg) -> Arg {
-        self.input(operand, Constraint::Fixed(reg))
+    /// Adds instructions that stay together, so that they can share flags and scratch registers.
+    pub fn put_all(&mut self, insts: &[I::Inst<Virtual>]) {
+        self.put_with(Constraints::new(), insts);
     }
 
-    /// A result in any register.
-    pub fn def(&self, dest: Temp) -> Arg {
-        Arg::new(Form::Value(MachineOperand::write(dest, Constraint::Reg)), self.ty(dest).width())
+    /// The same, when `constraints` has already fixed some values to registers.
+    pub fn put_with(&mut self, mut constraints: Constraints<I>, insts: &[I::Inst<Virtual>]) {
+        let insts = constraints.all(insts);
+        self.emit(Kind::Several(insts), constraints);
     }
 
-    pub fn fixed_def(&self, dest: Temp, reg: Reg) -> Arg {
-        Arg::new(
-            Form::Value(MachineOperand::write(dest, Constraint::Fixed(reg))),
-            self.ty(dest).width(),
-        )
+    pub fn special(&mut self, special: I::Special, constraints: Constraints<I>) {
+        self.emit(Kind::Special(special), constraints);
     }
 
-    /// A register for the instruction's own use.
-    pub fn scratch(&mut self, ty: Ty) -> Arg {
-        let temp = self.new_temp(ty);
-        self.def(temp).lasting()
-    }
-
-    pub fn emit(&mut self, kind: Kind<I::Special>, args: impl Into<Vec<Arg>>, effects: Effects) {
-        self.current.push(Selected {
-            instruction: Instruction { kind, args: args.into() },
-            effects,
+    pub(super) fn emit(&mut self, kind: Kind<I>, constraints: Constraints<I>) {
+        let start = self.operands.len();
+        self.operands.extend_from_slice(&constraints.operands);
+        self.selected.push(Selected {
+            instruction: Instruction { kind, slots: constraints.slots },
+            operands: start..self.operands.len(),
+            effects: constraints.effects,
             loc: self.loc,
         });
-    }
-
-    pub fn text(&mut self, template: impl Into<Cow<'static, str>>, args: impl Into<Vec<Arg>>) {
-        self.emit(Kind::Text(template.into()), args, Effects::NONE);
-    }
-
-    pub fn special(&mut self, special: I::Special, args: impl Into<Vec<Arg>>) {
-        self.emit(Kind::Special(special), args, Effects::NONE);
     }
 }
 
@@ -143,6 +136,11 @@ impl<I: Isa> Selector<'_, I> {
     /// Gives `dest` the result of `op`.
     pub fn assign(&mut self, dest: Temp, op: Op) {
         self.expand(Some(dest), &op);
+    }
+
+    /// Selects an operation that has no result.
+    pub fn perform(&mut self, op: &Op) {
+        self.expand(None, op);
     }
 
     /// An expansion absorbs no load: it may use an operand twice, or after a store of its own.
@@ -190,6 +188,6 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     pub fn store(&mut self, base: Operand, offset: i32, width: Width, value: Operand) {
-        self.expand(None, &Op::Store(Access::plain(base, offset, width), value));
+        self.perform(&Op::Store(Access::plain(base, offset, width), value));
     }
 }

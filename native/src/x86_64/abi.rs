@@ -1,43 +1,21 @@
 //! The System V calling convention (psABI 3.2.3) and its variable argument lists (3.5.7).
 
-use svc_codegen::Reg;
 use svc_ir::{
-    Access, BinOp, Cond, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Test,
-    Ty,
+    Access, BinOp, Cond, LeafKind, Op, Operand, Passed, Shape, Signature, Temp, Test, Ty,
 };
-use svc_ir::{VaArg, Width};
+use svc_ir::{Eightbyte as Class, VaArg, Width, eightbytes};
+use svc_isa::Reg;
+use svc_isa::x86_64::{R8, R9, R11, RAX, RCX, RDI, RDX, RSI, xmm};
 
-use super::Selector;
-use super::registers::*;
+use super::registers::{FLOATS, X87};
+use super::{Selector, X86_64};
 use crate::convention::{Carrier, Convention, Part, Passing};
 use crate::select::Transfers;
+use crate::target::Abi;
 
 const INT_ARGUMENTS: [Reg; 6] = [RDI, RSI, RDX, RCX, R8, R9];
 const INT_RESULTS: [Reg; 2] = [RAX, RDX];
 const FLOAT_ARGUMENTS: usize = 8;
-
-/// The class of an eightbyte. Those that would be MEMORY make the whole classification `None`.
-#[derive(Clone, Copy, PartialEq)]
-enum Class {
-    Padding,
-    Integer,
-    Sse,
-    SseUp,
-    X87,
-    X87Up,
-}
-
-impl Class {
-    fn merged(self, other: Class) -> Option<Class> {
-        match (self, other) {
-            _ if self == other => Some(self),
-            (Class::Padding, class) | (class, Class::Padding) => Some(class),
-            (Class::Integer, _) | (_, Class::Integer) => Some(Class::Integer),
-            (Class::X87 | Class::X87Up, _) | (_, Class::X87 | Class::X87Up) => None,
-            _ => Some(Class::Sse),
-        }
-    }
-}
 
 /// The bytes of an argument that share a register.
 #[derive(Clone, Copy)]
@@ -45,26 +23,6 @@ struct Piece {
     class: Class,
     offset: u32,
     size: u32,
-}
-
-fn eightbytes(layout: &Layout) -> Option<[Class; 2]> {
-    let mut classes = [Class::Padding; 2];
-    for &Leaf { kind, offset, size } in layout.leaves.iter().filter(|leaf| leaf.size > 0) {
-        if kind != LeafKind::Bits && offset % size != 0 {
-            return None;
-        }
-        let own = match kind {
-            LeafKind::LongDouble => [Class::X87, Class::X87Up],
-            LeafKind::Vector if size < 8 => [Class::Integer; 2],
-            LeafKind::Float | LeafKind::Vector => [Class::Sse, Class::SseUp],
-            LeafKind::Int | LeafKind::Pointer | LeafKind::Bits => [Class::Integer; 2],
-        };
-        for (eightbyte, class) in (offset / 8..=(offset + size - 1) / 8).zip(own) {
-            let merged = classes.get_mut(eightbyte as usize)?;
-            *merged = merged.merged(class)?;
-        }
-    }
-    Some(classes)
 }
 
 /// `None` for what goes in memory.
@@ -78,12 +36,11 @@ fn classify(passed: &Passed) -> Option<Vec<Piece>> {
     {
         return Some([0, 16].map(|offset| Piece { class: Class::X87, offset, size: 16 }).to_vec());
     }
-    let classes = match eightbytes(layout).filter(|_| layout.size <= 16)? {
+    let classes = match eightbytes(&layout.leaves).filter(|_| layout.size <= 16)? {
         [class @ Class::X87, Class::X87Up] | [class @ Class::Sse, Class::SseUp] => {
             return Some(vec![Piece { class, offset: 0, size: 16 }]);
         }
-        [Class::X87, _] | [_, Class::X87Up] => return None,
-        [low, Class::SseUp] => [low, Class::Sse],
+        [Class::X87, _] => return None,
         classes => classes,
     };
     let filled = classes.into_iter().zip([0, 8]).filter(|&(class, _)| class != Class::Padding);
@@ -121,33 +78,6 @@ fn in_registers(pieces: &[Piece], integers: &[Reg], taken: &mut Convention) -> P
     Passing::Parts(parts.collect())
 }
 
-pub(super) fn convention(signature: &Signature) -> Convention {
-    let mut convention = Convention::default();
-    convention.result = signature.result.as_ref().map(|result| match classify(result) {
-        Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
-        None => {
-            convention.ints = 1;
-            Passing::Address(Carrier::Reg(RDI))
-        }
-    });
-    for param in &signature.params {
-        let fits = |pieces: &Vec<Piece>| {
-            convention.ints + count(pieces, Class::Integer) <= INT_ARGUMENTS.len()
-                && convention.floats + count(pieces, Class::Sse) <= FLOAT_ARGUMENTS
-        };
-        let passing = match (classify_argument(param).filter(fits), param.layout()) {
-            (Some(pieces), _) => in_registers(&pieces, &INT_ARGUMENTS, &mut convention),
-            (None, Some(layout)) => Passing::Stack(convention.push(layout.size, layout.align)),
-            (None, None) => {
-                let carrier = Carrier::Stack(convention.push(8, 8));
-                Passing::Parts(vec![Part { offset: 0, size: param.ty().bytes(), carrier }])
-            }
-        };
-        convention.params.push(passing);
-    }
-    convention
-}
-
 /// The share of one class of registers in a `va_list` and its save area.
 #[derive(Clone, Copy)]
 struct Bank {
@@ -163,66 +93,108 @@ const FLOAT_BANK: Bank = Bank { class: Class::Sse, cursor: 4, stride: 16, end: 1
 const OVERFLOW_AREA: i32 = 8;
 const SAVE_AREA: i32 = 16;
 
-impl Selector<'_> {
-    pub(super) fn save_variadic_registers(&mut self, entry: &mut Transfers) {
-        let area = *self.variadic_area.insert(self.frame.new_slot(FLOAT_BANK.end as u64, 16));
+impl Abi for X86_64 {
+    const TAIL_CALLEE: Reg = R11;
+    const RESULT_ADDRESS: Option<Reg> = Some(RAX);
+    const FLOAT_COUNT: Option<Reg> = Some(RAX);
+
+    fn convention(signature: &Signature) -> Convention {
+        let mut convention = Convention::default();
+        convention.result = signature.result.as_ref().map(|result| match classify(result) {
+            Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
+            None => {
+                convention.ints = 1;
+                Passing::Address(Carrier::Reg(RDI))
+            }
+        });
+        for param in &signature.params {
+            let fits = |pieces: &Vec<Piece>| {
+                convention.ints + count(pieces, Class::Integer) <= INT_ARGUMENTS.len()
+                    && convention.floats + count(pieces, Class::Sse) <= FLOAT_ARGUMENTS
+            };
+            let passing = match (classify_argument(param).filter(fits), param.layout()) {
+                (Some(pieces), _) => in_registers(&pieces, &INT_ARGUMENTS, &mut convention),
+                (None, Some(layout)) => Passing::Stack(convention.push(layout.size, layout.align)),
+                (None, None) => {
+                    let carrier = Carrier::Stack(convention.push(8, 8));
+                    Passing::Parts(vec![Part { offset: 0, size: param.ty().bytes(), carrier }])
+                }
+            };
+            convention.params.push(passing);
+        }
+        convention
+    }
+
+    fn receive_variadic(selector: &mut Selector, entry: &mut Transfers) {
+        let area =
+            *selector.variadic_area.insert(selector.frame.new_slot(FLOAT_BANK.end as u64, 16));
         let part = |reg, offset, size| Part { offset, size, carrier: Carrier::Reg(reg) };
         let ints = INT_ARGUMENTS.into_iter().zip(0..).map(|(reg, at)| part(reg, 8 * at, 8));
         let floats = (0..FLOAT_ARGUMENTS as u8)
             .map(|at| part(xmm(at), INT_BANK.end as u32 + 16 * u32::from(at), 16));
-        let parts: Vec<Part> =
-            ints.skip(self.convention.ints).chain(floats.skip(self.convention.floats)).collect();
-        self.receive_parts(area.into(), &parts, entry);
+        let parts: Vec<Part> = ints
+            .skip(selector.convention.ints)
+            .chain(floats.skip(selector.convention.floats))
+            .collect();
+        selector.receive_parts(area.into(), &parts, entry);
     }
 
-    pub(super) fn va_start(&mut self, list: Operand) {
-        let area = self.variadic_area.map_or(Operand::I64(0), Operand::from);
-        let Convention { ints, floats, stack_bytes, .. } = self.convention;
-        self.store(list, INT_BANK.cursor, Width::I32, Operand::I32(INT_BANK.stride * ints as i32));
-        self.store(
+    fn va_start(selector: &mut Selector, list: Operand) {
+        let area = selector.variadic_area.map_or(Operand::I64(0), Operand::from);
+        let Convention { ints, floats, stack_bytes, .. } = selector.convention;
+        selector.store(
+            list,
+            INT_BANK.cursor,
+            Width::I32,
+            Operand::I32(INT_BANK.stride * ints as i32),
+        );
+        selector.store(
             list,
             FLOAT_BANK.cursor,
             Width::I32,
             Operand::I32(INT_BANK.end + FLOAT_BANK.stride * floats as i32),
         );
-        self.store(
+        selector.store(
             list,
             OVERFLOW_AREA,
             Width::I64,
-            Operand::Slot(self.frame.incoming, stack_bytes as i32),
+            Operand::Slot(selector.frame.incoming, stack_bytes as i32),
         );
-        self.store(list, SAVE_AREA, Width::I64, area);
+        selector.store(list, SAVE_AREA, Width::I64, area);
     }
 
-    pub(super) fn va_arg(&mut self, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
+    fn va_arg(selector: &mut Selector, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
         let (size, align) = ty.layout().map_or((8, 8), |layout| (layout.size, layout.align));
         if size == 0 {
             return;
         }
-        let overflow = self.load(Ty::I64, *list, OVERFLOW_AREA, Width::I64);
-        let on_stack = if align > 8 { self.aligned(overflow, align) } else { overflow };
-        let mut after = self.binary_constant(on_stack, BinOp::Add, size.next_multiple_of(8) as i64);
+        let overflow = selector.load(Ty::I64, *list, OVERFLOW_AREA, Width::I64);
+        let on_stack = if align > 8 { selector.aligned(overflow, align) } else { overflow };
+        let mut after =
+            selector.binary_constant(on_stack, BinOp::Add, size.next_multiple_of(8) as i64);
         let mut sources = vec![(0, size, on_stack)];
         if let Some(pieces) = classify_argument(ty) {
             let fits;
-            (fits, sources) = self.take_saved_registers(*list, &pieces, on_stack);
-            after = self.choose(fits, overflow, after);
+            (fits, sources) = selector.take_saved_registers(*list, &pieces, on_stack);
+            after = selector.choose(fits, overflow, after);
         }
-        self.store(*list, OVERFLOW_AREA, Width::I64, after);
+        selector.store(*list, OVERFLOW_AREA, Width::I64, after);
         for (offset, size, from) in sources {
             match (*into, dest) {
                 (Some(into), _) => {
-                    let to = self.displaced(into, offset);
-                    self.copy_memory(to, from, size);
+                    let to = selector.displaced(into, offset);
+                    selector.copy_memory(to, from, size);
                 }
                 (None, Some(dest)) => {
-                    self.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width())))
+                    selector.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width())))
                 }
                 (None, None) => {}
             }
         }
     }
+}
 
+impl Selector<'_> {
     /// Gives the test for whether the pieces came in registers, and each piece's offset, size and
     /// address.
     fn take_saved_registers(

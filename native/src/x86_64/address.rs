@@ -1,10 +1,12 @@
 //! Operands: addressing modes, immediates, and loads that an instruction does itself.
 
-use svc_codegen::Constraint;
 use svc_ir::{Access, BinOp, Op, Operand, Ty, Width};
+use svc_isa::{Base, Memory, Place};
 
 use super::Selector;
-use crate::instruction::{Address, Arg, Base, Form};
+use super::forms::Source;
+use crate::instruction::Virtual;
+use crate::unit::global;
 
 /// A larger offset from a symbol or slot might leave the reach of a 32-bit displacement.
 pub(super) const OFFSET_LIMIT: i64 = 1 << 24;
@@ -89,37 +91,33 @@ impl Selector<'_> {
         }
     }
 
-    pub(super) fn addressed(&mut self, Sum { base, index, offset }: Sum, width: Width) -> Arg {
-        let index = index.map(|(index, scale)| (self.read(index, Constraint::Reg), scale));
-        let (base, offset) = match base.map(|base| (base, base.displaced(offset.into()))) {
-            None => (Base::None, offset),
-            Some((_, Some(whole @ Operand::Slot(slot, offset)))) if self.is_direct(whole) => {
-                (Base::Slot(slot), offset)
+    pub(super) fn addressed(&mut self, Sum { base, index, offset }: Sum) -> Memory<Virtual> {
+        let index = index.map(|(index, scale)| (self.reg(index), scale));
+        let Some(base) = base else { return Memory { base: Base::None, index, offset } };
+        let (base, offset) = match base.displaced(offset.into()) {
+            Some(whole @ Operand::Slot(slot, offset)) if self.is_direct(whole) => {
+                (Base::Reg(Virtual::Slot(slot)), offset)
             }
-            Some((_, Some(whole @ Operand::Sym(sym, offset))))
-                if self.is_direct(whole) && index.is_none() =>
-            {
-                (Base::Symbol(sym), offset)
+            Some(whole @ Operand::Sym(sym, offset)) if self.is_direct(whole) && index.is_none() => {
+                (Base::Symbol(global(sym)), offset)
             }
             // One register then serves all the members of an object.
-            Some((_, Some(Operand::Sym(sym, offset)))) => {
-                (Base::Value(self.read(sym.into(), Constraint::Reg)), offset)
-            }
-            Some((base, _)) => (Base::Value(self.read(base, Constraint::Reg)), offset),
+            Some(Operand::Sym(sym, offset)) => (Base::Reg(self.reg(sym.into())), offset),
+            _ => (Base::Reg(self.reg(base)), offset),
         };
-        Arg::new(Form::Memory(Address { base, index, offset }), width)
+        Memory { base, index, offset }
     }
 
-    pub(super) fn memory(&mut self, base: Operand, offset: i32, width: Width) -> Arg {
+    pub(super) fn memory(&mut self, base: Operand, offset: i32) -> Memory<Virtual> {
         let sum = match self.address_definition(base) {
             Some(&Op::Binary { op: BinOp::Add, left, right, .. }) => self.sum(left, right, offset),
             _ => Sum { base: Some(base), index: None, offset },
         };
-        self.addressed(sum, width)
+        self.addressed(sum)
     }
 
-    pub(super) fn accessed(&mut self, access: Access) -> Arg {
-        self.memory(access.base, access.offset, access.width)
+    pub(super) fn accessed(&mut self, access: Access) -> Memory<Virtual> {
+        self.memory(access.base, access.offset)
     }
 
     /// The load of a whole operand, if the current instruction can do it instead.
@@ -128,36 +126,35 @@ impl Selector<'_> {
             .filter(|access| access.width.bytes() == self.ty(operand).bytes())
     }
 
-    /// An operand in a register or a spill slot, or a number in read-only memory.
-    pub(super) fn reg_or_slot(&mut self, operand: Operand) -> Arg {
-        let may_be_in_memory = operand.as_temp().is_some() || self.ty(operand).is_float();
-        self.input(operand, if may_be_in_memory { Constraint::Any } else { Constraint::Reg })
-    }
-
-    pub(super) fn reg_or_memory(&mut self, operand: Operand) -> Arg {
+    pub(super) fn reg_or_memory(&mut self, operand: Operand) -> Place<Virtual> {
         match self.whole_load(operand) {
-            Some(access) => self.accessed(access),
-            None => self.reg_or_slot(operand),
+            Some(access) => self.accessed(access).into(),
+            None => self.reg(operand).into(),
         }
     }
 
-    pub(super) fn reg_or_immediate(&mut self, operand: Operand) -> Arg {
-        immediate(operand).map_or_else(|| self.reg(operand), |value| Arg::immediate(value.into()))
+    pub(super) fn reg_or_immediate(&mut self, operand: Operand) -> Source<Virtual> {
+        match immediate(operand) {
+            Some(value) => Source::Immediate(value),
+            None => Source::Place(self.reg(operand).into()),
+        }
     }
 
     /// An operand in whichever form is cheapest.
-    pub(super) fn source(&mut self, operand: Operand) -> Arg {
-        immediate(operand)
-            .map_or_else(|| self.reg_or_memory(operand), |value| Arg::immediate(value.into()))
+    pub(super) fn source(&mut self, operand: Operand) -> Source<Virtual> {
+        match immediate(operand) {
+            Some(value) => Source::Immediate(value),
+            None => Source::Place(self.reg_or_memory(operand)),
+        }
     }
 
     /// The low bytes of an integer, for an instruction that has a memory operand already.
-    pub(super) fn stored(&mut self, value: Operand, width: Width) -> Arg {
+    pub(super) fn stored(&mut self, value: Operand, width: Width) -> Source<Virtual> {
         let unused = 64 - 8 * width.bytes();
-        let value = self.low_bytes(value, width.bytes());
-        let value = value
-            .as_int()
-            .map_or(value, |number| Operand::from_bits(Ty::I64, number << unused >> unused));
-        self.reg_or_immediate(value).sized(width)
+        let mut value = self.low_bytes(value, width.bytes());
+        if let Some(number) = value.as_int() {
+            value = Operand::from_bits(Ty::I64, number << unused >> unused);
+        }
+        self.reg_or_immediate(value)
     }
 }

@@ -1,33 +1,13 @@
 //! Instruction selection for the binary operators.
 
-use svc_codegen::{Effects, RegSet};
-use svc_ir::{BinOp, Op, Operand, Temp, Ty, Width};
+use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
+use svc_isa::Place;
+use svc_isa::x86_64::{Alu, DoubleWidth, Inst, RAX, RCX, RDX, Scalar, Shift, Size};
 
 use super::address::{Sum, immediate};
-use super::registers::{RAX, RCX, RDX};
-use super::{Selector, Special};
-use crate::instruction::{Arg, Kind};
-
-/// The two-address instruction for `%0 op= %1`.
-pub(super) fn update_template(op: BinOp, ty: Ty) -> &'static str {
-    match op {
-        BinOp::Add => "add%z0 %1,%0",
-        BinOp::Sub => "sub%z0 %1,%0",
-        BinOp::Mul if ty.is_float() => "mul%z0 %1,%0",
-        BinOp::Mul => "imul%z0 %1,%0",
-        BinOp::Div => "div%z0 %1,%0",
-        BinOp::And => "and%z0 %1,%0",
-        BinOp::Or => "or%z0 %1,%0",
-        BinOp::Xor => "xor%z0 %1,%0",
-        BinOp::Shl => "shl%z0 %b1,%0",
-        BinOp::Shr => "sar%z0 %b1,%0",
-        BinOp::UShr => "shr%z0 %b1,%0",
-        BinOp::Rotl => "rol%z0 %b1,%0",
-        BinOp::Rem | BinOp::UDiv | BinOp::URem | BinOp::MulHigh | BinOp::UMulHigh => {
-            unreachable!("these use rdx:rax")
-        }
-    }
-}
+use super::forms::{Source, alu, alu_op, clear, precision, shift_op, size};
+use super::{Constraints, Selector, Special};
+use crate::instruction::{Listed, Virtual};
 
 impl Selector<'_> {
     pub(super) fn arithmetic(
@@ -43,91 +23,123 @@ impl Selector<'_> {
         if op.is_commutative() && rank(left) > rank(right) {
             (left, right) = (right, left);
         }
+        let ty = self.ty(dest);
         match op {
-            _ if self.ty(dest).is_float() => self.two_address(dest, op, left, right),
+            _ if ty.is_float() => self.float_arithmetic(dest, op, left, right),
             BinOp::Add => self.add(dest, left, right),
             BinOp::Sub if let Some(negated) = immediate(right).and_then(i32::checked_neg) => {
-                self.add(dest, left, Operand::from_bits(self.ty(dest), negated.into()));
+                self.add(dest, left, Operand::from_bits(ty, negated.into()));
             }
-            BinOp::Sub if left.as_int() == Some(0) => self.in_place(dest, "neg%z0 %0", right),
+            BinOp::Sub if left.as_int() == Some(0) => self.unary(dest, UnOp::Neg, right),
             BinOp::Mul if let Some(factor) = immediate(right) => self.multiply(dest, left, factor),
-            BinOp::And
-                if let Some(mask) = right.as_uint().and_then(|mask| mask.try_into().ok()) =>
-            {
-                self.mask(dest, left, mask)
+            BinOp::Mul => {
+                let (size, source) = (size(ty.width()), self.reg_or_memory(right));
+                self.in_place(dest, left, Inst::Multiply { size, dest: dest.into(), source });
             }
-            BinOp::Shl | BinOp::Shr | BinOp::UShr | BinOp::Rotl => {
-                self.shift(dest, op, left, right)
+            BinOp::And if let Some(mask) = right.as_uint().and_then(|it| it.try_into().ok()) => {
+                self.mask(dest, left, mask);
             }
-            BinOp::Div
-            | BinOp::Rem
-            | BinOp::UDiv
-            | BinOp::URem
-            | BinOp::MulHigh
-            | BinOp::UMulHigh => {
-                self.double_width(dest, op, left, right);
-            }
-            BinOp::Sub | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor => {
-                self.two_address(dest, op, left, right)
-            }
+            _ if let Some(op) = alu_op(op) => self.alu(dest, op, left, right),
+            _ if let Some(op) = shift_op(op) => self.shift(dest, op, left, right),
+            _ => self.double_width(dest, op, left, right),
         }
     }
 
-    fn two_address(&mut self, dest: Temp, op: BinOp, left: Operand, right: Operand) {
-        let (first, second) = (self.initial(left), self.source(right));
-        let second = if op.is_commutative() { second.tie() } else { second.lasting() };
-        self.special(Special::Binary(op), [self.def(dest), first, second]);
+    /// Selects an instruction that changes `dest`, which starts as `value`.
+    pub(super) fn in_place(&mut self, dest: Temp, value: Operand, inst: Inst<Virtual>) {
+        self.two_address(dest, self.ty(dest).width(), value, inst);
     }
 
-    /// The operand that a two-address instruction starts from.
-    pub(super) fn initial(&mut self, operand: Operand) -> Arg {
-        match immediate(operand) {
-            Some(value) => Arg::immediate(value.into()),
-            None => self.reg_or_slot(operand).tie(),
+    /// The same, where only `width` of the value matters.
+    pub(super) fn two_address(
+        &mut self,
+        dest: Temp,
+        width: Width,
+        value: Operand,
+        inst: Inst<Virtual>,
+    ) {
+        let mut constraints = Constraints::new();
+        constraints.result(dest);
+        self.two_address_with(constraints, width, value, inst);
+    }
+
+    /// `constraints` has the result already.
+    fn two_address_with(
+        &mut self,
+        mut constraints: Constraints,
+        width: Width,
+        value: Operand,
+        mut inst: Inst<Virtual>,
+    ) {
+        let commutes = inst.commutative_source().is_some();
+        let initial = match immediate(value) {
+            Some(number) if !commutes => Source::Immediate(number),
+            _ => Source::Place(constraints.tied(self.reg(value))),
+        };
+        // If the other operand ends up in the result's register, the two can only change places.
+        if !commutes {
+            constraints.begin_writing();
         }
+        let mut inst: Inst<Listed> = constraints.inst(inst);
+        if let Some(&mut other) = inst.commutative_source() {
+            constraints.tie(other);
+        }
+        self.special(Special::TwoAddress { width, initial, inst }, constraints);
     }
 
-    /// An instruction that changes `%0`, which starts as `value`.
-    pub(super) fn in_place(&mut self, dest: Temp, template: &'static str, value: Operand) {
-        let args = [self.def(dest), self.initial(value)];
-        self.special(Special::Update(template), args);
+    fn float_arithmetic(&mut self, dest: Temp, op: BinOp, left: Operand, right: Operand) {
+        let op = match op {
+            BinOp::Add => Scalar::Add,
+            BinOp::Sub => Scalar::Sub,
+            BinOp::Mul => Scalar::Mul,
+            _ => Scalar::Div,
+        };
+        let (precision, source) = (precision(self.ty(dest).width()), self.reg_or_memory(right));
+        self.in_place(dest, left, Inst::Scalar { op, precision, dest: dest.into(), source });
+    }
+
+    fn alu(&mut self, dest: Temp, op: Alu, left: Operand, right: Operand) {
+        let inst =
+            alu(op, size(self.ty(dest).width()), Place::Reg(dest.into()), self.source(right));
+        self.in_place(dest, left, inst);
     }
 
     fn add(&mut self, dest: Temp, left: Operand, right: Operand) {
         let sum = self.sum(left, right, 0);
         let has_three_terms = sum.index.is_some_and(|(_, scale)| scale > 1 || sum.offset != 0);
-        if (has_three_terms && self.whole_load(right).is_none())
-            || matches!(sum.base, Some(Operand::Slot(..)))
-        {
+        let is_in_frame = matches!(sum.base, Some(Operand::Slot(..)));
+        if is_in_frame || (has_three_terms && self.whole_load(right).is_none()) {
             self.load_address(dest, sum);
         } else {
-            self.two_address(dest, BinOp::Add, left, right);
+            self.alu(dest, Alu::Add, left, right);
         }
     }
 
     fn load_address(&mut self, dest: Temp, sum: Sum) {
-        let args = [self.def(dest), self.addressed(sum, Width::I64)];
-        self.text("lea%z0 %1,%0", args);
+        let (size, address) = (size(self.ty(dest).width()), self.addressed(sum));
+        self.put(Inst::LoadAddress { size, dest: dest.into(), address });
     }
 
     fn multiply(&mut self, dest: Temp, value: Operand, factor: i32) {
         let shift = factor.trailing_zeros() % 32;
         match factor >> shift {
-            1 => self.shift(dest, BinOp::Shl, value, Operand::I32(shift as i32)),
+            1 => self.shift(dest, Shift::Shl, value, Operand::I32(shift as i32)),
             odd @ (3 | 5 | 9) if shift == 0 => {
-                self.load_address(
-                    dest,
-                    Sum { base: Some(value), index: Some((value, odd as u8 - 1)), offset: 0 },
-                );
+                let index = Some((value, odd as u8 - 1));
+                self.load_address(dest, Sum { base: Some(value), index, offset: 0 });
             }
             odd @ (3 | 5 | 9) => {
                 let product = self.binary_constant(value, BinOp::Mul, odd.into());
-                self.shift(dest, BinOp::Shl, product, Operand::I32(shift as i32));
+                self.shift(dest, Shift::Shl, product, Operand::I32(shift as i32));
             }
             _ => {
-                let args =
-                    [self.def(dest), self.reg_or_memory(value), Arg::immediate(factor.into())];
-                self.text("imul%z0 %2,%1,%0", args);
+                let (size, source) = (size(self.ty(dest).width()), self.reg_or_memory(value));
+                self.put(Inst::MultiplyImmediate {
+                    size,
+                    dest: dest.into(),
+                    source,
+                    value: factor,
+                });
             }
         }
     }
@@ -139,49 +151,52 @@ impl Selector<'_> {
             0xffff => self.extend(dest, value, Width::U16),
             u32::MAX => self.extend(dest, value, Width::U32),
             _ => {
-                let args =
-                    [self.def(dest), self.initial(value), Arg::immediate((mask as i32).into())];
-                self.special(Special::Binary(BinOp::And), args.map(|arg| arg.sized(Width::I32)));
+                let mask = Source::Immediate(mask as i32);
+                let inst = alu(Alu::And, Size::Long, Place::Reg(dest.into()), mask);
+                self.two_address(dest, Width::I32, value, inst);
             }
         }
     }
 
-    fn shift(&mut self, dest: Temp, op: BinOp, value: Operand, count: Operand) {
-        let count = match immediate(count) {
-            Some(count) => Arg::immediate(i64::from(count) & i64::from(self.ty(dest).bits() - 1)),
-            None => self.shift_count(count, self.ty(dest)),
-        };
-        let args = [self.def(dest), self.initial(value), count];
-        self.special(Special::Binary(op), args);
+    fn shift(&mut self, dest: Temp, op: Shift, value: Operand, count: Operand) {
+        let ty = self.ty(dest);
+        let mut constraints = Constraints::new();
+        constraints.result(dest);
+        let constant = immediate(count).map(|count| (count as u32 % ty.bits()) as u8);
+        if constant.is_none() {
+            let count = self.unmasked(count, ty);
+            constraints.fixed_input(self.reg(count), RCX);
+        }
+        let place = Place::Reg(dest.into());
+        let inst = Inst::Shift { op, size: size(ty.width()), dest: place, count: constant };
+        self.two_address_with(constraints, ty.width(), value, inst);
     }
 
-    /// The instruction masks its count itself.
-    fn shift_count(&mut self, count: Operand, ty: Ty) -> Arg {
-        let count = match self.sole_definition(count) {
+    /// A shift masks its count itself.
+    fn unmasked(&self, count: Operand, ty: Ty) -> Operand {
+        match self.sole_definition(count) {
             Some(&Op::Binary { op: BinOp::And, left, right: Operand::I32(mask), .. })
                 if mask.trailing_ones() >= ty.bits().ilog2() =>
             {
-                left
+                self.low_bytes(left, 1)
             }
-            _ => count,
-        };
-        self.fixed(self.low_bytes(count, 1), RCX).lasting()
+            _ => self.low_bytes(count, 1),
+        }
     }
 
     fn double_width(&mut self, dest: Temp, op: BinOp, left: Operand, right: Operand) {
-        let template = match (op, self.ty(dest)) {
-            (BinOp::MulHigh, _) => "imul%z0 %2",
-            (BinOp::UMulHigh, _) => "mul%z0 %2",
-            (BinOp::UDiv | BinOp::URem, _) => "xorl %%edx,%%edx; div%z0 %2",
-            (_, Ty::I32) => "cltd; idivl %2",
-            _ => "cqto; idivq %2",
+        let mut constraints = Constraints::new();
+        let is_quotient = matches!(op, BinOp::Div | BinOp::UDiv);
+        constraints.fixed_output(dest, if is_quotient { RAX } else { RDX });
+        constraints.fixed_input(self.reg(left), RAX);
+        let (size, source) = (size(self.ty(dest).width()), self.reg_or_memory(right));
+        let inst = |op| Inst::DoubleWidth { op, size, source };
+        let insts: &[Inst<Virtual>] = match op {
+            BinOp::MulHigh => &[inst(DoubleWidth::Imul)],
+            BinOp::UMulHigh => &[inst(DoubleWidth::Mul)],
+            BinOp::UDiv | BinOp::URem => &[clear(Virtual::Real(RDX)), inst(DoubleWidth::Div)],
+            _ => &[Inst::SpreadSign(size), inst(DoubleWidth::Idiv)],
         };
-        let result = if matches!(op, BinOp::Div | BinOp::UDiv) { RAX } else { RDX };
-        let args = [
-            self.fixed_def(dest, result),
-            self.fixed(left, RAX),
-            self.reg_or_memory(right).lasting(),
-        ];
-        self.emit(Kind::Text(template.into()), args, Effects::clobbering(RegSet::of(&[RAX, RDX])));
+        self.put_with(constraints, insts);
     }
 }

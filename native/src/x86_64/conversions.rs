@@ -1,73 +1,103 @@
 //! Instruction selection for the unary operators, most of which are conversions.
 
 use svc_ir::{BinOp, Cond, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_isa::x86_64::{Alu, Count, Inst, Packed, Scalar, Size, Unary};
 
-use super::select::extending_template;
-use super::{Selector, Special};
+use super::Selector;
+use super::forms::{extending_load, precision, size};
+use crate::instruction::Virtual;
 
 pub(super) const TWO_TO_THE_63: f32 = (1u64 << 63) as f32;
 
 impl Selector<'_> {
     pub(super) fn unary(&mut self, dest: Temp, op: UnOp, value: Operand) {
-        let ty = self.ty(dest);
+        let (ty, from) = (self.ty(dest), self.ty(value));
+        let (reg, size) = (Virtual::from(dest), size(ty.width()));
         let sign = 1i64 << (ty.bits() - 1);
-        // Those that keep the upper part of their destination would wait for it, so it is cleared
-        // or tied.
-        let template = match op {
-            UnOp::Neg if ty.is_float() => return self.float_bits(dest, "xorps %1,%0", value, sign),
-            UnOp::Abs => return self.float_bits(dest, "andps %1,%0", value, !sign),
-            UnOp::Neg => return self.in_place(dest, "neg%z0 %0", value),
-            UnOp::Not => return self.in_place(dest, "not%z0 %0", value),
-            UnOp::ByteSwap => return self.in_place(dest, "bswap %0", value),
-            UnOp::Sqrt => return self.in_place(dest, "sqrt%z0 %0,%0", value),
-            UnOp::FloatToFloat => {
-                let template = if ty == Ty::F64 { "cvtss2sd %0,%0" } else { "cvtsd2ss %0,%0" };
-                let args = [self.def(dest), self.reg(value).tie()];
-                return self.special(Special::Update(template), args);
+        match op {
+            UnOp::Neg if ty.is_float() => self.float_bits(dest, Packed::Xor, value, sign),
+            UnOp::Abs => self.float_bits(dest, Packed::And, value, !sign),
+            UnOp::Neg | UnOp::Not => {
+                let op = if op == UnOp::Neg { Unary::Neg } else { Unary::Not };
+                self.in_place(dest, value, Inst::Unary { op, size, dest: reg.into() });
             }
-            UnOp::Popcount => return self.count_ones(dest, value),
-            UnOp::Sext8 => return self.extend(dest, value, Width::I8),
-            UnOp::Sext16 => return self.extend(dest, value, Width::I16),
-            UnOp::Sext => return self.extend(dest, value, Width::I32),
-            UnOp::Zext | UnOp::Trunc => return self.extend(dest, value, Width::U32),
-            UnOp::UintToFloat => return self.unsigned_to_float(dest, value),
-            UnOp::FloatToUint if ty == Ty::I64 => return self.float_to_unsigned(dest, value),
+            UnOp::ByteSwap => self.in_place(dest, value, Inst::ByteSwap { size, reg }),
+            // These keep the upper part of their destination, and so would wait for any other.
+            UnOp::Sqrt | UnOp::FloatToFloat => {
+                let op = if op == UnOp::Sqrt { Scalar::Sqrt } else { Scalar::Convert };
+                let precision = precision(from.width());
+                let inst = Inst::Scalar { op, precision, dest: reg, source: reg.into() };
+                self.two_address(dest, from.width(), value, inst);
+            }
+            UnOp::Popcount => self.count_ones(dest, value),
+            UnOp::Sext8 => self.extend(dest, value, Width::I8),
+            UnOp::Sext16 => self.extend(dest, value, Width::I16),
+            UnOp::Sext => self.extend(dest, value, Width::I32),
+            UnOp::Zext | UnOp::Trunc => self.extend(dest, value, Width::U32),
             UnOp::Bitcast => {
-                let args = [self.def(dest), self.reg(value)];
-                return self.text(if ty.bytes() == 4 { "movd %1,%0" } else { "movq %1,%0" }, args);
+                let source = self.reg(value);
+                self.put(if ty.is_float() {
+                    Inst::ToVector { size, dest: reg, source: source.into() }
+                } else {
+                    Inst::FromVector { size, dest: reg.into(), source }
+                });
             }
-            UnOp::Clz if ty == Ty::I32 => "bsrl %1,%0; xorl $31,%0",
-            UnOp::Clz => "bsrq %1,%0; xorl $63,%k0",
-            // Newer processors take this for the faster tzcnt.
-            UnOp::Ctz => "rep bsf%z0 %1,%0",
-            UnOp::IntToFloat => "xorps %0,%0; cvtsi2%z0%z1 %1,%0",
-            UnOp::FloatToInt if self.ty(value) == Ty::F32 => "cvttss2si %1,%0",
-            UnOp::FloatToInt => "cvttsd2si %1,%0",
-            UnOp::FloatToUint if self.ty(value) == Ty::F32 => "cvttss2si %1,%q0; movl %0,%0",
-            UnOp::FloatToUint => "cvttsd2si %1,%q0; movl %0,%0",
-        };
-        let args = [self.def(dest), self.reg_or_memory(value)];
-        self.text(template, args);
+            UnOp::Clz => {
+                let (source, value) = (self.reg_or_memory(value), ty.bits() as i32 - 1);
+                self.put_all(&[
+                    Inst::Count { op: Count::ScanReverse, size, dest: reg, source },
+                    Inst::AluImmediate { op: Alu::Xor, size: Size::Long, dest: reg.into(), value },
+                ]);
+            }
+            UnOp::Ctz => {
+                let source = self.reg_or_memory(value);
+                self.put(Inst::Count { op: Count::TrailingZeros, size, dest: reg, source });
+            }
+            UnOp::IntToFloat => self.signed_to_float(dest, value),
+            UnOp::UintToFloat => self.unsigned_to_float(dest, value),
+            UnOp::FloatToUint if ty == Ty::I64 => self.float_to_unsigned(dest, value),
+            UnOp::FloatToInt => {
+                let (precision, source) = (precision(from.width()), self.reg_or_memory(value));
+                self.put(Inst::FloatToInteger { precision, size, dest: reg, source });
+            }
+            UnOp::FloatToUint => {
+                let (precision, source) = (precision(from.width()), self.reg_or_memory(value));
+                self.put_all(&[
+                    Inst::FloatToInteger { precision, size: Size::Quad, dest: reg, source },
+                    extending_load(Width::U32, ty, reg, reg.into()),
+                ]);
+            }
+        }
     }
 
     /// Gives `dest` the low bytes of `value`, extended as a load of `width` would.
     pub(super) fn extend(&mut self, dest: Temp, value: Operand, width: Width) {
         let value = self.low_bytes(value, width.bytes());
         let (source, width) = match self.absorbable_load(value) {
-            Some(load) if load.width.bytes() >= width.bytes() => (self.accessed(load), width),
-            Some(load) if width.is_signed() || !load.width.is_signed() => {
-                (self.accessed(load), load.width)
+            Some(load) if load.width.bytes() >= width.bytes() => {
+                (self.accessed(load).into(), width)
             }
-            _ => (self.reg_or_slot(value), width),
+            Some(load) if width.is_signed() || !load.width.is_signed() => {
+                (self.accessed(load).into(), load.width)
+            }
+            _ => (self.reg(value).into(), width),
         };
-        self.text(extending_template(width, self.ty(dest)), [self.def(dest), source.sized(width)]);
+        self.put(extending_load(width, self.ty(dest), dest.into(), source));
     }
 
-    /// The mask is in a register, since a memory operand would have to be 16 aligned bytes.
-    fn float_bits(&mut self, dest: Temp, template: &'static str, value: Operand, mask: i64) {
-        let mask = self.reg(Operand::from_bits(self.ty(dest), mask)).lasting();
-        let args = [self.def(dest), self.initial(value), mask];
-        self.special(Special::Update(template), args);
+    fn float_bits(&mut self, dest: Temp, op: Packed, value: Operand, mask: i64) {
+        let source = self.reg(Operand::from_bits(self.ty(dest), mask));
+        self.in_place(dest, value, Inst::Packed { op, dest: dest.into(), source });
+    }
+
+    fn signed_to_float(&mut self, dest: Temp, value: Operand) {
+        let (precision, size) = (precision(self.ty(dest).width()), size(self.ty(value).width()));
+        let (dest, source) = (dest.into(), self.reg_or_memory(value));
+        // The conversion keeps the upper part of its destination, and would wait for it.
+        self.put_all(&[
+            Inst::Packed { op: Packed::Xor, dest, source: dest },
+            Inst::IntegerToFloat { precision, size, dest, source },
+        ]);
     }
 
     fn unsigned_to_float(&mut self, dest: Temp, value: Operand) {

@@ -1,11 +1,11 @@
-//! Instruction selection for the stack, thread-local and atomic intrinsics.
+//! Instruction selection for the stack and atomic intrinsics.
 
-use svc_codegen::{Effects, RegSet};
-use svc_ir::{Access, Intrinsic, Op, Operand, Sym, Temp, Ty, UnOp, Width};
+use svc_ir::{Access, Intrinsic, Op, Operand, Temp, Ty, UnOp, Width};
+use svc_isa::x86_64::{Alu, Atomic, Inst, OnMemory, Plain, RAX, RBP, RSP, Size, Unary};
 
-use super::Selector;
-use super::registers::{CALLER_SAVED, RAX};
-use crate::instruction::{Arg, Form, Kind};
+use super::forms::size;
+use super::{Constraints, Selector, Special};
+use crate::instruction::Virtual;
 
 impl Selector<'_> {
     pub(super) fn intrinsic(
@@ -15,88 +15,75 @@ impl Selector<'_> {
         width: Width,
         args: &[Operand],
     ) {
+        let copy =
+            |dest, source: Virtual| Inst::Load { size: Size::Quad, dest, source: source.into() };
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
-            (Intrinsic::Fence, _) => self.text("mfence", []),
+            (Intrinsic::Fence, _) => self.put(Inst::Plain(Plain::Fence)),
             (Intrinsic::Prefetch, _) => {
-                let line = self.memory(args[0], 0, Width::I8);
-                self.text("prefetcht0 %0", [line]);
+                let memory = self.memory(args[0], 0);
+                self.put(Inst::OnMemory { op: OnMemory::Prefetch, memory });
             }
             (Intrinsic::StackRestore, _) => {
-                let saved = self.reg_or_slot(args[0]);
-                self.text("movq %0,%%rsp", [saved]);
+                let saved = self.reg(args[0]);
+                self.put(copy(Virtual::Real(RSP), saved));
             }
-            (Intrinsic::Alloca, Some(dest)) => {
-                self.allocate_stack(dest, args[0], args[1], ["subq %0,%%rsp", "leaq %1,%0"])
+            (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
+            (Intrinsic::StackSave, Some(dest)) => self.put(copy(dest.into(), Virtual::Real(RSP))),
+            (Intrinsic::FrameAddress, Some(dest)) => {
+                self.put(copy(dest.into(), Virtual::Real(RBP)))
             }
-            (Intrinsic::StackSave, Some(dest)) => self.text("movq %%rsp,%0", [self.def(dest)]),
-            (Intrinsic::FrameAddress, Some(dest)) => self.text("movq %%rbp,%0", [self.def(dest)]),
-            (Intrinsic::ReturnAddress, Some(dest)) => self
-                .assign(dest, Op::Load(Access::plain(self.frame.incoming.into(), -8, Width::I64))),
+            (Intrinsic::ReturnAddress, Some(dest)) => {
+                let pushed = Access::plain(self.frame.incoming.into(), -8, Width::I64);
+                self.assign(dest, Op::Load(pushed));
+            }
             // The rest do nothing but give a result.
             _ => {}
         }
     }
 
-    /// The linker knows these sequences by their bytes, and shortens them where it can.
-    pub(super) fn thread_address(&mut self, dest: Temp, sym: Sym) {
-        let symbol = Arg::new(Form::Symbol(sym, 0), Width::I64);
-        if self.unit.is_shared() {
-            let template =
-                "data16 leaq %c1@tlsgd(%%rip),%%rdi; .value 0x6666; rex64; call __tls_get_addr@PLT";
-            self.emit(
-                Kind::Text(template.into()),
-                [self.fixed_def(dest, RAX), symbol],
-                Effects::call(CALLER_SAVED),
-            );
-        } else if self.unit.is_near(sym) {
-            self.text("movq %%fs:0,%0; leaq %c1@tpoff(%0),%0", [self.def(dest), symbol]);
-        } else {
-            self.text("movq %%fs:0,%0; addq %c1@gottpoff(%%rip),%0", [self.def(dest), symbol]);
-        }
-    }
-
+    /// Every form leaves the old value in `rax`.
     fn atomic(&mut self, dest: Option<Temp>, intrinsic: Intrinsic, width: Width, args: &[Operand]) {
-        use Intrinsic::*;
-        if intrinsic == AtomicSub {
+        if intrinsic == Intrinsic::AtomicSub {
             let negated = self.compute(self.ty(args[1]), Op::Unary(UnOp::Neg, args[1]));
-            return self.atomic(dest, AtomicAdd, width, &[args[0], negated]);
+            return self.atomic(dest, Intrinsic::AtomicAdd, width, &[args[0], negated]);
         }
-        let memory = self.memory(args[0], 0, width).lasting();
+        let (size, memory, value) = (size(width), self.memory(args[0], 0), self.reg(args[1]));
         let old = self.new_temp(width.ty());
-        let result = self.fixed_def(old, RAX).sized(width);
-        let mut repeat = |change: &str| {
-            let template =
-                format!("mov%z0 %1,%0; 91: mov%z0 %0,%3; {change}; lock cmpxchg%z0 %3,%1; jne 91b");
-            (
-                template.into(),
-                vec![
-                    result,
-                    memory,
-                    self.reg(args[1]).sized(width).lasting(),
-                    self.scratch(Ty::I64).sized(width),
-                ],
-            )
+        let mut constraints = Constraints::new();
+        constraints.fixed_output(old, RAX);
+        let rax = Virtual::Real(RAX);
+        let locked = |op, reg| Inst::Atomic { op, size, memory, reg };
+        let bitwise = match intrinsic {
+            Intrinsic::AtomicAnd | Intrinsic::AtomicNand => Some(Alu::And),
+            Intrinsic::AtomicOr => Some(Alu::Or),
+            Intrinsic::AtomicXor => Some(Alu::Xor),
+            _ => None,
         };
-        let (template, args) = match intrinsic {
-            AtomicAnd => repeat("and%z0 %2,%3"),
-            AtomicOr => repeat("or%z0 %2,%3"),
-            AtomicXor => repeat("xor%z0 %2,%3"),
-            AtomicNand => repeat("and%z0 %2,%3; not%z0 %3"),
-            AtomicSwap => ("xchg%z0 %0,%1".into(), vec![result, memory, self.fixed(args[1], RAX)]),
-            AtomicAdd => {
-                ("lock xadd%z0 %0,%1".into(), vec![result, memory, self.fixed(args[1], RAX)])
+        if let Some(op) = bitwise {
+            // No instruction also gives the old value, so these compare and exchange in a loop.
+            let new = self.scratch(Ty::I64);
+            let mut insts = vec![
+                Inst::Load { size, dest: rax, source: memory.into() },
+                Inst::Load { size, dest: new, source: rax.into() },
+                Inst::Alu { op, size, dest: new, source: value.into() },
+            ];
+            if intrinsic == Intrinsic::AtomicNand {
+                insts.push(Inst::Unary { op: Unary::Not, size, dest: new.into() });
             }
-            _ => {
-                let desired = self.reg(args[2]).sized(width).lasting();
-                (
-                    "lock cmpxchg%z0 %3,%1".into(),
-                    vec![result, memory, self.fixed(args[1], RAX), desired],
-                )
-            }
-        };
-        self.emit(Kind::Text(template), args, Effects::clobbering(RegSet::of(&[RAX])));
+            insts.push(locked(Atomic::CompareExchange, new));
+            let insts = constraints.all(&insts);
+            self.special(Special::Retry(insts), constraints);
+        } else {
+            constraints.fixed_input(value, RAX);
+            let inst = match intrinsic {
+                Intrinsic::AtomicSwap => locked(Atomic::Exchange, rax),
+                Intrinsic::AtomicAdd => locked(Atomic::Add, rax),
+                _ => locked(Atomic::CompareExchange, self.reg(args[2])),
+            };
+            self.put_with(constraints, &[inst]);
+        }
         if let Some(dest) = dest {
             self.extend(dest, old.into(), width);
         }

@@ -1,190 +1,223 @@
-//! The instructions whose text depends on where their operands ended up, or on which block comes
-//! next.
+//! The instructions that depend on where their operands ended up, or on which block comes next.
 
 use svc_codegen::Label;
-use svc_ir::{BinOp, Cond, Width};
+use svc_ir::Width;
+use svc_isa::x86_64::{Alu, Cond, Inst, Packed, Shift, Size, Transfer};
+use svc_isa::{Access, Base, Memory, Operands, Place, Reg};
 
-use super::Writer;
-use super::arithmetic::update_template;
-use super::conditions::{COMPARE, Comparison};
-use crate::emit::{Memory, Origin, Placed, Spot};
+use super::conditions::Comparison;
+use super::forms::{Source, clear, keep_low_byte, mov, precision, size};
+use super::{Placement, Writer};
+use crate::instruction::Listed;
 
+/// The first operand of each is its result, if it has one.
 pub(crate) enum Special {
-    /// Destination, left, right.
-    Binary(BinOp),
-    /// Destination, its initial value, and perhaps the `%1` of a template that changes `%0`.
-    Update(&'static str),
-    Branch(Comparison),
-    /// Destination, and what is compared.
-    Set(Comparison),
-    /// Destination, its value if the test fails, its value if it holds, and what is compared.
-    Select(Comparison),
-    /// A scratch register and the index.
+    /// The result starts as `initial`, which has this width, and then `inst` changes it.
+    TwoAddress {
+        width: Width,
+        initial: Source<Listed>,
+        inst: Inst<Listed>,
+    },
+    Branch(Comparison<Listed>),
+    /// The result is 1 or 0.
+    Set(Comparison<Listed>),
+    Select(Box<Choice>),
+    /// The result is a scratch register.
     Table {
+        index: Listed,
         last: Option<u32>,
         entries: Vec<u32>,
     },
+    /// The instructions after the first are repeated until they leave the flags at "equal".
+    Retry(Box<[Inst<Listed>]>),
 }
 
-/// A jump, a `set` and a conditional move.
-fn conditional(cond: Cond) -> [&'static str; 3] {
-    macro_rules! on {
-        ($code:literal) => {
-            [
-                concat!("j", $code, " %c0"),
-                concat!("set", $code, " %b0"),
-                concat!("cmov", $code, " %1,%0"),
-            ]
-        };
-    }
-    match cond {
-        Cond::Eq => on!("e"),
-        Cond::Ne => on!("ne"),
-        Cond::Lt => on!("l"),
-        Cond::Le => on!("le"),
-        Cond::Gt => on!("g"),
-        Cond::Ge => on!("ge"),
-        Cond::ULt => on!("b"),
-        Cond::ULe => on!("be"),
-        Cond::UGt => on!("a"),
-        Cond::UGe => on!("ae"),
-    }
+pub(crate) struct Choice {
+    pub comparison: Comparison<Listed>,
+    pub width: Width,
+    pub then: Place<Listed>,
+    pub otherwise: Place<Listed>,
 }
+
+const RESULT: Listed = Listed::Operand(0);
 
 impl Writer<'_> {
-    pub(super) fn special(&mut self, special: &Special, args: &[Placed], successors: &[Label]) {
+    pub(super) fn special(&mut self, special: &Special, at: &mut Placement, successors: &[Label]) {
         match *special {
-            Special::Binary(op) => self.binary(op, args[0], args[1], args[2]),
-            Special::Update(template) => {
-                self.start_from(args[0], args[1]);
-                self.put(template, &[args[0], args[args.len() - 1]]);
+            Special::TwoAddress { width, initial, inst } => {
+                let initial = match initial {
+                    Source::Place(place) => Source::Place(at.place(place, Access::Read)),
+                    Source::Immediate(value) => Source::Immediate(value),
+                };
+                self.two_address(width, at.write(RESULT), initial, at.inst(inst));
             }
             Special::Branch(comparison) => {
-                self.branch(comparison, args, successors[0], successors[1])
+                self.branch(comparison.map(at), successors[0], successors[1]);
             }
-            Special::Set(comparison) => self.set(comparison, args[0], &args[1..]),
-            Special::Select(comparison) => {
-                self.select(comparison, args[0], [args[1], args[2]], &args[3..])
+            Special::Set(comparison) => self.set(comparison.map(at), at.write(RESULT)),
+            Special::Select(ref choice) => {
+                let values = [choice.then, choice.otherwise].map(|it| at.place(it, Access::Read));
+                self.select(choice.comparison.map(at), choice.width, at.write(RESULT), values);
             }
-            Special::Table { last, ref entries } => {
+            Special::Table { index, last, ref entries } => {
+                let (index, table) = (at.read(index), at.write(RESULT));
                 if let Some(last) = last {
-                    let limit = Spot::Immediate(last.into()).word();
-                    self.put(
-                        "cmpq %1,%0; ja %c2",
-                        &[args[1], limit, self.target(successors[0]).word()],
-                    );
+                    let (dest, value) = (index.into(), last as i32);
+                    self.put(Inst::AluImmediate { op: Alu::Cmp, size: Size::Quad, dest, value });
+                    self.jump_if(Cond::Above, successors[0]);
                 }
-                let table = self.jump_table(entries, successors).word();
-                self.put("leaq %c2(%%rip),%0; jmp *(%0,%1,8)", &[args[0], args[1], table]);
+                let address = Memory::of(self.jump_table(entries, successors), 0);
+                let entry = Memory { index: Some((index, 8)), ..Memory::at(table, 0) };
+                self.put(Inst::LoadAddress { size: Size::Quad, dest: table, address });
+                self.put(Inst::Indirect { op: Transfer::Jump, target: entry.into() });
+            }
+            Special::Retry(ref insts) => {
+                let label = self.new_label();
+                self.put(at.inst(insts[0]));
+                self.define(label);
+                for &inst in &insts[1..] {
+                    self.put(at.inst(inst));
+                }
+                self.put(Inst::Jump { cond: Some(Cond::NotEqual), label });
             }
         }
+    }
+
+    fn jump_if(&mut self, cond: Cond, successor: Label) {
+        let label = self.target(successor);
+        self.put(Inst::Jump { cond: Some(cond), label });
     }
 
     /// Copies `initial` to `dest` if it is not there yet. Leaves the flags alone.
-    fn start_from(&mut self, dest: Placed, initial: Placed) {
-        match initial.spot {
-            spot if spot == dest.spot => {}
-            Spot::Reg(_) if dest.width.is_float() => self.put("movaps %1,%0", &[dest, initial]),
-            _ => self.put("mov%z0 %1,%0", &[dest, initial]),
+    fn start_from(&mut self, width: Width, dest: Reg, initial: Source<Reg>) {
+        match initial {
+            Source::Place(Place::Reg(source)) if source == dest => {}
+            Source::Place(Place::Reg(source)) if width.is_float() => {
+                self.put(Inst::Packed { op: Packed::Move, dest, source });
+            }
+            Source::Place(source) if width.is_float() => {
+                self.put(Inst::FloatLoad { precision: precision(width), dest, source });
+            }
+            _ => self.put(mov(size(width), dest.into(), initial)),
         }
     }
 
-    fn binary(&mut self, op: BinOp, dest: Placed, mut left: Placed, mut right: Placed) {
-        if op.is_commutative() && left.spot != dest.spot && right.spot.depends_on(dest.spot) {
-            (left, right) = (right, left);
-        }
-        if let Some(address) = as_address(op, left.spot, right.spot)
-            .filter(|_| left.spot != dest.spot && !dest.width.is_float())
+    fn two_address(&mut self, width: Width, dest: Reg, mut initial: Source<Reg>, mut inst: Inst) {
+        if let (Source::Place(left), Some(right)) = (&mut initial, inst.commutative_source())
+            && *left != Place::Reg(dest)
+            && right.depends_on(dest)
         {
-            return self.put("lea%z0 %1,%0", &[dest, Spot::Memory(address).word()]);
+            std::mem::swap(left, right);
         }
-        self.start_from(dest, left);
-        self.put(update_template(op, dest.width.ty()), &[dest, right]);
-        if matches!(op, BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or | BinOp::Xor)
-            && !dest.width.is_float()
+        if let Source::Place(Place::Reg(left)) = initial
+            && left != dest
+            && let Some(address) = as_address(left, inst)
         {
-            self.note_result(dest);
+            return self.put(Inst::LoadAddress { size: size(width), dest, address });
         }
+        self.start_from(width, dest, initial);
+        self.put(inst);
     }
 
-    fn compare(&mut self, comparison: Comparison, args: &[Placed]) {
-        match (args[0].spot, args[1].spot) {
-            (Spot::Reg(_), Spot::Immediate(0)) if comparison.template == COMPARE => {
-                if !(comparison.cond.is_equality() && self.is_last_result(args[0])) {
-                    self.put("test%z0 %0,%0", args);
+    fn compare(&mut self, comparison: Comparison<Reg>) {
+        match comparison.inst {
+            Inst::AluImmediate { op: Alu::Cmp, size, dest: Place::Reg(reg), value: 0 } => {
+                let is_equality = matches!(comparison.cond, Cond::Equal | Cond::NotEqual);
+                if !(is_equality && self.has_just_computed(reg, size)) {
+                    self.put(Inst::Test { size, left: reg.into(), right: reg });
                 }
             }
-            _ => self.put(comparison.template, args),
+            inst => self.put(inst),
         }
     }
 
-    fn branch(
-        &mut self,
-        mut comparison: Comparison,
-        args: &[Placed],
-        mut taken: Label,
-        mut other: Label,
-    ) {
-        self.compare(comparison, args);
-        if comparison.is_float && comparison.cond.is_equality() {
-            let unequal = if comparison.cond == Cond::Ne { taken } else { other };
-            self.put("jp %c0", &[self.target(unequal).word()]);
-        }
-        if self.falls_to(taken) || (!self.falls_to(other) && other < taken) {
-            (comparison.cond, taken, other) = (comparison.cond.negated(), other, taken);
-        }
-        self.put(conditional(comparison.cond)[0], &[self.target(taken).word()]);
-        self.go_to(other);
-    }
-
-    fn set(&mut self, comparison: Comparison, dest: Placed, compared: &[Placed]) {
-        let is_free = !compared.iter().any(|operand| operand.spot.depends_on(dest.spot));
-        if is_free {
-            self.put("xorl %0,%0", &[dest]);
-        }
-        self.compare(comparison, compared);
-        self.put(conditional(comparison.cond)[1], &[dest]);
-        if !is_free {
-            self.put("movzbl %b0,%0", &[dest]);
+    /// Whether the last instruction has set the zero flag by this register.
+    fn has_just_computed(&self, reg: Reg, wanted: Size) -> bool {
+        match self.last_inst() {
+            Some(
+                &Inst::Alu { op, size, dest, .. }
+                | &Inst::AluImmediate { op, size, dest: Place::Reg(dest), .. },
+            ) => op != Alu::Cmp && (dest, size) == (reg, wanted),
+            _ => false,
         }
     }
 
-    fn select(
-        &mut self,
-        mut comparison: Comparison,
-        dest: Placed,
-        [mut otherwise, mut then]: [Placed; 2],
-        compared: &[Placed],
-    ) {
-        self.compare(comparison, compared);
-        if then.spot == dest.spot {
-            (comparison.cond, then, otherwise) = (comparison.cond.negated(), otherwise, then);
+    fn branch(&mut self, comparison: Comparison<Reg>, taken: Label, other: Label) {
+        self.compare(comparison);
+        match comparison.cond {
+            Cond::Equal if comparison.is_float => self.jump_if(Cond::Parity, other),
+            Cond::NotEqual if comparison.is_float => self.jump_if(Cond::Parity, taken),
+            _ => {}
         }
-        self.start_from(dest, otherwise);
-        if dest.width.is_float() {
-            self.put(
-                conditional(comparison.cond.negated())[0],
-                &[Spot::Runtime("91f").sized(Width::I64)],
-            );
-            self.start_from(dest, then);
-            self.put("91:", &[]);
+        if self.prefers_reversed(taken, other) {
+            self.jump_if(!comparison.cond, other);
+            self.go_to(taken);
         } else {
-            self.put(conditional(comparison.cond)[2], &[dest, then]);
+            self.jump_if(comparison.cond, taken);
+            self.go_to(other);
+        }
+    }
+
+    fn set(&mut self, comparison: Comparison<Reg>, dest: Reg) {
+        let mut mentions = Mentions { reg: dest, is_found: false };
+        comparison.inst.map(&mut mentions);
+        // Clearing the register first is quicker, but the comparison may still need it.
+        if !mentions.is_found {
+            self.put(clear(dest));
+        }
+        self.compare(comparison);
+        self.put(Inst::SetIf { cond: comparison.cond, dest });
+        if mentions.is_found {
+            self.put(keep_low_byte(dest));
+        }
+    }
+
+    fn select(&mut self, comparison: Comparison<Reg>, width: Width, dest: Reg, values: [Place; 2]) {
+        let [mut then, mut otherwise] = values;
+        let mut cond = comparison.cond;
+        self.compare(comparison);
+        if then == Place::Reg(dest) {
+            (cond, then, otherwise) = (!cond, otherwise, then);
+        }
+        self.start_from(width, dest, Source::Place(otherwise));
+        if width.is_float() {
+            let label = self.new_label();
+            self.put(Inst::Jump { cond: Some(!cond), label });
+            self.start_from(width, dest, Source::Place(then));
+            self.define(label);
+        } else {
+            self.put(Inst::MoveIf { cond, size: size(width), dest, source: then });
         }
     }
 }
 
-/// The address that equals `left op right`, if there is one.
-fn as_address(op: BinOp, left: Spot, right: Spot) -> Option<Memory> {
-    let Spot::Reg(base) = left else { return None };
-    let sum = |index, offset| Some(Memory { origin: Origin::Reg(base), index, offset });
-    match (op, right) {
-        (BinOp::Add, Spot::Immediate(offset)) => sum(None, offset),
-        (BinOp::Add, Spot::Reg(index)) => sum(Some((index, 1)), 0),
-        (BinOp::Shl, Spot::Immediate(1)) => sum(Some((base, 1)), 0),
-        (BinOp::Shl, Spot::Immediate(count @ (2 | 3))) => {
-            Some(Memory { origin: Origin::None, index: Some((base, 1 << count)), offset: 0 })
-        }
-        _ => None,
+/// Looks for a register among an instruction's operands.
+struct Mentions {
+    reg: Reg,
+    is_found: bool,
+}
+
+impl Operands<Reg> for Mentions {
+    type Reg = Reg;
+
+    fn register(&mut self, reg: Reg, _: Access) -> Reg {
+        self.is_found |= reg == self.reg;
+        reg
     }
+}
+
+/// The address that equals what `inst` would make of `left`, if there is one.
+fn as_address(left: Reg, inst: Inst) -> Option<Memory> {
+    let (base, index, offset) = match inst {
+        Inst::AluImmediate { op: Alu::Add, value, .. } => (Base::Reg(left), None, value),
+        Inst::Alu { op: Alu::Add, source: Place::Reg(right), .. } => {
+            (Base::Reg(left), Some((right, 1)), 0)
+        }
+        Inst::Shift { op: Shift::Shl, count: Some(1), .. } => (Base::Reg(left), Some((left, 1)), 0),
+        Inst::Shift { op: Shift::Shl, count: Some(count @ (2 | 3)), .. } => {
+            (Base::None, Some((left, 1 << count)), 0)
+        }
+        _ => return None,
+    };
+    Some(Memory { base, index, offset })
 }

@@ -1,14 +1,15 @@
 //! `long double`: each operation loads its operands onto the x87 stack, and leaves that empty.
 
 use svc_ir::{Access, BinOp, Cond, Intrinsic, Op, Operand, Temp, Test, Ty, Width};
+use svc_isa::x86_64::{self as isa, Alu, Inst, OnMemory, Plain, Size};
 
 use super::Selector;
 use super::conversions::TWO_TO_THE_63;
+use super::forms::keep_low_byte;
+use crate::instruction::Virtual;
 
-/// Adds the `float` in `%2` to `%1`, and rounds toward zero into `%0`. `%3` and `%4` are room for
-/// control words.
-const TRUNCATE: &str =
-    "fldt %1; fadds %2; fnstcw %3; fnstcw %4; orw $0xc00,%4; fldcw %4; fistpq %0; fldcw %3";
+/// The bits of the control word that make the unit round toward zero.
+const TOWARD_ZERO: i32 = 0xc00;
 
 impl Selector<'_> {
     pub(super) fn long_double(
@@ -17,62 +18,88 @@ impl Selector<'_> {
         intrinsic: Intrinsic,
         args: &[Operand],
     ) {
-        use Intrinsic::*;
         match (intrinsic, dest) {
-            (LdAdd, _) => self.x87("fldt %2; fldt %1; faddp; fstpt %0", args),
-            (LdMul, _) => self.x87("fldt %2; fldt %1; fmulp; fstpt %0", args),
-            // In this syntax the popping forms compute st(0) op st(1).
-            (LdSub, _) => self.x87("fldt %2; fldt %1; fsubp %%st,%%st(1); fstpt %0", args),
-            (LdDiv, _) => self.x87("fldt %2; fldt %1; fdivp %%st,%%st(1); fstpt %0", args),
-            (LdNeg, _) => self.x87("fldt %1; fchs; fstpt %0", args),
-            (LdFromInt, _) => {
-                let number = self.in_memory(args[1]);
-                self.x87("fildq %1; fstpt %0", &[args[0], number]);
-            }
-            (LdFromUint, _) => {
+            (Intrinsic::LdAdd, _) => self.x87_arithmetic(Plain::X87Add, args),
+            (Intrinsic::LdMul, _) => self.x87_arithmetic(Plain::X87Multiply, args),
+            (Intrinsic::LdSub, _) => self.x87_arithmetic(Plain::X87Subtract, args),
+            (Intrinsic::LdDiv, _) => self.x87_arithmetic(Plain::X87Divide, args),
+            (Intrinsic::LdNeg, _) => self.x87_arithmetic(Plain::X87Negate, args),
+            (Intrinsic::LdFromInt, _) => self.x87_from(OnMemory::X87LoadInteger, args[0], args[1]),
+            (Intrinsic::LdFromF64, _) => self.x87_from(OnMemory::X87LoadDouble, args[0], args[1]),
+            (Intrinsic::LdFromUint, _) => {
                 let is_huge = Test::new(args[1], Cond::Lt, Operand::I64(0));
-                let (number, correction) =
-                    (self.in_memory(args[1]), self.float_if(is_huge, 2.0 * TWO_TO_THE_63));
-                self.x87("fildq %1; fadds %2; fstpt %0", &[args[0], number, correction]);
-            }
-            (LdFromF64, _) => {
                 let number = self.in_memory(args[1]);
-                self.x87("fldl %1; fstpt %0", &[args[0], number]);
+                let correction = self.float_if(is_huge, 2.0 * TWO_TO_THE_63);
+                let insts = [
+                    self.x87(OnMemory::X87LoadInteger, number),
+                    self.x87(OnMemory::X87AddSingle, correction),
+                    self.x87(OnMemory::X87Store, args[0]),
+                ];
+                self.put_all(&insts);
             }
-            (LdEq, Some(dest)) => {
-                self.x87_test(dest, "fucomip; setnp %b3; sete %b0; andb %b3,%b0", args)
+            (Intrinsic::LdEq, Some(dest)) => self.x87_test(dest, isa::Cond::Equal, args),
+            (Intrinsic::LdLt, Some(dest)) => self.x87_test(dest, isa::Cond::Above, args),
+            (Intrinsic::LdLe, Some(dest)) => self.x87_test(dest, isa::Cond::AboveOrEqual, args),
+            (Intrinsic::LdToF32, Some(dest)) => {
+                self.x87_to(OnMemory::X87StoreSingle, dest, args[0])
             }
-            (LdLt, Some(dest)) => self.x87_test(dest, "fcomip; seta %b0", args),
-            (LdLe, Some(dest)) => self.x87_test(dest, "fcomip; setae %b0", args),
-            (LdToF32, Some(dest)) => self.x87_result(dest, "fldt %1; fstps %0", args),
-            (LdToF64, Some(dest)) => self.x87_result(dest, "fldt %1; fstpl %0", args),
-            (LdToInt, Some(dest)) => {
+            (Intrinsic::LdToF64, Some(dest)) => {
+                self.x87_to(OnMemory::X87StoreDouble, dest, args[0])
+            }
+            (Intrinsic::LdToInt, Some(dest)) => {
                 let nothing = self.in_memory(Operand::I32(0));
                 self.truncate(dest, args[0], nothing);
             }
-            (LdToUint, Some(dest)) => self.truncate_unsigned(dest, args[0]),
+            (Intrinsic::LdToUint, Some(dest)) => self.truncate_unsigned(dest, args[0]),
             _ => {}
         }
     }
 
-    /// A template whose operands are all in memory, at these addresses.
-    fn x87(&mut self, template: &'static str, addresses: &[Operand]) {
-        let args: Vec<_> =
-            addresses.iter().map(|&address| self.memory(address, 0, Width::I64)).collect();
-        self.text(template, args);
+    fn x87(&mut self, op: OnMemory, address: Operand) -> Inst<Virtual> {
+        Inst::OnMemory { op, memory: self.memory(address, 0) }
     }
 
-    /// The same, with room for a result as the first operand.
-    fn x87_result(&mut self, dest: Temp, template: &'static str, addresses: &[Operand]) {
+    /// `addresses` are the result's and then the operands'. The first operand ends up on top.
+    fn x87_arithmetic(&mut self, op: Plain, addresses: &[Operand]) {
+        let mut insts = Vec::new();
+        for &operand in addresses[1..].iter().rev() {
+            insts.push(self.x87(OnMemory::X87Load, operand));
+        }
+        insts.extend([Inst::Plain(op), self.x87(OnMemory::X87Store, addresses[0])]);
+        self.put_all(&insts);
+    }
+
+    fn x87_from(&mut self, load: OnMemory, result: Operand, number: Operand) {
+        let number = self.in_memory(number);
+        let insts = [self.x87(load, number), self.x87(OnMemory::X87Store, result)];
+        self.put_all(&insts);
+    }
+
+    fn x87_to(&mut self, store: OnMemory, dest: Temp, number: Operand) {
         let room = self.frame.new_slot(8, 8).into();
-        self.x87(template, &[&[room], addresses].concat());
+        let insts = [self.x87(OnMemory::X87Load, number), self.x87(store, room)];
+        self.put_all(&insts);
         self.assign(dest, Op::Load(Access::plain(room, 0, self.ty(dest).width())));
     }
 
-    fn x87_test(&mut self, dest: Temp, test: &str, args: &[Operand]) {
-        let [left, right] = [args[0], args[1]].map(|address| self.memory(address, 0, Width::I64));
-        let args = [self.def(dest), left, right, self.scratch(Ty::I32)];
-        self.text(format!("fldt %1; fldt %2; {test}; fstp %%st(0); movzbl %b0,%0"), args);
+    /// `cond` is asked of the second operand against the first.
+    fn x87_test(&mut self, dest: Temp, cond: isa::Cond, args: &[Operand]) {
+        let dest = Virtual::from(dest);
+        let mut insts =
+            vec![self.x87(OnMemory::X87Load, args[0]), self.x87(OnMemory::X87Load, args[1])];
+        if cond == isa::Cond::Equal {
+            let is_ordered = self.scratch(Ty::I32);
+            insts.extend([
+                Inst::Plain(Plain::X87CompareQuietly),
+                Inst::SetIf { cond: isa::Cond::NoParity, dest: is_ordered },
+                Inst::SetIf { cond, dest },
+                Inst::Alu { op: Alu::And, size: Size::Byte, dest, source: is_ordered.into() },
+            ]);
+        } else {
+            insts.extend([Inst::Plain(Plain::X87Compare), Inst::SetIf { cond, dest }]);
+        }
+        insts.extend([Inst::Plain(Plain::X87Drop), keep_low_byte(dest)]);
+        self.put_all(&insts);
     }
 
     fn in_memory(&mut self, value: Operand) -> Operand {
@@ -87,13 +114,24 @@ impl Selector<'_> {
         self.in_memory(bits)
     }
 
+    /// Adds the `float` at `addend` to a number, and rounds the sum toward zero.
     fn truncate(&mut self, dest: Temp, number: Operand, addend: Operand) {
         let words = self.frame.new_slot(4, 2);
-        self.x87_result(
-            dest,
-            TRUNCATE,
-            &[number, addend, Operand::Slot(words, 0), Operand::Slot(words, 2)],
-        );
+        let (saved, changed) = (Operand::Slot(words, 0), Operand::Slot(words, 2));
+        let room = self.frame.new_slot(8, 8).into();
+        let control = self.memory(changed, 0).into();
+        let insts = [
+            self.x87(OnMemory::X87Load, number),
+            self.x87(OnMemory::X87AddSingle, addend),
+            self.x87(OnMemory::X87StoreControl, saved),
+            self.x87(OnMemory::X87StoreControl, changed),
+            Inst::AluImmediate { op: Alu::Or, size: Size::Word, dest: control, value: TOWARD_ZERO },
+            self.x87(OnMemory::X87LoadControl, changed),
+            self.x87(OnMemory::X87StoreInteger, room),
+            self.x87(OnMemory::X87LoadControl, saved),
+        ];
+        self.put_all(&insts);
+        self.assign(dest, Op::Load(Access::plain(room, 0, self.ty(dest).width())));
     }
 
     fn truncate_unsigned(&mut self, dest: Temp, number: Operand) {

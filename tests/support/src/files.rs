@@ -45,12 +45,16 @@ pub fn check_golden(path: &Path, actual: &str) {
     if std::env::var_os("BLESS").is_some() {
         return std::fs::write(path, actual).expect("the golden file can be written");
     }
-    let expected = read(path);
-    let diff = similar::TextDiff::from_lines(expected.as_str(), actual);
-    assert!(
-        expected == actual,
-        "{} differs (BLESS=1 rewrites it):\n{}",
-        path.display(),
-        diff.unified_diff()
+    assert_same_text(
+        &read(path),
+        actual,
+        &format!("{} differs (BLESS=1 rewrites it)", path.display()),
     );
+}
+
+/// Fails with the complaint and the differences, if there are any.
+#[track_caller]
+pub fn assert_same_text(expected: &str, actual: &str, complaint: &str) {
+    let diff = || similar::TextDiff::from_lines(expected, actual).unified_diff().to_string();
+    assert!(expected == actual, "{complaint}:\n{}", diff());
 }

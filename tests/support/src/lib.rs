@@ -2,6 +2,7 @@
 
 mod files;
 mod process;
+mod programs;
 mod target;
 mod trials;
 mod workloads;
@@ -9,8 +10,11 @@ mod workloads;
 pub use libtest_mimic::Trial;
 pub use tempfile::TempDir;
 
-pub use crate::files::{check_golden, files_under, project_path, read, scratch_folder};
+pub use crate::files::{
+    assert_same_text, check_golden, files_under, project_path, read, scratch_folder,
+};
 pub use crate::process::{Finished, is_installed, run, run_with};
+pub use crate::programs::{TestProgram, test_programs};
 pub use crate::target::{Target, Tools};
 pub use crate::trials::{count_from_env, run_trials, trial};
 pub use crate::workloads::{Run, Workload, crate_root, load_workloads};

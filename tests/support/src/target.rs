@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{Finished, run, scratch_folder};
+use crate::{Finished, assert_same_text, run, scratch_folder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -107,12 +107,7 @@ impl Tools {
         for mut command in self.runners(target, &program) {
             let workplace = scratch_folder();
             let actual = run(command.args(run_args).current_dir(workplace.path())).success();
-            let diff = similar::TextDiff::from_lines(expected, &actual);
-            assert!(
-                actual == expected,
-                "{command:?} printed something else:\n{}",
-                diff.unified_diff()
-            );
+            assert_same_text(expected, &actual, &format!("{command:?} printed something else"));
         }
     }
 }

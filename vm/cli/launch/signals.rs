@@ -9,7 +9,7 @@ use signal_hook::iterator::{Handle, Signals};
 use signal_hook::low_level::{emulate_default_handler, signal_name};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
-use std::{fs, io, thread};
+use std::{io, thread};
 use svc_libc::toolchain::SignalAction;
 
 /// The guest's numbers, which are Linux's, with the host's.
@@ -44,7 +44,7 @@ fn watch(
     if let Some(watcher) = watcher {
         return watcher.add_signal(signal);
     }
-    let inherited = ignored_signals().unwrap_or(0);
+    let inherited = svc_driver::ignored_signals().unwrap_or(0);
     let (mut signals, actions) = (Signals::new([signal])?, actions.clone());
     *watcher = Some(signals.handle());
     thread::Builder::new().spawn(move || {
@@ -67,11 +67,4 @@ fn respond(tool: &str, signal: i32, action: SignalAction, was_ignored: bool) {
         // This only fails for a signal that it does not know.
         _ = emulate_default_handler(signal);
     }
-}
-
-/// A bit for each signal that the command was started to ignore, as by `nohup`.
-fn ignored_signals() -> Option<u64> {
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
-    u64::from_str_radix(mask.trim(), 16).ok()
 }

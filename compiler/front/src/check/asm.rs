@@ -3,7 +3,8 @@
 
 use super::{Checked, Checker};
 use crate::ast;
-use crate::hir::{Asm, AsmOperand, Expr, ExprKind, StmtKind};
+use crate::hir::{Asm, AsmOperand, Expr, ExprKind, Local, Stmt, StmtKind};
+use crate::source::Pos;
 
 /// The constraint letters that allow only memory, and the marks that allow nothing by themselves.
 const MEMORY_LETTERS: &str = "moVA=+&%,";
@@ -41,6 +42,29 @@ impl<'a> Checker<'a, '_> {
             operands: self.slice(&operands),
             clobbers: self.slice(&clobbers),
         })))
+    }
+
+    /// A register variable without an initializer starts with what its register holds. An empty
+    /// statement with the variable as its output says so.
+    pub(super) fn read_own_register(&mut self, local: Local, pos: Pos) -> Option<Stmt<'a>> {
+        let data = &self.frame.locals[local];
+        let register = self.cx.text(data.machine_register?);
+        if self.cx.options.arch == svc_ir::Arch::Vm || self.types.size(data.ty)? > 8 {
+            return None;
+        }
+        let constraint =
+            self.arena.alloc_str(&format!("={{{}}}", register.trim_start_matches('%')));
+        let output = AsmOperand { constraint, value: self.local(local, pos), is_indirect: true };
+        let asm = Asm { template: "", operands: self.slice(&[output]), clobbers: &[] };
+        Some(Stmt { pos, kind: StmtKind::Asm(self.alloc(asm)) })
+    }
+
+    /// A naked function has no frame, which any other statement might need.
+    pub(super) fn require_only_asm(&mut self, body: &[Stmt<'a>]) -> Checked<()> {
+        match body.iter().find(|statement| !matches!(statement.kind, StmtKind::Asm(_))) {
+            Some(other) => self.fail(other.pos, "a naked function can hold only 'asm' statements"),
+            None => Ok(()),
+        }
     }
 
     fn asm_operand(
@@ -94,8 +118,9 @@ impl<'a> Checker<'a, '_> {
             self.frame.locals[local].is_address_taken = true;
         }
         let is_matching = svc_ir::matched_output(&constraint).is_some();
-        let misfits = |size: &u64| {
-            if *size > 8 { is_matching } else { !size.is_power_of_two() && !needs_memory }
+        let misfits = |size: &u64| match *size {
+            ..=8 | 16 => !size.is_power_of_two() && !needs_memory,
+            _ => is_matching,
         };
         if let Some(size) = self.types.size(value.ty).filter(misfits) {
             return self.fail(

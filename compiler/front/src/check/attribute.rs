@@ -40,6 +40,7 @@ impl<'a> Checker<'a, '_> {
             ("noreturn" | "_Noreturn", _) => into.is_noreturn = true,
             ("returns_twice", _) => into.returns_twice = true,
             ("optnone", _) => into.is_optnone = true,
+            ("naked", _) => into.is_naked = true,
             ("cold", _) => into.is_cold = true,
             ("gnu_inline", _) => into.is_gnu_inline = true,
             ("deprecated", _) => into.is_deprecated = true,

@@ -362,6 +362,8 @@ impl<'a> Checker<'a, '_> {
             let initialization = self.initialize_local(local, initializer)?;
             self.object_size(name, self.frame.locals[local].ty)?;
             self.evaluate_all(&[Expr { pos: name.pos, ..initialization }], out);
+        } else {
+            out.extend(self.read_own_register(local, name.pos));
         }
         if let Some(function) = attributes.cleanup {
             let (callee, variable) = (self.name(function)?, self.local(local, function.pos));

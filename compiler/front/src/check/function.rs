@@ -63,6 +63,9 @@ impl<'a> Checker<'a, '_> {
             Ok(parameters)
         })?;
         self.check_jumps();
+        if self.globals[sym].attributes.is_naked {
+            self.require_only_asm(&body)?;
+        }
         let (body, frame) = (self.slice(&body), std::mem::take(&mut self.frame));
         Ok(hir::Function {
             sym,

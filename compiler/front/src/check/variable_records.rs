@@ -37,7 +37,8 @@ impl<'a> Checker<'a, '_> {
                 field.offset = (bits / 8).into();
                 if let Some(width) = width {
                     let shift = bits % 8;
-                    field.bits = Some(Bits { shift, width, bytes: (shift + width).div_ceil(8) });
+                    let bytes = (shift + width).div_ceil(8);
+                    field.bits = Some(Bits { shift, width, bytes, is_packed: false });
                     bits += width;
                     continue;
                 }

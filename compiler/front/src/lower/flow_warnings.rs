@@ -40,7 +40,8 @@ impl Lowerer<'_, '_> {
     /// `last` is the block that runs off the end of the body.
     pub(super) fn warn_of_flow(&mut self, last: Block, reached: &Table<Block, bool>) {
         let name = self.globals[self.source.sym].name;
-        if reached[last] && !self.source.result.is_void() && name != Symbol::MAIN {
+        let is_naked = self.globals[self.source.sym].attributes.is_naked;
+        if reached[last] && !is_naked && !self.source.result.is_void() && name != Symbol::MAIN {
             let message = format!(
                 "'{}' can reach its end without returning a value",
                 self.cx.names.text(name)

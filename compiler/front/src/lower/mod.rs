@@ -153,7 +153,8 @@ fn attributes_of(global: &Global) -> Attributes {
         } else {
             Inlining::Allowed
         }),
-        optnone: attributes.is_optnone,
+        optnone: attributes.is_optnone || attributes.is_naked,
+        naked: attributes.is_naked,
         cold: attributes.is_cold,
         constructor: attributes.constructor,
         destructor: attributes.destructor,
@@ -165,8 +166,11 @@ impl Lowerer<'_, '_> {
     fn body(&mut self) {
         let source = self.source;
         self.move_to(source.pos);
-        for (&local, param) in source.parameters.iter().zip(self.func.params().to_vec()) {
-            self.receive_parameter(local, param);
+        // A naked function's `asm` finds the arguments where the caller has put them.
+        if !self.globals[source.sym].attributes.is_naked {
+            for (&local, param) in source.parameters.iter().zip(self.func.params().to_vec()) {
+                self.receive_parameter(local, param);
+            }
         }
         self.statements(source.body);
         self.move_to(source.end);

@@ -184,7 +184,8 @@ impl<'a> Lowerer<'a, '_> {
             let width = self.width_of(ty).unwrap_or(Width::int(size as u32, false));
             let indirect = operand.is_indirect || self.class(ty).scalar().is_none();
             let constraint = operand.constraint.to_owned();
-            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width });
+            let is_wide = self.types.size(ty) == Some(16);
+            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width, is_wide });
         }
         let clobbers = asm.clobbers.iter().map(|&clobber| clobber.to_owned()).collect();
         self.push(

@@ -24,6 +24,7 @@ pub struct Bits {
     pub shift: u32,
     pub width: u32,
     pub bytes: u32,
+    pub is_packed: bool,
 }
 
 impl Field {
@@ -154,7 +155,8 @@ impl Types {
             _ => self.integer_of_width(width as u8, integer.is_signed).with(member.ty.qualifiers),
         };
         let shift = (first % 8) as u32;
-        let bits = Bits { shift, width, bytes: (shift + width).div_ceil(8) };
+        let bits =
+            Bits { shift, width, bytes: (shift + width).div_ceil(8), is_packed: member.is_packed };
         Field { name: member.name, ty, offset: first / 8, align, bits: Some(bits) }
     }
 

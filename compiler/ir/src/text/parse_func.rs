@@ -89,6 +89,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
                 attributes.inlining = inlining;
             } else if cursor.eat("optnone") {
                 attributes.optnone = true;
+            } else if cursor.eat("naked") {
+                (attributes.naked, attributes.optnone) = (true, true);
             } else if cursor.eat("cold") {
                 attributes.cold = true;
             } else if cursor.eat("constructor") {

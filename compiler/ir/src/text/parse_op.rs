@@ -137,7 +137,9 @@ impl FuncParser<'_, '_> {
             if indirect {
                 this.cursor.expect("]")?;
             }
-            Ok(AsmOperand { constraint, value, indirect, width: this.width()? })
+            let width = this.width()?;
+            let is_wide = indirect && this.cursor.eat("wide");
+            Ok(AsmOperand { constraint, value, indirect, width, is_wide })
         })?;
         self.cursor.expect("clobbers")?;
         Ok(Op::Asm(Box::new(Asm {

@@ -163,7 +163,8 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
 fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let attributes = func.attributes;
     let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
-    write_words(out, &[inlining, (attributes.optnone, "optnone"), (attributes.cold, "cold")])?;
+    write_words(out, &[inlining, (attributes.optnone, "optnone")])?;
+    write_words(out, &[(attributes.naked, "naked"), (attributes.cold, "cold")])?;
     if let Some(priority) = attributes.constructor {
         write!(out, " constructor {priority}")?;
     }

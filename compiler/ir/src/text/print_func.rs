@@ -199,7 +199,8 @@ impl<'a> FuncText<'a> {
         let operands = asm.operands.iter().map(|operand| {
             let value = self.operand(operand.value);
             let value = if operand.indirect { format!("[{value}]") } else { value };
-            format!("{} {value}:{}", Quoted(&operand.constraint), operand.width)
+            let wide = if operand.is_wide { " wide" } else { "" };
+            format!("{} {value}:{}{wide}", Quoted(&operand.constraint), operand.width)
         });
         let clobbers = asm.clobbers.iter().map(|clobber| Quoted(clobber).to_string());
         format!("asm {} ({}) clobbers({})", Quoted(&asm.template), join(operands), join(clobbers))

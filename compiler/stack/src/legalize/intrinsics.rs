@@ -87,6 +87,16 @@ impl Legalizer<'_> {
             else {
                 continue;
             };
+            if input.is_wide && output.is_wide {
+                let copy = self
+                    .func
+                    .slots
+                    .push(svc_ir::SlotData { size: 16, align: 16, name: None })
+                    .into();
+                self.emit(None, Op::CopyMemory { to: copy, from: input.value, size: 16 });
+                stores.push(Op::CopyMemory { to: output.value, from: copy, size: 16 });
+                continue;
+            }
             let mut builder =
                 Builder { temps: &mut self.func.temps, quads: &mut self.quads, loc: self.loc };
             let mut value = input.value;

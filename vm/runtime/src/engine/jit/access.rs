@@ -5,17 +5,20 @@
 //! call between them. Memory never shrinks, and the valid addresses are contiguous, so none of
 //! these can become invalid.
 
+use super::assembler::{at, indexed};
 use super::compiler::{Compiler, Detour};
 use super::locals::{FLOATS, Value};
 use super::stubs::{CALLER_SAVED, move_or_fill};
-use super::x64::opcode::*;
-use super::x64::{Alu, Cc, RAX, RCX, RDI, RDX, RSI, Reg, Rm, XMM0, XMM1, at, indexed, xmm};
-use super::{CONTEXT, FUEL, context_at, field, slot};
+use super::{CONTEXT, FUEL, XMM0, XMM1, context_at, field, slot};
 use crate::engine::fast::context::{Context, NULL_PAGE, Stop};
 use crate::engine::fuel::BYTES_PER_UNIT;
 use crate::engine::lower::{Access, Kind, Op, Operand};
 use core::mem::offset_of;
 use svc_bytecode::{Index, STACK_ALIGNMENT, Type, Width};
+use svc_isa::x86_64::{
+    Alu, Cond, Extend, Inst, Packed, RAX, RCX, RDI, RDX, RSI, Size, Transfer, xmm,
+};
+use svc_isa::{Base, Memory, Place, Reg};
 
 /// For each register that holds a local, the offsets from it that are known to be readable, and
 /// writable.
@@ -61,20 +64,15 @@ impl Compiler<'_> {
             return self.in_a_register(index, RCX);
         }
         let place = self.in_a_place(index, RCX);
-        self.asm.op(
-            if kind == Index::S32 { MOVSX32 } else { LOAD },
-            kind == Index::S32,
-            RCX,
-            place,
-        );
+        self.asm.widen(kind == Index::S32, RCX, place);
         RCX
     }
 
     /// `base + index + offset` as an operand, which may use RAX.
-    fn sum(&mut self, base: Value, index: Option<(Reg, u8)>, offset: i32) -> Rm {
-        match base.immediate(true).and_then(|base| base.checked_add(offset)) {
-            Some(offset) => Rm::Memory { base: None, index, offset },
-            None => Rm::Memory { base: Some(self.in_a_register(base, RAX)), index, offset },
+    fn sum(&mut self, base: Value, index: Option<(Reg, u8)>, offset: i32) -> Memory {
+        match base.immediate(Size::Quad).and_then(|base| base.checked_add(offset)) {
+            Some(offset) => Memory { base: Base::None, index, offset },
+            None => Memory { base: Base::Reg(self.in_a_register(base, RAX)), index, offset },
         }
     }
 
@@ -86,20 +84,25 @@ impl Compiler<'_> {
         base: Value,
         index: Value,
     ) {
-        let mut index = (self.widened(kind, index), scale.trailing_zeros() as u8);
+        let mut index = (self.widened(kind, index), scale as u8);
         if !matches!(scale, 1 | 2 | 4 | 8) {
-            if let Ok(factor) = i32::try_from(scale) {
-                self.asm.op(IMUL_IMMEDIATE, true, RCX, index.0);
-                _ = self.asm.word(factor);
+            let size = Size::Quad;
+            if let Ok(value) = i32::try_from(scale) {
+                self.asm.put(Inst::MultiplyImmediate {
+                    size,
+                    dest: RCX,
+                    source: index.0.into(),
+                    value,
+                });
             } else {
                 self.asm.load(RCX, index.0);
                 self.asm.load_constant(RAX, scale.into());
-                self.asm.op(IMUL, true, RCX, RAX);
+                self.asm.put(Inst::Multiply { size, dest: RCX, source: RAX.into() });
             }
-            index = (RCX, 0);
+            index = (RCX, 1);
         }
         let address = self.sum(base, Some(index), 0);
-        self.produce(op, Type::I64, base, &[], |this, dest| this.asm.op(LEA, true, dest, address));
+        self.produce(op, Type::I64, base, &[], |this, dest| this.asm.load_address(dest, address));
     }
 
     /// Checks an access, and gives the operand for it, which may use RAX.
@@ -110,7 +113,7 @@ impl Compiler<'_> {
         writes: bool,
         base: Value,
         index: Value,
-    ) -> Rm {
+    ) -> Memory {
         let (lowest, limits, fault) = self.area(writes);
         let (start, size) = (i64::from(access.offset), access.size());
         let end = start + size as i64;
@@ -129,11 +132,11 @@ impl Compiler<'_> {
             (None, _) if op.sources[0] == Operand::FrameAddress => {
                 if start >= 0 && end <= self.procedure.body.proc.frame_size.into() {
                     self.load(RAX, base);
-                    return indexed(CONTEXT, RAX, 0, access.offset);
+                    return indexed(CONTEXT, RAX, 1, access.offset);
                 }
             }
-            (None, Value::At(Rm::Reg(reg))) => {
-                let place = direct.insert(indexed(CONTEXT, reg, 0, access.offset));
+            (None, Value::At(Place::Reg(reg))) => {
+                let place = direct.insert(indexed(CONTEXT, reg, 1, access.offset));
                 if self.register_of(op.sources[0]).is_some()
                     && self.checked.learn(reg, writes, start, end)
                 {
@@ -142,28 +145,31 @@ impl Compiler<'_> {
             }
             (None, Value::At(_)) => {}
         }
-        let index =
-            access.index.map(|(kind, scale)| (self.widened(kind, index), scale.ilog2() as u8));
+        let index = access.index.map(|(kind, scale)| (self.widened(kind, index), scale as u8));
         let offset = self.sum(base, index, access.offset - lowest);
-        self.asm.op(LEA, true, RAX, offset);
-        self.asm.alu(Alu::Cmp, true, RAX, context_at(limits + 8 * size.ilog2() as usize));
-        self.fault_if(!Cc::BELOW, op, fault);
-        direct.unwrap_or(indexed(CONTEXT, RAX, 0, lowest))
+        self.asm.load_address(RAX, offset);
+        self.asm.alu(Alu::Cmp, Size::Quad, RAX, context_at(limits + 8 * size.ilog2() as usize));
+        self.fault_if(Cond::AboveOrEqual, op, fault);
+        direct.unwrap_or(indexed(CONTEXT, RAX, 1, lowest))
     }
 
     pub(super) fn load_from_memory(&mut self, op: &Op, access: Access, base: Value, index: Value) {
-        let place = self.checked_place(op, access, false, base, index);
-        let (code, wide) = match access.width {
-            Width::S8 => (MOVSX8, true),
-            Width::U8 => (MOVZX8, false),
-            Width::S16 => (MOVSX16, true),
-            Width::U16 => (MOVZX16, false),
-            Width::S32 => (MOVSX32, true),
-            Width::U32 | Width::Full => {
-                (if access.ty.is_float() { TO_SSE } else { LOAD }, access.size() == 8)
-            }
-        };
-        self.produce(op, access.ty, base, &[], |this, dest| this.asm.op(code, wide, dest, place));
+        let source = self.checked_place(op, access, false, base, index).into();
+        let size = Size::of_bytes(access.size() as u32);
+        self.produce(op, access.ty, base, &[], |this, dest| {
+            let extend = |op, size| Inst::Extend { op, size, dest, source };
+            this.asm.put(match access.width {
+                Width::S8 => extend(Extend::SignByte, Size::Quad),
+                Width::U8 => extend(Extend::ZeroByte, Size::Long),
+                Width::S16 => extend(Extend::SignWord, Size::Quad),
+                Width::U16 => extend(Extend::ZeroWord, Size::Long),
+                Width::S32 => extend(Extend::SignLong, Size::Quad),
+                Width::U32 | Width::Full if access.ty.is_float() => {
+                    Inst::ToVector { size, dest, source }
+                }
+                Width::U32 | Width::Full => Inst::Load { size, dest, source },
+            });
+        });
     }
 
     pub(super) fn store_to_memory(
@@ -172,23 +178,23 @@ impl Compiler<'_> {
         access: Access,
         [base, index, value]: [Value; 3],
     ) {
-        let (place, size) = (self.checked_place(op, access, true, base, index), access.size());
-        if let Some(constant) = value.immediate(size == 8) {
-            return self.asm.store_constant(size, place, constant);
+        let dest = self.checked_place(op, access, true, base, index).into();
+        let size = Size::of_bytes(access.size() as u32);
+        if let Some(value) = value.immediate(size) {
+            return self.asm.put(Inst::StoreImmediate { size, dest, value });
         }
-        let reg = self.in_a_register(value, RCX);
-        let code = if reg.is_float() {
-            FROM_SSE
+        let source = self.in_a_register(value, RCX);
+        self.asm.put(if source.is_float() {
+            Inst::FromVector { size, dest, source }
         } else {
-            [STORE8, STORE16, STORE, STORE][size.ilog2() as usize]
-        };
-        self.asm.op(code, size == 8, reg, place);
+            Inst::Store { size, dest, source }
+        });
     }
 
     pub(super) fn bulk(&mut self, op: &Op, [to, source, size]: [Value; 3]) {
         let fills = matches!(op.kind, Kind::Fill);
         if let Value::Const(size @ 4..BYTES_PER_UNIT) = size
-            && (!fills || source.immediate(false) == Some(0))
+            && (!fills || source.immediate(Size::Long) == Some(0))
         {
             return self.small_bulk(op, to, (!fills).then_some(source), size as i32);
         }
@@ -204,38 +210,41 @@ impl Compiler<'_> {
         self.asm.load(RCX, CONTEXT);
         self.asm.store(field!(fuel), FUEL);
         self.asm.far(
-            CALL,
+            Transfer::Call,
             RAX,
             if fills { move_or_fill::<true> } else { move_or_fill::<false> } as usize,
         );
         self.asm.load(FUEL, field!(fuel));
-        self.asm.op(TEST, false, RAX, RAX);
-        self.detour_if(!Cc::EQUAL, Detour::Fault(None, self.site(op)));
+        self.asm.test(Size::Long, RAX);
+        self.detour_if(Cond::NotEqual, Detour::Fault(None, self.site(op)));
     }
 
     /// Copies or zeroes up to four pieces, the last of which may overlap the one before.
     fn small_bulk(&mut self, op: &Op, to: Value, from: Option<Value>, size: i32) {
         let piece = 1 << size.min(16).ilog2();
-        let (load, store, wide) =
-            if piece == 16 { (LOAD128, STORE128, false) } else { (TO_SSE, FROM_SSE, piece == 8) };
+        let piece_size = Size::of_bytes(piece as u32);
         let offsets = (0..size).step_by(piece as usize).map(|offset| offset.min(size - piece));
         let pieces = offsets.zip([XMM0, XMM1, xmm(2), xmm(3)]);
         if let Some(from) = from {
             let lowest = self.check_range(op, from, size, false);
-            for (offset, reg) in pieces.clone() {
-                self.asm.op(load, wide, reg, indexed(CONTEXT, RAX, 0, lowest + offset));
+            for (offset, dest) in pieces.clone() {
+                let source = indexed(CONTEXT, RAX, 1, lowest + offset);
+                self.asm.put(match piece {
+                    16 => Inst::VectorLoad { dest, source },
+                    _ => Inst::ToVector { size: piece_size, dest, source: source.into() },
+                });
             }
         } else {
-            self.asm.op(XORPS, false, XMM0, XMM0);
+            self.asm.put(Inst::Packed { op: Packed::Xor, dest: XMM0, source: XMM0 });
         }
         let lowest = self.check_range(op, to, size, true);
         for (offset, reg) in pieces {
-            self.asm.op(
-                store,
-                wide,
-                from.map_or(XMM0, |_| reg),
-                indexed(CONTEXT, RAX, 0, lowest + offset),
-            );
+            let dest = indexed(CONTEXT, RAX, 1, lowest + offset);
+            let source = if from.is_some() { reg } else { XMM0 };
+            self.asm.put(match piece {
+                16 => Inst::VectorStore { dest, source },
+                _ => Inst::FromVector { size: piece_size, dest: dest.into(), source },
+            });
         }
     }
 
@@ -244,9 +253,9 @@ impl Compiler<'_> {
         let (lowest, limits, fault) = self.area(writes);
         let offset = self.sum(start, None, -lowest);
         for (reg, sum) in [(RAX, offset), (RCX, at(RAX, size - 1))] {
-            self.asm.op(LEA, true, reg, sum);
-            self.asm.alu(Alu::Cmp, true, reg, context_at(limits));
-            self.fault_if(!Cc::BELOW, op, fault);
+            self.asm.load_address(reg, sum);
+            self.asm.alu(Alu::Cmp, Size::Quad, reg, context_at(limits));
+            self.fault_if(Cond::AboveOrEqual, op, fault);
         }
         lowest
     }
@@ -255,19 +264,19 @@ impl Compiler<'_> {
     fn allocate(&mut self, op: &Op, size: Value) {
         let size = self.in_a_place(size, RCX);
         self.asm.load(RAX, field!(stack.pointer));
-        self.asm.alu(Alu::Sub, true, RAX, size);
-        self.fault_if(Cc::BELOW, op, Stop::StackOverflow);
-        self.asm.alu_immediate(Alu::And, true, RAX, -(STACK_ALIGNMENT as i32));
+        self.asm.alu(Alu::Sub, Size::Quad, RAX, size);
+        self.fault_if(Cond::Below, op, Stop::StackOverflow);
+        self.asm.alu_immediate(Alu::And, Size::Quad, RAX, -(STACK_ALIGNMENT as i32));
         self.move_stack_pointer(op);
     }
 
     fn move_stack_pointer(&mut self, op: &Op) {
-        self.asm.alu(Alu::Cmp, true, RAX, field!(stack.limit));
-        self.fault_if(Cc::BELOW, op, Stop::StackOverflow);
+        self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(stack.limit));
+        self.fault_if(Cond::Below, op, Stop::StackOverflow);
         self.asm.store(field!(stack.pointer), RAX);
     }
 
-    fn frame_address(&self) -> Rm {
+    fn frame_address(&self) -> Memory {
         slot(self.procedure.layout.slot_of(Operand::FrameAddress))
     }
 
@@ -278,7 +287,12 @@ impl Compiler<'_> {
 
     pub(super) fn close_frame(&mut self) {
         self.asm.load(RAX, self.frame_address());
-        self.asm.alu_immediate(Alu::Add, true, RAX, self.procedure.body.proc.frame_size as i32);
+        self.asm.alu_immediate(
+            Alu::Add,
+            Size::Quad,
+            RAX,
+            self.procedure.body.proc.frame_size as i32,
+        );
         self.asm.store(field!(stack.pointer), RAX);
     }
 
@@ -289,8 +303,8 @@ impl Compiler<'_> {
 
     pub(super) fn set_stack_pointer(&mut self, op: &Op, address: Value) {
         self.load(RAX, address);
-        self.asm.alu(Alu::Cmp, true, RAX, field!(stack.top));
-        self.fault_if(Cc::ABOVE, op, Stop::StackOverflow);
+        self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(stack.top));
+        self.fault_if(Cond::Above, op, Stop::StackOverflow);
         self.move_stack_pointer(op);
     }
 }

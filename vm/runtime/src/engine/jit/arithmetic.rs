@@ -1,16 +1,20 @@
 //! Integer arithmetic, comparisons and selection.
 
+use super::XMM1;
+use super::assembler::{at, indexed, size_of_type};
 use super::compiler::Compiler;
 use super::locals::Value;
-use super::x64::opcode::*;
-use super::x64::{Alu, Cc, RAX, RCX, RDX, Reg, Rm, Shift, XMM1, at, indexed};
 use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Kind, Op, Operand, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Type, UnaryOp};
+use svc_isa::x86_64::{
+    Alu, Cond, Count, DoubleWidth, Extend, Inst, RAX, RCX, RDX, Shift, Size, Unary,
+};
+use svc_isa::{Place, Reg};
 
 impl Compiler<'_> {
     pub(super) fn binary(&mut self, op: &Op, operator: BinaryOp, ty: Type, a: Value, b: Value) {
-        let wide = ty == Type::I64;
+        let size = size_of_type(ty);
         match operator {
             BinaryOp::Add => self.simple(op, Some(Alu::Add), ty, a, b),
             BinaryOp::Sub => self.simple(op, Some(Alu::Sub), ty, a, b),
@@ -30,7 +34,7 @@ impl Compiler<'_> {
                 if keeps_rdx {
                     self.asm.load(XMM1, RDX);
                 }
-                let result = self.double_width(op, operator, wide, b.immediate(false));
+                let result = self.double_width(op, operator, size, b.immediate(Size::Long));
                 self.asm.load(RAX, result);
                 if keeps_rdx {
                     self.asm.load(RDX, XMM1);
@@ -42,172 +46,193 @@ impl Compiler<'_> {
 
     /// One of the operations that x86 does in place; `None` is a multiplication.
     fn simple(&mut self, op: &Op, alu: Option<Alu>, ty: Type, mut a: Value, mut b: Value) {
-        let wide = ty == Type::I64;
+        let size = size_of_type(ty);
         if alu != Some(Alu::Sub) && op.dest == op.sources[1] {
             (a, b) = (b, a);
         }
-        let updates_slot = |place| op.sources.contains(&op.dest) && !matches!(place, Rm::Reg(_));
+        let updates_slot = |place| op.sources.contains(&op.dest) && !matches!(place, Place::Reg(_));
         if let (Some(alu), Value::At(place)) = (alu, a)
             && updates_slot(place)
             && (alu != Alu::Sub || op.dest == op.sources[0])
         {
             // The whole word, so that a later load of it is forwarded from this store.
-            return match b.immediate(wide) {
-                Some(value) => self.asm.alu_immediate(alu, true, place, value),
+            return match b.immediate(size) {
+                Some(value) => self.asm.alu_immediate(alu, Size::Quad, place, value),
                 None => {
                     let b = self.in_a_register(b, RAX);
-                    self.asm.alu_into(alu, true, place, b);
+                    self.asm.put(Inst::AluInto {
+                        op: alu,
+                        size: Size::Quad,
+                        dest: place,
+                        source: b,
+                    });
                 }
             };
         }
-        self.produce(
-            op,
-            ty,
-            a,
-            if a == b { &[] } else { core::slice::from_ref(&b) },
-            |this, dest| match (alu, a, b.immediate(wide), b) {
-                (Some(Alu::Add), Value::At(Rm::Reg(a)), Some(value), _) if a != dest => {
-                    this.asm.op(LEA, wide, dest, at(a, value))
+        let unharmed = if a == b { &[] } else { core::slice::from_ref(&b) };
+        self.produce(op, ty, a, unharmed, |this, dest| this.compute(alu, size, dest, a, b));
+    }
+
+    /// Gives `dest` the result of a simple operation, in one instruction where that is possible.
+    fn compute(&mut self, alu: Option<Alu>, size: Size, dest: Reg, a: Value, b: Value) {
+        let inst = match (alu, a, b.immediate(size), b) {
+            (Some(Alu::Add), Value::At(Place::Reg(a)), Some(value), _) if a != dest => {
+                Inst::LoadAddress { size, dest, address: at(a, value) }
+            }
+            (Some(Alu::Add), Value::At(Place::Reg(a)), _, Value::At(Place::Reg(b)))
+                if a != dest =>
+            {
+                Inst::LoadAddress { size, dest, address: indexed(a, b, 1, 0) }
+            }
+            (Some(Alu::And), Value::At(source), Some(mask @ (0xff | 0xffff)), _) => {
+                let op = if mask == 0xff { Extend::ZeroByte } else { Extend::ZeroWord };
+                Inst::Extend { op, size: Size::Long, dest, source }
+            }
+            (None, Value::At(source), Some(value), _) => {
+                Inst::MultiplyImmediate { size, dest, source, value }
+            }
+            (Some(op), _, Some(value), _) => {
+                self.load(dest, a);
+                Inst::AluImmediate { op, size, dest: dest.into(), value }
+            }
+            _ => {
+                let source = self.in_a_place(b, RCX);
+                self.load(dest, a);
+                match alu {
+                    Some(op) => Inst::Alu { op, size, dest, source },
+                    None => Inst::Multiply { size, dest, source },
                 }
-                (Some(Alu::Add), Value::At(Rm::Reg(a)), _, Value::At(Rm::Reg(b))) if a != dest => {
-                    this.asm.op(LEA, wide, dest, indexed(a, b, 0, 0));
-                }
-                (Some(Alu::And), Value::At(a), Some(mask @ (0xff | 0xffff)), _) => {
-                    this.asm.op(if mask == 0xff { MOVZX8 } else { MOVZX16 }, false, dest, a);
-                }
-                (None, Value::At(a), Some(value), _) => {
-                    this.asm.op(IMUL_IMMEDIATE, wide, dest, a);
-                    _ = this.asm.word(value);
-                }
-                (Some(alu), _, Some(value), _) => {
-                    this.load(dest, a);
-                    this.asm.alu_immediate(alu, wide, dest, value);
-                }
-                _ => {
-                    let b = this.in_a_place(b, RCX);
-                    this.load(dest, a);
-                    match alu {
-                        Some(alu) => this.asm.alu(alu, wide, dest, b),
-                        None => this.asm.op(IMUL, wide, dest, b),
-                    }
-                }
-            },
-        );
+            }
+        };
+        self.asm.put(inst);
     }
 
     fn shift(&mut self, op: &Op, shift: Shift, ty: Type, a: Value, count: Value) {
-        let constant = count.immediate(false).map(|count| count as u8);
+        let constant = count.immediate(Size::Long).map(|count| count as u8 % 64);
         if constant.is_none() {
             self.load(RCX, count);
         }
         self.produce(op, ty, a, &[], |this, dest| {
             this.load(dest, a);
-            this.asm.shift(shift, ty == Type::I64, dest, constant);
+            let (size, dest) = (size_of_type(ty), dest.into());
+            this.asm.put(Inst::Shift { op: shift, size, dest, count: constant });
         });
     }
 
     /// Multiplies or divides RAX by RCX, whose low half may be known, and gives the register of the
     /// result.
-    fn double_width(&mut self, op: &Op, operator: BinaryOp, wide: bool, known: Option<i32>) -> Reg {
+    fn double_width(&mut self, op: &Op, operator: BinaryOp, size: Size, known: Option<i32>) -> Reg {
         use BinaryOp::*;
+        let by_rcx = |op| Inst::DoubleWidth { op, size, source: RCX.into() };
         if let MulH | MulHU = operator {
-            self.asm.unary(if operator == MulH { IMUL_WIDE } else { MUL_WIDE }, wide, RCX);
+            self.asm.put(by_rcx(if operator == MulH {
+                DoubleWidth::Imul
+            } else {
+                DoubleWidth::Mul
+            }));
             return RDX;
         }
         if known.is_none_or(|divisor| divisor == 0) {
-            self.asm.op(TEST, wide, RCX, RCX);
-            self.fault_if(Cc::EQUAL, op, Stop::DivisionByZero);
+            self.asm.test(size, RCX);
+            self.fault_if(Cond::Equal, op, Stop::DivisionByZero);
         }
         if let DivU | ModU = operator {
-            self.asm.alu(Alu::Xor, false, RDX, RDX);
-            self.asm.unary(DIVIDE, wide, RCX);
+            self.asm.alu(Alu::Xor, Size::Long, RDX, RDX);
+            self.asm.put(by_rcx(DoubleWidth::Div));
         } else {
             if known.is_none_or(|divisor| divisor == -1) {
-                self.asm.alu_immediate(Alu::Cmp, wide, RCX, -1);
-                let harmless = self.asm.jump(!Cc::EQUAL);
+                self.asm.alu_immediate(Alu::Cmp, size, RCX, -1);
+                let harmless = self.asm.jump(Cond::NotEqual);
                 if operator == Div {
                     // Only the least integer overflows when one is taken from it.
-                    self.asm.alu_immediate(Alu::Cmp, wide, RAX, 1);
-                    self.fault_if(Cc::OVERFLOW, op, Stop::DivisionOverflow);
+                    self.asm.alu_immediate(Alu::Cmp, size, RAX, 1);
+                    self.fault_if(Cond::Overflow, op, Stop::DivisionOverflow);
                 } else {
                     self.asm.load_constant(RAX, 0);
                 }
                 self.asm.aim_here(harmless);
             }
-            self.asm.spread_sign(wide);
-            self.asm.unary(IDIVIDE, wide, RCX);
+            self.asm.put(Inst::SpreadSign(size));
+            self.asm.put(by_rcx(DoubleWidth::Idiv));
         }
         if let Div | DivU = operator { RAX } else { RDX }
     }
 
     pub(super) fn unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
-        let (wide, bits) = if ty == Type::I64 { (true, 64) } else { (false, 32) };
+        let size = size_of_type(ty);
+        let bits = 8 * size.bytes() as u64;
         self.produce(op, ty, a, &[], |this, dest| {
             let (source, asm) = (this.in_a_place(a, RAX), &mut this.asm);
+            let count = |op| Inst::Count { op, size, dest, source };
+            let extend = |op| Inst::Extend { op, size: Size::Quad, dest, source };
             match operator {
                 UnaryOp::Neg | UnaryOp::Not => {
                     asm.load(dest, source);
-                    asm.unary(if operator == UnaryOp::Neg { NEG } else { NOT }, wide, dest);
+                    let op = if operator == UnaryOp::Neg { Unary::Neg } else { Unary::Not };
+                    asm.put(Inst::Unary { op, size, dest: dest.into() });
                 }
                 UnaryOp::Bswap => {
                     asm.load(dest, source);
-                    asm.bswap(wide, dest);
+                    asm.put(Inst::ByteSwap { size, reg: dest });
                 }
                 UnaryOp::Clz => {
                     asm.load_constant(RCX, 2 * bits - 1);
-                    asm.op(BSR, wide, dest, source);
-                    asm.move_if(Cc::EQUAL, dest, RCX);
-                    asm.alu_immediate(Alu::Xor, false, dest, bits as i32 - 1);
+                    asm.put(count(Count::ScanReverse));
+                    asm.move_if(Cond::Equal, dest, RCX);
+                    asm.alu_immediate(Alu::Xor, Size::Long, dest, bits as i32 - 1);
                 }
                 UnaryOp::Ctz => {
                     asm.load_constant(RCX, bits);
-                    asm.op(BSF, wide, dest, source);
-                    asm.move_if(Cc::EQUAL, dest, RCX);
+                    asm.put(count(Count::ScanForward));
+                    asm.move_if(Cond::Equal, dest, RCX);
                 }
-                UnaryOp::Popcnt => asm.op(POPCNT, wide, dest, source),
-                UnaryOp::Ext8 => asm.op(MOVSX8, true, dest, source),
-                UnaryOp::Ext16 => asm.op(MOVSX16, true, dest, source),
+                UnaryOp::Popcnt => asm.put(count(Count::Ones)),
+                UnaryOp::Ext8 => asm.put(extend(Extend::SignByte)),
+                UnaryOp::Ext16 => asm.put(extend(Extend::SignWord)),
                 UnaryOp::Abs | UnaryOp::Sqrt => unreachable!("rule V5: only floats have these"),
             }
         });
     }
 
     /// Sets the flags, and gives the condition that then stands for the test.
-    pub(super) fn test(&mut self, test: Test, a: Value, b: Value) -> Cc {
+    pub(super) fn test(&mut self, test: Test, a: Value, b: Value) -> Cond {
         if test.ty.is_float() {
             return self.float_test(test, a, b);
         }
-        let (wide, a) = (test.ty == Type::I64, self.in_a_place(a, RAX));
+        let (size, a) = (size_of_type(test.ty), self.in_a_place(a, RAX));
         let Relation::Holds(condition) = test.relation else {
-            if let Some(mask) = b.immediate(wide) {
-                self.asm.unary(TEST_IMMEDIATE, wide, a);
-                _ = self.asm.word(mask);
+            if let Some(mask) = b.immediate(size) {
+                self.asm.put(Inst::TestImmediate { size, left: a, value: mask });
             } else {
                 let b = self.in_a_register(b, RCX);
-                self.asm.op(TEST, wide, b, a);
+                self.asm.put(Inst::Test { size, left: a, right: b });
             }
-            return if test.relation == Relation::NoCommonBit { Cc::EQUAL } else { !Cc::EQUAL };
+            return if test.relation == Relation::NoCommonBit {
+                Cond::Equal
+            } else {
+                Cond::NotEqual
+            };
         };
-        match (a, b.immediate(wide), b) {
-            (Rm::Reg(a), Some(0), _) => self.asm.op(TEST, wide, a, a),
-            (_, Some(value), _) => self.asm.alu_immediate(Alu::Cmp, wide, a, value),
-            (Rm::Reg(a), _, Value::At(b)) => self.asm.alu(Alu::Cmp, wide, a, b),
+        match (a, b.immediate(size), b) {
+            (Place::Reg(a), Some(0), _) => self.asm.test(size, a),
+            (_, Some(value), _) => self.asm.alu_immediate(Alu::Cmp, size, a, value),
+            (Place::Reg(a), _, Value::At(b)) => self.asm.alu(Alu::Cmp, size, a, b),
             _ => {
                 let b = self.in_a_register(b, RCX);
-                self.asm.alu_into(Alu::Cmp, wide, a, b);
+                self.asm.put(Inst::AluInto { op: Alu::Cmp, size, dest: a, source: b });
             }
         }
         match condition {
-            Condition::Eq => Cc::EQUAL,
-            Condition::Ne => !Cc::EQUAL,
-            Condition::Lt => Cc::LESS,
-            Condition::Le => !Cc::GREATER,
-            Condition::Gt => Cc::GREATER,
-            Condition::Ge => !Cc::LESS,
-            Condition::LtU => Cc::BELOW,
-            Condition::LeU => !Cc::ABOVE,
-            Condition::GtU => Cc::ABOVE,
-            Condition::GeU => !Cc::BELOW,
+            Condition::Eq => Cond::Equal,
+            Condition::Ne => Cond::NotEqual,
+            Condition::Lt => Cond::Less,
+            Condition::Le => Cond::LessOrEqual,
+            Condition::Gt => Cond::Greater,
+            Condition::Ge => Cond::GreaterOrEqual,
+            Condition::LtU => Cond::Below,
+            Condition::LeU => Cond::BelowOrEqual,
+            Condition::GtU => Cond::Above,
+            Condition::GeU => Cond::AboveOrEqual,
         }
     }
 

@@ -2,19 +2,20 @@
 //! rarely taken.
 
 use super::access::Checked;
+use super::assembler::{Assembler, PLACEHOLDER, Patch, at};
 use super::control::{Table, Target};
 use super::locals::{Pinned, RegSet, Value, members};
 use super::pages::{PAGE, Pages};
 use super::stubs::{Shared, open_call};
-use super::x64::opcode::{CALL, JUMP, LEA};
-use super::x64::{Alu, Assembler, Cc, Patch, RAX, RCX, RDX, RSI, Rm, XMM0, at};
-use super::{FRAME, FUEL, Jit, field};
+use super::{FRAME, FUEL, Jit, XMM0, field};
 use crate::Error;
 use crate::engine::fast::Backend;
 use crate::engine::fast::code::{Code, Procedure, Site};
 use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Kind, Op};
 use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
+use svc_isa::Place;
+use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, RDX, RSI, Size, Transfer};
 
 const CACHE_LINE: usize = 64;
 
@@ -30,15 +31,15 @@ pub struct Compiler<'a> {
     /// The pinned locals whose register is current, and those whose slot is.
     pub in_register: RegSet,
     pub in_frame: RegSet,
-    pub temps: Vec<Rm>,
+    pub temps: Vec<Place>,
     pub free_registers: RegSet,
-    pub free_slots: Vec<Rm>,
+    pub free_slots: Vec<Place>,
     pub frame_words: u32,
     /// The indices of the operations that may call Rust, and so clobber temporaries.
     pub bulk_ops: Vec<usize>,
     pub checked: Checked,
     /// The condition that the flags hold for the `sel` that comes next.
-    pub flags: Option<Cc>,
+    pub flags: Option<Cond>,
 
     /// How much less the stack code's balance is than the fuel register. Most jumps only change
     /// this.
@@ -60,12 +61,12 @@ pub enum Detour {
     /// Leaves an indirect call with this signature and return address to the engine.
     IndirectCall(u32, usize),
     /// Has a function turn the bits of a value into RAX, and goes back to an offset.
-    Compute(extern "sysv64" fn(u64) -> u64, Rm, usize),
+    Compute(extern "sysv64" fn(u64) -> u64, Place, usize),
 }
 
 pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     let mut compiler = Compiler::new(procedure);
-    compiler.asm.far(JUMP, RSI, Shared::get().stop);
+    compiler.asm.far(Transfer::Jump, RSI, Shared::get().stop);
     let frame_size = compiler.prologue();
     let start = compiler.asm.here();
     for (index, op) in procedure.lowered.ops.iter().enumerate() {
@@ -76,11 +77,12 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     let reload = compiler.asm.here();
     compiler.in_register = 0;
     compiler.restore(if compiler.targets.is_empty() { 0 } else { compiler.pinned.all });
-    compiler.asm.unary(JUMP, false, RAX);
+    compiler.asm.indirect(Transfer::Jump, RAX);
     let faults = compiler.place_detours();
     let addresses = compiler.place_tables();
 
-    let Compiler { asm: Assembler { bytes }, entry, frame_words, targets, calls, .. } = compiler;
+    let Compiler { asm, entry, frame_words, targets, calls, .. } = compiler;
+    let bytes = asm.bytes();
     i32::try_from(bytes.len())
         .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
     // Were every function to start its page, they would all compete for the same lines of the
@@ -89,7 +91,7 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
     let pages = Pages::executable(skipped + bytes.len(), |pages| {
         let code = &mut pages[skipped..];
-        code.copy_from_slice(&bytes);
+        code.copy_from_slice(bytes);
         for (place, target) in addresses {
             let address = code.as_ptr() as usize + target;
             code[place..place + 8].copy_from_slice(&address.to_le_bytes());
@@ -122,7 +124,7 @@ impl<'a> Compiler<'a> {
         let is_bulk = |&index: &usize| matches!(lowered.ops[index].kind, Kind::Mov | Kind::Fill);
         Compiler {
             procedure,
-            asm: Assembler { bytes: Vec::with_capacity(256 + 24 * lowered.ops.len()) },
+            asm: Assembler::with_capacity(256 + 24 * lowered.ops.len()),
             index: 0,
             reachable: true,
             in_register: 0,
@@ -157,13 +159,13 @@ impl<'a> Compiler<'a> {
         asm.align(16);
         self.entry = asm.here();
         open_call(asm);
-        asm.jump_to(Some(Cc::SIGN), entering);
-        asm.op(LEA, true, RAX, at(FRAME, i32::MAX));
-        let frame_size = asm.last_word();
-        asm.alu(Alu::Cmp, true, RAX, field!(frames_end));
-        asm.jump_to(Some(Cc::ABOVE), entering);
-        asm.alu_immediate(Alu::Sub, true, FUEL, self.procedure.body.entry_cost());
-        asm.jump_to(Some(Cc::SIGN), entered);
+        asm.jump_to(Some(Cond::Sign), entering);
+        let address = at(FRAME, PLACEHOLDER);
+        let frame_size = asm.patchable(Inst::LoadAddress { size: Size::Quad, dest: RAX, address });
+        asm.alu(Alu::Cmp, Size::Quad, RAX, field!(frames_end));
+        asm.jump_to(Some(Cond::Above), entering);
+        asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.procedure.body.entry_cost());
+        asm.jump_to(Some(Cond::Sign), entered);
         frame_size
     }
 
@@ -193,7 +195,7 @@ impl<'a> Compiler<'a> {
             Kind::CloseFrame => self.close_frame(),
             Kind::Mov | Kind::Fill => self.bulk(op, [a, b, c]),
             Kind::Alloca => self.alloca(op, a),
-            Kind::Getsp => self.copy(op, Value::At(field!(stack.pointer))),
+            Kind::Getsp => self.copy(op, Value::At(field!(stack.pointer).into())),
             Kind::Setsp => self.set_stack_pointer(op, a),
             Kind::Trap | Kind::Unreachable => {
                 self.fault_if(
@@ -216,12 +218,12 @@ impl<'a> Compiler<'a> {
         self.asm.jump_to(None, STOP);
     }
 
-    pub fn detour_if(&mut self, condition: impl Into<Option<Cc>>, detour: Detour) {
+    pub fn detour_if(&mut self, condition: impl Into<Option<Cond>>, detour: Detour) {
         let patch = self.asm.jump(condition);
         self.detours.push((patch, detour));
     }
 
-    pub fn fault_if(&mut self, condition: impl Into<Option<Cc>>, op: &Op, reason: Stop) {
+    pub fn fault_if(&mut self, condition: impl Into<Option<Cond>>, op: &Op, reason: Stop) {
         self.detour_if(condition, Detour::Fault(Some(reason), self.site(op)));
     }
 
@@ -263,7 +265,7 @@ impl<'a> Compiler<'a> {
                     self.asm.load(RAX, value);
                     self.asm.load_constant(RCX, function as usize as u64);
                     self.asm.load(XMM0, RCX);
-                    self.asm.far(CALL, RCX, Shared::get().call_preserving);
+                    self.asm.far(Transfer::Call, RCX, Shared::get().call_preserving);
                     self.asm.jump_to(None, back);
                 }
             }
@@ -272,13 +274,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn load_offset(&mut self, offset: usize) {
-        let patch = self.asm.load_address(RCX);
+        let patch = self.asm.load_code_address(RCX);
         self.asm.aim(patch, offset);
     }
 
     fn fault_exit(&mut self, reason: Option<Stop>) -> usize {
         let start = self.asm.here();
-        self.asm.pop(RCX);
+        self.asm.put(Inst::Pop(RCX.into()));
         match reason {
             Some(reason) => self.asm.load_constant(RDX, reason as u64),
             None => {

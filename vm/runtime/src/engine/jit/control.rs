@@ -5,11 +5,10 @@
 //! checkpoints it is zero.
 
 use super::access::Checked;
+use super::assembler::{PLACEHOLDER, Patch, at, indexed};
 use super::compiler::{Compiler, Detour};
 use super::locals::{RegSet, Value};
 use super::stubs::close_call;
-use super::x64::opcode::{CALL, JUMP, LEA, LOAD, STORE};
-use super::x64::{Alu, Cc, Patch, RAX, RCX, RDX, Shift, at, indexed};
 use super::{FRAME, FUEL, context_at, field, slot};
 use crate::engine::fast::code::{Procedure, Routine, Site};
 use crate::engine::fast::context::{Context, Stop, TableEntry};
@@ -18,6 +17,7 @@ use crate::engine::lower::{Callee, Edge, Kind, Op, Operand, Test};
 use alloc::vec::Vec;
 use core::mem::offset_of;
 use svc_bytecode::{FUNCTION_POINTER_BASE, Instr, Label};
+use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, RDX, Shift, Size, Transfer};
 
 #[derive(Default)]
 pub struct Target {
@@ -71,7 +71,7 @@ impl Compiler<'_> {
     /// Changes the fuel register so that this much is unpaid. It leaves the flags alone.
     fn leave_unpaid(&mut self, unpaid: i32) {
         if self.unpaid != unpaid {
-            self.asm.op(LEA, true, FUEL, at(FUEL, unpaid - self.unpaid));
+            self.asm.load_address(FUEL, at(FUEL, unpaid - self.unpaid));
             self.unpaid = unpaid;
         }
     }
@@ -109,10 +109,17 @@ impl Compiler<'_> {
                 jumps.push(self.asm.jump(None));
             }
             self.asm.align(16);
-            let (offset, charge_word) =
-                (self.asm.here(), self.asm.alu_patchable(Alu::Sub, true, FUEL, 0));
+            let offset = self.asm.here();
+            let charge_word = self.asm.patchable(Inst::AluImmediate {
+                op: Alu::Sub,
+                size: Size::Quad,
+                dest: FUEL.into(),
+                value: PLACEHOLDER,
+            });
+            // A head that no reachable jump goes back to keeps this charge.
+            self.asm.set_word(charge_word, 0);
             target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
-            let out_of_fuel = self.asm.jump(Cc::SIGN);
+            let out_of_fuel = self.asm.jump(Cond::Sign);
             self.detours.push((out_of_fuel, Detour::Pause(Some(self.asm.here()))));
         }
         for jump in jumps {
@@ -146,7 +153,7 @@ impl Compiler<'_> {
     /// A table holds the address of each target, and then the cost of each.
     pub(super) fn switch(&mut self, op: &Op, addend: i32, index: Value) {
         let index = self.in_a_register(index, RAX);
-        self.asm.op(LEA, false, RAX, at(index, addend));
+        self.asm.put(Inst::LoadAddress { size: Size::Long, dest: RAX, address: at(index, addend) });
         self.restore(self.pinned.live_after(op.instr));
         self.leave_unpaid(-op.unpaid);
         let count = || self.procedure.body.code[op.instr as usize].targets().count() as i32;
@@ -155,13 +162,13 @@ impl Compiler<'_> {
             .entry(op.instr)
             .or_insert_with(|| Table { users: Vec::new(), length: count() });
         self.asm.load_constant(RCX, table.length as u64 - 1);
-        self.asm.alu(Alu::Cmp, false, RAX, RCX);
-        self.asm.move_if(Cc::ABOVE, RAX, RCX);
-        table.users.push(self.asm.load_address(RCX));
-        self.asm.alu(Alu::Sub, true, FUEL, indexed(RCX, RAX, 3, 8 * table.length));
-        self.asm.load(RCX, indexed(RCX, RAX, 3, 0));
-        self.detour_if(Cc::SIGN, Detour::Pause(None));
-        self.asm.unary(JUMP, false, RCX);
+        self.asm.alu(Alu::Cmp, Size::Long, RAX, RCX);
+        self.asm.move_if(Cond::Above, RAX, RCX);
+        table.users.push(self.asm.load_code_address(RCX));
+        self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * table.length));
+        self.asm.load(RCX, indexed(RCX, RAX, 8, 0));
+        self.detour_if(Cond::Sign, Detour::Pause(None));
+        self.asm.indirect(Transfer::Jump, RCX);
         self.reachable = false;
     }
 
@@ -177,11 +184,12 @@ impl Compiler<'_> {
             for label in targets() {
                 let site = self.targets[label.0 as usize].site.expect("rule V6: it was placed");
                 addresses.push((self.asm.here(), site.offset as usize));
-                self.asm.bytes.extend([0; 8]);
+                self.asm.data(0);
             }
-            let costs = targets()
-                .map(|label| i64::from(body.costs.of_jump(xjp as usize, body.position_of(label))));
-            self.asm.bytes.extend(costs.flat_map(i64::to_le_bytes));
+            for label in targets() {
+                let cost = body.costs.of_jump(xjp as usize, body.position_of(label));
+                self.asm.data(i64::from(cost) as u64);
+            }
         }
         addresses
     }
@@ -196,17 +204,17 @@ impl Compiler<'_> {
                 let routine = &self.procedure.routines[function as usize];
                 self.asm.load_constant(RCX, link(routine.function, stride));
                 self.asm.store(link_slot, RCX);
-                self.asm.alu_immediate(Alu::Add, true, FRAME, frame_bytes);
+                self.asm.alu_immediate(Alu::Add, Size::Quad, FRAME, frame_bytes);
                 if routine.function == self.procedure.number {
                     self.asm.call_to(self.entry);
                 } else {
                     self.asm.load_constant(RAX, &raw const *routine as u64);
-                    self.asm.unary(CALL, false, at(RAX, Routine::ENTRY_OFFSET as i32));
+                    self.asm.indirect(Transfer::Call, at(RAX, Routine::ENTRY_OFFSET as i32));
                 }
             }
             Callee::Indirect(signature) => self.call_indirect(signature, pointer),
             Callee::Setjmp | Callee::Longjmp => {
-                let return_address = self.asm.load_address(RCX);
+                let return_address = self.asm.load_code_address(RCX);
                 self.stop(if matches!(callee, Callee::Setjmp) {
                     Stop::Setjmp
                 } else {
@@ -217,7 +225,7 @@ impl Compiler<'_> {
         }
         let site = self.resumption_site(op);
         self.calls.push(site);
-        self.asm.alu_immediate(Alu::Sub, true, FRAME, frame_bytes);
+        self.asm.alu_immediate(Alu::Sub, Size::Quad, FRAME, frame_bytes);
         self.in_register = 0;
         if op.dest != Operand::None {
             self.copy(op, Value::At(RAX.into()));
@@ -229,27 +237,36 @@ impl Compiler<'_> {
         self.load(RAX, pointer);
         let asm = &mut self.asm;
         asm.load_constant(RCX, FUNCTION_POINTER_BASE.wrapping_neg());
-        asm.alu(Alu::Add, true, RCX, RAX);
-        asm.alu(Alu::Cmp, true, RCX, field!(table_length));
-        let outside_table = asm.jump(!Cc::BELOW);
-        asm.shift(Shift::Shl, true, RCX, Some(size_of::<TableEntry>().ilog2() as u8));
-        asm.alu(Alu::Add, true, RCX, field!(table));
+        asm.alu(Alu::Add, Size::Quad, RCX, RAX);
+        asm.alu(Alu::Cmp, Size::Quad, RCX, field!(table_length));
+        let outside_table = asm.jump(Cond::AboveOrEqual);
+        let count = Some(size_of::<TableEntry>().ilog2() as u8);
+        asm.put(Inst::Shift { op: Shift::Shl, size: Size::Quad, dest: RCX.into(), count });
+        asm.alu(Alu::Add, Size::Quad, RCX, field!(table));
         asm.load_constant(RDX, self.procedure.call_key(signature));
-        asm.alu(Alu::Cmp, true, RDX, at(RCX, offset_of!(TableEntry, signature_key) as i32));
-        let other_signature = asm.jump(!Cc::EQUAL);
+        asm.alu(Alu::Cmp, Size::Quad, RDX, at(RCX, offset_of!(TableEntry, signature_key) as i32));
+        let other_signature = asm.jump(Cond::NotEqual);
         asm.load(RAX, at(RCX, offset_of!(TableEntry, routine) as i32));
-        asm.alu_immediate(Alu::Add, true, FRAME, 8 * stride as i32);
-        asm.op(LOAD, false, RCX, at(RAX, offset_of!(Routine, function) as i32));
-        asm.store_constant(4, slot(LINK as u32), 8 * stride as i32);
-        asm.op(STORE, false, RCX, at(FRAME, 8 * LINK as i32 + 4));
-        asm.unary(CALL, false, at(RAX, Routine::ENTRY_OFFSET as i32));
+        asm.alu_immediate(Alu::Add, Size::Quad, FRAME, 8 * stride as i32);
+        // The link's two halves are the stride and the callee's number.
+        let (size, link) = (Size::Long, 8 * LINK as i32);
+        let function = at(RAX, offset_of!(Routine, function) as i32);
+        asm.put(Inst::Load { size, dest: RCX, source: function.into() });
+        asm.put(Inst::StoreImmediate {
+            size,
+            dest: at(FRAME, link).into(),
+            value: 8 * stride as i32,
+        });
+        asm.put(Inst::Store { size, dest: at(FRAME, link + 4).into(), source: RCX });
+        asm.indirect(Transfer::Call, at(RAX, Routine::ENTRY_OFFSET as i32));
         let detour = |patch| (patch, Detour::IndirectCall(signature, asm.here()));
         self.detours.extend([outside_table, other_signature].map(detour));
     }
 
     /// The pointer is still in RAX.
     pub(super) fn leave_indirect_call(&mut self, signature: u32) {
-        self.asm.store_constant(8, context_at(offset_of!(Context, details) + 8), signature as i32);
+        let dest = context_at(offset_of!(Context, details) + 8).into();
+        self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value: signature as i32 });
     }
 
     pub(super) fn return_value(&mut self, result: Option<Value>) {

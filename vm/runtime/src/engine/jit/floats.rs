@@ -3,12 +3,14 @@
 //! An instruction that writes only part of a register gets one that holds its operand or zero, so
 //! that nothing of the host's ever shows in the unused half of an `f32`.
 
+use super::assembler::{precision_of, size_of_type};
 use super::compiler::{Compiler, Detour};
 use super::locals::Value;
-use super::x64::opcode::*;
-use super::x64::{Alu, Cc, RAX, RCX, Reg, Rm, XMM0, XMM1};
+use super::{XMM0, XMM1};
 use crate::engine::lower::{Op, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Conversion, Type, UnaryOp};
+use svc_isa::x86_64::{Alu, Cond, FloatCompare, Inst, Packed, RAX, RCX, Scalar, Size};
+use svc_isa::{Place, Reg};
 
 /// The conversions of values that the machine's own instruction gets wrong, on their bits.
 macro_rules! slowly {
@@ -29,62 +31,60 @@ impl Compiler<'_> {
         mut a: Value,
         mut b: Value,
     ) {
-        let (code, commutes) = match operator {
-            BinaryOp::Add => (ADD, true),
-            BinaryOp::Mult => (MUL, true),
-            BinaryOp::Sub => (SUB, false),
-            _ => (DIV, false),
+        let (scalar, commutes) = match operator {
+            BinaryOp::Add => (Scalar::Add, true),
+            BinaryOp::Mult => (Scalar::Mul, true),
+            BinaryOp::Sub => (Scalar::Sub, false),
+            _ => (Scalar::Div, false),
         };
         if commutes && op.dest == op.sources[1] {
             (a, b) = (b, a);
         }
-        let right = self.in_a_place(b, XMM1);
-        self.produce(
-            op,
-            ty,
-            a,
-            if a == b { &[] } else { core::slice::from_ref(&b) },
-            |this, dest| {
-                this.load(dest, a);
-                this.asm.op(scalar(code, ty == Type::F64), false, dest, right);
-            },
-        );
+        let (precision, source) = (precision_of(ty), self.in_a_place(b, XMM1));
+        let unharmed = if a == b { &[] } else { core::slice::from_ref(&b) };
+        self.produce(op, ty, a, unharmed, |this, dest| {
+            this.load(dest, a);
+            this.asm.put(Inst::Scalar { op: scalar, precision, dest, source });
+        });
+    }
+
+    /// Changes a register by an operation that has no other operand.
+    fn in_place(&mut self, op: Scalar, ty: Type, dest: Reg) {
+        self.asm.put(Inst::Scalar { op, precision: precision_of(ty), dest, source: dest.into() });
     }
 
     pub(super) fn float_unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
         let sign = if ty == Type::F64 { 1 << 63 } else { 1 << 31 };
         self.produce(op, ty, a, &[], |this, dest| {
             this.load(dest, a);
-            let (code, mask) = match operator {
-                UnaryOp::Neg => (XORPS, sign),
-                UnaryOp::Abs => (ANDPS, sign - 1),
-                _ => return this.asm.op(scalar(SQRT, ty == Type::F64), false, dest, dest),
+            let (op, mask) = match operator {
+                UnaryOp::Neg => (Packed::Xor, sign),
+                UnaryOp::Abs => (Packed::And, sign - 1),
+                _ => return this.in_place(Scalar::Sqrt, ty, dest),
             };
             this.load(XMM1, Value::Const(mask));
-            this.asm.op(code, false, dest, XMM1);
+            this.asm.put(Inst::Packed { op, dest, source: XMM1 });
         });
     }
 
-    pub(super) fn float_test(&mut self, Test { relation, ty }: Test, a: Value, b: Value) -> Cc {
+    pub(super) fn float_test(&mut self, Test { relation, ty }: Test, a: Value, b: Value) -> Cond {
         use Condition::*;
         let (Relation::Holds(condition) | Relation::Fails(condition)) = relation else {
             unreachable!("floats have no bits")
         };
         let (a, b) = if matches!(condition, Lt | Le) { (b, a) } else { (a, b) };
-        let b = self.in_a_place(b, XMM1);
+        let (precision, b) = (precision_of(ty), self.in_a_place(b, XMM1));
         if let Eq | Ne = condition {
-            const PREDICATE_EQUAL: u8 = 0;
             self.load(XMM0, a);
-            self.asm.op(scalar(COMPARE, ty == Type::F64), false, XMM0, b);
-            self.asm.bytes.push(PREDICATE_EQUAL);
+            self.asm.put(Inst::MaskIfEqual { precision, dest: XMM0, source: b });
             self.asm.load(RAX, XMM0);
-            self.asm.op(TEST, false, RAX, RAX);
-            return if condition == Ne { Cc::EQUAL } else { !Cc::EQUAL };
+            self.asm.test(Size::Long, RAX);
+            return if condition == Ne { Cond::Equal } else { Cond::NotEqual };
         }
         // A NaN sets the flags as "below" does.
         let a = self.in_a_register(a, XMM0);
-        self.asm.op(if ty == Type::F64 { UCOMISD } else { UCOMISS }, false, a, b);
-        let holds = if matches!(condition, Lt | Gt) { Cc::ABOVE } else { !Cc::BELOW };
+        self.asm.put(Inst::FloatCompare { op: FloatCompare::Quiet, precision, left: a, right: b });
+        let holds = if matches!(condition, Lt | Gt) { Cond::Above } else { Cond::AboveOrEqual };
         if let Relation::Holds(_) = relation { holds } else { !holds }
     }
 
@@ -101,12 +101,10 @@ impl Compiler<'_> {
             let source = this.in_a_place(a, if from.is_float() { XMM1 } else { RCX });
             match (from.is_float(), to.is_float()) {
                 _ if conversion == Conversion::Bits => this.asm.load(dest, source),
-                (false, false) => {
-                    this.asm.op(if signed { MOVSX32 } else { LOAD }, signed, dest, source)
-                }
+                (false, false) => this.asm.widen(signed, dest, source),
                 (true, true) => {
                     this.asm.load(dest, source);
-                    this.asm.op(scalar(OTHER_PRECISION, from == Type::F64), false, dest, dest);
+                    this.in_place(Scalar::Convert, from, dest);
                 }
                 (false, true) => this.integer_to_float(dest, source, from, to, signed),
                 (true, false) => {
@@ -117,22 +115,25 @@ impl Compiler<'_> {
         });
     }
 
-    fn integer_to_float(&mut self, dest: Reg, mut source: Rm, from: Type, to: Type, signed: bool) {
+    fn integer_to_float(
+        &mut self,
+        dest: Reg,
+        mut source: Place,
+        from: Type,
+        to: Type,
+        signed: bool,
+    ) {
         if !signed {
-            self.asm.op(LOAD, from == Type::I64, RAX, source);
+            self.asm.put(Inst::Load { size: size_of_type(from), dest: RAX, source });
             source = RAX.into();
         }
         let is_huge = (!signed && from == Type::I64).then(|| {
-            self.asm.op(TEST, true, RAX, RAX);
-            self.asm.jump(Cc::SIGN)
+            self.asm.test(Size::Quad, RAX);
+            self.asm.jump(Cond::Sign)
         });
-        self.asm.op(XORPS, false, dest, dest);
-        self.asm.op(
-            scalar(FROM_INTEGER, to == Type::F64),
-            from == Type::I64 || !signed,
-            dest,
-            source,
-        );
+        self.asm.put(Inst::Packed { op: Packed::Xor, dest, source: dest });
+        let size = if signed { size_of_type(from) } else { Size::Quad };
+        self.asm.put(Inst::IntegerToFloat { precision: precision_of(to), size, dest, source });
         if let Some(patch) = is_huge {
             let done = self.asm.jump(None);
             let function = if to == Type::F64 { slowly!(u64 => f64) } else { slowly!(u64 => f32) };
@@ -143,16 +144,22 @@ impl Compiler<'_> {
     }
 
     /// Leaves the result in RAX. The instruction gives the least integer for whatever does not fit.
-    fn float_to_integer(&mut self, source: Rm, from: Type, to: Type, signed: bool) {
+    fn float_to_integer(&mut self, source: Place, from: Type, to: Type, signed: bool) {
         let wide = to == Type::I64;
-        self.asm.op(scalar(TO_INTEGER, from == Type::F64), wide || !signed, RAX, source);
+        let size = if signed { size_of_type(to) } else { Size::Quad };
+        self.asm.put(Inst::FloatToInteger {
+            precision: precision_of(from),
+            size,
+            dest: RAX,
+            source,
+        });
         let doubtful = if signed {
-            self.asm.alu_immediate(Alu::Cmp, wide, RAX, 1);
-            Cc::OVERFLOW
+            self.asm.alu_immediate(Alu::Cmp, size, RAX, 1);
+            Cond::Overflow
         } else {
             self.asm.load_constant(RCX, if wide { i64::MAX as u64 } else { u32::MAX.into() });
-            self.asm.alu(Alu::Cmp, true, RAX, RCX);
-            Cc::ABOVE
+            self.asm.alu(Alu::Cmp, Size::Quad, RAX, RCX);
+            Cond::Above
         };
         let function = match (from == Type::F64, wide, signed) {
             (false, false, false) => slowly!(f32 => u32),

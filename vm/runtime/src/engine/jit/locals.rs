@@ -6,23 +6,24 @@
 //! register.
 
 use super::compiler::Compiler;
-use super::x64::{RAX, RBX, RDI, RDX, RSI, Reg, Rm, XMM0, xmm};
-use super::{Jit, slot};
+use super::{Jit, XMM0, slot};
 use crate::engine::fast::Backend;
 use crate::engine::fast::code::Procedure;
 use crate::engine::lower::{Op, Operand};
 use alloc::{vec, vec::Vec};
 use svc_bytecode::{Instr, Label, Type};
+use svc_isa::x86_64::{Inst, R8, R9, R10, R11, R12, R13, RAX, RBX, RDI, RDX, RSI, Size, xmm};
+use svc_isa::{Memory, Place, Reg};
 
 /// The hottest come first, in the registers that survive a call of Rust.
-const INT_LOCALS: [Reg; 8] = [RBX, Reg(12), Reg(13), RDI, Reg(8), Reg(9), Reg(10), Reg(11)];
+const INT_LOCALS: [Reg; 8] = [RBX, R12, R13, RDI, R8, R9, R10, R11];
 const FLOAT_LOCALS: [Reg; 9] =
     [xmm(7), xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)];
 /// Temporaries also get the registers that a function has no locals for.
 const TEMPS: RegSet = RDX.bit() | RSI.bit() | xmm(4).bit() | xmm(5).bit() | xmm(6).bit();
-pub const FLOATS: RegSet = !0 << 16;
+pub const FLOATS: RegSet = !0 << 32;
 
-pub type RegSet = u32;
+pub type RegSet = u64;
 
 #[inline]
 pub fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
@@ -35,7 +36,7 @@ pub fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Value {
-    At(Rm),
+    At(Place),
     Const(u64),
 }
 
@@ -46,7 +47,7 @@ pub struct Pinned {
     /// Those that some instruction writes, or that start as zero.
     pub written: RegSet,
     /// The slot of the local in each register.
-    homes: [u32; 32],
+    homes: [u32; 48],
     live_at_labels: Vec<RegSet>,
     /// Indexed by instruction, for the calls and those that do not fall through.
     live_after: Vec<RegSet>,
@@ -60,7 +61,7 @@ impl Pinned {
             int_locals: int_locals as u32,
             all: 0,
             written: 0,
-            homes: [0; 32],
+            homes: [0; 48],
             live_at_labels: vec![0; body.label_count()],
             live_after: Vec::new(),
         };
@@ -123,7 +124,7 @@ impl Pinned {
         self.register_of(local as u32).map_or(0, Reg::bit)
     }
 
-    pub fn home(&self, reg: Reg) -> Rm {
+    pub fn home(&self, reg: Reg) -> Memory {
         slot(self.homes[usize::from(reg.0)])
     }
 
@@ -173,7 +174,7 @@ impl Compiler<'_> {
                 (Operand::None, _) => continue,
                 (Operand::Const(bits), _) => Value::Const(bits),
                 (Operand::Temp(temp), _) => Value::At(self.temps[temp as usize]),
-                _ => Value::At(slot(self.procedure.layout.slot_of(source))),
+                _ => Value::At(slot(self.procedure.layout.slot_of(source)).into()),
             };
         }
         for (position, &source) in op.sources.iter().enumerate() {
@@ -191,15 +192,15 @@ impl Compiler<'_> {
         if let Operand::Local(local) = operand { self.pinned.register_of(local) } else { None }
     }
 
-    fn release(&mut self, place: Rm) {
+    fn release(&mut self, place: Place) {
         match place {
-            Rm::Reg(reg) => self.free_registers |= reg.bit(),
+            Place::Reg(reg) => self.free_registers |= reg.bit(),
             slot => self.free_slots.push(slot),
         }
     }
 
     /// Where a result goes, which is in the place of `hint` if that is free.
-    pub(super) fn destination(&mut self, dest: Operand, hint: Value) -> Rm {
+    pub(super) fn destination(&mut self, dest: Operand, hint: Value) -> Place {
         if let Some(reg) = self.register_of(dest) {
             (self.in_register, self.in_frame) =
                 (self.in_register | reg.bit(), self.in_frame & !reg.bit());
@@ -210,12 +211,13 @@ impl Compiler<'_> {
             Operand::Temp(temp) => self.place_temp(temp as usize, hint),
             Operand::Argument(position) => {
                 slot(self.procedure.layout.shape.stride + Jit::PINS.first_argument() + position)
+                    .into()
             }
-            _ => slot(self.procedure.layout.slot_of(dest)),
+            _ => slot(self.procedure.layout.slot_of(dest)).into(),
         }
     }
 
-    fn place_temp(&mut self, number: usize, hint: Value) -> Rm {
+    fn place_temp(&mut self, number: usize, hint: Value) -> Place {
         let temp = self.procedure.lowered.temps[number];
         let next_bulk =
             self.bulk_ops.get(self.bulk_ops.partition_point(|&index| index <= self.index));
@@ -225,7 +227,7 @@ impl Compiler<'_> {
         } else {
             self.free_registers & if temp.ty.is_float() { FLOATS } else { !FLOATS }
         };
-        let hinted = if let Value::At(Rm::Reg(reg)) = hint { free & reg.bit() } else { 0 };
+        let hinted = if let Value::At(Place::Reg(reg)) = hint { free & reg.bit() } else { 0 };
         let place = match members(hinted).chain(members(free)).next() {
             Some(reg) => {
                 self.free_registers &= !reg.bit();
@@ -233,7 +235,7 @@ impl Compiler<'_> {
             }
             None => self.free_slots.pop().unwrap_or_else(|| {
                 self.frame_words += 1;
-                slot(self.frame_words - 1)
+                slot(self.frame_words - 1).into()
             }),
         };
         if temp.last_use == temp.definition {
@@ -255,7 +257,7 @@ impl Compiler<'_> {
     ) {
         let dest = self.destination(op.dest, hint);
         let reg = match dest {
-            Rm::Reg(reg) if !unharmed.contains(&Value::At(dest)) => reg,
+            Place::Reg(reg) if !unharmed.contains(&Value::At(dest)) => reg,
             _ if ty.is_float() => XMM0,
             _ => RAX,
         };
@@ -277,7 +279,7 @@ impl Compiler<'_> {
 
     /// The register that holds a value, which is `scratch` if it was in none.
     pub(super) fn in_a_register(&mut self, value: Value, scratch: Reg) -> Reg {
-        let Value::At(Rm::Reg(reg)) = value else {
+        let Value::At(Place::Reg(reg)) = value else {
             self.load(scratch, value);
             return scratch;
         };
@@ -285,14 +287,16 @@ impl Compiler<'_> {
     }
 
     /// The place that holds a value, which is `scratch` for a constant.
-    pub(super) fn in_a_place(&mut self, value: Value, scratch: Reg) -> Rm {
+    pub(super) fn in_a_place(&mut self, value: Value, scratch: Reg) -> Place {
         if let Value::At(place) = value { place } else { self.in_a_register(value, scratch).into() }
     }
 
     pub(super) fn copy(&mut self, op: &Op, value: Value) {
-        match (self.destination(op.dest, value), value.immediate(true)) {
-            (Rm::Reg(reg), _) => self.load(reg, value),
-            (place, Some(small)) => self.asm.store_constant(8, place, small),
+        match (self.destination(op.dest, value), value.immediate(Size::Quad)) {
+            (Place::Reg(reg), _) => self.load(reg, value),
+            (dest, Some(value)) => {
+                self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value })
+            }
             (place, None) => {
                 let reg = self.in_a_register(value, RAX);
                 self.asm.store(place, reg);
@@ -302,10 +306,10 @@ impl Compiler<'_> {
 }
 
 impl Value {
-    /// A constant that an instruction of this width can hold.
-    pub fn immediate(self, wide: bool) -> Option<i32> {
+    /// A constant that an instruction of this size can hold.
+    pub fn immediate(self, size: Size) -> Option<i32> {
         match self {
-            Value::Const(bits) if wide => (bits as i64).try_into().ok(),
+            Value::Const(bits) if size == Size::Quad => (bits as i64).try_into().ok(),
             Value::Const(bits) => Some(bits as i32),
             Value::At(_) => None,
         }

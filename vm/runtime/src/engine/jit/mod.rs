@@ -7,13 +7,13 @@
 
 mod access;
 mod arithmetic;
+mod assembler;
 mod compiler;
 mod control;
 mod floats;
 mod locals;
 mod pages;
 mod stubs;
-mod x64;
 
 use super::fast::code::{Code, Procedure};
 use super::fast::context::{Context, Stop};
@@ -22,13 +22,16 @@ use super::fast::{Backend, Stubs};
 use crate::Error;
 
 use stubs::Shared;
-use x64::{RBP, Reg, Rm, at};
+use svc_isa::x86_64::{R14, R15, RBP, xmm};
+use svc_isa::{Memory, Reg};
 
 /// The registers with fixed roles. RAX, RCX and XMM0 to XMM3 are scratch within one operation.
 const FRAME: Reg = RBP;
-const FUEL: Reg = Reg(14);
+const FUEL: Reg = R14;
 /// Also the start of the guest's memory.
-const CONTEXT: Reg = Reg(15);
+const CONTEXT: Reg = R15;
+const XMM0: Reg = xmm(0);
+const XMM1: Reg = xmm(1);
 
 /// A field of the context.
 macro_rules! field {
@@ -38,12 +41,12 @@ macro_rules! field {
 }
 use field;
 
-fn context_at(offset: usize) -> Rm {
-    at(CONTEXT, offset as i32)
+fn context_at(offset: usize) -> Memory {
+    Memory::at(CONTEXT, offset as i32)
 }
 
-fn slot(number: u32) -> Rm {
-    at(FRAME, 8 * number as i32)
+fn slot(number: u32) -> Memory {
+    Memory::at(FRAME, 8 * number as i32)
 }
 
 pub struct Jit;

@@ -1,9 +1,8 @@
 //! The machine code that all functions share: the ways in from Rust and out to it.
 
+use super::assembler::{Assembler, at};
 use super::pages::Pages;
-use super::x64::opcode::{CALL, JUMP, LOAD128, MOVZX8, POP, PUSH, STORE128, TEST};
-use super::x64::{Alu, Assembler, Cc, RAX, RBX, RCX, RDI, RDX, RSI, RSP, Reg, XMM0, at, xmm};
-use super::{CONTEXT, FRAME, FUEL, Jit, field, slot};
+use super::{CONTEXT, FRAME, FUEL, Jit, XMM0, field, slot};
 use crate::Error;
 use crate::engine::fast::context::{Context, Stop, bulk, call_leaf};
 use crate::engine::fast::layout::RETURN_ADDRESS;
@@ -12,10 +11,15 @@ use alloc::boxed::Box;
 use core::{any::Any, cell::Cell, ptr};
 use once_cell::race::OnceBox;
 use std::panic;
+use svc_isa::Reg;
+use svc_isa::x86_64::{
+    Alu, Cond, Extend, Inst, Plain, R8, R9, R10, R11, R12, R13, RAX, RBX, RCX, RDI, RDX, RSI, RSP,
+    Size, Transfer, xmm,
+};
 
-const CALLEE_SAVED: [Reg; 6] = [RBX, FRAME, Reg(12), Reg(13), FUEL, CONTEXT];
+const CALLEE_SAVED: [Reg; 6] = [RBX, FRAME, R12, R13, FUEL, CONTEXT];
 /// Those that a Rust function may change, but for the scratch registers.
-pub const CALLER_SAVED: [Reg; 7] = [RDX, RSI, RDI, Reg(8), Reg(9), Reg(10), Reg(11)];
+pub const CALLER_SAVED: [Reg; 7] = [RDX, RSI, RDI, R8, R9, R10, R11];
 
 static SHARED: OnceBox<Shared> = OnceBox::new();
 
@@ -78,12 +82,17 @@ impl Shared {
         asm.store(field!(frame), FRAME);
         asm.store(field!(details), RAX);
         let leave = asm.here();
-        asm.op(MOVZX8, false, RAX, RDX);
-        asm.alu_immediate(Alu::Add, true, RSP, 8);
+        asm.put(Inst::Extend {
+            op: Extend::ZeroByte,
+            size: Size::Long,
+            dest: RAX,
+            source: RDX.into(),
+        });
+        asm.alu_immediate(Alu::Add, Size::Quad, RSP, 8);
         for reg in CALLEE_SAVED.into_iter().rev() {
-            asm.pop(reg);
+            asm.put(Inst::Pop(reg.into()));
         }
-        asm.ret();
+        asm.put(Inst::Plain(Plain::Return));
         let stopping = |asm: &mut Assembler, reason: Stop| {
             let start = asm.here();
             asm.load_constant(RDX, reason as u64);
@@ -96,15 +105,15 @@ impl Shared {
         let entering = stopping(asm, Stop::Entering);
         let host = asm.here();
         open_call(asm);
-        asm.jump_to(Some(Cc::SIGN), entering);
-        asm.op(TEST, true, FUEL, FUEL);
-        asm.jump_to(Some(Cc::SIGN), entered);
+        asm.jump_to(Some(Cond::Sign), entering);
+        asm.test(Size::Quad, FUEL);
+        asm.jump_to(Some(Cond::Sign), entered);
         call_host(asm, leave, stop);
         let deliver = asm.here();
         close_call(asm);
         let call_preserving = asm.here();
         preserving(asm);
-        let code = Pages::executable(asm.here(), |pages| pages.copy_from_slice(&asm.bytes))?;
+        let code = Pages::executable(asm.here(), |pages| pages.copy_from_slice(asm.bytes()))?;
         let [untranslated, host, deliver, finish, stop, call_preserving] =
             [untranslated, host, deliver, finish, stop, call_preserving]
                 .map(|offset| code.as_ptr() as usize + offset);
@@ -120,63 +129,63 @@ impl Shared {
 /// From here until a stop, the stack pointer stays aligned for a call of Rust.
 fn enter(asm: &mut Assembler) {
     for reg in CALLEE_SAVED {
-        asm.push(reg);
+        asm.put(Inst::Push(reg.into()));
     }
-    asm.alu_immediate(Alu::Sub, true, RSP, 8);
+    asm.alu_immediate(Alu::Sub, Size::Quad, RSP, 8);
     asm.load(CONTEXT, RDI);
     asm.load(FRAME, RDX);
     asm.load(RAX, RCX);
     asm.load(FUEL, field!(fuel));
-    asm.unary(JUMP, false, RSI);
+    asm.indirect(Transfer::Jump, RSI);
 }
 
 /// The start of every function. It leaves the sign flag set if calls are nested too deeply.
 pub fn open_call(asm: &mut Assembler) {
-    asm.unary(POP, false, slot(RETURN_ADDRESS as u32));
-    asm.alu_immediate(Alu::Sub, true, field!(depth_left), 1);
+    asm.put(Inst::Pop(slot(RETURN_ADDRESS as u32).into()));
+    asm.alu_immediate(Alu::Sub, Size::Quad, field!(depth_left), 1);
 }
 
 /// Returns RAX. The caller moves back to its own frame.
 pub fn close_call(asm: &mut Assembler) {
-    asm.alu_immediate(Alu::Add, true, field!(depth_left), 1);
-    asm.unary(PUSH, false, slot(RETURN_ADDRESS as u32));
-    asm.ret();
+    asm.alu_immediate(Alu::Add, Size::Quad, field!(depth_left), 1);
+    asm.put(Inst::Push(slot(RETURN_ADDRESS as u32).into()));
+    asm.put(Inst::Plain(Plain::Return));
 }
 
 fn call_host(asm: &mut Assembler, leave: usize, stop: usize) {
     asm.store(field!(fuel), FUEL);
     asm.load(RDI, CONTEXT);
     asm.load(RSI, FRAME);
-    asm.far(CALL, RAX, leaf as *const () as usize);
-    asm.op(TEST, true, RAX, RAX);
-    asm.jump_to(Some(Cc::EQUAL), leave);
+    asm.far(Transfer::Call, RAX, leaf as *const () as usize);
+    asm.test(Size::Quad, RAX);
+    asm.jump_to(Some(Cond::Equal), leave);
     asm.load(CONTEXT, RAX);
     asm.load(FUEL, field!(fuel));
     asm.load(RAX, field!(details));
-    asm.op(TEST, false, RDX, RDX);
-    asm.jump_to(Some(!Cc::EQUAL), stop);
+    asm.test(Size::Long, RDX);
+    asm.jump_to(Some(Cond::NotEqual), stop);
 }
 
 fn preserving(asm: &mut Assembler) {
     let floats = (4..16).map(|number| (xmm(number), at(RSP, 16 * (i32::from(number) - 4))));
     for reg in CALLER_SAVED {
-        asm.push(reg);
+        asm.put(Inst::Push(reg.into()));
     }
-    asm.alu_immediate(Alu::Sub, true, RSP, 16 * 12);
+    asm.alu_immediate(Alu::Sub, Size::Quad, RSP, 16 * 12);
     for (reg, place) in floats.clone() {
-        asm.op(STORE128, false, reg, place);
+        asm.put(Inst::VectorStore { dest: place, source: reg });
     }
     asm.load(RDI, RAX);
     asm.load(RCX, XMM0);
-    asm.unary(CALL, false, RCX);
+    asm.indirect(Transfer::Call, RCX);
     for (reg, place) in floats {
-        asm.op(LOAD128, false, reg, place);
+        asm.put(Inst::VectorLoad { dest: reg, source: place });
     }
-    asm.alu_immediate(Alu::Add, true, RSP, 16 * 12);
+    asm.alu_immediate(Alu::Add, Size::Quad, RSP, 16 * 12);
     for reg in CALLER_SAVED.into_iter().rev() {
-        asm.pop(reg);
+        asm.put(Inst::Pop(reg.into()));
     }
-    asm.ret();
+    asm.put(Inst::Plain(Plain::Return));
 }
 
 /// Comes back in RAX and RDX. Zero is no stop.

@@ -1,0 +1,72 @@
+//! C types as calling conventions see them. Each convention has its own idea of which members
+//! count, and where gcc departs from a psABI in a corner, svc follows gcc so that the two can call
+//! each other.
+
+mod riscv;
+mod system_v;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use svc_ir::{Arch, Layout, LeafKind, Passed, Shape};
+
+use super::Class;
+use crate::types::{Kind, Type, Types};
+
+#[derive(Default)]
+pub struct Layouts {
+    known: FxHashMap<Type, Arc<Layout>>,
+    system_v: system_v::Flattener,
+    riscv: riscv::Flattener,
+}
+
+impl Layouts {
+    /// Absent for `void`.
+    pub fn passed(&mut self, ty: Type, types: &Types) -> Option<Passed> {
+        match Class::of(ty, types) {
+            Class::Void => None,
+            class => Some(match class.scalar() {
+                Some(scalar) => Passed::Scalar(scalar),
+                None => Passed::Aggregate(self.layout(ty, types)),
+            }),
+        }
+    }
+
+    fn layout(&mut self, ty: Type, types: &Types) -> Arc<Layout> {
+        if let Some(layout) = self.known.get(&ty) {
+            return layout.clone();
+        }
+        let plain = ty.unqualified();
+        let size = types.size(plain).unwrap_or(0);
+        let (align, leaves) = match types.arch {
+            // Only RISC-V heeds the alignment that a typedef gives to a struct.
+            Arch::Riscv64 if types.record(ty).is_some() => {
+                (types.align(ty), self.riscv.leaves(plain, types))
+            }
+            Arch::Riscv64 => (types.align(plain), self.riscv.leaves(plain, types)),
+            _ => (types.align(plain), self.system_v.leaves(plain, types)),
+        };
+        let may_overlap =
+            leaves.windows(2).any(|pair| pair[0].offset + pair[0].size > pair[1].offset);
+        let shape = match (types.kind(plain), types.record(plain)) {
+            (_, Some(body)) if body.is_union || may_overlap => Shape::Union,
+            (Kind::Record(_) | Kind::Array(..), _) => Shape::Struct,
+            (Kind::Complex(_), _) => Shape::Complex,
+            _ => Shape::Scalar,
+        };
+        let layout = Arc::new(Layout { shape, size, align, leaves });
+        self.known.insert(ty, layout.clone());
+        layout
+    }
+}
+
+/// The kind of leaf that a type without members is.
+fn scalar_kind(ty: Type, types: &Types) -> LeafKind {
+    match types.kind(ty) {
+        Kind::Vector(..) => LeafKind::Vector,
+        Kind::Float(_) if types.size(ty) == Some(16) => LeafKind::LongDouble,
+        Kind::Float(_) => LeafKind::Float,
+        Kind::Pointer(_) | Kind::NullPointer => LeafKind::Pointer,
+        _ => LeafKind::Int,
+    }
+}

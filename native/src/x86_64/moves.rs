@@ -1,0 +1,182 @@
+//! The instructions for moves, constants, jumps and frames.
+
+use svc_codegen::{Class, Label};
+use svc_ir::Operand;
+use svc_isa::x86_64::{Alu, Inst, Locate, OnMemory, Packed, Plain, RAX, RBP, RSP, Size, Transfer};
+use svc_isa::{Memory, Place, Reg};
+
+use super::address::OFFSET_LIMIT;
+use super::forms::clear;
+use super::registers::{RELAY, SCRATCH, X87};
+use super::{Placement, Special, Writer, X86_64};
+use crate::emit::Callee;
+use crate::output::Unwind;
+use crate::select::STACK_ALIGNMENT;
+use crate::target::Emit;
+use crate::unit::global;
+
+impl Emit for X86_64 {
+    const RED_ZONE: u32 = 128;
+    const LINK: Option<Reg> = None;
+    const FUNCTION_ALIGNMENT: u32 = 16;
+    const LOOP_ALIGNMENT: Option<(u8, u8)> = Some((16, 10));
+    const SHARED_EPILOGUE_BELOW: f32 = 0.1;
+    const RETURN: Inst = Inst::Plain(Plain::Return);
+
+    fn scratch(_: Class) -> Reg {
+        SCRATCH
+    }
+
+    fn write_special(
+        writer: &mut Writer,
+        special: &Special,
+        placement: &mut Placement,
+        successors: &[Label],
+    ) {
+        writer.special(special, placement, successors);
+    }
+
+    fn write_copy(writer: &mut Writer, from: Place, to: Place) {
+        match (from, to) {
+            (_, Place::Reg(to)) => writer.put(Inst::load_word(to, from)),
+            (Place::Reg(from), _) => writer.put(Inst::store_word(to, from)),
+            _ => {
+                writer.put(Inst::load_word(RELAY, from));
+                writer.put(Inst::store_word(to, RELAY));
+            }
+        }
+    }
+
+    fn write_exchange(writer: &mut Writer, one: Reg, other: Reg) -> bool {
+        if !one.is_float() {
+            writer.put(Inst::Exchange { one, other });
+        }
+        !one.is_float()
+    }
+
+    /// An `i32` is extended by zeros, like the result of any 32-bit instruction.
+    fn write_constant(writer: &mut Writer, constant: Operand, to: Place) {
+        match (constant.as_bits(), to) {
+            (Some(bits), _) => writer.number(bits, to),
+            (None, Place::Reg(reg)) if !reg.is_float() => writer.address(constant, reg),
+            (None, _) => {
+                // An address can be made only in an integer register, so one is borrowed.
+                writer.put(Inst::load_word(RELAY, RAX.into()));
+                writer.address(constant, RAX);
+                writer.put(Inst::store_word(to, RAX));
+                writer.put(Inst::load_word(RAX, RELAY.into()));
+            }
+        }
+    }
+
+    fn write_wide(writer: &mut Writer, reg: Reg, memory: Memory, is_load: bool) {
+        writer.put(match (reg, is_load) {
+            (X87, true) => Inst::OnMemory { op: OnMemory::X87Load, memory },
+            (X87, false) => Inst::OnMemory { op: OnMemory::X87Store, memory },
+            (_, true) => Inst::VectorLoad { dest: reg, source: memory },
+            (_, false) => Inst::VectorStore { dest: memory, source: reg },
+        });
+    }
+
+    fn write_jump(writer: &mut Writer, label: u32) {
+        writer.put(Inst::Jump { cond: None, label });
+    }
+
+    fn write_call(writer: &mut Writer, callee: Callee, is_tail: bool) {
+        let op = if is_tail { Transfer::Jump } else { Transfer::Call };
+        writer.put(match callee {
+            Callee::Reg(reg) => Inst::Indirect { op, target: reg.into() },
+            Callee::Symbol(target) => {
+                Inst::Direct { op, target, through_table: writer.unit.may_be_elsewhere(target) }
+            }
+        });
+    }
+
+    fn write_prologue(writer: &mut Writer) {
+        let frame = writer.frame;
+        for (position, &(reg, depth)) in frame.saved.iter().enumerate() {
+            writer.put(Inst::Push(reg.into()));
+            if frame.pointer.is_none() {
+                writer.describe_top(RSP, depth);
+            } else if position == 0 {
+                writer.describe_top(RSP, depth);
+                writer.describe(Unwind::Saved { reg, depth });
+                writer.put(Inst::load_word(RBP, RSP.into()));
+                writer.describe_top(RBP, depth);
+            }
+        }
+        if frame.size > frame.saved_bytes {
+            writer.change(Alu::Sub, RSP, (frame.size - frame.saved_bytes) as i32);
+            if frame.pointer.is_none() {
+                writer.describe_top(RSP, frame.size);
+            }
+        }
+        if frame.stack_align > STACK_ALIGNMENT {
+            writer.change(Alu::And, RSP, (frame.stack_align as i32).wrapping_neg());
+        }
+    }
+
+    /// Popped words stay where they were, in the red zone, so the unwinder may go on reading them
+    /// there.
+    fn write_epilogue(writer: &mut Writer) {
+        let frame = writer.frame;
+        if let Some((pointer, depth)) = frame.pointer {
+            let last_saved = Memory::at(pointer, -((frame.saved_bytes - depth) as i32));
+            writer.put(Inst::LoadAddress { size: Size::Quad, dest: RSP, address: last_saved });
+        } else if frame.size > frame.saved_bytes {
+            writer.change(Alu::Add, RSP, (frame.size - frame.saved_bytes) as i32);
+            writer.describe_top(RSP, frame.saved_bytes);
+        }
+        for (position, &(reg, depth)) in frame.saved.iter().enumerate().rev() {
+            writer.put(Inst::Pop(reg.into()));
+            if frame.pointer.is_none() || position == 0 {
+                writer.describe_top(RSP, depth - 8);
+            }
+        }
+    }
+}
+
+impl Writer<'_> {
+    fn change(&mut self, op: Alu, reg: Reg, value: i32) {
+        self.put(Inst::AluImmediate { op, size: Size::Quad, dest: reg.into(), value });
+    }
+
+    fn number(&mut self, bits: u64, to: Place) {
+        match (to, i32::try_from(bits as i64)) {
+            (Place::Reg(reg), Ok(0)) if reg.is_float() => {
+                self.put(Inst::Packed { op: Packed::Xor, dest: reg, source: reg });
+            }
+            (Place::Reg(reg), Ok(0)) => self.put(clear(reg)),
+            (Place::Reg(reg), _) if !reg.is_float() => self.put(Inst::constant(reg, bits)),
+            (Place::Memory(_), Ok(value)) => {
+                self.put(Inst::StoreImmediate { size: Size::Quad, dest: to, value });
+            }
+            _ => {
+                let pooled = self.pooled(bits);
+                X86_64::write_copy(self, pooled.into(), to);
+            }
+        }
+    }
+
+    fn address(&mut self, address: Operand, dest: Reg) {
+        let near = |offset: i32| if i64::from(offset).abs() < OFFSET_LIMIT { offset } else { 0 };
+        let load = |address| Inst::LoadAddress { size: Size::Quad, dest, address };
+        let (inst, rest) = match address {
+            Operand::Slot(slot, offset) => {
+                let (base, in_frame) = self.frame.slot(slot, near(offset));
+                (load(Memory::at(base, in_frame)), offset - near(offset))
+            }
+            Operand::Sym(sym, offset) if self.unit.is_near_or_copied(sym) => {
+                (load(Memory::of(global(sym), near(offset))), offset - near(offset))
+            }
+            Operand::Sym(sym, offset) => {
+                (Inst::Locate { op: Locate::Global, dest, symbol: global(sym) }, offset)
+            }
+            _ => unreachable!("any other constant is a number"),
+        };
+        self.put(inst);
+        if rest != 0 {
+            self.change(Alu::Add, dest, rest);
+        }
+    }
+}

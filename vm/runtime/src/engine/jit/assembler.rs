@@ -1,0 +1,188 @@
+//! The buffer that the JIT writes instructions into, and the jumps that are aimed later. `svc-isa`
+//! encodes the instructions.
+
+use alloc::vec::Vec;
+use svc_isa::x86_64::{Alu, Cond, Extend, Inst, Precision, RAX, Size, Transfer};
+use svc_isa::{Code, Instruction, Memory, Place, Reg, Symbol};
+
+use svc_bytecode::Type;
+
+#[inline]
+pub fn at(base: Reg, offset: i32) -> Memory {
+    Memory::at(base, offset)
+}
+
+#[inline]
+pub fn indexed(base: Reg, index: Reg, scale: u8, offset: i32) -> Memory {
+    Memory { index: Some((index, scale)), ..Memory::at(base, offset) }
+}
+
+#[inline]
+pub fn size_of_type(ty: Type) -> Size {
+    if matches!(ty, Type::I64 | Type::F64) { Size::Quad } else { Size::Long }
+}
+
+#[inline]
+pub fn precision_of(ty: Type) -> Precision {
+    if ty == Type::F64 { Precision::Double } else { Precision::Single }
+}
+
+/// An immediate or offset that takes all of four bytes, so that any other can replace it.
+pub const PLACEHOLDER: i32 = i32::MAX;
+
+/// Stands for a place in this code, until the instruction that names it is aimed.
+const UNAIMED: Symbol = Symbol::Local(0);
+
+/// The end of four bytes that are yet to be filled in.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Patch(usize);
+
+#[derive(Default)]
+pub struct Assembler {
+    code: Code,
+}
+
+impl Assembler {
+    pub fn with_capacity(bytes: usize) -> Assembler {
+        Assembler { code: Code { bytes: Vec::with_capacity(bytes), fixups: Vec::new() } }
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.code.bytes
+    }
+
+    #[inline]
+    pub fn here(&self) -> usize {
+        self.code.bytes.len()
+    }
+
+    #[inline]
+    pub fn put(&mut self, inst: Inst) {
+        inst.encode(&mut self.code);
+    }
+
+    /// Appends an instruction whose last four bytes are a [`PLACEHOLDER`] or an unaimed distance.
+    pub fn patchable(&mut self, inst: Inst) -> Patch {
+        self.put(inst);
+        self.code.fixups.clear();
+        Patch(self.here())
+    }
+
+    pub fn data(&mut self, word: u64) {
+        self.code.put(word, 8);
+    }
+
+    pub fn set_word(&mut self, Patch(end): Patch, value: i32) {
+        self.code.bytes[end - 4..end].copy_from_slice(&value.to_le_bytes());
+    }
+
+    pub fn aim(&mut self, patch: Patch, target: usize) {
+        self.set_word(patch, target.wrapping_sub(patch.0) as i32);
+    }
+
+    pub fn aim_here(&mut self, patch: Patch) {
+        self.aim(patch, self.here());
+    }
+
+    /// Pads with breakpoints, so control must not fall into the padding.
+    pub fn align(&mut self, alignment: usize) {
+        const BREAKPOINT: u8 = 0xcc;
+        self.code.bytes.resize(self.here().next_multiple_of(alignment), BREAKPOINT);
+    }
+
+    pub fn alu(&mut self, op: Alu, size: Size, dest: Reg, source: impl Into<Place>) {
+        self.put(Inst::Alu { op, size, dest, source: source.into() });
+    }
+
+    pub fn alu_immediate(&mut self, op: Alu, size: Size, dest: impl Into<Place>, value: i32) {
+        self.put(Inst::AluImmediate { op, size, dest: dest.into(), value });
+    }
+
+    /// Sets the flags by a register.
+    pub fn test(&mut self, size: Size, reg: Reg) {
+        self.put(Inst::Test { size, left: reg.into(), right: reg });
+    }
+
+    pub fn load_address(&mut self, dest: Reg, address: Memory) {
+        self.put(Inst::LoadAddress { size: Size::Quad, dest, address });
+    }
+
+    /// Leaves the flags alone.
+    pub fn load_constant(&mut self, dest: Reg, bits: u64) {
+        self.put(Inst::constant(dest, bits));
+    }
+
+    /// Copies a whole word into a register of either kind.
+    #[inline]
+    pub fn load(&mut self, dest: Reg, source: impl Into<Place>) {
+        let source = source.into();
+        if source != Place::Reg(dest) {
+            self.put(Inst::load_word(dest, source));
+        }
+    }
+
+    #[inline]
+    pub fn store(&mut self, dest: impl Into<Place>, source: Reg) {
+        let dest = dest.into();
+        if dest != Place::Reg(source) {
+            self.put(Inst::store_word(dest, source));
+        }
+    }
+
+    /// Extends the low half of a word by its sign or by zeros.
+    pub fn widen(&mut self, is_signed: bool, dest: Reg, source: Place) {
+        self.put(if is_signed {
+            Inst::Extend { op: Extend::SignLong, size: Size::Quad, dest, source }
+        } else {
+            Inst::Load { size: Size::Long, dest, source }
+        });
+    }
+
+    pub fn move_if(&mut self, cond: Cond, dest: Reg, source: impl Into<Place>) {
+        self.put(Inst::MoveIf { cond, size: Size::Quad, dest, source: source.into() });
+    }
+
+    /// Gives a register 1 or 0, by way of AL.
+    pub fn set_if(&mut self, cond: Cond, dest: Reg) {
+        self.put(Inst::SetIf { cond, dest: RAX });
+        self.put(Inst::Extend { op: Extend::ZeroByte, size: Size::Long, dest, source: RAX.into() });
+    }
+
+    /// Appends a jump, conditional or not, whose target is yet to be given.
+    pub fn jump(&mut self, cond: impl Into<Option<Cond>>) -> Patch {
+        let (jump, far) = (Inst::Jump { cond: cond.into(), label: 0 }, PLACEHOLDER.into());
+        jump.encode_jump(far, jump.jump_size(far), &mut self.code);
+        Patch(self.here())
+    }
+
+    pub fn jump_to(&mut self, cond: Option<Cond>, target: usize) {
+        let (jump, distance) = (Inst::Jump { cond, label: 0 }, target as i64 - self.here() as i64);
+        jump.encode_jump(distance, jump.jump_size(distance), &mut self.code);
+    }
+
+    pub fn call_to(&mut self, target: usize) {
+        let call = Inst::Direct { op: Transfer::Call, target: UNAIMED, through_table: false };
+        let patch = self.patchable(call);
+        self.aim(patch, target);
+    }
+
+    pub fn indirect(&mut self, op: Transfer, target: impl Into<Place>) {
+        self.put(Inst::Indirect { op, target: target.into() });
+    }
+
+    /// Calls or jumps to an address anywhere, by way of a register.
+    pub fn far(&mut self, op: Transfer, through: Reg, address: usize) {
+        self.load_constant(through, address as u64);
+        self.indirect(op, through);
+    }
+
+    /// Gives a register the address of a place in this code, which is yet to be given.
+    pub fn load_code_address(&mut self, dest: Reg) -> Patch {
+        self.patchable(Inst::LoadAddress {
+            size: Size::Quad,
+            dest,
+            address: Memory::of(UNAIMED, 0),
+        })
+    }
+}
