@@ -3,8 +3,8 @@
 //!
 //! A back end implements [`Target`] and then, for each function in SSA form:
 //!
-//! 1. calls [`demote()`], which bounds liveness, and [`switch::lower`], which leaves only the
-//!    switches that deserve a jump table;
+//! 1. calls [`align_slots`], [`demote()`], which bounds liveness, and [`switch::lower`], which
+//!    leaves only the switches that deserve a jump table;
 //! 2. selects instructions into a [`MachineFunction`];
 //! 3. calls [`MachineFunction::allocate`], which gives [`Code`]: blocks in their final order, a
 //!    [`Location`] for each operand, and the moves between instructions.
@@ -22,6 +22,7 @@ mod demote;
 mod interference;
 mod layout;
 mod machine;
+mod overaligned;
 mod rewrite;
 pub mod switch;
 mod target;
@@ -31,4 +32,5 @@ pub use code::{Code, CodeBlock, Label, Location, Move, Step};
 pub use demote::demote;
 pub use interference::{InterferenceGraph, InterferenceNode};
 pub use machine::{Constraint, Effects, Inst, MachineFunction, MachineOperand, Role};
+pub use overaligned::align_slots;
 pub use target::{Class, Reg, RegSet, RegisterFile, Target, Tier};

@@ -6,11 +6,13 @@
 //! - The data, from the outside in: a `module` holds symbols, a `func` holds `block`s, and a block
 //!   holds `quad`s, which apply an `operator` or an `intrinsic` to `operand`s of the `types`.
 //! - `arena` and `lists` are the containers, and `named` gives an enum its spelling.
-//! - `builder` appends quads, `eval` computes their operators, and `link` joins modules.
+//! - `builder` appends quads, `eval` computes their operators, `bits` says which bits those can set,
+//!   and `link` joins modules.
 //! - `flow` analyses the graph of the blocks, and `ssa` uses that to build SSA form.
 //! - `text` prints and parses, and `verify` checks what the other crates take for granted.
 
 mod arena;
+pub mod bits;
 mod block;
 mod builder;
 mod eightbytes;

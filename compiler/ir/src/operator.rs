@@ -38,6 +38,8 @@ named_enum! {
         FloatToFloat = "ftof",
         /// Between the integer and the float of one size.
         Bitcast = "bitcast",
+        /// An address as a number, which may be made to point into another object.
+        Expose = "expose",
     }
 }
 

@@ -424,6 +424,7 @@ fn converts(op: UnOp, from: Ty, to: Ty) -> bool {
         Abs | Sqrt => from == to && to.is_float(),
         Not | Clz | Ctz | Popcount | ByteSwap | Sext8 | Sext16 => from == to && to.is_int(),
         Sext | Zext => (from, to) == (Ty::I32, Ty::I64),
+        Expose => (from, to) == (Ty::I64, Ty::I64),
         Trunc => (from, to) == (Ty::I64, Ty::I32),
         IntToFloat | UintToFloat => from.is_int() && to.is_float(),
         FloatToInt | FloatToUint => from.is_float() && to.is_int(),

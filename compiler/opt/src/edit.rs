@@ -173,6 +173,8 @@ pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
         }
         // These can raise a floating-point exception, which a program may test for or trap.
         Op::Binary { left, .. } if !func.ty(left).is_int() => false,
+        Op::Compare(test) => func.ty(test.left).is_int(),
+        Op::Select(ref select) => func.ty(select.test.left).is_int(),
         Op::Unary(op, value) if !func.ty(value).is_int() => {
             matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast)
         }

@@ -3,8 +3,9 @@
 //!
 //! Optimistic around loops, within a fixed number of rounds. Costs O(quads).
 
+use svc_ir::bits::Bits;
 use svc_ir::flow::Cfg;
-use svc_ir::{BinOp, Func, Index, Op, Operand, Table, Temp, Ty, UnOp};
+use svc_ir::{BinOp, Effort, Func, Index, Op, Operand, Table, Temp, Ty, UnOp};
 
 const OPTIMISTIC_ROUNDS: usize = 4;
 
@@ -30,15 +31,25 @@ pub(crate) struct Facts(Table<Temp, Fact>);
 impl Facts {
     pub(super) fn new(func: &Func, cfg: &Cfg) -> Facts {
         let mut facts = Facts(func.temps.table(Fact::ZERO));
-        let give_up = |facts: &mut Facts, params: &[Temp]| {
-            params.iter().for_each(|&param| facts.0[param] = Fact::unknown(func.temps[param]));
-        };
-        give_up(&mut facts, func.params());
-        if !(0..OPTIMISTIC_ROUNDS).any(|_| facts.round(func, cfg)) {
-            func.blocks.values().for_each(|block| give_up(&mut facts, &block.params));
-            facts.round(func, cfg);
+        facts.give_up(func, func.params());
+        if func.effort == Effort::Full {
+            for _ in 0..OPTIMISTIC_ROUNDS {
+                if facts.round(func, cfg) {
+                    return facts;
+                }
+            }
         }
+        for block in func.blocks.values() {
+            facts.give_up(func, &block.params);
+        }
+        facts.round(func, cfg);
         facts
+    }
+
+    fn give_up(&mut self, func: &Func, params: &[Temp]) {
+        for &param in params {
+            self.0[param] = Fact::unknown(func.temps[param]);
+        }
     }
 
     /// Goes over the function once, and tells whether all that it assumed about loops held.
@@ -47,7 +58,9 @@ impl Facts {
         for &block in cfg.order() {
             let data = &func.blocks[block];
             for quad in &data.quads {
-                quad.dest.inspect(|&dest| self.learn(dest, func.temps[dest], &quad.op));
+                if let Some(dest) = quad.dest {
+                    self.learn(dest, func.temps[dest], &quad.op);
+                }
             }
             for edge in data.exit.edges() {
                 let goes_back = cfg.position(edge.to) <= cfg.position(block);
@@ -102,53 +115,20 @@ impl Facts {
             Op::Call(_) | Op::VaArg(_) | Op::Intrinsic(..) => ty == Ty::I32,
             _ => false,
         };
-        let bits = self
-            .result_bits(ty, op)
-            .filter(|_| ty.is_int())
-            .map_or(ty.bits(), |bits| bits.min(ty.bits()));
-        self.0[dest] = Fact { bits: bits as u8, is_foreign };
+        self.0[dest] = Fact { bits: self.result_bits(ty, op) as u8, is_foreign };
     }
 
-    fn result_bits(&self, ty: Ty, op: &Op) -> Option<u32> {
-        let within =
-            |source: Operand, limit: u32| Some(self.bits(source)).filter(|&bits| bits < limit);
+    fn result_bits(&self, ty: Ty, op: &Op) -> u32 {
+        // An operand's own type does not matter, since only its length is known.
+        let bits = Bits::of_op(op, ty, |operand| Bits::low(Ty::I64, self.bits(operand))).length();
         match *op {
-            Op::Compare(_) => Some(1),
-            Op::Load(access) if !access.width.is_signed() => Some(8 * access.width.bytes()),
-            Op::Select(ref select) => Some(self.bits(select.then).max(self.bits(select.otherwise))),
-            Op::Unary(UnOp::Zext | UnOp::Trunc, source) => Some(self.bits(source)),
-            Op::Unary(UnOp::Sext, source) => within(source, 32),
-            Op::Unary(UnOp::Popcount, _) => Some(7),
-            Op::Binary { op, left, right, no_wrap } => {
-                self.binary_bits(ty, op, (left, right), no_wrap)
+            // What does not overflow keeps the sign of its operands.
+            Op::Binary { op: BinOp::Add | BinOp::Mul, left, right, no_wrap: true }
+                if self.bits(left).max(self.bits(right)) < ty.bits() =>
+            {
+                bits.min(ty.bits() - 1)
             }
-            _ => None,
-        }
-    }
-
-    fn binary_bits(
-        &self,
-        ty: Ty,
-        op: BinOp,
-        operands: (Operand, Operand),
-        no_wrap: bool,
-    ) -> Option<u32> {
-        let (left, right) = (self.bits(operands.0), self.bits(operands.1));
-        let are_non_negative = left.max(right) < ty.bits();
-        let ceiling = if no_wrap && are_non_negative { ty.bits() - 1 } else { ty.bits() };
-        let count = operands.1.as_int().map(|count| count as u32 % ty.bits());
-        match op {
-            BinOp::And => Some(left.min(right)),
-            BinOp::Or | BinOp::Xor => Some(left.max(right)),
-            BinOp::Add => Some(ceiling.min(left.max(right) + 1)),
-            BinOp::Mul => Some(ceiling.min(left + right)),
-            BinOp::Shl => Some(left + count?),
-            BinOp::UShr => Some(left.saturating_sub(count.unwrap_or(0))),
-            BinOp::Shr if left < ty.bits() => Some(left.saturating_sub(count.unwrap_or(0))),
-            BinOp::UDiv => Some(left),
-            BinOp::URem => Some(left.min(right)),
-            BinOp::Div | BinOp::Rem if are_non_negative => Some(left),
-            _ => None,
+            _ => bits,
         }
     }
 }

@@ -3,10 +3,9 @@
 //! It is then in SSA form, with dense switches only, no copies, no slot aligned beyond the stack,
 //! and each aggregate parameter that has a place in the frame replaced by that place.
 
-use rustc_hash::FxHashMap;
 use svc_codegen::switch;
 use svc_ir::flow::Cfg;
-use svc_ir::{BinOp, Func, Intrinsic, Loc, Op, Operand, Slot, Table, Temp, Ty, eval};
+use svc_ir::{Func, Intrinsic, Op, Operand, Slot, Table, Temp, UnOp, eval};
 
 use super::{FrameNeeds, direct};
 use crate::convention::{Convention, Passing};
@@ -24,7 +23,7 @@ pub(super) fn prepare<I: Isa>(
     if !func.is_ssa {
         svc_ir::ssa::construct(&mut func);
     }
-    align_slots(&mut func);
+    svc_codegen::align_slots(&mut func, STACK_ALIGNMENT);
     svc_codegen::demote(&mut func);
     let moves_stack = |op: &Op| {
         use Intrinsic::*;
@@ -90,49 +89,6 @@ pub(super) fn prepare<I: Isa>(
     (func, frame, homes)
 }
 
-/// Makes each over-aligned slot larger, and finds an aligned address within it at the function's
-/// entry.
-fn align_slots(func: &mut Func) {
-    if func.slots.values().all(|slot| slot.align <= STACK_ALIGNMENT) {
-        return;
-    }
-    let mut mentions = Vec::new();
-    func.for_each_operand(|operand| match operand {
-        Operand::Slot(slot, offset) if func.slots[slot].align > STACK_ALIGNMENT => {
-            mentions.push((slot, offset))
-        }
-        _ => {}
-    });
-    mentions.sort_unstable();
-    mentions.dedup();
-
-    let body = std::mem::take(&mut func.blocks[Func::ENTRY].quads);
-    let mut addresses = FxHashMap::default();
-    for group in mentions.chunk_by(|a, b| a.0 == b.0) {
-        let slot = group[0].0;
-        let align = std::mem::replace(&mut func.slots[slot].align, STACK_ALIGNMENT);
-        func.slots[slot].size += u64::from(align);
-        let mut compute = |left, op, right| {
-            func.append(
-                Func::ENTRY,
-                Ty::I64,
-                Op::binary(left, op, Operand::I64(right)),
-                Loc::default(),
-            )
-        };
-        let start = compute(Operand::Slot(slot, align as i32 - 1), BinOp::And, -i64::from(align));
-        addresses.extend(group.iter().map(|&(_, offset)| {
-            (Operand::Slot(slot, offset), compute(start, BinOp::Add, offset.into()))
-        }));
-    }
-    let mut prefix = std::mem::replace(&mut func.blocks[Func::ENTRY].quads, body);
-    func.for_each_operand_mut(|operand| {
-        *operand = addresses.get(operand).copied().unwrap_or(*operand)
-    });
-    prefix.append(&mut func.blocks[Func::ENTRY].quads);
-    func.blocks[Func::ENTRY].quads = prefix;
-}
-
 /// Replaces each copy, and each conversion of a constant, by its source.
 fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operand>>) {
     for &block in Cfg::new(func).order() {
@@ -144,7 +100,7 @@ fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operan
             quad.op.for_each_operand_mut(|operand| replace(&replacements, operand));
             let Some(dest) = quad.dest else { return true };
             replacements[dest] = match quad.op {
-                Op::Copy(source) => Some(source),
+                Op::Copy(source) | Op::Unary(UnOp::Expose, source) => Some(source),
                 Op::Unary(op, source) if source.as_bits().is_some() => {
                     eval::unary(op, source, func.temps[dest])
                 }

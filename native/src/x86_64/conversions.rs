@@ -29,6 +29,7 @@ impl Selector<'_> {
                 let inst = Inst::Scalar { op, precision, dest: reg, source: reg.into() };
                 self.two_address(dest, from.width(), value, inst);
             }
+            UnOp::Expose => unreachable!("copies were propagated"),
             UnOp::Popcount => self.count_ones(dest, value),
             UnOp::Sext8 => self.extend(dest, value, Width::I8),
             UnOp::Sext16 => self.extend(dest, value, Width::I16),

@@ -8,7 +8,9 @@
 #define KEPT "rbx"
 #define STACK "rsp"
 #define CALL_WITH_42 "push %rbx\n\tmov $42, %ebx\n\tcall read_kept\n\tpop %rbx\n\tret"
+#ifdef __OPTIMIZE__
 #define RETURN_ADDRESS "mov (%%rsp), %0"
+#endif
 #else
 #define ADD "addw a0, a0, a1\n\taddiw a0, a0, %0\n\tret"
 #define KEPT "s2"
@@ -29,9 +31,14 @@ __attribute__((used)) static long read_kept(void) {
 __attribute__((naked)) static long call_with_42(void) { __asm__(CALL_WITH_42); }
 
 __attribute__((noinline)) static char *return_address(void) {
+#ifdef RETURN_ADDRESS
     char *address;
     __asm__ volatile(RETURN_ADDRESS : "=r"(address));
     return address;
+#else
+    // Unoptimized, even a leaf has a frame.
+    return __builtin_return_address(0);
+#endif
 }
 
 __attribute__((noinline)) static int is_called_from_here(void) {

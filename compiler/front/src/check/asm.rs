@@ -8,6 +8,8 @@ use crate::source::Pos;
 
 /// The constraint letters that allow only memory, and the marks that allow nothing by themselves.
 const MEMORY_LETTERS: &str = "moVA=+&%,";
+/// The letters for memory and for constants, and the marks.
+const NO_REGISTER: &str = "moVinsEFIJKLMN=+&%,";
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn asm_statement(&mut self, asm: &ast::Asm<'a>) -> Checked<StmtKind<'a>> {
@@ -87,7 +89,9 @@ impl<'a> Checker<'a, '_> {
         let mut value = self.expr(&operand.value)?;
         if let ExprKind::Local(local) = value.kind
             && let Some(register) = self.frame.locals[local].machine_register
-            && constraint.contains('r')
+            && !constraint
+                .chars()
+                .all(|letter| letter.is_ascii_digit() || NO_REGISTER.contains(letter))
         {
             constraint.retain(|mark| "=+&".contains(mark));
             constraint += &format!("{{{}}}", self.cx.text(register).trim_start_matches('%'));

@@ -31,6 +31,14 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn arithmetic(&mut self, expr: &Expr<'a>) -> Operand {
         match (expr.kind, self.class(expr.ty)) {
             (_, Class::Wide(_)) => self.wide_value(expr),
+            // A distance points nowhere, so its ends need not be exposed.
+            (ExprKind::Binary(BinaryOp::Sub, left, right), class)
+                if let (Some(left), Some(right)) =
+                    (self.exposed_address(left), self.exposed_address(right)) =>
+            {
+                let (left, right) = (self.value(left), self.value(right));
+                self.apply(BinaryOp::Sub, left, right, class)
+            }
             (ExprKind::Binary(op, left, right), class) => {
                 let (left, right) = (self.value(left), self.value(right));
                 self.apply(op, left, right, class)
@@ -47,6 +55,16 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => unreachable!("only these are arithmetic"),
         }
+    }
+
+    /// The pointer that an expression converts to an integer that holds all of it.
+    fn exposed_address(&self, expr: &Expr<'a>) -> Option<&'a Expr<'a>> {
+        let ExprKind::Convert(operand) = expr.kind else { return None };
+        let is_pointer = |ty: Type| self.types.pointee(ty).is_some();
+        if !is_pointer(operand.ty) || is_pointer(expr.ty) {
+            return None;
+        }
+        matches!(self.class(expr.ty), Class::Int(integer) if integer.bits == 64).then_some(operand)
     }
 
     fn apply(&mut self, op: BinaryOp, left: Operand, right: Operand, class: Class) -> Operand {
@@ -137,6 +155,9 @@ impl<'a> Lowerer<'a, '_> {
                 if self.types.underlying(conversion.ty) == Type::BOOL =>
             {
                 value
+            }
+            (Class::Int(_), Class::Int(_)) if self.exposed_address(conversion).is_some() => {
+                self.unary(UnOp::Expose, value, Ty::I64)
             }
             (Class::Int(from), Class::Int(to)) => self.convert_integer(value, from, to),
             (Class::Int(from), Class::Float(ty)) => {

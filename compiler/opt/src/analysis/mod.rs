@@ -2,7 +2,6 @@
 
 pub mod affine;
 pub mod alias;
-pub mod bits;
 pub mod bytes;
 pub mod definitions;
 pub mod implication;

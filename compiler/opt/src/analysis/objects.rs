@@ -2,7 +2,7 @@
 //!
 //! An object escapes when its address is used for anything but an access, a comparison, or making
 //! another address that is known to point into it. Only then can a pointer of unknown origin, or a
-//! callee, reach it.
+//! callee, reach it. `expose` gives such a pointer.
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;

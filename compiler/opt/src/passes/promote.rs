@@ -270,7 +270,7 @@ fn promote_access(
         (Op::Store(_, value), _) => {
             let mut value = builder.reinterpret(*value, cell.ty());
             if part.size < cell.size {
-                let mask = (crate::analysis::bits::mask(8 * part.size as u32) << shift) as i64;
+                let mask = (svc_ir::bits::mask(8 * part.size as u32) << shift) as i64;
                 let moved = builder.with_constant(value, BinOp::Shl, shift);
                 let (new, old) = (
                     builder.with_constant(moved, BinOp::And, mask),

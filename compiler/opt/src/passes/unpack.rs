@@ -5,7 +5,7 @@
 //! Preserves the control-flow graph. Costs O(quads).
 
 use svc_ir::{
-    Access, Arena, Builder, Exit, Func, Layout, LeafKind, Op, Operand, Passed, Shape, Slot,
+    Access, Arena, Builder, Exit, Func, Layout, Leaf, LeafKind, Op, Operand, Passed, Shape, Slot,
     SlotData, Width,
 };
 
@@ -101,25 +101,29 @@ fn copy_fields(builder: &mut Builder, to: Operand, from: Operand, layout: &Layou
 
 /// The offset and width of each access that a copy takes.
 fn fields(layout: &Layout) -> Vec<(u32, Width)> {
-    let own = layout.leaves.iter().map(|leaf| match (leaf.kind, leaf.size) {
-        (LeafKind::Float, 4) => Some((leaf.offset, Width::F32)),
-        (LeafKind::Float, _) => Some((leaf.offset, Width::F64)),
-        (LeafKind::Int | LeafKind::Pointer, ..=8) => {
-            Some((leaf.offset, Width::int(leaf.size, false)))
-        }
-        _ => None,
-    });
-    let own: Option<Vec<_>> = own.collect();
-    own.filter(|own| own.len() <= MOST_FIELDS && layout.shape != Shape::Union).unwrap_or_else(
-        || {
-            let bytes_at = |offset: u32| {
-                (layout.size as u32 - offset).min(8).checked_ilog2().map(|log| 1 << log)
-            };
-            let words =
-                std::iter::successors(bytes_at(0).map(|bytes| (0, bytes)), |&(offset, bytes)| {
-                    Some((offset + bytes, bytes_at(offset + bytes)?))
-                });
-            words.map(|(offset, bytes)| (offset, Width::int(bytes, false))).collect()
-        },
-    )
+    // A convention that passes an aggregate in words may list none of its leaves.
+    let has_few = (1..=MOST_FIELDS).contains(&layout.leaves.len());
+    if has_few
+        && layout.shape != Shape::Union
+        && let Some(fields) = layout.leaves.iter().map(field).collect()
+    {
+        return fields;
+    }
+    let mut words = Vec::new();
+    let mut offset = 0;
+    while let Some(log) = (layout.size as u32 - offset).min(8).checked_ilog2() {
+        words.push((offset, Width::int(1 << log, false)));
+        offset += 1 << log;
+    }
+    words
+}
+
+fn field(leaf: &Leaf) -> Option<(u32, Width)> {
+    let width = match (leaf.kind, leaf.size) {
+        (LeafKind::Float, 4) => Width::F32,
+        (LeafKind::Float, _) => Width::F64,
+        (LeafKind::Int | LeafKind::Pointer, ..=8) => Width::int(leaf.size, false),
+        _ => return None,
+    };
+    Some((leaf.offset, width))
 }

@@ -35,7 +35,7 @@ pub(crate) fn run(func: &mut Func, symbols: &Symbols) -> Result<(), Problem> {
     for block in legalizer.func.blocks.indices() {
         legalizer.block(block)?;
     }
-    legalizer.align_slots();
+    svc_codegen::align_slots(func, STACK_ALIGNMENT);
     Ok(())
 }
 
@@ -70,6 +70,7 @@ impl Legalizer<'_> {
                     self.intrinsic(dest, intrinsic, width, args)?
                 }
                 Op::Asm(asm) => self.asm(&asm)?,
+                Op::Unary(UnOp::Expose, address) => self.emit(dest, Op::Copy(address)),
                 op => self.emit(dest, op),
             }
         }
@@ -142,33 +143,5 @@ impl Legalizer<'_> {
         let narrow = self.compute(Ty::I32, Op::Unary(UnOp::Trunc, index));
         let fits = Test::new(index, Cond::ULe, Operand::I64(i32::MAX.into()));
         switch.value = self.compute(Ty::I32, Op::select(fits, narrow, Operand::I32(-1)));
-    }
-
-    /// Enlarges each over-aligned slot, and puts an address that is rounded up on entry in its
-    /// place.
-    fn align_slots(&mut self) {
-        let mut aligned = rustc_hash::FxHashMap::default();
-        if self.func.slots.values().all(|slot| slot.align <= STACK_ALIGNMENT) {
-            return;
-        }
-        self.loc = Loc::default();
-        let mut blocks = std::mem::take(&mut self.func.blocks);
-        for block in blocks.values_mut() {
-            block.for_each_operand_mut(|operand| {
-                let Operand::Slot(slot, offset) = *operand else { return };
-                let align = self.func.slots[slot].align;
-                if align > STACK_ALIGNMENT {
-                    *operand = *aligned.entry(*operand).or_insert_with(|| {
-                        let start = self.align_up(slot.into(), align.into());
-                        self.binary(start, BinOp::Add, Operand::I64(offset.into()))
-                    });
-                }
-            });
-        }
-        for slot in self.func.slots.values_mut().filter(|slot| slot.align > STACK_ALIGNMENT) {
-            (slot.size, slot.align) = (slot.size + u64::from(slot.align), STACK_ALIGNMENT);
-        }
-        blocks[Func::ENTRY].quads.splice(..0, std::mem::take(&mut self.quads));
-        self.func.blocks = blocks;
     }
 }

@@ -151,6 +151,7 @@ impl<'a> Selector<'a> {
             }
             UnOp::Zext | UnOp::UintToFloat | UnOp::FloatToUint => convert(Conversion::Unsigned),
             UnOp::Bitcast => convert(Conversion::Bits),
+            UnOp::Expose => unreachable!("the legalizer makes it a copy"),
         };
         self.instr(instr);
     }

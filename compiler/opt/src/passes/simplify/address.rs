@@ -4,7 +4,7 @@
 use svc_ir::{Access, BinOp, Op, Operand, Ty, UnOp};
 
 use super::{Expr, Simplifier};
-use crate::analysis::bits::mask;
+use svc_ir::bits::mask;
 
 /// How far into an address's computation a constant is looked for.
 const DEEPEST: u32 = 5;

@@ -3,7 +3,7 @@
 use svc_ir::{BinOp, Op, Operand, Ty, UnOp};
 
 use super::{Expr, Simplifier};
-use crate::analysis::bits::mask;
+use svc_ir::bits::mask;
 
 impl Simplifier<'_> {
     pub(super) fn unary(&mut self, op: UnOp, value: Operand, ty: Ty) -> Option<Op> {

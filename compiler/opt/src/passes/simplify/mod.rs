@@ -14,9 +14,9 @@ use svc_ir::flow::Cfg;
 use svc_ir::{BinOp, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp};
 
 use super::sccp::fold;
-use crate::analysis::bits::Bits;
 use crate::context::Context;
 use crate::edit::Substitution;
+use svc_ir::bits::Bits;
 
 /// How often one quad may be rewritten in a row, and how deep new quads may be simplified in turn.
 const MOST_REWRITES: usize = 6;

@@ -3,8 +3,8 @@
 use svc_ir::{BinOp, Cond, Op, Operand, Select, Test, Ty, UnOp};
 
 use super::{Expr, MOST_REWRITES, Simplifier};
-use crate::analysis::bits::mask;
 use crate::analysis::implication::decide;
+use svc_ir::bits::mask;
 
 impl Simplifier<'_> {
     pub(super) fn compare(&mut self, test: Test) -> Option<Op> {

@@ -1,6 +1,6 @@
 //! What is known about the bits of an integer.
 
-use svc_ir::{BinOp, Op, Operand, Ty, UnOp, Width};
+use crate::{BinOp, Op, Operand, Ty, UnOp, Width};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Bits {
@@ -31,6 +31,16 @@ impl Bits {
 
     pub fn of_constant(ty: Ty, value: i64) -> Bits {
         Bits::new(ty, value as u64, length((value ^ (value >> 63)) as u64) + 1)
+    }
+
+    /// The bits of a value that can have only its low `count` set.
+    pub fn low(ty: Ty, count: u32) -> Bits {
+        Bits::new(ty, mask(count), 64)
+    }
+
+    /// How many low bits may be set.
+    pub fn length(self) -> u32 {
+        length(self.ones)
     }
 
     /// The bits of a value that is either this one or `other`.
@@ -74,7 +84,7 @@ impl Bits {
                 Width::U8 | Width::U16 | Width::U32 => unsigned(mask(8 * access.width.bytes())),
                 width => Bits::new(ty, u64::MAX, 8 * width.bytes()),
             },
-            Op::Unary(UnOp::Zext, value) => unsigned(bits(value).ones),
+            Op::Unary(UnOp::Zext | UnOp::Expose, value) => unsigned(bits(value).ones),
             Op::Unary(UnOp::Trunc, value) => {
                 Bits::new(ty, bits(value).ones, bits(value).signed_width)
             }
@@ -112,6 +122,10 @@ fn of_binary(op: BinOp, ty: Ty, a: Bits, b: Bits, constant: Option<i64>) -> Bits
         (BinOp::Shr, Some(count)) => (u64::MAX, a.signed_width.saturating_sub(count).max(1)),
         (BinOp::UShr | BinOp::UDiv, _) => (mask(length(a.ones)), 64),
         (BinOp::URem, _) => (mask(length(a.ones).min(length(b.ones))), 64),
+        (BinOp::Shr, None) if a.is_non_negative(ty) => (mask(length(a.ones)), 64),
+        (BinOp::Div | BinOp::Rem, _) if a.either(b).is_non_negative(ty) => {
+            (mask(length(a.ones)), 64)
+        }
         _ => (u64::MAX, 64),
     };
     Bits::new(ty, ones, signed_width)
