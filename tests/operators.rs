@@ -55,6 +55,7 @@ struct Case {
 fn conversions(op: UnOp) -> Vec<(Ty, Ty)> {
     use {Ty::*, UnOp::*};
     match op {
+        Expose => vec![(Ty::I64, Ty::I64)],
         Neg => vec![(I32, I32), (I64, I64), (F32, F32), (F64, F64)],
         Abs | Sqrt => vec![(F32, F32), (F64, F64)],
         Not | Clz | Ctz | Popcount | ByteSwap | Sext8 | Sext16 => vec![(I32, I32), (I64, I64)],
@@ -76,9 +77,9 @@ fn cases() -> Vec<Case> {
     for (&op, (from, to)) in
         UnOp::ALL.iter().flat_map(|op| conversions(*op).into_iter().map(move |pair| (op, pair)))
     {
-        values(from)
-            .into_iter()
-            .for_each(|a| add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to)));
+        for a in values(from) {
+            add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to));
+        }
     }
     for (&ty, a) in Ty::ALL.iter().flat_map(|ty| values(*ty).into_iter().map(move |a| (ty, a))) {
         let applies = |op: &&BinOp| {
@@ -121,7 +122,9 @@ fn write_case(number: usize, case: &Case, form: usize, out: &mut String) {
             if form == 0 { literal(operand) } else { format!("{mode}[@{name}]:{ty}") },
         ));
     }
-    names.iter().for_each(|(name, source)| writeln!(out, "{name} = {source}").unwrap());
+    for (name, source) in &names {
+        writeln!(out, "{name} = {source}").unwrap();
+    }
     let numbered = [("A", "%a"), ("B", "%b"), ("R", "%r"), ("Y", "yes"), ("N", "no")];
     let code = numbered.iter().fold(case.code.clone(), |code, (mark, name)| {
         code.replace(mark, &format!("{name}{number}"))

@@ -19,7 +19,7 @@ fn main() {
             trials.push(trial(name, target.needs(), move || from_source(&workload, target, level)));
         }
         trials.push(trial(format!("{}::through_text", workload.name), &[], move || {
-            through_text(&workload)
+            through_text(&workload);
         }));
     }
     run_trials(trials)

@@ -52,7 +52,7 @@ pub fn building<T>(build: &Build, work: impl FnOnce() -> T) -> T {
             scope.spawn(move || {
                 show_progress(build, |time| {
                     finished.recv_timeout(time) == Err(RecvTimeoutError::Timeout)
-                })
+                });
             });
         }
         work()

@@ -17,7 +17,7 @@ fn main() {
     let trials = [Target::X86_64, Target::Riscv64].into_iter().flat_map(|target| {
         (0..batches).map(move |batch| {
             trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || {
-                check(target, batch)
+                check(target, batch);
             })
         })
     });

@@ -65,7 +65,9 @@ impl Value {
 pub fn generate(seeds: Range<u64>) -> Program {
     let (mut types, mut program) =
         (Types::default(), Program { caller: String::new(), callee: String::new() });
-    seeds.clone().for_each(|seed| add_signature(seed, &mut types, &mut program));
+    for seed in seeds.clone() {
+        add_signature(seed, &mut types, &mut program);
+    }
     let calls: String = seeds.map(|seed| format!("  calls += call{seed}();\n")).collect();
     let main = format!(
         "int main(void) {{\n  int calls = 0;\n{calls}  printf(\"%d calls\\n\", calls);\n}}\n"

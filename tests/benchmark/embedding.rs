@@ -24,7 +24,9 @@ const WATCHED_FOR: Duration = Duration::from_secs(3);
 fn nanoseconds(repeats: u32, mut action: impl FnMut()) -> f64 {
     let round = |_| {
         let start = Instant::now();
-        (0..repeats).for_each(|_| action());
+        for _ in 0..repeats {
+            action();
+        }
         start.elapsed().as_secs_f64() * 1e9 / f64::from(repeats)
     };
     let start = Instant::now();
@@ -70,7 +72,9 @@ pub fn section(bench: &mut Bench) {
             nanoseconds(10_000, || _ = black_box(guest.call::<i32>(add, (1, 2)).unwrap()));
         let host = nanoseconds(10, || guest.call("call_host", (1000,)).unwrap()) / 1000.0;
         let mut crowd: Vec<_> = (0..CROWD).map(|_| new()).collect();
-        crowd.iter_mut().for_each(|guest| assert_ne!(guest.call::<u64>("touch", ()).unwrap(), 0));
+        for guest in &mut crowd {
+            assert_ne!(guest.call::<u64>("touch", ()).unwrap(), 0);
+        }
         let resident = resident_mebibytes();
         let figures = [creation, by_name, by_pointer, host].into_iter().chain(resident).map(figure);
         rows.push([format!("{engine:?}")].into_iter().chain(figures).collect());

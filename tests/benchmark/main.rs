@@ -62,7 +62,9 @@ fn main() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("benchmark");
     std::fs::create_dir_all(&folder).expect("the benchmark's folder can be made");
     let mut bench = Bench { workloads, folder, targets: Targets::default() };
-    sections.iter().for_each(|(_, section)| section(&mut bench));
+    for (_, section) in &sections {
+        section(&mut bench);
+    }
     bench.targets.print();
 }
 

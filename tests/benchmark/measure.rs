@@ -82,7 +82,10 @@ pub fn watch(command: &[String]) {
 /// Whether all these programs are installed. If not, it says what is skipped.
 pub fn can_run(what: &str, needs: &[&str]) -> bool {
     let missing = needs.iter().find(|program| !is_installed(program));
-    missing.inspect(|program| println!("Skipping {what}: `{program}` is not installed.")).is_none()
+    if let Some(program) = missing {
+        println!("Skipping {what}: `{program}` is not installed.");
+    }
+    missing.is_none()
 }
 
 /// A command from words.

@@ -22,7 +22,9 @@ pub fn print_table(title: &str, rows: &[Vec<String>]) {
             .map(|(at, width)| "-".repeat(width - 1) + if at == 0 { "-" } else { ":" })
             .collect::<Vec<_>>(),
     );
-    rows[1..].iter().for_each(|row| print_row(row));
+    for row in &rows[1..] {
+        print_row(row);
+    }
 }
 
 /// A number with about three significant digits.

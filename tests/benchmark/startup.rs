@@ -45,7 +45,9 @@ fn early_exits(bench: &Bench) -> Option<[Command; 2]> {
     let workload = bench.workloads.iter().find(|workload| workload.name == "sqlite")?;
     let pair = [SVM, WASMI]
         .map(|name| contestants().into_iter().find(|contestant| contestant.name == name).unwrap());
-    can_run("the loading of SQLite", &pair[1].needs()).then_some(())?;
+    if !can_run("the loading of SQLite", &pair[1].needs()) {
+        return None;
+    }
     let early_exit = bench.folder.join("early_exit.c");
     std::fs::write(&early_exit, EARLY_EXIT).expect("the file can be written");
     Some(pair.map(|contestant| {

@@ -11,7 +11,7 @@ pub fn trials() -> Vec<Trial> {
         for (name, flag) in [("plain", "-U_GNU_SOURCE"), ("gnu", "-D_GNU_SOURCE")] {
             let needs = [target.needs(), &["dpkg-query"]].concat();
             trials.push(trial(format!("headers::{}::{name}", target.name()), &needs, move || {
-                check(target, flag)
+                check(target, flag);
             }));
         }
     }

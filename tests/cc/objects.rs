@@ -26,7 +26,7 @@ pub fn trials() -> Vec<Trial> {
                 Workplace::new(),
                 target,
                 &format!("svc cc --verify-each --target={}", target.name()),
-            )
+            );
         };
         trials.push(trial(format!("objects::{name}::{}", target.name()), target.needs(), test));
     }

@@ -22,7 +22,7 @@ pub fn trials_of(group: &str, tests: &[(&str, Test)]) -> Vec<Trial> {
     let mut trials = Vec::new();
     for &(name, test) in tests {
         trials.push(trial(format!("{group}::{name}"), &["gcc", "ar"], move || {
-            test(Workplace::new())
+            test(Workplace::new());
         }));
     }
     trials

@@ -40,7 +40,7 @@ fn main() {
                 check(number, &source, &read(source.with_extension("out")), &for_csmith);
             }),
             trial(format!("kernels::{number}"), &needs, move || {
-                check_kernels(number, &for_kernels)
+                check_kernels(number, &for_kernels);
             }),
         ]
     }))
@@ -87,7 +87,7 @@ fn check_random_passes(number: u64, target: Target, source: &Path, expected: &st
         tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes]);
     run(optimize.args(FLAGS).arg(source).arg("-o").arg(&quadruples)).success();
     let outcome = std::panic::catch_unwind(|| {
-        tools!().check(target, [quadruples.to_str().unwrap(), "-O0"], &[], expected)
+        tools!().check(target, [quadruples.to_str().unwrap(), "-O0"], &[], expected);
     });
     assert!(outcome.is_ok(), "{} for {} with --passes {passes}", source.display(), target.name());
 }

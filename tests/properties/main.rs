@@ -19,10 +19,10 @@ const EXPRESSIONS: usize = 40;
 fn main() {
     let mut trials = vec![
         trial("quadruples_round_trip", &[], || {
-            check(|program| quadruples_round_trip(input(&program)))
+            check(|program| quadruples_round_trip(input(&program)));
         }),
         trial("bytecode_round_trips", &[], || {
-            check(|program| bytecode_round_trips(input(&program)))
+            check(|program| bytecode_round_trips(input(&program)));
         }),
         trial("the_cases_round_trip", &[], || {
             for path in files_under("tests/programs/cases", "c") {

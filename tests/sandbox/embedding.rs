@@ -157,7 +157,9 @@ fn instances_of_one_module_run_apart_on_many_threads() {
             thread::spawn(move || (0..1000).fold(0, |_, _| guest.call::<i32>("bump", ()).unwrap()))
         };
         let threads: Vec<_> = guests.map(count).collect();
-        threads.into_iter().for_each(|thread| assert_eq!(thread.join().unwrap(), 1100));
+        for thread in threads {
+            assert_eq!(thread.join().unwrap(), 1100);
+        }
     }
 }
 

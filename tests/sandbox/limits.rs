@@ -34,9 +34,9 @@ fn fuel_is_the_same_in_every_engine_however_it_is_sliced_and_covers_host_calls()
     let [short, long] =
         [100, 90_000].map(|length| used(&engines().next().unwrap(), length, u64::MAX));
     assert!(long > 100 * short, "{short} {long}");
-    engines().for_each(|options| {
-        assert_eq!([u64::MAX, 1000, 7].map(|slice| used(&options, 90_000, slice)), [long; 3])
-    });
+    for options in engines() {
+        assert_eq!([u64::MAX, 1000, 7].map(|slice| used(&options, 90_000, slice)), [long; 3]);
+    }
 }
 
 #[test]

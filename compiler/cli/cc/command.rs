@@ -209,7 +209,7 @@ impl Command {
             }
             "-MD" | "-MMD" => {
                 (self.make_rule.is_by_product, self.make_rule.omits_system_headers) =
-                    (true, flag == "-MMD")
+                    (true, flag == "-MMD");
             }
             "-MP" => self.make_rule.has_phony_targets = true,
             "-v" | "--verbose" => (self.is_verbose, self.lists_search_path) = (true, true),
@@ -226,10 +226,10 @@ impl Command {
             }
             _ if flag.starts_with("-Wa,") => self.settings.assembler_options.push(flag.into()),
             _ if flag.starts_with("-fuse-ld=") || LINK_SWITCHES.contains(&flag) => {
-                self.settings.link_options.push(flag.into())
+                self.settings.link_options.push(flag.into());
             }
             "-pedantic-errors" | "-save-temps" => {
-                self.warnings.push(IgnoredFlag::Unsupported(flag.into()))
+                self.warnings.push(IgnoredFlag::Unsupported(flag.into()));
             }
             _ => return WITHOUT_EFFECT.contains(&flag),
         }

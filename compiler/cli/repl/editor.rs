@@ -28,7 +28,9 @@ pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
     editor.set_helper(Some(Assistant { program: repl.program.clone() }));
     let mut history = history_file();
     // There is none before the first use.
-    history.iter().for_each(|path| _ = editor.load_history(path));
+    if let Some(path) = &history {
+        _ = editor.load_history(path);
+    }
     let interrupter = repl.program.borrow().interrupter.clone();
     ctrlc::set_handler(move || interrupter.interrupt())?;
     say(format_args!(
@@ -52,7 +54,7 @@ pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
             && editor.add_history_entry(std::mem::take(&mut typed).trim_end())?
             && let Some(Err(error)) = history.as_ref().map(|path| editor.append_history(path))
         {
-            console::warn(&format!(
+            console::warn(format!(
                 "cannot save the history in {}: {error}",
                 history.take().unwrap_or_default().display()
             ));

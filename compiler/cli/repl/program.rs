@@ -56,7 +56,9 @@ pub fn say(text: impl std::fmt::Display) -> Result<Outcome> {
 }
 
 pub fn complain(problem: impl std::fmt::Display) -> Outcome {
-    problem.to_string().lines().for_each(|line| console::tell(format_args!("error: {line}")));
+    for line in problem.to_string().lines() {
+        console::tell(format_args!("error: {line}"));
+    }
     Outcome::Failed
 }
 
@@ -127,7 +129,9 @@ impl Program {
     }
 
     pub fn show_diagnostics(&mut self) {
-        self.session.take_diagnostics().iter().for_each(console::show);
+        for diagnostic in &self.session.take_diagnostics() {
+            console::show(diagnostic);
+        }
     }
 
     fn add(&mut self, entry: Entry, is_final: bool) -> Result<Outcome> {
@@ -174,7 +178,9 @@ impl Program {
     /// Calls the functions. Gives an outcome only if one of them does not return.
     fn execute(&mut self, functions: &[u64]) -> Option<Outcome> {
         self.instance.interrupt_handle().cancel();
-        self.sandbox.fuel.into_iter().for_each(|fuel| self.instance.set_fuel(fuel));
+        if let Some(fuel) = self.sandbox.fuel {
+            self.instance.set_fuel(fuel);
+        }
         let start = Instant::now();
         let result = functions
             .iter()
@@ -205,12 +211,9 @@ impl Program {
 fn allocate_zeroed(instance: &mut Instance<Libc>, size: u64) -> Option<u64> {
     let (memory, libc) = instance.memory_and_state();
     let address = libc.allocate(memory, size)?;
-    memory
-        .bytes_mut(address, size)
-        .ok()?
-        .iter_mut()
-        .filter(|byte| **byte != 0)
-        .for_each(|byte| *byte = 0);
+    for byte in memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0) {
+        *byte = 0;
+    }
     Some(address)
 }
 

@@ -30,7 +30,7 @@ fn too_long_lived(func: &Func) -> Vec<Temp> {
         data.for_each_operand(|operand| {
             uses.extend(
                 operand.as_temp().filter(|&temp| homes[temp] != block).map(|temp| (temp, block)),
-            )
+            );
         });
     }
     let (uses, cfg) = (Lists::grouped(func.temps.len(), &uses), Cfg::new(func));

@@ -147,7 +147,7 @@ impl Lowering<'_> {
         let cases = &self.switch.cases;
         match self.switch.value.as_int() {
             Some(value) => {
-                self.end(block, Exit::Jump(self.switch.edges[self.switch.edge_for(value)].clone()))
+                self.end(block, Exit::Jump(self.switch.edges[self.switch.edge_for(value)].clone()));
             }
             None if cases.is_empty() => self.end(block, Exit::Jump(self.edge(0))),
             None => self.search(block, &clusters(cases, self.style)),

@@ -89,7 +89,7 @@ impl Settings {
     ) -> Result<bool, FlagError> {
         match flag {
             "-static" | "-static-pie" | "-shared" | "-rdynamic" | "-pie" | "-no-pie" => {
-                self.link_options.push(flag.into())
+                self.link_options.push(flag.into());
             }
             "-pthread" => {
                 self.front.macros.push(MacroOption::Define("_REENTRANT".into()));
@@ -99,10 +99,10 @@ impl Settings {
                 self.integrated_assembler = !flag.starts_with("-fno-");
             }
             "-fomit-frame-pointer" | "-fno-omit-frame-pointer" => {
-                self.frame_pointers = flag.starts_with("-fno-")
+                self.frame_pointers = flag.starts_with("-fno-");
             }
             "-fsemantic-interposition" | "-fno-semantic-interposition" => {
-                self.interposition = !flag.starts_with("-fno-")
+                self.interposition = !flag.starts_with("-fno-");
             }
             "-s" => self.strip = true,
             _ if let Some(level) = flag.strip_prefix("-O") => {

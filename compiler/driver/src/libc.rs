@@ -50,14 +50,20 @@ impl Wanted {
         while let Some(sym) = pending.pop() {
             if !std::mem::replace(&mut self.followed[sym.0 as usize], true) {
                 symbols[sym].for_each_reference(|next| {
-                    pending.extend((!self.followed[next.0 as usize]).then_some(next))
+                    if !self.followed[next.0 as usize] {
+                        pending.push(next);
+                    }
                 });
                 let is_settled = symbols[sym].is_defined() && symbols[sym].is_final();
-                self.open.extend((!is_settled).then_some(sym));
+                if !is_settled {
+                    self.open.push(sym);
+                }
             }
         }
         self.open.sort_unstable();
-        self.open.iter().for_each(|sym| self.followed[sym.0 as usize] = false);
+        for sym in &self.open {
+            self.followed[sym.0 as usize] = false;
+        }
         let undefined =
             self.open.iter().map(|&sym| &symbols[sym]).filter(|symbol| !symbol.is_defined());
         undefined.map(|symbol| symbol.name.as_str()).collect()

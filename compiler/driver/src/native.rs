@@ -186,7 +186,9 @@ impl Build {
 
 pub(crate) fn strengthen(module: &mut Module, names: &HashSet<String>) {
     let weakened = module.symbols.values_mut().filter(|symbol| names.contains(&symbol.name));
-    weakened.for_each(|symbol| symbol.linkage = Linkage::External);
+    for symbol in weakened {
+        symbol.linkage = Linkage::External;
+    }
 }
 
 fn linker_argument(input: &Input) -> Option<OsString> {

@@ -174,7 +174,7 @@ pub fn make_token(kind: Kind, spelling: &[u8], pos: Pos, names: &mut Names) -> T
     let mut token = Token::new(kind, Symbol::default(), pos);
     match kind {
         Kind::Identifier if spelling.contains(&b'\\') => {
-            token.text = names.intern(&decode_identifier(spelling))
+            token.text = names.intern(&decode_identifier(spelling));
         }
         Kind::Identifier | Kind::Number | Kind::Character | Kind::String | Kind::Stray => {
             token.text = names.intern(spelling);

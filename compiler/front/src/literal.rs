@@ -269,7 +269,9 @@ impl Decoder<'_> {
             if self.encoding.unit_size() == 1 {
                 self.out.extend_from_slice(plain);
             } else if let Ok(text) = str::from_utf8(plain) {
-                text.chars().for_each(|character| self.push_character(character));
+                for character in text.chars() {
+                    self.push_character(character);
+                }
             } else {
                 self.fail("a wide literal must be written in UTF-8");
             }
@@ -349,10 +351,11 @@ impl Decoder<'_> {
     fn push_character(&mut self, character: char) {
         match self.encoding.unit_size() {
             1 => self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            2 => character
-                .encode_utf16(&mut [0; 2])
-                .iter()
-                .for_each(|&unit| self.push_unit(unit.into())),
+            2 => {
+                for &unit in character.encode_utf16(&mut [0; 2]).iter() {
+                    self.push_unit(unit.into());
+                }
+            }
             _ => self.push_unit(character.into()),
         }
     }

@@ -51,7 +51,7 @@ pub fn analyze(
                     out,
                     "func @{name}\n{}",
                     lines.iter().map(|line| format!("    {line}\n")).collect::<String>()
-                )
+                );
             }
             Format::Dot => out += &graph.print(name),
         }

@@ -45,7 +45,9 @@ impl Changes {
         let watched: Vec<_> =
             module.symbols.indices().filter(|&sym| is_watched(&module.symbols[sym].name)).collect();
         for &sym in &watched {
-            module.symbols[sym].as_func_mut().into_iter().for_each(fix_labels);
+            if let Some(diagnostic) = module.symbols[sym].as_func_mut() {
+                fix_labels(diagnostic);
+            }
         }
         let now = watched
             .into_iter()
@@ -120,9 +122,9 @@ impl Change {
         let mut out = format!("--- @{0} before {step}\n+++ @{0} after {step}\n", self.name);
         for hunk in similar::group_diff_ops(self.operations(), CONTEXT) {
             _ = writeln!(out, "{}", similar::udiff::UnifiedHunkHeader::new(&hunk));
-            self.marked_lines(hunk)
-                .iter()
-                .for_each(|(mark, line)| _ = writeln!(out, "{mark}{}", line.text));
+            for (mark, line) in &self.marked_lines(hunk) {
+                _ = writeln!(out, "{mark}{}", line.text);
+            }
         }
         out
     }

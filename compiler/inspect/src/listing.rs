@@ -69,7 +69,7 @@ pub(crate) fn assembly(text: &str) -> impl Iterator<Item = Line> {
                 origin = numbers
                     .next()
                     .and_then(|file| files.get(&(file as usize)).cloned())
-                    .zip(numbers.next())
+                    .zip(numbers.next());
             }
             "end" | ".cfi_endproc" => origin = None,
             _ => {}

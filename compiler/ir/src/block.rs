@@ -97,7 +97,7 @@ impl Switch {
             match tidied.cases.last_mut() {
                 _ if edge == 0 => {}
                 Some(last) if last.edge == edge && last.high + 1 == case.low => {
-                    last.high = case.high
+                    last.high = case.high;
                 }
                 _ => tidied.cases.push(Case { edge, ..*case }),
             }

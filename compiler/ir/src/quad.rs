@@ -222,12 +222,12 @@ impl Op {
     #[inline]
     pub fn for_each_operand(&self, mut visit: impl FnMut(Operand)) {
         let mut visit = |operand: &Operand| visit(*operand);
-        visit_operands!(self, visit, &)
+        visit_operands!(self, visit, &);
     }
 
     #[inline]
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut Operand)) {
-        visit_operands!(self, visit, &mut)
+        visit_operands!(self, visit, &mut);
     }
 
     /// Whether its result depends on its operands alone. It may still trap, if it divides.

@@ -347,10 +347,10 @@ impl Checker<'_> {
         require!(is_native || !intrinsic.is_long_double(), "`{intrinsic}` needs a native target");
         match (intrinsic, args) {
             (Intrinsic::Alloca, [_, align]) => {
-                check_extent(0, align.as_int().and_then(|n| n.try_into().ok()).unwrap_or(0))?
+                check_extent(0, align.as_int().and_then(|n| n.try_into().ok()).unwrap_or(0))?;
             }
             (Intrinsic::VaStart, _) => {
-                require!(self.func.signature.named.is_some(), "the function is not variadic")
+                require!(self.func.signature.named.is_some(), "the function is not variadic");
             }
             (Intrinsic::ThreadAddress, [address]) => {
                 let is_thread_local = matches!(address, Operand::Sym(sym, _) if self.module.symbols[*sym].thread_local);

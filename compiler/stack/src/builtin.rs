@@ -59,7 +59,7 @@ impl Builtin {
         };
         match self {
             Builtin::Move | Builtin::Fill => {
-                code.extend([self.instr(), Instr::Lod(Type::I64, 0), Instr::Retv])
+                code.extend([self.instr(), Instr::Lod(Type::I64, 0), Instr::Retv]);
             }
             // C17 7.13p3: `setjmp` cannot be called through a pointer.
             Builtin::Setjmp => code = vec![Instr::Trap],

@@ -260,7 +260,7 @@ fn describe_use(user: &Symbol, sym: Sym) -> String {
         let quad = func.quads().filter(|quad| quad.loc.line != 0).find(|quad| {
             let mut is_named = false;
             quad.op.for_each_operand(|operand| {
-                is_named |= matches!(operand, Operand::Sym(named, _) if named == sym)
+                is_named |= matches!(operand, Operand::Sym(named, _) if named == sym);
             });
             is_named
         })?;

@@ -137,7 +137,7 @@ impl Abi for Riscv64 {
         match (*into, dest) {
             (Some(into), _) => selector.copy_memory(into, argument, size),
             (None, Some(dest)) => {
-                selector.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width())))
+                selector.assign(dest, Op::Load(Access::plain(argument, 0, ty.ty().width())));
             }
             (None, None) => {}
         }

@@ -105,11 +105,16 @@ impl Selector<'_> {
         let ty = self.ty(dest);
         match (op, right.as_int()) {
             (_, None) if op.is_commutative() && left.as_int().is_some() => {
-                self.arithmetic(dest, op, right, left)
+                self.arithmetic(dest, op, right, left);
             }
             (BinOp::Rotl, _) => self.rotate(dest, left, right),
             (BinOp::Sub, Some(term)) => {
-                self.arithmetic(dest, BinOp::Add, left, Operand::from_bits(ty, term.wrapping_neg()))
+                self.arithmetic(
+                    dest,
+                    BinOp::Add,
+                    left,
+                    Operand::from_bits(ty, term.wrapping_neg()),
+                );
             }
             (BinOp::Mul, Some(factor)) if factor.count_ones() == 1 => {
                 self.arithmetic(
@@ -120,7 +125,7 @@ impl Selector<'_> {
                 );
             }
             (BinOp::And, Some(mask @ 2048..)) if mask & mask.wrapping_add(1) == 0 => {
-                self.extract(dest, left, mask.count_ones(), 0)
+                self.extract(dest, left, mask.count_ones(), 0);
             }
             (BinOp::Shl, Some(count @ 0..32))
                 if let Some(&Op::Unary(UnOp::Zext, narrow)) = self.sole_definition(left)
@@ -192,7 +197,7 @@ impl Selector<'_> {
             UnOp::Zext => self.extract(dest, value, 32, 0),
             UnOp::Popcount => self.count_ones(dest, value),
             UnOp::ByteSwap => {
-                self.call_helper(dest, by_size(ty, "__bswapsi2", "__bswapdi2"), value)
+                self.call_helper(dest, by_size(ty, "__bswapsi2", "__bswapdi2"), value);
             }
             UnOp::Ctz => self.call_helper(dest, "__ctzdi2", value),
             UnOp::Clz => {

@@ -32,10 +32,10 @@ impl Selector<'_> {
             }
             (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
             (Intrinsic::StackSave, Some(dest)) => {
-                self.put(Inst::copy(dest.into(), Virtual::Real(SP)))
+                self.put(Inst::copy(dest.into(), Virtual::Real(SP)));
             }
             (Intrinsic::FrameAddress, Some(dest)) => {
-                self.put(Inst::copy(dest.into(), Virtual::Real(S0)))
+                self.put(Inst::copy(dest.into(), Virtual::Real(S0)));
             }
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 let saved = Memory::at(Virtual::Real(S0), -8);
@@ -75,10 +75,10 @@ impl Selector<'_> {
         let quads: Vec<_> = args.iter().map(|&address| (address, quad.clone())).collect();
         match (intrinsic, dest) {
             (LdAdd | LdSub | LdMul | LdDiv, _) => {
-                self.call_runtime(None, name, &quads[1..], Some(quads[0].clone()))
+                self.call_runtime(None, name, &quads[1..], Some(quads[0].clone()));
             }
             (LdFromInt | LdFromUint | LdFromF64, _) => {
-                self.call_runtime(None, name, &[self.scalar(args[1])], Some(quads[0].clone()))
+                self.call_runtime(None, name, &[self.scalar(args[1])], Some(quads[0].clone()));
             }
             (LdEq | LdLt | LdLe, Some(dest)) => {
                 let order = self.new_temp(Ty::I32);

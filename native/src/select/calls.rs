@@ -68,14 +68,14 @@ impl<I: Isa> Selector<'_, I> {
         for ((&param, passing), &home) in func.params().iter().zip(&convention.params).zip(homes) {
             match (passing, home) {
                 (Passing::Parts(parts), Some(home)) => {
-                    self.receive_parts(home.into(), parts, &mut transfers)
+                    self.receive_parts(home.into(), parts, &mut transfers);
                 }
                 _ if self.usage[param].uses == 0 => {}
                 (Passing::Parts(parts), None) => {
-                    self.receive_scalar(param, parts[0].carrier, &mut transfers)
+                    self.receive_scalar(param, parts[0].carrier, &mut transfers);
                 }
                 (&Passing::Address(carrier), _) => {
-                    self.receive_scalar(param, carrier, &mut transfers)
+                    self.receive_scalar(param, carrier, &mut transfers);
                 }
                 (Passing::Stack(_), _) => {}
             }
@@ -187,7 +187,7 @@ impl<I: Isa> Selector<'_, I> {
                 }
             }
             (Some(Passing::Parts(parts)), None, Some(dest)) => {
-                self.receive_scalar(dest, parts[0].carrier, &mut received)
+                self.receive_scalar(dest, parts[0].carrier, &mut received);
             }
             _ => {}
         }
@@ -220,7 +220,7 @@ impl<I: Isa> Selector<'_, I> {
                 }
             }
             (&Passing::Stack(offset), Some(layout)) => {
-                self.copy_memory(Operand::Slot(self.frame.outgoing, offset), value, layout.size)
+                self.copy_memory(Operand::Slot(self.frame.outgoing, offset), value, layout.size);
             }
             (&Passing::Address(carrier), Some(layout)) => {
                 let copy = self.aligned_memory(layout);
@@ -361,7 +361,7 @@ impl<I: Isa> Selector<'_, I> {
             match chore {
                 Chore::Assign(dest, op) => self.assign(dest, op),
                 Chore::Store { base, offset, size, value } => {
-                    self.store_bytes(base, offset, size, value)
+                    self.store_bytes(base, offset, size, value);
                 }
                 Chore::Copy { to, from, size } => self.copy_memory(to, from, size),
             }

@@ -43,9 +43,13 @@ pub(super) fn bypass_memory<I: Isa>(
     let (temps, words) = (&mut func.temps, lives.table(Vec::new()));
     let mut rewriter =
         Rewriter { lives: &lives, words, temps, quads: Vec::new(), loc: Loc::default() };
-    homes.iter().flatten().for_each(|&home| rewriter.hand_over(home.into()));
+    for &home in homes.iter().flatten() {
+        rewriter.hand_over(home.into());
+    }
     for block in func.blocks.values_mut() {
-        std::mem::take(&mut block.quads).into_iter().for_each(|quad| rewriter.rewrite(quad));
+        for quad in std::mem::take(&mut block.quads) {
+            rewriter.rewrite(quad);
+        }
         block.exit.for_each_own_operand(|result| rewriter.hand_over(result));
         block.quads = std::mem::take(&mut rewriter.quads);
     }
@@ -62,7 +66,9 @@ fn survey<I: Isa>(
     // The caller has filled it, so the stores here are not all that it holds.
     lives.lose(frame.incoming.into());
     for (home, passing) in homes.iter().zip(&own.params) {
-        home.inspect(|&home| lives.receive(home.into(), None, Some(passing)));
+        if let &Some(home) = home {
+            lives.receive(home.into(), None, Some(passing));
+        }
     }
     for &block in Cfg::new(func).order() {
         let data = &func.blocks[block];
@@ -80,9 +86,9 @@ fn survey<I: Isa>(
                     {
                         lives.send(arg, block, passed.layout().and(Some(passing)));
                     }
-                    call.into.inspect(|&into| {
-                        lives.receive(into, Some(block), convention.result.as_ref())
-                    });
+                    if let Some(into) = call.into {
+                        lives.receive(into, Some(block), convention.result.as_ref());
+                    }
                     lives.lose(call.callee);
                 }
                 op => op.for_each_operand(|operand| lives.lose(operand)),
@@ -90,7 +96,7 @@ fn survey<I: Isa>(
         }
         match (&data.exit, func.signature.result.as_ref().and_then(|result| result.layout())) {
             (&Exit::Return(Some(result)), Some(_)) => {
-                lives.send(result, block, own.result.as_ref())
+                lives.send(result, block, own.result.as_ref());
             }
             (exit, _) => exit.for_each_operand(|operand| lives.lose(operand)),
         }
@@ -122,7 +128,9 @@ impl Lives {
                     bytes(other).end <= bytes(access).start
                         || bytes(access).end <= bytes(other).start
                 };
-                stores.iter().all(is_apart).then_some(())?;
+                if !stores.iter().all(is_apart) {
+                    return None;
+                }
                 stores.push(*access);
                 Some(Life::Filling(home, stores))
             }
@@ -210,7 +218,7 @@ impl<'a> Rewriter<'a> {
                 match (&quad.op, self.words[slot][at], quad.dest) {
                     (&Op::Store(_, value), word, _) => {
                         self.words[slot][at] =
-                            Some(self.inserted(word, parts[at], shift, access.width, value))
+                            Some(self.inserted(word, parts[at], shift, access.width, value));
                     }
                     (_, Some(word), Some(dest)) => self.extract(dest, word, shift, access.width),
                     _ => {}
@@ -218,9 +226,13 @@ impl<'a> Rewriter<'a> {
             }
             Op::Call(call) => {
                 let into = call.into;
-                call.args.iter().for_each(|&arg| self.hand_over(arg));
+                for &arg in &call.args {
+                    self.hand_over(arg);
+                }
                 self.quads.push(quad);
-                into.into_iter().for_each(|into| self.hand_over(into));
+                if let Some(into) = into {
+                    self.hand_over(into);
+                }
             }
             _ => self.quads.push(quad),
         }

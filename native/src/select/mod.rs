@@ -270,7 +270,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             Exit::Unreachable
                 if data.quads.last().is_none_or(|quad| quad.op.as_call().is_none()) =>
             {
-                self.put(I::TRAP)
+                self.put(I::TRAP);
             }
             Exit::Jump(_) | Exit::Unreachable => {}
         }

@@ -186,7 +186,7 @@ impl Abi for X86_64 {
                     selector.copy_memory(to, from, size);
                 }
                 (None, Some(dest)) => {
-                    selector.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width())))
+                    selector.assign(dest, Op::Load(Access::plain(from, 0, ty.ty().width())));
                 }
                 (None, None) => {}
             }

@@ -32,7 +32,7 @@ impl Selector<'_> {
             (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
             (Intrinsic::StackSave, Some(dest)) => self.put(copy(dest.into(), Virtual::Real(RSP))),
             (Intrinsic::FrameAddress, Some(dest)) => {
-                self.put(copy(dest.into(), Virtual::Real(RBP)))
+                self.put(copy(dest.into(), Virtual::Real(RBP)));
             }
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 let pushed = Access::plain(self.frame.incoming.into(), -8, Width::I64);

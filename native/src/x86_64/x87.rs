@@ -41,10 +41,10 @@ impl Selector<'_> {
             (Intrinsic::LdLt, Some(dest)) => self.x87_test(dest, isa::Cond::Above, args),
             (Intrinsic::LdLe, Some(dest)) => self.x87_test(dest, isa::Cond::AboveOrEqual, args),
             (Intrinsic::LdToF32, Some(dest)) => {
-                self.x87_to(OnMemory::X87StoreSingle, dest, args[0])
+                self.x87_to(OnMemory::X87StoreSingle, dest, args[0]);
             }
             (Intrinsic::LdToF64, Some(dest)) => {
-                self.x87_to(OnMemory::X87StoreDouble, dest, args[0])
+                self.x87_to(OnMemory::X87StoreDouble, dest, args[0]);
             }
             (Intrinsic::LdToInt, Some(dest)) => {
                 let nothing = self.in_memory(Operand::I32(0));

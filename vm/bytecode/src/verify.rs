@@ -305,7 +305,7 @@ impl<'a, B> Verifier<'a, B> {
                 self.require_empty_stack()?;
             }
             Instr::Trap | Instr::Unreachable | Instr::Setjmp | Instr::Longjmp => {
-                self.require_empty_stack()?
+                self.require_empty_stack()?;
             }
             Instr::Dup | Instr::Pop => {
                 let top = self.stack.pop();

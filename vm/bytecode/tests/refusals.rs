@@ -65,7 +65,7 @@ fn v3_header() {
             |module| {
                 module
                     .signatures
-                    .push(Signature { params: vec![Type::I32; MAX_OPERANDS], result: None })
+                    .push(Signature { params: vec![Type::I32; MAX_OPERANDS], result: None });
             },
         ],
     );
@@ -155,7 +155,7 @@ fn v11_lines() {
                 module.debug.inlined_calls.push(InlinedCall {
                     callee: "g".into(),
                     call: Position { file: 0, line: 1, inlined: Some(0) },
-                })
+                });
             },
         ],
     );

@@ -161,7 +161,7 @@ impl RunOptions {
         } else if self.profile.is_some() {
             let profile = profile.clone();
             instance.observe(move |step| {
-                profile.lock().expect("only this thread uses it").count(step)
+                profile.lock().expect("only this thread uses it").count(step);
             })?;
         }
         let result = instance.call(ENTRY_POINT, ());

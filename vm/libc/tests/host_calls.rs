@@ -38,7 +38,7 @@ fn fuzz(default_cases: u64, case: fn(&mut Rng, &Module, &Imports<Libc>)) {
     });
     let run = |seed| {
         panic::catch_unwind(panic::AssertUnwindSafe(|| {
-            case(&mut Rng::with_seed(seed), &module, &imports)
+            case(&mut Rng::with_seed(seed), &module, &imports);
         }))
     };
     println!("{} cases", seeds.inspect(|&seed| assert!(run(seed).is_ok(), "seed {seed}")).count());

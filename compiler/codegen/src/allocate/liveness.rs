@@ -145,10 +145,10 @@ impl Mentions {
                         Role::Use => uses.push((value, Use::Until(block, point + 1))),
                         Role::LateUse => uses.push((value, Use::Until(block, end))),
                         Role::Def => {
-                            definitions[value] = Some((block, Span { start: point + 1, end }))
+                            definitions[value] = Some((block, Span { start: point + 1, end }));
                         }
                         Role::EarlyDef => {
-                            definitions[value] = Some((block, Span { start: point, end }))
+                            definitions[value] = Some((block, Span { start: point, end }));
                         }
                     }
                 }
@@ -201,7 +201,7 @@ impl<'a> Walk<'a> {
             };
             match self.reached[block] {
                 Some((last, position)) if last == value => {
-                    self.ranges[position].end = end.max(self.ranges[position].end)
+                    self.ranges[position].end = end.max(self.ranges[position].end);
                 }
                 _ => {
                     self.reached[block] = Some((value, self.ranges.len()));

@@ -94,14 +94,14 @@ fn random_body(seed: u64) -> Body {
         for quad in &data.quads {
             let mut operands = vec![MachineOperand::write(quad.dest.unwrap(), Constraint::Reg)];
             quad.op.for_each_operand(|operand| {
-                operands.push(MachineOperand::read(machine.value(operand), Constraint::Reg))
+                operands.push(MachineOperand::read(machine.value(operand), Constraint::Reg));
             });
             let effects = constrain(&mut operands, rng);
             machine.push(block, (), &operands, effects, Loc::default());
         }
         let mut tested = Vec::new();
         data.exit.for_each_own_operand(|operand| {
-            tested.push(MachineOperand::read(machine.value(operand), Constraint::Any))
+            tested.push(MachineOperand::read(machine.value(operand), Constraint::Any));
         });
         if data.exit.edges().len() != 1 {
             machine.push(block, (), &tested, Effects::NONE, Loc::default());

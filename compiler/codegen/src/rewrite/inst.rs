@@ -32,7 +32,7 @@ impl Claims {
             Role::LateUse => (self.read, self.read_late) = (self.read | reg, self.read_late | reg),
             Role::Def => self.written |= reg,
             Role::EarlyDef => {
-                (self.written, self.written_early) = (self.written | reg, self.written_early | reg)
+                (self.written, self.written_early) = (self.written | reg, self.written_early | reg);
             }
         }
     }
@@ -297,7 +297,7 @@ impl Rewriter<'_> {
             let MachineOperand { value, role, .. } = self.body.operands[at];
             match self.draft.places[at] {
                 _ if self.next_use[value] == NEVER => {
-                    self.registers.clear(self.registers.holding(value))
+                    self.registers.clear(self.registers.holding(value));
                 }
                 Place::Reg(reg) if role.is_def() => {
                     self.registers.put(Resident { reg, value, is_stored: false });

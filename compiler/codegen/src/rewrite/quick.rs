@@ -83,7 +83,7 @@ impl Survey {
                     match operand.constraint {
                         _ if operand.role.is_def() || body.is_constant(operand.value) => {}
                         Constraint::Fixed(reg) if allocatable.contains(reg) => {
-                            hints[operand.value] = Some(reg)
+                            hints[operand.value] = Some(reg);
                         }
                         _ if operand.tied => hints[operand.value] = hints[operands[0].value],
                         _ => {}

@@ -62,7 +62,7 @@ impl LiveLinker {
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.is_defined()) {
             match symbol.linkage {
                 Linkage::Internal if is_writable(symbol) => {
-                    symbol.name = format!("{}.{}", symbol.name, file.name)
+                    symbol.name = format!("{}.{}", symbol.name, file.name);
                 }
                 Linkage::Internal => continue,
                 _ => {}

@@ -21,7 +21,9 @@ impl LiveLinker {
     ) -> Result<Extension> {
         let targets: Table<Sym, Sym> =
             module.symbols.indices().map(|sym| module.resolve_alias(sym)).collect();
-        module.symbols.values_mut().for_each(|symbol| symbol.map_references(|sym| targets[sym]));
+        for symbol in module.symbols.values_mut() {
+            symbol.map_references(|sym| targets[sym]);
+        }
         let addresses = self.addresses(&module, allocate)?;
         let original = Arc::new(module.clone());
         let exports = resolve(&mut module, &addresses)?;
@@ -45,10 +47,9 @@ impl LiveLinker {
         compiled.layout =
             self.layout(add_data(&mut compiled, &original, |sym| address_of(sym).unwrap_or(0)));
         // Backtraces need not show the numbers that keep names apart.
-        compiled
-            .procs
-            .iter_mut()
-            .for_each(|proc| proc.name.truncate(proc.name.find('.').unwrap_or(proc.name.len())));
+        for proc in &mut compiled.procs {
+            proc.name.truncate(proc.name.find('.').unwrap_or(proc.name.len()));
+        }
 
         let (mut known, mut redefinitions) = (Vec::new(), Vec::new());
         for (sym, symbol) in original

@@ -18,7 +18,7 @@ static LIBRARY: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     for line in include_str!("library.txt").lines().filter(|line| !line.starts_with('#')) {
         match line.split_once(' ') {
             Some((letters, names)) => {
-                library.extend(names.split(' ').map(|name| (name, Entry { header, letters })))
+                library.extend(names.split(' ').map(|name| (name, Entry { header, letters })));
             }
             None => header = line.trim_matches(['<', '>']),
         }

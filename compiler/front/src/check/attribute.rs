@@ -52,25 +52,25 @@ impl<'a> Checker<'a, '_> {
             ("aligned", []) => into.align = into.align.max(Some(BIGGEST_ALIGNMENT)),
             ("aligned", [value]) => into.align = into.align.max(self.alignment(value)?),
             ("vector_size", [size]) => {
-                into.vector_size = Some(self.bounded_constant(size, "a vector's size")?)
+                into.vector_size = Some(self.bounded_constant(size, "a vector's size")?);
             }
             ("mode", [mode]) => into.mode = Some(self.name_argument(mode)?),
             ("cleanup", [function]) => into.cleanup = Some(self.name_argument(function)?),
             ("alias", [target]) => into.alias = Some(self.string_argument(target)?),
             ("weakref", []) => into.is_weak_reference = true,
             ("weakref", [target]) => {
-                (into.is_weak_reference, into.alias) = (true, Some(self.string_argument(target)?))
+                (into.is_weak_reference, into.alias) = (true, Some(self.string_argument(target)?));
             }
             ("section", [section]) => into.section = Some(self.string_argument(section)?),
             ("visibility", [kind]) => into.visibility = Some(self.visibility(kind)?),
             ("constructor", priority @ ([] | [_])) => {
-                into.constructor = Some(self.priority(priority)?)
+                into.constructor = Some(self.priority(priority)?);
             }
             ("destructor", priority @ ([] | [_])) => {
-                into.destructor = Some(self.priority(priority)?)
+                into.destructor = Some(self.priority(priority)?);
             }
             ("format", [kind, format, first]) => {
-                into.format = self.format_attribute(kind, format, first)?
+                into.format = self.format_attribute(kind, format, first)?;
             }
             ("optimize", options) => {
                 for option in options {

@@ -45,7 +45,9 @@ impl<'a> Contents<'a> {
     /// Offsets are those of the ranges' last elements. This calls `write` with the way back to each
     /// element.
     pub fn repeat(&mut self, mut write: impl FnMut(&mut Image<'a>, u64)) {
-        ways_back(&self.repeats).for_each(|back| write(&mut self.image, back));
+        for back in ways_back(&self.repeats) {
+            write(&mut self.image, back);
+        }
     }
 
     /// Choosing another member of a union discards what the last one was given.
@@ -118,7 +120,7 @@ impl<'a> Checker<'a, '_> {
                     self.known_contents(object).filter(|_| field.bits.is_none()) =>
             {
                 contents.repeat(|image, back| {
-                    image.paste(field.offset - back, data, from..from + size)
+                    image.paste(field.offset - back, data, from..from + size);
                 });
                 return Ok(());
             }

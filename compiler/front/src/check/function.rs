@@ -43,8 +43,12 @@ impl<'a> Checker<'a, '_> {
             self.scope.fenv_access || attributes.rounding_math.unwrap_or(options.rounding_math);
         let mut body = Vec::new();
         let parameters = self.in_scope(|this| {
-            scope.names.iter().for_each(|&(name, binding)| this.scope.names.bind(name, binding));
-            scope.tags.iter().for_each(|&(name, tag)| this.scope.tags.bind(name, tag));
+            for &(name, binding) in &scope.names {
+                this.scope.names.bind(name, binding);
+            }
+            for &(name, tag) in &scope.tags {
+                this.scope.tags.bind(name, tag);
+            }
             let parameters = match definition.declarator.derivations[0] {
                 Derivation::Function(Parameters::Names(names)) => {
                     this.old_parameters(sym, names, definition.old_parameters, &mut body)?

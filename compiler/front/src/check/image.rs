@@ -106,7 +106,7 @@ impl<'a> Image<'a> {
                     &bytes[(start - piece.offset) as usize..(end - piece.offset) as usize],
                 ),
                 &Content::Address(sym, addend) if end - start == 8 => {
-                    self.write_late(to * 8..to * 8 + 64, Late::Address(sym, addend))
+                    self.write_late(to * 8..to * 8 + 64, Late::Address(sym, addend));
                 }
                 Content::Address(..) => {}
             }
@@ -119,7 +119,7 @@ impl<'a> Image<'a> {
         for (index, page) in self.pages {
             match runs.last_mut() {
                 Some((start, bytes)) if *start + bytes.len() as u64 == index * PAGE => {
-                    bytes.extend_from_slice(&*page)
+                    bytes.extend_from_slice(&*page);
                 }
                 _ => runs.push((index * PAGE, page.to_vec())),
             }
@@ -143,7 +143,7 @@ impl<'a> Image<'a> {
         for (bit, (_, late)) in self.late {
             match late {
                 Late::Address(sym, addend) => {
-                    pieces.push(Piece { offset: bit / 8, content: Content::Address(sym, addend) })
+                    pieces.push(Piece { offset: bit / 8, content: Content::Address(sym, addend) });
                 }
                 Late::Value(field, value) => values.push((field, value)),
             }

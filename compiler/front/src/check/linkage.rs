@@ -225,7 +225,9 @@ impl<'a> Checker<'a, '_> {
             total += size;
         }
         self.check_link_names();
-        self.globals.unsettled().into_iter().for_each(|sym| self.warn_of_unused_global(sym));
+        for sym in self.globals.unsettled() {
+            self.warn_of_unused_global(sym);
+        }
     }
 
     fn apply_symbol_pragma(&mut self, pragma: Pragma) {

@@ -173,7 +173,7 @@ impl<'a> Checker<'a, '_> {
         };
         match (op, left.as_int(), right.as_int()) {
             (BinaryOp::Div | BinaryOp::Rem, _, Some(0)) => {
-                self.warn_if_live(Warning::DivByZero, pos, "division by zero")
+                self.warn_if_live(Warning::DivByZero, pos, "division by zero");
             }
             (BinaryOp::Shl | BinaryOp::Shr, _, Some(count))
                 if !(0..a.bits.into()).contains(&count) =>
@@ -249,7 +249,7 @@ impl<'a> Checker<'a, '_> {
             ExprKind::Convert(inner) | ExprKind::Offset(inner, _)
                 if self.types.is_pointer(returned.ty) =>
             {
-                self.warn_of_local_address(inner)
+                self.warn_of_local_address(inner);
             }
             ExprKind::AddressOf(object)
                 if matches!(object.root().kind, ExprKind::Local(_) | ExprKind::Initialize(..)) =>

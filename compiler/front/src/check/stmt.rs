@@ -24,7 +24,9 @@ impl<'a> Checker<'a, '_> {
     /// Checks a block in the scope that is already open.
     pub(super) fn block_contents(&mut self, block: &ast::Block<'a>, out: &mut Statements<'a>) {
         self.ending_at(block.end, out, |this, out| {
-            block.items.iter().for_each(|item| this.block_item(item, out))
+            for item in block.items {
+                this.block_item(item, out);
+            }
         });
     }
 
@@ -57,7 +59,9 @@ impl<'a> Checker<'a, '_> {
             Item::StaticAssert(assertion) => _ = self.static_assertion(assertion),
             Item::Statement(statement) => self.statement(statement, out),
             Item::LocalLabels(names) => {
-                names.iter().for_each(|&name| self.declare_local_label(name))
+                for &name in names {
+                    self.declare_local_label(name);
+                }
             }
             Item::Pragma(pragma) => self.pragma(pragma),
             Item::Function(_) | Item::Asm(_) | Item::Question(_) => {
@@ -74,7 +78,9 @@ impl<'a> Checker<'a, '_> {
                 return self.in_scope(|this| this.block_contents(block, out));
             }
             ast::StmtKind::Labeled(labels, inner) => {
-                labels.iter().for_each(|label| _ = self.label(label, out));
+                for label in labels {
+                    _ = self.label(label, out);
+                }
                 return self.statement(inner, out);
             }
             ast::StmtKind::Switch(value, body) => {
@@ -302,10 +308,16 @@ impl<'a> Checker<'a, '_> {
             ] => (items, *labels, Some(last)),
             _ => (items, &[][..], None),
         };
-        items.iter().for_each(|item| self.block_item(item, out));
-        labels.iter().for_each(|label| _ = self.label(label, out));
+        for item in items {
+            self.block_item(item, out);
+        }
+        for label in labels {
+            _ = self.label(label, out);
+        }
         let value = last.map(|last| self.value(last)).transpose();
-        trailing.iter().for_each(|item| self.block_item(item, out));
+        for item in trailing {
+            self.block_item(item, out);
+        }
         let mut effects = Vec::new();
         let value = match value? {
             Some(value) if !value.ty.is_void() => {

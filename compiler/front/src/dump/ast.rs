@@ -42,18 +42,19 @@ impl Syntax<'_> {
                 |this| {
                     this.specifiers(&function.specifiers);
                     this.derivations(&function.declarator);
-                    function
-                        .old_parameters
-                        .iter()
-                        .for_each(|declaration| this.declaration(declaration));
+                    for declaration in function.old_parameters {
+                        this.declaration(declaration);
+                    }
                     this.block(&function.body);
                 },
             ),
             Item::StaticAssert(assertion) => self.assertion(assertion),
             Item::Statement(statement) => self.statement(statement),
-            Item::LocalLabels(names) => names
-                .iter()
-                .for_each(|name| self.leaf(self.named("local label", Some(name.symbol)))),
+            Item::LocalLabels(names) => {
+                for name in names {
+                    self.leaf(self.named("local label", Some(name.symbol)));
+                }
+            }
             Item::Asm(text) => self.leaf(format!("asm {}", self.spelled(text))),
             Item::Question(expr) => self.expr(expr),
             Item::Pragma(_) => self.leaf("pragma"),
@@ -76,9 +77,9 @@ impl Syntax<'_> {
                     if !init.asm_label.is_empty() {
                         this.leaf(format!("asm {}", this.spelled(init.asm_label)));
                     }
-                    init.initializer.iter().for_each(|initializer| {
-                        this.node("=", |this| this.initializer(initializer))
-                    });
+                    if let Some(initializer) = &init.initializer {
+                        this.node("=", |this| this.initializer(initializer));
+                    }
                 });
             }
         });
@@ -108,8 +109,12 @@ impl Syntax<'_> {
             _ => None,
         }));
         self.node(words.join(" "), |this| {
-            specifiers.types.iter().for_each(|specifier| this.type_specifier(specifier));
-            specifiers.alignments.iter().for_each(|operand| this.operand("_Alignas", operand));
+            for specifier in specifiers.types {
+                this.type_specifier(specifier);
+            }
+            for operand in specifiers.alignments {
+                this.operand("_Alignas", operand);
+            }
             this.attributes(specifiers.attributes);
         });
     }
@@ -118,7 +123,7 @@ impl Syntax<'_> {
         match *specifier {
             TypeSpecifier::Keyword(..) | TypeSpecifier::Typedef(_) => {}
             TypeSpecifier::Typeof { operand, is_unqualified } => {
-                self.operand(if is_unqualified { "typeof_unqual" } else { "typeof" }, &operand)
+                self.operand(if is_unqualified { "typeof_unqual" } else { "typeof" }, &operand);
             }
             TypeSpecifier::Atomic(name) => self.type_name("_Atomic", name),
             TypeSpecifier::Record(record) => {
@@ -128,17 +133,18 @@ impl Syntax<'_> {
                         record.tag.map(|tag| tag.symbol),
                     ),
                     |this| {
-                        record.members.into_iter().flatten().for_each(|member| this.member(member));
+                        for member in record.members.into_iter().flatten() {
+                            this.member(member);
+                        }
                         this.attributes(record.attributes);
                     },
                 );
             }
             TypeSpecifier::Enum(enumeration) => {
                 self.node(self.named("enum", enumeration.tag.map(|tag| tag.symbol)), |this| {
-                    enumeration
-                        .fixed_type
-                        .iter()
-                        .for_each(|specifiers| this.specifiers(specifiers));
+                    if let Some(specifiers) = &enumeration.fixed_type {
+                        this.specifiers(specifiers);
+                    }
                     for enumerator in enumeration.enumerators.into_iter().flatten() {
                         this.over(
                             this.named("enumerator", Some(enumerator.name.symbol)),
@@ -146,7 +152,7 @@ impl Syntax<'_> {
                         );
                     }
                     this.attributes(enumeration.attributes);
-                })
+                });
             }
         }
     }
@@ -159,7 +165,9 @@ impl Syntax<'_> {
                 for member in *declarators {
                     this.node(this.named("declarator", member.declarator.name), |this| {
                         this.derivations(&member.declarator);
-                        member.width.iter().for_each(|&width| this.over("width", [width]));
+                        if let Some(width) = member.width {
+                            this.over("width", [width]);
+                        }
                     });
                 }
             }),
@@ -167,9 +175,9 @@ impl Syntax<'_> {
     }
 
     fn attributes(&mut self, attributes: &[Attribute]) {
-        attributes.iter().for_each(|attribute| {
-            self.over(self.named("attribute", Some(attribute.name.symbol)), attribute.arguments)
-        });
+        for attribute in attributes {
+            self.over(self.named("attribute", Some(attribute.name.symbol)), attribute.arguments);
+        }
     }
 
     fn derivations(&mut self, declarator: &Declarator) {
@@ -187,18 +195,20 @@ impl Syntax<'_> {
                 }
                 Derivation::Function(parameters) => {
                     self.node("function taking", |this| match parameters {
-                        Parameters::Names(names) => names
-                            .iter()
-                            .for_each(|name| this.leaf(this.named("parameter", Some(name.symbol)))),
+                        Parameters::Names(names) => {
+                            for name in names {
+                                this.leaf(this.named("parameter", Some(name.symbol)));
+                            }
+                        }
                         Parameters::Prototype { parameters, is_variadic } => {
-                            parameters
-                                .iter()
-                                .for_each(|parameter| this.type_name("parameter", parameter));
+                            for parameter in parameters {
+                                this.type_name("parameter", parameter);
+                            }
                             if is_variadic {
                                 this.leaf("...");
                             }
                         }
-                    })
+                    });
                 }
             }
         }
@@ -236,21 +246,27 @@ impl Syntax<'_> {
             match *designator {
                 Designator::Member(name) => self.leaf(format!("at .{}", self.text(name.symbol))),
                 Designator::Index(first, last) => {
-                    self.over("at []", [first].into_iter().chain(last))
+                    self.over("at []", [first].into_iter().chain(last));
                 }
             }
         }
     }
 
     fn block(&mut self, block: &Block) {
-        self.node("block", |this| block.items.iter().for_each(|item| this.item(item)));
+        self.node("block", |this| {
+            for item in block.items {
+                this.item(item);
+            }
+        });
     }
 
     fn statement(&mut self, statement: &Stmt) {
         let (label, head, body) = match statement.kind {
             StmtKind::Block(ref block) => return self.block(block),
             StmtKind::Labeled(labels, inner) => {
-                labels.iter().for_each(|label| self.label(label));
+                for label in labels {
+                    self.label(label);
+                }
                 return self.statement(inner);
             }
             StmtKind::If { arms, otherwise } => {
@@ -262,9 +278,10 @@ impl Syntax<'_> {
                         Some(body),
                     );
                 }
-                return otherwise
-                    .iter()
-                    .for_each(|body| self.headed("else", body.pos, None, Some(body)));
+                if let Some(body) = otherwise {
+                    self.headed("else", body.pos, None, Some(body));
+                }
+                return;
             }
             StmtKind::For(header) => {
                 return self.node_at("for", statement.pos, |this| {
@@ -279,12 +296,12 @@ impl Syntax<'_> {
                     format!("asm {}", self.spelled(asm.template)),
                     statement.pos,
                     |this| {
-                        asm.outputs.iter().chain(asm.inputs).for_each(|operand| {
-                            this.over(this.spelled(operand.constraint), [&operand.value])
-                        });
-                        asm.clobbers.iter().for_each(|clobber| {
-                            this.leaf(format!("clobber {}", this.spelled(clobber)))
-                        });
+                        for operand in asm.outputs.iter().chain(asm.inputs) {
+                            this.over(this.spelled(operand.constraint), [&operand.value]);
+                        }
+                        for clobber in asm.clobbers {
+                            this.leaf(format!("clobber {}", this.spelled(clobber)));
+                        }
                     },
                 );
             }
@@ -317,8 +334,12 @@ impl Syntax<'_> {
         body: Option<&Stmt>,
     ) {
         self.node_at(label, pos, |this| {
-            head.iter().for_each(|expr| this.expr(expr));
-            body.iter().for_each(|body| this.statement(body));
+            if let Some(expr) = head {
+                this.expr(expr);
+            }
+            if let Some(body) = body {
+                this.statement(body);
+            }
         });
     }
 
@@ -336,12 +357,18 @@ impl Syntax<'_> {
         label: impl std::fmt::Display,
         operands: impl IntoIterator<Item = &'e Expr<'t>>,
     ) {
-        self.node(label, |this| operands.into_iter().for_each(|operand| this.expr(operand)));
+        self.node(label, |this| {
+            for operand in operands {
+                this.expr(operand);
+            }
+        });
     }
 
     fn typed(&mut self, label: &str, names: &[&TypeName], rest: impl FnOnce(&mut Self)) {
         self.node(label, |this| {
-            names.iter().for_each(|name| this.type_name("type", name));
+            for name in names {
+                this.type_name("type", name);
+            }
             rest(this);
         });
     }
@@ -349,7 +376,7 @@ impl Syntax<'_> {
     fn expr(&mut self, expr: &Expr) {
         match expr.kind {
             ExprKind::Name(text) | ExprKind::Number(text) | ExprKind::Character(text) => {
-                self.leaf(self.text(text))
+                self.leaf(self.text(text));
             }
             ExprKind::String(tokens) => self.leaf(self.spelled(tokens)),
             ExprKind::Parenthesized(inner) => self.expr(inner),
@@ -359,14 +386,14 @@ impl Syntax<'_> {
             ExprKind::Unary(op, operand) => self.over(op.spelling(), [operand]),
             ExprKind::Binary(..) => self.chain(expr),
             ExprKind::Assign(op, target, value) => {
-                self.over(format!("{}=", op.map_or("", BinaryOp::spelling)), [target, value])
+                self.over(format!("{}=", op.map_or("", BinaryOp::spelling)), [target, value]);
             }
             ExprKind::Conditional(it) => {
-                self.over("?:", [&it.condition].into_iter().chain(&it.yes).chain([&it.no]))
+                self.over("?:", [&it.condition].into_iter().chain(&it.yes).chain([&it.no]));
             }
             ExprKind::Cast(name, operand) => self.typed("cast", &[name], |this| this.expr(operand)),
             ExprKind::Call(call) => {
-                self.over("call", [&call.callee].into_iter().chain(call.arguments))
+                self.over("call", [&call.callee].into_iter().chain(call.arguments));
             }
             ExprKind::Index(base, index) => self.over("[]", [base, index]),
             ExprKind::Member { base, name, is_arrow } => {
@@ -378,7 +405,7 @@ impl Syntax<'_> {
             ExprKind::Sizeof(operand) => self.operand("sizeof", &operand),
             ExprKind::Alignof(operand, _) => self.operand("_Alignof", &operand),
             ExprKind::CompoundLiteral(name, list) => {
-                self.typed("literal", &[name], |this| this.initializer(&Initializer::List(list)))
+                self.typed("literal", &[name], |this| this.initializer(&Initializer::List(list)));
             }
             ExprKind::Generic(generic) => self.node("_Generic", |this| {
                 this.operand("selector", &generic.selector);
@@ -394,13 +421,13 @@ impl Syntax<'_> {
             ExprKind::LabelAddress(name) => self.leaf(format!("&&{}", self.text(name.symbol))),
             ExprKind::VaArg(list, name) => self.typed("va_arg", &[name], |this| this.expr(list)),
             ExprKind::ConvertVector(value, name) => {
-                self.typed("convertvector", &[name], |this| this.expr(value))
+                self.typed("convertvector", &[name], |this| this.expr(value));
             }
             ExprKind::Offsetof(offsetof) => {
-                self.typed("offsetof", &[offsetof.record], |this| this.designators(offsetof.path))
+                self.typed("offsetof", &[offsetof.record], |this| this.designators(offsetof.path));
             }
             ExprKind::TypesCompatible(left, right) => {
-                self.typed("types_compatible_p", &[left, right], |_| {})
+                self.typed("types_compatible_p", &[left, right], |_| {});
             }
             ExprKind::Choose(operands) => self.over("choose_expr", operands),
         }

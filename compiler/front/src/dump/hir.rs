@@ -92,7 +92,9 @@ impl Tree<'_, '_> {
     }
 
     fn statements(&mut self, statements: &[Stmt]) {
-        statements.iter().for_each(|statement| self.statement(statement));
+        for statement in statements {
+            self.statement(statement);
+        }
     }
 
     fn statement(&mut self, &Stmt { pos, kind }: &Stmt) {
@@ -112,7 +114,9 @@ impl Tree<'_, '_> {
             StmtKind::Loop(iteration) => {
                 return self.node_at("loop", pos, |this| {
                     let test = |this: &mut Self| {
-                        iteration.condition.iter().for_each(|test| this.over("while", [test]))
+                        if let Some(test) = &iteration.condition {
+                            this.over("while", [test]);
+                        }
                     };
                     if iteration.tests_first {
                         test(this);
@@ -143,9 +147,9 @@ impl Tree<'_, '_> {
             }
             StmtKind::Asm(asm) => {
                 let operands = |this: &mut Self| {
-                    asm.operands
-                        .iter()
-                        .for_each(|it| this.over(format!("{:?}", it.constraint), [&it.value]))
+                    for it in asm.operands {
+                        this.over(format!("{:?}", it.constraint), [&it.value]);
+                    }
                 };
                 return self.node_at(format!("asm {:?}", asm.template), pos, operands);
             }
@@ -158,7 +162,11 @@ impl Tree<'_, '_> {
             StmtKind::ComputedGoto(target) => ("goto *".to_owned(), Some(target)),
             StmtKind::Return(value, _) => ("return".to_owned(), value),
         };
-        self.node_at(label, pos, |this| operand.iter().for_each(|operand| this.expr(operand)));
+        self.node_at(label, pos, |this| {
+            if let Some(operand) = &operand {
+                this.expr(operand);
+            }
+        });
     }
 
     fn over<'e, 'x: 'e>(
@@ -166,7 +174,11 @@ impl Tree<'_, '_> {
         label: impl std::fmt::Display,
         operands: impl IntoIterator<Item = &'e Expr<'x>>,
     ) {
-        self.node(label, |this| operands.into_iter().for_each(|operand| this.expr(operand)));
+        self.node(label, |this| {
+            for operand in operands {
+                this.expr(operand);
+            }
+        });
     }
 
     fn expr(&mut self, expr: &Expr) {
@@ -190,15 +202,15 @@ impl Tree<'_, '_> {
             ExprKind::Member(base, field) => (format!("member {}", self.field(field)), vec![base]),
             ExprKind::Initialize(local, initializer) => {
                 return self.node(format!("initialize {}: {ty}", self.local(local)), |this| {
-                    initializer.prelude.iter().for_each(|effect| this.expr(effect));
-                    initializer
-                        .template
-                        .iter()
-                        .for_each(|&(sym, _)| this.leaf(format!("copy {}", this.global(sym))));
-                    initializer
-                        .stores
-                        .iter()
-                        .for_each(|(field, value)| this.over(this.field(field), [value]));
+                    for effect in initializer.prelude {
+                        this.expr(effect);
+                    }
+                    if let Some((sym, _)) = initializer.template {
+                        this.leaf(format!("copy {}", this.global(sym)));
+                    }
+                    for (field, value) in initializer.stores {
+                        this.over(this.field(field), [value]);
+                    }
                 });
             }
             ExprKind::Load(object) => ("load".into(), vec![object]),

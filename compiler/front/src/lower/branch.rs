@@ -41,7 +41,7 @@ impl<'a> Lowerer<'a, '_> {
         let Targets { yes, no, expected } = targets;
         match test.kind {
             ExprKind::Int(value) => {
-                self.end_before(Exit::jump(if value != 0 { yes } else { no }), next)
+                self.end_before(Exit::jump(if value != 0 { yes } else { no }), next);
             }
             ExprKind::Not(inner) => self.branch_to(
                 inner,
@@ -49,7 +49,7 @@ impl<'a> Lowerer<'a, '_> {
                 next,
             ),
             ExprKind::Expect(inner, is_likely) => {
-                self.branch_to(inner, Targets { expected: Some(is_likely), ..targets }, next)
+                self.branch_to(inner, Targets { expected: Some(is_likely), ..targets }, next);
             }
             ExprKind::Logical(op, left, right) => {
                 let (middle, is_and) = (self.func.new_block(), op == BinaryOp::LogicalAnd);

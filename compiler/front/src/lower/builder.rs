@@ -130,7 +130,9 @@ impl Lowerer<'_, '_> {
         let reached = self.reached_blocks();
         let mut entries = self.func.blocks.table(0u32);
         for &block in self.order.iter().filter(|&&block| reached[block]) {
-            self.func.blocks[block].exit.successors().for_each(|next| entries[next] += 1);
+            for next in self.func.blocks[block].exit.successors() {
+                entries[next] += 1;
+            }
         }
         let (mut is_gone, blocks) = (reached.table(false), &mut self.func.blocks);
         for &block in self.order.iter().filter(|&&block| reached[block]) {
@@ -162,11 +164,9 @@ impl Lowerer<'_, '_> {
             }
         }
         for &block in &self.order {
-            blocks[block]
-                .exit
-                .edges_mut()
-                .iter_mut()
-                .for_each(|edge| edge.to = destinations[edge.to]);
+            for edge in blocks[block].exit.edges_mut().iter_mut() {
+                edge.to = destinations[edge.to];
+            }
         }
     }
 }

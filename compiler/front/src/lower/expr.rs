@@ -14,16 +14,18 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Convert(_) if self.uses_fenv() => _ = self.value(expr),
             ExprKind::Convert(inner) | ExprKind::Expect(inner, _) => self.effect(inner),
             ExprKind::Load(object) if !object.ty.has(Qualifiers::VOLATILE) => {
-                _ = self.place(object)
+                _ = self.place(object);
             }
             ExprKind::Assign(target, value) => _ = self.assignment(target, value, false),
             ExprKind::Update(update) => _ = self.update(update, false),
             ExprKind::Call(..) => _ = self.call(expr, None, false),
             ExprKind::Sequence(effects, last) => {
-                effects.iter().chain([last]).for_each(|effect| self.effect(effect))
+                for effect in effects.iter().chain([last]) {
+                    self.effect(effect);
+                }
             }
             ExprKind::Conditional([test, yes, no]) => {
-                self.choice(test, |this| this.effect(yes), |this| this.effect(no))
+                self.choice(test, |this| this.effect(yes), |this| this.effect(no));
             }
             _ if expr.is_designator() => _ = self.place(expr),
             _ => _ = self.value(expr),
@@ -57,7 +59,9 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Conditional([test, yes, no]) => self.conditional(test, yes, no),
             ExprKind::Expect(value, _) => self.value(value),
             ExprKind::Sequence(effects, last) => {
-                effects.iter().for_each(|effect| self.effect(effect));
+                for effect in effects {
+                    self.effect(effect);
+                }
                 self.value(last)
             }
             ExprKind::Assign(target, value) => {

@@ -185,7 +185,11 @@ pub fn gather(mut pending: Vec<Sym>, mut symbol_of: impl FnMut(Sym) -> Symbol) -
     let (mut found, mut seen) = (BTreeMap::new(), FxHashSet::from_iter(pending.iter().copied()));
     while let Some(sym) = pending.pop() {
         let symbol = symbol_of(sym);
-        symbol.for_each_reference(|next| pending.extend(seen.insert(next).then_some(next)));
+        symbol.for_each_reference(|next| {
+            if seen.insert(next) {
+                pending.push(next);
+            }
+        });
         found.insert(sym, symbol);
     }
     // An `asm` label or a builtin can give one symbol several declarations.

@@ -232,7 +232,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             (Place::BitField(address, bits), _) => self.store_bit_field(address, bits, ty, value),
             (Place::Memory(address), _) if ty.has(Qualifiers::ATOMIC) => {
-                self.store_atomic(address, ty, value)
+                self.store_atomic(address, ty, value);
             }
             (Place::Memory(address), Some(width)) => {
                 let access = self.access(address, 0, width, mode_of(ty));
@@ -309,7 +309,9 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn initialize(&mut self, local: Local, initializer: &Initializer<'a>) -> Place {
-        initializer.prelude.iter().for_each(|effect| self.effect(effect));
+        for effect in initializer.prelude {
+            self.effect(effect);
+        }
         let (home, size) = (self.home(local), self.size(self.source.frame.locals[local].ty));
         let copied = initializer.template.map_or(0, |(_, size)| size);
         let stored: u64 = initializer
@@ -319,10 +321,9 @@ impl<'a> Lowerer<'a, '_> {
             .map(|(field, _)| self.size(field.ty))
             .sum();
         if let Place::Memory(address) = home {
-            initializer
-                .template
-                .iter()
-                .for_each(|&(sym, size)| self.copy(address, sym.into(), size));
+            if let Some((sym, size)) = initializer.template {
+                self.copy(address, sym.into(), size);
+            }
             let rest = self.displace(address, copied as i64);
             self.fill(rest, 0, if stored == size { 0 } else { size - copied });
         }

@@ -43,10 +43,11 @@ impl<'a> Lowerer<'a, '_> {
 
     fn leave_guards(&mut self, inner: Option<Guard>, outer: Option<Guard>) {
         let frame = &self.source.frame;
-        frame
-            .guards_between(inner, outer)
-            .filter_map(|guard| frame.guards[guard].on_exit)
-            .for_each(|exit| self.effect(&exit));
+        for exit in
+            frame.guards_between(inner, outer).filter_map(|guard| frame.guards[guard].on_exit)
+        {
+            self.effect(&exit);
+        }
     }
 
     fn allocate(&mut self, local: Local, size: &Expr<'a>) {

@@ -92,12 +92,14 @@ impl<'a> Parser<'a, '_> {
     ) -> Parsed<Item<'a>> {
         match declarator.derivations[0] {
             Derivation::Function(Parameters::Prototype { parameters, .. }) => {
-                parameters.iter().for_each(|parameter| {
-                    self.declare(&parameter.declarator, &parameter.specifiers)
-                });
+                for parameter in parameters {
+                    self.declare(&parameter.declarator, &parameter.specifiers);
+                }
             }
             Derivation::Function(Parameters::Names(names)) => {
-                names.iter().for_each(|name| self.state.names.bind(name.symbol, NameKind::Other));
+                for name in names {
+                    self.state.names.bind(name.symbol, NameKind::Other);
+                }
             }
             _ => {}
         }

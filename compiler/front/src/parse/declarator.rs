@@ -98,7 +98,9 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn mark_if_on_pointee(&self, just_read: &mut [Attribute<'a>]) {
-        just_read.iter_mut().for_each(|attribute| attribute.is_on_pointee = self.at(Kind::Star));
+        for attribute in just_read.iter_mut() {
+            attribute.is_on_pointee = self.at(Kind::Star);
+        }
     }
 
     fn derive(&mut self, partial: &mut Partial<'a>, derivation: Derivation<'a>) -> Parsed<()> {

@@ -58,7 +58,9 @@ pub struct State {
 impl State {
     pub fn new(predeclared_types: impl Iterator<Item = Symbol>) -> Self {
         let mut names = Scopes::new();
-        predeclared_types.for_each(|name| names.bind(name, NameKind::Typedef));
+        for name in predeclared_types {
+            names.bind(name, NameKind::Typedef);
+        }
         Self {
             names,
             packing: Packing::default(),

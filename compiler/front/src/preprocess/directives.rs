@@ -94,7 +94,7 @@ impl Preprocessor<'_> {
                 self.line_directive(number);
             }
             Some(kind @ (Directive::Error | Directive::Warning)) => {
-                self.user_message(name, kind == Directive::Error)
+                self.user_message(name, kind == Directive::Error);
             }
             Some(Directive::Pragma) => {
                 let tokens = self.rest_of_line();
@@ -102,7 +102,7 @@ impl Preprocessor<'_> {
             }
             Some(Directive::Ident) => {}
             None if self.cx.options.assembly => {
-                produced = [vec![hash, name], self.rest_of_line()].concat()
+                produced = [vec![hash, name], self.rest_of_line()].concat();
             }
             None if name.kind == Kind::Number => self.line_directive(name),
             None if name.kind == Kind::End => {}
@@ -145,7 +145,9 @@ impl Preprocessor<'_> {
 
     fn discard_line(&mut self) {
         self.pending.clear();
-        self.active.drain(..).for_each(|(finished, _)| finished.is_active.set(false));
+        for (finished, _) in self.active.drain(..) {
+            finished.is_active.set(false);
+        }
         self.carried_flags = 0;
         self.file.lexer.skip_line(self.cx);
     }

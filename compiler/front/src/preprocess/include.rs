@@ -137,9 +137,9 @@ impl Includes {
     /// Files may have changed since the REPL's last entry.
     pub fn settle(&mut self) {
         (self.count, self.settled_once) = (0, self.once.clone());
-        self.looked
-            .values_mut()
-            .for_each(|looks| looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_))));
+        for looks in self.looked.values_mut() {
+            looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_)));
+        }
     }
 
     pub fn roll_back(&mut self) {

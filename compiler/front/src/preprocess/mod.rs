@@ -235,7 +235,7 @@ impl Preprocessor<'_> {
                     return self.output;
                 }
                 _ if self.output.tokens.len() < limits::OUTPUT_TOKENS => {
-                    self.output.tokens.push(token)
+                    self.output.tokens.push(token);
                 }
                 _ => self.stop(
                     token.pos,

@@ -183,7 +183,7 @@ impl Preprocessor<'_> {
         if let Some(&last) = arguments.last().filter(|last| last.kind == Kind::Number) {
             match literal::number(last, self.cx)? {
                 Number::Integer(integer) if matches!(integer.value, 0 | 1 | 2 | 4 | 8 | 16) => {
-                    limit = Some(integer.value as u32)
+                    limit = Some(integer.value as u32);
                 }
                 _ => {
                     self.cx.warn(

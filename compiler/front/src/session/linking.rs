@@ -29,7 +29,9 @@ impl Session {
             {
                 let targets = &mut references.push_mut((sym, Vec::new())).1;
                 symbol.for_each_reference(|target| {
-                    targets.extend((globals[target].linkage != Unlinked).then_some(target))
+                    if globals[target].linkage != Unlinked {
+                        targets.push(target);
+                    }
                 });
             }
             symbol

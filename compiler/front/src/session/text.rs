@@ -98,7 +98,7 @@ impl Openness {
                 ("(" | "[" | "{", _) => self.brackets += 1,
                 // A `}` ends a body in spite of a `)` that is missing from it.
                 ("}", _) if line.starts_with('}') && line.trim_end().len() <= 2 => {
-                    self.brackets = 0
+                    self.brackets = 0;
                 }
                 (")" | "]" | "}", _) => self.brackets = self.brackets.saturating_sub(1),
                 _ => {}

@@ -382,7 +382,9 @@ impl Types {
                 .copied()
                 .filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element)))
                 .collect();
-            stale.iter().for_each(|kind| _ = self.interned.remove(kind));
+            for kind in &stale {
+                _ = self.interned.remove(kind);
+            }
         }
         for (tag, data) in self.journal.drain(..).rev() {
             self.tags[tag] = data;

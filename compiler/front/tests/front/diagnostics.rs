@@ -20,7 +20,7 @@ pub fn trials() -> Vec<Trial> {
         let (name, text) = (path.file_stem().unwrap().display().to_string(), &*read(&path).leak());
         trials.push(trial(format!("diagnostics::{name}"), &[], move || check_each(text, ours)));
         trials.push(trial(format!("diagnostics::{name}::gcc"), &["gcc"], move || {
-            check_each(text, gccs)
+            check_each(text, gccs);
         }));
     }
     trials

@@ -30,7 +30,7 @@ pub fn trials() -> Vec<Trial> {
     vec![
         trial("fuzz::c", &[], || with_stack(|| campaign(&c_corpus(), try_c))),
         trial("fuzz::quadruples", &[], || {
-            with_stack(|| campaign(&quadruples_corpus(), try_quadruples))
+            with_stack(|| campaign(&quadruples_corpus(), try_quadruples));
         }),
     ]
 }
@@ -73,10 +73,9 @@ fn try_c(text: &[u8], rng: &mut Rng) -> bool {
     let mut options = options(ARCHES[rng.usize(..3)], &["-Wall", "-Wextra"]);
     options.file_access = false;
     let compilation = compile(text, &options);
-    compilation
-        .diagnostics
-        .iter()
-        .for_each(|diagnostic| assert!(!diagnostic.render(false).is_empty()));
+    for diagnostic in &compilation.diagnostics {
+        assert!(!diagnostic.render(false).is_empty());
+    }
     let stages =
         [Stage::Ast, Stage::Hir, Stage::Macros, Stage::Preprocessed { line_markers: true }];
     if let Some(&stage) = stages.get(rng.usize(..16)) {
@@ -149,14 +148,14 @@ fn mutant(corpus: &[Vec<&str>], rng: &mut Rng) -> Vec<u8> {
             0 => drop(words.drain(at..end)),
             1 => drop(words.splice(at..end, graft.iter().copied())),
             2 if kind(words[at]) == Some((true, false)) => {
-                words[at] = EXTREMES[rng.usize(..EXTREMES.len())]
+                words[at] = EXTREMES[rng.usize(..EXTREMES.len())];
             }
             // A word of the same kind often leaves the syntax whole.
             _ => {
                 words[at] = donor[from..]
                     .iter()
                     .find(|word| kind(word) == kind(words[at]))
-                    .unwrap_or(&donor[from])
+                    .unwrap_or(&donor[from]);
             }
         }
     }

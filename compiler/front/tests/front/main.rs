@@ -24,7 +24,9 @@ fn main() {
 fn options(arch: Arch, flags: &[&str]) -> Options {
     let mut options = Options::new(arch);
     options.vm_headers = svc_libc::toolchain::header;
-    flags.iter().for_each(|flag| assert!(options.apply_flag(flag), "{flag}"));
+    for flag in flags {
+        assert!(options.apply_flag(flag), "{flag}");
+    }
     options
 }
 

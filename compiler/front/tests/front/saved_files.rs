@@ -48,7 +48,7 @@ pub fn trials() -> Vec<Trial> {
     });
     let others = [
         trial("saved::bytes_in_strings", &[], move || {
-            assert_eq!(of(b"char s[] = \"\xc7\xd1 \xe9\";"), of(br#"char s[] = "\xc7\xd1 \xe9";"#))
+            assert_eq!(of(b"char s[] = \"\xc7\xd1 \xe9\";"), of(br#"char s[] = "\xc7\xd1 \xe9";"#));
         }),
         trial("saved::utf16", &[], || {
             let text: Vec<u8> =

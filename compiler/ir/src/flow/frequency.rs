@@ -41,7 +41,7 @@ fn of_exit(
     match exit {
         Exit::Branch { expected: Some(outcome), .. } => weights[usize::from(*outcome)] = UNEXPECTED,
         Exit::Branch { test, edges, .. } if leaves(edges[0].to) == leaves(edges[1].to) => {
-            weights[0] = odds(test)
+            weights[0] = odds(test);
         }
         _ => {
             for (weight, to) in weights.iter_mut().zip(exit.successors()) {
@@ -108,7 +108,7 @@ pub fn frequencies(
             let weight = if block == blocks[0] { 1.0 } else { share[block] };
             let mut flow = |(to, probability): (Block, f32)| match region {
                 Some(region) if !loops.contains(region, to) => {
-                    leaving.push((to, weight * probability))
+                    leaving.push((to, weight * probability));
                 }
                 _ if cfg.position(to) > cfg.position(block) => share[to] += weight * probability,
                 _ => {}

@@ -68,7 +68,7 @@ impl Spiller<'_> {
         };
         match quad.op {
             Op::Copy(constant) if constant.as_temp().is_none() => {
-                self.store(variable, constant, loc)
+                self.store(variable, constant, loc);
             }
             _ => {
                 let value = self.temps.push(self.temps[variable]);

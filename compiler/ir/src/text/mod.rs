@@ -28,10 +28,14 @@ fn natural_type(op: &Op, known: impl Fn(Operand) -> Option<Ty>) -> Option<Ty> {
         Op::Unary(UnOp::Sext | UnOp::Zext, _) => Some(Ty::I64),
         Op::Unary(UnOp::Trunc, _) | Op::Compare(_) => Some(Ty::I32),
         Op::Unary(
-            UnOp::IntToFloat | UnOp::UintToFloat | UnOp::FloatToInt | UnOp::FloatToUint,
+            UnOp::IntToFloat
+            | UnOp::UintToFloat
+            | UnOp::FloatToInt
+            | UnOp::FloatToUint
+            | UnOp::FloatToFloat
+            | UnOp::Bitcast,
             _,
-        )
-        | Op::Unary(UnOp::FloatToFloat | UnOp::Bitcast, _) => None,
+        ) => None,
         Op::Copy(value) | Op::Unary(_, value) => known(*value),
         Op::Binary { op, left, .. } if op.is_shift() => known(*left),
         Op::Binary { left, right, .. } => either(*left, *right),

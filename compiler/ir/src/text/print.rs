@@ -96,7 +96,7 @@ fn write_data(out: &mut String, module: &Module, data: &Data) -> fmt::Result {
         match &piece.content {
             Content::Bytes(bytes) => writeln!(out, "{}", Quoted(bytes))?,
             Content::Address(sym, offset) => {
-                writeln!(out, "@{}{}", Name(&module.symbols[*sym].name), Offset(*offset))?
+                writeln!(out, "@{}{}", Name(&module.symbols[*sym].name), Offset(*offset))?;
             }
         }
     }

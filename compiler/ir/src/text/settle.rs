@@ -24,7 +24,7 @@ pub(super) fn settle_types(func: &mut Func) {
             match &mut quad.op {
                 Op::Binary { op, left, .. } if op.is_shift() => widen(left, ty),
                 Op::Copy(_) | Op::Binary { .. } => {
-                    quad.op.for_each_operand_mut(|operand| widen(operand, ty))
+                    quad.op.for_each_operand_mut(|operand| widen(operand, ty));
                 }
                 Op::Compare(test) => widen_test(test),
                 Op::Select(select) => {

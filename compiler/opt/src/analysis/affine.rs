@@ -74,7 +74,7 @@ impl Affine {
     fn plus(mut self, term: Operand, coefficient: i64) -> Option<Affine> {
         match term.as_int() {
             Some(constant) => {
-                self.constant = self.constant.wrapping_add(constant.wrapping_mul(coefficient))
+                self.constant = self.constant.wrapping_add(constant.wrapping_mul(coefficient));
             }
             None => self.family.terms.push((term, coefficient)),
         }

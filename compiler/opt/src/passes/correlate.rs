@@ -99,7 +99,7 @@ fn decide_tests(func: &mut Func, block: Block, known: &Table<Temp, Vec<Test>>) {
             // Elsewhere a constant is no better than a temporary that is already at hand.
             Op::Unary(..) | Op::Binary { .. } => {
                 quad.op.for_each_operand_mut(|operand| {
-                    *operand = constant(*operand).unwrap_or(*operand)
+                    *operand = constant(*operand).unwrap_or(*operand);
                 });
                 None
             }

@@ -130,7 +130,9 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
     for (block, at, value, is_safe) in roots.collect::<Vec<_>>().into_iter().rev() {
         let call = func.blocks[block].quads.remove(at);
         let Some(dest) = call.dest else {
-            func.blocks[block].quads.splice(at..at, (!is_safe).then_some(call));
+            if !is_safe {
+                func.blocks[block].quads.insert(at, call);
+            }
             continue;
         };
         func.blocks[block]

@@ -108,7 +108,7 @@ impl Motion<'_> {
     fn can_hoist(&self, func: &Func, body: &Body, block: Block, quad: &Quad) -> bool {
         let mut is_invariant = !quad.op.has_effect();
         quad.op.for_each_operand(|operand| {
-            is_invariant = is_invariant && self.is_invariant(body, operand)
+            is_invariant = is_invariant && self.is_invariant(body, operand);
         });
         match &quad.op {
             _ if !is_invariant => false,

@@ -128,10 +128,10 @@ fn survey(func: &Func) -> (Shapes, bool) {
                         Operand::Slot(slot, offset)
                             if *size <= LARGEST_SPLIT && is_inside(slot, offset.into(), *size) =>
                         {
-                            in_blocks.push(slot)
+                            in_blocks.push(slot);
                         }
                         _ => escape(&mut shapes, address),
-                    })
+                    });
                 }
                 op => op.for_each_operand(|operand| escape(&mut shapes, operand)),
             }

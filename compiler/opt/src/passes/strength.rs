@@ -185,10 +185,10 @@ impl Reducer<'_> {
         for (block, quad) in quads() {
             match &quad.op {
                 op if quad.dest.is_some_and(|dest| values.contains_key(&dest)) => {
-                    op.for_each_operand(&mut count)
+                    op.for_each_operand(&mut count);
                 }
                 Op::Load(access) | Op::Store(access, _) if is_certain(block) => {
-                    _ = addresses.insert(access.base)
+                    _ = addresses.insert(access.base);
                 }
                 _ => {}
             }

@@ -244,7 +244,7 @@ impl Legalizer<'_> {
         self.emit(None, Op::Store(list, next));
         match ty.layout().zip(into) {
             Some((layout, to)) => {
-                self.emit(None, Op::CopyMemory { to, from: value, size: layout.size })
+                self.emit(None, Op::CopyMemory { to, from: value, size: layout.size });
             }
             None => self.give(dest, value),
         }

@@ -28,7 +28,7 @@ impl Legalizer<'_> {
                 self.give(dest, aligned);
             }
             Trap | Alloca | StackSave | StackRestore => {
-                self.emit(dest, Op::Intrinsic(intrinsic, width, args))
+                self.emit(dest, Op::Intrinsic(intrinsic, width, args));
             }
             FrameAddress => self.emit(dest, Op::intrinsic(StackSave, args)),
             // Return addresses are out of the guest's reach.

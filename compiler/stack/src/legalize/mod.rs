@@ -67,7 +67,7 @@ impl Legalizer<'_> {
                 Op::Call(call) => self.call(dest, *call),
                 Op::VaArg(va_arg) => self.va_arg(dest, *va_arg),
                 Op::Intrinsic(intrinsic, width, args) => {
-                    self.intrinsic(dest, intrinsic, width, args)?
+                    self.intrinsic(dest, intrinsic, width, args)?;
                 }
                 Op::Asm(asm) => self.asm(&asm)?,
                 Op::Unary(UnOp::Expose, address) => self.emit(dest, Op::Copy(address)),
@@ -80,7 +80,7 @@ impl Legalizer<'_> {
         match &mut exit {
             Exit::Return(value) => self.prepare_return(value),
             Exit::Switch(switch) if self.func.ty(switch.value) == Ty::I64 => {
-                self.narrow_switch(switch)
+                self.narrow_switch(switch);
             }
             _ => {}
         }

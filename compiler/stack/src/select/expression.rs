@@ -20,7 +20,7 @@ impl<'a> Selector<'a> {
             self.out.pieces.push(Piece::Read(self.type_of(operand)));
         } else {
             self.frame.push_constant(operand, self.symbols, |instr| {
-                self.out.pieces.push(Piece::Instr(instr))
+                self.out.pieces.push(Piece::Instr(instr));
             });
         }
     }
@@ -247,9 +247,9 @@ impl<'a> Selector<'a> {
     pub(super) fn condition(&mut self, test: Test) -> bool {
         let sense = zero_test(test);
         if sense.is_some() {
-            self.push(test.left)
+            self.push(test.left);
         } else {
-            self.compare(test)
+            self.compare(test);
         }
         sense.unwrap_or(true)
     }

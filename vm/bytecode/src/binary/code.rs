@@ -107,7 +107,7 @@ impl<'a> CodeReader<'a> {
                 SHORT_LOD_I32.. => visit!(Instr::Lod(Type::I32, local)),
                 LAB => {
                     self.labels_before += 1;
-                    visit!(Instr::Lab(Label(self.labels_before - 1)))
+                    visit!(Instr::Lab(Label(self.labels_before - 1)));
                 }
                 _ => {
                     let visited = Instr::read(
@@ -116,7 +116,7 @@ impl<'a> CodeReader<'a> {
                         #[cfg_attr(not(debug_assertions), inline(always))]
                         |opcode, instr| visit(Some(opcode), instr),
                     )?;
-                    visited.ok_or_else(|| self.reader.corrupt("unknown opcode"))??
+                    visited.ok_or_else(|| self.reader.corrupt("unknown opcode"))??;
                 }
             }
         }

@@ -73,7 +73,7 @@ impl Display for Listing<'_> {
             write!(f, "export {} = ", quote_name(&export.name))?;
             match export.kind {
                 ExportKind::Function(function) => {
-                    writeln!(f, "{}", self.function(function as usize))?
+                    writeln!(f, "{}", self.function(function as usize))?;
                 }
                 ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
             }

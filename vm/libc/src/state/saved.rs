@@ -144,7 +144,7 @@ mod tests {
             |libc| libc.descriptors.numbers.resize(257, None),
             |libc| libc.descriptors.numbers[1] = None,
             |libc| {
-                libc.descriptors.numbers.push(Some(Descriptor { file: 9, closes_on_exec: false }))
+                libc.descriptors.numbers.push(Some(Descriptor { file: 9, closes_on_exec: false }));
             },
             |libc| libc.descriptors.file(0).unwrap().flags = OpenFlags(-1),
             |libc| libc.streams.0.truncate(2),

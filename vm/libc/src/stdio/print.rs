@@ -121,9 +121,9 @@ impl<U: Unit> Printer<'_, '_, U> {
     fn print(&mut self, mut format: Format<U>) -> Outcome<()> {
         while let Some(unit) = format.next(self.guest.memory) {
             if unit == b'%'.into() {
-                self.convert(&mut format)?
+                self.convert(&mut format)?;
             } else {
-                self.pending.push(unit)
+                self.pending.push(unit);
             }
             self.deliver_if_full()?;
         }

@@ -152,7 +152,7 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
                 break;
             }
         }
-        if !has_digits && !(is_hexadecimal && has_point) {
+        if !(has_digits || is_hexadecimal && has_point) {
             return Ok(None);
         }
         let has_exponent = has_digits && self.accept_word(exponent_letter)?;

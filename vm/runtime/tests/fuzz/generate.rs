@@ -230,9 +230,9 @@ impl Generator<'_> {
                 let ((ty, local), step) = (self.local(ty), self.rng.i8(..));
                 self.emit([Instr::Lod(ty, local)]);
                 if self.rng.bool() {
-                    self.expression(ty, 0)
+                    self.expression(ty, 0);
                 } else {
-                    self.emit([number(ty, step.into())])
+                    self.emit([number(ty, step.into())]);
                 }
                 self.emit([Instr::Binary(BinaryOp::Add, ty), Instr::Str(ty, local)]);
                 self.latest = Some((ty, local));
@@ -251,9 +251,9 @@ impl Generator<'_> {
             20 if self.rng.u8(..4) == 0 => {
                 self.emit([Instr::Getsp]);
                 if self.dares() {
-                    self.expression(I64, 1)
+                    self.expression(I64, 1);
                 } else {
-                    self.small(I64)
+                    self.small(I64);
                 }
                 self.emit([Instr::Alloca]);
                 self.assign(I64);
@@ -307,9 +307,9 @@ impl Generator<'_> {
         let fills = self.rng.bool();
         self.address_alone(true);
         if fills {
-            self.expression(I32, 1)
+            self.expression(I32, 1);
         } else {
-            self.address_alone(false)
+            self.address_alone(false);
         }
         match self.rng.u8(..3) {
             _ if self.dares() => self.expression(I64, 0),
@@ -327,9 +327,9 @@ impl Generator<'_> {
         let signature = &self.signatures[function];
         for (position, &ty) in signature.params.iter().enumerate() {
             if (function, position) == (1, 0) {
-                self.emit([Instr::Ldf(3)])
+                self.emit([Instr::Ldf(3)]);
             } else {
-                self.observable(ty, 1)
+                self.observable(ty, 1);
             }
         }
         match self.rng.u8(..3) {
@@ -446,9 +446,9 @@ impl Generator<'_> {
             );
             let ty = if index == Index::I64 { I64 } else { I32 };
             if self.dares() {
-                self.expression(ty, 0)
+                self.expression(ty, 0);
             } else {
-                self.small(ty)
+                self.small(ty);
             }
             match self.rng.u8(..6) {
                 0 if ty == I64 => self.emit([Instr::Binary(BinaryOp::Add, I64)]),
@@ -540,14 +540,14 @@ impl Generator<'_> {
             7 => {
                 self.expression(ty, depth - 1);
                 if self.rng.bool() {
-                    self.emit([Instr::Dup])
+                    self.emit([Instr::Dup]);
                 } else {
-                    self.expression(ty, 0)
+                    self.expression(ty, 0);
                 }
                 if self.rng.u8(..4) == 0 {
-                    self.emit([Instr::Binary(Mult, ty)])
+                    self.emit([Instr::Binary(Mult, ty)]);
                 } else {
-                    self.assign(ty)
+                    self.assign(ty);
                 }
             }
             choice => {

@@ -194,9 +194,9 @@ pub unsafe fn bulk<const FILL: bool>(
     // SAFETY: both ranges were just checked against the limits of memory.
     unsafe {
         if FILL {
-            to.write_bytes(source as u8, size as usize)
+            to.write_bytes(source as u8, size as usize);
         } else {
-            to.copy_from(from, size as usize)
+            to.copy_from(from, size as usize);
         }
     };
     None

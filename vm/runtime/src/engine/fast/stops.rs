@@ -118,7 +118,7 @@ impl<B: Backend> Fast<B> {
             Stop::Entering => unsafe { self.admit(machine)? },
             // SAFETY: code stops so at the return address of a `calli`.
             Stop::IndirectCall => unsafe {
-                self.call_indirect(machine, address, detail, signature)?
+                self.call_indirect(machine, address, detail, signature)?;
             },
             Stop::HostReturned | Stop::HostFailed => {
                 self.now.state = State::Waiting;

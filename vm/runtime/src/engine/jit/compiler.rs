@@ -175,7 +175,7 @@ impl<'a> Compiler<'a> {
             Kind::Label(label) => self.label(op, label),
             Kind::Copy(_) => self.copy(op, a),
             Kind::Binary(operator, ty) if ty.is_float() => {
-                self.float_binary(op, operator, ty, a, b)
+                self.float_binary(op, operator, ty, a, b);
             }
             Kind::Binary(operator, ty) => self.binary(op, operator, ty, a, b),
             Kind::Unary(operator, ty) if ty.is_float() => self.float_unary(op, operator, ty, a),

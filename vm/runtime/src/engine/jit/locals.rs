@@ -99,7 +99,7 @@ impl Pinned {
                         ((live | bit) & !overwritten, self.written | overwritten);
                 }
                 Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => {
-                    self.live_after[at] = live | always
+                    self.live_after[at] = live | always;
                 }
                 Instr::Tjp(label) | Instr::Fjp(label) => live |= self.live_at(label),
                 _ if instr.is_terminator() => {
@@ -295,7 +295,7 @@ impl Compiler<'_> {
         match (self.destination(op.dest, value), value.immediate(Size::Quad)) {
             (Place::Reg(reg), _) => self.load(reg, value),
             (dest, Some(value)) => {
-                self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value })
+                self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value });
             }
             (place, None) => {
                 let reg = self.in_a_register(value, RAX);

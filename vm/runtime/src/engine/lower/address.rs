@@ -63,7 +63,7 @@ pub fn address_makers(code: &[Instr]) -> Vec<bool> {
             Instr::Ldi(..) => wanted |= 1,
             Instr::Sti(..) => wanted |= 2,
             Instr::Ixa(..) | Instr::Binary(BinaryOp::Add, Type::I64) => {
-                wanted |= u64::from(makes_address[at]) << 1
+                wanted |= u64::from(makes_address[at]) << 1;
             }
             Instr::Call(_) | Instr::Calli(_) | Instr::Retv => wanted = 0,
             Instr::Pop => wanted <<= 1,

@@ -99,7 +99,7 @@ impl<'a> Lowering<'a> {
             Instr::Lab(_) if self.unpaid != 0 => {}
             Instr::Lab(label) => self.effect::<0>(Kind::Label(label)),
             Instr::Ujp(label) if body.leads_to_table(body.position_of(label)) => {
-                self.copy_dispatch(label)
+                self.copy_dispatch(label);
             }
             Instr::Ujp(label) => self.effect::<0>(Kind::Jump(self.edge(label))),
             Instr::Tjp(_) | Instr::Fjp(_) => {
@@ -130,9 +130,9 @@ impl<'a> Lowering<'a> {
                 }
                 let kind = Kind::Return(body.proc.result);
                 if body.proc.result.is_some() {
-                    self.effect::<1>(kind)
+                    self.effect::<1>(kind);
                 } else {
-                    self.effect::<0>(kind)
+                    self.effect::<0>(kind);
                 }
             }
             Instr::Trap => self.effect::<0>(Kind::Trap),
@@ -155,7 +155,7 @@ impl<'a> Lowering<'a> {
                 self.push(Operand::Const(pointer), Type::I64);
             }
             Instr::Lda(offset) => {
-                self.push_address(Address::of(Operand::FrameAddress).plus(offset.into()))
+                self.push_address(Address::of(Operand::FrameAddress).plus(offset.into()));
             }
             Instr::Lod(ty, index) => self.push(self.local(ty, index), ty),
             Instr::Str(ty, index) => {
@@ -174,7 +174,7 @@ impl<'a> Lowering<'a> {
             }
             Instr::Ixa(kind, scale) => self.index(kind, scale),
             Instr::Binary(BinaryOp::Add, Type::I64) if self.makes_address[self.at] => {
-                self.index(Index::I64, 1)
+                self.index(Index::I64, 1);
             }
             Instr::Mov => self.effect::<3>(Kind::Mov),
             Instr::Fill => self.effect::<3>(Kind::Fill),
@@ -187,9 +187,9 @@ impl<'a> Lowering<'a> {
                 let (test, sources) =
                     (Test { relation: Relation::Holds(condition), ty }, self.pop());
                 if self.take_jump(0) {
-                    self.branch(test, sources)
+                    self.branch(test, sources);
                 } else {
-                    self.produce(Kind::Compare(test), Type::I32, sources)
+                    self.produce(Kind::Compare(test), Type::I32, sources);
                 }
             }
             Instr::Convert(_, Type::I64, Type::I32) => {
@@ -252,7 +252,7 @@ impl<'a> Lowering<'a> {
                 self.branch(Test { relation, ty }, sources);
             }
             (BinaryOp::And, ..) if self.take_jump(0) => {
-                self.branch(Test { relation: Relation::AnyCommonBit, ty }, sources)
+                self.branch(Test { relation: Relation::AnyCommonBit, ty }, sources);
             }
             _ => self.produce(Kind::Binary(op, ty), ty, sources),
         }

@@ -192,7 +192,7 @@ impl Reference {
                 (State::Waiting, None) => self.finish(machine, value)?,
                 (State::Waiting, Some(_)) => self.deliver(machine, value),
                 (State::Running, body) => {
-                    self.run_procedure(machine, &body.expect("imports never run"))?
+                    self.run_procedure(machine, &body.expect("imports never run"))?;
                 }
             }
         }

@@ -59,12 +59,12 @@ steps! { |r|
 
     Setjmp<> {
         let _result: u32 = r.operand();
-        r.stop(Stop::Setjmp, 0)?
+        r.stop(Stop::Setjmp, 0)?;
     }
 
     Longjmp<> {
         let _result: u32 = r.operand();
-        r.stop(Stop::Longjmp, 0)?
+        r.stop(Stop::Longjmp, 0)?;
     }
 
     Return<N: Number, A: Source> {
@@ -77,11 +77,11 @@ steps! { |r|
     }
 
     Trap<> {
-        r.stop(Stop::Trap, 0)?
+        r.stop(Stop::Trap, 0)?;
     }
 
     Unreachable<> {
-        r.stop(Stop::Unreachable, 0)?
+        r.stop(Stop::Unreachable, 0)?;
     }
 
     /// The whole code of an import.
@@ -91,6 +91,6 @@ steps! { |r|
 
     /// Where an activation's first call returns to.
     Finish<> {
-        r.stop(Stop::Returned, r.acc)?
+        r.stop(Stop::Returned, r.acc)?;
     }
 }

@@ -108,7 +108,7 @@ impl Emitter<'_> {
             Kind::Index(_, scale) => self.words([scale]),
             Kind::Load(access) => self.words([(access.offset - NULL_PAGE as i32) as u32]),
             Kind::Store(access) => {
-                self.words([(access.offset - procedure.writable_start() as i32) as u32])
+                self.words([(access.offset - procedure.writable_start() as i32) as u32]);
             }
             Kind::Jump(edge) | Kind::Branch(_, edge) => self.jump(edge),
             Kind::Switch(addend) => {
