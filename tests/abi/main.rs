@@ -6,6 +6,7 @@
 mod program;
 mod types;
 
+use std::collections::HashSet;
 use std::process::Command;
 
 use svc_test_support::{Target, count_from_env, run, run_trials, scratch_folder, tools, trial};
@@ -52,14 +53,28 @@ fn check(target: Target, batch: u64) {
         ];
         run(tools!().svc(args).current_dir(&path)).success();
     }
-    for [caller, callee] in [["svc-caller.o", "gcc-callee.o"], ["gcc-caller.o", "svc-callee.o"]] {
+    let run_pair = |caller: &str, callee: &str| {
         gcc(&[caller, callee, "-o", "program"]);
-        let output = run(&mut tools!().runners(target, &path.join("program"))[0]).success();
+        run(&mut tools!().runners(target, &path.join("program"))[0]).success()
+    };
+    // In a few corners gcc cannot call its own functions, and then it is no oracle.
+    let of_gcc = run_pair("gcc-caller.o", "gcc-callee.o");
+    let unsettled: HashSet<_> = of_gcc.lines().filter_map(failed_signature).collect();
+    assert!(unsettled.len() <= 2, "gcc disagrees with itself in {}", path.display());
+    for [caller, callee] in [["svc-caller.o", "gcc-callee.o"], ["gcc-caller.o", "svc-callee.o"]] {
+        let output = run_pair(caller, callee);
+        let is_settled =
+            |line: &&str| failed_signature(line).is_none_or(|it| !unsettled.contains(it));
         assert!(
-            output == format!("{BATCH} calls\n"),
+            output.lines().filter(is_settled).eq([&format!("{BATCH} calls")]),
             "{caller} with {callee} in {}:\n{output}",
             path.display()
         );
     }
     folder.disable_cleanup(false);
+}
+
+/// The number of the signature that a line of output complains about.
+fn failed_signature(line: &str) -> Option<&str> {
+    Some(line.split_once(':')?.0.trim_start_matches(char::is_alphabetic))
 }

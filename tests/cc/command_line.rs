@@ -121,11 +121,13 @@ fn mistakes(place: Workplace) {
 fn missing_toolchain(place: Workplace) {
     place.write("a.c", "int x;\n");
     let message =
-        place.attempt("SVC_CC_RISCV64=no-such-gcc svc cc --target=riscv64 -c a.c").failure(1);
+        place.attempt("SVC_CC_RISCV64=no-such-gcc svc cc --target=riscv64 -shared a.c").failure(1);
     assert_contains(&message, "no-such-gcc");
     assert_contains(&message, "install");
+    // An object needs no other tool.
+    place.shell("SVC_CC_RISCV64=no-such-gcc svc cc --target=riscv64 -c a.c && test -s a.o");
     assert_contains(
-        &place.attempt("SVC_CC_X86_64=svc-cc svc cc --target=x86_64 -c a.c").failure(1),
+        &place.attempt("SVC_CC_X86_64=svc-cc svc cc --target=x86_64 -shared a.c").failure(1),
         "svc itself",
     );
 }

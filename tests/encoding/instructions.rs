@@ -118,16 +118,23 @@ pub fn check<T: Instruction + Debug>(target: Target, count: u64, random: fn(&mut
         );
     }
 
-    // The assembler lists the relocations of jumps after the others.
-    let mut theirs: Vec<_> = section.relocations().collect();
-    theirs.sort_by_key(|&(offset, _)| offset);
-    let mut theirs = theirs.into_iter();
-    for fixup in &listing.code.fixups {
-        let (offset, relocation) = theirs.next().expect("the assembler has as many relocations");
+    // Versions of the assembler differ in what they let the linker shorten.
+    let is_hint = |kind: u32| target == Target::Riscv64 && kind == object::elf::R_RISCV_RELAX.0;
+    let mut theirs = Vec::new();
+    for (offset, relocation) in section.relocations() {
         let RelocationFlags::Elf { r_type } = relocation.flags() else { unreachable!() };
-        assert_eq!((fixup.offset as u64, fixup.kind), (offset, r_type.0), "{fixup:?}");
+        if !is_hint(r_type.0) {
+            theirs.push((offset, r_type.0, relocation.addend()));
+        }
+    }
+    // The assembler lists the relocations of jumps after the others.
+    theirs.sort_by_key(|&(offset, ..)| offset);
+    let mut theirs = theirs.into_iter();
+    for fixup in listing.code.fixups.iter().filter(|fixup| !is_hint(fixup.kind)) {
+        let (offset, kind, addend) = theirs.next().expect("the assembler has as many relocations");
+        assert_eq!((fixup.offset as u64, fixup.kind), (offset, kind), "{fixup:?}");
         if let FixupTarget::Symbol(Symbol::Global(_)) = fixup.target {
-            assert_eq!(fixup.addend, relocation.addend(), "{fixup:?}");
+            assert_eq!(fixup.addend, addend, "{fixup:?}");
         }
     }
     assert_eq!(theirs.count(), 0, "the assembler has more relocations");

@@ -4,7 +4,7 @@
 //! The two may pick jumps of different sizes, so each address of code is compared as a function and
 //! a count of instructions.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::Command;
 
@@ -21,7 +21,8 @@ pub fn check(target: Target, args: &[String]) {
     for (what, (ours, theirs)) in
         ["code", "unwind rules", "lines"].iter().zip(ours.iter().zip(&theirs))
     {
-        assert!(!ours.is_empty(), "the program has no {what}");
+        let may_lack = *what == "lines" && args.iter().any(|arg| arg.ends_with(".ir"));
+        assert!(may_lack || !ours.is_empty(), "the program has no {what}");
         assert_same_text(theirs, ours, &format!("the {what} differ from the assembler's"));
     }
 }
@@ -44,6 +45,12 @@ struct Disassembly(BTreeMap<u64, (String, String)>);
 
 fn hexadecimal(text: &str) -> Option<u64> {
     u64::from_str_radix(text.trim().trim_start_matches("0x"), 16).ok()
+}
+
+/// Drops the low part of an address from a RISC-V instruction's operands.
+fn without_numbers(text: &str) -> String {
+    let words = text.split([',', '(', ' ']).filter(|word| word.parse::<i32>().is_err());
+    words.collect::<Vec<_>>().join(" ")
 }
 
 impl Disassembly {
@@ -71,8 +78,30 @@ impl Disassembly {
 
     fn code(&self) -> String {
         let mut listing = String::new();
+        // The RISC-V registers that hold the upper part of an address.
+        let mut bases = BTreeSet::from(["gp"]);
         for (place, text) in self.0.values() {
-            listing += &format!("{place}: {}\n", self.without_addresses(text));
+            let words: Vec<&str> = text.split(['\t', ',', '(', ')']).collect();
+            let text = match (&words[..], text.split_once(" # ")) {
+                (&["auipc", base, _], _) => {
+                    bases.insert(base);
+                    format!("auipc {base}")
+                }
+                (&["lui", constant, _], _) => {
+                    bases.remove(constant);
+                    text.clone()
+                }
+                (_, Some((operation, _))) if !text.contains('%') => {
+                    if words[2..].iter().any(|word| bases.contains(word)) {
+                        without_numbers(&self.without_addresses(text))
+                    } else {
+                        // objdump takes any constant that is built in two steps for an address.
+                        operation.to_owned()
+                    }
+                }
+                _ => self.without_addresses(text),
+            };
+            listing += &format!("{place}: {text}\n");
         }
         listing
     }

@@ -141,6 +141,8 @@ named_enum! {
         Complex = "complex",
         /// A `long double`, `__int128` or vector on its own: one leaf.
         Scalar = "scalar",
+        /// Nothing but padding. On x86-64 it takes registers as its leaves say, but never memory.
+        Empty = "empty",
     }
 }
 

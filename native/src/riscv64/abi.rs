@@ -123,7 +123,7 @@ impl Abi for Riscv64 {
     fn va_arg(selector: &mut Selector, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
         let (size, align) = ty.layout().map_or((8, 8), |&Layout { size, align, .. }| (size, align));
         let mut argument = selector.load(Ty::I64, *list, 0, Width::I64);
-        if align >= 16 && size == TWO_WORDS {
+        if align >= 16 && (1..=TWO_WORDS).contains(&size) {
             argument = selector.aligned(argument, 16);
         }
         let next = selector.displaced(

@@ -60,6 +60,10 @@ fn classify_argument(passed: &Passed) -> Option<Vec<Piece>> {
     classify(passed).filter(|pieces| count(pieces, Class::X87) == 0)
 }
 
+fn is_empty(passed: &Passed) -> bool {
+    passed.layout().is_some_and(|layout| layout.shape == Shape::Empty)
+}
+
 fn count(pieces: &[Piece], class: Class) -> usize {
     pieces.iter().filter(|piece| piece.class == class).count()
 }
@@ -102,6 +106,7 @@ impl Abi for X86_64 {
         let mut convention = Convention::default();
         convention.result = signature.result.as_ref().map(|result| match classify(result) {
             Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
+            None if is_empty(result) => Passing::Parts(Vec::new()),
             None => {
                 convention.ints = 1;
                 Passing::Address(Carrier::Reg(RDI))
@@ -114,6 +119,7 @@ impl Abi for X86_64 {
             };
             let passing = match (classify_argument(param).filter(fits), param.layout()) {
                 (Some(pieces), _) => in_registers(&pieces, &INT_ARGUMENTS, &mut convention),
+                (None, _) if is_empty(param) => Passing::Parts(Vec::new()),
                 (None, Some(layout)) => Passing::Stack(convention.push(layout.size, layout.align)),
                 (None, None) => {
                     let carrier = Carrier::Stack(convention.push(8, 8));
@@ -165,9 +171,7 @@ impl Abi for X86_64 {
 
     fn va_arg(selector: &mut Selector, dest: Option<Temp>, VaArg { list, ty, into }: &VaArg) {
         let (size, align) = ty.layout().map_or((8, 8), |layout| (layout.size, layout.align));
-        if size == 0 {
-            return;
-        }
+        let (size, align) = if is_empty(ty) { (0, 8) } else { (size, align) };
         let overflow = selector.load(Ty::I64, *list, OVERFLOW_AREA, Width::I64);
         let on_stack = if align > 8 { selector.aligned(overflow, align) } else { overflow };
         let mut after =

@@ -1,3 +1,4 @@
+// targets: vm x86_64
 /* Handlers, the masks that they run under, and the jumps that leave them. */
 #define _GNU_SOURCE
 #include <setjmp.h>

@@ -8,7 +8,9 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use svc_test_support::{Target, check_golden, is_installed, project_path, run, scratch_folder};
+use svc_test_support::{
+    Target, assert_same_text, check_golden, is_installed, project_path, run, scratch_folder,
+};
 
 const CALLS: &str = "read write create create-new no-follow folder stat lstat access readlink \
     chmod unlink rmdir remove mkdir rename-from rename-file-to rename-folder-to chdir";
@@ -34,7 +36,7 @@ fn make_tree(tree: &Path) {
     }
 }
 
-fn check(command: impl Fn() -> Command) {
+fn outcomes(command: impl Fn() -> Command) -> String {
     let mut printed = String::new();
     for call in CALLS.split_whitespace() {
         let folder = scratch_folder();
@@ -43,7 +45,19 @@ fn check(command: impl Fn() -> Command) {
         }
         printed += &run(command().arg(call).arg(folder.path()).current_dir(&folder)).success();
     }
-    check_golden(&project_path("tests/sandbox/paths/paths.out"), &printed);
+    without_contested_errors(&printed)
+}
+
+/// A final slash can give a path a second fault, and kernels differ in which one they report.
+fn without_contested_errors(outcomes: &str) -> String {
+    let mut settled = String::new();
+    for line in outcomes.lines() {
+        match line.split_once("/: ") {
+            Some((call, outcome)) if outcome != "0" => settled += &format!("{call}/ fails\n"),
+            _ => settled += &format!("{line}\n"),
+        }
+    }
+    settled
 }
 
 #[test]
@@ -51,13 +65,16 @@ fn paths_mean_what_they_mean_to_linux() {
     let (source, folder) = (project_path("tests/sandbox/paths/paths.c"), scratch_folder());
     let program = folder.path().join("program");
     TOOLS.build(Target::Vm, [&source], &program).success();
-    check(|| {
+    let of_guest = outcomes(|| {
         let mut command = TOOLS.svm(["run", "--dir", "."]);
         command.arg(&program);
         command
     });
+    check_golden(&project_path("tests/sandbox/paths/paths.out"), &of_guest);
     if cfg!(target_os = "linux") && is_installed("gcc") {
         run(Command::new("gcc").arg(&source).arg("-o").arg(&program)).success();
-        check(|| Command::new(&program));
+        let of_linux = outcomes(|| Command::new(&program));
+
+        assert_same_text(&of_linux, &of_guest, "the guest's outcomes differ from Linux's");
     }
 }

@@ -6,7 +6,7 @@ use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
 use crate::globals::{Global, SUPPORT_PREFIX};
 use crate::hir::{Expr, ExprKind, Local};
-use crate::types::{Integer, Type};
+use crate::types::{Integer, Qualifiers, Type};
 
 impl<'a> Lowerer<'a, '_> {
     /// Extends a narrow integer that came from other code, which may have left anything in the
@@ -48,7 +48,7 @@ impl<'a> Lowerer<'a, '_> {
         let args = arguments.iter().map(|argument| self.value(argument)).collect();
         let params: Vec<Passed> = arguments
             .iter()
-            .filter_map(|argument| self.layouts.passed(argument.ty, types))
+            .filter_map(|argument| self.layouts.passed(declared_type(argument), types))
             .collect();
         let global = callee.as_callee().map(|sym| &self.globals[sym]);
         let named = match types
@@ -151,5 +151,17 @@ impl<'a> Lowerer<'a, '_> {
             Passed::Scalar(ty) => Some(Operand::zero(*ty)),
             Passed::Aggregate(_) => Some(self.scratch(self.source.result)),
         }
+    }
+}
+
+/// An argument's type, with the alignment that a typedef gave to its object. RISC-V heeds that.
+fn declared_type(argument: &Expr) -> Type {
+    match argument.kind {
+        ExprKind::Load(object)
+            if object.ty.is(argument.ty) && !object.ty.has(Qualifiers::ATOMIC) =>
+        {
+            object.ty
+        }
+        _ => argument.ty,
     }
 }

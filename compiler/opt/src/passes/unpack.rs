@@ -104,7 +104,7 @@ fn fields(layout: &Layout) -> Vec<(u32, Width)> {
     // A convention that passes an aggregate in words may list none of its leaves.
     let has_few = (1..=MOST_FIELDS).contains(&layout.leaves.len());
     if has_few
-        && layout.shape != Shape::Union
+        && !matches!(layout.shape, Shape::Union | Shape::Empty)
         && let Some(fields) = layout.leaves.iter().map(field).collect()
     {
         return fields;

@@ -82,6 +82,12 @@ impl<'a> Checker<'a, '_> {
             );
             self.cx.warn(Warning::Nonstandard, name.specifiers.pos, message);
         }
+        // RISC-V heeds the alignment that a typedef gives to a struct.
+        let passed = if self.types.record(ty).is_some() {
+            passed.aligned_to(self.types.align(ty))
+        } else {
+            passed
+        };
         let value = self.convert(
             Expr::new(ExprKind::Primitive(Primitive::VaArg, self.slice(&[list])), passed, pos),
             ty,

@@ -49,6 +49,7 @@ impl Layouts {
         let may_overlap =
             leaves.windows(2).any(|pair| pair[0].offset + pair[0].size > pair[1].offset);
         let shape = match (types.kind(plain), types.record(plain)) {
+            _ if types.arch == Arch::X86_64 && self.system_v.is_empty(plain, types) => Shape::Empty,
             (_, Some(body)) if body.is_union || may_overlap => Shape::Union,
             (Kind::Record(_) | Kind::Array(..), _) => Shape::Struct,
             (Kind::Complex(_), _) => Shape::Complex,

@@ -4,12 +4,13 @@ use rustc_hash::FxHashMap;
 use svc_ir::{Layout, Leaf, LeafKind, eightbytes};
 
 use super::scalar_kind;
-use crate::types::{Bits, Field, Kind, Length, Type, Types};
+use crate::types::{Bits, Field, Kind, Length, RecordBody, Type, Types};
 
 #[derive(Default)]
 pub struct Flattener {
     /// The leaves of each type at each offset. Without this, nested unions take exponential time.
     known: FxHashMap<(Type, u32), Vec<Leaf>>,
+    known_empty: FxHashMap<Type, bool>,
 }
 
 impl Flattener {
@@ -20,6 +21,23 @@ impl Flattener {
         }
     }
 
+    /// Whether a type is all padding, whatever its size.
+    pub fn is_empty(&mut self, ty: Type, types: &Types) -> bool {
+        if let Some(&is_empty) = self.known_empty.get(&ty) {
+            return is_empty;
+        }
+        let is_empty = match (types.kind(ty), types.record(ty)) {
+            (_, Some(body)) => body.fields.iter().all(|field| {
+                (field.bits.is_some() && field.name.is_none()) || self.is_empty(field.ty, types)
+            }),
+            (Kind::Array(_, Length::Fixed(0)), _) => true,
+            (Kind::Array(element, _), _) => self.is_empty(element, types),
+            _ => false,
+        };
+        self.known_empty.insert(ty, is_empty);
+        is_empty
+    }
+
     fn flatten(&mut self, ty: Type, offset: u32, types: &Types) -> Vec<Leaf> {
         let ty = ty.unqualified();
         if let Some(leaves) = self.known.get(&(ty, offset)) {
@@ -27,7 +45,7 @@ impl Flattener {
         }
         let size = types.size(ty).unwrap_or(0) as u32;
         let leaves = match (types.kind(ty), types.record(ty)) {
-            (_, Some(body)) => self.members(&body.fields, body.is_union, offset, types),
+            (_, Some(body)) => self.members(body, offset, types),
             (Kind::Array(element, Length::Fixed(_)), _) if size == 0 => {
                 self.empty_array(element, offset, types)
             }
@@ -47,16 +65,19 @@ impl Flattener {
         leaves
     }
 
-    fn members(
-        &mut self,
-        fields: &[Field],
-        is_union: bool,
-        start: u32,
-        types: &Types,
-    ) -> Vec<Leaf> {
+    fn members(&mut self, body: &RecordBody, start: u32, types: &Types) -> Vec<Leaf> {
+        let &RecordBody { ref fields, is_union, size, .. } = body;
         let mut leaves = Vec::new();
         for field in fields {
             let mut own = match field.bits {
+                // In a union, even a bit-field of no width counts as an integer.
+                Some(bits) if bits.width == 0 && is_union && (size > 0 || start % 8 != 0) => {
+                    vec![Leaf {
+                        kind: LeafKind::Bits,
+                        offset: start - u32::from(size == 0),
+                        size: 1,
+                    }]
+                }
                 Some(bits) => Vec::from_iter(bit_field(field, bits, is_union, start)),
                 None => self.flatten(field.ty, start + field.offset as u32, types),
             };
