@@ -31,7 +31,7 @@ pub struct GccFlags {
 impl GccFlags {
     /// Removes gcc's options from the arguments of a subcommand that compiles. Exits if one is
     /// wrong.
-    pub fn extract(args: &mut Vec<OsString>, mut command: clap::Command) -> GccFlags {
+    pub fn extract(args: &mut Vec<OsString>, command: fn() -> clap::Command) -> GccFlags {
         let mut flags = GccFlags { settings: Settings::new(Arch::Vm), inputs: Vec::new() };
         if !args.get(1).is_some_and(|name| {
             ["build", "run", "opt", "repl"].iter().any(|compiles| name == compiles)
@@ -60,7 +60,7 @@ impl GccFlags {
                 ) {
                     Ok(true) => {}
                     Ok(false) => args.push(arg),
-                    Err(error) => command.error(ErrorKind::InvalidValue, error).exit(),
+                    Err(error) => command().error(ErrorKind::InvalidValue, error).exit(),
                 },
             }
         }

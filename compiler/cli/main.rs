@@ -16,6 +16,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::arguments::GccFlags;
 
+/// The compiler makes very many small allocations, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// An optimizing C compiler for a portable virtual machine, x86-64 and RISC-V
 #[derive(Parser)]
 #[command(name = "svc", version, after_help = EXAMPLES)]
@@ -52,7 +56,7 @@ fn main() -> ExitCode {
     if let Some(args) = cc::arguments(&args) {
         return console::finish(cc::run(args));
     }
-    let flags = GccFlags::extract(&mut args, Cli::command());
+    let flags = GccFlags::extract(&mut args, Cli::command);
     console::finish(match Cli::parse_from(args).command {
         Command::Build(arguments) => build::run(arguments, flags),
         Command::Run(arguments) => run::run(arguments, flags),

@@ -126,7 +126,7 @@ impl Tool {
 
 fn check_output(path: &Path, input: &Path) -> Result<()> {
     let input = if input == "-" { Path::new(output::STANDARD_INPUT) } else { input };
-    Ok(output::check_not_input(path, &[input])?)
+    Ok(output::check_not_input(path, [input])?)
 }
 
 fn load(path: &Path) -> Result<svm::Module> {

@@ -14,6 +14,7 @@
 //! | `vm`, `libc` | Adds the C library to that module, and makes bytecode |
 //! | `native`, `joining` | Makes objects and programs with the system's tools |
 //! | `live` | Adds the REPL's entries to a running instance |
+//! | `threads` | Where all that runs |
 //! | `output`, `temporary` | Writes results safely, and leaves nothing else behind |
 
 mod flags;
@@ -30,12 +31,13 @@ mod object;
 pub mod output;
 mod settings;
 mod temporary;
+mod threads;
 mod vm;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use svc_codegen::InterferenceGraph;
@@ -48,6 +50,8 @@ pub use crate::input::{Input, Kind, Source, target_named_by};
 pub use crate::libraries::STANDARD_LIBRARIES;
 pub use crate::settings::Settings;
 pub use crate::temporary::{TemporaryFolder, ignored_signals};
+pub use crate::threads::on_compiler_threads;
+use crate::threads::{has_several_sources, is_large, on_enough_threads};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -91,19 +95,9 @@ pub struct Build {
     /// The headers of each C file so far, by its name.
     dependencies: Mutex<HashMap<String, Vec<Dependency>>>,
     /// The files that no output may replace.
-    protected: Mutex<Vec<PathBuf>>,
+    protected: Mutex<HashSet<PathBuf>>,
     times: Mutex<Vec<(&'static str, Duration)>>,
     stage: Mutex<&'static str>,
-}
-
-/// Runs `work`, and whatever it does in parallel, on threads that have the stack which the front
-/// end needs.
-pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(svc_front::STACK_SIZE).build();
-        pool.expect("the system can start threads")
-    });
-    POOL.install(work)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -146,7 +140,7 @@ impl Build {
     /// Runs the front end on one file, whatever its name.
     pub fn translate(&self, source: &Source, stage: Stage) -> Result<Output> {
         let (result, diagnostics) =
-            on_compiler_threads(|| self.run_front(source, stage, &self.settings.front));
+            on_enough_threads(false, || self.run_front(source, stage, &self.settings.front));
         lock(&self.diagnostics).extend(diagnostics);
         result
     }
@@ -158,7 +152,7 @@ impl Build {
 
     /// The quadruples of all the inputs, joined and optimized. Every external symbol stays.
     pub fn quadruples(&self, inputs: &[Input]) -> Result<Module> {
-        on_compiler_threads(|| {
+        on_enough_threads(has_several_sources(inputs), || {
             let linked = self.link(inputs, &[])?;
             self.optimize(linked.linker.finish(), linked.level)
         })
@@ -191,7 +185,9 @@ impl Build {
     /// Writes one object file for all the inputs.
     pub fn write_object(&self, inputs: &[Input], path: &Path) -> Result<()> {
         if self.settings.arch().is_native() {
-            return self.write_native_object(&self.quadruples(inputs)?, path);
+            return on_enough_threads(has_several_sources(inputs), || {
+                self.write_native_object(&self.quadruples(inputs)?, path)
+            });
         }
         let linked = on_compiler_threads(|| self.link(inputs, &[]))?;
         self.write(path, object::print(&linked.linker.finish(), linked.level).as_bytes())
@@ -227,7 +223,11 @@ impl Build {
         (compilation.output.ok_or(Error::Diagnosed), compilation.diagnostics)
     }
 
-    fn optimize(&self, mut module: Module, level: Level) -> Result<Module> {
+    fn optimize(&self, module: Module, level: Level) -> Result<Module> {
+        on_enough_threads(is_large(&module), || self.run_passes(module, level))
+    }
+
+    fn run_passes(&self, mut module: Module, level: Level) -> Result<Module> {
         self.verify(&module, "linking")?;
         *lock(&self.stage) = "optimizer";
         svc_opt::prune(&mut module);

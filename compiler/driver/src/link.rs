@@ -1,14 +1,16 @@
 //! Compiles the inputs to quadruples, in parallel, and joins them into one module.
 
 use rayon::prelude::*;
-use svc_front::{Diagnostic, Output, Stage};
+use svc_front::{Diagnostic, Output, SharedHeaders, Stage};
 use svc_ir::{Linkage, Linker};
 use svc_opt::Level;
 
 use crate::linker_options::{self, LinkerOption};
 use crate::neglected::{Neglect, neglect_by_vm_linker};
 use crate::object::{Linkable, Object};
-use crate::{Build, Error, Input, Kind, Result, STANDARD_LIBRARIES, Source, lock};
+use crate::{
+    Build, Error, Input, Kind, Result, STANDARD_LIBRARIES, Source, has_several_sources, lock,
+};
 
 /// The linker's options that ask for a symbol, so that an archive supplies it.
 const ASKING_OPTIONS: [&str; 3] = ["u", "undefined", "require-defined"];
@@ -23,8 +25,12 @@ pub(crate) struct Linked {
 impl Build {
     /// Joins all that is or becomes quadruples. Archives also supply what is `wanted`.
     pub(crate) fn link(&self, inputs: &[Input], wanted: &[String]) -> Result<Linked> {
+        let mut front = self.settings.front.clone();
+        if has_several_sources(inputs) {
+            front.shared_headers = Some(SharedHeaders::default());
+        }
         let loaded: Vec<_> =
-            inputs.par_iter().with_max_len(1).map(|input| self.load(input)).collect();
+            inputs.par_iter().with_max_len(1).map(|input| self.load(input, &front)).collect();
         let (results, diagnostics): (Vec<_>, Vec<_>) = loaded.into_iter().unzip();
         lock(&self.diagnostics).extend(diagnostics.into_iter().flatten());
 
@@ -105,7 +111,11 @@ impl Build {
         Ok(self.timed("link", || linked.linker.add(&name, module))?)
     }
 
-    fn load(&self, input: &Input) -> (Result<Option<Linkable>>, Vec<Diagnostic>) {
+    fn load(
+        &self,
+        input: &Input,
+        front: &svc_front::Options,
+    ) -> (Result<Option<Linkable>>, Vec<Diagnostic>) {
         let is_vm = !self.settings.arch().is_native();
         if let Input::Source(source, _) = input {
             self.protect(source.file());
@@ -115,7 +125,7 @@ impl Build {
         };
         let result = match input {
             Input::Source(source, Kind::C) => {
-                let (module, diagnostics) = self.compile_c(source, &self.settings.front);
+                let (module, diagnostics) = self.compile_c(source, front);
                 return (module.map(|module| fresh(source, module)), diagnostics);
             }
             Input::Source(source, Kind::Quadruples) => {
@@ -129,7 +139,8 @@ impl Build {
             Input::Library(name) if is_vm && !STANDARD_LIBRARIES.contains(&name.as_str()) => {
                 match self.settings.libraries_named(name).into_iter().next() {
                     Some(path) => {
-                        return self.load(&Input::Source(Source::File(path), Kind::Linkable));
+                        return self
+                            .load(&Input::Source(Source::File(path), Kind::Linkable), front);
                     }
                     None => Err(Error::NoLibrary(name.clone())),
                 }

@@ -9,8 +9,8 @@ use svc_native::{Relocation, Toolchain};
 
 use crate::joining::defines_assembly_names;
 use crate::{
-    Build, Input, Kind, Result, STANDARD_LIBRARIES, Source, TemporaryFolder, lock,
-    on_compiler_threads,
+    Build, Input, Kind, Result, STANDARD_LIBRARIES, Source, TemporaryFolder, has_several_sources,
+    is_large, lock, on_enough_threads,
 };
 
 /// What glibc takes from a program that defines it, besides the names that begin with an
@@ -89,14 +89,16 @@ impl Build {
 
     pub fn native_assembly(&self, module: &Module) -> Result<String> {
         let generate = || svc_native::assembly(module, &self.native_options());
-        Ok(self.timed("code generation", || on_compiler_threads(generate))?)
+        Ok(self.timed("code generation", || on_enough_threads(is_large(module), generate))?)
     }
 
     pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
         // Options for the assembler mean something only to the system's.
         if self.settings.integrated_assembler && self.settings.assembler_options.is_empty() {
             let generate = || svc_native::object(module, &self.native_options());
-            if let Some(object) = self.timed("code generation", || on_compiler_threads(generate))? {
+            if let Some(object) =
+                self.timed("code generation", || on_enough_threads(is_large(module), generate))?
+            {
                 return self.write(path, &object);
             }
         }
@@ -120,7 +122,9 @@ impl Build {
             let options =
                 run.iter().take_while(|input| matches!(input, Input::LinkerOption(_))).count();
             args.extend(run[..options].iter().filter_map(linker_argument));
-            for module in on_compiler_threads(|| self.native_modules(run, inputs))? {
+            for module in
+                on_enough_threads(has_several_sources(run), || self.native_modules(run, inputs))?
+            {
                 let object = folder.path().join(format!("program{}.o", args.len()));
                 self.write_native_object(&module, &object)?;
                 args.push(object.into());

@@ -33,12 +33,20 @@ fn produce(path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
 }
 
 /// Refuses to write over one of the inputs.
-pub fn check_not_input(path: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
+pub fn check_not_input(
+    path: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
     let Some(output) = fs::canonicalize(path).ok().filter(|output| output.is_file()) else {
         return Ok(());
     };
+    // Finding a true path takes a system call for each of its parts, so the sizes go first.
+    let size_of = |path: &Path| fs::metadata(path).map(|found| found.len()).ok();
+    let size = size_of(&output);
     for input in inputs {
-        if fs::canonicalize(input).is_ok_and(|input| input == output) {
+        if size_of(input.as_ref()) == size
+            && fs::canonicalize(input).is_ok_and(|input| input == output)
+        {
             return Err(Error::OutputIsInput(path.to_owned()));
         }
     }
@@ -54,7 +62,7 @@ impl Build {
 
     /// Refuses to write over a file that has been read so far.
     pub fn check_output(&self, path: &Path) -> Result<()> {
-        check_not_input(path, &lock(&self.protected))
+        check_not_input(path, &*lock(&self.protected))
     }
 
     pub fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {

@@ -5,7 +5,10 @@ use svc_ir::{Body, Linkage, Module};
 use svc_stack::HostFunction;
 
 use crate::link::Linked;
-use crate::{Build, Error, Input, Result, on_compiler_threads};
+use crate::{
+    Build, Error, Input, Result, has_several_sources, is_large, on_compiler_threads,
+    on_enough_threads,
+};
 
 const MAIN: &str = "main";
 const STARTUP_SECTIONS: &[&str] =
@@ -14,7 +17,7 @@ const STARTUP_SECTIONS: &[&str] =
 impl Build {
     /// The bytes of a bytecode file.
     pub fn bytecode(&self, inputs: &[Input]) -> Result<Vec<u8>> {
-        let module = on_compiler_threads(|| {
+        let module = on_enough_threads(has_several_sources(inputs), || {
             let wanted = [&self.settings.exports[..], &[MAIN.to_owned()]].concat();
             let linked = self.link(inputs, &wanted)?;
             self.check_vm_linker_options(inputs, &linked.linker)?;
@@ -115,8 +118,9 @@ impl Build {
         imports: &[String],
     ) -> Result<svc_bytecode::Module> {
         let options = self.vm_options(exports, imports);
-        let mut compiled =
-            self.timed("code generation", || svc_stack::compile(module, &options))?;
+        let generate =
+            || on_enough_threads(is_large(&module), || svc_stack::compile(module, &options));
+        let mut compiled = self.timed("code generation", generate)?;
         if self.settings.strip {
             compiled.strip();
         }

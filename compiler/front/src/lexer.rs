@@ -82,6 +82,7 @@ impl Lexer {
         }
     }
 
+    #[inline(never)]
     fn skip_comment(&mut self, cx: &mut Context) {
         let rest = &self.text.bytes[self.offset..];
         self.offset += if rest[1] == b'/' {

@@ -44,7 +44,7 @@ pub use diagnostics::{Diagnostic, Location, Note, Severity, Warnings};
 pub use limits::STACK_SIZE;
 pub use options::{MacroOption, Options, PrefixMap, Standard};
 use preprocess::Environment;
-pub use preprocess::{Dependency, searched_folders};
+pub use preprocess::{Dependency, SharedHeaders, searched_folders};
 use source::Pos;
 
 /// A translation unit.

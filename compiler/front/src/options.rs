@@ -7,6 +7,7 @@ use svc_ir::{Arch, Visibility};
 
 use crate::attributes::visibility_named;
 use crate::diagnostics::Warnings;
+use crate::preprocess::SharedHeaders;
 
 /// The edition of C. Later features stay available in earlier editions, as with gcc; the edition
 /// decides `__STDC_VERSION__` and the few rules on which the editions disagree.
@@ -60,6 +61,8 @@ pub struct Options {
     /// Whether `#include` and `#embed` may read files at all. A host that compiles untrusted source
     /// clears it.
     pub file_access: bool,
+    /// Set for units that are compiled together, during which no header changes.
+    pub shared_headers: Option<SharedHeaders>,
     /// Where a native target's `usr/include` is, if not in the usual place.
     pub sysroot: Option<PathBuf>,
     /// Headers that exist only in memory, by name. They are searched before any `-I` folder.
@@ -115,6 +118,7 @@ impl Options {
             after_dirs: Vec::new(),
             standard_includes: true,
             file_access: true,
+            shared_headers: None,
             sysroot: None,
             headers: Vec::new(),
             vm_headers: |_| None,

@@ -90,10 +90,14 @@ fn run_stretch(
     } else if let Some(facts) = facts {
         let all: Vec<Sym> = module.symbols.indices().collect();
         transform_funcs(module, &all, facts, arch, |func, context| {
+            let mut may_have_marks = true;
             for pass in stretch {
                 if let Action::Func(run) = pass.action {
-                    forget_tail_calls(func);
+                    if may_have_marks {
+                        forget_tail_calls(func);
+                    }
                     timings.measure(pass, || run(func, context));
+                    may_have_marks = pass.name == "sibling";
                 }
             }
         });

@@ -53,6 +53,11 @@ pub struct VerifyError {
 struct Broken(Rule, String);
 
 impl Broken {
+    #[cold]
+    fn new(rule: Rule, problem: core::fmt::Arguments<'_>) -> Broken {
+        Broken(rule, alloc::fmt::format(problem))
+    }
+
     fn at(self, place: String) -> VerifyError {
         VerifyError { rule: self.0, place, problem: self.1 }
     }
@@ -61,7 +66,7 @@ impl Broken {
 macro_rules! require {
     ($condition:expr, $rule:ident, $($problem:tt)+) => {
         if !$condition {
-            return Err(Broken(Rule::$rule, format!($($problem)+)));
+            return Err(Broken::new(Rule::$rule, format_args!($($problem)+)));
         }
     };
 }
@@ -272,11 +277,49 @@ impl<'a, B> Verifier<'a, B> {
         instr: &Instr,
     ) -> Result<(), Broken> {
         let Some(opcode) = opcode else {
-            return Err(Broken(Rule::Operands, format!("there is no instruction {instr:?}")));
+            return Err(Broken::new(
+                Rule::Operands,
+                format_args!("there is no instruction {instr:?}"),
+            ));
         };
         self.pop(opcode.pops)?;
         match *instr {
             Instr::Lod(ty, local) | Instr::Str(ty, local) => check_local(proc, ty, local)?,
+            Instr::Lda(_)
+            | Instr::Ldf(_)
+            | Instr::Lab(_)
+            | Instr::Ujp(_)
+            | Instr::Tjp(_)
+            | Instr::Fjp(_)
+            | Instr::Xjp(_)
+            | Instr::Call(_)
+            | Instr::Calli(_)
+            | Instr::Ret
+            | Instr::Retv
+            | Instr::Trap
+            | Instr::Unreachable
+            | Instr::Setjmp
+            | Instr::Longjmp
+            | Instr::Dup
+            | Instr::Pop => self.check_special(proc, instr)?,
+            _ => {}
+        }
+        if let Some(ty) = opcode.pushes {
+            self.stack.push(ty);
+        }
+        require!(
+            self.stack.len() <= MAX_OPERANDS,
+            StackDepth,
+            "more than {MAX_OPERANDS} operands are on the stack"
+        );
+        Ok(())
+    }
+
+    /// The rules that an instruction's row of the table does not state. They stay out of line,
+    /// because a loader has a copy of `check_instr` for each opcode.
+    #[inline(never)]
+    fn check_special(&mut self, proc: &Proc<B>, instr: &Instr) -> Result<(), Broken> {
+        match *instr {
             Instr::Lda(offset) => require!(
                 offset <= proc.frame_size,
                 Operands,
@@ -316,14 +359,6 @@ impl<'a, B> Verifier<'a, B> {
             }
             _ => {}
         }
-        if let Some(ty) = opcode.pushes {
-            self.stack.push(ty);
-        }
-        require!(
-            self.stack.len() <= MAX_OPERANDS,
-            StackDepth,
-            "more than {MAX_OPERANDS} operands are on the stack"
-        );
         Ok(())
     }
 
@@ -343,12 +378,9 @@ impl<'a, B> Verifier<'a, B> {
     fn pop(&mut self, types: &[Type]) -> Result<(), Broken> {
         for &expected in types.iter().rev() {
             let found = self.stack.pop();
-            require!(
-                found == Some(expected),
-                Types,
-                "expected {expected}, found {}",
-                found.map_or("nothing", Type::name)
-            );
+            if found != Some(expected) {
+                return Err(wrong_operand(expected, found));
+            }
         }
         Ok(())
     }
@@ -362,6 +394,14 @@ impl<'a, B> Verifier<'a, B> {
         );
         Ok(())
     }
+}
+
+#[cold]
+fn wrong_operand(expected: Type, found: Option<Type>) -> Broken {
+    Broken(
+        Rule::Types,
+        format!("expected {expected}, found {}", found.map_or("nothing", Type::name)),
+    )
 }
 
 fn check_header<B>(proc: &Proc<B>) -> Result<(), Broken> {

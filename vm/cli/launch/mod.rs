@@ -154,7 +154,7 @@ impl RunOptions {
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }
-        let mut instance = Instance::new(module, &svc_libc::imports(), libc, &limits)?;
+        let mut instance = Instance::new(module, &svc_libc::imports_for(module), libc, &limits)?;
         let profile = Arc::new(Mutex::new(Profile::default()));
         if self.trace {
             instance.observe(trace::show)?;

@@ -49,7 +49,7 @@ mod unicode;
 
 pub use guest::Fault;
 pub use state::Libc;
-pub use table::imports;
+pub use table::{imports, imports_for};
 
 /// What svc's own compiler and linker need to know of the library. It is not part of the API.
 #[doc(hidden)]

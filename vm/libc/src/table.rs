@@ -5,7 +5,7 @@ use crate::guest::{Failure, Guest, Outcome};
 use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings, unicode};
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
-use svm::{Error, GuestResult, GuestValue, Imports, Signature};
+use svm::{Error, GuestResult, GuestValue, Imports, Module, Signature};
 
 type Run = dyn Fn(&mut Guest<'_>, &[u64]) -> Result<u64, Error> + Send + Sync;
 
@@ -79,18 +79,36 @@ pub fn is_variadic(symbol: &str) -> bool {
 /// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add
 /// its own functions to them, or replace some.
 pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
-    let mut imports = Imports::<T>::new();
-    for (name, (signature, run)) in &table().0 {
-        let run: &'static Run = &**run;
-        imports.define_leaf(&**name, signature.clone(), move |state, call| {
-            let mut guest =
-                Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
-            let result = run(&mut guest, call.arguments);
-            call.fuel = guest.fuel.saturating_add(core::mem::take(&mut guest.libc.fuel_owed));
-            result
-        });
+    let mut imports = Imports::new();
+    for (name, entry) in &table().0 {
+        define(&mut imports, name, entry);
     }
     imports
+}
+
+/// Those of the [`imports`] that one module needs, which takes less time.
+pub fn imports_for<T: AsMut<Libc>>(module: &Module) -> Imports<T> {
+    let mut imports = Imports::new();
+    for (name, _) in module.imports() {
+        if let Some((name, entry)) = table().0.get_key_value(name) {
+            define(&mut imports, name, entry);
+        }
+    }
+    imports
+}
+
+fn define<T: AsMut<Libc>>(
+    imports: &mut Imports<T>,
+    name: &'static str,
+    (signature, run): &'static (Signature, Box<Run>),
+) {
+    let run: &'static Run = &**run;
+    imports.define_leaf(name, signature.clone(), move |state, call| {
+        let mut guest = Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
+        let result = run(&mut guest, call.arguments);
+        call.fuel = guest.fuel.saturating_add(core::mem::take(&mut guest.libc.fuel_owed));
+        result
+    });
 }
 
 /// A function of the form `Fn(&mut Guest, A, B, …) -> Outcome<R>`.

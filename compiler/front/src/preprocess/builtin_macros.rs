@@ -2,8 +2,7 @@
 //! `_Pragma`.
 
 use std::rc::Rc;
-
-use jiff::Timestamp;
+use std::time::{Duration, SystemTime};
 
 use super::Preprocessor;
 use super::macros::{Macro, Macros};
@@ -20,8 +19,9 @@ pub enum BuiltinMacro {
     Line,
     Counter,
     IncludeLevel,
-    /// The time of the build, in this format.
-    Time(&'static str),
+    Date,
+    Time,
+    Timestamp,
     Pragma,
     Query(Query),
     /// A name that `#pragma GCC poison` forbids.
@@ -46,9 +46,9 @@ const BUILTIN_MACROS: [(&str, BuiltinMacro); 18] = [
     ("__LINE__", BuiltinMacro::Line),
     ("__COUNTER__", BuiltinMacro::Counter),
     ("__INCLUDE_LEVEL__", BuiltinMacro::IncludeLevel),
-    ("__DATE__", BuiltinMacro::Time("%b %e %Y")),
-    ("__TIME__", BuiltinMacro::Time("%H:%M:%S")),
-    ("__TIMESTAMP__", BuiltinMacro::Time("%a %b %e %H:%M:%S %Y")),
+    ("__DATE__", BuiltinMacro::Date),
+    ("__TIME__", BuiltinMacro::Time),
+    ("__TIMESTAMP__", BuiltinMacro::Timestamp),
     ("_Pragma", BuiltinMacro::Pragma),
     ("__has_include", BuiltinMacro::Query(Query::Include)),
     ("__has_include_next", BuiltinMacro::Query(Query::IncludeNext)),
@@ -77,9 +77,25 @@ pub fn define_all(macros: &mut Macros, cx: &mut Context) {
 }
 
 /// Now, unless `SOURCE_DATE_EPOCH` fixes the time for a reproducible build.
-fn build_time() -> Timestamp {
-    let fixed = std::env::var("SOURCE_DATE_EPOCH").ok().and_then(|seconds| seconds.parse().ok());
-    fixed.and_then(|seconds| Timestamp::from_second(seconds).ok()).unwrap_or_else(Timestamp::now)
+fn build_time() -> SystemTime {
+    const YEAR_10000: u64 = 253_402_300_800;
+    match std::env::var("SOURCE_DATE_EPOCH").map(|seconds| seconds.parse()) {
+        Ok(Ok(seconds @ ..YEAR_10000)) => SystemTime::UNIX_EPOCH + Duration::from_secs(seconds),
+        _ => SystemTime::now(),
+    }
+}
+
+/// The text of `__DATE__`, `__TIME__` or `__TIMESTAMP__`.
+fn spelled_time(builtin: BuiltinMacro) -> String {
+    // Each part has a fixed place, as in "Sun, 06 Nov 1994 08:49:37 GMT".
+    let text = httpdate::fmt_http_date(build_time());
+    let (weekday, day, month) = (&text[..3], text[5..7].trim_start_matches('0'), &text[8..11]);
+    let (year, time) = (&text[12..16], &text[17..25]);
+    match builtin {
+        BuiltinMacro::Date => format!("{month} {day:>2} {year}"),
+        BuiltinMacro::Time => time.to_owned(),
+        _ => format!("{weekday} {month} {day:>2} {time} {year}"),
+    }
 }
 
 impl Preprocessor<'_> {
@@ -100,7 +116,9 @@ impl Preprocessor<'_> {
                 number(self.env.counter - 1)
             }
             BuiltinMacro::IncludeLevel => number(self.includers.len() as u32),
-            BuiltinMacro::Time(format) => string(&build_time().strftime(format).to_string()),
+            BuiltinMacro::Date | BuiltinMacro::Time | BuiltinMacro::Timestamp => {
+                string(&spelled_time(builtin))
+            }
             // In an argument the pragma waits, to take effect where the argument is used.
             BuiltinMacro::Pragma if self.argument_depth > 0 || self.file.lexer.in_directive => {
                 return false;

@@ -66,6 +66,7 @@ pub struct Conditional {
 
 impl Preprocessor<'_> {
     /// Obeys the directive that `hash` begins. Tokens that it produces are left pending.
+    #[inline(never)]
     pub(super) fn directive(&mut self, hash: Token) {
         let carried_flags = std::mem::take(&mut self.carried_flags);
         self.file.lexer.in_directive = true;

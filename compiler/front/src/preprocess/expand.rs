@@ -49,7 +49,7 @@ impl Preprocessor<'_> {
     pub(super) fn next_expanded(&mut self) -> Token {
         loop {
             let token = self.next_raw();
-            match self.macro_named_by(token) {
+            match self.macro_named_by(token).cloned() {
                 Some(definition) if self.expand(token, &definition) => {}
                 _ => return token,
             }
@@ -57,15 +57,16 @@ impl Preprocessor<'_> {
     }
 
     #[inline]
-    fn macro_named_by(&self, token: Token) -> Option<Rc<Macro>> {
+    fn macro_named_by(&self, token: Token) -> Option<&Rc<Macro>> {
         if token.kind != Kind::Identifier || token.has(Token::NO_EXPAND) {
             return None;
         }
-        self.env.macros.get(token.text).cloned()
+        self.env.macros.get(token.text)
     }
 
     /// Puts the expansion on the pending stack. Returns `false` if the name is not a use of the
     /// macro after all.
+    #[inline(never)]
     fn expand(&mut self, name: Token, definition: &Rc<Macro>) -> bool {
         let mut call = Invocation {
             name,

@@ -331,7 +331,11 @@ impl Preprocessor<'_> {
         most: usize,
     ) -> Option<Vec<u8>> {
         use io::ErrorKind::{InvalidFilename, InvalidInput, IsADirectory, NotADirectory, NotFound};
-        match read_file(path, most) {
+        let read = match &self.cx.options.shared_headers {
+            Some(shared) if most == limits::SOURCE_BYTES => shared.read(path),
+            _ => read_file(path, most),
+        };
+        match read {
             Ok(bytes) => {
                 if self.env.includes.listed.insert(path.to_owned()) {
                     self.env
@@ -429,6 +433,7 @@ impl Preprocessor<'_> {
     }
 
     /// Leaves the current file, and tells whether there is another to go on with.
+    #[cold]
     pub(super) fn close_file(&mut self) -> bool {
         if let Some(open) = std::mem::take(&mut self.file.conditionals).last() {
             self.cx.error(open.pos, "unterminated conditional: #endif is missing");

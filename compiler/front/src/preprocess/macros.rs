@@ -74,13 +74,17 @@ impl Body {
         let parameters =
             if let Form::Function { parameters, .. } = form { &parameters[..] } else { &[] };
         let indices: FxHashMap<Symbol, u32> = parameters.iter().copied().zip(0..).collect();
-        let line =
-            std::iter::repeat_with(|| lexer.next(cx)).take_while(|token| token.kind != Kind::End);
-        let mut tokens: Vec<Token> = line.collect();
-        for token in tokens.iter_mut().filter(|token| token.kind == Kind::Identifier) {
-            if let Some(&index) = indices.get(&token.text) {
-                (token.kind, token.text) = (Kind::Parameter, Symbol(index));
+        let mut tokens = Vec::new();
+        loop {
+            let mut token = lexer.next(cx);
+            match token.kind {
+                Kind::End => break,
+                Kind::Identifier if let Some(&index) = indices.get(&token.text) => {
+                    (token.kind, token.text) = (Kind::Parameter, Symbol(index));
+                }
+                _ => {}
             }
+            tokens.push(token);
         }
         if let Some(first) = tokens.first_mut() {
             first.flags &= !Token::SPACE;

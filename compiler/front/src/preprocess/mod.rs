@@ -16,6 +16,7 @@ mod macros;
 mod pragma;
 mod predefined;
 mod print;
+mod shared;
 
 use std::rc::Rc;
 
@@ -33,6 +34,7 @@ pub use include::{Dependency, read_file, searched_folders};
 use include::{Header, Includes};
 use macros::{Macro, Macros};
 pub use pragma::{Neglect, Pack, Pragma};
+pub use shared::SharedHeaders;
 
 /// The name of the made-up file that holds the predefined macros.
 pub const BUILT_IN: &str = "<built-in>";

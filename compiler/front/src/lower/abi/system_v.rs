@@ -71,7 +71,9 @@ impl Flattener {
         for field in fields {
             let mut own = match field.bits {
                 // In a union, even a bit-field of no width counts as an integer.
-                Some(bits) if bits.width == 0 && is_union && (size > 0 || start % 8 != 0) => {
+                Some(bits)
+                    if bits.width == 0 && is_union && (size > 0 || !start.is_multiple_of(8)) =>
+                {
                     vec![Leaf {
                         kind: LeafKind::Bits,
                         offset: start - u32::from(size == 0),
