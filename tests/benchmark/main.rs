@@ -3,6 +3,7 @@
 //! `cargo bench` runs every section. `cargo bench -- run lua zlib` picks sections and workloads by
 //! name.
 
+mod compile;
 mod contestants;
 mod embedding;
 mod jit;
@@ -26,6 +27,7 @@ type Section = fn(&mut Bench);
 
 const SECTIONS: &[(&str, Section)] = &[
     ("run", race::section),
+    ("compile", compile::section),
     ("startup", startup::section),
     ("embedding", embedding::section),
     ("jit", jit::section),

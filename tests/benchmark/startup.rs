@@ -23,7 +23,7 @@ pub fn section(bench: &mut Bench) {
     let mut rows = vec![["", "svc or svm, ms", "peer, ms"].map(String::from).to_vec()];
     let mut compare = |bench: &mut Bench, what: &str, commands: [Command; 2], limit| {
         let usages = in_turns(&commands, RUNS, BUDGET);
-        let (ours, peer) = (usages[0].wall_seconds, usages[1].wall_seconds);
+        let (ours, peer) = (usages[0].seconds, usages[1].seconds);
         rows.push(vec![what.to_owned(), figure(ours * 1e3), figure(peer * 1e3)]);
         bench.targets.at_most(what, ours / peer, limit);
     };
@@ -32,12 +32,12 @@ pub fn section(bench: &mut Bench) {
         for command in &mut commands {
             command.arg(project_path("examples/hello.c"));
         }
-        compare(bench, "svc run hello.c / tcc -run", commands, 3.0);
+        compare(bench, "svc run hello.c / tcc -run", commands, 1.1);
     }
     if let Some(commands) = early_exits(bench) {
         compare(bench, "SQLite, load and reach main: svm / wasmi", commands, 1.0);
     }
-    print_table("Start to exit, wall time", &rows);
+    print_table("Start to exit, CPU time", &rows);
 }
 
 /// The commands with which svm and wasmi load SQLite, and leave its `main` at once.
