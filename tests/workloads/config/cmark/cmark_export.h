@@ -1,0 +1,2 @@
+/* Nothing needs exporting from a static build. */
+#define CMARK_EXPORT
