@@ -102,6 +102,9 @@ impl Symbols {
         let mut sections: FxHashMap<&str, (u32, u32)> = FxHashMap::default();
         let mut end = u64::from(NULL_PAGE_SIZE);
         for (sym, data) in objects {
+            if is_writable(sym, data) {
+                end = end.max(self.layout.writable_start.into());
+            }
             let address = end.next_multiple_of(data.align.max(1).into());
             end = address.saturating_add(data.size);
             if end > MAX_STATIC_END.into() {
@@ -111,12 +114,13 @@ impl Symbols {
                 sections.entry(section).or_insert((address as u32, 0)).1 = end as u32;
             }
             if !is_writable(sym, data) {
-                self.layout.writable_start = end as u32;
+                // Guard pages can refuse the JIT's stores only if no page is partly read-only.
+                self.layout.writable_start = (end as u32).next_multiple_of(NULL_PAGE_SIZE);
             }
             self.places[sym] = Place::Data(address as u32);
             self.objects.push(sym);
         }
-        self.layout.static_end = end as u32;
+        self.layout.static_end = self.layout.writable_start.max(end as u32);
         for (sym, symbol) in module.symbols.iter() {
             if let Some((section, bound)) = bound_named_by(symbol)
                 && let Some(&(start, stop)) = sections.get(section)

@@ -45,6 +45,9 @@ pub struct Sandbox {
     /// What runs the bytecode
     #[arg(long, value_enum, default_value_t)]
     engine: Engine,
+    /// Have the JIT check each address itself, which is slower but takes less address space
+    #[arg(long)]
+    no_guard_pages: bool,
     /// Trap after about this many instructions, as in 500000 or 20M
     #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1000))]
     pub fuel: Option<u64>,
@@ -64,8 +67,10 @@ pub struct Sandbox {
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Engine {
-    /// The fast interpreter
+    /// The JIT if this host can run it, and otherwise the interpreter
     #[default]
+    Auto,
+    /// The fast interpreter
     Interp,
     /// Machine code, compiled as each function is first called (x86-64 only)
     Jit,
@@ -97,12 +102,16 @@ pub fn tell(message: impl Display) {
 impl Sandbox {
     pub fn limits(&self) -> Options {
         let engine = match self.engine {
+            Engine::Auto => EngineKind::fastest(),
             Engine::Interp => EngineKind::Interpreter,
             Engine::Jit => EngineKind::Jit,
             Engine::Reference => EngineKind::Reference,
         };
-        let options =
-            Options::default().engine(engine).max_memory(self.memory).stack_size(self.stack);
+        let options = Options::default()
+            .engine(engine)
+            .max_memory(self.memory)
+            .stack_size(self.stack)
+            .guard_pages(!self.no_guard_pages);
         self.fuel.into_iter().fold(options, Options::fuel)
     }
 

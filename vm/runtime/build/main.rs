@@ -14,7 +14,7 @@ use std::{env, fs, io, path::Path};
 const CATALOGUE: &str = "src/engine/threaded/catalogue.txt";
 
 fn main() -> io::Result<()> {
-    println!("cargo::rustc-check-cfg=cfg(threaded, unpinned, jit)");
+    println!("cargo::rustc-check-cfg=cfg(threaded, unpinned, jit, guard_pages)");
     println!("cargo::rerun-if-changed={CATALOGUE}");
     println!("cargo::rerun-if-env-changed=SVM_DISPATCH");
     println!("cargo::rerun-if-env-changed=SVM_PINNING");
@@ -37,6 +37,9 @@ fn main() -> io::Result<()> {
     }
     if env::var_os("CARGO_FEATURE_JIT").is_some() && setting("CARGO_CFG_TARGET_ARCH") == "x86_64" {
         println!("cargo::rustc-cfg=jit");
+        if setting("CARGO_CFG_TARGET_OS") == "linux" {
+            println!("cargo::rustc-cfg=guard_pages");
+        }
     }
     let text = fs::read_to_string(CATALOGUE)?;
     let wanted = if optimized {

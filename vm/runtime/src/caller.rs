@@ -4,7 +4,7 @@
 //! The steps of a call from the host are always inlined: handing an `Error`-sized result from one
 //! to the next would cost more than their own work.
 
-use crate::engine::{Engine, Exit, Leaves};
+use crate::engine::{Engine, Exit, LeafOutcome, Leaves};
 use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
@@ -241,9 +241,22 @@ struct LeafHosts<'a, T> {
 }
 
 impl<T> Leaves for LeafHosts<'_, T> {
-    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Option<Result<u64, Error>> {
-        let Some(Host::Leaf(host)) = self.hosts.get(function as usize)? else { return None };
-        Some(host(self.state, call))
+    fn call(
+        &mut self,
+        function: u32,
+        call: &mut LeafCall<'_>,
+        error: &mut Option<Error>,
+    ) -> LeafOutcome {
+        let Some(Some(Host::Leaf(host))) = self.hosts.get(function as usize) else {
+            return LeafOutcome::NotALeaf;
+        };
+        match host(self.state, call) {
+            Ok(word) => LeafOutcome::Returned(word),
+            Err(failure) => {
+                *error = Some(failure);
+                LeafOutcome::Failed
+            }
+        }
     }
 }
 

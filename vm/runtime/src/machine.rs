@@ -3,7 +3,7 @@
 use crate::functions::Functions;
 use crate::{Error, Memory, Module, Options, TrapKind};
 use serde::{Deserialize, Serialize};
-use svc_bytecode::STACK_ALIGNMENT;
+use svc_bytecode::{NULL_PAGE_SIZE, STACK_ALIGNMENT};
 
 const ALIGNMENT: u64 = STACK_ALIGNMENT as u64;
 /// Centuries of running, and still far from overflow.
@@ -84,7 +84,9 @@ impl Machine {
         let stack_size =
             options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
         let top = limit + stack_size.next_multiple_of(ALIGNMENT);
-        let memory = Memory::new(top, layout.writable_start, options.max_memory)?;
+        // Guard pages need memory to end at the edge of a page.
+        let size = top.next_multiple_of(NULL_PAGE_SIZE.into()).min(options.max_memory.max(top));
+        let memory = Memory::new(size, layout.writable_start, options)?;
         let mut machine = Machine {
             identity: memory.identity(),
             memory_identity: memory.identity(),
@@ -110,7 +112,7 @@ impl Machine {
         }
         self.check_memory()?;
         let writable_start = self.memory.writable_start() as u32;
-        self.memory = Memory::new(size, writable_start, self.options.max_memory)?;
+        self.memory = Memory::new(size, writable_start, &self.options)?;
         self.memory_identity = self.memory.identity();
         self.stack = stack;
         Ok(())
@@ -177,8 +179,13 @@ impl Machine {
     }
 
     #[inline]
+    pub fn has_own_memory(&self) -> bool {
+        self.memory.identity() == self.memory_identity
+    }
+
+    #[inline]
     pub fn check_memory(&self) -> Result<(), Error> {
-        if self.memory.identity() != self.memory_identity {
+        if !self.has_own_memory() {
             return Err(Error::Unsupported("the instance was given another instance's memory"));
         }
         Ok(())
@@ -204,10 +211,9 @@ impl Machine {
         if !fits {
             return Err(Error::Unsupported("the module was linked to extend some other instance"));
         }
-        for segment in &contents.segments {
-            self.memory.whole_mut()[segment.address as usize..][..segment.bytes.len()]
-                .copy_from_slice(&segment.bytes);
-        }
+        let segments = contents.segments.iter();
+        let fits = self.memory.initialize(segments.map(|it| (it.address.into(), &it.bytes[..])))?;
+        assert!(fits, "rule V1: segments lie within static data");
         self.functions.add(module);
         Ok(())
     }

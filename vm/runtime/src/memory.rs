@@ -1,7 +1,7 @@
 //! The guest's one linear memory, and checked access to it.
 
 use crate::region::{Region, exhausted_mappings};
-use crate::{Error, GuestValue, TrapKind};
+use crate::{EngineKind, Error, GuestValue, Options, TrapKind};
 use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{ffi::CStr, fmt, ops::Range};
 use svc_bytecode::NULL_PAGE_SIZE;
@@ -14,40 +14,44 @@ const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
 /// valid anywhere. `?` turns a refusal into the [`Error`] that a host function
 /// returns.
 pub struct Memory {
-    /// Starts with the null page, where engines keep their own state. Longer than `writable_start`.
     region: Region,
+    /// The length of the region, which is greater than `writable_start`.
+    size: u64,
     writable_start: u64,
     max_size: u64,
     identity: usize,
 }
 
 impl Memory {
-    pub(crate) fn new(size: u64, writable_start: u32, max_size: u64) -> Result<Memory, Error> {
+    pub(crate) fn new(size: u64, writable_start: u32, options: &Options) -> Result<Memory, Error> {
         static MADE: AtomicUsize = AtomicUsize::new(0);
-        let writable_start = u64::from(writable_start);
+        let (writable_start, max_size) = (u64::from(writable_start), options.max_memory);
         // The engines' bounds checks subtract the size of an access from that of the writable part.
         let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
         let (true, Ok(length)) = (fits, usize::try_from(size)) else {
             return Err(Error::Memory(size));
         };
-        let Some(region) = Region::new(length) else {
+        let wants_guards = options.guard_pages && options.engine == EngineKind::Jit;
+        let Some(region) = Region::new(length, wants_guards) else {
             return Err(exhausted_mappings("the guest's memory").unwrap_or(Error::Memory(size)));
         };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
-        Ok(Memory { region, writable_start, max_size, identity })
+        Ok(Memory { region, size, writable_start, max_size, identity })
     }
 
     /// The first address past the end.
     #[inline]
     pub fn size(&self) -> u64 {
-        self.region.bytes().len() as u64
+        self.size
     }
 
     /// Adds zeroed bytes at the end and gives their address, unless that would pass the cap.
     pub fn grow(&mut self, bytes: u64) -> Option<u64> {
         let start = self.size();
         let end = start.checked_add(bytes).filter(|&end| end <= self.max_size)?;
-        self.region.grow_to(end.try_into().ok()?).map(|()| start)
+        self.region.grow_to(end.try_into().ok()?)?;
+        self.size = end;
+        Some(start)
     }
 
     /// The `size` bytes at `address`.
@@ -55,7 +59,7 @@ impl Memory {
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
         let range =
             self.range(NULL_PAGE, address, size).ok_or_else(|| Self::read_fault(address))?;
-        Ok(&self.region.bytes()[range])
+        Ok(&self.region.contents()[range])
     }
 
     /// The `size` writable bytes at `address`.
@@ -64,7 +68,7 @@ impl Memory {
         let range = self
             .range(self.writable_start, address, size)
             .ok_or_else(|| self.write_fault(address))?;
-        Ok(&mut self.region.bytes_mut()[range])
+        Ok(&mut self.region.contents_mut()[range])
     }
 
     /// Everything from `address` to the end, for scanning data of unknown length. Never empty.
@@ -104,15 +108,16 @@ impl Memory {
         let source = self.range(NULL_PAGE, from, size).ok_or_else(|| Self::read_fault(from))?;
         let target =
             self.range(self.writable_start, to, size).ok_or_else(|| self.write_fault(to))?;
-        self.region.bytes_mut().copy_within(source, target.start);
+        self.region.contents_mut().copy_within(source, target.start);
         Ok(())
     }
 
+    /// Where some bytes are within the region's contents.
     #[inline]
     fn range(&self, lowest: u64, address: u64, size: u64) -> Option<Range<usize>> {
         match address.checked_add(size) {
             Some(end) if address >= lowest && end <= self.size() => {
-                Some(address as usize..end as usize)
+                Some((address - NULL_PAGE) as usize..(end - NULL_PAGE) as usize)
             }
             _ => (size == 0).then_some(0..0),
         }
@@ -142,10 +147,43 @@ impl Memory {
         self.identity
     }
 
-    /// All of memory, unchecked, for engines and for putting read-only data in place.
+    /// The host's address of the null page, for engines.
     #[inline]
-    pub(crate) fn whole_mut(&mut self) -> &mut [u8] {
-        self.region.bytes_mut()
+    pub(crate) fn start(&mut self) -> *mut u8 {
+        self.region.start()
+    }
+
+    #[cfg(jit)]
+    pub(crate) fn has_guards(&self) -> bool {
+        !matches!(self.region, Region::Plain(_))
+    }
+
+    /// Whether the processor refuses each invalid access that is near, but for stores to a page
+    /// that is only partly read-only.
+    #[inline]
+    pub(crate) fn is_guarded(&self) -> bool {
+        self.region.is_guarded()
+    }
+
+    /// Puts data at its addresses, read-only or not, and says whether all of it lay in memory.
+    /// A new memory needs this once, even without data, to protect its read-only part.
+    pub(crate) fn initialize<'a>(
+        &mut self,
+        pieces: impl Iterator<Item = (u64, &'a [u8])>,
+    ) -> Result<bool, Error> {
+        let fill = |contents: &mut [u8]| {
+            for (address, bytes) in pieces {
+                let start = usize::try_from(address.checked_sub(NULL_PAGE)?).ok()?;
+                contents.get_mut(start..)?.get_mut(..bytes.len())?.copy_from_slice(bytes);
+            }
+            Some(())
+        };
+        match self.region.initialize(self.writable_start as usize, fill) {
+            Some(filled) => Ok(filled.is_some()),
+            None => {
+                Err(exhausted_mappings("the guest's memory").unwrap_or(Error::Memory(self.size)))
+            }
+        }
     }
 }
 

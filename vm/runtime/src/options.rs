@@ -15,6 +15,17 @@ pub enum EngineKind {
     Reference,
 }
 
+impl EngineKind {
+    /// The JIT where this host can run it, and otherwise the interpreter.
+    pub fn fastest() -> EngineKind {
+        #[cfg(jit)]
+        if crate::engine::Jit::prepare().is_ok() {
+            return EngineKind::Jit;
+        }
+        EngineKind::Interpreter
+    }
+}
+
 /// The settings of an instance: start from `Options::default()` and chain the changes.
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -23,6 +34,7 @@ pub struct Options {
     pub(crate) max_memory: u64,
     pub(crate) stack_size: u64,
     pub(crate) max_call_depth: u32,
+    pub(crate) guard_pages: bool,
 }
 
 impl Default for Options {
@@ -33,6 +45,7 @@ impl Default for Options {
             max_memory: 2 << 30,
             stack_size: 8 << 20,
             max_call_depth: 500_000,
+            guard_pages: true,
         }
     }
 }
@@ -58,6 +71,13 @@ impl Options {
     /// default is 8 MiB. It never takes more than half of the memory that static data leaves.
     pub fn stack_size(self, bytes: u64) -> Self {
         Options { stack_size: bytes, ..self }
+    }
+
+    /// Lets the JIT leave most checks of addresses to the processor, which it does by default on
+    /// Linux. That takes 272 GiB of address space for each of up to 128 instances, and a handler
+    /// for `SIGSEGV` that passes on what is not its own. Results and traps are the same either way.
+    pub fn guard_pages(self, guard_pages: bool) -> Self {
+        Options { guard_pages, ..self }
     }
 
     /// Caps how deeply calls may nest. The default is 500,000.

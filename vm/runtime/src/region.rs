@@ -1,7 +1,104 @@
-//! A growable block of zeroed bytes, which may move as it grows.
+//! A growable block of zeroed bytes that starts with the null page.
 
 use crate::Error;
-pub(crate) use implementation::Region;
+#[cfg(guard_pages)]
+use crate::engine::GuardedRegion;
+use implementation::PlainRegion;
+
+const NULL_PAGE: usize = svc_bytecode::NULL_PAGE_SIZE as usize;
+
+pub(crate) enum Region {
+    /// It may move as it grows, and the interpreter keeps its own state in the null page.
+    Plain(PlainRegion),
+    #[cfg(guard_pages)]
+    Guarded(GuardedRegion),
+}
+
+/// Evaluates an expression for either kind of region.
+macro_rules! either {
+    ($self:ident, |$region:ident| $value:expr) => {
+        match $self {
+            Region::Plain($region) => $value,
+            #[cfg(guard_pages)]
+            Region::Guarded($region) => $value,
+        }
+    };
+}
+
+impl Region {
+    /// A region of more than the null page. It has guards only if the system can spare the room.
+    pub fn new(len: usize, wants_guards: bool) -> Option<Region> {
+        #[cfg(guard_pages)]
+        if wants_guards && let Some(region) = GuardedRegion::new(len) {
+            return Some(Region::Guarded(region));
+        }
+        _ = wants_guards;
+        PlainRegion::new(len).map(Region::Plain)
+    }
+
+    pub fn grow_to(&mut self, len: usize) -> Option<()> {
+        either!(self, |region| region.grow_to(len))
+    }
+
+    /// All but the null page.
+    #[inline]
+    pub fn contents(&self) -> &[u8] {
+        either!(self, |region| region.contents())
+    }
+
+    /// The same to change. Its read-only part may be written only under [`Self::initialize`].
+    #[inline]
+    pub fn contents_mut(&mut self) -> &mut [u8] {
+        either!(self, |region| region.contents_mut())
+    }
+
+    /// The host's address of the null page.
+    #[inline]
+    pub fn start(&mut self) -> *mut u8 {
+        either!(self, |region| region.start())
+    }
+
+    /// Whether the processor refuses each access near the region but outside its contents.
+    #[inline]
+    pub fn is_guarded(&self) -> bool {
+        match self {
+            Region::Plain(_) => false,
+            #[cfg(guard_pages)]
+            Region::Guarded(region) => region.is_exact(),
+        }
+    }
+
+    /// Lets `fill` write all the contents, also those before `writable_start`.
+    pub fn initialize<T>(
+        &mut self,
+        writable_start: usize,
+        fill: impl FnOnce(&mut [u8]) -> T,
+    ) -> Option<T> {
+        #[cfg(guard_pages)]
+        if let Region::Guarded(region) = self {
+            return region.initialize(writable_start, fill);
+        }
+        _ = writable_start;
+        Some(fill(self.contents_mut()))
+    }
+}
+
+impl PlainRegion {
+    #[inline]
+    fn contents(&self) -> &[u8] {
+        &self.bytes()[NULL_PAGE..]
+    }
+
+    #[inline]
+    fn contents_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes_mut()[NULL_PAGE..]
+    }
+
+    #[inline]
+    fn start(&mut self) -> *mut u8 {
+        self.bytes_mut().as_mut_ptr()
+    }
+}
 
 /// The error for failing to map `what`, if the process has all the mappings that Linux allows it.
 /// Linux reports that as a lack of memory, which would send the user looking in the wrong place.
@@ -34,7 +131,7 @@ pub(crate) fn exhausted_mappings(_: &str) -> Option<Error> {
 mod implementation {
     use memmap2::{MmapMut, MmapOptions};
 
-    pub struct Region {
+    pub struct PlainRegion {
         map: MmapMut,
         len: usize,
     }
@@ -48,9 +145,9 @@ mod implementation {
         Some(map)
     }
 
-    impl Region {
-        pub fn new(len: usize) -> Option<Region> {
-            Some(Region { map: map(len)?, len })
+    impl PlainRegion {
+        pub fn new(len: usize) -> Option<PlainRegion> {
+            Some(PlainRegion { map: map(len)?, len })
         }
 
         pub fn grow_to(&mut self, len: usize) -> Option<()> {
@@ -98,11 +195,11 @@ mod implementation {
 mod implementation {
     use alloc::vec::Vec;
 
-    pub struct Region(Vec<u8>);
+    pub struct PlainRegion(Vec<u8>);
 
-    impl Region {
-        pub fn new(len: usize) -> Option<Region> {
-            let mut region = Region(Vec::new());
+    impl PlainRegion {
+        pub fn new(len: usize) -> Option<PlainRegion> {
+            let mut region = PlainRegion(Vec::new());
             region.grow_to(len).map(|()| region)
         }
 

@@ -157,13 +157,12 @@ fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
 
 fn restore_memory(machine: &mut Machine, contents: &Contents<'_>) -> Result<(), Error> {
     machine.replace_memory(contents.memory_size, contents.stack)?;
-    for &(number, page) in &contents.pages {
-        let start = (number as usize).saturating_mul(PAGE);
-        match machine.memory.whole_mut().get_mut(start..start.saturating_add(page.len())) {
-            // The null page belongs to the engine.
-            Some(place) if number > 0 => place.copy_from_slice(page),
-            _ => return Err(Error::invalid_snapshot("a page lies outside memory")),
-        }
+    let pages = contents.pages.iter();
+    if !machine
+        .memory
+        .initialize(pages.map(|&(number, page)| (u64::from(number) * PAGE as u64, page)))?
+    {
+        return Err(Error::invalid_snapshot("a page lies outside memory"));
     }
     Ok(())
 }

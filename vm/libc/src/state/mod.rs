@@ -88,6 +88,7 @@ impl Libc {
 }
 
 impl AsMut<Libc> for Libc {
+    #[inline]
     fn as_mut(&mut self) -> &mut Libc {
         self
     }

@@ -14,6 +14,10 @@ mod threaded;
 
 pub(crate) use body::Body;
 pub(crate) use fast::CodeTables;
+#[cfg(guard_pages)]
+pub(crate) use jit::GuardedRegion;
+#[cfg(jit)]
+pub(crate) use jit::Jit;
 pub(crate) use paused::{CheckedFrames, Frame, Progress};
 pub use reference::Step;
 
@@ -28,11 +32,11 @@ pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
 /// An engine of the kind that a machine's options name. It serves that machine alone.
 pub(crate) fn new(machine: &Machine) -> Result<Box<dyn Engine>, Error> {
     Ok(match machine.options.engine {
-        EngineKind::Interpreter => Box::new(fast::Fast::<threaded::Interpreter>::new(machine)),
+        EngineKind::Interpreter => Box::new(fast::Fast::new(threaded::Interpreter, machine)),
         #[cfg(jit)]
         EngineKind::Jit => {
-            jit::Jit::prepare()?;
-            Box::new(fast::Fast::<jit::Jit>::new(machine))
+            Jit::prepare()?;
+            Box::new(fast::Fast::new(Jit::for_memory(&machine.memory), machine))
         }
         #[cfg(not(jit))]
         EngineKind::Jit if cfg!(feature = "jit") => {
@@ -125,8 +129,20 @@ impl From<TrapKind> for Exit {
 
 /// The host functions that never call back, which an engine may therefore call without stopping.
 pub(crate) trait Leaves {
-    /// Calls an import, unless it is not a leaf.
-    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Option<Result<u64, Error>>;
+    /// Calls an import, unless it is not a leaf. An error goes into `error`, so that the outcome
+    /// comes back in registers.
+    fn call(
+        &mut self,
+        function: u32,
+        call: &mut LeafCall<'_>,
+        error: &mut Option<Error>,
+    ) -> LeafOutcome;
+}
+
+pub(crate) enum LeafOutcome {
+    Returned(u64),
+    Failed,
+    NotALeaf,
 }
 
 /// Where a frame stands: at an instruction, or else at its function's entry.

@@ -9,14 +9,15 @@ use svc_bytecode::{
 };
 
 const READ_ONLY: i64 = 4096;
-const WRITABLE: i64 = 4352;
-const STATIC_END: i64 = 5376;
-const MEMORY_END: i64 = STATIC_END + 4096;
+const WRITABLE: i64 = 8192;
+const STATIC_END: i64 = WRITABLE + 1024;
+const MEMORY_END: i64 = 16384;
 const JUMP_BUFFER: i64 = STATIC_END - 32;
 
 pub fn module(rng: &mut Rng) -> Module {
     let layout = Layout {
-        writable_start: WRITABLE as u32,
+        // Guard pages cannot refuse the stores to a page that is only partly read-only.
+        writable_start: WRITABLE as u32 - if rng.u8(..4) == 0 { 16 } else { 0 },
         static_end: STATIC_END as u32,
         first_function: 0,
     };
@@ -28,8 +29,8 @@ pub fn module(rng: &mut Rng) -> Module {
     };
     module.imports = imports.map(import).into();
     module.add_data(
-        READ_ONLY as u32,
-        &(READ_ONLY..JUMP_BUFFER).map(|_| rng.u8(..) >> rng.u8(..8)).collect::<Vec<_>>(),
+        WRITABLE as u32 - 256,
+        &(WRITABLE - 256..JUMP_BUFFER).map(|_| rng.u8(..) >> rng.u8(..8)).collect::<Vec<_>>(),
     );
     module.debug.files.push("generated".into());
     module
@@ -264,8 +265,20 @@ impl Generator<'_> {
                 self.emit([last]);
             }
             21 => self.access_around_call(),
+            22 if self.rng.bool() => self.step(),
             _ => self.call(),
         }
+    }
+
+    /// Moves a pointer or an index as a loop does, which tempts an engine to check it only once.
+    fn step(&mut self) {
+        let local = self.pick(&[self.pointers[0], self.pointers[1], self.indices[1].1]);
+        let step = match self.dares() {
+            true => self.pick(&[i32::MAX.into(), i32::MIN.into(), 1 << 36, 1 << 61]),
+            false => self.rng.i64(-2..3),
+        };
+        self.emit([Instr::Lod(I64, local), Instr::LdcI64(step)]);
+        self.emit([Instr::Binary(BinaryOp::Add, I64), Instr::Str(I64, local)]);
     }
 
     /// Uses one pointer on both sides of a call, which tempts an engine to check it only once.
@@ -434,7 +447,7 @@ impl Generator<'_> {
         let base = match self.rng.u8(..6) {
             0 if self.frame_size > 0 => Instr::Lda(self.rng.u32(..self.frame_size)),
             1 => Instr::LdcI64(
-                self.rng.i64(if writes { WRITABLE + 16 } else { READ_ONLY + 16 }..WRITABLE + 512),
+                self.rng.i64(if writes { WRITABLE + 16 } else { WRITABLE - 240 }..WRITABLE + 512),
             ),
             _ => Instr::Lod(I64, self.pick(&self.pointers.clone())),
         };

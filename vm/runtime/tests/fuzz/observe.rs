@@ -13,6 +13,7 @@ pub fn fast_engines() -> impl Iterator<Item = EngineKind> {
 pub struct Limits {
     slices: Vec<u64>,
     call_depth: u32,
+    guard_pages: bool,
 }
 
 impl Limits {
@@ -20,7 +21,7 @@ impl Limits {
         let longest = [30, 300, 3000, 20_000][rng.usize(..4)];
         Limits {
             slices: (0..rng.usize(1..10)).map(|_| rng.u64(..longest)).collect(),
-            call_depth: rng.u32(2..200),
+            call_depth: rng.u32(2..200), guard_pages: rng.u8(..4) > 0,
         }
     }
 
@@ -30,7 +31,7 @@ impl Limits {
             .fuel(0)
             .stack_size(4096)
             .max_memory(1 << 20)
-            .max_call_depth(self.call_depth)
+            .max_call_depth(self.call_depth).guard_pages(self.guard_pages)
     }
 }
 
@@ -53,7 +54,9 @@ pub fn imports() -> Imports<()> {
             call.fuel = call.arguments[0] % 64;
             match call.arguments[0] as u8 {
                 77 => Err(Error::host("refused")),
-                size => Ok(call.memory.grow(size.into()).unwrap_or(0)),
+                size if size % 8 == 1 => Ok(call.memory.grow(size.into()).unwrap_or(0)),
+                // Memory that ends at the edge of a page keeps its guards.
+                size => Ok(call.memory.grow(if size % 16 == 2 { 4096 } else { 0 }).unwrap_or(0)),
             }
         },
     );

@@ -14,7 +14,7 @@ use once_cell::race::OnceBox;
 #[derive(Default)]
 pub struct CodeTables {
     /// A module's routines, for each backend that has been used.
-    routines: [OnceBox<Vec<Routine>>; 2],
+    routines: [OnceBox<Vec<Routine>>; 3],
 }
 
 /// A function as callers see it, whether or not it has been translated.
@@ -53,6 +53,10 @@ pub struct Code {
     pub calls: Box<[Site]>,
     /// The end of each operation that may trap.
     pub faults: Box<[Site]>,
+    /// For each of the faults, if any can be a [`Stop::Refused`](super::context::Stop).
+    pub references: Box<[Reference]>,
+    /// The instructions of the labels whose code relies on how it was reached, in order.
+    pub trusting_labels: Box<[u32]>,
     /// The instruction of each `setjmp`, with the cost of the run after it.
     pub setjmps: Box<[(u32, i32)]>,
 }
@@ -64,6 +68,15 @@ pub struct Site {
     pub instr: u32,
     /// The fuel that the stack code has been charged by then, and this code has not.
     pub unpaid: i32,
+}
+
+/// An access to the guest's address `register * scale + offset`.
+#[derive(Clone, Copy, Default)]
+pub struct Reference {
+    pub register: u8,
+    pub scale: u8,
+    pub writes: bool,
+    pub offset: i32,
 }
 
 /// How a frame returns to its caller.
@@ -120,49 +133,49 @@ pub fn signature_key(signature: &Signature) -> Option<u64> {
 }
 
 #[inline]
-pub fn routines<B: Backend>(module: &Module) -> &[Routine] {
-    module.code().routines[B::TABLE].get_or_init(|| {
+pub fn routines<B: Backend>(backend: B, module: &Module) -> &[Routine] {
+    module.code().routines[backend.table()].get_or_init(|| {
         let count = module.image().module().function_count();
         Box::new((0..count).map(|index| Routine::new::<B>(Function { module, index })).collect())
     })
 }
 
 #[inline]
-pub fn routine<B: Backend>(function: Function<'_>) -> &Routine {
-    &routines::<B>(function.module)[function.index]
+pub fn routine<B: Backend>(backend: B, function: Function<'_>) -> &Routine {
+    &routines(backend, function.module)[function.index]
 }
 
 /// The code of a proc that has been translated.
 #[inline]
-pub fn translated<B: Backend>(function: Function<'_>) -> Option<&Code> {
-    function.module.code().routines[B::TABLE].get()?.get(function.index)?.code.get()
+pub fn translated<B: Backend>(backend: B, function: Function<'_>) -> Option<&Code> {
+    function.module.code().routines[backend.table()].get()?.get(function.index)?.code.get()
 }
 
 /// The code of a proc, which is translated on first use.
 #[inline]
-pub fn code_of<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
-    match translated::<B>(function) {
+pub fn code_of<B: Backend>(backend: B, function: Function<'_>) -> Result<&Code, Error> {
+    match translated(backend, function) {
         Some(code) => Ok(code),
-        None => translate::<B>(function),
+        None => translate(backend, function),
     }
 }
 
 #[cold]
-fn translate<B: Backend>(function: Function<'_>) -> Result<&Code, Error> {
-    let (module, routine) = (function.module, routine::<B>(function));
+fn translate<B: Backend>(backend: B, function: Function<'_>) -> Result<&Code, Error> {
+    let (module, routine) = (function.module, routine(backend, function));
     let code = routine.code.get_or_try_init(|| {
         let body = &Body::of(function).expect("imports have no code");
         let liveness = &Liveness::of(body);
         let procedure = Procedure {
             module,
             number: routine.function,
-            routines: routines::<B>(module),
+            routines: routines(backend, module),
             body,
             liveness,
             layout: Layout::of(body, B::PINS),
             lowered: lower(module, body, liveness),
         };
-        B::translate(&procedure).map(Box::new)
+        backend.translate(&procedure).map(Box::new)
     })?;
     routine.entry.store(code.entry, Ordering::Release);
     Ok(code)
@@ -198,9 +211,14 @@ impl Code {
     pub fn way_back(&self, address: usize) -> WayBack {
         WayBack { distance: self.shape.stride, address }
     }
+
     /// The first of `sites` at or after an address.
     pub fn site_at(&self, sites: &[Site], address: usize) -> Site {
-        sites[sites.partition_point(|site| self.base + (site.offset as usize) < address)]
+        sites[self.position_of(sites, address)]
+    }
+
+    pub fn position_of(&self, sites: &[Site], address: usize) -> usize {
+        sites.partition_point(|site| self.base + (site.offset as usize) < address)
     }
 
     pub fn address_of(&self, sites: &[Site], instr: u32) -> Option<usize> {

@@ -1,10 +1,9 @@
 //! The state that running code reads and writes, and the services that it calls.
-//!
-//! The context lies in the null page of the guest's memory, so that one register reaches both.
 
+use super::Backend;
 use super::code::Routine;
 use super::layout::LINK;
-use crate::engine::{Leaves, fuel::BYTES_PER_UNIT};
+use crate::engine::{LeafOutcome, Leaves, fuel::BYTES_PER_UNIT};
 use crate::machine::{GuestStack, Machine, charged};
 use crate::{Error, LeafCall, Memory};
 use core::{ptr, slice};
@@ -19,7 +18,10 @@ pub struct Context {
     /// one.
     pub read_limits: [u64; 4],
     pub write_limits: [u64; 4],
-    /// The host's address of the first writable byte.
+    /// No address from here on is valid in any memory.
+    pub address_limit: u64,
+    /// The host's address of the null page, and of the first writable byte.
+    pub memory: *mut u8,
     pub writable: *mut u8,
     pub fuel: i64,
     /// How many more calls may nest.
@@ -61,7 +63,8 @@ pub enum Stop {
     Entered,
     /// In the frame of an import that is not a leaf.
     Host,
-    /// `[result]`: in the frame of a leaf that has returned, with a negative balance.
+    /// `[result]`: in the frame of a leaf that has returned, with a negative balance or a memory
+    /// that no longer ends at the edge of a page.
     HostReturned,
     /// In the frame of a leaf whose error is in [`Outside`].
     HostFailed,
@@ -76,6 +79,10 @@ pub enum Stop {
     ReadFault,
     /// `[address less the first writable one]`.
     WriteFault,
+    /// With the registers in [`Outside`], at an access that a check or the processor refused.
+    Refused,
+    /// At a loop's label, with a pointer that its guards do not cover.
+    BeyondGuards,
     DivisionByZero,
     DivisionOverflow,
     StackOverflow,
@@ -88,23 +95,26 @@ pub struct Outside<'a> {
     pub machine: &'a mut Machine,
     pub leaves: &'a mut dyn Leaves,
     pub error: Option<Error>,
+    /// The processor's registers after a [`Stop::Refused`].
+    pub registers: [u64; 16],
 }
 
 impl Context {
-    /// The context in a memory, with the fields that describe that memory brought up to date.
+    /// Brings the fields that describe memory up to date.
+    ///
+    /// # Safety
+    /// `context` may be written. If it is in the memory's null page, no guest or host reaches it.
     #[inline]
-    pub fn within(memory: &mut Memory) -> *mut Context {
+    pub unsafe fn describe(context: *mut Context, start: *mut u8, memory: &Memory) {
         let (size, writable_start) = (memory.size(), memory.writable_start());
-        let start = memory.whole_mut().as_mut_ptr();
-        let context = start.cast::<Context>();
-        // SAFETY: a memory is longer than its null page and its read-only part, and the context
-        // fits in the former, where no guest or host can reach.
+        // SAFETY: the caller's promise, and a memory is longer than its read-only part.
         unsafe {
             (*context).read_limits = [0, 1, 3, 7].map(|last| size - NULL_PAGE - last);
             (*context).write_limits = [0, 1, 3, 7].map(|last| size - writable_start - last);
+            (*context).address_limit = 1 << 32;
+            (*context).memory = start;
             (*context).writable = start.add(writable_start as usize);
         }
-        context
     }
 }
 
@@ -114,15 +124,14 @@ impl Context {
 /// # Safety
 /// `context` is that of the run under way, and `frame` is its innermost one.
 #[inline(always)]
-pub unsafe fn call_leaf(
-    context: *mut Context,
+pub unsafe fn call_leaf<B: Backend>(
+    mut context: *mut Context,
     frame: *mut u64,
-    first_argument: u32,
 ) -> (*mut Context, Option<Stop>) {
     // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame
     // has room for the arguments, and all words of the frames are initialized.
-    let (outside, function, arguments) = unsafe {
-        let arguments = frame.add(first_argument as usize);
+    let (Outside { machine, leaves, error, .. }, function, arguments) = unsafe {
+        let arguments = frame.add(B::PINS.first_argument() as usize);
         let count = (*context).frames_end.offset_from_unsigned(arguments);
         (
             &mut *(*context).outside,
@@ -130,26 +139,37 @@ pub unsafe fn call_leaf(
             slice::from_raw_parts(arguments, count),
         )
     };
-    let mut call = LeafCall { memory: &mut outside.machine.memory, arguments, fuel: 0 };
-    let Some(result) = outside.leaves.call(function, &mut call) else {
-        return (context, Some(Stop::Host));
-    };
+    let size = machine.memory.size();
+    let mut call = LeafCall { memory: &mut machine.memory, arguments, fuel: 0 };
+    let outcome = leaves.call(function, &mut call, error);
     let fuel = call.fuel;
-    if outside.machine.check_memory().is_err() {
+    if !machine.has_own_memory() {
         return (ptr::null_mut(), Some(Stop::ContextLost));
     }
-    let context = Context::within(&mut outside.machine.memory);
-    // SAFETY: it is the same memory, so the context moved with it.
+    let mut must_stop = false;
+    if machine.memory.size() != size {
+        let start = machine.memory.start();
+        if B::USES_NULL_PAGE {
+            context = start.cast();
+        }
+        // SAFETY: it is the same memory, so a context that was in it has moved with it.
+        unsafe { Context::describe(context, start, &machine.memory) };
+        // Guards that were exact are so no longer.
+        must_stop =
+            size.is_multiple_of(NULL_PAGE) && !machine.memory.size().is_multiple_of(NULL_PAGE);
+    }
+    // SAFETY: as above.
     let fields = unsafe { &mut *context };
     fields.fuel = charged(fields.fuel, fuel);
-    match result {
-        Ok(word) => fields.details[0] = word,
-        Err(error) => {
-            outside.error = Some(error);
-            return (context, Some(Stop::HostFailed));
+    let stop = match outcome {
+        LeafOutcome::Returned(word) => {
+            fields.details[0] = word;
+            (fields.fuel < 0 || must_stop).then_some(Stop::HostReturned)
         }
-    }
-    (context, (fields.fuel < 0).then_some(Stop::HostReturned))
+        LeafOutcome::Failed => Some(Stop::HostFailed),
+        LeafOutcome::NotALeaf => Some(Stop::Host),
+    };
+    (context, stop)
 }
 
 /// The host's address of the `size` bytes at `offset` in an area of `length` bytes.
@@ -172,11 +192,11 @@ pub unsafe fn bulk<const FILL: bool>(
     if size == 0 {
         return None;
     }
-    let readable = context.cast::<u8>().wrapping_add(NULL_PAGE as usize);
     // SAFETY: the caller vouches for the context, which no access below can reach.
     let fields = unsafe { &mut *context };
+    let readable = fields.memory.wrapping_add(NULL_PAGE as usize);
     let read_offset = source.wrapping_sub(NULL_PAGE);
-    let write_offset = to.wrapping_sub((fields.writable.addr() - context.addr()) as u64);
+    let write_offset = to.wrapping_sub((fields.writable.addr() - fields.memory.addr()) as u64);
     let from = if FILL {
         Some(readable)
     } else {

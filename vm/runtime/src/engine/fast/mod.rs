@@ -12,6 +12,7 @@ mod frames;
 pub mod layout;
 mod saving;
 mod stops;
+mod unguard;
 
 pub use backend::{Backend, Stubs};
 pub use code::CodeTables;
@@ -24,7 +25,6 @@ use crate::{Error, TrapKind};
 use alloc::vec::Vec;
 use code::{Code, code_of, routine, signature_key, translated};
 use context::{Outside, TableEntry};
-use core::marker::PhantomData;
 use frames::{BASE_WORDS, NO_FUNCTION};
 use layout::{LINK, RETURN_ADDRESS, link};
 
@@ -46,7 +46,7 @@ pub struct Fast<B> {
     /// Where each activation below the current one stands.
     suspended: Vec<Position>,
     table: Vec<TableEntry>,
-    backend: PhantomData<B>,
+    backend: B,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,14 +80,14 @@ enum State {
 }
 
 impl<B: Backend> Fast<B> {
-    pub fn new(machine: &Machine) -> Self {
+    pub fn new(backend: B, machine: &Machine) -> Self {
         Fast {
             machine: machine.identity(),
             words: Vec::new(),
             now: Position::default(),
             suspended: Vec::new(),
             table: Vec::new(),
-            backend: PhantomData,
+            backend,
         }
     }
 
@@ -107,7 +107,7 @@ impl<B: Backend> Fast<B> {
         }
         let function = machine.functions().get(self.function_at(self.now.frame));
         if function.proc_index().is_some() {
-            let code = code_of::<B>(function)?;
+            let code = code_of(self.backend, function)?;
             self.reserve(machine, self.now.frame + code.frame_words as usize)?;
             self.now.state = State::AtStart(code.start);
             machine.fuel -= i64::from(code.entry_cost);
@@ -122,7 +122,9 @@ impl<B: Backend> Fast<B> {
     #[inline]
     fn enter_directly(&mut self, machine: &mut Machine, function: u32, arguments: &[u64]) -> bool {
         self.assert_serves(machine);
-        let Some(code) = translated::<B>(machine.functions().get(function)) else { return false };
+        let Some(code) = translated(self.backend, machine.functions().get(function)) else {
+            return false;
+        };
         let start = BASE_WORDS as usize;
         let is_outermost = self.now.depth == 0 && machine.options.max_call_depth > 0;
         if !is_outermost || self.words.len() < start + code.frame_words as usize {
@@ -160,7 +162,7 @@ impl<B: Backend> Fast<B> {
     }
 
     fn code_at<'a>(&self, machine: &'a Machine, frame: usize) -> &'a Code {
-        code_of::<B>(machine.functions().get(self.function_at(frame)))
+        code_of(self.backend, machine.functions().get(self.function_at(frame)))
             .expect("it was translated before it ran")
     }
 }
@@ -170,8 +172,10 @@ impl<B: Backend> Engine for Fast<B> {
         self.assert_serves(machine);
         let function = machine.functions().get(function);
         let signature_key = signature_key(function.signature()).unwrap_or(0);
-        let entry =
-            TableEntry { signature_key, routine: &raw const *routine::<B>(function) as usize };
+        let entry = TableEntry {
+            signature_key,
+            routine: &raw const *routine(self.backend, function) as usize,
+        };
         match self.table.get_mut(slot as usize) {
             Some(old) => *old = entry,
             None => self.table.push(entry),
@@ -179,7 +183,7 @@ impl<B: Backend> Engine for Fast<B> {
     }
 
     fn prepare(&mut self, function: Function<'_>) -> Result<(), Error> {
-        code_of::<B>(function).map(drop)
+        code_of(self.backend, function).map(drop)
     }
 
     fn enter(
@@ -195,7 +199,7 @@ impl<B: Backend> Engine for Fast<B> {
     }
 
     fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit {
-        let mut outside = Outside { machine, leaves, error: None };
+        let mut outside = Outside { machine, leaves, error: None, registers: [0; 16] };
         loop {
             match self.advance(&mut outside, value) {
                 Ok(None) => {}

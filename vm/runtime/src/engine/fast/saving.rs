@@ -101,7 +101,7 @@ impl<B: Backend> Fast<B> {
             if let Some(slot) = layout.shape.serial {
                 words[slot as usize] = serial;
             }
-            let code = code_of::<B>(function)?;
+            let code = code_of(self.backend, function)?;
             if let Some(address) = code.address_of(&code.labels, instr) {
                 self.now.state = State::AtLabel(address);
                 return Ok(());

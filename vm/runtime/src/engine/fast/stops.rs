@@ -1,12 +1,13 @@
 //! Runs translated code until it stops, and deals with the reason.
 
-use super::code::{Code, code_of};
+use super::code::{Code, Reference, code_of};
 use super::context::{Context, NULL_PAGE, Outside, Stop};
 use super::{Backend, Fast, State};
 use crate::engine::Exit;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{Error, Memory, TrapKind};
+use core::mem::MaybeUninit;
 
 /// Why code stopped, where, and the details that [`Stop`] says it left.
 struct Stopped {
@@ -25,6 +26,9 @@ impl<B: Backend> Fast<B> {
         value: u64,
     ) -> Result<Option<Exit>, Error> {
         self.assert_serves(outside.machine);
+        if self.must_give_up_guards(outside.machine) {
+            self.give_up_guards(outside.machine)?;
+        }
         let (address, value) = match self.now.state {
             State::AtStart(address) => (address, 0),
             State::Entry => {
@@ -33,7 +37,7 @@ impl<B: Backend> Fast<B> {
                     self.now.state = State::Waiting;
                     return Ok(Some(Exit::Host(self.function_at(self.now.frame))));
                 }
-                (code_of::<B>(function)?.start, 0)
+                (code_of(self.backend, function)?.start, 0)
             }
             State::AtLabel(label) => {
                 let code = self.code(outside.machine);
@@ -74,10 +78,16 @@ impl<B: Backend> Fast<B> {
         outside.machine.check_memory()?;
         let max_depth = i64::from(outside.machine.options.max_call_depth);
         let words = self.words.as_mut_ptr_range();
-        let context = Context::within(&mut outside.machine.memory);
-        // SAFETY: the context is filled in here, in the machine's own memory. The frames are well
-        // formed, and the caller vouches for the address.
+        let mut on_stack = MaybeUninit::<Context>::uninit();
+        let on_stack = on_stack.as_mut_ptr();
+        let place = |start: *mut u8| if B::USES_NULL_PAGE { start.cast() } else { on_stack };
+        let start = outside.machine.memory.start();
+        let context = place(start);
+        // SAFETY: the context is filled in here, for the machine's own memory. A backend that uses
+        // the null page gets a memory without guards, and one that needs guards was just found to
+        // have them. The frames are well formed, and the caller vouches for the address.
         let stop = unsafe {
+            Context::describe(context, start, &outside.machine.memory);
             (*context).fuel = outside.machine.fuel;
             (*context).stack = outside.machine.stack();
             (*context).depth_left = max_depth - i64::from(self.now.depth);
@@ -89,9 +99,8 @@ impl<B: Backend> Fast<B> {
         };
         let machine = &mut *outside.machine;
         machine.check_memory()?;
-        // SAFETY: the memory is the one that the code left its context in, and any bytes are a
-        // valid context.
-        let context = unsafe { &*machine.memory.whole_mut().as_ptr().cast::<Context>() };
+        // SAFETY: a stop leaves every field set, and a context in the null page moves with it.
+        let context = unsafe { &*place(machine.memory.start()) };
         machine.fuel = context.fuel;
         machine.put_back_stack_pointer(context.stack.pointer);
         self.now.depth = (max_depth - context.depth_left) as u32;
@@ -113,6 +122,11 @@ impl<B: Backend> Fast<B> {
         let machine = &mut *outside.machine;
         match stop {
             Stop::Checkpoint => self.now.state = State::AtLabel(address),
+            Stop::BeyondGuards => {
+                self.now.state = State::AtLabel(address);
+                self.give_up_guards(machine)?;
+                return Ok(None);
+            }
             Stop::Entered => self.now.state = State::Entry,
             // SAFETY: code stops so in a frame that it has just pushed.
             Stop::Entering => unsafe { self.admit(machine)? },
@@ -134,7 +148,7 @@ impl<B: Backend> Fast<B> {
                 let operands = self.outgoing(self.code(machine));
                 return Ok(Some(Exit::Longjmp { buffer: operands[0], value: operands[1] as u32 }));
             }
-            _ => return Err(self.fault(machine, stop, address, detail).into()),
+            _ => return Err(self.fault(outside, stop, address, detail).into()),
         }
         Ok((machine.fuel < 0).then_some(Exit::Checkpoint(0)))
     }
@@ -196,18 +210,30 @@ impl<B: Backend> Fast<B> {
     #[cold]
     fn fault(
         &mut self,
-        machine: &mut Machine,
+        Outside { machine, registers, .. }: &mut Outside<'_>,
         stop: Stop,
         address: usize,
         offset: u64,
     ) -> TrapKind {
         self.now.state = State::AtFault(address);
         let code = self.code(machine);
-        machine.fuel -= i64::from(code.site_at(&code.faults, address).unpaid);
+        let position = code.position_of(&code.faults, address);
+        let reference = code.references.get(position).copied().unwrap_or_default();
+        machine.fuel -= i64::from(code.faults[position].unpaid);
         match stop {
             Stop::ReadFault => Memory::read_fault(offset.wrapping_add(NULL_PAGE)),
             Stop::WriteFault => {
                 machine.memory.write_fault(offset.wrapping_add(machine.memory.writable_start()))
+            }
+            Stop::Refused => {
+                let Reference { register, scale, writes, offset } = reference;
+                let scaled = registers[usize::from(register)].wrapping_mul(scale.into());
+                let address = scaled.wrapping_add_signed(offset.into());
+                if writes {
+                    machine.memory.write_fault(address)
+                } else {
+                    Memory::read_fault(address)
+                }
             }
             Stop::DivisionByZero => TrapKind::DivisionByZero,
             Stop::DivisionOverflow => TrapKind::DivisionOverflow,

@@ -1,75 +1,109 @@
-//! Access to the guest's memory and its stack.
+//! Loads and stores.
 //!
-//! An access is checked with one compare, unless it is known to be valid: it is to static data, or
-//! within the frame, or between two that went through the same unchanged local with no label or
-//! call between them. Memory never shrinks, and the valid addresses are contiguous, so none of
-//! these can become invalid.
+//! Static data and the frame are always valid. Without guard pages, any other access is checked
+//! with one compare. With them, only an address that is not known to be [near](super::bounds) is
+//! compared, and the processor refuses the rest.
 
 use super::assembler::{at, indexed};
-use super::compiler::{Compiler, Detour};
-use super::locals::{FLOATS, Value};
-use super::stubs::{CALLER_SAVED, move_or_fill};
-use super::{CONTEXT, FUEL, XMM0, XMM1, context_at, field, slot};
-use crate::engine::fast::context::{Context, NULL_PAGE, Stop};
-use crate::engine::fuel::BYTES_PER_UNIT;
-use crate::engine::lower::{Access, Kind, Op, Operand};
+use super::bounds::Bound;
+use super::compiler::Compiler;
+use super::detours::Detour;
+use super::locals::Value;
+use super::{MEMORY, context_at, field};
+use crate::engine::fast::code::{Reference, Site};
+use crate::engine::fast::context::{Context, NULL_PAGE};
+use crate::engine::lower::{Access, Op, Operand};
 use core::mem::offset_of;
-use svc_bytecode::{Index, STACK_ALIGNMENT, Type, Width};
-use svc_isa::x86_64::{
-    Alu, Cond, Extend, Inst, Packed, RAX, RCX, RDI, RDX, RSI, Size, Transfer, xmm,
-};
+use svc_bytecode::{Index, Type, Width};
+use svc_isa::x86_64::{Alu, Cond, Extend, Inst, RAX, RCX, Size};
 use svc_isa::{Base, Memory, Place, Reg};
 
-/// For each register that holds a local, the offsets from it that are known to be readable, and
-/// writable.
-#[derive(Default)]
-pub struct Checked([[Option<(i64, i64)>; 2]; 16]);
+/// The operand of an access.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub memory: Memory,
+    /// Whether the processor may refuse it, and then whether it is a store.
+    may_fault: Option<bool>,
+}
 
-impl Checked {
-    pub fn forget(&mut self, reg: Reg) {
-        if let Some(known) = self.0.get_mut(usize::from(reg.0)) {
-            *known = [None; 2];
-        }
-    }
-
-    /// Whether the offsets from `start` to `end` are known to be valid. From now on they are.
-    fn learn(&mut self, reg: Reg, writes: bool, start: i64, end: i64) -> bool {
-        let known = &mut self.0[usize::from(reg.0)][..=usize::from(writes)];
-        let was_known =
-            known[usize::from(writes)].is_some_and(|(low, high)| low <= start && end <= high);
-        for span in known {
-            let (low, high) = span.unwrap_or((start, end));
-            *span = Some((low.min(start), high.max(end)));
-        }
-        was_known
+impl Target {
+    pub fn valid(memory: Memory) -> Target {
+        Target { memory, may_fault: None }
     }
 }
 
+/// An index, with its kind and its scale.
+type Scaled = ((Operand, Value), Index, u32);
+
+/// What the last access left in the scratch registers, which the next one often needs again.
+#[derive(Clone, Copy, Default)]
+pub struct Scratch {
+    /// RCX holds this index, widened.
+    index: Option<(Operand, Index)>,
+    /// RAX holds this base plus this scaled index, and is near.
+    sum: Option<(Operand, Operand, Index, u32)>,
+}
+
+impl Scratch {
+    #[inline]
+    pub fn overwrite(&mut self, reg: Reg) {
+        match reg {
+            RAX => self.sum = None,
+            RCX => self.index = None,
+            _ => {}
+        }
+    }
+
+    /// Notes that an operand gets a new value.
+    #[inline]
+    pub fn forget(&mut self, changed: Operand) {
+        self.index.take_if(|(index, _)| *index == changed);
+        self.sum.take_if(|(base, index, ..)| *base == changed || *index == changed);
+    }
+}
+
+fn reference(memory: Memory, writes: bool) -> Reference {
+    let (register, scale) = memory.index.map_or((0, 0), |(reg, scale)| (reg.0, scale));
+    Reference { register, scale, writes, offset: memory.offset }
+}
+
 impl Compiler<'_> {
-    /// The lowest valid address, the limits that count from it, and the fault for passing them.
-    fn area(&self, writes: bool) -> (i32, usize, Stop) {
-        match writes {
-            true => (
-                self.procedure.writable_start() as i32,
-                offset_of!(Context, write_limits),
-                Stop::WriteFault,
-            ),
-            false => (NULL_PAGE as i32, offset_of!(Context, read_limits), Stop::ReadFault),
+    /// Whether guard pages refuse each such access that is near but invalid.
+    pub(super) fn is_guarded(&self, writes: bool) -> bool {
+        let splits_page = !u64::from(self.procedure.writable_start()).is_multiple_of(NULL_PAGE);
+        self.uses_guards && !(writes && splits_page)
+    }
+
+    /// The lowest valid address, and the place of the limits that count from it.
+    pub(super) fn area(&self, writes: bool) -> (i32, usize) {
+        if writes {
+            (self.procedure.writable_start() as i32, offset_of!(Context, write_limits))
+        } else {
+            (NULL_PAGE as i32, offset_of!(Context, read_limits))
         }
     }
 
     /// An index as 64 bits, in RCX unless it was in a register so.
-    fn widened(&mut self, kind: Index, index: Value) -> Reg {
-        if kind == Index::I64 {
+    fn widened(&mut self, (operand, index): (Operand, Value), kind: Index) -> Reg {
+        let bound = self.bound_of(operand);
+        let is_wide = match kind {
+            Index::I64 => true,
+            Index::U32 => bound.fits(32),
+            Index::S32 => bound.bits() <= 31,
+        };
+        if is_wide {
             return self.in_a_register(index, RCX);
         }
-        let place = self.in_a_place(index, RCX);
-        self.asm.widen(kind == Index::S32, RCX, place);
+        if self.scratch.index != Some((operand, kind)) {
+            let place = self.in_a_place(index, RCX);
+            self.asm.widen(kind == Index::S32, RCX, place);
+            self.scratch.index = Some((operand, kind));
+        }
         RCX
     }
 
     /// `base + index + offset` as an operand, which may use RAX.
-    fn sum(&mut self, base: Value, index: Option<(Reg, u8)>, offset: i32) -> Memory {
+    pub(super) fn sum(&mut self, base: Value, index: Option<(Reg, u8)>, offset: i32) -> Memory {
         match base.immediate(Size::Quad).and_then(|base| base.checked_add(offset)) {
             Some(offset) => Memory { base: Base::None, index, offset },
             None => Memory { base: Base::Reg(self.in_a_register(base, RAX)), index, offset },
@@ -84,7 +118,7 @@ impl Compiler<'_> {
         base: Value,
         index: Value,
     ) {
-        let mut index = (self.widened(kind, index), scale as u8);
+        let mut index = (self.widened((op.sources[1], index), kind), scale as u8);
         if !matches!(scale, 1 | 2 | 4 | 8) {
             let size = Size::Quad;
             if let Ok(value) = i32::try_from(scale) {
@@ -105,70 +139,154 @@ impl Compiler<'_> {
         self.produce(op, Type::I64, base, &[], |this, dest| this.asm.load_address(dest, address));
     }
 
-    /// Checks an access, and gives the operand for it, which may use RAX.
-    fn checked_place(
+    /// Gives the operand for an access, which may use RAX or RCX, but not both.
+    fn target(
         &mut self,
         op: &Op,
         access: Access,
         writes: bool,
         base: Value,
         index: Value,
-    ) -> Memory {
-        let (lowest, limits, fault) = self.area(writes);
-        let (start, size) = (i64::from(access.offset), access.size());
-        let end = start + size as i64;
-        let mut direct = None;
-        match (access.index, base) {
-            (Some(_), _) => {}
-            (None, Value::Const(address)) => {
-                let (first, statics) = (
-                    start.wrapping_add(address as i64),
-                    self.procedure.module.image().module().layout,
-                );
-                if (lowest.into()..=i64::from(statics.static_end) - size as i64).contains(&first) {
-                    return at(CONTEXT, first as i32);
-                }
+    ) -> Target {
+        let (lowest, limits) = self.area(writes);
+        let (start, size) = (i64::from(access.offset), access.size() as i64);
+        if access.index.is_none() {
+            let static_end = self.procedure.module.image().module().layout.static_end;
+            if let Value::Const(address) = base
+                && let first = start.wrapping_add(address as i64)
+                && (lowest.into()..=i64::from(static_end) - size).contains(&first)
+            {
+                return Target::valid(at(MEMORY, first as i32));
             }
-            (None, _) if op.sources[0] == Operand::FrameAddress => {
-                if start >= 0 && end <= self.procedure.body.proc.frame_size.into() {
-                    self.load(RAX, base);
-                    return indexed(CONTEXT, RAX, 1, access.offset);
-                }
+            let frame_size = i64::from(self.procedure.body.proc.frame_size);
+            if op.sources[0] == Operand::FrameAddress && (0..=frame_size - size).contains(&start) {
+                self.load(RAX, base);
+                return Target::valid(indexed(MEMORY, RAX, 1, access.offset));
             }
-            (None, Value::At(Place::Reg(reg))) => {
-                let place = direct.insert(indexed(CONTEXT, reg, 1, access.offset));
-                if self.register_of(op.sources[0]).is_some()
-                    && self.checked.learn(reg, writes, start, end)
-                {
-                    return *place;
-                }
-            }
-            (None, Value::At(_)) => {}
         }
-        let index = access.index.map(|(kind, scale)| (self.widened(kind, index), scale as u8));
-        let offset = self.sum(base, index, access.offset - lowest);
+        let index = access.index.map(|(kind, scale)| ((op.sources[1], index), kind, scale));
+        if self.is_guarded(writes) {
+            return self.near_target(op, (op.sources[0], base), index, access.offset, writes);
+        }
+        let scaled = index.map(|(index, kind, scale)| (self.widened(index, kind), scale as u8));
+        let offset = self.sum(base, scaled, access.offset - lowest);
+        self.scratch.overwrite(RAX);
         self.asm.load_address(RAX, offset);
         self.asm.alu(Alu::Cmp, Size::Quad, RAX, context_at(limits + 8 * size.ilog2() as usize));
-        self.fault_if(Cond::AboveOrEqual, op, fault);
-        direct.unwrap_or(indexed(CONTEXT, RAX, 1, lowest))
+        let memory = indexed(MEMORY, RAX, 1, lowest);
+        self.refuse_if_above(op, memory, writes);
+        Target::valid(memory)
+    }
+
+    /// Gives an operand that lies in memory or in its guards.
+    pub(super) fn near_target(
+        &mut self,
+        op: &Op,
+        (base_operand, base): (Operand, Value),
+        index: Option<Scaled>,
+        offset: i32,
+        writes: bool,
+    ) -> Target {
+        let target = |reg, scale, offset| Target {
+            memory: indexed(MEMORY, reg, scale, offset),
+            may_fault: Some(writes),
+        };
+        let base_bound = self.bound_of(base_operand);
+        let Some((index, kind, scale)) = index else {
+            let mut target = target(self.in_a_register(base, RAX), 1, offset);
+            if !base_bound.is_near() {
+                target.memory = self.make_near(op, target.memory, writes);
+            }
+            self.narrow(base_operand, Bound::ACCESSED);
+            return target;
+        };
+        let key = (base_operand, index.0, kind, scale);
+        if self.scratch.sum == Some(key) {
+            return target(RAX, 1, offset);
+        }
+        let scaled_bound = self.bound_of(index.0).widened(kind).times(scale);
+        let scaled = (self.widened(index, kind), scale as u8);
+        let constant = base.immediate(Size::Quad).and_then(|base| base.checked_add(offset));
+        let result = if let Some(offset) = constant.filter(|_| scaled_bound.is_near()) {
+            target(scaled.0, scaled.1, offset)
+        } else if base_bound.plus(scaled_bound).is_near() {
+            let sum = self.sum(base, Some(scaled), 0);
+            self.asm.load_address(RAX, sum);
+            self.scratch.sum = Some(key);
+            target(RAX, 1, offset)
+        } else {
+            let sum = self.sum(base, Some(scaled), offset);
+            self.asm.load_address(RAX, sum);
+            let target = target(RAX, 1, 0);
+            self.make_near(op, target.memory, writes);
+            self.scratch.sum = (offset == 0).then_some(key);
+            target
+        };
+        // If the access is valid, each part of its address is as near as the other allows.
+        self.narrow(base_operand, Bound::ACCESSED.minus(scaled_bound));
+        if kind == Index::I64 && (scale == 1 || scaled_bound != Bound::UNKNOWN) {
+            let scaled = Bound::ACCESSED.minus(base_bound);
+            if scaled != Bound::UNKNOWN {
+                self.narrow(index.0, Bound::signed(scaled.bits() - scale.ilog2()));
+            }
+        }
+        result
+    }
+
+    /// Refuses an operand of one register if no memory reaches that far, and gives one for the
+    /// same address.
+    fn make_near(&mut self, op: &Op, mut memory: Memory, writes: bool) -> Memory {
+        let (mut reg, _) = memory.index.expect("a guest's address is the index");
+        // A small offset can bring a wild base no further back than the null page.
+        if !(0..NULL_PAGE as i32).contains(&memory.offset) {
+            self.scratch.overwrite(RAX);
+            self.asm.load_address(RAX, at(reg, memory.offset));
+            (reg, memory) = (RAX, indexed(MEMORY, RAX, 1, 0));
+        }
+        self.asm.alu(Alu::Cmp, Size::Quad, reg, field!(address_limit));
+        self.refuse_if_above(op, memory, writes);
+        memory
+    }
+
+    pub(super) fn refuse_if_above(&mut self, op: &Op, memory: Memory, writes: bool) {
+        self.detour_if(
+            Cond::AboveOrEqual,
+            Detour::Refused(self.site(op), reference(memory, writes)),
+        );
+    }
+
+    /// Appends an instruction that accesses a target, or some bytes after its start.
+    pub(super) fn access(&mut self, op: &Op, target: Target, inst: Inst) {
+        if let Some(writes) = target.may_fault {
+            // The signal handler reports the instruction's second byte.
+            let site = self.site(op);
+            self.faults.push(Site { offset: site.offset + 1, ..site });
+            self.references.push(reference(target.memory, writes));
+        }
+        self.asm.put(inst);
     }
 
     pub(super) fn load_from_memory(&mut self, op: &Op, access: Access, base: Value, index: Value) {
-        let source = self.checked_place(op, access, false, base, index).into();
+        let target = self.target(op, access, false, base, index);
+        let source = target.memory.into();
         let size = Size::of_bytes(access.size() as u32);
         self.produce(op, access.ty, base, &[], |this, dest| {
             let extend = |op, size| Inst::Extend { op, size, dest, source };
-            this.asm.put(match access.width {
-                Width::S8 => extend(Extend::SignByte, Size::Quad),
-                Width::U8 => extend(Extend::ZeroByte, Size::Long),
-                Width::S16 => extend(Extend::SignWord, Size::Quad),
-                Width::U16 => extend(Extend::ZeroWord, Size::Long),
-                Width::S32 => extend(Extend::SignLong, Size::Quad),
-                Width::U32 | Width::Full if access.ty.is_float() => {
-                    Inst::ToVector { size, dest, source }
-                }
-                Width::U32 | Width::Full => Inst::Load { size, dest, source },
-            });
+            this.access(
+                op,
+                target,
+                match access.width {
+                    Width::S8 => extend(Extend::SignByte, Size::Quad),
+                    Width::U8 => extend(Extend::ZeroByte, Size::Long),
+                    Width::S16 => extend(Extend::SignWord, Size::Quad),
+                    Width::U16 => extend(Extend::ZeroWord, Size::Long),
+                    Width::S32 => extend(Extend::SignLong, Size::Quad),
+                    Width::U32 | Width::Full if access.ty.is_float() => {
+                        Inst::ToVector { size, dest, source }
+                    }
+                    Width::U32 | Width::Full => Inst::Load { size, dest, source },
+                },
+            );
         });
     }
 
@@ -178,133 +296,21 @@ impl Compiler<'_> {
         access: Access,
         [base, index, value]: [Value; 3],
     ) {
-        let dest = self.checked_place(op, access, true, base, index).into();
+        let target = self.target(op, access, true, base, index);
+        let dest: Place = target.memory.into();
         let size = Size::of_bytes(access.size() as u32);
         if let Some(value) = value.immediate(size) {
-            return self.asm.put(Inst::StoreImmediate { size, dest, value });
+            return self.access(op, target, Inst::StoreImmediate { size, dest, value });
         }
-        let source = self.in_a_register(value, RCX);
-        self.asm.put(if source.is_float() {
-            Inst::FromVector { size, dest, source }
-        } else {
-            Inst::Store { size, dest, source }
-        });
-    }
-
-    pub(super) fn bulk(&mut self, op: &Op, [to, source, size]: [Value; 3]) {
-        let fills = matches!(op.kind, Kind::Fill);
-        if let Value::Const(size @ 4..BYTES_PER_UNIT) = size
-            && (!fills || source.immediate(Size::Long) == Some(0))
-        {
-            return self.small_bulk(op, to, (!fills).then_some(source), size as i32);
-        }
-        let clobbered = CALLER_SAVED.iter().fold(FLOATS, |set, reg| set | reg.bit());
-        self.save(clobbered);
-        self.in_register &= !clobbered;
-        // The operands go through scratch registers, since they may be in one another's places.
-        self.load(RAX, to);
-        self.load(RCX, source);
-        self.load(RDX, size);
-        self.asm.load(RDI, RAX);
-        self.asm.load(RSI, RCX);
-        self.asm.load(RCX, CONTEXT);
-        self.asm.store(field!(fuel), FUEL);
-        self.asm.far(
-            Transfer::Call,
-            RAX,
-            if fills { move_or_fill::<true> } else { move_or_fill::<false> } as usize,
+        let source = self.in_a_register(value, if dest.depends_on(RCX) { RAX } else { RCX });
+        self.access(
+            op,
+            target,
+            if source.is_float() {
+                Inst::FromVector { size, dest, source }
+            } else {
+                Inst::Store { size, dest, source }
+            },
         );
-        self.asm.load(FUEL, field!(fuel));
-        self.asm.test(Size::Long, RAX);
-        self.detour_if(Cond::NotEqual, Detour::Fault(None, self.site(op)));
-    }
-
-    /// Copies or zeroes up to four pieces, the last of which may overlap the one before.
-    fn small_bulk(&mut self, op: &Op, to: Value, from: Option<Value>, size: i32) {
-        let piece = 1 << size.min(16).ilog2();
-        let piece_size = Size::of_bytes(piece as u32);
-        let offsets = (0..size).step_by(piece as usize).map(|offset| offset.min(size - piece));
-        let pieces = offsets.zip([XMM0, XMM1, xmm(2), xmm(3)]);
-        if let Some(from) = from {
-            let lowest = self.check_range(op, from, size, false);
-            for (offset, dest) in pieces.clone() {
-                let source = indexed(CONTEXT, RAX, 1, lowest + offset);
-                self.asm.put(match piece {
-                    16 => Inst::VectorLoad { dest, source },
-                    _ => Inst::ToVector { size: piece_size, dest, source: source.into() },
-                });
-            }
-        } else {
-            self.asm.put(Inst::Packed { op: Packed::Xor, dest: XMM0, source: XMM0 });
-        }
-        let lowest = self.check_range(op, to, size, true);
-        for (offset, reg) in pieces {
-            let dest = indexed(CONTEXT, RAX, 1, lowest + offset);
-            let source = if from.is_some() { reg } else { XMM0 };
-            self.asm.put(match piece {
-                16 => Inst::VectorStore { dest, source },
-                _ => Inst::FromVector { size: piece_size, dest: dest.into(), source },
-            });
-        }
-    }
-
-    /// Leaves in RAX the distance of a valid range from the address that it gives.
-    fn check_range(&mut self, op: &Op, start: Value, size: i32, writes: bool) -> i32 {
-        let (lowest, limits, fault) = self.area(writes);
-        let offset = self.sum(start, None, -lowest);
-        for (reg, sum) in [(RAX, offset), (RCX, at(RAX, size - 1))] {
-            self.asm.load_address(reg, sum);
-            self.asm.alu(Alu::Cmp, Size::Quad, reg, context_at(limits));
-            self.fault_if(Cond::AboveOrEqual, op, fault);
-        }
-        lowest
-    }
-
-    /// Takes bytes from the guest's stack, and leaves their address in RAX.
-    fn allocate(&mut self, op: &Op, size: Value) {
-        let size = self.in_a_place(size, RCX);
-        self.asm.load(RAX, field!(stack.pointer));
-        self.asm.alu(Alu::Sub, Size::Quad, RAX, size);
-        self.fault_if(Cond::Below, op, Stop::StackOverflow);
-        self.asm.alu_immediate(Alu::And, Size::Quad, RAX, -(STACK_ALIGNMENT as i32));
-        self.move_stack_pointer(op);
-    }
-
-    fn move_stack_pointer(&mut self, op: &Op) {
-        self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(stack.limit));
-        self.fault_if(Cond::Below, op, Stop::StackOverflow);
-        self.asm.store(field!(stack.pointer), RAX);
-    }
-
-    fn frame_address(&self) -> Memory {
-        slot(self.procedure.layout.slot_of(Operand::FrameAddress))
-    }
-
-    pub(super) fn open_frame(&mut self, op: &Op) {
-        self.allocate(op, Value::Const(self.procedure.body.proc.frame_size.into()));
-        self.asm.store(self.frame_address(), RAX);
-    }
-
-    pub(super) fn close_frame(&mut self) {
-        self.asm.load(RAX, self.frame_address());
-        self.asm.alu_immediate(
-            Alu::Add,
-            Size::Quad,
-            RAX,
-            self.procedure.body.proc.frame_size as i32,
-        );
-        self.asm.store(field!(stack.pointer), RAX);
-    }
-
-    pub(super) fn alloca(&mut self, op: &Op, size: Value) {
-        self.allocate(op, size);
-        self.copy(op, Value::At(RAX.into()));
-    }
-
-    pub(super) fn set_stack_pointer(&mut self, op: &Op, address: Value) {
-        self.load(RAX, address);
-        self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(stack.top));
-        self.fault_if(Cond::Above, op, Stop::StackOverflow);
-        self.move_stack_pointer(op);
     }
 }

@@ -1,20 +1,15 @@
 //! Integer arithmetic, comparisons and selection.
 
-use super::XMM1;
 use super::assembler::{at, indexed, size_of_type};
 use super::compiler::Compiler;
 use super::locals::Value;
-use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Kind, Op, Operand, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Type, UnaryOp};
-use svc_isa::x86_64::{
-    Alu, Cond, Count, DoubleWidth, Extend, Inst, RAX, RCX, RDX, Shift, Size, Unary,
-};
+use svc_isa::x86_64::{Alu, Cond, Count, Extend, Inst, RAX, RCX, Shift, Size, Unary};
 use svc_isa::{Place, Reg};
 
 impl Compiler<'_> {
     pub(super) fn binary(&mut self, op: &Op, operator: BinaryOp, ty: Type, a: Value, b: Value) {
-        let size = size_of_type(ty);
         match operator {
             BinaryOp::Add => self.simple(op, Some(Alu::Add), ty, a, b),
             BinaryOp::Sub => self.simple(op, Some(Alu::Sub), ty, a, b),
@@ -26,28 +21,14 @@ impl Compiler<'_> {
             BinaryOp::Shr => self.shift(op, Shift::Sar, ty, a, b),
             BinaryOp::ShrU => self.shift(op, Shift::Shr, ty, a, b),
             BinaryOp::Rotl => self.shift(op, Shift::Rol, ty, a, b),
-            _ => {
-                self.load(RCX, b);
-                self.load(RAX, a);
-                // These all clobber RDX, which may hold a temporary.
-                let keeps_rdx = self.free_registers & RDX.bit() == 0;
-                if keeps_rdx {
-                    self.asm.load(XMM1, RDX);
-                }
-                let result = self.double_width(op, operator, size, b.immediate(Size::Long));
-                self.asm.load(RAX, result);
-                if keeps_rdx {
-                    self.asm.load(RDX, XMM1);
-                }
-                self.copy(op, Value::At(RAX.into()));
-            }
+            _ => self.divide(op, operator, size_of_type(ty), a, b),
         }
     }
 
     /// One of the operations that x86 does in place; `None` is a multiplication.
     fn simple(&mut self, op: &Op, alu: Option<Alu>, ty: Type, mut a: Value, mut b: Value) {
         let size = size_of_type(ty);
-        if alu != Some(Alu::Sub) && op.dest == op.sources[1] {
+        if alu != Some(Alu::Sub) && self.prefers_second(op, b) {
             (a, b) = (b, a);
         }
         let updates_slot = |place| op.sources.contains(&op.dest) && !matches!(place, Place::Reg(_));
@@ -55,6 +36,7 @@ impl Compiler<'_> {
             && updates_slot(place)
             && (alu != Alu::Sub || op.dest == op.sources[0])
         {
+            self.scratch.forget(op.dest);
             // The whole word, so that a later load of it is forwarded from this store.
             return match b.immediate(size) {
                 Some(value) => self.asm.alu_immediate(alu, Size::Quad, place, value),
@@ -117,45 +99,6 @@ impl Compiler<'_> {
             let (size, dest) = (size_of_type(ty), dest.into());
             this.asm.put(Inst::Shift { op: shift, size, dest, count: constant });
         });
-    }
-
-    /// Multiplies or divides RAX by RCX, whose low half may be known, and gives the register of the
-    /// result.
-    fn double_width(&mut self, op: &Op, operator: BinaryOp, size: Size, known: Option<i32>) -> Reg {
-        use BinaryOp::*;
-        let by_rcx = |op| Inst::DoubleWidth { op, size, source: RCX.into() };
-        if let MulH | MulHU = operator {
-            self.asm.put(by_rcx(if operator == MulH {
-                DoubleWidth::Imul
-            } else {
-                DoubleWidth::Mul
-            }));
-            return RDX;
-        }
-        if known.is_none_or(|divisor| divisor == 0) {
-            self.asm.test(size, RCX);
-            self.fault_if(Cond::Equal, op, Stop::DivisionByZero);
-        }
-        if let DivU | ModU = operator {
-            self.asm.alu(Alu::Xor, Size::Long, RDX, RDX);
-            self.asm.put(by_rcx(DoubleWidth::Div));
-        } else {
-            if known.is_none_or(|divisor| divisor == -1) {
-                self.asm.alu_immediate(Alu::Cmp, size, RCX, -1);
-                let harmless = self.asm.jump(Cond::NotEqual);
-                if operator == Div {
-                    // Only the least integer overflows when one is taken from it.
-                    self.asm.alu_immediate(Alu::Cmp, size, RAX, 1);
-                    self.fault_if(Cond::Overflow, op, Stop::DivisionOverflow);
-                } else {
-                    self.asm.load_constant(RAX, 0);
-                }
-                self.asm.aim_here(harmless);
-            }
-            self.asm.put(Inst::SpreadSign(size));
-            self.asm.put(by_rcx(DoubleWidth::Idiv));
-        }
-        if let Div | DivU = operator { RAX } else { RDX }
     }
 
     pub(super) fn unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {

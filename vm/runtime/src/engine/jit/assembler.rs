@@ -41,11 +41,14 @@ pub struct Patch(usize);
 #[derive(Default)]
 pub struct Assembler {
     code: Code,
+    /// The words that are to follow the code, each with the instruction that loads it.
+    literals: Vec<(u64, Patch)>,
 }
 
 impl Assembler {
     pub fn with_capacity(bytes: usize) -> Assembler {
-        Assembler { code: Code { bytes: Vec::with_capacity(bytes), fixups: Vec::new() } }
+        let code = Code { bytes: Vec::with_capacity(bytes), fixups: Vec::new() };
+        Assembler { code, literals: Vec::new() }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -111,6 +114,33 @@ impl Assembler {
     /// Leaves the flags alone.
     pub fn load_constant(&mut self, dest: Reg, bits: u64) {
         self.put(Inst::constant(dest, bits));
+    }
+
+    /// Gives a float register a constant from after the code.
+    pub fn load_literal(&mut self, dest: Reg, bits: u64) {
+        let patch = self.patchable(Inst::load_word(dest, Memory::of(UNAIMED, 0).into()));
+        self.literals.push((bits, patch));
+    }
+
+    pub fn place_literals(&mut self) {
+        let mut literals = core::mem::take(&mut self.literals);
+        literals.sort_unstable_by_key(|&(bits, _)| bits);
+        self.align(8);
+        for users in literals.chunk_by(|a, b| a.0 == b.0) {
+            for &(_, patch) in users {
+                self.aim_here(patch);
+            }
+            self.data(users[0].0);
+        }
+    }
+
+    /// Appends 16 bytes that jump to an address anywhere, and change no register.
+    pub fn trampoline(&mut self, address: usize) {
+        let target = Memory::of(UNAIMED, 0).into();
+        let patch = self.patchable(Inst::Indirect { op: Transfer::Jump, target });
+        self.align(8);
+        self.aim_here(patch);
+        self.data(address as u64);
     }
 
     /// Copies a whole word into a register of either kind.

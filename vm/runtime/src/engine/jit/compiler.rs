@@ -1,26 +1,30 @@
-//! The pass over a function, and the code around its body: the entry, and the ways out that are
-//! rarely taken.
+//! The pass over a function, and its entry.
 
-use super::access::Checked;
+use super::access::Scratch;
 use super::assembler::{Assembler, PLACEHOLDER, Patch, at};
+use super::bounds::{Bound, Bounds};
 use super::control::{Table, Target};
-use super::locals::{Pinned, RegSet, Value, members};
+use super::detours::Detour;
+use super::locals::Value;
 use super::pages::{PAGE, Pages};
-use super::stubs::{Shared, open_call};
-use super::{FRAME, FUEL, Jit, XMM0, field};
+use super::pinned::{Pinned, RegSet};
+use super::stubs::open_call;
+use super::{FRAME, FUEL, Jit, field};
 use crate::Error;
 use crate::engine::fast::Backend;
-use crate::engine::fast::code::{Code, Procedure, Site};
+use crate::engine::fast::code::{Code, Procedure, Reference, Site};
 use crate::engine::fast::context::Stop;
-use crate::engine::lower::{Kind, Op};
+use crate::engine::lower::{Kind, Op, Operand};
 use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
+use svc_bytecode::BinaryOp;
 use svc_isa::Place;
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, RDX, RSI, Size, Transfer};
+use svc_isa::x86_64::{Alu, Cond, Inst, RAX, Size, Transfer};
 
 const CACHE_LINE: usize = 64;
 
 pub struct Compiler<'a> {
     pub procedure: &'a Procedure<'a>,
+    pub uses_guards: bool,
     pub asm: Assembler,
     /// The index of the current operation.
     pub index: usize,
@@ -33,11 +37,15 @@ pub struct Compiler<'a> {
     pub in_frame: RegSet,
     pub temps: Vec<Place>,
     pub free_registers: RegSet,
+    /// The registers of locals that temporaries are in.
+    pub borrowed: RegSet,
     pub free_slots: Vec<Place>,
     pub frame_words: u32,
     /// The indices of the operations that may call Rust, and so clobber temporaries.
     pub bulk_ops: Vec<usize>,
-    pub checked: Checked,
+    pub bounds: Bounds,
+    pub temp_bounds: Vec<Bound>,
+    pub scratch: Scratch,
     /// The condition that the flags hold for the `sel` that comes next.
     pub flags: Option<Cond>,
 
@@ -49,24 +57,16 @@ pub struct Compiler<'a> {
     /// By the instruction of their `xjp`.
     pub tables: BTreeMap<u32, Table>,
     pub calls: Vec<Site>,
+    pub faults: Vec<Site>,
+    pub references: Vec<Reference>,
+    pub trusting_labels: Vec<u32>,
     pub detours: Vec<(Patch, Detour)>,
 }
 
-/// Code that is rarely run, and so is put after the body.
-pub enum Detour {
-    /// For this reason, or else for the one in EAX, whose detail is in the context.
-    Fault(Option<Stop>, Site),
-    /// Pauses at the label with this offset, or else at the address in RCX.
-    Pause(Option<usize>),
-    /// Leaves an indirect call with this signature and return address to the engine.
-    IndirectCall(u32, usize),
-    /// Has a function turn the bits of a value into RAX, and goes back to an offset.
-    Compute(extern "sysv64" fn(u64) -> u64, Place, usize),
-}
-
-pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
-    let mut compiler = Compiler::new(procedure);
-    compiler.asm.far(Transfer::Jump, RSI, Shared::get().stop);
+pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Error> {
+    let mut compiler = Compiler::new(procedure, uses_guards);
+    compiler.plan_checkpoints();
+    compiler.place_trampolines();
     let frame_size = compiler.prologue();
     let start = compiler.asm.here();
     for (index, op) in procedure.lowered.ops.iter().enumerate() {
@@ -78,10 +78,21 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
     compiler.in_register = 0;
     compiler.restore(if compiler.targets.is_empty() { 0 } else { compiler.pinned.all });
     compiler.asm.indirect(Transfer::Jump, RAX);
-    let faults = compiler.place_detours();
+    compiler.place_detours();
+    compiler.asm.place_literals();
     let addresses = compiler.place_tables();
 
-    let Compiler { asm, entry, frame_words, targets, calls, .. } = compiler;
+    let Compiler {
+        asm,
+        entry,
+        frame_words,
+        targets,
+        calls,
+        faults,
+        references,
+        trusting_labels,
+        ..
+    } = compiler;
     let bytes = asm.bytes();
     i32::try_from(bytes.len())
         .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
@@ -111,19 +122,19 @@ pub fn compile(procedure: &Procedure<'_>) -> Result<Code, Error> {
         labels: targets.iter().map(|target| target.site.expect("rule V6: it was placed")).collect(),
         calls: calls.into(),
         faults: faults.into(),
+        references: references.into(),
+        trusting_labels: trusting_labels.into(),
         setjmps: procedure.setjmps(),
     })
 }
 
-/// The offset of a function's own jump to [`Shared::stop`], which comes first.
-const STOP: usize = 0;
-
 impl<'a> Compiler<'a> {
-    fn new(procedure: &'a Procedure<'a>) -> Self {
+    fn new(procedure: &'a Procedure<'a>, uses_guards: bool) -> Self {
         let (pinned, lowered) = (Pinned::of(procedure), &procedure.lowered);
         let is_bulk = |&index: &usize| matches!(lowered.ops[index].kind, Kind::Mov | Kind::Fill);
         Compiler {
             procedure,
+            uses_guards,
             asm: Assembler::with_capacity(256 + 24 * lowered.ops.len()),
             index: 0,
             reachable: true,
@@ -136,13 +147,19 @@ impl<'a> Compiler<'a> {
                 + Jit::PINS.first_argument()
                 + lowered.max_arguments,
             bulk_ops: (0..lowered.ops.len()).filter(is_bulk).collect(),
-            checked: Checked::default(),
+            bounds: Bounds::UNKNOWN,
+            temp_bounds: vec![Bound::UNKNOWN; lowered.temps.len()],
+            scratch: Scratch::default(),
+            borrowed: 0,
             flags: None,
             unpaid: 0,
             entry: 0,
             targets: Target::all(procedure),
             tables: BTreeMap::new(),
             calls: Vec::new(),
+            faults: Vec::new(),
+            references: Vec::new(),
+            trusting_labels: Vec::new(),
             detours: Vec::new(),
             pinned,
         }
@@ -170,6 +187,15 @@ impl<'a> Compiler<'a> {
     }
 
     fn operation(&mut self, op: &Op) {
+        let result = if op.dest == Operand::None { Bound::UNKNOWN } else { self.result_bound(op) };
+        self.translate(op);
+        self.set_bound(op.dest, result);
+        if !accounts_for_scratch(op.kind) {
+            self.scratch = Scratch::default();
+        }
+    }
+
+    fn translate(&mut self, op: &Op) {
         let [a, b, c] = self.sources(op);
         match op.kind {
             Kind::Label(label) => self.label(op, label),
@@ -211,94 +237,15 @@ impl<'a> Compiler<'a> {
     pub fn site(&self, op: &Op) -> Site {
         Site { offset: self.asm.here() as u32, instr: op.instr, unpaid: self.unpaid + op.unpaid }
     }
+}
 
-    /// Stops, with the address in RCX and the detail in RAX.
-    pub fn stop(&mut self, reason: Stop) {
-        self.asm.load_constant(RDX, reason as u64);
-        self.asm.jump_to(None, STOP);
-    }
-
-    pub fn detour_if(&mut self, condition: impl Into<Option<Cond>>, detour: Detour) {
-        let patch = self.asm.jump(condition);
-        self.detours.push((patch, detour));
-    }
-
-    pub fn fault_if(&mut self, condition: impl Into<Option<Cond>>, op: &Op, reason: Stop) {
-        self.detour_if(condition, Detour::Fault(Some(reason), self.site(op)));
-    }
-
-    /// Gives the sites of the faults. Each is a `call`, whose return address tells it from the
-    /// others.
-    fn place_detours(&mut self) -> Vec<Site> {
-        let (mut faults, mut fault_exits, mut pause) = (Vec::new(), Vec::new(), None);
-        for (patch, detour) in core::mem::take(&mut self.detours) {
-            match detour {
-                Detour::Fault(reason, site) => {
-                    let exit = match fault_exits.iter().find(|&&(other, _)| other == reason) {
-                        Some(&(_, exit)) => exit,
-                        None => {
-                            let exit = self.fault_exit(reason);
-                            fault_exits.push((reason, exit));
-                            exit
-                        }
-                    };
-                    self.asm.aim_here(patch);
-                    self.asm.call_to(exit);
-                    faults.push(Site { offset: self.asm.here() as u32, ..site });
-                }
-                Detour::Pause(label) => {
-                    let exit = *pause.get_or_insert_with(|| self.pause_exit());
-                    self.asm.aim_here(patch);
-                    if let Some(label) = label {
-                        self.load_offset(label);
-                    }
-                    self.asm.jump_to(None, exit);
-                }
-                Detour::IndirectCall(signature, return_address) => {
-                    self.asm.aim_here(patch);
-                    self.leave_indirect_call(signature);
-                    self.load_offset(return_address);
-                    self.stop(Stop::IndirectCall);
-                }
-                Detour::Compute(function, value, back) => {
-                    self.asm.aim_here(patch);
-                    self.asm.load(RAX, value);
-                    self.asm.load_constant(RCX, function as usize as u64);
-                    self.asm.load(XMM0, RCX);
-                    self.asm.far(Transfer::Call, RCX, Shared::get().call_preserving);
-                    self.asm.jump_to(None, back);
-                }
-            }
-        }
-        faults
-    }
-
-    fn load_offset(&mut self, offset: usize) {
-        let patch = self.asm.load_code_address(RCX);
-        self.asm.aim(patch, offset);
-    }
-
-    fn fault_exit(&mut self, reason: Option<Stop>) -> usize {
-        let start = self.asm.here();
-        self.asm.put(Inst::Pop(RCX.into()));
-        match reason {
-            Some(reason) => self.asm.load_constant(RDX, reason as u64),
-            None => {
-                self.asm.load(RDX, RAX);
-                self.asm.load(RAX, field!(details));
-            }
-        }
-        self.asm.jump_to(None, STOP);
-        start
-    }
-
-    /// Dead locals are saved too, which does no harm, since nothing reads their slots.
-    fn pause_exit(&mut self) -> usize {
-        let start = self.asm.here();
-        for reg in members(self.pinned.all) {
-            self.asm.store(self.pinned.home(reg), reg);
-        }
-        self.stop(Stop::Checkpoint);
-        start
+/// Whether an operation tells [`Scratch`] of each scratch register that it changes.
+fn accounts_for_scratch(kind: Kind) -> bool {
+    use BinaryOp::*;
+    match kind {
+        Kind::Load(_) | Kind::Store(_) | Kind::Copy(_) => true,
+        Kind::Binary(Add | Sub | Mult | And | Or | Xor | Shl | Shr | ShrU | Rotl, _) => true,
+        Kind::Binary(_, ty) => ty.is_float(),
+        _ => false,
     }
 }

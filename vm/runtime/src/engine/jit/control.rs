@@ -1,37 +1,52 @@
-//! Labels, jumps, calls and returns, and the fuel that they cost.
+//! Labels and jumps, and the fuel that they cost.
 //!
 //! The fuel register may differ from the true balance by an amount that is known at each point. The
 //! first jump to a label decides that amount there, so only the others need an instruction. At
-//! checkpoints it is zero.
+//! checkpoints it is zero, every live local is in its register, and no bound is taken on trust.
 
-use super::access::Checked;
 use super::assembler::{PLACEHOLDER, Patch, at, indexed};
-use super::compiler::{Compiler, Detour};
-use super::locals::{RegSet, Value};
-use super::stubs::close_call;
-use super::{FRAME, FUEL, context_at, field, slot};
-use crate::engine::fast::code::{Procedure, Routine, Site};
-use crate::engine::fast::context::{Context, Stop, TableEntry};
-use crate::engine::fast::layout::{LINK, link};
-use crate::engine::lower::{Callee, Edge, Kind, Op, Operand, Test};
-use alloc::vec::Vec;
-use core::mem::offset_of;
-use svc_bytecode::{FUNCTION_POINTER_BASE, Instr, Label};
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, RDX, Shift, Size, Transfer};
+use super::bounds::Bounds;
+use super::compiler::Compiler;
+use super::detours::Detour;
+use super::locals::Value;
+use super::loops::Plan;
+use super::pinned::RegSet;
+use super::{FUEL, field};
+use crate::engine::fast::code::{Procedure, Site};
+use crate::engine::lower::{Edge, Kind, Op, Operand, Test};
+use alloc::{boxed::Box, vec::Vec};
+use svc_bytecode::{Instr, Label};
+use svc_isa::Place;
+use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, Size, Transfer};
+
+/// A local that is checked before a loop may be this far below zero.
+const MOST_NEGATIVE: i32 = 1 << 30;
+const LOOP_ALIGNMENT: usize = 32;
 
 #[derive(Default)]
 pub struct Target {
-    is_loop_head: bool,
+    /// Its operation, and that of the last jump back to it.
+    index: usize,
+    loop_end: Option<usize>,
     is_in_table: bool,
-    /// What the jumps so far agree on: the unpaid fuel, and the locals whose slots are current.
-    expected: Option<(i32, RegSet)>,
+    /// What the jumps so far agree on.
+    expected: Option<State>,
+    bounds: Option<Box<Bounds>>,
     jumps: Vec<Patch>,
     /// Once it is placed.
     pub site: Option<Site>,
+    plan: Plan,
     back_entry: Option<BackEntry>,
 }
 
-/// The code before a loop's head that jumps backwards go through, which charges fuel and checks it.
+#[derive(Clone, Copy)]
+struct State {
+    unpaid: i32,
+    in_register: RegSet,
+    in_frame: RegSet,
+}
+
+/// The code before a loop's body that jumps backwards go through, which charges fuel and checks it.
 #[derive(Clone, Copy)]
 struct BackEntry {
     offset: usize,
@@ -51,9 +66,15 @@ impl Target {
     pub fn all(procedure: &Procedure<'_>) -> Vec<Target> {
         let body = procedure.body;
         let mut targets: Vec<_> = (0..body.label_count()).map(|_| Target::default()).collect();
-        for op in &procedure.lowered.ops {
-            if let Kind::Jump(Edge { to, .. }) | Kind::Branch(_, Edge { to, .. }) = op.kind {
-                targets[to.0 as usize].is_loop_head |= body.position_of(to) < op.instr as usize;
+        for (index, op) in procedure.lowered.ops.iter().enumerate() {
+            match op.kind {
+                Kind::Label(label) => targets[label.0 as usize].index = index,
+                Kind::Jump(Edge { to, .. }) | Kind::Branch(_, Edge { to, .. })
+                    if body.position_of(to) < op.instr as usize =>
+                {
+                    targets[to.0 as usize].loop_end = Some(index);
+                }
+                _ => {}
             }
         }
         for instr in &body.code {
@@ -65,110 +86,197 @@ impl Target {
         }
         targets
     }
+
+    pub fn is_checkpoint(&self) -> bool {
+        self.loop_end.is_some() || self.is_in_table
+    }
 }
 
 impl Compiler<'_> {
+    /// Decides the state at each checkpoint.
+    pub(super) fn plan_checkpoints(&mut self) {
+        for number in 0..self.targets.len() {
+            let target = &self.targets[number];
+            let plan = match target.loop_end {
+                Some(end) if !target.is_in_table => self.plan_loop(target.index, end),
+                _ if target.is_in_table => {
+                    Plan { in_frame: !self.pinned.written, ..Plan::default() }
+                }
+                _ => continue,
+            };
+            let in_register = self.pinned.live_at(Label(number as u32));
+            let target = &mut self.targets[number];
+            target.expected = Some(State { unpaid: 0, in_register, in_frame: plan.in_frame });
+            target.plan = plan;
+        }
+    }
+
     /// Changes the fuel register so that this much is unpaid. It leaves the flags alone.
-    fn leave_unpaid(&mut self, unpaid: i32) {
+    pub(super) fn leave_unpaid(&mut self, unpaid: i32) {
         if self.unpaid != unpaid {
             self.asm.load_address(FUEL, at(FUEL, unpaid - self.unpaid));
             self.unpaid = unpaid;
         }
     }
 
-    /// The site of a place where the host can set a frame going. A snapshot or a `longjmp` may give
-    /// the locals any values there, so nothing that is known about them stays true.
-    fn resumption_site(&mut self, op: &Op) -> Site {
-        self.checked = Checked::default();
-        self.site(op)
-    }
-
-    /// Makes the state what a label that lies ahead expects, after a jump of this cost.
-    fn conform(&mut self, label: Label, cost: i32) {
-        self.restore(self.pinned.live_at(label));
+    /// Puts the locals where a label expects them, and gives the fuel that is unpaid there. It
+    /// leaves the flags alone.
+    fn conform(&mut self, label: Label, cost: i32, is_conditional: bool) -> i32 {
+        let (live, target) = (self.pinned.live_at(label), &self.targets[label.0 as usize]);
+        let (in_register, in_frame) = (self.in_register & live, self.in_frame);
+        let mut state =
+            target.expected.unwrap_or(State { unpaid: self.unpaid + cost, in_register, in_frame });
+        if target.is_checkpoint() {
+            self.save(live & state.in_frame);
+            self.restore(live);
+            return 0;
+        }
+        // Loading before a branch would also cost the way that goes straight on.
+        let optional = if is_conditional { state.in_frame } else { 0 };
+        self.save(live & !state.in_register);
+        self.restore(state.in_register & !optional);
+        state.in_register &= self.in_register;
+        state.in_frame &= self.in_frame;
         let target = &mut self.targets[label.0 as usize];
-        let first = if target.is_loop_head || target.is_in_table {
-            (0, !self.pinned.written)
-        } else {
-            (self.unpaid + cost, !0)
-        };
-        let (unpaid, in_frame) = target.expected.unwrap_or(first);
-        target.expected = Some((unpaid, in_frame & self.in_frame));
-        self.leave_unpaid(unpaid - cost);
+        target.expected = Some(state);
+        if self.uses_guards {
+            match &mut target.bounds {
+                Some(bounds) => bounds.merge(&self.bounds),
+                None => target.bounds = Some(Box::new(self.bounds)),
+            }
+        }
+        state.unpaid
     }
 
     pub(super) fn label(&mut self, op: &Op, label: Label) {
         if self.reachable {
-            self.conform(label, 0);
+            let unpaid = self.conform(label, 0, false);
+            self.leave_unpaid(unpaid);
         }
+        let in_register = self.pinned.live_at(label);
         let target = &mut self.targets[label.0 as usize];
-        let (unpaid, in_frame) = target.expected.unwrap_or((0, 0));
-        let mut jumps = core::mem::take(&mut target.jumps);
-        if target.is_loop_head {
-            if self.reachable {
-                jumps.push(self.asm.jump(None));
+        let state = target.expected.unwrap_or(State { unpaid: 0, in_register, in_frame: 0 });
+        (self.unpaid, self.in_register, self.in_frame) =
+            (state.unpaid, state.in_register, state.in_frame);
+        if target.loop_end.is_some() {
+            self.loop_head(op, label);
+        } else {
+            // Another engine may pause at the first of several labels in a row.
+            let precedes_label = matches!(self.procedure.lowered.ops[self.index + 1].kind, Kind::Label(next) if self.targets[next.0 as usize].is_checkpoint());
+            let bounds = self.targets[label.0 as usize].bounds.take().filter(|_| !precedes_label);
+            self.bounds = bounds.map_or(Bounds::UNKNOWN, |bounds| *bounds);
+            if self.bounds != Bounds::UNKNOWN {
+                self.trusting_labels.push(op.instr);
             }
-            self.asm.align(16);
-            let offset = self.asm.here();
-            let charge_word = self.asm.patchable(Inst::AluImmediate {
-                op: Alu::Sub,
-                size: Size::Quad,
-                dest: FUEL.into(),
-                value: PLACEHOLDER,
-            });
-            // A head that no reachable jump goes back to keeps this charge.
-            self.asm.set_word(charge_word, 0);
-            target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
-            let out_of_fuel = self.asm.jump(Cond::Sign);
-            self.detours.push((out_of_fuel, Detour::Pause(Some(self.asm.here()))));
+            self.place_site(op, label);
         }
-        for jump in jumps {
+        self.reachable = true;
+    }
+
+    /// Makes this the place that jumps from before, and the host, come in at.
+    fn place_site(&mut self, op: &Op, label: Label) -> usize {
+        let site = self.site(op);
+        let target = &mut self.targets[label.0 as usize];
+        target.site = Some(site);
+        for jump in core::mem::take(&mut target.jumps) {
             self.asm.aim_here(jump);
         }
-        (self.unpaid, self.in_register, self.in_frame) =
-            (unpaid, self.pinned.live_at(label), in_frame);
-        self.reachable = true;
-        self.targets[label.0 as usize].site = Some(self.resumption_site(op));
+        site.offset as usize
+    }
+
+    /// Places the checks of what the loop assumes, then the entry for jumps back, then its body.
+    fn loop_head(&mut self, op: &Op, label: Label) {
+        let plan = core::mem::take(&mut self.targets[label.0 as usize].plan);
+        let mut to_body = Vec::new();
+        if self.reachable && plan.holds_under(&self.bounds) {
+            to_body.push(self.asm.jump(None));
+        }
+        self.bounds = Bounds::UNKNOWN;
+        let mut site = None;
+        if !plan.assumed.is_empty() {
+            let checks = *site.insert(self.place_site(op, label));
+            for &(local, bound) in &plan.assumed {
+                let reg = self.in_a_register(self.value_of_local(Operand::Local(local)), RAX);
+                self.asm.load_address(RAX, at(reg, MOST_NEGATIVE));
+                self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(address_limit));
+                self.detour_if(Cond::AboveOrEqual, Detour::BeyondGuards(checks));
+                self.bounds.set(local, bound);
+            }
+            to_body.push(self.asm.jump(None));
+        }
+        self.asm.align(LOOP_ALIGNMENT);
+        let offset = self.asm.here();
+        let charge_word = self.asm.patchable(Inst::AluImmediate {
+            op: Alu::Sub,
+            size: Size::Quad,
+            dest: FUEL.into(),
+            value: PLACEHOLDER,
+        });
+        // A head that no reachable jump goes back to keeps this charge.
+        self.asm.set_word(charge_word, 0);
+        let out_of_fuel = self.asm.jump(Cond::Sign);
+        let site = site.unwrap_or_else(|| self.place_site(op, label));
+        self.detours.push((out_of_fuel, Detour::Pause(site)));
+        for jump in to_body {
+            self.asm.aim_here(jump);
+        }
+        let target = &mut self.targets[label.0 as usize];
+        target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
+        target.plan = plan;
     }
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
-        let mut back_entry = None;
-        if let Some(entry) = &mut self.targets[to.0 as usize].back_entry {
-            let charge = *entry.charge.get_or_insert(self.unpaid + cost);
-            self.asm.set_word(entry.charge_word, charge);
-            back_entry = Some(entry.offset);
-            self.restore(self.pinned.live_at(to));
-            self.leave_unpaid(charge - cost);
-        } else {
-            self.conform(to, cost);
+        // The processor fuses a test with its jump, but loading a local must not destroy an operand.
+        let is_lent = |value| matches!(value, Value::At(Place::Reg(reg)) if self.pinned.all & !self.in_register & reg.bit() != 0);
+        let early = test.filter(|&(_, a, b)| is_lent(a) || is_lent(b));
+        let early = early.map(|(test, a, b)| self.test(test, a, b));
+        let mut unpaid = self.conform(to, cost, test.is_some());
+        let target = &mut self.targets[to.0 as usize];
+        if let Some(entry) = &mut target.back_entry {
+            unpaid = *entry.charge.get_or_insert(self.unpaid + cost);
+            self.asm.set_word(entry.charge_word, unpaid);
         }
-        let condition = test.map(|(test, a, b)| self.test(test, a, b));
-        match back_entry {
-            Some(offset) => self.asm.jump_to(condition, offset),
-            None => self.targets[to.0 as usize].jumps.push(self.asm.jump(condition)),
+        self.leave_unpaid(unpaid - cost);
+        let condition = early.or_else(|| test.map(|(test, a, b)| self.test(test, a, b)));
+        let target = &mut self.targets[to.0 as usize];
+        match (target.back_entry, target.site) {
+            (Some(entry), _) if target.plan.holds_under(&self.bounds) => {
+                self.asm.jump_to(condition, entry.offset);
+            }
+            (Some(_), Some(site)) => {
+                self.detour_if(
+                    condition,
+                    Detour::Reenter { site: site.offset as usize, charge: unpaid },
+                );
+            }
+            _ => target.jumps.push(self.asm.jump(condition)),
         }
         self.reachable &= test.is_some();
     }
 
     /// A table holds the address of each target, and then the cost of each.
     pub(super) fn switch(&mut self, op: &Op, addend: i32, index: Value) {
+        let bound = self.bound_of(op.sources[0]);
         let index = self.in_a_register(index, RAX);
         self.asm.put(Inst::LoadAddress { size: Size::Long, dest: RAX, address: at(index, addend) });
-        self.restore(self.pinned.live_after(op.instr));
+        self.restore(self.pinned.live_across(self.index));
         self.leave_unpaid(-op.unpaid);
         let count = || self.procedure.body.code[op.instr as usize].targets().count() as i32;
         let table = self
             .tables
             .entry(op.instr)
             .or_insert_with(|| Table { users: Vec::new(), length: count() });
-        self.asm.load_constant(RCX, table.length as u64 - 1);
-        self.asm.alu(Alu::Cmp, Size::Long, RAX, RCX);
-        self.asm.move_if(Cond::Above, RAX, RCX);
+        let length = table.length;
+        if addend != 0 || !bound.fits(length.ilog2()) {
+            self.asm.alu_immediate(Alu::Cmp, Size::Long, RAX, length - 1);
+            let beyond = self.asm.jump(Cond::Above);
+            self.detours
+                .push((beyond, Detour::Default { index: length - 1, back: self.asm.here() }));
+        }
         table.users.push(self.asm.load_code_address(RCX));
-        self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * table.length));
-        self.asm.load(RCX, indexed(RCX, RAX, 8, 0));
-        self.detour_if(Cond::Sign, Detour::Pause(None));
-        self.asm.indirect(Transfer::Jump, RCX);
+        self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * length));
+        self.detour_if(Cond::Sign, Detour::PauseInTable);
+        self.asm.indirect(Transfer::Jump, indexed(RCX, RAX, 8, 0));
         self.reachable = false;
     }
 
@@ -192,89 +300,5 @@ impl Compiler<'_> {
             }
         }
         addresses
-    }
-
-    pub(super) fn call(&mut self, op: &Op, callee: Callee, pointer: Value) {
-        let stride = self.procedure.layout.shape.stride;
-        let (frame_bytes, link_slot) = (8 * stride as i32, slot(stride + LINK as u32));
-        self.save(self.pinned.live_after(op.instr));
-        self.leave_unpaid(0);
-        match callee {
-            Callee::Direct(function) => {
-                let routine = &self.procedure.routines[function as usize];
-                self.asm.load_constant(RCX, link(routine.function, stride));
-                self.asm.store(link_slot, RCX);
-                self.asm.alu_immediate(Alu::Add, Size::Quad, FRAME, frame_bytes);
-                if routine.function == self.procedure.number {
-                    self.asm.call_to(self.entry);
-                } else {
-                    self.asm.load_constant(RAX, &raw const *routine as u64);
-                    self.asm.indirect(Transfer::Call, at(RAX, Routine::ENTRY_OFFSET as i32));
-                }
-            }
-            Callee::Indirect(signature) => self.call_indirect(signature, pointer),
-            Callee::Setjmp | Callee::Longjmp => {
-                let return_address = self.asm.load_code_address(RCX);
-                self.stop(if matches!(callee, Callee::Setjmp) {
-                    Stop::Setjmp
-                } else {
-                    Stop::Longjmp
-                });
-                self.asm.aim_here(return_address);
-            }
-        }
-        let site = self.resumption_site(op);
-        self.calls.push(site);
-        self.asm.alu_immediate(Alu::Sub, Size::Quad, FRAME, frame_bytes);
-        self.in_register = 0;
-        if op.dest != Operand::None {
-            self.copy(op, Value::At(RAX.into()));
-        }
-    }
-
-    fn call_indirect(&mut self, signature: u32, pointer: Value) {
-        let stride = self.procedure.layout.shape.stride;
-        self.load(RAX, pointer);
-        let asm = &mut self.asm;
-        asm.load_constant(RCX, FUNCTION_POINTER_BASE.wrapping_neg());
-        asm.alu(Alu::Add, Size::Quad, RCX, RAX);
-        asm.alu(Alu::Cmp, Size::Quad, RCX, field!(table_length));
-        let outside_table = asm.jump(Cond::AboveOrEqual);
-        let count = Some(size_of::<TableEntry>().ilog2() as u8);
-        asm.put(Inst::Shift { op: Shift::Shl, size: Size::Quad, dest: RCX.into(), count });
-        asm.alu(Alu::Add, Size::Quad, RCX, field!(table));
-        asm.load_constant(RDX, self.procedure.call_key(signature));
-        asm.alu(Alu::Cmp, Size::Quad, RDX, at(RCX, offset_of!(TableEntry, signature_key) as i32));
-        let other_signature = asm.jump(Cond::NotEqual);
-        asm.load(RAX, at(RCX, offset_of!(TableEntry, routine) as i32));
-        asm.alu_immediate(Alu::Add, Size::Quad, FRAME, 8 * stride as i32);
-        // The link's two halves are the stride and the callee's number.
-        let (size, link) = (Size::Long, 8 * LINK as i32);
-        let function = at(RAX, offset_of!(Routine, function) as i32);
-        asm.put(Inst::Load { size, dest: RCX, source: function.into() });
-        asm.put(Inst::StoreImmediate {
-            size,
-            dest: at(FRAME, link).into(),
-            value: 8 * stride as i32,
-        });
-        asm.put(Inst::Store { size, dest: at(FRAME, link + 4).into(), source: RCX });
-        asm.indirect(Transfer::Call, at(RAX, Routine::ENTRY_OFFSET as i32));
-        let detour = |patch| (patch, Detour::IndirectCall(signature, asm.here()));
-        self.detours.extend([outside_table, other_signature].map(detour));
-    }
-
-    /// The pointer is still in RAX.
-    pub(super) fn leave_indirect_call(&mut self, signature: u32) {
-        let dest = context_at(offset_of!(Context, details) + 8).into();
-        self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value: signature as i32 });
-    }
-
-    pub(super) fn return_value(&mut self, result: Option<Value>) {
-        if let Some(value) = result {
-            self.load(RAX, value);
-        }
-        self.leave_unpaid(0);
-        close_call(&mut self.asm);
-        self.reachable = false;
     }
 }

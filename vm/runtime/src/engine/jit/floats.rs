@@ -4,7 +4,8 @@
 //! that nothing of the host's ever shows in the unused half of an `f32`.
 
 use super::assembler::{precision_of, size_of_type};
-use super::compiler::{Compiler, Detour};
+use super::compiler::Compiler;
+use super::detours::Detour;
 use super::locals::Value;
 use super::{XMM0, XMM1};
 use crate::engine::lower::{Op, Relation, Test};
@@ -37,7 +38,7 @@ impl Compiler<'_> {
             BinaryOp::Sub => (Scalar::Sub, false),
             _ => (Scalar::Div, false),
         };
-        if commutes && op.dest == op.sources[1] {
+        if commutes && self.prefers_second(op, b) {
             (a, b) = (b, a);
         }
         let (precision, source) = (precision_of(ty), self.in_a_place(b, XMM1));

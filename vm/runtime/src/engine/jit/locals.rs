@@ -1,145 +1,25 @@
-//! Where values live: which locals have registers, which copy of each is current, and the
-//! temporaries.
+//! Where each value is: which copy of a pinned local is current, and the places of temporaries.
 //!
 //! A call clobbers every register. Before one, the live locals whose slots are stale are saved;
-//! after it, each is loaded again when it is next needed. At a label every live one is in its
-//! register.
+//! after it, each is loaded again when it is next needed. A temporary may borrow the register of a
+//! local that is not needed meanwhile, which then waits in its slot likewise.
 
 use super::compiler::Compiler;
+use super::pinned::{FLOATS, RegSet, members};
 use super::{Jit, XMM0, slot};
 use crate::engine::fast::Backend;
-use crate::engine::fast::code::Procedure;
 use crate::engine::lower::{Op, Operand};
-use alloc::{vec, vec::Vec};
-use svc_bytecode::{Instr, Label, Type};
-use svc_isa::x86_64::{Inst, R8, R9, R10, R11, R12, R13, RAX, RBX, RDI, RDX, RSI, Size, xmm};
-use svc_isa::{Memory, Place, Reg};
+use svc_bytecode::Type;
+use svc_isa::x86_64::{Inst, Packed, RAX, Size};
+use svc_isa::{Place, Reg};
 
-/// The hottest come first, in the registers that survive a call of Rust.
-const INT_LOCALS: [Reg; 8] = [RBX, R12, R13, RDI, R8, R9, R10, R11];
-const FLOAT_LOCALS: [Reg; 9] =
-    [xmm(7), xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)];
-/// Temporaries also get the registers that a function has no locals for.
-const TEMPS: RegSet = RDX.bit() | RSI.bit() | xmm(4).bit() | xmm(5).bit() | xmm(6).bit();
-pub const FLOATS: RegSet = !0 << 32;
-
-pub type RegSet = u64;
-
-#[inline]
-pub fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
-    core::iter::from_fn(move || {
-        let reg = (set != 0).then(|| Reg(set.trailing_zeros() as u8))?;
-        set &= set - 1;
-        Some(reg)
-    })
-}
+/// A temporary that lives through more operations than this borrows no register.
+const LONGEST_LOAN: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Value {
     At(Place),
     Const(u64),
-}
-
-/// The locals that have registers, and when they are live.
-pub struct Pinned {
-    int_locals: u32,
-    pub all: RegSet,
-    /// Those that some instruction writes, or that start as zero.
-    pub written: RegSet,
-    /// The slot of the local in each register.
-    homes: [u32; 48],
-    live_at_labels: Vec<RegSet>,
-    /// Indexed by instruction, for the calls and those that do not fall through.
-    live_after: Vec<RegSet>,
-}
-
-impl Pinned {
-    pub fn of(procedure: &Procedure<'_>) -> Pinned {
-        let (body, liveness) = (procedure.body, procedure.liveness);
-        let int_locals = body.proc.int_locals as usize;
-        let mut pinned = Pinned {
-            int_locals: int_locals as u32,
-            all: 0,
-            written: 0,
-            homes: [0; 48],
-            live_at_labels: vec![0; body.label_count()],
-            live_after: Vec::new(),
-        };
-        let mut always_live = 0;
-        let ints = (0..int_locals).zip(INT_LOCALS);
-        let floats = (int_locals..body.local_count()).zip(FLOAT_LOCALS);
-        for (local, reg) in ints.chain(floats) {
-            pinned.all |= reg.bit();
-            pinned.homes[usize::from(reg.0)] = procedure.layout.locals[local];
-            if liveness.is_always_live(local) {
-                always_live |= reg.bit();
-            }
-            for (label, live) in (0..).zip(&mut pinned.live_at_labels) {
-                *live |= if liveness.is_live_at(Label(label), local) { reg.bit() } else { 0 };
-            }
-        }
-        pinned.written = pinned.all;
-        for (_, local) in body.parameter_locals() {
-            pinned.written &= !pinned.bit_of(local);
-        }
-        pinned.find_live_sets(procedure, always_live);
-        pinned
-    }
-
-    fn find_live_sets(&mut self, procedure: &Procedure<'_>, always: RegSet) {
-        let body = procedure.body;
-        let mut live = 0;
-        self.live_after = vec![0; body.code.len()];
-        for (at, instr) in body.code.iter().enumerate().rev() {
-            match *instr {
-                Instr::Lod(ty, index) | Instr::Str(ty, index) => {
-                    let bit = self.bit_of(body.local(ty, index));
-                    let overwritten = bit * RegSet::from(matches!(instr, Instr::Str(..)));
-                    (live, self.written) =
-                        ((live | bit) & !overwritten, self.written | overwritten);
-                }
-                Instr::Call(_) | Instr::Calli(_) | Instr::Setjmp => {
-                    self.live_after[at] = live | always;
-                }
-                Instr::Tjp(label) | Instr::Fjp(label) => live |= self.live_at(label),
-                _ if instr.is_terminator() => {
-                    live = instr.targets().fold(0, |live, label| live | self.live_at(label));
-                    self.live_after[at] = live | always;
-                }
-                _ => {}
-            }
-        }
-    }
-
-    #[inline]
-    pub fn register_of(&self, local: u32) -> Option<Reg> {
-        match local.checked_sub(self.int_locals) {
-            None => INT_LOCALS.get(local as usize).copied(),
-            Some(index) => FLOAT_LOCALS.get(index as usize).copied(),
-        }
-    }
-
-    #[inline]
-    fn bit_of(&self, local: usize) -> RegSet {
-        self.register_of(local as u32).map_or(0, Reg::bit)
-    }
-
-    pub fn home(&self, reg: Reg) -> Memory {
-        slot(self.homes[usize::from(reg.0)])
-    }
-
-    #[inline]
-    pub fn live_at(&self, label: Label) -> RegSet {
-        self.live_at_labels[label.0 as usize]
-    }
-
-    pub fn live_after(&self, instr: u32) -> RegSet {
-        self.live_after[instr as usize]
-    }
-
-    pub fn free_for_temps(&self) -> RegSet {
-        INT_LOCALS.iter().chain(&FLOAT_LOCALS).fold(TEMPS, |set, reg| set | reg.bit()) & !self.all
-    }
 }
 
 impl Compiler<'_> {
@@ -188,23 +68,44 @@ impl Compiler<'_> {
         values
     }
 
+    /// Where a local is, if it is in its register or has none.
+    pub(super) fn value_of_local(&self, local: Operand) -> Value {
+        match self.register_of(local) {
+            Some(reg) => Value::At(reg.into()),
+            None => Value::At(slot(self.procedure.layout.slot_of(local)).into()),
+        }
+    }
+
+    #[inline]
     pub(super) fn register_of(&self, operand: Operand) -> Option<Reg> {
-        if let Operand::Local(local) = operand { self.pinned.register_of(local) } else { None }
+        self.pinned.register_of(operand)
     }
 
     fn release(&mut self, place: Place) {
         match place {
+            Place::Reg(reg) if self.borrowed & reg.bit() != 0 => self.borrowed &= !reg.bit(),
             Place::Reg(reg) => self.free_registers |= reg.bit(),
             slot => self.free_slots.push(slot),
         }
     }
 
+    /// Whether the result of an operation that commutes is best computed in place of its second
+    /// source.
+    pub(super) fn prefers_second(&self, op: &Op, second: Value) -> bool {
+        match (op.dest, op.sources, second) {
+            _ if op.dest == op.sources[1] => true,
+            (Operand::Temp(_), [Operand::Local(_), Operand::Temp(_), _], _) => true,
+            (dest, _, Value::At(Place::Reg(reg))) => self.register_of(dest) == Some(reg),
+            _ => false,
+        }
+    }
+
     /// Where a result goes, which is in the place of `hint` if that is free.
     pub(super) fn destination(&mut self, dest: Operand, hint: Value) -> Place {
+        self.scratch.forget(dest);
         if let Some(reg) = self.register_of(dest) {
             (self.in_register, self.in_frame) =
                 (self.in_register | reg.bit(), self.in_frame & !reg.bit());
-            self.checked.forget(reg);
             return reg.into();
         }
         match dest {
@@ -222,17 +123,13 @@ impl Compiler<'_> {
         let next_bulk =
             self.bulk_ops.get(self.bulk_ops.partition_point(|&index| index <= self.index));
         let crosses_rust = next_bulk.is_some_and(|&index| index < temp.last_use as usize);
-        let free = if crosses_rust {
-            0
+        let reg = if crosses_rust {
+            None
         } else {
-            self.free_registers & if temp.ty.is_float() { FLOATS } else { !FLOATS }
+            self.take_register(temp.ty, temp.last_use as usize, hint)
         };
-        let hinted = if let Value::At(Place::Reg(reg)) = hint { free & reg.bit() } else { 0 };
-        let place = match members(hinted).chain(members(free)).next() {
-            Some(reg) => {
-                self.free_registers &= !reg.bit();
-                reg.into()
-            }
+        let place = match reg {
+            Some(reg) => reg.into(),
             None => self.free_slots.pop().unwrap_or_else(|| {
                 self.frame_words += 1;
                 slot(self.frame_words - 1).into()
@@ -243,6 +140,43 @@ impl Compiler<'_> {
         }
         self.temps[number] = place;
         place
+    }
+
+    /// Takes the register that costs least to keep until the operation `last_use`.
+    fn take_register(&mut self, ty: Type, last_use: usize, hint: Value) -> Option<Reg> {
+        let ops = &self.procedure.lowered.ops;
+        let mut lendable = 0;
+        if last_use - self.index <= LONGEST_LOAN {
+            lendable = self.pinned.all & !self.borrowed;
+            for (index, op) in ops.iter().enumerate().take(last_use + 1).skip(self.index + 1) {
+                lendable &= !self.pinned.read_by(index);
+                if index < last_use {
+                    lendable &= !self.pinned.written_by(op);
+                }
+            }
+        }
+        let holds_live_local = self.pinned.live_across(self.index) & self.in_register;
+        let gratis = self.free_registers | lendable & !holds_live_local;
+        let hinted = if let Value::At(Place::Reg(reg)) = hint { reg.bit() } else { 0 };
+        let choices = [
+            gratis & self.pinned.written_by(&ops[last_use]),
+            gratis & hinted,
+            self.free_registers,
+            gratis,
+            lendable & self.in_frame,
+            lendable,
+        ];
+        let class = if ty.is_float() { FLOATS } else { !FLOATS };
+        // The coldest locals have the highest registers, mostly.
+        let reg = Reg(choices.into_iter().find_map(|set| (set & class).checked_ilog2())? as u8);
+        if self.free_registers & reg.bit() != 0 {
+            self.free_registers &= !reg.bit();
+        } else {
+            self.save(holds_live_local & reg.bit());
+            self.in_register &= !reg.bit();
+            self.borrowed |= reg.bit();
+        }
+        Some(reg)
     }
 
     /// Has `compute` leave a result in a register, and puts it in its place. That register may be a
@@ -261,18 +195,20 @@ impl Compiler<'_> {
             _ if ty.is_float() => XMM0,
             _ => RAX,
         };
+        self.scratch.overwrite(reg);
         compute(self, reg);
         self.asm.store(dest, reg);
     }
 
-    /// Leaves the flags alone. A float constant passes through RAX.
+    /// Leaves the flags alone.
     pub(super) fn load(&mut self, reg: Reg, value: Value) {
+        self.scratch.overwrite(reg);
         match value {
             Value::At(place) => self.asm.load(reg, place),
-            Value::Const(bits) if reg.is_float() => {
-                self.asm.load_constant(RAX, bits);
-                self.asm.load(reg, RAX);
+            Value::Const(0) if reg.is_float() => {
+                self.asm.put(Inst::Packed { op: Packed::Xor, dest: reg, source: reg });
             }
+            Value::Const(bits) if reg.is_float() => self.asm.load_literal(reg, bits),
             Value::Const(bits) => self.asm.load_constant(reg, bits),
         }
     }

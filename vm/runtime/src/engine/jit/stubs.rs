@@ -2,13 +2,13 @@
 
 use super::assembler::{Assembler, at};
 use super::pages::Pages;
-use super::{CONTEXT, FRAME, FUEL, Jit, XMM0, field, slot};
+use super::{CONTEXT, FRAME, FUEL, Jit, MEMORY, XMM0, context_at, field, slot};
 use crate::Error;
-use crate::engine::fast::context::{Context, Stop, bulk, call_leaf};
+use crate::engine::fast::Stubs;
+use crate::engine::fast::context::{Context, Outside, Stop, bulk, call_leaf};
 use crate::engine::fast::layout::RETURN_ADDRESS;
-use crate::engine::fast::{Backend, Stubs};
 use alloc::boxed::Box;
-use core::{any::Any, cell::Cell, ptr};
+use core::{any::Any, cell::Cell, mem::offset_of, ptr};
 use once_cell::race::OnceBox;
 use std::panic;
 use svc_isa::Reg;
@@ -17,7 +17,11 @@ use svc_isa::x86_64::{
     Size, Transfer, xmm,
 };
 
-const CALLEE_SAVED: [Reg; 6] = [RBX, FRAME, R12, R13, FUEL, CONTEXT];
+const CALLEE_SAVED: [Reg; 6] = [RBX, FRAME, R12, R13, FUEL, MEMORY];
+/// The stack holds a copy of the context, then the address of the original.
+const ORIGINAL: usize = size_of::<Context>();
+/// With the return address and the saved registers, this keeps the stack aligned.
+const STACK_BYTES: i32 = ORIGINAL.next_multiple_of(16) as i32 + 8;
 /// Those that a Rust function may change, but for the scratch registers.
 pub const CALLER_SAVED: [Reg; 7] = [RDX, RSI, RDI, R8, R9, R10, R11];
 
@@ -34,6 +38,8 @@ pub struct Shared {
     pub stubs: Stubs,
     /// Stops with the reason in EDX, the address in RCX and the detail in RAX.
     pub stop: usize,
+    /// Is called to stop with [`Stop::Refused`].
+    pub refused: usize,
     /// Calls the function in XMM0 with RAX, keeping all but the scratch registers.
     pub call_preserving: usize,
 }
@@ -49,7 +55,7 @@ impl Shared {
     }
 
     /// # Safety
-    /// As for [`Backend::run`].
+    /// As for [`Backend::run`](crate::engine::fast::Backend::run).
     #[inline]
     pub unsafe fn run(
         &self,
@@ -77,10 +83,7 @@ impl Shared {
         let asm = &mut Assembler::default();
         enter(asm);
         let stop = asm.here();
-        asm.store(field!(fuel), FUEL);
-        asm.store(field!(address), RCX);
-        asm.store(field!(frame), FRAME);
-        asm.store(field!(details), RAX);
+        report(asm);
         let leave = asm.here();
         asm.put(Inst::Extend {
             op: Extend::ZeroByte,
@@ -88,7 +91,7 @@ impl Shared {
             dest: RAX,
             source: RDX.into(),
         });
-        asm.alu_immediate(Alu::Add, Size::Quad, RSP, 8);
+        asm.alu_immediate(Alu::Add, Size::Quad, RSP, STACK_BYTES);
         for reg in CALLEE_SAVED.into_iter().rev() {
             asm.put(Inst::Pop(reg.into()));
         }
@@ -100,6 +103,9 @@ impl Shared {
             start
         };
         let [finish, entered] = [Stop::Returned, Stop::Entered].map(|reason| stopping(asm, reason));
+        let refused = asm.here();
+        save_registers(asm);
+        stopping(asm, Stop::Refused);
         let untranslated = asm.here();
         open_call(asm);
         let entering = stopping(asm, Stop::Entering);
@@ -114,13 +120,14 @@ impl Shared {
         let call_preserving = asm.here();
         preserving(asm);
         let code = Pages::executable(asm.here(), |pages| pages.copy_from_slice(asm.bytes()))?;
-        let [untranslated, host, deliver, finish, stop, call_preserving] =
-            [untranslated, host, deliver, finish, stop, call_preserving]
+        let [untranslated, host, deliver, finish, stop, refused, call_preserving] =
+            [untranslated, host, deliver, finish, stop, refused, call_preserving]
                 .map(|offset| code.as_ptr() as usize + offset);
         Ok(Shared {
             code,
             stubs: Stubs { untranslated, host, deliver, finish },
             stop,
+            refused,
             call_preserving,
         })
     }
@@ -131,12 +138,47 @@ fn enter(asm: &mut Assembler) {
     for reg in CALLEE_SAVED {
         asm.put(Inst::Push(reg.into()));
     }
-    asm.alu_immediate(Alu::Sub, Size::Quad, RSP, 8);
-    asm.load(CONTEXT, RDI);
+    asm.alu_immediate(Alu::Sub, Size::Quad, RSP, STACK_BYTES);
+    asm.store(context_at(ORIGINAL), RDI);
+    for offset in (0..offset_of!(Context, address)).step_by(8) {
+        asm.load(RAX, at(RDI, offset as i32));
+        asm.store(context_at(offset), RAX);
+    }
+    asm.load(MEMORY, at(RDI, offset_of!(Context, memory) as i32));
     asm.load(FRAME, RDX);
     asm.load(RAX, RCX);
-    asm.load(FUEL, field!(fuel));
+    asm.load(FUEL, at(RDI, offset_of!(Context, fuel) as i32));
     asm.indirect(Transfer::Jump, RSI);
+}
+
+/// Writes to the original context what a run changes.
+fn report(asm: &mut Assembler) {
+    let original = |offset: usize| at(RDI, offset as i32);
+    asm.load(RDI, context_at(ORIGINAL));
+    asm.store(original(offset_of!(Context, fuel)), FUEL);
+    asm.store(original(offset_of!(Context, address)), RCX);
+    asm.store(original(offset_of!(Context, frame)), FRAME);
+    asm.store(original(offset_of!(Context, details)), RAX);
+    let second_detail = offset_of!(Context, details) + 8;
+    for offset in
+        [offset_of!(Context, depth_left), offset_of!(Context, stack.pointer), second_detail]
+    {
+        asm.load(RAX, context_at(offset));
+        asm.store(original(offset), RAX);
+    }
+}
+
+/// Saves the registers in [`Outside`], and takes the return address into RCX.
+fn save_registers(asm: &mut Assembler) {
+    let place =
+        |number: u8| at(RAX, (offset_of!(Outside, registers) + 8 * usize::from(number)) as i32);
+    asm.put(Inst::Push(RAX.into()));
+    asm.load(RAX, context_at(16 + offset_of!(Context, outside)));
+    for number in 1..16 {
+        asm.store(place(number), Reg(number));
+    }
+    asm.put(Inst::Pop(place(0).into()));
+    asm.put(Inst::Pop(RCX.into()));
 }
 
 /// The start of every function. It leaves the sign flag set if calls are nested too deeply.
@@ -159,7 +201,7 @@ fn call_host(asm: &mut Assembler, leave: usize, stop: usize) {
     asm.far(Transfer::Call, RAX, leaf as *const () as usize);
     asm.test(Size::Quad, RAX);
     asm.jump_to(Some(Cond::Equal), leave);
-    asm.load(CONTEXT, RAX);
+    asm.load(MEMORY, field!(memory));
     asm.load(FUEL, field!(fuel));
     asm.load(RAX, field!(details));
     asm.test(Size::Long, RDX);
@@ -196,7 +238,7 @@ struct AfterLeaf(*mut Context, u64);
 /// As for [`call_leaf`].
 unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterLeaf {
     // SAFETY: the host stub passes the context and the frame of its run.
-    let call = || unsafe { call_leaf(context, frame, Jit::PINS.first_argument()) };
+    let call = || unsafe { call_leaf::<Jit>(context, frame) };
     let (context, stop) =
         panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
             PANIC.set(Some(payload));

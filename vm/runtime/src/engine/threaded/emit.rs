@@ -54,6 +54,8 @@ pub fn emit(
         labels: labels.into(),
         calls: calls.into(),
         faults: faults.into(),
+        references: Box::default(),
+        trusting_labels: Box::default(),
         setjmps: procedure.setjmps(),
     })
 }

@@ -65,6 +65,7 @@ use registers::EntryHeader;
 
 const PINS: Pins = Pins(if cfg!(unpinned) { 0 } else { MAX_PINS as u32 });
 
+#[derive(Clone, Copy)]
 pub struct Interpreter;
 
 /// A piece of threaded code with one handler, and the two words that callers expect before it.
@@ -96,8 +97,13 @@ static FINISH: Stub<[u32; 2]> =
 // memory is checked, and no register outlives a label or a call but the pinned locals, which are
 // loaded from the frame whenever code starts or returns.
 unsafe impl Backend for Interpreter {
-    const TABLE: usize = 0;
     const PINS: Pins = PINS;
+    const USES_NULL_PAGE: bool = true;
+
+    #[inline]
+    fn table(self) -> usize {
+        0
+    }
 
     #[inline]
     fn stubs() -> Stubs {
@@ -109,7 +115,7 @@ unsafe impl Backend for Interpreter {
         }
     }
 
-    fn translate(procedure: &Procedure<'_>) -> Result<Code, Error> {
+    fn translate(self, procedure: &Procedure<'_>) -> Result<Code, Error> {
         let selection = select::select(procedure);
         emit::emit(procedure, &selection, &fuse::fuse(&selection.steps))
     }

@@ -314,7 +314,7 @@ impl Registers {
         #[inline(never)]
         unsafe fn call(context: *mut Context, frame: *mut u64) -> (*mut Context, Option<Stop>) {
             // SAFETY: the caller's promise.
-            unsafe { call_leaf(context, frame, super::PINS.first_argument()) }
+            unsafe { call_leaf::<super::Interpreter>(context, frame) }
         }
         // SAFETY: the context and the frame are those of this run. The context is followed to where
         // the call moved it, and not touched if it was lost.
