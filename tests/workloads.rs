@@ -1,39 +1,48 @@
 //! Real programs, on every target, and by way of their printed quadruples.
 
 use svc_test_support::{
-    Target, Workload, files_under, load_workloads, run, run_trials, scratch_folder, tools, trial,
+    Run, Target, Trial, Workload, load_workloads, run, run_trials, scratch_folder, tools, trial,
 };
 
 fn main() {
-    let manifests = files_under("tests/workloads", "json");
     let mut trials = Vec::new();
-    for workload in manifests.iter().flat_map(|manifest| load_workloads(manifest.to_str().unwrap()))
-    {
-        for (target, level) in
-            Target::ALL.into_iter().flat_map(|target| [(target, "-O0"), (target, "-O2")])
-        {
-            let (name, workload) = (
-                format!("{}::{}::{}", workload.name, target.name(), &level[1..]),
-                workload.clone(),
-            );
-            trials.push(trial(name, target.needs(), move || from_source(&workload, target, level)));
-        }
-        trials.push(trial(format!("{}::through_text", workload.name), &[], move || {
-            through_text(&workload);
-        }));
+    for workload in [load_workloads("workloads.json"), load_workloads("libraries.json")].concat() {
+        add_thorough_trials(&workload, &mut trials);
+    }
+    for workload in load_workloads("more.json") {
+        add_brief_trials(&workload, &mut trials);
     }
     run_trials(trials)
 }
 
-fn from_source(workload: &Workload, target: Target, level: &str) {
-    let is_emulated = target.needs().len() > 1;
-    let run = if is_emulated { workload.small() } else { &workload.full };
-    tools!().check(
-        target,
-        [workload.cc_args(), vec![level.into()]].concat(),
-        &run.args,
-        &run.expected,
-    );
+fn add_thorough_trials(workload: &Workload, trials: &mut Vec<Trial>) {
+    for target in Target::ALL {
+        let is_emulated = target.needs().len() > 1;
+        let run = if is_emulated { workload.small() } else { &workload.full };
+        trials.push(from_source(workload, target, "-O0", run));
+        trials.push(from_source(workload, target, "-O2", run));
+    }
+    #[cfg(target_arch = "x86_64")]
+    trials.push(machine_code_is_proved_safe(workload.clone()));
+    let workload = workload.clone();
+    trials.push(trial(format!("{}::through_text", workload.name), &[], move || {
+        through_text(&workload);
+    }));
+}
+
+fn add_brief_trials(workload: &Workload, trials: &mut Vec<Trial>) {
+    for target in Target::ALL {
+        trials.push(from_source(workload, target, "-O2", workload.small()));
+    }
+}
+
+fn from_source(workload: &Workload, target: Target, level: &'static str, run: &Run) -> Trial {
+    let name = format!("{}::{}::{}", workload.name, target.name(), &level[1..]);
+    let (workload, run) = (workload.clone(), run.clone());
+    trial(name, target.needs(), move || {
+        let args = [workload.cc_args(), vec![level.into()]].concat();
+        tools!().check(target, args, &run.args, &run.expected);
+    })
 }
 
 fn through_text(workload: &Workload) {
@@ -47,4 +56,15 @@ fn through_text(workload: &Workload) {
         &workload.small().args,
         &workload.small().expected,
     );
+}
+
+#[cfg(target_arch = "x86_64")]
+fn machine_code_is_proved_safe(workload: Workload) -> Trial {
+    trial(format!("{}::machine_code", workload.name), &[], move || {
+        let folder = scratch_folder();
+        let program = folder.path().join("program.bc");
+        run(tools!().svc(["build", "-o"]).arg(&program).args(workload.cc_args())).success();
+        let module = svm::Module::load(std::fs::read(program).unwrap()).unwrap();
+        svc_jit_checker::check_module(&module).unwrap_or_else(|fault| panic!("{fault}"));
+    })
 }

@@ -15,18 +15,27 @@ pub enum Compiler {
     GccO0,
     Tcc,
     Native,
+    NativeO0,
     Wasm,
     Vm,
     VmO0,
 }
 
 impl Compiler {
-    pub const ALL: [Compiler; 7] =
-        [Self::Gcc, Self::GccO0, Self::Tcc, Self::Native, Self::Wasm, Self::Vm, Self::VmO0];
+    pub const ALL: [Compiler; 8] = [
+        Self::Gcc,
+        Self::GccO0,
+        Self::Tcc,
+        Self::Native,
+        Self::NativeO0,
+        Self::Wasm,
+        Self::Vm,
+        Self::VmO0,
+    ];
 
     pub fn needs(self) -> &'static [&'static str] {
         match self {
-            Self::Gcc | Self::GccO0 | Self::Native => &["gcc"],
+            Self::Gcc | Self::GccO0 | Self::Native | Self::NativeO0 => &["gcc"],
             Self::Tcc => &["tcc"],
             Self::Wasm => &["clang", "wasm-ld"],
             Self::Vm | Self::VmO0 => &[],
@@ -40,6 +49,7 @@ impl Compiler {
             Self::GccO0 => command(["gcc", "-O0", "-s"]),
             Self::Tcc => command(["tcc"]),
             Self::Native => TOOLS.svc(["build", "-t", "x86_64", "-O2", "--strip"]),
+            Self::NativeO0 => TOOLS.svc(["build", "-t", "x86_64", "-O0", "--strip"]),
             Self::Wasm => command([
                 "clang",
                 "--target=wasm32-wasi",
@@ -71,6 +81,7 @@ pub struct Contestant {
 pub const GCC: &str = "gcc -O2";
 pub const GCC_O0: &str = "gcc -O0";
 pub const NATIVE: &str = "svc x86-64";
+pub const NATIVE_O0: &str = "svc x86-64 -O0";
 pub const WASMI: &str = "wasmi";
 pub const SVM: &str = "svm";
 pub const SVM_O0: &str = "svm -O0";
@@ -80,15 +91,18 @@ pub const LOOP: &str = "svm loop";
 pub const UNPINNED: &str = "svm unpinned";
 
 pub fn contestants() -> Vec<Contestant> {
+    let interpreter = [TOOLS.svm, "run", "--engine", "interp"];
+    let with_fuel = [&interpreter[..], &["--fuel=1000000000000000"]].concat();
     let mut all = vec![
         Contestant::new(GCC, Compiler::Gcc, &[]),
         Contestant::new(GCC_O0, Compiler::GccO0, &[]),
         Contestant::new("tcc", Compiler::Tcc, &[]),
         Contestant::new(NATIVE, Compiler::Native, &[]),
+        Contestant::new(NATIVE_O0, Compiler::NativeO0, &[]),
         Contestant::new(WASMI, Compiler::Wasm, &["wasmi"]),
-        Contestant::new(SVM, Compiler::Vm, &[TOOLS.svm, "run"]),
-        Contestant::new(SVM_O0, Compiler::VmO0, &[TOOLS.svm, "run"]),
-        Contestant::new(FUEL, Compiler::Vm, &[TOOLS.svm, "run", "--fuel", "1000000000000000"]),
+        Contestant::new(SVM, Compiler::Vm, &interpreter),
+        Contestant::new(SVM_O0, Compiler::VmO0, &interpreter),
+        Contestant::new(FUEL, Compiler::Vm, &with_fuel),
     ];
     all.extend(
         svm::HAS_JIT

@@ -78,9 +78,11 @@ pub fn section(bench: &mut Bench) {
         let resident = resident_mebibytes();
         let figures = [creation, by_name, by_pointer, host].into_iter().chain(resident).map(figure);
         rows.push([format!("{engine:?}")].into_iter().chain(figures).collect());
+        bench.targets.at_most(&format!("a call from the host, {engine:?}, ns"), by_pointer, 25.0);
+        bench.targets.at_most(&format!("a call to the host, {engine:?}, ns"), host, 25.0);
         if engine == EngineKind::Interpreter {
             bench.targets.at_most("a new instance, its first call and its end, µs", creation, 50.0);
-            bench.targets.at_most("a call from the host, ns", by_name, 100.0);
+
             bench.targets.at_most("10,000 instances, resident MiB", resident, 2048.0);
         }
     }

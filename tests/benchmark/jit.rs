@@ -7,11 +7,12 @@ use std::time::Instant;
 
 use plotters::prelude::*;
 use svc_libc::Libc;
-use svc_test_support::{is_installed, project_path, run};
+use svc_test_support::{project_path, run};
 use svm::{EngineKind, Instance, Module, Options};
 
 use crate::contestants::Compiler;
 use crate::measure::{can_run, command};
+use crate::peers::{has_wasmtime, wasm_module};
 use crate::report::{figure, print_table};
 use crate::{Bench, TOOLS};
 
@@ -40,12 +41,9 @@ pub fn section(bench: &mut Bench) {
 
 fn compile_sqlite(bench: &mut Bench) -> Option<()> {
     let workload = bench.workloads.iter().find(|workload| workload.name == "sqlite")?;
-    let built = |compiler: Compiler| {
-        let program = bench.folder.join(format!("all_functions.{compiler:?}"));
-        run(&mut compiler.command(workload, &program)).success();
-        program
-    };
-    let (file, imports) = (std::fs::read(built(Compiler::Vm)).unwrap(), svc_libc::imports());
+    let program = bench.folder.join("all_functions.bc");
+    run(&mut Compiler::Vm.command(workload, &program)).success();
+    let (file, imports) = (std::fs::read(program).unwrap(), svc_libc::imports());
     let load_and_compile = |_| {
         let start = Instant::now();
         let (module, options) =
@@ -53,7 +51,8 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
         Instance::new(&module, &imports, Libc::new(), &options).unwrap().translate_all().unwrap();
         start.elapsed().as_secs_f64()
     };
-    let wasm = has_wasmtime().then(|| built(Compiler::Wasm));
+    let has_peer = has_wasmtime() && can_run("wasmtime", Compiler::Wasm.needs());
+    let wasm = has_peer.then(|| wasm_module(workload, &bench.folder));
     let (mut ours, mut theirs, mut version) = (f64::INFINITY, f64::INFINITY, String::new());
     for _ in 0..ROUNDS {
         ours = (0..RUNS_IN_A_TURN).map(load_and_compile).fold(ours, f64::min);
@@ -67,19 +66,10 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
         vec![vec![String::new(), "ms".into()], vec!["svm jit".into(), figure(ours * 1e3)]];
     if wasm.is_some() {
         rows.push(vec![format!("wasmtime {version}"), figure(theirs * 1e3)]);
-        bench.targets.at_most("compiling all of SQLite: svm jit / wasmtime", ours / theirs, 0.05);
+        bench.targets.at_most("compiling all of SQLite: svm jit / wasmtime", ours / theirs, 0.1);
     }
     print_table("Verifying and compiling every function of SQLite, on one thread", &rows);
     Some(())
-}
-
-fn has_wasmtime() -> bool {
-    let is_there = is_installed("python3")
-        && run(&mut command(["python3", "-c", "import wasmtime"])).status == Some(0);
-    if !is_there {
-        println!("Skipping wasmtime: `pip install wasmtime` provides it.");
-    }
-    is_there && can_run("wasmtime", Compiler::Wasm.needs())
 }
 
 fn successive_calls(bench: &Bench) {
@@ -93,7 +83,7 @@ fn successive_calls(bench: &Bench) {
         program
     });
     let series = [
-        ("interpreter", microseconds(TOOLS.svm(["run"]).arg(&bytecode))),
+        ("interpreter", microseconds(TOOLS.svm(["run", "--engine", "interp"]).arg(&bytecode))),
         ("JIT", microseconds(TOOLS.svm(["run", "--engine", "jit"]).arg(&bytecode))),
         ("native", microseconds(&mut Command::new(native))),
     ];

@@ -1,19 +1,22 @@
 //! The benchmark: svc and svm beside their peers, and the targets that they are held to.
 //!
 //! `cargo bench` runs every section. `cargo bench -- run lua zlib` picks sections and workloads by
-//! name.
+//! name. With `slice`, the section `wasm` takes a few workloads of each kind, and with `counts` it
+//! also counts instructions.
 
 mod compile;
 mod contestants;
 mod embedding;
 mod jit;
 mod measure;
+mod peers;
 mod race;
 mod repl;
 mod report;
 mod riscv;
 mod scaling;
 mod startup;
+mod wasm;
 
 use std::path::{Path, PathBuf};
 
@@ -27,6 +30,7 @@ type Section = fn(&mut Bench);
 
 const SECTIONS: &[(&str, Section)] = &[
     ("run", race::section),
+    ("wasm", wasm::section),
     ("compile", compile::section),
     ("startup", startup::section),
     ("embedding", embedding::section),
@@ -36,38 +40,64 @@ const SECTIONS: &[(&str, Section)] = &[
     ("scaling", scaling::section),
 ];
 
+/// Two libraries and four small programs from each half, which take five minutes.
+const SLICE: &str = "lua zlib expat cmark saxpy fft avl sha256 life raytrace lists dijkstra";
+
 /// What the sections share.
 struct Bench {
+    /// Those of `workloads.json`, which every contestant runs.
     workloads: Vec<Workload>,
+    all_workloads: Vec<Workload>,
+    counts_instructions: bool,
     /// For the programs that are built.
     folder: PathBuf,
     targets: Targets,
 }
 
 fn main() {
-    let args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    let mut args: Vec<String> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
     if args.first().is_some_and(|first| first == measure::WATCH) {
         return measure::watch(&args[1..]);
     }
+    let counts_instructions = take_flag(&mut args, "counts");
+    if take_flag(&mut args, "slice") {
+        args.push("wasm".to_owned());
+        args.extend(SLICE.split(' ').map(String::from));
+    }
     let mut workloads = load_workloads("workloads.json");
+    let mut all_workloads =
+        ["workloads.json", "libraries.json", "more.json"].map(load_workloads).concat();
     let mut sections = SECTIONS.to_vec();
     let is_known = |arg: &&String| {
         sections.iter().any(|(name, _)| name == arg)
-            || workloads.iter().any(|workload| workload.name == **arg)
+            || all_workloads.iter().any(|workload| workload.name == **arg)
     };
     if let Some(unknown) = args.iter().find(|arg| !is_known(arg)) {
         panic!("`{unknown}` is neither a section nor a workload");
     }
-    keep_named(&mut workloads, &args, |workload| &workload.name);
+    keep_named(&mut all_workloads, &args, |workload| &workload.name);
+    workloads.retain(|workload| all_workloads.iter().any(|kept| kept.name == workload.name));
     keep_named(&mut sections, &args, |(name, _)| name);
 
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("benchmark");
     std::fs::create_dir_all(&folder).expect("the benchmark's folder can be made");
-    let mut bench = Bench { workloads, folder, targets: Targets::default() };
+    let mut bench = Bench {
+        workloads,
+        all_workloads,
+        counts_instructions,
+        folder,
+        targets: Targets::default(),
+    };
     for (_, section) in &sections {
         section(&mut bench);
     }
     bench.targets.print();
+}
+
+fn take_flag(args: &mut Vec<String>, flag: &str) -> bool {
+    let count = args.len();
+    args.retain(|arg| arg != flag);
+    args.len() < count
 }
 
 /// Keeps the items that the arguments name, or all if they name none.

@@ -29,38 +29,49 @@ impl Usage {
     }
 }
 
-/// Runs a command, which must succeed, and gives its output too.
+pub struct Measured {
+    pub usage: Usage,
+    pub output: String,
+    pub messages: String,
+}
+
+/// Runs a command, which must succeed.
 ///
 /// A child's peak memory starts from its parent's, so a fresh, small process starts the command.
-pub fn measure(command: &Command) -> (Usage, String) {
+pub fn measure(command: &Command) -> Measured {
     let mut watcher =
         Command::new(std::env::current_exe().expect("the benchmark knows its own path"));
     // If the time limit ends the watcher, that ends its whole group.
     watcher.process_group(0);
     let finished = run(watcher.arg(WATCH).arg(command.get_program()).args(command.get_args()))
         .expect_status(0);
-    let figures: Vec<f64> = finished
-        .stderr
-        .lines()
-        .last()
-        .unwrap()
-        .split(' ')
-        .map(|figure| figure.parse().unwrap())
-        .collect();
-    (
-        Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] },
-        finished.stdout,
-    )
+    let (messages, report) = finished.stderr.trim_end().rsplit_once('\n').unwrap();
+    let figures: Vec<f64> = report.split(' ').map(|figure| figure.parse().unwrap()).collect();
+    Measured {
+        usage: Usage { seconds: figures[0], wall_seconds: figures[1], peak_bytes: figures[2] },
+        output: finished.stdout,
+        messages: messages.to_owned(),
+    }
+}
+
+/// How many instructions a command runs, in all or within one function, by callgrind.
+pub fn count_instructions(counted: &Command, only_within: Option<&str>) -> f64 {
+    let mut valgrind = command(["valgrind", "--tool=callgrind", "--callgrind-out-file=/dev/null"]);
+    valgrind.args(only_within.map(|function| format!("--toggle-collect={function}")));
+    valgrind.arg(counted.get_program()).args(counted.get_args());
+    let messages = run(&mut valgrind).expect_status(0).stderr;
+    let (_, rest) = messages.split_once("Collected : ").expect("callgrind prints its count");
+    rest.split_whitespace().next().unwrap().parse().unwrap()
 }
 
 /// The least of up to `rounds` measurements of each command. Taking turns spreads a noisy spell
 /// over all of them. A command sits out once its runs have taken `budget` seconds.
 pub fn in_turns(commands: &[Command], rounds: usize, budget: f64) -> Vec<Usage> {
-    let mut least: Vec<Usage> = commands.iter().map(|command| measure(command).0).collect();
+    let mut least: Vec<Usage> = commands.iter().map(|command| measure(command).usage).collect();
     for round in 1..rounds {
         for (command, least) in commands.iter().zip(&mut least) {
             if least.wall_seconds * (round as f64) < budget {
-                *least = least.least(measure(command).0);
+                *least = least.least(measure(command).usage);
             }
         }
     }

@@ -8,7 +8,7 @@ use svc_test_support::Workload;
 
 use crate::Bench;
 use crate::contestants::*;
-use crate::measure::{Usage, can_run, in_turns, measure};
+use crate::measure::{Measured, Usage, can_run, in_turns, measure};
 use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 
 const ROUNDS: usize = 3;
@@ -76,7 +76,8 @@ fn race(
             continue;
         }
         let program = program(contestant.compiler);
-        let (run, output) = measure(&contestant.command(&program, &workload.portable().args));
+        let Measured { usage: run, output, .. } =
+            measure(&contestant.command(&program, &workload.portable().args));
         assert_eq!(
             output,
             workload.portable().expected,
@@ -166,7 +167,12 @@ impl Results<'_> {
         targets.at_most(
             "x86-64 compile time / gcc -O2, worst library",
             worst(libraries(COMPILE_TIME, NATIVE, GCC)),
-            0.1,
+            0.05,
+        );
+        targets.at_most(
+            "x86-64 -O0 run time / gcc -O0, mean",
+            geometric_mean(all(RUN_TIME, NATIVE_O0, GCC_O0)),
+            1.0,
         );
         targets.at_most(
             "SQLite, vm -O0 compile time / gcc -O0",

@@ -1,6 +1,6 @@
 //! The programs of `tests/workloads`, and the third-party sources that they need.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
@@ -17,9 +17,15 @@ pub struct Workload {
     /// The crate that holds the library, if there is one.
     #[serde(rename = "crate")]
     pub package: Option<String>,
-    /// From the crate's root.
+    /// Whether it is only ever measured. Nothing may be profiled or tuned on it.
+    #[serde(default)]
+    pub held_out: bool,
+    /// From the crate's root. A folder stands for the C files directly in it.
     #[serde(default)]
     sources: Vec<PathBuf>,
+    /// The names of files in those folders that are left out.
+    #[serde(default)]
+    without: Vec<String>,
     /// From the crate's root.
     #[serde(default)]
     include: Vec<PathBuf>,
@@ -48,6 +54,7 @@ pub struct Run {
 
 /// What WebAssembly needs besides.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 struct Wasm {
     include: Vec<PathBuf>,
     flags: Vec<String>,
@@ -80,14 +87,33 @@ impl Workload {
     }
 
     pub fn files(&self) -> Vec<String> {
-        let library = self.sources.iter().map(|source| self.root().join(source));
-        let others =
-            self.other_sources.iter().map(|(package, source)| crate_root(package).join(source));
-        library
-            .chain(others)
-            .chain([project_path(FOLDER).join(&self.driver)])
-            .map(|path| path.display().to_string())
-            .collect()
+        let mut files = Vec::new();
+        for source in &self.sources {
+            let path = self.root().join(source);
+            if path.is_dir() {
+                files.extend(self.sources_in(&path));
+            } else {
+                files.push(path);
+            }
+        }
+        for (package, source) in &self.other_sources {
+            files.push(crate_root(package).join(source));
+        }
+        files.push(project_path(FOLDER).join(&self.driver));
+        files.iter().map(|path| path.display().to_string()).collect()
+    }
+
+    fn sources_in(&self, folder: &Path) -> Vec<PathBuf> {
+        let mut sources = Vec::new();
+        for entry in folder.read_dir().expect("the folder can be listed") {
+            let path = entry.expect("the folder can be listed").path();
+            let is_left_out = self.without.iter().any(|name| path.ends_with(name));
+            if path.extension().is_some_and(|extension| extension == "c") && !is_left_out {
+                sources.push(path);
+            }
+        }
+        sources.sort();
+        sources
     }
 
     pub fn cc_args(&self) -> Vec<String> {

@@ -33,7 +33,7 @@ static uint32_t search(const char *pattern, const UChar *text, const UChar *end,
 int main(int argc, char **argv)
 {
     static const char ending[] = "\nfound\n(a (nested) list) 한글 STRASSE";
-    size_t size = 4000 * (size_t)scale_argument(argc, argv);
+    size_t size = 80000 * (size_t)scale_argument(argc, argv);
     char *text = allocate(size + sizeof ending);
     fill_text(text, size, 7);
     strcpy(text + size, ending);

@@ -60,6 +60,9 @@ mod value;
 
 pub use backtrace::{Backtrace, BacktraceFrame};
 pub use caller::Caller;
+#[cfg(jit)]
+#[doc(hidden)]
+pub use engine::MachineCode;
 pub use engine::Step;
 pub use error::{Error, LoadError, Pause, SignatureMismatch, Trap, TrapKind};
 pub use imports::{HostFunction, Imports, LeafCall};

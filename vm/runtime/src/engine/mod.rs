@@ -18,6 +18,8 @@ pub(crate) use fast::CodeTables;
 pub(crate) use jit::GuardedRegion;
 #[cfg(jit)]
 pub(crate) use jit::Jit;
+#[cfg(jit)]
+pub use jit::MachineCode;
 pub(crate) use paused::{CheckedFrames, Frame, Progress};
 pub use reference::Step;
 

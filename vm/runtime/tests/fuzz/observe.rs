@@ -21,7 +21,8 @@ impl Limits {
         let longest = [30, 300, 3000, 20_000][rng.usize(..4)];
         Limits {
             slices: (0..rng.usize(1..10)).map(|_| rng.u64(..longest)).collect(),
-            call_depth: rng.u32(2..200), guard_pages: rng.u8(..4) > 0,
+            call_depth: rng.u32(2..200),
+            guard_pages: rng.u8(..4) > 0,
         }
     }
 
@@ -31,7 +32,8 @@ impl Limits {
             .fuel(0)
             .stack_size(4096)
             .max_memory(1 << 20)
-            .max_call_depth(self.call_depth).guard_pages(self.guard_pages)
+            .max_call_depth(self.call_depth)
+            .guard_pages(self.guard_pages)
     }
 }
 

@@ -162,23 +162,31 @@ pub fn code_of<B: Backend>(backend: B, function: Function<'_>) -> Result<&Code, 
 
 #[cold]
 fn translate<B: Backend>(backend: B, function: Function<'_>) -> Result<&Code, Error> {
-    let (module, routine) = (function.module, routine(backend, function));
+    let routine = routine(backend, function);
     let code = routine.code.get_or_try_init(|| {
-        let body = &Body::of(function).expect("imports have no code");
-        let liveness = &Liveness::of(body);
-        let procedure = Procedure {
-            module,
-            number: routine.function,
-            routines: routines(backend, module),
-            body,
-            liveness,
-            layout: Layout::of(body, B::PINS),
-            lowered: lower(module, body, liveness),
-        };
-        backend.translate(&procedure).map(Box::new)
+        with_procedure(backend, function, |it| backend.translate(it)).map(Box::new)
     })?;
     routine.entry.store(code.entry, Ordering::Release);
     Ok(code)
+}
+
+/// Decodes and lowers a proc for `translate`.
+pub fn with_procedure<B: Backend, T>(
+    backend: B,
+    function: Function<'_>,
+    translate: impl FnOnce(&Procedure<'_>) -> T,
+) -> T {
+    let (module, body) = (function.module, &Body::of(function).expect("imports have no code"));
+    let liveness = &Liveness::of(body);
+    translate(&Procedure {
+        module,
+        number: routine(backend, function).function,
+        routines: routines(backend, module),
+        body,
+        liveness,
+        layout: Layout::of(body, B::PINS),
+        lowered: lower(module, body, liveness),
+    })
 }
 
 impl Routine {

@@ -94,6 +94,10 @@ impl Assembler {
         self.code.bytes.resize(self.here().next_multiple_of(alignment), BREAKPOINT);
     }
 
+    pub fn align_with_nops(&mut self, alignment: usize) {
+        Inst::pad(self.here().next_multiple_of(alignment) - self.here(), &mut self.code);
+    }
+
     pub fn alu(&mut self, op: Alu, size: Size, dest: Reg, source: impl Into<Place>) {
         self.put(Inst::Alu { op, size, dest, source: source.into() });
     }

@@ -54,6 +54,11 @@ impl Compiler<'_> {
         if op.dest != Operand::None {
             self.copy(op, Value::At(RAX.into()));
         }
+        // Nothing returns to a `longjmp`, but the code is safe without relying on that.
+        if matches!(callee, Callee::Longjmp) {
+            self.fault_if(None, op, Stop::Unreachable);
+            self.reachable = false;
+        }
     }
 
     fn call_indirect(&mut self, signature: u32, pointer: Value) {

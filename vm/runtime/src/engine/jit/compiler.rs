@@ -63,36 +63,18 @@ pub struct Compiler<'a> {
     pub detours: Vec<(Patch, Detour)>,
 }
 
-pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Error> {
-    let mut compiler = Compiler::new(procedure, uses_guards);
-    compiler.plan_checkpoints();
-    compiler.place_trampolines();
-    let frame_size = compiler.prologue();
-    let start = compiler.asm.here();
-    for (index, op) in procedure.lowered.ops.iter().enumerate() {
-        compiler.index = index;
-        compiler.operation(op);
-    }
-    compiler.asm.set_word(frame_size, 8 * compiler.frame_words as i32);
-    let reload = compiler.asm.here();
-    compiler.in_register = 0;
-    compiler.restore(if compiler.targets.is_empty() { 0 } else { compiler.pinned.all });
-    compiler.asm.indirect(Transfer::Jump, RAX);
-    compiler.place_detours();
-    compiler.asm.place_literals();
-    let addresses = compiler.place_tables();
+/// Code that is yet to be given its place. Each address in it is an offset.
+pub struct Generated {
+    pub asm: Assembler,
+    pub code: Code,
+    /// The offset and the length of each jump table.
+    pub tables: Vec<(usize, usize)>,
+    /// The place of each address in the tables, and the offset that it is to be of.
+    pub addresses: Vec<(usize, usize)>,
+}
 
-    let Compiler {
-        asm,
-        entry,
-        frame_words,
-        targets,
-        calls,
-        faults,
-        references,
-        trusting_labels,
-        ..
-    } = compiler;
+pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Error> {
+    let Generated { asm, code, addresses, .. } = generate(procedure, uses_guards);
     let bytes = asm.bytes();
     i32::try_from(bytes.len())
         .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
@@ -112,9 +94,49 @@ pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Err
     Ok(Code {
         _storage: Box::new(pages),
         base,
-        entry: base + entry,
-        start: base + start,
-        reload: Some(base + reload),
+        entry: base + code.entry,
+        start: base + code.start,
+        reload: code.reload.map(|reload| base + reload),
+        ..code
+    })
+}
+
+pub fn generate(procedure: &Procedure<'_>, uses_guards: bool) -> Generated {
+    let mut compiler = Compiler::new(procedure, uses_guards);
+    compiler.plan_checkpoints();
+    compiler.place_trampolines();
+    let frame_size = compiler.prologue();
+    let start = compiler.asm.here();
+    for (index, op) in procedure.lowered.ops.iter().enumerate() {
+        compiler.index = index;
+        compiler.operation(op);
+    }
+    compiler.asm.set_word(frame_size, 8 * compiler.frame_words as i32);
+    let reload = compiler.asm.here();
+    compiler.in_register = 0;
+    compiler.restore(if compiler.targets.is_empty() { 0 } else { compiler.pinned.all });
+    compiler.asm.indirect(Transfer::Jump, RAX);
+    compiler.place_detours();
+    compiler.asm.place_literals();
+    let (tables, addresses) = compiler.place_tables();
+
+    let Compiler {
+        asm,
+        entry,
+        frame_words,
+        targets,
+        calls,
+        faults,
+        references,
+        trusting_labels,
+        ..
+    } = compiler;
+    let code = Code {
+        _storage: Box::new(()),
+        base: 0,
+        entry,
+        start,
+        reload: Some(reload),
         entry_cost: procedure.body.entry_cost(),
         shape: procedure.layout.shape,
         argument_slots: procedure.argument_slots(Jit::PINS),
@@ -125,7 +147,8 @@ pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Err
         references: references.into(),
         trusting_labels: trusting_labels.into(),
         setjmps: procedure.setjmps(),
-    })
+    };
+    Generated { asm, code, tables, addresses }
 }
 
 impl<'a> Compiler<'a> {

@@ -4,7 +4,7 @@
 //! first jump to a label decides that amount there, so only the others need an instruction. At
 //! checkpoints it is zero, every live local is in its register, and no bound is taken on trust.
 
-use super::assembler::{PLACEHOLDER, Patch, at, indexed};
+use super::assembler::{Patch, at, indexed};
 use super::bounds::Bounds;
 use super::compiler::Compiler;
 use super::detours::Detour;
@@ -16,12 +16,14 @@ use crate::engine::fast::code::{Procedure, Site};
 use crate::engine::lower::{Edge, Kind, Op, Operand, Test};
 use alloc::{boxed::Box, vec::Vec};
 use svc_bytecode::{Instr, Label};
-use svc_isa::Place;
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, Size, Transfer};
+use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, Size, Transfer, xmm};
+use svc_isa::{Place, Reg};
 
 /// A local that is checked before a loop may be this far below zero.
 const MOST_NEGATIVE: i32 = 1 << 30;
 const LOOP_ALIGNMENT: usize = 32;
+
+type Pairs = Vec<(usize, usize)>;
 
 #[derive(Default)]
 pub struct Target {
@@ -36,7 +38,8 @@ pub struct Target {
     /// Once it is placed.
     pub site: Option<Site>,
     plan: Plan,
-    back_entry: Option<BackEntry>,
+    /// Where a loop goes on once its assumptions are checked.
+    body: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -44,15 +47,6 @@ struct State {
     unpaid: i32,
     in_register: RegSet,
     in_frame: RegSet,
-}
-
-/// The code before a loop's body that jumps backwards go through, which charges fuel and checks it.
-#[derive(Clone, Copy)]
-struct BackEntry {
-    offset: usize,
-    charge_word: Patch,
-    /// The first jump back decides it.
-    charge: Option<i32>,
 }
 
 #[derive(Default)]
@@ -184,74 +178,78 @@ impl Compiler<'_> {
         site.offset as usize
     }
 
-    /// Places the checks of what the loop assumes, then the entry for jumps back, then its body.
+    /// Places the checks of what the loop assumes, and then its body.
     fn loop_head(&mut self, op: &Op, label: Label) {
         let plan = core::mem::take(&mut self.targets[label.0 as usize].plan);
-        let mut to_body = Vec::new();
-        if self.reachable && plan.holds_under(&self.bounds) {
-            to_body.push(self.asm.jump(None));
+        if plan.is_innermost && plan.assumed.is_empty() {
+            self.asm.align_with_nops(LOOP_ALIGNMENT);
         }
+        let site = self.place_site(op, label);
         self.bounds = Bounds::UNKNOWN;
-        let mut site = None;
-        if !plan.assumed.is_empty() {
-            let checks = *site.insert(self.place_site(op, label));
-            for &(local, bound) in &plan.assumed {
-                let reg = self.in_a_register(self.value_of_local(Operand::Local(local)), RAX);
-                self.asm.load_address(RAX, at(reg, MOST_NEGATIVE));
-                self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(address_limit));
-                self.detour_if(Cond::AboveOrEqual, Detour::BeyondGuards(checks));
-                self.bounds.set(local, bound);
-            }
-            to_body.push(self.asm.jump(None));
+        for &(local, bound) in &plan.assumed {
+            let reg = self.in_a_register(self.value_of_local(Operand::Local(local)), RAX);
+            self.asm.load_address(RAX, at(reg, MOST_NEGATIVE));
+            self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(address_limit));
+            self.detour_if(Cond::AboveOrEqual, Detour::BeyondGuards(site));
+            self.bounds.set(local, bound);
         }
-        self.asm.align(LOOP_ALIGNMENT);
-        let offset = self.asm.here();
-        let charge_word = self.asm.patchable(Inst::AluImmediate {
-            op: Alu::Sub,
-            size: Size::Quad,
-            dest: FUEL.into(),
-            value: PLACEHOLDER,
-        });
-        // A head that no reachable jump goes back to keeps this charge.
-        self.asm.set_word(charge_word, 0);
-        let out_of_fuel = self.asm.jump(Cond::Sign);
-        let site = site.unwrap_or_else(|| self.place_site(op, label));
-        self.detours.push((out_of_fuel, Detour::Pause(site)));
-        for jump in to_body {
-            self.asm.aim_here(jump);
+        if plan.is_innermost {
+            self.asm.align_with_nops(LOOP_ALIGNMENT);
         }
         let target = &mut self.targets[label.0 as usize];
-        target.back_entry = Some(BackEntry { offset, charge_word, charge: None });
-        target.plan = plan;
+        (target.body, target.plan) = (self.asm.here(), plan);
     }
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
-        // The processor fuses a test with its jump, but loading a local must not destroy an operand.
-        let is_lent = |value| matches!(value, Value::At(Place::Reg(reg)) if self.pinned.all & !self.in_register & reg.bit() != 0);
-        let early = test.filter(|&(_, a, b)| is_lent(a) || is_lent(b));
-        let early = early.map(|(test, a, b)| self.test(test, a, b));
-        let mut unpaid = self.conform(to, cost, test.is_some());
-        let target = &mut self.targets[to.0 as usize];
-        if let Some(entry) = &mut target.back_entry {
-            unpaid = *entry.charge.get_or_insert(self.unpaid + cost);
-            self.asm.set_word(entry.charge_word, unpaid);
-        }
-        self.leave_unpaid(unpaid - cost);
-        let condition = early.or_else(|| test.map(|(test, a, b)| self.test(test, a, b)));
-        let target = &mut self.targets[to.0 as usize];
-        match (target.back_entry, target.site) {
-            (Some(entry), _) if target.plan.holds_under(&self.bounds) => {
-                self.asm.jump_to(condition, entry.offset);
-            }
-            (Some(_), Some(site)) => {
-                self.detour_if(
-                    condition,
-                    Detour::Reenter { site: site.offset as usize, charge: unpaid },
-                );
-            }
-            _ => target.jumps.push(self.asm.jump(condition)),
+        let test = test.map(|(test, a, b)| {
+            (test, self.rescued(a, to, [RAX, xmm(2)]), self.rescued(b, to, [RCX, xmm(3)]))
+        });
+        let unpaid = self.conform(to, cost, test.is_some());
+        let target = &self.targets[to.0 as usize];
+        if let Some(site) = target.site {
+            let site = site.offset as usize;
+            let next = if target.plan.holds_under(&self.bounds) { target.body } else { site };
+            self.jump_back(site, next, cost, test);
+        } else {
+            self.leave_unpaid(unpaid - cost);
+            let condition = test.map(|(test, a, b)| self.test(test, a, b));
+            self.targets[to.0 as usize].jumps.push(self.asm.jump(condition));
         }
         self.reachable &= test.is_some();
+    }
+
+    /// Moves an operand out of a register that a local needs back at a label.
+    fn rescued(&mut self, value: Value, label: Label, [int, float]: [Reg; 2]) -> Value {
+        let needed = self.pinned.live_at(label) & !self.in_register;
+        match value {
+            Value::At(Place::Reg(reg)) if needed & reg.bit() != 0 => {
+                let spare = if reg.is_float() { float } else { int };
+                self.asm.load(spare, reg);
+                Value::At(spare.into())
+            }
+            _ => value,
+        }
+    }
+
+    /// Pays before it knows whether the jump is taken. The way straight on then owes that much less.
+    fn jump_back(
+        &mut self,
+        site: usize,
+        next: usize,
+        cost: i32,
+        test: Option<(Test, Value, Value)>,
+    ) {
+        self.asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.unpaid + cost);
+        self.unpaid = -cost;
+        let Some((test, a, b)) = test else {
+            self.asm.jump_to(Some(Cond::NoSign), next);
+            return self.detour_if(None, Detour::Pause(site));
+        };
+        let out_of_fuel = self.asm.jump(Cond::Sign);
+        let condition = self.test(test, a, b);
+        self.asm.jump_to(Some(condition), next);
+        self.detours
+            .push((out_of_fuel, Detour::PauseIf { test, a, b, site, otherwise: self.asm.here() }));
     }
 
     /// A table holds the address of each target, and then the cost of each.
@@ -280,11 +278,12 @@ impl Compiler<'_> {
         self.reachable = false;
     }
 
-    /// Gives the place of each address in the tables, and the offset that it is to be of.
-    pub(super) fn place_tables(&mut self) -> Vec<(usize, usize)> {
-        let (body, mut addresses) = (self.procedure.body, Vec::new());
+    /// Gives the tables and the addresses of [`Generated`](super::compiler::Generated).
+    pub(super) fn place_tables(&mut self) -> (Pairs, Pairs) {
+        let (body, mut tables, mut addresses) = (self.procedure.body, Vec::new(), Vec::new());
         for (xjp, table) in core::mem::take(&mut self.tables) {
             self.asm.align(8);
+            tables.push((self.asm.here(), table.length as usize));
             for user in table.users {
                 self.asm.aim_here(user);
             }
@@ -299,6 +298,6 @@ impl Compiler<'_> {
                 self.asm.data(i64::from(cost) as u64);
             }
         }
-        addresses
+        (tables, addresses)
     }
 }

@@ -2,15 +2,16 @@
 
 use super::assembler::indexed;
 use super::compiler::Compiler;
+use super::locals::Value;
 use super::pinned::members;
 use super::stubs::Shared;
-use super::{FUEL, XMM0, field};
+use super::{XMM0, field};
 use crate::engine::fast::code::{Reference, Site};
 use crate::engine::fast::context::Stop;
-use crate::engine::lower::Op;
+use crate::engine::lower::{Op, Test};
 use alloc::vec::Vec;
 use svc_isa::Place;
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, RDX, Size, Transfer};
+use svc_isa::x86_64::{Cond, Inst, RAX, RCX, RDX, Transfer};
 
 /// The offsets of a function's own jumps to [`Shared::stop`] and [`Shared::refused`].
 const STOP: usize = 0;
@@ -27,10 +28,13 @@ pub enum Detour {
     PauseInTable,
     /// Stops at the label with this offset, to go on in code that needs no guards.
     BeyondGuards(usize),
-    /// Jumps back to a loop by way of its checks.
-    Reenter {
+    /// Pauses at a label if the jump there is taken.
+    PauseIf {
+        test: Test,
+        a: Value,
+        b: Value,
         site: usize,
-        charge: i32,
+        otherwise: usize,
     },
     /// Puts the index of a table's last entry in RAX.
     Default {
@@ -82,7 +86,7 @@ impl Compiler<'_> {
                 Detour::Pause(_)
                 | Detour::PauseInTable
                 | Detour::BeyondGuards(_)
-                | Detour::Reenter { .. } => *exits.pause.get_or_insert_with(|| self.pause_exit()),
+                | Detour::PauseIf { .. } => *exits.pause.get_or_insert_with(|| self.pause_exit()),
                 _ => STOP,
             };
             self.asm.aim_here(patch);
@@ -99,9 +103,9 @@ impl Compiler<'_> {
             Detour::Pause(label) => self.pause(Stop::Checkpoint, Some(label), exit),
             Detour::BeyondGuards(label) => self.pause(Stop::BeyondGuards, Some(label), exit),
             Detour::PauseInTable => self.pause(Stop::Checkpoint, None, exit),
-            Detour::Reenter { site, charge } => {
-                self.asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, charge);
-                self.asm.jump_to(Some(Cond::NoSign), site);
+            Detour::PauseIf { test, a, b, site, otherwise } => {
+                let condition = self.test(test, a, b);
+                self.asm.jump_to(Some(!condition), otherwise);
                 self.pause(Stop::Checkpoint, Some(site), exit);
             }
             Detour::Default { index, back } => {

@@ -18,6 +18,8 @@ const SCALED_INDEX_BITS: u32 = 36;
 pub struct Plan {
     /// The locals whose slots stay current, so that no call in the loop has to save them.
     pub in_frame: RegSet,
+    /// Whether it holds no other loop and no call, which makes it worth aligning.
+    pub is_innermost: bool,
     /// The locals that are checked on entry instead of on each trip.
     pub assumed: Vec<(u32, Bound)>,
 }
@@ -25,7 +27,7 @@ pub struct Plan {
 impl Compiler<'_> {
     /// Plans the loop from the label at `head` to the last jump back, at `end`.
     pub(super) fn plan_loop(&self, head: usize, end: usize) -> Plan {
-        let mut plan = Plan { in_frame: !self.pinned.written, assumed: Vec::new() };
+        let mut plan = Plan { in_frame: !self.pinned.written, ..Plan::default() };
         if end - head > LONGEST {
             return plan;
         }
@@ -36,7 +38,8 @@ impl Compiler<'_> {
             return plan;
         }
         let is_checkpoint = |op: &Op| matches!(op.kind, Kind::Label(label) if self.targets[label.0 as usize].is_checkpoint());
-        if !self.uses_guards || body.iter().any(is_checkpoint) {
+        plan.is_innermost = !body.iter().any(is_checkpoint);
+        if !self.uses_guards || !plan.is_innermost {
             return plan;
         }
         // Each trip makes the accesses before the first jump. If one of their pointers fails its
@@ -53,12 +56,14 @@ impl Compiler<'_> {
             }
             let [base, index, _] = op.sources;
             match access.index {
-                Some((Index::I64, scale)) if is_steady(index, body) && (is_steady(base, body) || !is_variable(base)) => {
-plan.assume(base, BASE_BITS);
-plan.assume(index, SCALED_INDEX_BITS - scale.ilog2());
-}
-Some((Index::I64, _)) => {}
-Some(_) if body.iter().any(|op| op.dest == base) => {}
+                Some((Index::I64, scale))
+                    if is_steady(index, body) && (is_steady(base, body) || !is_variable(base)) =>
+                {
+                    plan.assume(base, BASE_BITS);
+                    plan.assume(index, SCALED_INDEX_BITS - scale.ilog2());
+                }
+                Some((Index::I64, _)) => {}
+                Some(_) if body.iter().any(|op| op.dest == base) => {}
                 _ if is_steady(base, body) => plan.assume(base, BASE_BITS),
                 _ => {}
             }

@@ -14,6 +14,7 @@
 //! | `access`, `bulk`, `stack` | the guest's memory |
 //! | `bounds`, `guards` | how far from memory a value can point, and the pages that cover that far |
 //! | `assembler`, `pages`, `stubs` | bytes, executable memory, and the ways in and out |
+//! | `listing` | the code as the tests' checker sees it |
 #![expect(unsafe_code, reason = "generated code is called through its address")]
 
 mod access;
@@ -29,6 +30,7 @@ mod division;
 mod floats;
 #[cfg(guard_pages)]
 mod guards;
+mod listing;
 mod locals;
 mod loops;
 mod pages;
@@ -44,6 +46,7 @@ use crate::{Error, Memory as GuestMemory};
 
 #[cfg(guard_pages)]
 pub use guards::GuardedRegion;
+pub use listing::MachineCode;
 use stubs::Shared;
 use svc_isa::x86_64::{R14, R15, RBP, RSP, xmm};
 use svc_isa::{Memory, Reg};

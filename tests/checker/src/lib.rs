@@ -1,0 +1,48 @@
+//! Proves from the JIT's machine code that a guest stays in its sandbox. It shares no code with the
+//! JIT: `iced-x86` decodes the bytes, and an abstract interpretation follows every path from every
+//! place where the host can set a frame going.
+//!
+//! It proves that each access is to the frame, the context, the code's own constants, or a guest's
+//! address that a check or a guard covers; that each indirect jump or call has a bounded target;
+//! and that the stack pointer and the frame address stay on the guest's stack. It trusts the stubs
+//! that all functions share, and what the engine puts in the context.
+//!
+//! `value` is what can be known of a word, `state` what is known at one point, `memory` judges the
+//! accesses, `compute` follows the arithmetic, and `flow` the jumps.
+#![cfg(target_arch = "x86_64")]
+
+mod compute;
+mod flow;
+mod memory;
+mod state;
+mod value;
+
+use svm::{MachineCode, Module};
+
+/// Checks each function of a module, as it is compiled with guard pages and without.
+pub fn check_module(module: &Module) -> Result<(), String> {
+    for uses_guards in [true, false] {
+        let functions = module.machine_code(uses_guards).map_err(|error| error.to_string())?;
+        for (number, code) in functions.iter().enumerate() {
+            check(code, uses_guards)
+                .map_err(|fault| format!("proc {number}, guards {uses_guards}: {fault}"))?;
+        }
+    }
+    Ok(())
+}
+
+/// The error names an instruction that could not be shown to be safe.
+pub fn check(code: &MachineCode, uses_guards: bool) -> Result<(), String> {
+    flow::explore(&Subject { code, uses_guards })
+}
+
+struct Subject<'a> {
+    code: &'a MachineCode,
+    uses_guards: bool,
+}
+
+type Verdict<T = ()> = Result<T, &'static str>;
+
+fn require(holds: bool, fault: &'static str) -> Verdict {
+    if holds { Ok(()) } else { Err(fault) }
+}

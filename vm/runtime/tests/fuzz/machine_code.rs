@@ -1,0 +1,60 @@
+//! The checker of machine code accepts what the JIT makes, and rejects it with a check removed.
+
+use fastrand::Rng;
+use svc_jit_checker::{check, check_module};
+use svm::Module;
+
+use crate::generate;
+
+pub fn is_accepted(rng: &mut Rng) {
+    let source = generate::module(rng);
+    let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+    if let Err(fault) = check_module(&module) {
+        panic!("{fault}");
+    }
+}
+
+/// Each of these needs every conditional jump that it has, but for those that count fuel and calls.
+const PROCS: &str = "
+    proc load(i64 0) -> i64\n lod.i64 0\n ldi.i64 8\n retv\n end
+    proc far(i64 0) -> i64\n lod.i64 0\n ldi.i64 -9000\n retv\n end
+    proc store(i64 0, i64 1)\n lod.i64 0\n lod.i64 1\n add.i64\n ldc.i32 1\n sti.i32 0\n ret\n end
+    proc copy(i64 0, i64 1)\n lod.i64 0\n lod.i64 1\n ldc.i64 40\n mov\n ret\n end
+    proc table(i32 0)\n lod.i32 0\n xjp a b else a\n a:\n ret\n b:\n ret\n end
+    proc stack(i64 0)\n lod.i64 0\n setsp\n ret\n end
+    proc walk(i64 0)\n again:\n lod.i64 0\n ldi.i32 0\n pop\n
+        lod.i64 0\n ldc.i64 4\n add.i64\n str.i64 0\n ujp again\n end";
+
+const COPY: usize = 3;
+
+#[test]
+fn code_with_a_check_removed_is_rejected() {
+    // The long forms of `jb`, `jae` and `ja`.
+    const CHECKS: [[u8; 2]; 3] = [[0x0f, 0x82], [0x0f, 0x83], [0x0f, 0x87]];
+    let file = svc_bytecode::encode(&svc_bytecode::assemble(PROCS).unwrap()).unwrap();
+    let module = Module::load(file).unwrap();
+    check_module(&module).unwrap();
+    for uses_guards in [true, false] {
+        for (number, mut code) in module.machine_code(uses_guards).unwrap().into_iter().enumerate()
+        {
+            // A copy's second check only keeps it from writing a part. A guard would stop it too.
+            if uses_guards && number == COPY {
+                continue;
+            }
+            let original = code.bytes.clone();
+            let start = code.start;
+            let is_check =
+                |&at: &usize| CHECKS.iter().any(|check| original[at..].starts_with(check));
+            let checks: Vec<usize> = (start..original.len()).filter(is_check).collect();
+            assert!(!checks.is_empty(), "proc {number} checks nothing");
+            for at in checks {
+                code.bytes.clone_from(&original);
+                code.bytes[at..at + 6].fill(0x90);
+                assert!(
+                    check(&code, uses_guards).is_err(),
+                    "proc {number}, {uses_guards}, {at:#x}"
+                );
+            }
+        }
+    }
+}
