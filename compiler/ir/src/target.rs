@@ -95,7 +95,7 @@ static VM: TargetDescription = TargetDescription {
     largest_vector_alignment: 16,
     large_array_alignment: 1,
     has_coherent_code_cache: true,
-    has_conditional_move: false,
+    has_conditional_move: true,
     has_scaled_index: true,
     has_fast_unaligned_access: true,
     extends_by_sign: false,

@@ -62,6 +62,7 @@ passes! {
     "unroll"      Func(unroll::run)         "Unrolls short loops of constant length";
     "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
     "jam"         Func(jam::run)            "Runs the floating-point sums of two outer trips in one inner loop";
+    "stretch"     Func(stretch::run)        "Runs several trips of a short loop for each test, on the VM";
     "strength"    Func(strength::run)       "Reduces the strength of induction variables and replaces their tests";
     "select"      Func(select::run)         "Turns short branches into selects and range tests";
     "combine"     Func(combine::run)        "Joins neighbouring narrow loads and stores, and finds byte swaps";
@@ -101,7 +102,7 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
     (Level::O1, "promote loads simplify"),
-    (Level::O2, "correlate thread cfg dse dce idle select cfg jam strength"),
+    (Level::O2, "correlate thread cfg dse dce idle select cfg licm jam stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify"),
     (Level::O1, "dce lower cse dce"),

@@ -26,6 +26,7 @@ pub mod simplify;
 pub mod sink;
 pub mod ssa;
 pub mod strength;
+pub mod stretch;
 pub mod tail;
 pub mod thread;
 pub mod unpack;

@@ -25,6 +25,7 @@ const MOST_POINTERS: usize = 4;
 const MOST_COUNTERS: usize = 4;
 /// Past this many families of one counter, further ones are left as they are.
 const MOST_GROUPS: usize = 16;
+const MEMBERS_WORTH_A_STEP: usize = 3;
 /// How many levels of nesting are looked at.
 const MOST_DEPTHS: usize = 6;
 
@@ -119,7 +120,7 @@ impl Reducer<'_> {
         }
 
         let is_narrow = counter.ty == Ty::I32;
-        let indexed = groups.iter().filter(|group| self.can_index(&group.family)).count();
+        let indexed = groups.iter().filter(|group| self.can_index(group)).count();
         let stepped = groups.len() - indexed;
         let test_taker = groups.iter().position(|group| {
             group.is_address && test.is_some_and(|test| can_replace(test, counter, &group.family))
@@ -127,13 +128,13 @@ impl Reducer<'_> {
         // With the counter gone, one more pointer costs nothing.
         let replaces_counter =
             !counter_is_used && test_taker.is_some() && indexed <= 1 && stepped < MOST_POINTERS;
-        let wide = (is_narrow && !replaces_counter && self.arch.is_native() && indexed > 0)
+        let wide = (is_narrow && !replaces_counter && indexed > 0)
             .then(|| self.widen(func, counted, counter, test));
 
         let mut pointers = 0..MOST_POINTERS;
         for (at, group) in groups.iter().enumerate() {
             let value = if replaces_counter
-                || (!self.can_index(&group.family) && group.is_certain && pointers.next().is_some())
+                || (!self.can_index(group) && group.is_certain && pointers.next().is_some())
             {
                 let pointer = new_pointer(func, counted, counter, &group.family);
                 if let Some(test) = test.filter(|_| replaces_counter && test_taker == Some(at)) {
@@ -142,7 +143,7 @@ impl Reducer<'_> {
                     replace_test(func, counted, counter, test, &group.family, pointer);
                 }
                 Value::Stepped(pointer.0)
-            } else if self.can_index(&group.family) {
+            } else if self.can_index(group) {
                 let base =
                     group.family.at(&mut Builder::at_end(func, counted.preheader), Operand::I64(0));
                 Value::Indexed {
@@ -231,8 +232,10 @@ impl Reducer<'_> {
         (groups, counter_is_used)
     }
 
-    fn can_index(&self, family: &Family) -> bool {
-        if family.factor.is_some() {
+    fn can_index(&self, Group { family, members, .. }: &Group) -> bool {
+        // The JIT must add up base and index before each access, so there a step pays for a few.
+        let is_much_used = !self.arch.is_native() && members.len() >= MEMBERS_WORTH_A_STEP;
+        if family.factor.is_some() || is_much_used && !family.is_counter() {
             return false;
         }
         if self.arch.description().has_scaled_index {
