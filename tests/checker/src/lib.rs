@@ -17,28 +17,26 @@ mod memory;
 mod state;
 mod value;
 
-use svm::{MachineCode, Module};
+use svm::{Jit, MachineCode, Module};
 
-/// Checks each function of a module, as it is compiled with guard pages and without.
+/// Checks each function of a module, in each kind of code.
 pub fn check_module(module: &Module) -> Result<(), String> {
-    for uses_guards in [true, false] {
-        let functions = module.machine_code(uses_guards).map_err(|error| error.to_string())?;
+    for kind in Jit::ALL {
+        let functions = module.machine_code(kind).map_err(|error| error.to_string())?;
         for (number, code) in functions.iter().enumerate() {
-            check(code, uses_guards)
-                .map_err(|fault| format!("proc {number}, guards {uses_guards}: {fault}"))?;
+            check(code).map_err(|fault| format!("proc {number}, {kind:?}: {fault}"))?;
         }
     }
     Ok(())
 }
 
 /// The error names an instruction that could not be shown to be safe.
-pub fn check(code: &MachineCode, uses_guards: bool) -> Result<(), String> {
-    flow::explore(&Subject { code, uses_guards })
+pub fn check(code: &MachineCode) -> Result<(), String> {
+    flow::explore(&Subject { code })
 }
 
 struct Subject<'a> {
     code: &'a MachineCode,
-    uses_guards: bool,
 }
 
 type Verdict<T = ()> = Result<T, &'static str>;

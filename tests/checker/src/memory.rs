@@ -84,7 +84,7 @@ impl Subject<'_> {
         };
         let is_static = range.low >= lowest.into()
             && range.high + i128::from(size) <= self.code.static_end.into();
-        let is_guarded = self.uses_guards
+        let is_guarded = self.code.uses_guards
             && lowest % NULL_PAGE == 0
             && range.is_within(Range::new(-REACH, REACH - i128::from(size)));
         require(is_valid || is_static || is_guarded, "no check or guard covers it")?;

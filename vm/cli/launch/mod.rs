@@ -163,6 +163,9 @@ impl RunOptions {
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }
+        if self.sandbox.fuel.is_none() {
+            limits = limits.unmetered();
+        }
         let mut instance = Instance::new(module, &svc_libc::imports_for(module), libc, &limits)?;
         let profile = Arc::new(Mutex::new(Profile::default()));
         if self.trace {

@@ -5,9 +5,9 @@ use crate::guest::{Failure, Guest, Outcome};
 use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings, unicode};
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
-use svm::{Error, GuestResult, GuestValue, Imports, Module, Signature};
+use svm::{Error, GuestResult, GuestValue, Imports, LeafCall, Module, Signature};
 
-type Run = dyn Fn(&mut Guest<'_>, &[u64]) -> Result<u64, Error> + Send + Sync;
+type Run = dyn Fn(&mut Libc, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync;
 
 /// What any host call costs, beside the work that it charges for.
 const FUEL_PER_CALL: u64 = 8;
@@ -36,15 +36,27 @@ impl Table {
         name: Cow<'static, str>,
         function: F,
     ) {
-        let run = move |guest: &mut Guest<'_>, words: &[u64]| match function.call(guest, words) {
-            Ok(word) => Ok(word),
-            Err(Failure::Errno(errno)) => {
-                guest.set_errno(errno).map(|()| failed).map_err(Error::from)
-            }
-            Err(Failure::Stop(error)) => Err(*error),
+        let run = move |libc: &mut Libc, call: &mut LeafCall<'_>| {
+            let mut guest = Guest { memory: call.memory, libc, fuel: FUEL_PER_CALL };
+            let result = match function.call(&mut guest, call.arguments) {
+                Ok(word) => Ok(word),
+                Err(failure) => recover(&mut guest, failure).map(|()| failed),
+            };
+            call.fuel = guest.fuel.saturating_add(core::mem::take(&mut guest.libc.fuel_owed));
+            result
         };
         let earlier = self.0.insert(name, (F::signature(), Box::new(run)));
         debug_assert!(earlier.is_none(), "a host function is listed twice");
+    }
+}
+
+/// Sets `errno`, unless the failure ends the guest.
+#[cold]
+#[inline(never)]
+fn recover(guest: &mut Guest<'_>, failure: Failure) -> Result<(), Error> {
+    match failure {
+        Failure::Errno(errno) => Ok(guest.set_errno(errno)?),
+        Failure::Stop(error) => Err(*error),
     }
 }
 
@@ -103,12 +115,7 @@ fn define<T: AsMut<Libc>>(
     (signature, run): &'static (Signature, Box<Run>),
 ) {
     let run: &'static Run = &**run;
-    imports.define_leaf(name, signature.clone(), move |state, call| {
-        let mut guest = Guest { memory: call.memory, libc: state.as_mut(), fuel: FUEL_PER_CALL };
-        let result = run(&mut guest, call.arguments);
-        call.fuel = guest.fuel.saturating_add(core::mem::take(&mut guest.libc.fuel_owed));
-        result
-    });
+    imports.define_leaf(name, signature.clone(), move |state, call| run(state.as_mut(), call));
 }
 
 /// A function of the form `Fn(&mut Guest, A, B, …) -> Outcome<R>`.

@@ -4,7 +4,7 @@
 //! The steps of a call from the host are always inlined: handing an `Error`-sized result from one
 //! to the next would cost more than their own work.
 
-use crate::engine::{Engine, Exit, LeafOutcome, Leaves};
+use crate::engine::{Engine, Exit, Leaves};
 use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
@@ -183,6 +183,7 @@ impl<T> Caller<'_, T> {
                     memory: &mut self.machine.memory,
                     arguments: self.engine.arguments(),
                     fuel: 0,
+                    is_leaf: true,
                 };
                 let (result, fuel) = (host(self.state, &mut call), call.fuel);
                 self.machine.charge(fuel);
@@ -241,22 +242,12 @@ struct LeafHosts<'a, T> {
 }
 
 impl<T> Leaves for LeafHosts<'_, T> {
-    fn call(
-        &mut self,
-        function: u32,
-        call: &mut LeafCall<'_>,
-        error: &mut Option<Error>,
-    ) -> LeafOutcome {
+    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error> {
         let Some(Some(Host::Leaf(host))) = self.hosts.get(function as usize) else {
-            return LeafOutcome::NotALeaf;
+            call.is_leaf = false;
+            return Ok(0);
         };
-        match host(self.state, call) {
-            Ok(word) => LeafOutcome::Returned(word),
-            Err(failure) => {
-                *error = Some(failure);
-                LeafOutcome::Failed
-            }
-        }
+        host(self.state, call)
     }
 }
 

@@ -33,6 +33,8 @@ pub struct LeafCall<'a> {
     pub arguments: &'a [u64],
     /// The fuel to take for the call, which starts at zero.
     pub fuel: u64,
+    /// Cleared if the import turns out to be of the general kind, and so has not been called.
+    pub(crate) is_leaf: bool,
 }
 
 /// Rust functions by the names that modules import them under. `T` is the state that each instance

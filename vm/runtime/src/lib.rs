@@ -60,10 +60,10 @@ mod value;
 
 pub use backtrace::{Backtrace, BacktraceFrame};
 pub use caller::Caller;
+pub use engine::Step;
 #[cfg(jit)]
 #[doc(hidden)]
-pub use engine::MachineCode;
-pub use engine::Step;
+pub use engine::{Jit, MachineCode};
 pub use error::{Error, LoadError, Pause, SignatureMismatch, Trap, TrapKind};
 pub use imports::{HostFunction, Imports, LeafCall};
 pub use instance::{Instance, InterruptHandle};

@@ -35,6 +35,7 @@ pub struct Options {
     pub(crate) stack_size: u64,
     pub(crate) max_call_depth: u32,
     pub(crate) guard_pages: bool,
+    pub(crate) is_metered: bool,
 }
 
 impl Default for Options {
@@ -46,6 +47,7 @@ impl Default for Options {
             stack_size: 8 << 20,
             max_call_depth: 500_000,
             guard_pages: true,
+            is_metered: true,
         }
     }
 }
@@ -78,6 +80,13 @@ impl Options {
     /// for `SIGSEGV` that passes on what is not its own. Results and traps are the same either way.
     pub fn guard_pages(self, guard_pages: bool) -> Self {
         Options { guard_pages, ..self }
+    }
+
+    /// Lets the JIT count no fuel, for a host that never limits, reads or interrupts it. It is what
+    /// the commands do without `--fuel`, and not part of the API.
+    #[doc(hidden)]
+    pub fn unmetered(self) -> Self {
+        Options { is_metered: false, ..self }
     }
 
     /// Caps how deeply calls may nest. The default is 500,000.

@@ -123,6 +123,7 @@ pub trait GuestResult: 'static {
 impl GuestResult for () {
     const RESULT: Option<Type> = None;
     fn from_result(_: u64) {}
+    #[inline]
     fn into_result(self) -> u64 {
         0
     }

@@ -32,7 +32,7 @@ enum Use {
 }
 
 impl Heap {
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, memory: &mut Memory, size: u64) -> Option<u64> {
         if size > LARGEST_CLASS {
             return self.allocate_large(memory, size, PAGE_SIZE);

@@ -15,6 +15,7 @@ pub fn list(table: &mut Table) {
     list!(table.add_or_null: malloc, calloc, realloc, aligned_alloc | memalign, free, malloc_usable_size);
 }
 
+#[inline(always)]
 fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
     // The guest may first ask for `errno` when the heap is full.
     guest.place_errno()?;
@@ -62,6 +63,7 @@ fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcome<u6
     Ok(address)
 }
 
+#[inline(always)]
 fn free(guest: &mut Guest<'_>, address: u64) -> Outcome<()> {
     Ok(guest.libc.heap.free(address)?)
 }

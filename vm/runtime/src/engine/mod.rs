@@ -17,9 +17,7 @@ pub(crate) use fast::CodeTables;
 #[cfg(guard_pages)]
 pub(crate) use jit::GuardedRegion;
 #[cfg(jit)]
-pub(crate) use jit::Jit;
-#[cfg(jit)]
-pub use jit::MachineCode;
+pub use jit::{Jit, MachineCode};
 pub(crate) use paused::{CheckedFrames, Frame, Progress};
 pub use reference::Step;
 
@@ -38,7 +36,7 @@ pub(crate) fn new(machine: &Machine) -> Result<Box<dyn Engine>, Error> {
         #[cfg(jit)]
         EngineKind::Jit => {
             Jit::prepare()?;
-            Box::new(fast::Fast::new(Jit::for_memory(&machine.memory), machine))
+            Box::new(fast::Fast::new(Jit::for_machine(machine), machine))
         }
         #[cfg(not(jit))]
         EngineKind::Jit if cfg!(feature = "jit") => {
@@ -131,20 +129,9 @@ impl From<TrapKind> for Exit {
 
 /// The host functions that never call back, which an engine may therefore call without stopping.
 pub(crate) trait Leaves {
-    /// Calls an import, unless it is not a leaf. An error goes into `error`, so that the outcome
-    /// comes back in registers.
-    fn call(
-        &mut self,
-        function: u32,
-        call: &mut LeafCall<'_>,
-        error: &mut Option<Error>,
-    ) -> LeafOutcome;
-}
-
-pub(crate) enum LeafOutcome {
-    Returned(u64),
-    Failed,
-    NotALeaf,
+    /// Calls an import, or else notes in `call` that it is no leaf. The result is the host
+    /// function's own, so that each step on the way to that can be a jump.
+    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error>;
 }
 
 /// Where a frame stands: at an instruction, or else at its function's entry.

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use svc_jit_checker::{check, check_module};
-use svm::Module;
+use svm::{Jit, Module};
 
 use crate::generate;
 
@@ -34,11 +34,10 @@ fn code_with_a_check_removed_is_rejected() {
     let file = svc_bytecode::encode(&svc_bytecode::assemble(PROCS).unwrap()).unwrap();
     let module = Module::load(file).unwrap();
     check_module(&module).unwrap();
-    for uses_guards in [true, false] {
-        for (number, mut code) in module.machine_code(uses_guards).unwrap().into_iter().enumerate()
-        {
+    for kind in Jit::ALL {
+        for (number, mut code) in module.machine_code(kind).unwrap().into_iter().enumerate() {
             // A copy's second check only keeps it from writing a part. A guard would stop it too.
-            if uses_guards && number == COPY {
+            if code.uses_guards && number == COPY {
                 continue;
             }
             let original = code.bytes.clone();
@@ -50,10 +49,7 @@ fn code_with_a_check_removed_is_rejected() {
             for at in checks {
                 code.bytes.clone_from(&original);
                 code.bytes[at..at + 6].fill(0x90);
-                assert!(
-                    check(&code, uses_guards).is_err(),
-                    "proc {number}, {uses_guards}, {at:#x}"
-                );
+                assert!(check(&code).is_err(), "proc {number}, {kind:?}, {at:#x}");
             }
         }
     }

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use observe::{Limits, fast_engines, observe};
 use std::time::{Duration, Instant};
 use std::{env, panic, thread};
-use svm::{EngineKind, Module};
+use svm::{EngineKind, Instance, Module};
 
 /// Small enough that a handler which failed to jump to the next would overflow it.
 const STACK_SIZE: usize = 512 << 10;
@@ -57,6 +57,25 @@ fn engines_agree_with_the_reference_on_generated_modules() {
             "moving by snapshot from engine to engine, on\n{}",
             listing()
         );
+    });
+}
+
+#[test]
+fn unmetered_code_agrees_with_the_reference_on_calls_that_end() {
+    const FUEL: u64 = 50_000;
+    fuzz(3000, |rng| {
+        let source = generate::module(rng);
+        let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+        let limits = Limits::random(rng);
+        let new = |options| Instance::new(&module, &observe::imports(), (), &options).unwrap();
+        let mut reference = new(limits.options(EngineKind::Reference));
+        let expected = observe::run_uncounted(&mut reference, FUEL);
+        // A callback that runs out of fuel does not pause.
+        if reference.fuel() > 0 {
+            let mut unmetered = new(limits.options(EngineKind::fastest()).unmetered());
+            let actual = observe::run_uncounted(&mut unmetered, FUEL);
+            assert_eq!(actual, expected, "on\n{}", svc_bytecode::disassemble(&source));
+        }
     });
 }
 

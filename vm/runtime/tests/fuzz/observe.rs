@@ -88,6 +88,11 @@ pub fn observe(
 }
 
 pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
+    format!("{}, fuel {}", run_uncounted(instance, fuel), instance.fuel_used())
+}
+
+/// The same, without saying how much fuel was used.
+pub fn run_uncounted(instance: &mut Instance<()>, fuel: u64) -> String {
     instance.set_fuel(fuel);
     let result = if instance.is_paused() {
         instance.resume::<u64>()
@@ -110,5 +115,5 @@ pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
         }
     };
     let memory = instance.memory().tail(4096).map(|bytes| xxh64(bytes, 0));
-    format!("{outcome}, fuel {}, memory {memory:x?}", instance.fuel_used())
+    format!("{outcome}, memory {memory:x?}")
 }

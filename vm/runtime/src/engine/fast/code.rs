@@ -14,7 +14,7 @@ use once_cell::race::OnceBox;
 #[derive(Default)]
 pub struct CodeTables {
     /// A module's routines, for each backend that has been used.
-    routines: [OnceBox<Vec<Routine>>; 3],
+    routines: [OnceBox<Vec<Routine>>; 4],
 }
 
 /// A function as callers see it, whether or not it has been translated.

@@ -3,7 +3,7 @@
 use super::Backend;
 use super::code::Routine;
 use super::layout::LINK;
-use crate::engine::{LeafOutcome, Leaves, fuel::BYTES_PER_UNIT};
+use crate::engine::{Leaves, fuel::BYTES_PER_UNIT};
 use crate::machine::{GuestStack, Machine, charged};
 use crate::{Error, LeafCall, Memory};
 use core::{ptr, slice};
@@ -125,12 +125,12 @@ impl Context {
 /// `context` is that of the run under way, and `frame` is its innermost one.
 #[inline(always)]
 pub unsafe fn call_leaf<B: Backend>(
-    mut context: *mut Context,
+    context: *mut Context,
     frame: *mut u64,
 ) -> (*mut Context, Option<Stop>) {
     // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame
     // has room for the arguments, and all words of the frames are initialized.
-    let (Outside { machine, leaves, error, .. }, function, arguments) = unsafe {
+    let (outside, function, arguments) = unsafe {
         let arguments = frame.add(B::PINS.first_argument() as usize);
         let count = (*context).frames_end.offset_from_unsigned(arguments);
         (
@@ -139,37 +139,68 @@ pub unsafe fn call_leaf<B: Backend>(
             slice::from_raw_parts(arguments, count),
         )
     };
-    let size = machine.memory.size();
-    let mut call = LeafCall { memory: &mut machine.memory, arguments, fuel: 0 };
-    let outcome = leaves.call(function, &mut call, error);
-    let fuel = call.fuel;
+    let size = outside.machine.memory.size();
+    let memory = &mut outside.machine.memory;
+    let mut call = LeafCall { memory, arguments, fuel: 0, is_leaf: true };
+    let result = outside.leaves.call(function, &mut call);
+    let LeafCall { fuel, is_leaf, .. } = call;
+    if !is_leaf {
+        return (context, Some(Stop::Host));
+    }
+    if let Ok(word) = result
+        && outside.machine.has_own_memory()
+        && outside.machine.memory.size() == size
+    {
+        // SAFETY: the memory is as it was, so the context has not moved.
+        let fields = unsafe { &mut *context };
+        if let Ok(fuel) = i64::try_from(fuel)
+            && fuel <= fields.fuel
+        {
+            fields.fuel -= fuel;
+            fields.details[0] = word;
+            return (context, None);
+        }
+    }
+    // SAFETY: the caller's promise.
+    unsafe { after_unusual_leaf::<B>(context, outside, size, fuel, result) }
+}
+
+/// Ends the call of a leaf that failed, took the last fuel, or changed a memory of `size` bytes.
+///
+/// # Safety
+/// `context` and `outside` were those of the run under way when the leaf was called.
+#[cold]
+#[inline(never)]
+unsafe fn after_unusual_leaf<B: Backend>(
+    mut context: *mut Context,
+    Outside { machine, error, .. }: &mut Outside<'_>,
+    size: u64,
+    fuel: u64,
+    result: Result<u64, Error>,
+) -> (*mut Context, Option<Stop>) {
     if !machine.has_own_memory() {
         return (ptr::null_mut(), Some(Stop::ContextLost));
     }
-    let mut must_stop = false;
-    if machine.memory.size() != size {
-        let start = machine.memory.start();
-        if B::USES_NULL_PAGE {
-            context = start.cast();
-        }
-        // SAFETY: it is the same memory, so a context that was in it has moved with it.
-        unsafe { Context::describe(context, start, &machine.memory) };
-        // Guards that were exact are so no longer.
-        must_stop =
-            size.is_multiple_of(NULL_PAGE) && !machine.memory.size().is_multiple_of(NULL_PAGE);
+    let start = machine.memory.start();
+    if B::USES_NULL_PAGE {
+        context = start.cast();
     }
-    // SAFETY: as above.
-    let fields = unsafe { &mut *context };
-    fields.fuel = charged(fields.fuel, fuel);
-    let stop = match outcome {
-        LeafOutcome::Returned(word) => {
-            fields.details[0] = word;
-            (fields.fuel < 0 || must_stop).then_some(Stop::HostReturned)
-        }
-        LeafOutcome::Failed => Some(Stop::HostFailed),
-        LeafOutcome::NotALeaf => Some(Stop::Host),
+    // SAFETY: it is the same memory, so a context that was in it has moved with it.
+    let fields = unsafe {
+        Context::describe(context, start, &machine.memory);
+        &mut *context
     };
-    (context, stop)
+    fields.fuel = charged(fields.fuel, fuel);
+    match result {
+        Ok(word) => fields.details[0] = word,
+        Err(failure) => {
+            *error = Some(failure);
+            return (context, Some(Stop::HostFailed));
+        }
+    }
+    let guards_became_inexact =
+        size.is_multiple_of(NULL_PAGE) && !machine.memory.size().is_multiple_of(NULL_PAGE);
+    (context, (fields.fuel < 0 || guards_became_inexact).then_some(Stop::HostReturned))
 }
 
 /// The host's address of the `size` bytes at `offset` in an area of `length` bytes.

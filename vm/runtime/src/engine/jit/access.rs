@@ -8,6 +8,7 @@ use super::assembler::{at, indexed};
 use super::bounds::Bound;
 use super::compiler::Compiler;
 use super::detours::Detour;
+use super::fusion::DeferredLoad;
 use super::locals::Value;
 use super::{MEMORY, context_at, field};
 use crate::engine::fast::code::{Reference, Site};
@@ -118,23 +119,22 @@ impl Compiler<'_> {
         base: Value,
         index: Value,
     ) {
-        let mut index = (self.widened((op.sources[1], index), kind), scale as u8);
-        if !matches!(scale, 1 | 2 | 4 | 8) {
-            let size = Size::Quad;
-            if let Ok(value) = i32::try_from(scale) {
-                self.asm.put(Inst::MultiplyImmediate {
-                    size,
-                    dest: RCX,
-                    source: index.0.into(),
-                    value,
-                });
-            } else {
-                self.asm.load(RCX, index.0);
-                self.asm.load_constant(RAX, scale.into());
-                self.asm.put(Inst::Multiply { size, dest: RCX, source: RAX.into() });
+        let index = self.widened((op.sources[1], index), kind);
+        // An address can scale by up to 8, and the rest takes a multiplication.
+        let last = 1 << scale.trailing_zeros().min(3);
+        let index = match i32::try_from(scale / last) {
+            Ok(1) => (index, last as u8),
+            Ok(factor) => {
+                self.asm.multiply_by(Size::Quad, RCX, index, factor);
+                (RCX, last as u8)
             }
-            index = (RCX, 1);
-        }
+            Err(_) => {
+                self.asm.load(RCX, index);
+                self.asm.load_constant(RAX, scale.into());
+                self.asm.put(Inst::Multiply { size: Size::Quad, dest: RCX, source: RAX.into() });
+                (RCX, 1)
+            }
+        };
         let address = self.sum(base, Some(index), 0);
         self.produce(op, Type::I64, base, &[], |this, dest| this.asm.load_address(dest, address));
     }
@@ -215,11 +215,13 @@ impl Compiler<'_> {
             self.scratch.sum = Some(key);
             target(RAX, 1, offset)
         } else {
-            let sum = self.sum(base, Some(scaled), offset);
+            // A small offset stays out of the sum, which the next access may then share.
+            let kept = if (0..NULL_PAGE as i32).contains(&offset) { offset } else { 0 };
+            let sum = self.sum(base, Some(scaled), offset - kept);
             self.asm.load_address(RAX, sum);
-            let target = target(RAX, 1, 0);
+            let target = target(RAX, 1, kept);
             self.make_near(op, target.memory, writes);
-            self.scratch.sum = (offset == 0).then_some(key);
+            self.scratch.sum = (offset == kept).then_some(key);
             target
         };
         // If the access is valid, each part of its address is as near as the other allows.
@@ -268,6 +270,10 @@ impl Compiler<'_> {
 
     pub(super) fn load_from_memory(&mut self, op: &Op, access: Access, base: Value, index: Value) {
         let target = self.target(op, access, false, base, index);
+        if self.can_defer(op, access) {
+            self.deferred = Some(DeferredLoad { op: *op, target });
+            return;
+        }
         let source = target.memory.into();
         let size = Size::of_bytes(access.size() as u32);
         self.produce(op, access.ty, base, &[], |this, dest| {

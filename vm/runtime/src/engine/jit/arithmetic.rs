@@ -70,6 +70,9 @@ impl Compiler<'_> {
                 let op = if mask == 0xff { Extend::ZeroByte } else { Extend::ZeroWord };
                 Inst::Extend { op, size: Size::Long, dest, source }
             }
+            (None, Value::At(Place::Reg(source)), Some(value), _) => {
+                return self.asm.multiply_by(size, dest, source, value);
+            }
             (None, Value::At(source), Some(value), _) => {
                 Inst::MultiplyImmediate { size, dest, source, value }
             }
@@ -95,6 +98,12 @@ impl Compiler<'_> {
             self.load(RCX, count);
         }
         self.produce(op, ty, a, &[], |this, dest| {
+            if let (Shift::Shl, Value::At(Place::Reg(a)), Some(count @ 1..=3)) =
+                (shift, a, constant)
+                && a != dest
+            {
+                return this.asm.multiply_by(size_of_type(ty), dest, a, 1 << count);
+            }
             this.load(dest, a);
             let (size, dest) = (size_of_type(ty), dest.into());
             this.asm.put(Inst::Shift { op: shift, size, dest, count: constant });

@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 use svc_isa::x86_64::{Alu, Cond, Extend, Inst, Precision, RAX, Size, Transfer};
-use svc_isa::{Code, Instruction, Memory, Place, Reg, Symbol};
+use svc_isa::{Base, Code, Instruction, Memory, Place, Reg, Symbol};
 
 use svc_bytecode::Type;
 
@@ -115,6 +115,22 @@ impl Assembler {
         self.put(Inst::LoadAddress { size: Size::Quad, dest, address });
     }
 
+    /// An address is quicker than a multiplication, for the few factors that it can have.
+    pub fn multiply_by(&mut self, size: Size, dest: Reg, source: Reg, value: i32) {
+        self.put(match value {
+            2 | 3 | 5 | 9 => {
+                let address = indexed(source, source, value as u8 - 1, 0);
+                Inst::LoadAddress { size, dest, address }
+            }
+            4 | 8 => {
+                let index = Some((source, value as u8));
+                let address = Memory { base: Base::None, index, offset: 0 };
+                Inst::LoadAddress { size, dest, address }
+            }
+            _ => Inst::MultiplyImmediate { size, dest, source: source.into(), value },
+        });
+    }
+
     /// Leaves the flags alone.
     pub fn load_constant(&mut self, dest: Reg, bits: u64) {
         self.put(Inst::constant(dest, bits));
@@ -122,7 +138,12 @@ impl Assembler {
 
     /// Gives a float register a constant from after the code.
     pub fn load_literal(&mut self, dest: Reg, bits: u64) {
-        let patch = self.patchable(Inst::load_word(dest, Memory::of(UNAIMED, 0).into()));
+        self.with_literal(bits, |literal| Inst::load_word(dest, literal));
+    }
+
+    /// Appends an instruction whose last operand is a constant from after the code.
+    pub fn with_literal(&mut self, bits: u64, inst: impl FnOnce(Place) -> Inst) {
+        let patch = self.patchable(inst(Memory::of(UNAIMED, 0).into()));
         self.literals.push((bits, patch));
     }
 

@@ -5,6 +5,7 @@ use super::assembler::{Assembler, PLACEHOLDER, Patch, at};
 use super::bounds::{Bound, Bounds};
 use super::control::{Table, Target};
 use super::detours::Detour;
+use super::fusion::DeferredLoad;
 use super::locals::Value;
 use super::pages::{PAGE, Pages};
 use super::pinned::{Pinned, RegSet};
@@ -25,6 +26,7 @@ const CACHE_LINE: usize = 64;
 pub struct Compiler<'a> {
     pub procedure: &'a Procedure<'a>,
     pub uses_guards: bool,
+    pub is_metered: bool,
     pub asm: Assembler,
     /// The index of the current operation.
     pub index: usize,
@@ -46,6 +48,8 @@ pub struct Compiler<'a> {
     pub bounds: Bounds,
     pub temp_bounds: Vec<Bound>,
     pub scratch: Scratch,
+    /// The load that the next operation is to make.
+    pub deferred: Option<DeferredLoad>,
     /// The condition that the flags hold for the `sel` that comes next.
     pub flags: Option<Cond>,
 
@@ -73,8 +77,8 @@ pub struct Generated {
     pub addresses: Vec<(usize, usize)>,
 }
 
-pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Error> {
-    let Generated { asm, code, addresses, .. } = generate(procedure, uses_guards);
+pub fn compile(procedure: &Procedure<'_>, kind: Jit) -> Result<Code, Error> {
+    let Generated { asm, code, addresses, .. } = generate(procedure, kind);
     let bytes = asm.bytes();
     i32::try_from(bytes.len())
         .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
@@ -101,8 +105,8 @@ pub fn compile(procedure: &Procedure<'_>, uses_guards: bool) -> Result<Code, Err
     })
 }
 
-pub fn generate(procedure: &Procedure<'_>, uses_guards: bool) -> Generated {
-    let mut compiler = Compiler::new(procedure, uses_guards);
+pub fn generate(procedure: &Procedure<'_>, kind: Jit) -> Generated {
+    let mut compiler = Compiler::new(procedure, kind);
     compiler.plan_checkpoints();
     compiler.place_trampolines();
     let frame_size = compiler.prologue();
@@ -152,12 +156,13 @@ pub fn generate(procedure: &Procedure<'_>, uses_guards: bool) -> Generated {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(procedure: &'a Procedure<'a>, uses_guards: bool) -> Self {
+    fn new(procedure: &'a Procedure<'a>, kind: Jit) -> Self {
         let (pinned, lowered) = (Pinned::of(procedure), &procedure.lowered);
         let is_bulk = |&index: &usize| matches!(lowered.ops[index].kind, Kind::Mov | Kind::Fill);
         Compiler {
             procedure,
-            uses_guards,
+            uses_guards: kind != Jit::Checking,
+            is_metered: kind != Jit::Unmetered,
             asm: Assembler::with_capacity(256 + 24 * lowered.ops.len()),
             index: 0,
             reachable: true,
@@ -173,6 +178,7 @@ impl<'a> Compiler<'a> {
             bounds: Bounds::UNKNOWN,
             temp_bounds: vec![Bound::UNKNOWN; lowered.temps.len()],
             scratch: Scratch::default(),
+            deferred: None,
             borrowed: 0,
             flags: None,
             unpaid: 0,
@@ -204,8 +210,10 @@ impl<'a> Compiler<'a> {
         let frame_size = asm.patchable(Inst::LoadAddress { size: Size::Quad, dest: RAX, address });
         asm.alu(Alu::Cmp, Size::Quad, RAX, field!(frames_end));
         asm.jump_to(Some(Cond::Above), entering);
-        asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.procedure.body.entry_cost());
-        asm.jump_to(Some(Cond::Sign), entered);
+        if self.is_metered {
+            asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.procedure.body.entry_cost());
+            asm.jump_to(Some(Cond::Less), entered);
+        }
         frame_size
     }
 
@@ -219,6 +227,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn translate(&mut self, op: &Op) {
+        if let Some(load) = self.deferred.take() {
+            return self.combine_with_load(op, &load);
+        }
         let [a, b, c] = self.sources(op);
         match op.kind {
             Kind::Label(label) => self.label(op, label),

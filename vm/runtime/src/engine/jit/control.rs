@@ -107,10 +107,10 @@ impl Compiler<'_> {
 
     /// Changes the fuel register so that this much is unpaid. It leaves the flags alone.
     pub(super) fn leave_unpaid(&mut self, unpaid: i32) {
-        if self.unpaid != unpaid {
+        if self.is_metered && self.unpaid != unpaid {
             self.asm.load_address(FUEL, at(FUEL, unpaid - self.unpaid));
-            self.unpaid = unpaid;
         }
+        self.unpaid = unpaid;
     }
 
     /// Puts the locals where a label expects them, and gives the fuel that is unpaid there. It
@@ -180,9 +180,15 @@ impl Compiler<'_> {
 
     /// Places the checks of what the loop assumes, and then its body.
     fn loop_head(&mut self, op: &Op, label: Label) {
-        let plan = core::mem::take(&mut self.targets[label.0 as usize].plan);
+        let mut plan = core::mem::take(&mut self.targets[label.0 as usize].plan);
+        if self.reachable {
+            plan.keep_what_holds(&self.bounds);
+        }
+        let skips_checks =
+            self.reachable && !plan.assumed.is_empty() && plan.holds_under(&self.bounds);
+        let skip = skips_checks.then(|| self.asm.jump(None));
         if plan.is_innermost && plan.assumed.is_empty() {
-            self.asm.align_with_nops(LOOP_ALIGNMENT);
+            self.align_loop();
         }
         let site = self.place_site(op, label);
         self.bounds = Bounds::UNKNOWN;
@@ -193,11 +199,19 @@ impl Compiler<'_> {
             self.detour_if(Cond::AboveOrEqual, Detour::BeyondGuards(site));
             self.bounds.set(local, bound);
         }
-        if plan.is_innermost {
-            self.asm.align_with_nops(LOOP_ALIGNMENT);
+        if let Some(skip) = skip {
+            self.asm.align_with_nops(if plan.is_innermost { LOOP_ALIGNMENT } else { 1 });
+            self.asm.aim_here(skip);
+        } else if plan.is_innermost {
+            self.align_loop();
         }
         let target = &mut self.targets[label.0 as usize];
         (target.body, target.plan) = (self.asm.here(), plan);
+    }
+
+    /// Control runs through the padding, so that is kept short.
+    fn align_loop(&mut self) {
+        self.asm.align_with_nops(LOOP_ALIGNMENT / 2);
     }
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
@@ -239,13 +253,18 @@ impl Compiler<'_> {
         cost: i32,
         test: Option<(Test, Value, Value)>,
     ) {
+        if !self.is_metered {
+            let condition = test.map(|(test, a, b)| self.test(test, a, b));
+            return self.asm.jump_to(condition, next);
+        }
+        // More processors fuse a subtraction with `jl` than with `js`.
         self.asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.unpaid + cost);
         self.unpaid = -cost;
         let Some((test, a, b)) = test else {
-            self.asm.jump_to(Some(Cond::NoSign), next);
+            self.asm.jump_to(Some(Cond::GreaterOrEqual), next);
             return self.detour_if(None, Detour::Pause(site));
         };
-        let out_of_fuel = self.asm.jump(Cond::Sign);
+        let out_of_fuel = self.asm.jump(Cond::Less);
         let condition = self.test(test, a, b);
         self.asm.jump_to(Some(condition), next);
         self.detours
@@ -272,8 +291,10 @@ impl Compiler<'_> {
                 .push((beyond, Detour::Default { index: length - 1, back: self.asm.here() }));
         }
         table.users.push(self.asm.load_code_address(RCX));
-        self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * length));
-        self.detour_if(Cond::Sign, Detour::PauseInTable);
+        if self.is_metered {
+            self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * length));
+            self.detour_if(Cond::Less, Detour::PauseInTable);
+        }
         self.asm.indirect(Transfer::Jump, indexed(RCX, RAX, 8, 0));
         self.reachable = false;
     }

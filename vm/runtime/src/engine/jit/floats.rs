@@ -41,11 +41,15 @@ impl Compiler<'_> {
         if commutes && self.prefers_second(op, b) {
             (a, b) = (b, a);
         }
-        let (precision, source) = (precision_of(ty), self.in_a_place(b, XMM1));
+        let precision = precision_of(ty);
         let unharmed = if a == b { &[] } else { core::slice::from_ref(&b) };
         self.produce(op, ty, a, unharmed, |this, dest| {
             this.load(dest, a);
-            this.asm.put(Inst::Scalar { op: scalar, precision, dest, source });
+            let inst = |source| Inst::Scalar { op: scalar, precision, dest, source };
+            match b {
+                Value::At(source) => this.asm.put(inst(source)),
+                Value::Const(bits) => this.asm.with_literal(bits, inst),
+            }
         });
     }
 

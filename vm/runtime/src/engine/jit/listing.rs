@@ -1,7 +1,7 @@
 //! A function's machine code, and what a checker needs to know besides.
 
-use super::compiler;
 use super::stubs::{Shared, move_or_fill};
+use super::{Jit, compiler};
 use crate::engine::fast::code::with_procedure;
 use crate::engine::fast::context::{Context, TableEntry};
 use crate::functions::Function;
@@ -14,6 +14,7 @@ use core::mem::offset_of;
 pub struct MachineCode {
     /// Each address in a jump table is an offset in these.
     pub bytes: Vec<u8>,
+    pub uses_guards: bool,
     /// Where a call comes in.
     pub entry: usize,
     /// Where else the host can set a frame going. It reaches a label by way of `reload`.
@@ -55,20 +56,20 @@ pub struct MachineCode {
 impl Module {
     /// Compiles each proc as the JIT would. It is not part of the API.
     #[doc(hidden)]
-    pub fn machine_code(&self, uses_guards: bool) -> Result<Vec<MachineCode>, Error> {
+    pub fn machine_code(&self, kind: Jit) -> Result<Vec<MachineCode>, Error> {
         Shared::prepare()?;
         let contents = self.image().module();
         let procs = contents.imports.len()..contents.function_count();
-        Ok(procs.map(|index| list(Function { module: self, index }, uses_guards)).collect())
+        Ok(procs.map(|index| list(Function { module: self, index }, kind)).collect())
     }
 }
 
-fn list(function: Function<'_>, uses_guards: bool) -> MachineCode {
+fn list(function: Function<'_>, kind: Jit) -> MachineCode {
     macro_rules! field {
         ($($path:tt)*) => { offset_of!(Context, $($path)*) as i64 };
     }
-    with_procedure(super::Jit { uses_guards }, function, |procedure| {
-        let compiled = compiler::generate(procedure, uses_guards);
+    with_procedure(kind, function, |procedure| {
+        let compiled = compiler::generate(procedure, kind);
         let (code, shared) = (&compiled.code, Shared::get());
         let mut bytes = compiled.asm.bytes().to_vec();
         for &(place, target) in &compiled.addresses {
@@ -79,6 +80,7 @@ fn list(function: Function<'_>, uses_guards: bool) -> MachineCode {
         let layout = function.module.image().module().layout;
         MachineCode {
             bytes,
+            uses_guards: kind != Jit::Checking,
             entry: code.entry,
             start: code.start,
             reload: code.reload.expect("the JIT makes one"),

@@ -22,6 +22,8 @@ pub struct Plan {
     pub is_innermost: bool,
     /// The locals that are checked on entry instead of on each trip.
     pub assumed: Vec<(u32, Bound)>,
+    /// The other pointers that it goes through and does not change.
+    pub unchanged: Vec<Operand>,
 }
 
 impl Compiler<'_> {
@@ -39,7 +41,11 @@ impl Compiler<'_> {
         }
         let is_checkpoint = |op: &Op| matches!(op.kind, Kind::Label(label) if self.targets[label.0 as usize].is_checkpoint());
         plan.is_innermost = !body.iter().any(is_checkpoint);
-        if !self.uses_guards || !plan.is_innermost {
+        if !self.uses_guards {
+            return plan;
+        }
+        plan.unchanged = unchanged_pointers(body);
+        if !plan.is_innermost {
             return plan;
         }
         // Each trip makes the accesses before the first jump. If one of their pointers fails its
@@ -62,7 +68,6 @@ impl Compiler<'_> {
                     plan.assume(base, BASE_BITS);
                     plan.assume(index, SCALED_INDEX_BITS - scale.ilog2());
                 }
-                Some((Index::I64, _)) => {}
                 Some(_) if body.iter().any(|op| op.dest == base) => {}
                 _ if is_steady(base, body) => plan.assume(base, BASE_BITS),
                 _ => {}
@@ -81,9 +86,37 @@ impl Plan {
         }
     }
 
+    /// Also assumes what is true of the unchanged pointers as the loop begins.
+    pub fn keep_what_holds(&mut self, bounds: &Bounds) {
+        for pointer in core::mem::take(&mut self.unchanged) {
+            if let Operand::Local(local) = pointer
+                && bounds.of(local) == Bound::ACCESSED
+            {
+                self.assume(pointer, BASE_BITS);
+            }
+        }
+    }
+
     pub fn holds_under(&self, bounds: &Bounds) -> bool {
         self.assumed.iter().all(|&(local, bound)| bounds.of(local).implies(bound))
     }
+}
+
+fn unchanged_pointers(body: &[Op]) -> Vec<Operand> {
+    let mut pointers = Vec::new();
+    for op in body {
+        let base = op.sources[0];
+        if matches!(op.kind, Kind::Load(_) | Kind::Store(_) | Kind::Index(..))
+            && matches!(base, Operand::Local(local) if Bounds::follows(local))
+            && !pointers.contains(&base)
+        {
+            pointers.push(base);
+        }
+    }
+    for op in body {
+        pointers.retain(|&pointer| pointer != op.dest);
+    }
+    pointers
 }
 
 fn is_variable(operand: Operand) -> bool {

@@ -11,7 +11,7 @@
 //! | `pinned`, `locals` | which locals have registers, and where each value is now |
 //! | `control`, `loops`, `calls` | labels and jumps, what a loop keeps true, and calls |
 //! | `arithmetic`, `division`, `floats` | computing |
-//! | `access`, `bulk`, `stack` | the guest's memory |
+//! | `access`, `fusion`, `bulk`, `stack` | the guest's memory |
 //! | `bounds`, `guards` | how far from memory a value can point, and the pages that cover that far |
 //! | `assembler`, `pages`, `stubs` | bytes, executable memory, and the ways in and out |
 //! | `listing` | the code as the tests' checker sees it |
@@ -28,6 +28,7 @@ mod control;
 mod detours;
 mod division;
 mod floats;
+mod fusion;
 #[cfg(guard_pages)]
 mod guards;
 mod listing;
@@ -42,7 +43,8 @@ use super::fast::code::{Code, Procedure};
 use super::fast::context::{Context, Stop};
 use super::fast::layout::Pins;
 use super::fast::{Backend, Stubs};
-use crate::{Error, Memory as GuestMemory};
+use crate::Error;
+use crate::machine::Machine;
 
 #[cfg(guard_pages)]
 pub use guards::GuardedRegion;
@@ -76,18 +78,31 @@ fn slot(number: u32) -> Memory {
     Memory::at(FRAME, 8 * number as i32)
 }
 
-#[derive(Clone, Copy)]
-pub struct Jit {
-    uses_guards: bool,
+/// The kinds of code that the JIT makes. It is not part of the API.
+#[doc(hidden)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Jit {
+    /// Checks each access itself.
+    Checking = 1,
+    /// Leaves most checks to guard pages.
+    Guarded,
+    /// Also counts no fuel, and so pauses only at host calls.
+    Unmetered,
 }
 
 impl Jit {
-    pub fn for_memory(memory: &GuestMemory) -> Jit {
-        Jit { uses_guards: memory.has_guards() }
+    pub const ALL: [Jit; 3] = [Jit::Checking, Jit::Guarded, Jit::Unmetered];
+
+    pub(crate) fn for_machine(machine: &Machine) -> Jit {
+        match (machine.memory.has_guards(), machine.options.is_metered) {
+            (false, _) => Jit::Checking,
+            (true, true) => Jit::Guarded,
+            (true, false) => Jit::Unmetered,
+        }
     }
 
     /// Checks that this machine can run generated code.
-    pub fn prepare() -> Result<(), Error> {
+    pub(crate) fn prepare() -> Result<(), Error> {
         if !std::is_x86_feature_detected!("popcnt") {
             return Err(Error::Unsupported(
                 "the JIT needs a processor with the POPCNT instruction",
@@ -107,12 +122,12 @@ unsafe impl Backend for Jit {
 
     #[inline]
     fn table(self) -> usize {
-        if self.uses_guards { 2 } else { 1 }
+        self as usize
     }
 
     #[inline]
     fn without_guards(self) -> Option<Jit> {
-        self.uses_guards.then_some(Jit { uses_guards: false })
+        if self == Jit::Checking { None } else { Some(Jit::Checking) }
     }
 
     #[inline]
@@ -121,7 +136,7 @@ unsafe impl Backend for Jit {
     }
 
     fn translate(self, procedure: &Procedure<'_>) -> Result<Code, Error> {
-        compiler::compile(procedure, self.uses_guards)
+        compiler::compile(procedure, self)
     }
 
     #[inline]
