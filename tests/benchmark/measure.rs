@@ -61,7 +61,9 @@ pub fn count_instructions(counted: &Command, only_within: Option<&str>) -> f64 {
     valgrind.arg(counted.get_program()).args(counted.get_args());
     let messages = run(&mut valgrind).expect_status(0).stderr;
     let (_, rest) = messages.split_once("Collected : ").expect("callgrind prints its count");
-    rest.split_whitespace().next().unwrap().parse().unwrap()
+    let count = rest.split_whitespace().next().unwrap().parse().unwrap();
+    assert!(count > 0.0, "callgrind saw no call of {only_within:?}");
+    count
 }
 
 /// The least of up to `rounds` measurements of each command. Taking turns spreads a noisy spell

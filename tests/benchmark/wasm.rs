@@ -202,7 +202,7 @@ fn print_counts(entrants: &[Entrant<'_>]) {
     let mut rows = vec![["", "ratio", "of times", "of instructions"].map(String::from).to_vec()];
     for entrant in entrants {
         let count = |engine: Engine| {
-            let only_within = (engine == Wasmtime).then_some("wasmtime_func_call");
+            let only_within = (engine == Wasmtime).then_some("*Func>::call_unchecked_raw*");
             count_instructions(&entrant.command(engine), only_within)
         };
         for &(name, ratio) in &COLUMNS[..3] {

@@ -67,7 +67,7 @@ passes! {
     "select"      Func(select::run)         "Turns short branches into selects and range tests";
     "combine"     Func(combine::run)        "Joins neighbouring narrow loads and stores, and finds byte swaps";
     "lower"       Func(lower::run)          "Replaces multiplications, divisions and extensions by cheaper quads";
-    "widen"       Func(widen::run)          "Extends a 32-bit index at each address, where the VM does so for free";
+    "widen"       Func(widen::run)          "Scales and extends an index at each address, where the VM does so for free";
     "sink"        Func(sink::run)           "Moves computations down to the paths that need them";
     "order"       Func(order::run)          "Lists the blocks in the order in which they run";
     "inline"      Module(inline::run)       "Inlines the functions that are small, hot or called once";

@@ -4,7 +4,7 @@
 //! The steps of a call from the host are always inlined: handing an `Error`-sized result from one
 //! to the next would cost more than their own work.
 
-use crate::engine::{Engine, Exit, Leaves};
+use crate::engine::{Engine, Exit, Hosts};
 use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
@@ -85,6 +85,7 @@ impl<T> Caller<'_, T> {
             return Err(TrapKind::CallDepth.into());
         }
         self.callbacks += 1;
+        self.machine.release_fuel();
         let callback = Callback { stack_pointer: self.machine.stack().pointer, caller: self };
         match callback.caller.start(function, arguments.into_words().as_ref())? {
             Outcome::Returned(word) => Ok(R::from_result(word)),
@@ -146,11 +147,9 @@ impl<T> Caller<'_, T> {
             }
             self.machine.check_memory()?;
             self.machine.withhold_fuel_beyond(FUEL_SLICE);
-            let exit = self.engine.run(
-                self.machine,
-                value,
-                &mut LeafHosts { hosts: self.hosts, state: self.state },
-            );
+            let Caller { hosts, interrupted, callbacks, .. } = *self;
+            let mut hosts = HostSide { hosts, interrupted, state: self.state, callbacks };
+            let exit = self.engine.run(self.machine, value, &mut hosts);
             self.machine.release_fuel();
             value = match exit {
                 Exit::Host(function) => self.call_host(function)?,
@@ -236,18 +235,36 @@ fn wrong_signature(
     Error::signature(name, function.signature(), Signature { params: params.into(), result })
 }
 
-struct LeafHosts<'a, T> {
+/// The part of a [`Caller`] that a running engine does not hold.
+struct HostSide<'a, T> {
     hosts: &'a [Option<Host<T>>],
+    interrupted: &'a AtomicBool,
     state: &'a mut T,
+    callbacks: u32,
 }
 
-impl<T> Leaves for LeafHosts<'_, T> {
-    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error> {
+impl<T> Hosts for HostSide<'_, T> {
+    fn call_leaf(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error> {
         let Some(Some(Host::Leaf(host))) = self.hosts.get(function as usize) else {
             call.is_leaf = false;
             return Ok(0);
         };
         host(self.state, call)
+    }
+
+    fn call_general(
+        &mut self,
+        function: u32,
+        engine: &mut dyn Engine,
+        machine: &mut Machine,
+    ) -> (Result<u64, Error>, bool) {
+        let HostSide { hosts, interrupted, callbacks, .. } = *self;
+        let Some(Host::General(host)) = &hosts[function as usize] else {
+            unreachable!("it was found to be no leaf")
+        };
+        let state = &mut *self.state;
+        let result = host(&mut Caller { machine, engine, hosts, interrupted, state, callbacks });
+        (result, machine.fuel >= 0 && !interrupted.load(Ordering::Relaxed))
     }
 }
 

@@ -266,7 +266,7 @@ impl<T> Instance<T> {
         self.conclude(outcome)
     }
 
-    #[inline]
+    #[inline(always)]
     fn conclude(&mut self, outcome: Result<Outcome, Error>) -> Result<u64, Error> {
         match outcome.inspect_err(|_| self.end_call())? {
             Outcome::Paused(pause, pending) => {

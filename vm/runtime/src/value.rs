@@ -202,12 +202,14 @@ impl Callee<'_> {
 }
 
 impl<'a> From<&'a str> for Callee<'a> {
+    #[inline]
     fn from(name: &'a str) -> Self {
         Callee::Name(name)
     }
 }
 
 impl From<FunctionPointer> for Callee<'_> {
+    #[inline]
     fn from(pointer: FunctionPointer) -> Self {
         Callee::Pointer(pointer)
     }

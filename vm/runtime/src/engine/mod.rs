@@ -72,7 +72,7 @@ pub(crate) trait Engine: Send {
 
     /// Continues the current activation. `value` is the result of the host call or `setjmp` that it
     /// waits for.
-    fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit;
+    fn run(&mut self, machine: &mut Machine, value: u64, hosts: &mut dyn Hosts) -> Exit;
 
     /// Drops the current activation, that of a callback.
     fn leave(&mut self);
@@ -127,11 +127,20 @@ impl From<TrapKind> for Exit {
     }
 }
 
-/// The host functions that never call back, which an engine may therefore call without stopping.
-pub(crate) trait Leaves {
+/// The host's functions, for an engine that calls them without stopping.
+pub(crate) trait Hosts {
     /// Calls an import, or else notes in `call` that it is no leaf. The result is the host
     /// function's own, so that each step on the way to that can be a jump.
-    fn call(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error>;
+    fn call_leaf(&mut self, function: u32, call: &mut LeafCall<'_>) -> Result<u64, Error>;
+
+    /// Calls an import that `engine` waits for, and also says whether the guest may go on without
+    /// a pause.
+    fn call_general(
+        &mut self,
+        function: u32,
+        engine: &mut dyn Engine,
+        machine: &mut Machine,
+    ) -> (Result<u64, Error>, bool);
 }
 
 /// Where a frame stands: at an instruction, or else at its function's entry.

@@ -1,12 +1,10 @@
 //! The state that running code reads and writes, and the services that it calls.
 
-use super::Backend;
 use super::code::Routine;
-use super::layout::LINK;
-use crate::engine::{Leaves, fuel::BYTES_PER_UNIT};
-use crate::machine::{GuestStack, Machine, charged};
-use crate::{Error, LeafCall, Memory};
-use core::{ptr, slice};
+use crate::engine::{Hosts, fuel::BYTES_PER_UNIT};
+use crate::machine::{GuestStack, Machine};
+use crate::{Error, Memory};
+use core::mem::MaybeUninit;
 use svc_bytecode::NULL_PAGE_SIZE;
 
 pub const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
@@ -61,14 +59,11 @@ pub enum Stop {
     Entering,
     /// In a new frame, with a negative balance.
     Entered,
-    /// In the frame of an import that is not a leaf.
-    Host,
-    /// `[result]`: in the frame of a leaf that has returned, with a negative balance or a memory
-    /// that no longer ends at the edge of a page.
-    HostReturned,
-    /// In the frame of a leaf whose error is in [`Outside`].
-    HostFailed,
-    /// A leaf replaced the memory, or panicked. The context is gone, and holds nothing.
+    /// In the frame of a leaf whose ending is in [`Outside`]. It failed, or left a negative balance
+    /// or a memory that no longer ends at the edge of a page.
+    HostEnded,
+    /// The context is gone, and holds nothing. A host function replaced the memory or panicked, or
+    /// else its ending is in [`Outside`] and the engine is up to date.
     ContextLost,
     /// `[pointer, signature]`: at the return address of a call whose target needs a closer look.
     IndirectCall,
@@ -90,13 +85,16 @@ pub enum Stop {
     Unreachable,
 }
 
-/// What running code reaches only through [`call_leaf`].
+/// What running code reaches only through [`call_import`](super::imports::call_import).
 pub struct Outside<'a> {
     pub machine: &'a mut Machine,
-    pub leaves: &'a mut dyn Leaves,
-    pub error: Option<Error>,
+    pub hosts: &'a mut dyn Hosts,
+    /// The engine, while its code runs.
+    pub engine: *mut (),
+    /// What a host function gave, if the code stopped on its return.
+    pub ending: Option<Result<u64, Error>>,
     /// The processor's registers after a [`Stop::Refused`].
-    pub registers: [u64; 16],
+    pub registers: MaybeUninit<[u64; 16]>,
 }
 
 impl Context {
@@ -116,91 +114,6 @@ impl Context {
             (*context).writable = start.add(writable_start as usize);
         }
     }
-}
-
-/// Calls the import whose frame this is, if it is a leaf. Gives the context, which may have moved,
-/// with the result as its first detail.
-///
-/// # Safety
-/// `context` is that of the run under way, and `frame` is its innermost one.
-#[inline(always)]
-pub unsafe fn call_leaf<B: Backend>(
-    context: *mut Context,
-    frame: *mut u64,
-) -> (*mut Context, Option<Stop>) {
-    // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame
-    // has room for the arguments, and all words of the frames are initialized.
-    let (outside, function, arguments) = unsafe {
-        let arguments = frame.add(B::PINS.first_argument() as usize);
-        let count = (*context).frames_end.offset_from_unsigned(arguments);
-        (
-            &mut *(*context).outside,
-            (*frame.add(LINK) >> 32) as u32,
-            slice::from_raw_parts(arguments, count),
-        )
-    };
-    let size = outside.machine.memory.size();
-    let memory = &mut outside.machine.memory;
-    let mut call = LeafCall { memory, arguments, fuel: 0, is_leaf: true };
-    let result = outside.leaves.call(function, &mut call);
-    let LeafCall { fuel, is_leaf, .. } = call;
-    if !is_leaf {
-        return (context, Some(Stop::Host));
-    }
-    if let Ok(word) = result
-        && outside.machine.has_own_memory()
-        && outside.machine.memory.size() == size
-    {
-        // SAFETY: the memory is as it was, so the context has not moved.
-        let fields = unsafe { &mut *context };
-        if let Ok(fuel) = i64::try_from(fuel)
-            && fuel <= fields.fuel
-        {
-            fields.fuel -= fuel;
-            fields.details[0] = word;
-            return (context, None);
-        }
-    }
-    // SAFETY: the caller's promise.
-    unsafe { after_unusual_leaf::<B>(context, outside, size, fuel, result) }
-}
-
-/// Ends the call of a leaf that failed, took the last fuel, or changed a memory of `size` bytes.
-///
-/// # Safety
-/// `context` and `outside` were those of the run under way when the leaf was called.
-#[cold]
-#[inline(never)]
-unsafe fn after_unusual_leaf<B: Backend>(
-    mut context: *mut Context,
-    Outside { machine, error, .. }: &mut Outside<'_>,
-    size: u64,
-    fuel: u64,
-    result: Result<u64, Error>,
-) -> (*mut Context, Option<Stop>) {
-    if !machine.has_own_memory() {
-        return (ptr::null_mut(), Some(Stop::ContextLost));
-    }
-    let start = machine.memory.start();
-    if B::USES_NULL_PAGE {
-        context = start.cast();
-    }
-    // SAFETY: it is the same memory, so a context that was in it has moved with it.
-    let fields = unsafe {
-        Context::describe(context, start, &machine.memory);
-        &mut *context
-    };
-    fields.fuel = charged(fields.fuel, fuel);
-    match result {
-        Ok(word) => fields.details[0] = word,
-        Err(failure) => {
-            *error = Some(failure);
-            return (context, Some(Stop::HostFailed));
-        }
-    }
-    let guards_became_inexact =
-        size.is_multiple_of(NULL_PAGE) && !machine.memory.size().is_multiple_of(NULL_PAGE);
-    (context, (fields.fuel < 0 || guards_became_inexact).then_some(Stop::HostReturned))
 }
 
 /// The host's address of the `size` bytes at `offset` in an area of `length` bytes.

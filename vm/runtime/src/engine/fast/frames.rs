@@ -69,6 +69,7 @@ impl<B: Backend> Fast<B> {
     /// Pushes the frame that begins an activation, and gives the way back to it.
     pub(super) fn begin_activation(&mut self, machine: &Machine) -> Result<WayBack, TrapKind> {
         self.assert_serves(machine);
+        self.activations += 1;
         let mut distance = 0;
         if self.now.depth > 0 {
             let import = machine.functions().get(self.function_at(self.now.frame));

@@ -9,6 +9,7 @@ mod backend;
 pub mod code;
 pub mod context;
 mod frames;
+pub mod imports;
 pub mod layout;
 mod saving;
 mod stops;
@@ -17,7 +18,7 @@ mod unguard;
 pub use backend::{Backend, Stubs};
 pub use code::CodeTables;
 
-use super::{CheckedFrames, Engine, Exit, Frame, Leaves, Site};
+use super::{CheckedFrames, Engine, Exit, Frame, Hosts, Site};
 use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
@@ -25,6 +26,7 @@ use crate::{Error, TrapKind};
 use alloc::vec::Vec;
 use code::{Code, code_of, routine, signature_key, translated};
 use context::{Outside, TableEntry};
+use core::{mem::MaybeUninit, ptr};
 use frames::{BASE_WORDS, NO_FUNCTION};
 use layout::{LINK, RETURN_ADDRESS, link};
 
@@ -47,6 +49,8 @@ pub struct Fast<B> {
     suspended: Vec<Position>,
     table: Vec<TableEntry>,
     backend: B,
+    /// Counts the activations that did not begin directly, which include all callbacks.
+    activations: u64,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,6 +92,7 @@ impl<B: Backend> Fast<B> {
             suspended: Vec::new(),
             table: Vec::new(),
             backend,
+            activations: 0,
         }
     }
 
@@ -198,8 +203,9 @@ impl<B: Backend> Engine for Fast<B> {
         self.enter_stepwise(machine, function, arguments)
     }
 
-    fn run(&mut self, machine: &mut Machine, value: u64, leaves: &mut dyn Leaves) -> Exit {
-        let mut outside = Outside { machine, leaves, error: None, registers: [0; 16] };
+    fn run(&mut self, machine: &mut Machine, value: u64, hosts: &mut dyn Hosts) -> Exit {
+        let (engine, registers) = (ptr::null_mut(), MaybeUninit::uninit());
+        let mut outside = Outside { machine, hosts, engine, ending: None, registers };
         loop {
             match self.advance(&mut outside, value) {
                 Ok(None) => {}

@@ -54,10 +54,6 @@ impl<B: Backend> Fast<B> {
         let stopped = unsafe { self.execute(outside, address, value)? };
         match stopped.stop {
             Stop::Returned => Ok(Some(Exit::Returned(stopped.details[0]))),
-            Stop::Host => {
-                self.now.state = State::Waiting;
-                Ok(Some(Exit::Host(self.function_at(self.now.frame))))
-            }
             // SAFETY: the code has just stopped so.
             _ => unsafe { self.serve(outside, stopped) },
         }
@@ -94,18 +90,38 @@ impl<B: Backend> Fast<B> {
             (*context).frames_end = words.end;
             (*context).table = self.table.as_ptr();
             (*context).table_length = self.table.len() as u64;
+            let frame = words.start.add(self.now.frame);
+            outside.engine = (&raw mut *self).cast();
             (*context).outside = (&raw mut *outside).cast();
-            B::run(context, address, words.start.add(self.now.frame), value)
+            B::run(context, address, frame, value)
         };
+        if stop == Stop::ContextLost && outside.ending.is_some() {
+            return Ok(Stopped { stop: Stop::HostEnded, address, details: [0; 2] });
+        }
         let machine = &mut *outside.machine;
         machine.check_memory()?;
         // SAFETY: a stop leaves every field set, and a context in the null page moves with it.
         let context = unsafe { &*place(machine.memory.start()) };
+        // SAFETY: the code has stopped in that frame.
+        unsafe { self.catch_up(machine, context, context.frame) };
+        Ok(Stopped { stop, address: context.address, details: context.details })
+    }
+
+    /// Takes over what running code has changed.
+    ///
+    /// # Safety
+    /// `context` is that of this engine's run, and `frame` is the innermost.
+    #[inline]
+    pub(super) unsafe fn catch_up(
+        &mut self,
+        machine: &mut Machine,
+        context: &Context,
+        frame: *mut u64,
+    ) {
         machine.fuel = context.fuel;
         machine.put_back_stack_pointer(context.stack.pointer);
-        self.now.depth = (max_depth - context.depth_left) as u32;
-        self.now.frame = (context.frame.addr() - words.start.addr()) / 8;
-        Ok(Stopped { stop, address: context.address, details: context.details })
+        self.now.depth = (i64::from(machine.options.max_call_depth) - context.depth_left) as u32;
+        self.now.frame = (frame.addr() - self.words.as_ptr().addr()) / 8;
     }
 
     /// Deals with one of the rarer stops.
@@ -134,12 +150,10 @@ impl<B: Backend> Fast<B> {
             Stop::IndirectCall => unsafe {
                 self.call_indirect(machine, address, detail, signature)?;
             },
-            Stop::HostReturned | Stop::HostFailed => {
+            Stop::HostEnded => {
                 self.now.state = State::Waiting;
-                return match outside.error.take() {
-                    Some(error) => Err(error),
-                    None => Ok(Some(Exit::Checkpoint(detail))),
-                };
+                let result = outside.ending.take().expect("the function's ending was kept")?;
+                return Ok(Some(Exit::Checkpoint(result)));
             }
             // SAFETY: code stops so at the return address of a `setjmp`.
             Stop::Setjmp => return Ok(Some(unsafe { self.setjmp(machine, address) })),
@@ -148,7 +162,8 @@ impl<B: Backend> Fast<B> {
                 let operands = self.outgoing(self.code(machine));
                 return Ok(Some(Exit::Longjmp { buffer: operands[0], value: operands[1] as u32 }));
             }
-            _ => return Err(self.fault(outside, stop, address, detail).into()),
+            // SAFETY: the caller's promise.
+            _ => return Err(unsafe { self.fault(outside, stop, address, detail) }.into()),
         }
         Ok((machine.fuel < 0).then_some(Exit::Checkpoint(0)))
     }
@@ -207,8 +222,10 @@ impl<B: Backend> Fast<B> {
         Exit::Setjmp { buffer, point }
     }
 
+    /// # Safety
+    /// The code has just stopped so.
     #[cold]
-    fn fault(
+    unsafe fn fault(
         &mut self,
         Outside { machine, registers, .. }: &mut Outside<'_>,
         stop: Stop,
@@ -227,6 +244,8 @@ impl<B: Backend> Fast<B> {
             }
             Stop::Refused => {
                 let Reference { register, scale, writes, offset } = reference;
+                // SAFETY: the stub for this stop saves them all.
+                let registers = unsafe { registers.assume_init_ref() };
                 let scaled = registers[usize::from(register)].wrapping_mul(scale.into());
                 let address = scaled.wrapping_add_signed(offset.into());
                 if writes {

@@ -5,7 +5,8 @@ use super::pages::Pages;
 use super::{CONTEXT, FRAME, FUEL, Jit, MEMORY, XMM0, context_at, field, slot};
 use crate::Error;
 use crate::engine::fast::Stubs;
-use crate::engine::fast::context::{Context, Outside, Stop, bulk, call_leaf};
+use crate::engine::fast::context::{Context, Outside, Stop, bulk};
+use crate::engine::fast::imports::call_import;
 use crate::engine::fast::layout::RETURN_ADDRESS;
 use alloc::boxed::Box;
 use core::{any::Any, cell::Cell, mem::offset_of, ptr};
@@ -81,7 +82,7 @@ impl Shared {
 
     fn new() -> Result<Shared, Error> {
         let asm = &mut Assembler::default();
-        enter(asm);
+        let finish = enter(asm);
         let stop = asm.here();
         report(asm);
         let leave = asm.here();
@@ -102,7 +103,7 @@ impl Shared {
             asm.jump_to(None, stop);
             start
         };
-        let [finish, entered] = [Stop::Returned, Stop::Entered].map(|reason| stopping(asm, reason));
+        let entered = stopping(asm, Stop::Entered);
         let refused = asm.here();
         save_registers(asm);
         stopping(asm, Stop::Refused);
@@ -133,8 +134,9 @@ impl Shared {
     }
 }
 
-/// From here until a stop, the stack pointer stays aligned for a call of Rust.
-fn enter(asm: &mut Assembler) {
+/// From here until a stop, the stack pointer stays aligned for a call of Rust. It ends with the
+/// place that an activation returns to, which it gives, and which goes on into the stub that stops.
+fn enter(asm: &mut Assembler) -> usize {
     for reg in CALLEE_SAVED {
         asm.put(Inst::Push(reg.into()));
     }
@@ -148,7 +150,16 @@ fn enter(asm: &mut Assembler) {
     asm.load(FRAME, RDX);
     asm.load(RAX, RCX);
     asm.load(FUEL, at(RDI, offset_of!(Context, fuel) as i32));
+    // The processor predicts the return to `finish` only if it has seen a call from there.
+    let skip = asm.jump(None);
+    let go = asm.here();
+    asm.alu_immediate(Alu::Add, Size::Quad, RSP, 8);
     asm.indirect(Transfer::Jump, RSI);
+    asm.aim_here(skip);
+    asm.call_to(go);
+    let finish = asm.here();
+    asm.load_constant(RDX, Stop::Returned as u64);
+    finish
 }
 
 /// Writes to the original context what a run changes.
@@ -198,7 +209,7 @@ fn call_host(asm: &mut Assembler, leave: usize, stop: usize) {
     asm.store(field!(fuel), FUEL);
     asm.load(RDI, CONTEXT);
     asm.load(RSI, FRAME);
-    asm.far(Transfer::Call, RAX, leaf as *const () as usize);
+    asm.far(Transfer::Call, RAX, host_function as *const () as usize);
     asm.test(Size::Quad, RAX);
     asm.jump_to(Some(Cond::Equal), leave);
     asm.load(MEMORY, field!(memory));
@@ -232,19 +243,19 @@ fn preserving(asm: &mut Assembler) {
 
 /// Comes back in RAX and RDX. Zero is no stop.
 #[repr(C)]
-struct AfterLeaf(*mut Context, u64);
+struct AfterHost(*mut Context, u64);
 
 /// # Safety
-/// As for [`call_leaf`].
-unsafe extern "sysv64" fn leaf(context: *mut Context, frame: *mut u64) -> AfterLeaf {
+/// As for [`call_import`].
+unsafe extern "sysv64" fn host_function(context: *mut Context, frame: *mut u64) -> AfterHost {
     // SAFETY: the host stub passes the context and the frame of its run.
-    let call = || unsafe { call_leaf::<Jit>(context, frame) };
+    let call = || unsafe { call_import::<Jit>(context, frame) };
     let (context, stop) =
         panic::catch_unwind(panic::AssertUnwindSafe(call)).unwrap_or_else(|payload| {
             PANIC.set(Some(payload));
             (ptr::null_mut(), Some(Stop::ContextLost))
         });
-    AfterLeaf(context, stop.map_or(0, |stop| stop as u64))
+    AfterHost(context, stop.map_or(0, |stop| stop as u64))
 }
 
 /// Gives the reason to stop, or zero.

@@ -7,7 +7,7 @@ mod arithmetic;
 mod step;
 
 use super::body::Body;
-use super::{CheckedFrames, Engine, Exit, Frame, Leaves, Observer, Progress, Site};
+use super::{CheckedFrames, Engine, Exit, Frame, Hosts, Observer, Progress, Site};
 use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
@@ -230,7 +230,7 @@ impl Engine for Reference {
         Ok(())
     }
 
-    fn run(&mut self, machine: &mut Machine, value: u64, _: &mut dyn Leaves) -> Exit {
+    fn run(&mut self, machine: &mut Machine, value: u64, _: &mut dyn Hosts) -> Exit {
         let Err(exit) = self.run_until_exit(machine, value);
         exit
     }

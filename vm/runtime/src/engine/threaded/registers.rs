@@ -5,7 +5,8 @@
 
 use super::numbers::Number;
 use crate::engine::fast::code::Routine;
-use crate::engine::fast::context::{Context, NULL_PAGE, Stop, TableEntry, bulk, call_leaf};
+use crate::engine::fast::context::{Context, NULL_PAGE, Stop, TableEntry, bulk};
+use crate::engine::fast::imports::call_import;
 use crate::engine::fast::layout::{FIRST_PIN, LINK, MAX_PINS, RETURN_ADDRESS};
 use core::hint::cold_path;
 
@@ -310,11 +311,11 @@ impl Registers {
         /// This is out of line, since a handler that lends out its own locals cannot end in a jump.
         ///
         /// # Safety
-        /// As for [`call_leaf`].
+        /// As for [`call_import`].
         #[inline(never)]
         unsafe fn call(context: *mut Context, frame: *mut u64) -> (*mut Context, Option<Stop>) {
             // SAFETY: the caller's promise.
-            unsafe { call_leaf::<super::Interpreter>(context, frame) }
+            unsafe { call_import::<super::Interpreter>(context, frame) }
         }
         // SAFETY: the context and the frame are those of this run. The context is followed to where
         // the call moved it, and not touched if it was lost.
