@@ -88,7 +88,6 @@ pub const SVM_O0: &str = "svm -O0";
 pub const FUEL: &str = "svm fuel";
 pub const JIT: &str = "svm jit";
 pub const LOOP: &str = "svm loop";
-pub const UNPINNED: &str = "svm unpinned";
 
 pub fn contestants() -> Vec<Contestant> {
     let interpreter = [TOOLS.svm, "run", "--engine", "interp"];
@@ -111,27 +110,15 @@ pub fn contestants() -> Vec<Contestant> {
     all
 }
 
-/// The interpreter in its other configurations, each built into the example host that needs no
-/// compiler.
-pub fn reconfigured(folder: &Path) -> [Contestant; 2] {
-    [(LOOP, "SVM_DISPATCH", "loop"), (UNPINNED, "SVM_PINNING", "off")].map(
-        |(name, variable, value)| {
-            eprintln!("building {name}...");
-            let target = folder.join(variable);
-            let mut cargo = command([
-                env!("CARGO"),
-                "build",
-                "--release",
-                "-p",
-                "svc-libc",
-                "--example",
-                "run",
-            ]);
-            run(cargo.arg("--target-dir").arg(&target).env(variable, value)).success();
-            let host = target.join("release/examples/run");
-            Contestant::new(name, Compiler::Vm, &[host.to_str().expect("the path is UTF-8")])
-        },
-    )
+/// The interpreter with its portable dispatcher, built into the example host that needs no compiler.
+pub fn looping(folder: &Path) -> Contestant {
+    eprintln!("building {LOOP}...");
+    let target = folder.join("loop");
+    let mut cargo = command([env!("CARGO"), "build", "--release", "-p", "svc-libc"]);
+    cargo.args(["--example", "run", "--target-dir"]).arg(&target);
+    run(cargo.env("SVM_DISPATCH", "loop")).success();
+    let host = target.join("release/examples/run");
+    Contestant::new(LOOP, Compiler::Vm, &[host.to_str().expect("the path is UTF-8")])
 }
 
 impl Contestant {

@@ -40,7 +40,7 @@ struct Results<'a> {
 
 pub fn section(bench: &mut Bench) {
     let mut contestants = contestants();
-    contestants.extend(reconfigured(&bench.folder));
+    contestants.push(looping(&bench.folder));
     contestants.retain(|contestant| can_run(contestant.name, &contestant.needs()));
     let results = Results {
         rows: bench

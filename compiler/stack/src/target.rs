@@ -7,10 +7,9 @@ use crate::select::Statement;
 
 pub(crate) struct Vm;
 
-/// The locals of each class that the interpreter keeps in machine registers.
-const HOTTEST: usize = 2;
-/// The further ones that the JIT does.
-const HOT: usize = 6;
+/// How many locals of each class the JIT keeps in machine registers.
+const INT_REGISTERS: usize = 8;
+const FLOAT_REGISTERS: usize = 10;
 const FIRST_FLOAT: u8 = 32;
 
 const fn registers<const N: usize>(first: u8) -> [Reg; N] {
@@ -23,21 +22,18 @@ const fn registers<const N: usize>(first: u8) -> [Reg; N] {
     all
 }
 
-/// Only the JIT saves and restores a local around a call.
-const fn tiers(hottest: &'static [Reg; HOTTEST], hot: &'static [Reg; HOT]) -> [Tier; 2] {
-    [
-        Tier { registers: hottest, operand_cost: 0.0, call_cost: 0.02, entry_cost: 0.0 },
-        Tier { registers: hot, operand_cost: 0.12, call_cost: 0.02, entry_cost: 0.0 },
-    ]
+/// The JIT saves and restores a local around a call.
+const fn tier(registers: &'static [Reg]) -> [Tier; 1] {
+    [Tier { call_cost: 0.02, ..Tier::free(registers) }]
 }
 
 impl Target for Vm {
     type Op = Statement;
 
     const REGISTERS: RegisterFile = RegisterFile {
-        int: &tiers(&registers(0), &registers(HOTTEST as u8)),
-        float: &tiers(&registers(FIRST_FLOAT), &registers(FIRST_FLOAT + HOTTEST as u8)),
-        // A copy is a dispatch, while an operand in the frame is only a load.
+        int: &tier(&registers::<INT_REGISTERS>(0)),
+        float: &tier(&registers::<FLOAT_REGISTERS>(FIRST_FLOAT)),
+        // In the interpreter a copy is a dispatch. In the JIT an operand in the frame is only a load.
         copy_cost: 1.0,
         slot_operand_cost: 0.2,
     };
@@ -62,7 +58,8 @@ fn class_and_number(reg: Reg) -> (Class, u32) {
 pub(crate) fn local(location: Location) -> Option<(Class, u32)> {
     match location {
         Location::Reg(reg) => Some(class_and_number(reg)),
-        Location::Slot(class, number) => Some((class, (HOTTEST + HOT) as u32 + number)),
+        Location::Slot(Class::Int, number) => Some((Class::Int, INT_REGISTERS as u32 + number)),
+        Location::Slot(class, number) => Some((class, FLOAT_REGISTERS as u32 + number)),
         Location::Constant(_) | Location::Scratch(_) => None,
     }
 }

@@ -2,8 +2,7 @@
 //!
 //! Stable Rust does not promise to compile a handler's call of the next one to a jump. It does so
 //! on the hosts listed here when optimizing without debug assertions; anywhere else the handlers
-//! run in a loop. `SVM_DISPATCH=loop` asks for that anywhere, and `SVM_PINNING=off` keeps no local
-//! in a register.
+//! run in a loop. `SVM_DISPATCH=loop` asks for that anywhere.
 
 mod catalogue;
 #[path = "../src/engine/threaded/form.rs"]
@@ -14,10 +13,9 @@ use std::{env, fs, io, path::Path};
 const CATALOGUE: &str = "src/engine/threaded/catalogue.txt";
 
 fn main() -> io::Result<()> {
-    println!("cargo::rustc-check-cfg=cfg(threaded, unpinned, jit, guard_pages)");
+    println!("cargo::rustc-check-cfg=cfg(threaded, jit, guard_pages)");
     println!("cargo::rerun-if-changed={CATALOGUE}");
     println!("cargo::rerun-if-env-changed=SVM_DISPATCH");
-    println!("cargo::rerun-if-env-changed=SVM_PINNING");
     let setting = |name| env::var(name).unwrap_or_default();
     let known_host = matches!(&*setting("CARGO_CFG_TARGET_ARCH"), "x86_64" | "aarch64");
     let optimized = matches!(&*setting("OPT_LEVEL"), "2" | "3");
@@ -31,9 +29,6 @@ fn main() -> io::Result<()> {
     if known_host && optimized && !instrumented && !overridden && setting("SVM_DISPATCH") != "loop"
     {
         println!("cargo::rustc-cfg=threaded");
-    }
-    if setting("SVM_PINNING") == "off" {
-        println!("cargo::rustc-cfg=unpinned");
     }
     if env::var_os("CARGO_FEATURE_JIT").is_some() && setting("CARGO_CFG_TARGET_ARCH") == "x86_64" {
         println!("cargo::rustc-cfg=jit");

@@ -2,7 +2,6 @@
 
 use super::code::{Code, Procedure};
 use super::context::{Context, Stop};
-use super::layout::Pins;
 use crate::Error;
 
 /// A way to translate and run three-address code.
@@ -14,7 +13,6 @@ use crate::Error;
 /// address. So at those places code may assume nothing about a local, except at the labels that it
 /// lists as [`trusting`](Code::trusting_labels).
 pub unsafe trait Backend: Copy + Send + 'static {
-    const PINS: Pins;
     /// Whether its code finds the context in the null page, where one register reaches it and the
     /// guest's memory. Otherwise the context is on the host's stack.
     const USES_NULL_PAGE: bool;

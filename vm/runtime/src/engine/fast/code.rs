@@ -1,7 +1,7 @@
 //! Translated functions, which all instances of a module share.
 
 use super::Backend;
-use super::layout::{FIRST_PIN, Layout, MAX_PINS, Pins, Shape};
+use super::layout::{Layout, Shape};
 use crate::engine::Body;
 use crate::engine::liveness::Liveness;
 use crate::engine::lower::{Lowered, lower};
@@ -24,9 +24,6 @@ pub struct Routine {
     entry: AtomicUsize,
     /// The function's number in an instance.
     pub function: u32,
-    /// The slot that holds each pinned local's first value after a caller that knew only the
-    /// signature.
-    pub pin_sources: [u16; 2 * MAX_PINS],
     code: OnceBox<Code>,
 }
 
@@ -43,8 +40,6 @@ pub struct Code {
     pub reload: Option<usize>,
     pub entry_cost: i32,
     pub shape: Shape,
-    /// Where it finds each of its arguments.
-    pub argument_slots: Box<[u32]>,
     /// The words that the code may touch, the next frame's arguments included.
     pub frame_words: u32,
     /// Each list is in order of offset, and the first two also in order of instruction.
@@ -106,11 +101,6 @@ impl Procedure<'_> {
         let places =
             code.iter().enumerate().filter(|(_, instr)| **instr == svc_bytecode::Instr::Setjmp);
         places.map(|(at, _)| (at as u32, self.body.costs.starting_at(at + 1))).collect()
-    }
-
-    pub fn argument_slots(&self, pins: Pins) -> Box<[u32]> {
-        let proc = &self.body.proc;
-        (0..proc.params.len()).map(|position| pins.argument_slot(Some(proc), position)).collect()
     }
 
     pub fn writable_start(&self) -> u32 {
@@ -184,7 +174,7 @@ pub fn with_procedure<B: Backend, T>(
         routines: routines(backend, module),
         body,
         liveness,
-        layout: Layout::of(body, B::PINS),
+        layout: Layout::of(body),
         lowered: lower(module, body, liveness),
     })
 }
@@ -198,19 +188,12 @@ impl Routine {
     pub fn entry(&self) -> usize {
         self.entry.load(Ordering::Acquire)
     }
+
     fn new<B: Backend>(function: Function<'_>) -> Routine {
-        let mut pin_sources = core::array::from_fn(|pin| (FIRST_PIN + pin) as u16);
-        for position in 0..function.signature().params.len() {
-            let slot = B::PINS.argument_slot(function.proc(), position);
-            if slot < B::PINS.first_argument() {
-                pin_sources[slot as usize - FIRST_PIN] =
-                    B::PINS.first_argument() as u16 + position as u16;
-            }
-        }
         let entry =
             if function.proc().is_some() { B::stubs().untranslated } else { B::stubs().host };
         let number = function.module.first_function() + function.index as u32;
-        Routine { entry: entry.into(), function: number, pin_sources, code: OnceBox::new() }
+        Routine { entry: entry.into(), function: number, code: OnceBox::new() }
     }
 }
 

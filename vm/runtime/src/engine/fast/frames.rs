@@ -1,7 +1,7 @@
 //! Pushes and walks frames.
 
 use super::code::WayBack;
-use super::layout::{LINK, RETURN_ADDRESS, link};
+use super::layout::{FIRST_ARGUMENT, LINK, RETURN_ADDRESS, link};
 use super::{Backend, Fast, State};
 use crate::engine::Site;
 use crate::machine::Machine;
@@ -11,9 +11,8 @@ use alloc::vec::Vec;
 /// Marks the frame that begins an activation, and one that stands in for a call whose result is
 /// awaited.
 pub const NO_FUNCTION: u32 = u32::MAX;
-/// The size of the frame that begins an activation, which has room for a result and for the pinned
-/// locals.
-pub const BASE_WORDS: u32 = 8;
+/// The size of the frame that begins an activation, which has room for a result.
+pub const BASE_WORDS: u32 = FIRST_ARGUMENT + 1;
 const FIRST_CAPACITY: usize = 128;
 
 impl<B: Backend> Fast<B> {
@@ -75,11 +74,11 @@ impl<B: Backend> Fast<B> {
             let import = machine.functions().get(self.function_at(self.now.frame));
             let is_in_host = self.now.state == State::Waiting && import.proc_index().is_none();
             assert!(is_in_host, "only a host function can call back");
-            distance = B::PINS.first_argument() + import.signature().params.len() as u32;
+            distance = FIRST_ARGUMENT + import.signature().params.len() as u32;
             self.suspended.push(self.now);
         }
         // The first call's header comes after the frame, even if it only waits for a result.
-        let words = distance + BASE_WORDS + B::PINS.first_argument();
+        let words = distance + BASE_WORDS + FIRST_ARGUMENT;
         self.reserve(machine, self.now.frame + words as usize)?;
         self.now.frame += distance as usize;
         self.now.state = State::Refused;
@@ -99,15 +98,11 @@ impl<B: Backend> Fast<B> {
         function: u32,
         arguments: &[u64],
     ) -> Result<(), Error> {
-        let first_argument =
-            self.now.frame + (way_back.distance + B::PINS.first_argument()) as usize;
+        let first_argument = self.now.frame + (way_back.distance + FIRST_ARGUMENT) as usize;
         self.reserve(machine, first_argument + arguments.len())?;
-        let proc = machine.functions().get(function).proc();
         // SAFETY: the caller vouches for the way back, and the words were just reserved.
         unsafe { self.push_frame(way_back, function) };
-        for (position, &word) in arguments.iter().enumerate() {
-            self.words[self.now.frame + B::PINS.argument_slot(proc, position) as usize] = word;
-        }
+        self.words[first_argument..][..arguments.len()].copy_from_slice(arguments);
         // SAFETY: the frame was just pushed.
         unsafe { self.admit(machine) }
     }

@@ -1,7 +1,7 @@
 //! Calls a host function from running code, which then goes on without having stopped.
 
 use super::context::{Context, NULL_PAGE, Outside, Stop};
-use super::layout::LINK;
+use super::layout::{FIRST_ARGUMENT, LINK};
 use super::{Backend, Fast, State};
 use crate::machine::charged;
 use crate::{Error, LeafCall};
@@ -23,7 +23,7 @@ pub unsafe fn call_import<B: Backend>(context: *mut Context, frame: *mut u64) ->
     // SAFETY: `Fast::run` keeps `outside` alive and does not touch it meanwhile. The caller's frame
     // has room for the arguments, and all words of the frames are initialized.
     let (outside, function, arguments) = unsafe {
-        let arguments = frame.add(B::PINS.first_argument() as usize);
+        let arguments = frame.add(FIRST_ARGUMENT as usize);
         let count = (*context).frames_end.offset_from_unsigned(arguments);
         (
             &mut *(*context).outside,

@@ -28,7 +28,7 @@ use code::{Code, code_of, routine, signature_key, translated};
 use context::{Outside, TableEntry};
 use core::{mem::MaybeUninit, ptr};
 use frames::{BASE_WORDS, NO_FUNCTION};
-use layout::{LINK, RETURN_ADDRESS, link};
+use layout::{FIRST_ARGUMENT, LINK, RETURN_ADDRESS, link};
 
 /// The frames of one machine's guest. Translated code checks none of them, so every safe method
 /// keeps them *well formed*:
@@ -140,8 +140,8 @@ impl<B: Backend> Fast<B> {
         base[LINK] = link(NO_FUNCTION, 0);
         frame[RETURN_ADDRESS] = B::stubs().finish as u64;
         frame[LINK] = link(function, BASE_WORDS);
-        for (&slot, &word) in code.argument_slots.iter().zip(arguments) {
-            frame[slot as usize] = word;
+        for (slot, &word) in frame[FIRST_ARGUMENT as usize..].iter_mut().zip(arguments) {
+            *slot = word;
         }
         self.now = Position { frame: start, depth: 1, state: State::AtStart(code.start) };
         machine.fuel -= i64::from(code.entry_cost);
@@ -226,7 +226,7 @@ impl<B: Backend> Engine for Fast<B> {
 
     #[inline]
     fn arguments(&self) -> &[u64] {
-        &self.words[self.now.frame + B::PINS.first_argument() as usize..]
+        &self.words[self.now.frame + FIRST_ARGUMENT as usize..]
     }
 
     fn jump(&mut self, machine: &mut Machine, point: JumpPoint) -> Option<()> {

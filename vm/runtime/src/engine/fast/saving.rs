@@ -1,7 +1,7 @@
 //! Turns frames into the bytecode's terms, for a snapshot, and back.
 
 use super::code::code_of;
-use super::layout::Layout;
+use super::layout::{FIRST_ARGUMENT, Layout};
 use super::{Backend, Fast, State};
 use crate::Error;
 use crate::engine::liveness::Liveness;
@@ -32,9 +32,8 @@ impl<B: Backend> Fast<B> {
                 None if self.now.state == State::Waiting => continue,
                 None => {
                     let function = machine.functions().get(site.function);
-                    let argument =
-                        |position| word(B::PINS.argument_slot(function.proc(), position));
-                    let positions = 0..function.signature().params.len();
+                    let argument = |position| word(FIRST_ARGUMENT + position);
+                    let positions = 0..function.signature().params.len() as u32;
                     Progress::Entry { arguments: positions.map(argument).collect() }
                 }
             };
@@ -55,7 +54,7 @@ impl<B: Backend> Fast<B> {
         let mut all = BTreeMap::new();
         for group in sites.chunk_by(|a, b| a.0 == b.0) {
             let body = Body::of(machine.functions().get(group[0].0)).expect("it has run");
-            let slots = Layout::of(&body, B::PINS).locals;
+            let slots = Layout::of(&body).locals;
             let liveness = Liveness::of(&body);
             let live_sets = liveness.before_each(group.iter().map(|&(_, instr)| instr as usize));
             for (&site, live) in group.iter().zip(live_sets) {
@@ -90,7 +89,7 @@ impl<B: Backend> Fast<B> {
             let function = machine.functions().get(frame.function);
             let layout = layouts
                 .entry(frame.function)
-                .or_insert_with(|| Layout::of(&Body::of(function).expect("checked"), B::PINS));
+                .or_insert_with(|| Layout::of(&Body::of(function).expect("checked")));
             let words = &mut self.words[self.now.frame..];
             for (&slot, &word) in layout.locals.iter().zip(locals) {
                 words[slot as usize] = word;

@@ -2,6 +2,7 @@
 
 use super::code::{Code, Reference, code_of};
 use super::context::{Context, NULL_PAGE, Outside, Stop};
+use super::layout::FIRST_ARGUMENT;
 use super::{Backend, Fast, State};
 use crate::engine::Exit;
 use crate::jump_buffer::JumpPoint;
@@ -170,7 +171,7 @@ impl<B: Backend> Fast<B> {
 
     /// The arguments that the innermost frame has made ready for a call.
     fn outgoing(&self, code: &Code) -> &[u64] {
-        &self.words[self.now.frame + (code.shape.stride + B::PINS.first_argument()) as usize..]
+        &self.words[self.now.frame + (code.shape.stride + FIRST_ARGUMENT) as usize..]
     }
 
     /// # Safety
@@ -193,11 +194,6 @@ impl<B: Backend> Fast<B> {
         }
         // SAFETY: the caller vouches for the return address, and the callee suits the call.
         unsafe { self.push_frame(self.code(machine).way_back(address), number) };
-        for position in 0..callee.signature().params.len() {
-            let slot = B::PINS.argument_slot(callee.proc(), position);
-            let argument = B::PINS.first_argument() as usize + position;
-            self.words[self.now.frame + slot as usize] = self.words[self.now.frame + argument];
-        }
         // SAFETY: the frame was just pushed.
         unsafe { self.admit(machine) }
     }

@@ -12,7 +12,6 @@ use super::pinned::{Pinned, RegSet};
 use super::stubs::open_call;
 use super::{FRAME, FUEL, Jit, field};
 use crate::Error;
-use crate::engine::fast::Backend;
 use crate::engine::fast::code::{Code, Procedure, Reference, Site};
 use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Kind, Op, Operand};
@@ -143,7 +142,6 @@ pub fn generate(procedure: &Procedure<'_>, kind: Jit) -> Generated {
         reload: Some(reload),
         entry_cost: procedure.body.entry_cost(),
         shape: procedure.layout.shape,
-        argument_slots: procedure.argument_slots(Jit::PINS),
         frame_words,
         labels: targets.iter().map(|target| target.site.expect("rule V6: it was placed")).collect(),
         calls: calls.into(),
@@ -171,9 +169,7 @@ impl<'a> Compiler<'a> {
             temps: vec![RAX.into(); lowered.temps.len()],
             free_registers: pinned.free_for_temps(),
             free_slots: Vec::new(),
-            frame_words: procedure.layout.shape.stride
-                + Jit::PINS.first_argument()
-                + lowered.max_arguments,
+            frame_words: procedure.layout.outgoing(lowered.max_arguments),
             bulk_ops: (0..lowered.ops.len()).filter(is_bulk).collect(),
             bounds: Bounds::UNKNOWN,
             temp_bounds: vec![Bound::UNKNOWN; lowered.temps.len()],

@@ -6,8 +6,7 @@
 
 use super::compiler::Compiler;
 use super::pinned::{FLOATS, RegSet, members};
-use super::{Jit, XMM0, slot};
-use crate::engine::fast::Backend;
+use super::{XMM0, slot};
 use crate::engine::lower::{Op, Operand};
 use svc_bytecode::Type;
 use svc_isa::x86_64::{Inst, Packed, RAX, Size};
@@ -110,10 +109,7 @@ impl Compiler<'_> {
         }
         match dest {
             Operand::Temp(temp) => self.place_temp(temp as usize, hint),
-            Operand::Argument(position) => {
-                slot(self.procedure.layout.shape.stride + Jit::PINS.first_argument() + position)
-                    .into()
-            }
+            Operand::Argument(position) => slot(self.procedure.layout.outgoing(position)).into(),
             _ => slot(self.procedure.layout.slot_of(dest)).into(),
         }
     }

@@ -41,7 +41,6 @@ mod stubs;
 
 use super::fast::code::{Code, Procedure};
 use super::fast::context::{Context, Stop};
-use super::fast::layout::Pins;
 use super::fast::{Backend, Stubs};
 use crate::Error;
 use crate::machine::Machine;
@@ -116,8 +115,6 @@ impl Jit {
 // shows. What it knows about locals is forgotten at each return address, and at each label that is
 // not listed as trusting. Its prologue checks the room for its frame.
 unsafe impl Backend for Jit {
-    /// No local needs a fixed slot, since code loads its own registers.
-    const PINS: Pins = Pins(0);
     const USES_NULL_PAGE: bool = false;
 
     #[inline]

@@ -383,7 +383,9 @@ impl<'a> Lowering<'a> {
     fn produce<const N: usize>(&mut self, kind: Kind, ty: Type, sources: [Operand; N]) {
         let (index, joined) = match *self.ahead() {
             [Instr::Str(_, index), ..] => (index, 1),
-            [Instr::Dup, Instr::Str(_, index), ..] => (index, 2),
+            [Instr::Dup | Instr::Convert(_, Type::I64, Type::I32), Instr::Str(_, index), ..] => {
+                (index, 2)
+            }
             _ => {
                 let temp = self.temp(kind, ty, sources);
                 return self.push(temp, ty);
@@ -392,7 +394,7 @@ impl<'a> Lowering<'a> {
         let local = self.local(ty, index);
         self.preserve(local);
         self.emit(kind, local, padded(sources));
-        if joined == 2 {
+        if self.ahead()[0] == Instr::Dup {
             self.push(local, ty);
         }
         self.at += joined;

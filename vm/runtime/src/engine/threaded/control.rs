@@ -4,7 +4,6 @@
 use super::arithmetic::Relation;
 use super::numbers::{Number, Source};
 use crate::engine::fast::context::Stop;
-use crate::engine::fast::layout::{FIRST_PIN, MAX_PINS};
 use svc_bytecode::FUNCTION_POINTER_BASE;
 
 /// The size of a jump's operands, and so of an entry in a table.
@@ -35,7 +34,6 @@ steps! { |r|
     Call<> {
         let (routine, link, _result) = (r.named_routine(), r.operand(), r.operand::<u32>());
         r.push_frame(link);
-        r.load_pins();
         r.enter(routine)?;
     }
 
@@ -50,10 +48,6 @@ steps! { |r|
             return r.stop(Stop::IndirectCall, pointer);
         };
         r.push_frame(u64::from(routine.function) << 32 | u64::from(distance));
-        for pin in 0..if cfg!(unpinned) { 0 } else { 2 * MAX_PINS } {
-            *r.slot(FIRST_PIN + pin) = *r.slot(routine.pin_sources[pin].into());
-        }
-        r.load_pins();
         r.enter(routine)?;
     }
 

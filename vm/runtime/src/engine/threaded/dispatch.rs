@@ -27,10 +27,11 @@ impl<First: Step, Second: Step> Step for (First, Second) {
 #[inline(always)]
 unsafe fn halt(r: &mut Registers, stop: Stop) -> Stop {
     if stop != Stop::ContextLost {
-        let (address, frame, detail) = (r.code as usize, r.frame, r.acc);
+        let (address, frame, detail, fuel) = (r.code as usize, r.frame, r.acc, r.fuel);
         // SAFETY: the caller's promise.
         let context = unsafe { r.context() };
         (context.address, context.frame, context.details[0]) = (address, frame, detail);
+        context.fuel = fuel;
     }
     stop
 }
@@ -38,11 +39,9 @@ unsafe fn halt(r: &mut Registers, stop: Stop) -> Stop {
 /// # Safety
 /// As for [`Backend::run`](crate::engine::fast::Backend::run).
 pub unsafe fn run(context: *mut Context, address: usize, frame: *mut u64, acc: u64) -> Stop {
-    let mut r = Registers::new(address as *const u8, frame, context, acc);
     // SAFETY: the caller's promises are the three invariants, with a handler at the address.
     unsafe {
-        r.load_pins();
-        dispatcher::run(r)
+        dispatcher::run(Registers::new(address as *const u8, frame, context, acc, (*context).fuel))
     }
 }
 
@@ -61,7 +60,7 @@ mod dispatcher {
             /// On x86-64 the accumulator is fourth so as to be in `rcx`, which shifts need for
             /// their count.
             pub type Handler = unsafe extern $abi fn(
-                *const u8, *mut u64, *mut Context, u64, u64, u64, f64, f32, f64, f64,
+                *const u8, *mut u64, *mut Context, u64, i64, f64, f32,
             ) -> Stop;
 
             /// A method, because the compiler then shares the handlers out among several of its
@@ -71,12 +70,9 @@ mod dispatcher {
                 /// `code` points at this handler's address, and the invariants hold.
                 unsafe extern $abi fn handler(
                     code: *const u8, frame: *mut u64, context: *mut Context,
-                    acc: u64, pin0: u64, pin1: u64,
-                    double: f64, single: f32, float0: f64, float1: f64,
+                    acc: u64, fuel: i64, double: f64, single: f32,
                 ) -> Stop {
-                    let (pins, float_pins) = ([pin0, pin1], [float0, float1]);
-                    let mut r =
-                        Registers { code, frame, context, acc, pins, double, single, float_pins };
+                    let mut r = Registers { code, frame, context, acc, fuel, double, single };
                     // SAFETY: the steps' operands follow the address, and the steps leave the code
                     // at the next handler unless they stop.
                     unsafe {
@@ -85,7 +81,7 @@ mod dispatcher {
                             Ok(()) => run(r),
                             Err(Break::Jumped) => run(r),
                             Err(Break::Stopped(stop)) => {
-                                stopped(r.code, r.frame, r.context, r.acc, stop)
+                                stopped(r.code, r.frame, r.context, r.acc, r.fuel, stop)
                             }
                         }
                     }
@@ -97,9 +93,10 @@ mod dispatcher {
             #[cold]
             #[inline(never)]
             unsafe extern $abi fn stopped(
-                code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, stop: Stop,
+                code: *const u8, frame: *mut u64, context: *mut Context, acc: u64, fuel: i64,
+                stop: Stop,
             ) -> Stop {
-                let mut r = Registers::new(code, frame, context, acc);
+                let mut r = Registers::new(code, frame, context, acc, fuel);
                 // SAFETY: the caller's promise.
                 let stop = unsafe { halt(&mut r, stop) };
                 // Were the result known to be `stop`, a handler would call this and return that
@@ -117,11 +114,11 @@ mod dispatcher {
     /// A handler's address is next in the code, and the invariants hold.
     #[inline(always)]
     pub unsafe fn run(r: Registers) -> Stop {
-        let Registers { code, frame, context, acc, pins, double, single, float_pins: floats } = r;
+        let Registers { code, frame, context, acc, fuel, double, single } = r;
         // SAFETY: the caller's promise.
         unsafe {
             let next = code.cast::<Handler>().read_unaligned();
-            next(code, frame, context, acc, pins[0], pins[1], double, single, floats[0], floats[1])
+            next(code, frame, context, acc, fuel, double, single)
         }
     }
 }

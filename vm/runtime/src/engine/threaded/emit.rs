@@ -49,7 +49,6 @@ pub fn emit(
         reload: None,
         entry_cost,
         shape: procedure.layout.shape,
-        argument_slots: procedure.argument_slots(super::PINS),
         frame_words: selection.frame_words,
         labels: labels.into(),
         calls: calls.into(),

@@ -19,7 +19,7 @@ macro_rules! symbols {
 }
 
 symbols! {
-    Acc Pin0 Pin1 Slot Imm
+    Acc Slot Imm
     I8 U8 I16 U16 I32 U32 I64 U64 F32 F64
     Eq Ne Lt Le Gt Ge NotLt NotLe NotGt NotGe AnyBit NoBit
     ByI32 ByU32 ByU64 ByBytes

@@ -28,7 +28,7 @@ fn any_handler(
     visit: &mut impl FnMut(u16, Choice) -> bool,
 ) -> bool {
     let [dest, first, second, third] = step.operands.each_ref().map(|place| {
-        let is_absent = place.choices == [None; 3];
+        let is_absent = place.choices == [None; 2];
         place.choices.into_iter().filter(Option::is_some).chain(is_absent.then_some(None))
     });
     for dest in dest {

@@ -57,13 +57,11 @@ mod select;
 
 use super::fast::code::{Code, Procedure};
 use super::fast::context::{Context, Stop};
-use super::fast::layout::{FIRST_PIN, MAX_PINS, Pins};
+use super::fast::layout::FIRST_ARGUMENT;
 use super::fast::{Backend, Stubs};
 use crate::Error;
 use dispatch::{Handler, Sequence};
 use registers::EntryHeader;
-
-const PINS: Pins = Pins(if cfg!(unpinned) { 0 } else { MAX_PINS as u32 });
 
 #[derive(Clone, Copy)]
 pub struct Interpreter;
@@ -91,13 +89,11 @@ static HOST: Stub<EntryHeader> =
 static DELIVER: Stub<()> =
     Stub { before: (), handler: <control::Return<u64, numbers::Acc>>::handler };
 static FINISH: Stub<[u32; 2]> =
-    Stub { before: [0, FIRST_PIN as u32], handler: <control::Finish>::handler };
+    Stub { before: [0, FIRST_ARGUMENT], handler: <control::Finish>::handler };
 
 // SAFETY: `emit` and the stubs above establish the code and frame invariants. Every access to guest
-// memory is checked, and no register outlives a label or a call but the pinned locals, which are
-// loaded from the frame whenever code starts or returns.
+// memory is checked, and no register holds a local past a label or a call.
 unsafe impl Backend for Interpreter {
-    const PINS: Pins = PINS;
     const USES_NULL_PAGE: bool = true;
 
     #[inline]

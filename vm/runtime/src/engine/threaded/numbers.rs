@@ -1,7 +1,6 @@
 //! The types that steps compute in, and the places where their operands live.
 
 use super::registers::Registers;
-use crate::engine::fast::layout::{FIRST_PIN, MAX_PINS};
 
 pub type I8 = i8;
 pub type U8 = u8;
@@ -18,28 +17,22 @@ pub type F64 = f64;
 /// that.
 pub trait Number: Copy + PartialOrd {
     const SIZE_CLASS: usize = size_of::<Self>().ilog2() as usize;
-    const FIRST_PIN: usize;
     fn from_word(word: u64) -> Self;
     fn to_word(self) -> u64;
     fn little_endian(self) -> Self;
     fn accumulator(r: &Registers) -> Self;
     fn set_accumulator(self, r: &mut Registers);
-    fn pinned(r: &Registers, pin: usize) -> Self;
-    fn set_pinned(self, r: &mut Registers, pin: usize);
 }
 
 macro_rules! integers {
     ($($ty:ty)*) => {$(
         impl Number for $ty {
-            const FIRST_PIN: usize = FIRST_PIN;
             inline! {
                 fn from_word(word: u64) -> Self { word as $ty }
                 fn to_word(self) -> u64 { self as u64 }
                 fn little_endian(self) -> Self { self.to_le() }
                 fn accumulator(r: &Registers) -> Self { r.acc as $ty }
                 fn set_accumulator(self, r: &mut Registers) { r.acc = self as u64 }
-                fn pinned(r: &Registers, pin: usize) -> Self { r.pins[pin] as $ty }
-                fn set_pinned(self, r: &mut Registers, pin: usize) { r.pins[pin] = self as u64 }
             }
         }
     )*};
@@ -49,19 +42,12 @@ integers!(i8 u8 i16 u16 i32 u32 i64 u64);
 macro_rules! floats {
     ($($ty:ident $accumulator:ident),*) => {$(
         impl Number for $ty {
-            const FIRST_PIN: usize = FIRST_PIN + MAX_PINS;
             inline! {
                 fn from_word(word: u64) -> Self { $ty::from_bits(word as _) }
                 fn to_word(self) -> u64 { self.to_bits().into() }
                 fn little_endian(self) -> Self { $ty::from_bits(self.to_bits().to_le()) }
                 fn accumulator(r: &Registers) -> Self { r.$accumulator }
                 fn set_accumulator(self, r: &mut Registers) { r.$accumulator = self }
-                fn pinned(r: &Registers, pin: usize) -> Self {
-                    Self::from_word(r.float_pins[pin].to_bits())
-                }
-                fn set_pinned(self, r: &mut Registers, pin: usize) {
-                    r.float_pins[pin] = f64::from_bits(self.to_word());
-                }
             }
         }
     )*};
@@ -93,9 +79,6 @@ pub trait Dest {
 
 /// The accumulator of the value's type: one for integers, and one for each width of float.
 pub struct Acc;
-pub struct Pin<const PIN: usize>;
-pub type Pin0 = Pin<0>;
-pub type Pin1 = Pin<1>;
 /// A word of the frame, which an operand names.
 pub struct Slot;
 /// A word in the code.
@@ -103,10 +86,6 @@ pub struct Imm;
 
 impl Source for Acc {
     inline! { unsafe fn get<N: Number>(r: &mut Registers) -> N { N::accumulator(r) } }
-}
-
-impl<const PIN: usize> Source for Pin<PIN> {
-    inline! { unsafe fn get<N: Number>(r: &mut Registers) -> N { N::pinned(r, PIN) } }
 }
 
 impl Source for Slot {
@@ -127,15 +106,6 @@ impl Source for Imm {
 
 impl Dest for Acc {
     inline! { unsafe fn put<N: Number>(r: &mut Registers, value: N) { value.set_accumulator(r) } }
-}
-
-impl<const PIN: usize> Dest for Pin<PIN> {
-    #[inline(always)]
-    unsafe fn put<N: Number>(r: &mut Registers, value: N) {
-        value.set_pinned(r, PIN);
-        // SAFETY: the frame invariant: every frame has the slots of the pinned locals.
-        unsafe { *r.slot(N::FIRST_PIN + PIN) = value.to_word() };
-    }
 }
 
 impl Dest for Slot {

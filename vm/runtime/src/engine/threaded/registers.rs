@@ -7,7 +7,7 @@ use super::numbers::Number;
 use crate::engine::fast::code::Routine;
 use crate::engine::fast::context::{Context, NULL_PAGE, Stop, TableEntry, bulk};
 use crate::engine::fast::imports::call_import;
-use crate::engine::fast::layout::{FIRST_PIN, LINK, MAX_PINS, RETURN_ADDRESS};
+use crate::engine::fast::layout::{LINK, RETURN_ADDRESS};
 use core::hint::cold_path;
 
 /// Why a handler does not go on to its next step.
@@ -19,18 +19,16 @@ pub enum Break {
 
 pub type Flow<T = ()> = Result<T, Break>;
 
-/// A pinned local is also kept up to date in its frame, so a step may read it from either place,
-/// and nothing needs saving before a call or a stop.
 pub struct Registers {
     pub(super) code: *const u8,
     pub(super) frame: *mut u64,
     /// Also the start of the guest's memory.
     pub(super) context: *mut Context,
     pub acc: u64,
-    pub pins: [u64; MAX_PINS],
+    /// The context's is current only outside the handlers.
+    pub(super) fuel: i64,
     pub double: f64,
     pub single: f32,
-    pub float_pins: [f64; MAX_PINS],
 }
 
 /// What precedes a function's entry in threaded code.
@@ -43,10 +41,16 @@ pub struct EntryHeader {
 
 impl Registers {
     #[inline(always)]
-    pub fn new(code: *const u8, frame: *mut u64, context: *mut Context, acc: u64) -> Registers {
-        let (pins, float_pins) = ([0; MAX_PINS], [0.0; MAX_PINS]);
-        Registers { code, frame, context, acc, pins, double: 0.0, single: 0.0, float_pins }
+    pub fn new(
+        code: *const u8,
+        frame: *mut u64,
+        context: *mut Context,
+        acc: u64,
+        fuel: i64,
+    ) -> Registers {
+        Registers { code, frame, context, acc, fuel, double: 0.0, single: 0.0 }
     }
+
     /// Reads the next operand of the code.
     ///
     /// # Safety
@@ -89,22 +93,6 @@ impl Registers {
     pub unsafe fn context(&mut self) -> &mut Context {
         // SAFETY: `Backend::run` is given a live context, and `call_host` follows it when it moves.
         unsafe { &mut *self.context }
-    }
-
-    /// # Safety
-    /// The frame has its header, as every frame that was pushed has.
-    #[inline(always)]
-    pub unsafe fn load_pins(&mut self) {
-        // SAFETY: the header includes the slots of the pinned locals.
-        unsafe {
-            if !cfg!(unpinned) {
-                self.pins = [*self.slot(FIRST_PIN), *self.slot(FIRST_PIN + 1)];
-                self.float_pins = [
-                    f64::from_bits(*self.slot(FIRST_PIN + 2)),
-                    f64::from_bits(*self.slot(FIRST_PIN + 3)),
-                ];
-            }
-        }
     }
 
     #[inline(always)]
@@ -166,13 +154,15 @@ impl Registers {
     pub unsafe fn bulk<const FILL: bool>(&mut self, to: u64, source: u64, size: u64) -> Flow {
         // SAFETY: the context and frame invariants.
         unsafe {
-            if let Some(stop) = bulk::<FILL>(self.context, to, source, size) {
+            self.context().fuel = self.fuel;
+            let stop = bulk::<FILL>(self.context, to, source, size);
+            self.fuel = self.context().fuel;
+            if let Some(stop) = stop {
                 let offset = self.context().details[0];
                 return self.stop(stop, offset);
             }
             // Cheaper than keeping them across the call of `memmove`.
             self.set_result(0);
-            self.load_pins();
             Ok(())
         }
     }
@@ -194,8 +184,8 @@ impl Registers {
         unsafe {
             let (cost, distance) = (self.operand::<i32>(), self.operand::<i32>());
             self.skip(distance as isize);
-            self.context().fuel -= i64::from(cost) + i64::from(extra_cost);
-            if self.context().fuel < 0 {
+            self.fuel -= i64::from(cost) + i64::from(extra_cost);
+            if self.fuel < 0 {
                 cold_path();
                 if always_checkpoint || distance < 0 {
                     return Err(Break::Stopped(Stop::Checkpoint));
@@ -268,8 +258,8 @@ impl Registers {
             if header.frame_bytes as usize > room || self.context().depth_left < 0 {
                 return self.stop(Stop::Entering, 0);
             }
-            self.context().fuel -= i64::from(header.cost);
-            if self.context().fuel < 0 { self.stop(Stop::Entered, 0) } else { Err(Break::Jumped) }
+            self.fuel -= i64::from(header.cost);
+            if self.fuel < 0 { self.stop(Stop::Entered, 0) } else { Err(Break::Jumped) }
         }
     }
 
@@ -297,7 +287,6 @@ impl Registers {
                 *self.named_slot() = word;
                 self.set_result(word);
             }
-            self.load_pins();
             Err(Break::Jumped)
         }
     }
@@ -320,11 +309,13 @@ impl Registers {
         // SAFETY: the context and the frame are those of this run. The context is followed to where
         // the call moved it, and not touched if it was lost.
         unsafe {
+            self.context().fuel = self.fuel;
             let (context, stop) = call(self.context, self.frame);
             self.context = context;
             if stop == Some(Stop::ContextLost) {
                 return self.stop(Stop::ContextLost, 0);
             }
+            self.fuel = self.context().fuel;
             let result = self.context().details[0];
             match stop {
                 Some(stop) => self.stop(stop, result),

@@ -3,14 +3,11 @@
 //! A result stays in its accumulator until the next one of its kind. A temporary that is only read
 //! meanwhile needs no slot, and a local is read from there as well.
 
-use super::PINS;
 use super::form::{Form, Symbol, Symbol::*};
 use super::fuse::has_handler;
 use super::head::head_of;
 use crate::engine::fast::code::Procedure;
-use crate::engine::fast::layout::FIRST_PIN;
-use crate::engine::lower::{Access, Callee, Kind, Op, Operand, Test};
-use crate::functions::Function;
+use crate::engine::lower::{Access, Kind, Op, Operand, Test};
 use alloc::{vec, vec::Vec};
 use svc_bytecode::Type;
 
@@ -32,24 +29,20 @@ pub struct Step {
 /// Where an operand is, or may go.
 #[derive(Clone, Copy, Default)]
 pub struct Place {
-    /// The best first.
-    pub choices: [Option<Symbol>; 3],
+    /// The better first.
+    pub choices: [Option<Symbol>; 2],
     /// What follows the handler for `Slot` or `Imm`.
     pub word: u64,
 }
 
 impl Place {
-    fn new(
-        first: Option<Symbol>,
-        second: Option<Symbol>,
-        last: Option<Symbol>,
-        word: impl Into<u64>,
-    ) -> Place {
-        Place { choices: [first, second, last], word: word.into() }
+    /// A slot, which the accumulator may stand in for.
+    fn slot(number: u32, or_accumulator: bool) -> Place {
+        Place { choices: [or_accumulator.then_some(Acc), Some(Slot)], word: number.into() }
     }
 
     fn only(symbol: Symbol, word: impl Into<u64>) -> Place {
-        Place::new(None, None, Some(symbol), word)
+        Place { choices: [None, Some(symbol)], word: word.into() }
     }
 
     fn is(&self, symbol: Symbol) -> bool {
@@ -62,7 +55,7 @@ const SCRATCH_SLOTS: u32 = 3;
 
 pub fn select(procedure: &Procedure<'_>) -> Selection {
     let lowered = &procedure.lowered;
-    let scratch = procedure.layout.shape.stride + PINS.first_argument() + lowered.max_arguments;
+    let scratch = procedure.layout.outgoing(lowered.max_arguments);
     let mut selector = Selector {
         procedure,
         steps: Vec::with_capacity(lowered.ops.len()),
@@ -70,7 +63,6 @@ pub fn select(procedure: &Procedure<'_>) -> Selection {
         frame_words: scratch + SCRATCH_SLOTS,
         free_slots: Vec::new(),
         temp_slots: vec![None; lowered.temps.len()],
-        callee: None,
     };
     let (readings, needs_slot) = track_accumulators(procedure);
     for (index, (&(mut op), Reading { commuted, in_accumulator })) in
@@ -158,8 +150,6 @@ struct Selector<'a> {
     frame_words: u32,
     free_slots: Vec<u32>,
     temp_slots: Vec<Option<u32>>,
-    /// The next call at or after the current operation, once an argument has needed it.
-    callee: Option<Callee>,
 }
 
 impl Selector<'_> {
@@ -182,68 +172,42 @@ impl Selector<'_> {
                 Place::only(Slot, self.allocate(temp))
             }
             Operand::Temp(_) if matches!(op.kind, Kind::Copy(_)) => Place::only(Slot, self.scratch),
-            Operand::Temp(_) => Place::new(Some(Acc), None, Some(Slot), self.scratch),
-            Operand::Argument(position) => Place::only(Slot, self.argument_slot(index, position)),
-            local => {
-                let slot = self.procedure.layout.slot_of(local);
-                Place::only(pin_at(slot).unwrap_or(Slot), slot)
+            Operand::Temp(_) => Place::slot(self.scratch, true),
+            Operand::Argument(position) => {
+                Place::only(Slot, self.procedure.layout.outgoing(position))
             }
+            local => Place::only(Slot, self.procedure.layout.slot_of(local)),
         };
         if let Kind::Call(_) = op.kind {
-            // The return writes the slot, whatever it is, and then loads the pinned locals.
-            (operands[0].choices, self.callee) = ([None; 3], None);
+            // The return writes the slot, whatever it is.
+            operands[0].choices = [None; 2];
         }
-        self.push(
-            Step { head: head_of(op.kind), operands, op: Some(index as u32) },
-            types_of(op.kind)[0],
-        );
+        self.push(Step { head: head_of(op.kind), operands, op: Some(index as u32) });
     }
 
-    /// Adds a step, with the copies that it needs if no handler takes its operands as they are.
-    fn push(&mut self, mut step: Step, result: Type) {
-        let copy = |ty, dest, source| Step {
-            head: head_of(Kind::Copy(ty)),
-            operands: [dest, source, Place::default(), Place::default()],
-            op: None,
-        };
-        let is_legal = |step: &Step| step.head == Form::EMPTY || has_handler(step);
-        if is_legal(&step) {
-            return self.steps.push(step);
-        }
-        let dest = step.operands[0];
-        let is_pinned = dest.is(Pin0) || dest.is(Pin1);
-        if is_pinned {
-            step.operands[0] = Place::new(Some(Acc), None, Some(Slot), self.scratch);
-        }
+    /// Adds a step, after copying to slots the constants that no handler takes as they are.
+    fn push(&mut self, mut step: Step) {
         for position in 1..step.operands.len() {
-            if step.operands[position].is(Imm) && !is_legal(&step) {
+            let constant = step.operands[position];
+            if constant.is(Imm) && !has_handler(&step) {
                 let slot = Place::only(Slot, self.scratch + position as u32 - 1);
-                self.steps.push(copy(
-                    Type::I64,
-                    slot,
-                    core::mem::replace(&mut step.operands[position], slot),
-                ));
+                let operands = [slot, constant, Place::default(), Place::default()];
+                self.steps.push(Step { head: head_of(Kind::Copy(Type::I64)), operands, op: None });
+                step.operands[position] = slot;
             }
         }
         self.steps.push(step);
-        if is_pinned {
-            self.steps.push(copy(result, dest, Place::only(Acc, 0u32)));
-        }
     }
 
     fn source(&self, operand: Operand, in_accumulator: bool) -> Place {
-        let accumulator = in_accumulator.then_some(Acc);
         match operand {
             Operand::None => Place::default(),
             Operand::Const(bits) => Place::only(Imm, bits),
-            Operand::Temp(temp) => {
-                let slot = self.temp_slots[temp as usize];
-                Place::new(accumulator, None, slot.map(|_| Slot), slot.unwrap_or_default())
-            }
-            _ => {
-                let slot = self.procedure.layout.slot_of(operand);
-                Place::new(accumulator, pin_at(slot), Some(Slot), slot)
-            }
+            Operand::Temp(temp) => match self.temp_slots[temp as usize] {
+                Some(slot) => Place::slot(slot, in_accumulator),
+                None => Place::only(Acc, 0u32),
+            },
+            _ => Place::slot(self.procedure.layout.slot_of(operand), in_accumulator),
         }
     }
 
@@ -254,24 +218,4 @@ impl Selector<'_> {
         });
         *self.temp_slots[temp as usize].insert(slot)
     }
-
-    /// A direct call puts an argument straight into the local that receives it.
-    fn argument_slot(&mut self, index: usize, position: u32) -> u32 {
-        let procedure = self.procedure;
-        let next_call =
-            |op: &Op| if let Kind::Call(callee) = op.kind { Some(callee) } else { None };
-        self.callee =
-            self.callee.or_else(|| procedure.lowered.ops[index..].iter().find_map(next_call));
-        let proc = match self.callee {
-            Some(Callee::Direct(index)) => {
-                Function { module: procedure.module, index: index as usize }.proc()
-            }
-            _ => None,
-        };
-        procedure.layout.shape.stride + PINS.argument_slot(proc, position as usize)
-    }
-}
-
-fn pin_at(slot: u32) -> Option<Symbol> {
-    (slot < PINS.first_argument()).then(|| [Pin0, Pin1][(slot as usize - FIRST_PIN) % 2])
 }
