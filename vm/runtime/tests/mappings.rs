@@ -67,15 +67,10 @@ fn a_refused_mapping_names_the_limit() {
     let large = Module::load(file).unwrap();
     let mut guest = instance(&large).unwrap();
     let mut hoard = Vec::with_capacity(limit + 1);
-    // Neighbours with the same protection would count as one.
-    while let Ok(writable) = MmapOptions::new().len(1).map_anon() {
-        let Ok(read_only) =
-            MmapOptions::new().len(1).map_anon().and_then(|map| map.make_read_only())
-        else {
-            hoard.push((writable, None));
-            break;
-        };
-        hoard.push((writable, Some(read_only)));
+    // Anonymous neighbours would count as one, but mappings of one file's first page never do.
+    let any_file = fs::File::open(env::current_exe().unwrap()).unwrap();
+    while let Ok(mapping) = MmapOptions::new().len(1).map_raw_read_only(&any_file) {
+        hoard.push(mapping);
     }
     let errors = [guest.translate_all().err(), instance(&large).err()];
     drop(hoard);
