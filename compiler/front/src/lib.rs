@@ -7,6 +7,12 @@
 //! bytes ─ text, lexer, preprocess ─▶ tokens ─ parse ─▶ ast ─ check ─▶ hir ─ lower ─▶ svc_ir::Module
 //! ```
 //!
+//! - `translate` drives those stages for a file, and `session` for the REPL's entries.
+//! - All of them share a `context`: the `options`, `names`, `source` positions and `diagnostics`.
+//! - The checker works with `types`, `scope`, `globals`, `attributes` and `builtins`, and has
+//!   `literal` and `real` compute constants.
+//! - `support` holds the routines in C that lowering calls, and `dump` prints the trees.
+//!
 //! No stage stops at the first error, and none panics on bad input. Recursion is bounded by the
 //! stated limits, for which the calling thread needs [`STACK_SIZE`] bytes of stack.
 

@@ -1,6 +1,11 @@
 //! Ways to watch svc work: listings with their source, a diff for each pass, the flow analyses, and
 //! the HTML report.
 //!
+//! - `listing` is text that knows its lines of C, which `sources` reads.
+//! - `changes` records what each pass does.
+//! - `analysis` shows flow analyses and interference, and `dot` draws them.
+//! - `report` puts all of those on one page.
+//!
 //! This crate is internal to svc and may change in any release.
 
 mod analysis;
