@@ -31,7 +31,11 @@ pub(crate) fn print_module(unit: &Unit, format: &Format, definitions: &[String])
         print_string(file.as_bytes(), &mut out);
         out.push('\n');
     }
-    out.push_str("\t.section .note.GNU-stack,\"\",@progbits\n\t.text\n");
+    out.push_str("\t.section .note.GNU-stack,\"\",@progbits\n");
+    // Each definition names its own section, but the program's assembly expects this one.
+    if !unit.module.assembly.is_empty() {
+        out.push_str("\t.text\n");
+    }
     for text in &unit.module.assembly {
         append!(out, "{text}\n");
     }
