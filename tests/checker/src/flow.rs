@@ -112,6 +112,9 @@ impl Explorer<'_> {
     }
 
     fn reach(&mut self, from: usize, to: usize, state: &State) -> Verdict {
+        if state.is_impossible {
+            return Ok(());
+        }
         let has_changed = match self.states.get_mut(&to) {
             Some((known, changes)) => {
                 let agree = (known.frame_shift, known.pushed) == (state.frame_shift, state.pushed);
@@ -134,7 +137,7 @@ impl Explorer<'_> {
         loop {
             let inst = self.decode(offset);
             let place = |fault| format!("{fault}:\n{}", listing(code, offset));
-            if !self.step(&mut state, &inst).map_err(place)? {
+            if !self.step(&mut state, &inst).map_err(place)? || state.is_impossible {
                 return Ok(());
             }
             if self.states.contains_key(&(inst.next_ip() as usize)) {

@@ -63,6 +63,8 @@ pub struct State {
     pub room: i64,
     /// Whether the frame's slot for its address on the guest's stack has been set.
     pub has_frame_address: bool,
+    /// Whether the facts contradict each other, so that control never comes this way.
+    pub is_impossible: bool,
 }
 
 impl State {
@@ -136,7 +138,11 @@ impl State {
     pub fn narrow(&mut self, place: Place, range: Range) {
         for place in self.copies_of(place).into_iter().chain([place]) {
             let value = self.get(place);
-            self.learn(place, Value { range: value.range.both(range), ..value });
+            let Some(common) = value.range.both(range) else {
+                self.is_impossible = true;
+                return;
+            };
+            self.learn(place, Value { range: common, ..value });
             if let Some(origin) = self.origin(place) {
                 self.narrow_sum(origin, range);
             }

@@ -65,10 +65,10 @@ impl Range {
         Range { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
 
-    /// If they have nothing in common, the code is never reached, and either will do.
-    pub fn both(self, other: Range) -> Range {
+    /// What they have in common, if anything.
+    pub fn both(self, other: Range) -> Option<Range> {
         let common = Range { low: self.low.max(other.low), high: self.high.min(other.high) };
-        if common.low <= common.high { common } else { other }
+        if common.low <= common.high { Some(common) } else { None }
     }
 
     /// Rounds each end outwards to a power of two, so that going round a loop comes to an end.

@@ -54,3 +54,14 @@ fn code_with_a_check_removed_is_rejected() {
         }
     }
 }
+
+#[test]
+fn code_after_a_check_that_always_fails_is_accepted() {
+    // Were the store valid, the small base would have to be far below zero.
+    let text = "proc never(i64 0, i64 1, i64 2) -> i64\n
+        ldc.i64 8512\n str.i64 0\n ldc.i64 0\n str.i64 1\n ldc.i64 7543195347523147\n str.i64 2\n
+        lod.i64 0\n lod.i64 1\n ixa.i64 4\n lod.i64 2\n ixa.i64 4\n ldc.i32 0\n sti.i32 -3\n
+        lod.i64 0\n ldi.i64 3\n retv\n end";
+    let file = svc_bytecode::encode(&svc_bytecode::assemble(text).unwrap()).unwrap();
+    check_module(&Module::load(file).unwrap()).unwrap();
+}
