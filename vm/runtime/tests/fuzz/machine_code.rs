@@ -2,13 +2,12 @@
 
 use fastrand::Rng;
 use svc_jit_checker::{check, check_module};
-use svm::{Jit, Module};
+use svm::Jit;
 
-use crate::generate;
+use crate::{generate, load};
 
 pub fn is_accepted(rng: &mut Rng) {
-    let source = generate::module(rng);
-    let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+    let module = load(&generate::module(rng));
     if let Err(fault) = check_module(&module) {
         panic!("{fault}");
     }
@@ -31,8 +30,7 @@ const COPY: usize = 3;
 fn code_with_a_check_removed_is_rejected() {
     // The long forms of `jb`, `jae` and `ja`.
     const CHECKS: [[u8; 2]; 3] = [[0x0f, 0x82], [0x0f, 0x83], [0x0f, 0x87]];
-    let file = svc_bytecode::encode(&svc_bytecode::assemble(PROCS).unwrap()).unwrap();
-    let module = Module::load(file).unwrap();
+    let module = load(&svc_bytecode::assemble(PROCS).unwrap());
     check_module(&module).unwrap();
     for kind in Jit::ALL {
         for (number, mut code) in module.machine_code(kind).unwrap().into_iter().enumerate() {
@@ -62,6 +60,5 @@ fn code_after_a_check_that_always_fails_is_accepted() {
         ldc.i64 8512\n str.i64 0\n ldc.i64 0\n str.i64 1\n ldc.i64 7543195347523147\n str.i64 2\n
         lod.i64 0\n lod.i64 1\n ixa.i64 4\n lod.i64 2\n ixa.i64 4\n ldc.i32 0\n sti.i32 -3\n
         lod.i64 0\n ldi.i64 3\n retv\n end";
-    let file = svc_bytecode::encode(&svc_bytecode::assemble(text).unwrap()).unwrap();
-    check_module(&Module::load(file).unwrap()).unwrap();
+    check_module(&load(&svc_bytecode::assemble(text).unwrap())).unwrap();
 }

@@ -33,11 +33,16 @@ fn fuzz(default_cases: u64, case: fn(&mut Rng)) {
     thread::Builder::new().stack_size(STACK_SIZE).spawn(run).unwrap().join().unwrap();
 }
 
+/// Loads a module that is known to be valid.
+fn load(source: &svc_bytecode::Module) -> Module {
+    Module::load(svc_bytecode::encode(source).unwrap()).unwrap()
+}
+
 #[test]
 fn engines_agree_with_the_reference_on_generated_modules() {
     fuzz(3000, |rng| {
         let source = generate::module(rng);
-        let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+        let module = load(&source);
         let limits = Limits::random(rng);
         let expected = observe(&module, &limits, || EngineKind::Reference, false);
         let listing = || svc_bytecode::disassemble(&source);
@@ -65,7 +70,7 @@ fn unmetered_code_agrees_with_the_reference_on_calls_that_end() {
     const FUEL: u64 = 50_000;
     fuzz(3000, |rng| {
         let source = generate::module(rng);
-        let module = Module::load(svc_bytecode::encode(&source).unwrap()).unwrap();
+        let module = load(&source);
         let limits = Limits::random(rng);
         let new = |options| Instance::new(&module, &observe::imports(), (), &options).unwrap();
         let mut reference = new(limits.options(EngineKind::Reference));

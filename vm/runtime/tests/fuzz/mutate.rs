@@ -1,9 +1,9 @@
 //! Damages files. Whatever is accepted must run without harm to the host. A damaged module may
 //! depend on unspecified bits, and so differ between engines.
 
-use crate::generate;
 use crate::observe::{Limits, fast_engines, imports, run_slice};
 use crate::saved::{self, Saved};
+use crate::{generate, load};
 use fastrand::Rng;
 use svm::{EngineKind, Instance, Module, Options};
 
@@ -54,7 +54,7 @@ pub fn module(rng: &mut Rng) {
 
 /// A generated module, and a snapshot of it after it has run for a while.
 fn paused_guest(rng: &mut Rng) -> (Module, Limits, Vec<u8>) {
-    let module = Module::load(svc_bytecode::encode(&generate::module(rng)).unwrap()).unwrap();
+    let module = load(&generate::module(rng));
     let limits = Limits::random(rng);
     let options = limits.options(EngineKind::Interpreter);
     let mut instance = Instance::new(&module, &imports(), (), &options).unwrap();
