@@ -185,6 +185,8 @@ impl RunOptions {
             svc_driver::output::write(path, profile.folded_stacks().as_bytes())?;
             tell(format_args!("folded stacks are in {}", path.display()));
         }
+        // The process is about to end, which frees the code sooner than a call for each function.
+        std::mem::forget(module.clone());
         Ok(status.into())
     }
 }

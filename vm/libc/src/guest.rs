@@ -84,11 +84,13 @@ impl Guest<'_> {
     }
 
     /// Puts `errno` on the heap, unless it is there already or there is no room.
-    #[inline]
+    #[inline(always)]
     pub fn place_errno(&mut self) -> Result<(), TrapKind> {
-        if self.libc.errno_address.is_some() {
-            return Ok(());
-        }
+        if self.libc.errno_address.is_some() { Ok(()) } else { self.allocate_errno() }
+    }
+
+    #[cold]
+    fn allocate_errno(&mut self) -> Result<(), TrapKind> {
         self.libc.errno_address = self.libc.heap.allocate(self.memory, 4);
         self.set_errno(self.libc.errno)
     }

@@ -14,6 +14,10 @@ pub enum Library {
     Strlen,
     Sqrt(Ty),
     Fabs(Ty),
+    Floor(Ty),
+    Ceil(Ty),
+    Fmin(Ty),
+    Fmax(Ty),
     /// Some other function that only reads memory, with its parameters and result.
     Reader(&'static [Ty], Ty),
     /// Some other function of its arguments alone, which leaves `errno` alone too.
@@ -36,6 +40,14 @@ impl Library {
             "sqrtf" => Library::Sqrt(Ty::F32),
             "fabs" => Library::Fabs(Ty::F64),
             "fabsf" => Library::Fabs(Ty::F32),
+            "floor" => Library::Floor(Ty::F64),
+            "floorf" => Library::Floor(Ty::F32),
+            "ceil" => Library::Ceil(Ty::F64),
+            "ceilf" => Library::Ceil(Ty::F32),
+            "fmin" => Library::Fmin(Ty::F64),
+            "fminf" => Library::Fmin(Ty::F32),
+            "fmax" => Library::Fmax(Ty::F64),
+            "fmaxf" => Library::Fmax(Ty::F32),
             "memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             "strchr" | "strrchr" => Library::Reader(&[Ty::I64, Ty::I32], Ty::I64),
             "strcmp" => Library::Reader(&[Ty::I64; 2], Ty::I32),
@@ -44,8 +56,8 @@ impl Library {
             "tolower" | "toupper" => Library::Reader(&[Ty::I32], Ty::I32),
             "abs" => Library::Pure(&[Ty::I32], Ty::I32),
             "labs" | "llabs" => Library::Pure(&[Ty::I64], Ty::I64),
-            "floor" | "ceil" | "trunc" => Library::Pure(&[Ty::F64], Ty::F64),
-            "floorf" | "ceilf" | "truncf" => Library::Pure(&[Ty::F32], Ty::F32),
+            "trunc" => Library::Pure(&[Ty::F64], Ty::F64),
+            "truncf" => Library::Pure(&[Ty::F32], Ty::F32),
             // What glibc's macros expand to.
             "__errno_location"
             | "__ctype_b_loc"
@@ -61,7 +73,12 @@ impl Library {
                 Effect::Writes
             }
             Library::Memcmp | Library::Strlen | Library::Reader(..) => Effect::Reads,
-            Library::Fabs(_) | Library::Pure(..) => Effect::None,
+            Library::Fabs(_)
+            | Library::Floor(_)
+            | Library::Ceil(_)
+            | Library::Fmin(_)
+            | Library::Fmax(_)
+            | Library::Pure(..) => Effect::None,
         }
     }
 
@@ -77,7 +94,10 @@ impl Library {
             Library::Memset => is(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
             Library::Strlen => is(&[Ty::I64], Ty::I64),
-            Library::Sqrt(ty) | Library::Fabs(ty) => is(&[ty], ty),
+            Library::Sqrt(ty) | Library::Fabs(ty) | Library::Floor(ty) | Library::Ceil(ty) => {
+                is(&[ty], ty)
+            }
+            Library::Fmin(ty) | Library::Fmax(ty) => is(&[ty; 2], ty),
             Library::Reader(params, result) | Library::Pure(params, result) => is(params, result),
         }
     }

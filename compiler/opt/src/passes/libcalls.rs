@@ -44,8 +44,18 @@ fn is_scalar_size(size: u64) -> bool {
 fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Operand> {
     let library = context.library(call)?;
     let size = call.args.get(2).and_then(|size| size.as_uint());
+    // On the VM these are calls to the host, which cost more than a few quads.
+    let is_hosted = !context.arch.is_native();
     let op = match (library, &call.args[..]) {
         (Library::Fabs(ty), &[value]) => return Some(builder.unary(UnOp::Abs, value, ty)),
+        (Library::Floor(_), &[value]) if is_hosted => return Some(floor(builder, value)),
+        (Library::Ceil(ty), &[value]) if is_hosted => {
+            let negated = builder.unary(UnOp::Neg, value, ty);
+            let rounded = floor(builder, negated);
+            return Some(builder.unary(UnOp::Neg, rounded, ty));
+        }
+        (Library::Fmin(_), &[a, b]) if is_hosted => return Some(extreme(builder, a, Cond::Lt, b)),
+        (Library::Fmax(_), &[a, b]) if is_hosted => return Some(extreme(builder, a, Cond::Gt, b)),
         (Library::Strlen, &[Operand::Sym(sym, offset)]) => {
             let byte_at = |at| {
                 context
@@ -73,6 +83,29 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
         push_block_operation(builder, Quad { dest: None, op, loc: builder.loc });
     }
     Some(call.args[0])
+}
+
+fn floor(builder: &mut Builder, value: Operand) -> Operand {
+    let ty = builder.ty(value);
+    let constant = |x: f64| if ty == Ty::F32 { Operand::f32(x as f32) } else { Operand::f64(x) };
+    let whole = builder.unary(UnOp::FloatToInt, value, Ty::I64);
+    let truncated = builder.unary(UnOp::IntToFloat, whole, ty);
+    let below = builder.binary(truncated, BinOp::Sub, constant(1.0));
+    let rounded =
+        builder.value(ty, Op::select(Test::new(truncated, Cond::Gt, value), below, truncated));
+    // Zeros keep their signs. Large numbers are whole already, and may not fit an integer.
+    let rounded =
+        builder.value(ty, Op::select(Test::new(rounded, Cond::Eq, value), value, rounded));
+    let magnitude = builder.unary(UnOp::Abs, value, ty);
+    let is_small = Test::new(magnitude, Cond::Lt, constant((1u64 << 52) as f64));
+    builder.value(ty, Op::select(is_small, rounded, value))
+}
+
+/// `fmin` or `fmax`, which give the other operand if one is a NaN.
+fn extreme(builder: &mut Builder, a: Operand, cond: Cond, b: Operand) -> Operand {
+    let ty = builder.ty(a);
+    let chosen = builder.value(ty, Op::select(Test::new(a, cond, b), a, b));
+    builder.value(ty, Op::select(Test::new(b, Cond::Eq, b), chosen, a))
 }
 
 /// The access to 1, 2, 4 or 8 bytes.
@@ -119,6 +152,7 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
     if !func.quads().any(|quad| operand_of(quad).is_some()) {
         return;
     }
+    drop_needless_sign_tests(func);
     let definitions = Definitions::new(func);
     let sites = func.blocks.iter().flat_map(|(block, data)| {
         data.quads.iter().enumerate().map(move |(at, quad)| (block, at, quad))
@@ -143,6 +177,21 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
             run_rarely(func, block, at + 1, is_negative, Quad { dest: None, ..call });
         }
     }
+}
+
+/// Skips the test before a square root, if its operand is now known not to be negative.
+fn drop_needless_sign_tests(func: &mut Func) {
+    let definitions = Definitions::new(func);
+    for block in func.blocks.indices() {
+        if let Exit::Branch { test, edges, .. } = &func.blocks[block].exit
+            && test.cond == Cond::Lt
+            && test.right.as_float() == Some(0.0)
+            && is_never_negative(func, &definitions, test.left, 0)
+        {
+            func.blocks[block].exit = Exit::Jump(edges[1].clone());
+        }
+    }
+    func.remove_unreachable_blocks();
 }
 
 /// Splits a block before its quad `at`, and runs `quad` in between if `test` holds.

@@ -4,6 +4,7 @@
 //!
 //! The VM keeps its divisions, since there each quad costs about the same. Costs O(quads).
 
+use rustc_hash::FxHashSet;
 use svc_ir::{
     BinOp, BlockData, Builder, Exit, Func, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width, eval,
 };
@@ -14,6 +15,9 @@ use crate::edit::rewrite_quads;
 
 pub fn run(func: &mut Func, context: &Context) {
     extend_loads(func);
+    if !context.arch.is_native() {
+        share_divisions(func);
+    }
     for block in func.blocks.values_mut() {
         test_next_value(block);
     }
@@ -27,6 +31,34 @@ pub fn run(func: &mut Func, context: &Context) {
             {
                 quad.op = divide(builder, op, left, right).unwrap_or(quad.op);
             }
+        }
+        builder.quads.push(quad);
+    });
+}
+
+/// Where a function wants both the quotient and the remainder by a constant, the remainder
+/// is what the quotient
+/// leaves. The quotient is computed for the first of the two, and `cse` then drops the repeat.
+fn share_divisions(func: &mut Func) {
+    let mut quotients = FxHashSet::default();
+    for quad in func.quads() {
+        if let Op::Binary { op: op @ (BinOp::Div | BinOp::UDiv), left, right, .. } = quad.op
+            && func.ty(left).is_int()
+            && right.as_int().is_some_and(|divisor| divisor > 1)
+        {
+            quotients.insert((left, op, right));
+        }
+    }
+    if quotients.is_empty() {
+        return;
+    }
+    rewrite_quads(func, |builder, mut quad| {
+        if let Op::Binary { op: op @ (BinOp::Rem | BinOp::URem), left, right, .. } = quad.op
+            && let division = if op == BinOp::Rem { BinOp::Div } else { BinOp::UDiv }
+            && quotients.contains(&(left, division, right))
+        {
+            let quotient = builder.binary(left, division, right);
+            quad.op = Op::binary(left, BinOp::Sub, builder.binary(quotient, BinOp::Mul, right));
         }
         builder.quads.push(quad);
     });

@@ -119,14 +119,15 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     let speculated = quads().take(8).count();
     let pays = if arch.description().has_conditional_move {
         speculated + 2 * differing().count() <= 6
-            && differing().all(|choice| func.ty(choice.0).is_int())
     } else {
         // Even without a conditional move, a comparison is a value.
         speculated == 0 && differing().count() == 1 && differing().all(is_flag)
     };
-    if !pays
-        || func.ty(test.left).is_float() && !differing().all(is_flag)
-        || !quads().all(|quad| is_cheap(&quad.op) && can_speculate(func, quad))
+    // Native code selects by a branch whenever a float is involved.
+    let needs_branch = arch.is_native()
+        && (differing().any(|choice| !func.ty(choice.0).is_int())
+            || func.ty(test.left).is_float() && !differing().all(is_flag));
+    if !pays || needs_branch || !quads().all(|quad| is_cheap(&quad.op) && can_speculate(func, quad))
     {
         return None;
     }

@@ -1,10 +1,9 @@
-//! Unrolls an innermost loop whose few trips can be counted, and has constant propagation remove
-//! its tests.
+//! Unrolls a loop whose few trips can be counted, and has constant propagation remove its tests.
 //!
 //! Costs O(quads): a loop grows to no more than a budget.
 
-use rustc_hash::FxHashMap;
-use svc_ir::{BinOp, Block, Func, Operand, Test, eval, ssa};
+use rustc_hash::{FxHashMap, FxHashSet};
+use svc_ir::{BinOp, Block, Func, Op, Operand, Temp, Test, eval, ssa};
 
 use super::{cfg, cse, sccp, simplify};
 use crate::analysis::definitions::Definitions;
@@ -13,40 +12,89 @@ use crate::analysis::nest::Nest;
 use crate::context::Context;
 use crate::edit::{can_duplicate, duplicate_block, redirect, size_of};
 
+/// A loop whose inner loops have been unrolled gets its own turn, up to this many levels out.
+const DEEPEST_NEST: usize = 3;
+
+#[derive(Clone, Copy)]
+struct Budget {
+    trips: usize,
+    /// Of all the copies together, once what depends only on the counters has been folded.
+    size: usize,
+}
+
 pub fn run(func: &mut Func, context: &Context) {
-    unroll(func, context, 8, 64);
+    // Each operation that folds away saves an interpreter far more than it saves a processor.
+    let (trips, size) = if context.arch.is_native() { (8, 64) } else { (16, 200) };
+    unroll(func, context, Budget { trips, size });
 }
 
 pub fn run_eagerly(func: &mut Func, context: &Context) {
-    unroll(func, context, 32, 400);
+    unroll(func, context, Budget { trips: 32, size: 400 });
 }
 
-/// Unrolls the loops of up to `most_trips` trips, whose copies together are no larger than
-/// `budget`.
-fn unroll(func: &mut Func, context: &Context, most_trips: usize, budget: usize) {
-    let Some(nest) = Nest::with_preheaders(func) else { return };
-    let definitions = Definitions::new(func);
-    for (this, data) in nest.loops.all.iter().filter(|(_, data)| data.children.is_empty()) {
-        let Some(counted) = CountedLoop::new(func, &nest, &definitions, this) else { continue };
-        let count = |counter| trips(counter, counted.test_of(func, counter)?, most_trips);
-        let Some(trips) = counted.counters.iter().find_map(count) else { continue };
-        let blocks = || data.own_blocks.iter().map(|&block| &func.blocks[block]);
-        // The increment and the test vanish.
-        let size = blocks().map(size_of).sum::<usize>().saturating_sub(2);
-        if size * trips <= budget && blocks().all(can_duplicate) {
-            let mut before = counted.preheader;
-            for _ in 1..trips {
-                before = peel(func, &data.own_blocks, &counted, before);
-            }
+fn unroll(func: &mut Func, context: &Context, budget: Budget) {
+    for _ in 0..DEEPEST_NEST {
+        unroll_innermost(func, budget);
+        if func.is_ssa {
+            return;
         }
-    }
-    if !func.is_ssa {
         ssa::construct(func);
         sccp::run(func, context);
         cfg::run(func, context);
         simplify::run(func, context);
         cse::run(func, context);
     }
+}
+
+fn unroll_innermost(func: &mut Func, budget: Budget) {
+    let Some(nest) = Nest::with_preheaders(func) else { return };
+    let definitions = Definitions::new(func);
+    for (this, data) in nest.loops.all.iter().filter(|(_, data)| data.children.is_empty()) {
+        let Some(counted) = CountedLoop::new(func, &nest, &definitions, this) else { continue };
+        let count = |counter| trips(counter, counted.test_of(func, counter)?, budget.trips);
+        let Some(trips) = counted.counters.iter().find_map(count) else { continue };
+        let blocks = &data.own_blocks;
+        if size_of_copy(func, blocks, &counted) * trips <= budget.size
+            && blocks.iter().all(|&block| can_duplicate(&func.blocks[block]))
+        {
+            let mut before = counted.preheader;
+            for _ in 1..trips {
+                before = peel(func, blocks, &counted, before);
+            }
+        }
+    }
+}
+
+/// What is left of one trip when its counters are constants. An access to a fixed place in a slot
+/// is taken to vanish too, since the slot can then be promoted.
+fn size_of_copy(func: &Func, blocks: &[Block], counted: &CountedLoop) -> usize {
+    let from_constants = counted.counters.iter().filter(|it| it.start.as_temp().is_none());
+    let mut known: FxHashSet<Temp> = from_constants.map(|counter| counter.phi).collect();
+    let mut in_slots = FxHashSet::default();
+    // The test vanishes in any case.
+    let mut vanished = 1;
+    for quad in blocks.iter().flat_map(|&block| &func.blocks[block].quads) {
+        let is_in_slot = |address: Operand| {
+            matches!(address, Operand::Slot(..))
+                || address.as_temp().is_some_and(|temp| in_slots.contains(&temp))
+        };
+        if let Op::Load(access) | Op::Store(access, _) = &quad.op {
+            vanished += usize::from(is_in_slot(access.base));
+            continue;
+        }
+        let (mut is_known, mut is_address) = (quad.op.is_pure(), false);
+        quad.op.for_each_operand(|operand| {
+            is_known &= operand.as_temp().is_none_or(|temp| known.contains(&temp));
+            is_address |= is_in_slot(operand);
+        });
+        if let (true, Some(dest)) = (is_known, quad.dest) {
+            known.insert(dest);
+            in_slots.extend(is_address.then_some(dest));
+            vanished += usize::from(matches!(quad.op, Op::Binary { .. }));
+        }
+    }
+    let size: usize = blocks.iter().map(|&block| size_of(&func.blocks[block])).sum();
+    size.saturating_sub(vanished)
 }
 
 /// How many times the body runs, if the test allows at most `most`.

@@ -141,6 +141,12 @@ impl Legalizer<'_> {
             self.binary(switch.value, BinOp::Sub, Operand::I64(lowest))
         };
         let narrow = self.compute(Ty::I32, Op::Unary(UnOp::Trunc, index));
+        // No value misses the cases of a computed `goto`.
+        let default = &self.func.blocks[switch.edges[0].to];
+        if default.quads.is_empty() && matches!(default.exit, Exit::Unreachable) {
+            switch.value = narrow;
+            return;
+        }
         let fits = Test::new(index, Cond::ULe, Operand::I64(i32::MAX.into()));
         switch.value = self.compute(Ty::I32, Op::select(fits, narrow, Operand::I32(-1)));
     }

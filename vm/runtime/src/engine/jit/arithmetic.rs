@@ -1,9 +1,9 @@
-//! Integer arithmetic, comparisons and selection.
+//! Integer arithmetic and comparisons.
 
 use super::assembler::{at, indexed, size_of_type};
 use super::compiler::Compiler;
 use super::locals::Value;
-use crate::engine::lower::{Kind, Op, Operand, Relation, Test};
+use crate::engine::lower::{Op, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Type, UnaryOp};
 use svc_isa::x86_64::{Alu, Cond, Count, Extend, Inst, RAX, RCX, Shift, Size, Unary};
 use svc_isa::{Place, Reg};
@@ -51,8 +51,9 @@ impl Compiler<'_> {
                 }
             };
         }
-        let unharmed = if a == b { &[] } else { core::slice::from_ref(&b) };
-        self.produce(op, ty, a, unharmed, |this, dest| this.compute(alu, size, dest, a, b));
+        self.produce_from_pair(op, ty, [a, b], alu != Some(Alu::Sub), |this, dest, a, b| {
+            this.compute(alu, size, dest, a, b)
+        });
     }
 
     /// Gives `dest` the result of a simple operation, in one instruction where that is possible.
@@ -186,46 +187,5 @@ impl Compiler<'_> {
             Condition::GtU => Cond::Above,
             Condition::GeU => Cond::AboveOrEqual,
         }
-    }
-
-    pub(super) fn compare(&mut self, op: &Op, test: Test, a: Value, b: Value) {
-        let (cc, lowered) = (self.test(test, a, b), &self.procedure.lowered);
-        let next = &lowered.ops[self.index + 1];
-        let ends_next =
-            |temp: u32| lowered.temps[temp as usize].last_use as usize == self.index + 1;
-        let only_selects = matches!(next.kind, Kind::Select(_))
-            && next.sources.iter().rposition(|&source| source == op.dest) == Some(0)
-            && matches!(op.dest, Operand::Temp(temp) if ends_next(temp));
-        self.flags = only_selects.then_some(cc);
-        self.produce(op, Type::I32, a, &[], |this, dest| {
-            if !only_selects {
-                this.asm.set_if(cc, dest);
-            }
-        });
-    }
-
-    pub(super) fn select(
-        &mut self,
-        op: &Op,
-        ty: Type,
-        [condition, mut if_true, mut if_false]: [Value; 3],
-    ) {
-        let is_true = Test { relation: Relation::Holds(Condition::Ne), ty: Type::I32 };
-        let mut cc =
-            self.flags.take().unwrap_or_else(|| self.test(is_true, condition, Value::Const(0)));
-        if op.dest == op.sources[1] {
-            (cc, if_true, if_false) = (!cc, if_false, if_true);
-        }
-        self.produce(op, ty, if_false, &[if_true], |this, dest| {
-            this.load(dest, if_false);
-            if ty.is_float() {
-                let chosen = this.asm.jump(!cc);
-                this.load(dest, if_true);
-                this.asm.aim_here(chosen);
-            } else {
-                let if_true = this.in_a_place(if_true, RCX);
-                this.asm.move_if(cc, dest, if_true);
-            }
-        });
     }
 }

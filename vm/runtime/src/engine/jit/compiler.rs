@@ -9,6 +9,7 @@ use super::fusion::DeferredLoad;
 use super::locals::Value;
 use super::pages::{PAGE, Pages};
 use super::pinned::{Pinned, RegSet};
+use super::selection::Choice;
 use super::stubs::open_call;
 use super::{FRAME, FUEL, Jit, field};
 use crate::Error;
@@ -49,8 +50,7 @@ pub struct Compiler<'a> {
     pub scratch: Scratch,
     /// The load that the next operation is to make.
     pub deferred: Option<DeferredLoad>,
-    /// The condition that the flags hold for the `sel` that comes next.
-    pub flags: Option<Cond>,
+    pub choice: Option<Choice>,
 
     /// How much less the stack code's balance is than the fuel register. Most jumps only change
     /// this.
@@ -176,7 +176,7 @@ impl<'a> Compiler<'a> {
             scratch: Scratch::default(),
             deferred: None,
             borrowed: 0,
-            flags: None,
+            choice: None,
             unpaid: 0,
             entry: 0,
             targets: Target::all(procedure),

@@ -27,8 +27,11 @@ type Pairs = Vec<(usize, usize)>;
 
 #[derive(Default)]
 pub struct Target {
-    /// Its operation, and that of the last jump back to it.
+    /// Its operation.
     index: usize,
+    is_jumped_back_to: bool,
+    /// The last jump back to it from before the next return or `xjp`. Code after that is mostly rare,
+    /// and jumps back only to rejoin the usual path.
     loop_end: Option<usize>,
     is_in_table: bool,
     /// What the jumps so far agree on.
@@ -60,13 +63,19 @@ impl Target {
     pub fn all(procedure: &Procedure<'_>) -> Vec<Target> {
         let body = procedure.body;
         let mut targets: Vec<_> = (0..body.label_count()).map(|_| Target::default()).collect();
+        let mut last_end = 0;
         for (index, op) in procedure.lowered.ops.iter().enumerate() {
             match op.kind {
+                Kind::Return(_) | Kind::Switch(_) => last_end = index,
                 Kind::Label(label) => targets[label.0 as usize].index = index,
                 Kind::Jump(Edge { to, .. }) | Kind::Branch(_, Edge { to, .. })
                     if body.position_of(to) < op.instr as usize =>
                 {
-                    targets[to.0 as usize].loop_end = Some(index);
+                    let target = &mut targets[to.0 as usize];
+                    target.is_jumped_back_to = true;
+                    if last_end <= target.index {
+                        target.loop_end = Some(index);
+                    }
                 }
                 _ => {}
             }
@@ -82,7 +91,7 @@ impl Target {
     }
 
     pub fn is_checkpoint(&self) -> bool {
-        self.loop_end.is_some() || self.is_in_table
+        self.is_jumped_back_to || self.is_in_table
     }
 }
 
@@ -93,7 +102,7 @@ impl Compiler<'_> {
             let target = &self.targets[number];
             let plan = match target.loop_end {
                 Some(end) if !target.is_in_table => self.plan_loop(target.index, end),
-                _ if target.is_in_table => {
+                _ if target.is_checkpoint() => {
                     Plan { in_frame: !self.pinned.written, ..Plan::default() }
                 }
                 _ => continue,
@@ -152,7 +161,7 @@ impl Compiler<'_> {
         let state = target.expected.unwrap_or(State { unpaid: 0, in_register, in_frame: 0 });
         (self.unpaid, self.in_register, self.in_frame) =
             (state.unpaid, state.in_register, state.in_frame);
-        if target.loop_end.is_some() {
+        if target.is_jumped_back_to {
             self.loop_head(op, label);
         } else {
             // Another engine may pause at the first of several labels in a row.

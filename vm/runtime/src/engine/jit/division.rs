@@ -8,7 +8,7 @@ use super::compiler::Compiler;
 use super::locals::Value;
 use crate::engine::fast::context::Stop;
 use crate::engine::lower::Op;
-use svc_bytecode::BinaryOp;
+use svc_bytecode::{BinaryOp, Type};
 use svc_isa::Reg;
 use svc_isa::x86_64::{Alu, Cond, DoubleWidth, Inst, RAX, RCX, RDX, Shift, Size};
 
@@ -16,6 +16,11 @@ impl Compiler<'_> {
     pub(super) fn divide(&mut self, op: &Op, operator: BinaryOp, size: Size, a: Value, b: Value) {
         let is_product = matches!(operator, BinaryOp::MulH | BinaryOp::MulHU);
         let divisor = b.immediate(size).filter(|&divisor| divisor >= 2 && !is_product);
+        if let (BinaryOp::Div, Some(divisor)) = (operator, divisor)
+            && (divisor as u32).is_power_of_two()
+        {
+            return self.divide_by_shifting(op, size, a, divisor);
+        }
         if divisor.is_none() {
             self.load(RCX, b);
         }
@@ -34,6 +39,18 @@ impl Compiler<'_> {
             self.asm.load(RDX, XMM1);
         }
         self.copy(op, Value::At(if keeps_rdx { RAX } else { result }.into()));
+    }
+
+    /// A shift rounds down, so a negative dividend first gets one less than the divisor added.
+    fn divide_by_shifting(&mut self, op: &Op, size: Size, a: Value, divisor: i32) {
+        let dividend = self.in_a_register(a, RCX);
+        self.produce(op, Type::I64, a, &[Value::At(dividend.into())], |this, dest| {
+            this.asm.put(Inst::LoadAddress { size, dest, address: at(dividend, divisor - 1) });
+            this.asm.test(size, dividend);
+            this.asm.move_if(Cond::NoSign, dest, dividend);
+            let count = Some(divisor.ilog2() as u8);
+            this.asm.put(Inst::Shift { op: Shift::Sar, size, dest: dest.into(), count });
+        });
     }
 
     /// Divides RCX by a constant of at least 2, and gives the register of the result.

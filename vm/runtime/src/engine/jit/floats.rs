@@ -41,9 +41,19 @@ impl Compiler<'_> {
         if commutes && self.prefers_second(op, b) {
             (a, b) = (b, a);
         }
+        self.scalar(op, scalar, ty, [a, b], commutes);
+    }
+
+    pub(super) fn scalar(
+        &mut self,
+        op: &Op,
+        scalar: Scalar,
+        ty: Type,
+        pair: [Value; 2],
+        commutes: bool,
+    ) {
         let precision = precision_of(ty);
-        let unharmed = if a == b { &[] } else { core::slice::from_ref(&b) };
-        self.produce(op, ty, a, unharmed, |this, dest| {
+        self.produce_from_pair(op, ty, pair, commutes, |this, dest, a, b| {
             this.load(dest, a);
             let inst = |source| Inst::Scalar { op: scalar, precision, dest, source };
             match b {

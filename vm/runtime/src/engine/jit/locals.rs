@@ -196,6 +196,23 @@ impl Compiler<'_> {
         self.asm.store(dest, reg);
     }
 
+    /// Has `compute` load its first value into a register and combine it with its second, which is
+    /// not in that register unless the two are the same.
+    pub(super) fn produce_from_pair(
+        &mut self,
+        op: &Op,
+        ty: Type,
+        [a, b]: [Value; 2],
+        commutes: bool,
+        compute: impl FnOnce(&mut Self, Reg, Value, Value),
+    ) {
+        let unharmed = if commutes || a == b { &[] } else { core::slice::from_ref(&b) };
+        self.produce(op, ty, a, unharmed, |this, dest| {
+            let (a, b) = if b == Value::At(dest.into()) { (b, a) } else { (a, b) };
+            compute(this, dest, a, b);
+        });
+    }
+
     /// Leaves the flags alone.
     pub(super) fn load(&mut self, reg: Reg, value: Value) {
         self.scratch.overwrite(reg);

@@ -10,7 +10,7 @@
 //! | `compiler`, `detours` | the pass over a function, and the rarely run code after it |
 //! | `pinned`, `locals` | which locals have registers, and where each value is now |
 //! | `control`, `loops`, `calls` | labels and jumps, what a loop keeps true, and calls |
-//! | `arithmetic`, `division`, `floats` | computing |
+//! | `arithmetic`, `division`, `floats`, `selection` | computing |
 //! | `access`, `fusion`, `bulk`, `stack` | the guest's memory |
 //! | `bounds`, `guards` | how far from memory a value can point, and the pages that cover that far |
 //! | `assembler`, `pages`, `stubs` | bytes, executable memory, and the ways in and out |
@@ -36,6 +36,7 @@ mod locals;
 mod loops;
 mod pages;
 mod pinned;
+mod selection;
 mod stack;
 mod stubs;
 
