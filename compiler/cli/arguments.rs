@@ -13,12 +13,12 @@ use crate::console;
 
 pub const GCC_FLAGS_HELP: &str = "\
 Options spelled as gcc spells them, anywhere among the files:
-  -O0 -O1 -O2 -O3        how much to optimize
+  -O0 -O1 -O2 -O3 -Os    how much to optimize
   -I DIR  -include FILE  where headers are; a header to read first
   -D NAME[=VALUE]  -U NAME
   -l NAME  -L DIR        libraries, and where they are
   -w  -Wall  -Werror  -W…  -f…  -std=EDITION
-  -g                     line tables in native code
+  -g                     debug information in native code
   -static  -shared  --sysroot DIR";
 
 /// What gcc's options on the command line said.
@@ -38,6 +38,9 @@ impl GccFlags {
         }) {
             return flags;
         }
+        // What some options mean depends on the target, wherever that is named.
+        let named = value_of_last(args, &["--target"]).and_then(|name| Arch::from_name(&name));
+        flags.settings.front.arch = named.unwrap_or(Arch::Vm);
         let mut warnings = Vec::new();
         let mut rest = args.split_off(2).into_iter();
         while let Some(arg) = rest.next() {
@@ -64,6 +67,9 @@ impl GccFlags {
                 },
             }
         }
+        if let Err(error) = flags.settings.judge(&warnings) {
+            command().error(ErrorKind::UnknownArgument, error).exit();
+        }
         for warning in warnings {
             console::warn(warning);
         }
@@ -86,6 +92,20 @@ impl GccFlags {
             target.or_else(|| svc_driver::target_named_by(&inputs)).unwrap_or(Arch::Vm);
         Ok((settings, inputs))
     }
+}
+
+/// The value that the last of `options` has before any `--`, in the next argument or after a `=`.
+pub fn value_of_last(args: &[OsString], options: &[&str]) -> Option<String> {
+    let mut value = None;
+    let mut words = args.iter().map(|arg| arg.to_string_lossy()).take_while(|word| word != "--");
+    while let Some(word) = words.next() {
+        match word.split_once('=') {
+            Some((option, joined)) if options.contains(&option) => value = Some(joined.to_owned()),
+            None if options.contains(&&*word) => value = words.next().map(String::from),
+            _ => {}
+        }
+    }
+    value
 }
 
 pub fn target_parser() -> impl TypedValueParser<Value = Arch> {

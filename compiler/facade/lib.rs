@@ -119,7 +119,7 @@ impl Compiler {
         for ignored in ignored {
             self.problems.push(match ignored {
                 IgnoredFlag::Unknown(_) => Diagnostic::error(format!("unknown option `{flag}`")),
-                IgnoredFlag::Unsupported(_) => Diagnostic::warning(ignored.to_string()),
+                _ => Diagnostic::warning(ignored.to_string()),
             });
         }
         self

@@ -1,10 +1,13 @@
 //! Puts each of a module's symbols in its section, and turns data into items.
 
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
-use svc_ir::{Content, Data, Func, Module, Sym, Symbol};
+use svc_ir::{Content, Data, Func, Sym, Symbol};
 
 use crate::output::{Item, Part, Section};
-use crate::unit::global;
+use crate::unit::{Unit, global};
+use crate::{ATTACHMENT, Choices, Options};
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 
@@ -13,9 +16,9 @@ pub(crate) struct NamedSections<'a>(FxHashMap<&'a str, Section<'a>>);
 
 impl<'a> NamedSections<'a> {
     /// A section has one set of flags, so it gets all that any of its members needs.
-    pub fn new(module: &'a Module) -> Self {
+    pub fn new(unit: &Unit<'a>) -> Self {
         let mut sections = FxHashMap::default();
-        for symbol in module.symbols.values().filter(|symbol| symbol.is_defined()) {
+        for symbol in unit.module.symbols.values().filter(|symbol| symbol.is_defined()) {
             let Some(name) = symbol.section.as_deref() else { continue };
             let section = sections.entry(name).or_insert_with(|| Section::named(name));
             section.is_code |= symbol.as_func().is_some();
@@ -29,17 +32,57 @@ impl<'a> NamedSections<'a> {
         NamedSections(sections)
     }
 
-    pub fn section_of(&self, symbol: &'a Symbol) -> Section<'a> {
+    pub fn section_of(&self, unit: &Unit, sym: Sym) -> Section<'a> {
+        let (symbol, choices) = (&unit.module.symbols[sym], unit.options.choices);
         if let Some(name) = symbol.section.as_deref() {
             return self.0[name].clone();
         }
-        let usual = usual_section(symbol);
-        if !symbol.retained {
-            return Section::named(usual);
+        let mut name = Cow::from(usual_section(symbol));
+        if unit.is_far(sym) {
+            name = format!(".l{}", &name[1..]).into();
         }
-        // In the usual section it would keep all its neighbours too.
-        Section { is_retained: true, ..Section::named(format!("{usual}.retained")) }
+        let has_own = if symbol.as_func().is_some() {
+            choices.function_sections
+        } else {
+            choices.data_sections
+        };
+        if has_own {
+            name = format!("{name}.{}", symbol.name).into();
+        } else if symbol.retained {
+            // In the usual section it would keep all its neighbours too.
+            name = format!("{name}.retained").into();
+        }
+        Section { is_retained: symbol.retained, ..Section::named(name) }
     }
+}
+
+/// The parts that belong to no symbol.
+pub(crate) fn module_parts<T>(options: &Options) -> Vec<Part<'_, T>> {
+    let mut parts = Vec::new();
+    let Choices { marks_branch_targets, suits_shadow_stack, .. } = options.choices;
+    let features = u64::from(marks_branch_targets) | u64::from(suits_shadow_stack) << 1;
+    if features != 0 {
+        // The psABI's note: the sizes of its name and contents, its type, "GNU", and one property.
+        const X86_FEATURES: u64 = 0xc000_0002;
+        let words = [
+            4 | 16 << 32,
+            5 | u64::from(u32::from_le_bytes(*b"GNU\0")) << 32,
+            X86_FEATURES | 4 << 32,
+            features,
+        ];
+        let (section, items) = (Section::named(".note.gnu.property"), words.map(Item::Word).into());
+        parts.push(Part { section, align: 8, symbol: None, items });
+    }
+    if let Some(text) = &options.attachment {
+        let section = Section { is_excluded: true, ..Section::named(ATTACHMENT) };
+        parts.push(Part {
+            section,
+            align: 1,
+            symbol: None,
+            items: vec![Item::Bytes(text.as_bytes())],
+        });
+    }
+    parts
 }
 
 fn usual_section(symbol: &Symbol) -> &'static str {

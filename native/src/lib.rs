@@ -13,6 +13,8 @@
 //! | `convention.rs` | where a signature's arguments and result travel |
 //! | `emit/` | lays out the frame, and turns allocated code into a stream of items |
 //! | `data.rs`, `unit.rs` | the same for data, and what a module's symbols share |
+//! | `instrument.rs` | adds the quads that protect the stack, and those of `-pg` |
+//! | `debug/` | tells a debugger of scopes, variables and types, in DWARF |
 //! | `output/` | prints the items, or encodes them into an object |
 //! | `toolchain.rs` | runs the system's linker, and its assembler where that is needed |
 //!
@@ -22,8 +24,10 @@
 
 mod convention;
 mod data;
+mod debug;
 mod emit;
 mod instruction;
+mod instrument;
 mod numbering;
 mod output;
 mod riscv64;
@@ -35,9 +39,10 @@ mod x86_64;
 
 use rayon::prelude::*;
 use svc_codegen::{AllocationError, InterferenceGraph};
-use svc_ir::{Arch, Body, Func, Linkage, Module, Op, Sym};
+use svc_ir::{Arch, Body, Func, Intrinsic, Linkage, Module, Op, Sym};
 
 use crate::data::NamedSections;
+pub use crate::instrument::instrument;
 use crate::output::{Contents, Definition, Section};
 use crate::riscv64::Riscv64;
 use crate::target::Isa;
@@ -49,7 +54,7 @@ use crate::x86_64::X86_64;
 pub struct Options {
     pub arch: Arch,
     pub relocation: Relocation,
-    /// Whether to write line tables. Unwind tables are always written.
+    /// Whether to write line tables, and what else the module has for a debugger. Unwind tables are always written.
     pub debug_lines: bool,
     /// The folder that the line tables give for source files with relative names, unless the
     /// module names another.
@@ -58,6 +63,25 @@ pub struct Options {
     pub frame_pointers: bool,
     /// Whether to run the register allocator's independent checker.
     pub check_allocation: bool,
+    pub choices: Choices,
+    /// Text for the section [`ATTACHMENT`], which no program or library keeps.
+    pub attachment: Option<String>,
+}
+
+pub const ATTACHMENT: &str = ".svc.quadruples";
+
+/// The options that change the code of a whole object.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choices {
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// `-mcmodel=medium`: large objects may lie beyond the reach of a 32-bit distance.
+    pub has_far_data: bool,
+    /// `-fstack-clash-protection`: the stack grows a page at a time.
+    pub probes_stack: bool,
+    /// `-fcf-protection=branch` and `=return`.
+    pub marks_branch_targets: bool,
+    pub suits_shadow_stack: bool,
 }
 
 /// What the code may be linked into. It never depends on its load address.
@@ -80,7 +104,7 @@ pub enum Error {
     Allocation { function: String, source: AllocationError },
     #[error("cannot write the object: {0}")]
     Object(#[from] object::write::Error),
-    #[error("cannot write the unwind or line tables: {0}")]
+    #[error("cannot write the unwind or debug tables: {0}")]
     Tables(gimli::write::Error),
 }
 
@@ -99,13 +123,16 @@ macro_rules! for_target {
 /// of threads.
 pub fn assembly(module: &Module, options: &Options) -> Result<String, Error> {
     fn print<I: Isa>(unit: &Unit) -> Result<String, Error> {
-        let texts = compile::<I, _>(unit, |it| output::print_definition(unit, &I::FORMAT, &it))?;
-        Ok(output::print_module(unit, &I::FORMAT, &texts))
+        let texts = compile::<I, _>(unit, |it| {
+            (output::print_definition(unit, &I::FORMAT, &it), it.description)
+        })?;
+        output::print_module(unit, &I::FORMAT, &texts)
     }
     for_target!(options.arch, print(&Unit::new(module, options)))
 }
 
-/// Compiles a verified module to an ELF object, unless it has `asm` text, which needs an assembler.
+/// Compiles a verified module to an ELF object, unless it has `asm` text or a personality routine,
+/// which need an assembler.
 pub fn object(module: &Module, options: &Options) -> Result<Option<Vec<u8>>, Error> {
     fn encode<I: Isa>(unit: &Unit) -> Result<Vec<u8>, Error> {
         let definitions = compile::<I, _>(unit, |it| output::assemble(&I::FORMAT, it))?;
@@ -135,6 +162,7 @@ fn has_assembly_text(module: &Module) -> bool {
     let has_statement = emitted.any(|(_, func)| {
         func.quads().any(|quad| match &quad.op {
             Op::Asm(asm) => has_text(&asm.template) || select::has_flag_output(asm),
+            Op::Intrinsic(intrinsic, ..) => *intrinsic == Intrinsic::OnUnwind,
             _ => false,
         })
     });
@@ -146,7 +174,7 @@ fn compile<'a, I: Isa, T: Send>(
     unit: &'a Unit<'a>,
     read: impl Fn(Definition<'a, I::Real>) -> T + Sync,
 ) -> Result<Vec<T>, Error> {
-    let sections = NamedSections::new(unit.module);
+    let sections = NamedSections::new(unit);
     let (mut functions, mut data) = (Vec::new(), Vec::new());
     for (sym, symbol) in unit.module.symbols.iter() {
         if symbol.name.contains('\0') || symbol.section.as_ref().is_some_and(|it| it.contains('\0'))
@@ -159,11 +187,13 @@ fn compile<'a, I: Isa, T: Send>(
             _ => {}
         }
     }
-    let definition =
-        |sym: Sym| define::<I>(unit, sym, sections.section_of(&unit.module.symbols[sym]));
+    let definition = |sym: Sym| define::<I>(unit, sym, sections.section_of(unit, sym));
     let symbols = functions.into_par_iter().chain(data).with_max_len(8);
     // Collecting every result first makes the error the same however the threads run.
-    let results: Vec<Result<T, Error>> = symbols.map(|sym| definition(sym).map(&read)).collect();
+    let mut results: Vec<Result<T, Error>> =
+        symbols.map(|sym| definition(sym).map(&read)).collect();
+    let parts = data::module_parts(unit.options);
+    results.push(Ok(read(Definition { sym: Sym(0), parts, label_count: 0, description: None })));
     results.into_iter().collect()
 }
 
@@ -186,9 +216,12 @@ fn define<'a, I: Isa>(
             definition.parts.extend(data::startup_parts(sym, func));
             Ok(definition)
         }
-        Body::Data(data) => {
-            Ok(Definition { sym, parts: vec![data::data_part(sym, data, section)], label_count: 0 })
-        }
+        Body::Data(data) => Ok(Definition {
+            sym,
+            parts: vec![data::data_part(sym, data, section)],
+            label_count: 0,
+            description: None,
+        }),
         _ => unreachable!("only code and data take room"),
     }
 }

@@ -6,15 +6,18 @@ use svc_isa::{Memory, Operands, Place, Reg};
 
 use crate::convention::Convention;
 use crate::emit::{Callee, Placement, Writer};
-use crate::instruction::{AsmArg, Instruction, Virtual};
+use crate::instruction::{AsmArg, Instruction, Listed, Virtual};
 use crate::numbering::Numbering;
 use crate::output::Format;
 use crate::select::{AsmLetter, Facts, Selector, Transfers};
 
 /// A whole native target.
-pub(crate) trait Isa: Abi + Select + Emit + InlineAsm {}
+pub(crate) trait Isa:
+    Machine<Inst<Listed>: PartialEq> + Abi + Select + Emit + InlineAsm
+{
+}
 
-impl<T: Abi + Select + Emit + InlineAsm> Isa for T {}
+impl<T: Machine<Inst<Listed>: PartialEq> + Abi + Select + Emit + InlineAsm> Isa for T {}
 
 /// The instructions and registers of a target.
 pub(crate) trait Machine: Target<Op = Instruction<Self>> + Sized + 'static {
@@ -23,7 +26,7 @@ pub(crate) trait Machine: Target<Op = Instruction<Self>> + Sized + 'static {
     /// The same over real registers, with the bound that lets it be printed and encoded.
     type Real: svc_isa::Instruction + Send + From<Self::Inst<Reg>>;
     /// What can be turned into instructions only once its registers and the next block are known.
-    type Special;
+    type Special: PartialEq;
 
     const NUMBERING: &Numbering;
     const STACK_POINTER: Reg;
@@ -95,14 +98,22 @@ pub(crate) trait Emit: Machine {
     /// The register that a call leaves the return address in, if it does not push it.
     const LINK: Option<Reg>;
     const FUNCTION_ALIGNMENT: u32;
+    /// What any instruction needs.
+    const LEAST_ALIGNMENT: u32;
     /// What the top of a hot loop is aligned to, and the most padding that this is worth.
     const LOOP_ALIGNMENT: Option<(u8, u8)>;
     /// A return that runs less often than this jumps to an epilogue that is already there.
     const SHARED_EPILOGUE_BELOW: f32;
     const RETURN: Self::Inst<Reg>;
+    /// What marks a place that an indirect call or jump may go to.
+    const BRANCH_TARGET: Option<Self::Inst<Reg>> = None;
 
     /// The register that stands for [`Location::Scratch`](svc_codegen::Location).
     fn scratch(class: Class) -> Reg;
+    /// A shorter instruction that does as well, though it may be slower.
+    fn shortened(inst: Self::Inst<Reg>) -> Self::Inst<Reg> {
+        inst
+    }
     /// Writes a selected instruction, whose offset into the frame may turn out not to fit it.
     fn write(writer: &mut Writer<Self>, inst: Self::Inst<Reg>) {
         writer.put(inst);

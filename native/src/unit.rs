@@ -2,7 +2,7 @@
 //! files.
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Body, Index, Linkage, Module, Sym, Visibility};
+use svc_ir::{Body, Index, Linkage, Module, Sym, TlsModel, Visibility};
 use svc_isa::Symbol;
 
 use crate::{Options, Relocation};
@@ -40,9 +40,12 @@ impl<'a> Unit<'a> {
         }
         let (mut files, mut file_numbers) = (Vec::new(), FxHashMap::default());
         if options.debug_lines {
-            for scope in module.funcs().flat_map(|(_, func)| func.scopes.values()) {
-                file_numbers.entry(&*scope.file).or_insert_with(|| {
-                    files.push(&*scope.file);
+            let scopes = module.funcs().flat_map(|(_, func)| func.scopes.values());
+            let declarations =
+                module.symbols.values().filter_map(|symbol| symbol.declaration.as_ref());
+            for file in scopes.map(|scope| &*scope.file).chain(declarations.map(|it| &*it.file)) {
+                file_numbers.entry(file).or_insert_with(|| {
+                    files.push(file);
                     files.len() as u32
                 });
             }
@@ -108,6 +111,27 @@ impl<'a> Unit<'a> {
         let is_copied = !self.is_shared()
             && matches!(symbol.body, Body::ExternData)
             && symbol.linkage == Linkage::External;
-        is_copied || self.is_near(sym)
+        (is_copied || self.is_near(sym)) && !self.is_far(sym)
+    }
+
+    /// Whether it is data that may lie beyond the reach of a 32-bit distance.
+    pub fn is_far(&self, sym: Sym) -> bool {
+        const LARGEST_NEAR: u64 = 1 << 16;
+        let symbol = &self.module.symbols[sym];
+        let is_large = match &symbol.body {
+            Body::Data(data) => data.size > LARGEST_NEAR || !symbol.is_final(),
+            body => matches!(body, Body::ExternData | Body::Alias(_)),
+        };
+        self.options.choices.has_far_data && is_large && !symbol.thread_local
+    }
+
+    /// The cheapest way to find a thread-local that is sure to work.
+    pub fn tls_model(&self, sym: Sym) -> TlsModel {
+        let possible = match self.is_shared() {
+            true => TlsModel::Dynamic,
+            false if self.is_near(sym) => TlsModel::LocalExec,
+            false => TlsModel::InitialExec,
+        };
+        possible.max(self.module.symbols[sym].tls_model)
     }
 }

@@ -9,6 +9,7 @@ use svc_driver::{FlagError, IgnoredFlag, Input, Settings};
 use svc_ir::Arch;
 use svc_opt::Level;
 
+use super::long_options;
 use super::make_rule::{self, MakeRule};
 
 /// Where the work stops. Of several, the first in this order wins.
@@ -46,6 +47,7 @@ pub enum Question {
     Version,
     Machine,
     GccVersion,
+    FullGccVersion,
     /// A `-print-…` option or `-Wl,--version`, which the system's driver answers.
     Toolchain(String),
 }
@@ -61,6 +63,10 @@ pub struct Command {
     pub lists_search_path: bool,
     /// `-dM`.
     pub lists_macros: bool,
+    /// `-H`.
+    pub lists_headers: bool,
+    /// `-save-temps`.
+    pub saves_stages: bool,
     /// Cleared by `-P`.
     pub line_markers: bool,
     pub make_rule: MakeRule,
@@ -69,6 +75,8 @@ pub struct Command {
     pub named_files: Vec<PathBuf>,
     /// What the last `-x` said.
     language: Option<Language>,
+    /// What the last `-iprefix` said.
+    prefix: String,
 }
 
 /// Options that go to the system's driver when it links, and those among them that take a value.
@@ -77,13 +85,21 @@ const LINK_SWITCHES: &[&str] = &[
     "-nostartfiles",
     "-nodefaultlibs",
     "-nolibc",
+    "-export-dynamic",
     "-static-libgcc",
     "-shared-libgcc",
     "-r",
 ];
-const LINK_VALUES: &[&str] = &["-z", "-u", "-T", "-B"];
-const WITHOUT_EFFECT: &[&str] =
-    &["-pipe", "-pedantic", "--pedantic", "-no-canonical-prefixes", "-Qunused-arguments"];
+const LINK_VALUES: &[&str] = &["-z", "-u", "-T", "-B", "-e"];
+const WITHOUT_EFFECT: &[&str] = &[
+    "-pipe",
+    "-pedantic",
+    "--pedantic",
+    "-no-canonical-prefixes",
+    "-nostdinc++",
+    "-pass-exit-codes",
+    "-Qunused-arguments",
+];
 
 type Rest<'a> = dyn Iterator<Item = OsString> + 'a;
 
@@ -98,13 +114,25 @@ impl Command {
             is_verbose: false,
             lists_search_path: false,
             lists_macros: false,
+            lists_headers: false,
+            saves_stages: false,
+            prefix: String::new(),
             line_markers: true,
             make_rule: MakeRule::default(),
             warnings: Vec::new(),
             named_files: response_files,
             language: None,
         };
+        // What some options mean depends on the target, wherever that is named.
+        if let Some(name) = crate::arguments::value_of_last(&args, &["--target", "-target"]) {
+            command.settings.front.arch = target(&name)?;
+        }
         command.read(&mut args.into_iter())?;
+        command.settings.judge(&command.warnings)?;
+        ensure!(
+            !command.settings.front.allows_missing_headers || command.goal == Goal::MakeRule,
+            "`-MG` needs `-M` or `-MM`"
+        );
         command.read_environment();
         command.settle_headers();
         let sources =
@@ -133,6 +161,7 @@ impl Command {
         let settings = &mut self.settings;
         settings.front.include_dirs.extend(folders_in("CPATH"));
         settings.front.system_dirs.extend(folders_in("C_INCLUDE_PATH"));
+        self.make_rule.read_environment();
         // The system's driver reads this one for itself.
         if !settings.arch().is_native() {
             settings.library_dirs.extend(folders_in("LIBRARY_PATH"));
@@ -163,6 +192,7 @@ impl Command {
 
     fn read(&mut self, args: &mut Rest) -> Result<()> {
         while let Some(arg) = args.next() {
+            let arg = arg.to_str().and_then(long_options::shortened).unwrap_or(arg);
             let text = arg.to_string_lossy();
             if text == "-" || !text.starts_with('-') {
                 self.add_file(Path::new(&arg))?;
@@ -203,6 +233,21 @@ impl Command {
             "-fsyntax-only" => self.stop_at(Goal::Diagnostics),
             "-P" => self.line_markers = false,
             "-dM" => self.lists_macros = true,
+            "-dD" | "-dN" => {
+                let kept = &mut self.settings.front.kept;
+                (kept.definitions, kept.only_names) = (true, flag == "-dN");
+            }
+            "-dI" => self.settings.front.kept.includes = true,
+            "-C" => self.settings.front.kept.comments = true,
+            "-H" => self.lists_headers = true,
+            "-MG" => self.settings.front.allows_missing_headers = true,
+            "-fpreprocessed" => self.language = Some(Language::PreprocessedC),
+            "-save-temps" | "-save-temps=cwd" | "-save-temps=obj" => self.saves_stages = true,
+            // Only the system's driver, which links, reads such a file.
+            _ if flag.starts_with("-specs=") => {
+                self.settings.link_options.push(flag.into());
+                self.warnings.push(IgnoredFlag::LinkOnly(flag.into()));
+            }
             "-M" | "-MM" => {
                 self.make_rule.omits_system_headers = flag == "-MM";
                 self.stop_at(Goal::MakeRule);
@@ -217,7 +262,8 @@ impl Command {
             "--help" | "-h" => self.question = Some(Question::Help),
             "--version" => self.question = Some(Question::Version),
             "-dumpmachine" => self.question = Some(Question::Machine),
-            "-dumpversion" | "-dumpfullversion" => self.question = Some(Question::GccVersion),
+            "-dumpversion" => _ = self.question.get_or_insert(Question::GccVersion),
+            "-dumpfullversion" => self.question = Some(Question::FullGccVersion),
             _ if flag.starts_with("-print-")
                 || flag.starts_with("--print-")
                 || flag == "-Wl,--version" =>
@@ -228,7 +274,7 @@ impl Command {
             _ if flag.starts_with("-fuse-ld=") || LINK_SWITCHES.contains(&flag) => {
                 self.settings.link_options.push(flag.into());
             }
-            "-pedantic-errors" | "-save-temps" => {
+            "-pedantic-errors" | "-CC" | "-dU" | "-time" => {
                 self.warnings.push(IgnoredFlag::Unsupported(flag.into()));
             }
             _ => return WITHOUT_EFFECT.contains(&flag),
@@ -254,11 +300,14 @@ impl Command {
             "--target",
             "-target",
             "--param",
+            "-iprefix",
+            "-iwithprefixbefore",
+            "-iwithprefix",
         ];
         let Some(&name) = NAMES
             .iter()
             .chain(LINK_VALUES)
-            .find(|name| flag.starts_with(**name) && flag != "-undef")
+            .find(|name| flag.starts_with(**name) && !matches!(flag, "-undef" | "-export-dynamic"))
         else {
             return Ok(false);
         };
@@ -281,6 +330,13 @@ impl Command {
             "-Wp," | "-Xpreprocessor" => self.read_preprocessor_options(&text)?,
             "--target" | "-target" => self.settings.front.arch = target(&text)?,
             "--param" => {}
+            "-iprefix" => self.prefix = text,
+            "-iwithprefix" => {
+                self.settings.front.after_dirs.push((self.prefix.clone() + &text).into())
+            }
+            "-iwithprefixbefore" => {
+                self.settings.front.include_dirs.push((self.prefix.clone() + &text).into())
+            }
             _ => self.settings.link_options.extend([name.into(), value]),
         }
         Ok(true)

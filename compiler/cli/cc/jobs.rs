@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use svc_driver::{Build, Input, Kind, Settings, Source, TemporaryFolder};
-use svc_front::{MacroOption, Output, Stage};
+use svc_front::{Inclusion, MacroOption, Output, Stage};
 
 use super::command::{Command, Goal, Language, Operand};
 use crate::console;
@@ -44,6 +44,7 @@ pub fn run(command: &Command) -> Result<ExitCode> {
 fn link(command: &Command) -> Result<()> {
     let program = command.output.clone().unwrap_or("a.out".into());
     let mut settings = command.settings.clone();
+    (settings.coverage.output, settings.coverage.is_linking) = (Some(program.clone()), true);
     if command.is_verbose {
         // CMake learns the library folders from what the linker's driver then prints.
         settings.link_options.push("-v".into());
@@ -61,6 +62,7 @@ fn link(command: &Command) -> Result<()> {
             }
         };
         if matches!(job.language, Language::C | Language::Quadruples) {
+            job.save_stages()?;
             inputs.push(job.input());
             compiled.push(job);
         } else {
@@ -71,7 +73,9 @@ fn link(command: &Command) -> Result<()> {
             inputs.push(Input::file(object));
         }
     }
-    console::building(&build, || build.write_program(&inputs, &program))?;
+    let outcome = console::building(&build, || build.write_program(&inputs, &program));
+    list_headers(command, &build);
+    outcome?;
     for job in compiled {
         job.write_make_rule(&build)?;
     }
@@ -115,7 +119,8 @@ impl<'a> Job<'a> {
         let (command, build) = (self.command, &self.build);
         let output_or =
             |extension| command.output.clone().unwrap_or_else(|| self.beside(extension));
-        console::building(build, || match command.goal {
+        self.save_stages()?;
+        let outcome = console::building(build, || match command.goal {
             Goal::MakeRule => self.preprocess().map(drop),
             Goal::Diagnostics if self.is_assembly() => Ok(()),
             Goal::Diagnostics => self.front_text(Stage::Check).map(drop),
@@ -129,8 +134,38 @@ impl<'a> Job<'a> {
             }
             Goal::Object if self.language == Language::Header => self.precompile(),
             Goal::Object | Goal::Program => self.write_object(&output_or("o")),
-        })?;
+        });
+        list_headers(command, build);
+        outcome?;
         self.write_make_rule(build)
+    }
+
+    /// Under `-save-temps`, writes the preprocessed text and the assembly beside the output. Any
+    /// error is left for the real work to report.
+    fn save_stages(&self) -> Result<()> {
+        if !self.command.saves_stages
+            || self.language != Language::C
+            || self.command.goal < Goal::Assembly
+        {
+            return Ok(());
+        }
+        let quiet = Build::new(self.build.settings.clone());
+        let path = |extension| match &self.command.output {
+            Some(output) if self.command.goal == Goal::Program => {
+                output.with_file_name(self.beside(extension))
+            }
+            Some(output) => output.with_extension(extension),
+            None => self.beside(extension),
+        };
+        if let Ok(Output::Text(text)) =
+            quiet.translate(&self.source, Stage::Preprocessed { line_markers: true })
+        {
+            self.build.write(&path("i"), &text)?;
+        }
+        if let Ok(text) = quiet.assembly(&[self.input()]) {
+            self.build.write(&path("s"), text.as_bytes())?;
+        }
+        Ok(())
     }
 
     fn precompile(&self) -> Result<()> {
@@ -199,19 +234,32 @@ impl<'a> Job<'a> {
             None if *goal == Goal::MakeRule => output.clone(),
             None => Some(output.as_ref().unwrap_or(&object).with_extension("d")),
         };
-        let text = rule.text(&object, self.input().path(), &build.dependencies(&self.source));
+        let mut text = rule.text(&object, self.input().path(), &build.dependencies(&self.source));
+        if let Some(path) = path.as_ref().filter(|_| rule.appends) {
+            text.insert_str(0, &std::fs::read_to_string(path).unwrap_or_default());
+        }
         console::deliver(build, path.as_deref(), text.as_bytes())
+    }
+}
+
+fn list_headers(command: &Command, build: &Build) {
+    for Inclusion { depth, name } in
+        build.take_inclusions().into_iter().filter(|_| command.lists_headers)
+    {
+        console::tell(format_args!("{} {name}", ".".repeat(depth)));
     }
 }
 
 fn settings_for(command: &Command, language: Language) -> Settings {
     let mut settings = command.settings.clone();
+    settings.coverage.output.clone_from(&command.output);
     let front = &mut settings.front;
     front.assembly = language == Language::AssemblyWithCpp;
     if language == Language::PreprocessedC {
         // These are the only predefined macros whose names a program may use for something else.
         front.macros = ["linux", "unix"].map(|name| MacroOption::Undefine(name.into())).to_vec();
         front.forced_includes.clear();
+        front.macro_includes.clear();
     }
     settings
 }

@@ -16,9 +16,26 @@ pub struct MakeRule {
     pub path: Option<PathBuf>,
     /// `-MT`, and `-MQ` once quoted.
     pub targets: Vec<String>,
+    /// Whether a variable asked for the rule, which is then added to the end of its file.
+    pub appends: bool,
 }
 
 impl MakeRule {
+    /// Either variable holds the name of a file, and may have a target after that.
+    pub fn read_environment(&mut self) {
+        for (variable, omits) in [("DEPENDENCIES_OUTPUT", true), ("SUNPRO_DEPENDENCIES", false)] {
+            if let Ok(value) = std::env::var(variable)
+                && !self.is_by_product
+                && self.path.is_none()
+            {
+                let mut words = value.splitn(2, ' ');
+                self.path = words.next().map(PathBuf::from);
+                self.targets.extend(words.map(str::to_owned));
+                (self.is_by_product, self.appends, self.omits_system_headers) = (true, true, omits);
+            }
+        }
+    }
+
     /// `source` is `None` for standard input.
     pub fn text(
         &self,

@@ -2,6 +2,7 @@
 
 mod command;
 mod jobs;
+mod long_options;
 mod make_rule;
 mod response;
 
@@ -14,8 +15,6 @@ use svc_driver::Build;
 use self::command::{Command, Question};
 use crate::console;
 
-/// The release of gcc whose extensions the front end claims.
-const GCC_VERSION: &str = "4.2.1";
 const USAGE_ERROR: u8 = 2;
 
 const HELP: &str = "\
@@ -25,10 +24,11 @@ Usage: svc cc [OPTION]... FILE...
 
 Files:      .c .h .i .ir .s .S, objects, archives and shared libraries; - is standard input; @FILE holds more arguments
 Target:     --target x86_64|riscv64|vm (default: this machine)  --sysroot DIR
-Stages:     -c  -S  -E [-P] [-dM]  -fsyntax-only  -o FILE  -x LANGUAGE
-Source:     -I  -isystem  -iquote  -idirafter  -D  -U  -include  -std=  -w  -W...  -f...
+Stages:     -c  -S  -E [-P] [-C] [-dM] [-dD]  -fsyntax-only  -o FILE  -x LANGUAGE
+Source:     -I  -isystem  -iquote  -idirafter  -D  -U  -include  -imacros  -H  -std=  -w  -W...  -f...
 Make rules: -M  -MM  -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP
-Code:       -O0 (default)  -O1  -O2  -O3  -Os  -Og  -g  -fPIC  -fvisibility=  -fcommon
+Code:       -O0 (default)  -O1  -O2  -O3  -Os  -Og  -g  -flto  -fPIC  -fvisibility=  -fcommon
+Checks:     -fstack-protector-strong  -fstack-clash-protection  -fcf-protection  -pg  --coverage
 Linking:    -L  -l  -Wl,...  -Xlinker  -shared  -static  -pie  -no-pie  -pthread  -rdynamic  -s
 Questions:  --version  -v  -dumpmachine  -dumpversion  -print-...
 
@@ -87,7 +87,11 @@ fn answer(question: &Question, command: &Command) -> anyhow::Result<()> {
         Question::Help => HELP.to_owned(),
         Question::Version => version(command),
         Question::Machine => format!("{}\n", command.settings.arch().description().triple),
-        Question::GccVersion => format!("{GCC_VERSION}\n"),
+        // Since version 7, Debian's gcc gives only the first number here.
+        Question::GccVersion if let [major @ (7..), ..] = command.settings.front.gcc_version => {
+            format!("{major}\n")
+        }
+        Question::GccVersion | Question::FullGccVersion => gcc_version(command) + "\n",
         Question::Toolchain(option) => {
             anyhow::ensure!(
                 command.settings.arch().is_native(),
@@ -111,10 +115,19 @@ fn show_search_path(options: &svc_front::Options) {
     console::tell("End of search list.");
 }
 
+/// The release of gcc whose extensions the front end claims.
+fn gcc_version(command: &Command) -> String {
+    command.settings.front.gcc_version.map(|part| part.to_string()).join(".")
+}
+
+/// Meson knows a compiler like gcc by the name of its makers, and takes the first version it sees.
 fn version(command: &Command) -> String {
-    let target = command.settings.arch().description().triple;
     format!(
-        "svc {} (compatible with GCC {GCC_VERSION})\nTarget: {target}\n",
-        env!("CARGO_PKG_VERSION")
+        "svc (compatible with GCC) {}\n\
+         This is svc {}, which is not a work of the Free Software Foundation.\n\
+         Target: {}\n",
+        gcc_version(command),
+        env!("CARGO_PKG_VERSION"),
+        command.settings.arch().description().triple,
     )
 }

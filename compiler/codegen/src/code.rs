@@ -1,9 +1,9 @@
 //! Allocated code: what a target turns into assembly or bytecode.
 
-use svc_ir::{Arena, Loc, Operand, Table, index};
+use svc_ir::{Arena, Loc, Operand, Table, Temp, index};
 
 use crate::machine::{InstData, PerEdge};
-use crate::{Class, Inst, Reg, Target};
+use crate::{Class, Inst, MachineOperand, Reg, Target};
 
 index! {
     /// A block of allocated code. Labels ascend in the final order, so a jump to the next one can
@@ -53,6 +53,7 @@ pub struct Code<T: Target> {
     pub blocks: Arena<Label, CodeBlock>,
     insts: Arena<Inst, InstData>,
     ops: Table<Inst, (T::Op, Loc)>,
+    operands: Vec<MachineOperand>,
     locations: Vec<Location>,
     slot_counts: [u32; 2],
 }
@@ -62,10 +63,11 @@ impl<T: Target> Code<T> {
         blocks: Arena<Label, CodeBlock>,
         insts: Arena<Inst, InstData>,
         ops: Table<Inst, (T::Op, Loc)>,
+        operands: Vec<MachineOperand>,
         locations: Vec<Location>,
         slot_counts: [u32; 2],
     ) -> Self {
-        Self { blocks, insts, ops, locations, slot_counts }
+        Self { blocks, insts, ops, operands, locations, slot_counts }
     }
 
     pub fn op(&self, inst: Inst) -> &T::Op {
@@ -84,6 +86,15 @@ impl<T: Target> Code<T> {
     pub fn locations(&self, inst: Inst) -> &[Location] {
         let positions = &self.insts[inst].operands;
         &self.locations[positions.start as usize..positions.end as usize]
+    }
+
+    /// Each value that an instruction defines, and where.
+    pub fn definitions(&self, inst: Inst) -> impl Iterator<Item = (Temp, Location)> {
+        let first = self.insts[inst].operands.start as usize;
+        let placed = self.operands[first..].iter().zip(self.locations(inst));
+        placed
+            .filter(|(operand, _)| operand.role.is_def())
+            .map(|(operand, &place)| (operand.value, place))
     }
 
     /// How many spill slots a class needs.

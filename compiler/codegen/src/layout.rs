@@ -40,7 +40,7 @@ pub(crate) fn arrange(
     bypass_empty_blocks(&mut pieces);
     let order = match body.effort {
         Effort::Full => {
-            duplicate_exits(&mut pieces, duplicated_steps);
+            duplicate_exits(&mut pieces, if body.is_small { 0 } else { duplicated_steps });
             order(&pieces)
         }
         Effort::Quick => reachable(&pieces),

@@ -142,6 +142,9 @@ impl MachineBlock {
     }
 }
 
+/// Against the entry's 1, since a move to the stack is longer than saving a register is.
+const SMALL_FREQUENCY: f32 = 2.0;
+
 fn estimate_frequencies(
     func: &Func,
     cfg: &Cfg,
@@ -151,7 +154,8 @@ fn estimate_frequencies(
     let probabilities = flow::edge_probabilities(func, cfg, loops);
     let frequencies = flow::frequencies(func, cfg, loops, &probabilities);
     for (block, data) in blocks.iter_mut() {
-        data.frequency = frequencies[block];
+        // Code takes as many bytes wherever it is.
+        data.frequency = if func.attributes.small { SMALL_FREQUENCY } else { frequencies[block] };
         for (edge, probability) in data.edges.iter_mut().zip(&probabilities[block]) {
             edge.frequency = data.frequency * probability;
         }
@@ -169,6 +173,8 @@ pub(crate) struct Body {
     /// Registers that this function keeps from the allocator.
     pub reserved: RegSet,
     pub effort: Effort,
+    /// Whether size matters more than speed.
+    pub is_small: bool,
 }
 
 impl Body {
@@ -241,6 +247,7 @@ impl<T: Target> MachineFunction<T> {
             loops,
             reserved: RegSet::EMPTY,
             effort: func.effort,
+            is_small: func.attributes.small,
         };
         Self {
             body,
@@ -335,6 +342,7 @@ impl<T: Target> MachineFunction<T> {
             blocks,
             self.body.insts,
             self.ops,
+            self.body.operands,
             allocation.locations,
             allocation.slot_counts,
         ))

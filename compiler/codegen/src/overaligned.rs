@@ -28,6 +28,10 @@ pub fn align_slots(func: &mut Func, stack_alignment: u32) {
                 .or_insert_with(|| entry.with_constant(start, BinOp::Add, offset.into()));
         });
     }
+    func.relocate_variables(|place| match place {
+        Operand::Slot(slot, _) if starts[slot].is_some() => None,
+        _ => Some(place),
+    });
     for slot in func.slots.values_mut() {
         if slot.align > stack_alignment {
             slot.size += u64::from(slot.align);

@@ -13,10 +13,14 @@
 //! | `link`, `linker_options`, `libraries` | Compiles the inputs and joins them into one module |
 //! | `vm`, `libc` | Adds the C library to that module, and makes bytecode |
 //! | `native`, `joining` | Makes objects and programs with the system's tools |
+//! | `lto` | Puts quadruples into native objects, and optimizes them together at the link |
+//! | `coverage`, `complaints` | Counts for `gcov`; what the attributes `error` and `warning` say |
 //! | `live` | Adds the REPL's entries to a running instance |
 //! | `threads` | Where all that runs |
 //! | `output`, `temporary` | Writes results safely, and leaves nothing else behind |
 
+mod complaints;
+mod coverage;
 mod flags;
 mod input;
 mod joining;
@@ -25,6 +29,7 @@ mod libraries;
 mod link;
 mod linker_options;
 pub mod live;
+mod lto;
 mod native;
 mod neglected;
 mod object;
@@ -41,10 +46,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use svc_codegen::InterferenceGraph;
-use svc_front::{Dependency, Diagnostic, Output, Stage};
+use svc_front::{Dependency, Diagnostic, Inclusion, Output, Stage};
 use svc_ir::{Arch, Effort, Func, Module};
 use svc_opt::Level;
 
+pub use crate::coverage::Coverage;
 pub use crate::flags::{FlagError, IgnoredFlag};
 pub use crate::input::{Input, Kind, Source, target_named_by};
 pub use crate::libraries::STANDARD_LIBRARIES;
@@ -96,6 +102,7 @@ pub struct Build {
     dependencies: Mutex<HashMap<String, Vec<Dependency>>>,
     /// The files that no output may replace.
     protected: Mutex<HashSet<PathBuf>>,
+    inclusions: Mutex<Vec<Inclusion>>,
     times: Mutex<Vec<(&'static str, Duration)>>,
     stage: Mutex<&'static str>,
 }
@@ -105,12 +112,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Build {
-    pub fn new(settings: Settings) -> Build {
+    pub fn new(mut settings: Settings) -> Build {
+        settings.settle();
         Build {
             settings,
             diagnostics: Mutex::default(),
             dependencies: Mutex::default(),
             protected: Mutex::default(),
+            inclusions: Mutex::default(),
             times: Mutex::default(),
             stage: Mutex::default(),
         }
@@ -124,6 +133,11 @@ impl Build {
     /// The files that a C file included when it was compiled.
     pub fn dependencies(&self, source: &Source) -> Vec<Dependency> {
         lock(&self.dependencies).get(&source.name()).cloned().unwrap_or_default()
+    }
+
+    /// Each entry into a header so far.
+    pub fn take_inclusions(&self) -> Vec<Inclusion> {
+        std::mem::take(&mut lock(&self.inclusions))
     }
 
     /// The time of each stage and pass so far. That of the front end and the passes is summed over
@@ -186,7 +200,10 @@ impl Build {
     pub fn write_object(&self, inputs: &[Input], path: &Path) -> Result<()> {
         if self.settings.arch().is_native() {
             return on_enough_threads(has_several_sources(inputs), || {
-                self.write_native_object(&self.quadruples(inputs)?, path)
+                let linked = self.link(inputs, &[])?;
+                let module = linked.linker.finish();
+                let attachment = self.attachment(&module, linked.level);
+                self.write_native_object(&self.optimize(module, linked.level)?, attachment, path)
             });
         }
         let linked = on_compiler_threads(|| self.link(inputs, &[]))?;
@@ -220,6 +237,7 @@ impl Build {
         self.protect(source.file());
         self.protect(compilation.dependencies.iter().map(|header| header.path.clone()));
         lock(&self.dependencies).insert(source.name(), compilation.dependencies);
+        lock(&self.inclusions).extend(compilation.inclusions);
         (compilation.output.ok_or(Error::Diagnosed), compilation.diagnostics)
     }
 
@@ -248,6 +266,11 @@ impl Build {
             self.record(name, time);
         }
         native::strengthen(&mut module, &replaceable);
+        self.voice_complaints(&mut module)?;
+        if arch.is_native() {
+            svc_native::instrument(&mut module, &self.native_options());
+            self.verify(&module, "instrumenting")?;
+        }
         // On the VM a variable in memory costs several dispatches, so it gets a local at any level.
         if level == Level::O0 && arch != Arch::Vm {
             for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The linker's options that ask for a symbol, so that an archive supplies it.
-const ASKING_OPTIONS: [&str; 3] = ["u", "undefined", "require-defined"];
+pub(crate) const ASKING_OPTIONS: [&str; 3] = ["u", "undefined", "require-defined"];
 /// The other options that the VM's linker obeys.
 const OBEYED_OPTIONS: [&str; 3] = ["whole-archive", "no-whole-archive", "r"];
 
@@ -102,7 +102,11 @@ impl Build {
         Ok(())
     }
 
-    fn add(&self, linked: &mut Linked, Object { name, module, level }: Object) -> Result<()> {
+    pub(crate) fn add(
+        &self,
+        linked: &mut Linked,
+        Object { name, module, level }: Object,
+    ) -> Result<()> {
         let wanted = self.settings.arch();
         if let Some(made_for) = module.target.filter(|&target| target != wanted) {
             return Err(Error::WrongTarget { name, made_for, wanted });
@@ -126,6 +130,7 @@ impl Build {
         let result = match input {
             Input::Source(source, Kind::C) => {
                 let (module, diagnostics) = self.compile_c(source, front);
+                let module = module.and_then(|module| self.with_coverage(module, source));
                 return (module.map(|module| fresh(source, module)), diagnostics);
             }
             Input::Source(source, Kind::Quadruples) => {

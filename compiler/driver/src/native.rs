@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::Path;
 
+use svc_front::CodeOptions;
 use svc_ir::{Arch, Inlining, Linkage, Module, Op, Symbol, Visibility};
 use svc_native::{Relocation, Toolchain};
 
@@ -58,7 +59,14 @@ impl Build {
     pub fn native_options(&self) -> svc_native::Options {
         let settings = &self.settings;
         let is_shared = settings.front.pic || settings.has_link_option("-shared");
+        let flow = settings.front.code.flow_protection;
         svc_native::Options {
+            choices: svc_native::Choices {
+                marks_branch_targets: flow & CodeOptions::BRANCHES != 0,
+                suits_shadow_stack: flow & CodeOptions::RETURNS != 0,
+                ..settings.choices
+            },
+            attachment: None,
             arch: settings.arch(),
             relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
             debug_lines: settings.debug_lines,
@@ -88,21 +96,31 @@ impl Build {
     }
 
     pub fn native_assembly(&self, module: &Module) -> Result<String> {
-        let generate = || svc_native::assembly(module, &self.native_options());
+        self.assembly_under(module, &self.native_options())
+    }
+
+    fn assembly_under(&self, module: &Module, options: &svc_native::Options) -> Result<String> {
+        let generate = || svc_native::assembly(module, options);
         Ok(self.timed("code generation", || on_enough_threads(is_large(module), generate))?)
     }
 
-    pub(crate) fn write_native_object(&self, module: &Module, path: &Path) -> Result<()> {
+    pub(crate) fn write_native_object(
+        &self,
+        module: &Module,
+        attachment: Option<String>,
+        path: &Path,
+    ) -> Result<()> {
+        let options = svc_native::Options { attachment, ..self.native_options() };
         // Options for the assembler mean something only to the system's.
         if self.settings.integrated_assembler && self.settings.assembler_options.is_empty() {
-            let generate = || svc_native::object(module, &self.native_options());
+            let generate = || svc_native::object(module, &options);
             if let Some(object) =
                 self.timed("code generation", || on_enough_threads(is_large(module), generate))?
             {
                 return self.write(path, &object);
             }
         }
-        let assembly = self.native_assembly(module)?;
+        let assembly = self.assembly_under(module, &options)?;
         let mut options = self.settings.assembler_options.clone();
         // The assembler writes the working folder into the line tables unless it is told otherwise.
         if let (Some(mapped), Ok(real)) = (&module.build_folder, std::env::current_dir()) {
@@ -114,6 +132,8 @@ impl Build {
 
     pub(crate) fn write_native_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
         let folder = TemporaryFolder::new()?;
+        let joined = self.join_at_link_time(inputs, &folder.path().join("joined.o"))?;
+        let inputs = joined.as_deref().unwrap_or(inputs);
         let mut args: Vec<OsString> = Vec::new();
         // An object's place among the others decides the order of constructors, and which weak
         // definition is kept.
@@ -126,7 +146,7 @@ impl Build {
                 on_enough_threads(has_several_sources(run), || self.native_modules(run, inputs))?
             {
                 let object = folder.path().join(format!("program{}.o", args.len()));
-                self.write_native_object(&module, &object)?;
+                self.write_native_object(&module, None, &object)?;
                 args.push(object.into());
             }
             args.extend(run[options..].iter().filter_map(linker_argument));
@@ -167,7 +187,7 @@ impl Build {
         }
         let mut module = linked.linker.finish();
         if self.is_whole_program(inputs) {
-            internalize(&mut module);
+            internalize(&mut module, |_| false);
         }
         Ok(vec![self.optimize(module, linked.level)?])
     }
@@ -205,18 +225,19 @@ fn linker_argument(input: &Input) -> Option<OsString> {
 }
 
 /// `--wrap` redirects only the references that cross from one object to another.
-fn is_wrap_option(input: &Input) -> bool {
+pub(crate) fn is_wrap_option(input: &Input) -> bool {
     let Input::LinkerOption(option) = input else { return false };
     option.to_string_lossy().split([',', '=']).any(|word| matches!(word, "--wrap" | "-wrap"))
 }
 
 /// Whether assembly text may define or mention a name that belongs to one file alone.
-fn has_private_assembly(module: &Module) -> bool {
+pub(crate) fn has_private_assembly(module: &Module) -> bool {
     let words: HashSet<&str> = assembly_words(module).collect();
     let is_mentioned = |symbol: &Symbol| {
         symbol.linkage == Linkage::Internal && words.contains(symbol.name.as_str())
     };
     !module.assembly.is_empty()
+        || !module.reserved_registers.is_empty()
         || defines_assembly_names(module)
         || module.symbols.values().any(is_mentioned)
 }
@@ -232,7 +253,8 @@ fn assembly_words(module: &Module) -> impl Iterator<Item = &str> {
         .flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
 }
 
-fn internalize(module: &mut Module) {
+/// `is_seen` tells which names something else besides the C library may use.
+pub(crate) fn internalize(module: &mut Module, is_seen: impl Fn(&str) -> bool) {
     // What lies in a named section is reached by way of the section, as with `__start_NAME` or
     // `.init_array`.
     let placed = module
@@ -242,6 +264,9 @@ fn internalize(module: &mut Module) {
         .map(|symbol| symbol.name.as_str());
     let kept: HashSet<String> = assembly_words(module).chain(placed).map(str::to_owned).collect();
     svc_opt::internalize(module, |name| {
-        name.starts_with('_') || SEEN_BY_LIBC.contains(&name) || kept.contains(name)
+        name.starts_with('_')
+            || SEEN_BY_LIBC.contains(&name)
+            || kept.contains(name)
+            || is_seen(name)
     });
 }

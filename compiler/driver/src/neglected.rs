@@ -17,25 +17,21 @@ type Table = [(Neglect, &'static str)];
 const COMPILER_OPTIONS: &Table = &[
     (
         Neglect::Harmless,
-        "-fstrict-aliasing -fno-strict-aliasing -fPIE -fpie -fno-PIE -fno-pie -ffunction-sections \
-        -fdata-sections -fno-stack-protector -fasynchronous-unwind-tables -funwind-tables \
-        -fno-asynchronous-unwind-tables -fno-unwind-tables -fdiagnostics-* -fno-diagnostics-* \
-        -fmessage-length* -ffp-contract=* -fno-fast-math -fno-math-errno -fno-trapping-math \
-        -fno-delete-null-pointer-checks -fno-exceptions -fno-lto -flto* -fno-plt -fno-ident \
-        -fsigned-bitfields -fdollars-in-identifiers -finput-charset=UTF-8 -finput-charset=utf-8 \
-        -fexec-charset=UTF-8 -fexec-charset=utf-8 -fopenmp-simd -fpch-* -Winvalid-pch \
-        -fcf-protection=none -ftrivial-auto-var-init=uninitialized -fno-stack-clash-protection \
-        -mno-sse3 -mno-sse4* -m64 -mtune=* -march=x86-64* -march=rv64gc* -mcmodel=small \
-        -mcmodel=medlow -mcmodel=medany -mabi=lp64d -mabi=sysv -mlittle-endian -mfpmath=sse",
+        "-fPIE -fpie -fno-PIE -fno-pie -ffunction-sections -fno-function-sections -fdata-sections \
+         -fno-data-sections -fno-stack-protector -fdiagnostics-* -fno-diagnostics-* \
+         -fmessage-length* -fno-exceptions -fno-lto -flto* -fsigned-bitfields \
+         -fdollars-in-identifiers -finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 \
+         -fexec-charset=utf-8 -fopenmp-simd -fpch-* -fcf-protection=none -fno-stack-check \
+         -fno-stack-clash-protection -fno-trapv -fno-sanitize* -fno-profile-arcs -fno-test-coverage \
+         -fno-signaling-nans -fno-non-call-exceptions -fno-openmp -fno-short-wchar \
+         -fzero-initialized-in-bss -fzero-call-used-regs=skip -ftoplevel-reorder -mno-sse3 \
+         -mno-ssse3 -mno-sse4* -mno-avx* -mno-fma* -mno-bmi* -mno-mmx -mno-3dnow* -msse -msse2 -mmmx \
+         -m64 -mtune=* -march=x86-64* -march=rv64gc* -mcmodel=small -mcmodel=medlow -mcmodel=medany \
+         -mabi=lp64d -mabi=sysv -mlittle-endian -mfpmath=sse -mred-zone -masm=att -mieee-fp \
+         -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mvzeroupper \
+         -mno-vzeroupper -maccumulate-outgoing-args -mno-strict-align",
     ),
-    (
-        Neglect::Missing,
-        "-fstack-protector* -fstack-clash-protection -fstack-check* -fcf-protection* -fhardened \
-        -fharden-* -fzero-call-used-regs=* -ftrivial-auto-var-init=* -fexceptions \
-        -fnon-call-exceptions -ftrapping-math -fsignaling-nans -fwrapv-pointer -ftls-model=* \
-        -fpatchable-function-entry=* -mcmodel=medium -mstackrealign -mincoming-stack-boundary=* \
-        -mstrict-align -mindirect-branch* -mfunction-return=* -mharden-sls=* -mshstk",
-    ),
+    (Neglect::Missing, "-ftrapping-math"),
     (
         Neglect::Refused,
         "-fpack-struct* -fshort-wchar -funsigned-bitfields -fno-signed-bitfields -fopenmp* \
@@ -62,8 +58,27 @@ const VM_LINKER_OPTIONS: &Table = &[
     (Neglect::Refused, "wrap* defsym* e=* entry=* init=* fini=*"),
 ];
 
+/// Gives `None` for an option that gcc does not have.
 pub(crate) fn neglect_of(flag: &str) -> Option<Neglect> {
-    look_up(COMPILER_OPTIONS, flag)
+    if let Some(neglect) = look_up(COMPILER_OPTIONS, flag) {
+        return Some(neglect);
+    }
+    let (kind, name) = flag.split_at_checked(2)?;
+    let (is_negated, name) = name.strip_prefix("no-").map_or((false, name), |name| (true, name));
+    let name = if kind == "-W" { name.strip_prefix("error=").unwrap_or(name) } else { name };
+    let name = name.split('=').next()?;
+    let is_in =
+        |list: &str| list.lines().skip(1).flat_map(str::split_whitespace).any(|it| fits(it, name));
+    match kind {
+        // Whatever the warning is, svc does not give it.
+        "-W" if is_negated || is_in(include_str!("gcc_options/warnings.txt")) => {
+            Some(Neglect::Harmless)
+        }
+        "-f" if is_in(include_str!("gcc_options/hints.txt")) => Some(Neglect::Harmless),
+        "-f" if is_in(include_str!("gcc_options/features.txt")) => Some(Neglect::Missing),
+        "-m" if is_in(include_str!("gcc_options/machine.txt")) => Some(Neglect::Missing),
+        _ => None,
+    }
 }
 
 /// `option` is written `name` or `name=value`.
@@ -72,16 +87,10 @@ pub(crate) fn neglect_by_vm_linker(option: &str) -> Neglect {
 }
 
 fn look_up(table: &Table, option: &str) -> Option<Neglect> {
-    for &(neglect, patterns) in table {
-        for pattern in patterns.split(' ') {
-            let fits = match pattern.strip_suffix('*') {
-                Some(beginning) => option.starts_with(beginning),
-                None => option == pattern,
-            };
-            if fits {
-                return Some(neglect);
-            }
-        }
-    }
-    None
+    let row = table.iter().find(|(_, patterns)| patterns.split(' ').any(|it| fits(it, option)));
+    row.map(|&(neglect, _)| neglect)
+}
+
+fn fits(pattern: &str, option: &str) -> bool {
+    pattern.strip_suffix('*').map_or(option == pattern, |beginning| option.starts_with(beginning))
 }

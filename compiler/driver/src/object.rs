@@ -1,6 +1,7 @@
 //! The VM's object files and archives. An object is quadruples as text, after a line that records
 //! its level, since optimization waits for the link.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use object::archive::{MAGIC, THIN_MAGIC};
@@ -21,6 +22,8 @@ pub(crate) struct Object {
     pub level: Option<Level>,
 }
 
+type Member<'b> = (String, Cow<'b, [u8]>);
+
 pub(crate) enum Linkable {
     Object(Object),
     /// A member is linked only if it defines something that is missing.
@@ -35,32 +38,45 @@ impl Build {
     /// Reads an object or an archive.
     pub(crate) fn read_linkable(&self, source: &Source) -> Result<Linkable> {
         let (name, bytes) = (source.name(), source.read()?);
-        if !bytes.starts_with(&MAGIC) && !bytes.starts_with(&THIN_MAGIC) {
+        let Some(members) = self.archive_members(&name, &bytes)? else {
             return parse_object(name, &bytes).map(Linkable::Object);
+        };
+        let objects = members.into_iter().map(|(name, bytes)| parse_object(name, &bytes));
+        objects.collect::<Result<_>>().map(Linkable::Archive)
+    }
+
+    /// The name and the bytes of each member, if this is an archive.
+    pub(crate) fn archive_members<'b>(
+        &self,
+        name: &str,
+        bytes: &'b [u8],
+    ) -> Result<Option<Vec<Member<'b>>>> {
+        if !bytes.starts_with(&MAGIC) && !bytes.starts_with(&THIN_MAGIC) {
+            return Ok(None);
         }
         let damaged = |error| Error::BadInput {
-            name: name.clone(),
+            name: name.to_owned(),
             problem: format!("is a damaged archive: {error}"),
         };
-        let mut objects = Vec::new();
-        for member in ArchiveFile::parse(&*bytes).map_err(damaged)?.members() {
+        let mut members = Vec::new();
+        for member in ArchiveFile::parse(bytes).map_err(damaged)?.members() {
             let member = member.map_err(damaged)?;
             let member_name = String::from_utf8_lossy(member.name());
             let contents = if member.is_thin() {
                 // A thin archive holds only the paths of its members, from its own folder.
                 let file = Source::File(Path::new(&name).with_file_name(&*member_name));
                 self.protect(file.file());
-                file.read()?.into_owned()
+                Cow::Owned(file.read()?.into_owned())
             } else {
-                member.data(&*bytes).map_err(damaged)?.to_vec()
+                member.data(bytes).map_err(damaged)?.into()
             };
-            objects.push(parse_object(format!("{name}({member_name})"), &contents)?);
+            members.push((format!("{name}({member_name})"), contents));
         }
-        Ok(Linkable::Archive(objects))
+        Ok(Some(members))
     }
 }
 
-fn parse_object(name: String, bytes: &[u8]) -> Result<Object> {
+pub(crate) fn parse_object(name: String, bytes: &[u8]) -> Result<Object> {
     let is_at = |level: &Level| bytes.starts_with(format!("{HEADER}{level:?}").as_bytes());
     let Some(level) = Level::ALL.into_iter().find(is_at) else {
         let problem =

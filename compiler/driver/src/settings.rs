@@ -3,8 +3,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use svc_front::Aim;
 use svc_ir::Arch;
 use svc_opt::Level;
+
+use crate::Coverage;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -14,8 +17,16 @@ pub struct Settings {
     pub level: Option<Level>,
     /// The level when it named none. VM objects that were compiled at a higher one raise it.
     pub default_level: Level,
+    /// `-Os`.
+    pub prefers_size: bool,
     /// `-g`: line tables in native code.
     pub debug_lines: bool,
+    /// `-g1`: but no variables or types.
+    pub has_only_lines: bool,
+    pub choices: svc_native::Choices,
+    /// `-flto` or `-fno-lto`. With neither, a link uses the quadruples that its objects carry.
+    pub link_time_optimization: Option<bool>,
+    pub coverage: Coverage,
     /// `-fno-omit-frame-pointer`.
     pub frame_pointers: bool,
     /// Whether the loader may replace a function of a shared library by one that does something
@@ -48,7 +59,12 @@ impl Settings {
             front,
             level: None,
             default_level: Level::O2,
+            prefers_size: false,
             debug_lines: false,
+            has_only_lines: false,
+            choices: svc_native::Choices::default(),
+            link_time_optimization: None,
+            coverage: Coverage::default(),
             frame_pointers: false,
             interposition: true,
             check: false,
@@ -60,6 +76,20 @@ impl Settings {
             imports: Vec::new(),
             strip: false,
         }
+    }
+
+    /// Tells the front end of the other settings that it must know of.
+    pub(crate) fn settle(&mut self) {
+        let is_native = self.arch().is_native();
+        let code = &mut self.front.code;
+        code.aim = match self.level.unwrap_or(self.default_level) {
+            Level::O0 => Aim::Nothing,
+            _ if self.prefers_size => Aim::Size,
+            _ => Aim::Speed,
+        };
+        // Coverage takes the lines of functions from their descriptions.
+        let is_described = (self.debug_lines && !self.has_only_lines) || self.coverage.is_wanted();
+        code.describes_variables = is_native && is_described;
     }
 
     pub fn arch(&self) -> Arch {

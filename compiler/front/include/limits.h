@@ -12,10 +12,14 @@
 #define MB_LEN_MAX 16
 #endif
 
-/* glibc defines these itself for a compiler as old as the one that this one claims to be. */
+/* glibc may have defined these itself. */
 #undef LLONG_MIN
 #undef LLONG_MAX
 #undef ULLONG_MAX
+
+#if __STDC_VERSION__ >= 202311L
+#define BITINT_MAXWIDTH __BITINT_MAXWIDTH__
+#endif
 
 #define CHAR_BIT __CHAR_BIT__
 #define SCHAR_MIN (-SCHAR_MAX - 1)

@@ -1,16 +1,5 @@
 /* The macros that are predefined on every target. */
-#define __STDC__ 1
-#define __STDC_UTF_16__ 1
-#define __STDC_UTF_32__ 1
-#define __STDC_EMBED_NOT_FOUND__ 0
-#define __STDC_EMBED_FOUND__ 1
-#define __STDC_EMBED_EMPTY__ 2
 #define __svc__ 1
-#define __GNUC__ 4
-#define __GNUC_MINOR__ 2
-#define __GNUC_PATCHLEVEL__ 1
-#define __VERSION__ "4.2.1 compatible svc"
-#define __NO_INLINE__ 1
 #define __USER_LABEL_PREFIX__
 #define __REGISTER_PREFIX__
 #define __FINITE_MATH_ONLY__ 0
@@ -86,6 +75,8 @@
 #define __INT_LEAST8_MAX__ 0x7f
 #define __INT_FAST8_TYPE__ signed char
 #define __INT_FAST8_MAX__ 0x7f
+#define __INT_LEAST8_WIDTH__ 8
+#define __INT_FAST8_WIDTH__ 8
 #define __INT8_C(c) c
 #define __UINT8_TYPE__ unsigned char
 #define __UINT8_MAX__ 0xff
@@ -101,6 +92,8 @@
 #define __INT_LEAST16_MAX__ 0x7fff
 #define __INT_FAST16_TYPE__ long int
 #define __INT_FAST16_MAX__ 0x7fffffffffffffffL
+#define __INT_LEAST16_WIDTH__ 16
+#define __INT_FAST16_WIDTH__ 64
 #define __INT16_C(c) c
 #define __UINT16_TYPE__ short unsigned int
 #define __UINT16_MAX__ 0xffff
@@ -116,6 +109,8 @@
 #define __INT_LEAST32_MAX__ 0x7fffffff
 #define __INT_FAST32_TYPE__ long int
 #define __INT_FAST32_MAX__ 0x7fffffffffffffffL
+#define __INT_LEAST32_WIDTH__ 32
+#define __INT_FAST32_WIDTH__ 64
 #define __INT32_C(c) c
 #define __UINT32_TYPE__ unsigned int
 #define __UINT32_MAX__ 0xffffffffU
@@ -131,6 +126,8 @@
 #define __INT_LEAST64_MAX__ 0x7fffffffffffffffL
 #define __INT_FAST64_TYPE__ long int
 #define __INT_FAST64_MAX__ 0x7fffffffffffffffL
+#define __INT_LEAST64_WIDTH__ 64
+#define __INT_FAST64_WIDTH__ 64
 #define __INT64_C(c) c ## L
 #define __UINT64_TYPE__ long unsigned int
 #define __UINT64_MAX__ 0xffffffffffffffffUL
@@ -142,35 +139,14 @@
 
 #define __FLT_RADIX__ 2
 #define __FLT_EVAL_METHOD__ 0
+#define __FLT_EVAL_METHOD_TS_18661_3__ 0
+#define __GCC_IEC_559 2
+#define __GCC_IEC_559_COMPLEX 2
+#define __BITINT_MAXWIDTH__ 128
+#define __PRAGMA_REDEFINE_EXTNAME 1
+#define __GNUC_EXECUTION_CHARSET_NAME "UTF-8"
+#define __GNUC_WIDE_EXECUTION_CHARSET_NAME "UTF-32LE"
 #define __DECIMAL_DIG__ __LDBL_DECIMAL_DIG__
-#define __FLT_MANT_DIG__ 24
-#define __FLT_DIG__ 6
-#define __FLT_DECIMAL_DIG__ 9
-#define __FLT_MIN_EXP__ (-125)
-#define __FLT_MAX_EXP__ 128
-#define __FLT_MIN_10_EXP__ (-37)
-#define __FLT_MAX_10_EXP__ 38
-#define __FLT_MAX__ 3.40282347e+38F
-#define __FLT_MIN__ 1.17549435e-38F
-#define __FLT_EPSILON__ 1.19209290e-7F
-#define __FLT_DENORM_MIN__ 1.40129846e-45F
-#define __FLT_HAS_DENORM__ 1
-#define __FLT_HAS_INFINITY__ 1
-#define __FLT_HAS_QUIET_NAN__ 1
-#define __DBL_MANT_DIG__ 53
-#define __DBL_DIG__ 15
-#define __DBL_DECIMAL_DIG__ 17
-#define __DBL_MIN_EXP__ (-1021)
-#define __DBL_MAX_EXP__ 1024
-#define __DBL_MIN_10_EXP__ (-307)
-#define __DBL_MAX_10_EXP__ 308
-#define __DBL_MAX__ 1.7976931348623157e+308
-#define __DBL_MIN__ 2.2250738585072014e-308
-#define __DBL_EPSILON__ 2.2204460492503131e-16
-#define __DBL_DENORM_MIN__ 4.9406564584124654e-324
-#define __DBL_HAS_DENORM__ 1
-#define __DBL_HAS_INFINITY__ 1
-#define __DBL_HAS_QUIET_NAN__ 1
 
 #define __ATOMIC_RELAXED 0
 #define __ATOMIC_CONSUME 1

@@ -151,6 +151,7 @@ pub enum TypeSpecifier<'a> {
         is_unqualified: bool,
     },
     Atomic(&'a TypeName<'a>),
+    BitInt(&'a Expr<'a>),
 }
 
 /// What `sizeof`, `typeof` and their kin apply to.
@@ -243,6 +244,8 @@ pub enum Parameters<'a> {
     /// An old-style list of names, or `()`.
     Names(&'a [Name]),
     Prototype {
+        /// In GNU C, the declarations before a `;`, of parameters that come later in the list.
+        forward: &'a [TypeName<'a>],
         parameters: &'a [TypeName<'a>],
         is_variadic: bool,
     },
@@ -348,6 +351,8 @@ pub struct Asm<'a> {
     pub outputs: &'a [AsmOperand<'a>],
     pub inputs: &'a [AsmOperand<'a>],
     pub clobbers: &'a [&'a [Token]],
+    /// Where an `asm goto` may jump.
+    pub labels: &'a [Name],
 }
 
 #[derive(Clone, Copy)]
@@ -379,6 +384,8 @@ pub enum ExprKind<'a> {
     Name(Symbol),
     Number(Symbol),
     Character(Symbol),
+    /// The bytes of a long `#embed`, as that many items of an initializer list.
+    Embedded(Symbol),
     /// Adjacent string literals.
     String(&'a [Token]),
     Parenthesized(&'a Expr<'a>),

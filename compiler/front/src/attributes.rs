@@ -1,7 +1,7 @@
 //! The attributes that svc knows, and what those of a declaration say once the checker has read
 //! them.
 
-use svc_ir::{Inlining, Visibility};
+use svc_ir::{Inlining, Protector, TlsModel, Visibility};
 
 use crate::ast::Name;
 use crate::names::Symbol;
@@ -21,26 +21,29 @@ pub enum Support {
 const KNOWN: [(Support, &str); 4] = [
     (
         Support::Obeyed,
-        "alias aligned always_inline cleanup cold common constructor deprecated destructor format \
-        gnu_inline maybe_unused mode naked nocommon nodiscard noinline noipa noreturn _Noreturn \
-        optimize optnone packed retain returns_twice section transparent_union unused used \
-        vector_size visibility warn_unused_result weak weakref",
+        "alias aligned always_inline cleanup cold common constructor copy deprecated destructor \
+         error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
+         no_instrument_function no_stack_protector nocommon nodiscard noinline noipa noreturn \
+         _Noreturn optimize optnone packed retain returns_twice section stack_protect symver \
+         tls_model transparent_union unavailable uninitialized unused used vector_size visibility \
+         warn_unused_result warning weak weakref",
     ),
     (
         Support::Hint,
-        "access alloc_align alloc_size artificial assume_aligned cdecl const designated_init \
-        externally_visible fallthrough fastcall flatten format_arg gcc_struct hot leaf malloc \
-        may_alias no_address_safety_analysis no_icf no_instrument_function \
-        no_profile_instrument_function no_reorder no_sanitize no_sanitize_address \
-        no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_protector noclone nonnull \
-        nonstring noplt nothrow pure regparm reproducible returns_nonnull sentinel simd stdcall \
-        sysv_abi unsequenced",
+        "access alloc_align alloc_size artificial assume_aligned cdecl cf_check const \
+         designated_init externally_visible fallthrough fastcall flatten gcc_struct hot leaf malloc \
+         may_alias no_address_safety_analysis no_icf no_profile_instrument_function no_reorder \
+         no_sanitize no_sanitize_address no_sanitize_coverage no_sanitize_thread \
+         no_sanitize_undefined no_split_stack no_stack_limit noclone nodirect_extern_access nonnull \
+         nonstring noplt nothrow pure regparm reproducible returns_nonnull sentinel simd stdcall \
+         sysv_abi tainted_args unsequenced warn_if_not_aligned warn_unused",
     ),
-    (Support::Missing, "error force_align_arg_pointer target target_clones tls_model warning"),
     (
-        Support::Refused,
-        "ifunc interrupt ms_abi ms_struct no_caller_saved_registers scalar_storage_order symver",
+        Support::Missing,
+        "function_return indirect_branch indirect_return ms_hook_prologue nocf_check noinit \
+         patchable_function_entry persistent target target_clones zero_call_used_regs",
     ),
+    (Support::Refused, "interrupt ms_abi ms_struct no_caller_saved_registers scalar_storage_order"),
 ];
 
 pub fn support_for(name: &str) -> Option<Support> {
@@ -101,8 +104,8 @@ macro_rules! attributes {
 attributes! {
     flags {
         is_packed is_weak is_weak_reference is_used is_retained may_be_unused is_noreturn
-        returns_twice is_optnone is_cold is_gnu_inline is_deprecated must_use_result is_transparent
-        is_naked
+        returns_twice is_optnone is_cold is_gnu_inline is_deprecated must_use_result is_transparent is_naked
+        is_unavailable is_unprofiled is_uninitialized realigns translates_format
     }
     values {
         mode: Name,
@@ -118,5 +121,11 @@ attributes! {
         wrapv: bool,
         rounding_math: bool,
         format: FormatAttribute,
+        protector: Protector,
+        tls_model: TlsModel,
+        error: Symbol,
+        warning: Symbol,
+        resolver: Symbol,
+        versions: Symbol,
     }
 }

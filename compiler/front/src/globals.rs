@@ -18,6 +18,9 @@ use crate::types::Type;
 
 /// Starts the names of the routines in `support/`, which quadruples cannot express in a few steps.
 pub const SUPPORT_PREFIX: &str = "__svc_";
+/// The functions whose calls stand for the builtins of these names, until `lower` replaces them.
+pub const ARGUMENT_PACK: &str = "__builtin_va_arg_pack";
+pub const ARGUMENT_COUNT: &str = "__builtin_va_arg_pack_len";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linkage {
@@ -65,6 +68,12 @@ pub struct Global {
     /// The promoted types of the parameters of an old-style definition.
     pub old_parameters: Option<Rc<[Type]>>,
     pub is_referenced: bool,
+    /// Of a global register variable.
+    pub machine_register: Option<Symbol>,
+    /// The function that a `static` variable is declared in.
+    pub function: Option<Symbol>,
+    /// Whether a function uses `__builtin_va_arg_pack`, so that each call needs its own copy of it.
+    pub forwards_arguments: bool,
 }
 
 impl Global {
@@ -87,6 +96,9 @@ impl Global {
             is_external_definition: false,
             old_parameters: None,
             is_referenced: false,
+            machine_register: None,
+            function: None,
+            forwards_arguments: false,
         }
     }
 
@@ -111,7 +123,7 @@ impl Global {
         self.linkage == Linkage::External && self.is_inline && !self.is_external_definition
     }
 
-    /// glibc's headers do not mark these under the version of gcc that we claim to be.
+    /// glibc's headers leave it to the compiler to know some of these.
     pub fn returns_twice(&self, names: &Names) -> bool {
         let name = names.bytes(self.name);
         let name = name.strip_prefix(b"__").or(name.strip_prefix(b"_")).unwrap_or(name);
@@ -155,6 +167,8 @@ pub struct Globals {
     strings: FxHashMap<(Vec<u8>, Type), Sym>,
     /// File-scope `asm` statements.
     pub assembly: Vec<String>,
+    /// Those of the global register variables.
+    pub reserved_registers: Vec<String>,
     /// How many the REPL's earlier entries declared, and those of them that this one has changed,
     /// as they were.
     settled: usize,
@@ -255,6 +269,10 @@ impl Globals {
             .routines
             .entry(name)
             .or_insert_with(|| self.all.push(Global::new(name, Pos::NONE, ty, Linkage::External)))
+    }
+
+    pub fn known_routine(&self, name: Symbol) -> Option<Sym> {
+        self.routines.get(&name).copied()
     }
 
     /// The one literal of the array type `ty` that has these bytes.

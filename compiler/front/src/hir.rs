@@ -4,6 +4,9 @@
 //! `continue` and `case` are jumps and labels, and arithmetic on complex numbers and vectors is
 //! spelled out part by part. The checker cuts long chains of operators, so readers may recurse.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use svc_ir::{Arena, Intrinsic, Sym, UnOp, index};
 
 use crate::ast::BinaryOp;
@@ -18,8 +21,11 @@ index! {
     Label,
     /// A region of a function that cannot be jumped into, or that takes work to leave.
     Guard,
+    /// A block within a function's body, known only if a debugger is to be told of it.
+    Region,
 }
 
+#[derive(Default)]
 pub struct Function<'a> {
     pub sym: Sym,
     pub pos: Pos,
@@ -29,7 +35,14 @@ pub struct Function<'a> {
     pub body: &'a [Stmt<'a>],
     /// Of the closing brace.
     pub end: Pos,
-    pub frame: Frame<'a>,
+    /// A function shares it with those nested in it.
+    pub frame: Rc<Frame<'a>>,
+    /// The [`LocalData::owner`] of its own variables.
+    pub owner: u32,
+    /// Whether functions are defined in it.
+    pub encloses: bool,
+    /// Of a function at file scope, all those nested in it.
+    pub nested: Vec<Function<'a>>,
 }
 
 /// What a function's statements refer to by index.
@@ -40,6 +53,12 @@ pub struct Frame<'a> {
     pub guards: Arena<Guard, GuardData<'a>>,
     /// The labels whose address is taken. The address of each is its position here, counted from 1.
     pub addressed_labels: Vec<Label>,
+    pub regions: Arena<Region, RegionData>,
+    /// The nested functions that reach the variables around them, through a hidden first parameter.
+    /// They are in order.
+    pub chained: Vec<Sym>,
+    /// How many variables have a `cleanup` function that unwinding must call.
+    pub unwound_variables: u32,
     pub calls_setjmp: bool,
     /// Whether signed arithmetic wraps, as under `-fwrapv`.
     pub wraps: bool,
@@ -47,12 +66,23 @@ pub struct Frame<'a> {
     pub uses_fenv: bool,
 }
 
+pub struct RegionData {
+    pub outer: Option<Region>,
+    pub has_variables: bool,
+}
+
 pub struct LocalData<'a> {
     pub name: Option<Symbol>,
     pub pos: Pos,
     pub ty: Type,
     pub align: Option<u32>,
+    pub region: Option<Region>,
+    /// Tells apart the functions of one frame. The one at file scope is 0.
+    pub owner: u32,
+    /// Whether a nested function uses it.
+    pub is_captured: Cell<bool>,
     pub is_parameter: bool,
+    pub has_initializer: bool,
     /// A parameter that was declared as an array.
     pub was_array: bool,
     pub is_register: bool,
@@ -91,6 +121,10 @@ pub struct GuardData<'a> {
 }
 
 impl Frame<'_> {
+    pub fn is_chained(&self, function: Sym) -> bool {
+        self.chained.binary_search(&function).is_ok()
+    }
+
     /// The innermost guard that is around both.
     pub fn common_guard(&self, mut left: Option<Guard>, mut right: Option<Guard>) -> Option<Guard> {
         while left != right {
@@ -132,6 +166,8 @@ pub enum StmtKind<'a> {
     Return(Option<&'a Expr<'a>>, Option<Guard>),
     ComputedGoto(&'a Expr<'a>),
     Asm(&'a Asm<'a>),
+    /// What follows is in this block, or else directly in the function's body.
+    Enter(Option<Region>),
 }
 
 #[derive(Clone, Copy)]
@@ -256,6 +292,11 @@ pub enum Primitive {
     CopyMemory(u32),
     /// `(to)`, giving `to`.
     FillMemory(u8, u32),
+    /// `(variable)`: fills it with this byte, which does not count as giving it a value.
+    Prefill(u8),
+    /// `(function, argument)`: from now on, unwinding makes this call for the variable so numbered.
+    Arm(u32),
+    Disarm(u32),
 }
 
 /// The contents of an automatic aggregate: zeros, under a copy of `template`, under `stores`.

@@ -95,6 +95,22 @@ impl Lexer {
         };
     }
 
+    /// Reads a comment, if one comes next outside a directive.
+    pub fn next_comment(&mut self) -> Option<(Pos, Vec<u8>)> {
+        let rest = &self.text.bytes[self.offset..];
+        let (blanks, rest) = rest.split_at(rest.len() - rest.trim_ascii_start().len());
+        let length = match rest {
+            _ if self.in_directive => return None,
+            [b'/', b'/', ..] => line_length(rest),
+            [b'/', b'*', ..] => block_comment_length(rest)?,
+            _ => return None,
+        };
+        self.flags |= Token::SPACE | if blanks.contains(&b'\n') { Token::LINE_START } else { 0 };
+        let start = self.offset + blanks.len();
+        self.offset = start + length;
+        Some((Pos(self.start.0 + start as u32), rest[..length].to_vec()))
+    }
+
     /// Reads a `<header name>`, in which `//` and quotes mean nothing, if one comes next.
     pub fn angled_name(&mut self, cx: &mut Context) -> Option<Vec<u8>> {
         self.skip_white_space(cx);

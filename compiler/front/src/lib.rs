@@ -8,7 +8,7 @@
 //! ```
 //!
 //! - `translate` drives those stages for a file, and `session` for the REPL's entries.
-//! - All of them share a `context`: the `options`, `names`, `source` positions and `diagnostics`.
+//! - All of them share a `context`: the `options` and `code_options`, `names`, `source` positions and `diagnostics`.
 //! - The checker works with `types`, `scope`, `globals`, `attributes` and `builtins`, and has
 //!   `literal` and `real` compute constants.
 //! - `support` holds the routines in C that lowering calls, and `dump` prints the trees.
@@ -20,6 +20,7 @@ mod ast;
 mod attributes;
 mod builtins;
 mod check;
+mod code_options;
 mod context;
 mod diagnostics;
 mod dump;
@@ -45,12 +46,13 @@ mod types;
 
 use std::path::Path;
 
+pub use code_options::{Aim, CodeOptions};
 use context::Context;
 pub use diagnostics::{Diagnostic, Location, Note, Severity, Warnings};
 pub use limits::STACK_SIZE;
-pub use options::{MacroOption, Options, PrefixMap, Standard};
+pub use options::{Kept, MacroOption, Options, PrefixMap, Standard};
 use preprocess::Environment;
-pub use preprocess::{Dependency, SharedHeaders, searched_folders};
+pub use preprocess::{Dependency, Inclusion, SharedHeaders, searched_folders};
 use source::Pos;
 
 /// A translation unit.
@@ -96,6 +98,8 @@ pub struct Compilation {
     pub diagnostics: Vec<Diagnostic>,
     /// The files that were included, in order, without the input itself.
     pub dependencies: Vec<Dependency>,
+    /// Each time that a header was entered, in order.
+    pub inclusions: Vec<Inclusion>,
 }
 
 /// Takes one translation unit as far as `stage`.
@@ -121,6 +125,7 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
         output,
         diagnostics: cx.take_diagnostics(),
         dependencies: env.dependencies().to_vec(),
+        inclusions: env.take_inclusions(),
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::context::Context;
 use crate::diagnostics::Warning;
 use crate::token::Token;
+use crate::types::Type;
 
 pub enum Number {
     Integer(Integer),
@@ -15,21 +16,16 @@ pub struct Integer {
     pub is_unsigned: bool,
     /// How many `l`s the suffix has.
     pub longs: u8,
+    /// The whole value, if the suffix `wb` makes it a `_BitInt`.
+    pub bit_precise: Option<u128>,
     pub is_imaginary: bool,
 }
 
 pub struct Float {
     /// Decimal or hexadecimal, without separators or suffix.
     pub digits: String,
-    pub suffix: FloatSuffix,
+    pub ty: Type,
     pub is_imaginary: bool,
-}
-
-#[derive(Clone, Copy)]
-pub enum FloatSuffix {
-    None,
-    Float,
-    Long,
 }
 
 /// Reads a number token, or reports why it is not one.
@@ -66,27 +62,36 @@ fn parse_number(text: &[u8]) -> Result<(Number, bool), String> {
     if let (8 | 10, [b'.' | b'e' | b'E', ..]) | (16, [b'.' | b'p' | b'P', ..]) = (radix, suffix) {
         return Ok((Number::Float(parse_float(text, suffix, radix == 16)?), false));
     }
-    let (mut value, mut overflowed) = (0u64, false);
+    let (mut value, mut whole) = (0u64, Some(0u128));
     for &byte in digits.iter().filter(|&&byte| byte != b'\'') {
         let Some(digit) = char::from(byte).to_digit(radix) else {
             let base = if radix == 8 { "octal" } else { "binary" };
             return Err(format!("invalid digit '{}' in {base} constant", char::from(byte)));
         };
-        let wide = u128::from(value) * u128::from(radix) + u128::from(digit);
-        overflowed |= wide > u128::from(u64::MAX);
-        value = wide as u64;
+        value = value.wrapping_mul(radix.into()).wrapping_add(digit.into());
+        whole = whole.and_then(|whole| whole.checked_mul(radix.into())?.checked_add(digit.into()));
     }
     let mut integer = Integer {
         value,
         is_decimal: radix == 10,
         is_unsigned: false,
         longs: 0,
+        bit_precise: None,
         is_imaginary: false,
     };
     let mut rest = suffix;
     loop {
         rest = match rest {
-            [] => return Ok((Number::Integer(integer), overflowed)),
+            [] => {
+                let overflowed = integer.bit_precise.is_none() && whole != Some(value.into());
+                return Ok((Number::Integer(integer), overflowed));
+            }
+            [b'w', b'b', rest @ ..] | [b'W', b'B', rest @ ..]
+                if integer.longs == 0 && integer.bit_precise.is_none() =>
+            {
+                integer.bit_precise = Some(whole.ok_or("a '_BitInt' can have at most 128 bits")?);
+                rest
+            }
             [b'u' | b'U', rest @ ..] if !integer.is_unsigned => {
                 integer.is_unsigned = true;
                 rest
@@ -95,7 +100,7 @@ fn parse_number(text: &[u8]) -> Result<(Number, bool), String> {
                 integer.is_imaginary = true;
                 rest
             }
-            [first @ (b'l' | b'L'), ..] if integer.longs == 0 => {
+            [first @ (b'l' | b'L'), ..] if integer.longs == 0 && integer.bit_precise.is_none() => {
                 integer.longs = if rest.get(1) == Some(first) { 2 } else { 1 };
                 &rest[usize::from(integer.longs)..]
             }
@@ -143,10 +148,15 @@ fn parse_float(text: &[u8], mut rest: &[u8], is_hex: bool) -> Result<Float, Stri
         }
         _ => (false, rest),
     };
-    let suffix = match &suffix.to_ascii_lowercase()[..] {
-        b"" | b"d" | b"f64" | b"f32x" => FloatSuffix::None,
-        b"f" | b"f32" => FloatSuffix::Float,
-        b"l" | b"f64x" => FloatSuffix::Long,
+    let ty = match &suffix.to_ascii_lowercase()[..] {
+        b"" | b"d" => Type::DOUBLE,
+        b"f" => Type::FLOAT,
+        b"l" | b"w" => Type::LONG_DOUBLE,
+        b"f32" => Type::FLOAT32,
+        b"f32x" => Type::FLOAT32X,
+        b"f64" => Type::FLOAT64,
+        b"f64x" => Type::FLOAT64X,
+        b"f128" | b"q" => Type::FLOAT128,
         _ => {
             return Err(format!(
                 "invalid suffix '{}' on floating constant",
@@ -154,7 +164,7 @@ fn parse_float(text: &[u8], mut rest: &[u8], is_hex: bool) -> Result<Float, Stri
             ));
         }
     };
-    Ok(Float { digits: digits.collect(), suffix, is_imaginary })
+    Ok(Float { digits: digits.collect(), ty, is_imaginary })
 }
 
 /// The prefix of a character constant or string literal.

@@ -1,11 +1,12 @@
 //! What the caller may choose about one compilation.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use svc_ir::{Arch, Visibility};
 
 use crate::attributes::visibility_named;
+use crate::code_options::CodeOptions;
 use crate::diagnostics::Warnings;
 use crate::preprocess::SharedHeaders;
 
@@ -44,6 +45,19 @@ impl PrefixMap {
     }
 }
 
+/// What preprocessed text keeps besides the tokens.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Kept {
+    /// `-C`.
+    pub comments: bool,
+    /// `-dD` or `-dN`: each `#define` and `#undef`.
+    pub definitions: bool,
+    /// `-dN`: of a definition, only the name.
+    pub only_names: bool,
+    /// `-dI`.
+    pub includes: bool,
+}
+
 /// The settings of one compilation. Start from [`Options::new`].
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -65,6 +79,8 @@ pub struct Options {
     pub shared_headers: Option<SharedHeaders>,
     /// Where a native target's `usr/include` is, if not in the usual place.
     pub sysroot: Option<PathBuf>,
+    /// `-isysroot`, which beats `sysroot` for headers.
+    pub header_root: Option<PathBuf>,
     /// Headers that exist only in memory, by name. They are searched before any `-I` folder.
     pub headers: Vec<(String, String)>,
     /// Supplies the headers of the VM's C library.
@@ -72,6 +88,17 @@ pub struct Options {
     pub macros: Vec<MacroOption>,
     /// `-include`.
     pub forced_includes: Vec<PathBuf>,
+    /// `-imacros`: files that are read for their macros alone.
+    pub macro_includes: Vec<PathBuf>,
+    /// `-MG`: a header that is not found is listed as a dependency, and is no error.
+    pub allows_missing_headers: bool,
+    pub kept: Kept,
+    /// Cleared by `-undef`, which leaves only the standard's.
+    pub predefines_macros: bool,
+    /// `-trigraphs`.
+    pub trigraphs: bool,
+    /// The release of gcc that the predefined macros claim. With 0, they claim none.
+    pub gcc_version: [u16; 3],
     pub standard: Standard,
     /// `-std=cNN` rather than `-std=gnuNN`: defines `__STRICT_ANSI__` and, before C23, reads
     /// trigraphs.
@@ -105,6 +132,7 @@ pub struct Options {
     pub hosted: bool,
     /// The input is assembly (`.S`), so that a `#` line which is no directive is kept.
     pub assembly: bool,
+    pub code: CodeOptions,
 }
 
 impl Options {
@@ -120,10 +148,17 @@ impl Options {
             file_access: true,
             shared_headers: None,
             sysroot: None,
+            header_root: None,
             headers: Vec::new(),
             vm_headers: |_| None,
             macros: Vec::new(),
             forced_includes: Vec::new(),
+            macro_includes: Vec::new(),
+            allows_missing_headers: false,
+            kept: Kept::default(),
+            predefines_macros: true,
+            trigraphs: false,
+            gcc_version: [12, 2, 0],
             standard: Standard::C17,
             strict: false,
             warnings: Warnings::default(),
@@ -141,15 +176,18 @@ impl Options {
             builtins: true,
             hosted: true,
             assembly: false,
+            code: CodeOptions::default(),
         }
     }
 
-    /// Applies one `-w`, `-W…`, `-f…`, `-std=…`, `-ansi` or `-nostdinc` flag, spelled as gcc spells
+    /// Applies one `-w`, `-W…`, `-f…`, `-std=…`, `-ansi` or such flag, spelled as gcc spells
     /// it. Returns `false`, and changes nothing, if the front end does not know the flag.
     pub fn apply_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-ansi" => return self.set_standard("c89"),
             "-nostdinc" => self.standard_includes = false,
+            "-undef" => self.predefines_macros = false,
+            "-trigraphs" => self.trigraphs = true,
             "-fwrapv" | "-fno-strict-overflow" => self.wrapv = true,
             "-fno-wrapv" | "-fstrict-overflow" => self.wrapv = false,
             "-fcommon" => self.common = true,
@@ -172,7 +210,7 @@ impl Options {
             "-fhosted" => (self.hosted, self.builtins) = (true, true),
             _ if flag.starts_with("-fno-builtin-") => self.builtins = false,
             _ if flag.starts_with("-W") || flag == "-w" => return self.warnings.apply_flag(flag),
-            _ => return self.apply_valued_flag(flag),
+            _ => return self.apply_valued_flag(flag) || self.code.apply_flag(flag),
         }
         true
     }
@@ -180,6 +218,9 @@ impl Options {
     fn apply_valued_flag(&mut self, flag: &str) -> bool {
         match flag.split_once('=') {
             Some(("-std", name)) => return self.set_standard(name),
+            Some(("-fgnuc-version", text)) if let Some(version) = parse_version(text) => {
+                self.gcc_version = version;
+            }
             Some(("-fvisibility", name)) if let Some(visibility) = visibility_named(name) => {
                 self.visibility = visibility;
             }
@@ -217,6 +258,10 @@ impl Options {
         true
     }
 
+    pub(crate) fn header_root(&self) -> Option<&Path> {
+        self.header_root.as_deref().or(self.sysroot.as_deref())
+    }
+
     pub(crate) fn char_is_signed(&self) -> bool {
         self.signed_char.unwrap_or(self.arch.description().char_is_signed)
     }
@@ -224,4 +269,13 @@ impl Options {
     pub(crate) fn uses_gnu89_inline(&self) -> bool {
         self.gnu89_inline || self.standard == Standard::C89
     }
+}
+
+/// Reads `MAJOR[.MINOR[.PATCH]]`.
+fn parse_version(text: &str) -> Option<[u16; 3]> {
+    let mut version = [0; 3];
+    for (index, part) in text.split('.').enumerate() {
+        *version.get_mut(index)? = part.parse().ok()?;
+    }
+    Some(version)
 }

@@ -8,10 +8,12 @@ use crate::globals::SUPPORT_PREFIX;
 use crate::{Input, Options, Output, Stage};
 
 /// Each file defines the routines whose names begin with its own.
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 6] = [
     ("atomic", include_str!("../support/atomic.c")),
     ("complex", include_str!("../support/complex.c")),
     ("int128", include_str!("../support/int128.c")),
+    ("jump", include_str!("../support/jump.c")),
+    ("unwind", include_str!("../support/unwind.c")),
     ("overflow", include_str!("../support/overflow.c")),
 ];
 

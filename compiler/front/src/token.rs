@@ -23,6 +23,8 @@ macro_rules! token_kinds {
             Placemarker,
             /// A `#pragma` line, whose text after that word is in `text`.
             Pragma,
+            /// Stands for the numbers and commas of a long `#embed`, whose bytes are in `text`.
+            Embedded,
             $($punctuator,)*
         }
 
@@ -113,6 +115,9 @@ impl Token {
         let spelling = String::from_utf8_lossy(self.spelling(names));
         match self.kind {
             Kind::End => "the end of the input".to_owned(),
+            Kind::Embedded => {
+                "a long #embed, which can only be in an initializer's braces".to_owned()
+            }
             _ if spelling.chars().count() > LONGEST => format!("'{spelling:.LONGEST$}...'"),
             _ => format!("'{spelling}'"),
         }

@@ -37,7 +37,9 @@ pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Outp
             {
                 Some(function) if stage != Stage::Hir => builder.add_function(cx, unit, &function),
                 Some(function) if is_shown(cx, function.pos) => {
-                    dump::function(&function, unit, cx, &mut text);
+                    for function in function.nested.iter().chain([&function]) {
+                        dump::function(function, unit, cx, &mut text);
+                    }
                 }
                 _ => {}
             }

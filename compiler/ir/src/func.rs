@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::debug::Variable;
 use crate::named::named_enum;
 use crate::{
     Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty, index,
@@ -18,6 +19,8 @@ pub struct Func {
     pub names: FxHashMap<Temp, Arc<str>>,
     pub slots: Arena<Slot, SlotData>,
     pub scopes: Arena<Scope, ScopeData>,
+    /// Empty without `-g`.
+    pub variables: Vec<Variable>,
     pub attributes: Attributes,
     /// Whether the function is known to be in SSA form: each temporary is assigned once, where it
     /// dominates its uses, and each block can be reached. Otherwise a temporary read before it is
@@ -52,6 +55,13 @@ pub struct Attributes {
     pub naked: bool,
     /// Rarely called.
     pub cold: bool,
+    /// Its size matters more than its speed.
+    pub small: bool,
+    pub protector: Protector,
+    /// It tells `gprof` of each call.
+    pub profiled: bool,
+    /// Its callers may not have aligned the stack.
+    pub realigns: bool,
     /// Runs before `main`, lowest priority first. The default priority is 65535.
     pub constructor: Option<u16>,
     /// Runs at `exit`, highest priority first.
@@ -72,6 +82,20 @@ named_enum! {
     }
 }
 
+named_enum! {
+    /// When a function checks, before it returns, that nothing has overrun its frame.
+    #[derive(Default)]
+    Protector {
+        #[default]
+        Never = "unprotected",
+        /// If it has a slot of eight bytes or more, or allocates on the stack.
+        Buffers = "protect_buffers",
+        /// If it has any slot, or allocates on the stack.
+        Slots = "protect_slots",
+        Always = "protect_always",
+    }
+}
+
 index! {
     /// An entry of [`Func::scopes`].
     Scope,
@@ -84,13 +108,16 @@ pub struct Loc {
     pub line: u32,
 }
 
-/// The part of one C function that lies in one file. Inlining brings in the callee's scopes.
+/// The part of one C function, or under `-g` of one of its blocks, that lies in one file.
+/// Inlining brings in the callee's scopes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScopeData {
     pub file: Arc<str>,
     pub function: Arc<str>,
     /// The call that was inlined, which is in an earlier scope.
     pub called_from: Option<Loc>,
+    /// The earlier scope, of the same call, that this one is inside.
+    pub within: Option<Scope>,
 }
 
 impl Func {
@@ -107,6 +134,7 @@ impl Func {
             names: FxHashMap::default(),
             slots: Arena::new(),
             scopes: Arena::new(),
+            variables: Vec::new(),
             attributes: Attributes::default(),
             is_ssa: false,
             effort: Effort::Full,

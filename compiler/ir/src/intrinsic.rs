@@ -1,7 +1,7 @@
 //! The rare operations, which passes treat as opaque and each target expands in its own way.
 
 use crate::named::named_enum;
-use crate::{Ty, Width};
+use crate::{Operand, Ty, Width};
 
 named_enum! {
     /// An operation with a fixed list of operands; see [`Intrinsic::operands`] and
@@ -27,6 +27,21 @@ named_enum! {
         /// `(symbol)`: this thread's instance of a thread-local, whose symbol may appear nowhere
         /// else.
         ThreadAddress = "thread.address",
+        ThreadPointer = "thread.pointer",
+        /// The secret word that a protected frame holds below its return address.
+        StackGuard = "stack.guard",
+        /// `(function, slot)`: the function is this one's personality routine. Its data is an `i32`
+        /// with the distance from the frame's address to the slot.
+        OnUnwind = "on.unwind",
+        /// `(value)`: 1 if the optimizer has made it a constant, and otherwise 0.
+        IsConstant = "is.constant",
+        /// `(address, kind)`: how many bytes are left of the object, as `__builtin_object_size` says
+        /// for kinds 0 to 3. With 4 added, the answer may be computed at run time.
+        ObjectSize = "object.size",
+        /// `(address, size)`: the address, which is that of a member of so many bytes.
+        Member = "member",
+        /// `(message, whether it is an error)`: a diagnostic, if it outlasts the optimizer.
+        Complain = "complain",
         Prefetch = "prefetch",
         Fence = "fence",
         /// `(address, value)`: the old value, as with the next six.
@@ -68,10 +83,26 @@ impl Intrinsic {
         self >= Intrinsic::LdAdd
     }
 
+    /// For a question to the optimizer, the answer that is right when nothing is known.
+    pub fn cautious_answer(self, args: &[Operand]) -> Option<Operand> {
+        match self {
+            Intrinsic::IsConstant => Some(Operand::I32(0)),
+            Intrinsic::ObjectSize => {
+                let wants_least = args[1].as_int().is_some_and(|kind| kind & 2 != 0);
+                Some(Operand::I64(if wants_least { 0 } else { -1 }))
+            }
+            Intrinsic::Member => Some(args[0]),
+            _ => None,
+        }
+    }
+
     pub fn operands(self, width: Width) -> Vec<Ty> {
         use Intrinsic::*;
         match self {
-            Trap | StackSave | FrameAddress | ReturnAddress | Fence => vec![],
+            Trap | StackSave | FrameAddress | ReturnAddress | Fence | ThreadPointer
+            | StackGuard => vec![],
+            IsConstant => vec![Ty::I64],
+            OnUnwind | ObjectSize | Member | Complain => vec![Ty::I64; 2],
             StackRestore | VaStart | ThreadAddress | Prefetch | LdToInt | LdToUint | LdToF32
             | LdToF64 => vec![Ty::I64],
             Alloca | LdNeg | LdEq | LdLt | LdLe | LdFromInt | LdFromUint => vec![Ty::I64; 2],
@@ -89,7 +120,8 @@ impl Intrinsic {
         match self {
             Alloca | StackSave | FrameAddress | ReturnAddress | ThreadAddress | LdToInt
             | LdToUint => Some(Ty::I64),
-            LdEq | LdLt | LdLe => Some(Ty::I32),
+            ThreadPointer | StackGuard | ObjectSize | Member => Some(Ty::I64),
+            IsConstant | LdEq | LdLt | LdLe => Some(Ty::I32),
             LdToF32 => Some(Ty::F32),
             LdToF64 => Some(Ty::F64),
             _ => self.is_atomic().then(|| width.ty()),

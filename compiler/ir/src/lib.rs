@@ -5,6 +5,7 @@
 //!
 //! - The data, from the outside in: a `module` holds symbols, a `func` holds `block`s, and a block
 //!   holds `quad`s, which apply an `operator` or an `intrinsic` to `operand`s of the `types`.
+//! - `debug` describes the source's types and variables, beside that data.
 //! - `arena` and `lists` are the containers, and `named` gives an enum its spelling.
 //! - `builder` appends quads, `eval` computes their operators, `bits` says which bits those can set,
 //!   and `link` joins modules.
@@ -15,6 +16,7 @@ mod arena;
 pub mod bits;
 mod block;
 mod builder;
+pub mod debug;
 mod eightbytes;
 pub mod eval;
 pub mod flow;
@@ -37,11 +39,11 @@ pub use arena::{Arena, Index, Table};
 pub use block::{Block, BlockData, Case, Edge, Exit, Switch};
 pub use builder::Builder;
 pub use eightbytes::{Eightbyte, eightbytes};
-pub use func::{Attributes, Effort, Func, Inlining, Loc, Scope, ScopeData, SlotData};
+pub use func::{Attributes, Effort, Func, Inlining, Loc, Protector, Scope, ScopeData, SlotData};
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};
 pub use lists::Lists;
-pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, Visibility};
+pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, TlsModel, Visibility};
 pub use operand::{Operand, Slot, Sym, Temp};
 pub use operator::{BinOp, Cond, Test, UnOp};
 pub use quad::{Access, Asm, AsmOperand, Call, Mode, Op, Quad, Select, VaArg, matched_output};

@@ -49,6 +49,14 @@ fn strength(symbol: &Symbol) -> Strength {
     }
 }
 
+/// Their variables are left out, since each module numbers its types in its own way.
+fn have_same_code(one: &Symbol, other: &Symbol) -> bool {
+    let code = |symbol: &Symbol| {
+        symbol.as_func().map(|func| Func { variables: Vec::new(), ..func.clone() })
+    };
+    code(one) == code(other)
+}
+
 /// An alias names the body that its own module has, even if another module replaces the name that
 /// it was given by. So a weak definition with an alias moves to an internal symbol, of which the
 /// weak name is one more alias.
@@ -64,6 +72,7 @@ fn pin_aliases(module: &mut Module) {
             let pinned = Symbol {
                 thread_local: named.thread_local,
                 section: named.section.take(),
+                declaration: named.declaration.take(),
                 ..pinned
             };
             target = module.symbols.push(pinned);
@@ -104,6 +113,12 @@ impl Linker {
         pin_startup(&mut module);
         pin_aliases(&mut module);
         self.inputs.push(input.to_owned());
+        let earlier_types = self.module.types.len() as u32;
+        module.for_each_type_mut(|ty| ty.0 += earlier_types);
+        for data in module.types.into_values() {
+            self.module.types.push(data);
+        }
+        self.module.reserved_registers.extend(module.reserved_registers);
         self.module.target = self.module.target.or(module.target);
         self.module.assembly.extend(module.assembly);
         self.module.build_folder = self.module.build_folder.take().or(module.build_folder);
@@ -147,7 +162,7 @@ impl Linker {
         // Where two inline definitions differ, only the external one may serve both modules.
         if kept.linkage == Linkage::InlineOnly
             && symbol.linkage == Linkage::InlineOnly
-            && kept.body != symbol.body
+            && !have_same_code(kept, &symbol)
         {
             (symbol.linkage, symbol.body) = (Linkage::External, Body::ExternFunc);
         }

@@ -1,5 +1,6 @@
 //! Modules: the functions and data of a translation unit, or of a whole program.
 
+use crate::debug::{Declaration, SourceType, TypeData};
 use crate::named::named_enum;
 use crate::{Arch, Arena, Func, Operand, Sym, Table};
 
@@ -12,6 +13,10 @@ pub struct Module {
     pub assembly: Vec<String>,
     /// What debug information calls the folder of the build, if not by its real name.
     pub build_folder: Option<String>,
+    /// The registers that global variables live in, which no function may use otherwise.
+    pub reserved_registers: Vec<String>,
+    /// Empty without `-g`.
+    pub types: Arena<SourceType, TypeData>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,11 +26,15 @@ pub struct Symbol {
     pub linkage: Linkage,
     pub visibility: Visibility,
     pub thread_local: bool,
+    /// The most general way in which a thread-local may have to be found.
+    pub tls_model: TlsModel,
     /// Kept even if nothing refers to it.
     pub used: bool,
     /// Kept, if it is emitted at all, even by a linker that drops unused sections.
     pub retained: bool,
     pub section: Option<String>,
+    /// Present under `-g`, for a definition.
+    pub declaration: Option<Box<Declaration>>,
     pub body: Body,
 }
 
@@ -50,6 +59,16 @@ named_enum! {
         Default = "default",
         Hidden = "hidden",
         Protected = "protected",
+    }
+}
+
+named_enum! {
+    TlsModel {
+        Dynamic = "dynamic",
+        /// It is in the executable, or in a library that is loaded at start-up.
+        InitialExec = "initial_exec",
+        /// It is in the executable, and so is the code.
+        LocalExec = "local_exec",
     }
 }
 
@@ -108,6 +127,8 @@ impl Symbol {
             used: false,
             retained: false,
             section: None,
+            tls_model: TlsModel::Dynamic,
+            declaration: None,
             body,
         }
     }
@@ -268,6 +289,27 @@ impl Module {
         for symbol in self.symbols.values_mut() {
             symbol.map_references(|sym| places[sym]);
         }
+    }
+
+    /// Visits each mention of one of its types.
+    pub fn for_each_type_mut(&mut self, mut visit: impl FnMut(&mut SourceType)) {
+        for data in self.types.values_mut() {
+            data.for_each_type_mut(&mut visit);
+        }
+        for symbol in self.symbols.values_mut() {
+            if let Some(declaration) = &mut symbol.declaration {
+                visit(&mut declaration.ty);
+            }
+            for variable in symbol.as_func_mut().into_iter().flat_map(|func| &mut func.variables) {
+                visit(&mut variable.ty);
+            }
+        }
+    }
+
+    /// The external function of this name, which is declared if it is new. It searches linearly.
+    pub fn routine(&mut self, name: &str) -> Sym {
+        let declare = || Symbol::new(name, Linkage::External, Body::ExternFunc);
+        self.find(name).unwrap_or_else(|| self.symbols.push(declare()))
     }
 
     /// Searches linearly.

@@ -105,7 +105,15 @@ static X86_64: TargetDescription = TargetDescription {
     triple: "x86_64-linux-gnu",
     is_native: true,
     // The macros for SSE are left out, since its intrinsics are missing.
-    macros: &[("__x86_64", "1"), ("__x86_64__", "1"), ("__amd64", "1"), ("__amd64__", "1")],
+    macros: &[
+        ("__x86_64", "1"),
+        ("__x86_64__", "1"),
+        ("__amd64", "1"),
+        ("__amd64__", "1"),
+        ("__SIZEOF_FLOAT80__", "16"),
+        ("__SIZEOF_FLOAT128__", "16"),
+        ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
+    ],
     header_package: Some("libc6-dev"),
     comment_mark: '#',
     char_is_signed: true,

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::debug::{Declaration, TypeData};
 use crate::flow::{Cfg, Dominators};
 use crate::{
     Access, Arch, BinOp, Block, BlockData, Body, Call, Data, Exit, Func, Index, Intrinsic, Layout,
@@ -38,6 +39,9 @@ macro_rules! require {
 }
 
 pub fn verify(module: &Module) -> Result<(), VerifyError> {
+    if let Err(message) = check_types(module) {
+        return Err(VerifyError { sym: Sym(0), name: "types".into(), site: None, message });
+    }
     let mut names = FxHashSet::default();
     for (sym, symbol) in module.symbols.iter() {
         let mut site = None;
@@ -51,6 +55,18 @@ pub fn verify(module: &Module) -> Result<(), VerifyError> {
     Ok(())
 }
 
+/// Only a struct or a union may name a later type, so every other chain of types ends.
+fn check_types(module: &Module) -> Checked {
+    for (ty, data) in module.types.iter() {
+        let limit =
+            if let TypeData::Record { .. } = data { module.types.len() } else { ty.index() };
+        let mut is_known = true;
+        data.clone().for_each_type_mut(|inner| is_known &= inner.index() < limit);
+        require!(is_known, "type {} names one that is not declared before it", ty.0);
+    }
+    Ok(())
+}
+
 fn check_symbol(module: &Module, symbol: &Symbol, site: &mut Option<(Block, usize)>) -> Checked {
     let mut dangles = false;
     symbol.for_each_reference(|sym| dangles |= module.symbols.get(sym).is_none());
@@ -59,6 +75,8 @@ fn check_symbol(module: &Module, symbol: &Symbol, site: &mut Option<(Block, usiz
         !symbol.name.is_empty() && !symbol.name.contains(char::is_control),
         "a name must be printable"
     );
+    let has_type = |declaration: &Declaration| declaration.ty.index() < module.types.len();
+    require!(symbol.declaration.as_deref().is_none_or(has_type), "its declaration has no type");
     let is_func = matches!(symbol.body, Body::Func(_) | Body::ExternFunc);
     require!(!(is_func && symbol.thread_local), "a function cannot be thread-local");
     let linkage_fits = match (symbol.linkage, &symbol.body) {
@@ -184,6 +202,14 @@ impl Checker<'_> {
                 data.called_from.is_none_or(|call| call.scope < scope),
                 "a scope is called from an earlier one"
             );
+            require!(
+                data.within.is_none_or(|outer| outer < scope),
+                "a scope is within an earlier one"
+            );
+        }
+        for variable in &func.variables {
+            require!(variable.scope.index() < func.scopes.len(), "a variable has no scope");
+            require!(variable.ty.index() < self.module.types.len(), "a variable has no type");
         }
         check_extent(
             func.slots.values().map(|slot| slot.size).sum(),

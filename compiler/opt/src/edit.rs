@@ -43,7 +43,7 @@ impl Substitution {
         }
     }
 
-    /// Passes each replaced temporary's name on to what replaces it.
+    /// Passes each replaced temporary's name and variable on to what replaces it.
     pub fn lend_names(&mut self, func: &mut Func) {
         // A replacement can only have been replaced later, so going backwards shortens every chain.
         for &temp in self.replaced.iter().rev() {
@@ -51,6 +51,7 @@ impl Substitution {
             self.replacements[temp] = Some(value);
             func.lend_name(temp, value);
         }
+        func.relocate_variables(|place| Some(self.resolve(place)));
     }
 }
 

@@ -46,6 +46,7 @@ passes! {
     "sccp"        Func(sccp::run)           "Propagates constants through branches, phis and read-only data";
     "simplify"    Func(simplify::run)       "Applies algebraic identities and folds offsets into accesses";
     "libcalls"    Func(libcalls::run)       "Replaces calls such as a small memcpy or sqrt by quads";
+    "answer"      Func(answer::run)         "Answers __builtin_object_size and __builtin_constant_p";
     "cfg"         Func(cfg::run)            "Merges blocks, bypasses empty ones and folds constant branches";
     "cse"         Func(cse::run)            "Computes each common subexpression once";
     "loads"       Func(loads::run)          "Reuses what was loaded or stored instead of loading it again";
@@ -86,7 +87,7 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O2, "loads thread tailrec"),
     (Level::O1, "dce"),
     (Level::O2, "globals arguments"),
-    (Level::O1, "inline prune"),
+    (Level::O1, "inline prune answer libcalls"),
     // The first round turns some function pointers into direct calls, and leaves some callees with
     // one caller.
     (Level::O2, "globals arguments inline-hot"),
@@ -112,6 +113,11 @@ const PIPELINE: &[(Level, &str)] = &[
 ];
 
 impl Pass {
+    /// Whether it makes code larger to make it faster, so that `-Os` does without it.
+    pub(crate) fn trades_size(&self) -> bool {
+        ["rotate", "unroll", "unroll-more", "jam", "stretch", "strength"].contains(&self.name)
+    }
+
     pub fn named(name: &str) -> Option<&'static Pass> {
         PASSES.iter().find(|pass| pass.name == name)
     }

@@ -92,7 +92,9 @@ fn run_stretch(
         transform_funcs(module, &all, facts, arch, |func, context| {
             let mut may_have_marks = true;
             for pass in stretch {
-                if let Action::Func(run) = pass.action {
+                if let Action::Func(run) = pass.action
+                    && !(func.attributes.small && pass.trades_size())
+                {
                     if may_have_marks {
                         forget_tail_calls(func);
                     }

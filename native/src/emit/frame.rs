@@ -1,5 +1,5 @@
 //! The layout of a stack frame. From the top: the caller's arguments, the return address or saved
-//! variadic registers, saved registers, slots from large to small, spill slots, and the arguments
+//! variadic registers, saved registers, the stack's guard, slots from large to small, spill slots, and the arguments
 //! of the next call.
 
 use svc_codegen::{Class, Code, Location, RegSet, Step};
@@ -7,6 +7,7 @@ use svc_ir::{Operand, Slot, Table};
 use svc_isa::{Memory, Reg};
 
 use crate::instruction::Kind;
+use crate::instrument::{GUARD_SLOT, PAGE};
 use crate::select::FrameNeeds;
 use crate::target::{Isa, return_address_bytes};
 
@@ -25,6 +26,10 @@ pub(crate) struct Frame {
     pub pointer: Option<(Reg, u32)>,
     /// The stack pointer ends up rounded down to this.
     pub stack_align: u32,
+    /// Whether the prologue has to touch each page.
+    pub is_probed: bool,
+    /// The slots that have a place, in order.
+    placed: Vec<Slot>,
     stack_pointer: Reg,
     /// Each slot's distance above the stack pointer, as the prologue leaves it.
     offsets: Table<Slot, i64>,
@@ -69,7 +74,11 @@ impl Demands {
 
 impl Frame {
     /// The error says why the function can have no such frame.
-    pub(super) fn new<I: Isa>(code: &Code<I>, needs: &FrameNeeds) -> Result<Frame, &'static str> {
+    pub(super) fn new<I: Isa>(
+        code: &Code<I>,
+        needs: &FrameNeeds,
+        probes: bool,
+    ) -> Result<Frame, &'static str> {
         let mut demands = Demands::default();
         for block in code.blocks.values() {
             demands.add(code, &block.steps);
@@ -90,9 +99,12 @@ impl Frame {
         let float_spills = 8 * u64::from(code.slot_count(Class::Float));
         let mut offsets = needs.slots.table(0);
         let mut end = outgoing_bytes + int_spills + float_spills;
+        demands.slots.extend(needs.on_unwind.map(|(_, slot)| slot));
         demands.slots.sort_unstable();
         demands.slots.dedup();
-        demands.slots.sort_by_key(|&slot| needs.slots[slot].size);
+        let placed = demands.slots.clone();
+        let is_guard = |slot: Slot| needs.slots[slot].name.as_deref() == Some(GUARD_SLOT);
+        demands.slots.sort_by_key(|&slot| (is_guard(slot), needs.slots[slot].size));
         for &slot in &demands.slots {
             let start = end.next_multiple_of(needs.slots[slot].align.into());
             (offsets[slot], end) = (start as i64, start + needs.slots[slot].size);
@@ -119,6 +131,8 @@ impl Frame {
         let pointer_depth = if I::LINK.is_some() { top } else { top + 8 };
         Ok(Frame {
             pointer: needs.has_frame_pointer.then_some((I::FRAME_POINTER, pointer_depth)),
+            is_probed: probes && size as u32 - saved_bytes >= PAGE,
+            placed,
             saved,
             saved_bytes,
             size: size as u32,
@@ -138,6 +152,15 @@ impl Frame {
         } else {
             self.fixed(offset)
         }
+    }
+
+    /// How far a slot is above the caller's stack pointer, if the code has any use for it.
+    pub fn height_of(&self, slot: Slot) -> Option<i64> {
+        self.placed.binary_search(&slot).ok().map(|_| self.offsets[slot] - i64::from(self.size))
+    }
+
+    pub fn height_of_spill(&self, class: Class, number: u32) -> i64 {
+        self.spill_offsets[class as usize] + 8 * i64::from(number) - i64::from(self.size)
     }
 
     pub fn spill_slot(&self, class: Class, number: u32) -> Memory {

@@ -1,15 +1,19 @@
 //! Turns an allocated function into a stream of items, with its unwind rules and its lines.
 
+mod cross_jump;
+mod describe;
 mod frame;
 mod placement;
 mod shrink_wrap;
 mod template;
+mod tracking;
 mod writer;
 
 use svc_codegen::{Code, Inst, Label, Location, Move, Step};
 use svc_ir::{Func, Index, Loc, Sym, Table};
-use svc_isa::{Memory, Operands, Reg, Symbol};
+use svc_isa::{Base, Memory, Names, Operands, Reg, Symbol, append};
 
+use self::describe::Describer;
 pub(crate) use self::frame::Frame;
 pub(crate) use self::placement::Placement;
 use self::shrink_wrap::Wrapping;
@@ -19,7 +23,7 @@ use crate::instruction::{Asm, Kind, Listed, Wide};
 use crate::output::{Definition, Item, Part, Section, Unwind};
 use crate::select::FrameNeeds;
 use crate::target::Isa;
-use crate::unit::Unit;
+use crate::unit::{Unit, global};
 
 /// A block that is jumped back to is aligned if it runs this often in one call.
 const ALIGNED_FREQUENCY: f32 = 3.0;
@@ -32,8 +36,12 @@ pub(crate) fn write_function<'a, I: Isa>(
     needs: &FrameNeeds,
 ) -> Result<Definition<'a, I::Real>, Error> {
     let func = unit.module.symbols[sym].as_func().expect("only a function has code");
-    let frame = Frame::new(&code, needs).map_err(|problem| Error::of_symbol(unit, sym, problem))?;
-    let wrapping = shrink_wrap::plan(&mut code, &frame);
+    let frame = Frame::new(&code, needs, unit.options.choices.probes_stack)
+        .map_err(|problem| Error::of_symbol(unit, sym, problem))?;
+    if func.attributes.small {
+        cross_jump::share_endings(&mut code);
+    }
+    let wrapping = shrink_wrap::plan(&mut code, &frame, func.attributes.small);
     let step_count = code.blocks.values().map(|block| block.steps.len()).sum();
     let mut function = FunctionWriter {
         writer: Writer::new(unit, sym, &frame, &wrapping, step_count),
@@ -45,14 +53,20 @@ pub(crate) fn write_function<'a, I: Isa>(
         epilogue: None,
         asm_count: 0,
         loc: Loc::default(),
+        describer: unit.options.debug_lines.then(|| Describer::new(&code, &needs.variables)),
     };
+    function.name_personality(needs);
     function.write_body()?;
 
-    let writer = function.writer;
+    let mut writer = function.writer;
+    let description = function
+        .describer
+        .map(|describer| Box::new(describer.finish(&mut writer, sym, &needs.variables)));
     let mut parts = writer.data_parts();
-    let align = func.attributes.align.unwrap_or(1).max(I::FUNCTION_ALIGNMENT);
+    let usual = if func.attributes.small { I::LEAST_ALIGNMENT } else { I::FUNCTION_ALIGNMENT };
+    let align = func.attributes.align.unwrap_or(1).max(usual);
     parts.insert(0, Part { section, align, symbol: Some(sym), items: writer.items });
-    Ok(Definition { sym, parts, label_count: writer.label_count })
+    Ok(Definition { sym, parts, label_count: writer.label_count, description })
 }
 
 fn loop_tops<I: Isa>(code: &Code<I>) -> Table<Label, bool> {
@@ -91,16 +105,46 @@ struct FunctionWriter<'a, I: Isa> {
     epilogue: Option<u32>,
     asm_count: u32,
     loc: Loc,
+    /// Present under `-g`.
+    describer: Option<Describer>,
 }
 
 impl<I: Isa> FunctionWriter<'_, I> {
+    /// Has the unwinder call the function's personality routine, if it has one.
+    fn name_personality(&mut self, needs: &FrameNeeds) {
+        const DISTANCE_OF_4_BYTES: u8 = 0x1b;
+        let Some((routine, slot)) = needs.on_unwind else { return };
+        let (_, offset) = self.writer.frame.slot(slot, 0);
+        let (names, mut text) =
+            (self.writer.spelling(), format!(".cfi_personality {DISTANCE_OF_4_BYTES},"));
+        names.write(global(routine), &mut text);
+        append!(text, "\n\t.cfi_lsda {DISTANCE_OF_4_BYTES},");
+        let Base::Symbol(data) = self.writer.pooled(offset as u64).base else {
+            unreachable!("it is in the pool")
+        };
+        names.write(data, &mut text);
+        self.writer.items.push(Item::Asm(text));
+    }
+
+    fn mark_branch_target(&mut self) {
+        if let (true, Some(mark)) =
+            (self.writer.unit.options.choices.marks_branch_targets, I::BRANCH_TARGET)
+        {
+            self.writer.put(mark);
+        }
+    }
+
     fn write_body(&mut self) -> Result<(), Error> {
         let code = self.code;
+        if let Some(describer) = &mut self.describer {
+            describer.begin(&mut self.writer);
+        }
         if let Some(&Step::Inst(entry)) = code.blocks[Label(0)].steps.first() {
             // A debugger takes a function's second row for the end of its prologue.
             self.write_position(code.loc(entry));
             self.loc = Loc::default();
         }
+        self.mark_branch_target();
         // A jump back comes too late to ask for its label.
         for (label, block) in code.blocks.iter() {
             for &next in block.successors.iter().filter(|&&next| next <= label) {
@@ -109,7 +153,10 @@ impl<I: Isa> FunctionWriter<'_, I> {
         }
         let loop_tops = loop_tops(code);
         for label in code.blocks.indices() {
-            self.begin_block(label, loop_tops[label]);
+            if let Some(describer) = &mut self.describer {
+                describer.begin_block(&mut self.writer, label);
+            }
+            self.begin_block(label, loop_tops[label] && !self.func.attributes.small);
             self.write_steps(label)?;
         }
         Ok(())
@@ -120,6 +167,9 @@ impl<I: Isa> FunctionWriter<'_, I> {
             let file = self.writer.unit.file_number(&self.func.scopes[loc.scope].file);
             self.writer.items.push(Item::Line { file, line: loc.line });
             self.loc = loc;
+            if let Some(describer) = &mut self.describer {
+                describer.enter_scope(&mut self.writer, loc.scope);
+            }
         }
     }
 
@@ -151,9 +201,13 @@ impl<I: Isa> FunctionWriter<'_, I> {
             if let Some((one, other)) = exchanged::<I>(steps)
                 && I::write_exchange(&mut self.writer, one, other)
             {
+                for &step in &steps[..3] {
+                    self.follow(step, Describer::after);
+                }
                 steps = &steps[3..];
                 continue;
             }
+            self.follow(step, Describer::before);
             match step {
                 Step::Inst(inst) => self.write_inst(inst, label)?,
                 Step::Move(Move { from: Location::Constant(constant), to, .. }) => {
@@ -165,12 +219,19 @@ impl<I: Isa> FunctionWriter<'_, I> {
                     I::write_copy(&mut self.writer, from, to);
                 }
             }
+            self.follow(step, Describer::after);
             steps = &steps[1..];
         }
         if let [next] = block.successors[..] {
             self.writer.go_to(next);
         }
         Ok(())
+    }
+
+    fn follow(&mut self, step: Step, note: fn(&mut Describer, &mut Writer<I>, &Code<I>, Step)) {
+        if let Some(describer) = &mut self.describer {
+            note(describer, &mut self.writer, self.code, step);
+        }
     }
 
     /// Brings the unwind rules, which follow the order of the code, in line with the block to come.
@@ -219,8 +280,12 @@ impl<I: Isa> FunctionWriter<'_, I> {
             }
             Kind::Return(wide) => {
                 self.write_wide(wide, true);
-                self.write_return(block.frequency);
+                self.write_return(if self.func.attributes.small { 0.0 } else { block.frequency });
             }
+        }
+        // A `longjmp` comes back by an indirect jump.
+        if self.code.effects(inst).returns_twice {
+            self.mark_branch_target();
         }
         Ok(())
     }

@@ -27,12 +27,12 @@ impl Wrapping {
 }
 
 /// May add copies of returning blocks to the code.
-pub(super) fn plan<I: Isa>(code: &mut Code<I>, frame: &Frame) -> Wrapping {
+pub(super) fn plan<I: Isa>(code: &mut Code<I>, frame: &Frame, is_small: bool) -> Wrapping {
     if frame.size == return_address_bytes::<I>() {
         return Wrapping::uniform(code, false);
     }
     let saved: RegSet = frame.saved.iter().map(|saved| I::NUMBERING.allocated(saved.0)).collect();
-    if frame.pointer.is_some() || uses_frame(code, ENTRY, saved) {
+    if is_small || frame.pointer.is_some() || frame.is_probed || uses_frame(code, ENTRY, saved) {
         return Wrapping::uniform(code, true);
     }
 

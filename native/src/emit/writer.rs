@@ -9,7 +9,7 @@ use super::Frame;
 use super::shrink_wrap::Wrapping;
 use crate::output::{Item, Part, Section, Spelling, Unwind};
 use crate::target::{Emit, Machine, return_address_bytes};
-use crate::unit::Unit;
+use crate::unit::{Unit, global};
 
 /// What a call or a sibling call goes to.
 #[derive(Clone, Copy)]
@@ -30,11 +30,14 @@ pub(crate) struct Writer<'a, I: Machine> {
     /// Whether some jump names each block's label.
     pub(super) is_named: Table<Label, bool>,
     function: Sym,
+    is_small: bool,
     wrapping: &'a Wrapping,
     /// The label before each prologue that is not at the function's start.
     prologues: FxHashMap<Label, u32>,
     /// The label of each eight bytes of read-only data.
     constants: FxHashMap<u64, u32>,
+    /// The label of each eight bytes that hold a symbol's address.
+    addresses: FxHashMap<Sym, u32>,
     /// The label of each jump table, by the labels that it holds.
     tables: FxHashMap<Vec<u32>, u32>,
 }
@@ -52,6 +55,9 @@ impl<'a, I: Emit> Writer<'a, I> {
             frame,
             step_count,
             block: Label(0),
+            is_small: unit.module.symbols[function]
+                .as_func()
+                .is_some_and(|func| func.attributes.small),
             items: Vec::with_capacity(16 + step_count + step_count / 2),
             label_count: wrapping.is_framed.len() as u32,
             is_named: wrapping.is_framed.table(false),
@@ -59,6 +65,7 @@ impl<'a, I: Emit> Writer<'a, I> {
             wrapping,
             prologues: FxHashMap::default(),
             constants: FxHashMap::default(),
+            addresses: FxHashMap::default(),
             tables: FxHashMap::default(),
         }
     }
@@ -78,11 +85,21 @@ impl<'a, I: Emit> Writer<'a, I> {
             addresses.push(Item::Label(label));
             addresses.extend(entries.iter().map(|&entry| Item::Address(Symbol::Local(entry), 0)));
         }
+        let mut symbols: Vec<_> = self.addresses.iter().collect();
+        symbols.sort_unstable_by_key(|&(_, label)| label);
+        for (&sym, &label) in symbols {
+            addresses.extend([Item::Label(label), Item::Address(global(sym), 0)]);
+        }
+        // In a shared section, a jump table would keep its function from being dropped.
+        let suffix = match self.unit.options.choices.function_sections {
+            true => format!(".{}", self.unit.name(self.function.0)),
+            false => String::new(),
+        };
         let mut parts = Vec::new();
         for (section, items) in [(".rodata", words), (".data.rel.ro.local", addresses)] {
             if !items.is_empty() {
                 parts.push(Part {
-                    section: Section::named(section),
+                    section: Section::named(format!("{section}{suffix}")),
                     align: 8,
                     symbol: None,
                     items,
@@ -93,12 +110,13 @@ impl<'a, I: Emit> Writer<'a, I> {
     }
 
     pub fn put(&mut self, inst: I::Inst<Reg>) {
+        let inst = if self.is_small { I::shortened(inst) } else { inst };
         self.items.push(Item::Inst(inst.into()));
     }
 
     /// The instruction that has just been written, unless a jump may lead past it.
     pub fn last_inst(&self) -> Option<&I::Real> {
-        match self.items.iter().rfind(|item| !matches!(item, Item::Line { .. }))? {
+        match self.items.iter().rfind(|item| !matches!(item, Item::Line { .. } | Item::Point(_)))? {
             Item::Inst(inst) => Some(inst),
             _ => None,
         }
@@ -121,6 +139,21 @@ impl<'a, I: Emit> Writer<'a, I> {
     pub fn pooled(&mut self, bits: u64) -> Memory {
         let label = numbered(&mut self.constants, bits, &mut self.label_count);
         Memory::of(Symbol::Local(label), 0)
+    }
+
+    /// Eight bytes that hold the address of a symbol.
+    pub fn pooled_address(&mut self, sym: Sym) -> Memory {
+        Memory::of(Symbol::Local(numbered(&mut self.addresses, sym, &mut self.label_count)), 0)
+    }
+
+    /// A label for the place that has been reached, which only debug information names.
+    pub(super) fn point(&mut self) -> u32 {
+        if let Some(&Item::Point(label)) = self.items.last() {
+            return label;
+        }
+        let label = self.new_label();
+        self.items.push(Item::Point(label));
+        label
     }
 
     /// A table of the addresses of the successors at these positions.

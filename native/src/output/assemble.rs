@@ -7,6 +7,7 @@ use svc_ir::Sym;
 use svc_isa::{Code, Fixup, Instruction};
 
 use super::{Contents, Definition, Format, Item, Part, Section, Unwind};
+use crate::debug::Description;
 
 /// A chain of jumps could need a round for each. After this many, all take their longest form.
 const MOST_ROUNDS: usize = 32;
@@ -15,6 +16,7 @@ pub(crate) struct Assembled<'a> {
     pub parts: Vec<AssembledPart<'a>>,
     /// For each local label, the position of its part and its offset there.
     pub labels: Vec<(usize, usize)>,
+    pub description: Option<Box<Description>>,
 }
 
 pub(crate) struct AssembledPart<'a> {
@@ -49,7 +51,7 @@ pub(crate) fn assemble<'a, T: Instruction>(
         }
         parts.push(draft.finish(part));
     }
-    Assembled { parts, labels }
+    Assembled { parts, labels, description: definition.description }
 }
 
 /// A place in a draft: so many fixed bytes and so many gaps come before it.
@@ -121,7 +123,7 @@ impl<T: Instruction> Draft<T> {
                 Some(label) => self.gaps.push(gap(Filling::Jump(inst, label), inst.jump_size(0))),
                 None => inst.encode(&mut self.fixed),
             },
-            Item::Label(label) => {
+            Item::Label(label) | Item::Point(label) => {
                 self.labels[label as usize] = here;
                 self.defined_labels.push(label);
             }

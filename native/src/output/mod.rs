@@ -4,12 +4,15 @@
 //! assembler. `assemble` encodes it, and `elf` joins the results into an object file.
 
 mod assemble;
+mod dwarf_text;
 mod elf;
 mod section;
 mod text;
 
 use svc_ir::Sym;
 use svc_isa::{Reg, Symbol};
+
+use crate::debug::Description;
 
 pub(crate) use self::assemble::assemble;
 pub(crate) use self::elf::{Shrinking, write_object};
@@ -21,6 +24,8 @@ pub(crate) struct Definition<'a, T> {
     pub sym: Sym,
     pub parts: Vec<Part<'a, T>>,
     pub label_count: u32,
+    /// Present for a function under `-g`.
+    pub description: Option<Box<Description>>,
 }
 
 /// Some consecutive bytes of a section. `T` is the target's instruction.
@@ -36,6 +41,8 @@ pub(crate) enum Item<'a, T> {
     Inst(T),
     /// Defines a [`Symbol::Local`].
     Label(u32),
+    /// The same, for one that no jump leads to.
+    Point(u32),
     /// Pads code to a multiple of `bytes`, unless that would take more than `most_padding`.
     Align {
         bytes: u8,

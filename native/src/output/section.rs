@@ -11,6 +11,8 @@ pub(crate) struct Section<'a> {
     pub is_thread_local: bool,
     /// Whether the linker keeps it even if nothing refers to it.
     pub is_retained: bool,
+    /// Whether the linker leaves it out.
+    pub is_excluded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,8 +32,8 @@ impl<'a> Section<'a> {
         let name = name.into();
         let family = name.strip_prefix('.').and_then(|rest| rest.split('.').next()).unwrap_or("");
         let (contents, is_writable) = match family {
-            "data" | "tdata" => (Contents::Bytes, true),
-            "bss" | "tbss" | "noinit" => (Contents::Zeros, true),
+            "data" | "ldata" | "tdata" => (Contents::Bytes, true),
+            "bss" | "lbss" | "tbss" | "noinit" => (Contents::Zeros, true),
             "note" => (Contents::Note, false),
             "preinit_array" => (Contents::EarlyConstructors, true),
             "init_array" => (Contents::Constructors, true),
@@ -40,6 +42,14 @@ impl<'a> Section<'a> {
         };
         let is_code = family == "text" || name == ".init" || name == ".fini";
         let is_thread_local = matches!(family, "tdata" | "tbss");
-        Section { name, contents, is_writable, is_code, is_thread_local, is_retained: false }
+        Section {
+            name,
+            contents,
+            is_writable,
+            is_code,
+            is_thread_local,
+            is_retained: false,
+            is_excluded: false,
+        }
     }
 }

@@ -3,7 +3,9 @@
 use svc_ir::{Body, Linkage, Sym, Visibility};
 use svc_isa::{Instruction, Names, Symbol, append, print_symbol};
 
-use super::{Contents, Definition, Format, Item, Part, Section, Unwind};
+use super::{Contents, Definition, Format, Item, Part, Section, Unwind, dwarf_text};
+use crate::Error;
+use crate::debug::Description;
 use crate::unit::{Unit, global};
 
 const BYTES_PER_LINE: usize = 256;
@@ -24,7 +26,11 @@ impl Names for Spelling<'_> {
 }
 
 /// Joins the texts of a module's definitions, and adds the symbols that have no part of their own.
-pub(crate) fn print_module(unit: &Unit, format: &Format, definitions: &[String]) -> String {
+pub(crate) fn print_module(
+    unit: &Unit,
+    format: &Format,
+    definitions: &[(String, Option<Box<Description>>)],
+) -> Result<String, Error> {
     let mut out = String::from(format.preamble);
     for (file, number) in unit.files.iter().zip(1..) {
         append!(out, "\t.file {number} ");
@@ -39,7 +45,7 @@ pub(crate) fn print_module(unit: &Unit, format: &Format, definitions: &[String])
     for text in &unit.module.assembly {
         append!(out, "{text}\n");
     }
-    out.extend(definitions.iter().map(String::as_str));
+    out.extend(definitions.iter().map(|(text, _)| text.as_str()));
 
     let mut is_referenced = unit.module.symbols.table(false);
     for symbol in unit.module.symbols.values().filter(|symbol| symbol.is_defined()) {
@@ -67,7 +73,12 @@ pub(crate) fn print_module(unit: &Unit, format: &Format, definitions: &[String])
             _ => {}
         }
     }
-    out
+    if !unit.files.is_empty() {
+        let functions: Vec<&Description> =
+            definitions.iter().filter_map(|(_, it)| it.as_deref()).collect();
+        dwarf_text::print(unit, &functions, &mut out)?;
+    }
+    Ok(out)
 }
 
 pub(crate) fn print_definition<T: Instruction>(
@@ -111,12 +122,12 @@ fn print_part<T: Instruction>(names: &Spelling, format: &Format, part: &Part<T>,
 }
 
 fn print_item<T: Instruction>(names: &Spelling, format: &Format, item: &Item<T>, out: &mut String) {
-    if !matches!(item, Item::Label(_)) {
+    if !matches!(item, Item::Label(_) | Item::Point(_)) {
         out.push('\t');
     }
     match *item {
         Item::Inst(inst) => inst.print(out, names),
-        Item::Label(label) => {
+        Item::Label(label) | Item::Point(label) => {
             names.write(Symbol::Local(label), out);
             out.push(':');
         }
@@ -126,12 +137,7 @@ fn print_item<T: Instruction>(names: &Spelling, format: &Format, item: &Item<T>,
         Item::Unwind(unwind) => print_unwind(format, unwind, out),
         Item::Line { file, line } => append!(out, ".loc {file} {line}"),
         Item::Asm(ref text) => out.push_str(text),
-        Item::Bytes(bytes) => {
-            for (position, chunk) in bytes.chunks(BYTES_PER_LINE).enumerate() {
-                out.push_str(if position == 0 { ".ascii " } else { "\n\t.ascii " });
-                print_string(chunk, out);
-            }
-        }
+        Item::Bytes(bytes) => print_bytes(bytes, out),
         Item::Word(bits) => append!(out, ".quad {bits:#x}"),
         Item::Zeros(count) => append!(out, ".zero {count}"),
         Item::Address(symbol, offset) => {
@@ -140,6 +146,13 @@ fn print_item<T: Instruction>(names: &Spelling, format: &Format, item: &Item<T>,
         }
     }
     out.push('\n');
+}
+
+pub(super) fn print_bytes(bytes: &[u8], out: &mut String) {
+    for (position, chunk) in bytes.chunks(BYTES_PER_LINE).enumerate() {
+        out.push_str(if position == 0 { ".ascii " } else { "\n\t.ascii " });
+        print_string(chunk, out);
+    }
 }
 
 fn print_unwind(format: &Format, unwind: Unwind, out: &mut String) {
@@ -159,7 +172,7 @@ fn print_section(section: &Section, out: &mut String) {
     }
     out.push_str("\t.section ");
     print_name(&section.name, out);
-    out.push_str(",\"a");
+    out.push_str(if section.is_excluded { ",\"e" } else { ",\"a" });
     let flags = [
         ('w', section.is_writable),
         ('x', section.is_code),

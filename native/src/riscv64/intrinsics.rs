@@ -8,7 +8,7 @@ use svc_ir::{
     Width,
 };
 use svc_isa::Memory;
-use svc_isa::riscv64::{Inst, Load, Plain, SP};
+use svc_isa::riscv64::{Inst, Load, Plain, SP, TP};
 
 use super::Selector;
 use super::registers::S0;
@@ -40,6 +40,12 @@ impl Selector<'_> {
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 let saved = Memory::at(Virtual::Real(S0), -8);
                 self.put(Inst::Load { op: Load::I64, dest: dest.into(), memory: saved });
+            }
+            (Intrinsic::ThreadPointer, Some(dest)) => {
+                self.put(Inst::copy(dest.into(), Virtual::Real(TP)))
+            }
+            (Intrinsic::StackGuard, _) => {
+                self.fail("on RISC-V the stack's guard is a variable".into())
             }
             // RV64GC cannot prefetch, and the rest do nothing but give a result.
             _ => {}

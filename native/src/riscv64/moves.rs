@@ -18,6 +18,7 @@ const COMPRESSED_FRAME: u32 = 496;
 impl Emit for Riscv64 {
     const RED_ZONE: u32 = 0;
     const LINK: Option<Reg> = Some(RA);
+    const LEAST_ALIGNMENT: u32 = 2;
     const FUNCTION_ALIGNMENT: u32 = 2;
     const LOOP_ALIGNMENT: Option<(u8, u8)> = None;
     const SHARED_EPILOGUE_BELOW: f32 = f32::INFINITY;

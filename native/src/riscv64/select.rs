@@ -1,6 +1,6 @@
 //! Instruction selection: which pattern takes each quad, and those for loads and stores.
 
-use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, TlsModel, Ty, UnOp, Width};
 use svc_isa::riscv64::{Binary, Inst, Load, Locate, Plain, SP, Store, TP, ZERO, fits};
 use svc_isa::{Memory, Operands};
 
@@ -63,12 +63,13 @@ impl Select for Riscv64 {
     fn select_thread_address(selector: &mut Selector, dest: Temp, variable: Sym) {
         let symbol = global(variable);
         let locate = |op, dest: Temp| Inst::Locate { op, dest: dest.into(), symbol, offset: 0 };
-        if selector.unit.is_shared() {
+        let model = selector.unit.tls_model(variable);
+        if model == TlsModel::Dynamic {
             let entry = selector.new_temp(Ty::I64);
             selector.put(locate(Locate::ThreadEntry, entry));
             let args = [selector.scalar(entry.into())];
             selector.call_runtime(Some(dest), "__tls_get_addr", &args, None);
-        } else if selector.unit.is_near(variable) {
+        } else if model == TlsModel::LocalExec {
             selector.put(Inst::LocateOwnThreadLocal { dest: dest.into(), symbol });
         } else {
             let (left, right) = (dest.into(), Virtual::Real(TP));

@@ -11,6 +11,7 @@ use crate::instruction::Listed;
 use crate::target::Emit;
 
 /// The first operand of each is its result, if it has one.
+#[derive(PartialEq)]
 pub(crate) enum Special {
     Branch(Comparison<Listed>),
     Select {
@@ -30,7 +31,7 @@ pub(crate) enum Special {
 }
 
 /// A test on two integer registers.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Comparison<R> {
     pub cond: Cond,
     pub left: R,
@@ -38,6 +39,7 @@ pub(crate) struct Comparison<R> {
 }
 
 /// An atomic update, which is tried again until its conditional store leaves zero in `t6`.
+#[derive(PartialEq)]
 pub(crate) struct Retry {
     pub load: Box<[Inst<Listed>]>,
     /// If this holds after the load, nothing is stored.

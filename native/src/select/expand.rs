@@ -27,8 +27,18 @@ impl<I: Isa> Selector<'_, I> {
         }
     }
 
+    /// The most bytes that are copied or filled in place, not by a call.
+    fn inline_bytes(&self) -> u64 {
+        if self.is_small() { I::INLINE_COPY / 4 } else { I::INLINE_COPY }
+    }
+
+    /// Whether size matters more than speed.
+    pub fn is_small(&self) -> bool {
+        self.func.attributes.small
+    }
+
     pub fn copy_memory(&mut self, to: Operand, from: Operand, size: u64) {
-        if size > I::INLINE_COPY {
+        if size > self.inline_bytes() {
             let args = [to, from, Operand::I64(size as i64)].map(|arg| self.scalar(arg));
             return self.call_runtime(None, "memcpy", &args, None);
         }
@@ -40,7 +50,7 @@ impl<I: Isa> Selector<'_, I> {
     }
 
     pub(super) fn fill_memory(&mut self, to: Operand, byte: u8, size: u64) {
-        if size > I::INLINE_COPY {
+        if size > self.inline_bytes() {
             let args = [to, Operand::I32(byte.into()), Operand::I64(size as i64)]
                 .map(|arg| self.scalar(arg));
             return self.call_runtime(None, "memset", &args, None);

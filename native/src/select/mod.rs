@@ -19,10 +19,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Effects, MachineFunction, MachineOperand, switch};
+use svc_ir::debug::Variable;
 use svc_ir::flow::Cfg;
 use svc_ir::{
     Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch,
-    Table, Temp, Ty,
+    Sym, Table, Temp, Ty,
 };
 
 pub(crate) use self::asm::{AsmLetter, has_flag_output};
@@ -55,6 +56,10 @@ pub(crate) struct FrameNeeds {
     pub is_naked: bool,
     /// What the stack pointer has to be aligned to. More than the usual takes a frame pointer.
     pub stack_align: u32,
+    /// The function's own, as they stand once it is prepared.
+    pub variables: Vec<Variable>,
+    /// The function's personality routine, and the slot that it is told of.
+    pub on_unwind: Option<(Sym, Slot)>,
 }
 
 impl FrameNeeds {
@@ -242,6 +247,12 @@ impl<'a, I: Isa> Selector<'a, I> {
             Op::CopyMemory { to, from, size } => self.copy_memory(to, from, size),
             Op::FillMemory { to, byte, size } => self.fill_memory(to, byte, size),
             Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
+            Op::Intrinsic(Intrinsic::OnUnwind, _, ref args) => match args[..] {
+                [Operand::Sym(routine, 0), Operand::Slot(slot, 0)] => {
+                    self.frame.on_unwind = Some((routine, slot))
+                }
+                _ => self.fail("`on.unwind` takes a function and a slot".into()),
+            },
             Op::Intrinsic(Intrinsic::Trap, ..) => self.put(I::TRAP),
             Op::Intrinsic(Intrinsic::ThreadAddress, _, ref args) => match (dest, args[0]) {
                 (None, _) => {}
@@ -323,10 +334,19 @@ impl<'a, I: Isa> Selector<'a, I> {
         if self.frame.has_frame_pointer {
             self.machine.reserve(I::NUMBERING.allocated(I::FRAME_POINTER));
         }
+        for name in &self.unit.module.reserved_registers {
+            match I::register_named(name) {
+                Some(reg) if reg == I::STACK_POINTER => {}
+                Some(reg) if reg != I::FRAME_POINTER && I::CALLEE_SAVED.iter().any(|it| I::NUMBERING.real(it) == reg) => {
+                    self.machine.reserve(I::NUMBERING.allocated(reg));
+                }
+                _ => self.fail(format!("'{name}' cannot be reserved: only the stack pointer, and a register that calls keep, can")),
+            }
+        }
         self.error.map_or(Ok((self.machine, self.frame)), Err)
     }
 
-    fn fail(&mut self, problem: String) {
+    pub fn fail(&mut self, problem: String) {
         self.error = Some(Error::unsupported(self.func, self.loc, problem));
     }
 }

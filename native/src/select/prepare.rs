@@ -5,7 +5,7 @@
 
 use svc_codegen::switch;
 use svc_ir::flow::Cfg;
-use svc_ir::{Func, Intrinsic, Op, Operand, Slot, Table, Temp, UnOp, eval};
+use svc_ir::{Effort, Func, Intrinsic, Op, Operand, Slot, Table, Temp, UnOp, eval};
 
 use super::{FrameNeeds, direct};
 use crate::convention::{Convention, Passing};
@@ -23,13 +23,18 @@ pub(super) fn prepare<I: Isa>(
     if !func.is_ssa {
         svc_ir::ssa::construct(&mut func);
     }
-    svc_codegen::align_slots(&mut func, STACK_ALIGNMENT);
+    // The slots of a function that realigns the stack lie above the part that it aligns.
+    let realigns = func.attributes.realigns;
+    svc_codegen::align_slots(&mut func, if realigns { 8 } else { STACK_ALIGNMENT });
     svc_codegen::demote(&mut func);
     let moves_stack = |op: &Op| {
         use Intrinsic::*;
         matches!(
             op,
-            Op::Intrinsic(Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress, ..)
+            Op::Intrinsic(
+                Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress | OnUnwind,
+                ..
+            )
         )
     };
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
@@ -38,7 +43,7 @@ pub(super) fn prepare<I: Isa>(
     let stack_align = with_aggregates
         .iter()
         .map(|call| I::convention(&call.signature).stack_align)
-        .fold(STACK_ALIGNMENT, u32::max);
+        .fold(if realigns { 2 * STACK_ALIGNMENT } else { STACK_ALIGNMENT }, u32::max);
     let has_frame_pointer =
         stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
     let mut slots = std::mem::take(&mut func.slots);
@@ -54,6 +59,8 @@ pub(super) fn prepare<I: Isa>(
         has_frame_pointer,
         is_naked: func.attributes.naked,
         stack_align,
+        on_unwind: None,
+        variables: Vec::new(),
         direct: Default::default(),
     };
 
@@ -78,7 +85,8 @@ pub(super) fn prepare<I: Isa>(
     });
     let homes: Vec<_> = homes.collect();
     propagate_copies(&mut func, replacements);
-    if has_aggregates {
+    // Without optimization, a debugger expects each variable in its slot.
+    if has_aggregates && (func.effort == Effort::Full || func.variables.is_empty()) {
         frame.direct = direct::bypass_memory::<I>(&mut func, &frame, convention, &homes);
         let no_replacements = func.temps.table(None);
         propagate_copies(&mut func, no_replacements);
@@ -86,6 +94,7 @@ pub(super) fn prepare<I: Isa>(
     if switch::has_switch(&func) {
         switch::lower(&mut func, I::SWITCHES);
     }
+    frame.variables = std::mem::take(&mut func.variables);
     (func, frame, homes)
 }
 
@@ -104,10 +113,14 @@ fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operan
                 Op::Unary(op, source) if source.as_bits().is_some() => {
                     eval::unary(op, source, func.temps[dest])
                 }
+                Op::Intrinsic(intrinsic, _, ref args) => intrinsic.cautious_answer(args),
                 _ => None,
             };
             replacements[dest].is_none()
         });
         data.exit.for_each_operand_mut(|operand| replace(&replacements, operand));
     }
+    func.relocate_variables(|place| {
+        place.as_temp().and_then(|temp| replacements[temp]).or(Some(place))
+    });
 }

@@ -128,7 +128,7 @@ impl Selector<'_> {
                 let index = Some((value, odd as u8 - 1));
                 self.load_address(dest, Sum { base: Some(value), index, offset: 0 });
             }
-            odd @ (3 | 5 | 9) => {
+            odd @ (3 | 5 | 9) if !self.is_small() => {
                 let product = self.binary_constant(value, BinOp::Mul, odd.into());
                 self.shift(dest, Shift::Shl, product, Operand::I32(shift as i32));
             }

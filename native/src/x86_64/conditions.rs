@@ -15,7 +15,7 @@ use super::{Constraints, Selector, Special};
 use crate::instruction::Virtual;
 
 /// An instruction that sets the flags, and what is asked of them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Comparison<R> {
     pub inst: Inst<R>,
     pub cond: isa::Cond,

@@ -38,6 +38,13 @@ impl Selector<'_> {
                 let pushed = Access::plain(self.frame.incoming.into(), -8, Width::I64);
                 self.assign(dest, Op::Load(pushed));
             }
+            (Intrinsic::ThreadPointer | Intrinsic::StackGuard, Some(dest)) => {
+                let is_guard = intrinsic == Intrinsic::StackGuard;
+                let load = if is_guard { Plain::StackGuard } else { Plain::ThreadPointer };
+                let mut constraints = Constraints::new();
+                constraints.fixed_output(dest, RAX);
+                self.put_with(constraints, &[Inst::Plain(load)]);
+            }
             // The rest do nothing but give a result.
             _ => {}
         }

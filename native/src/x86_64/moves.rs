@@ -2,7 +2,9 @@
 
 use svc_codegen::{Class, Label};
 use svc_ir::Operand;
-use svc_isa::x86_64::{Alu, Inst, Locate, OnMemory, Packed, Plain, RAX, RBP, RSP, Size, Transfer};
+use svc_isa::x86_64::{
+    Alu, Cond, Inst, Locate, OnMemory, Packed, Plain, R11, RAX, RBP, RSP, Size, Transfer, Unary,
+};
 use svc_isa::{Memory, Place, Reg};
 
 use super::address::OFFSET_LIMIT;
@@ -10,6 +12,7 @@ use super::forms::clear;
 use super::registers::{RELAY, SCRATCH, X87};
 use super::{Placement, Special, Writer, X86_64};
 use crate::emit::Callee;
+use crate::instrument::PAGE;
 use crate::output::Unwind;
 use crate::select::STACK_ALIGNMENT;
 use crate::target::Emit;
@@ -19,12 +22,32 @@ impl Emit for X86_64 {
     const RED_ZONE: u32 = 128;
     const LINK: Option<Reg> = None;
     const FUNCTION_ALIGNMENT: u32 = 16;
+    const LEAST_ALIGNMENT: u32 = 1;
     const LOOP_ALIGNMENT: Option<(u8, u8)> = Some((16, 10));
     const SHARED_EPILOGUE_BELOW: f32 = 0.1;
     const RETURN: Inst = Inst::Plain(Plain::Return);
 
+    const BRANCH_TARGET: Option<Inst> = Some(Inst::Plain(Plain::BranchTarget));
+
     fn scratch(_: Class) -> Reg {
         SCRATCH
+    }
+
+    /// No code that svc selects reads the carry of an addition.
+    fn shortened(inst: Inst) -> Inst {
+        match inst {
+            Inst::AluImmediate { op: Alu::Sub, dest: Place::Reg(RSP), value: 8, .. } => {
+                Inst::Push(RAX.into())
+            }
+            Inst::AluImmediate { op: Alu::Add, size, dest, value: 1 } => {
+                Inst::Unary { op: Unary::Inc, size, dest }
+            }
+            Inst::AluImmediate { op: Alu::Add, size, dest, value: -1 }
+            | Inst::AluImmediate { op: Alu::Sub, size, dest, value: 1 } => {
+                Inst::Unary { op: Unary::Dec, size, dest }
+            }
+            inst => inst,
+        }
     }
 
     fn write_special(
@@ -106,7 +129,8 @@ impl Emit for X86_64 {
             }
         }
         if frame.size > frame.saved_bytes {
-            writer.change(Alu::Sub, RSP, (frame.size - frame.saved_bytes) as i32);
+            let probed = writer.probe_pages();
+            writer.change(Alu::Sub, RSP, (frame.size - frame.saved_bytes - probed) as i32);
             if frame.pointer.is_none() {
                 writer.describe_top(RSP, frame.size);
             }
@@ -141,6 +165,36 @@ impl Writer<'_> {
         self.put(Inst::AluImmediate { op, size: Size::Quad, dest: reg.into(), value });
     }
 
+    /// Moves the stack pointer down the frame's whole pages, touching each, so that it cannot step
+    /// over a guard page. Gives the bytes that it went. R11 is free on entry to a function.
+    fn probe_pages(&mut self) -> u32 {
+        let frame = self.frame;
+        if !frame.is_probed {
+            return 0;
+        }
+        let bytes = (frame.size - frame.saved_bytes) / PAGE * PAGE;
+        self.put(Inst::LoadAddress {
+            size: Size::Quad,
+            dest: R11,
+            address: Memory::at(RSP, -(bytes as i32)),
+        });
+        if frame.pointer.is_none() {
+            self.describe_top(R11, frame.saved_bytes + bytes);
+        }
+        let label = self.new_label();
+        self.define(label);
+        self.change(Alu::Sub, RSP, PAGE as i32);
+        self.put(Inst::AluImmediate {
+            op: Alu::Or,
+            size: Size::Quad,
+            dest: Memory::at(RSP, 0).into(),
+            value: 0,
+        });
+        self.put(Inst::Alu { op: Alu::Cmp, size: Size::Quad, dest: RSP, source: R11.into() });
+        self.put(Inst::Jump { cond: Some(Cond::NotEqual), label });
+        bytes
+    }
+
     fn number(&mut self, bits: u64, to: Place) {
         match (to, i32::try_from(bits as i64)) {
             (Place::Reg(reg), Ok(0)) if reg.is_float() => {
@@ -168,6 +222,9 @@ impl Writer<'_> {
             }
             Operand::Sym(sym, offset) if self.unit.is_near_or_copied(sym) => {
                 (load(Memory::of(global(sym), near(offset))), offset - near(offset))
+            }
+            Operand::Sym(sym, offset) if self.unit.is_far(sym) => {
+                (Inst::load_word(dest, self.pooled_address(sym).into()), offset)
             }
             Operand::Sym(sym, offset) => {
                 (Inst::Locate { op: Locate::Global, dest, symbol: global(sym) }, offset)

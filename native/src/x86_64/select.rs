@@ -1,7 +1,7 @@
 //! Instruction selection: which pattern takes each quad, and those for loads and stores.
 
 use svc_codegen::Effects;
-use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, TlsModel, Ty, UnOp, Width};
 use svc_isa::x86_64::{Alu, Atomic, Inst, Locate, Packed, Plain, RAX, RSP, Size};
 use svc_isa::{Memory, Operands, Place};
 
@@ -59,14 +59,15 @@ impl Select for X86_64 {
 
     fn select_thread_address(selector: &mut Selector, dest: Temp, variable: Sym) {
         let symbol = global(variable);
-        if selector.unit.is_shared() {
+        let model = selector.unit.tls_model(variable);
+        if model == TlsModel::Dynamic {
             let resolver = selector.unit.runtime("__tls_get_addr");
             let mut constraints = Constraints::new();
             constraints.effects = Effects::call(CALLER_SAVED);
             constraints.fixed_output(dest, RAX);
             return selector.put_with(constraints, &[Inst::LocateDynamically { symbol, resolver }]);
         }
-        let is_own = selector.unit.is_near(variable);
+        let is_own = model == TlsModel::LocalExec;
         let op = if is_own { Locate::OwnThreadLocal } else { Locate::ThreadLocal };
         selector.put(Inst::Locate { op, dest: dest.into(), symbol });
     }

@@ -2,7 +2,7 @@
 
 use svc_codegen::Label;
 use svc_ir::Width;
-use svc_isa::x86_64::{Alu, Cond, Inst, Packed, Shift, Size, Transfer};
+use svc_isa::x86_64::{Alu, Cond, Inst, Packed, Plain, Shift, Size, Transfer, Unary};
 use svc_isa::{Access, Base, Memory, Operands, Place, Reg};
 
 use super::conditions::Comparison;
@@ -11,6 +11,7 @@ use super::{Placement, Writer};
 use crate::instruction::Listed;
 
 /// The first operand of each is its result, if it has one.
+#[derive(PartialEq)]
 pub(crate) enum Special {
     /// The result starts as `initial`, which has this width, and then `inst` changes it.
     TwoAddress {
@@ -32,6 +33,7 @@ pub(crate) enum Special {
     Retry(Box<[Inst<Listed>]>),
 }
 
+#[derive(PartialEq)]
 pub(crate) struct Choice {
     pub comparison: Comparison<Listed>,
     pub width: Width,
@@ -69,6 +71,9 @@ impl Writer<'_> {
                 let address = Memory::of(self.jump_table(entries, successors), 0);
                 let entry = Memory { index: Some((index, 8)), ..Memory::at(table, 0) };
                 self.put(Inst::LoadAddress { size: Size::Quad, dest: table, address });
+                if self.unit.options.choices.marks_branch_targets {
+                    self.put(Inst::Plain(Plain::Untracked));
+                }
                 self.put(Inst::Indirect { op: Transfer::Jump, target: entry.into() });
             }
             Special::Retry(ref insts) => {
@@ -138,6 +143,9 @@ impl Writer<'_> {
                 &Inst::Alu { op, size, dest, .. }
                 | &Inst::AluImmediate { op, size, dest: Place::Reg(dest), .. },
             ) => op != Alu::Cmp && (dest, size) == (reg, wanted),
+            Some(&Inst::Unary { op: Unary::Inc | Unary::Dec, size, dest: Place::Reg(dest) }) => {
+                (dest, size) == (reg, wanted)
+            }
             _ => false,
         }
     }

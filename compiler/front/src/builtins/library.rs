@@ -28,9 +28,17 @@ static LIBRARY: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
 
 /// `sinf` is `sin` for `float`, and `sinl` for `long double`.
 pub fn without_suffix(name: &str) -> Option<(&str, Type)> {
-    name.strip_suffix('f')
-        .map(|stem| (stem, Type::FLOAT))
-        .or(name.strip_suffix('l').map(|stem| (stem, Type::LONG_DOUBLE)))
+    const SUFFIXES: [(&str, Type); 8] = [
+        ("f", Type::FLOAT),
+        ("l", Type::LONG_DOUBLE),
+        ("f32", Type::FLOAT32),
+        ("f64", Type::FLOAT64),
+        ("f32x", Type::FLOAT32X),
+        ("f64x", Type::FLOAT64X),
+        ("f128", Type::FLOAT128),
+        ("q", Type::FLOAT128),
+    ];
+    SUFFIXES.into_iter().find_map(|(suffix, ty)| Some((name.strip_suffix(suffix)?, ty)))
 }
 
 /// The entry for `name`, its name in the table, and the type that its suffix chooses.

@@ -5,13 +5,17 @@ pub mod atomic;
 pub mod float;
 pub mod integer;
 pub mod library;
+pub mod machine;
+
+use svc_ir::Arch;
 
 /// Those of no other family. The parser reads some of them as keywords.
 const GENERAL: &str = "assume_aligned choose_expr classify_type complex constant_p convertvector \
     dynamic_object_size expect expect_with_probability extract_return_addr frame_address \
     object_size offsetof prefetch return_address shuffle shufflevector trap types_compatible_p \
     unreachable va_arg va_copy va_end va_start __clear_cache alloca_with_align \
-    speculation_safe_value FILE FUNCTION LINE";
+    speculation_safe_value assoc_barrier va_arg_pack va_arg_pack_len \
+    FILE FUNCTION LINE";
 
 #[derive(Clone, Copy)]
 pub enum Family {
@@ -20,6 +24,9 @@ pub enum Family {
     Integer,
     Atomic,
     Library,
+    Machine,
+    /// `__builtin___memcpy_chk` and its kin.
+    Fortified,
 }
 
 /// The family of a builtin, and its name without `__builtin_`.
@@ -28,8 +35,13 @@ pub fn family_of(name: &str) -> Option<(Family, &str)> {
         return atomic::operation(name).map(|_| (Family::Atomic, name));
     };
     let family = match () {
-        // gcc's versions take a buffer of five words, which the library's would overrun.
-        () if matches!(name, "setjmp" | "longjmp") => return None,
+        () if machine::targets_of(name).is_some() => Family::Machine,
+        () if name.starts_with("__")
+            && name.ends_with("_chk")
+            && library::is_library_function(name) =>
+        {
+            Family::Fortified
+        }
         () if GENERAL.split(' ').any(|known| known == name) => Family::General,
         () if float::look_up(name).is_some() => Family::Float,
         () if integer::look_up(name).is_some() => Family::Integer,
@@ -39,6 +51,11 @@ pub fn family_of(name: &str) -> Option<(Family, &str)> {
     Some((family, name))
 }
 
-pub fn is_builtin(name: &str) -> bool {
-    family_of(name).is_some()
+pub fn is_builtin(name: &str, arch: Arch) -> bool {
+    match family_of(name) {
+        Some((Family::Machine, name)) => {
+            machine::targets_of(name).is_some_and(|targets| targets.contains(&arch))
+        }
+        family => family.is_some(),
+    }
 }

@@ -1,10 +1,15 @@
 //! GNU C's `asm` statements: operands are typed and numbered here, and the target reads the
 //! constraints.
 
+use svc_ir::Sym;
+
+use super::asm_template::Numbering;
 use super::{Checked, Checker};
-use crate::ast;
+use crate::ast::{self, BinaryOp};
+use crate::globals::{Global, Linkage};
 use crate::hir::{Asm, AsmOperand, Expr, ExprKind, Local, Stmt, StmtKind};
 use crate::source::Pos;
+use crate::types::Type;
 
 /// The constraint letters that allow only memory, and the marks that allow nothing by themselves.
 const MEMORY_LETTERS: &str = "moVA=+&%,";
@@ -25,7 +30,19 @@ impl<'a> Checker<'a, '_> {
             .chain(asm.inputs)
             .map(|operand| operand.name.map(|name| self.cx.text(name.symbol)))
             .collect();
-        let template = match number_operands(&template, &names) {
+        let numbering = Numbering {
+            operands: &names,
+            outputs: asm.outputs.len(),
+            labels: asm.labels.iter().map(|label| self.cx.text(label.symbol)).collect(),
+            updated: asm
+                .outputs
+                .iter()
+                .filter(|it| {
+                    it.constraint.iter().any(|part| part.spelling(&self.cx.names).contains(&b'+'))
+                })
+                .count(),
+        };
+        let template = match numbering.rewrite(&template, self.cx.options.arch) {
             Ok(numbered) => self.arena.alloc_str(&numbered),
             Err(name) => {
                 return self.fail(pos, format!("this 'asm' has no operand named '{name}'"));
@@ -39,11 +56,37 @@ impl<'a> Checker<'a, '_> {
         for clobber in asm.clobbers {
             clobbers.push(&*self.arena.alloc_str(&self.narrow_string(clobber)?));
         }
-        Ok(StmtKind::Asm(self.alloc(Asm {
-            template,
-            operands: self.slice(&operands),
-            clobbers: self.slice(&clobbers),
-        })))
+        let clobbers = self.slice(&clobbers);
+        if asm.labels.is_empty() {
+            return Ok(StmtKind::Asm(self.alloc(Asm {
+                template,
+                operands: self.slice(&operands),
+                clobbers,
+            })));
+        }
+        // A last output says which label the text jumped to, counted from 1.
+        let chosen = self.new_local(None, Type::INT, pos);
+        let chosen = self.local(chosen, pos);
+        operands.insert(
+            asm.outputs.len(),
+            AsmOperand { constraint: "=r", value: chosen, is_indirect: true },
+        );
+        let mut jumps = Vec::new();
+        for (&label, number) in asm.labels.iter().zip(1..) {
+            let test =
+                self.compare(BinaryOp::Eq, self.load(chosen), Expr::int(number, Type::INT, pos));
+            let kind = self.goto(label);
+            jumps.push((test, self.slice(&[Stmt { pos, kind }])));
+        }
+        let text =
+            StmtKind::Asm(self.alloc(Asm { template, operands: self.slice(&operands), clobbers }));
+        let statements =
+            [text, StmtKind::If(self.slice(&jumps), &[])].map(|kind| Stmt { pos, kind });
+        Ok(StmtKind::Expr(self.alloc(Expr::new(
+            ExprKind::Statements(self.slice(&statements)),
+            Type::VOID,
+            pos,
+        ))))
     }
 
     /// A register variable without an initializer starts with what its register holds. An empty
@@ -61,9 +104,69 @@ impl<'a> Checker<'a, '_> {
         Some(Stmt { pos, kind: StmtKind::Asm(self.alloc(asm)) })
     }
 
+    /// Only the assembler can give a symbol a resolver or a version.
+    pub(super) fn write_symbol_directives(&mut self, sym: Sym) -> Checked<()> {
+        let Global { name, link_name, pos, linkage, attributes, .. } = self.globals[sym];
+        if attributes.resolver.or(attributes.versions).is_none() {
+            return Ok(());
+        }
+        let name = self.plain_name(&self.cx.text(link_name.unwrap_or(name)), pos)?;
+        let mut text = String::new();
+        if let Some(resolver) = attributes.resolver {
+            let Some(defined) = self.globals.defined_as(resolver) else {
+                return self.fail(
+                    pos,
+                    format!("this file does not define the resolver {}", self.quote(resolver)),
+                );
+            };
+            self.globals.edit(defined).attributes.is_used = true;
+            if linkage == Linkage::External {
+                text +=
+                    &format!("{} {name}\n", if attributes.is_weak { ".weak" } else { ".globl" });
+            }
+            let resolver = self.plain_name(&self.cx.text(resolver), pos)?;
+            text += &format!(".type {name}, %gnu_indirect_function\n.set {name}, {resolver}\n");
+            self.globals.edit(sym).linkage = Linkage::External;
+        }
+        for version in attributes
+            .versions
+            .map(|list| self.cx.text(list))
+            .unwrap_or_default()
+            .split_whitespace()
+        {
+            text += &format!(".symver {name}, {}\n", self.plain_name(version, pos)?);
+        }
+        self.globals.assembly.push(text);
+        Ok(())
+    }
+
+    fn plain_name(&mut self, name: &str, pos: Pos) -> Checked<String> {
+        if !name.chars().all(|it| it.is_ascii_alphanumeric() || "_.@".contains(it)) {
+            return self.fail(
+                pos,
+                format!("'{name}' can have only letters, digits, '_', '.' and '@' here"),
+            );
+        }
+        Ok(name.to_owned())
+    }
+
+    /// A statement without operands, as a `void` expression.
+    pub(super) fn plain_asm(
+        &self,
+        template: &'static str,
+        clobbers: &'static [&'static str],
+        pos: Pos,
+    ) -> Expr<'a> {
+        let kind = StmtKind::Asm(self.alloc(Asm { template, operands: &[], clobbers }));
+        Expr::new(ExprKind::Statements(self.slice(&[Stmt { pos, kind }])), Type::VOID, pos)
+    }
+
     /// A naked function has no frame, which any other statement might need.
     pub(super) fn require_only_asm(&mut self, body: &[Stmt<'a>]) -> Checked<()> {
-        match body.iter().find(|statement| !matches!(statement.kind, StmtKind::Asm(_))) {
+        match body
+            .iter()
+            .find(|statement| !matches!(statement.kind, StmtKind::Asm(_) | StmtKind::Enter(_)))
+        {
             Some(other) => self.fail(other.pos, "a naked function can hold only 'asm' statements"),
             None => Ok(()),
         }
@@ -138,26 +241,4 @@ impl<'a> Checker<'a, '_> {
             is_indirect,
         })
     }
-}
-
-/// Turns each `%[name]` and `%x[name]` into a number. The error is a name that no operand has.
-fn number_operands(mut template: &str, names: &[Option<String>]) -> Result<String, String> {
-    let mut numbered = String::new();
-    while let Some((before, after)) = template.split_once('%') {
-        let kept =
-            usize::from(after.starts_with(|next: char| next == '%' || next.is_ascii_alphabetic()));
-        numbered.extend([before, "%", &after[..kept]]);
-        template = &after[kept..];
-        if let Some((name, rest)) = template.strip_prefix('[').and_then(|rest| rest.split_once(']'))
-            && !after.starts_with('%')
-        {
-            numbered += &names
-                .iter()
-                .position(|known| known.as_deref() == Some(name))
-                .ok_or(name)?
-                .to_string();
-            template = rest;
-        }
-    }
-    Ok(numbered + template)
 }

@@ -1,15 +1,17 @@
 //! What attributes mean. One that changes behaviour is obeyed, or gets a warning or an error.
 
-use svc_ir::{Inlining, Visibility};
+use svc_ir::{Arch, Inlining, Protector, TlsModel, Visibility};
 
 use super::{Checked, Checker};
 use crate::ast::{self, Name, without_underscores};
 use crate::attributes::{Attributes, FormatAttribute, Support, support_for, visibility_named};
+use crate::code_options::tls_model_named;
 use crate::diagnostics::Warning;
+use crate::hir::{Expr, ExprKind};
 use crate::limits;
 use crate::names::Symbol;
 use crate::source::Pos;
-use crate::types::{BIGGEST_ALIGNMENT, Kind, Length, Prototype, Type};
+use crate::types::BIGGEST_ALIGNMENT;
 
 const DEFAULT_PRIORITY: u16 = u16::MAX;
 
@@ -41,6 +43,32 @@ impl<'a> Checker<'a, '_> {
             ("returns_twice", _) => into.returns_twice = true,
             ("optnone", _) => into.is_optnone = true,
             ("naked", _) => into.is_naked = true,
+            ("unavailable", _) => into.is_unavailable = true,
+            ("uninitialized", _) => into.is_uninitialized = true,
+            ("no_instrument_function", _) => into.is_unprofiled = true,
+            ("force_align_arg_pointer", _) => into.realigns = self.cx.options.arch == Arch::X86_64,
+            ("format_arg", _) => into.translates_format = true,
+            ("no_stack_protector", _) => into.protector = Some(Protector::Never),
+            ("stack_protect", _) if self.cx.options.arch.is_native() => {
+                into.protector = Some(Protector::Always)
+            }
+            (name @ ("stack_protect" | "symver"), _) if !self.cx.options.arch.is_native() => {
+                self.warn_of_unsupported(pos, &format!("on the VM, attribute '{name}'"))
+            }
+            ("ifunc", _) if !self.cx.options.arch.is_native() => {
+                return self.fail(pos, "attribute 'ifunc' is not supported on the VM");
+            }
+            ("ifunc", [resolver]) => into.resolver = Some(self.string_argument(resolver)?),
+            ("symver", [version]) => {
+                let versions = into.versions.into_iter().chain([self.string_argument(version)?]);
+                let list =
+                    versions.map(|version| self.cx.text(version)).collect::<Vec<_>>().join(" ");
+                into.versions = Some(self.cx.names.intern(list.as_bytes()));
+            }
+            ("tls_model", [model]) => into.tls_model = Some(self.tls_model(model)?),
+            ("error", [message]) => into.error = Some(self.message_argument(message)?),
+            ("warning", [message]) => into.warning = Some(self.message_argument(message)?),
+            ("copy", [model]) => self.copy_attributes(model, into)?,
             ("cold", _) => into.is_cold = true,
             ("gnu_inline", _) => into.is_gnu_inline = true,
             ("deprecated", _) => into.is_deprecated = true,
@@ -155,6 +183,47 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    fn message_argument(&mut self, argument: &ast::Expr<'a>) -> Checked<Symbol> {
+        let ast::ExprKind::String(tokens) = argument.without_parentheses().kind else {
+            return self.fail(argument.pos, "this attribute takes a string literal");
+        };
+        self.narrow_string(tokens).map(|text| self.cx.names.intern(text.as_bytes()))
+    }
+
+    fn tls_model(&mut self, argument: &ast::Expr<'a>) -> Checked<TlsModel> {
+        let name = self.string_argument(argument)?;
+        match tls_model_named(&self.cx.text(name)) {
+ Some(model) => Ok(model),
+ None => self.fail(argument.pos, "a TLS model is \"global-dynamic\", \"local-dynamic\", \"initial-exec\" or \"local-exec\""),
+ }
+    }
+
+    /// Those that decide a symbol's linkage or inlining are not copied.
+    fn copy_attributes(&mut self, model: &ast::Expr<'a>, into: &mut Attributes) -> Checked<()> {
+        let model = self.dead_if(true, |this| this.expr(model))?;
+        let (ExprKind::Global(sym)
+        | ExprKind::AddressOf(&Expr { kind: ExprKind::Global(sym), .. })) = model.kind
+        else {
+            return self.fail(
+                model.pos,
+                "attribute 'copy' is supported only for a function or a static variable",
+            );
+        };
+        into.merge(&Attributes {
+            alias: None,
+            resolver: None,
+            versions: None,
+            visibility: None,
+            inlining: None,
+            is_weak: false,
+            is_weak_reference: false,
+            is_gnu_inline: false,
+            is_deprecated: false,
+            ..self.globals[sym].attributes
+        });
+        Ok(())
+    }
+
     fn visibility(&mut self, argument: &ast::Expr<'a>) -> Checked<Visibility> {
         let kind = self.string_argument(argument)?;
         match visibility_named(&self.cx.text(kind)) {
@@ -182,92 +251,5 @@ impl<'a> Checker<'a, '_> {
         let format = self.bounded_constant(format, "an argument's position")?;
         let first_argument = self.bounded_constant(first, "an argument's position")?;
         Ok(Some(FormatAttribute { is_scanf, format, first_argument }))
-    }
-
-    /// `ty` as the attributes `mode` and `vector_size` change it.
-    pub(super) fn apply_type_attributes(
-        &mut self,
-        mut ty: Type,
-        attributes: &Attributes,
-        pos: Pos,
-    ) -> Checked<Type> {
-        if let Some(mode) = attributes.mode {
-            ty = self.with_mode(ty, mode)?.with(ty.qualifiers);
-        }
-        attributes.vector_size.map_or(Ok(ty), |size| self.vector_of(ty, size, pos))
-    }
-
-    fn with_mode(&mut self, ty: Type, mode: Name) -> Checked<Type> {
-        let spelling = self.cx.text(mode.symbol);
-        let name = without_underscores(&spelling);
-        let scalar =
-            name.strip_prefix('V').map_or(name, |rest| rest.trim_start_matches(char::is_numeric));
-        let lanes: Option<u16> =
-            name[..name.len() - scalar.len()].trim_start_matches('V').parse().ok();
-        let is_complex = self.types.complex_part(ty).is_some();
-        let result = match (scalar, self.types.integer(ty)) {
-            ("QI" | "byte", Some(integer)) => self.types.integer_of_width(8, integer.is_signed),
-            ("HI", Some(integer)) => self.types.integer_of_width(16, integer.is_signed),
-            ("SI", Some(integer)) => self.types.integer_of_width(32, integer.is_signed),
-            ("DI" | "word" | "pointer" | "unwind_word", Some(integer)) => {
-                self.types.integer_of_width(64, integer.is_signed)
-            }
-            ("TI", Some(integer)) => self.types.integer_of_width(128, integer.is_signed),
-            ("DI" | "pointer", None) if self.types.is_pointer(ty) => ty,
-            ("SF", None) if self.types.is_real(ty) => Type::FLOAT,
-            ("DF", None) if self.types.is_real(ty) => Type::DOUBLE,
-            ("XF", None) if self.types.is_real(ty) => Type::LONG_DOUBLE,
-            ("SC", _) if is_complex => self.types.intern(Kind::Complex(Type::FLOAT)),
-            ("DC", _) if is_complex => self.types.intern(Kind::Complex(Type::DOUBLE)),
-            ("XC", _) if is_complex => self.types.intern(Kind::Complex(Type::LONG_DOUBLE)),
-            _ => {
-                return self.fail(
-                    mode.pos,
-                    format!("mode '{name}' is not supported for type {}", self.show(ty)),
-                );
-            }
-        };
-        lanes.map_or(Ok(result), |lanes| {
-            self.vector_of(result, u32::from(lanes) * self.types.align(result), mode.pos)
-        })
-    }
-
-    /// The attribute reaches through pointers, arrays and functions to the type that they derive
-    /// from.
-    fn vector_of(&mut self, ty: Type, size: u32, pos: Pos) -> Checked<Type> {
-        let result = match self.types.kind(ty) {
-            Kind::Pointer(pointee) => {
-                self.vector_of(pointee, size, pos).map(|it| self.types.pointer_to(it))?
-            }
-            Kind::Array(element, length @ (Length::Fixed(_) | Length::Unknown)) => {
-                self.vector_of(element, size, pos).map(|it| self.types.array_of(it, length))?
-            }
-            _ if let Some(prototype) = self.types.prototype(ty).cloned() => {
-                let result = self.vector_of(prototype.result, size, pos)?;
-                self.types.function(Prototype { result, ..Prototype::clone(&prototype) })
-            }
-            _ if self.types.is_real(ty) && !ty.is(Type::BOOL) => {
-                let lane = self.types.underlying(ty);
-                let count = size / self.types.align(lane);
-                if !count.is_power_of_two() || count * self.types.align(lane) != size {
-                    return self.fail(
-                        pos,
-                        format!(
-                            "a vector's size must be that of {} times a power of two",
-                            self.show(lane)
-                        ),
-                    );
-                }
-                if count > limits::VECTOR_LANES {
-                    return self.fail(
-                        pos,
-                        format!("a vector has at most {} elements", limits::VECTOR_LANES),
-                    );
-                }
-                self.types.intern(Kind::Vector(lane, count))
-            }
-            _ => return self.fail(pos, format!("cannot make a vector of {}", self.show(ty))),
-        };
-        Ok(result.with(ty.qualifiers))
     }
 }

@@ -1,6 +1,6 @@
 //! Function calls (C17 6.5.2.2), and the declarations that a call implies.
 
-use svc_ir::Sym;
+use svc_ir::{Intrinsic, Sym};
 
 use super::convert::Purpose;
 use super::{Checked, Checker, Meaning};
@@ -26,7 +26,11 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let (callee, arguments) = (self.value(&call.callee), self.values(call.arguments));
-        self.checked_call(callee?, arguments?, pos)
+        let (callee, arguments) = (callee?, arguments?);
+        if let Some(sym) = callee.as_callee() {
+            self.warn_of_sizes(sym, call.arguments, &arguments);
+        }
+        self.checked_call(callee, arguments, pos)
     }
 
     /// Checks them all, even after an error in one.
@@ -136,8 +140,13 @@ impl<'a> Checker<'a, '_> {
             }
             *argument = self.convert_for(Purpose::Argument(index), *argument, ty)?;
         }
-        let call =
-            Expr::new(ExprKind::Call(self.alloc(callee), self.slice(&arguments)), result, pos);
+        let mut passed = self.arena.alloc_slice_copy(&arguments);
+        if sym.is_some_and(|sym| self.may_measure_members(sym)) {
+            passed = self.arena.alloc_slice_fill_iter(
+                arguments.iter().map(|&argument| self.with_member_marked(argument)),
+            );
+        }
+        let call = Expr::new(ExprKind::Call(self.alloc(callee), passed), result, pos);
         Ok(sym.map_or(call, |sym| self.direct_call(sym, call, &arguments)))
     }
 
@@ -146,7 +155,24 @@ impl<'a> Checker<'a, '_> {
         if self.cx.reporter.warnings.current.is_enabled(Warning::Format) {
             self.check_format(sym, arguments, call.pos);
         }
-        self.expand_library_call(sym, call, arguments).unwrap_or(call)
+        self.note_call(sym);
+        let call = self.expand_library_call(sym, call, arguments).unwrap_or(call);
+        self.complaint(sym, call.pos).map_or(call, |complaint| self.after(&[complaint], call))
+    }
+
+    /// What the attribute `error` or `warning` says of a call that the optimizer does not remove.
+    fn complaint(&mut self, callee: Sym, pos: Pos) -> Option<Expr<'a>> {
+        let Global { name, attributes, .. } = &self.globals[callee];
+        let warnings = self.cx.reporter.warnings.current;
+        let message = attributes
+            .error
+            .or(attributes.warning.filter(|_| warnings.is_enabled(Warning::AttributeWarning)))?;
+        let is_error = attributes.error.is_some() || warnings.is_error(Warning::AttributeWarning);
+        let text = format!("call of '{}': {}", self.cx.text(*name), self.cx.text(message));
+        let text = self.string_literal(text.into_bytes(), Type::CHAR, pos);
+        let operands =
+            [self.address_as(text, Type::CHAR), Expr::int(is_error.into(), Type::LONG, pos)];
+        Some(self.intrinsic(Intrinsic::Complain, &operands, Type::VOID, pos))
     }
 
     /// A call that the compiler makes of its own accord, with arguments of the right types.

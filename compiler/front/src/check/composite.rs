@@ -6,9 +6,9 @@ use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp, TypeName, UnaryOp};
 use crate::globals::SUPPORT_PREFIX;
 use crate::hir::{Expr, ExprKind};
-use crate::real::{Real, complex};
+use crate::real::{Format, Real, complex};
 use crate::source::Pos;
-use crate::types::{Field, Kind, Type};
+use crate::types::{Field, Kind, Type, Types};
 
 impl<'a> Checker<'a, '_> {
     /// The type and number of the parts of a complex or vector type.
@@ -189,8 +189,12 @@ impl<'a> Checker<'a, '_> {
                 } else if let Some(parts) = self.folded_product_or_quotient(op, operands) {
                     parts.map(|value| Expr::real(value, part, left.pos))
                 } else {
-                    let call =
-                        self.routine_call(&support_routine(op, part), ty, &operands, left.pos);
+                    let call = self.routine_call(
+                        &support_routine(op, part, self.types),
+                        ty,
+                        &operands,
+                        left.pos,
+                    );
                     return self.after(&effects, call);
                 }
             }
@@ -277,11 +281,14 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// The routine of `support/complex.c` that multiplies or divides numbers with parts of type `part`.
-fn support_routine(op: BinaryOp, part: Type) -> String {
-    let suffix = match part {
-        Type::FLOAT => "f",
-        Type::DOUBLE => "",
+/// The routine of `support/complex.c`, or of libgcc, that multiplies or divides numbers with parts of type `part`.
+fn support_routine(op: BinaryOp, part: Type, types: &Types) -> String {
+    if types.is_soft_quad(part) {
+        return if op == BinaryOp::Mul { "__multc3" } else { "__divtc3" }.to_owned();
+    }
+    let suffix = match types.float(part) {
+        Some(Format::Single) => "f",
+        Some(Format::Double) => "",
         _ => "l",
     };
     format!(

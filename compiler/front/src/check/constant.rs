@@ -48,11 +48,19 @@ impl<'a> Checker<'a, '_> {
         expr: &ast::Expr<'a>,
         what: &str,
     ) -> Checked<(i128, Type)> {
-        let value = self.integer_value(expr, what)?;
+        let value = self.wanting_constant(|this| this.integer_value(expr, what))?;
         match self.evaluate_integer(&value, false) {
             Some(number) => Ok((number, value.ty)),
             None => self.fail(expr.pos, format!("{what} must be an integer constant")),
         }
+    }
+
+    /// Runs `check` on an expression whose value cannot wait for the optimizer.
+    pub(super) fn wanting_constant<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.wants_constant, true);
+        let result = check(self);
+        self.wants_constant = outer;
+        result
     }
 
     pub(super) fn evaluate_integer(&self, expr: &Expr<'a>, may_read: bool) -> Option<i128> {

@@ -1,6 +1,6 @@
-//! Declarations of typedefs and variables (C17 6.7).
+//! Declarations (C17 6.7): their constraints, and what kind of thing each declares.
 
-use svc_ir::{Intrinsic, Sym};
+use svc_ir::Intrinsic;
 
 use super::specifiers::{Base, infers_type};
 use super::{Checked, Checker, Meaning};
@@ -10,13 +10,13 @@ use crate::ast::{
 };
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
-use crate::globals::{Definition, Global, Linkage};
-use crate::hir::{Expr, ExprKind, Local, Primitive, Stmt, StmtKind};
-use crate::limits;
+
+use crate::hir::{Expr, ExprKind, Primitive, Stmt};
+
 use crate::names::Symbol;
 use crate::parse::Failed;
 use crate::source::Pos;
-use crate::types::{Length, Qualifiers, TagKind, Type};
+use crate::types::{Qualifiers, TagKind, Type};
 
 /// One declarator, with its type worked out.
 #[derive(Clone, Copy)]
@@ -128,6 +128,12 @@ impl<'a> Checker<'a, '_> {
         self.inferred_value = inferred_value;
         let result = match specifiers.storage {
             Some(Storage::Typedef) => self.typedef(&declared),
+            Some(Storage::Auto) if self.types.is_function(ty) => {
+                self.declare_nested(&declared).map(drop)
+            }
+            Some(Storage::Register) if self.is_at_file_scope() && asm_label.is_some() => {
+                self.global_register_variable(&declared)
+            }
             _ if self.types.is_function(ty) => self.declare_linked(&declared, false).map(drop),
             storage if self.is_at_file_scope() || storage == Some(Storage::Extern) => {
                 self.linked_variable(&declared)
@@ -174,6 +180,9 @@ impl<'a> Checker<'a, '_> {
             {
                 "cannot have '_Alignas'"
             }
+            () if is_function && storage == Some(Storage::Auto) && !self.is_at_file_scope() => {
+                return Ok(());
+            }
             () if is_function && is_automatic => {
                 "is a function, so it cannot be 'auto' or 'register'"
             }
@@ -184,7 +193,10 @@ impl<'a> Checker<'a, '_> {
                 && storage == Some(Storage::Register)
                 && declared.asm_label.is_some() =>
             {
-                "is a global register variable, which is not supported"
+                if self.cx.options.arch.is_native() {
+                    return Ok(());
+                }
+                "is a global register variable, which the VM does not support"
             }
             () if has_linkage && is_automatic && !specifiers.types.is_empty() => {
                 "is at file scope, so it cannot be 'auto' or 'register'"
@@ -258,173 +270,6 @@ impl<'a> Checker<'a, '_> {
             Meaning::Typedef(attributes.align.map_or(ty, |align| ty.aligned_to(align))),
         );
         Ok(())
-    }
-
-    fn linked_variable(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
-        let sym = self.declare_linked(declared, declared.initializer.is_some())?;
-        if declared.initializer.is_some() {
-            return self.define_static(sym, declared);
-        }
-        if declared.specifiers.storage != Some(Storage::Extern) && !self.globals[sym].is_defined() {
-            self.globals.edit(sym).definition = Definition::Tentative;
-        }
-        Ok(())
-    }
-
-    fn static_variable(&mut self, declared: &Declared<'a, '_>) -> Checked<()> {
-        let Declared { name, ty, attributes, specifiers, asm_label, .. } = *declared;
-        self.forbid_redeclaration(name)?;
-        self.warn_of_shadowing(name);
-        let (is_thread_local, global) =
-            (specifiers.is_thread_local, Global::new(name.symbol, name.pos, ty, Linkage::None));
-        let sym = self.globals.add(Global {
-            attributes,
-            is_thread_local,
-            link_name: asm_label,
-            ..global
-        });
-        self.bind(name, Meaning::Global(sym));
-        if declared.initializer.is_some() {
-            return self.define_static(sym, declared);
-        }
-        self.object_size(name, ty)?;
-        self.globals.edit(sym).definition = Definition::Tentative;
-        Ok(())
-    }
-
-    fn define_static(&mut self, sym: Sym, declared: &Declared<'a, '_>) -> Checked<()> {
-        let (ty, initializer) = (self.globals[sym].ty, declared.initializer.ok_or(Failed)?);
-        self.require_initializable(declared.name, ty)?;
-        if self.globals.was_defined(sym) {
-            self.initialize_again(sym, initializer)?;
-        } else {
-            self.define_data(sym, initializer)?;
-        }
-        self.object_size(declared.name, self.globals[sym].ty)?;
-        let global = self.globals.edit(sym);
-        (global.pos, global.is_constexpr) = (declared.name.pos, declared.specifiers.is_constexpr);
-        Ok(())
-    }
-
-    /// C17 6.7.9p3.
-    fn require_initializable(&mut self, name: Name, ty: Type) -> Checked<()> {
-        match self.types.array(ty) {
-            Some((_, Length::Unknown)) => Ok(()),
-            _ => self.object_size(name, ty).map(drop),
-        }
-    }
-
-    /// The size of the variable `name`, which must be known and within the limit.
-    pub(super) fn object_size(&mut self, name: Name, ty: Type) -> Checked<u64> {
-        match self.types.size(ty) {
-            Some(size) if size < limits::OBJECT_BYTES => Ok(size),
-            Some(size) => self.fail(
-                name.pos,
-                format!(
-                    "{} is too large: {size} bytes is past the limit of 2 GiB",
-                    self.quote(name.symbol)
-                ),
-            ),
-            None => self.fail(
-                name.pos,
-                format!("{} has incomplete type {}", self.quote(name.symbol), self.show(ty)),
-            ),
-        }
-    }
-
-    fn automatic_variable(
-        &mut self,
-        declared: &Declared<'a, '_>,
-        out: &mut Vec<Stmt<'a>>,
-    ) -> Checked<()> {
-        let Declared { name, ty, attributes, .. } = *declared;
-        self.forbid_redeclaration(name)?;
-        self.warn_of_shadowing(name);
-        if attributes.section.is_some() || attributes.is_weak {
-            return self.fail(name.pos, "an automatic variable cannot be weak or have a section");
-        }
-        let has_variable_size = self.types.has_variable_size(ty);
-        match declared.initializer {
-            _ if has_variable_size => {}
-            Some(_) => self.require_initializable(name, ty)?,
-            None => _ = self.object_size(name, ty)?,
-        }
-        let local = self.new_local(Some(name.symbol), ty, name.pos);
-        let data = &mut self.frame.locals[local];
-        (data.align, data.is_register) =
-            (attributes.align, declared.specifiers.storage == Some(Storage::Register));
-        data.machine_register = declared.asm_label.filter(|_| data.is_register);
-        data.may_be_unused = attributes.may_be_unused || attributes.cleanup.is_some();
-        self.bind(name, Meaning::Local(local));
-        if has_variable_size {
-            self.variable_array(local, declared.initializer, out)?;
-        } else if let Some(initializer) = declared.initializer {
-            let initialization = self.initialize_local(local, initializer)?;
-            self.object_size(name, self.frame.locals[local].ty)?;
-            self.evaluate_all(&[Expr { pos: name.pos, ..initialization }], out);
-        } else {
-            out.extend(self.read_own_register(local, name.pos));
-        }
-        if let Some(function) = attributes.cleanup {
-            let (callee, variable) = (self.name(function)?, self.local(local, function.pos));
-            if !self.types.is_function(callee.ty) {
-                return self
-                    .fail(function.pos, "the attribute 'cleanup' takes the name of a function");
-            }
-            let (callee, argument) = (self.value_of(callee)?, self.address_of(variable)?);
-            let call = self.checked_call(callee, vec![argument], function.pos)?;
-            self.open_guard(name.pos, None, Some(call));
-        }
-        Ok(())
-    }
-
-    fn variable_array(
-        &mut self,
-        local: Local,
-        initializer: Option<&Initializer<'a>>,
-        out: &mut Vec<Stmt<'a>>,
-    ) -> Checked<()> {
-        let (ty, pos) = (self.frame.locals[local].ty, self.frame.locals[local].pos);
-        let mut effects = Vec::new();
-        let mark = self.intrinsic(Intrinsic::StackSave, &[], Type::VOID_POINTER, pos);
-        let mark = self.shared(mark, &mut effects);
-        self.evaluate_all(&effects, out);
-        let size = self.size_in_bytes(ty, pos)?;
-        out.push(Stmt { pos, kind: StmtKind::Allocate(local, self.alloc(size)) });
-        let release = self.intrinsic(Intrinsic::StackRestore, &[mark], Type::VOID, pos);
-        self.open_guard(pos, Some("the scope of a variable-length array"), Some(release));
-        match initializer {
-            None => Ok(()),
-            Some(Initializer::List(ast::InitializerList { items: [], .. })) => {
-                let array = self.address_as(self.local(local, pos), Type::VOID);
-                let zeroing = self.routine_call(
-                    "memset",
-                    Type::VOID_POINTER,
-                    &[array, Expr::int(0, Type::INT, pos), size],
-                    pos,
-                );
-                self.evaluate_all(&[zeroing], out);
-                Ok(())
-            }
-            Some(other) => self
-                .fail(other.pos(), "an object of variable size can be initialized only with '{}'"),
-        }
-    }
-
-    /// As in gcc, the variable-length arrays in scope then last until the return: freeing one would
-    /// free this too.
-    pub(super) fn alloca(&mut self, size: Expr<'a>, ty: Type, pos: Pos) -> Expr<'a> {
-        let mut open = self.guard;
-        while let Some(guard) = open {
-            let guard = &mut self.frame.guards[guard];
-            if let Some(ExprKind::Primitive(Primitive::Intrinsic(Intrinsic::StackRestore), _)) =
-                guard.on_exit.map(|exit| exit.kind)
-            {
-                guard.on_exit = None;
-            }
-            open = guard.outer;
-        }
-        self.intrinsic(Intrinsic::Alloca, &[size, Expr::int(16, Type::LONG, pos)], ty, pos)
     }
 
     pub(super) fn intrinsic(

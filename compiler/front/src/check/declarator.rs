@@ -62,6 +62,9 @@ impl<'a> Checker<'a, '_> {
         base: &Base,
         declarator: &Declarator<'a>,
     ) -> Checked<(Type, Attributes)> {
+        if let Some(alias) = base.alias {
+            self.scope.aliases.insert(declarator.pos, alias);
+        }
         let mut attributes = base.attributes;
         self.read_attributes(declarator.attributes, &mut attributes);
         let ty = self.apply_type_attributes(ty, &attributes, declarator.pos)?;
@@ -140,7 +143,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn array_length(&mut self, length: &ast::Expr<'a>, element_size: u64) -> Checked<Length> {
-        let (value, pos) = (self.value(length)?, length.pos);
+        let (value, pos) = (self.wanting_constant(|this| this.value(length))?, length.pos);
         let Some(integer) = self.types.integer(value.ty) else {
             return self.fail(
                 pos,
@@ -185,7 +188,7 @@ impl<'a> Checker<'a, '_> {
             );
         }
         let result = Types::without_access_qualifiers(result);
-        let Parameters::Prototype { parameters, is_variadic } = parameters else {
+        let Parameters::Prototype { forward, parameters, is_variadic } = parameters else {
             return Ok(self.types.function(Prototype {
                 result,
                 parameters: None,
@@ -195,8 +198,18 @@ impl<'a> Checker<'a, '_> {
         let was_in_prototype = std::mem::replace(&mut self.is_in_prototype, true);
         let open_tags = std::mem::take(&mut self.open_tags);
         let locals = self.in_scope(|this| {
-            let (locals, lengths) =
-                this.with_lengths(|this| this.parameter_list(parameters, is_variadic))?;
+            let (locals, lengths) = this.with_lengths(|this| {
+                let announced = this.parameter_list(forward, false)?;
+                let outer = std::mem::replace(&mut this.announced_parameters, announced);
+                let locals = this.parameter_list(parameters, is_variadic);
+                match std::mem::replace(&mut this.announced_parameters, outer)[..] {
+                    [unused, ..] if locals.is_ok() => this.fail(
+                        this.frame.locals[unused].pos,
+                        "no parameter follows this forward declaration",
+                    ),
+                    _ => locals,
+                }
+            })?;
             if let Some(kept) = kept {
                 let (names, tags) =
                     (this.scope.names.innermost().collect(), this.scope.tags.innermost().collect());
@@ -272,6 +285,14 @@ impl<'a> Checker<'a, '_> {
             None if self.types.is_function(declared) => self.types.pointer_to(declared),
             None => declared,
         };
+        let is_this = |&local: &Local| {
+            declarator.name.is_some()
+                && self.frame.locals[local].name == declarator.name
+                && self.types.are_compatible(self.frame.locals[local].ty, ty)
+        };
+        if let Some(index) = self.announced_parameters.iter().position(is_this) {
+            return Ok(self.announced_parameters.remove(index));
+        }
         let local = self.new_local(declarator.name, ty, pos);
         let data = &mut self.frame.locals[local];
         (data.is_parameter, data.was_array) = (true, self.types.is_array(declared));

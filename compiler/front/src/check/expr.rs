@@ -19,6 +19,7 @@ impl<'a> Checker<'a, '_> {
             Number(text) => self.number(text, pos),
             Character(text) => Ok(self.character(text, pos)),
             String(tokens) => Ok(self.string(tokens)),
+            Embedded(_) => self.fail(pos, "these bytes need an array to initialize"),
             Parenthesized(inner) => self.expr(inner),
             Unary(op, operand) => self.unary(op, operand, pos),
             Binary(..) => self.chain(expr),
@@ -101,6 +102,11 @@ impl<'a> Checker<'a, '_> {
                 if self.function.is_none_or(|function| function.sym != sym) {
                     self.globals.mark_referenced(sym);
                 }
+                self.note_mention(sym, name.pos);
+                if self.globals[sym].attributes.is_unavailable {
+                    return self
+                        .fail(name.pos, format!("{} is unavailable", self.quote(name.symbol)));
+                }
                 if self.globals[sym].attributes.is_deprecated {
                     let message = format!("{} is deprecated", self.quote(name.symbol));
                     self.cx
@@ -109,8 +115,8 @@ impl<'a> Checker<'a, '_> {
                 }
                 Ok(Expr::new(ExprKind::Global(sym), self.globals[sym].ty, name.pos))
             }
-            Meaning::Enumerator(bits, ty) => Ok(Expr::int(
-                self.types.integer(ty).map_or(0, |integer| integer.wrap(bits.into())),
+            Meaning::Enumerator(value, ty) => Ok(Expr::int(
+                self.types.integer(ty).map_or(0, |integer| integer.wrap(value)),
                 ty,
                 name.pos,
             )),
@@ -173,7 +179,11 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn unary(&mut self, op: UnaryOp, operand: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
-        let operand = self.expr(operand)?;
+        let was_addressing = self.is_addressing;
+        self.is_addressing |= op == UnaryOp::AddressOf;
+        let operand = self.expr(operand);
+        self.is_addressing = was_addressing;
+        let operand = operand?;
         let result = match op {
             UnaryOp::AddressOf => self.address_of(Expr { pos, ..operand }),
             UnaryOp::PreIncrement
@@ -217,6 +227,11 @@ impl<'a> Checker<'a, '_> {
                 format!("cannot take the address of {name}, which is 'register'"),
             );
         }
+        if let ExprKind::Global(sym) = object.kind
+            && self.globals[sym].machine_register.is_some()
+        {
+            return self.fail(object.pos, "cannot take the address of a global register variable");
+        }
         Ok(self.address_as(object, pointee))
     }
 
@@ -251,9 +266,10 @@ impl<'a> Checker<'a, '_> {
         index: &ast::Expr<'a>,
         pos: Pos,
     ) -> Checked<Expr<'a>> {
-        let base = self.expr(base)?;
-        let base = self.subscripted(base)?;
+        let array = self.expr(base)?;
+        let base = self.subscripted(array)?;
         let index = self.value(index)?;
+        self.warn_of_bounds(&array, &index, pos);
         let (pointer, index) = if self.types.is_pointer(index.ty) && self.types.is_integer(base.ty)
         {
             (index, base)

@@ -5,9 +5,9 @@ use svc_ir::Sym;
 use super::Checker;
 use crate::attributes::FormatAttribute;
 use crate::diagnostics::Warning;
-use crate::hir::Expr;
+use crate::hir::{Expr, ExprKind};
 use crate::source::Pos;
-use crate::types::Type;
+use crate::types::{Qualifiers, Type};
 
 /// What one conversion takes.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ enum Wanted {
 fn library_format(name: &[u8]) -> Option<FormatAttribute> {
     let format = match name {
         b"printf" | b"scanf" => 1,
-        b"fprintf" | b"sprintf" | b"dprintf" | b"asprintf" | b"fscanf" | b"sscanf" => 2,
+        b"fprintf" | b"sprintf" | b"dprintf" | b"asprintf" | b"syslog" | b"fscanf" | b"sscanf" => 2,
         b"snprintf" => 3,
         _ => return None,
     };
@@ -35,10 +35,23 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Option<()> {
         let global = &self.globals[callee];
-        let known =
-            || library_format(self.cx.names.bytes(global.name)).filter(|_| !global.is_defined());
+        let known = || {
+            library_format(self.cx.names.bytes(global.name))
+                .filter(|_| !global.is_defined() || global.is_inline_only())
+        };
         let attribute = global.attributes.format.or_else(known)?;
         let format = arguments.get(usize::from(attribute.format).checked_sub(1)?)?;
+        if usize::from(attribute.first_argument) == arguments.len() + 1 && self.is_computed(format)
+        {
+            let help = "print it with \"%s\", in case it holds a '%'".to_owned();
+            self.cx
+                .warn(
+                    Warning::FormatSecurity,
+                    format.pos,
+                    "this format is not a literal, and has no arguments",
+                )
+                .help(help);
+        }
         let text = String::from_utf8_lossy(self.literal_bytes(format)?).into_owned();
         let conversions = match conversions(&text, attribute.is_scanf)? {
             Ok(conversions) => conversions,
@@ -51,6 +64,9 @@ impl<'a> Checker<'a, '_> {
                 return None;
             }
         };
+        if arguments.last().is_some_and(|last| self.is_argument_pack(last)) {
+            return None;
+        }
         let mut arguments =
             arguments.get(usize::from(attribute.first_argument).checked_sub(1)?..)?.iter();
         for (spelling, wanted) in conversions {
@@ -77,6 +93,22 @@ impl<'a> Checker<'a, '_> {
             "the format has no conversion for this argument",
         );
         None
+    }
+
+    /// Whether a format is certainly not text that the program's author wrote.
+    fn is_computed(&self, format: &Expr<'a>) -> bool {
+        match format.kind {
+            ExprKind::Convert(inner) => self.is_computed(inner),
+            ExprKind::Load(object) => !object.ty.has(Qualifiers::CONST),
+            ExprKind::AddressOf(array) => {
+                !array.ty.has(Qualifiers::CONST) && self.literal_bytes(format).is_none()
+            }
+            ExprKind::Call(callee, _) => callee.as_callee().is_none_or(|sym| {
+                !self.globals[sym].attributes.translates_format
+                    && !self.cx.names.bytes(self.globals[sym].name).ends_with(b"gettext")
+            }),
+            _ => false,
+        }
     }
 
     /// The type that is wanted, unless `given` differs from it at most in sign.

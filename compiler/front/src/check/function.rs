@@ -36,10 +36,12 @@ impl<'a> Checker<'a, '_> {
         })?;
         let prototype = self.types.prototype(self.globals[sym].ty).cloned().ok_or(Failed)?;
         let (result, is_variadic) = (prototype.result.unqualified(), prototype.is_variadic);
+        let begun = self.nesting.begun;
         self.function = Some(Enclosing { sym, result, is_variadic });
         let (attributes, options) = (&self.globals[sym].attributes, &self.cx.options);
-        self.frame.wraps = attributes.wrapv.unwrap_or(options.wrapv);
-        self.frame.uses_fenv =
+        let wraps = attributes.wrapv.unwrap_or(options.wrapv);
+        self.frame.wraps = wraps || (self.nesting.owner != 0 && self.frame.wraps);
+        self.frame.uses_fenv |=
             self.scope.fenv_access || attributes.rounding_math.unwrap_or(options.rounding_math);
         let mut body = Vec::new();
         let parameters = self.in_scope(|this| {
@@ -70,7 +72,7 @@ impl<'a> Checker<'a, '_> {
         if self.globals[sym].attributes.is_naked {
             self.require_only_asm(&body)?;
         }
-        let (body, frame) = (self.slice(&body), std::mem::take(&mut self.frame));
+        let body = self.slice(&body);
         Ok(hir::Function {
             sym,
             pos: name.pos,
@@ -79,7 +81,9 @@ impl<'a> Checker<'a, '_> {
             is_variadic,
             body,
             end: definition.body.end,
-            frame,
+            owner: self.nesting.owner,
+            encloses: self.nesting.begun > begun,
+            ..hir::Function::default()
         })
     }
 
@@ -93,7 +97,9 @@ impl<'a> Checker<'a, '_> {
         let [Derivation::Function(parameters), rest @ ..] = declarator.derivations else {
             return Err(Failed);
         };
-        if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern))
+        let is_nested = self.nesting.owner != 0;
+        if !(is_nested
+            || matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern)))
             || specifiers.is_thread_local
             || specifiers.is_constexpr
         {
@@ -110,7 +116,7 @@ impl<'a> Checker<'a, '_> {
             .globals
             .linked(name.symbol)
             .map(|sym| &self.globals[sym])
-            .filter(|earlier| !earlier.is_implicit && !earlier.is_defined());
+            .filter(|earlier| !is_nested && !earlier.is_implicit && !earlier.is_defined());
         match (parameters, earlier.and_then(|earlier| self.types.prototype(earlier.ty))) {
             (Parameters::Prototype { parameters, .. }, _) => {
                 let is_unspecified = |it: &Derivation| {
@@ -136,10 +142,13 @@ impl<'a> Checker<'a, '_> {
             (Parameters::Names(_), None) => {}
         }
         let (ty, attributes) = self.with_attributes(ty, &base, declarator)?;
-        let sym = self.declare_linked(
-            &Declared { name, ty, attributes, specifiers, asm_label: None, initializer: None },
-            true,
-        )?;
+        let declared =
+            Declared { name, ty, attributes, specifiers, asm_label: None, initializer: None };
+        let sym = if is_nested {
+            self.declare_nested(&declared)?
+        } else {
+            self.declare_linked(&declared, true)?
+        };
         let global = self.globals.edit(sym);
         (global.definition, global.pos) = (Definition::Function, name.pos);
         Ok(sym)
@@ -195,6 +204,7 @@ impl<'a> Checker<'a, '_> {
             let received = self.new_local(None, ty, name.pos);
             let value = self.convert(self.load(self.local(received, name.pos)), declared);
             self.evaluate_all(&[self.store(self.local(local, name.pos), value)], body);
+            self.frame.locals[local].has_initializer = true;
             passed.push(received);
         }
         self.evaluate_all(&lengths, body);

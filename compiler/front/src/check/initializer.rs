@@ -1,6 +1,7 @@
 //! Initializers (C17 6.7.9): walks an object's parts as braces and designators direct, and says
 //! what goes where.
 
+use super::constant::Constant;
 use super::contents::Contents;
 use super::convert::Purpose;
 use super::literals::unit_type;
@@ -10,6 +11,7 @@ use crate::diagnostics::Warning;
 use crate::hir::Expr;
 use crate::limits;
 use crate::literal::{self, Encoding};
+use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::Token;
 use crate::types::{Field, Kind, Length, Type};
@@ -77,8 +79,45 @@ impl<'a> Checker<'a, '_> {
         field: Field,
         value: Expr<'a>,
     ) -> Checked<()> {
-        let value = self.convert_for(Purpose::Initialization, value, field.ty)?;
-        self.put(contents, field, value)
+        let converted = self.convert_for(Purpose::Initialization, value, field.ty)?;
+        if self.is_in_constexpr {
+            self.require_unchanged(&value, &converted)?;
+        }
+        self.put(contents, field, converted)
+    }
+
+    /// The initializer of a `constexpr` object keeps its exact value, and is no address (C23 6.7.2).
+    fn require_unchanged(&mut self, value: &Expr<'a>, converted: &Expr<'a>) -> Checked<()> {
+        let is_negative =
+            |number: i128, ty| number < 0 && self.types.integer(ty).is_some_and(|it| it.is_signed);
+        let is_exact = match (self.evaluate(value, true), self.evaluate(converted, true)) {
+            (_, Some(after))
+                if self.types.is_pointer(converted.ty) && after != Constant::Int(0) =>
+            {
+                return self.fail(value.pos, "a 'constexpr' pointer can only be null");
+            }
+            (Some(Constant::Int(before)), Some(Constant::Int(after))) => {
+                before == after && is_negative(before, value.ty) == is_negative(after, converted.ty)
+            }
+            (Some(Constant::Int(before)), Some(Constant::Real(after))) => {
+                after.to_integer(128, is_negative(before, value.ty)) == before
+            }
+            (Some(Constant::Real(before)), Some(Constant::Real(after))) => {
+                before.is_nan() || after.convert(before.format) == before
+            }
+            (Some(Constant::Real(_)), Some(Constant::Int(_))) => false,
+            _ => true,
+        };
+        if is_exact {
+            return Ok(());
+        }
+        self.fail(
+            value.pos,
+            format!(
+                "a 'constexpr' object of type {} cannot hold exactly this value",
+                self.show(converted.ty)
+            ),
+        )
     }
 
     pub(super) fn has_parts(&self, ty: Type) -> bool {
@@ -175,7 +214,13 @@ impl<'a> Checker<'a, '_> {
                 _ => self.selected_item(item)?,
             };
             let repeats = contents.repeats.len();
-            outcome = self.item(contents, &mut levels, &item).and(outcome);
+            let placed = match item.value {
+                Initializer::Expr(ast::Expr { kind: ast::ExprKind::Embedded(bytes), pos }) => {
+                    self.embedded(contents, &mut levels, bytes, pos)
+                }
+                _ => self.item(contents, &mut levels, &item),
+            };
+            outcome = placed.and(outcome);
             contents.repeats.truncate(repeats);
             count = count.max(levels[0].next.saturating_add((levels.len() > 1).into()));
             if self.cx.reporter.is_stopped() {
@@ -197,6 +242,41 @@ impl<'a> Checker<'a, '_> {
             item.value.pos(),
             format!("too many initializers for {}", self.show(ty)),
         );
+    }
+
+    /// Places the bytes of a long `#embed`, all at once where they go into an array of characters.
+    fn embedded(
+        &mut self,
+        contents: &mut Contents<'a>,
+        levels: &mut Vec<Level>,
+        bytes: Symbol,
+        pos: Pos,
+    ) -> Checked<()> {
+        let bytes = self.cx.names.bytes(bytes).to_vec();
+        let mut rest = &bytes[..];
+        while let [first, ..] = rest {
+            let whole = levels[levels.len() - 1].whole.ty;
+            match (self.elements(whole), self.enter_part(contents, levels, pos)?, levels.last_mut())
+            {
+                (Some((element, length)), Some(part), Some(level)) if element.is_character() => {
+                    let room = length.map_or(u64::MAX, |length| length - level.next);
+                    let run;
+                    (run, rest) = rest.split_at(room.min(rest.len() as u64) as usize);
+                    contents.repeat(|image, back| image.write_bytes(part.offset - back, run));
+                    level.next += run.len() as u64;
+                }
+                _ => {
+                    let kind =
+                        ast::ExprKind::Number(self.cx.names.intern(first.to_string().as_bytes()));
+                    let value = Initializer::Expr(ast::Expr { pos, kind });
+                    self.item(contents, levels, &InitializerItem { designators: &[], value })?;
+                    // The item after these says that the rest are too many.
+                    let is_full = levels.len() == 1 && self.next_part(levels).is_none();
+                    rest = if is_full { &[] } else { &rest[1..] };
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Places one item of a list, and leaves `levels` just after it.

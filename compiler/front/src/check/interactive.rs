@@ -5,7 +5,7 @@ use svc_ir::Sym;
 
 use super::function::Enclosing;
 use super::{Checked, Checker};
-use crate::ast::{self, Item, MemberItem, Name, Operand, RecordSpecifier};
+use crate::ast::{self, Item, Name, Operand};
 use crate::globals::{Definition, Global, Linkage};
 use crate::hir::{self, Expr, ExprKind};
 use crate::names::Symbol;
@@ -23,7 +23,7 @@ pub struct Answer {
 impl<'a> Checker<'a, '_> {
     /// Whether this is outside any function of an entry, where statements are about to run.
     pub(super) fn is_in_entry(&self) -> bool {
-        self.function.is_some_and(|function| self.globals[function.sym].linkage == Linkage::None)
+        self.function.is_some_and(|function| self.globals[function.sym].is_literal)
     }
 
     pub(super) fn is_at_prompt(&self) -> bool {
@@ -66,24 +66,21 @@ impl<'a> Checker<'a, '_> {
         }
         self.evaluate_all(&self.startup, &mut body);
         self.check_jumps();
-        if body.is_empty() {
+        if body.is_empty() && self.nesting.begun == 0 {
             return None;
         }
         self.globals.edit(sym).definition = Definition::Function;
-        let (body, parameters) = (self.slice(&body), Vec::new());
-        Some((
-            hir::Function {
-                sym,
-                pos,
-                parameters,
-                result: Type::VOID,
-                is_variadic: false,
-                body,
-                end: pos,
-                frame: self.frame,
-            },
-            answer,
-        ))
+        let function = hir::Function {
+            sym,
+            pos,
+            parameters: Vec::new(),
+            result: Type::VOID,
+            is_variadic: false,
+            body: self.slice(&body),
+            end: pos,
+            ..hir::Function::default()
+        };
+        Some((self.complete(function), answer))
     }
 
     fn question(&mut self, expr: &ast::Expr<'a>) -> Checked<Option<Answer>> {
@@ -187,28 +184,5 @@ impl<'a> Checker<'a, '_> {
             .get(name?.symbol)
             .filter(|&tag| self.types.is_settled(tag) && self.is_at_file_scope())?;
         (self.types.tags[tag].kind == kind && self.types.tags[tag].record.is_some()).then_some(tag)
-    }
-
-    /// Whether a definition only repeats that of `tag`, so that what uses the type need not be
-    /// entered again.
-    pub(super) fn repeats_record(
-        &mut self,
-        tag: Tag,
-        specifier: &RecordSpecifier<'a>,
-        items: &[MemberItem<'a>],
-    ) -> bool {
-        let (names, tags, errors) =
-            (self.scope.names.len(), self.scope.tags.len(), self.cx.reporter.error_count());
-        let (new, _) = self.record_body(tag, specifier, items);
-        let is_same = self.types.tags[tag]
-            .record
-            .as_ref()
-            .is_some_and(|old| old.fields == new.fields && old.align == new.align);
-        if is_same || errors != self.cx.reporter.error_count() {
-            return true;
-        }
-        self.scope.names.truncate(names);
-        self.scope.tags.truncate(tags);
-        false
     }
 }

@@ -190,6 +190,10 @@ impl<'a> Checker<'a, '_> {
         for (label, from, pos) in std::mem::take(&mut self.jumps.gotos) {
             self.check_entry(from, self.frame.labels[label].guard, pos);
         }
+    }
+
+    /// Runs at the end of a function at file scope.
+    pub(super) fn check_labels(&mut self) {
         for label in self.frame.labels.indices() {
             match self.frame.labels[label] {
                 LabelData { name: Some(name), pos: None, first_use: Some(pos), .. }

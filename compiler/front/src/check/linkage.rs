@@ -224,6 +224,9 @@ impl<'a> Checker<'a, '_> {
             }
             total += size;
         }
+        for sym in self.globals.unsettled() {
+            _ = self.write_symbol_directives(sym);
+        }
         self.check_link_names();
         for sym in self.globals.unsettled() {
             self.warn_of_unused_global(sym);

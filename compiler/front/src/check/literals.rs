@@ -3,7 +3,7 @@
 use super::{Checked, Checker};
 use crate::diagnostics::Warning;
 use crate::hir::{Expr, ExprKind};
-use crate::literal::{self, Encoding, FloatSuffix, Number};
+use crate::literal::{self, Encoding, Number};
 use crate::names::Symbol;
 use crate::options::Standard;
 use crate::parse::Failed;
@@ -25,6 +25,10 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn number(&mut self, text: Symbol, pos: Pos) -> Checked<Expr<'a>> {
         let (value, is_imaginary) =
             match literal::number(Token::new(Kind::Number, text, pos), self.cx).ok_or(Failed)? {
+                Number::Integer(integer) if let Some(value) = integer.bit_precise => (
+                    self.bit_precise_literal(value, !integer.is_unsigned, pos)?,
+                    integer.is_imaginary,
+                ),
                 Number::Integer(integer) => {
                     (self.integer_literal(&integer, pos), integer.is_imaginary)
                 }
@@ -60,12 +64,26 @@ impl<'a> Checker<'a, '_> {
         )
     }
 
+    pub(super) fn available(&mut self, ty: Type, pos: Pos) -> Checked<Type> {
+        if self.types.is_available(ty) {
+            Ok(ty)
+        } else {
+            self.fail(pos, format!("the VM has no type {}", self.show(ty)))
+        }
+    }
+
+    /// It has the narrowest type that holds it (C23 6.4.4.2).
+    fn bit_precise_literal(&mut self, value: u128, is_signed: bool, pos: Pos) -> Checked<Expr<'a>> {
+        let digits = (128 - value.leading_zeros()).max(1);
+        let bits = if is_signed { digits + 1 } else { digits };
+        if bits > 128 {
+            return self.fail(pos, "a '_BitInt' can have at most 128 bits");
+        }
+        Ok(Expr::int(value as i128, self.types.bit_precise(bits as u8, is_signed), pos))
+    }
+
     fn float_literal(&mut self, float: &literal::Float, pos: Pos) -> Checked<Expr<'a>> {
-        let ty = match float.suffix {
-            FloatSuffix::None => Type::DOUBLE,
-            FloatSuffix::Float => Type::FLOAT,
-            FloatSuffix::Long => Type::LONG_DOUBLE,
-        };
+        let ty = self.available(float.ty, pos)?;
         let Some(value) =
             self.types.float(ty).and_then(|format| Real::parse(format, &float.digits))
         else {

@@ -4,6 +4,7 @@
 //! and a name whose declaration failed is remembered, so that its uses cause no further errors.
 
 mod asm;
+mod asm_template;
 mod assign;
 mod attribute;
 mod builtins;
@@ -15,6 +16,7 @@ mod contents;
 mod convert;
 mod declaration;
 mod declarator;
+mod enums;
 mod expr;
 mod fold;
 mod format;
@@ -27,6 +29,8 @@ mod jumps;
 mod linkage;
 mod lint;
 mod literals;
+mod memory_lint;
+mod nested;
 mod operators;
 mod pragma;
 mod queries;
@@ -34,8 +38,10 @@ mod specifiers;
 mod stmt;
 mod switch;
 mod tags;
+mod type_attributes;
 mod unit;
 mod variable_records;
+mod variables;
 
 use bumpalo::Bump;
 
@@ -43,14 +49,14 @@ use crate::ast::{Item, Name};
 use crate::context::Context;
 use crate::diagnostics::Warning;
 use crate::globals::Globals;
-use crate::hir::{self, Expr, ExprKind, Frame, Guard, Local, LocalData};
+use crate::hir::{self, Expr, ExprKind, Frame, Guard, Local, LocalData, Region};
 use crate::names::Symbol;
 use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::{Tag, Type, Types};
 pub use interactive::Answer;
+pub use unit::{Alias, Meaning, Unit};
 use unit::{Binding, FileScope};
-pub use unit::{Meaning, Unit};
 
 type Checked<T> = Result<T, Failed>;
 
@@ -65,6 +71,10 @@ pub struct Checker<'a, 'c> {
     jumps: jumps::Jumps,
     /// The innermost guard around the code being checked.
     guard: Option<Guard>,
+    region: Option<Region>,
+    nesting: nested::Nesting<'a>,
+    /// The parameters that were declared forward, and have yet to come in their list.
+    announced_parameters: Vec<Local>,
     /// The lengths of the variable arrays in the type being read, which whoever uses the type
     /// evaluates.
     pending_lengths: Vec<Expr<'a>>,
@@ -76,6 +86,11 @@ pub struct Checker<'a, 'c> {
     open_tags: Vec<Tag>,
     is_in_prototype: bool,
     is_in_static_initializer: bool,
+    is_in_constexpr: bool,
+    /// Whether the expression being checked is a length or an integer constant.
+    wants_constant: bool,
+    /// Whether it is inside the operand of `&`.
+    is_addressing: bool,
     /// Whether the code being checked can never run, and so deserves no warning about its values.
     is_dead: bool,
     /// The height of the tallest chain of operators in the operand being checked.
@@ -95,12 +110,18 @@ impl<'a, 'c> Checker<'a, 'c> {
             function: None,
             jumps: jumps::Jumps::default(),
             guard: None,
+            region: None,
+            nesting: nested::Nesting::default(),
+            announced_parameters: Vec::new(),
             pending_lengths: Vec::new(),
             inferred_value: None,
             startup: Vec::new(),
             open_tags: Vec::new(),
             is_in_prototype: false,
             is_in_static_initializer: false,
+            is_in_constexpr: false,
+            wants_constant: false,
+            is_addressing: false,
             is_dead: false,
             chain_height: 0,
         }
@@ -109,7 +130,10 @@ impl<'a, 'c> Checker<'a, 'c> {
     /// Checks a file-scope item, and gives the function that it defines, if any.
     pub fn file_item(mut self, item: &Item<'a>) -> Option<hir::Function<'a>> {
         match *item {
-            Item::Function(definition) => return self.function_definition(definition).ok(),
+            Item::Function(definition) => {
+                let function = self.function_definition(definition).ok()?;
+                return Some(self.complete(function));
+            }
             Item::Asm(tokens) => {
                 let text = self.narrow_string(tokens).ok()?;
                 self.globals.assembly.push(text);
@@ -190,7 +214,14 @@ impl<'a, 'c> Checker<'a, 'c> {
     }
 
     fn new_local(&mut self, name: Option<Symbol>, ty: Type, pos: Pos) -> Local {
+        if let (Some(_), Some(region)) = (name, self.region) {
+            self.frame.regions[region].has_variables = true;
+        }
         self.frame.locals.push(LocalData {
+            region: self.region,
+            owner: self.nesting.owner,
+            is_captured: false.into(),
+            has_initializer: false,
             name,
             pos,
             ty,
@@ -208,7 +239,12 @@ impl<'a, 'c> Checker<'a, 'c> {
     }
 
     fn local(&self, local: Local, pos: Pos) -> Expr<'a> {
-        Expr::new(ExprKind::Local(local), self.frame.locals[local].ty, pos)
+        let data = &self.frame.locals[local];
+        if data.owner != self.nesting.owner {
+            data.is_captured.set(true);
+            self.nesting.captures.set(true);
+        }
+        Expr::new(ExprKind::Local(local), data.ty, pos)
     }
 
     fn load(&self, object: Expr<'a>) -> Expr<'a> {

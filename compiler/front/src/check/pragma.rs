@@ -1,6 +1,8 @@
 //! The pragmas that the checker obeys, and the `optimize` options that one of them shares with an
 //! attribute.
 
+use svc_ir::Protector;
+
 use super::Checker;
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
@@ -11,11 +13,10 @@ use crate::source::Pos;
 const REFUSED_OPTIONS: [&str; 4] =
     ["pack-struct", "short-enums", "single-precision-constant", "pcc-struct-return"];
 /// The beginnings of those that ask for checks or protection that svc does not give.
-const MISSING_OPTIONS: [&str; 9] = [
+const MISSING_OPTIONS: [&str; 8] = [
     "trapv",
     "trapping-math",
     "signaling-nans",
-    "stack-protector",
     "stack-clash-protection",
     "stack-check",
     "trivial-auto-var-init",
@@ -65,6 +66,11 @@ impl Checker<'_, '_> {
                 }
                 "wrapv" | "no-strict-overflow" => into.wrapv = Some(true),
                 "no-wrapv" | "strict-overflow" => into.wrapv = Some(false),
+                "no-stack-protector" => into.protector = Some(Protector::Never),
+                _ if name.starts_with("stack-protector") && self.cx.options.arch.is_native() => {
+                    into.protector = Some(Protector::Always)
+                }
+                _ if name.starts_with("stack-protector") => self.warn_of_unsupported(pos, &subject),
                 "rounding-math" => into.rounding_math = Some(true),
                 "no-rounding-math" => into.rounding_math = Some(false),
                 _ if is_among(&REFUSED_OPTIONS) => {

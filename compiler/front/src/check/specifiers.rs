@@ -1,6 +1,6 @@
 //! The type that a declaration's specifiers name (C17 6.7.2 to 6.7.5).
 
-use super::{Checked, Checker, Meaning};
+use super::{Alias, Checked, Checker, Meaning};
 use crate::ast::{self, Name, Operand, Specifiers, Storage, TypeSpecifier};
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
@@ -16,6 +16,8 @@ pub struct Base {
     pub attributes: Attributes,
     /// From `_Alignas`, which unlike the attribute may not weaken an alignment.
     pub alignas: Option<u32>,
+    /// The typedef that named the type, if a debugger is to know.
+    pub alias: Option<Alias>,
 }
 
 /// Whether the type comes from the initializer: `__auto_type`, or C23's `auto`.
@@ -46,6 +48,25 @@ impl<'a> Checker<'a, '_> {
                 Type::INT
             }
             [TypeSpecifier::Typedef(name)] => self.typedef_type(*name)?,
+            [TypeSpecifier::Keyword(Keyword::Complex, _), TypeSpecifier::Typedef(name)]
+            | [TypeSpecifier::Typedef(name), TypeSpecifier::Keyword(Keyword::Complex, _)]
+                if self.cx.names.bytes(name.symbol).starts_with(b"_Float") =>
+            {
+                let part = self.typedef_type(*name)?;
+                if self.types.float(part).is_none() {
+                    return self.fail(name.pos, "these type specifiers do not go together");
+                }
+                self.types.intern(Kind::Complex(part.unqualified()))
+            }
+            [TypeSpecifier::BitInt(width)] => self.bit_precise_type(width, true)?,
+            [
+                TypeSpecifier::BitInt(width),
+                TypeSpecifier::Keyword(sign @ (Keyword::Signed | Keyword::Unsigned), _),
+            ]
+            | [
+                TypeSpecifier::Keyword(sign @ (Keyword::Signed | Keyword::Unsigned), _),
+                TypeSpecifier::BitInt(width),
+            ] => self.bit_precise_type(width, *sign == Keyword::Signed)?,
             [TypeSpecifier::Record(record)] => self.record_type(record, stands_alone)?,
             [TypeSpecifier::Enum(enumeration)] => self.enum_type(enumeration, stands_alone)?,
             [TypeSpecifier::Typeof { operand, is_unqualified: false }] => self.type_of(operand)?,
@@ -83,7 +104,20 @@ impl<'a> Checker<'a, '_> {
                     .map(|bytes| bytes as u32),
             });
         }
-        Ok(Base { ty, attributes, alignas })
+        let alias = match specifiers.types {
+            [TypeSpecifier::Typedef(name)] if self.cx.options.code.describes_variables => {
+                self.alias_named(*name)
+            }
+            _ => None,
+        };
+        Ok(Base { ty, attributes, alignas, alias })
+    }
+
+    fn alias_named(&self, name: Name) -> Option<Alias> {
+        let binding =
+            self.scope.names.get(name.symbol).filter(|binding| binding.pos != Pos::NONE)?;
+        let Meaning::Typedef(ty) = binding.meaning else { return None };
+        Some(Alias { name: name.symbol, ty, pos: binding.pos })
     }
 
     pub(super) fn qualify(&mut self, ty: Type, qualifiers: Qualifiers, pos: Pos) -> Checked<Type> {
@@ -104,6 +138,18 @@ impl<'a> Checker<'a, '_> {
             return self.fail(pos, format!("'_Atomic' cannot apply to {}", self.show(ty)));
         }
         Ok(if self.types.is_function(ty) { ty } else { ty.with(qualifiers) })
+    }
+
+    fn bit_precise_type(&mut self, width: &ast::Expr<'a>, is_signed: bool) -> Checked<Type> {
+        let (bits, _) = self.integer_constant(width, "the width of a '_BitInt'")?;
+        let least = if is_signed { 2 } else { 1 };
+        if !(least..=128).contains(&bits) {
+            return self.fail(
+                width.pos,
+                format!("this '_BitInt' can have from {least} to 128 bits, not {bits}"),
+            );
+        }
+        Ok(self.types.bit_precise(bits as u8, is_signed))
     }
 
     fn typedef_type(&mut self, name: Name) -> Checked<Type> {

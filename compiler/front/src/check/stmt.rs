@@ -1,11 +1,10 @@
-//! Statements and blocks (C17 6.8). Blocks leave no trace in the HIR: their statements join the
-//! enclosing list.
+//! Statements and blocks (C17 6.8). The statements of a block join the enclosing list.
 
 use super::convert::Purpose;
 use super::{Checked, Checker, Meaning};
 use crate::ast::{self, Item};
 use crate::diagnostics::Warning;
-use crate::hir::{Expr, ExprKind, Loop, Stmt, StmtKind};
+use crate::hir::{Expr, ExprKind, Loop, RegionData, Stmt, StmtKind};
 use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::Type;
@@ -19,6 +18,28 @@ impl<'a> Checker<'a, '_> {
                 .iter()
                 .map(|&expr| Stmt { pos: expr.pos, kind: StmtKind::Expr(self.alloc(expr)) }),
         );
+    }
+
+    /// Runs `check` in a new scope, which a debugger is told of if it has variables and code.
+    fn in_region<T>(
+        &mut self,
+        out: &mut Statements<'a>,
+        check: impl FnOnce(&mut Self, &mut Statements<'a>) -> T,
+    ) -> T {
+        if !self.cx.options.code.describes_variables {
+            return self.in_scope(|this| check(this, out));
+        }
+        let (outer, start) = (self.region, out.len());
+        let region = self.frame.regions.push(RegionData { outer, has_variables: false });
+        self.region = Some(region);
+        let result = self.in_scope(|this| check(this, out));
+        self.region = outer;
+        if self.frame.regions[region].has_variables && out.len() > start {
+            let pos = out[out.len() - 1].pos;
+            out.insert(start, Stmt { pos: out[start].pos, kind: StmtKind::Enter(Some(region)) });
+            out.push(Stmt { pos, kind: StmtKind::Enter(outer) });
+        }
+        result
     }
 
     /// Checks a block in the scope that is already open.
@@ -64,7 +85,8 @@ impl<'a> Checker<'a, '_> {
                 }
             }
             Item::Pragma(pragma) => self.pragma(pragma),
-            Item::Function(_) | Item::Asm(_) | Item::Question(_) => {
+            Item::Function(definition) => _ = self.nested_definition(definition),
+            Item::Asm(_) | Item::Question(_) => {
                 unreachable!("the parser allows these only at file scope")
             }
         }
@@ -75,7 +97,7 @@ impl<'a> Checker<'a, '_> {
         let kind = match statement.kind {
             ast::StmtKind::Empty => return,
             ast::StmtKind::Block(ref block) => {
-                return self.in_scope(|this| this.block_contents(block, out));
+                return self.in_region(out, |this, out| this.block_contents(block, out));
             }
             ast::StmtKind::Labeled(labels, inner) => {
                 for label in labels {
@@ -95,7 +117,7 @@ impl<'a> Checker<'a, '_> {
                     .in_scope(|this| this.iteration(Some(condition), None, body, false, pos, out));
             }
             ast::StmtKind::For(header) => {
-                return self.in_scope(|this| this.for_statement(header, pos, out));
+                return self.in_region(out, |this, out| this.for_statement(header, pos, out));
             }
             ast::StmtKind::If { arms, otherwise } => {
                 Ok(self.in_scope(|this| this.if_statement(arms, otherwise)))
@@ -262,8 +284,8 @@ impl<'a> Checker<'a, '_> {
         );
         (self.is_in_prototype, self.is_in_static_initializer) = (false, false);
         let mut statements = Vec::new();
-        let value = self.in_scope(|this| {
-            this.ending_at(block.end, &mut statements, |this, out| {
+        let value = self.in_region(&mut statements, |this, out| {
+            this.ending_at(block.end, out, |this, out| {
                 this.open_guard(pos, Some("a statement expression"), None);
                 this.items_with_value(block, out)
             })

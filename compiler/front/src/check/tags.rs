@@ -1,26 +1,33 @@
-//! Struct, union and enum specifiers (C17 6.7.2.1 to 6.7.2.3).
+//! Tags, and struct and union specifiers (C17 6.7.2.1, 6.7.2.3).
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::specifiers::Base;
-use super::{Checked, Checker, Meaning};
-use crate::ast::{
-    EnumSpecifier, Enumerator, MemberDeclarator, MemberItem, Name, RecordSpecifier, Specifiers,
-    TypeSpecifier,
-};
+use super::{Checked, Checker};
+use crate::ast::{MemberDeclarator, MemberItem, Name, RecordSpecifier, Specifiers, TypeSpecifier};
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
 use crate::limits;
 use crate::names::Symbol;
+use crate::options::Standard;
 use crate::source::Pos;
-use crate::types::{Integer, Length, Member, Qualifiers, Record, RecordBody, Tag, TagKind, Type};
+use crate::types::{Length, Member, Qualifiers, Record, RecordBody, Tag, TagKind, Type};
+
+/// A definition is compared with no more than this many earlier ones of its tag.
+const MOST_COMPARED: usize = 16;
 
 impl<'a> Checker<'a, '_> {
     /// The tag that a specifier refers to. One that `declares` it looks in the innermost scope
     /// only.
-    fn tag(&mut self, kind: TagKind, name: Option<Name>, declares: bool, pos: Pos) -> Checked<Tag> {
+    pub(super) fn tag(
+        &mut self,
+        kind: TagKind,
+        name: Option<Name>,
+        declares: bool,
+        pos: Pos,
+    ) -> Checked<Tag> {
         let Some(name) = name else { return Ok(self.types.new_tag(kind, None, pos)) };
         let tags = &self.scope.tags;
         // An earlier entry of the REPL may have declared the tag that this one defines.
@@ -53,18 +60,40 @@ impl<'a> Checker<'a, '_> {
             );
             self.cx.warn(Warning::Nonstandard, name.pos, message);
         }
+        Ok(self.declare_tag(kind, name))
+    }
+
+    fn declare_tag(&mut self, kind: TagKind, name: Name) -> Tag {
         let tag = self.types.new_tag(kind, Some(name.symbol), name.pos);
         self.scope.tags.bind(name.symbol, tag);
-        Ok(tag)
+        tag
+    }
+
+    /// The complete type of this scope whose definition C23 lets be repeated (C23 6.7.3.4).
+    pub(super) fn repeated_tag(&self, kind: TagKind, name: Option<Name>) -> Option<Tag> {
+        let tag = self.scope.tags.get_innermost(name?.symbol)?;
+        let data = &self.types.tags[tag];
+        let is_complete = data.record.is_some() || data.enumerators.is_some();
+        (self.cx.options.standard >= Standard::C23 && data.kind == kind && is_complete)
+            .then_some(tag)
+    }
+
+    pub(super) fn redefinition<T>(&mut self, tag: Tag, pos: Pos) -> Checked<T> {
+        let (earlier, ty) = (self.types.tags[tag].pos, self.types.tagged(tag));
+        self.conflict(pos, format!("redefinition of {}", self.show(ty)), earlier)
     }
 
     /// The tag that a specifier with braces defines.
-    fn tag_to_define(&mut self, kind: TagKind, name: Option<Name>, pos: Pos) -> Checked<Tag> {
+    pub(super) fn tag_to_define(
+        &mut self,
+        kind: TagKind,
+        name: Option<Name>,
+        pos: Pos,
+    ) -> Checked<Tag> {
         let (tag, pos) = (self.tag(kind, name, true, pos)?, name.map_or(pos, |name| name.pos));
         let data = &self.types.tags[tag];
         if data.record.is_some() || data.enumerators.is_some() || self.open_tags.contains(&tag) {
-            let (earlier, ty) = (data.pos, self.types.tagged(tag));
-            return self.conflict(pos, format!("redefinition of {}", self.show(ty)), earlier);
+            return self.redefinition(tag, pos);
         }
         self.types.begin_definition(tag, pos);
         Ok(tag)
@@ -82,10 +111,12 @@ impl<'a> Checker<'a, '_> {
                 .map_or_else(|| self.tag(kind, specifier.tag, stands_alone, specifier.pos), Ok)?;
             return Ok(self.types.tagged(tag));
         };
-        if let Some(tag) = settled.filter(|&tag| self.repeats_record(tag, specifier, items)) {
-            return Ok(self.types.tagged(tag));
-        }
-        let tag = self.tag_to_define(kind, specifier.tag, specifier.pos)?;
+        let (first_new, repeated) =
+            (Tag(self.types.tags.len() as u32), self.repeated_tag(kind, specifier.tag));
+        let tag = match specifier.tag.filter(|_| repeated.is_some()) {
+            Some(name) => self.declare_tag(kind, name),
+            None => self.tag_to_define(kind, specifier.tag, specifier.pos)?,
+        };
         let ((body, attributes), ty) =
             (self.record_body(tag, specifier, items), self.types.tagged(tag));
         if body.size > limits::TYPE_BYTES {
@@ -99,10 +130,33 @@ impl<'a> Checker<'a, '_> {
         }
         self.types.tags[tag].record = Some(Rc::new(body));
         self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
-        Ok(ty)
+        let Some(name) = specifier.tag.filter(|_| tag >= first_new) else { return Ok(ty) };
+        // In C23 and in the REPL, a definition that only repeats an earlier one gives the same type.
+        let earlier = self
+            .scope
+            .definitions
+            .get(&name.symbol)
+            .into_iter()
+            .flatten()
+            .rev()
+            .take(MOST_COMPARED);
+        let mut candidates = repeated.into_iter().chain(settled).chain(earlier.copied());
+        match (candidates.find(|&old| self.types.have_same_members(old, tag)), repeated) {
+            (same, Some(old)) if same != Some(old) => self.redefinition(old, name.pos),
+            (Some(old), _) => {
+                self.scope.tags.bind(name.symbol, old);
+                Ok(self.types.tagged(old))
+            }
+            (None, _) => {
+                if self.cx.options.standard >= Standard::C23 {
+                    self.scope.definitions.entry(name.symbol).or_default().push(tag);
+                }
+                Ok(ty)
+            }
+        }
     }
 
-    pub(super) fn record_body(
+    fn record_body(
         &mut self,
         tag: Tag,
         specifier: &RecordSpecifier<'a>,
@@ -270,123 +324,5 @@ impl<'a> Checker<'a, '_> {
             }
         }
         by_name
-    }
-
-    pub(super) fn enum_type(
-        &mut self,
-        specifier: &EnumSpecifier<'a>,
-        stands_alone: bool,
-    ) -> Checked<Type> {
-        let pos = specifier.pos;
-        let tag = match specifier.enumerators {
-            Some(_) => self.tag_to_define(TagKind::Enum, specifier.tag, pos)?,
-            None => self.tag(
-                TagKind::Enum,
-                specifier.tag,
-                stands_alone && specifier.fixed_type.is_some(),
-                pos,
-            )?,
-        };
-        let ty = self.types.tagged(tag);
-        if let Some(specifiers) = &specifier.fixed_type {
-            let fixed = self.base(specifiers, false)?.ty.unqualified();
-            if !self.types.is_integer(fixed) || self.types.tag(fixed).is_some() {
-                return self.fail(
-                    specifiers.pos,
-                    format!("an enum cannot be based on {}", self.show(fixed)),
-                );
-            }
-            if *self.types.tags[tag].underlying.get_or_insert(fixed) != fixed {
-                return self.fail(
-                    specifiers.pos,
-                    format!("{} was declared with another underlying type", self.show(ty)),
-                );
-            }
-        }
-        match specifier.enumerators {
-            None => {}
-            Some([]) => return self.fail(pos, "an enum needs at least one enumerator"),
-            Some(enumerators) => {
-                let mut attributes = Attributes::default();
-                self.read_attributes(specifier.attributes, &mut attributes);
-                self.open_tags.push(tag);
-                let values =
-                    self.enumerators(enumerators, self.types.tags[tag].underlying.map(|_| ty));
-                self.open_tags.pop();
-                self.complete_enum(tag, &values, &attributes, pos)?;
-            }
-        }
-        Ok(ty)
-    }
-
-    /// `fixed` is the enum itself, if it has a fixed underlying type.
-    fn enumerators(
-        &mut self,
-        enumerators: &[Enumerator<'a>],
-        fixed: Option<Type>,
-    ) -> Vec<(Name, i128)> {
-        let (mut next, mut ty) = (0, fixed.unwrap_or(Type::INT));
-        let mut values = Vec::with_capacity(enumerators.len());
-        for &Enumerator { name, value } in enumerators {
-            if let Some(Ok((given, its_type))) =
-                value.map(|value| self.integer_constant(value, "an enumerator's value"))
-            {
-                (next, ty) = (given, fixed.unwrap_or(self.types.promoted(its_type)));
-            }
-            if fixed.is_none() && i32::try_from(next).is_ok() {
-                ty = Type::INT;
-            }
-            if !self.types.integer(ty).is_some_and(|it| it.holds(next))
-                || !(i64::MIN.into()..=u64::MAX.into()).contains(&next)
-            {
-                let message = format!(
-                    "the value of {} is too large for {}",
-                    self.quote(name.symbol),
-                    self.show(self.types.underlying(ty))
-                );
-                self.cx.error(name.pos, message);
-                next = 0;
-            }
-            if self.forbid_redeclaration(name).is_ok() {
-                self.bind(name, Meaning::Enumerator(next as i64, ty));
-            }
-            values.push((name, next));
-            next += 1;
-        }
-        values
-    }
-
-    fn complete_enum(
-        &mut self,
-        tag: Tag,
-        values: &[(Name, i128)],
-        attributes: &Attributes,
-        pos: Pos,
-    ) -> Checked<()> {
-        self.types.tags[tag].enumerators =
-            Some(values.iter().map(|(name, value)| (name.symbol, *value)).collect());
-        if self.types.tags[tag].underlying.is_some() {
-            return Ok(());
-        }
-        let is_signed = values.iter().any(|&(_, value)| value < 0);
-        let narrowest = if attributes.is_packed || self.cx.options.short_enums { 8 } else { 32 };
-        let holds_all = |&bits: &u8| {
-            values.iter().all(|&(_, value)| Integer::of_width(bits, is_signed).holds(value))
-        };
-        let bits =
-            [8, 16, 32].into_iter().filter(|&bits| bits >= narrowest).find(holds_all).unwrap_or(64);
-        let underlying = self.types.integer_of_width(bits, is_signed);
-        let underlying = self.apply_type_attributes(
-            underlying,
-            &Attributes { mode: attributes.mode, ..Attributes::default() },
-            pos,
-        )?;
-        self.types.tags[tag].underlying = Some(underlying);
-        // An enumerator that `int` cannot hold has the enum's own type from here on.
-        let ty = self.types.tagged(tag);
-        for &(name, value) in values.iter().filter(|&&(_, value)| i32::try_from(value).is_err()) {
-            self.bind(name, Meaning::Enumerator(value as i64, ty));
-        }
-        Ok(())
     }
 }

@@ -20,8 +20,7 @@ pub enum Meaning {
     Typedef(Type),
     Global(Sym),
     Local(Local),
-    /// The bits of its value, and its type.
-    Enumerator(i64, Type),
+    Enumerator(i128, Type),
     /// Its declaration had an error.
     Unknown,
 }
@@ -29,6 +28,14 @@ pub enum Meaning {
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub meaning: Meaning,
+    pub pos: Pos,
+}
+
+/// A typedef, whose name a [`Type`] does not keep.
+#[derive(Clone, Copy)]
+pub struct Alias {
+    pub name: Symbol,
+    pub ty: Type,
     pub pos: Pos,
 }
 
@@ -45,6 +52,10 @@ pub struct FileScope {
     /// Names in code that had a syntax error, and those already reported as undeclared.
     pub excused_names: FxHashSet<Symbol>,
     pub(super) va_list: Type,
+    /// In C23, the structs and unions that have been defined with each tag, in any scope.
+    pub(super) definitions: FxHashMap<Symbol, Vec<Tag>>,
+    /// For a debugger, the typedef name that the declarator at each position was declared with.
+    pub aliases: FxHashMap<Pos, Alias>,
     /// `#pragma weak` and `#pragma redefine_extname`, which apply at the end.
     pub(super) symbol_pragmas: Vec<Pragma>,
     /// That of each open `#pragma GCC visibility`.
@@ -68,15 +79,17 @@ impl Unit {
             ("__int128_t", Type::INT128),
             ("__uint128_t", Type::UINT128),
         ];
-        let floats =
-            [("_Float32", Type::FLOAT), ("_Float64", Type::DOUBLE), ("_Float32x", Type::DOUBLE)];
-        let long_double: &[&str] = match cx.options.arch.description().long_double {
-            LongDouble::Binary64 => &[],
-            LongDouble::X87 => &["_Float64x", "__float80"],
-            LongDouble::Binary128 => &["_Float64x", "_Float128"],
-        };
-        let floats =
-            floats.into_iter().chain(long_double.iter().map(|&name| (name, Type::LONG_DOUBLE)));
+        let mut floats = vec![
+            ("_Float32", Type::FLOAT32),
+            ("_Float64", Type::FLOAT64),
+            ("_Float32x", Type::FLOAT32X),
+        ];
+        if cx.options.arch.is_native() {
+            floats.extend([("_Float64x", Type::FLOAT64X), ("_Float128", Type::FLOAT128)]);
+        }
+        if cx.options.arch.description().long_double == LongDouble::X87 {
+            floats.extend([("__float80", Type::LONG_DOUBLE), ("__float128", Type::FLOAT128)]);
+        }
         for (name, ty) in predeclared.into_iter().chain(floats).chain([("bool", Type::BOOL)]) {
             names.bind(
                 cx.names.intern(name.as_bytes()),
@@ -97,6 +110,8 @@ impl Unit {
             tags: Scopes::new(),
             excused_names: FxHashSet::default(),
             va_list,
+            definitions: FxHashMap::default(),
+            aliases: FxHashMap::default(),
             symbol_pragmas: Vec::new(),
             visibilities: Vec::new(),
             fenv_access: false,

@@ -38,7 +38,8 @@ impl<'a> Checker<'a, '_> {
                 if let Some(width) = width {
                     let shift = bits % 8;
                     let bytes = (shift + width).div_ceil(8);
-                    field.bits = Some(Bits { shift, width, bytes, is_packed: false });
+                    field.bits =
+                        field.bits.map(|old| Bits { shift, bytes, is_packed: false, ..old });
                     bits += width;
                     continue;
                 }

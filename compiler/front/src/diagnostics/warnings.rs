@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Group {
     Default,
+    /// It is on by default, as in clang. gcc needs `-Wall`, so without that `-Werror` spares it.
+    Offered,
     All,
     Extra,
     /// Only its own flag does.
@@ -20,6 +22,7 @@ macro_rules! warnings {
 }
 
 warnings! {
+    AttributeWarning "attribute-warning" Default,
     Attributes "attributes" Default,
     BuiltinMismatch "builtin-declaration-mismatch" Default,
     Cpp "cpp" Default,
@@ -44,7 +47,11 @@ warnings! {
     StaleUsers "stale-users" Default,
     Unsupported "unsupported" Default,
     UnusedResult "unused-result" Default,
-    Format "format" All,
+    ArrayBounds "array-bounds" Offered,
+    Format "format" Offered,
+    MemsetTransposed "memset-transposed-args" Offered,
+    SizeofPointer "sizeof-pointer-memaccess" Offered,
+    InfiniteRecursion "infinite-recursion" All,
     Parentheses "parentheses" All,
     PointerSign "pointer-sign" All,
     ReturnType "return-type" All,
@@ -58,6 +65,7 @@ warnings! {
     UnusedVariable "unused-variable" All,
     SignCompare "sign-compare" Extra,
     UnusedParameter "unused-parameter" Extra,
+    FormatSecurity "format-security" Alone,
     Shadow "shadow" Alone,
     Undef "undef" Alone,
     Vla "vla" Alone,
@@ -89,18 +97,22 @@ pub struct Warnings {
     named: u64,
     errors: u64,
     never_errors: u64,
+    /// On, although no flag has asked for them.
+    offered: u64,
     all_errors: bool,
     silent: bool,
 }
 
 impl Default for Warnings {
     fn default() -> Self {
-        let enabled = select(|_, group| group == Group::Default);
+        let offered = select(|_, group| group == Group::Offered);
+        let enabled = offered | select(|_, group| group == Group::Default);
         Self {
             enabled,
             named: 0,
             errors: 0,
             never_errors: SPARED,
+            offered,
             all_errors: false,
             silent: false,
         }
@@ -126,13 +138,17 @@ impl Warnings {
         let (name, level) = flag.split_once('=').unwrap_or((flag, "1"));
         let exact = select(|known, _| known == name);
         let family = match name {
-            "all" => select(|_, group| group == Group::All),
+            "all" => select(|_, group| matches!(group, Group::Offered | Group::All)),
+            "format" if level == "2" => Warning::FormatSecurity.bit(),
             "extra" | "" => select(|_, group| group == Group::Extra),
             "unused" => select(|known, group| known.starts_with("unused-") && group == Group::All),
             "implicit" => select(|known, _| known.starts_with("implicit-")),
             _ => 0,
         };
         let affected = exact | (family & !self.named);
+        if on {
+            self.offered &= !affected;
+        }
         match (as_error, on && level != "0") {
             (true, true) => {
                 self.enabled |= affected;
@@ -152,12 +168,17 @@ impl Warnings {
         exact | family != 0
     }
 
+    /// Whether `-Werror` is in force.
+    pub fn are_errors(&self) -> bool {
+        self.all_errors
+    }
+
     pub(crate) fn is_enabled(&self, warning: Warning) -> bool {
         !self.silent && self.enabled & warning.bit() != 0
     }
 
     pub(crate) fn is_error(&self, warning: Warning) -> bool {
         (self.all_errors || self.errors & warning.bit() != 0)
-            && self.never_errors & warning.bit() == 0
+            && (self.never_errors | self.offered) & warning.bit() == 0
     }
 }

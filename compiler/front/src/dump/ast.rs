@@ -125,6 +125,7 @@ impl Syntax<'_> {
             TypeSpecifier::Typeof { operand, is_unqualified } => {
                 self.operand(if is_unqualified { "typeof_unqual" } else { "typeof" }, &operand);
             }
+            TypeSpecifier::BitInt(width) => self.over("_BitInt", [width]),
             TypeSpecifier::Atomic(name) => self.type_name("_Atomic", name),
             TypeSpecifier::Record(record) => {
                 self.node(
@@ -200,7 +201,10 @@ impl Syntax<'_> {
                                 this.leaf(this.named("parameter", Some(name.symbol)));
                             }
                         }
-                        Parameters::Prototype { parameters, is_variadic } => {
+                        Parameters::Prototype { forward, parameters, is_variadic } => {
+                            for parameter in forward {
+                                this.type_name("forward parameter", parameter);
+                            }
                             for parameter in parameters {
                                 this.type_name("parameter", parameter);
                             }
@@ -299,6 +303,9 @@ impl Syntax<'_> {
                         for operand in asm.outputs.iter().chain(asm.inputs) {
                             this.over(this.spelled(operand.constraint), [&operand.value]);
                         }
+                        for label in asm.labels {
+                            this.leaf(this.named("goto", Some(label.symbol)));
+                        }
                         for clobber in asm.clobbers {
                             this.leaf(format!("clobber {}", this.spelled(clobber)));
                         }
@@ -375,6 +382,7 @@ impl Syntax<'_> {
 
     fn expr(&mut self, expr: &Expr) {
         match expr.kind {
+            ExprKind::Embedded(_) => self.leaf("embedded bytes"),
             ExprKind::Name(text) | ExprKind::Number(text) | ExprKind::Character(text) => {
                 self.leaf(self.text(text));
             }

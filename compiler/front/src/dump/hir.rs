@@ -99,6 +99,7 @@ impl Tree<'_, '_> {
 
     fn statement(&mut self, &Stmt { pos, kind }: &Stmt) {
         let (label, operand) = match kind {
+            StmtKind::Enter(_) => return,
             StmtKind::If(arms, otherwise) => {
                 for (index, (test, body)) in arms.iter().enumerate() {
                     self.node_at(if index == 0 { "if" } else { "else if" }, test.pos, |this| {
@@ -263,6 +264,9 @@ fn describe(primitive: Primitive) -> String {
         Primitive::Unary(op) => op.to_string(),
         Primitive::Intrinsic(intrinsic) => intrinsic.to_string(),
         Primitive::Unreachable => "unreachable".to_owned(),
+        Primitive::Prefill(byte) => format!("prefill with {byte}"),
+        Primitive::Arm(number) => format!("on unwinding, as cleanup {number}"),
+        Primitive::Disarm(number) => format!("forget cleanup {number}"),
         Primitive::VaArg => "va_arg".to_owned(),
         Primitive::CompareExchange => "compare and exchange".to_owned(),
         Primitive::CopyMemory(size) => format!("copy {size} bytes"),

@@ -43,6 +43,10 @@ impl<'a> Lowerer<'a, '_> {
                 let (left, right) = (self.value(left), self.value(right));
                 self.apply(op, left, right, class)
             }
+            (ExprKind::Negate(operand), Class::Quad) => {
+                let value = self.value(operand);
+                self.quad_negation(value)
+            }
             (ExprKind::Negate(operand), Class::LongDouble) => {
                 let value = self.value(operand);
                 self.long_double(Intrinsic::LdNeg, &[value])
@@ -79,6 +83,7 @@ impl<'a> Lowerer<'a, '_> {
                 let result = self.emit(ty, Op::Binary { op, left, right, no_wrap });
                 self.narrow(result, integer)
             }
+            (Class::Quad, _) => self.quad_binary(op, left, right),
             (Class::LongDouble, BinaryOp::Add) => {
                 self.long_double(Intrinsic::LdAdd, &[left, right])
             }
@@ -142,6 +147,8 @@ impl<'a> Lowerer<'a, '_> {
                 return NOTHING;
             }
             (_, Class::Wide(_)) => return self.wide_value(conversion),
+            (_, Class::Quad) => return self.convert_to_quad(operand),
+            (Class::Quad, _) => return self.convert_from_quad(operand, conversion.ty),
             (Class::Wide(_), _) => return self.convert_wide(operand, conversion.ty),
             _ => {}
         }

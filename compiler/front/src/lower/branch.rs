@@ -86,6 +86,7 @@ impl<'a> Lowerer<'a, '_> {
         let (left, right) = (self.value(left), self.value(right));
         match (class, op) {
             (Class::Int(integer), _) => Test::new(left, condition(op, integer.is_signed), right),
+            (Class::Quad, _) => self.quad_test(op, left, right),
             (Class::LongDouble, BinaryOp::Eq) => {
                 is_set(self.intrinsic(Intrinsic::LdEq, &[left, right]))
             }

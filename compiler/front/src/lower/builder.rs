@@ -1,8 +1,7 @@
 //! Appends quads and blocks to the function, and tidies its control flow at the end.
 
 use svc_ir::{
-    BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, ScopeData, SlotData, Table, Temp,
-    Ty, UnOp,
+    BinOp, Block, Exit, Func, Intrinsic, Op, Operand, Quad, SlotData, Table, Temp, Ty, UnOp,
 };
 
 use super::Lowerer;
@@ -15,20 +14,9 @@ impl Lowerer<'_, '_> {
         if std::mem::replace(&mut self.pos, pos) == pos {
             return;
         }
-        let Some((file, line)) = self.cx.sources.line_of(pos) else { return };
-        let file = self.cx.options.debug_prefixes.apply(file);
-        let known = self
-            .func
-            .scopes
-            .iter()
-            .rev()
-            .find(|(_, scope)| *scope.file == *file)
-            .map(|(scope, _)| scope);
-        let scope = known.unwrap_or_else(|| {
-            let function = self.cx.names.text(self.globals[self.source.sym].name).into();
-            self.func.scopes.push(ScopeData { file: (*file).into(), function, called_from: None })
-        });
-        self.loc = Loc { scope, line };
+        if let Some(loc) = self.loc_in(self.describer.region, pos) {
+            self.loc = loc;
+        }
     }
 
     pub(super) fn push(&mut self, dest: Option<Temp>, op: Op) {

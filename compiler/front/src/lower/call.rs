@@ -1,18 +1,21 @@
 //! Calls, parameters and variadic arguments.
 
-use svc_ir::{Call, Exit, Op, Operand, Passed, Signature, Temp, VaArg};
+use svc_ir::{Call, Exit, Op, Operand, Passed, Signature, Temp, Ty, VaArg};
 
 use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
 use crate::globals::{Global, SUPPORT_PREFIX};
 use crate::hir::{Expr, ExprKind, Local};
-use crate::types::{Integer, Qualifiers, Type};
+use crate::types::{Integer, Qualifiers, Rank, Type};
 
 impl<'a> Lowerer<'a, '_> {
     /// Extends a narrow integer that came from other code, which may have left anything in the
     /// upper bits.
     fn received(&mut self, value: Operand, ty: Type) -> Operand {
         match self.class(ty) {
+            Class::Int(integer @ Integer { rank: Rank::BitPrecise, .. }) => {
+                self.narrow(value, integer)
+            }
             Class::Int(integer @ Integer { bits: ..32, .. }) => {
                 self.narrow(value, Integer { bits: integer.bits.max(8), ..integer })
             }
@@ -25,7 +28,10 @@ impl<'a> Lowerer<'a, '_> {
         let value = self.received(param.into(), ty);
         if self.lives_in_temp(local).is_some() {
             self.homes[local] = Some(Place::Temp(param));
-        } else if self.class(ty).scalar().is_none() && self.types.align(ty) <= 8 {
+        } else if self.class(ty).scalar().is_none()
+            && self.types.align(ty) <= 8
+            && !self.keeps_variables_in_memory()
+        {
             self.homes[local] = Some(Place::Memory(value.into()));
             return;
         }
@@ -45,13 +51,14 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Operand {
         let ExprKind::Call(callee, arguments) = expr.kind else { unreachable!("this is a call") };
         let (types, target) = (self.types, self.value(callee));
-        let args = arguments.iter().map(|argument| self.value(argument)).collect();
-        let params: Vec<Passed> = arguments
+        let mut args: Vec<Operand> =
+            arguments.iter().map(|argument| self.value(argument)).collect();
+        let mut params: Vec<Passed> = arguments
             .iter()
             .filter_map(|argument| self.layouts.passed(declared_type(argument), types))
             .collect();
         let global = callee.as_callee().map(|sym| &self.globals[sym]);
-        let named = match types
+        let mut named = match types
             .pointee(callee.ty)
             .and_then(|ty| types.prototype(ty))
             .map(|it| (&it.parameters, it.is_variadic))
@@ -60,6 +67,11 @@ impl<'a> Lowerer<'a, '_> {
             // Without a prototype the callee may be variadic, unless its definition has been seen.
             _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
         };
+        if let Some(chain) = self.chain_for(callee) {
+            args.insert(0, chain);
+            params.insert(0, Passed::Scalar(Ty::I64));
+            named = named.map(|named| named + 1);
+        }
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
         let is_trusted =
             global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));

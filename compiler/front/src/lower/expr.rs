@@ -5,7 +5,7 @@ use svc_ir::{Exit, Intrinsic, Op, Operand, Ty, UnOp};
 use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
 use crate::hir::{Expr, ExprKind, Primitive, Update};
-use crate::types::{Qualifiers, Type};
+use crate::types::{Qualifiers, Rank, Type};
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn effect(&mut self, expr: &Expr<'a>) {
@@ -130,6 +130,7 @@ impl<'a> Lowerer<'a, '_> {
             (ExprKind::Convert(inner), Class::Int(to))
                 if !needs_exact
                     && to.bits < 32
+                    && to.rank != Rank::BitPrecise
                     && self.class(inner.ty).scalar() == Some(Ty::I32) =>
             {
                 self.value(inner)
@@ -139,7 +140,11 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn is_in_temp(&self, target: &Expr<'a>) -> bool {
-        matches!(target.kind, ExprKind::Local(local) if self.lives_in_temp(local).is_some())
+        match target.kind {
+            ExprKind::Local(local) => self.lives_in_temp(local).is_some(),
+            ExprKind::Global(sym) => self.globals[sym].machine_register.is_some(),
+            _ => false,
+        }
     }
 
     /// The value comes first, so that the target's address need not live across a call in it.
@@ -148,6 +153,7 @@ impl<'a> Lowerer<'a, '_> {
             && let ExprKind::Call(..) = value.kind
             && self.class(target.ty).scalar().is_none()
             && !self.source.frame.locals[local].is_address_taken
+            && !self.source.frame.locals[local].is_captured.get()
             && target.ty.qualifiers.without(Qualifiers::CONST) == Qualifiers::NONE
             && !self.source.frame.calls_setjmp
         {
@@ -189,18 +195,35 @@ impl<'a> Lowerer<'a, '_> {
         self.fresh = None;
         let new = self.stored_value(
             &update.result,
-            (is_used && !needs_old) || matches!(place, Place::Temp(_)),
+            (is_used && !needs_old) || matches!(place, Place::Temp(_) | Place::Register(_)),
         );
         let new = self.store(place, ty, new);
         if needs_old { old } else { new }
     }
 
     fn primitive(&mut self, primitive: Primitive, operands: &[Expr<'a>], ty: Type) -> Operand {
-        if let (Primitive::CompareExchange, [object, expected, desired]) = (primitive, operands) {
-            let (address, expected, desired) =
-                (self.address_of(object), self.value(expected), self.value(desired));
-            return self.compare_exchange(address, object.ty, expected, desired);
+        match (primitive, operands) {
+            (Primitive::CompareExchange, [object, expected, desired]) => {
+                let (address, expected, desired) =
+                    (self.address_of(object), self.value(expected), self.value(desired));
+                return self.compare_exchange(address, object.ty, expected, desired);
+            }
+            (Primitive::Prefill(byte), [variable]) => self.prefill(variable, byte),
+            (Primitive::Arm(number), [function, argument]) => {
+                self.arm_cleanup(number, function, argument)
+            }
+            (Primitive::Disarm(number), _) => self.disarm_cleanup(number),
+            _ => return self.primitive_of_values(primitive, operands, ty),
         }
+        NOTHING
+    }
+
+    fn primitive_of_values(
+        &mut self,
+        primitive: Primitive,
+        operands: &[Expr<'a>],
+        ty: Type,
+    ) -> Operand {
         let values: Vec<Operand> = operands.iter().map(|operand| self.value(operand)).collect();
         match primitive {
             Primitive::Unary(op) => self.unary(op, values[0], self.func.ty(values[0])),
@@ -221,7 +244,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.fill(values[0].into(), byte, size.into());
                 values[0]
             }
-            Primitive::CompareExchange => unreachable!("it has three operands"),
+            _ => unreachable!("the operands of the rest are not plain values"),
         }
     }
 }

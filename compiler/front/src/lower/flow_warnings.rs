@@ -1,8 +1,8 @@
-//! The warnings that need the control-flow graph: a missing `return`, and a read that no write can
-//! precede.
+//! The warnings that need the control-flow graph: a missing `return`, a recursion without end, and a read
+//! that no write can precede.
 
 use rustc_hash::FxHashSet;
-use svc_ir::{Block, Func, Table};
+use svc_ir::{Block, Exit, Func, Operand, Table};
 
 use super::Lowerer;
 use crate::diagnostics::Warning;
@@ -48,13 +48,17 @@ impl Lowerer<'_, '_> {
             );
             self.cx.warn(Warning::ReturnType, self.source.end, message);
         }
+        if self.cx.warns(Warning::InfiniteRecursion, self.source.pos) && self.always_recurs(reached)
+        {
+            let message = format!("'{}' calls itself on every path", self.cx.names.text(name));
+            self.cx.warn(Warning::InfiniteRecursion, self.source.pos, message);
+        }
         let Some(histories) = self.histories.take() else { return };
         let mut budget = SEARCH_BUDGET;
         for (local, data) in self.source.frame.locals.iter().filter(|(_, data)| !data.may_be_unused)
         {
             let history = histories.get(&local).filter(|history| !history.reads.is_empty());
-            let (Some(name), Some(history), Some(_)) =
-                (data.name, history, self.lives_in_temp(local))
+            let (Some(name), Some(history), Some(_)) = (data.name, history, self.fits_temp(local))
             else {
                 continue;
             };
@@ -71,6 +75,33 @@ impl Lowerer<'_, '_> {
                     .note(data.pos, "it is declared here");
             }
         }
+    }
+
+    /// An inline definition that calls its own name may be a wrapper of the external one.
+    fn always_recurs(&self, reached: &Table<Block, bool>) -> bool {
+        let (blocks, this) = (&self.func.blocks, Operand::from(self.source.sym));
+        let returns = blocks
+            .iter()
+            .any(|(block, data)| reached[block] && matches!(data.exit, Exit::Return(_)));
+        if !returns || self.globals[self.source.sym].is_inline_only() {
+            return false;
+        }
+        let (mut seen, mut pending) = (blocks.table(false), vec![Func::ENTRY]);
+        while let Some(block) = pending.pop() {
+            let data = &blocks[block];
+            let recurs = data
+                .quads
+                .iter()
+                .any(|quad| quad.op.as_call().is_some_and(|call| call.callee == this));
+            if recurs || std::mem::replace(&mut seen[block], true) {
+                continue;
+            }
+            if data.exit.successors().next().is_none() {
+                return false;
+            }
+            pending.extend(data.exit.successors());
+        }
+        true
     }
 
     /// The blocks that can follow one of `starts`, unless the budget runs out.

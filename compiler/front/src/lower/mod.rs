@@ -7,23 +7,33 @@
 
 mod abi;
 mod arithmetic;
+mod asm;
 mod atomic;
 mod bit_field;
 mod branch;
 mod builder;
 mod call;
+mod debug_types;
+mod describe;
 mod expr;
 mod fenv;
 mod flow_warnings;
+mod forced;
 mod module;
+mod nested;
 mod place;
+mod quad;
 mod stmt;
+mod unwinding;
 mod wide;
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Attributes, Block, Exit, Func, Inlining, Loc, Operand, Signature, Table, Temp, Ty};
+use svc_ir::{
+    Attributes, Block, Exit, Func, Inlining, Loc, Operand, Passed, Signature, Table, Temp, Ty,
+};
 
 use crate::check::Unit;
+use crate::code_options::{Aim, CodeOptions};
 use crate::context::Context;
 use crate::diagnostics::Warning;
 use crate::globals::{Global, Globals};
@@ -33,6 +43,7 @@ use crate::real::Format;
 use crate::source::Pos;
 use crate::types::{Integer, Kind, Type, Types};
 use abi::Layouts;
+use debug_types::Mentions;
 pub use module::{ModuleBuilder, gather};
 use place::Place;
 
@@ -48,6 +59,8 @@ enum Class {
     Float(Ty),
     Wide(Integer),
     LongDouble,
+    /// A `_Float128` that is not a `long double`.
+    Quad,
     Aggregate,
 }
 
@@ -59,6 +72,7 @@ impl Class {
             (_, Kind::Void) => Class::Void,
             (_, Kind::Float(Format::Single)) => Class::Float(Ty::F32),
             (_, Kind::Float(Format::Double)) => Class::Float(Ty::F64),
+            (_, Kind::Float(_)) if types.is_soft_quad(ty) => Class::Quad,
             (_, Kind::Float(_)) => Class::LongDouble,
             _ => Class::Aggregate,
         }
@@ -105,20 +119,29 @@ struct Lowerer<'a, 'c> {
     dispatch: Option<(Block, Temp)>,
     /// The reads and writes of each variable, kept only for `-Wuninitialized`.
     histories: Option<FxHashMap<Local, flow_warnings::History>>,
+    describer: describe::Describer<'c>,
+    /// Where the addresses of the variables that nested functions use are.
+    environment: Option<nested::Environment>,
+    /// The slot in which unwinding finds the `cleanup` calls.
+    cleanups: Option<Operand>,
 }
 
 fn lower_function(
     cx: &mut Context,
     unit: &mut Unit,
     layouts: &mut Layouts,
+    mentions: &mut Mentions,
     source: &Function,
 ) -> Func {
     let (types, frame) = (&unit.types, &source.frame);
-    let params: Vec<_> = source
+    let mut params: Vec<_> = source
         .parameters
         .iter()
         .filter_map(|&local| layouts.passed(frame.locals[local].ty, types))
         .collect();
+    if frame.is_chained(source.sym) {
+        params.insert(0, Passed::Scalar(Ty::I64));
+    }
     let named = source.is_variadic.then_some(params.len() as u32);
     let func = Func::new(Signature { params, result: layouts.passed(source.result, types), named });
     let mut lowerer = Lowerer {
@@ -140,12 +163,15 @@ fn lower_function(
         wraps: frame.wraps,
         opaque_slot: None,
         dispatch: None,
+        describer: describe::Describer::new(mentions),
+        environment: None,
+        cleanups: None,
     };
     lowerer.body();
     lowerer.func
 }
 
-fn attributes_of(global: &Global) -> Attributes {
+fn attributes_of(global: &Global, code: &CodeOptions) -> Attributes {
     let attributes = &global.attributes;
     Attributes {
         inlining: attributes.inlining.unwrap_or(if global.is_inline {
@@ -156,6 +182,10 @@ fn attributes_of(global: &Global) -> Attributes {
         optnone: attributes.is_optnone || attributes.is_naked,
         naked: attributes.is_naked,
         cold: attributes.is_cold,
+        small: code.aim == Aim::Size,
+        protector: attributes.protector.unwrap_or(code.protector),
+        profiled: code.profiles && !attributes.is_unprofiled,
+        realigns: code.realigns || attributes.realigns,
         constructor: attributes.constructor,
         destructor: attributes.destructor,
         align: attributes.align,
@@ -166,17 +196,28 @@ impl Lowerer<'_, '_> {
     fn body(&mut self) {
         let source = self.source;
         self.move_to(source.pos);
+        let mut params = self.func.params().to_vec();
+        let chain = source.frame.is_chained(source.sym).then(|| params.remove(0));
+        let line = self.loc.line;
+        // A debugger takes the first line after the function's own for the end of the prologue.
+        if self.keeps_variables_in_memory() {
+            self.loc.line = 0;
+        }
         // A naked function's `asm` finds the arguments where the caller has put them.
         if !self.globals[source.sym].attributes.is_naked {
-            for (&local, param) in source.parameters.iter().zip(self.func.params().to_vec()) {
+            for (&local, param) in source.parameters.iter().zip(params) {
                 self.receive_parameter(local, param);
             }
         }
+        self.begin_environment(chain);
+        self.loc.line = line;
         self.statements(source.body);
         self.move_to(source.end);
         let (last, nothing) = (self.block, self.default_result());
         self.end(Exit::Return(nothing));
         self.finish_dispatch();
+        self.finish_cleanups();
+        self.describe_variables();
         let reached = self.reached_blocks();
         self.warn_of_flow(last, &reached);
         self.tidy(&reached);

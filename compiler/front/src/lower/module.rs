@@ -4,12 +4,14 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{Body, Data, Func, Inlining, Linkage, Module, Op, Operand, Sym, Symbol, Visibility};
+use svc_ir::debug::Declaration;
+use svc_ir::{Body, Data, Func, Inlining, Linkage, Module, Sym, Symbol, TlsModel, Visibility};
 
-use super::{Layouts, lower_function};
+use super::forced::Copies;
+use super::{Layouts, Mentions, attributes_of, lower_function};
 use crate::check::Unit;
 use crate::context::Context;
-use crate::globals::{self, Definition, Global};
+use crate::globals::{self, ARGUMENT_COUNT, ARGUMENT_PACK, Definition, Global};
 use crate::hir::Function;
 use crate::options::PrefixMap;
 use crate::types::Qualifiers;
@@ -21,13 +23,19 @@ pub struct ModuleBuilder {
     /// declarations.
     definitions: Vec<Sym>,
     layouts: Layouts,
+    mentions: Mentions,
     /// Whether any function uses the floating-point environment.
     pub uses_fenv: bool,
 }
 
 impl ModuleBuilder {
     pub fn add_function(&mut self, cx: &mut Context, unit: &mut Unit, function: &Function) {
-        self.funcs.insert(function.sym, lower_function(cx, unit, &mut self.layouts, function));
+        for function in function.nested.iter().chain([function]) {
+            self.funcs.insert(
+                function.sym,
+                lower_function(cx, unit, &mut self.layouts, &mut self.mentions, function),
+            );
+        }
         self.definitions.push(function.sym);
         self.uses_fenv |= function.frame.uses_fenv;
     }
@@ -37,7 +45,7 @@ impl ModuleBuilder {
     }
 
     /// The module of a whole translation unit.
-    pub fn finish(mut self, cx: &Context, unit: &mut Unit) -> Module {
+    pub fn finish(mut self, cx: &mut Context, unit: &mut Unit) -> Module {
         let is_exported = |global: &Global| {
             global.linkage == globals::Linkage::External && !global.is_inline_only()
         };
@@ -46,9 +54,21 @@ impl ModuleBuilder {
                 && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
         };
         let roots = unit.globals.syms().filter(is_root).collect();
-        let mut private = self.privatize_forced_inlines(cx, unit);
-        let mut module =
-            gather(roots, |sym| private.remove(&sym).unwrap_or_else(|| self.symbol(sym, cx, unit)));
+        let mut copies = self.take_copied_functions(cx, unit);
+        let mut module = gather(roots, |sym| {
+            copies.symbol(sym).unwrap_or_else(|| {
+                let mut symbol = self.symbol(sym, cx, unit);
+                if let Some(func) = symbol.as_func_mut() {
+                    copies.redirect(func, sym, 0);
+                }
+                symbol
+            })
+        });
+        if cx.options.code.describes_variables {
+            self.mentions.resolve(&mut module, cx, unit);
+        }
+        module.reserved_registers =
+            [&unit.globals.reserved_registers[..], &cx.options.code.fixed_registers].concat();
         let kept = self
             .definitions
             .iter()
@@ -63,33 +83,36 @@ impl ModuleBuilder {
         module
     }
 
-    /// An inline definition that is `always_inline` may have no external one, so its calls must
-    /// link whether or not they get inlined. They go to an internal function, numbered past the
-    /// globals; its address stays external.
-    fn privatize_forced_inlines(&mut self, cx: &Context, unit: &Unit) -> FxHashMap<Sym, Symbol> {
-        let is_forced = |global: &Global| {
-            global.is_inline_only() && super::attributes_of(global).inlining == Inlining::Always
-        };
-        let forced: FxHashSet<Sym> =
-            self.funcs.keys().copied().filter(|&sym| is_forced(&unit.globals[sym])).collect();
-        let count = unit.globals.syms().len() as u32;
-        let private = |sym: Sym| Sym(count + sym.0);
-        for (&caller, func) in self.funcs.iter_mut().filter(|_| !forced.is_empty()) {
-            for quad in func.blocks.values_mut().flat_map(|block| &mut block.quads) {
-                if let Op::Call(call) = &mut quad.op
-                    && let Operand::Sym(callee, 0) = &mut call.callee
-                    && *callee != caller
-                    && forced.contains(callee)
-                {
-                    *callee = private(*callee);
-                }
+    fn take_copied_functions(&mut self, cx: &mut Context, unit: &Unit) -> Copies {
+        let mut copies = Copies::default();
+        copies.first = unit.globals.syms().len() as u32;
+        [copies.pack, copies.count] = [ARGUMENT_PACK, ARGUMENT_COUNT]
+            .map(|name| unit.globals.known_routine(cx.names.intern(name.as_bytes())));
+        for &sym in &self.definitions {
+            let global = &unit.globals[sym];
+            let attributes = attributes_of(global, &cx.options.code);
+            let is_forced = global.is_inline_only() && attributes.inlining == Inlining::Always;
+            if (is_forced || global.forwards_arguments)
+                && let Some(func) = self.funcs.remove(&sym)
+            {
+                let original =
+                    (cx.text(global.name), Func { attributes, ..func }, global.forwards_arguments);
+                copies.originals.insert(sym, original);
             }
         }
-        let define = |sym: Sym| {
-            let name = format!("{}.inline", cx.names.text(unit.globals[sym].name));
-            (private(sym), Symbol::new(name, Linkage::Internal, self.body(sym, cx, unit)))
-        };
-        forced.into_iter().map(define).collect()
+        copies
+    }
+
+    /// What a debugger is told of a function or a variable that the source names.
+    fn declaration(&mut self, global: &Global, cx: &Context) -> Option<Box<Declaration>> {
+        let (file, line) = cx.sources.line_of(global.pos).filter(|_| !global.is_literal)?;
+        Some(Box::new(Declaration {
+            name: cx.text(global.name),
+            ty: self.mentions.add(global.ty, global.pos),
+            file: (*cx.options.debug_prefixes.apply(file)).into(),
+            line,
+            function: global.function.map(|name| cx.text(name)),
+        }))
     }
 
     /// The symbol for a global. It still refers to others by their numbers in the unit.
@@ -120,7 +143,15 @@ impl ModuleBuilder {
             None if global.is_defined() && linkage != Linkage::InlineOnly => options.visibility,
             None => Visibility::Default,
         };
+        let is_described =
+            options.code.describes_variables && matches!(body, Body::Func(_) | Body::Data(_));
+        let tls_model = attributes
+            .tls_model
+            .or(options.code.tls_model)
+            .filter(|_| global.is_thread_local && options.arch.is_native());
         Symbol {
+            declaration: if is_described { self.declaration(global, cx) } else { None },
+            tls_model: tls_model.unwrap_or(TlsModel::Dynamic),
             visibility,
             thread_local: global.is_thread_local && options.arch.is_native(),
             used: attributes.is_used || attributes.is_retained,
@@ -139,7 +170,7 @@ impl ModuleBuilder {
         }
         let mut data = match &global.definition {
             Definition::Function if let Some(mut func) = self.funcs.remove(&sym) => {
-                func.attributes = super::attributes_of(global);
+                func.attributes = attributes_of(global, &cx.options.code);
                 return Body::Func(Box::new(func));
             }
             Definition::Alias(name) if let Some(target) = unit.globals.defined_as(*name) => {

@@ -6,7 +6,8 @@ use svc_ir::{
 
 use super::{Class, Lowerer};
 use crate::hir::{Expr, ExprKind, Initializer, Local};
-use crate::types::{Bits, Field, Integer, Qualifiers, Type};
+use crate::names::Symbol;
+use crate::types::{Bits, Field, Integer, Qualifiers, Rank, Type};
 
 /// A volatile aggregate past this size is copied in a loop.
 const LARGEST_UNROLLED_COPY: u64 = 64;
@@ -28,6 +29,8 @@ pub enum Place {
     Temp(Temp),
     Memory(Address),
     BitField(Address, Bits),
+    /// That of a global register variable.
+    Register(Symbol),
 }
 
 pub fn mode_of(ty: Type) -> Mode {
@@ -45,6 +48,9 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn place(&mut self, expr: &Expr<'a>) -> Place {
         match expr.kind {
             ExprKind::Local(local) => self.home(local),
+            ExprKind::Global(sym) if let Some(name) = self.globals[sym].machine_register => {
+                Place::Register(name)
+            }
             ExprKind::Global(sym)
                 if self.globals[sym].is_thread_local && self.cx.options.arch.is_native() =>
             {
@@ -84,7 +90,9 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn address_of(&mut self, object: &Expr<'a>) -> Address {
         match self.place(object) {
             Place::Memory(address) | Place::BitField(address, _) => address,
-            Place::Temp(_) => unreachable!("a variable whose address is taken lives in memory"),
+            Place::Temp(_) | Place::Register(_) => {
+                unreachable!("a variable whose address is taken lives in memory")
+            }
         }
     }
 
@@ -126,9 +134,18 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn lives_in_temp(&self, local: Local) -> Option<Ty> {
         let data = &self.source.frame.locals[local];
+        // The length of a variable array is a hidden variable of this type.
+        let is_shown = data.name.is_some() || data.ty == Type::ULONG;
+        self.fits_temp(local).filter(|_| !(is_shown && self.keeps_variables_in_memory()))
+    }
+
+    /// Whether only its own name leads to a variable, which a temporary could then hold.
+    pub(super) fn fits_temp(&self, local: Local) -> Option<Ty> {
+        let data = &self.source.frame.locals[local];
         // After a `longjmp` people expect the values that gcc without optimization would leave.
-        let is_exposed =
-            data.is_address_taken || (self.source.frame.calls_setjmp && data.name.is_some());
+        let is_exposed = data.is_address_taken
+            || data.is_captured.get()
+            || (self.source.frame.calls_setjmp && data.name.is_some());
         let is_plain = !data.ty.has(Qualifiers::VOLATILE) && !data.ty.has(Qualifiers::ATOMIC);
         self.class(data.ty).scalar().filter(|_| is_plain && !is_exposed)
     }
@@ -151,6 +168,9 @@ impl<'a> Lowerer<'a, '_> {
             return home;
         }
         let data = &self.source.frame.locals[local];
+        if data.owner != self.source.owner {
+            return self.captured_home(local);
+        }
         let home = match (self.lives_in_temp(local), self.types.size(data.ty)) {
             (None, Some(size)) => {
                 let name = data.name.map(|name| self.cx.names.text(name).into());
@@ -199,6 +219,7 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Operand {
         let address = match place {
             Place::Temp(temp) => return temp.into(),
+            Place::Register(name) => return self.read_register(name, ty),
             Place::BitField(address, bits) => return self.load_bit_field(address, bits, ty),
             Place::Memory(address) if ty.has(Qualifiers::ATOMIC) => {
                 return self.load_atomic(address, ty);
@@ -208,7 +229,14 @@ impl<'a> Lowerer<'a, '_> {
         match self.width_of(ty) {
             Some(width) => {
                 let access = self.access(address, 0, width, mode_of(ty));
-                self.emit(width.ty(), Op::Load(access))
+                let value = self.emit(width.ty(), Op::Load(access));
+                // The psABIs let other code leave anything in the bits that a `_BitInt` does not use.
+                match self.class(ty) {
+                    Class::Int(integer @ Integer { rank: Rank::BitPrecise, .. }) => {
+                        self.narrow(value, integer)
+                    }
+                    _ => value,
+                }
             }
             None if self.is_copied_in_chunks(ty) => {
                 let copy = self.scratch(ty);
@@ -230,6 +258,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.assign(temp, value);
                 return temp.into();
             }
+            (Place::Register(name), _) => self.write_register(name, ty, value),
             (Place::BitField(address, bits), _) => self.store_bit_field(address, bits, ty, value),
             (Place::Memory(address), _) if ty.has(Qualifiers::ATOMIC) => {
                 self.store_atomic(address, ty, value);
@@ -264,6 +293,28 @@ impl<'a> Lowerer<'a, '_> {
         if size > 0 {
             let to = self.operand_of(to);
             self.push(None, Op::FillMemory { to, byte, size });
+        }
+    }
+
+    pub(super) fn prefill(&mut self, variable: &Expr<'a>, byte: u8) {
+        match self.place(variable) {
+            Place::Temp(temp) => {
+                let pattern =
+                    Operand::from_bits(self.func.temps[temp], i64::from_le_bytes([byte; 8]));
+                let value = match self.class(variable.ty) {
+                    Class::Int(integer) => self.narrow(pattern, integer),
+                    _ => pattern,
+                };
+                self.assign(temp, value);
+            }
+            Place::Memory(address) => self.fill(
+                address,
+                if variable.ty.is(Type::BOOL) { 0 } else { byte },
+                self.size(variable.ty),
+            ),
+            Place::BitField(..) | Place::Register(_) => {
+                unreachable!("this is an automatic variable")
+            }
         }
     }
 

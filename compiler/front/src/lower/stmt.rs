@@ -1,14 +1,19 @@
 //! Statements.
 
-use svc_ir::{Block, Case, Edge, Exit, Intrinsic, Op, Operand, Ty, Width};
+use svc_ir::{Block, Case, Edge, Exit, Intrinsic, Operand, Ty};
 
 use super::place::{Address, Place};
 use super::{Class, Lowerer};
-use crate::hir::{Asm, Expr, ExprKind, Guard, Label, Local, Loop, Stmt, StmtKind, Switch};
+use crate::hir::{Expr, Guard, Label, Local, Loop, Stmt, StmtKind, Switch};
+use crate::source::Pos;
+use crate::types::Type;
 
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn statements(&mut self, statements: &[Stmt<'a>]) {
         for statement in statements {
+            if let StmtKind::Enter(region) = statement.kind {
+                (self.describer.region, self.pos) = (region, Pos::NONE);
+            }
             self.move_to(statement.pos);
             match statement.kind {
                 StmtKind::Expr(expr) => self.effect(expr),
@@ -29,6 +34,7 @@ impl<'a> Lowerer<'a, '_> {
                 StmtKind::Return(value, guard) => self.return_statement(value, guard),
                 StmtKind::ComputedGoto(target) => self.computed_goto(target),
                 StmtKind::Asm(asm) => self.asm(asm),
+                StmtKind::Enter(_) => {}
             }
         }
     }
@@ -55,6 +61,12 @@ impl<'a> Lowerer<'a, '_> {
         let memory = self.intrinsic(Intrinsic::Alloca, &operands);
         if let Place::Memory(Address { base: Operand::Temp(pointer), .. }) = self.home(local) {
             self.assign(pointer, memory);
+            self.publish(local);
+            if self.keeps_variables_in_memory()
+                && let Operand::Slot(slot, _) = self.snapshot(pointer.into(), Type::VOID_POINTER)
+            {
+                self.describer.pointers.insert(local, slot);
+            }
         }
     }
 
@@ -159,47 +171,5 @@ impl<'a> Lowerer<'a, '_> {
             .collect();
         self.fall_into(block);
         self.end_before(Exit::Switch(svc_ir::Switch { value: temp.into(), cases, edges }), nowhere);
-    }
-
-    /// An output that lives in a temporary goes through a slot.
-    fn asm(&mut self, asm: &Asm<'a>) {
-        let (mut operands, mut outputs) = (Vec::new(), Vec::new());
-        for operand in asm.operands {
-            let (expr, ty) = (&operand.value, operand.value.ty.unqualified());
-            let value = match operand.is_indirect.then(|| self.place(expr)) {
-                None => self.value(expr),
-                Some(Place::Memory(address) | Place::BitField(address, _)) => {
-                    self.operand_of(address)
-                }
-                Some(place @ Place::Temp(temp)) => {
-                    let slot = self.snapshot(temp.into(), ty);
-                    outputs.push((place, slot, ty));
-                    slot
-                }
-            };
-            if let (ExprKind::Local(local), true) = (expr.kind, operand.is_indirect) {
-                self.note_write(local);
-            }
-            // An aggregate travels in a register as the integer of its size.
-            let size = self.types.size(ty).filter(|size| matches!(size, 1 | 2 | 4)).unwrap_or(8);
-            let width = self.width_of(ty).unwrap_or(Width::int(size as u32, false));
-            let indirect = operand.is_indirect || self.class(ty).scalar().is_none();
-            let constraint = operand.constraint.to_owned();
-            let is_wide = self.types.size(ty) == Some(16);
-            operands.push(svc_ir::AsmOperand { constraint, value, indirect, width, is_wide });
-        }
-        let clobbers = asm.clobbers.iter().map(|&clobber| clobber.to_owned()).collect();
-        self.push(
-            None,
-            Op::Asm(Box::new(svc_ir::Asm {
-                template: asm.template.to_owned(),
-                operands,
-                clobbers,
-            })),
-        );
-        for (place, slot, ty) in outputs {
-            let value = self.load(Place::Memory(slot.into()), ty);
-            self.store(place, ty, value);
-        }
     }
 }

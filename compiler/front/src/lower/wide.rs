@@ -42,7 +42,7 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Int(value) => {
                 return [value, value >> 64].map(|half| Operand::I64(half as i64));
             }
-            ExprKind::Convert(operand) => self.widen(operand),
+            ExprKind::Convert(operand) => self.widen(operand, expr.ty),
             ExprKind::Complement(operand) => {
                 self.halves(operand).map(|half| self.unary(UnOp::Not, half, Ty::I64))
             }
@@ -60,15 +60,19 @@ impl<'a> Lowerer<'a, '_> {
             }
             _ => {
                 let address = self.value(expr);
-                return self.halves_at(address);
+                self.halves_at(address)
             }
         };
         [low, self.narrow(high, Integer::of_width(integer.bits - 64, integer.is_signed))]
     }
 
-    fn widen(&mut self, operand: &Expr<'a>) -> Halves {
+    fn widen(&mut self, operand: &Expr<'a>, ty: Type) -> Halves {
         match self.class(operand.ty) {
             Class::Wide(_) => self.halves(operand),
+            Class::Quad => {
+                let result = self.convert_from_quad(operand, ty);
+                self.halves_at(result)
+            }
             Class::Int(from) => {
                 let value = self.value(operand);
                 let low = self.convert_integer(value, from, Integer::of_width(64, from.is_signed));
@@ -79,7 +83,7 @@ impl<'a> Lowerer<'a, '_> {
             _ => {
                 let value = self.value(operand);
                 let result = self.support_call(
-                    &format!("int128_from_{}", real_name(operand.ty)),
+                    &format!("int128_from_{}", real_name(self.class(operand.ty))),
                     &[(value, operand.ty)],
                     Type::INT128,
                 );
@@ -97,7 +101,7 @@ impl<'a> Lowerer<'a, '_> {
         let is_signed = self.types.integer(operand.ty).is_some_and(|integer| integer.is_signed);
         let arguments =
             [(self.join(halves), Type::UINT128), (Operand::I32(is_signed.into()), Type::INT)];
-        self.support_call(&format!("int128_to_{}", real_name(ty)), &arguments, ty)
+        self.support_call(&format!("int128_to_{}", real_name(self.class(ty))), &arguments, ty)
     }
 
     /// 1 if `left` is below `right`, and otherwise 0.
@@ -191,10 +195,10 @@ impl<'a> Lowerer<'a, '_> {
     }
 }
 
-fn real_name(ty: Type) -> &'static str {
-    match ty.unqualified() {
-        Type::FLOAT => "float",
-        Type::DOUBLE => "double",
+fn real_name(class: Class) -> &'static str {
+    match class {
+        Class::Float(Ty::F32) => "float",
+        Class::Float(_) => "double",
         _ => "long_double",
     }
 }

@@ -7,8 +7,14 @@ use crate::names::Keyword;
 use crate::token::Kind;
 
 /// The attributes whose arguments matter. Those of the others need not even be expressions.
-const WITH_ARGUMENTS: [&str; 12] = [
+const WITH_ARGUMENTS: [&str; 18] = [
     "alias",
+    "copy",
+    "error",
+    "ifunc",
+    "symver",
+    "tls_model",
+    "warning",
     "aligned",
     "cleanup",
     "constructor",

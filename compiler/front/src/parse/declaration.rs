@@ -3,9 +3,9 @@
 use super::declarator::Naming;
 use super::{NameKind, Parsed, Parser};
 use crate::ast::{
-    Declaration, Declarator, Derivation, Designator, FunctionDefinition, InitDeclarator,
-    Initializer, InitializerItem, InitializerList, Item, Parameters, Specifiers, StaticAssert,
-    Storage,
+    Declaration, Declarator, Derivation, Designator, Expr, ExprKind, FunctionDefinition,
+    InitDeclarator, Initializer, InitializerItem, InitializerList, Item, Parameters, Specifiers,
+    StaticAssert, Storage,
 };
 use crate::names::Keyword;
 use crate::token::Kind;
@@ -37,7 +37,7 @@ impl<'a> Parser<'a, '_> {
             || self.at_unknown_type()
     }
 
-    pub(super) fn declaration(&mut self, at_file_scope: bool) -> Parsed<Item<'a>> {
+    pub(super) fn declaration(&mut self, may_define_function: bool) -> Parsed<Item<'a>> {
         while self.eat_keyword(Keyword::Extension) {}
         if self.keyword() == Some(Keyword::StaticAssert) {
             return self.static_assertion().map(Item::StaticAssert);
@@ -51,8 +51,8 @@ impl<'a> Parser<'a, '_> {
             let declarator = self.declarator(Naming::Required)?;
             self.declare(&declarator, &specifiers);
             if declarators.is_empty() && self.at_function_body(&declarator) {
-                if !at_file_scope {
-                    return self.fail(declarator.pos, "nested functions are not supported");
+                if !may_define_function {
+                    return self.fail(declarator.pos, "a function cannot be defined here");
                 }
                 return self.in_scope(|this| this.function_definition(specifiers, declarator));
             }
@@ -153,6 +153,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn initializer_item(&mut self) -> Parsed<InitializerItem<'a>> {
+        if self.at(Kind::Embedded) {
+            let token = self.advance();
+            let value =
+                Initializer::Expr(Expr { pos: token.pos, kind: ExprKind::Embedded(token.text) });
+            return Ok(InitializerItem { designators: &[], value });
+        }
         // GNU C's older forms are `member: value` and `[index] value`.
         if self.at(Kind::Identifier) && self.peek_at(1).kind == Kind::Colon {
             let designators = self.arena.alloc([Designator::Member(self.name()?)]);

@@ -156,14 +156,18 @@ impl<'a> Parser<'a, '_> {
         {
             return self.separated(Self::name).map(Parameters::Names);
         }
-        let mut parameters = self.list();
+        let (mut forward, mut parameters) = (self.list(), self.list());
         loop {
             let is_variadic = self.eat(Kind::Ellipsis);
             if !is_variadic {
                 parameters.push(self.parameter()?);
             }
-            if is_variadic || !self.eat(Kind::Comma) {
+            if !is_variadic && self.at(Kind::Semicolon) && self.starts_specifiers(1) {
+                self.advance();
+                forward.append(&mut parameters);
+            } else if is_variadic || !self.eat(Kind::Comma) {
                 return Ok(Parameters::Prototype {
+                    forward: forward.into_bump_slice(),
                     parameters: parameters.into_bump_slice(),
                     is_variadic,
                 });

@@ -58,7 +58,7 @@ fn is_specifier(keyword: Keyword) -> bool {
             keyword,
             Struct | Union | Enum | Typeof | TypeofUnqual | Alignas | Attribute | Unsupported
         )
-        || matches!(keyword, Inline | Noreturn | ThreadLocal | Constexpr)
+        || matches!(keyword, BitInt | Inline | Noreturn | ThreadLocal | Constexpr)
 }
 
 impl<'a> Parser<'a, '_> {
@@ -115,6 +115,13 @@ impl<'a> Parser<'a, '_> {
                 {
                     types.push(TypeSpecifier::Typedef(self.take_name()));
                 }
+                // `_Float32` and its kin are keywords to gcc, and predeclared names here.
+                None if matches!(types[..], [TypeSpecifier::Keyword(Keyword::Complex, _)])
+                    && self.is_typedef(self.peek())
+                    && self.cx.names.bytes(self.peek().text).starts_with(b"_Float") =>
+                {
+                    types.push(TypeSpecifier::Typedef(self.take_name()));
+                }
                 None => break,
             }
         }
@@ -164,6 +171,10 @@ impl<'a> Parser<'a, '_> {
                 self.advance();
                 let operand = self.parenthesized(Self::type_or_expression)?;
                 TypeSpecifier::Typeof { operand, is_unqualified: keyword == Keyword::TypeofUnqual }
+            }
+            Keyword::BitInt => {
+                self.advance();
+                TypeSpecifier::BitInt(self.parenthesized(Self::constant)?)
             }
             Keyword::Unsupported => {
                 let token = self.peek();

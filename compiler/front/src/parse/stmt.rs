@@ -40,7 +40,7 @@ impl<'a> Parser<'a, '_> {
             return self.expect_semicolon().map(|()| Item::LocalLabels(names));
         }
         if self.at_declaration() {
-            return self.declaration(false);
+            return self.declaration(true);
         }
         let statement = self.statement(true)?;
         Ok(Item::Statement(self.alloc(statement)))
@@ -198,13 +198,8 @@ impl<'a> Parser<'a, '_> {
 
     fn asm_statement(&mut self) -> Parsed<&'a Asm<'a>> {
         // No `asm` statement is ever dropped or moved, so `volatile` changes nothing.
-        while let Some(qualifier @ (Keyword::Volatile | Keyword::Inline | Keyword::Goto)) =
-            self.keyword()
-        {
-            let pos = self.advance().pos;
-            if qualifier == Keyword::Goto {
-                return self.fail(pos, "'asm goto' is not supported");
-            }
+        while matches!(self.keyword(), Some(Keyword::Volatile | Keyword::Inline | Keyword::Goto)) {
+            self.advance();
         }
         let asm = self.parenthesized(|this| {
             let template = this.strings()?;
@@ -217,6 +212,7 @@ impl<'a> Parser<'a, '_> {
                 outputs,
                 inputs,
                 clobbers: this.asm_section(Self::strings)?,
+                labels: this.asm_section(Self::name)?,
             })
         })?;
         Ok(self.alloc(asm))

@@ -172,7 +172,10 @@ impl Preprocessor<'_> {
                 self.expect_raw(Kind::CloseParen, "')'")?;
                 Some(self.find_header(&wanted, query == Query::IncludeNext).is_some().into())
             }
-            Query::Builtin => Some(builtins::is_builtin(&self.queried_name()?.1).into()),
+            Query::Builtin => {
+                let (_, name) = self.queried_name()?;
+                Some(builtins::is_builtin(&name, self.cx.options.arch).into())
+            }
             Query::Feature => {
                 Some(FEATURES.contains(&without_underscores(&self.queried_name()?.1)).into())
             }

@@ -7,8 +7,9 @@ use crate::limits;
 use crate::names::Symbol;
 use crate::token::{Kind, Token};
 
-/// Each byte becomes a number and a comma.
-const MOST_BYTES: usize = limits::OUTPUT_TOKENS / 2;
+/// Each byte of a shorter file becomes a number and a comma. A file this long has one token for all
+/// but its two ends, unless it is being printed.
+const LONG_FILE: usize = 1 << 16;
 
 #[derive(Default)]
 struct Parameters {
@@ -28,16 +29,19 @@ impl Preprocessor<'_> {
                 .error(name.pos, format!("unknown #embed parameter '{}'", self.cx.text(name.text)));
             return None;
         }
+        let most =
+            if self.env.is_for_printing { limits::OUTPUT_TOKENS / 2 } else { limits::SOURCE_BYTES };
         let Some(bytes) =
-            self.find_resource(&wanted, parameters.limit.unwrap_or(usize::MAX).min(MOST_BYTES))
+            self.find_resource(&wanted, parameters.limit.unwrap_or(usize::MAX).min(most))
         else {
             self.stop(wanted.pos, format!("cannot find the file '{}'", wanted.name));
             return None;
         };
-        if bytes.len() == MOST_BYTES {
+        self.embedded_bytes += bytes.len();
+        if self.embedded_bytes >= most {
             self.stop(
                 wanted.pos,
-                format!("an embedded file must be smaller than {MOST_BYTES} bytes"),
+                format!("the embedded files must together be smaller than {most} bytes"),
             );
             return None;
         }
@@ -49,7 +53,22 @@ impl Preprocessor<'_> {
             .collect();
         let comma = Token::new(Kind::Comma, Symbol::default(), wanted.pos);
         let mut tokens = parameters.prefix;
-        tokens.extend(bytes.iter().flat_map(|&byte| [comma, numbers[usize::from(byte)]]).skip(1));
+        match bytes[..] {
+            [first, ref middle @ .., last]
+                if bytes.len() >= LONG_FILE && !self.env.is_for_printing =>
+            {
+                let middle = self.new_token(Kind::Embedded, middle, wanted.pos);
+                tokens.extend([
+                    numbers[usize::from(first)],
+                    comma,
+                    middle,
+                    comma,
+                    numbers[usize::from(last)],
+                ]);
+            }
+            _ => tokens
+                .extend(bytes.iter().flat_map(|&byte| [comma, numbers[usize::from(byte)]]).skip(1)),
+        }
         tokens.extend(parameters.suffix);
         tokens[0].flags |= Token::LINE_START | Token::SPACE;
         Some(tokens)
@@ -77,9 +96,16 @@ impl Preprocessor<'_> {
             }
             self.require(name, Kind::Identifier, "an #embed parameter")?;
             let mut open = self.next_expanded();
-            // A vendor's parameter, such as `gnu::offset`.
-            while matches!(open.kind, Kind::Colon | Kind::Identifier) {
+            // A vendor's parameter, such as `gnu::offset`, need not have a value.
+            if open.kind == Kind::Colon {
+                self.expect_raw(Kind::Colon, "'::'")?;
+                self.expect_raw(Kind::Identifier, "an #embed parameter")?;
                 open = self.next_expanded();
+                if open.kind != Kind::OpenParen {
+                    parameters.unknown = Some(name);
+                    self.pending.push(open);
+                    continue;
+                }
             }
             self.require(open, Kind::OpenParen, "'('")?;
             match without_underscores(&self.cx.text(name.text)) {

@@ -13,6 +13,6 @@ macro_rules! headers {
 }
 
 headers! {
-    "complex.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
-    "stddef.h" "stdnoreturn.h" "tgmath.h"
+    "cet.h" "complex.h" "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
+    "stddef.h" "stdnoreturn.h" "tgmath.h" "unwind.h"
 }

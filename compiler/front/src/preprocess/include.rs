@@ -30,6 +30,14 @@ pub struct Dependency {
     pub is_system: bool,
 }
 
+/// One entry into a header, as `-H` lists it.
+#[derive(Clone, Debug)]
+pub struct Inclusion {
+    /// 1 for a header that the input itself includes.
+    pub depth: usize,
+    pub name: String,
+}
+
 #[derive(Clone, PartialEq, Eq)]
 enum Folder {
     Disk(Rc<Path>),
@@ -92,13 +100,14 @@ pub struct Includes {
     settled_once: FxHashSet<PathBuf>,
     count: u32,
     pub dependencies: Vec<Dependency>,
+    pub inclusions: Vec<Inclusion>,
     listed: FxHashSet<PathBuf>,
 }
 
 impl Includes {
     pub fn new(options: &Options) -> Self {
         let disk = |dirs: &[PathBuf]| {
-            dirs.iter().map(|dir| Folder::Disk(dir.as_path().into())).collect::<Vec<_>>()
+            dirs.iter().map(|dir| Folder::Disk(within_root(dir, options))).collect::<Vec<_>>()
         };
         let system =
             [disk(&options.system_dirs), standard_folders(options), disk(&options.after_dirs)]
@@ -130,6 +139,7 @@ impl Includes {
             settled_once: FxHashSet::default(),
             count: 0,
             dependencies: Vec::new(),
+            inclusions: Vec::new(),
             listed: FxHashSet::default(),
         }
     }
@@ -137,6 +147,7 @@ impl Includes {
     /// Files may have changed since the REPL's last entry.
     pub fn settle(&mut self) {
         (self.count, self.settled_once) = (0, self.once.clone());
+        self.inclusions.clear();
         for looks in self.looked.values_mut() {
             looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_)));
         }
@@ -161,6 +172,16 @@ pub fn searched_folders(options: &Options) -> [Vec<PathBuf>; 2] {
     [quoted, angled]
 }
 
+/// A folder that begins with `=` or `$SYSROOT` is inside the system's root.
+fn within_root(folder: &Path, options: &Options) -> Rc<Path> {
+    let inner =
+        folder.to_str().and_then(|text| text.strip_prefix('=').or(text.strip_prefix("$SYSROOT")));
+    match options.header_root().zip(inner) {
+        Some((root, inner)) => root.join(inner.trim_start_matches('/')).into(),
+        None => folder.into(),
+    }
+}
+
 fn standard_folders(options: &Options) -> Vec<Folder> {
     if !options.standard_includes {
         return Vec::new();
@@ -169,10 +190,10 @@ fn standard_folders(options: &Options) -> Vec<Folder> {
         return vec![Folder::Compiler, Folder::VmLibrary];
     }
     let triple = options.arch.description().triple;
-    let root = options.sysroot.as_deref().unwrap_or(Path::new("/"));
+    let root = options.header_root().unwrap_or(Path::new("/"));
     let is_cross = !triple.starts_with(std::env::consts::ARCH);
     let (cross, multiarch) = (format!("usr/{triple}/include"), format!("usr/include/{triple}"));
-    let folders: &[&str] = match &options.sysroot {
+    let folders: &[&str] = match options.header_root() {
         None if is_cross => &[&cross, &multiarch, "usr/include"],
         None => &["usr/local/include", &multiarch, "usr/include"],
         Some(_) => &["usr/local/include", &multiarch, "usr/include", "include"],
@@ -198,7 +219,9 @@ fn new_header(
     home: Place,
     wanted_at: Pos,
 ) -> Option<Rc<Header>> {
-    match Text::new(bytes, cx.options.strict && cx.options.standard < Standard::C23) {
+    let has_trigraphs =
+        cx.options.trigraphs || (cx.options.strict && cx.options.standard < Standard::C23);
+    match Text::new(bytes, has_trigraphs) {
         Ok(text) => Some(Rc::new(Header {
             name: Rc::from(name),
             text: Rc::new(text),
@@ -397,8 +420,24 @@ impl Preprocessor<'_> {
     pub(super) fn include_line(&mut self, is_next: bool) -> Option<(Rc<Header>, Pos)> {
         let wanted = self.header_name()?;
         self.expect_end_of_line("#include");
+        if self.cx.options.kept.includes {
+            let (open, close) = if wanted.is_angled { ('<', '>') } else { ('"', '"') };
+            let next = if is_next { "_next" } else { "" };
+            self.record(Event::Directive(
+                wanted.pos,
+                format!("#include{next} {open}{}{close}", wanted.name).into(),
+            ));
+        }
         let header = self.find_header(&wanted, is_next);
-        if header.is_none() {
+        if header.is_none() && self.cx.options.allows_missing_headers {
+            let path = PathBuf::from(&wanted.name);
+            if self.env.includes.listed.insert(path.clone()) {
+                self.env
+                    .includes
+                    .dependencies
+                    .push(Dependency { path, is_system: wanted.is_angled });
+            }
+        } else if header.is_none() {
             let hint = missing_header_hint(&wanted, &self.cx.options);
             self.cx
                 .fatal(wanted.pos, format!("cannot find the header '{}'", wanted.name))
@@ -422,6 +461,9 @@ impl Preprocessor<'_> {
             return self
                 .stop(pos, format!("#include is nested more than {} deep", limits::INCLUDE_DEPTH));
         }
+        includes
+            .inclusions
+            .push(Inclusion { depth: self.includers.len() + 1, name: header.name.to_string() });
         if let Some(file) = open(self.cx, header, pos) {
             self.record(Event::Enter(file.lexer.pos()));
             self.includers.push(std::mem::replace(&mut self.file, file));
@@ -454,7 +496,7 @@ fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String>
         "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h"
     );
     Some(match options.arch.description().header_package {
-        _ if wanted.name.ends_with("intrin.h") => "SIMD intrinsics are not supported".to_owned(),
+        _ if wanted.name.ends_with("intrin.h") => "SIMD intrinsics are not supported; code that assumes them of a recent gcc may build with -fgnuc-version=4.2.1".to_owned(),
         _ if !wanted.is_angled || !options.standard_includes => return None,
         None => "it is not part of the VM's C library; name its folder with -I, or build for a \
             native target"

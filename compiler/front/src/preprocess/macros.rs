@@ -6,8 +6,8 @@ use std::rc::Rc;
 use memchr::memchr3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Preprocessor;
 use super::builtin_macros::BuiltinMacro;
+use super::{Event, Preprocessor};
 use crate::context::Context;
 use crate::diagnostics::Warning;
 use crate::lexer::Lexer;
@@ -165,6 +165,12 @@ impl Preprocessor<'_> {
     pub(super) fn undefine(&mut self) -> Option<()> {
         let name = self.definable_name()?;
         self.env.macros.set(name.text, None);
+        if self.cx.options.kept.definitions {
+            self.record(Event::Directive(
+                name.pos,
+                format!("#undef {}", self.cx.text(name.text)).into(),
+            ));
+        }
         self.expect_end_of_line("#undef");
         Some(())
     }
@@ -203,6 +209,14 @@ impl Preprocessor<'_> {
             self.cx
                 .warn(Warning::MacroRedefined, name.pos, message)
                 .note(earlier.pos, "previously defined here");
+        }
+        if self.cx.options.kept.definitions {
+            let text = if self.cx.options.kept.only_names {
+                format!("#define {}", self.cx.text(name.text)).into()
+            } else {
+                definition.to_text(name.text, self.cx)
+            };
+            self.record(Event::Directive(name.pos, text));
         }
         self.env.macros.set(name.text, Some(Rc::new(definition)));
         Some(())

@@ -30,8 +30,8 @@ use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{self, Kind, Token};
 use directives::Conditional;
-pub use include::{Dependency, read_file, searched_folders};
-use include::{Header, Includes};
+use include::{COMMAND_LINE, Header, Includes};
+pub use include::{Dependency, Inclusion, read_file, searched_folders};
 use macros::{Macro, Macros};
 pub use pragma::{Neglect, Pack, Pragma};
 pub use shared::SharedHeaders;
@@ -87,8 +87,11 @@ impl Environment {
         self.macros.iter().map(|(name, _)| name)
     }
 
-    /// The C libraries make no use of `_FORTIFY_SOURCE` under svc, and would not say so.
+    /// The VM's C library makes no use of `_FORTIFY_SOURCE`, nor does glibc for an old gcc, and they would not say so.
     pub fn warn_of_fortification(&self, cx: &mut Context) {
+        if cx.options.arch.is_native() && cx.options.gcc_version >= [4, 1, 0] {
+            return;
+        }
         let Some(definition) = self.macros.get(cx.names.intern(b"_FORTIFY_SOURCE")) else { return };
         if token::spell(&definition.body(cx).tokens, &cx.names) != b"0" {
             let message = "'_FORTIFY_SOURCE' is not supported, so no buffer sizes are checked";
@@ -99,6 +102,10 @@ impl Environment {
     /// The files read so far, in order.
     pub fn dependencies(&self) -> &[Dependency] {
         &self.includes.dependencies
+    }
+
+    pub fn take_inclusions(&mut self) -> Vec<Inclusion> {
+        std::mem::take(&mut self.includes.inclusions)
     }
 }
 
@@ -121,6 +128,10 @@ pub enum Event {
     MacroBeginsLine(Pos),
     /// A `#pragma` as written, and what it means to the later stages.
     Pragma(Token, Option<Pragma>),
+    /// A comment that printed text keeps.
+    Comment(Pos, Vec<u8>),
+    /// A directive that printed text keeps.
+    Directive(Pos, Vec<u8>),
 }
 
 /// How much of a file's text could still be wrapped in one `#ifndef`, so that it need not be read
@@ -156,6 +167,8 @@ pub struct Preprocessor<'a> {
     argument_depth: u32,
     tokens_in_expansion: usize,
     tokens_in_unit: usize,
+    embedded_bytes: usize,
+    keeps_comments: bool,
     output: Tokens,
     /// Empty vectors that finished expansions have left for the next.
     spare: Vec<Vec<Token>>,
@@ -172,8 +185,15 @@ pub fn translation_unit(
     env.base_file = Rc::from(name);
 
     let predefined = predefined::target_macros(&cx.options).into_bytes();
-    let command_line = predefined::command_line(&cx.options).into_bytes();
-    read(cx, env, [(BUILT_IN, predefined), (include::COMMAND_LINE, command_line), (name, text)])
+    let command_line = predefined::command_line(&cx.options);
+    let forced = predefined::includes(&cx.options.forced_includes);
+    if cx.options.macro_includes.is_empty() {
+        let command_line = (command_line + &forced).into_bytes();
+        return read(cx, env, [(BUILT_IN, predefined), (COMMAND_LINE, command_line), (name, text)]);
+    }
+    let macros = (command_line + &predefined::includes(&cx.options.macro_includes)).into_bytes();
+    read(cx, env, [(BUILT_IN, predefined), (COMMAND_LINE, macros)]);
+    read(cx, env, [(COMMAND_LINE, forced.into_bytes()), (name, text)])
 }
 
 /// Preprocesses one named text after another.
@@ -208,6 +228,8 @@ fn append(
     };
     output.events.push((output.tokens.len(), Event::Enter(file.lexer.pos())));
     let preprocessor = Preprocessor {
+        keeps_comments: env.is_for_printing && cx.options.kept.comments && name != BUILT_IN,
+        embedded_bytes: 0,
         cx,
         env,
         file,
@@ -288,6 +310,9 @@ impl Preprocessor<'_> {
             if self.cx.reporter.is_stopped() {
                 return Token::end(Pos::NONE);
             }
+            if self.keeps_comments {
+                self.record_comments();
+            }
             let token = self.file.lexer.next(self.cx);
             match token.kind {
                 _ if self.file.lexer.in_directive => return token,
@@ -305,6 +330,13 @@ impl Preprocessor<'_> {
                     return token;
                 }
             }
+        }
+    }
+
+    #[cold]
+    fn record_comments(&mut self) {
+        while let Some((pos, text)) = self.file.lexer.next_comment() {
+            self.record(Event::Comment(pos, text));
         }
     }
 

@@ -2,21 +2,24 @@
 
 use std::fmt::Write;
 
-use svc_ir::LongDouble;
+use std::path::PathBuf;
 
+use svc_ir::{Arch, LongDouble, Protector};
+
+use crate::code_options::Aim;
 use crate::options::{MacroOption, Options, Standard};
 
-/// The macros that do not depend on the target or the options.
+const STANDARD: &str = include_str!("../../predefined/standard.h");
+/// The other macros that do not depend on the target or the options.
 const COMMON: &str = include_str!("../../predefined/common.h");
+const LINUX: &str = include_str!("../../predefined/linux.h");
+const BINARY32: &str = include_str!("../../predefined/binary32.h");
+const BINARY64: &str = include_str!("../../predefined/binary64.h");
+const X87: &str = include_str!("../../predefined/x87.h");
+const BINARY128: &str = include_str!("../../predefined/binary128.h");
 
 pub fn target_macros(options: &Options) -> String {
-    let target = options.arch.description();
-    let long_double = match target.long_double {
-        LongDouble::Binary64 => include_str!("../../predefined/long_double_binary64.h"),
-        LongDouble::X87 => include_str!("../../predefined/long_double_x87.h"),
-        LongDouble::Binary128 => include_str!("../../predefined/long_double_binary128.h"),
-    };
-    let is_linux = options.arch.is_native();
+    let mut text = STANDARD.to_owned();
     let version = match options.standard {
         Standard::C89 => None,
         Standard::C99 => Some("199901L"),
@@ -24,34 +27,94 @@ pub fn target_macros(options: &Options) -> String {
         Standard::C17 => Some("201710L"),
         Standard::C23 => Some("202311L"),
     };
-    let when = |condition: bool, value| condition.then_some(value);
-    let chosen = [
-        ("__STDC_VERSION__", version),
-        ("__STDC_HOSTED__", Some(if options.hosted { "1" } else { "0" })),
-        ("__STRICT_ANSI__", when(options.strict, "1")),
-        ("__GNUC_GNU_INLINE__", when(options.uses_gnu89_inline(), "1")),
-        ("__GNUC_STDC_INLINE__", when(!options.uses_gnu89_inline(), "1")),
-        ("__CHAR_UNSIGNED__", when(!options.char_is_signed(), "1")),
-        ("__ASSEMBLER__", when(options.assembly, "1")),
-        ("__PIC__", when(is_linux, "2")),
-        ("__pic__", when(is_linux, "2")),
-        ("__PIE__", when(is_linux && !options.pic, "2")),
-        ("__pie__", when(is_linux && !options.pic, "2")),
-        ("linux", when(is_linux && !options.strict, "1")),
-        ("unix", when(is_linux && !options.strict, "1")),
-        ("__svc_version__", Some(concat!('"', env!("CARGO_PKG_VERSION"), '"'))),
-    ];
-    let linux = if is_linux { include_str!("../../predefined/linux.h") } else { "" };
-    let mut text = [COMMON, long_double, linux].concat();
-    for (name, value) in target.macros {
-        _ = writeln!(text, "#define {name} {value}");
+    if let Some(version) = version {
+        define(&mut text, "__STDC_VERSION__", version);
     }
-    for (name, value) in chosen {
-        if let Some(value) = value {
-            _ = writeln!(text, "#define {name} {value}");
+    define(&mut text, "__STDC_HOSTED__", u8::from(options.hosted));
+    if options.assembly {
+        define(&mut text, "__ASSEMBLER__", 1);
+    }
+    if options.predefines_macros {
+        text += COMMON;
+        if options.arch.is_native() {
+            text += LINUX;
         }
+        for (name, value) in options.arch.description().macros {
+            define(&mut text, name, value);
+        }
+        define_identity(&mut text, options.gcc_version);
+        define_floating_limits(&mut text, options.arch);
+        define_choices(&mut text, options);
     }
     text
+}
+
+fn define(text: &mut String, name: &str, value: impl std::fmt::Display) {
+    _ = writeln!(text, "#define {name} {value}");
+}
+
+fn define_identity(text: &mut String, [major, minor, patch]: [u16; 3]) {
+    define(text, "__svc_version__", concat!('"', env!("CARGO_PKG_VERSION"), '"'));
+    define(text, "__VERSION__", format_args!("\"{major}.{minor}.{patch} compatible svc\""));
+    if major > 0 {
+        define(text, "__GNUC__", major);
+        define(text, "__GNUC_MINOR__", minor);
+        define(text, "__GNUC_PATCHLEVEL__", patch);
+    }
+}
+
+fn define_floating_limits(text: &mut String, arch: Arch) {
+    let (long_double, size) = match arch.description().long_double {
+        LongDouble::Binary64 => (BINARY64, 8),
+        LongDouble::X87 => (X87, 16),
+        LongDouble::Binary128 => (BINARY128, 16),
+    };
+    define(text, "__SIZEOF_LONG_DOUBLE__", size);
+    let mut types = vec![
+        ("FLT", "F", BINARY32),
+        ("DBL", "", BINARY64),
+        ("LDBL", "L", long_double),
+        ("FLT32", "F32", BINARY32),
+        ("FLT64", "F64", BINARY64),
+        ("FLT32X", "F32x", BINARY64),
+    ];
+    if arch.is_native() {
+        types.extend([("FLT64X", "F64x", long_double), ("FLT128", "F128", BINARY128)]);
+    }
+    for (name, suffix, limits) in types {
+        *text += &limits.replace('@', name).replace('$', suffix);
+    }
+}
+
+/// The macros that announce options.
+fn define_choices(text: &mut String, options: &Options) {
+    let (is_linux, code) = (options.arch.is_native(), &options.code);
+    let macros = [
+        ("__STRICT_ANSI__", 1, options.strict),
+        ("__GNUC_GNU_INLINE__", 1, options.uses_gnu89_inline()),
+        ("__GNUC_STDC_INLINE__", 1, !options.uses_gnu89_inline()),
+        ("__CHAR_UNSIGNED__", 1, !options.char_is_signed()),
+        ("__ROUNDING_MATH__", 1, options.rounding_math),
+        ("__PIC__", 2, is_linux),
+        ("__pic__", 2, is_linux),
+        ("__PIE__", 2, is_linux && !options.pic),
+        ("__pie__", 2, is_linux && !options.pic),
+        ("linux", 1, is_linux && !options.strict),
+        ("unix", 1, is_linux && !options.strict),
+        ("__NO_INLINE__", 1, code.aim == Aim::Nothing),
+        ("__OPTIMIZE__", 1, code.aim != Aim::Nothing),
+        ("__OPTIMIZE_SIZE__", 1, code.aim == Aim::Size),
+        ("__SSP__", 1, code.protector == Protector::Buffers),
+        ("__SSP_ALL__", 2, code.protector == Protector::Always),
+        ("__SSP_STRONG__", 3, code.protector == Protector::Slots),
+        ("__CET__", code.flow_protection, code.flow_protection != 0),
+        ("__EXCEPTIONS", 1, code.exceptions),
+    ];
+    for (name, value, is_defined) in macros {
+        if is_defined {
+            define(text, name, value);
+        }
+    }
 }
 
 pub fn command_line(options: &Options) -> String {
@@ -68,8 +131,9 @@ pub fn command_line(options: &Options) -> String {
         // the next.
         _ = writeln!(text, "{} /**/", line.lines().next().unwrap_or_default());
     }
-    for path in &options.forced_includes {
-        _ = writeln!(text, "#include \"{}\"", path.display());
-    }
     text
+}
+
+pub fn includes(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| format!("#include \"{}\"\n", path.display())).collect()
 }

@@ -1,8 +1,9 @@
 //! Preprocessed text (`-E`) and the list of macros (`-dM`).
 
-use super::macros::Form;
+use super::macros::{Form, Macro};
 use super::{Environment, Event, Tokens};
 use crate::context::Context;
+use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{self, Kind, Token};
 use crate::{lexer, literal};
@@ -110,7 +111,31 @@ impl<'a> Printer<'a> {
                 self.previous = Some(written);
                 self.end_line();
             }
+            Event::Comment(pos, ref text) => {
+                let is_on_this_line =
+                    self.cx.sources.line_of(pos).is_some_and(|(_, line)| line == self.place.1);
+                if self.previous.is_some() && is_on_this_line {
+                    self.text.push(b' ');
+                } else {
+                    self.start_indented_line(pos);
+                }
+                self.verbatim(pos, text);
+                if text.starts_with(b"//") {
+                    self.end_line();
+                }
+            }
+            Event::Directive(pos, ref text) => {
+                self.start_line(pos);
+                self.verbatim(pos, text);
+                self.end_line();
+            }
         }
+    }
+
+    fn verbatim(&mut self, pos: Pos, text: &[u8]) {
+        self.text.extend_from_slice(text);
+        self.place.1 += memchr::memchr_iter(b'\n', text).count() as u32;
+        self.previous = Some(Token::new(Kind::Semicolon, Symbol::default(), pos));
     }
 
     fn token(&mut self, token: Token) {
@@ -170,29 +195,31 @@ impl Environment {
         let wanted: Vec<_> =
             self.macros.iter().filter(|(_, definition)| is_wanted(cx, definition.pos)).collect();
         for (name, definition) in wanted {
-            let mut head = format!("#define {}", cx.text(name));
-            let mut body = definition.body(cx).tokens.clone();
-            match &definition.form {
-                Form::Builtin(_) => continue,
-                Form::Object => {}
-                Form::Function { parameters, is_variadic } => {
-                    let list =
-                        parameters.iter().map(|&name| cx.text(name)).collect::<Vec<_>>().join(",");
-                    head += &if *is_variadic {
-                        format!("({}...)", list.trim_end_matches("__VA_ARGS__"))
-                    } else {
-                        format!("({list})")
-                    };
-                    for token in body.iter_mut().filter(|token| token.kind == Kind::Parameter) {
-                        (token.kind, token.text) =
-                            (Kind::Identifier, parameters[token.text.index()]);
-                    }
-                }
+            if !matches!(definition.form, Form::Builtin(_)) {
+                text.extend(definition.to_text(name, cx));
+                text.push(b'\n');
             }
-            text.extend(
-                head.bytes().chain([b' ']).chain(token::spell(&body, &cx.names)).chain([b'\n']),
-            );
         }
         text
+    }
+}
+
+impl Macro {
+    /// The directive that defines it.
+    pub fn to_text(&self, name: Symbol, cx: &mut Context) -> Vec<u8> {
+        let mut head = format!("#define {}", cx.text(name));
+        let mut body = self.body(cx).tokens.clone();
+        if let Form::Function { parameters, is_variadic } = &self.form {
+            let list = parameters.iter().map(|&name| cx.text(name)).collect::<Vec<_>>().join(",");
+            head += &if *is_variadic {
+                format!("({}...)", list.trim_end_matches("__VA_ARGS__"))
+            } else {
+                format!("({list})")
+            };
+            for token in body.iter_mut().filter(|token| token.kind == Kind::Parameter) {
+                (token.kind, token.text) = (Kind::Identifier, parameters[token.text.index()]);
+            }
+        }
+        [head.into_bytes(), token::spell(&body, &cx.names)].join(&b' ')
     }
 }

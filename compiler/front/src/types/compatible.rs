@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Kind, Length, Prototype, Qualifiers, Type, Types};
+use super::{Field, Kind, Length, Prototype, Qualifiers, RecordBody, Tag, Type, Types};
 
 /// Typedefs let a function type mention another many times over, so each pair of those is worked
 /// out once.
@@ -47,7 +47,12 @@ impl Types {
     ) -> bool {
         let parameters_agree = match (&left.parameters, &right.parameters) {
             (Some(a), Some(b)) => {
-                a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| self.compatible(a, b, seen))
+                a.len() == b.len()
+                    && a.iter().zip(b).all(|(&a, &b)| {
+                        self.compatible(a, b, seen)
+                            || self.stands_for(a, b)
+                            || self.stands_for(b, a)
+                    })
             }
             (Some(known), None) | (None, Some(known)) => {
                 known.iter().all(|&ty| self.promoted_argument(ty) == self.underlying(ty))
@@ -57,6 +62,59 @@ impl Types {
         parameters_agree
             && left.is_variadic == right.is_variadic
             && self.compatible(left.result, right.result, seen)
+    }
+
+    /// Whether a parameter is a transparent union with a `member`. The VM passes the two differently.
+    fn stands_for(&self, union: Type, member: Type) -> bool {
+        let is_transparent = self.arch.is_native()
+            && self.tag(union).is_some_and(|tag| self.tags[tag].is_transparent);
+        let is_pointer_like = |field: &Field| self.is_pointer(field.ty) && field.ty.is(member);
+        is_transparent
+            && self
+                .record(union)
+                .is_some_and(|body| body.size == 8 && body.fields.iter().any(is_pointer_like))
+    }
+
+    /// Whether two complete structs or unions have the same members (C23 6.2.7).
+    pub fn have_same_members(&self, old: Tag, new: Tag) -> bool {
+        self.members_agree(old, new, &mut FxHashSet::from_iter([(old, new)]))
+    }
+
+    fn members_agree(&self, old: Tag, new: Tag, same: &mut FxHashSet<(Tag, Tag)>) -> bool {
+        let (Some(old), Some(new)) = (&self.tags[old].record, &self.tags[new].record) else {
+            return false;
+        };
+        let shape = |body: &RecordBody| (body.is_union, body.size, body.align, body.fields.len());
+        let mut pairs = old.fields.iter().zip(&new.fields);
+        shape(old) == shape(new)
+            && old.variable.is_none()
+            && pairs.all(|(a, b)| Field { ty: b.ty, ..*a } == *b && self.mirrors(a.ty, b.ty, same))
+    }
+
+    /// Whether two types are one, if each pair of tags in `same` is.
+    fn mirrors(&self, old: Type, new: Type, same: &mut FxHashSet<(Tag, Tag)>) -> bool {
+        match (self.kind(old), self.kind(new)) {
+            _ if old.qualifiers != new.qualifiers => false,
+            _ if old.is(new) => true,
+            (Kind::Pointer(old), Kind::Pointer(new)) => self.mirrors(old, new, same),
+            (Kind::Array(old, a), Kind::Array(new, b)) => a == b && self.mirrors(old, new, same),
+            (Kind::Record(old), Kind::Record(new))
+                if self.tags[old].name.or(self.tags[new].name).is_none() =>
+            {
+                !same.insert((old, new)) || self.members_agree(old, new, same)
+            }
+            (Kind::Record(old), Kind::Record(new)) => same.contains(&(old, new)),
+            (Kind::Function(old), Kind::Function(new)) => {
+                let (old, new) = (&self.prototypes[old], &self.prototypes[new]);
+                let shape = |it: &Prototype| (it.is_variadic, it.parameters.as_ref().map(Vec::len));
+                let mut pairs =
+                    old.parameters.iter().flatten().zip(new.parameters.iter().flatten());
+                shape(old) == shape(new)
+                    && self.mirrors(old.result, new.result, same)
+                    && pairs.all(|(&old, &new)| self.mirrors(old, new, same))
+            }
+            _ => false,
+        }
     }
 
     /// All that two compatible types say together.

@@ -2,7 +2,7 @@
 
 use svc_ir::Index;
 
-use super::{BASIC_NAMES, Kind, Length, Prototype, Tag, TagKind, Type, Types};
+use super::{BASIC_NAMES, Integer, Kind, Length, Prototype, Rank, Tag, TagKind, Type, Types};
 use crate::names::Names;
 
 /// Typedefs can describe a type whose full spelling is exponentially long, so it is cut after this
@@ -69,6 +69,9 @@ impl Speller<'_> {
             Kind::Complex(part) => self.spell(part, "_Complex".to_owned()),
             Kind::Vector(lane, count) => {
                 format!("__vector({count}) {}", self.spell(lane, String::new()))
+            }
+            Kind::Int(Integer { rank: Rank::BitPrecise, bits, is_signed }) => {
+                format!("{}_BitInt({bits})", if is_signed { "" } else { "unsigned " })
             }
             Kind::Int(integer) if ty.id.index() >= BASIC_NAMES.len() => {
                 let holder = match integer.bits {

@@ -49,7 +49,16 @@ basic_types! {
     VOID "void" BOOL "_Bool" SCHAR "signed char" UCHAR "unsigned char" SHORT "short" USHORT "unsigned short"
     INT "int" UINT "unsigned int" LONG "long" ULONG "unsigned long" LLONG "long long" ULLONG "unsigned long long"
     INT128 "__int128" UINT128 "unsigned __int128" CHAR "char"
-    FLOAT "float" DOUBLE "double" LONG_DOUBLE "long double" NULLPTR "nullptr_t"
+
+    // Of two floating types, the later is the common one (C23 H.4.3).
+    FLOAT "float" FLOAT32 "_Float32" FLOAT32X "_Float32x" DOUBLE "double" FLOAT64 "_Float64"
+    FLOAT64X "_Float64x" LONG_DOUBLE "long double" FLOAT128 "_Float128" NULLPTR "nullptr_t"
+}
+
+impl Default for Type {
+    fn default() -> Type {
+        Type::VOID
+    }
 }
 
 impl Type {
@@ -115,6 +124,8 @@ pub enum Length {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rank {
     Bool,
+    /// `_BitInt`, which is never promoted. Where widths differ, they decide and not the ranks.
+    BitPrecise,
     Char,
     Short,
     Int,
@@ -264,7 +275,9 @@ impl Types {
                     .flat_map(|(rank, bits)| [int(rank, bits, true), int(rank, bits, false)]),
             )
             .chain([int(Rank::Char, 8, options.char_is_signed())])
-            .chain([Format::Single, Format::Double, long_double].map(Kind::Float))
+            .chain([Format::Single; 2].map(Kind::Float))
+            .chain([Format::Double; 3].map(Kind::Float))
+            .chain([long_double, long_double, Format::Quad].map(Kind::Float))
             .chain([Kind::NullPointer, Kind::Pointer(Type::VOID)]);
         for kind in kinds {
             let id = types.add(kind);
@@ -276,6 +289,11 @@ impl Types {
     fn add(&mut self, kind: Kind) -> TypeId {
         let (size, align) = match kind {
             Kind::Void | Kind::Function(_) | Kind::Record(_) | Kind::Enum(_) => (None, 1),
+            Kind::Int(Integer { rank: Rank::BitPrecise, bits: 65.., .. })
+                if self.arch != svc_ir::Arch::Riscv64 =>
+            {
+                (Some(16), 8)
+            }
             Kind::Int(integer) => (Some(integer.bytes().into()), integer.bytes()),
             Kind::Float(format) => (Some(format.bytes().into()), format.bytes()),
             Kind::NullPointer | Kind::Pointer(_) => (Some(8), 8),
@@ -583,10 +601,24 @@ impl Types {
         self.intern(Kind::Int(Integer::of_width(bits, is_signed)))
     }
 
+    pub fn bit_precise(&mut self, bits: u8, is_signed: bool) -> Type {
+        self.intern(Kind::Int(Integer { rank: Rank::BitPrecise, bits, is_signed }))
+    }
+
+    /// The VM has no floating type that is wider than `double`.
+    pub fn is_available(&self, ty: Type) -> bool {
+        self.arch.is_native() || !(ty.is(Type::FLOAT64X) || ty.is(Type::FLOAT128))
+    }
+
+    /// Whether it is binary128 where `long double` is not, so that libgcc computes with it.
+    pub fn is_soft_quad(&self, ty: Type) -> bool {
+        ty.is(Type::FLOAT128) && self.arch.description().long_double != LongDouble::Binary128
+    }
+
     /// The integer promotions (C17 6.3.1.1p2).
     pub fn promoted(&self, ty: Type) -> Type {
         match self.integer(ty) {
-            Some(integer) if integer.bits < 32 => Type::INT,
+            Some(integer) if integer.bits < 32 && integer.rank != Rank::BitPrecise => Type::INT,
             _ => self.underlying(ty),
         }
     }

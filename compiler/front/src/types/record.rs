@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Qualifiers, Type, Types};
+use super::{Qualifiers, Rank, Type, Types};
 use crate::hir::Local;
 use crate::names::Symbol;
 use crate::source::Pos;
@@ -25,6 +25,8 @@ pub struct Bits {
     pub width: u32,
     pub bytes: u32,
     pub is_packed: bool,
+    /// The type as the source has it.
+    pub declared: Type,
 }
 
 impl Field {
@@ -152,11 +154,19 @@ impl Types {
         }
         let ty = match width {
             _ if width == 0 || width == integer.bits.into() => member.ty,
+            _ if integer.rank == Rank::BitPrecise => {
+                self.bit_precise(width as u8, integer.is_signed).with(member.ty.qualifiers)
+            }
             _ => self.integer_of_width(width as u8, integer.is_signed).with(member.ty.qualifiers),
         };
         let shift = (first % 8) as u32;
-        let bits =
-            Bits { shift, width, bytes: (shift + width).div_ceil(8), is_packed: member.is_packed };
+        let bits = Bits {
+            shift,
+            width,
+            bytes: (shift + width).div_ceil(8),
+            is_packed: member.is_packed,
+            declared: member.ty,
+        };
         Field { name: member.name, ty, offset: first / 8, align, bits: Some(bits) }
     }
 

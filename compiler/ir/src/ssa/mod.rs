@@ -35,6 +35,7 @@ fn construct_with_phis(func: &mut Func) {
     if !is_variable.values().any(|&is_variable| is_variable) {
         return;
     }
+    forget_changing(func, &is_variable);
     let plan = phis::plan(func, &cfg, &dominators, &is_variable);
     spill(func, &plan.too_costly);
     for &spilled in &plan.too_costly {
@@ -50,7 +51,15 @@ fn construct_without_phis(func: &mut Func) {
     let plainly_dominates = |home, block| home == block || home == Func::ENTRY;
     let is_variable = find_variables(func, func.blocks.indices(), plainly_dominates);
     let variables: Vec<Temp> = is_variable.indices().filter(|&temp| is_variable[temp]).collect();
+    forget_changing(func, &is_variable);
     spill(func, &variables);
+}
+
+/// No one temporary will hold what such a one holds now.
+fn forget_changing(func: &mut Func, is_variable: &Table<Temp, bool>) {
+    func.relocate_variables(|place| {
+        Some(place).filter(|place| place.as_temp().is_none_or(|temp| !is_variable[temp]))
+    });
 }
 
 /// The temporaries that are assigned twice, or read where their assignment does not dominate.

@@ -2,6 +2,7 @@
 //! the same text.
 
 mod cursor;
+mod debug;
 mod names;
 mod parse;
 mod parse_func;
@@ -15,10 +16,28 @@ pub use parse::{ParseError, parse};
 pub use print::{print, print_symbol, print_with_source};
 pub use print_func::{FuncText, Line};
 
-use crate::{Op, Operand, Ty, UnOp};
+use crate::{Attributes, Func, Intrinsic, Module, Op, Operand, Protector, TlsModel, Ty, UnOp};
 
-/// The version of the text form.
-const VERSION: u32 = 1;
+/// The latest version of the text form.
+const VERSION: u32 = 2;
+
+/// The earliest version that can express a module, which is the one that it is printed in.
+fn version_for(module: &Module) -> u32 {
+    let is_new_op = |op: &Op| matches!(op, Op::Intrinsic(it, ..) if (Intrinsic::ThreadPointer..=Intrinsic::Complain).contains(it));
+    let is_new_func = |func: &Func| {
+        let Attributes { small, protector, profiled, realigns, .. } = func.attributes;
+        small
+            || profiled
+            || realigns
+            || protector != Protector::Never
+            || func.quads().any(|quad| is_new_op(&quad.op))
+    };
+    let is_new = !module.types.is_empty()
+        || !module.reserved_registers.is_empty()
+        || module.symbols.values().any(|symbol| symbol.tls_model != TlsModel::Dynamic)
+        || module.funcs().any(|(_, func)| is_new_func(func));
+    if is_new { 2 } else { 1 }
+}
 
 /// The type that a quad's temporary gets if the text does not give one. `known` gives the types of
 /// the operands that have been assigned earlier in the text.

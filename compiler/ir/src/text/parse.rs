@@ -8,7 +8,8 @@ use super::VERSION;
 use super::cursor::{Cursor, Parsed};
 use super::parse_func::FuncParser;
 use crate::{
-    Arch, Block, Body, Content, Data, Linkage, Module, Piece, Sym, Symbol, Table, Visibility,
+    Arch, Block, Body, Content, Data, Linkage, Module, Piece, Sym, Symbol, Table, TlsModel,
+    Visibility,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -74,9 +75,9 @@ impl Parser<'_> {
         let cursor = &mut self.cursor;
         if cursor.eat("version") {
             let version: u32 = cursor.integer()?;
-            if version != VERSION {
+            if !(1..=VERSION).contains(&version) {
                 return cursor.error(format!(
-                    "these quadruples are version {version}, and this svc reads {VERSION}"
+                    "these quadruples are version {version}, and this svc reads 1 to {VERSION}"
                 ));
             }
         } else if cursor.eat("target") {
@@ -86,6 +87,13 @@ impl Parser<'_> {
             self.module.build_folder = Some(cursor.string()?);
         } else if cursor.eat("asm") {
             self.module.assembly.push(cursor.string()?);
+        } else if cursor.eat("reserve") {
+            self.module.reserved_registers.push(cursor.string()?);
+        } else if cursor.eat("type") {
+            if cursor.integer::<usize>()? != self.module.types.len() {
+                return cursor.error("types are numbered in order, from 0");
+            }
+            self.module.types.push(cursor.type_data()?);
         } else {
             return self.symbol().map(Some);
         }
@@ -136,6 +144,10 @@ impl Parser<'_> {
                 symbol.visibility = visibility;
             } else if cursor.eat("thread_local") {
                 symbol.thread_local = true;
+            } else if let Some(model) = cursor.keyword(TlsModel::from_name) {
+                symbol.tls_model = model;
+            } else if cursor.eat("declared") {
+                symbol.declaration = Some(Box::new(cursor.declaration()?));
             } else if cursor.eat("used") {
                 symbol.used = true;
             } else if cursor.eat("retained") {

@@ -8,9 +8,10 @@ use super::cursor::{Cursor, Parsed};
 use super::parse::{BodyLines, Symbols};
 use super::settle::settle_types;
 use super::{ParseError, natural_type};
+use crate::debug::{Home, SourceType, Variable};
 use crate::{
-    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Quad, Scope, ScopeData, Signature, Slot,
-    SlotData, Switch, Table, Temp, Test, Ty,
+    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Protector, Quad, Scope, ScopeData,
+    Signature, Slot, SlotData, Switch, Table, Temp, Test, Ty,
 };
 
 pub(super) struct FuncParser<'a, 'p> {
@@ -93,6 +94,14 @@ impl<'a, 'p> FuncParser<'a, 'p> {
                 (attributes.naked, attributes.optnone) = (true, true);
             } else if cursor.eat("cold") {
                 attributes.cold = true;
+            } else if cursor.eat("small") {
+                attributes.small = true;
+            } else if let Some(protector) = cursor.keyword(Protector::from_name) {
+                attributes.protector = protector;
+            } else if cursor.eat("profiled") {
+                attributes.profiled = true;
+            } else if cursor.eat("realigns") {
+                attributes.realigns = true;
             } else if cursor.eat("constructor") {
                 attributes.constructor = Some(cursor.integer()?);
             } else if cursor.eat("destructor") {
@@ -112,6 +121,10 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             self.declare_slot()
         } else if self.cursor.eat("scope") {
             self.declare_scope()
+        } else if self.cursor.eat("parameter") {
+            self.describe_variable(true)
+        } else if self.cursor.eat("variable") {
+            self.describe_variable(false)
         } else if self.cursor.eat("temp") {
             let (temp, ty) = self.destination()?;
             self.assign(temp, ty, None)
@@ -137,8 +150,42 @@ impl<'a, 'p> FuncParser<'a, 'p> {
         }
         let (file, function) = (self.cursor.string()?.into(), self.cursor.string()?.into());
         let called_from = self.cursor.eat("from").then(|| self.position()).transpose()?;
-        self.func.scopes.push(ScopeData { file, function, called_from });
+        let within =
+            self.cursor.eat("within").then(|| self.cursor.integer().map(Scope)).transpose()?;
+        self.func.scopes.push(ScopeData { file, function, called_from, within });
         Ok(())
+    }
+
+    fn describe_variable(&mut self, is_parameter: bool) -> Parsed<()> {
+        let (name, ty) = (self.cursor.string()?.into(), SourceType(self.cursor.labelled("type")?));
+        let Loc { scope, line } = self.position()?;
+        let home = if self.cursor.eat("=") {
+            match self.operand()? {
+                Operand::Sym(..) | Operand::Slot(..) => {
+                    return self.cursor.error("a variable equals a number or a temporary");
+                }
+                value => Home::Value(value),
+            }
+        } else if self.cursor.eat("in") {
+            Home::In(self.whole_slot()?)
+        } else if self.cursor.eat("behind") {
+            Home::Behind(self.whole_slot()?)
+        } else {
+            Home::Unknown
+        };
+        let mut lengths = Vec::new();
+        while self.cursor.eat("length") {
+            lengths.push(self.whole_slot()?);
+        }
+        self.func.variables.push(Variable { name, ty, scope, line, is_parameter, home, lengths });
+        Ok(())
+    }
+
+    fn whole_slot(&mut self) -> Parsed<Slot> {
+        match self.operand()? {
+            Operand::Slot(slot, 0) => Ok(slot),
+            _ => self.cursor.error("a variable's place is a whole slot"),
+        }
     }
 
     fn position(&mut self) -> Parsed<Loc> {

@@ -3,9 +3,11 @@
 use std::fmt::{self, Write};
 
 use super::names::{Name, Quoted};
-use super::{FuncText, VERSION};
+use super::{FuncText, debug, version_for};
+use crate::debug::Home;
 use crate::{
-    Body, Content, Data, Func, Inlining, Linkage, Module, Passed, Sym, Symbol, Visibility,
+    Body, Content, Data, Func, Inlining, Linkage, Module, Operand, Passed, Protector, Sym, Symbol,
+    TlsModel, Visibility,
 };
 
 /// Gives the text of a file's line, counted from 1.
@@ -17,12 +19,16 @@ pub fn print(module: &Module) -> String {
 
 /// Also shows, as a comment, each source line that quads came from.
 pub fn print_with_source(module: &Module, source: SourceLines) -> String {
-    let mut text = format!("version {VERSION}\n");
+    let mut text = format!("version {}\n", version_for(module));
     text.extend(module.target.map(|target| format!("target {target}\n")));
     if let Some(folder) = &module.build_folder {
         text += &format!("folder {}\n", Quoted(folder));
     }
     text.extend(module.assembly.iter().map(|assembly| format!("asm {}\n", Quoted(assembly))));
+    text.extend(module.reserved_registers.iter().map(|name| format!("reserve {}\n", Quoted(name))));
+    for (ty, data) in module.types.iter() {
+        debug::write_type(&mut text, ty, data).expect("writing to a string succeeds");
+    }
     let mut after_declaration = false;
     for (sym, symbol) in module.symbols.iter() {
         let is_declaration = matches!(symbol.body, Body::ExternFunc | Body::ExternData);
@@ -65,12 +71,16 @@ fn write_properties(out: &mut String, symbol: &Symbol) -> fmt::Result {
         (symbol.linkage != Linkage::External, symbol.linkage.name()),
         (symbol.visibility != Visibility::Default, symbol.visibility.name()),
         (symbol.thread_local, "thread_local"),
+        (symbol.tls_model != TlsModel::Dynamic, symbol.tls_model.name()),
         (symbol.used, "used"),
         (symbol.retained, "retained"),
     ];
     write_words(out, &words)?;
     if let Some(section) = &symbol.section {
         write!(out, " section {}", Quoted(section))?;
+    }
+    if let Some(declaration) = &symbol.declaration {
+        debug::write_declaration(out, declaration)?;
     }
     Ok(())
 }
@@ -124,6 +134,9 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
         if let Some(call) = data.called_from {
             write!(out, " from !{}:{}", call.scope.0, call.line)?;
         }
+        if let Some(outer) = data.within {
+            write!(out, " within {}", outer.0)?;
+        }
         writeln!(out)?;
     }
     for (slot, data) in func.slots.iter() {
@@ -157,7 +170,27 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
             }
         }
     }
+    write_variables(out, func, &text)?;
     writeln!(out, "}}")
+}
+
+fn write_variables(out: &mut String, func: &Func, text: &FuncText) -> fmt::Result {
+    let slots = &text.names.slots;
+    for variable in &func.variables {
+        debug::write_variable(out, variable)?;
+        match variable.home {
+            Home::Value(Operand::Temp(temp)) if text.names.temps[temp].is_empty() => {}
+            Home::Value(value) => write!(out, " = {}", text.operand(value))?,
+            Home::In(slot) => write!(out, " in {}", slots[slot])?,
+            Home::Behind(slot) => write!(out, " behind {}", slots[slot])?,
+            Home::Unknown => {}
+        }
+        for &slot in &variable.lengths {
+            write!(out, " length {}", slots[slot])?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
 }
 
 fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
@@ -165,6 +198,9 @@ fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
     write_words(out, &[inlining, (attributes.optnone, "optnone")])?;
     write_words(out, &[(attributes.naked, "naked"), (attributes.cold, "cold")])?;
+    let protector = (attributes.protector != Protector::Never, attributes.protector.name());
+    write_words(out, &[(attributes.small, "small"), protector])?;
+    write_words(out, &[(attributes.profiled, "profiled"), (attributes.realigns, "realigns")])?;
     if let Some(priority) = attributes.constructor {
         write!(out, " constructor {priority}")?;
     }

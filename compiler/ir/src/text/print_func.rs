@@ -87,7 +87,7 @@ impl<'a> FuncText<'a> {
         if is_evident { format!("{name} = ") } else { format!("{name}: {ty} = ") }
     }
 
-    fn operand(&self, operand: Operand) -> String {
+    pub(super) fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Temp(temp) => self.names.temps[temp].clone(),
             Operand::I32(value) => value.to_string(),

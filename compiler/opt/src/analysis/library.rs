@@ -12,6 +12,7 @@ pub enum Library {
     Memset,
     Memcmp,
     Strlen,
+    Strcmp,
     Sqrt(Ty),
     Fabs(Ty),
     Floor(Ty),
@@ -50,7 +51,7 @@ impl Library {
             "fmaxf" => Library::Fmax(Ty::F32),
             "memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             "strchr" | "strrchr" => Library::Reader(&[Ty::I64, Ty::I32], Ty::I64),
-            "strcmp" => Library::Reader(&[Ty::I64; 2], Ty::I32),
+            "strcmp" => Library::Strcmp,
             "strncmp" => Library::Reader(&[Ty::I64; 3], Ty::I32),
             "strspn" | "strcspn" | "strpbrk" | "strstr" => Library::Reader(&[Ty::I64; 2], Ty::I64),
             "tolower" | "toupper" => Library::Reader(&[Ty::I32], Ty::I32),
@@ -72,7 +73,9 @@ impl Library {
             Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => {
                 Effect::Writes
             }
-            Library::Memcmp | Library::Strlen | Library::Reader(..) => Effect::Reads,
+            Library::Memcmp | Library::Strlen | Library::Strcmp | Library::Reader(..) => {
+                Effect::Reads
+            }
             Library::Fabs(_)
             | Library::Floor(_)
             | Library::Ceil(_)
@@ -93,6 +96,7 @@ impl Library {
             Library::Memcpy | Library::Memmove => is(&[Ty::I64; 3], Ty::I64),
             Library::Memset => is(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
+            Library::Strcmp => is(&[Ty::I64; 2], Ty::I32),
             Library::Strlen => is(&[Ty::I64], Ty::I64),
             Library::Sqrt(ty) | Library::Fabs(ty) | Library::Floor(ty) | Library::Ceil(ty) => {
                 is(&[ty], ty)

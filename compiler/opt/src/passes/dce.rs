@@ -75,6 +75,10 @@ fn drop_unused_slots(func: &mut Func) {
         }
     });
     func.slots = kept;
+    func.relocate_variables(|place| match place {
+        Operand::Slot(slot, _) => places[slot].map(Operand::from),
+        _ => Some(place),
+    });
 }
 
 fn renumber_temps(func: &mut Func) {
@@ -96,4 +100,8 @@ fn renumber_temps(func: &mut Func) {
     });
     func.names =
         func.names.drain().filter_map(|(temp, name)| Some((places[temp]?, name))).collect();
+    func.relocate_variables(|place| match place {
+        Operand::Temp(temp) => places[temp].map(Operand::Temp),
+        _ => Some(place),
+    });
 }

@@ -5,7 +5,7 @@
 
 use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, Exit, Func, Mode, Op};
+use svc_ir::{Access, Exit, Func, Mode, Op, Operand};
 
 use crate::analysis::alias::{Aliases, Reach, Region};
 use crate::analysis::objects::Object;
@@ -24,6 +24,7 @@ pub fn run(func: &mut Func, context: &Context) {
     let returns_scalar =
         func.signature.result.as_ref().is_none_or(|result| result.layout().is_none());
 
+    let mut stale = FxHashSet::default();
     for block in func.blocks.values_mut() {
         let mut dead: Vec<Region> = Vec::new();
         if returns_scalar && matches!(block.exit, Exit::Return(_)) {
@@ -46,6 +47,7 @@ pub fn run(func: &mut Func, context: &Context) {
                 let is_never_read = aliases.is_private(region.base)
                     && !read.contains(&aliases.objects.of(region.base));
                 if is_never_read || dead.iter().any(|dead| dead.covers(region)) {
+                    stale.insert(aliases.objects.of(region.base));
                     return false;
                 }
                 if dead.len() < MOST_KNOWN {
@@ -62,4 +64,9 @@ pub fn run(func: &mut Func, context: &Context) {
         });
         block.quads.reverse();
     }
+    // A debugger would show the old contents of a slot that has missed a store.
+    func.relocate_variables(|place| match place {
+        Operand::Slot(slot, _) if stale.contains(&Object::Slot(slot)) => None,
+        _ => Some(place),
+    });
 }

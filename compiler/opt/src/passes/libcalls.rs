@@ -56,13 +56,13 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
         }
         (Library::Fmin(_), &[a, b]) if is_hosted => return Some(extreme(builder, a, Cond::Lt, b)),
         (Library::Fmax(_), &[a, b]) if is_hosted => return Some(extreme(builder, a, Cond::Gt, b)),
-        (Library::Strlen, &[Operand::Sym(sym, offset)]) => {
-            let byte_at = |at| {
-                context
-                    .constant_load(Access::plain(Operand::Sym(sym, offset), at, Width::U8), Ty::I32)
-            };
-            let length = (0..4096).map_while(byte_at).position(|byte| byte == Operand::I32(0))?;
-            return Some(Operand::I64(length as i64));
+        (Library::Strlen, &[text]) => {
+            return Some(Operand::I64(constant_string(text, context)?.len() as i64));
+        }
+        (Library::Strcmp, &[a, b]) => {
+            return Some(Operand::I32(
+                constant_string(a, context)?.cmp(&constant_string(b, context)?) as i32,
+            ));
         }
         (Library::Memcpy, &[to, from, _]) => {
             Op::CopyMemory { to, from, size: size.filter(|&size| size <= LARGEST_BLOCK)? }
@@ -83,6 +83,19 @@ fn expand(builder: &mut Builder, call: &Call, context: &Context) -> Option<Opera
         push_block_operation(builder, Quad { dest: None, op, loc: builder.loc });
     }
     Some(call.args[0])
+}
+
+/// The bytes before the terminator, if they are read-only and not too many.
+fn constant_string(address: Operand, context: &Context) -> Option<Vec<u8>> {
+    const LONGEST: i32 = 4096;
+    let mut bytes = Vec::new();
+    for at in 0..LONGEST {
+        match context.constant_load(Access::plain(address, at, Width::U8), Ty::I32)?.as_int()? {
+            0 => return Some(bytes),
+            byte => bytes.push(byte as u8),
+        }
+    }
+    None
 }
 
 fn floor(builder: &mut Builder, value: Operand) -> Operand {

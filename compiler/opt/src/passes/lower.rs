@@ -21,13 +21,17 @@ pub fn run(func: &mut Func, context: &Context) {
     for block in func.blocks.values_mut() {
         test_next_value(block);
     }
+    let is_small = func.attributes.small;
     rewrite_quads(func, |builder, mut quad| {
         if let Op::Binary { op, left, right, .. } = quad.op
             && let (Some(constant), Some(unsigned)) = (right.as_int(), right.as_uint())
         {
             if op == BinOp::Mul && unsigned.is_power_of_two() {
                 quad.op = Op::binary(left, BinOp::Shl, Operand::I32(unsigned.ilog2() as i32));
-            } else if op.is_division() && context.arch.is_native() && !(-1..=1).contains(&constant)
+            } else if op.is_division()
+                && context.arch.is_native()
+                && !(-1..=1).contains(&constant)
+                && (unsigned.is_power_of_two() || !is_small)
             {
                 quad.op = divide(builder, op, left, right).unwrap_or(quad.op);
             }

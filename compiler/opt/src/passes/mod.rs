@@ -1,5 +1,6 @@
 //! The passes. `pipeline.rs` names and orders them.
 
+pub mod answer;
 pub mod arguments;
 pub mod cfg;
 pub mod combine;

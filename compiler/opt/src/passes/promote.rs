@@ -13,6 +13,7 @@ use crate::edit::rewrite_quads;
 
 /// The largest block copy or fill that is taken apart.
 const LARGEST_SPLIT: u64 = 128;
+const LARGEST_SMALL_SPLIT: u64 = 16;
 /// How many copies in a row the shape of a slot is carried across.
 const SHAPE_ROUNDS: usize = 4;
 
@@ -126,7 +127,13 @@ fn survey(func: &Func) -> (Shapes, bool) {
                 Op::CopyMemory { size, .. } | Op::FillMemory { size, .. } => {
                     quad.op.for_each_operand(|address| match address {
                         Operand::Slot(slot, offset)
-                            if *size <= LARGEST_SPLIT && is_inside(slot, offset.into(), *size) =>
+                            if *size
+                                <= if func.attributes.small {
+                                    LARGEST_SMALL_SPLIT
+                                } else {
+                                    LARGEST_SPLIT
+                                }
+                                && is_inside(slot, offset.into(), *size) =>
                         {
                             in_blocks.push(slot);
                         }

@@ -79,9 +79,10 @@ fn threads_through(
     let edges = data.exit.edges().len();
     // A copy of a loop's header would be a second way into the loop.
     let is_candidate = edges > 1 && cfg.predecessors(block).len() > 1 && !heads_cycle(cfg, block);
+    let most_copied = if func.attributes.small { 0 } else { MOST_COPIED };
     if !is_candidate
         || data.params.len() > MOST_PHIS
-        || size_of(data) > MOST_COPIED + edges - 1
+        || size_of(data) > most_copied + edges - 1
         || !can_duplicate(data)
     {
         return Vec::new();

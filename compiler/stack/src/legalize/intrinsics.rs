@@ -35,7 +35,8 @@ impl Legalizer<'_> {
             ReturnAddress => self.give(dest, Operand::I64(0)),
             VaStart => self.va_start(args[0]),
             ThreadAddress => self.give(dest, args[0]),
-            Prefetch | Fence => {}
+            Prefetch | Fence | Complain => {}
+            _ if let Some(answer) = intrinsic.cautious_answer(&args) => self.give(dest, answer),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, &args),
             _ => return Err(Problem::Intrinsic(intrinsic)),
         }

@@ -1,7 +1,7 @@
 //! Each shape's bytes. Where an instruction has several encodings, this picks the one that the GNU
 //! assembler picks, so that a test can compare the two byte for byte.
 
-use super::{Cond, Inst, Locate, Precision, RAX, RBP, RDI, RSP, Size};
+use super::{Cond, Inst, Locate, Precision, RAX, RBP, RDI, RSP, Size, Unary};
 use crate::{Base, Code, Memory, Place, Reg, Symbol};
 
 // These are the psABI's numbers for relocations.
@@ -143,7 +143,8 @@ fn general_form(inst: &Inst, code: &mut Code) -> Option<(Form, Place)> {
             (form.and_immediate(value, immediate_bytes(size)), dest)
         }
         Inst::Unary { op, size, dest } => {
-            (Form::with_digit(by_size(0xf6, size), size, op.code()), dest)
+            let opcode = if matches!(op, Unary::Inc | Unary::Dec) { 0xfe } else { 0xf6 };
+            (Form::with_digit(by_size(opcode, size), size, op.code()), dest)
         }
         Inst::Shift { op, size, dest, count } => {
             let form = |opcode| Form::with_digit(by_size(opcode, size), size, op.code());

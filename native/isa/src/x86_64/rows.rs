@@ -9,6 +9,11 @@ crate::rows! {
         Return "ret" &[0xc3],
         Undefined "ud2" &[0x0f, 0x0b],
         Fence "mfence" &[0x0f, 0xae, 0xf0],
+        BranchTarget "endbr64" &[0xf3, 0x0f, 0x1e, 0xfa],
+        /// This prefix lets the indirect jump after it go where there is no `endbr64`.
+        Untracked ".byte 0x3e" &[0x3e],
+        ThreadPointer "movq %fs:0,%rax" &[0x64, 0x48, 0x8b, 0x04, 0x25, 0, 0, 0, 0],
+        StackGuard "movq %fs:40,%rax" &[0x64, 0x48, 0x8b, 0x04, 0x25, 40, 0, 0, 0],
         X87Add "faddp" &[0xde, 0xc1],
         X87Multiply "fmulp" &[0xde, 0xc9],
         /// This and the next compute `st(0) op st(1)`, whatever AT&T syntax makes them look like.
@@ -56,6 +61,8 @@ crate::rows! {
 
     /// The code is a digit.
     Unary: u8 {
+        Inc "inc" 0,
+        Dec "dec" 1,
         Not "not" 2,
         Neg "neg" 3,
     }

@@ -1,14 +1,16 @@
-//! What the unwind and line tables share: a section that `gimli` writes, and its relocations.
+//! What the unwind and debug tables share: a section that `gimli` writes, and its relocations.
 
 use gimli::LittleEndian;
 use gimli::write::{Address, EndianVec, RelocateWriter, Relocation, RelocationTarget};
+use object::elf;
 use object::write::SectionId;
+use svc_ir::Sym;
 
 use super::{Builder, Spot};
 use crate::Error;
 
 #[derive(Clone)]
-pub(super) struct DwarfSection {
+pub(in crate::output) struct DwarfSection {
     pub bytes: EndianVec<LittleEndian>,
     pub relocations: Vec<Relocation>,
 }
@@ -35,13 +37,24 @@ impl RelocateWriter for DwarfSection {
     }
 }
 
-/// The places in code that some tables mention. `gimli` knows them by their positions here.
+/// What some tables mention. `gimli` knows each by its position here.
 #[derive(Default)]
-pub(super) struct Addresses(Vec<Spot>);
+pub(super) struct Addresses(Vec<Mentioned>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Mentioned {
+    Code(Spot),
+    Symbol(Sym),
+    ThreadOffset(Sym),
+}
 
 impl Addresses {
     pub fn of(&mut self, spot: Spot) -> Address {
-        self.0.push(spot);
+        self.mention(Mentioned::Code(spot))
+    }
+
+    pub fn mention(&mut self, mentioned: Mentioned) -> Address {
+        self.0.push(mentioned);
         Address::Symbol { symbol: self.0.len() - 1, addend: 0 }
     }
 }
@@ -55,8 +68,16 @@ impl Builder<'_> {
         addresses: &Addresses,
         others: &[(gimli::SectionId, SectionId)],
     ) -> Result<(), Error> {
+        let at = Spot { section, offset: relocation.offset as u64 };
         let (symbol, offset) = match relocation.target {
-            RelocationTarget::Symbol(position) => self.code_reference(addresses.0[position]),
+            RelocationTarget::Symbol(position) => match addresses.0[position] {
+                Mentioned::Code(spot) => self.code_reference(spot),
+                Mentioned::Symbol(sym) => (self.global(sym.0), 0),
+                Mentioned::ThreadOffset(sym) => {
+                    let symbol = self.global(sym.0);
+                    return self.relocate(at, elf::R_X86_64_DTPOFF64.0, (symbol, 0));
+                }
+            },
             RelocationTarget::Section(wanted) => {
                 let found = others.iter().find(|other| other.0 == wanted);
                 let &(_, other) = found.expect("a section that is pointed into has been written");
@@ -68,7 +89,6 @@ impl Builder<'_> {
             Relocation { size: 8, .. } => self.format.address,
             _ => self.format.offset,
         };
-        let at = Spot { section, offset: relocation.offset as u64 };
         self.relocate(at, kind, (symbol, offset + relocation.addend))
     }
 }

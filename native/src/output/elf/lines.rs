@@ -1,21 +1,42 @@
-//! The line tables, and the compilation unit through which a debugger finds them.
+//! The sections of debug information, and the rows of the line table.
 
-use gimli::write::{
-    Address, AttributeValue, DwarfUnit, FileId, LineProgram, LineString, Range, RangeList, Sections,
-};
-use gimli::{Encoding, LineEncoding, constants};
+use gimli::write::{FileId, LineProgram, Sections};
 use object::elf;
+use rustc_hash::FxHashMap;
 
-use super::dwarf::{Addresses, DwarfSection};
-use super::{Builder, Function};
+use super::dwarf::{Addresses, DwarfSection, Mentioned};
+use super::{Builder, Function, Spot};
 use crate::Error;
+use crate::debug::{self, Point};
+use crate::output::assemble::Assembled;
 
-const ENCODING: Encoding = Encoding { format: gimli::Format::Dwarf32, version: 5, address_size: 8 };
+const VERSION: u16 = 5;
 
 impl Builder<'_> {
-    pub(super) fn write_line_tables(&mut self, functions: &[Function]) -> Result<(), Error> {
+    /// Each function comes with where its code starts.
+    pub(super) fn write_debug_tables(
+        &mut self,
+        functions: &[(Spot, &Assembled)],
+    ) -> Result<(), Error> {
         let mut addresses = Addresses::default();
-        let dwarf = &mut self.compilation_unit(functions, &mut addresses);
+        let (mut program, files) = debug::line_program(self.unit, VERSION);
+        let (mut descriptions, mut by_sym) = (Vec::new(), FxHashMap::default());
+        for &(start, function) in functions {
+            self.add_rows(&mut program, (start, &function.parts[0]), &files, &mut addresses);
+            let description = function.description.as_deref().expect("each has been described");
+            descriptions.push(description);
+            by_sym.insert(description.sym, (start, &function.labels));
+        }
+        let mut address_of = |point| match point {
+            Point::Label(sym, label) => {
+                let (start, labels) = by_sym[&sym];
+                addresses.of(start.plus(labels[label as usize].1))
+            }
+            Point::Symbol(sym) => addresses.mention(Mentioned::Symbol(sym)),
+            Point::ThreadOffset(sym) => addresses.mention(Mentioned::ThreadOffset(sym)),
+        };
+        let mut dwarf =
+            debug::compilation_unit(self.unit, (program, files), &descriptions, &mut address_of);
         let mut sections = Sections::new(DwarfSection::new());
         dwarf.write(&mut sections)?;
 
@@ -35,51 +56,6 @@ impl Builder<'_> {
             }
         }
         Ok(())
-    }
-
-    fn compilation_unit(&self, functions: &[Function], addresses: &mut Addresses) -> DwarfUnit {
-        let mapped = self.unit.module.build_folder.as_deref();
-        let folder = mapped.unwrap_or(&self.unit.options.build_folder);
-        let name = self.unit.files[0];
-        let string = |text: &str| LineString::String(nameable(text));
-        let mut program = LineProgram::new(
-            ENCODING,
-            LineEncoding::default(),
-            string(folder),
-            None,
-            string(name),
-            None,
-        );
-        let directory = program.default_directory();
-        let files: Vec<FileId> = self
-            .unit
-            .files
-            .iter()
-            .map(|file| program.add_file(string(file), directory, None))
-            .collect();
-        let mut ranges = Vec::new();
-        for &(start, part) in functions {
-            let end = start.plus(part.code.bytes.len());
-            ranges.push(Range::StartEnd { begin: addresses.of(start), end: addresses.of(end) });
-            self.add_rows(&mut program, (start, part), &files, addresses);
-        }
-
-        let mut dwarf = DwarfUnit::new(ENCODING);
-        dwarf.unit.line_program = program;
-        let ranges = dwarf.unit.ranges.add(RangeList(ranges));
-        let root = dwarf.unit.root();
-        let producer = concat!("svc ", env!("CARGO_PKG_VERSION"));
-        for (attribute, value) in [
-            (constants::DW_AT_producer, AttributeValue::String(producer.into())),
-            (constants::DW_AT_language, AttributeValue::Language(constants::DW_LANG_C11)),
-            (constants::DW_AT_name, AttributeValue::String(nameable(name))),
-            (constants::DW_AT_comp_dir, AttributeValue::String(nameable(folder))),
-            (constants::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0))),
-            (constants::DW_AT_ranges, AttributeValue::RangeListRef(ranges)),
-        ] {
-            dwarf.unit.get_mut(root).set(attribute, value);
-        }
-        dwarf
     }
 
     fn add_rows(
@@ -110,13 +86,5 @@ impl Builder<'_> {
         }
         let end = advance_to(program, addresses, part.code.bytes.len());
         program.end_sequence(end);
-    }
-}
-
-/// `#line` can give a file any name, but a string in these tables ends at a zero and is not empty.
-fn nameable(name: &str) -> Vec<u8> {
-    match name.split('\0').next() {
-        None | Some("") => b".".to_vec(),
-        Some(name) => name.into(),
     }
 }

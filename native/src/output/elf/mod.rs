@@ -12,6 +12,7 @@ use object::{
 use rustc_hash::FxHashMap;
 use svc_isa::{Code, FixupTarget, Instruction, Symbol};
 
+pub(super) use self::dwarf::DwarfSection;
 use super::assemble::{Assembled, AssembledPart};
 use super::{Contents, Format, Section};
 use crate::Error;
@@ -87,15 +88,18 @@ pub(crate) fn write_object<'a, T: Instruction>(
         }
     }
     builder.define_symbols_without_parts();
-    let mut starts = starts.as_slice();
+    let (mut starts, mut described) = (starts.as_slice(), Vec::new());
     for definition in definitions {
         let own;
         (own, starts) = starts.split_at(definition.parts.len());
         builder.write_fixups(definition, own)?;
+        if definition.description.is_some() {
+            described.push((own[0], definition));
+        }
     }
     builder.write_unwind_tables(&functions)?;
     if !unit.files.is_empty() {
-        builder.write_line_tables(&functions)?;
+        builder.write_debug_tables(&described)?;
     }
     // Without this section the linker would make the stack executable.
     builder.add_section(".note.GNU-stack", elf::SHT_PROGBITS, elf::SectionFlags(0));
@@ -131,7 +135,7 @@ impl<'a> Builder<'a> {
             Contents::Constructors => elf::SHT_INIT_ARRAY,
             Contents::Destructors => elf::SHT_FINI_ARRAY,
         };
-        let mut sh_flags = elf::SHF_ALLOC;
+        let mut sh_flags = if section.is_excluded { elf::SHF_EXCLUDE } else { elf::SHF_ALLOC };
         for (flag, is_set) in [
             (elf::SHF_WRITE, section.is_writable),
             (elf::SHF_EXECINSTR, section.is_code),

@@ -16,6 +16,7 @@ use crate::types::{Field, Type};
 impl<'a> Checker<'a, '_> {
     pub(super) fn float_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let ((name, ty), pos) = (look_up(call.name).expect("the name is of this family"), call.pos);
+        self.available(ty, pos)?;
         match name {
             "huge_val" | "inf" => {
                 self.exactly(call).map(|[]| Expr::real(Real::infinity(self.format_of(ty)), ty, pos))

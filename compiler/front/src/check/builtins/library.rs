@@ -41,8 +41,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn library_type(&mut self, name: &str) -> Option<Type> {
-        let (Entry { letters, .. }, _, real) =
-            look_up(name).filter(|(entry, ..)| entry.letters != "-")?;
+        let (Entry { letters, .. }, _, real) = look_up(name)
+            .filter(|&(entry, _, real)| entry.letters != "-" && self.types.is_available(real))?;
         let mut types: Vec<Type> = letters
             .trim_end_matches('.')
             .chars()

@@ -5,6 +5,8 @@ mod float;
 mod folding;
 mod integer;
 mod library;
+mod machine;
+mod object_size;
 mod shuffle;
 mod variadic;
 
@@ -75,12 +77,19 @@ impl<'a> Checker<'a, '_> {
             Family::Float => self.float_builtin(&call),
             Family::Integer => self.integer_builtin(&call),
             Family::Atomic => self.atomic_builtin(&call),
-            Family::Library => {
-                let function = self.builtin_as_function(name).ok_or(crate::parse::Failed)?;
-                let callee = self.value_of(function)?;
-                self.checked_call(callee, call.arguments, name.pos)
-            }
+            Family::Machine => self.machine_builtin(&call),
+            Family::Fortified => self.fortified_call(&call, name),
+            Family::Library => self.library_call(name, call.arguments),
         }
+    }
+
+    /// Calls the library's function that the builtin `name` stands for.
+    fn library_call(&mut self, name: Name, arguments: Vec<Expr<'a>>) -> Checked<Expr<'a>> {
+        let Some(function) = self.builtin_as_function(name) else {
+            return self.fail(name.pos, "the VM does not have this builtin");
+        };
+        let callee = self.value_of(function)?;
+        self.checked_call(callee, arguments, name.pos)
     }
 
     /// The arguments, of which there must be `N`.
@@ -163,26 +172,14 @@ impl<'a> Checker<'a, '_> {
                     |expected| self.expect(value, expected != 0),
                 )
             }
-            "constant_p" => {
-                let [value] = self.exactly(call)?;
-                Expr::int(
-                    (value.is_constant() || self.literal_bytes(&value).is_some()).into(),
-                    Type::INT,
-                    pos,
-                )
-            }
+            "constant_p" => self.exactly(call).map(|[value]| self.constancy(value))?,
+            "va_arg_pack" | "va_arg_pack_len" => self.argument_pack(call)?,
+            // svc never reorders floating arithmetic.
+            "assoc_barrier" => self.exactly(call).map(|[value]| value)?,
             "classify_type" => self
                 .exactly(call)
                 .map(|[value]| Expr::int(self.type_class(value.ty), Type::INT, pos))?,
-            // That the size is unknown is always an allowed answer.
-            "object_size" | "dynamic_object_size" => {
-                let [_, kind] = self.exactly(call)?;
-                Expr::int(
-                    if self.constant_argument(&kind)? & 2 == 0 { u64::MAX.into() } else { 0 },
-                    Type::ULONG,
-                    pos,
-                )
-            }
+            "object_size" | "dynamic_object_size" => self.object_size_builtin(call)?,
             "trap" => self
                 .exactly(call)
                 .map(|[]| self.intrinsic(Intrinsic::Trap, &[], Type::VOID, pos))?,

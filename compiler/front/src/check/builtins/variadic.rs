@@ -2,9 +2,11 @@
 
 use svc_ir::Intrinsic;
 
+use super::Use;
 use crate::ast::{self, TypeName};
 use crate::check::{Checked, Checker};
 use crate::diagnostics::Warning;
+use crate::globals::{ARGUMENT_COUNT, ARGUMENT_PACK};
 use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Pos;
 use crate::types::Type;
@@ -56,6 +58,29 @@ impl<'a> Checker<'a, '_> {
             _ => return self.fail(pos, format!("wrong number of arguments for '{name}'")),
         };
         Ok(self.convert(effect, Type::VOID))
+    }
+
+    /// Stands for the variable arguments, or their number, until the function is copied for a call.
+    pub(super) fn argument_pack(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let [] = self.exactly(call)?;
+        let Some(function) =
+            self.function.filter(|it| it.is_variadic && self.globals[it.sym].is_inline)
+        else {
+            return self.fail(
+                call.pos,
+                "this builtin can only be used in an 'inline' function with '...'",
+            );
+        };
+        self.globals.edit(function.sym).forwards_arguments = true;
+        let name = if call.name == "va_arg_pack" { ARGUMENT_PACK } else { ARGUMENT_COUNT };
+        Ok(self.routine_call(name, Type::INT, &[], call.pos))
+    }
+
+    pub(in crate::check) fn is_argument_pack(&self, value: &Expr<'a>) -> bool {
+        let ExprKind::Call(callee, []) = value.kind else { return false };
+        callee.as_callee().is_some_and(|sym| {
+            self.cx.names.bytes(self.globals[sym].name) == ARGUMENT_PACK.as_bytes()
+        })
     }
 
     pub(in crate::check) fn va_arg(

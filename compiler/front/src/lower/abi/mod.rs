@@ -65,6 +65,7 @@ impl Layouts {
 fn scalar_kind(ty: Type, types: &Types) -> LeafKind {
     match types.kind(ty) {
         Kind::Vector(..) => LeafKind::Vector,
+        Kind::Float(_) if types.is_soft_quad(ty) => LeafKind::Vector,
         Kind::Float(_) if types.size(ty) == Some(16) => LeafKind::LongDouble,
         Kind::Float(_) => LeafKind::Float,
         Kind::Pointer(_) | Kind::NullPointer => LeafKind::Pointer,

@@ -67,6 +67,7 @@ impl Callee {
             use Intrinsic::*;
             match op {
                 Op::Intrinsic(Alloca | FrameAddress | ReturnAddress, ..) => !may_share_frame,
+                Op::Intrinsic(OnUnwind, ..) => true,
                 Op::Call(call) => call.returns_twice,
                 _ => false,
             }
@@ -241,7 +242,10 @@ impl Planner<'_> {
         let (growth, frame) = (candidate.growth(), candidate.callee.frame);
         if candidate.site.callee == self.context.this {
             let linkage = self.context.module.symbols[self.context.this].linkage;
-            return linkage != Linkage::InlineOnly && frame == 0 && growth <= self.budget.recursive;
+            return linkage != Linkage::InlineOnly
+                && !candidate.body.attributes.small
+                && frame == 0
+                && growth <= self.budget.recursive;
         }
         if candidate.body.attributes.inlining == Inlining::Always {
             return caller.size + growth <= LARGEST_FORCED_CALLER;
@@ -266,10 +270,10 @@ impl Planner<'_> {
         // path.
         let is_wrapper = caller_size <= self.budget.hot && self.mentions[self.context.this] > 1;
         let is_cold = frequency < COLD || body.attributes.cold;
-        if is_only_call && !is_wrapper && !body.attributes.cold {
+        if is_only_call && (!is_wrapper || body.attributes.small) && !body.attributes.cold {
             return LARGEST_MOVED;
         }
-        if is_cold {
+        if is_cold || body.attributes.small {
             return 0;
         }
         let is_hot = frequency > HOT || body.attributes.inlining == Inlining::Hinted;

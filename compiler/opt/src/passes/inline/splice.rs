@@ -88,7 +88,22 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
     for scope in callee.scopes.values() {
         let called_from =
             Some(scope.called_from.map_or(call_loc, moved)).filter(|loc| loc.line != 0);
-        func.scopes.push(ScopeData { called_from, ..scope.clone() });
+        let within = scope.within.map(|outer| Scope(outer.0 + scopes));
+        func.scopes.push(ScopeData { called_from, within, ..scope.clone() });
+    }
+    let shift = |operand: &mut Operand| match operand {
+        Operand::Temp(temp) => temp.0 += temps,
+        Operand::Slot(Slot(slot), _) => *slot += slots,
+        _ => {}
+    };
+    // A call without a position gives the callee's variables no scope of their own to be in.
+    for mut variable in callee.variables.iter().filter(|_| call_loc.line != 0).cloned() {
+        variable.scope.0 += scopes;
+        variable.relocate(|mut place| {
+            shift(&mut place);
+            Some(place)
+        });
+        func.variables.push(variable);
     }
 
     let wants_result = !func.blocks[rest].params.is_empty();
@@ -101,11 +116,7 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
         for quad in &mut block.quads {
             (quad.dest, quad.loc) = (quad.dest.map(|dest| Temp(dest.0 + temps)), moved(quad.loc));
         }
-        block.for_each_operand_mut(|operand| match operand {
-            Operand::Temp(temp) => temp.0 += temps,
-            Operand::Slot(Slot(slot), _) => *slot += slots,
-            _ => {}
-        });
+        block.for_each_operand_mut(shift);
         for edge in block.exit.edges_mut() {
             edge.to.0 += blocks;
         }

@@ -1,0 +1,111 @@
+//! The builtins that only the native targets have.
+
+use svc_ir::{Arch, Intrinsic};
+
+use super::Use;
+use crate::ast::BinaryOp;
+use crate::builtins::machine::{feature_number, model_number, targets_of};
+use crate::check::{Checked, Checker};
+use crate::globals::SUPPORT_PREFIX;
+use crate::hir::{Expr, ExprKind, Primitive};
+use crate::source::Pos;
+use crate::types::{Field, Type};
+
+/// The registers that a call keeps, but for the frame pointer.
+const X86_KEPT: &[&str] = &["rbx", "r12", "r13", "r14", "r15", "memory"];
+const RISCV_KEPT: &[&str] = &[
+    "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "fs0", "fs1", "fs2", "fs3",
+    "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "memory",
+];
+
+impl<'a> Checker<'a, '_> {
+    pub(super) fn machine_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let (arch, pos) = (self.cx.options.arch, call.pos);
+        if targets_of(call.name).is_none_or(|targets| !targets.contains(&arch)) {
+            return self.fail(
+                pos,
+                format!("the builtin '__builtin_{}' is not supported for {arch}", call.name),
+            );
+        }
+        let forget_registers =
+            self.plain_asm("", if arch == Arch::Riscv64 { RISCV_KEPT } else { X86_KEPT }, pos);
+        Ok(match call.name {
+            // The buffer has no room for most registers, so the function that returns twice
+            // saves them as any function does.
+            "setjmp" => {
+                let buffer = self.typed(call, [Type::VOID_POINTER])?;
+                let save = self.routine_call(
+                    &format!("{SUPPORT_PREFIX}jump_save"),
+                    Type::INT,
+                    &buffer,
+                    pos,
+                );
+                if let ExprKind::Call(callee, _) = save.kind
+                    && let Some(sym) = callee.as_callee()
+                {
+                    self.globals.edit(sym).attributes.returns_twice = true;
+                }
+                self.frame.calls_setjmp = true;
+                self.with_shared([save], |this, [result]| this.after(&[forget_registers], result))
+            }
+            "longjmp" => {
+                let [buffer, value] = self.typed(call, [Type::VOID_POINTER, Type::INT])?;
+                if value.as_int() != Some(1) {
+                    return self
+                        .fail(value.pos, "the second argument of '__builtin_longjmp' must be 1");
+                }
+                let jump = self.routine_call(
+                    &format!("{SUPPORT_PREFIX}jump_back"),
+                    Type::VOID,
+                    &[buffer],
+                    pos,
+                );
+                self.after(
+                    &[jump],
+                    Expr::new(ExprKind::Primitive(Primitive::Unreachable, &[]), Type::VOID, pos),
+                )
+            }
+            "unwind_init" => self.exactly(call).map(|[]| forget_registers)?,
+            "thread_pointer" => self
+                .exactly(call)
+                .map(|[]| self.intrinsic(Intrinsic::ThreadPointer, &[], Type::VOID_POINTER, pos))?,
+            "ia32_pause" => {
+                self.exactly(call).map(|[]| self.plain_asm("pause", &["memory"], pos))?
+            }
+            "cpu_init" => self
+                .exactly(call)
+                .map(|[]| self.routine_call("__cpu_indicator_init", Type::INT, &[], pos))?,
+            _ => self.processor_question(call)?,
+        })
+    }
+
+    /// `__builtin_cpu_supports` and `__builtin_cpu_is` read what libgcc has found out.
+    fn processor_question(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let ([argument], pos) = (self.exactly(call)?, call.pos);
+        let name =
+            String::from_utf8_lossy(self.literal_bytes(&argument).unwrap_or_default()).into_owned();
+        let number = |value: usize| Expr::int(value as i128, Type::UINT, pos);
+        match (call.name, feature_number(&name), model_number(&name)) {
+            ("cpu_supports", Some(feature), _) => {
+                let word = match feature / 32 {
+                    0 => self.libgcc_word("__cpu_model", 3, pos),
+                    later => self.libgcc_word("__cpu_features2", later - 1, pos),
+                };
+                let bit = self.arithmetic(BinaryOp::And, word, number(1 << (feature % 32)));
+                Ok(self.truth(bit))
+            }
+            ("cpu_is", _, Some((index, value))) => {
+                let word = self.libgcc_word("__cpu_model", index, pos);
+                Ok(self.compare(BinaryOp::Eq, word, number(value)))
+            }
+            _ => self
+                .fail(argument.pos, "this must be a string literal with a name that gcc 12 knows"),
+        }
+    }
+
+    fn libgcc_word(&mut self, name: &str, index: usize, pos: Pos) -> Expr<'a> {
+        let sym = self.globals.routine(name, Type::UINT, &mut self.cx.names);
+        let words = Expr::new(ExprKind::Global(sym), Type::UINT, pos);
+        self.load(self.part(words, Field::at(4 * index as u64, Type::UINT)))
+    }
+}
