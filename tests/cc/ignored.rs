@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
             ("vm_linker_options", vm_linker_options),
             ("repl_libraries", repl_libraries),
             ("under_werror", under_werror),
+            ("probes", probes),
         ],
     )
 }
@@ -35,10 +36,12 @@ fn check(place: &Workplace, command: &str, [silent, warned, refused]: [&str; 3],
 
 fn compiler_options(place: Workplace) {
     let silent = "-fno-strict-aliasing -fPIE -flto=auto -march=x86-64-v2 -mno-sse4.2 -m64 \
-        -fopenmp-simd -fexec-charset=UTF-8 -fcf-protection=none -D_FORTIFY_SOURCE=0";
-    let warned = "-fstack-protector-strong -fstack-clash-protection -fcf-protection=full \
-        -ftrivial-auto-var-init=zero -ftrapping-math -mcmodel=medium -fPIEs -m640 -funheard-of \
-        -fvisibility=secret -fmacro-prefix-map=old -D_FORTIFY_SOURCE=2";
+        -fopenmp-simd -fexec-charset=UTF-8 -fcf-protection=none -D_FORTIFY_SOURCE=2 -funroll-loops \
+        -Wcast-qual -Werror=vla -Wlarger-than=9 -Wno-unheard-of -fno-tree-vrp -fstack-protector";
+    let warned = "-ftrapping-math -fPIEs -m640 -funheard-of -fvisibility=secret -mavx2 -Wunheard-of \
+        -fmacro-prefix-map=old -fzero-call-used-regs=all -fno-toplevel-reorder -gsplit-dwarf \
+        -fstack-protector+--target=vm -D_FORTIFY_SOURCE=2+--target=vm \
+        -fcf-protection+--target=riscv64";
     let refused = "-fpack-struct=2 -fshort-wchar -fopenmp -ftrapv -fsanitize=address -mno-sse2 \
         -fexec-charset=UTF-16 -march=rv32gc -mabi=ms -m32";
     check(&place, "svc cc -fsyntax-only", [silent, warned, refused], 2);
@@ -71,4 +74,23 @@ fn under_werror(place: Workplace) {
     }
     place.attempt("svc cc -c -Werror=unsupported a.c").failure(1);
     assert_eq!(place.attempt("svc cc -Wall -E a.c").expect_status(0).stderr, "");
+}
+
+/// A build system learns that an option is missing from a failure under `-Werror`.
+fn probes(place: Workplace) {
+    place.write("a.c", "int main(void) {}\n");
+    for option in ["-funheard-of", "-Wunheard-of", "-munheard-of"] {
+        assert_contains(
+            &place.attempt(&format!("svc cc -c {option} -Werror a.c")).failure(2),
+            option,
+        );
+    }
+    place.shell("svc cc -c -Werror -mavx2 -fstack-check -Wlogical-op -Wno-unheard-of a.c");
+    // gcc gives this warning only under -Wall.
+    place.write("b.c", "int a[2];\nint f(void) { return a[2]; }\n");
+    assert_contains(
+        &place.attempt("svc cc -c -Werror b.c").expect_status(0).stderr,
+        "array-bounds",
+    );
+    place.attempt("svc cc -c -Wall -Werror b.c").failure(1);
 }

@@ -121,10 +121,10 @@ fn gdb() {
         "gdb -batch -nx -ex 'break counter.c:10' -ex run -ex backtrace -ex next -ex finish -ex next -ex step a.out",
     );
     let landmarks = [
-        "counter_add () at counter.c:10",
+        "counter_add (amount=1) at counter.c:10",
         "in main () at main.c:15",
         "11\t    last = amount;",
-        "counter_add () at counter.c:",
+        "counter_add (amount=2) at counter.c:",
     ];
     landmarks.iter().fold(&*session, |rest, landmark| {
         rest.split_once(landmark).unwrap_or_else(|| panic!("no `{landmark}` in:\n{session}")).1

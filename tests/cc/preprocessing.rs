@@ -10,6 +10,10 @@ pub fn trials() -> Vec<Trial> {
         &[
             ("options", options),
             ("columns", columns),
+            ("identity", identity),
+            ("kept_text", kept_text),
+            ("rarer_options", rarer_options),
+            ("long_embed", long_embed),
             ("path_variables", path_variables),
             ("search_list", search_list),
             ("prefix_maps", prefix_maps),
@@ -113,4 +117,61 @@ fn precompiled_headers(place: Workplace) {
     place.write("code.h", "int answer(void) { return 42; }\n");
     place.shell("svc cc -w a.c code.h && ./a.out");
     place.shell("svc cc -c code.h -o code.o && svc cc -w a.c code.o && ./a.out");
+}
+
+fn identity(place: Workplace) {
+    place.write(
+        "a.c",
+        "__GNUC__ __GNUC_MINOR__ __svc__ __OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__\n",
+    );
+    let macros = |flags: &str| place.shell(&format!("svc cc -E -P {flags} a.c"));
+    assert_eq!(macros(""), "12 2 1 __OPTIMIZE__ __OPTIMIZE_SIZE__ 1\n");
+    assert_eq!(macros("-Os -fgnuc-version=4.2.1"), "4 2 1 1 1 __NO_INLINE__\n");
+    assert_eq!(place.shell("svc cc -dumpversion; svc cc -dumpfullversion"), "12\n12.2.0\n");
+    // zlib's configure script compiles its shared library without -fPIC unless it finds this.
+    assert_contains(&place.shell("svc cc -v 2>&1"), "gcc version 12.2.0");
+    // glibc declares such a function before it defines it `extern inline`.
+    place.write("b.c", "#include <stdlib.h>\nvoid *address = atoi;\n");
+    place.agree("CC -O2 -c b.c && nm b.o | grep atoi");
+}
+
+fn kept_text(place: Workplace) {
+    place.write("a.h", "#define INNER(x) x\n");
+    place.write("a.c", "#include \"a.h\"\n/* one\ntwo */ int a; // three\n#define B 2\nint b = B; /* four */\n#undef B\n");
+    place.agree("CC -E -P -C -nostdinc a.c | grep .");
+    for option in ["-dD", "-dN", "-dI"] {
+        place.agree(&format!("CC -E -P -nostdinc {option} a.c | grep 'INNER\\| B\\|int\\|a.h'"));
+    }
+    place.agree("CC -H -fsyntax-only a.c 2>&1 | grep '^\\.'");
+}
+
+fn rarer_options(place: Workplace) {
+    place.write("root/inner/a.h", "A ??= __x86_64__ __STDC__\n");
+    place.write("macros.h", "#define A 1\ndiscarded\n");
+    place.write("a.c", "#include <a.h>\n");
+    for options in [
+        "-iprefix root/ -iwithprefix inner -imacros macros.h",
+        "-iprefix root/ -iwithprefixbefore inner -undef -trigraphs",
+        "--sysroot=root -I=/inner --define-macro=A=3",
+    ] {
+        place.agree(&format!("CC -E -P -w {options} a.c | grep ."));
+    }
+    place.write("b.c", "#include \"generated.h\"\n");
+    place.agree("CC -MM -MG b.c | tr -d '\\\\\\n' | xargs");
+    place.shell("DEPENDENCIES_OUTPUT='rules goal' svc cc -E -Iroot/inner a.c");
+    assert_eq!(place.read("rules"), "goal: a.c \\\n root/inner/a.h\n");
+    place.write("c.c", "int main(void) {}\n");
+    place.agree("mkdir -p out && CC -save-temps -c c.c -o out/d.o && ls out && rm out/*");
+}
+
+fn long_embed(place: Workplace) {
+    place.write("data", &"abcdefg".repeat(10_000));
+    place.write(
+        "a.c",
+        "#include <stdio.h>\n\
+         char bytes[] = {'<',\n#embed \"data\"\n, '>'};\n\
+         struct { char head[3]; short wide[2]; char rows[7000][10]; } parts = {\n#embed \"data\"\n};\n\
+         int main(void) { printf(\"%zu %.4s %.3s %c %.10s\", sizeof bytes, bytes, bytes + 69999, parts.wide[1], parts.rows[6999]); }\n",
+    );
+    assert_eq!(place.shell("svc cc a.c && ./a.out"), "70002 <abc fg> e cdefg");
 }

@@ -67,7 +67,12 @@ pub fn run(args: &[OsString]) -> anyhow::Result<ExitCode> {
         console::warn(warning);
     }
     if command.is_verbose {
-        console::tell(version(&command).trim_end());
+        // Configure scripts look here for gcc's last line.
+        console::tell(format_args!(
+            "{}gcc version {} (svc)",
+            version(&command),
+            gcc_version(&command)
+        ));
     }
     match &command.question {
         Some(question) => answer(question, &command)?,

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object as _, ObjectKind, ObjectSection, ObjectSymbol, SymbolKind};
-use rayon::prelude::*;
+
 use svc_ir::{Linkage, Linker, Module, Visibility};
 use svc_opt::Level;
 
@@ -28,7 +28,6 @@ const OPTIONS_LINE: &str = "; options:";
 
 /// An object or a shared library that the link was given, or a member of an archive.
 struct Part {
-    name: String,
     /// The index of its input.
     position: usize,
     is_member: bool,
@@ -37,7 +36,29 @@ struct Part {
     undefined: Vec<String>,
     /// Those that it mentions weakly, which no archive is searched for.
     optional: Vec<String>,
-    attachment: Option<Vec<u8>>,
+    attachment: Option<Attachment>,
+}
+
+struct Attachment {
+    object: Object,
+    options: String,
+}
+
+impl Attachment {
+    /// Gives `None` unless the text is one module that defines just these names. A tool such as
+    /// `ld -r` or `objcopy` may have changed the object, and not its quadruples.
+    fn read(name: String, text: &[u8], defined: &[String]) -> Option<Attachment> {
+        let (quadruples, options) = str::from_utf8(text).ok()?.rsplit_once(OPTIONS_LINE)?;
+        let object = stored::parse_object(name, quadruples.as_bytes()).ok()?;
+        let visible = object
+            .module
+            .symbols
+            .values()
+            .filter(|it| it.is_defined() && it.linkage != Linkage::Internal);
+        let names: HashSet<&String> = visible.map(|symbol| &symbol.name).collect();
+        (names == defined.iter().collect())
+            .then(|| Attachment { options: options.to_owned(), object })
+    }
 }
 
 impl Build {
@@ -88,9 +109,9 @@ impl Build {
             lock(&self.diagnostics).truncate(diagnosed);
             linked.linker = Linker::default();
         }
-        let (joined, others): (Vec<Part>, Vec<Part>) =
+        let (mut joined, others): (Vec<Part>, Vec<Part>) =
             parts.into_iter().partition(|part| part.is_taken && part.attachment.is_some());
-        let build = self.joint_build(&mut linked, &joined)?;
+        let build = self.joint_build(&mut linked, &mut joined)?;
         for part in others {
             seen.extend([part.defined, part.undefined, part.optional].concat());
         }
@@ -131,18 +152,13 @@ impl Build {
     }
 
     /// Adds the quadruples of `parts` to `linked`, and gives a build with the options of them all.
-    fn joint_build(&self, linked: &mut Linked, parts: &[Part]) -> Result<Build> {
+    fn joint_build(&self, linked: &mut Linked, parts: &mut [Part]) -> Result<Build> {
         let mut settings = self.settings.clone();
-        let parse = |part: &Part| {
-            stored::parse_object(part.name.clone(), part.attachment.as_deref().unwrap_or_default())
-        };
-        let objects: Vec<Result<Object>> =
-            on_compiler_threads(|| parts.par_iter().map(parse).collect());
-        for (part, object) in parts.iter().zip(objects) {
-            self.add(linked, object?)?;
-            let text = String::from_utf8_lossy(part.attachment.as_deref().unwrap_or_default());
-            let options = text.lines().next_back().and_then(|line| line.strip_prefix(OPTIONS_LINE));
-            for option in options.unwrap_or_default().split_whitespace() {
+        for Attachment { object, options } in
+            parts.iter_mut().filter_map(|part| part.attachment.take())
+        {
+            self.add(linked, object)?;
+            for option in options.split_whitespace() {
                 _ = settings.apply_flag(
                     option.as_ref(),
                     &mut std::iter::empty(),
@@ -206,20 +222,12 @@ impl Part {
             };
             list.push(symbol.name().ok()?.to_owned());
         }
-        // A tool such as `ld -r` or `objcopy` may have changed the object, and not its quadruples.
-        let is_faithful = |text: &&[u8]| {
-            let words: HashSet<&[u8]> = text.split(|byte| b" \n(@\",:".contains(byte)).collect();
-            let is_one_file =
-                file.symbols().filter(|symbol| symbol.kind() == SymbolKind::File).count() <= 1;
-            is_one_file
-                && memchr::memmem::find_iter(text, OPTIONS_LINE).count() == 1
-                && defined.iter().all(|name| words.contains(name.as_bytes()))
-        };
+        let is_one_file =
+            file.symbols().filter(|symbol| symbol.kind() == SymbolKind::File).count() <= 1;
+        let section = file.section_by_name(svc_native::ATTACHMENT).filter(|_| is_one_file);
         let attachment =
-            file.section_by_name(svc_native::ATTACHMENT).and_then(|section| section.data().ok());
-        let attachment = attachment.filter(is_faithful).map(<[u8]>::to_vec);
+            section.and_then(|section| Attachment::read(name, section.data().ok()?, &defined));
         Some(Part {
-            name,
             position,
             is_member,
             is_taken: !is_member,

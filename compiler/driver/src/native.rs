@@ -71,7 +71,8 @@ impl Build {
             relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
             debug_lines: settings.debug_lines,
             build_folder: std::env::current_dir().unwrap_or_default().display().to_string(),
-            frame_pointers: settings.frame_pointers,
+            // gdb knows the end of a prologue, where the parameters are in place, by the frame pointer.
+            frame_pointers: settings.frame_pointers || settings.is_for_debugging(),
             check_allocation: settings.check,
         }
     }
@@ -186,7 +187,8 @@ impl Build {
             return sources.chunks(1).map(|source| self.quadruples(source)).collect();
         }
         let mut module = linked.linker.finish();
-        if self.is_whole_program(inputs) {
+        // Someone who is debugging may ask for a variable that the program never uses.
+        if self.is_whole_program(inputs) && !self.settings.is_for_debugging() {
             internalize(&mut module, |_| false);
         }
         Ok(vec![self.optimize(module, linked.level)?])

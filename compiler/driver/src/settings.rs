@@ -92,6 +92,11 @@ impl Settings {
         code.describes_variables = is_native && is_described;
     }
 
+    /// Whether the command has `-g` without optimization.
+    pub(crate) fn is_for_debugging(&self) -> bool {
+        self.debug_lines && self.front.code.aim == Aim::Nothing
+    }
+
     pub fn arch(&self) -> Arch {
         self.front.arch
     }

@@ -90,7 +90,8 @@ impl Frame {
             demands = Demands::default();
         }
         let top = return_address_bytes::<I>() + needs.variadic_bytes;
-        let registers = registers_to_save::<I>(&demands, needs.has_frame_pointer);
+        let mut registers = registers_to_save::<I>(&demands, needs.has_frame_pointer);
+        registers.retain(|reg| !needs.global_registers.contains(reg));
         let saved: Vec<_> = registers.into_iter().zip((top + 8..).step_by(8)).collect();
         let saved_bytes = top + 8 * saved.len() as u32;
 

@@ -39,6 +39,8 @@ use crate::unit::Unit;
 
 /// What selection learns about the frame.
 pub(crate) struct FrameNeeds {
+    /// Those of global register variables, which no function saves.
+    pub global_registers: Vec<svc_isa::Reg>,
     pub slots: Arena<Slot, SlotData>,
     /// These three only name places: the caller's arguments on the stack, those of the next call,
     /// and what lies just above the latter.
@@ -339,8 +341,9 @@ impl<'a, I: Isa> Selector<'a, I> {
                 Some(reg) if reg == I::STACK_POINTER => {}
                 Some(reg) if reg != I::FRAME_POINTER && I::CALLEE_SAVED.iter().any(|it| I::NUMBERING.real(it) == reg) => {
                     self.machine.reserve(I::NUMBERING.allocated(reg));
-                }
-                _ => self.fail(format!("'{name}' cannot be reserved: only the stack pointer, and a register that calls keep, can")),
+ self.frame.global_registers.push(reg);
+ }
+ _ => self.fail(format!("'{name}' cannot be reserved: only the stack pointer, and a register that calls keep, can")),
             }
         }
         self.error.map_or(Ok((self.machine, self.frame)), Err)

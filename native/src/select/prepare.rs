@@ -50,6 +50,7 @@ pub(super) fn prepare<I: Isa>(
     let [incoming, outgoing, dynamic] =
         [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
     let mut frame = FrameNeeds {
+        global_registers: Vec::new(),
         slots,
         incoming,
         outgoing,

@@ -8,9 +8,6 @@
 #define KEPT "rbx"
 #define STACK "rsp"
 #define CALL_WITH_42 "push %rbx\n\tmov $42, %ebx\n\tcall read_kept\n\tpop %rbx\n\tret"
-#ifdef __OPTIMIZE__
-#define RETURN_ADDRESS "mov (%%rsp), %0"
-#endif
 #else
 #define ADD "addw a0, a0, a1\n\taddiw a0, a0, %0\n\tret"
 #define KEPT "s2"
@@ -36,7 +33,7 @@ __attribute__((noinline)) static char *return_address(void) {
     __asm__ volatile(RETURN_ADDRESS : "=r"(address));
     return address;
 #else
-    // Unoptimized, even a leaf has a frame.
+    // An output passes through the frame, so the stack's top is not the return address.
     return __builtin_return_address(0);
 #endif
 }

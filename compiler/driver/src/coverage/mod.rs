@@ -40,15 +40,12 @@ impl Coverage {
     fn path(&self, source: &Source, extension: &str) -> PathBuf {
         let name = source.name();
         let stem = Path::new(&name).file_stem().unwrap_or_default().to_string_lossy();
-        match &self.output {
-            Some(output) if !self.is_linking => output.with_extension(extension),
-            Some(output) if output.file_name().is_some_and(|name| *name != *stem) => {
-                let program = if output == "a.out" { "a".into() } else { output.to_string_lossy() };
-                format!("{program}-{stem}.{extension}").into()
-            }
-            Some(output) => output.with_extension(extension),
-            None => format!("{stem}.{extension}").into(),
+        let Some(output) = &self.output else { return format!("{stem}.{extension}").into() };
+        let program = if output == "a.out" { Path::new("a") } else { output };
+        if self.is_linking && program.file_name().is_some_and(|name| *name != *stem) {
+            return format!("{}-{stem}.{extension}", program.display()).into();
         }
+        output.with_extension(extension)
     }
 }
 

@@ -18,6 +18,7 @@ struct Printer<'a> {
     /// The file and line that a reader of `text` would take its last line to be.
     place: (&'a str, u32),
     previous: Option<Token>,
+    follows_comment: bool,
     /// The name of the macro that began the line, until the line has a token.
     line_start: Option<Pos>,
 }
@@ -31,6 +32,7 @@ impl Tokens {
             text: Vec::new(),
             place: ("", 0),
             previous: None,
+            follows_comment: false,
             line_start: None,
         };
         // Tools such as ccache and distcc expect the first marker to name the input.
@@ -112,14 +114,13 @@ impl<'a> Printer<'a> {
                 self.end_line();
             }
             Event::Comment(pos, ref text) => {
-                let is_on_this_line =
-                    self.cx.sources.line_of(pos).is_some_and(|(_, line)| line == self.place.1);
-                if self.previous.is_some() && is_on_this_line {
+                if self.previous.is_some() && self.is_on_this_line(pos) {
                     self.text.push(b' ');
                 } else {
                     self.start_indented_line(pos);
                 }
                 self.verbatim(pos, text);
+                self.follows_comment = true;
                 if text.starts_with(b"//") {
                     self.end_line();
                 }
@@ -132,6 +133,10 @@ impl<'a> Printer<'a> {
         }
     }
 
+    fn is_on_this_line(&self, pos: Pos) -> bool {
+        self.cx.sources.line_of(pos).is_some_and(|(_, line)| line == self.place.1)
+    }
+
     fn verbatim(&mut self, pos: Pos, text: &[u8]) {
         self.text.extend_from_slice(text);
         self.place.1 += memchr::memchr_iter(b'\n', text).count() as u32;
@@ -142,7 +147,9 @@ impl<'a> Printer<'a> {
         if token.kind == Kind::End {
             return;
         }
+        let follows_comment = std::mem::take(&mut self.follows_comment) && self.previous.is_some();
         match (self.line_start.take(), self.previous) {
+            _ if follows_comment && self.is_on_this_line(token.pos) => self.text.push(b' '),
             _ if token.has(Token::LINE_START) => self.start_indented_line(token.pos),
             (Some(macro_name), _) => {
                 self.start_indented_line(macro_name);
