@@ -39,7 +39,8 @@ impl GccFlags {
             return flags;
         }
         // What some options mean depends on the target, wherever that is named.
-        let named = value_of_last(args, &["--target"]).and_then(|name| Arch::from_name(&name));
+        let named =
+            value_of_last(args, &["--target", "-t"]).and_then(|name| Arch::from_name(&name));
         flags.settings.front.arch = named.unwrap_or(Arch::Vm);
         let mut warnings = Vec::new();
         let mut rest = args.split_off(2).into_iter();
@@ -102,6 +103,12 @@ pub fn value_of_last(args: &[OsString], options: &[&str]) -> Option<String> {
         match word.split_once('=') {
             Some((option, joined)) if options.contains(&option) => value = Some(joined.to_owned()),
             None if options.contains(&&*word) => value = words.next().map(String::from),
+            None if options.contains(&"-t")
+                && let Some(joined) = word.strip_prefix("-t")
+                && Arch::from_name(joined).is_some() =>
+            {
+                value = Some(joined.to_owned());
+            }
             _ => {}
         }
     }

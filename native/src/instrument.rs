@@ -1,5 +1,6 @@
-//! Adds quads to optimized functions: the check of the stack's guard, the probes before an `alloca`,
-//! and the call that `gprof` counts. They come last, so that no pass takes them for useless.
+//! Adds quads to optimized functions: the check of the stack's guard, the probes before an
+//! `alloca`, and the call that `gprof` counts. They come last, so that no pass takes them for
+//! useless.
 
 use svc_ir::{
     Access, Arch, BinOp, Block, BlockData, Body, Builder, Call, Cond, Exit, Func, Intrinsic, Mode,
@@ -115,7 +116,8 @@ fn split(func: &mut Func, block: Block, at: usize) -> Block {
     func.blocks.push(BlockData { quads, exit, exit_loc, ..BlockData::default() })
 }
 
-/// Before each `alloca`, a loop takes and touches the same memory a page at a time, and gives it back.
+/// Before each `alloca`, a loop takes and touches the same memory a page at a time, and gives it
+/// back.
 fn probe_allocations(func: &mut Func) {
     for block in func.blocks.indices() {
         while let Some(at) = func.blocks[block].quads.iter().rposition(is_alloca) {

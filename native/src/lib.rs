@@ -1,5 +1,5 @@
-//! The x86-64 and RISC-V targets of svc: from quadruples to object files or assembly text, and on to
-//! the system's linker.
+//! The x86-64 and RISC-V targets of svc: from quadruples to object files or assembly text, and on
+//! to the system's linker.
 //!
 //! ```text
 //! quadruples ─ select ─▶ typed instructions ─ allocate ─ emit ─▶ items ─ output ─▶ text or ELF
@@ -54,7 +54,8 @@ use crate::x86_64::X86_64;
 pub struct Options {
     pub arch: Arch,
     pub relocation: Relocation,
-    /// Whether to write line tables, and what else the module has for a debugger. Unwind tables are always written.
+    /// Whether to write line tables, and what else the module has for a debugger. Unwind tables are
+    /// always written.
     pub debug_lines: bool,
     /// The folder that the line tables give for source files with relative names, unless the
     /// module names another.

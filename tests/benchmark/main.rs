@@ -15,6 +15,7 @@ mod repl;
 mod report;
 mod riscv;
 mod scaling;
+mod size;
 mod startup;
 mod wasm;
 
@@ -32,6 +33,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("run", race::section),
     ("wasm", wasm::section),
     ("compile", compile::section),
+    ("size", size::section),
     ("startup", startup::section),
     ("embedding", embedding::section),
     ("jit", jit::section),

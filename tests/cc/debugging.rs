@@ -11,7 +11,10 @@ const GLOBALS: &str = "ratio names per_thread last";
 const TYPED: &str = "visit flags number colour copy hook lanes grid names ratio last.weights";
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = vec![trial("debugging::same_code", &["gcc"], same_code)];
+    let mut trials = vec![
+        trial("debugging::same_code", &["gcc"], same_code),
+        trial("debugging::at_entry", &["gcc", "gdb"], at_entry),
+    ];
     for assembler in ["-fintegrated-as", "-fno-integrated-as"] {
         trials.push(trial(
             format!("debugging::unoptimized{assembler}"),
@@ -85,5 +88,17 @@ fn same_code() {
         let code =
             |flag: &str| place.shell(&format!("svc cc {level} {flag} -c a.c && objdump -d a.o"));
         assert_eq!(code("-g"), code(""));
+    }
+}
+
+fn at_entry() {
+    let place = Workplace::new();
+    place.write("a.c", PROGRAM);
+    for level in ["-O0", "-O2"] {
+        let stop = place.shell(&format!(
+            "svc cc {level} -g a.c && gdb -nx -batch -ex 'break visit' -ex run a.out"
+        ));
+        assert_contains(&stop, "visit (count=2, ");
+        assert_contains(&stop, "weight=0.25, hook=0x0)");
     }
 }

@@ -88,6 +88,9 @@ fn fortification(place: Workplace) {
              }\n\
          }\n",
     );
+    // A wrapper's address is that of the C library's function, which is not hidden.
+    place.write("b.c", "#include <stdio.h>\nvoid *address = fread;\n");
+    place.shell("svc cc -O2 -D_FORTIFY_SOURCE=2 -fvisibility=hidden -fPIC -shared b.c");
     for level in 1..=3 {
         place.agree(&format!(
             "CC -O2 -D_FORTIFY_SOURCE={level} a.c && for case in a b c d e; do for text in ok overlong; do \

@@ -4,7 +4,7 @@
     campaign.py SVC [--quick] [--install] [NAME...]
 
 Where a project's tests fail, it is built with gcc too, and passes if no test fails only with svc.
-The sources are Debian's, as its patches leave them. README.md says more.
+The sources are Debian's, as its patches leave them.
 """
 
 import argparse
@@ -18,7 +18,7 @@ import sys
 import tempfile
 import time
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 # Some packages have no source in the release before this one.
@@ -38,6 +38,8 @@ class Project:
     # number of tests instead; in `failed`, it holds the test's name.
     passed: str
     failed: str = r"^(?:FAIL|ERROR): (\S+)"
+    # For a long suite, the command that runs only the tests that `$FAILED` names.
+    retest: str = ""
     needs: str = ""
     most_seconds: int = 120
     is_quick: bool = False
@@ -89,13 +91,17 @@ class Sources:
     def download(self, package: str) -> str:
         listing = output_of(["apt-cache", *self.options, "showsrc", "--only-source", package])
         versions: list[str] = re.findall(r"^Version: (\S+)", listing, re.MULTILINE)
-        for version in sorted(set(versions), key=lambda text: re.findall(r"\d+|\D+", text)):
+        for version in sorted(set(versions), key=in_numeric_order):
             command = ["apt-get", *self.options, "source", "--only-source", "--download-only"]
             wanted = f"{package}={version}"
             attempt = subprocess.run([*command, wanted], cwd=self.folder, capture_output=True, check=False)
             if attempt.returncode == 0:
                 return version
         sys.exit(f"cannot fetch the source of {package}")
+
+
+def in_numeric_order(version: str) -> str:
+    return re.sub(r"\d+", lambda number: number.group().zfill(12), version)
 
 
 def output_of(command: list[str], folder: Path | None = None) -> str:
@@ -154,9 +160,12 @@ def judge(project: Project, source: Path, svc: Path, work: Path) -> tuple[bool, 
         return False, "does not build"
     if ours.is_clean and not ours.failed:
         return ours.passed > 0, f"{ours.passed} pass"
+    if project.retest and ours.failed:
+        names = shlex.quote(" ".join(sorted(ours.failed)))
+        project = replace(project, test=f"FAILED={names}; {project.retest}")
     theirs = attempt(project, source, "gcc", work / f"{project.name}-gcc")
     only_ours = sorted(ours.failed - theirs.failed)
-    summary = f"{ours.passed} pass, {len(ours.failed)} fail; with gcc {theirs.passed}, {len(theirs.failed)}"
+    summary = f"{ours.passed} pass; {len(ours.failed & theirs.failed)} fail, as with gcc"
     if only_ours:
         return False, f"{summary}; only with svc: {' '.join(only_ours)}"
     return ours.passed >= max(theirs.passed, 1) and bool(ours.failed), summary

@@ -332,10 +332,10 @@ impl Command {
             "--param" => {}
             "-iprefix" => self.prefix = text,
             "-iwithprefix" => {
-                self.settings.front.after_dirs.push((self.prefix.clone() + &text).into())
+                self.settings.front.after_dirs.push((self.prefix.clone() + &text).into());
             }
             "-iwithprefixbefore" => {
-                self.settings.front.include_dirs.push((self.prefix.clone() + &text).into())
+                self.settings.front.include_dirs.push((self.prefix.clone() + &text).into());
             }
             _ => self.settings.link_options.extend([name.into(), value]),
         }

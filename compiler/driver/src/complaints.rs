@@ -1,5 +1,5 @@
-//! Reports the calls that the attributes `error` and `warning` speak against, once the optimizer has
-//! removed those that never happen.
+//! Reports the calls that the attributes `error` and `warning` speak against, once the optimizer
+//! has removed those that never happen.
 
 use svc_front::Diagnostic;
 use svc_ir::{Content, Func, Intrinsic, Loc, Module, Op, Operand, Quad};

@@ -121,7 +121,7 @@ impl Settings {
                 self.level = Some(parse_level(level).ok_or_else(|| FlagError::Level(flag.into()))?);
             }
             "-gsplit-dwarf" | "-gstabs" | "-gctf" | "-gbtf" | "-gtoggle" => {
-                warnings.push(IgnoredFlag::Unsupported(flag.into()))
+                warnings.push(IgnoredFlag::Unsupported(flag.into()));
             }
             _ if let Some(level) = flag.strip_prefix("-g") => {
                 let level = level.trim_start_matches("gdb");
@@ -149,14 +149,14 @@ impl Settings {
         let (is_x86, is_on) = (self.arch() == Arch::X86_64, !flag.starts_with("-fno-"));
         match flag {
             "-ffunction-sections" | "-fno-function-sections" => {
-                self.choices.function_sections = is_on
+                self.choices.function_sections = is_on;
             }
             "-fdata-sections" | "-fno-data-sections" => self.choices.data_sections = is_on,
             "-fstack-clash-protection" | "-fno-stack-clash-protection" => {
-                self.choices.probes_stack = is_on
+                self.choices.probes_stack = is_on;
             }
             "-mcmodel=small" | "-mcmodel=medium" | "-mcmodel=large" if is_x86 => {
-                self.choices.has_far_data = flag != "-mcmodel=small"
+                self.choices.has_far_data = flag != "-mcmodel=small";
             }
             "-flto" | "-fno-lto" => self.link_time_optimization = Some(is_on),
             _ if flag.starts_with("-flto=") => self.link_time_optimization = Some(true),

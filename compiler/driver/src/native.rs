@@ -71,7 +71,8 @@ impl Build {
             relocation: if is_shared { Relocation::Pic } else { Relocation::Pie },
             debug_lines: settings.debug_lines,
             build_folder: std::env::current_dir().unwrap_or_default().display().to_string(),
-            // gdb knows the end of a prologue, where the parameters are in place, by the frame pointer.
+            // gdb knows the end of a prologue, where the parameters are in place, by the frame
+            // pointer.
             frame_pointers: settings.frame_pointers || settings.is_for_debugging(),
             check_allocation: settings.check,
         }

@@ -19,7 +19,7 @@ pub struct Settings {
     pub default_level: Level,
     /// `-Os`.
     pub prefers_size: bool,
-    /// `-g`: line tables in native code.
+    /// `-g`: debug information in native code.
     pub debug_lines: bool,
     /// `-g1`: but no variables or types.
     pub has_only_lines: bool,

@@ -53,7 +53,7 @@ impl CodeOptions {
     pub fn apply_native_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-fno-stack-protector" | "-fstack-protector-explicit" => {
-                self.protector = Protector::Never
+                self.protector = Protector::Never;
             }
             "-fstack-protector" => self.protector = Protector::Buffers,
             "-fstack-protector-strong" => self.protector = Protector::Slots,
@@ -64,7 +64,7 @@ impl CodeOptions {
                 self.tls_model = Some(model);
             }
             _ if let Some(name) = flag.strip_prefix("-ffixed-") => {
-                self.fixed_registers.push(name.to_owned())
+                self.fixed_registers.push(name.to_owned());
             }
             _ => return false,
         }
@@ -75,7 +75,7 @@ impl CodeOptions {
     pub fn apply_x86_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-fcf-protection" | "-fcf-protection=full" => {
-                self.flow_protection = Self::BRANCHES | Self::RETURNS
+                self.flow_protection = Self::BRANCHES | Self::RETURNS;
             }
             "-fcf-protection=branch" => self.flow_protection = Self::BRANCHES,
             "-fcf-protection=return" => self.flow_protection = Self::RETURNS,

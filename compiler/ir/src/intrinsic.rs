@@ -35,8 +35,8 @@ named_enum! {
         OnUnwind = "on.unwind",
         /// `(value)`: 1 if the optimizer has made it a constant, and otherwise 0.
         IsConstant = "is.constant",
-        /// `(address, kind)`: how many bytes are left of the object, as `__builtin_object_size` says
-        /// for kinds 0 to 3. With 4 added, the answer may be computed at run time.
+        /// `(address, kind)`: how many bytes are left of the object, as `__builtin_object_size`
+        /// says for kinds 0 to 3. With 4 added, the answer may be computed at run time.
         ObjectSize = "object.size",
         /// `(address, size)`: the address, which is that of a member of so many bytes.
         Member = "member",

@@ -104,7 +104,7 @@ impl Writer<'_> {
                 self.set_number(entry, constants::DW_AT_byte_size, size);
             }
             TypeData::Derived(_, inner) | TypeData::Typedef(_, inner) => {
-                self.set_type(entry, inner, &[])
+                self.set_type(entry, inner, &[]);
             }
             TypeData::Array { element, length } => {
                 self.set_type(entry, element, &[]);
@@ -129,7 +129,7 @@ impl Writer<'_> {
                 }
             }
             TypeData::Record { size: None, .. } => {
-                self.set_flag(entry, constants::DW_AT_declaration, true)
+                self.set_flag(entry, constants::DW_AT_declaration, true);
             }
             TypeData::Record { size: Some(size), ref members, .. } => {
                 self.set_number(entry, constants::DW_AT_byte_size, size);
@@ -138,7 +138,7 @@ impl Writer<'_> {
                 }
             }
             TypeData::Enum { underlying, ref enumerators, .. } => {
-                self.enumeration(entry, underlying, enumerators)
+                self.enumeration(entry, underlying, enumerators);
             }
         }
     }
@@ -152,7 +152,7 @@ impl Writer<'_> {
                 self.set_number(entry, constants::DW_AT_bit_size, width);
             }
             None => {
-                self.set_number(entry, constants::DW_AT_data_member_location, member.first_bit / 8)
+                self.set_number(entry, constants::DW_AT_data_member_location, member.first_bit / 8);
             }
         }
     }

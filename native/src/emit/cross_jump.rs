@@ -65,7 +65,7 @@ fn are_same<I: Isa>(code: &Code<I>, one: Step, other: Step) -> bool {
         // The three moves that exchange two registers must stay together.
         let mut is_exchange = false;
         code.for_each_location(&one, |place| {
-            is_exchange |= matches!(place, svc_codegen::Location::Scratch(_))
+            is_exchange |= matches!(place, svc_codegen::Location::Scratch(_));
         });
         return one == other && !is_exchange;
     };

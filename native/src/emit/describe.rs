@@ -1,4 +1,5 @@
-//! Notes, as a function is written, which scope each stretch of it is in and where its variables are.
+//! Notes, as a function is written, which scope each stretch of it is in and where its variables
+//! are.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Code, Label, Location, Step};

@@ -1,6 +1,6 @@
 //! The layout of a stack frame. From the top: the caller's arguments, the return address or saved
-//! variadic registers, saved registers, the stack's guard, slots from large to small, spill slots, and the arguments
-//! of the next call.
+//! variadic registers, saved registers, the stack's guard, slots from large to small, spill slots,
+//! and the arguments of the next call.
 
 use svc_codegen::{Class, Code, Location, RegSet, Step};
 use svc_ir::{Operand, Slot, Table};

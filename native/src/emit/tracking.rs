@@ -64,7 +64,15 @@ pub(super) fn at_blocks<I: Isa>(
     wanted: &FxHashSet<Temp>,
 ) -> Table<Label, Option<Holdings>> {
     let mut starts = code.blocks.table(None);
-    starts[Label(0)] = Some(Holdings::default());
+    // Parameters are in their registers from before the prologue, where a debugger often stops.
+    let mut arrived = Holdings::default();
+    if let Some(&entry @ Step::Inst(inst)) = code.blocks[Label(0)].steps.first()
+        && matches!(code.op(inst).kind, Kind::Entry(_))
+    {
+        arrived.end(code, entry, wanted);
+        arrived.0.retain(|(place, _)| matches!(place, Location::Reg(_)));
+    }
+    starts[Label(0)] = Some(arrived);
     let mut has_changed = !wanted.is_empty();
     while std::mem::take(&mut has_changed) {
         for (label, block) in code.blocks.iter() {

@@ -1,7 +1,7 @@
 //! Encodes the stream of items, and gives each jump the shortest form that reaches its label.
 //!
-//! All but the jumps and the padding are encoded once. Those two kinds of *gap* then start small and
-//! grow until none has to. Each round costs O(gaps), and few rounds are needed.
+//! All but the jumps and the padding are encoded once. Those two kinds of *gap* then start small
+//! and grow until none has to. Each round costs O(gaps), and few rounds are needed.
 
 use svc_ir::Sym;
 use svc_isa::{Code, Fixup, Instruction};

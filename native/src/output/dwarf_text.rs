@@ -1,4 +1,5 @@
-//! Prints the compilation unit of DWARF as data for the assembler, which makes the line table itself.
+//! Prints the compilation unit of DWARF as data for the assembler, which makes the line table
+//! itself.
 
 use gimli::SectionId;
 use gimli::write::{Address, RelocationTarget, Sections};

@@ -42,10 +42,10 @@ impl Selector<'_> {
                 self.put(Inst::Load { op: Load::I64, dest: dest.into(), memory: saved });
             }
             (Intrinsic::ThreadPointer, Some(dest)) => {
-                self.put(Inst::copy(dest.into(), Virtual::Real(TP)))
+                self.put(Inst::copy(dest.into(), Virtual::Real(TP)));
             }
             (Intrinsic::StackGuard, _) => {
-                self.fail("on RISC-V the stack's guard is a variable".into())
+                self.fail("on RISC-V the stack's guard is a variable".into());
             }
             // RV64GC cannot prefetch, and the rest do nothing but give a result.
             _ => {}

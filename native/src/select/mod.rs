@@ -251,7 +251,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
             Op::Intrinsic(Intrinsic::OnUnwind, _, ref args) => match args[..] {
                 [Operand::Sym(routine, 0), Operand::Slot(slot, 0)] => {
-                    self.frame.on_unwind = Some((routine, slot))
+                    self.frame.on_unwind = Some((routine, slot));
                 }
                 _ => self.fail("`on.unwind` takes a function and a slot".into()),
             },

@@ -34,8 +34,13 @@ pub const FILE: RegisterFile = RegisterFile {
     slot_operand_cost: 0.7,
 };
 
+const DWARF_XMM0: u16 = 17;
+
 /// DWARF numbers the first eight integer registers in an order of its own.
 pub fn dwarf_number(reg: Reg) -> u16 {
+    if reg.0 >= xmm(0).0 {
+        return DWARF_XMM0 + u16::from(reg.0 - xmm(0).0);
+    }
     let position = [RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP].iter().position(|&it| it == reg);
     position.map_or(reg.0.into(), |position| position as u16)
 }

@@ -81,7 +81,8 @@ fn add_caller<'m>(module: &'m mut Module, name: &str, callee: &str, unit: Sym) -
     module.symbols[sym].as_func_mut().expect("it is a function")
 }
 
-/// libgcov's versions keep a child from counting its parent's past, and save the counts before `exec`.
+/// libgcov's versions keep a child from counting its parent's past, and save the counts before
+/// `exec`.
 fn use_counting_versions(module: &mut Module) {
     for symbol in module.symbols.values_mut().filter(|symbol| symbol.body == Body::ExternFunc) {
         if ["fork", "execl", "execle", "execlp", "execv", "execve", "execvp"]

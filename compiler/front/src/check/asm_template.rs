@@ -63,7 +63,8 @@ impl Numbering<'_> {
         Ok(Some(number))
     }
 
-    /// The text that sets the last output to 0, and at each label to its number. It keeps the flags.
+    /// The text that sets the last output to 0, and at each label to its number. It keeps the
+    /// flags.
     fn landings(&self, arch: Arch) -> String {
         if self.labels.is_empty() {
             return String::new();

@@ -50,10 +50,10 @@ impl<'a> Checker<'a, '_> {
             ("format_arg", _) => into.translates_format = true,
             ("no_stack_protector", _) => into.protector = Some(Protector::Never),
             ("stack_protect", _) if self.cx.options.arch.is_native() => {
-                into.protector = Some(Protector::Always)
+                into.protector = Some(Protector::Always);
             }
             (name @ ("stack_protect" | "symver"), _) if !self.cx.options.arch.is_native() => {
-                self.warn_of_unsupported(pos, &format!("on the VM, attribute '{name}'"))
+                self.warn_of_unsupported(pos, &format!("on the VM, attribute '{name}'"));
             }
             ("ifunc", _) if !self.cx.options.arch.is_native() => {
                 return self.fail(pos, "attribute 'ifunc' is not supported on the VM");

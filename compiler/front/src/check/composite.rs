@@ -281,7 +281,8 @@ impl<'a> Checker<'a, '_> {
     }
 }
 
-/// The routine of `support/complex.c`, or of libgcc, that multiplies or divides numbers with parts of type `part`.
+/// The routine of `support/complex.c`, or of libgcc, that multiplies or divides numbers with parts
+/// of type `part`.
 fn support_routine(op: BinaryOp, part: Type, types: &Types) -> String {
     if types.is_soft_quad(part) {
         return if op == BinaryOp::Mul { "__multc3" } else { "__divtc3" }.to_owned();

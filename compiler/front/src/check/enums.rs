@@ -142,8 +142,8 @@ impl<'a> Checker<'a, '_> {
             pos,
         )?;
         self.types.tags[tag].underlying = Some(underlying);
-        // An enumerator that `int` cannot hold has the enum's own type from here on. In C23, so have
-        // all the others then.
+        // An enumerator that `int` cannot hold has the enum's own type from here on. In C23, so
+        // have all the others then.
         let ty = self.types.tagged(tag);
         let is_large = |&(_, value): &(Name, i128)| i32::try_from(value).is_err();
         let changes_all = self.cx.options.standard >= Standard::C23 && values.iter().any(is_large);

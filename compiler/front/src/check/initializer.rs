@@ -86,7 +86,8 @@ impl<'a> Checker<'a, '_> {
         self.put(contents, field, converted)
     }
 
-    /// The initializer of a `constexpr` object keeps its exact value, and is no address (C23 6.7.2).
+    /// The initializer of a `constexpr` object keeps its exact value, and is no address (C23
+    /// 6.7.2).
     fn require_unchanged(&mut self, value: &Expr<'a>, converted: &Expr<'a>) -> Checked<()> {
         let is_negative =
             |number: i128, ty| number < 0 && self.types.integer(ty).is_some_and(|it| it.is_signed);

@@ -185,7 +185,8 @@ impl<'a> Checker<'a, '_> {
         let is_at_file_scope = self.is_at_file_scope();
         let turns_gnu = is_gnu_inline && !self.has_gnu_inline(&self.globals[sym]);
         let global = self.globals.edit(sym);
-        // Under GNU's rules, the declarations before this one did not ask for an external definition.
+        // Under GNU's rules, the declarations before this one did not ask for an external
+        // definition.
         if turns_gnu {
             global.is_external_definition = global.is_defined();
         }

@@ -68,7 +68,7 @@ impl Checker<'_, '_> {
                 "no-wrapv" | "strict-overflow" => into.wrapv = Some(false),
                 "no-stack-protector" => into.protector = Some(Protector::Never),
                 _ if name.starts_with("stack-protector") && self.cx.options.arch.is_native() => {
-                    into.protector = Some(Protector::Always)
+                    into.protector = Some(Protector::Always);
                 }
                 _ if name.starts_with("stack-protector") => self.warn_of_unsupported(pos, &subject),
                 "rounding-math" => into.rounding_math = Some(true),

@@ -131,7 +131,8 @@ impl<'a> Checker<'a, '_> {
         self.types.tags[tag].record = Some(Rc::new(body));
         self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
         let Some(name) = specifier.tag.filter(|_| tag >= first_new) else { return Ok(ty) };
-        // In C23 and in the REPL, a definition that only repeats an earlier one gives the same type.
+        // In C23 and in the REPL, a definition that only repeats an earlier one gives the same
+        // type.
         let earlier = self
             .scope
             .definitions

@@ -22,7 +22,7 @@ macro_rules! warnings {
 }
 
 warnings! {
-    AttributeWarning "attribute-warning" Default,
+    WarningAttribute "attribute-warning" Default,
     Attributes "attributes" Default,
     BuiltinMismatch "builtin-declaration-mismatch" Default,
     Cpp "cpp" Default,

@@ -32,7 +32,7 @@ impl Mentions {
             depth: 0,
         };
         module.for_each_type_mut(|mention| {
-            *mention = table.declared(self.0[*mention].0, self.0[*mention].1)
+            *mention = table.declared(self.0[*mention].0, self.0[*mention].1);
         });
         while let Some((record, body)) = table.unfilled.pop() {
             table.fill(record, body);

@@ -210,7 +210,7 @@ impl<'a> Lowerer<'a, '_> {
             }
             (Primitive::Prefill(byte), [variable]) => self.prefill(variable, byte),
             (Primitive::Arm(number), [function, argument]) => {
-                self.arm_cleanup(number, function, argument)
+                self.arm_cleanup(number, function, argument);
             }
             (Primitive::Disarm(number), _) => self.disarm_cleanup(number),
             _ => return self.primitive_of_values(primitive, operands, ty),

@@ -1,5 +1,5 @@
-//! The warnings that need the control-flow graph: a missing `return`, a recursion without end, and a read
-//! that no write can precede.
+//! The warnings that need the control-flow graph: a missing `return`, a recursion without end, and
+//! a read that no write can precede.
 
 use rustc_hash::FxHashSet;
 use svc_ir::{Block, Exit, Func, Operand, Table};

@@ -1,8 +1,8 @@
 //! Private copies of the functions whose calls must work although nothing may define them.
 //!
 //! An inline definition that is `always_inline` may have no external one, so its calls must link
-//! whether or not they get inlined. One that uses `__builtin_va_arg_pack` needs a copy for each list
-//! of argument types, in which those are ordinary parameters. Its address stays what it was.
+//! whether or not they get inlined. One that uses `__builtin_va_arg_pack` needs a copy for each
+//! list of argument types, in which those are ordinary parameters. Its address stays what it was.
 
 use rustc_hash::FxHashMap;
 use svc_ir::{Body, Func, Linkage, Op, Operand, Passed, Signature, Sym, Symbol};

@@ -140,7 +140,7 @@ impl ModuleBuilder {
         let visibility = match attributes.visibility {
             _ if linkage == Linkage::Internal => Visibility::Default,
             Some(visibility) => visibility,
-            None if global.is_defined() && linkage != Linkage::InlineOnly => options.visibility,
+            None if global.is_defined() && !global.is_inline_only() => options.visibility,
             None => Visibility::Default,
         };
         let is_described =

@@ -42,7 +42,8 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Puts the address of one of this function's variables in the environment, if it belongs there.
+    /// Puts the address of one of this function's variables in the environment, if it belongs
+    /// there.
     pub(super) fn publish(&mut self, local: Local) {
         if let Some((environment, offset)) = self.entry_of(local)
             && let Place::Memory(address) = self.home(local)

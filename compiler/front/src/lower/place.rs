@@ -230,7 +230,8 @@ impl<'a> Lowerer<'a, '_> {
             Some(width) => {
                 let access = self.access(address, 0, width, mode_of(ty));
                 let value = self.emit(width.ty(), Op::Load(access));
-                // The psABIs let other code leave anything in the bits that a `_BitInt` does not use.
+                // The psABIs let other code leave anything in the bits that a `_BitInt` does not
+                // use.
                 match self.class(ty) {
                     Class::Int(integer @ Integer { rank: Rank::BitPrecise, .. }) => {
                         self.narrow(value, integer)

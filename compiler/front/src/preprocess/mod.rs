@@ -87,7 +87,8 @@ impl Environment {
         self.macros.iter().map(|(name, _)| name)
     }
 
-    /// The VM's C library makes no use of `_FORTIFY_SOURCE`, nor does glibc for an old gcc, and they would not say so.
+    /// The VM's C library makes no use of `_FORTIFY_SOURCE`, nor does glibc for an old gcc, and
+    /// they would not say so.
     pub fn warn_of_fortification(&self, cx: &mut Context) {
         if cx.options.arch.is_native() && cx.options.gcc_version >= [4, 1, 0] {
             return;

@@ -64,7 +64,8 @@ impl Types {
             && self.compatible(left.result, right.result, seen)
     }
 
-    /// Whether a parameter is a transparent union with a `member`. The VM passes the two differently.
+    /// Whether a parameter is a transparent union with a `member`. The VM passes the two
+    /// differently.
     fn stands_for(&self, union: Type, member: Type) -> bool {
         let is_transparent = self.arch.is_native()
             && self.tag(union).is_some_and(|tag| self.tags[tag].is_transparent);

@@ -52,7 +52,7 @@ impl Compiler<'_> {
             };
         }
         self.produce_from_pair(op, ty, [a, b], alu != Some(Alu::Sub), |this, dest, a, b| {
-            this.compute(alu, size, dest, a, b)
+            this.compute(alu, size, dest, a, b);
         });
     }
 

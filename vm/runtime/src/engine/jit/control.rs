@@ -30,8 +30,8 @@ pub struct Target {
     /// Its operation.
     index: usize,
     is_jumped_back_to: bool,
-    /// The last jump back to it from before the next return or `xjp`. Code after that is mostly rare,
-    /// and jumps back only to rejoin the usual path.
+    /// The last jump back to it from before the next return or `xjp`. Code after that is mostly
+    /// rare, and jumps back only to rejoin the usual path.
     loop_end: Option<usize>,
     is_in_table: bool,
     /// What the jumps so far agree on.
@@ -254,7 +254,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// Pays before it knows whether the jump is taken. The way straight on then owes that much less.
+    /// Pays before it knows whether the jump is taken. The way straight on then owes that much
+    /// less.
     fn jump_back(
         &mut self,
         site: usize,

@@ -46,7 +46,8 @@ impl Compiler<'_> {
             None => self.test(is_true, condition, Value::Const(0)),
         };
         if ty.is_float() {
-            // Only the integer registers have a conditional move, but a branch is often mispredicted.
+            // Only the integer registers have a conditional move, but a branch is often
+            // mispredicted.
             self.load(RAX, if_false);
             self.load(RCX, if_true);
             self.asm.move_if(cc, RAX, RCX);
