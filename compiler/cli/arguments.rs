@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use svc_driver::{Input, Settings, Source};
+use svc_driver::{FlagError, IgnoredFlag, Input, Settings, Source};
 use svc_ir::Arch;
 
 use crate::console;
@@ -19,9 +19,14 @@ Options spelled as gcc spells them, anywhere among the files:
   -l NAME  -L DIR        libraries, and where they are
   -w  -Wall  -Werror  -W…  -f…  -std=EDITION
   -g                     debug information in native code
-  -static  -shared  --sysroot DIR";
+  -static  -shared  --sysroot DIR
+
+Checked mode, for the VM:
+  --check[=KIND,…]       stop at the first undefined behaviour, and explain it
+  --no-check=KIND,…      leave these checks out";
 
 /// What gcc's options on the command line said.
+#[derive(Clone)]
 pub struct GccFlags {
     settings: Settings,
     /// Libraries and linker options.
@@ -34,7 +39,7 @@ impl GccFlags {
     pub fn extract(args: &mut Vec<OsString>, command: fn() -> clap::Command) -> GccFlags {
         let mut flags = GccFlags { settings: Settings::new(Arch::Vm), inputs: Vec::new() };
         if !args.get(1).is_some_and(|name| {
-            ["build", "run", "opt", "repl"].iter().any(|compiles| name == compiles)
+            ["build", "run", "debug", "opt", "repl"].iter().any(|compiles| name == compiles)
         }) {
             return flags;
         }
@@ -75,6 +80,17 @@ impl GccFlags {
             console::warn(warning);
         }
         flags
+    }
+
+    /// Applies further options, and gives those that are ignored.
+    pub fn add(&mut self, options: &[&str]) -> Result<Vec<IgnoredFlag>, FlagError> {
+        let (mut rest, mut ignored) = (options.iter().map(OsString::from), Vec::new());
+        while let Some(option) = rest.next() {
+            if !self.settings.apply_flag(&option, &mut rest, &mut self.inputs, &mut ignored)? {
+                return Err(FlagError::Unknown(option.display().to_string()));
+            }
+        }
+        Ok(ignored)
     }
 
     /// The settings and inputs of a build. Without a `target`, a file of quadruples may name one.

@@ -10,6 +10,7 @@ use svc_ir::Arch;
 
 use crate::arguments::{GCC_FLAGS_HELP, GccFlags, refuse, target_parser};
 use crate::console;
+use crate::launch::reports::MessageFormat;
 
 /// Compile C to bytecode or to a native program
 #[derive(clap::Args)]
@@ -48,6 +49,9 @@ pub struct Arguments {
     /// Show where the compile time goes
     #[arg(long)]
     time_passes: bool,
+    /// How diagnostics are written
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    message_format: MessageFormat,
 }
 
 const EXAMPLES: &str = "\
@@ -77,6 +81,7 @@ enum Emit {
 }
 
 pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
+    console::choose_format(arguments.message_format);
     let (settings, inputs) = flags.with_files(&arguments.files, arguments.target)?;
     arguments.check(settings.arch());
     let build = Build::new(Settings {

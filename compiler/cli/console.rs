@@ -4,15 +4,21 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
 use svc_driver::Build;
-use svc_front::Diagnostic;
+use svc_front::{Diagnostic, Location};
 
+pub use crate::launch::reports::may_use_colour;
+use crate::launch::reports::{MessageFormat, json_message};
 pub use crate::launch::tell;
+
+static WRITES_JSON: AtomicBool = AtomicBool::new(false);
 
 /// A quicker build shows no progress.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -35,12 +41,23 @@ pub fn warn(message: impl Display) {
     tell(format_args!("svc: warning: {message}"));
 }
 
-pub fn may_use_colour() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+/// Has the diagnostics from now on written in this format.
+pub fn choose_format(format: MessageFormat) {
+    WRITES_JSON.store(format == MessageFormat::Json, Ordering::Relaxed);
 }
 
 pub fn show(diagnostic: &Diagnostic) {
-    tell(diagnostic.render(io::stderr().is_terminal() && may_use_colour()).trim_end());
+    if !WRITES_JSON.load(Ordering::Relaxed) {
+        return tell(diagnostic.render(io::stderr().is_terminal() && may_use_colour()).trim_end());
+    }
+    let place = |it: &Location| json!({"file": it.file, "line": it.line, "column": it.column, "source": it.excerpt});
+    let notes = diagnostic.notes.iter().map(
+        |note| json!({"message": note.message, "location": note.location.as_ref().map(place)}),
+    );
+    let help = diagnostic.help.iter().map(|help| json!({"message": help, "location": null}));
+    let notes: Vec<_> = notes.chain(help).collect();
+    let fields = json!({"kind": diagnostic.flag, "message": diagnostic.message, "location": diagnostic.location.as_ref().map(place), "notes": notes});
+    tell(json_message(if diagnostic.is_error() { "error" } else { "warning" }, fields));
 }
 
 /// Does a build's work, with progress on a terminal if it takes long, and then shows its
@@ -113,7 +130,11 @@ pub fn finish(result: anyhow::Result<ExitCode>) -> ExitCode {
             message += &format!(": {cause}");
         }
         for line in message.lines() {
-            tell(format_args!("svc: error: {line}"));
+            if WRITES_JSON.load(Ordering::Relaxed) {
+                show(&Diagnostic::error(line));
+            } else {
+                tell(format_args!("svc: error: {line}"));
+            }
         }
     }
     ExitCode::FAILURE

@@ -4,9 +4,11 @@ mod arguments;
 mod build;
 mod cc;
 mod console;
+mod debug;
 #[path = "../../vm/cli/launch/mod.rs"]
 mod launch;
 mod opt;
+mod prompt;
 mod repl;
 mod run;
 
@@ -31,6 +33,8 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   svc run hello.c                      compile and run, in the VM
+  svc run --check prog.c               stop at the first undefined behaviour
+  svc debug prog.c                     step forwards and backwards
   svc build prog.c && svm run out.bc   portable bytecode
   svc build -t x86_64 prog.c -lm       a native a.out
   svc repl                             C as you type it
@@ -41,6 +45,7 @@ Examples:
 enum Command {
     Build(build::Arguments),
     Run(run::Arguments),
+    Debug(debug::Arguments),
     Repl(repl::Arguments),
     Opt(opt::Arguments),
     /// Compile and link as gcc does, for make, CMake and configure
@@ -60,6 +65,7 @@ fn main() -> ExitCode {
     console::finish(match Cli::parse_from(args).command {
         Command::Build(arguments) => build::run(arguments, flags),
         Command::Run(arguments) => run::run(arguments, flags),
+        Command::Debug(arguments) => debug::run(arguments, flags),
         Command::Repl(arguments) => repl::run(arguments, flags),
         Command::Opt(arguments) => opt::run(arguments, flags),
         Command::Cc => cc::run(&[]),

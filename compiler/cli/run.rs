@@ -34,6 +34,7 @@ const EXAMPLES: &str = "\
 Examples:
   svc run hello.c
   svc run -Wall main.c util.c -- input.txt
+  svc run --check prog.c
   svc run --fuel 10M --memory 16M suspect.c
 
 A file that begins with `#!/usr/bin/env -S svc run` is a script: what follows its name goes to the program.";
@@ -42,6 +43,7 @@ pub fn run(
     Arguments { files, arguments, mut options, .. }: Arguments,
     flags: GccFlags,
 ) -> anyhow::Result<ExitCode> {
+    console::choose_format(options.message_format);
     let (settings, mut inputs) = flags.with_files(&files, Some(Arch::Vm))?;
     if let Input::Source(_, kind) = &mut inputs[0]
         && is_script(files[0].as_os_str())

@@ -125,6 +125,14 @@ impl Compiler {
         self
     }
 
+    /// Has the module stop at its first undefined behaviour, with a [report](svm::Trap::report). It
+    /// then needs the C library's [imports](libc::imports). The [flags](Compiler::flag) `--check=KIND,…`
+    /// and `--no-check=KIND,…` choose among the checks.
+    pub fn check(mut self) -> Compiler {
+        self.settings.checking.wanted.get_or_insert(svc_check::Kinds::ALL);
+        self
+    }
+
     /// Offers a function or a variable to the host. A module with an export needs no `main`.
     pub fn export(mut self, name: impl Into<String>) -> Compiler {
         self.settings.exports.push(name.into());

@@ -2,35 +2,22 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::path::PathBuf;
 use std::rc::Rc;
 
+use rustyline::Context;
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::{CmdKind, Highlighter};
-use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Context, Editor};
 use svc_front::session::{Highlight, highlights};
 
 use super::Repl;
 use super::commands::COMMANDS;
 use super::program::{Program, say};
 use crate::console;
-
-const HISTORY_SIZE: usize = 5000;
+use crate::prompt::{Prompt, completions, is_name_part, trailing_operand};
 
 pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
-    let config = Config::builder()
-        .max_history_size(HISTORY_SIZE)?
-        .completion_type(CompletionType::List)
-        .check_cursor_position(false);
-    let mut editor: Editor<Assistant, FileHistory> = Editor::with_config(config.build())?;
-    editor.set_helper(Some(Assistant { program: repl.program.clone() }));
-    let mut history = history_file();
-    // There is none before the first use.
-    if let Some(path) = &history {
-        _ = editor.load_history(path);
-    }
+    let mut prompt = Prompt::new(Assistant { program: repl.program.clone() }, "")?;
     let interrupter = repl.program.borrow().interrupter.clone();
     ctrlc::set_handler(move || interrupter.interrupt())?;
     say(format_args!(
@@ -39,7 +26,7 @@ pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
     ))?;
     let mut typed = String::new();
     while !repl.has_quit {
-        match editor.readline(if repl.pending.is_empty() { "> " } else { ". " }) {
+        match prompt.editor.readline(if repl.pending.is_empty() { "> " } else { ". " }) {
             Ok(line) => {
                 let line = line + "\n";
                 typed += &line;
@@ -50,51 +37,15 @@ pub fn converse(repl: &mut Repl) -> anyhow::Result<()> {
             Err(ReadlineError::Eof) => break,
             Err(error) => return Err(error.into()),
         }
-        if repl.pending.is_empty()
-            && editor.add_history_entry(std::mem::take(&mut typed).trim_end())?
-            && let Some(Err(error)) = history.as_ref().map(|path| editor.append_history(path))
-        {
-            console::warn(format!(
-                "cannot save the history in {}: {error}",
-                history.take().unwrap_or_default().display()
-            ));
+        if repl.pending.is_empty() {
+            prompt.remember(&std::mem::take(&mut typed))?;
         }
     }
     Ok(())
 }
 
-fn history_file() -> Option<PathBuf> {
-    std::env::var_os("SVC_HISTORY")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".svc_history")))
-}
-
 struct Assistant {
     program: Rc<RefCell<Program>>,
-}
-
-fn is_name_part(character: char) -> bool {
-    character.is_alphanumeric() || character == '_'
-}
-
-/// The chain of names, subscripts, calls and member accesses that `text` ends in.
-fn trailing_operand(text: &str) -> &str {
-    let mut depth = 0;
-    let is_outside = |&(at, character): &(usize, char)| {
-        depth +=
-            i32::from(matches!(character, ')' | ']')) - i32::from(matches!(character, '(' | '['));
-        let is_arrow =
-            text[at..].starts_with("->") || text[..at + character.len_utf8()].ends_with("->");
-        depth < 0
-            || (depth == 0
-                && !is_name_part(character)
-                && !is_arrow
-                && !matches!(character, '.' | '(' | '['))
-    };
-    text.char_indices()
-        .rev()
-        .find(is_outside)
-        .map_or(text, |(at, character)| &text[at + character.len_utf8()..])
 }
 
 impl Completer for Assistant {
@@ -111,7 +62,7 @@ impl Completer for Assistant {
         }
         let before = line[..cursor].trim_end_matches(is_name_part);
         let (word, session) = (&line[before.len()..cursor], &mut self.program.borrow_mut().session);
-        let mut names = match before.strip_suffix('.').or(before.strip_suffix("->")) {
+        let names = match before.strip_suffix('.').or(before.strip_suffix("->")) {
             Some(base) => session.members(trailing_operand(base)),
             None if before == ":" => {
                 COMMANDS.iter().map(|command| command.name.to_owned()).collect()
@@ -120,9 +71,7 @@ impl Completer for Assistant {
             None if word.is_empty() => vec!["    ".to_owned()],
             None => session.names(),
         };
-        names.retain(|name| name.starts_with(word));
-        names.sort();
-        names.dedup();
+        let names = completions(names, word);
         Ok((
             before.len(),
             names

@@ -13,6 +13,7 @@ use svm::{FunctionPointer, Imports, Instance, InterruptHandle};
 
 use crate::console;
 use crate::launch::Sandbox;
+use crate::launch::reports::MessageFormat;
 
 const HEADERS: [&str; 15] = [
     "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
@@ -63,7 +64,10 @@ pub fn complain(problem: impl std::fmt::Display) -> Outcome {
 }
 
 impl Program {
-    pub fn new(settings: Settings, sandbox: Sandbox) -> Result<Program> {
+    pub fn new(mut settings: Settings, sandbox: Sandbox) -> Result<Program> {
+        if settings.checking.is_on() {
+            settings.settle();
+        }
         let (linker, imports) = (LiveLinker::new(settings.clone()), svc_libc::imports());
         let libc = sandbox.grants("svc", vec!["repl".into()])?;
         let instance = Instance::new(
@@ -141,6 +145,7 @@ impl Program {
         }
         self.show_diagnostics();
         let Ok(Addition { module, steps, answer }) = compiled else { return Ok(Outcome::Failed) };
+        self.linker.remember_source(entry.name, entry.text);
         let functions = match self.link(module, &steps) {
             Ok(functions) => functions,
             Err(error) => return Ok(complain(error)),
@@ -191,6 +196,10 @@ impl Program {
             svm::Error::Exit(status) => {
                 console::tell(format_args!("exited with status {status}"));
                 return Some(if status == 0 { Outcome::Done } else { Outcome::Failed });
+            }
+            svm::Error::Trap(ref trap) if let Some(report) = trap.report() => {
+                MessageFormat::Text.show_report(report);
+                return Some(Outcome::Failed);
             }
             svm::Error::Trap(trap) => match trap.backtrace().frames().first() {
                 Some(frame) if self.linker.is_stub(&frame.function) => (

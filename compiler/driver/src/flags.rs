@@ -21,6 +21,10 @@ pub enum FlagError {
     Standard(String),
     #[error("unknown option `{0}`")]
     Unknown(String),
+    #[error("there is no check `{name}`: choose among {known}")]
+    Check { name: String, known: String },
+    #[error("`--check` is for the VM, and not for {0}")]
+    NativeCheck(Arch),
 }
 
 /// An option that is left out of the build, with a warning.
@@ -63,6 +67,10 @@ impl Settings {
         warnings: &mut Vec<IgnoredFlag>,
     ) -> Result<bool, FlagError> {
         let flag = flag.to_string_lossy();
+        if self.checking.apply_flag(&flag)? {
+            let is_refused = self.checking.is_on() && self.arch().is_native();
+            return if is_refused { Err(FlagError::NativeCheck(self.arch())) } else { Ok(true) };
+        }
         if flag.starts_with("-Wl,") {
             inputs.push(Input::LinkerOption(flag.as_ref().into()));
             return Ok(true);

@@ -15,10 +15,12 @@
 //! | `native`, `joining` | Makes objects and programs with the system's tools |
 //! | `lto` | Puts quadruples into native objects, and optimizes them together at the link |
 //! | `coverage`, `complaints` | Counts for `gcov`; what the attributes `error` and `warning` say |
+//! | `checking` | Adds the checks of `--check` to a program for the VM |
 //! | `live` | Adds the REPL's entries to a running instance |
 //! | `threads` | Where all that runs |
 //! | `output`, `temporary` | Writes results safely, and leaves nothing else behind |
 
+mod checking;
 mod complaints;
 mod coverage;
 mod flags;
@@ -50,6 +52,7 @@ use svc_front::{Dependency, Diagnostic, Inclusion, Output, Stage};
 use svc_ir::{Arch, Effort, Func, Module};
 use svc_opt::Level;
 
+pub use crate::checking::Checking;
 pub use crate::coverage::Coverage;
 pub use crate::flags::{FlagError, IgnoredFlag};
 pub use crate::input::{Input, Kind, Source, target_named_by};
@@ -80,6 +83,10 @@ pub enum Error {
     NoLibrary(String),
     #[error("the program has no `main`: define one, or make a library with `--export NAME`")]
     NoMain,
+    #[error("`--check` needs a whole program for the VM")]
+    CannotCheck,
+    #[error(transparent)]
+    Statics(#[from] svc_instrument::TooManyStatics),
     #[error(transparent)]
     Duplicate(#[from] svc_ir::DuplicateSymbol),
     #[error(transparent)]
@@ -103,6 +110,8 @@ pub struct Build {
     /// The files that no output may replace.
     protected: Mutex<HashSet<PathBuf>>,
     inclusions: Mutex<Vec<Inclusion>>,
+    /// In a checked build, the sources that are not files.
+    texts: Mutex<HashMap<String, Vec<u8>>>,
     times: Mutex<Vec<(&'static str, Duration)>>,
     stage: Mutex<&'static str>,
 }
@@ -120,6 +129,7 @@ impl Build {
             dependencies: Mutex::default(),
             protected: Mutex::default(),
             inclusions: Mutex::default(),
+            texts: Mutex::default(),
             times: Mutex::default(),
             stage: Mutex::default(),
         }
@@ -231,7 +241,10 @@ impl Build {
     ) -> (Result<Output>, Vec<Diagnostic>) {
         let input = match source {
             Source::File(path) => svc_front::Input::File(path),
-            Source::Memory { name, bytes } => svc_front::Input::Memory { name, text: bytes },
+            Source::Memory { name, bytes } => {
+                self.remember_source(name, bytes);
+                svc_front::Input::Memory { name, text: bytes }
+            }
         };
         let compilation = self.timed("front end", || svc_front::compile(input, stage, options));
         self.protect(source.file());
@@ -246,6 +259,9 @@ impl Build {
     }
 
     fn run_passes(&self, mut module: Module, level: Level) -> Result<Module> {
+        if svc_instrument::has_marks(&module) {
+            return Err(Error::CannotCheck);
+        }
         self.verify(&module, "linking")?;
         *lock(&self.stage) = "optimizer";
         svc_opt::prune(&mut module);

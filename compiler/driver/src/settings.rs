@@ -7,7 +7,7 @@ use svc_front::Aim;
 use svc_ir::Arch;
 use svc_opt::Level;
 
-use crate::Coverage;
+use crate::{Checking, Coverage};
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -27,6 +27,7 @@ pub struct Settings {
     /// `-flto` or `-fno-lto`. With neither, a link uses the quadruples that its objects carry.
     pub link_time_optimization: Option<bool>,
     pub coverage: Coverage,
+    pub checking: Checking,
     /// `-fno-omit-frame-pointer`.
     pub frame_pointers: bool,
     /// Whether the loader may replace a function of a shared library by one that does something
@@ -65,6 +66,7 @@ impl Settings {
             choices: svc_native::Choices::default(),
             link_time_optimization: None,
             coverage: Coverage::default(),
+            checking: Checking::OFF,
             frame_pointers: false,
             interposition: true,
             check: false,
@@ -79,7 +81,7 @@ impl Settings {
     }
 
     /// Tells the front end of the other settings that it must know of.
-    pub(crate) fn settle(&mut self) {
+    pub fn settle(&mut self) {
         let is_native = self.arch().is_native();
         let code = &mut self.front.code;
         code.aim = match self.level.unwrap_or(self.default_level) {
@@ -89,7 +91,9 @@ impl Settings {
         };
         // Coverage takes the lines of functions from their descriptions.
         let is_described = (self.debug_lines && !self.has_only_lines) || self.coverage.is_wanted();
-        code.describes_variables = is_native && is_described;
+        (code.marks_checks, code.marks_statements) =
+            (self.checking.is_on(), self.checking.is_for_debugger);
+        code.describes_variables = (is_native && is_described) || code.marks_checks;
     }
 
     /// Whether the command has `-g` without optimization.

@@ -1,6 +1,7 @@
 //! Builds for the VM: optimizes and compiles the whole program, the C library's C half included.
 
 use svc_bytecode::{ENTRY_POINT, INITIALIZER};
+use svc_check::layout::STATE_SYMBOL;
 use svc_ir::{Body, Linkage, Module};
 use svc_stack::HostFunction;
 
@@ -25,7 +26,8 @@ impl Build {
                 return Err(Error::NoMain);
             }
             let (module, exports) = self.whole_program(linked, self.settings.exports.clone())?;
-            self.compile_for_vm(module, &exports, &self.settings.imports)
+            let imports = self.imports(&module);
+            self.compile_for_vm(module, &exports, &imports)
         })?;
         self.timed("encode", || encode(&module))
     }
@@ -94,6 +96,18 @@ impl Build {
         svc_opt::internalize(&mut module, |name| {
             exports.binary_search_by(|export| export.as_str().cmp(name)).is_ok()
         });
+        // An object that was compiled with `--check` asks for it too.
+        if self.settings.checking.is_on() || svc_instrument::has_marks(&module) {
+            let is_open =
+                exports.iter().any(|name| name != ENTRY_POINT) || !self.settings.imports.is_empty();
+            self.instrument(
+                &mut self.settings.checking.instrumenter(is_open, false),
+                &mut module,
+                |_| false,
+            )?;
+            exports.retain(|name| name != INITIALIZER);
+            exports.extend([INITIALIZER, STATE_SYMBOL].map(String::from));
+        }
         Ok((self.optimize(module, level)?, exports))
     }
 

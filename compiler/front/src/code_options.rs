@@ -16,6 +16,10 @@ pub struct CodeOptions {
     pub aim: Aim,
     /// Whether the quadruples describe variables and types, for a debugger.
     pub describes_variables: bool,
+    /// Whether they have the marks that checked mode needs. That implies the descriptions.
+    pub marks_checks: bool,
+    /// Whether they also mark where each statement begins.
+    pub marks_statements: bool,
     /// `-ftrivial-auto-var-init=`: the byte that fills a variable without an initializer.
     pub fill: Option<u8>,
 

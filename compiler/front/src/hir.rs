@@ -297,6 +297,10 @@ pub enum Primitive {
     /// `(function, argument)`: from now on, unwinding makes this call for the variable so numbered.
     Arm(u32),
     Disarm(u32),
+    /// `(variable)`: tells checked mode of its declaration, and whether that has initialized it.
+    Declare(bool),
+    /// `(variable)`: tells checked mode that its scope ends.
+    End,
 }
 
 /// The contents of an automatic aggregate: zeros, under a copy of `template`, under `stores`.

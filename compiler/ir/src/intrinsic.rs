@@ -40,6 +40,29 @@ named_enum! {
         ObjectSize = "object.size",
         /// `(address, size)`: the address, which is that of a member of so many bytes.
         Member = "member",
+
+        // What the front end tells checked mode of the source. No pass or target sees these.
+        /// `(column)`: where the quads that follow it in its block are, on their line.
+        CheckAt = "check.at",
+        /// A debugger can stop here.
+        CheckStatement = "check.statement",
+        /// `(slot, whether it has been initialized)`: a variable's declaration is reached.
+        CheckDeclare = "check.declare",
+        /// `(slot)`: a variable's scope ends.
+        CheckEnd = "check.end",
+        /// `(address, size)`: the address, which may only reach the array of so many bytes there.
+        CheckArray = "check.array",
+        /// `(address)`: the address, which may reach all of its object.
+        CheckWhole = "check.whole",
+        /// `(value, count, width, whether the result must fit a signed integer)`: a shift follows.
+        CheckShift = "check.shift",
+        /// `(f64, width, whether it is signed)`: a conversion to an integer follows.
+        CheckConvert = "check.convert",
+        /// `(class)`: the class of one more variadic argument of the next call.
+        CheckArgument = "check.argument",
+        /// The return that follows has no value in the source.
+        CheckNoResult = "check.no_result",
+
         /// `(message, whether it is an error)`: a diagnostic, if it outlasts the optimizer.
         Complain = "complain",
         Prefetch = "prefetch",
@@ -79,6 +102,10 @@ impl Intrinsic {
         (Intrinsic::AtomicSwap..=Intrinsic::AtomicCompareSwap).contains(&self)
     }
 
+    pub fn is_for_checking(self) -> bool {
+        (Intrinsic::CheckAt..=Intrinsic::CheckNoResult).contains(&self)
+    }
+
     pub fn is_long_double(self) -> bool {
         self >= Intrinsic::LdAdd
     }
@@ -101,7 +128,11 @@ impl Intrinsic {
         match self {
             Trap | StackSave | FrameAddress | ReturnAddress | Fence | ThreadPointer
             | StackGuard => vec![],
-            IsConstant => vec![Ty::I64],
+            CheckStatement | CheckNoResult => vec![],
+            IsConstant | CheckAt | CheckEnd | CheckWhole | CheckArgument => vec![Ty::I64],
+            CheckDeclare | CheckArray => vec![Ty::I64; 2],
+            CheckShift => vec![Ty::I64; 4],
+            CheckConvert => vec![Ty::F64, Ty::I64, Ty::I64],
             OnUnwind | ObjectSize | Member | Complain => vec![Ty::I64; 2],
             StackRestore | VaStart | ThreadAddress | Prefetch | LdToInt | LdToUint | LdToF32
             | LdToF64 => vec![Ty::I64],
@@ -120,7 +151,9 @@ impl Intrinsic {
         match self {
             Alloca | StackSave | FrameAddress | ReturnAddress | ThreadAddress | LdToInt
             | LdToUint => Some(Ty::I64),
-            ThreadPointer | StackGuard | ObjectSize | Member => Some(Ty::I64),
+            ThreadPointer | StackGuard | ObjectSize | Member | CheckArray | CheckWhole => {
+                Some(Ty::I64)
+            }
             IsConstant | LdEq | LdLt | LdLe => Some(Ty::I32),
             LdToF32 => Some(Ty::F32),
             LdToF64 => Some(Ty::F64),

@@ -2,6 +2,7 @@
 //! reported.
 
 mod profile;
+pub mod reports;
 #[cfg(unix)]
 mod signals;
 mod trace;
@@ -9,6 +10,8 @@ mod trace;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use profile::Profile;
+use reports::{MessageFormat, json_message};
+use serde_json::json;
 use std::env;
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -20,7 +23,7 @@ use svc_libc::{ENTRY_POINT, Libc};
 use svm::{EngineKind, Error, Instance, Module, Options};
 
 /// The status of a process that has aborted.
-const TRAPPED: u8 = 134;
+pub const TRAPPED: u8 = 134;
 /// The status with which a shell reports a file that it cannot execute.
 pub const CANNOT_LOAD: u8 = 126;
 
@@ -36,6 +39,9 @@ pub struct RunOptions {
     #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true, default_missing_value = "profile.folded")]
     #[arg(conflicts_with = "engine")]
     pub profile: Option<PathBuf>,
+    /// How diagnostics, reports and traps are written
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub message_format: MessageFormat,
 }
 
 /// The engine, the limits and the grants.
@@ -178,7 +184,7 @@ impl RunOptions {
         }
         let result = instance.call(ENTRY_POINT, ());
         instance.state_mut().flush();
-        let status = report(tool, &instance, result)?;
+        let status = report(tool, self.message_format, &instance, result)?;
         if let Some(path) = &self.profile {
             let profile = profile.lock().expect("only this thread uses it");
             tell(profile.table());
@@ -192,15 +198,41 @@ impl RunOptions {
 }
 
 /// Says why a program stopped, unless it chose to, and gives the exit status.
-fn report(tool: &str, instance: &Instance<Libc>, result: Result<(), Error>) -> Result<u8> {
+fn report(
+    tool: &str,
+    format: MessageFormat,
+    instance: &Instance<Libc>,
+    result: Result<(), Error>,
+) -> Result<u8> {
     let (cause, backtrace) = match result {
         Ok(()) => return Ok(0),
         Err(Error::Exit(status)) => return Ok(status as u8),
+        Err(Error::Trap(ref trap)) if let Some(report) = trap.report() => {
+            format.show_report(report);
+            return Ok(TRAPPED);
+        }
         Err(Error::Trap(trap)) => (trap.to_string(), trap.backtrace().clone()),
         Err(Error::Paused(pause)) => (pause.to_string(), instance.backtrace()),
         Err(other) => return Err(other.into()),
     };
-    tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end());
+    if format == MessageFormat::Json {
+        let place = |(file, line): &(String, u32)| json!({"file": file, "line": line});
+        let frames = backtrace.frames().iter().map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)}));
+        let location = backtrace
+            .frames()
+            .iter()
+            .find_map(|frame| {
+                frame.location.as_ref().filter(|(file, _)| !file.starts_with("<libc>"))
+            })
+            .map(place);
+        let frames: Vec<_> = frames.collect();
+        tell(json_message(
+            "error",
+            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames, "omitted": backtrace.omitted()}),
+        ));
+    } else {
+        tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end());
+    }
     Ok(TRAPPED)
 }
 

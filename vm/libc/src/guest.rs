@@ -54,6 +54,13 @@ impl From<TrapKind> for Failure {
     }
 }
 
+impl From<svc_check::Fault> for Failure {
+    #[cold]
+    fn from(fault: svc_check::Fault) -> Failure {
+        Error::from(fault).into()
+    }
+}
+
 impl From<Fault> for Failure {
     #[cold]
     fn from(fault: Fault) -> Failure {
@@ -118,9 +125,10 @@ impl Guest<'_> {
         limit: u64,
         search: impl FnOnce(&[u8]) -> Option<usize>,
     ) -> Result<Option<u64>, TrapKind> {
-        let bytes = window(self.memory, address, limit)?;
+        let bytes = self.memory.window(address, limit)?;
         let (found, searched) = (search(bytes).map(|offset| offset as u64), bytes.len() as u64);
         self.charge_bytes(found.unwrap_or(searched));
+        self.memory.confirm(address, limit.min(found.unwrap_or(searched) + 1))?;
         if found.is_none() && searched < limit { Err(self.past_the_end()) } else { Ok(found) }
     }
 
@@ -144,10 +152,4 @@ impl Guest<'_> {
     pub fn write_optional(&mut self, address: u64, value: impl GuestValue) -> Result<(), TrapKind> {
         if address == 0 { Ok(()) } else { self.memory.write(address, value) }
     }
-}
-
-/// The `limit` bytes at `address`, or as many of them as memory has.
-#[inline]
-pub fn window(memory: &Memory, address: u64, limit: u64) -> Result<&[u8], TrapKind> {
-    memory.bytes(address, limit.min(memory.size().saturating_sub(address).max(1)))
 }

@@ -22,6 +22,7 @@
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
 //! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, and `stdio`,
 //! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
+//! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
 
 #![no_std]
@@ -32,6 +33,7 @@ extern crate alloc;
 extern crate std;
 
 mod calendar;
+mod checked;
 mod errno;
 mod files;
 mod grants;
@@ -56,7 +58,7 @@ pub use table::{imports, imports_for};
 pub mod toolchain {
     pub use crate::process::SignalAction;
     pub use crate::sources::{Source, header, header_names, source_of, sources};
-    pub use crate::table::{host_signature, is_variadic};
+    pub use crate::table::{host_signature, is_variadic, outward_functions};
 }
 
 /// The export at which a program starts. It ends with [`svm::Error::Exit`].

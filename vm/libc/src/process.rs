@@ -1,5 +1,6 @@
 //! The guest as a process: its arguments, environment, clock, `errno` and end.
 
+use crate::checked;
 use crate::errno::Errno;
 use crate::files::FUEL_PER_SYSTEM_CALL;
 use crate::grants::Epoch;
@@ -29,9 +30,13 @@ pub enum SignalAction {
 }
 
 pub fn list(table: &mut Table) {
-    list!(table.add: __svm_exit, _Exit | _exit, __svm_die, __svm_now, __svm_sleep, __svm_strerror | strerror_r);
-    list!(table.add: __svm_note, __svm_signal_action);
+    list_outward(table);
+    list!(table.add: _Exit | _exit, __svm_die, __svm_strerror | strerror_r);
     list!(table.add_or_null: __svm_arguments, __svm_environment, __errno_location);
+}
+
+pub fn list_outward(table: &mut Table) {
+    list!(table.add: __svm_exit, __svm_now, __svm_sleep, __svm_note, __svm_signal_action);
 }
 
 fn __svm_exit(guest: &mut Guest<'_>, status: i32) -> Outcome<()> {
@@ -88,6 +93,9 @@ fn string_list(guest: &mut Guest<'_>, strings: Vec<Vec<u8>>) -> Outcome<u64> {
     let list_size = 8 * (strings.len() as u64 + 1);
     let size = list_size + strings.iter().map(|string| string.len() as u64 + 1).sum::<u64>();
     guest.charge_bytes(size);
+    if guest.memory.checker().is_some() {
+        return checked::string_list(guest, &strings);
+    }
     let list = essential(guest.libc.heap.allocate(guest.memory, size))?;
     guest.memory.write(list + list_size - 8, 0u64)?;
     let mut next = list + list_size;
@@ -100,7 +108,7 @@ fn string_list(guest: &mut Guest<'_>, strings: Vec<Vec<u8>>) -> Outcome<u64> {
 }
 
 /// A block for something whose failure C has no way to report.
-fn essential(block: Option<u64>) -> Outcome<u64> {
+pub fn essential(block: Option<u64>) -> Outcome<u64> {
     Ok(block.ok_or_else(|| {
         Error::host("the memory limit leaves no room for the C library's own data")
     })?)

@@ -1,6 +1,6 @@
 //! The `mem*` and `str*` functions that scan or copy many bytes.
 
-use crate::guest::{Guest, Outcome, window};
+use crate::guest::{Guest, Outcome};
 use crate::table::{Table, list};
 use memchr::memmem;
 
@@ -13,26 +13,29 @@ pub fn list(table: &mut Table) {
     list!(table.add: strspn, strcspn, strstr);
 }
 
-fn memmove(guest: &mut Guest<'_>, to: u64, from: u64, size: u64) -> Outcome<u64> {
+pub fn memmove(guest: &mut Guest<'_>, to: u64, from: u64, size: u64) -> Outcome<u64> {
     guest.memory.copy(to, from, size)?;
     guest.charge_bytes(size);
     Ok(to)
 }
 
-fn memset(guest: &mut Guest<'_>, to: u64, byte: u8, size: u64) -> Outcome<u64> {
+pub fn memset(guest: &mut Guest<'_>, to: u64, byte: u8, size: u64) -> Outcome<u64> {
     guest.memory.bytes_mut(to, size)?.fill(byte);
     guest.charge_bytes(size);
     Ok(to)
 }
 
 /// Gives the difference of the first bytes that differ, as glibc does.
-fn memcmp(guest: &mut Guest<'_>, a: u64, b: u64, size: u64) -> Outcome<i32> {
-    let (a, b) = (guest.memory.bytes(a, size)?, guest.memory.bytes(b, size)?);
+fn memcmp(guest: &mut Guest<'_>, first: u64, second: u64, size: u64) -> Outcome<i32> {
+    let (a, b) = (guest.memory.bytes(first, size)?, guest.memory.bytes(second, size)?);
     let equal_words =
         a.as_chunks::<8>().0.iter().zip(b.as_chunks().0).take_while(|(a, b)| a == b).count();
-    let mut rest = a.iter().zip(b).skip(8 * equal_words);
-    let difference = rest.find(|(a, b)| a != b).map_or(0, |(&a, &b)| i32::from(a) - i32::from(b));
+    let differing = (8 * equal_words..a.len()).find(|&at| a[at] != b[at]);
+    let difference = differing.map_or(0, |at| i32::from(a[at]) - i32::from(b[at]));
     guest.charge_bytes(8 * equal_words as u64);
+    for bytes in [first, second] {
+        guest.memory.confirm(bytes, differing.map_or(size, |at| at as u64 + 1))?;
+    }
     Ok(difference)
 }
 
@@ -89,16 +92,20 @@ fn strcpy(guest: &mut Guest<'_>, to: u64, from: u64) -> Outcome<u64> {
 #[inline]
 fn compare(
     guest: &mut Guest<'_>,
-    a: u64,
-    b: u64,
+    first: u64,
+    second: u64,
     limit: u64,
     fold: impl Fn(&u8) -> u8,
 ) -> Outcome<i32> {
-    let (a, b) = (window(guest.memory, a, limit)?, window(guest.memory, b, limit)?);
+    let (a, b) = (guest.memory.window(first, limit)?, guest.memory.window(second, limit)?);
     let available = a.len().min(b.len());
     let end = a.iter().zip(b).position(|(a, b)| fold(a) != fold(b) || *a == 0);
     let difference = end.map(|end| i32::from(fold(&a[end])) - i32::from(fold(&b[end])));
-    guest.charge_bytes(4 * end.unwrap_or(available) as u64);
+    let compared = end.unwrap_or(available) as u64;
+    guest.charge_bytes(4 * compared);
+    for text in [first, second] {
+        guest.memory.confirm(text, limit.min(compared + 1))?;
+    }
     match difference {
         Some(difference) => Ok(difference),
         None if available as u64 == limit => Ok(0),

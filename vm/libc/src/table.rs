@@ -2,12 +2,15 @@
 //! host compiles only the one closure in [`imports`].
 
 use crate::guest::{Failure, Guest, Outcome};
-use crate::{Libc, calendar, files, heap, math, numbers, process, stdio, strings, unicode};
+use crate::{
+    Libc, calendar, checked, files, heap, math, numbers, process, stdio, strings, unicode,
+};
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
+use svc_check::protocol::FUNCTION_PREFIX;
 use svm::{Error, GuestResult, GuestValue, Imports, LeafCall, Module, Signature};
 
-type Run = dyn Fn(&mut Libc, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync;
+pub type Run = dyn Fn(&mut Libc, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync;
 
 /// What any host call costs, beside the work that it charges for.
 const FUEL_PER_CALL: u64 = 8;
@@ -56,7 +59,7 @@ impl Table {
 fn recover(guest: &mut Guest<'_>, failure: Failure) -> Result<(), Error> {
     match failure {
         Failure::Errno(errno) => Ok(guest.set_errno(errno)?),
-        Failure::Stop(error) => Err(*error),
+        Failure::Stop(error) => Err(checked::as_fault(guest, *error)),
     }
 }
 
@@ -65,6 +68,7 @@ fn table() -> &'static Table {
     TABLE.get_or_init(|| {
         let mut table = Table::default();
         calendar::list(&mut table);
+        checked::list(&mut table);
         files::list(&mut table);
         heap::list(&mut table);
         math::list(&mut table);
@@ -86,6 +90,25 @@ pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
 /// those is its own `v` form.
 pub fn is_variadic(symbol: &str) -> bool {
     host_signature(&alloc::format!("v{symbol}")).is_some()
+}
+
+/// The functions that reach the world outside the guest, or the library's record of it. What the
+/// others do depends on the guest's memory and heap alone, so a debugger can simply run them again.
+pub fn outward_functions() -> impl Iterator<Item = (&'static str, &'static Signature, &'static Run)>
+{
+    let mut outward = Table::default();
+    files::list(&mut outward);
+    process::list_outward(&mut outward);
+    stdio::list(&mut outward);
+    let is_for_strings = |name: &str| {
+        let name = name.trim_start_matches(FUNCTION_PREFIX).trim_start_matches('v');
+        name.starts_with('s') && (name.ends_with("printf") || name.ends_with("scanf"))
+    };
+    let entries = table()
+        .0
+        .iter()
+        .filter(move |(name, _)| outward.0.contains_key(*name) && !is_for_strings(name));
+    entries.map(|(name, (signature, run))| (&**name, signature, &**run))
 }
 
 /// The library's host functions, for instances whose state is or holds a [`Libc`]. A host can add

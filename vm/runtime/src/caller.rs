@@ -4,6 +4,7 @@
 //! The steps of a call from the host are always inlined: handing an `Error`-sized result from one
 //! to the next would cost more than their own work.
 
+use crate::checked;
 use crate::engine::{Engine, Exit, Hosts};
 use crate::functions::Function;
 use crate::imports::Host;
@@ -203,6 +204,7 @@ impl<T> Caller<'_, T> {
         };
         if trap.backtrace.frames().is_empty() {
             trap.backtrace = Backtrace::capture(self.engine, self.machine);
+            checked::explain(&mut trap, &self.machine.memory);
         }
         Error::Trap(trap)
     }

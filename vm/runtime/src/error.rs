@@ -3,6 +3,7 @@
 use crate::{Backtrace, Signature};
 use alloc::{boxed::Box, format, string::String};
 use core::fmt;
+use svc_check::Report;
 
 type HostError = Box<dyn core::error::Error + Send + Sync>;
 
@@ -52,6 +53,7 @@ impl Error {
             kind: TrapKind::Host,
             host_error: Some(error.into()),
             backtrace: Backtrace::default(),
+            report: None,
         };
         Error::Trap(Box::new(trap))
     }
@@ -72,7 +74,12 @@ impl Error {
 impl From<TrapKind> for Error {
     #[cold]
     fn from(kind: TrapKind) -> Error {
-        Error::Trap(Box::new(Trap { kind, host_error: None, backtrace: Backtrace::default() }))
+        Error::Trap(Box::new(Trap {
+            kind,
+            host_error: None,
+            backtrace: Backtrace::default(),
+            report: None,
+        }))
     }
 }
 
@@ -109,9 +116,10 @@ pub enum Pause {
 /// A fault that ended a call, and where it happened.
 #[derive(Debug)]
 pub struct Trap {
-    kind: TrapKind,
-    host_error: Option<HostError>,
+    pub(crate) kind: TrapKind,
+    pub(crate) host_error: Option<HostError>,
     pub(crate) backtrace: Backtrace,
+    pub(crate) report: Option<Box<Report>>,
 }
 
 impl Trap {
@@ -125,6 +133,11 @@ impl Trap {
         self.host_error.as_deref()
     }
 
+    /// The explanation of a [`TrapKind::Checked`].
+    pub fn report(&self) -> Option<&Report> {
+        self.report.as_deref()
+    }
+
     /// The calls that were under way.
     pub fn backtrace(&self) -> &Backtrace {
         &self.backtrace
@@ -133,9 +146,10 @@ impl Trap {
 
 impl fmt::Display for Trap {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.host_error {
-            Some(error) => error.fmt(f),
-            None => self.kind.fmt(f),
+        match (&self.report, &self.host_error) {
+            (Some(report), _) => report.fmt(f),
+            (_, Some(error)) => error.fmt(f),
+            _ => self.kind.fmt(f),
         }
     }
 }
@@ -195,4 +209,7 @@ pub enum TrapKind {
     /// A host function failed; see [`Trap::host_error`].
     #[error("a host function failed")]
     Host,
+    /// A module that was built with `--check` found a fault; see [`Trap::report`].
+    #[error("a check failed")]
+    Checked,
 }

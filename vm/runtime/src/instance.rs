@@ -24,6 +24,8 @@ pub struct Instance<T> {
     interrupted: Arc<AtomicBool>,
     pub(crate) state: T,
     pub(crate) call: Option<Call>,
+    /// Where the stack pointer stood in the last call, if that stopped before it returned.
+    pub(crate) stopped_at: Option<u64>,
 }
 
 /// The host's call that is under way. One is left over if it paused, or if a host function
@@ -83,6 +85,7 @@ impl<T> Instance<T> {
             interrupted: Arc::default(),
             state,
             call: None,
+            stopped_at: None,
         };
         instance.link(module, imports)?;
         Ok(instance)
@@ -127,6 +130,7 @@ impl<T> Instance<T> {
             return Err(Error::Unsupported("the paused call has another result type"));
         }
         let pending = call.pending.take().unwrap_or_default();
+        self.stopped_at = None;
         let outcome = self.caller().proceed(pending);
         self.conclude(outcome).map(R::from_result)
     }
@@ -260,6 +264,9 @@ impl<T> Instance<T> {
         result: Option<Type>,
     ) -> Result<u64, Error> {
         self.end_call();
+        if self.stopped_at.is_some() {
+            self.abandon_calls();
+        }
         self.call =
             Some(Call { result, stack_pointer: self.machine.stack().pointer, pending: None });
         let outcome = self.caller().start(function, arguments);
@@ -268,8 +275,9 @@ impl<T> Instance<T> {
 
     #[inline(always)]
     fn conclude(&mut self, outcome: Result<Outcome, Error>) -> Result<u64, Error> {
-        match outcome.inspect_err(|_| self.end_call())? {
+        match outcome.inspect_err(|_| self.fail())? {
             Outcome::Paused(pause, pending) => {
+                self.stopped_at = Some(self.machine.stack().pointer);
                 self.call = self.call.map(|call| Call { pending: Some(pending), ..call });
                 Err(Error::Paused(pause))
             }
@@ -277,6 +285,21 @@ impl<T> Instance<T> {
                 self.end_call();
                 Ok(word)
             }
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self) {
+        self.stopped_at = Some(self.machine.stack().pointer);
+        self.end_call();
+    }
+
+    /// A checked guest's frames are left as they were until now, for a debugger to look at.
+    #[cold]
+    fn abandon_calls(&mut self) {
+        self.stopped_at = None;
+        if let Some(mut guest) = self.machine.memory.checker_mut() {
+            guest.abandon_calls();
         }
     }
 

@@ -32,6 +32,8 @@
 //   (`jump_buffer`) that the engine stops for.
 // - `engine` holds the three engines; `docs/engine.md` describes them. With `region`, they are the
 //   only unsafe code.
+// - `checked` follows the pointers of a module that was built with `--check`, and has its traps
+//   explained.
 // - `snapshot` saves and restores an instance. `value`, `error` and `backtrace` are what passes
 //   between a host and its guest.
 
@@ -44,6 +46,7 @@ extern crate std;
 
 mod backtrace;
 mod caller;
+mod checked;
 mod engine;
 mod error;
 mod functions;
@@ -71,8 +74,15 @@ pub use memory::Memory;
 pub use module::Module;
 pub use options::{EngineKind, Options};
 pub use snapshot::HostState;
+#[doc(hidden)]
+pub use snapshot::Moment;
 pub use svc_bytecode::{Signature, Type};
 pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Value};
+
+/// What [`Trap::report`] says of a module that was built with `--check`.
+pub mod check {
+    pub use svc_check::{Frame, Kind, Location, Note, Report, Variable};
+}
 
 /// Whether this build's interpreter jumps from handler to handler. Otherwise it runs them in a
 /// loop, which is slower; an optimized build for x86-64 or AArch64 is threaded.

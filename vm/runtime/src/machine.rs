@@ -1,9 +1,11 @@
 //! The state of an instance that is the same under every engine.
 
+use crate::checked::{self, Checked};
 use crate::functions::Functions;
 use crate::{Error, Memory, Module, Options, TrapKind};
+use alloc::boxed::Box;
 use serde::{Deserialize, Serialize};
-use svc_bytecode::{NULL_PAGE_SIZE, STACK_ALIGNMENT};
+use svc_bytecode::{ExportKind, NULL_PAGE_SIZE, STACK_ALIGNMENT};
 
 const ALIGNMENT: u64 = STACK_ALIGNMENT as u64;
 /// Centuries of running, and still far from overflow.
@@ -81,12 +83,23 @@ impl Machine {
     pub fn new(module: &Module, options: &Options) -> Result<Machine, Error> {
         let layout = module.image().module().layout;
         let limit = u64::from(layout.static_end).next_multiple_of(ALIGNMENT);
-        let stack_size =
-            options.stack_size.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
+        let checked = match module.export(svc_check::layout::STATE_SYMBOL) {
+            Some(ExportKind::Data { address, .. }) => {
+                Some(Box::new(Checked { state: address.into(), journal: None }))
+            }
+            _ => None,
+        };
+        let wanted = options.stack_size.saturating_mul(if checked.is_some() {
+            checked::STACK_FACTOR
+        } else {
+            1
+        });
+        let stack_size = wanted.min(options.max_memory.saturating_sub(limit) / 2).max(ALIGNMENT);
         let top = limit + stack_size.next_multiple_of(ALIGNMENT);
         // Guard pages need memory to end at the edge of a page.
         let size = top.next_multiple_of(NULL_PAGE_SIZE.into()).min(options.max_memory.max(top));
-        let memory = Memory::new(size, layout.writable_start, options)?;
+        let mut memory = Memory::new(size, layout.writable_start, options)?;
+        memory.checked = checked;
         let mut machine = Machine {
             identity: memory.identity(),
             memory_identity: memory.identity(),
@@ -112,7 +125,9 @@ impl Machine {
         }
         self.check_memory()?;
         let writable_start = self.memory.writable_start() as u32;
-        self.memory = Memory::new(size, writable_start, &self.options)?;
+        let mut memory = Memory::new(size, writable_start, &self.options)?;
+        memory.checked = self.memory.checked.take();
+        self.memory = memory;
         self.memory_identity = self.memory.identity();
         self.stack = stack;
         Ok(())

@@ -1,7 +1,9 @@
 //! The guest's one linear memory, and checked access to it.
 
+use crate::checked::Checked;
 use crate::region::{Region, exhausted_mappings};
 use crate::{EngineKind, Error, GuestValue, Options, TrapKind};
+use alloc::boxed::Box;
 use core::sync::atomic::{AtomicUsize, Ordering};
 use core::{ffi::CStr, fmt, ops::Range};
 use svc_bytecode::NULL_PAGE_SIZE;
@@ -12,7 +14,8 @@ const NULL_PAGE: u64 = NULL_PAGE_SIZE as u64;
 ///
 /// Every method checks its addresses as the guest's own accesses are checked, and an empty range is
 /// valid anywhere. `?` turns a refusal into the [`Error`] that a host function
-/// returns.
+/// returns. They also take the pointers of a module that was built with `--check`, and then refuse
+/// what that module would refuse itself.
 pub struct Memory {
     region: Region,
     /// The length of the region, which is greater than `writable_start`.
@@ -20,6 +23,7 @@ pub struct Memory {
     writable_start: u64,
     max_size: u64,
     identity: usize,
+    pub(crate) checked: Option<Box<Checked>>,
 }
 
 impl Memory {
@@ -36,7 +40,7 @@ impl Memory {
             return Err(exhausted_mappings("the guest's memory").unwrap_or(Error::Memory(size)));
         };
         let identity = MADE.fetch_add(1, Ordering::Relaxed);
-        Ok(Memory { region, size, writable_start, max_size, identity })
+        Ok(Memory { region, size, writable_start, max_size, identity, checked: None })
     }
 
     /// The first address past the end.
@@ -57,29 +61,36 @@ impl Memory {
     /// The `size` bytes at `address`.
     #[inline]
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], TrapKind> {
-        let range =
-            self.range(NULL_PAGE, address, size).ok_or_else(|| Self::read_fault(address))?;
-        Ok(&self.region.contents()[range])
+        match self.range(NULL_PAGE, address, size) {
+            Some(range) => Ok(&self.contents()[range]),
+            None => self.tagged_bytes(address, size),
+        }
     }
 
     /// The `size` writable bytes at `address`.
     #[inline]
     pub fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], TrapKind> {
-        let range = self
-            .range(self.writable_start, address, size)
-            .ok_or_else(|| self.write_fault(address))?;
-        Ok(&mut self.region.contents_mut()[range])
+        match self.range(self.writable_start, address, size) {
+            Some(range) => Ok(&mut self.contents_mut()[range]),
+            None => self.tagged_bytes_mut(address, size),
+        }
     }
 
     /// Everything from `address` to the end, for scanning data of unknown length. Never empty.
     #[inline]
     pub fn tail(&self, address: u64) -> Result<&[u8], TrapKind> {
-        self.bytes(address, self.size().saturating_sub(address).max(1))
+        self.window(address, u64::MAX)
     }
 
     /// The NUL-terminated string at `address`.
     pub fn c_str(&self, address: u64) -> Result<&CStr, TrapKind> {
-        CStr::from_bytes_until_nul(self.tail(address)?).map_err(|_| TrapKind::WildRead(self.size()))
+        let tail = self.tail(address)?;
+        let text = CStr::from_bytes_until_nul(tail);
+        self.confirm(
+            address,
+            text.as_ref().map_or(tail.len(), |text| text.count_bytes()) as u64 + 1,
+        )?;
+        text.map_err(|_| TrapKind::WildRead(self.size()))
     }
 
     /// Copies `bytes` to `address`.
@@ -105,11 +116,26 @@ impl Memory {
 
     /// Copies `size` bytes within memory. The two ranges may overlap.
     pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), TrapKind> {
+        if self.is_tagged(to | from) {
+            return self.copy_tagged(to, from, size);
+        }
         let source = self.range(NULL_PAGE, from, size).ok_or_else(|| Self::read_fault(from))?;
         let target =
             self.range(self.writable_start, to, size).ok_or_else(|| self.write_fault(to))?;
         self.region.contents_mut().copy_within(source, target.start);
         Ok(())
+    }
+
+    /// All but the null page.
+    #[inline]
+    pub(crate) fn contents(&self) -> &[u8] {
+        self.region.contents()
+    }
+
+    /// Writing to the read-only part of these would end the process.
+    #[inline]
+    pub(crate) fn contents_mut(&mut self) -> &mut [u8] {
+        self.region.contents_mut()
     }
 
     /// Where some bytes are within the region's contents.

@@ -70,7 +70,8 @@ impl Options {
     }
 
     /// Sets the size of the guest's stack, which holds the variables whose address is taken. The
-    /// default is 8 MiB. It never takes more than half of the memory that static data leaves.
+    /// default is 8 MiB. A checked module gets four times as much. It never takes more than half
+    /// of the memory that static data leaves.
     pub fn stack_size(self, bytes: u64) -> Self {
         Options { stack_size: bytes, ..self }
     }

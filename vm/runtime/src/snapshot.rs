@@ -5,7 +5,7 @@ use crate::engine::{CheckedFrames, Frame};
 use crate::instance::Call;
 use crate::machine::{GuestStack, Machine};
 use crate::{Error, Imports, Instance, Memory, Module, Options, Type};
-use alloc::{format, vec::Vec};
+use alloc::{format, sync::Arc, vec::Vec};
 use serde::{Deserialize, Serialize};
 use svc_bytecode::NULL_PAGE_SIZE;
 use xxhash_rust::xxh64::xxh64;
@@ -65,10 +65,18 @@ impl<T: HostState> Instance<T> {
     /// Saves the instance, with its paused call if it has one. Any engine on any host can restore
     /// it.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
+        let host = self.state.save()?;
+        let module_hash = xxh64(self.machine.functions().modules()[0].file(), 0);
+        let body = encode(&Contents { module_hash, ..self.contents(&host)? })?;
+        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &xxh64(&body, 0).to_le_bytes(), &body].concat())
+    }
+
+    /// All but the module's hash.
+    fn contents<'a>(&'a self, host: &'a [u8]) -> Result<Contents<'a>, Error> {
         let machine = &self.machine;
-        let [module] = machine.functions().modules() else {
+        if machine.functions().modules().len() > 1 {
             return Err(refusal("cannot save an instance to which modules were linked"));
-        };
+        }
         let pages = (1..).zip(machine.memory.tail(PAGE as u64)?.chunks(PAGE));
         let paused = match self.call {
             Some(Call { result, stack_pointer, pending: Some(pending) }) => Some(PausedCall {
@@ -79,19 +87,16 @@ impl<T: HostState> Instance<T> {
             }),
             _ => None,
         };
-        let contents = Contents {
-            module_hash: xxh64(module.file(), 0),
+        Ok(Contents {
+            module_hash: 0,
             memory_size: machine.memory.size(),
             pages: pages.filter(|(_, page)| **page != [0; PAGE][..page.len()]).collect(),
             stack: machine.stack(),
             fuel_used: self.fuel_used(),
             last_serial: machine.last_serial,
             paused,
-            host: &self.state.save()?,
-        };
-        let body = postcard::to_allocvec(&contents)
-            .map_err(|error| refusal(&format!("cannot save: {error}")))?;
-        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &xxh64(&body, 0).to_le_bytes(), &body].concat())
+            host,
+        })
     }
 
     /// Makes an instance from a snapshot of one of the same module. `state` holds what this host
@@ -107,6 +112,16 @@ impl<T: HostState> Instance<T> {
         if contents.module_hash != xxh64(module.file(), 0) {
             return Err(refusal("the snapshot was taken of another module"));
         }
+        Instance::from_contents(contents, module, imports, state, options)
+    }
+
+    fn from_contents(
+        contents: Contents<'_>,
+        module: &Module,
+        imports: &Imports<T>,
+        state: T,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let mut instance = Instance::uninitialized(module, imports, state, options)?;
         let machine = &mut instance.machine;
         restore_memory(machine, &contents)?;
@@ -133,9 +148,67 @@ impl<T: HostState> Instance<T> {
             return Err(Error::invalid_snapshot("wrong result type"));
         }
         self.engine.restore(machine, &frames)?;
+        self.stopped_at = Some(machine.stack().pointer);
         self.call = Some(Call { result, stack_pointer, pending: Some(pending) });
         Ok(())
     }
+}
+
+/// A snapshot that stays in this process, and shares its unchanged pages with an earlier one.
+#[derive(Clone, Default)]
+pub struct Moment {
+    /// Those that are not all zero, with their numbers.
+    pub pages: Vec<(u32, Arc<[u8]>)>,
+    /// The [`Contents`], without pages.
+    rest: Vec<u8>,
+}
+
+/// What svc's own debugger needs. It is not part of the API.
+#[doc(hidden)]
+impl<T: HostState> Instance<T> {
+    pub fn moment(&self, earlier: &Moment) -> Result<Moment, Error> {
+        let host = self.state.save()?;
+        self.keep(self.contents(&host)?, earlier)
+    }
+
+    /// A moment with no call under way, but with the memory of those that were. A new call leaves
+    /// their frames alone.
+    pub fn moment_between_calls(&self, earlier: &Moment) -> Result<Moment, Error> {
+        let host = self.state.save()?;
+        let mut contents = Contents { paused: None, ..self.contents(&host)? };
+        contents.stack.pointer = self.stopped_at.unwrap_or(contents.stack.pointer);
+        self.keep(contents, earlier)
+    }
+
+    fn keep(&self, mut contents: Contents<'_>, earlier: &Moment) -> Result<Moment, Error> {
+        let mut pages = Vec::with_capacity(contents.pages.len());
+        for (number, bytes) in core::mem::take(&mut contents.pages) {
+            let found = earlier.pages.binary_search_by_key(&number, |&(number, _)| number);
+            let same = found
+                .ok()
+                .map(|position| &earlier.pages[position].1)
+                .filter(|old| ***old == *bytes);
+            pages.push((number, same.cloned().unwrap_or_else(|| bytes.into())));
+        }
+        Ok(Moment { pages, rest: encode(&contents)? })
+    }
+
+    pub fn return_to(
+        moment: &Moment,
+        module: &Module,
+        imports: &Imports<T>,
+        state: T,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let contents =
+            postcard::from_bytes(&moment.rest).map_err(|_| refusal("the moment is empty"))?;
+        let pages = moment.pages.iter().map(|(number, page)| (*number, &page[..])).collect();
+        Instance::from_contents(Contents { pages, ..contents }, module, imports, state, options)
+    }
+}
+
+fn encode(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
+    postcard::to_allocvec(contents).map_err(|error| refusal(&format!("cannot save: {error}")))
 }
 
 fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {

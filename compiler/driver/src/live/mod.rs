@@ -10,7 +10,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use svc_bytecode::{FUNCTION_POINTER_BASE, INITIALIZER, NULL_PAGE_SIZE};
+use svc_bytecode::{Export, ExportKind, FUNCTION_POINTER_BASE, INITIALIZER, NULL_PAGE_SIZE};
+use svc_check::layout::{STATE_SYMBOL, state};
+use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
 use crate::vm::encode;
@@ -46,6 +48,8 @@ pub struct LiveLinker {
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
+    /// Present in checked mode.
+    instrumenter: Option<Instrumenter>,
 }
 
 /// A module that is ready to be added to the instance.
@@ -57,23 +61,42 @@ pub struct Extension {
     pub initializer: Option<u64>,
     known: Vec<(String, Known)>,
     function_names: Vec<String>,
+    instrumenter: Option<Instrumenter>,
 }
 
 impl LiveLinker {
     pub fn new(settings: Settings) -> LiveLinker {
         let read_only = NULL_PAGE_SIZE.into()..(NULL_PAGE_SIZE + READ_ONLY_BYTES).into();
+        let instrumenter =
+            settings.checking.is_on().then(|| settings.checking.instrumenter(true, true));
+        // The checker's state is the first of the writable data.
+        let state = instrumenter
+            .as_ref()
+            .map(|_| (STATE_SYMBOL.to_owned(), Known { address: read_only.end, kind: Kind::Data }));
         LiveLinker {
             build: Build::new(settings),
-            known: HashMap::new(),
+            known: state.into_iter().collect(),
             function_names: Vec::new(),
             read_only,
             library: HashMap::new(),
+            instrumenter,
         }
     }
 
     /// The bytecode that the instance must start from.
     pub fn first_module(&self) -> Result<Vec<u8>> {
-        encode(&svc_bytecode::Module { layout: self.layout(0), ..Default::default() })
+        let mut module = svc_bytecode::Module { layout: self.layout(0), ..Default::default() };
+        if let Some(address) = self.address_of(STATE_SYMBOL) {
+            let kind = ExportKind::Data { address: address as u32, size: state::SIZE };
+            module.exports.push(Export { name: STATE_SYMBOL.to_owned(), kind });
+            module.layout.static_end += state::SIZE;
+        }
+        encode(&module)
+    }
+
+    /// Has reports quote an entry.
+    pub fn remember_source(&self, name: &str, text: &[u8]) {
+        self.build.remember_source(name, text);
     }
 
     fn layout(&self, data_end: u32) -> svc_bytecode::Layout {
@@ -102,14 +125,20 @@ impl LiveLinker {
             }
         }
         let mut module = self.with_library(module)?;
+        let mut instrumenter = self.instrumenter.clone();
+        if let Some(instrumenter) = &mut instrumenter {
+            self.build
+                .instrument(instrumenter, &mut module, |name| self.known.contains_key(name))?;
+        }
         let level = self.build.settings.level.unwrap_or(self.build.settings.default_level);
         module = on_compiler_threads(|| self.build.optimize(module, level))?;
         let stubs = self.add_stubs(&mut module, steps);
-        self.place(module, &stubs, allocate)
+        Ok(Extension { instrumenter, ..self.place(module, &stubs, allocate)? })
     }
 
     /// Records that the instance now has the extension.
     pub fn commit(&mut self, extension: Extension) {
+        self.instrumenter = extension.instrumenter;
         self.known.extend(extension.known);
         self.function_names.extend(extension.function_names);
     }

@@ -80,6 +80,7 @@ impl LiveLinker {
             initializer,
             known,
             function_names,
+            instrumenter: None,
         })
     }
 

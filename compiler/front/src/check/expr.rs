@@ -246,6 +246,12 @@ impl<'a> Checker<'a, '_> {
             }
             // This is how older code spells `offsetof`.
             ExprKind::Deref(pointer) if pointer.is_constant() => self.folded(address),
+            // Checked mode must see that a row decays.
+            ExprKind::Deref(_)
+                if self.cx.options.code.marks_checks && self.types.is_array(object.ty) =>
+            {
+                address
+            }
             ExprKind::Deref(&pointer) if matches!(object.kind, ExprKind::Deref(_)) => {
                 self.convert(pointer, ty)
             }

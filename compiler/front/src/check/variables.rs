@@ -149,7 +149,22 @@ impl<'a> Checker<'a, '_> {
                 out,
             );
         }
+        if self.cx.options.code.marks_checks {
+            let is_set =
+                has_variable_size || fill.is_some() || self.frame.locals[local].has_initializer;
+            self.mark_lifetime(local, is_set, out);
+        }
         attributes.cleanup.map_or(Ok(()), |function| self.cleanup(local, function, out))
+    }
+
+    fn mark_lifetime(&mut self, local: Local, is_set: bool, out: &mut Vec<Stmt<'a>>) {
+        let pos = self.frame.locals[local].pos;
+        let variable = [self.local(local, pos)];
+        self.evaluate_all(&[self.effect(Primitive::Declare(is_set), &variable, pos)], out);
+        // What is in the function's own block ends with the call.
+        if self.region.is_some() {
+            self.open_guard(pos, None, Some(self.effect(Primitive::End, &variable, pos)));
+        }
     }
 
     fn effect(&self, primitive: Primitive, operands: &[Expr<'a>], pos: Pos) -> Expr<'a> {

@@ -56,6 +56,20 @@ pub struct Location {
     pub highlight: std::ops::Range<usize>,
 }
 
+impl Location {
+    /// The token at a column of a line whose text is `excerpt`, as far as that is known.
+    #[doc(hidden)]
+    pub fn in_line(file: String, line: u32, column: u32, excerpt: String) -> Self {
+        let start = excerpt
+            .char_indices()
+            .nth((column as usize).saturating_sub(1))
+            .map_or(excerpt.len(), |(at, _)| at);
+        let length = crate::lexer::token_length(format!("{}\n", &excerpt[start..]).as_bytes());
+        let highlight = start..excerpt.ceil_char_boundary(start + length);
+        Location { file, line, column, excerpt, highlight }
+    }
+}
+
 impl Diagnostic {
     /// An error that belongs to no place in the source.
     pub fn error(message: impl Into<String>) -> Self {
@@ -74,6 +88,11 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    #[doc(hidden)]
+    pub fn add_note(&mut self, message: String, location: Option<Location>) {
+        self.notes.push(Note { message, location });
     }
 
     /// Whether this stops the build.

@@ -267,6 +267,8 @@ fn describe(primitive: Primitive) -> String {
         Primitive::Prefill(byte) => format!("prefill with {byte}"),
         Primitive::Arm(number) => format!("on unwinding, as cleanup {number}"),
         Primitive::Disarm(number) => format!("forget cleanup {number}"),
+        Primitive::Declare(_) => "declare".to_owned(),
+        Primitive::End => "end the scope of".to_owned(),
         Primitive::VaArg => "va_arg".to_owned(),
         Primitive::CompareExchange => "compare and exchange".to_owned(),
         Primitive::CopyMemory(size) => format!("copy {size} bytes"),

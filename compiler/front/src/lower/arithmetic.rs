@@ -37,11 +37,22 @@ impl<'a> Lowerer<'a, '_> {
                     (self.exposed_address(left), self.exposed_address(right)) =>
             {
                 let (left, right) = (self.value(left), self.value(right));
-                self.apply(BinaryOp::Sub, left, right, class)
+                if self.is_checked() {
+                    self.binary(left, BinOp::Sub, right)
+                } else {
+                    self.apply(BinaryOp::Sub, left, right, class)
+                }
             }
             (ExprKind::Binary(op, left, right), class) => {
                 let (left, right) = (self.value(left), self.value(right));
+                self.point_at(expr.pos);
                 self.apply(op, left, right, class)
+            }
+            // As a subtraction, it is tested for overflow.
+            (ExprKind::Negate(operand), class @ Class::Int(integer)) if self.is_checked() => {
+                let value = self.value(operand);
+                self.point_at(expr.pos);
+                self.apply(BinaryOp::Sub, Operand::zero(holder_of(integer)), value, class)
             }
             (ExprKind::Negate(operand), Class::Quad) => {
                 let value = self.value(operand);
@@ -74,6 +85,9 @@ impl<'a> Lowerer<'a, '_> {
     fn apply(&mut self, op: BinaryOp, left: Operand, right: Operand, class: Class) -> Operand {
         match (class, op) {
             (Class::Int(integer), _) => {
+                if op.is_shift() {
+                    self.mark_shift(op, left, right, integer);
+                }
                 let (op, ty) = (operator(op, integer.is_signed), holder_of(integer));
                 let can_overflow = matches!(op, BinOp::Add | BinOp::Sub | BinOp::Mul);
                 let no_wrap = can_overflow
@@ -166,6 +180,12 @@ impl<'a> Lowerer<'a, '_> {
             (Class::Int(_), Class::Int(_)) if self.exposed_address(conversion).is_some() => {
                 self.unary(UnOp::Expose, value, Ty::I64)
             }
+            (Class::Int(from), Class::Int(to))
+                if self.forgets_bounds(operand.ty, conversion.ty) =>
+            {
+                let pointer = self.convert_integer(value, from, to);
+                self.intrinsic(Intrinsic::CheckWhole, &[pointer])
+            }
             (Class::Int(from), Class::Int(to)) => self.convert_integer(value, from, to),
             (Class::Int(from), Class::Float(ty)) => {
                 let is_unsigned = !from.is_signed && u32::from(from.bits) == holder_of(from).bits();
@@ -176,6 +196,7 @@ impl<'a> Lowerer<'a, '_> {
                 )
             }
             (Class::Float(_), Class::Int(to)) => {
+                self.mark_conversion(value, to, conversion.pos);
                 let via = if Integer::of_width(32, true).includes(to) {
                     Integer::of_width(32, true)
                 } else {

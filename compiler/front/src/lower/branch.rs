@@ -67,7 +67,8 @@ impl<'a> Lowerer<'a, '_> {
                 self.branch_to(right, targets, next);
             }
             _ => {
-                let test = self.test(test);
+                let (pos, test) = (test.pos, self.test(test));
+                self.point_at(pos);
                 let exit = match svc_ir::eval::test(test) {
                     Some(holds) => Exit::jump(if holds { yes } else { no }),
                     None => Exit::Branch { test, edges: [yes.into(), no.into()], expected },

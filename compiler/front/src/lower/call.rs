@@ -80,6 +80,12 @@ impl<'a> Lowerer<'a, '_> {
             global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
         let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
         self.move_to(expr.pos);
+        if self.is_checked() {
+            self.point_at(expr.pos);
+            self.mark_variadic_arguments(
+                named.and_then(|named| arguments.get(named as usize..)).unwrap_or_default(),
+            );
+        }
         let call = Call { into, returns_twice, no_builtin, ..Call::new(target, signature, args) };
         let result = self.emit_call(call, expr.ty, is_used);
         if never_returns {

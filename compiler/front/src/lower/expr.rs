@@ -39,10 +39,16 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Load(object) => {
                 self.note_read(object);
                 let place = self.place(object);
+                if !matches!(object.kind, ExprKind::Local(_)) {
+                    self.point_at(object.pos);
+                }
                 self.load(place, object.ty)
             }
             ExprKind::AddressOf(_) | ExprKind::Offset(..) => {
-                let address = self.address(expr);
+                let address = match self.flattened_row(expr) {
+                    Some(row) => self.address_of(row),
+                    None => self.address(expr),
+                };
                 self.operand_of(address)
             }
             ExprKind::Convert(operand) => self.conversion(operand, expr),
@@ -82,9 +88,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.statements(statements);
                 NOTHING
             }
-            ExprKind::Primitive(primitive, operands) => {
-                self.primitive(primitive, operands, expr.ty)
-            }
+            ExprKind::Primitive(primitive, operands) => self.primitive(primitive, operands, expr),
             ExprKind::Local(_)
             | ExprKind::Global(_)
             | ExprKind::Deref(_)
@@ -172,6 +176,7 @@ impl<'a> Lowerer<'a, '_> {
         if let ExprKind::Local(local) = target.kind {
             self.note_write(local);
         }
+        self.point_at(target.pos);
         self.store(place, target.ty, value)
     }
 
@@ -182,6 +187,7 @@ impl<'a> Lowerer<'a, '_> {
         let operand = self.value(&update.operand);
         self.note_read(&update.target);
         let place = self.place(&update.target);
+        self.point_at(update.target.pos);
         if let (Place::Memory(address), true) = (place, ty.has(Qualifiers::ATOMIC)) {
             return self.update_atomic(address, update, operand);
         }
@@ -201,7 +207,12 @@ impl<'a> Lowerer<'a, '_> {
         if needs_old { old } else { new }
     }
 
-    fn primitive(&mut self, primitive: Primitive, operands: &[Expr<'a>], ty: Type) -> Operand {
+    fn primitive(
+        &mut self,
+        primitive: Primitive,
+        operands: &[Expr<'a>],
+        whole: &Expr<'a>,
+    ) -> Operand {
         match (primitive, operands) {
             (Primitive::CompareExchange, [object, expected, desired]) => {
                 let (address, expected, desired) =
@@ -212,8 +223,11 @@ impl<'a> Lowerer<'a, '_> {
             (Primitive::Arm(number), [function, argument]) => {
                 self.arm_cleanup(number, function, argument);
             }
+            (Primitive::Declare(_) | Primitive::End, [variable]) => {
+                self.mark_lifetime(primitive, variable)
+            }
             (Primitive::Disarm(number), _) => self.disarm_cleanup(number),
-            _ => return self.primitive_of_values(primitive, operands, ty),
+            _ => return self.primitive_of_values(primitive, operands, whole),
         }
         NOTHING
     }
@@ -222,9 +236,10 @@ impl<'a> Lowerer<'a, '_> {
         &mut self,
         primitive: Primitive,
         operands: &[Expr<'a>],
-        ty: Type,
+        whole: &Expr<'a>,
     ) -> Operand {
         let values: Vec<Operand> = operands.iter().map(|operand| self.value(operand)).collect();
+        self.point_at(whole.pos);
         match primitive {
             Primitive::Unary(op) => self.unary(op, values[0], self.func.ty(values[0])),
             Primitive::Intrinsic(Intrinsic::Trap) | Primitive::Unreachable => {
@@ -235,7 +250,7 @@ impl<'a> Lowerer<'a, '_> {
                 NOTHING
             }
             Primitive::Intrinsic(intrinsic) => self.intrinsic(intrinsic, &values),
-            Primitive::VaArg => self.va_arg(values[0], ty),
+            Primitive::VaArg => self.va_arg(values[0], whole.ty),
             Primitive::CopyMemory(size) => {
                 self.copy(values[0].into(), values[1], size.into());
                 values[0]

@@ -19,6 +19,7 @@ mod expr;
 mod fenv;
 mod flow_warnings;
 mod forced;
+mod marks;
 mod module;
 mod nested;
 mod place;
@@ -124,6 +125,8 @@ struct Lowerer<'a, 'c> {
     environment: Option<nested::Environment>,
     /// The slot in which unwinding finds the `cleanup` calls.
     cleanups: Option<Operand>,
+    /// The line of the last statement that was marked, unless control can have come from elsewhere.
+    marked_line: Option<Loc>,
 }
 
 fn lower_function(
@@ -166,6 +169,7 @@ fn lower_function(
         describer: describe::Describer::new(mentions),
         environment: None,
         cleanups: None,
+        marked_line: None,
     };
     lowerer.body();
     lowerer.func
@@ -213,6 +217,8 @@ impl Lowerer<'_, '_> {
         self.loc.line = line;
         self.statements(source.body);
         self.move_to(source.end);
+        self.mark_statement();
+        self.mark_missing_result();
         let (last, nothing) = (self.block, self.default_result());
         self.end(Exit::Return(nothing));
         self.finish_dispatch();

@@ -64,9 +64,7 @@ impl ModuleBuilder {
                 symbol
             })
         });
-        if cx.options.code.describes_variables {
-            self.mentions.resolve(&mut module, cx, unit);
-        }
+        self.describe_types(&mut module, cx, unit);
         module.reserved_registers =
             [&unit.globals.reserved_registers[..], &cx.options.code.fixed_registers].concat();
         let kept = self
@@ -81,6 +79,13 @@ impl ModuleBuilder {
             (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
         module.build_folder = mapped_build_folder(&cx.options.debug_prefixes);
         module
+    }
+
+    /// Gives a module that was gathered from these symbols the types that they mention.
+    pub fn describe_types(&self, module: &mut Module, cx: &Context, unit: &Unit) {
+        if cx.options.code.describes_variables {
+            self.mentions.resolve(module, cx, unit);
+        }
     }
 
     fn take_copied_functions(&mut self, cx: &mut Context, unit: &Unit) -> Copies {

@@ -99,14 +99,19 @@ impl<'a> Lowerer<'a, '_> {
     /// Evaluates a pointer, leaving a constant offset for the access to add.
     pub(super) fn address(&mut self, pointer: &Expr<'a>) -> Address {
         match pointer.kind {
-            ExprKind::AddressOf(object) => self.address_of(object),
-            ExprKind::Convert(inner) if self.types.is_pointer(inner.ty) => self.address(inner),
+            ExprKind::AddressOf(object) => self.bounded_address(pointer, object),
+            ExprKind::Convert(inner)
+                if self.types.is_pointer(inner.ty)
+                    && !self.forgets_bounds(inner.ty, pointer.ty) =>
+            {
+                self.address(inner)
+            }
             ExprKind::Offset(base, &Expr { kind: ExprKind::Int(bytes), .. }) => {
                 let base = self.address(base);
                 self.displace(base, bytes as i64)
             }
             ExprKind::Offset(base, bytes) => {
-                let (Address { base, offset }, bytes) = (self.address(base), self.value(bytes));
+                let (Address { base, offset }, bytes) = (self.address(base), self.distance(bytes));
                 match base.displaced(offset.into()) {
                     Some(constant) => self.binary(constant, BinOp::Add, bytes).into(),
                     None => Address { base: self.binary(base, BinOp::Add, bytes), offset },

@@ -4,7 +4,7 @@ use svc_ir::{Block, Case, Edge, Exit, Intrinsic, Operand, Ty};
 
 use super::place::{Address, Place};
 use super::{Class, Lowerer};
-use crate::hir::{Expr, Guard, Label, Local, Loop, Stmt, StmtKind, Switch};
+use crate::hir::{Expr, ExprKind, Guard, Label, Local, Loop, Primitive, Stmt, StmtKind, Switch};
 use crate::source::Pos;
 use crate::types::Type;
 
@@ -15,6 +15,7 @@ impl<'a> Lowerer<'a, '_> {
                 (self.describer.region, self.pos) = (region, Pos::NONE);
             }
             self.move_to(statement.pos);
+            self.mark_start_of(statement);
             match statement.kind {
                 StmtKind::Expr(expr) => self.effect(expr),
                 StmtKind::Allocate(local, size) => self.allocate(local, size),
@@ -75,9 +76,12 @@ impl<'a> Lowerer<'a, '_> {
         for (test, body) in arms {
             let (yes, no) = (self.func.new_block(), self.func.new_block());
             self.move_to(test.pos);
+            self.mark_statement();
+            let tested_at = self.marked_line;
             self.branch(test, yes, no, yes);
             self.statements(body);
             self.end_before(Exit::jump(end), no);
+            self.marked_line = tested_at;
         }
         self.statements(otherwise);
         self.fall_into(end);
@@ -85,7 +89,19 @@ impl<'a> Lowerer<'a, '_> {
 
     fn iteration(&mut self, iteration: &Loop<'a>) {
         let [head, body, end] = [(); 3].map(|()| self.func.new_block());
+        // Each trip passes one mark on the loop's own line: that of the step, or else one at the top.
+        let line = self.loc.line;
+        let last = iteration.body.last().and_then(|last| self.cx.sources.line_of(last.pos));
+        let has_step =
+            self.cx.options.code.marks_statements && last.is_some_and(|(_, last)| last == line);
+        if has_step {
+            self.mark_statement();
+        }
         self.fall_into(head);
+        self.marked_line = None;
+        if iteration.tests_first && !has_step {
+            self.mark_statement();
+        }
         if let Some(test) = iteration.condition.filter(|_| iteration.tests_first) {
             self.branch(&test, body, end, body);
         }
@@ -93,6 +109,7 @@ impl<'a> Lowerer<'a, '_> {
         match iteration.condition.filter(|_| !iteration.tests_first) {
             Some(test) => {
                 self.move_to(test.pos);
+                self.mark_statement();
                 self.branch(&test, head, end, end);
             }
             None => self.end_before(Exit::jump(head), end),
@@ -101,6 +118,7 @@ impl<'a> Lowerer<'a, '_> {
 
     fn switch(&mut self, switch: &Switch<'a>) {
         let value = self.value(&switch.value);
+        self.point_at(switch.value.pos);
         let (ty, mut edges) =
             (self.func.ty(value), vec![Edge::from(self.block_of(switch.default))]);
         let mut cases = Vec::with_capacity(switch.cases.len());
@@ -128,24 +146,33 @@ impl<'a> Lowerer<'a, '_> {
 
     fn return_statement(&mut self, value: Option<&Expr<'a>>, guard: Option<Guard>) {
         let (ty, frame) = (self.source.result, &self.source.frame);
-        let has_exits =
-            frame.guards_between(guard, None).any(|guard| frame.guards[guard].on_exit.is_some());
+        // A return ends all of the call's variables by itself.
+        let exits =
+            frame.guards_between(guard, None).filter_map(|guard| frame.guards[guard].on_exit);
+        let exits: Vec<Expr<'a>> = exits
+            .filter(|exit| !matches!(exit.kind, ExprKind::Primitive(Primitive::End, _)))
+            .collect();
         let result = match (value, self.class(ty)) {
-            (None, _) => self.default_result(),
+            (None, _) => {
+                self.mark_missing_result();
+                self.default_result()
+            }
             (Some(value), Class::Void) => {
                 self.effect(value);
                 None
             }
             (Some(value), class) => {
                 let value = self.value(value);
-                Some(if has_exits && class.scalar().is_none() {
+                Some(if !exits.is_empty() && class.scalar().is_none() {
                     self.snapshot(value, ty)
                 } else {
                     value
                 })
             }
         };
-        self.leave_guards(guard, None);
+        for exit in &exits {
+            self.effect(exit);
+        }
         self.end(Exit::Return(result));
     }
 

@@ -36,6 +36,7 @@ impl Session {
             }
             symbol
         });
+        builder.describe_types(&mut module, &self.cx, &self.unit);
         (module.target, module.assembly) =
             (Some(self.cx.options.arch), std::mem::take(&mut self.unit.globals.assembly));
         self.new_references = references;

@@ -16,7 +16,7 @@ pub fn list(table: &mut Table) {
 }
 
 #[inline(always)]
-fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
+pub fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
     // The guest may first ask for `errno` when the heap is full.
     guest.place_errno()?;
     let address = guest.libc.heap.allocate(guest.memory, size).ok_or(Errno::ENOMEM)?;
@@ -24,7 +24,7 @@ fn malloc(guest: &mut Guest<'_>, size: u64) -> Outcome<u64> {
     Ok(address)
 }
 
-fn calloc(guest: &mut Guest<'_>, count: u64, size: u64) -> Outcome<u64> {
+pub fn calloc(guest: &mut Guest<'_>, count: u64, size: u64) -> Outcome<u64> {
     let size = count.checked_mul(size).ok_or(Errno::ENOMEM)?;
     // Memory that is added for this block is zero already, and stays uncommitted if it is left
     // alone.
@@ -54,7 +54,7 @@ fn realloc(guest: &mut Guest<'_>, address: u64, size: u64) -> Outcome<u64> {
     free(guest, address).map(|()| moved)
 }
 
-fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcome<u64> {
+pub fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcome<u64> {
     let alignment = alignment.checked_next_power_of_two().ok_or(Errno::EINVAL)?;
     guest.place_errno()?;
     let address =

@@ -83,7 +83,11 @@ impl Libc {
 
     /// Gives a block back to the guest's heap, as its `free` does.
     pub fn free(&mut self, address: u64) -> Result<(), Error> {
-        self.heap.free(address).map_err(Error::host)
+        // A checked guest's pointers have tags, like the one to its `errno`.
+        let is_checked = self.errno_address.is_some_and(|pointer| svc_check::tag_of(pointer) != 0);
+        self.heap
+            .free(if is_checked { svc_check::address_of(address) } else { address })
+            .map_err(Error::host)
     }
 }
 

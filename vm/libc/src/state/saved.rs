@@ -85,6 +85,23 @@ impl HostState for Libc {
     }
 }
 
+/// What svc's own debugger needs, which keeps the rest of the library in the present. It is not part
+/// of the API.
+#[doc(hidden)]
+impl Libc {
+    pub fn save_heap(&self) -> Vec<u8> {
+        postcard::to_allocvec(&(self.heap.save(), self.errno_address))
+            .expect("plain data can be encoded")
+    }
+
+    pub fn restore_heap(&mut self, bytes: &[u8], memory: &Memory) -> Result<(), Error> {
+        let (heap, errno_address) = decode(bytes)?;
+        self.heap = Heap::restore(heap, memory.size()).ok_or_else(damaged)?;
+        self.errno_address = errno_address;
+        Ok(())
+    }
+}
+
 fn damaged() -> Error {
     Error::Snapshot("the snapshot is invalid: the C library's state is damaged".into())
 }

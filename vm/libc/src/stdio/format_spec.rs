@@ -4,6 +4,7 @@ use crate::errno::Errno;
 use crate::guest::{Guest, Outcome};
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use svc_check::protocol::Class;
 use svm::{GuestValue, Memory};
 
 /// A character of a format and of the text that it describes: a byte, or a `wchar_t`.
@@ -143,10 +144,19 @@ impl Arguments {
         Arguments { cells, next: 0 }
     }
 
-    /// The argument at a position, or else the next one.
-    pub fn take(&mut self, guest: &Guest<'_>, position: Option<u64>) -> Outcome<u64> {
+    /// The argument at a position, or else the next one. Only a checked guest has its class tested.
+    pub fn take(
+        &mut self,
+        guest: &Guest<'_>,
+        position: Option<u64>,
+        wanted: Class,
+    ) -> Outcome<u64> {
         let index = position.unwrap_or(self.next);
         self.next += u64::from(position.is_none());
-        Ok(guest.memory.read(self.cells.wrapping_add(8 * index))?)
+        let cell = self.cells.wrapping_add(8 * index);
+        if let Some(checker) = guest.memory.checker() {
+            checker.check_argument(cell, wanted)?;
+        }
+        Ok(guest.memory.read(cell)?)
     }
 }

@@ -1,25 +1,37 @@
 //! The `printf` family (C17 7.21.6.1), with glibc's choices and its `%m`, `%b` and `n$`.
 //!
 //! A variadic call passes a pointer to its further arguments, so each function is its own `v` form.
+//! A checked guest calls it by a third name, with cells that it has gathered itself.
 
 use super::STDOUT;
 use super::characters::decode;
 use super::format_float::{FloatText, format_float, hidden_fuel};
 use super::format_spec::{Arguments, Format, Unit};
 use super::stream::BUFFER_SIZE;
+use crate::checked;
 use crate::errno::Errno;
 use crate::files::FUEL_PER_SYSTEM_CALL;
 use crate::guest::{Guest, Outcome};
-use crate::table::{Table, list};
+use crate::table::Table;
 use alloc::vec::Vec;
+use svc_check::protocol::{Class, FUNCTION_PREFIX};
 
 /// Fuel is only checked between host calls, and a format can name one argument any number of times.
 /// A call that has cost this much fails, as one does whose result is too long for an `int`.
 const MAX_FUEL: u64 = 3 << 30;
 
 pub fn list(table: &mut Table) {
-    list!(table.add: printf | vprintf, fprintf | vfprintf, dprintf | vdprintf, sprintf | vsprintf, snprintf | vsnprintf);
-    list!(table.add: wprintf | vwprintf, fwprintf | vfwprintf, swprintf | vswprintf);
+    for prefix in ["", "v", FUNCTION_PREFIX] {
+        let name = |stem: &str| [prefix, stem].concat();
+        table.add(name("printf"), printf);
+        table.add(name("fprintf"), fprintf);
+        table.add(name("dprintf"), dprintf);
+        table.add(name("sprintf"), sprintf);
+        table.add(name("snprintf"), snprintf);
+        table.add(name("wprintf"), wprintf);
+        table.add(name("fwprintf"), fwprintf);
+        table.add(name("swprintf"), swprintf);
+    }
 }
 
 fn printf(guest: &mut Guest<'_>, format: u64, arguments: u64) -> Outcome<i32> {
@@ -211,7 +223,9 @@ impl<U: Unit> Printer<'_, '_, U> {
 
     fn starred(&mut self, format: &mut Format<U>) -> Outcome<Option<i32>> {
         let Some(_) = format.eat(self.guest.memory, b"*") else { return Ok(None) };
-        Ok(Some(self.arguments.take(self.guest, format.position(self.guest.memory))? as i32))
+        Ok(Some(
+            self.arguments.take(self.guest, format.position(self.guest.memory), Class::Int)? as i32
+        ))
     }
 
     fn spec(&mut self, format: &mut Format<U>) -> Outcome<Spec> {
@@ -249,7 +263,7 @@ impl<U: Unit> Printer<'_, '_, U> {
         let Some(letter) = format.eat(self.guest.memory, b"dsiuxXcfFeEgGaAoBbpnCS") else {
             return self.convert_without_argument(&spec, start, format);
         };
-        let word = self.arguments.take(self.guest, position)?;
+        let word = self.arguments.take(self.guest, position, class_of(letter, size))?;
         let unused_bits = 64 - 8 * size;
         match letter {
             b'd' | b'i' => {
@@ -313,6 +327,9 @@ impl<U: Unit> Printer<'_, '_, U> {
     /// Prints a string of bytes as it is, a piece at a time.
     fn string(&mut self, spec: &Spec, address: u64) -> Outcome<()> {
         let length = self.guest.length(address, spec.precision.unwrap_or(u64::MAX))?;
+        if let Destination::Memory { address: to, room: 2.. } = self.destination {
+            checked::forbid_overlap(self.guest, to, address, length)?;
+        }
         self.field(spec, length, |printer| {
             for start in (0..length).step_by(BUFFER_SIZE) {
                 let size = (length - start).min(BUFFER_SIZE as u64);
@@ -433,6 +450,20 @@ impl<U: Unit> Printer<'_, '_, U> {
             printer.ascii(exponent.as_bytes());
             Ok(())
         })
+    }
+}
+
+/// What a conversion takes. `size` is that which its length modifier names.
+fn class_of(letter: u8, size: usize) -> Class {
+    match letter {
+        b's' if size < 8 => Class::CharPointer,
+        b's' | b'S' => Class::IntPointer,
+        b'p' => Class::Pointer,
+        b'n' => Class::pointer_to_integer(size as u64),
+        b'c' | b'C' => Class::Int,
+        _ if b"aefg".contains(&letter.to_ascii_lowercase()) => Class::Double,
+        _ if size == 8 => Class::Long,
+        _ => Class::Int,
     }
 }
 

@@ -9,9 +9,10 @@ use crate::errno::Errno;
 use crate::guest::{Failure, Guest, Outcome};
 use crate::numbers::{Float, Parsed, is_space, parse_float, parse_integer};
 use crate::table::Table;
+use svc_check::protocol::{Class, FUNCTION_PREFIX};
 
 pub fn list(table: &mut Table) {
-    for prefix in ["", "v"] {
+    for prefix in ["", "v", FUNCTION_PREFIX] {
         list_for::<u8>(table, prefix, "scanf");
         list_for::<u32>(table, prefix, "wscanf");
     }
@@ -50,6 +51,20 @@ fn scan<U: Unit>(
     };
     scanner.input.finish()?;
     Ok(if ended_early && scanner.assigned == 0 { EOF } else { scanner.assigned })
+}
+
+/// Where a conversion stores its result. `size` is that which its length modifier names.
+fn class_of(letter: u8, size: usize) -> Class {
+    match letter {
+        b'c' | b's' | b'[' if size < 8 => Class::CharPointer,
+        b'c' | b's' | b'[' | b'C' | b'S' => Class::IntPointer,
+        b'p' => Class::Pointer,
+        _ if !b"aefg".contains(&letter.to_ascii_lowercase()) => {
+            Class::pointer_to_integer(size as u64)
+        }
+        _ if size == 8 => Class::DoublePointer,
+        _ => Class::FloatPointer,
+    }
 }
 
 #[derive(PartialEq)]
@@ -115,8 +130,11 @@ impl<U: Unit> Scanner<'_, '_, U> {
         if letter == b'%' {
             return self.literal(letter.into());
         }
-        let target =
-            if suppressed { None } else { Some(self.arguments.take(self.input.guest, position)?) };
+        let target = if suppressed {
+            None
+        } else {
+            Some(self.arguments.take(self.input.guest, position, class_of(letter, size))?)
+        };
         if letter == b'n' {
             return self.store(target, self.input.consumed, size).map(Step::from);
         }

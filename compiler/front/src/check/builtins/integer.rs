@@ -87,7 +87,12 @@ impl<'a> Checker<'a, '_> {
             }),
             // The highest bit that differs from the one above it ends the run of sign bits.
             _ => self.with_shared([value], |this, [value]| {
-                let doubled = this.with_int(Shl, value, 1);
+                let bits = this.convert(
+                    value,
+                    if this.types.size(value.ty) == Some(8) { Type::ULONG } else { Type::UINT },
+                );
+                let doubled = this.with_int(Shl, bits, 1);
+                let doubled = this.convert(doubled, value.ty);
                 let changes = this.with_int(Or, this.arithmetic(Xor, value, doubled), 1);
                 this.bit_operation(UnOp::Clz, changes)
             }),
