@@ -22,6 +22,7 @@ fn add_thorough_trials(workload: &Workload, trials: &mut Vec<Trial>) {
         trials.push(from_source(workload, target, "-O0", run));
         trials.push(from_source(workload, target, "-O2", run));
     }
+    trials.push(checked(workload));
     #[cfg(target_arch = "x86_64")]
     trials.push(machine_code_is_proved_safe(workload.clone()));
     let workload = workload.clone();
@@ -42,6 +43,14 @@ fn from_source(workload: &Workload, target: Target, level: &'static str, run: &R
     trial(name, target.needs(), move || {
         let args = [workload.cc_args(), vec![level.into()]].concat();
         tools!().check(target, args, &run.args, &run.expected);
+    })
+}
+
+fn checked(workload: &Workload) -> Trial {
+    let workload = workload.clone();
+    trial(format!("{}::checked", workload.name), &[], move || {
+        let (args, run) = ([workload.cc_args(), workload.checks()].concat(), workload.small());
+        tools!().check(Target::Vm, args, &run.args, &run.expected);
     })
 }
 

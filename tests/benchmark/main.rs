@@ -4,6 +4,7 @@
 //! name. With `slice`, the section `wasm` takes a few workloads of each kind, and with `counts` it
 //! also counts instructions.
 
+mod checked;
 mod compile;
 mod contestants;
 mod embedding;
@@ -32,6 +33,7 @@ type Section = fn(&mut Bench);
 const SECTIONS: &[(&str, Section)] = &[
     ("run", race::section),
     ("wasm", wasm::section),
+    ("checked", checked::section),
     ("compile", compile::section),
     ("size", size::section),
     ("startup", startup::section),

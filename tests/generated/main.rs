@@ -5,10 +5,10 @@
 //! |---|---|---|
 //! | `SVC_PROGRAMS` | 8 | how many programs of each kind |
 //! | `SVC_FIRST_PROGRAM` | 0 | the number of the first |
-//! | `SVC_LEVELS` | `02` | the levels; `r` stands for a random list of passes |
+//! | `SVC_LEVELS` | `02c` | the levels; `r` stands for a random list of passes, and `c` for the VM's checked mode |
 //! | `SVC_TARGETS` | all | such as `vm,riscv64` |
 //!
-//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123r cargo test --release --test generated csmith` is a campaign.
+//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123rc cargo test --release --test generated csmith` is a campaign.
 
 mod csmith;
 mod kernels;
@@ -63,14 +63,15 @@ fn compiled_by_gcc(source: &Path, folder: &Path) -> PathBuf {
 }
 
 fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
-    let levels = std::env::var("SVC_LEVELS").unwrap_or("02".into());
+    let levels = std::env::var("SVC_LEVELS").unwrap_or("02c".into());
     for (&target, level) in
         targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level)))
     {
         if level == 'r' {
             check_random_passes(number, target, source, expected);
-        } else {
-            let args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], &format!("-O{level}")];
+        } else if level != 'c' || target == Target::Vm {
+            let option = if level == 'c' { "--check".to_owned() } else { format!("-O{level}") };
+            let args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], &option];
             tools!().check(target, args, &[], expected);
         }
     }

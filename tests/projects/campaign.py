@@ -127,6 +127,7 @@ def attempt(project: Project, source: Path, compiler: str, folder: Path) -> Outc
     if IS_ROOT:
         output_of(["chown", "-R", "nobody:nogroup", str(folder)])
     environment = {"PATH": "/usr/bin:/bin:/usr/sbin", "HOME": str(folder), "LANG": "C.UTF-8"}
+    environment["USER"] = "nobody" if IS_ROOT else pwd.getpwuid(os.getuid()).pw_name
     for line in output_of(["dpkg-buildflags"], folder).splitlines():
         name, _, value = line.partition("=")
         environment[name] = value

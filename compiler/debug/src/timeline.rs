@@ -28,9 +28,11 @@ pub struct Timeline {
     instance: Instance<World>,
     moments: Moments,
     slice: u64,
-    /// How the program ends, once that has been seen, and whether it stands there.
-    ending: Option<Ending>,
+    /// When and how the program ends, once that has been seen, and whether it stands there.
+    ending: Option<(u64, Ending)>,
     is_at_end: bool,
+    /// The latest step that it has gone back from.
+    furthest: u64,
     /// The sites whose flags are set in the guest.
     armed: Vec<u32>,
     pub interrupted: Arc<AtomicBool>,
@@ -76,6 +78,7 @@ impl Timeline {
             slice: SLICE,
             ending: None,
             is_at_end: false,
+            furthest: 0,
             armed: Vec::new(),
             interrupted: Arc::default(),
         };
@@ -101,7 +104,7 @@ impl Timeline {
     }
 
     pub fn ending(&self) -> Option<&Ending> {
-        self.ending.as_ref().filter(|_| self.is_at_end)
+        self.ending.as_ref().filter(|_| self.is_at_end).map(|(_, ending)| ending)
     }
 
     /// The step of the last moment before `clock`.
@@ -183,8 +186,11 @@ impl Timeline {
                 }
                 Err(other) => return Err(other.into()),
             };
-            self.ending.get_or_insert(ending);
             self.is_at_end = true;
+            let now = self.now();
+            if self.ending.get_or_insert((now, ending)).0 != now || now <= self.furthest {
+                return Err(Error::host("the replay differs from the first run").into());
+            }
         }
         Ok(Event::End)
     }
@@ -194,6 +200,7 @@ impl Timeline {
         let (saved_at, moment) =
             self.moments.latest(clock).expect("there is a moment at the first step");
         if self.is_at_end || !(saved_at..=clock).contains(&self.now()) {
+            self.furthest = self.furthest.max(self.guest().state_word(state::CLOCK));
             let world = std::mem::take(self.instance.state_mut());
             self.instance =
                 Instance::return_to(moment, &self.module, &self.imports, world, &self.options)?;

@@ -108,7 +108,11 @@ impl Instrumenter {
                 rewrite::run(func, sym, &mut program, &mut describer);
             }
         }
+        // The description now has all that these said.
         module.types = Default::default();
+        for symbol in module.symbols.values_mut() {
+            symbol.declaration = None;
+        }
         let description = describer.finish(surroundings.source);
         self.counts = self.counts.after(&description);
         let reserved_tags = if self.options.is_live { LIVE_STATICS } else { self.next_tag };

@@ -1,3 +1,4 @@
+// unchecked: bad-call
 // targets: vm x86_64
 // flags: -w
 /* Old C calls functions through prototypes that disagree with their definitions. */

@@ -1,3 +1,4 @@
+// unchecked: leak
 /* Duplicates share a position and flags, and an unbuffered stream takes no more from its file than it gives. */
 #define _GNU_SOURCE
 #include <errno.h>

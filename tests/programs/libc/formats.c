@@ -1,3 +1,4 @@
+// unchecked: bad-call
 // targets: vm x86_64
 /* printf, scanf, strtod and strtol on many random inputs give what glibc gives. */
 #include <errno.h>

@@ -1,3 +1,4 @@
+// unchecked: leak
 /* fnmatch on seeded patterns, and folders listed, entered and searched with glob. */
 #define _GNU_SOURCE
 #include "digest.h"

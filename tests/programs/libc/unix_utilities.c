@@ -1,3 +1,4 @@
+// unchecked: leak
 /* Search trees and tables, mappings, strptime, and the smaller things that Unix programs expect. */
 #define _GNU_SOURCE
 #include "digest.h"

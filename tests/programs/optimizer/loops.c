@@ -1,3 +1,4 @@
+// unchecked: out-of-bounds
 /* Loops that are rotated, unrolled, strength-reduced, or keep memory in temporaries. */
 #include <limits.h>
 #include <stdio.h>

@@ -1,7 +1,8 @@
 //! The test programs: each `NAME.c` or `NAME.ir` that has a `NAME.out`.
 //!
 //! In the first lines of a program, `targets: x86_64 riscv64` limits its targets and
-//! `flags: -fwrapv` adds options.
+//! `flags: -fwrapv` adds options. One that relies on what C leaves undefined names the checks that it
+//! would fail, as in `unchecked: shift,leak`.
 
 use std::path::Path;
 
@@ -12,6 +13,8 @@ pub struct TestProgram {
     pub targets: Vec<Target>,
     /// Its path and its options.
     pub args: Vec<String>,
+    /// The further options that build it in checked mode.
+    pub checks: Vec<String>,
     /// What it prints.
     pub expected: String,
 }
@@ -31,10 +34,14 @@ fn load(path: &Path) -> TestProgram {
     }
     let mut args = vec![path.display().to_string()];
     args.extend(setting(&text, "flags:").into_iter().flatten().map(str::to_owned));
+    let mut checks = vec!["--check".to_owned()];
+    for kinds in setting(&text, "unchecked:").unwrap_or_default() {
+        checks.push(format!("--no-check={kinds}"));
+    }
     let name =
         path.strip_prefix(project_path("tests/programs")).or(path.strip_prefix(project_path("")));
     let name = name.expect("it is in the project").display().to_string();
-    TestProgram { name, targets, args, expected: read(path.with_extension("out")) }
+    TestProgram { name, targets, args, checks, expected: read(path.with_extension("out")) }
 }
 
 /// The words after `name` in one of the comments that a program starts with.

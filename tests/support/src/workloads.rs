@@ -37,6 +37,9 @@ pub struct Workload {
     own_include: Vec<PathBuf>,
     #[serde(default)]
     defines: Vec<String>,
+    /// The checks that it fails. `README.md` has the evidence that the fault is its own.
+    #[serde(default)]
+    unchecked: Vec<String>,
     /// Our file with `main`.
     driver: PathBuf,
     pub full: Run,
@@ -118,6 +121,12 @@ impl Workload {
 
     pub fn cc_args(&self) -> Vec<String> {
         [self.flags(), self.files()].concat()
+    }
+
+    /// The further options that build it in checked mode.
+    pub fn checks(&self) -> Vec<String> {
+        let exceptions = self.unchecked.iter().map(|kind| format!("--no-check={kind}"));
+        ["--check".to_owned()].into_iter().chain(exceptions).collect()
     }
 
     pub fn wasm_flags(&self) -> Vec<String> {

@@ -49,8 +49,7 @@ impl View<'_> {
                 0 if base < self.origin => Some(Kind::Null),
                 0 if self.state(state::IS_OPEN) != 0 => None,
                 _ if !self.has_issued(tag) => Some(Kind::OutOfBounds),
-                // The heap lies above the stack, and the graveyard is its first block.
-                _ if address_of(base) > self.state(state::GRAVEYARD) => Some(Kind::UseAfterFree),
+                _ if address_of(base) >= self.state(state::HEAP) => Some(Kind::UseAfterFree),
                 _ => Some(Kind::UseAfterScope),
             };
         };

@@ -54,6 +54,8 @@ pub mod state {
     /// The address and size of a shadow for the accesses that have none.
     pub const SPARE: u32 = 96;
     pub const SPARE_SIZE: u32 = 100;
+    /// The address at which the heap begins. The stack lies below it.
+    pub const HEAP: u32 = 104;
 
     /// The header of a frame that stands for the host.
     pub const OUTERMOST_FRAME: u32 = 112;

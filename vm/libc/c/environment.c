@@ -49,8 +49,13 @@ int setenv(const char *name, const char *value, int overwrite) {
     if (!is_name(name)) return errno = EINVAL, -1;
     size_t length = strlen(name);
     if (!overwrite && *find(name, length)) return 0;
-    char *definition = malloc(length + strlen(value) + 2);
-    if (!definition) return -1;
+    /* The program may still hold an earlier value, so none is freed. The chain shows that they are no leak. */
+    static struct kept { struct kept *earlier; char text[]; } *latest;
+    struct kept *kept = malloc(sizeof *kept + length + strlen(value) + 2);
+    if (!kept) return -1;
+    kept->earlier = latest;
+    latest = kept;
+    char *definition = kept->text;
     strcpy(definition, name)[length] = '=';
     strcpy(definition + length + 1, value);
     return put(definition);

@@ -102,7 +102,7 @@ pub fn outward_functions() -> impl Iterator<Item = (&'static str, &'static Signa
     stdio::list(&mut outward);
     let is_for_strings = |name: &str| {
         let name = name.trim_start_matches(FUNCTION_PREFIX).trim_start_matches('v');
-        name.starts_with('s') && (name.ends_with("printf") || name.ends_with("scanf"))
+        ["sprintf", "snprintf", "swprintf", "sscanf", "swscanf"].contains(&name)
     };
     let entries = table()
         .0

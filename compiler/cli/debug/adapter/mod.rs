@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock, mpsc};
 use anyhow::{Result, anyhow, bail};
 use serde_json::{Value, json};
 use svc_debug::Debugger;
+use svc_front::Severity;
 
 use self::program::Program;
 use self::wire::Console;
@@ -118,8 +119,13 @@ fn launch(arguments: &mut Arguments, mut flags: GccFlags, given: &Value) -> Resu
     }
     let (build, inputs) = arguments.build(flags)?;
     let bytecode = build.bytecode(&inputs);
-    for diagnostic in build.take_diagnostics() {
+    let diagnostics = build.take_diagnostics();
+    for diagnostic in &diagnostics {
         wire::show("console", &format!("{diagnostic}\n"))?;
+    }
+    // An editor shows this in a dialogue, so it should name the cause.
+    if let Some(first) = diagnostics.iter().find(|it| it.severity == Severity::Error) {
+        bail!("the program does not build: {}", first.message);
     }
     let mut libc =
         arguments.grants()?.stdout(LineWriter::new(Console("stdout"))).stderr(Console("stderr"));

@@ -293,7 +293,9 @@ impl<'a> Checker<'a, '_> {
             Expr::new(ExprKind::Global(sym), global.ty, pos)
         } else {
             let local = self.new_local(None, ty, pos);
-            Expr { pos, ..self.initialize_local(local, &initializer)? }
+            let initialization = self.initialize_local(local, &initializer)?;
+            self.mark_end_of_life(local);
+            Expr { pos, ..initialization }
         };
         if let ExprKind::Initialize(local, &inner) = literal.kind {
             let prelude = self.slice(&[&lengths, inner.prelude].concat());

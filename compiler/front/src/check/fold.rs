@@ -2,7 +2,7 @@
 //! constants.
 
 use super::Checker;
-use super::constant::Constant;
+use super::constant::{Constant, integer_result};
 use crate::ast::BinaryOp;
 use crate::hir::{Expr, ExprKind};
 use crate::real::Real;
@@ -106,7 +106,31 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn arithmetic(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
         let expr =
             Expr::new(ExprKind::Binary(op, self.alloc(left), self.alloc(right)), left.ty, left.pos);
-        if left.is_constant() && right.is_constant() { self.folded(expr) } else { expr }
+        let is_constant = left.is_constant() && right.is_constant();
+        if is_constant && !self.must_fail_its_check(op, left, right) {
+            self.folded(expr)
+        } else {
+            expr
+        }
+    }
+
+    /// Whether checked mode has to report this operation on constants, if it is ever reached.
+    fn must_fail_its_check(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> bool {
+        if !self.cx.options.code.marks_checks || self.needs_constants() {
+            return false;
+        }
+        let (Some(integer), Some(left), Some(right)) =
+            (self.types.integer(left.ty), left.as_int(), right.as_int())
+        else {
+            return false;
+        };
+        match op {
+            BinaryOp::Shl | BinaryOp::Shr => !(0..integer.bits.into()).contains(&right),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div if integer.is_signed => {
+                integer_result(op, left, right, integer).is_some_and(|exact| !integer.holds(exact))
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn compare(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {

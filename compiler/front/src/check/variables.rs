@@ -161,9 +161,15 @@ impl<'a> Checker<'a, '_> {
         let pos = self.frame.locals[local].pos;
         let variable = [self.local(local, pos)];
         self.evaluate_all(&[self.effect(Primitive::Declare(is_set), &variable, pos)], out);
-        // What is in the function's own block ends with the call.
-        if self.region.is_some() {
-            self.open_guard(pos, None, Some(self.effect(Primitive::End, &variable, pos)));
+        self.mark_end_of_life(local);
+    }
+
+    /// What is in the function's own block ends with the call, and needs no mark.
+    pub(super) fn mark_end_of_life(&mut self, local: Local) {
+        if self.cx.options.code.marks_checks && self.region.is_some() {
+            let pos = self.frame.locals[local].pos;
+            let end = self.effect(Primitive::End, &[self.local(local, pos)], pos);
+            self.open_guard(pos, None, Some(end));
         }
     }
 

@@ -119,7 +119,7 @@ impl<'a> Explainer<'a> {
         is_write: bool,
     ) -> Option<(Kind, String)> {
         let kind = self.guest.verdict(base, pointer, size, is_write)?;
-        let (actor, verb) = (self.actor(), verb(is_write));
+        let (actor, verb) = (self.accessor(), verb(is_write));
         let Some(entry) = self.guest.remembered(tag_of(base)) else {
             let target = match kind {
                 Kind::Null => "a null pointer".into(),
@@ -183,7 +183,11 @@ impl<'a> Explainer<'a> {
                     offset.checked_div_euclid(self.description.size(element, &[])? as i64)?;
                 Some(format!("`{name}[{index}]`"))
             });
-        format!("{} {verb} {relation} {}", element.unwrap_or_else(|| self.actor()), object.phrase)
+        format!(
+            "{} {verb} {relation} {}",
+            element.unwrap_or_else(|| self.accessor()),
+            object.phrase
+        )
     }
 
     pub(super) fn bad_free(&mut self, pointer: u64) -> String {

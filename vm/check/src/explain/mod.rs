@@ -2,6 +2,7 @@
 
 mod memory;
 mod operations;
+mod quotation;
 
 use crate::description::Line;
 use crate::protocol::{Check, FUNCTION_PREFIX};
@@ -110,6 +111,15 @@ impl Explainer<'_> {
         }
     }
 
+    /// The subject of a message about an access, as the source spells it if that can be told.
+    fn accessor(&self) -> String {
+        let site = self.calls.first().filter(|_| self.callee.is_none()).map(|call| call.site);
+        let quoted = site.and_then(|site| {
+            quotation::accessed_object(self.description.text(site.line), site.column)
+        });
+        quoted.map_or_else(|| self.actor(), |text| format!("`{text}`"))
+    }
+
     fn note_line(&mut self, message: impl Into<String>, line: Line) {
         self.notes.push(Note {
             message: message.into(),
@@ -174,12 +184,15 @@ impl Explainer<'_> {
                 )
             }
             Check::Overlap => {
-                let distance = bytes(values[0].abs_diff(values[1]));
                 let size = bytes(detail.into());
-                (
-                    Kind::Overlap,
-                    format!("{actor} copies {size} to a place that is only {distance} away"),
-                )
+                let message = match values[0].abs_diff(values[1]) {
+                    0 => format!("{actor} reads {size} from the place that it writes to"),
+                    distance => format!(
+                        "{actor} copies {size} to a place that is only {} away",
+                        bytes(distance)
+                    ),
+                };
+                (Kind::Overlap, message)
             }
             Check::CalledAsOtherType => {
                 if let Some(function) = function.filter(|_| self.callee.is_none()) {

@@ -84,6 +84,8 @@ impl Guest<'_> {
 
 fn __svm_check_begin(guest: &mut Guest<'_>, header: u64) -> Outcome<()> {
     if guest.checker()?.state(state::TABLE) == 0 {
+        let heap = guest.memory.size();
+        guest.editor()?.set_state(state::HEAP, heap);
         let room = guest.zeroed(guest.checker()?.room_to_begin(header))?;
         guest.editor()?.begin(header, room);
         guest.libc.errno_address = Some(guest.library_object(4)?);

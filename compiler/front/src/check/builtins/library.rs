@@ -132,11 +132,14 @@ impl<'a> Checker<'a, '_> {
             ),
             ("abs" | "labs" | "llabs" | "imaxabs", &[value]) => {
                 self.with_shared([value], |this, [value]| {
-                    let unsigned = this.convert(
-                        value,
-                        if call.ty == Type::INT { Type::UINT } else { Type::ULONG },
-                    );
-                    let negated = this.convert(this.negate(unsigned), call.ty);
+                    // The least value has no magnitude. It wraps, unless that is to be reported.
+                    let ty = match call.ty {
+                        ty if this.cx.options.code.marks_checks => ty,
+                        Type::INT => Type::UINT,
+                        _ => Type::ULONG,
+                    };
+                    let operand = this.convert(value, ty);
+                    let negated = this.convert(this.negate(operand), call.ty);
                     this.select(
                         this.compare(BinaryOp::Less, value, this.zero(call.ty, call.pos)),
                         negated,
