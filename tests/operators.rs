@@ -55,7 +55,7 @@ struct Case {
 fn conversions(op: UnOp) -> Vec<(Ty, Ty)> {
     use {Ty::*, UnOp::*};
     match op {
-        Expose => vec![(Ty::I64, Ty::I64)],
+        Expose | Restrict => vec![(Ty::I64, Ty::I64)],
         Neg => vec![(I32, I32), (I64, I64), (F32, F32), (F64, F64)],
         Abs | Sqrt => vec![(F32, F32), (F64, F64)],
         Not | Clz | Ctz | Popcount | ByteSwap | Sext8 | Sext16 => vec![(I32, I32), (I64, I64)],
@@ -133,7 +133,7 @@ fn write_case(number: usize, case: &Case, form: usize, out: &mut String) {
         Ty::I32 => format!("zext %r{number}"),
         Ty::I64 => format!("%r{number}"),
         Ty::F32 => format!("zext %bits{number}"),
-        Ty::F64 => format!("bitcast %r{number}"),
+        _ => format!("bitcast %r{number}"),
     };
     writeln!(out, "{code}").unwrap();
     if ty_of(case.expected) == Ty::F32 {

@@ -15,6 +15,8 @@ pub(crate) enum Virtual {
     Real(Reg),
     /// The base of an address in the frame, which will be the stack or frame pointer.
     Slot(Slot),
+    /// The base of an address that is that of the function's constant vector with this number.
+    Pooled(u32),
 }
 
 impl From<Temp> for Virtual {
@@ -30,6 +32,7 @@ pub(crate) enum Listed {
     Operand(u32),
     Real(Reg),
     Slot(Slot),
+    Pooled(u32),
 }
 
 /// What the allocator takes for one instruction. It puts no move inside one.

@@ -62,7 +62,7 @@ fn needs_guard(func: &Func) -> bool {
 }
 
 fn volatile(base: Operand, width: Width) -> Access {
-    Access { base, offset: 0, width, mode: Mode::Volatile }
+    Access { base, offset: 0, width, mode: Mode::Volatile, kind: None }
 }
 
 /// Puts before all of a function's quads those that `build` makes.

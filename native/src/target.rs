@@ -1,7 +1,7 @@
 //! What a native target has to supply: one trait for each part of the job.
 
 use svc_codegen::{Class, Label, RegSet, Target};
-use svc_ir::{Op, Operand, Signature, Sym, Temp, Test, UnOp, VaArg};
+use svc_ir::{Features, Func, Op, Operand, Signature, Sym, Temp, Test, UnOp, VaArg};
 use svc_isa::{Memory, Operands, Place, Reg};
 
 use crate::convention::Convention;
@@ -67,6 +67,8 @@ pub(crate) trait Select: Machine {
 
     /// Whether a conversion leaves the register as it is.
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool;
+    /// Replaces the operations on vectors by machine instructions, on a target that has any.
+    fn lower_vectors(_: &mut Func) {}
     /// Selects any quad but a call, an `asm` statement, or one that the shared walk expands itself.
     fn select(selector: &mut Selector<Self>, dest: Option<Temp>, op: &Op);
     fn select_branch(selector: &mut Selector<Self>, test: Test);
@@ -108,6 +110,13 @@ pub(crate) trait Emit: Machine {
     /// What marks a place that an indirect call or jump may go to.
     const BRANCH_TARGET: Option<Self::Inst<Reg>> = None;
 
+    /// What a function with vectors of over 16 bytes does before it lets other code run.
+    const CLEAR_UPPER: Option<Self::Inst<Reg>> = None;
+
+    /// The form of an instruction that suits a function with these features.
+    fn adapted(inst: Self::Inst<Reg>, _: Features) -> Self::Inst<Reg> {
+        inst
+    }
     /// The register that stands for [`Location::Scratch`](svc_codegen::Location).
     fn scratch(class: Class) -> Reg;
     /// A shorter instruction that does as well, though it may be slower.
@@ -125,6 +134,10 @@ pub(crate) trait Emit: Machine {
         successors: &[Label],
     );
     fn write_copy(writer: &mut Writer<Self>, from: Place, to: Place);
+    /// Copies a value of the floating-point class, in a function that has vectors.
+    fn write_vector_copy(_: &mut Writer<Self>, _from: Place, _to: Place) {
+        unreachable!("the target has no vectors")
+    }
     /// Exchanges two registers without the scratch register, and tells whether the target can.
     fn write_exchange(_: &mut Writer<Self>, _: Reg, _: Reg) -> bool {
         false

@@ -1,6 +1,7 @@
 //! Random x86-64 instructions.
 
 use fastrand::Rng;
+use svc_isa::x86_64::simd::{Form, Length, Part, Row, Simd, SimdOp};
 use svc_isa::x86_64::*;
 use svc_isa::{Base, Memory, Place, Reg, Symbol};
 
@@ -31,11 +32,39 @@ fn place(rng: &mut Rng, reg: fn(&mut Rng) -> Reg) -> Place {
 }
 
 pub fn random_instruction(rng: &mut Rng, label: u32) -> Inst {
-    match rng.u32(0..3) {
+    match rng.u32(0..7) {
         0 => with_any_size(rng),
         1 => with_wide_size(rng, label),
-        _ => floating(rng),
+        2 => floating(rng),
+        3 => floating(rng).with_vex(),
+        _ => Inst::Simd(simd(rng)),
     }
+}
+
+fn simd(rng: &mut Rng) -> Simd {
+    let op = pick(rng, SimdOp::ALL);
+    let Row { shape, lengths, .. } = *op.row();
+    let mut possible = Length::ALL.to_vec();
+    possible.retain(|&length| lengths[length as usize].is_some());
+    let length = pick(rng, &possible);
+    let is_legacy =
+        !op.has_vex_form() || (op.has_legacy_form() && length == Length::X && rng.bool());
+    let [for_reg, for_place] =
+        [shape.reg, shape.place].map(|part| if part.is_general() { integer } else { vector });
+    let reg = for_reg(rng);
+    let place = match shape.place {
+        _ if is_legacy && matches!(shape.form, Form::Shift(_)) => reg.into(),
+        Part::Memory(_) => memory(rng).into(),
+        // Between registers, the assembler prefers the form that loads.
+        _ if op == SimdOp::MovupsStore => memory(rng).into(),
+        part if part.may_be_memory() => place(rng, for_place),
+        _ => for_place(rng).into(),
+    };
+    let has_extra =
+        !is_legacy && !matches!(shape.form, Form::Unary | Form::Shift(_) | Form::Out | Form::Test);
+    let extra = has_extra.then(|| for_reg(rng));
+    let mask = (!is_legacy && matches!(shape.form, Form::Blend(_))).then(|| vector(rng));
+    Simd { op, length, is_legacy, reg, extra, place, mask, immediate: rng.u8(..) }
 }
 
 /// The shapes that also work on bytes.

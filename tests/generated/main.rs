@@ -1,26 +1,35 @@
 //! Random programs have to print what they print when gcc compiles them. Csmith writes some, and
-//! [`kernels`] the rest.
+//! [`kernels`] and [`vectors`] the rest.
 //!
 //! | variable | default | meaning |
 //! |---|---|---|
 //! | `SVC_PROGRAMS` | 8 | how many programs of each kind |
 //! | `SVC_FIRST_PROGRAM` | 0 | the number of the first |
-//! | `SVC_LEVELS` | `02c` | the levels; `r` stands for a random list of passes, and `c` for the VM's checked mode |
+//! | `SVC_LEVELS` | `02cx` | the levels; `r` stands for a random list of passes, `c` for the VM's checked mode, and `x` for `-O3` with each of x86-64's groups of features |
 //! | `SVC_TARGETS` | all | such as `vm,riscv64` |
 //!
-//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123rc cargo test --release --test generated csmith` is a campaign.
+//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123rcx cargo test --release --test generated csmith` is a campaign.
 
 mod csmith;
 mod kernels;
+mod vectors;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use svc_test_support::{
-    Target, count_from_env, read, run, run_trials, scratch_folder, tools, trial,
+    Target, count_from_env, has_features, read, run, run_trials, scratch_folder, tools, trial,
 };
 
 const FLAGS: [&str; 2] = ["-w", "-I/usr/include/csmith"];
+
+const FEATURE_GROUPS: [&[&str]; 4] =
+    [&["sse4.1"], &["avx"], &["avx2", "bmi", "bmi2", "lzcnt"], &["avx512bw", "avx512vl"]];
+
+type Generator = fn(u64) -> String;
+
+const GENERATORS: [(&str, Generator); 2] =
+    [("kernels", kernels::program), ("vectors", vectors::program)];
 
 fn main() {
     let names = std::env::var("SVC_TARGETS").ok();
@@ -32,24 +41,31 @@ fn main() {
         targets.iter().flat_map(|target| target.needs()).chain(&["gcc"]).copied().collect();
 
     let first = count_from_env("SVC_FIRST_PROGRAM", 0);
-    run_trials((first..first + count_from_env("SVC_PROGRAMS", 8)).flat_map(|number| {
-        let (for_csmith, for_kernels) = (targets.clone(), targets.clone());
-        [
-            trial(format!("csmith::{number}"), &[&needs[..], &["csmith"]].concat(), move || {
+    let mut trials = Vec::new();
+    for number in first..first + count_from_env("SVC_PROGRAMS", 8) {
+        let for_csmith = targets.clone();
+        trials.push(trial(
+            format!("csmith::{number}"),
+            &[&needs[..], &["csmith"]].concat(),
+            move || {
                 let source = csmith::cached_program(number);
                 check(number, &source, &read(source.with_extension("out")), &for_csmith);
-            }),
-            trial(format!("kernels::{number}"), &needs, move || {
-                check_kernels(number, &for_kernels);
-            }),
-        ]
-    }))
+            },
+        ));
+        for (kind, generate) in GENERATORS {
+            let targets = targets.clone();
+            trials.push(trial(format!("{kind}::{number}"), &needs, move || {
+                check_our_own(kind, number, &generate(number), &targets);
+            }));
+        }
+    }
+    run_trials(trials)
 }
 
 /// Only a program that fails is left on disk.
-fn check_kernels(number: u64, targets: &[Target]) {
-    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("kernels_{number}.c"));
-    std::fs::write(&source, kernels::program(number)).unwrap();
+fn check_our_own(kind: &str, number: u64, text: &str, targets: &[Target]) {
+    let source = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{kind}_{number}.c"));
+    std::fs::write(&source, text).unwrap();
     let folder = scratch_folder();
     let expected = run(&mut Command::new(compiled_by_gcc(&source, folder.path()))).success();
     check(number, &source, &expected, targets);
@@ -63,12 +79,22 @@ fn compiled_by_gcc(source: &Path, folder: &Path) -> PathBuf {
 }
 
 fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
-    let levels = std::env::var("SVC_LEVELS").unwrap_or("02c".into());
+    let levels = std::env::var("SVC_LEVELS").unwrap_or("02cx".into());
     for (&target, level) in
         targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level)))
     {
         if level == 'r' {
             check_random_passes(number, target, source, expected);
+        } else if level == 'x' {
+            for features in
+                FEATURE_GROUPS.into_iter().filter(|it| target == Target::X86_64 && has_features(it))
+            {
+                let mut args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], "-O3"]
+                    .map(String::from)
+                    .to_vec();
+                args.extend(features.iter().map(|feature| format!("-m{feature}")));
+                tools!().check(target, args, &[], expected);
+            }
         } else if level != 'c' || target == Target::Vm {
             let option = if level == 'c' { "--check".to_owned() } else { format!("-O{level}") };
             let args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], &option];

@@ -14,7 +14,7 @@ index! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Location {
     Reg(Reg),
-    /// A spill slot of eight bytes. Each class numbers its own from 0.
+    /// A spill slot, with room for any value of its class. Each class numbers its own from 0.
     Slot(Class, u32),
     /// Never a destination.
     Constant(Operand),

@@ -286,7 +286,7 @@ impl<T: Target> MachineFunction<T> {
     pub fn value(&mut self, operand: Operand) -> Temp {
         let ty = match operand {
             Operand::Temp(temp) => return self.aliases[temp],
-            Operand::F32(_) | Operand::F64(_) => Ty::F64,
+            Operand::F32(_) | Operand::F64(_) | Operand::Zeros(_) => Ty::F64,
             _ => Ty::I64,
         };
         if let Some(&value) = self.constants.get(&operand) {

@@ -77,6 +77,7 @@ impl RegisterFile {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Class {
     Int,
+    /// Vectors too.
     Float,
 }
 
@@ -84,7 +85,7 @@ impl Class {
     pub const ALL: [Class; 2] = [Class::Int, Class::Float];
 
     pub fn of(ty: Ty) -> Class {
-        if ty.is_float() { Class::Float } else { Class::Int }
+        if ty.is_int() { Class::Int } else { Class::Float }
     }
 }
 

@@ -124,8 +124,10 @@ impl Settings {
                 self.interposition = !flag.starts_with("-fno-");
             }
             "-s" => self.strip = true,
+            _ if self.remarks.apply_flag(flag) => {}
             _ if let Some(level) = flag.strip_prefix("-O") => {
                 self.prefers_size = matches!(level, "s" | "z");
+                self.front.code.fast_math |= level == "fast";
                 self.level = Some(parse_level(level).ok_or_else(|| FlagError::Level(flag.into()))?);
             }
             "-gsplit-dwarf" | "-gstabs" | "-gctf" | "-gbtf" | "-gtoggle" => {

@@ -36,6 +36,7 @@ mod native;
 mod neglected;
 mod object;
 pub mod output;
+mod remarks;
 mod settings;
 mod temporary;
 mod threads;
@@ -283,6 +284,7 @@ impl Build {
         }
         native::strengthen(&mut module, &replaceable);
         self.voice_complaints(&mut module)?;
+        self.voice_remarks(&module);
         if arch.is_native() {
             svc_native::instrument(&mut module, &self.native_options());
             self.verify(&module, "instrumenting")?;

@@ -28,6 +28,7 @@ pub struct Settings {
     pub link_time_optimization: Option<bool>,
     pub coverage: Coverage,
     pub checking: Checking,
+    pub remarks: crate::remarks::Remarks,
     /// `-fno-omit-frame-pointer`.
     pub frame_pointers: bool,
     /// Whether the loader may replace a function of a shared library by one that does something
@@ -68,6 +69,7 @@ impl Settings {
             coverage: Coverage::default(),
             checking: Checking::OFF,
             frame_pointers: false,
+            remarks: Default::default(),
             interposition: true,
             check: false,
             library_dirs: Vec::new(),

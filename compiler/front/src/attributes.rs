@@ -25,7 +25,7 @@ const KNOWN: [(Support, &str); 4] = [
          error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
          no_instrument_function no_stack_protector nocommon nodiscard noinline noipa noreturn \
          _Noreturn optimize optnone packed retain returns_twice section stack_protect symver \
-         tls_model transparent_union unavailable uninitialized unused used vector_size visibility \
+         target tls_model transparent_union unavailable uninitialized unused used vector_size visibility \
          warn_unused_result warning weak weakref",
     ),
     (
@@ -41,7 +41,7 @@ const KNOWN: [(Support, &str); 4] = [
     (
         Support::Missing,
         "function_return indirect_branch indirect_return ms_hook_prologue nocf_check noinit \
-         patchable_function_entry persistent target target_clones zero_call_used_regs",
+         patchable_function_entry persistent target_clones zero_call_used_regs",
     ),
     (Support::Refused, "interrupt ms_abi ms_struct no_caller_saved_registers scalar_storage_order"),
 ];
@@ -105,7 +105,7 @@ attributes! {
     flags {
         is_packed is_weak is_weak_reference is_used is_retained may_be_unused is_noreturn
         returns_twice is_optnone is_cold is_gnu_inline is_deprecated must_use_result is_transparent is_naked
-        is_unavailable is_unprofiled is_uninitialized realigns translates_format
+        is_artificial is_unavailable is_unprofiled is_uninitialized realigns translates_format
     }
     values {
         mode: Name,
@@ -127,5 +127,8 @@ attributes! {
         warning: Symbol,
         resolver: Symbol,
         versions: Symbol,
+        target: Symbol,
+        target_of_pragmas: Symbol,
+        fast_math: bool,
     }
 }

@@ -2,6 +2,8 @@
 
 use svc_ir::{Protector, TlsModel};
 
+use crate::features::FeatureChoices;
+
 /// What the optimizer will aim for. Headers ask this of the predefined macros.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Aim {
@@ -22,6 +24,9 @@ pub struct CodeOptions {
     pub marks_statements: bool,
     /// `-ftrivial-auto-var-init=`: the byte that fills a variable without an initializer.
     pub fill: Option<u8>,
+    pub fast_math: bool,
+    /// Whether `-fstrict-aliasing` was given, which no level implies.
+    pub strict_aliasing: bool,
 
     // Only the native targets have the rest.
     pub protector: Protector,
@@ -33,6 +38,7 @@ pub struct CodeOptions {
     pub profiles: bool,
     /// `-mstackrealign`.
     pub realigns: bool,
+    pub features: FeatureChoices,
     pub tls_model: Option<TlsModel>,
     /// `-ffixed-REGISTER`.
     pub fixed_registers: Vec<String>,
@@ -44,12 +50,22 @@ impl CodeOptions {
 
     /// Applies a flag that every target obeys, and tells whether it is one.
     pub(crate) fn apply_flag(&mut self, flag: &str) -> bool {
-        self.fill = match flag.strip_prefix("-ftrivial-auto-var-init=") {
-            Some("uninitialized") => None,
-            Some("zero") => Some(0),
-            Some("pattern") => Some(0xfe),
+        match flag {
+            "-ftrivial-auto-var-init=uninitialized" => self.fill = None,
+            "-ftrivial-auto-var-init=zero" => self.fill = Some(0),
+            "-ftrivial-auto-var-init=pattern" => self.fill = Some(0xfe),
+            "-ffast-math" => self.fast_math = true,
+            "-fno-fast-math"
+            | "-fno-associative-math"
+            | "-fno-unsafe-math-optimizations"
+            | "-fno-finite-math-only"
+            | "-ffp-contract=off" => {
+                self.fast_math = false;
+            }
+            "-fstrict-aliasing" => self.strict_aliasing = true,
+            "-fno-strict-aliasing" => self.strict_aliasing = false,
             _ => return false,
-        };
+        }
         true
     }
 
@@ -86,7 +102,7 @@ impl CodeOptions {
             "-fcf-protection=none" => self.flow_protection = 0,
             "-mstackrealign" => self.realigns = true,
             "-mno-stackrealign" => self.realigns = false,
-            _ => return false,
+            _ => return flag.strip_prefix("-m").is_some_and(|word| self.features.apply(word)),
         }
         true
     }

@@ -11,12 +11,20 @@ pub struct Context {
     pub names: Names,
     pub sources: SourceMap,
     pub reporter: Reporter,
+    /// Whether the unit has said, as by `may_alias`, that it reads objects as other types.
+    pub has_punning: bool,
 }
 
 impl Context {
     pub fn new(options: Options) -> Self {
         let reporter = Reporter::new(options.warnings);
-        Self { options, names: Names::new(), sources: SourceMap::default(), reporter }
+        Self {
+            options,
+            names: Names::new(),
+            sources: SourceMap::default(),
+            reporter,
+            has_punning: false,
+        }
     }
 
     /// The spelling of `symbol`, for a message.

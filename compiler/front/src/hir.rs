@@ -7,6 +7,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use svc_ir::vector::VectorOp;
 use svc_ir::{Arena, Intrinsic, Sym, UnOp, index};
 
 use crate::ast::BinaryOp;
@@ -283,6 +284,12 @@ pub struct Update<'a> {
 pub enum Primitive {
     Unary(UnOp),
     Intrinsic(Intrinsic),
+    /// An operation on each lane, a conversion, or a splat.
+    Vector(VectorOp),
+    /// `(a, b, constant index, …)`, where a negative index leaves its lane unspecified.
+    Shuffle,
+    /// An instruction of the target, by its name.
+    Machine(Symbol),
     Unreachable,
     /// `(address of the list)`
     VaArg,

@@ -24,6 +24,7 @@ mod code_options;
 mod context;
 mod diagnostics;
 mod dump;
+mod features;
 mod globals;
 mod hir;
 mod lexer;

@@ -261,5 +261,6 @@ fn value_name(value: Operand, module: &Module, names: &Names) -> String {
         Operand::I64(number) => number.to_string(),
         Operand::F32(bits) => format!("{:?}", f32::from_bits(bits)),
         Operand::F64(bits) => format!("{:?}", f64::from_bits(bits)),
+        Operand::Zeros(_) => "0".into(),
     }
 }

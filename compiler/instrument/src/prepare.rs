@@ -10,6 +10,7 @@ use svc_ir::{
 
 pub fn run(module: &mut Module) {
     for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
+        svc_ir::vector::split(func, None);
         // After a `longjmp`, only memory has the latest values.
         if !func.calls_setjmp() {
             promote(func);
@@ -60,7 +61,7 @@ fn usages(func: &Func) -> Table<Slot, Usage> {
 }
 
 fn whole_slot(func: &Func, access: Access) -> Option<Slot> {
-    let Access { base: Operand::Slot(slot, 0), offset: 0, width, mode: Mode::Plain } = access
+    let Access { base: Operand::Slot(slot, 0), offset: 0, width, mode: Mode::Plain, .. } = access
     else {
         return None;
     };

@@ -77,7 +77,8 @@ impl Bits {
             Bits::new(ty, ones, value.signed_width.min(from))
         };
         match *op {
-            _ if ty.is_float() => Bits::unknown(ty),
+            _ if !ty.is_int() => Bits::unknown(ty),
+            Op::Vector(ref vector) => unsigned(mask(vector.lanes.lane.bits())),
             Op::Compare(_) => unsigned(1),
             Op::Select(ref select) => bits(select.then).either(bits(select.otherwise)),
             Op::Load(access) => match access.width {

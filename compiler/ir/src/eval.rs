@@ -23,7 +23,7 @@ pub fn unary(op: UnOp, value: Operand, ty: Ty) -> Option<Operand> {
         UnOp::Sext8 => bits as i8 as u64,
         UnOp::Sext16 => bits as i16 as u64,
         UnOp::Sext => bits as i32 as u64,
-        UnOp::Zext | UnOp::Trunc | UnOp::Bitcast | UnOp::Expose => bits,
+        UnOp::Zext | UnOp::Trunc | UnOp::Bitcast | UnOp::Expose | UnOp::Restrict => bits,
         UnOp::IntToFloat if ty == Ty::F32 => (value.as_int()? as f32).to_bits().into(),
         UnOp::IntToFloat => (value.as_int()? as f64).to_bits(),
         UnOp::UintToFloat if ty == Ty::F32 => (bits as f32).to_bits().into(),

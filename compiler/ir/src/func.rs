@@ -7,7 +7,8 @@ use rustc_hash::FxHashMap;
 use crate::debug::Variable;
 use crate::named::named_enum;
 use crate::{
-    Arena, Block, BlockData, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty, index,
+    Arena, Block, BlockData, Features, Op, Operand, Quad, Signature, Slot, Switch, Table, Temp, Ty,
+    index,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +28,22 @@ pub struct Func {
     /// assigned has no certain value.
     pub is_ssa: bool,
     pub effort: Effort,
+    /// What the optimizer has to say of it. The text form leaves that out.
+    pub remarks: Vec<Remark>,
+}
+
+/// Says that a loop or some stores were vectorized, or why not.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Remark {
+    pub loc: Loc,
+    pub is_success: bool,
+    pub text: std::borrow::Cow<'static, str>,
+}
+
+impl std::fmt::Display for Remark {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}vectorized: {}", if self.is_success { "" } else { "not " }, self.text)
+    }
 }
 
 /// How hard code generation tries. It is a choice of one build, so the text form leaves it out.
@@ -62,6 +79,9 @@ pub struct Attributes {
     pub profiled: bool,
     /// Its callers may not have aligned the stack.
     pub realigns: bool,
+    pub features: Features,
+    /// Its floating-point operations may be regrouped and fused, and meet no NaN.
+    pub fast_math: bool,
     /// Runs before `main`, lowest priority first. The default priority is 65535.
     pub constructor: Option<u16>,
     /// Runs at `exit`, highest priority first.
@@ -138,6 +158,7 @@ impl Func {
             attributes: Attributes::default(),
             is_ssa: false,
             effort: Effort::Full,
+            remarks: Vec::new(),
         }
     }
 
@@ -219,6 +240,16 @@ impl Func {
     /// `goto` does.
     pub fn is_exhaustive(&self, switch: &Switch) -> bool {
         self.blocks[switch.edges[0].to].is_impossible()
+    }
+
+    /// Whether it may have a vector that is wider than this, or without that any at all.
+    pub fn has_vector_beyond(&self, widest: Option<Ty>) -> bool {
+        let is_beyond = |ty: Ty| ty.is_vector() && Some(ty) > widest;
+        let mut has_any = self.temps.values().any(|&ty| is_beyond(ty));
+        self.for_each_operand(|operand| {
+            has_any |= matches!(operand, Operand::Zeros(ty) if is_beyond(ty))
+        });
+        has_any
     }
 
     pub fn calls_setjmp(&self) -> bool {

@@ -19,6 +19,8 @@ pub enum Operand {
     /// The bits, so that operands can be compared and hashed.
     F32(u32),
     F64(u64),
+    /// A vector of this type. Other constant vectors are made by quads.
+    Zeros(Ty),
     /// A symbol's address plus an offset. For a thread-local, see
     /// [`Intrinsic::ThreadAddress`](crate::Intrinsic).
     Sym(Sym, i32),
@@ -27,13 +29,17 @@ pub enum Operand {
 }
 
 impl Operand {
-    /// The constant of type `ty` that has these low bits.
+    /// The constant of type `ty` that has these low bits, which for a vector must be zero.
     pub fn from_bits(ty: Ty, bits: i64) -> Operand {
         match ty {
             Ty::I32 => Operand::I32(bits as i32),
             Ty::I64 => Operand::I64(bits),
             Ty::F32 => Operand::F32(bits as u32),
             Ty::F64 => Operand::F64(bits as u64),
+            Ty::V128 | Ty::V256 | Ty::V512 => {
+                assert_eq!(bits, 0, "no operand is such a vector");
+                Operand::Zeros(ty)
+            }
         }
     }
 
@@ -57,6 +63,7 @@ impl Operand {
             Operand::I64(_) | Operand::Sym(..) | Operand::Slot(..) => Ty::I64,
             Operand::F32(_) => Ty::F32,
             Operand::F64(_) => Ty::F64,
+            Operand::Zeros(ty) => ty,
         }
     }
 

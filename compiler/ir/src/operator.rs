@@ -40,6 +40,9 @@ named_enum! {
         Bitcast = "bitcast",
         /// An address as a number, which may be made to point into another object.
         Expose = "expose",
+        /// An address. Until the function returns, memory that is written and that is reached from
+        /// this result is reached in no other way.
+        Restrict = "restrict",
     }
 }
 
@@ -144,6 +147,11 @@ impl Cond {
             UGe => Ge,
             _ => self,
         }
+    }
+
+    /// The same comparison of unsigned numbers.
+    pub fn unsigned(self) -> Cond {
+        Cond::ALL.iter().copied().rfind(|cond| cond.signed() == self.signed()).unwrap_or(self)
     }
 
     pub fn is_equality(self) -> bool {

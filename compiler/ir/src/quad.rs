@@ -1,5 +1,7 @@
 //! Quads: the operations inside a block.
 
+use crate::named::named_enum;
+use crate::vector::{Machine, Vector};
 use crate::{BinOp, Intrinsic, Loc, Operand, Passed, Signature, Temp, Test, UnOp, Width};
 
 /// `dest = op`.
@@ -26,6 +28,8 @@ pub enum Op {
     /// The `i32` 1 or 0.
     Compare(Test),
     Select(Box<Select>),
+    Vector(Box<Vector>),
+    Machine(Box<Machine>),
     Load(Access),
     Store(Access, Operand),
     /// The two ranges are the same or do not overlap.
@@ -62,11 +66,25 @@ pub struct Access {
     pub offset: i32,
     pub width: Width,
     pub mode: Mode,
+    /// Under `-fstrict-aliasing`, the kind of C type that it is made as.
+    pub kind: Option<AccessKind>,
+}
+
+named_enum! {
+    /// Accesses of two different kinds never touch the same object.
+    AccessKind {
+        Short = "short",
+        Int = "int",
+        Long = "long",
+        Float = "float",
+        Double = "double",
+        Pointer = "pointer",
+    }
 }
 
 impl Access {
     pub fn plain(base: Operand, offset: i32, width: Width) -> Access {
-        Access { base, offset, width, mode: Mode::Plain }
+        Access { base, offset, width, mode: Mode::Plain, kind: None }
     }
 }
 
@@ -196,6 +214,16 @@ macro_rules! visit_operands {
                     $visit(arg);
                 }
             }
+            Op::Vector(vector) => {
+                for arg in $($borrow)+ vector.args {
+                    $visit(arg);
+                }
+            }
+            Op::Machine(machine) => {
+                for arg in $($borrow)+ machine.args {
+                    $visit(arg);
+                }
+            }
             Op::Asm(asm) => {
                 for operand in $($borrow)+ asm.operands {
                     $visit($($borrow)+ operand.value);
@@ -240,6 +268,8 @@ impl Op {
                 | Op::Binary { .. }
                 | Op::Compare(_)
                 | Op::Select(_)
+                | Op::Vector(_)
+                | Op::Machine(_)
                 | Op::Intrinsic(Intrinsic::ThreadAddress, ..)
         )
     }

@@ -2,6 +2,7 @@
 //! than test which target they have.
 
 use crate::named::named_enum;
+use crate::{Features, Ty};
 
 named_enum! {
     /// A machine that quadruples can be compiled for.
@@ -19,6 +20,11 @@ impl Arch {
             Arch::X86_64 => &X86_64,
             Arch::Riscv64 => &RISCV64,
         }
+    }
+
+    /// The widest vector that its registers hold, for a function with these features.
+    pub fn widest_vector(self, features: Features) -> Option<Ty> {
+        Ty::vector(features.vector_bytes()).filter(|_| self.description().has_vectors)
     }
 
     /// Whether its code runs on a processor under Linux, with threads, glibc and ELF files.
@@ -52,6 +58,7 @@ pub struct TargetDescription {
     /// Whether code that was just written to memory can run without a flush of the cache.
     pub has_coherent_code_cache: bool,
     pub has_conditional_move: bool,
+    pub has_vectors: bool,
     /// Whether a load or store can add an index that is scaled by 1, 2, 4 or 8.
     pub has_scaled_index: bool,
     pub has_fast_unaligned_access: bool,
@@ -96,6 +103,7 @@ static VM: TargetDescription = TargetDescription {
     large_array_alignment: 1,
     has_coherent_code_cache: true,
     has_conditional_move: true,
+    has_vectors: false,
     has_scaled_index: true,
     has_fast_unaligned_access: true,
     extends_by_sign: false,
@@ -104,12 +112,15 @@ static VM: TargetDescription = TargetDescription {
 static X86_64: TargetDescription = TargetDescription {
     triple: "x86_64-linux-gnu",
     is_native: true,
-    // The macros for SSE are left out, since its intrinsics are missing.
     macros: &[
         ("__x86_64", "1"),
         ("__x86_64__", "1"),
         ("__amd64", "1"),
         ("__amd64__", "1"),
+        ("__SSE__", "1"),
+        ("__SSE2__", "1"),
+        ("__SSE_MATH__", "1"),
+        ("__SSE2_MATH__", "1"),
         ("__SIZEOF_FLOAT80__", "16"),
         ("__SIZEOF_FLOAT128__", "16"),
         ("__GCC_ASM_FLAG_OUTPUTS__", "1"),
@@ -123,6 +134,7 @@ static X86_64: TargetDescription = TargetDescription {
     large_array_alignment: 16,
     has_coherent_code_cache: true,
     has_conditional_move: true,
+    has_vectors: true,
     has_scaled_index: true,
     has_fast_unaligned_access: true,
     extends_by_sign: false,
@@ -154,6 +166,7 @@ static RISCV64: TargetDescription = TargetDescription {
     large_array_alignment: 1,
     has_coherent_code_cache: false,
     has_conditional_move: false,
+    has_vectors: false,
     has_scaled_index: false,
     has_fast_unaligned_access: false,
     extends_by_sign: true,

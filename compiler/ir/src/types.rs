@@ -11,16 +11,38 @@ named_enum! {
         I64 = "i64",
         F32 = "f32",
         F64 = "f64",
+        /// A vector of so many bits.
+        V128 = "v128",
+        V256 = "v256",
+        V512 = "v512",
     }
 }
 
 impl Ty {
+    /// The vector of exactly so many bytes.
+    pub fn vector(bytes: u32) -> Option<Ty> {
+        Some(Ty::holding(bytes)).filter(|ty| ty.bytes() == bytes)
+    }
+
+    /// The narrowest vector with room for up to 64 bytes.
+    pub fn holding(bytes: u32) -> Ty {
+        match bytes {
+            ..=16 => Ty::V128,
+            17..=32 => Ty::V256,
+            _ => Ty::V512,
+        }
+    }
+
+    pub fn is_vector(self) -> bool {
+        self >= Ty::V128
+    }
+
     pub fn is_float(self) -> bool {
         matches!(self, Ty::F32 | Ty::F64)
     }
 
     pub fn is_int(self) -> bool {
-        !self.is_float()
+        matches!(self, Ty::I32 | Ty::I64)
     }
 
     pub fn bytes(self) -> u32 {
@@ -38,6 +60,9 @@ impl Ty {
             Ty::I64 => Width::I64,
             Ty::F32 => Width::F32,
             Ty::F64 => Width::F64,
+            Ty::V128 => Width::V128,
+            Ty::V256 => Width::V256,
+            Ty::V512 => Width::V512,
         }
     }
 }
@@ -56,6 +81,9 @@ named_enum! {
         I64 = "i64",
         F32 = "f32",
         F64 = "f64",
+        V128 = "v128",
+        V256 = "v256",
+        V512 = "v512",
     }
 }
 
@@ -66,6 +94,9 @@ impl Width {
             Width::I16 | Width::U16 => 2,
             Width::I32 | Width::U32 | Width::F32 => 4,
             Width::I64 | Width::F64 => 8,
+            Width::V128 => 16,
+            Width::V256 => 32,
+            Width::V512 => 64,
         }
     }
 
@@ -96,6 +127,9 @@ impl Width {
             Width::I64 => Ty::I64,
             Width::F32 => Ty::F32,
             Width::F64 => Ty::F64,
+            Width::V128 => Ty::V128,
+            Width::V256 => Ty::V256,
+            Width::V512 => Ty::V512,
             _ => Ty::I32,
         }
     }

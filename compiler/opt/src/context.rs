@@ -183,7 +183,9 @@ impl Context<'_> {
 
     /// What a load of read-only data gives, as a value of type `ty`.
     pub fn constant_load(&self, access: Access, ty: Ty) -> Option<Operand> {
-        let (Operand::Sym(sym, displacement), Mode::Plain) = (access.base, access.mode) else {
+        let (Operand::Sym(sym, displacement), Mode::Plain, false) =
+            (access.base, access.mode, ty.is_vector())
+        else {
             return None;
         };
         let data = self.constant_data(sym)?;

@@ -179,6 +179,8 @@ pub fn can_speculate(func: &Func, quad: &Quad) -> bool {
         Op::Unary(op, value) if !func.ty(value).is_int() => {
             matches!(op, UnOp::Neg | UnOp::Abs | UnOp::Bitcast)
         }
+        Op::Vector(ref vector) => !vector.may_raise(),
+        Op::Machine(_) => false,
         _ => quad.op.is_pure(),
     }
 }

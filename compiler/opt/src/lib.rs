@@ -10,6 +10,7 @@
 mod analysis;
 mod context;
 mod edit;
+mod guard;
 mod passes;
 mod pipeline;
 mod runner;

@@ -45,6 +45,8 @@ passes! {
     "unpack"      Func(unpack::run)         "Copies small structs field by field at calls, so that they can be promoted";
     "sccp"        Func(sccp::run)           "Propagates constants through branches, phis and read-only data";
     "simplify"    Func(simplify::run)       "Applies algebraic identities and folds offsets into accesses";
+    "lanes"       Func(lanes::run)          "Simplifies the operations on vectors";
+    "split"       Func(split::run)          "Replaces vectors by their lanes, on a target that has none";
     "libcalls"    Func(libcalls::run)       "Replaces calls such as a small memcpy or sqrt by quads";
     "answer"      Func(answer::run)         "Answers __builtin_object_size and __builtin_constant_p";
     "cfg"         Func(cfg::run)            "Merges blocks, bypasses empty ones and folds constant branches";
@@ -63,6 +65,10 @@ passes! {
     "unroll"      Func(unroll::run)         "Unrolls short loops of constant length";
     "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
     "jam"         Func(jam::run)            "Runs the floating-point sums of two outer trips in one inner loop";
+    "version"     Func(version::run)        "Copies a loop to load once what its stores only might change, after a test";
+    "vectorize"   Func(vectorize::run)      "Runs several trips of a loop at once, where that plainly pays";
+    "vectorize-more" Func(vectorize::run_boldly) "Does that for smaller gains, and after more tests";
+    "group"       Func(vectorize::groups::run) "Joins stores to neighbouring places into one of a vector";
     "stretch"     Func(stretch::run)        "Runs several trips of a short loop for each test, on the VM";
     "strength"    Func(strength::run)       "Reduces the strength of induction variables and replaces their tests";
     "select"      Func(select::run)         "Turns short branches into selects and range tests";
@@ -102,10 +108,12 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O2, "licm unroll"),
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
-    (Level::O1, "promote loads simplify"),
-    (Level::O2, "correlate thread cfg dse dce idle select cfg licm jam stretch strength"),
+    (Level::O1, "promote loads lanes split simplify"),
+    (Level::O2, "correlate thread cfg dse dce idle select cfg licm version"),
+    (Level::O3, "vectorize-more"),
+    (Level::O2, "vectorize jam stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
-    (Level::O2, "combine simplify"),
+    (Level::O2, "combine simplify group"),
     (Level::O1, "dce lower cse dce"),
     (Level::O2, "widen sink cfg"),
     (Level::O1, "order prune"),
@@ -115,7 +123,18 @@ const PIPELINE: &[(Level, &str)] = &[
 impl Pass {
     /// Whether it makes code larger to make it faster, so that `-Os` does without it.
     pub(crate) fn trades_size(&self) -> bool {
-        ["rotate", "unroll", "unroll-more", "jam", "stretch", "strength"].contains(&self.name)
+        [
+            "rotate",
+            "unroll",
+            "unroll-more",
+            "version",
+            "vectorize",
+            "vectorize-more",
+            "jam",
+            "stretch",
+            "strength",
+        ]
+        .contains(&self.name)
     }
 
     pub fn named(name: &str) -> Option<&'static Pass> {
@@ -126,7 +145,9 @@ impl Pass {
 pub fn pipeline(level: Level) -> Vec<&'static Pass> {
     let names =
         PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
+    // A second try would take the loops that the first has left for the last few trips.
     names
+        .filter(|&name| name != "vectorize" || level < Level::O3)
         .map(|name| Pass::named(name).expect("the pipeline names only passes that exist"))
         .collect()
 }

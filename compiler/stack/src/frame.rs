@@ -41,6 +41,7 @@ impl Frame {
     pub fn push_constant(&self, operand: Operand, symbols: &Symbols, mut emit: impl FnMut(Instr)) {
         match operand {
             Operand::Temp(_) => unreachable!("a temporary is not a constant"),
+            Operand::Zeros(_) => unreachable!("vectors have been split"),
             Operand::I32(value) => emit(Instr::LdcI32(value)),
             Operand::I64(value) => emit(Instr::LdcI64(value)),
             Operand::F32(bits) => emit(Instr::LdcF32(bits)),

@@ -121,6 +121,11 @@ pub trait Operands<R> {
         (self.register(reg, Access::Read), offset)
     }
 
+    /// The symbol that the base of an address has stood for, if it is no register after all.
+    fn symbol(&mut self, _base: &R) -> Option<Symbol> {
+        None
+    }
+
     /// Hears of a register that the instruction uses without naming it.
     fn implicit(&mut self, _reg: Reg, _access: Access) {}
 
@@ -136,6 +141,9 @@ pub trait Operands<R> {
         let (base, offset) = match memory.base {
             Base::None => (Base::None, memory.offset),
             Base::Symbol(symbol) => (Base::Symbol(symbol), memory.offset),
+            Base::Reg(reg) if let Some(symbol) = self.symbol(&reg) => {
+                (Base::Symbol(symbol), memory.offset)
+            }
             Base::Reg(reg) => {
                 let (reg, offset) = self.base(reg, memory.offset);
                 (Base::Reg(reg), offset)

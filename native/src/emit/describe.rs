@@ -73,7 +73,10 @@ impl Describer {
                     Held::Register((I::FORMAT.dwarf_number)(I::NUMBERING.real(reg)))
                 }
                 Location::Slot(class, number) => {
-                    Held::Frame(writer.frame.height_of_spill(class, number))
+                    let Some(height) = writer.frame.height_of_spill(class, number) else {
+                        continue;
+                    };
+                    Held::Frame(height)
                 }
                 Location::Constant(_) | Location::Scratch(_) => continue,
             };

@@ -36,6 +36,10 @@ pub(crate) struct Frame {
     /// The two slots that move with the stack pointer.
     moving: [Slot; 2],
     spill_offsets: [i64; 2],
+    /// The size of a floating-point spill slot, which is that of the function's widest vector.
+    pub float_bytes: u32,
+    /// Whether those slots are reached from the stack pointer, which alone is aligned enough.
+    floats_move: bool,
 }
 
 /// What some steps need of the frame.
@@ -97,9 +101,14 @@ impl Frame {
 
         let outgoing_bytes = needs.outgoing_bytes.next_multiple_of(16);
         let int_spills = 8 * u64::from(code.slot_count(Class::Int));
-        let float_spills = 8 * u64::from(code.slot_count(Class::Float));
+        let float_count = u64::from(code.slot_count(Class::Float));
+        let float_bytes = needs.float_bytes;
+        let first_float =
+            outgoing_bytes.next_multiple_of(if float_count > 0 { float_bytes.into() } else { 1 });
+        let first_int = first_float + u64::from(float_bytes) * float_count;
+        let floats_move = float_count > 0 && needs.aligns_spills;
         let mut offsets = needs.slots.table(0);
-        let mut end = outgoing_bytes + int_spills + float_spills;
+        let mut end = first_int + int_spills;
         demands.slots.extend(needs.on_unwind.map(|(_, slot)| slot));
         demands.slots.sort_unstable();
         demands.slots.dedup();
@@ -127,7 +136,9 @@ impl Frame {
         offsets[needs.incoming] = size as i64;
         offsets[needs.outgoing] = 0;
         offsets[needs.dynamic] = outgoing_bytes as i64;
-        let first_spill = outgoing_bytes as i64 + shift;
+        // Rounding the stack pointer down moves those slots away from the others, never onto them.
+        let stack_align =
+            if floats_move { needs.stack_align.max(float_bytes) } else { needs.stack_align };
         // The frame pointer points at its own saved value, or just above a saved link register.
         let pointer_depth = if I::LINK.is_some() { top } else { top + 8 };
         Ok(Frame {
@@ -137,11 +148,13 @@ impl Frame {
             saved,
             saved_bytes,
             size: size as u32,
-            stack_align: needs.stack_align,
+            stack_align,
             stack_pointer: I::STACK_POINTER,
             offsets,
             moving: [needs.outgoing, needs.dynamic],
-            spill_offsets: [first_spill, first_spill + int_spills as i64],
+            spill_offsets: [first_int as i64 + shift, first_float as i64 + shift],
+            float_bytes,
+            floats_move,
         })
     }
 
@@ -160,13 +173,23 @@ impl Frame {
         self.placed.binary_search(&slot).ok().map(|_| self.offsets[slot] - i64::from(self.size))
     }
 
-    pub fn height_of_spill(&self, class: Class, number: u32) -> i64 {
-        self.spill_offsets[class as usize] + 8 * i64::from(number) - i64::from(self.size)
+    pub fn height_of_spill(&self, class: Class, number: u32) -> Option<i64> {
+        let height = self.spill_offset(class, number) - i64::from(self.size);
+        (class == Class::Int || !self.floats_move).then_some(height)
     }
 
     pub fn spill_slot(&self, class: Class, number: u32) -> Memory {
-        let (base, offset) = self.fixed(self.spill_offsets[class as usize] + 8 * i64::from(number));
+        let offset = self.spill_offset(class, number);
+        if class == Class::Float && self.floats_move {
+            return Memory::at(self.stack_pointer, offset as i32);
+        }
+        let (base, offset) = self.fixed(offset);
         Memory::at(base, offset)
+    }
+
+    fn spill_offset(&self, class: Class, number: u32) -> i64 {
+        let size = if class == Class::Float { self.float_bytes } else { 8 };
+        self.spill_offsets[class as usize] + i64::from(size) * i64::from(number)
     }
 
     fn fixed(&self, offset: i64) -> (Reg, i32) {

@@ -9,7 +9,7 @@ mod template;
 mod tracking;
 mod writer;
 
-use svc_codegen::{Code, Inst, Label, Location, Move, Step};
+use svc_codegen::{Class, Code, Inst, Label, Location, Move, Step};
 use svc_ir::{Func, Index, Loc, Sym, Table};
 use svc_isa::{Base, Memory, Names, Operands, Reg, Symbol, append};
 
@@ -44,7 +44,7 @@ pub(crate) fn write_function<'a, I: Isa>(
     let wrapping = shrink_wrap::plan(&mut code, &frame, func.attributes.small);
     let step_count = code.blocks.values().map(|block| block.steps.len()).sum();
     let mut function = FunctionWriter {
-        writer: Writer::new(unit, sym, &frame, &wrapping, step_count),
+        writer: Writer::new(unit, sym, &frame, needs, &wrapping, step_count),
         sym,
         func,
         code: &code,
@@ -214,9 +214,13 @@ impl<I: Isa> FunctionWriter<'_, I> {
                     let to = self.writer.locate(to);
                     I::write_constant(&mut self.writer, constant, to);
                 }
-                Step::Move(Move { from, to, .. }) => {
+                Step::Move(Move { class, from, to }) => {
                     let (from, to) = (self.writer.locate(from), self.writer.locate(to));
-                    I::write_copy(&mut self.writer, from, to);
+                    if class == Class::Float && self.writer.frame.float_bytes > 8 {
+                        I::write_vector_copy(&mut self.writer, from, to);
+                    } else {
+                        I::write_copy(&mut self.writer, from, to);
+                    }
                 }
             }
             self.follow(step, Describer::after);
@@ -252,6 +256,9 @@ impl<I: Isa> FunctionWriter<'_, I> {
             Some(symbol) => Callee::Symbol(symbol),
             None => Callee::Reg(placement.read(Listed::Operand(0))),
         };
+        if let Kind::Call { .. } | Kind::TailCall(_) | Kind::Return(_) = kind {
+            self.writer.clear_upper_parts(!matches!(kind, Kind::Return(_)));
+        }
         match kind {
             &Kind::One(one) => I::write(&mut self.writer, placement.inst(one)),
             Kind::Several(several) => {

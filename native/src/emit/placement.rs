@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use smallvec::SmallVec;
 use svc_codegen::Location;
-use svc_isa::{Access, Operands, Place, Reg};
+use svc_isa::{Access, Operands, Place, Reg, Symbol};
 
 use super::{Frame, Writer};
 use crate::instruction::Listed;
@@ -14,13 +14,19 @@ use crate::target::{Emit, Machine};
 pub(crate) struct Placement<'a, I> {
     places: SmallVec<[Place; 6]>,
     frame: &'a Frame,
+    first_vector_label: u32,
     target: PhantomData<I>,
 }
 
 impl<'a, I: Emit> Placement<'a, I> {
     pub(super) fn new(writer: &mut Writer<'a, I>, locations: &[Location]) -> Self {
         let places = locations.iter().map(|&location| writer.locate(location)).collect();
-        Placement { places, frame: writer.frame, target: PhantomData }
+        Placement {
+            places,
+            frame: writer.frame,
+            first_vector_label: writer.first_vector_label,
+            target: PhantomData,
+        }
     }
 }
 
@@ -44,8 +50,15 @@ impl<I> Operands<Listed> for Placement<'_, I> {
         match reg {
             Listed::Operand(position) => self.places[position as usize],
             Listed::Real(reg) => Place::Reg(reg),
-            Listed::Slot(_) => unreachable!("a slot is only the base of an address"),
+            Listed::Slot(_) | Listed::Pooled(_) => {
+                unreachable!("that is only the base of an address")
+            }
         }
+    }
+
+    fn symbol(&mut self, reg: &Listed) -> Option<Symbol> {
+        let &Listed::Pooled(number) = reg else { return None };
+        Some(Symbol::Local(self.first_vector_label + number))
     }
 
     fn base(&mut self, reg: Listed, offset: i32) -> (Reg, i32) {

@@ -1,5 +1,7 @@
 //! The items of one function: instructions, labels, unwind rules, and the data that the code needs.
 
+use std::cmp::Reverse;
+
 use rustc_hash::FxHashMap;
 use svc_codegen::{Label, Location};
 use svc_ir::{Index, Sym, Table};
@@ -8,6 +10,7 @@ use svc_isa::{Memory, Place, Reg, Symbol};
 use super::Frame;
 use super::shrink_wrap::Wrapping;
 use crate::output::{Item, Part, Section, Spelling, Unwind};
+use crate::select::{FrameNeeds, WideVectors};
 use crate::target::{Emit, Machine, return_address_bytes};
 use crate::unit::{Unit, global};
 
@@ -31,6 +34,9 @@ pub(crate) struct Writer<'a, I: Machine> {
     pub(super) is_named: Table<Label, bool>,
     function: Sym,
     is_small: bool,
+    needs: &'a FrameNeeds,
+    /// The labels of the constant vectors follow from this one.
+    pub(super) first_vector_label: u32,
     wrapping: &'a Wrapping,
     /// The label before each prologue that is not at the function's start.
     prologues: FxHashMap<Label, u32>,
@@ -47,6 +53,7 @@ impl<'a, I: Emit> Writer<'a, I> {
         unit: &'a Unit<'a>,
         function: Sym,
         frame: &'a Frame,
+        needs: &'a FrameNeeds,
         wrapping: &'a Wrapping,
         step_count: usize,
     ) -> Self {
@@ -59,7 +66,9 @@ impl<'a, I: Emit> Writer<'a, I> {
                 .as_func()
                 .is_some_and(|func| func.attributes.small),
             items: Vec::with_capacity(16 + step_count + step_count / 2),
-            label_count: wrapping.is_framed.len() as u32,
+            needs,
+            first_vector_label: wrapping.is_framed.len() as u32,
+            label_count: (wrapping.is_framed.len() + needs.constants.len()) as u32,
             is_named: wrapping.is_framed.table(false),
             function,
             wrapping,
@@ -74,7 +83,17 @@ impl<'a, I: Emit> Writer<'a, I> {
     pub(super) fn data_parts<'p>(&self) -> Vec<Part<'p, I::Real>> {
         let mut constants: Vec<_> = self.constants.iter().collect();
         constants.sort_unstable_by_key(|&(_, label)| label);
+        // With the widest first, each vector is aligned to its size.
+        let mut vectors: Vec<_> = self.needs.constants.iter().collect();
+        vectors.sort_unstable_by_key(|&(bytes, number)| (Reverse(bytes.len()), number));
+        let align = vectors.first().map_or(8, |(bytes, _)| bytes.len() as u32);
         let mut words = Vec::new();
+        for (bytes, number) in vectors {
+            words.push(Item::Label(self.first_vector_label + number));
+            words.extend(
+                bytes.as_chunks().0.iter().map(|&word| Item::Word(u64::from_le_bytes(word))),
+            );
+        }
         for (&bits, &label) in constants {
             words.extend([Item::Label(label), Item::Word(bits)]);
         }
@@ -96,11 +115,13 @@ impl<'a, I: Emit> Writer<'a, I> {
             false => String::new(),
         };
         let mut parts = Vec::new();
-        for (section, items) in [(".rodata", words), (".data.rel.ro.local", addresses)] {
+        for (section, align, items) in
+            [(".rodata", align, words), (".data.rel.ro.local", 8, addresses)]
+        {
             if !items.is_empty() {
                 parts.push(Part {
                     section: Section::named(format!("{section}{suffix}")),
-                    align: 8,
+                    align,
                     symbol: None,
                     items,
                 });
@@ -111,7 +132,16 @@ impl<'a, I: Emit> Writer<'a, I> {
 
     pub fn put(&mut self, inst: I::Inst<Reg>) {
         let inst = if self.is_small { I::shortened(inst) } else { inst };
-        self.items.push(Item::Inst(inst.into()));
+        self.items.push(Item::Inst(I::adapted(inst, self.needs.features).into()));
+    }
+
+    /// Comes before a call or a return, unless that may hand a wide vector over.
+    pub(super) fn clear_upper_parts(&mut self, is_call: bool) {
+        let WideVectors { in_calls, in_result } = self.needs.hands_over;
+        let are_needed = if is_call { in_calls } else { in_result };
+        if let Some(clear) = I::CLEAR_UPPER.filter(|_| self.frame.float_bytes > 16 && !are_needed) {
+            self.put(clear);
+        }
     }
 
     /// The instruction that has just been written, unless a jump may lead past it.

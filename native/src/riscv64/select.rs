@@ -115,6 +115,7 @@ impl Selector<'_> {
             Width::I64 => Load::I64,
             Width::F32 => Load::Single,
             Width::F64 => Load::Double,
+            Width::V128 | Width::V256 | Width::V512 => unreachable!("vectors have been split"),
         };
         let memory = self.accessed(access);
         self.put(Inst::Load { op, dest: dest.into(), memory });

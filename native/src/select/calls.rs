@@ -261,7 +261,7 @@ impl<I: Isa> Selector<'_, I> {
     /// A value's bits, in the class of `reg`.
     pub(super) fn in_class_of(&mut self, reg: Reg, value: Operand) -> Operand {
         let ty = self.ty(value);
-        if ty.is_float() == reg.is_float() {
+        if ty.is_int() != reg.is_float() {
             value
         } else {
             self.compute(carried_as(reg, ty.bytes()), Op::Unary(UnOp::Bitcast, value))
@@ -294,7 +294,7 @@ impl<I: Isa> Selector<'_, I> {
     fn receive_scalar(&mut self, dest: Temp, carrier: Carrier, transfers: &mut Transfers) {
         let ty = self.ty(dest);
         let op = match carrier {
-            Carrier::Reg(reg) if reg.is_float() == ty.is_float() => {
+            Carrier::Reg(reg) if reg.is_float() != ty.is_int() => {
                 return transfers.outputs.push((dest, reg));
             }
             Carrier::Reg(reg) => {

@@ -151,6 +151,7 @@ impl<I: Machine> Operands<Virtual> for Constraints<I> {
                 self.slots.push(slot);
                 Listed::Slot(slot)
             }
+            Virtual::Pooled(number) => Listed::Pooled(number),
         }
     }
 

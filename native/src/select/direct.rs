@@ -74,6 +74,9 @@ fn survey<I: Isa>(
         let data = &func.blocks[block];
         for quad in &data.quads {
             match &quad.op {
+                Op::Load(access) | Op::Store(access, _) if access.width.ty().is_vector() => {
+                    lives.lose(access.base);
+                }
                 Op::Load(access) => lives.load(block, access),
                 Op::Store(access, value) => {
                     lives.store(block, access);
@@ -248,6 +251,7 @@ impl<'a> Rewriter<'a> {
                 base: address,
                 offset: offset as i32,
                 width: ty.width(),
+                kind: None,
                 mode: Mode::Volatile,
             };
             match (&self.lives[slot], carrier) {

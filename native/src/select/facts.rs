@@ -22,7 +22,7 @@ impl Fact {
     const ZERO: Fact = Fact { bits: 0, is_foreign: false };
 
     fn unknown(ty: Ty) -> Fact {
-        Fact { bits: ty.bits() as u8, is_foreign: ty == Ty::I32 }
+        Fact { bits: ty.bits().min(64) as u8, is_foreign: ty == Ty::I32 }
     }
 }
 
@@ -73,7 +73,7 @@ impl Facts {
                     if goes_back && new.bits > old.bits {
                         // A counter would gain a bit in each round: try at once whether it stays
                         // non-negative.
-                        new.bits = new.bits.max(func.temps[param].bits() as u8 - 1);
+                        new.bits = new.bits.max(Fact::unknown(func.temps[param]).bits - 1);
                     }
                     is_stable &= !goes_back || new == old;
                     self.0[param] = new;

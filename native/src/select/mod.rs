@@ -22,8 +22,8 @@ use svc_codegen::{Effects, MachineFunction, MachineOperand, switch};
 use svc_ir::debug::Variable;
 use svc_ir::flow::Cfg;
 use svc_ir::{
-    Arena, BinOp, Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData, Switch,
-    Sym, Table, Temp, Ty,
+    Arena, BinOp, Block, Exit, Features, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData,
+    Switch, Sym, Table, Temp, Ty,
 };
 
 pub(crate) use self::asm::{AsmLetter, has_flag_output};
@@ -62,7 +62,25 @@ pub(crate) struct FrameNeeds {
     pub variables: Vec<Variable>,
     /// The function's personality routine, and the slot that it is told of.
     pub on_unwind: Option<(Sym, Slot)>,
+    pub features: Features,
+    /// The size of the widest value of the floating-point class, which every move of that class copies.
+    pub float_bytes: u32,
+    /// Whether the stack pointer may be rounded down for the sake of spilled vectors.
+    pub aligns_spills: bool,
+    pub hands_over: WideVectors,
+    /// The number of each constant vector that the code reads from memory.
+    pub constants: FxHashMap<Vec<u8>, u32>,
 }
+
+/// Where a function hands vectors of over 16 bytes to other code.
+#[derive(Clone, Copy)]
+pub(crate) struct WideVectors {
+    pub in_calls: bool,
+    pub in_result: bool,
+}
+
+/// The name of an instruction that takes a float or a vector for one of another size, and so is none.
+pub(crate) const SAME_REGISTER: &str = "same";
 
 impl FrameNeeds {
     /// The place and value of an access to a slot that stands for registers.
@@ -85,8 +103,10 @@ pub(crate) fn select<I: Isa>(
     unit: &Unit,
     func: &Func,
 ) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
-    let convention = I::convention(&func.signature);
-    let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention);
+    let (convention, widest) =
+        (I::convention(&func.signature), unit.options.arch.widest_vector(func.attributes.features));
+    prepare::check_vectors(func, widest)?;
+    let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention, widest);
     frame.has_frame_pointer |= unit.options.frame_pointers && !frame.is_naked;
     let mut selector = Selector::new(unit, &func, frame, convention);
     if !func.attributes.naked {
@@ -369,6 +389,9 @@ fn unchanged_source<I: Isa>(op: &Op, facts: &Facts) -> Option<Operand> {
     match *op {
         Op::Unary(op, Operand::Temp(source)) if I::is_free(op, source, facts) => {
             Some(source.into())
+        }
+        Op::Machine(ref machine) if machine.mnemonic == SAME_REGISTER => {
+            machine.args.first().copied().filter(|source| source.as_temp().is_some())
         }
         Op::Binary { op: BinOp::And, left: left @ Operand::Temp(source), right, .. } => {
             let keeps_all = right.as_uint()?.trailing_ones() >= facts.bits(left);

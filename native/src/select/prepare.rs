@@ -5,9 +5,13 @@
 
 use svc_codegen::switch;
 use svc_ir::flow::Cfg;
-use svc_ir::{Effort, Func, Intrinsic, Op, Operand, Slot, Table, Temp, UnOp, eval};
+use svc_ir::{
+    Call, Effort, Feature, Func, Intrinsic, Loc, Op, Operand, Passed, Signature, Slot, Table, Temp,
+    Ty, UnOp, eval,
+};
 
-use super::{FrameNeeds, direct};
+use super::{FrameNeeds, WideVectors, direct};
+use crate::Error;
 use crate::convention::{Convention, Passing};
 use crate::target::Isa;
 
@@ -18,10 +22,15 @@ pub(crate) const STACK_ALIGNMENT: u32 = 16;
 pub(super) fn prepare<I: Isa>(
     func: &Func,
     convention: &Convention,
+    widest: Option<Ty>,
 ) -> (Func, FrameNeeds, Vec<Option<Slot>>) {
     let mut func = func.clone();
     if !func.is_ssa {
         svc_ir::ssa::construct(&mut func);
+    }
+    let mut float_bytes = 8;
+    if func.attributes.fast_math || func.has_vector_beyond(None) {
+        float_bytes = lower_vectors::<I>(&mut func, widest);
     }
     // The slots of a function that realigns the stack lie above the part that it aligns.
     let realigns = func.attributes.realigns;
@@ -38,14 +47,21 @@ pub(super) fn prepare<I: Isa>(
         )
     };
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
-    let with_aggregates: Vec<_> = calls.filter(|call| call.signature.has_aggregate()).collect();
+    let with_aggregates: Vec<_> =
+        calls.filter(|call| call.signature.has_aggregate() || has_wide_parameter(call)).collect();
     let has_aggregates = func.signature.has_aggregate() || !with_aggregates.is_empty();
+    let hands_over = WideVectors {
+        in_calls: with_aggregates.iter().any(|call| has_wide_parameter(call)),
+        in_result: func.signature.result.as_ref().is_some_and(|result| result.ty() > Ty::V128),
+    };
     let stack_align = with_aggregates
         .iter()
         .map(|call| I::convention(&call.signature).stack_align)
         .fold(if realigns { 2 * STACK_ALIGNMENT } else { STACK_ALIGNMENT }, u32::max);
-    let has_frame_pointer =
-        stack_align > STACK_ALIGNMENT || func.quads().any(|quad| moves_stack(&quad.op));
+    let has_moving_stack = func.quads().any(|quad| moves_stack(&quad.op));
+    let aligns_spills =
+        (float_bytes > STACK_ALIGNMENT || realigns) && float_bytes > 8 && !has_moving_stack;
+    let has_frame_pointer = stack_align > STACK_ALIGNMENT || has_moving_stack || aligns_spills;
     let mut slots = std::mem::take(&mut func.slots);
     let [incoming, outgoing, dynamic] =
         [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
@@ -63,6 +79,11 @@ pub(super) fn prepare<I: Isa>(
         on_unwind: None,
         variables: Vec::new(),
         direct: Default::default(),
+        features: func.attributes.features,
+        float_bytes,
+        aligns_spills,
+        hands_over,
+        constants: Default::default(),
     };
 
     let mut replacements = func.temps.table(None);
@@ -99,7 +120,56 @@ pub(super) fn prepare<I: Isa>(
     (func, frame, homes)
 }
 
-/// Replaces each copy, and each conversion of a constant, by its source.
+fn has_wide_parameter(call: &Call) -> bool {
+    call.signature.params.iter().any(|param| param.ty() > Ty::V128)
+}
+
+/// Refuses the vectors that are wider than any register, and cannot be split.
+pub(super) fn check_vectors(func: &Func, widest: Option<Ty>) -> Result<(), Error> {
+    let refuse = |ty: Ty, what: &str, loc: Loc| {
+        let feature = if ty == Ty::V512 { Feature::Avx512f } else { Feature::Avx };
+        let problem = format!("{what} needs -m{feature}, or the attribute target(\"{feature}\")");
+        if ty.is_vector() && Some(ty) > widest {
+            Err(Error::unsupported(func, loc, problem))
+        } else {
+            Ok(())
+        }
+    };
+    let check_signature = |signature: &Signature, loc: Loc| {
+        let types = signature.params.iter().chain(&signature.result).map(Passed::ty);
+        refuse(types.max().unwrap_or(Ty::I32), "passing so wide a vector", loc)
+    };
+    check_signature(&func.signature, Loc::default())?;
+    for quad in func.quads() {
+        match &quad.op {
+            Op::Call(call) => check_signature(&call.signature, quad.loc)?,
+            Op::Machine(machine) => {
+                let ty = machine.args.iter().map(|&arg| func.ty(arg)).fold(machine.result, Ty::max);
+                refuse(
+                    ty,
+                    &format!("the instruction '{}'", machine.mnemonic.escape_debug()),
+                    quad.loc,
+                )?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Gives the size of the widest value of the floating-point class that is left.
+fn lower_vectors<I: Isa>(func: &mut Func, widest: Option<Ty>) -> u32 {
+    svc_ir::vector::split(func, widest);
+    // The lowering has better rules for the constants that it can see.
+    let no_replacements = func.temps.table(None);
+    propagate_copies(func, no_replacements);
+    I::lower_vectors(func);
+    let mut bytes = 8;
+    func.for_each_operand(|operand| bytes = bytes.max(func.ty(operand).bytes()));
+    func.temps.values().map(|ty| ty.bytes()).fold(bytes, u32::max)
+}
+
+/// Replaces each copy, and each operation on constants, by its value.
 fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operand>>) {
     for &block in Cfg::new(func).order() {
         let data = &mut func.blocks[block];
@@ -110,9 +180,13 @@ fn propagate_copies(func: &mut Func, mut replacements: Table<Temp, Option<Operan
             quad.op.for_each_operand_mut(|operand| replace(&replacements, operand));
             let Some(dest) = quad.dest else { return true };
             replacements[dest] = match quad.op {
-                Op::Copy(source) | Op::Unary(UnOp::Expose, source) => Some(source),
+                Op::Copy(source) | Op::Unary(UnOp::Expose | UnOp::Restrict, source) => Some(source),
                 Op::Unary(op, source) if source.as_bits().is_some() => {
                     eval::unary(op, source, func.temps[dest])
+                }
+                // An intrinsic computes its immediate, even without optimization.
+                Op::Binary { op, left: left @ Operand::I32(_), right, .. } => {
+                    eval::binary(left, op, right)
                 }
                 Op::Intrinsic(intrinsic, _, ref args) => intrinsic.cautious_answer(args),
                 _ => None,

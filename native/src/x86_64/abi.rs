@@ -28,7 +28,7 @@ struct Piece {
 /// `None` for what goes in memory.
 fn classify(passed: &Passed) -> Option<Vec<Piece>> {
     let Some(layout) = passed.layout() else {
-        let class = if passed.ty().is_float() { Class::Sse } else { Class::Integer };
+        let class = if passed.ty().is_int() { Class::Integer } else { Class::Sse };
         return Some(vec![Piece { class, offset: 0, size: passed.ty().bytes() }]);
     };
     if layout.shape == Shape::Complex
@@ -122,7 +122,8 @@ impl Abi for X86_64 {
                 (None, _) if is_empty(param) => Passing::Parts(Vec::new()),
                 (None, Some(layout)) => Passing::Stack(convention.push(layout.size, layout.align)),
                 (None, None) => {
-                    let carrier = Carrier::Stack(convention.push(8, 8));
+                    let size = param.ty().bytes().max(8);
+                    let carrier = Carrier::Stack(convention.push(size.into(), size));
                     Passing::Parts(vec![Part { offset: 0, size: param.ty().bytes(), carrier }])
                 }
             };

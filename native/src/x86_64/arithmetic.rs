@@ -1,7 +1,8 @@
 //! Instruction selection for the binary operators.
 
-use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
+use svc_ir::{BinOp, Feature, Op, Operand, Temp, Ty, UnOp, Width};
 use svc_isa::Place;
+use svc_isa::x86_64::simd::{Length, Simd, SimdOp};
 use svc_isa::x86_64::{Alu, DoubleWidth, Inst, RAX, RCX, RDX, Scalar, Shift, Size};
 
 use super::address::{Sum, immediate};
@@ -39,6 +40,12 @@ impl Selector<'_> {
             BinOp::And if let Some(mask) = right.as_uint().and_then(|it| it.try_into().ok()) => {
                 self.mask(dest, left, mask);
             }
+            BinOp::And
+                if self.has(Feature::Bmi)
+                    && let Some(operands) = self.inverted_first(left, right) =>
+            {
+                self.instruction(dest, by_width(ty, [SimdOp::Andnl, SimdOp::Andnq]), &operands);
+            }
             _ if let Some(op) = alu_op(op) => self.alu(dest, op, left, right),
             _ if let Some(op) = shift_op(op) => self.shift(dest, op, left, right),
             _ => self.double_width(dest, op, left, right),
@@ -64,7 +71,7 @@ impl Selector<'_> {
     }
 
     /// `constraints` has the result already.
-    fn two_address_with(
+    pub(super) fn two_address_with(
         &mut self,
         mut constraints: Constraints,
         width: Width,
@@ -94,7 +101,11 @@ impl Selector<'_> {
             BinOp::Mul => Scalar::Mul,
             _ => Scalar::Div,
         };
-        let (precision, source) = (precision(self.ty(dest).width()), self.reg_or_memory(right));
+        let precision = precision(self.ty(dest).width());
+        if self.has(Feature::Avx) {
+            return self.instruction(dest, op.as_simd(precision), &[left, right]);
+        }
+        let source = self.reg_or_memory(right);
         self.in_place(dest, left, Inst::Scalar { op, precision, dest: dest.into(), source });
     }
 
@@ -160,9 +171,12 @@ impl Selector<'_> {
 
     fn shift(&mut self, dest: Temp, op: Shift, value: Operand, count: Operand) {
         let ty = self.ty(dest);
+        let constant = immediate(count).map(|count| (count as u32 % ty.bits()) as u8);
+        if self.has(Feature::Bmi2) && self.shift_apart(dest, op, value, count, constant) {
+            return;
+        }
         let mut constraints = Constraints::new();
         constraints.result(dest);
-        let constant = immediate(count).map(|count| (count as u32 % ty.bits()) as u8);
         if constant.is_none() {
             let count = self.unmasked(count, ty);
             constraints.fixed_input(self.reg(count), RCX);
@@ -170,6 +184,50 @@ impl Selector<'_> {
         let place = Place::Reg(dest.into());
         let inst = Inst::Shift { op, size: size(ty.width()), dest: place, count: constant };
         self.two_address_with(constraints, ty.width(), value, inst);
+    }
+
+    /// The operands of an `&` of which one is `~x`, with `x` first.
+    fn inverted_first(&self, left: Operand, right: Operand) -> Option<[Operand; 2]> {
+        [(left, right), (right, left)].into_iter().find_map(|(one, other)| {
+            match self.sole_definition(one)? {
+                &Op::Unary(UnOp::Not, inverted) => Some([inverted, other]),
+                _ => None,
+            }
+        })
+    }
+
+    /// Selects a shift of BMI2, which keeps its operand and needs no `cl`, and tells whether one suits.
+    fn shift_apart(
+        &mut self,
+        dest: Temp,
+        op: Shift,
+        value: Operand,
+        count: Operand,
+        constant: Option<u8>,
+    ) -> bool {
+        let ty = self.ty(dest);
+        let ops = match (op, constant) {
+            (Shift::Rol, Some(count)) => {
+                let back = Operand::I32(((ty.bits() - u32::from(count)) % ty.bits()) as i32);
+                self.instruction(
+                    dest,
+                    by_width(ty, [SimdOp::Rorxl, SimdOp::Rorxq]),
+                    &[value, back],
+                );
+                return true;
+            }
+            (Shift::Rol, None) | (_, Some(_)) => return false,
+            (Shift::Shl, None) => [SimdOp::Shlxl, SimdOp::Shlxq],
+            (Shift::Shr, None) => [SimdOp::Shrxl, SimdOp::Shrxq],
+            (Shift::Sar, None) => [SimdOp::Sarxl, SimdOp::Sarxq],
+        };
+        let count = self.unmasked(count, ty);
+        let (extra, place) = (Some(self.reg(count)), self.reg_or_memory(value));
+        self.put(Inst::Simd(Simd {
+            extra,
+            ..Simd::new(by_width(ty, ops), Length::X, dest.into(), place)
+        }));
+        true
     }
 
     /// A shift masks its count itself.
@@ -199,4 +257,8 @@ impl Selector<'_> {
         };
         self.put_with(constraints, insts);
     }
+}
+
+fn by_width(ty: Ty, [long, quad]: [SimdOp; 2]) -> SimdOp {
+    if ty == Ty::I64 { quad } else { long }
 }

@@ -1,6 +1,6 @@
 //! Instruction selection for the unary operators, most of which are conversions.
 
-use svc_ir::{BinOp, Cond, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{BinOp, Cond, Feature, Op, Operand, Temp, Test, Ty, UnOp, Width};
 use svc_isa::x86_64::{Alu, Count, Inst, Packed, Scalar, Size, Unary};
 
 use super::Selector;
@@ -29,8 +29,10 @@ impl Selector<'_> {
                 let inst = Inst::Scalar { op, precision, dest: reg, source: reg.into() };
                 self.two_address(dest, from.width(), value, inst);
             }
-            UnOp::Expose => unreachable!("copies were propagated"),
-            UnOp::Popcount => self.count_ones(dest, value),
+            UnOp::Expose | UnOp::Restrict => unreachable!("copies were propagated"),
+            UnOp::Popcount if !self.has(Feature::Popcnt) => self.count_ones(dest, value),
+            UnOp::Popcount => self.count(dest, Count::Ones, value),
+            UnOp::Clz if self.has(Feature::Lzcnt) => self.count(dest, Count::LeadingZeros, value),
             UnOp::Sext8 => self.extend(dest, value, Width::I8),
             UnOp::Sext16 => self.extend(dest, value, Width::I16),
             UnOp::Sext => self.extend(dest, value, Width::I32),
@@ -50,10 +52,7 @@ impl Selector<'_> {
                     Inst::AluImmediate { op: Alu::Xor, size: Size::Long, dest: reg.into(), value },
                 ]);
             }
-            UnOp::Ctz => {
-                let source = self.reg_or_memory(value);
-                self.put(Inst::Count { op: Count::TrailingZeros, size, dest: reg, source });
-            }
+            UnOp::Ctz => self.count(dest, Count::TrailingZeros, value),
             UnOp::IntToFloat => self.signed_to_float(dest, value),
             UnOp::UintToFloat => self.unsigned_to_float(dest, value),
             UnOp::FloatToUint if ty == Ty::I64 => self.float_to_unsigned(dest, value),
@@ -69,6 +68,11 @@ impl Selector<'_> {
                 ]);
             }
         }
+    }
+
+    fn count(&mut self, dest: Temp, op: Count, value: Operand) {
+        let (size, source) = (size(self.ty(dest).width()), self.reg_or_memory(value));
+        self.put(Inst::Count { op, size, dest: dest.into(), source });
     }
 
     /// Gives `dest` the low bytes of `value`, extended as a load of `width` would.

@@ -4,6 +4,8 @@ use svc_ir::{BinOp, Ty, Width};
 use svc_isa::Place;
 use svc_isa::x86_64::{Alu, Extend, Inst, Precision, Shift, Size};
 
+use super::vectors::vector_move;
+
 /// An operand that is only read.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Source<R> {
@@ -72,6 +74,9 @@ pub(super) fn extending_load<R>(width: Width, ty: Ty, dest: R, source: Place<R>)
         (Width::I32, Ty::I64) => (Extend::SignLong, whole),
         (Width::I32 | Width::U32, _) => return Inst::Load { size: Size::Long, dest, source },
         (Width::I64, _) => return Inst::Load { size: whole, dest, source },
+        (Width::V128 | Width::V256 | Width::V512, _) => {
+            return vector_move(width.bytes(), Place::Reg(dest), source);
+        }
         (Width::F32 | Width::F64, _) => {
             return Inst::FloatLoad { precision: precision(width), dest, source };
         }

@@ -1,4 +1,5 @@
-//! The x86-64 target: the base instruction set with SSE2, and the System V ABI.
+//! The x86-64 target: the base instruction set with SSE2, the features that a function may add to
+//! that, and the System V ABI.
 //!
 //! `select.rs` picks a pattern for each quad, from the files that are named after what they select.
 //! `moves.rs` and `special.rs` choose the instructions that depend on the allocation.
@@ -15,6 +16,7 @@ mod moves;
 mod registers;
 mod select;
 mod special;
+mod vectors;
 mod x87;
 
 use svc_codegen::switch::SwitchStyle;

@@ -1,7 +1,7 @@
 //! The instructions for moves, constants, jumps and frames.
 
 use svc_codegen::{Class, Label};
-use svc_ir::Operand;
+use svc_ir::{Feature, Features, Operand};
 use svc_isa::x86_64::{
     Alu, Cond, Inst, Locate, OnMemory, Packed, Plain, R11, RAX, RBP, RSP, Size, Transfer, Unary,
 };
@@ -10,6 +10,7 @@ use svc_isa::{Memory, Place, Reg};
 use super::address::OFFSET_LIMIT;
 use super::forms::clear;
 use super::registers::{RELAY, SCRATCH, X87};
+use super::vectors::vector_move;
 use super::{Placement, Special, Writer, X86_64};
 use crate::emit::Callee;
 use crate::instrument::PAGE;
@@ -28,6 +29,12 @@ impl Emit for X86_64 {
     const RETURN: Inst = Inst::Plain(Plain::Return);
 
     const BRANCH_TARGET: Option<Inst> = Some(Inst::Plain(Plain::BranchTarget));
+
+    const CLEAR_UPPER: Option<Inst> = Some(Inst::Plain(Plain::ZeroUpper));
+
+    fn adapted(inst: Inst, features: Features) -> Inst {
+        if features.has(Feature::Avx) { inst.with_vex() } else { inst }
+    }
 
     fn scratch(_: Class) -> Reg {
         SCRATCH
@@ -70,6 +77,18 @@ impl Emit for X86_64 {
         }
     }
 
+    fn write_vector_copy(writer: &mut Writer, mut from: Place, to: Place) {
+        let bytes = writer.frame.float_bytes;
+        if let (Place::Memory(_), Place::Memory(_)) = (from, to) {
+            writer.put(vector_move(
+                bytes,
+                RELAY.into(),
+                std::mem::replace(&mut from, RELAY.into()),
+            ));
+        }
+        writer.put(vector_move(bytes, to, from));
+    }
+
     fn write_exchange(writer: &mut Writer, one: Reg, other: Reg) -> bool {
         if !one.is_float() {
             writer.put(Inst::Exchange { one, other });
@@ -81,6 +100,11 @@ impl Emit for X86_64 {
     fn write_constant(writer: &mut Writer, constant: Operand, to: Place) {
         match (constant.as_bits(), to) {
             (Some(bits), _) => writer.number(bits, to),
+            (None, Place::Reg(_)) if let Operand::Zeros(_) = constant => writer.number(0, to),
+            (None, _) if let Operand::Zeros(_) = constant => {
+                writer.number(0, RELAY.into());
+                X86_64::write_vector_copy(writer, RELAY.into(), to);
+            }
             (None, Place::Reg(reg)) if !reg.is_float() => writer.address(constant, reg),
             (None, _) => {
                 // An address can be made only in an integer register, so one is borrowed.

@@ -1,14 +1,14 @@
 //! Instruction selection: which pattern takes each quad, and those for loads and stores.
 
 use svc_codegen::Effects;
-use svc_ir::{Access, BinOp, Mode, Op, Operand, Sym, Temp, Test, TlsModel, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Func, Mode, Op, Operand, Sym, Temp, Test, TlsModel, Ty, UnOp, Width};
 use svc_isa::x86_64::{Alu, Atomic, Inst, Locate, Packed, Plain, RAX, RSP, Size};
 use svc_isa::{Memory, Operands, Place};
 
 use super::address::immediate;
 use super::forms::{alu, alu_op, extending_load, mov, precision, shift_op, size};
 use super::registers::CALLER_SAVED;
-use super::{Constraints, Selector, Special, X86_64};
+use super::{Constraints, Selector, Special, X86_64, vectors};
 use crate::instruction::Virtual;
 use crate::select::Facts;
 use crate::target::Select;
@@ -27,6 +27,10 @@ impl Select for X86_64 {
         }
     }
 
+    fn lower_vectors(func: &mut Func) {
+        vectors::lower(func);
+    }
+
     fn select(selector: &mut Selector, dest: Option<Temp>, op: &Op) {
         match (op, dest) {
             (&Op::Load(access), _) => selector.select_load(dest, access),
@@ -40,6 +44,8 @@ impl Select for X86_64 {
             }
             (&Op::Compare(test), Some(dest)) => selector.set(dest, test),
             (Op::Select(select), Some(dest)) => selector.conditional_move(dest, **select),
+            (Op::Vector(vector), Some(dest)) => selector.select_constant(dest, vector),
+            (Op::Machine(machine), Some(dest)) => selector.select_machine(dest, machine),
             _ => unreachable!("the walk leaves no other quad to the target"),
         }
     }
@@ -109,6 +115,9 @@ impl Selector<'_> {
             let exchange =
                 Inst::Atomic { op: Atomic::Exchange, size, memory: self.accessed(access), reg };
             return self.put_all(&[mov(size, Place::Reg(reg), source), exchange]);
+        }
+        if self.store_from_vector(access, value) {
+            return;
         }
         if let Some(update) = self.update_in_place(access, value) {
             return self.put(update);

@@ -7,6 +7,7 @@ use svc_isa::{Access, Base, Memory, Operands, Place, Reg};
 
 use super::conditions::Comparison;
 use super::forms::{Source, clear, keep_low_byte, mov, precision, size};
+use super::vectors::vector_move;
 use super::{Placement, Writer};
 use crate::instruction::Listed;
 
@@ -97,6 +98,9 @@ impl Writer<'_> {
     fn start_from(&mut self, width: Width, dest: Reg, initial: Source<Reg>) {
         match initial {
             Source::Place(Place::Reg(source)) if source == dest => {}
+            Source::Place(source) if width.ty().is_vector() => {
+                self.put(vector_move(width.bytes(), dest.into(), source));
+            }
             Source::Place(Place::Reg(source)) if width.is_float() => {
                 self.put(Inst::Packed { op: Packed::Move, dest, source });
             }

@@ -15,7 +15,7 @@ pub use crate::files::{
 };
 pub use crate::process::{Finished, is_installed, run, run_with};
 pub use crate::programs::{TestProgram, test_programs};
-pub use crate::target::{Target, Tools};
+pub use crate::target::{Target, Tools, has_features};
 pub use crate::trials::{count_from_env, run_trials, trial};
 pub use crate::workloads::{Run, Workload, crate_root, load_workloads};
 

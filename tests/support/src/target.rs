@@ -114,3 +114,17 @@ impl Tools {
 
 const ENGINES: &[&str] =
     if cfg!(target_arch = "x86_64") { &["interp", "jit"] } else { &["interp"] };
+
+/// Whether this machine's processor has all these features of x86-64, under gcc's names.
+pub fn has_features(features: &[&str]) -> bool {
+    let description = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    features.iter().all(|&feature| {
+        let name = match feature {
+            "pclmul" => "pclmulqdq",
+            "bmi" => "bmi1",
+            "lzcnt" => "abm",
+            other => &other.replace('.', "_"),
+        };
+        cfg!(target_arch = "x86_64") && description.split_whitespace().any(|word| word == name)
+    })
+}

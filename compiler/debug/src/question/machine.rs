@@ -172,13 +172,17 @@ impl<'a> Machine<'a> {
             }
             let mut exit = data.exit.clone();
             exit.for_each_operand_mut(|operand| *operand = self.constant(*operand));
-            block = match exit {
-                Exit::Jump(edge) => edge.to,
+            let edge = match &exit {
+                Exit::Jump(edge) => edge,
                 Exit::Branch { test, edges, .. } => {
-                    edges[usize::from(eval::test(test) != Some(true))].to
+                    if eval::test(*test) == Some(true) {
+                        &edges[0]
+                    } else {
+                        &edges[1]
+                    }
                 }
                 Exit::Switch(switch) => {
-                    switch.edges[switch.edge_for(switch.value.as_int().unwrap_or(0))].to
+                    &switch.edges[switch.edge_for(switch.value.as_int().unwrap_or(0))]
                 }
                 Exit::Return(_) => {
                     return self.read(
@@ -188,6 +192,10 @@ impl<'a> Machine<'a> {
                 }
                 Exit::Unreachable => break,
             };
+            block = edge.to;
+            for (&phi, &value) in self.func.blocks[block].params.iter().zip(&edge.args) {
+                self.temps[phi] = value;
+            }
         }
         Err("it does not come to an end".into())
     }
@@ -247,7 +255,7 @@ impl<'a> Machine<'a> {
                 ty,
                 self.call(original.as_call().map(|call| call.callee), &call)? as i64,
             )),
-            Op::VaArg(_) | Op::Intrinsic(..) | Op::Asm(_) => {
+            Op::VaArg(_) | Op::Intrinsic(..) | Op::Asm(_) | Op::Vector(_) | Op::Machine(_) => {
                 return Err("the debugger cannot evaluate that".into());
             }
         };
@@ -380,9 +388,9 @@ impl<'a> Machine<'a> {
         let argument = |(&bits, passed): (&u64, &Passed)| match passed.ty() {
             Ty::I32 => Value::I32(bits as i32),
             Ty::I64 if is_own(bits) => Value::I64((bits - OWN_MEMORY + lent) as i64),
-            Ty::I64 => Value::I64(bits as i64),
             Ty::F32 => Value::F32(f32::from_bits(bits as u32)),
             Ty::F64 => Value::F64(f64::from_bits(bits)),
+            _ => Value::I64(bits as i64),
         };
         let arguments: Vec<Value> = args.iter().zip(params).map(argument).collect();
         Ok(copy.call_dynamic(FunctionPointer(pointer), &arguments)?.map_or(0, Value::to_bits))

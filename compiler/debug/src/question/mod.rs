@@ -192,7 +192,10 @@ impl Debugger {
             "{}void {FUNCTION}(void) {{ __auto_type {RESULT} = ({expression}\n); }}\n",
             declarations.text()
         );
-        let module = translate(&text)?;
+        let mut module = translate(&text)?;
+        for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
+            svc_ir::vector::split(func, None);
+        }
         let func = module.find(FUNCTION).and_then(|sym| module.symbols[sym].as_func());
         let result =
             func.and_then(|func| func.variables.iter().find(|variable| &*variable.name == RESULT));

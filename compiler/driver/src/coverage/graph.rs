@@ -90,6 +90,7 @@ impl Counter {
             offset: 8 * self.count as i32,
             width: Width::I64,
             mode: Mode::Plain,
+            kind: None,
         };
         self.count += 1;
         if self.is_live {

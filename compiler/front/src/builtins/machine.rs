@@ -28,7 +28,9 @@ pub fn targets_of(name: &str) -> Option<&'static [Arch]> {
         "setjmp" | "longjmp" | "unwind_init" | "thread_pointer" => {
             Some(&[Arch::X86_64, Arch::Riscv64])
         }
-        "cpu_init" | "cpu_supports" | "cpu_is" | "ia32_pause" => Some(&[Arch::X86_64]),
+        "cpu_init" | "cpu_supports" | "cpu_is" | "ia32_pause" | "svc_machine" => {
+            Some(&[Arch::X86_64])
+        }
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ use svc_ir::Arch;
 /// Those of no other family. The parser reads some of them as keywords.
 const GENERAL: &str = "assume_aligned choose_expr classify_type complex constant_p convertvector \
     dynamic_object_size expect expect_with_probability extract_return_addr frame_address \
-    object_size offsetof prefetch return_address shuffle shufflevector trap types_compatible_p \
+    object_size offsetof prefetch return_address shuffle shufflevector svc_lanes trap types_compatible_p \
     unreachable va_arg va_copy va_end va_start __clear_cache alloca_with_align \
     speculation_safe_value assoc_barrier va_arg_pack va_arg_pack_len \
     FILE FUNCTION LINE";

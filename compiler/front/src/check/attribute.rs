@@ -100,6 +100,14 @@ impl<'a> Checker<'a, '_> {
             ("format", [kind, format, first]) => {
                 into.format = self.format_attribute(kind, format, first)?;
             }
+            ("may_alias", _) => self.cx.has_punning = true,
+            ("artificial", _) => into.is_artificial = true,
+            ("target", lists) => {
+                for list in lists {
+                    let words = self.string_argument(list)?;
+                    into.target = Some(self.read_target(words, into.target, list.pos));
+                }
+            }
             ("optimize", options) => {
                 for option in options {
                     let text = self.optimize_argument(option)?;

@@ -1,13 +1,11 @@
-//! Complex numbers and vectors, whose arithmetic is spelled out part by part.
+//! Takes complex numbers and vectors apart, and spells out the arithmetic of the first.
 
 use super::constant::Constant;
-use super::operators::needs_integers;
 use super::{Checked, Checker};
-use crate::ast::{self, BinaryOp, TypeName, UnaryOp};
+use crate::ast::{self, BinaryOp, UnaryOp};
 use crate::globals::SUPPORT_PREFIX;
 use crate::hir::{Expr, ExprKind};
 use crate::real::{Format, Real, complex};
-use crate::source::Pos;
 use crate::types::{Field, Kind, Type, Types};
 
 impl<'a> Checker<'a, '_> {
@@ -215,69 +213,6 @@ impl<'a> Checker<'a, '_> {
             });
         let parts = complex::product_or_quotient(op, [a?, b?, c?, d?]);
         (self.needs_constants() || !parts.iter().any(|part| part.is_nan())).then_some(parts)
-    }
-
-    /// Whether the two differ at most in the sign of their lanes.
-    pub(super) fn vectors_match(&self, left: Type, right: Type) -> bool {
-        self.types.vector(left).zip(self.types.vector(right)).is_some_and(|((a, m), (b, n))| {
-            m == n
-                && self.types.size(a) == self.types.size(b)
-                && self.types.is_integer(a) == self.types.is_integer(b)
-        })
-    }
-
-    /// Gives `None` unless one operand is a vector, and the other a matching vector or a number.
-    pub(super) fn vector_binary(
-        &mut self,
-        op: BinaryOp,
-        left: Expr<'a>,
-        right: Expr<'a>,
-    ) -> Option<Expr<'a>> {
-        let (mut ty, other) = if self.types.vector(left.ty).is_some() {
-            (left.ty, right.ty)
-        } else {
-            (right.ty, left.ty)
-        };
-        let (lane, count) = self.types.vector(ty)?;
-        let has_integers = self.types.is_integer(lane);
-        let suits = self.vectors_match(ty, other)
-            || self.types.is_integer(other)
-            || (self.types.is_real(other) && !has_integers);
-        if !suits || (needs_integers(op) && !has_integers) {
-            return None;
-        }
-        if op.is_comparison() {
-            let mask = self.types.integer_of_width(8 * self.types.align(lane) as u8, true);
-            ty = self.types.intern(Kind::Vector(mask, count));
-        }
-        let mut effects = Vec::new();
-        let (left, right) = (self.parts(left, &mut effects), self.parts(right, &mut effects));
-        let pairs = left.into_iter().cycle().zip(right.into_iter().cycle()).take(count as usize);
-        let lanes = pairs.map(|(a, b)| {
-            let (a, b) = (self.convert(a, lane), self.convert(b, lane));
-            let result = self.real_binary(op, a, b);
-            if op.is_comparison() { self.negate(result) } else { result }
-        });
-        let lanes: Vec<Expr<'a>> = lanes.collect();
-        Some(self.compose(&effects, &lanes, ty))
-    }
-
-    pub(super) fn convert_vector(
-        &mut self,
-        value: &ast::Expr<'a>,
-        name: &TypeName<'a>,
-        pos: Pos,
-    ) -> Checked<Expr<'a>> {
-        let (value, ty) = (self.value(value)?, self.type_name(name)?.unqualified());
-        match (self.types.vector(value.ty), self.types.vector(ty)) {
-            (Some((_, from)), Some((_, to))) if from == to => {
-                Ok(self.map_parts(value, ty, |_, lane| lane))
-            }
-            _ => self.fail(
-                pos,
-                "'__builtin_convertvector' needs two vector types with the same number of elements",
-            ),
-        }
     }
 }
 

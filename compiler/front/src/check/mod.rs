@@ -42,6 +42,7 @@ mod type_attributes;
 mod unit;
 mod variable_records;
 mod variables;
+mod vectors;
 
 use bumpalo::Bump;
 

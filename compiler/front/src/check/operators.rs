@@ -252,7 +252,7 @@ impl<'a> Checker<'a, '_> {
             Kind::Float(_) if !is_complement => Ok(self.real_unary(op, value)),
             Kind::Complex(_) => Ok(self.complex_unary(op, value)),
             Kind::Vector(lane, _) if !is_complement || self.types.is_integer(lane) => {
-                Ok(self.map_parts(value, value.ty, |this, lane| this.real_unary(op, lane)))
+                Ok(self.vector_unary(op, value))
             }
             _ => self
                 .fail(pos, format!("'{}' cannot apply to {}", op.spelling(), self.show(value.ty))),

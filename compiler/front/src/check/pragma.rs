@@ -3,9 +3,13 @@
 
 use svc_ir::Protector;
 
+use svc_ir::Arch;
+
 use super::Checker;
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
+use crate::features::FeatureChoices;
+use crate::names::Symbol;
 use crate::preprocess::{Neglect, Pragma};
 use crate::source::Pos;
 
@@ -41,6 +45,10 @@ impl Checker<'_, '_> {
                 self.read_optimize_options(&self.cx.text(options), pos, &mut attributes);
                 self.scope.optimize = attributes;
             }
+            Pragma::Target(words, pos) => {
+                let earlier = self.scope.optimize.target_of_pragmas;
+                self.scope.optimize.target_of_pragmas = Some(self.read_target(words, earlier, pos));
+            }
             Pragma::PushOptions => self.scope.saved_optimize.push(self.scope.optimize),
             Pragma::PopOptions => {
                 self.scope.optimize = self.scope.saved_optimize.pop().unwrap_or_default();
@@ -51,6 +59,31 @@ impl Checker<'_, '_> {
                 self.report_neglect(neglect, &subject, pos);
             }
         }
+    }
+
+    /// Adds words that commas part, such as `avx2,bmi`, to the earlier ones.
+    pub(super) fn read_target(
+        &mut self,
+        words: Symbol,
+        earlier: Option<Symbol>,
+        pos: Pos,
+    ) -> Symbol {
+        if self.cx.options.arch != Arch::X86_64 {
+            self.warn_of_unsupported(
+                pos,
+                &format!("on {}, a choice of 'target'", self.cx.options.arch),
+            );
+            return self.cx.names.intern(b"");
+        }
+        let words = self.cx.text(words).to_string();
+        for word in words.split(',').map(str::trim) {
+            if !FeatureChoices::default().apply(word) && !word.starts_with("no-") {
+                self.warn_of_unsupported(pos, &format!("the target '{word}'"));
+            }
+        }
+        let all =
+            earlier.map_or(words.clone(), |earlier| format!("{},{words}", self.cx.text(earlier)));
+        self.cx.names.intern(all.as_bytes())
     }
 
     /// Reads options that commas part, such as `O0,-fwrapv`. Those that only tune gcc are skipped.
@@ -71,6 +104,9 @@ impl Checker<'_, '_> {
                     into.protector = Some(Protector::Always);
                 }
                 _ if name.starts_with("stack-protector") => self.warn_of_unsupported(pos, &subject),
+                "fast-math" => into.fast_math = Some(true),
+                "no-fast-math" => into.fast_math = Some(false),
+                "no-strict-aliasing" => self.cx.has_punning = true,
                 "rounding-math" => into.rounding_math = Some(true),
                 "no-rounding-math" => into.rounding_math = Some(false),
                 _ if is_among(&REFUSED_OPTIONS) => {

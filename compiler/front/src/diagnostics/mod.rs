@@ -16,6 +16,8 @@ pub use warnings::Warnings;
 pub enum Severity {
     Warning,
     Error,
+    /// What the optimizer did or could not do, as `-fopt-info` asks.
+    Remark,
 }
 
 /// An error or a warning about the source. `Display` renders it without colour.
@@ -88,6 +90,11 @@ impl Diagnostic {
     #[doc(hidden)]
     pub fn warning(message: impl Into<String>) -> Self {
         Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    #[doc(hidden)]
+    pub fn remark(message: String) -> Self {
+        Self { severity: Severity::Remark, ..Self::error(message) }
     }
 
     #[doc(hidden)]

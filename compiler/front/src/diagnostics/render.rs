@@ -12,6 +12,7 @@ impl Diagnostic {
         let level = match self.severity {
             Severity::Warning => Level::WARNING,
             Severity::Error => Level::ERROR,
+            Severity::Remark => Level::NOTE,
         };
         let title = match self.flag {
             Some(flag) => format!("{} [-W{flag}]", self.message),
@@ -48,6 +49,13 @@ fn printable(text: &str) -> String {
 
 fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
     let Some(location) = location else { return group };
+    let origin = Origin::path(location.file.as_str())
+        .line(location.line as usize)
+        .char_column(location.column as usize);
+    // A stripped module has no source to show.
+    if location.excerpt.is_empty() && location.column > 1 {
+        return group.element(origin);
+    }
     let snippet = Snippet::source(location.excerpt.as_str())
         .line_start(location.line as usize)
         .annotation(AnnotationKind::Primary.span(location.highlight.clone()));
@@ -56,8 +64,5 @@ fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
         return group.element(snippet.path(location.file.as_str()));
     }
     // The renderer would count the column from the start of the shortened line.
-    let origin = Origin::path(location.file.as_str())
-        .line(location.line as usize)
-        .char_column(location.column as usize);
     group.element(origin).element(snippet)
 }

@@ -263,6 +263,9 @@ fn describe(primitive: Primitive) -> String {
     match primitive {
         Primitive::Unary(op) => op.to_string(),
         Primitive::Intrinsic(intrinsic) => intrinsic.to_string(),
+        Primitive::Vector(op) => format!("vector.{op}"),
+        Primitive::Shuffle => "shuffle".to_owned(),
+        Primitive::Machine(_) => "machine instruction".to_owned(),
         Primitive::Unreachable => "unreachable".to_owned(),
         Primitive::Prefill(byte) => format!("prefill with {byte}"),
         Primitive::Arm(number) => format!("on unwinding, as cleanup {number}"),

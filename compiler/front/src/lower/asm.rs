@@ -70,8 +70,11 @@ impl<'a> Lowerer<'a, '_> {
             }
             // An aggregate travels in a register as the integer of its size.
             let size = self.types.size(ty).filter(|size| matches!(size, 1 | 2 | 4)).unwrap_or(8);
-            let width = self.width_of(ty).unwrap_or(Width::int(size as u32, false));
-            let indirect = operand.is_indirect || self.class(ty).scalar().is_none();
+            let width = self.width_of(ty).filter(|width| !width.ty().is_vector());
+            let indirect = operand.is_indirect || width.is_none();
+            let value =
+                if indirect && !operand.is_indirect { self.in_memory(value, ty) } else { value };
+            let width = width.unwrap_or(Width::int(size as u32, false));
             let constraint = operand.constraint.to_owned();
             let is_wide = self.types.size(ty) == Some(16);
             operands.push(svc_ir::AsmOperand { constraint, value, indirect, width, is_wide });

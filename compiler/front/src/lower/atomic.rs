@@ -43,7 +43,7 @@ impl<'a> Lowerer<'a, '_> {
         let Some((carrier, width)) = self.carrier(ty) else {
             let (copy, object) = (self.scratch(ty), self.operand_of(address));
             self.library_call("load", &[object, copy], ty);
-            return copy;
+            return self.load(Place::Memory(copy.into()), ty.unqualified());
         };
         let access = self.access(address, 0, width, Mode::Atomic);
         let bits = self.emit(width.ty(), Op::Load(access));
@@ -52,7 +52,7 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn store_atomic(&mut self, address: Address, ty: Type, value: Operand) {
         let Some((carrier, width)) = self.carrier(ty) else {
-            let object = self.operand_of(address);
+            let (object, value) = (self.operand_of(address), self.in_memory(value, ty));
             self.library_call("store", &[object, value], ty);
             return;
         };
@@ -71,6 +71,7 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Operand {
         let object = self.operand_of(address);
         let Some((carrier, width)) = self.carrier(ty) else {
+            let desired = self.in_memory(desired, ty);
             return self.library_call("compare_exchange", &[object, expected, desired], ty);
         };
         let (expected, desired) =

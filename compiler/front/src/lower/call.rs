@@ -4,7 +4,7 @@ use svc_ir::{Call, Exit, Op, Operand, Passed, Signature, Temp, Ty, VaArg};
 
 use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
-use crate::globals::{Global, SUPPORT_PREFIX};
+use crate::globals::{Global, Linkage, SUPPORT_PREFIX};
 use crate::hir::{Expr, ExprKind, Local};
 use crate::types::{Integer, Qualifiers, Rank, Type};
 
@@ -25,7 +25,11 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn receive_parameter(&mut self, local: Local, param: Temp) {
         let (ty, param) = (self.source.frame.locals[local].ty, self.named_temp(local, param));
+        let passed =
+            self.layouts.named(ty, self.types, self.features).expect("a parameter has a value");
         let value = self.received(param.into(), ty);
+        let value = self.as_value(value, ty, &passed, None);
+        let value = self.with_restriction(value, ty);
         if self.lives_in_temp(local).is_some() {
             self.homes[local] = Some(Place::Temp(param));
         } else if self.class(ty).scalar().is_none()
@@ -53,10 +57,6 @@ impl<'a> Lowerer<'a, '_> {
         let (types, target) = (self.types, self.value(callee));
         let mut args: Vec<Operand> =
             arguments.iter().map(|argument| self.value(argument)).collect();
-        let mut params: Vec<Passed> = arguments
-            .iter()
-            .filter_map(|argument| self.layouts.passed(declared_type(argument), types))
-            .collect();
         let global = callee.as_callee().map(|sym| &self.globals[sym]);
         let mut named = match types
             .pointee(callee.ty)
@@ -65,20 +65,39 @@ impl<'a> Lowerer<'a, '_> {
         {
             Some((Some(named), is_variadic)) => is_variadic.then_some(named.len() as u32),
             // Without a prototype the callee may be variadic, unless its definition has been seen.
-            _ => global.is_none_or(|global| !global.is_defined()).then_some(params.len() as u32),
+            _ => global.is_none_or(|global| !global.is_defined()).then_some(arguments.len() as u32),
         };
+        // A function of this unit takes its vectors as its own features allow.
+        let own =
+            global.filter(|global| global.is_defined() || global.linkage == Linkage::Internal);
+        let features = own.map_or(self.features, |global| super::features_of(global, self.cx));
+        let mut params = Vec::new();
+        for (position, (argument, arg)) in (0..).zip(arguments.iter().zip(&mut args)) {
+            let passed = match named {
+                Some(named) if position >= named => {
+                    self.layouts.passed(declared_type(argument), types)
+                }
+                _ => self.layouts.named(declared_type(argument), types, features),
+            };
+            if let Some(passed) = passed {
+                *arg = self.as_passed(*arg, argument.ty, &passed);
+                params.push(passed);
+            }
+        }
         if let Some(chain) = self.chain_for(callee) {
             args.insert(0, chain);
             params.insert(0, Passed::Scalar(Ty::I64));
             named = named.map(|named| named + 1);
         }
+        let global = callee.as_callee().map(|sym| &self.globals[sym]);
         let returns_twice = global.is_some_and(|global| global.returns_twice(&self.cx.names));
         let is_trusted =
             global.map_or(self.cx.options.builtins, |global| global.trusts_name(&self.cx.options));
         let no_builtin = !is_trusted || self.uses_fenv();
         let never_returns =
             global.is_some_and(|global| self.never_returns(global, expr.ty, arguments));
-        let signature = Signature { params, result: self.layouts.passed(expr.ty, types), named };
+        let signature =
+            Signature { params, result: self.layouts.named(expr.ty, types, features), named };
         self.move_to(expr.pos);
         if self.is_checked() {
             self.point_at(expr.pos);
@@ -106,17 +125,21 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn emit_call(&mut self, mut call: Call, ty: Type, is_used: bool) -> Operand {
-        match call.signature.result {
-            Some(Passed::Scalar(holder)) if is_used => {
-                let result = self.emit(holder, Op::Call(Box::new(call)));
-                return self.received(result, ty);
+        let (passed, wanted_in) = (call.signature.result.clone(), call.into.take());
+        let result = match passed {
+            Some(Passed::Scalar(holder)) if is_used => self.emit(holder, Op::Call(Box::new(call))),
+            Some(Passed::Aggregate(_)) => {
+                let into = *call.into.insert(wanted_in.unwrap_or_else(|| self.scratch(ty)));
+                self.push(None, Op::Call(Box::new(call)));
+                into
             }
-            Some(Passed::Aggregate(_)) => call.into = call.into.or_else(|| Some(self.scratch(ty))),
-            _ => {}
-        }
-        let result = call.into.unwrap_or(NOTHING);
-        self.push(None, Op::Call(Box::new(call)));
-        result
+            _ => {
+                self.push(None, Op::Call(Box::new(call)));
+                return NOTHING;
+            }
+        };
+        let result = self.received(result, ty);
+        passed.map_or(result, |passed| self.as_value(result, ty, &passed, wanted_in))
     }
 
     /// Calls a routine of `support/`.
@@ -156,8 +179,9 @@ impl<'a> Lowerer<'a, '_> {
             }
             Some(passed) => {
                 let into = self.scratch(ty);
-                self.push(None, Op::VaArg(Box::new(VaArg { list, ty: passed, into: Some(into) })));
-                into
+                let va_arg = VaArg { list, ty: passed.clone(), into: Some(into) };
+                self.push(None, Op::VaArg(Box::new(va_arg)));
+                self.as_value(into, ty, &passed, None)
             }
             None => NOTHING,
         }

@@ -37,7 +37,10 @@ impl Lowerer<'_, '_> {
     /// Whether a debugger must be able to read and change each variable at any time.
     pub(super) fn keeps_variables_in_memory(&self) -> bool {
         let code = &self.cx.options.code;
-        code.marks_checks || (code.describes_variables && code.aim == Aim::Nothing)
+        // The parameter of an intrinsic may have to become an immediate.
+        let is_shown =
+            code.describes_variables && !self.globals[self.source.sym].attributes.is_artificial;
+        code.marks_checks || (is_shown && code.aim == Aim::Nothing)
     }
 
     pub(super) fn loc_in(&mut self, mut region: Option<Region>, pos: Pos) -> Option<Loc> {

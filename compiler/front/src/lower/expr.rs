@@ -1,5 +1,6 @@
 //! Expressions, for their values or only for their effects.
 
+use svc_ir::vector::{Vector, VectorOp};
 use svc_ir::{Exit, Intrinsic, Op, Operand, Ty, UnOp};
 
 use super::place::Place;
@@ -42,7 +43,7 @@ impl<'a> Lowerer<'a, '_> {
                 if !matches!(object.kind, ExprKind::Local(_)) {
                     self.point_at(object.pos);
                 }
-                self.load(place, object.ty)
+                self.accessing(object, |this| this.load(place, object.ty))
             }
             ExprKind::AddressOf(_) | ExprKind::Offset(..) => {
                 let address = match self.flattened_row(expr) {
@@ -118,6 +119,10 @@ impl<'a> Lowerer<'a, '_> {
     }
 
     fn compose(&mut self, parts: &[Expr<'a>], ty: Type) -> Operand {
+        if let Some(lanes) = self.types.lanes(ty) {
+            let scalars: Vec<Operand> = parts.iter().map(|part| self.value(part)).collect();
+            return self.vector(Vector::new(VectorOp::Build, lanes, &scalars));
+        }
         let whole = self.scratch(ty);
         for (part, index) in parts.iter().zip(0..) {
             let (value, address) =
@@ -177,7 +182,7 @@ impl<'a> Lowerer<'a, '_> {
             self.note_write(local);
         }
         self.point_at(target.pos);
-        self.store(place, target.ty, value)
+        self.accessing(target, |this| this.store(place, target.ty, value))
     }
 
     fn update(&mut self, update: &Update<'a>, is_used: bool) -> Operand {
@@ -191,7 +196,7 @@ impl<'a> Lowerer<'a, '_> {
         if let (Place::Memory(address), true) = (place, ty.has(Qualifiers::ATOMIC)) {
             return self.update_atomic(address, update, operand);
         }
-        let mut old = self.load(place, ty);
+        let mut old = self.accessing(&update.target, |this| this.load(place, ty));
         self.update = [old, operand];
         match (place, self.class(ty).scalar()) {
             (Place::Temp(_), Some(holder)) if needs_old => old = self.emit(holder, Op::Copy(old)),
@@ -203,7 +208,7 @@ impl<'a> Lowerer<'a, '_> {
             &update.result,
             (is_used && !needs_old) || matches!(place, Place::Temp(_) | Place::Register(_)),
         );
-        let new = self.store(place, ty, new);
+        let new = self.accessing(&update.target, |this| this.store(place, ty, new));
         if needs_old { old } else { new }
     }
 
@@ -250,6 +255,9 @@ impl<'a> Lowerer<'a, '_> {
                 NOTHING
             }
             Primitive::Intrinsic(intrinsic) => self.intrinsic(intrinsic, &values),
+            Primitive::Vector(op) => self.on_vectors(op, operands, &values, whole),
+            Primitive::Shuffle => self.shuffle(&values, whole),
+            Primitive::Machine(name) => self.machine(name, values, whole.ty),
             Primitive::VaArg => self.va_arg(values[0], whole.ty),
             Primitive::CopyMemory(size) => {
                 self.copy(values[0].into(), values[1], size.into());

@@ -29,7 +29,8 @@ impl Lowerer<'_, '_> {
         };
         self.opaque_slot = Some(base);
         let ty = self.func.ty(value);
-        let access = Access { base, offset: 0, width: ty.width(), mode: Mode::Volatile };
+        let access =
+            Access { base, offset: 0, width: ty.width(), mode: Mode::Volatile, kind: None };
         self.push(None, Op::Store(access, value));
         self.emit(ty, Op::Load(access))
     }

@@ -1,11 +1,12 @@
 //! Lowering: from one function's HIR to its quadruples, which are not in SSA form.
 //!
 //! A scalar variable whose address is never taken lives in a temporary, and any other in a slot. A
-//! value that no temporary can hold (a struct, a complex number, a vector, an `__int128`, a native
+//! value that no temporary can hold (a struct, a complex number, an `__int128`, a native
 //! `long double`) is named by its address, and is not written through it. An integer narrower than
 //! its temporary is kept extended.
 
 mod abi;
+mod aliasing;
 mod arithmetic;
 mod asm;
 mod atomic;
@@ -26,15 +27,17 @@ mod place;
 mod quad;
 mod stmt;
 mod unwinding;
+mod vectors;
 mod wide;
 
 use rustc_hash::FxHashMap;
 use svc_ir::{
-    Attributes, Block, Exit, Func, Inlining, Loc, Operand, Passed, Signature, Table, Temp, Ty,
+    Attributes, Block, Exit, Features, Func, Inlining, Loc, Operand, Passed, Signature, Table,
+    Temp, Ty,
 };
 
 use crate::check::Unit;
-use crate::code_options::{Aim, CodeOptions};
+use crate::code_options::Aim;
 use crate::context::Context;
 use crate::diagnostics::Warning;
 use crate::globals::{Global, Globals};
@@ -62,6 +65,8 @@ enum Class {
     LongDouble,
     /// A `_Float128` that is not a `long double`.
     Quad,
+    /// One that a temporary can hold. Its variables are still slots, since a lane has an address.
+    Vector(Ty),
     Aggregate,
 }
 
@@ -75,7 +80,7 @@ impl Class {
             (_, Kind::Float(Format::Double)) => Class::Float(Ty::F64),
             (_, Kind::Float(_)) if types.is_soft_quad(ty) => Class::Quad,
             (_, Kind::Float(_)) => Class::LongDouble,
-            _ => Class::Aggregate,
+            _ => types.lanes(ty).map_or(Class::Aggregate, |lanes| Class::Vector(lanes.ty)),
         }
     }
 
@@ -83,7 +88,7 @@ impl Class {
     fn scalar(self) -> Option<Ty> {
         match self {
             Class::Int(integer) => Some(holder_of(integer)),
-            Class::Float(ty) => Some(ty),
+            Class::Float(ty) | Class::Vector(ty) => Some(ty),
             _ => None,
         }
     }
@@ -127,6 +132,9 @@ struct Lowerer<'a, 'c> {
     cleanups: Option<Operand>,
     /// The line of the last statement that was marked, unless control can have come from elsewhere.
     marked_line: Option<Loc>,
+    /// That of the access which is being made.
+    access_kind: Option<svc_ir::AccessKind>,
+    features: Features,
 }
 
 fn lower_function(
@@ -137,16 +145,21 @@ fn lower_function(
     source: &Function,
 ) -> Func {
     let (types, frame) = (&unit.types, &source.frame);
+    let features = features_of(&unit.globals[source.sym], cx);
     let mut params: Vec<_> = source
         .parameters
         .iter()
-        .filter_map(|&local| layouts.passed(frame.locals[local].ty, types))
+        .filter_map(|&local| layouts.named(frame.locals[local].ty, types, features))
         .collect();
     if frame.is_chained(source.sym) {
         params.insert(0, Passed::Scalar(Ty::I64));
     }
     let named = source.is_variadic.then_some(params.len() as u32);
-    let func = Func::new(Signature { params, result: layouts.passed(source.result, types), named });
+    let func = Func::new(Signature {
+        params,
+        result: layouts.named(source.result, types, features),
+        named,
+    });
     let mut lowerer = Lowerer {
         histories: cx.warns(Warning::Uninitialized, source.pos).then(FxHashMap::default),
         cx,
@@ -170,13 +183,23 @@ fn lower_function(
         environment: None,
         cleanups: None,
         marked_line: None,
+        access_kind: None,
+        features,
     };
     lowerer.body();
     lowerer.func
 }
 
-fn attributes_of(global: &Global, code: &CodeOptions) -> Attributes {
-    let attributes = &global.attributes;
+fn features_of(function: &Global, cx: &Context) -> Features {
+    let lists = [function.attributes.target_of_pragmas, function.attributes.target];
+    cx.options
+        .code
+        .features
+        .features_after(lists.into_iter().flatten().map(|list| cx.names.text(list)))
+}
+
+fn attributes_of(global: &Global, cx: &Context) -> Attributes {
+    let (attributes, code) = (&global.attributes, &cx.options.code);
     Attributes {
         inlining: attributes.inlining.unwrap_or(if global.is_inline {
             Inlining::Hinted
@@ -190,6 +213,8 @@ fn attributes_of(global: &Global, code: &CodeOptions) -> Attributes {
         protector: attributes.protector.unwrap_or(code.protector),
         profiled: code.profiles && !attributes.is_unprofiled,
         realigns: code.realigns || attributes.realigns,
+        features: features_of(global, cx),
+        fast_math: attributes.fast_math.unwrap_or(code.fast_math),
         constructor: attributes.constructor,
         destructor: attributes.destructor,
         align: attributes.align,

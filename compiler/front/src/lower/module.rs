@@ -95,7 +95,7 @@ impl ModuleBuilder {
             .map(|name| unit.globals.known_routine(cx.names.intern(name.as_bytes())));
         for &sym in &self.definitions {
             let global = &unit.globals[sym];
-            let attributes = attributes_of(global, &cx.options.code);
+            let attributes = attributes_of(global, cx);
             let is_forced = global.is_inline_only() && attributes.inlining == Inlining::Always;
             if (is_forced || global.forwards_arguments)
                 && let Some(func) = self.funcs.remove(&sym)
@@ -175,7 +175,7 @@ impl ModuleBuilder {
         }
         let mut data = match &global.definition {
             Definition::Function if let Some(mut func) = self.funcs.remove(&sym) => {
-                func.attributes = attributes_of(global, &cx.options.code);
+                func.attributes = attributes_of(global, cx);
                 return Body::Func(Box::new(func));
             }
             Definition::Alias(name) if let Some(target) = unit.globals.defined_as(*name) => {

@@ -152,7 +152,7 @@ impl<'a> Lowerer<'a, '_> {
             || data.is_captured.get()
             || (self.source.frame.calls_setjmp && data.name.is_some());
         let is_plain = !data.ty.has(Qualifiers::VOLATILE) && !data.ty.has(Qualifiers::ATOMIC);
-        self.class(data.ty).scalar().filter(|_| is_plain && !is_exposed)
+        self.class(data.ty).scalar().filter(|ty| is_plain && !is_exposed && !ty.is_vector())
     }
 
     /// Gives `temp` the name of `local`.
@@ -218,7 +218,7 @@ impl<'a> Lowerer<'a, '_> {
         mode: Mode,
     ) -> Access {
         let Address { base, offset } = self.displace(address, bytes.into());
-        Access { base, offset, width, mode }
+        Access { base, offset, width, mode, kind: self.access_kind }
     }
 
     pub(super) fn load(&mut self, place: Place, ty: Type) -> Operand {

@@ -162,12 +162,11 @@ impl<'a> Lowerer<'a, '_> {
                 None
             }
             (Some(value), class) => {
-                let value = self.value(value);
-                Some(if !exits.is_empty() && class.scalar().is_none() {
-                    self.snapshot(value, ty)
-                } else {
-                    value
-                })
+                let mut value = self.value(value);
+                if !exits.is_empty() && class.scalar().is_none() {
+                    value = self.snapshot(value, ty);
+                }
+                self.func.signature.result.clone().map(|passed| self.as_passed(value, ty, &passed))
             }
         };
         for exit in &exits {

@@ -1,9 +1,11 @@
 //! The headers that belong to the compiler, built into it.
 
+use svc_ir::Arch;
+
 macro_rules! headers {
-    ($($name:literal)*) => {
+    ($function:ident: $($name:literal)*) => {
         /// The text of the header called `name`.
-        pub fn get(name: &str) -> Option<&'static str> {
+        fn $function(name: &str) -> Option<&'static str> {
             match name {
                 $($name => Some(include_str!(concat!("../../include/", $name))),)*
                 _ => None,
@@ -13,6 +15,20 @@ macro_rules! headers {
 }
 
 headers! {
-    "cet.h" "complex.h" "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
+    for_all: "cet.h" "complex.h" "cpuid.h" "float.h" "iso646.h" "limits.h" "stdalign.h" "stdarg.h" "stdatomic.h" "stdbool.h" "stdckdint.h"
     "stddef.h" "stdnoreturn.h" "tgmath.h" "unwind.h"
+}
+
+headers! {
+    for_x86_64:
+    "emmintrin.h" "immintrin.h" "mm_malloc.h" "mmintrin.h" "nmmintrin.h" "pmmintrin.h"
+    "popcntintrin.h" "smmintrin.h" "tmmintrin.h" "wmmintrin.h" "x86intrin.h" "xmmintrin.h"
+    "intrinsics/avx.h" "intrinsics/avx512.h" "intrinsics/avx512_lanes.h" "intrinsics/avx_lanes.h"
+    "intrinsics/base.h" "intrinsics/bits.h" "intrinsics/float_lanes.h" "intrinsics/sse2_lanes.h"
+    "intrinsics/sse3_lanes.h" "intrinsics/sse41_lanes.h" "intrinsics/sse_lanes.h"
+    "intrinsics/ssse3_lanes.h"
+}
+
+pub fn get(name: &str, arch: Arch) -> Option<&'static str> {
+    for_all(name).or_else(|| for_x86_64(name).filter(|_| arch == Arch::X86_64))
 }

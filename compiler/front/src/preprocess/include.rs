@@ -323,7 +323,9 @@ impl Preprocessor<'_> {
     ) -> Option<(Found, Vec<u8>)> {
         let name = wanted.name.as_str();
         let (text, path) = match &place.folder {
-            Folder::Compiler => (headers::get(name)?, Path::new("<svc>").join(name)),
+            Folder::Compiler => {
+                (headers::get(name, self.cx.options.arch)?, Path::new("<svc>").join(name))
+            }
             Folder::VmLibrary => {
                 ((self.cx.options.vm_headers)(name)?, Path::new("<libc>").join(name))
             }

@@ -48,6 +48,8 @@ pub struct Environment {
     saved_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
     /// Whether `#pragma GCC poison` has named anything.
     has_poison: bool,
+    /// What `#pragma GCC target` has chosen, after what each `push_options` has saved.
+    targets: Vec<crate::features::FeatureChoices>,
     /// Whether the tokens will be printed rather than parsed.
     pub is_for_printing: bool,
     /// The next value of `__COUNTER__`.
@@ -65,6 +67,7 @@ impl Environment {
             macros,
             includes,
             saved_macros: FxHashMap::default(),
+            targets: vec![cx.options.code.features.clone()],
             has_poison: false,
             is_for_printing: false,
             counter: 0,

@@ -4,11 +4,14 @@ use std::rc::Rc;
 
 use svc_ir::Visibility;
 
+use svc_ir::Feature;
+
 use super::builtin_macros::BuiltinMacro;
 use super::macros::Macro;
 use super::{Event, Preprocessor};
 use crate::attributes::visibility_named;
 use crate::diagnostics::{Warning, WarningPragma};
+use crate::features::{FeatureChoices, macro_for};
 use crate::lexer::Lexer;
 use crate::literal::{self, Number};
 use crate::names::Symbol;
@@ -35,6 +38,7 @@ pub enum Pragma {
     FenvAccess(bool),
     /// `GCC optimize`, with its options joined by commas.
     Optimize(Symbol, Pos),
+    Target(Symbol, Pos),
     PushOptions,
     PopOptions,
     ResetOptions,
@@ -144,9 +148,28 @@ impl Preprocessor<'_> {
                 let options = options.concat().replace(['(', ')', '"'], "");
                 Pragma::Optimize(self.cx.names.intern(options.as_bytes()), pos)
             }
-            ["GCC", "push_options"] => Pragma::PushOptions,
-            ["GCC", "pop_options"] => Pragma::PopOptions,
-            ["GCC", "reset_options"] => Pragma::ResetOptions,
+            ["GCC", "target", ref words @ ..] => {
+                let words = words.concat().replace(['(', ')', '"'], "");
+                self.change_target(|targets| {
+                    for word in words.split(',') {
+                        targets.last_mut().map(|target| target.apply(word.trim()));
+                    }
+                });
+                Pragma::Target(self.cx.names.intern(words.as_bytes()), pos)
+            }
+            ["GCC", "push_options"] => {
+                self.change_target(|targets| targets.extend(targets.last().cloned()));
+                Pragma::PushOptions
+            }
+            ["GCC", "pop_options"] => {
+                self.change_target(|targets| targets.truncate(targets.len().max(2) - 1));
+                Pragma::PopOptions
+            }
+            ["GCC", "reset_options"] => {
+                let usual = self.cx.options.code.features.clone();
+                self.change_target(|targets| _ = targets.splice(targets.len() - 1.., [usual]));
+                Pragma::ResetOptions
+            }
             _ => {
                 let neglect = neglect_of(words)?;
                 let length = if matches!(words[0], "GCC" | "STDC" | "clang") { 2 } else { 1 };
@@ -222,6 +245,22 @@ impl Preprocessor<'_> {
             self.env.macros.set(name, saved);
         }
     }
+
+    /// Has the macros of the features follow a pragma.
+    fn change_target(&mut self, change: impl FnOnce(&mut Vec<FeatureChoices>)) {
+        let latest = |targets: &[FeatureChoices]| {
+            targets.last().map(FeatureChoices::features).unwrap_or_default()
+        };
+        let before = latest(&self.env.targets);
+        change(&mut self.env.targets);
+        let after = latest(&self.env.targets);
+        // On x86-64 this one is 1, and elsewhere no macro may be defined.
+        let one = self.env.macros.get(self.cx.names.intern(b"__SSE2__")).cloned();
+        for &feature in Feature::ALL.iter().filter(|&&it| before.has(it) != after.has(it)) {
+            let name = self.cx.names.intern(macro_for(feature).as_bytes());
+            self.env.macros.set(name, one.clone().filter(|_| after.has(feature)));
+        }
+    }
 }
 
 /// What comes of ignoring a pragma. Nothing does if it is a hint, or asks for what svc does anyway.
@@ -239,7 +278,7 @@ fn neglect_of(words: &[&str]) -> Option<Neglect> {
         | ["STDC", "FLOAT_CONST_DECIMAL64", "ON"] => Some(Neglect::Refused),
         // A malformed use of a pragma that svc obeys comes here too.
         ["omp" | "acc" | "STDC" | "ms_struct" | "pack" | "weak" | "redefine_extname", ..]
-        | ["GCC", "target" | "visibility", ..] => Some(Neglect::Missing),
+        | ["GCC", "visibility", ..] => Some(Neglect::Missing),
         _ => Some(Neglect::Unknown),
     }
 }

@@ -115,6 +115,9 @@ fn define_choices(text: &mut String, options: &Options) {
             define(text, name, value);
         }
     }
+    for feature in code.features.features().iter() {
+        define(text, &crate::features::macro_for(feature), 1);
+    }
 }
 
 pub fn command_line(options: &Options) -> String {

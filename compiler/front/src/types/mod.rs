@@ -7,6 +7,7 @@ mod record;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
+use svc_ir::vector::{Lane, Lanes};
 use svc_ir::{Arena, LongDouble, index};
 
 pub use crate::ast::Qualifiers;
@@ -537,6 +538,20 @@ impl Types {
 
     pub fn complex_part(&self, ty: Type) -> Option<Type> {
         if let Kind::Complex(part) = self.kind(ty) { Some(part) } else { None }
+    }
+
+    /// How a temporary holds a vector. One of any other size or lane stays in memory.
+    pub fn lanes(&self, ty: Type) -> Option<Lanes> {
+        let (lane, count) = self.vector(ty)?;
+        let lane = match (self.kind(lane), self.size(lane)?) {
+            (Kind::Float(Format::Single), _) => Lane::F32,
+            (Kind::Float(Format::Double), _) => Lane::F64,
+            (_, size @ ..=8) if u64::from(self.integer(lane)?.bits) == 8 * size => {
+                Lane::int(size as u32)
+            }
+            _ => return None,
+        };
+        Some(Lanes::new(lane, svc_ir::Ty::vector(count * lane.bytes())?))
     }
 
     pub fn vector(&self, ty: Type) -> Option<(Type, u32)> {

@@ -206,6 +206,12 @@ impl<'a> Cursor<'a> {
             };
             return self.expect(")").map(|()| constant);
         }
+        if let Some(ty) = self.keyword(|word| Ty::from_name(word).filter(|ty| ty.is_vector())) {
+            for token in ["(", "0", ")"] {
+                self.expect(token)?;
+            }
+            return Ok(Operand::Zeros(ty));
+        }
         let text = self.peek_number();
         let wide = |value: i128| {
             i64::try_from(value).or(u64::try_from(value).map(|value| value as i64)).ok()
@@ -236,7 +242,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn ty(&mut self) -> Parsed<Ty> {
-        self.expect_keyword("a type (i32, i64, f32 or f64)", Ty::from_name)
+        self.expect_keyword("a type (i32, i64, f32, f64, v128, v256 or v512)", Ty::from_name)
     }
 
     pub fn passed(&mut self) -> Parsed<Passed> {

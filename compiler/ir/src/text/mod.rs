@@ -16,21 +16,32 @@ pub use parse::{ParseError, parse};
 pub use print::{print, print_symbol, print_with_source};
 pub use print_func::{FuncText, Line};
 
-use crate::{Attributes, Func, Intrinsic, Module, Op, Operand, Protector, TlsModel, Ty, UnOp};
+use crate::{
+    Attributes, Features, Func, Intrinsic, Module, Op, Operand, Protector, TlsModel, Ty, UnOp,
+};
 
 /// The latest version of the text form.
 const VERSION: u32 = 2;
 
 /// The earliest version that can express a module, which is the one that it is printed in.
 fn version_for(module: &Module) -> u32 {
-    let is_new_op = |op: &Op| matches!(op, Op::Intrinsic(it, ..) if (Intrinsic::ThreadPointer..=Intrinsic::Complain).contains(it));
+    let is_new_op = |op: &Op| match op {
+        Op::Intrinsic(it, ..) => (Intrinsic::ThreadPointer..=Intrinsic::Complain).contains(it),
+        Op::Load(access) | Op::Store(access, _) => access.kind.is_some(),
+        _ => matches!(op, Op::Machine(_) | Op::Unary(UnOp::Restrict, _)),
+    };
     let is_new_func = |func: &Func| {
-        let Attributes { small, protector, profiled, realigns, .. } = func.attributes;
+        let Attributes { small, protector, profiled, realigns, fast_math, features, .. } =
+            func.attributes;
         small
             || profiled
             || realigns
+            || fast_math
+            || features != Features::NONE
             || protector != Protector::Never
-            || func.quads().any(|quad| is_new_op(&quad.op))
+            || func.quads().any(|quad| {
+                is_new_op(&quad.op) || quad.dest.is_some_and(|dest| func.temps[dest].is_vector())
+            })
     };
     let is_new = !module.types.is_empty()
         || !module.reserved_registers.is_empty()
@@ -59,6 +70,8 @@ fn natural_type(op: &Op, known: impl Fn(Operand) -> Option<Ty>) -> Option<Ty> {
         Op::Binary { op, left, .. } if op.is_shift() => known(*left),
         Op::Binary { left, right, .. } => either(*left, *right),
         Op::Select(select) => either(select.then, select.otherwise),
+        Op::Vector(vector) => Some(vector.result()),
+        Op::Machine(machine) => Some(machine.result),
         Op::Load(access) => Some(access.width.ty()),
         Op::Call(call) => Some(call.signature.result.as_ref()?.ty()),
         Op::VaArg(va_arg) => Some(va_arg.ty.ty()),

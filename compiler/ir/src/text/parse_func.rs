@@ -10,8 +10,8 @@ use super::settle::settle_types;
 use super::{ParseError, natural_type};
 use crate::debug::{Home, SourceType, Variable};
 use crate::{
-    Block, Case, Cond, Exit, Func, Inlining, Loc, Operand, Protector, Quad, Scope, ScopeData,
-    Signature, Slot, SlotData, Switch, Table, Temp, Test, Ty,
+    Block, Case, Cond, Exit, Feature, Func, Inlining, Loc, Operand, Protector, Quad, Scope,
+    ScopeData, Signature, Slot, SlotData, Switch, Table, Temp, Test, Ty,
 };
 
 pub(super) struct FuncParser<'a, 'p> {
@@ -102,6 +102,12 @@ impl<'a, 'p> FuncParser<'a, 'p> {
                 attributes.profiled = true;
             } else if cursor.eat("realigns") {
                 attributes.realigns = true;
+            } else if cursor.eat("fast_math") {
+                attributes.fast_math = true;
+            } else if cursor.eat("uses") {
+                let feature =
+                    cursor.expect_keyword("a feature, such as avx2", Feature::from_name)?;
+                attributes.features = attributes.features.with(feature);
             } else if cursor.eat("constructor") {
                 attributes.constructor = Some(cursor.integer()?);
             } else if cursor.eat("destructor") {

@@ -2,9 +2,10 @@
 
 use super::cursor::Parsed;
 use super::parse_func::FuncParser;
+use crate::vector::{ANY, Lane, Lanes, Machine, Vector, VectorOp};
 use crate::{
-    Access, Asm, AsmOperand, BinOp, Call, Cond, Intrinsic, Mode, Op, Operand, Passed, Signature,
-    Test, Ty, UnOp, VaArg, Width,
+    Access, AccessKind, Asm, AsmOperand, BinOp, Call, Cond, Intrinsic, Mode, Op, Operand, Passed,
+    Signature, Test, Ty, UnOp, VaArg, Width,
 };
 
 impl FuncParser<'_, '_> {
@@ -16,6 +17,14 @@ impl FuncParser<'_, '_> {
         } else if let Some(intrinsic) = self.cursor.keyword(Intrinsic::from_name) {
             let width = if intrinsic.is_atomic() { self.width()? } else { Width::I64 };
             Ok(Op::Intrinsic(intrinsic, width, self.list(Self::operand)?))
+        } else if let Some(op) =
+            self.cursor.keyword(|word| VectorOp::from_name(word.strip_prefix("vector.")?))
+        {
+            self.vector(op)
+        } else if self.cursor.eat("machine") {
+            let (mnemonic, args) = (self.cursor.string()?.into(), self.list(Self::operand)?);
+            self.cursor.expect("->")?;
+            Ok(Op::Machine(Box::new(Machine { mnemonic, args, result: self.cursor.ty()? })))
         } else if self.cursor.eat("call") {
             self.call(assumed)
         } else if self.cursor.eat("copy") {
@@ -91,7 +100,37 @@ impl FuncParser<'_, '_> {
         let offset = i32::try_from(offset)
             .or_else(|_| self.cursor.error("an offset must fit in 32 bits"))?;
         self.cursor.expect("]")?;
-        Ok(Some(Access { base, offset, width: self.width()?, mode: mode.unwrap_or(Mode::Plain) }))
+        let width = self.width()?;
+        let kind = self
+            .cursor
+            .eat("as")
+            .then(|| self.cursor.expect_keyword("a kind, such as int", AccessKind::from_name));
+        Ok(Some(Access {
+            base,
+            offset,
+            width,
+            mode: mode.unwrap_or(Mode::Plain),
+            kind: kind.transpose()?,
+        }))
+    }
+
+    fn vector(&mut self, op: VectorOp) -> Parsed<Op> {
+        self.cursor.expect(":")?;
+        let lanes = self.cursor.expect_keyword("lanes, such as i32x4", Lanes::from_name)?;
+        let mut vector = Vector::new(op, lanes, &self.list(Self::operand)?);
+        if self.cursor.eat("[") {
+            while self.cursor.list_continues(vector.indices.is_empty(), "]")? {
+                vector.indices.push(if self.cursor.eat("_") {
+                    ANY
+                } else {
+                    self.cursor.integer()?
+                });
+            }
+        }
+        if self.cursor.eat("from") {
+            vector.from = self.cursor.expect_keyword("a lane, such as i8", Lane::from_name)?;
+        }
+        Ok(vector.into())
     }
 
     fn width(&mut self) -> Parsed<Width> {

@@ -3,6 +3,7 @@
 use super::names::{Name, Quoted};
 use super::print::{Offset, PassedText};
 use super::{Names, natural_type};
+use crate::vector::{ANY, Vector};
 use crate::{
     Access, Asm, Block, Call, Exit, Func, Loc, Mode, Module, Op, Operand, Passed, Switch, Table,
     Temp, Test, Ty,
@@ -100,6 +101,7 @@ impl<'a> FuncText<'a> {
             }
             Operand::F32(bits) => format!("f32({bits:#x})"),
             Operand::F64(bits) => format!("f64({bits:#x})"),
+            Operand::Zeros(ty) => format!("{ty}(0)"),
             Operand::Sym(sym, offset) => {
                 format!("@{}{}", Name(&self.module.symbols[sym].name), Offset(offset.into()))
             }
@@ -123,7 +125,21 @@ impl<'a> FuncText<'a> {
             0 => String::new(),
             offset => format!(" {} {}", if offset < 0 { '-' } else { '+' }, offset.unsigned_abs()),
         };
-        format!("{mode}[{}{offset}]:{}", self.operand(access.base), access.width)
+        let kind = access.kind.map(|kind| format!(" as {kind}")).unwrap_or_default();
+        format!("{mode}[{}{offset}]:{}{kind}", self.operand(access.base), access.width)
+    }
+
+    fn vector(&self, vector: &Vector) -> String {
+        let args = join(vector.args.iter().map(|&arg| self.operand(arg)));
+        let mut text = format!("vector.{}:{}({args})", vector.op, vector.lanes);
+        if !vector.indices.is_empty() {
+            let show = |&index: &u8| if index == ANY { "_".to_owned() } else { index.to_string() };
+            text += &format!("[{}]", join(vector.indices.iter().map(show)));
+        }
+        if vector.op.is_conversion() {
+            text += &format!(" from {}", vector.from);
+        }
+        text
     }
 
     fn op(&self, op: &Op) -> String {
@@ -147,6 +163,11 @@ impl<'a> FuncText<'a> {
                     show(&select.then),
                     show(&select.otherwise)
                 )
+            }
+            Op::Vector(vector) => self.vector(vector),
+            Op::Machine(machine) => {
+                let args = join(machine.args.iter().map(show));
+                format!("machine {}({args}) -> {}", Quoted(&*machine.mnemonic), machine.result)
             }
             Op::Load(access) => self.access(access),
             Op::Store(access, value) => format!("{} = {}", self.access(access), show(value)),

@@ -33,6 +33,11 @@ pub(super) fn settle_types(func: &mut Func) {
                     widen(&mut select.otherwise, ty);
                 }
                 Op::Store(access, value) => widen(value, access.width.ty()),
+                Op::Vector(vector) if !vector.op.is_shift() => {
+                    for arg in &mut vector.args {
+                        widen(arg, vector.lanes.lane.ty());
+                    }
+                }
                 Op::Call(call) => {
                     let args = call.signature.params.iter_mut().zip(&call.args);
                     let scalars = args.filter(|(passed, _)| passed.layout().is_none());

@@ -1,8 +1,8 @@
-//! Whether two accesses can touch the same memory. Types play no part, so no program needs
-//! `-fno-strict-aliasing`.
+//! Whether two accesses can touch the same memory. Types play a part only in a unit that was compiled
+//! with `-fstrict-aliasing`.
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, Block, Func, Mode, Op, Operand};
+use svc_ir::{Access, AccessKind, Block, Func, Mode, Op, Operand};
 
 use super::library::Library;
 use super::objects::{Object, Objects};
@@ -14,6 +14,7 @@ pub struct Region {
     pub base: Operand,
     pub offset: i64,
     pub size: i64,
+    pub kind: Option<AccessKind>,
 }
 
 impl Region {
@@ -26,12 +27,12 @@ impl Region {
             Operand::Slot(slot, offset) => (slot.into(), offset),
             _ => (address, 0),
         };
-        Region { base, offset: offset.into(), size: size as i64 }
+        Region { base, offset: offset.into(), size: size as i64, kind: None }
     }
 
     pub fn of(access: &Access) -> Region {
         let region = Region::new(access.base, access.width.bytes().into());
-        Region { offset: region.offset + i64::from(access.offset), ..region }
+        Region { offset: region.offset + i64::from(access.offset), kind: access.kind, ..region }
     }
 
     /// Whatever an access through `base` may touch on any trip of a loop that changes `base`.
@@ -154,8 +155,16 @@ impl<'a> Aliases<'a> {
             }
             Reach::Region(other) => {
                 match (self.objects.of(other.base), self.objects.of(region.base)) {
+                    (one, another) if one == another && one != Object::Unknown => true,
+                    _ if other
+                        .kind
+                        .zip(region.kind)
+                        .is_some_and(|(one, another)| one != another) =>
+                    {
+                        false
+                    }
                     (Object::Unknown, object) | (object, Object::Unknown) => self.escapes(object),
-                    (one, another) => one == another,
+                    _ => false,
                 }
             }
         }

@@ -49,7 +49,7 @@ impl Origins {
         let of = |value: Operand| self.of(value, type_of(value));
         let width = type_of(dest.into()).bytes() as usize;
         let mut bytes: Bytes = match *op {
-            Op::Load(Access { base, offset, width: loaded, mode: Mode::Plain })
+            Op::Load(Access { base, offset, width: loaded, mode: Mode::Plain, .. })
                 if loaded.bytes() < 4 && !loaded.is_signed() =>
             {
                 let (base, start) = split(base, offset)?;

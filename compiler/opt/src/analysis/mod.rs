@@ -7,5 +7,6 @@ pub mod definitions;
 pub mod implication;
 pub mod induction;
 pub mod library;
+pub mod linear;
 pub mod nest;
 pub mod objects;

@@ -12,6 +12,8 @@ use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Tem
 pub enum Object {
     Slot(Slot),
     Global(Sym),
+    /// What is reached from the result of this `restrict`.
+    Restricted(Temp),
     /// Also what a value that is no address points into.
     Unknown,
 }
@@ -83,6 +85,9 @@ impl<'a> Objects<'a> {
             for quad in &data.quads {
                 let object = match quad.op {
                     Op::Copy(value) => self.of(value),
+                    Op::Unary(UnOp::Restrict, _) if let Some(dest) = quad.dest => {
+                        Object::Restricted(dest)
+                    }
                     Op::Binary { op: BinOp::Add, left, right, .. } => {
                         match (self.of(left), self.of(right)) {
                             (object, Object::Unknown) | (Object::Unknown, object) => object,

@@ -94,7 +94,7 @@ fn reversed(builder: &mut Builder, value: Operand, size: usize) -> Operand {
 }
 
 fn as_recent(builder: &Builder, origins: &Origins, op: &Op) -> Option<Recent> {
-    let Op::Store(Access { base, offset, width, mode: Mode::Plain }, value) = *op else {
+    let Op::Store(Access { base, offset, width, mode: Mode::Plain, .. }, value) = *op else {
         return None;
     };
     let (base, offset) = split(base, offset)?;

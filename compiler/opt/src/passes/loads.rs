@@ -191,12 +191,26 @@ impl Forwarder<'_> {
     ) -> Option<Operand> {
         let region = Region::of(access);
         let holds_it = |known: &&Known| {
+            let distance = region.offset - known.region.offset;
+            let is_lane = known.region.size > 8 && distance % region.size == 0;
+            // A store of another kind was not taken to change it, but may change what this load sees.
             known.region.covers(region)
-                && (known.region.offset == region.offset
-                    || matches!(known.content, Content::Filled(_)))
+                && known.region.kind.is_none_or(|kind| Some(kind) == region.kind)
+                && (distance == 0 || is_lane || matches!(known.content, Content::Filled(_)))
         };
-        let (value, extension) =
-            self.materialize(builder.temps, known.iter().rfind(holds_it)?.content);
+        let known = *known.iter().rfind(holds_it)?;
+        if let (Content::Filled(byte), true) = (known.content, ty.is_vector()) {
+            return Some(builder.filled(ty, byte));
+        }
+        let (value, extension) = self.materialize(builder.temps, known.content);
+        if builder.ty(value).is_vector() {
+            return Some(builder.part_of(
+                value,
+                (region.offset - known.region.offset) as u32,
+                access.width,
+                ty,
+            ));
+        }
         let is_ready = extension == Some(access.width) && builder.ty(value) == ty;
         Some(if is_ready { value } else { builder.as_loaded(value, access.width, ty) })
     }

@@ -1,8 +1,10 @@
 //! Scalar replacement and promotion: a slot that is only accessed at constant offsets is cut into
 //! cells, and each cell becomes a temporary in SSA form.
 //!
-//! Accesses that overlap, as a union's do, share a cell of up to eight bytes. Costs O(quads log
-//! quads).
+//! Accesses that overlap, as a union's do, share a cell of up to eight bytes, or the cell of a vector
+//! that holds them all. Costs O(quads log quads).
+
+use std::cmp::Reverse;
 
 use svc_ir::{
     Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Slot, Table, Temp, Ty, Width, ssa,
@@ -29,8 +31,19 @@ impl Cell {
         self.offset + self.size
     }
 
+    fn is_vector(self) -> bool {
+        self.size > 8
+    }
+
+    /// Whether this is a vector, and `part` one of the equal parts that it can be cut into.
+    fn is_cut_into(self, part: Cell) -> bool {
+        let is_inside = self.offset <= part.offset && part.end() <= self.end();
+        self.is_vector() && is_inside && (part.offset - self.offset) % part.size == 0
+    }
+
     fn ty(self) -> Ty {
         match (self.is_float, self.size <= 4) {
+            _ if self.is_vector() => Ty::holding(self.size as u32),
             (true, true) => Ty::F32,
             (true, false) => Ty::F64,
             (false, true) => Ty::I32,
@@ -38,9 +51,13 @@ impl Cell {
         }
     }
 
-    /// Only for a size of 1, 2, 4 or 8.
+    /// Only for a size that is a power of two.
     fn width(self) -> Width {
-        if self.is_float { self.ty().width() } else { Width::int(self.size as u32, false) }
+        if self.is_float || self.is_vector() {
+            self.ty().width()
+        } else {
+            Width::int(self.size as u32, false)
+        }
     }
 }
 
@@ -154,19 +171,21 @@ fn survey(func: &Func) -> (Shapes, bool) {
 
 /// Joins the cells that overlap, unless one would outgrow a temporary.
 fn merge_cells(mut cells: Vec<Cell>) -> Option<Vec<Cell>> {
-    cells.sort_unstable();
-    cells.dedup_by(|next, kept| {
-        let overlaps = next.offset < kept.end();
-        if overlaps && next != kept {
-            *kept = Cell {
-                offset: kept.offset,
-                size: kept.end().max(next.end()) - kept.offset,
-                is_float: false,
-            };
+    // A vector comes before the cells that start where it does.
+    cells.sort_unstable_by_key(|&cell| (cell.offset, Reverse(cell.size)));
+    let mut merged: Vec<Cell> = Vec::new();
+    for next in cells {
+        match merged.last_mut().filter(|kept| next.offset < kept.end()) {
+            None => merged.push(next),
+            Some(kept) if next == *kept || kept.is_cut_into(next) => {}
+            Some(kept) => {
+                let size = kept.end().max(next.end()) - kept.offset;
+                *kept = Some(Cell { offset: kept.offset, size, is_float: false })
+                    .filter(|_| size <= 8)?;
+            }
         }
-        overlaps
-    });
-    cells.iter().all(|cell| cell.size <= 8).then_some(cells)
+    }
+    Some(merged)
 }
 
 /// The cells that lie wholly within `size` bytes at `address`, with offsets from there.
@@ -245,13 +264,8 @@ fn split_block_operation(builder: &mut Builder, quad: Quad, shapes: &Shapes) {
         }
         Op::FillMemory { to, byte, size } if let Some(cells) = cells_within(shapes, to, size) => {
             for cell in tile(cells, size) {
-                builder.push(
-                    None,
-                    Op::Store(
-                        at(to, cell),
-                        Operand::from_bits(cell.ty(), i64::from_le_bytes([byte; 8])),
-                    ),
-                );
+                let value = builder.filled(cell.ty(), byte);
+                builder.push(None, Op::Store(at(to, cell), value));
             }
         }
         _ => builder.quads.push(quad),
@@ -273,7 +287,16 @@ fn promote_access(
     };
     let (cell, variable) = cells[cells.partition_point(|(cell, _)| cell.end() <= part.offset)];
     let shift = 8 * (part.offset - cell.offset);
+    let offset = (part.offset - cell.offset) as u32;
     match (&quad.op, quad.dest) {
+        (Op::Store(_, value), _) if cell.is_vector() => {
+            let changed = builder.with_part(variable.into(), offset, access.width, *value);
+            builder.push(Some(variable), Op::Copy(changed));
+        }
+        (_, Some(dest)) if cell.is_vector() => {
+            let value = builder.part_of(variable.into(), offset, access.width, builder.temps[dest]);
+            builder.push(Some(dest), Op::Copy(value));
+        }
         (Op::Store(_, value), _) => {
             let mut value = builder.reinterpret(*value, cell.ty());
             if part.size < cell.size {

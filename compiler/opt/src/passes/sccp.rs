@@ -3,7 +3,7 @@
 //! It assumes that no block runs and every value is constant until shown otherwise, and so finds
 //! constants that go round loops. Costs O(quads + operands): a value changes at most twice.
 
-use svc_ir::{BinOp, Block, Exit, Func, Op, Operand, Table, Temp, Test, Ty, eval};
+use svc_ir::{BinOp, Block, Exit, Func, Op, Operand, Table, Temp, Test, Ty, UnOp, eval};
 
 use crate::context::Context;
 use crate::edit::{Substitution, retain_phis};
@@ -186,6 +186,7 @@ impl Solver<'_> {
 pub(crate) fn fold(op: &Op, ty: Ty, context: &Context) -> Option<Operand> {
     match *op {
         Op::Copy(value) => Some(value),
+        Op::Unary(UnOp::Restrict, address) if address.as_temp().is_none() => Some(address),
         Op::Unary(op, value) => eval::unary(op, value, ty),
         Op::Binary { op, left, right, .. } => eval::binary(left, op, right).or_else(|| match op {
             BinOp::Add => right

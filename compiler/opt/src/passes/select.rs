@@ -127,7 +127,11 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
     let needs_branch = arch.is_native()
         && (differing().any(|choice| !func.ty(choice.0).is_int())
             || func.ty(test.left).is_float() && !differing().all(is_flag));
-    if !pays || needs_branch || !quads().all(|quad| is_cheap(&quad.op) && can_speculate(func, quad))
+    let has_vectors = differing().any(|choice| func.ty(choice.0).is_vector());
+    if !pays
+        || needs_branch
+        || has_vectors
+        || !quads().all(|quad| is_cheap(&quad.op) && can_speculate(func, quad))
     {
         return None;
     }

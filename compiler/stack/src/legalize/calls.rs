@@ -78,6 +78,7 @@ pub(crate) fn vm_type(ty: Ty) -> Type {
         Ty::I64 => Type::I64,
         Ty::F32 => Type::F32,
         Ty::F64 => Type::F64,
+        Ty::V128 | Ty::V256 | Ty::V512 => unreachable!("vectors have been split"),
     }
 }
 

@@ -19,6 +19,7 @@ use crate::target::Vm;
 
 pub(crate) fn run(func: &mut Func, symbols: &Symbols) -> Result<(), Problem> {
     ssa::construct(func);
+    svc_ir::vector::split(func, None);
     svc_codegen::demote(func);
     switch::lower(func, Vm::SWITCHES);
     let mut legalizer = Legalizer {
@@ -70,7 +71,9 @@ impl Legalizer<'_> {
                     self.intrinsic(dest, intrinsic, width, args)?;
                 }
                 Op::Asm(asm) => self.asm(&asm)?,
-                Op::Unary(UnOp::Expose, address) => self.emit(dest, Op::Copy(address)),
+                Op::Unary(UnOp::Expose | UnOp::Restrict, address) => {
+                    self.emit(dest, Op::Copy(address))
+                }
                 op => self.emit(dest, op),
             }
         }

@@ -82,7 +82,9 @@ impl<'a> Selector<'a> {
                 };
                 return self.apply(args, instr, quad.loc);
             }
-            Op::VaArg(_) | Op::Asm(_) => unreachable!("legalization expands these"),
+            Op::VaArg(_) | Op::Asm(_) | Op::Vector(_) | Op::Machine(_) => {
+                unreachable!("legalization expands these")
+            }
         }
         true
     }
@@ -151,7 +153,7 @@ impl<'a> Selector<'a> {
             }
             UnOp::Zext | UnOp::UintToFloat | UnOp::FloatToUint => convert(Conversion::Unsigned),
             UnOp::Bitcast => convert(Conversion::Bits),
-            UnOp::Expose => unreachable!("the legalizer makes it a copy"),
+            UnOp::Expose | UnOp::Restrict => unreachable!("the legalizer makes it a copy"),
         };
         self.instr(instr);
     }

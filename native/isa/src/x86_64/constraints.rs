@@ -1,5 +1,6 @@
 //! How each shape uses its registers.
 
+use super::simd::Form;
 use super::{Alu, Atomic, DoubleWidth, Inst, Packed, RAX, RCX, RDX, Scalar};
 use crate::Access::{Read, Update, Write};
 use crate::{Access, Operands, Place};
@@ -155,6 +156,7 @@ impl<R> Inst<R> {
                 let source = to.place(source, Read);
                 Inst::FloatToInteger { precision, size, source, dest: to.write(dest) }
             }
+            Inst::Simd(simd) => Inst::Simd(simd.map(to)),
             Inst::ToVector { size, dest, source } => {
                 Inst::ToVector { size, source: to.place(source, Read), dest: to.write(dest) }
             }
@@ -170,6 +172,9 @@ impl<R> Inst<R> {
             Inst::Alu { op: Alu::Add | Alu::And | Alu::Or | Alu::Xor, source, .. }
             | Inst::Scalar { op: Scalar::Add | Scalar::Mul, source, .. }
             | Inst::Multiply { source, .. } => Some(source),
+            Inst::Simd(simd) if simd.op.row().shape.form == Form::Commuting => {
+                Some(&mut simd.place)
+            }
             _ => None,
         }
     }

@@ -244,6 +244,7 @@ fn has_short_form(inst: &Inst) -> bool {
 #[inline]
 fn without_place(inst: &Inst, code: &mut Code) {
     match *inst {
+        Inst::Simd(simd) => simd.encode(code),
         Inst::Plain(op) => code.bytes.extend_from_slice(op.code()),
         Inst::StoreImmediate { size, dest: Place::Reg(dest), value } => {
             with_reg_in_opcode(if size == Size::Byte { 0xb0 } else { 0xb8 }, size, dest, code);
@@ -329,7 +330,7 @@ fn with_place(form: Form, place: Place, code: &mut Code) {
                 rex |= rex_bit(index, 2);
             }
             start(form.opcode, form.size, rex, code);
-            address(form.field << 3, memory, immediate_size, code);
+            address(form.field << 3, memory, immediate_size, 1, code);
             if immediate_size > 0 {
                 code.put(value as u64, immediate_size);
             }
@@ -337,10 +338,17 @@ fn with_place(form: Form, place: Place, code: &mut Code) {
     }
 }
 
-/// Appends the ModR/M byte and what follows from it: a SIB byte and an offset.
+/// Appends the ModR/M byte and what follows from it: a SIB byte and an offset. An offset of one
+/// byte counts in `unit`s.
 #[inline(always)]
-fn address(field: u8, memory: Memory, immediate_size: usize, code: &mut Code) {
-    let Memory { base, index, offset } = memory;
+pub(super) fn address(
+    field: u8,
+    memory: Memory,
+    immediate_size: usize,
+    unit: i32,
+    code: &mut Code,
+) {
+    let Memory { base, index, mut offset } = memory;
     // The encodings that `rbp` and `rsp` would have stand for "no base" and "a SIB byte follows".
     let (low_base, mode, offset_size) = match base {
         Base::Symbol(symbol) => {
@@ -349,10 +357,13 @@ fn address(field: u8, memory: Memory, immediate_size: usize, code: &mut Code) {
             return code.put(0, 4);
         }
         Base::None => (RBP.0, 0, 4),
-        Base::Reg(base) => match i8::try_from(offset) {
-            Ok(0) if base.0 & 7 != RBP.0 => (base.0 & 7, 0, 0),
-            Ok(_) => (base.0 & 7, 0x40, 1),
-            Err(_) => (base.0 & 7, 0x80, 4),
+        Base::Reg(base) => match i8::try_from(offset / unit) {
+            _ if offset == 0 && base.0 & 7 != RBP.0 => (base.0 & 7, 0, 0),
+            Ok(units) if offset % unit == 0 => {
+                offset = units.into();
+                (base.0 & 7, 0x40, 1)
+            }
+            _ => (base.0 & 7, 0x80, 4),
         },
     };
     let offset = u64::from(offset as u32);

@@ -1,9 +1,11 @@
-//! x86-64: the base instruction set with SSE2, and the little of x87 that `long double` needs.
+//! x86-64: the base instruction set, the little of x87 that `long double` needs, and in `simd` the
+//! extensions for vectors.
 
 mod constraints;
 mod encode;
 mod print;
 mod rows;
+pub mod simd;
 
 use alloc::string::String;
 
@@ -302,6 +304,7 @@ pub enum Inst<R = Reg> {
         dest: Place<R>,
         source: R,
     },
+    Simd(simd::Simd<R>),
 }
 
 impl Inst {

@@ -205,6 +205,7 @@ impl Printer<'_> {
                 let mnemonic = ["cvtt", precision.mnemonic(), "2si"];
                 self.line(&mnemonic, &[whole(source), sized(dest, size)]);
             }
+            Inst::Simd(simd) => simd.print(self.out, self.names),
             Inst::ToVector { size, dest, source } => self.move_bits(size, source, dest.into()),
             Inst::FromVector { size, dest, source } => self.move_bits(size, source.into(), dest),
         }

@@ -9,6 +9,8 @@ crate::rows! {
         Return "ret" &[0xc3],
         Undefined "ud2" &[0x0f, 0x0b],
         Fence "mfence" &[0x0f, 0xae, 0xf0],
+        /// Clears all but the low 16 bytes of each vector register, so that older code runs at full speed.
+        ZeroUpper "vzeroupper" &[0xc5, 0xf8, 0x77],
         BranchTarget "endbr64" &[0xf3, 0x0f, 0x1e, 0xfa],
         /// This prefix lets the indirect jump after it go where there is no `endbr64`.
         Untracked ".byte 0x3e" &[0x3e],
@@ -88,7 +90,8 @@ crate::rows! {
         ScanReverse "bsr" 0x0f_bd,
         /// Newer processors take this for the faster `tzcnt`, and older ones for `bsf`.
         TrailingZeros "rep bsf" 0xf3_0f_bc,
-        /// This is not in the base instruction set.
+        /// This and the next are not in the base instruction set.
+        LeadingZeros "lzcnt" 0xf3_0f_bd,
         Ones "popcnt" 0xf3_0f_b8,
     }
 

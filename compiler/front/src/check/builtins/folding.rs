@@ -81,7 +81,12 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// The first `count` bytes that `pointer` leads to, or those of a string that ends sooner.
-    fn constant_bytes(&self, pointer: &Expr<'a>, count: u64, is_string: bool) -> Option<Vec<u8>> {
+    pub(super) fn constant_bytes(
+        &self,
+        pointer: &Expr<'a>,
+        count: u64,
+        is_string: bool,
+    ) -> Option<Vec<u8>> {
         let first = Expr::new(ExprKind::Deref(self.alloc(*pointer)), Type::UCHAR, pointer.pos);
         let (data, start) = self.known_contents(&first)?;
         let mut bytes = Vec::new();

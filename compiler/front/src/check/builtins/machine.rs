@@ -69,6 +69,7 @@ impl<'a> Checker<'a, '_> {
             "thread_pointer" => self
                 .exactly(call)
                 .map(|[]| self.intrinsic(Intrinsic::ThreadPointer, &[], Type::VOID_POINTER, pos))?,
+            "svc_machine" => self.machine_instruction(call)?,
             "ia32_pause" => {
                 self.exactly(call).map(|[]| self.plain_asm("pause", &["memory"], pos))?
             }

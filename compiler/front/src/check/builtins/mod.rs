@@ -122,7 +122,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     /// Evaluates `values` once, and then what `build` makes of them.
-    fn with_shared<const N: usize>(
+    pub(in crate::check) fn with_shared<const N: usize>(
         &mut self,
         values: [Expr<'a>; N],
         build: impl FnOnce(&mut Self, [Expr<'a>; N]) -> Expr<'a>,
@@ -250,6 +250,7 @@ impl<'a> Checker<'a, '_> {
                 self.exactly(call).and_then(|[]| self.source_place(call))?
             }
             "shuffle" => self.shuffle(call)?,
+            "svc_lanes" => self.lanewise(call)?,
             "shufflevector" => self.shuffle_by_constants(call)?,
             _ => self
                 .exactly::<1>(call)

@@ -1,9 +1,11 @@
-//! The builtins that rearrange the lanes of vectors.
+//! The builtins that rearrange the lanes of vectors, and those that the intrinsics are made of.
+
+use svc_ir::vector::VectorOp;
 
 use super::Use;
 use crate::ast::BinaryOp;
 use crate::check::{Checked, Checker};
-use crate::hir::Expr;
+use crate::hir::{Expr, ExprKind, Primitive};
 use crate::types::{Kind, Type};
 
 impl<'a> Checker<'a, '_> {
@@ -57,17 +59,69 @@ impl<'a> Checker<'a, '_> {
                 "'__builtin_shufflevector' takes two vectors, and a power of two of indices",
             );
         };
-        let (mut effects, mut picked) = (Vec::new(), Vec::new());
-        let lanes = [self.parts(left, &mut effects), self.parts(right, &mut effects)].concat();
+        let total = lanes.map_or(0, |(left, right)| i128::from(left.1 + right.1));
+        let mut numbers = Vec::new();
         for index in indices {
-            let chosen =
-                lanes.get(self.constant_argument(index)?.max(0).try_into().unwrap_or(usize::MAX));
-            picked.push(chosen.map_or_else(
-                || self.fail(index.pos, "this index is outside the two vectors"),
-                |&lane| Ok(lane),
-            )?);
+            if *numbers.push_mut(self.constant_argument(index)?) >= total {
+                return self.fail(index.pos, "this index is outside the two vectors");
+            }
         }
         let ty = self.types.intern(Kind::Vector(lane, indices.len() as u32));
+        if left.ty.is(right.ty) && self.whole_lanes(left.ty).and(self.whole_lanes(ty)).is_some() {
+            return Ok(self.shuffled([left, right], numbers.into_iter(), ty));
+        }
+        let mut effects = Vec::new();
+        let lanes = [self.parts(left, &mut effects), self.parts(right, &mut effects)].concat();
+        let picked: Vec<Expr<'a>> =
+            numbers.iter().map(|&number| lanes[number.max(0) as usize]).collect();
         Ok(self.compose(&effects, &picked, ty))
+    }
+
+    /// `__builtin_svc_lanes("min", a, b)` applies the operation that the quadruples name so.
+    pub(super) fn lanewise(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let [name, first] = self.at_least(call)?;
+        let (operands, name) = (&call.arguments[1..], self.literal_argument(&name)?);
+        let op = VectorOp::from_name(&name).filter(|&op| {
+            let arity = self.types.lanes(first.ty).and_then(|lanes| op.arity(lanes.lane));
+            let is_count = |ty: Type| op.is_shift() && ty.is(Type::INT);
+            arity == Some(operands.len())
+                && operands.iter().all(|it| it.ty.is(first.ty) || is_count(it.ty))
+        });
+        let Some(op) = op else {
+            return self
+                .fail(call.pos, "no operation on the lanes of these operands has this name");
+        };
+        Ok(self.on_vectors(op, operands, first.ty))
+    }
+
+    /// `__builtin_svc_machine("psadbw", (T *)0, a, b)` gives the `T` that this instruction does.
+    pub(super) fn machine_instruction(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
+        let [name, result] = self.at_least(call)?;
+        let (name, operands) = (self.literal_argument(&name)?, &call.arguments[2..]);
+        let fits = |ty: Type| {
+            self.types.lanes(ty).is_some()
+                || (self.types.is_real(ty) && self.types.size(ty) <= Some(8))
+        };
+        let result = self
+            .types
+            .pointee(result.ty)
+            .filter(|&ty| fits(ty) && operands.iter().all(|it| fits(it.ty)));
+        let Some(ty) = result else {
+            return self
+                .fail(call.pos, "an instruction works on numbers and vectors that fit a register");
+        };
+        let primitive = Primitive::Machine(self.cx.names.intern(name.as_bytes()));
+        Ok(Expr::new(
+            ExprKind::Primitive(primitive, self.slice(operands)),
+            ty.unqualified(),
+            call.pos,
+        ))
+    }
+
+    fn literal_argument(&mut self, argument: &Expr<'a>) -> Checked<String> {
+        match self.constant_bytes(argument, u64::MAX, true) {
+            Some(bytes) => Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\0').to_owned()),
+            None => self.fail(argument.pos, "this argument must be a string literal"),
+        }
     }
 }

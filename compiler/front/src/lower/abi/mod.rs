@@ -8,7 +8,7 @@ mod system_v;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use svc_ir::{Arch, Layout, LeafKind, Passed, Shape};
+use svc_ir::{Arch, Features, Layout, Leaf, LeafKind, Passed, Shape, Ty};
 
 use super::Class;
 use crate::types::{Kind, Type, Types};
@@ -21,10 +21,30 @@ pub struct Layouts {
 }
 
 impl Layouts {
+    /// A result or a named parameter, which may be in a vector register if the function has such.
+    pub fn named(&mut self, ty: Type, types: &Types, features: Features) -> Option<Passed> {
+        let passed = self.passed(ty, types)?;
+        let holder = passed.layout().and_then(|layout| match layout.leaves[..] {
+            [Leaf { kind: LeafKind::Vector, offset: 0, size }] if layout.size == size.into() => {
+                Ty::vector(size)
+            }
+            _ => None,
+        });
+        // A struct around 16 bytes gets its register as an aggregate.
+        let is_direct = |&holder: &Ty| types.lanes(ty).is_some() || holder != Ty::V128;
+        let holder = holder.or(types.lanes(ty).map(|lanes| lanes.ty)).filter(is_direct);
+        Some(
+            holder
+                .filter(|_| holder <= types.arch.widest_vector(features))
+                .map_or(passed, Passed::Scalar),
+        )
+    }
+
     /// Absent for `void`.
     pub fn passed(&mut self, ty: Type, types: &Types) -> Option<Passed> {
         match Class::of(ty, types) {
             Class::Void => None,
+            Class::Vector(_) => Some(Passed::Aggregate(self.layout(ty, types))),
             class => Some(match class.scalar() {
                 Some(scalar) => Passed::Scalar(scalar),
                 None => Passed::Aggregate(self.layout(ty, types)),

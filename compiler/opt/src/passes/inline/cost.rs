@@ -138,6 +138,13 @@ fn direct_calls(func: &Func) -> Vec<(Site, &Call)> {
     calls
 }
 
+/// Whether a body can be compiled as a part of the caller. One that must be inlined has to make do.
+fn keeps_its_meaning(body: &Func, caller: &Func) -> bool {
+    let (own, other) = (body.attributes, caller.attributes);
+    own.inlining == Inlining::Always
+        || (other.features.includes(own.features) && (own.fast_math || !other.fast_math))
+}
+
 /// The calls of `callees` that can be inlined, whatever they gain, in order of block and position.
 pub fn forced_calls(
     module: &Module,
@@ -208,6 +215,7 @@ impl Planner<'_> {
             if let (Some(callee), Some(body)) = (known, body)
                 && symbol.is_final()
                 && body.signature == call.signature
+                && keeps_its_meaning(body, func)
             {
                 candidates.push(Candidate { site, call, callee, body });
             }

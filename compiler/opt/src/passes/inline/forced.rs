@@ -7,7 +7,7 @@
 use svc_ir::{Func, Inlining, Module, Signature, Sym, Table};
 
 use super::cost::{self, Callee};
-use super::{as_callee, call_graph, layers, splice};
+use super::{as_callee, call_graph, immediates, layers, splice};
 use crate::passes::prune::prune;
 
 pub fn inline_forced(module: &mut Module) {
@@ -34,6 +34,7 @@ fn inline_into(module: &mut Module, caller: Sym, callees: &Table<Sym, Option<Cal
     swap_body(module, caller, &mut func);
     func.is_ssa = false;
     splice::inline_calls(&mut func, &sites, |callee| body(module, callee));
+    immediates::settle(&mut func);
     swap_body(module, caller, &mut func);
 }
 

@@ -5,6 +5,7 @@
 
 mod cost;
 mod forced;
+mod immediates;
 mod splice;
 
 use svc_ir::{Arch, Func, Linkage, Lists, Module, Sym, Table};

@@ -2,7 +2,7 @@
 
 use svc_ir::{
     Block, BlockData, Call, Edge, Exit, Func, Index, Loc, Op, Operand, Quad, Scope, ScopeData,
-    Slot, SlotData, Sym, Temp,
+    Slot, SlotData, Sym, Temp, UnOp,
 };
 
 use super::cost::Site;
@@ -115,6 +115,10 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
         }
         for quad in &mut block.quads {
             (quad.dest, quad.loc) = (quad.dest.map(|dest| Temp(dest.0 + temps)), moved(quad.loc));
+            // The promise would end in the middle of the caller.
+            if let Op::Unary(UnOp::Restrict, address) = quad.op {
+                quad.op = Op::Copy(address);
+            }
         }
         block.for_each_operand_mut(shift);
         for edge in block.exit.edges_mut() {

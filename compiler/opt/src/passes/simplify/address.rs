@@ -19,7 +19,7 @@ impl Simplifier<'_> {
                 self.fold_offset(access);
                 while let Some(simpler) = self
                     .stored_bytes(*value, access.width.bytes())
-                    .filter(|_| !access.width.is_float())
+                    .filter(|_| access.width.ty().is_int())
                 {
                     *value = simpler;
                 }

@@ -1,5 +1,7 @@
 //! The verifier. Passes and targets may assume all that it checks.
 
+mod vectors;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::debug::{Declaration, TypeData};
@@ -193,7 +195,7 @@ impl Checker<'_> {
             params.eq(func.signature.params.iter().map(Passed::ty)),
             "its parameters differ from its signature"
         );
-        check_signature(&func.signature)?;
+        self.signature(&func.signature)?;
         for slot in func.slots.values() {
             check_extent(slot.size, slot.align)?;
         }
@@ -232,6 +234,17 @@ impl Checker<'_> {
         }
     }
 
+    fn signature(&self, signature: &Signature) -> Checked {
+        let has_registers = self.module.target.is_some_and(|arch| arch.description().has_vectors);
+        let has_vector =
+            signature.params.iter().chain(&signature.result).any(|it| it.ty().is_vector());
+        require!(
+            has_registers || !has_vector,
+            "on this target a vector crosses a call as an aggregate"
+        );
+        check_signature(signature)
+    }
+
     fn position(&self, loc: Loc) -> Checked {
         require!(
             loc.line == 0 || loc.scope.index() < self.func.scopes.len(),
@@ -249,6 +262,7 @@ impl Checker<'_> {
 
     fn test(&self, test: &Test) -> Checked {
         let ty = self.func.ty(test.left);
+        require!(!ty.is_vector(), "only `vector.eq` and its kin compare vectors");
         require!(
             ty.is_int() || !test.cond.is_unsigned(),
             "`{}` does not compare floats",
@@ -286,9 +300,22 @@ impl Checker<'_> {
             }
             Op::Select(select) => {
                 self.test(&select.test)?;
+                require!(!value()?.is_vector(), "only `vector.select` selects vectors");
                 self.is(select.then, value()?)
                     .and(self.is(select.otherwise, value()?))
                     .map(|()| dest)
+            }
+            Op::Vector(vector) => value()
+                .map_err(String::from)
+                .and(vectors::check(self.func, vector))
+                .map(|()| Some(vector.result())),
+            Op::Machine(machine) => {
+                require!(
+                    self.module.target == Some(Arch::X86_64),
+                    "`machine` needs the target x86_64"
+                );
+                value()?;
+                Ok(Some(machine.result))
             }
             Op::Load(access) => self.access(access, value()?).map(|()| dest),
             Op::Store(access, source) => self.access(access, self.func.ty(*source)).map(|()| None),
@@ -302,10 +329,16 @@ impl Checker<'_> {
             }
             Op::Call(call) => self.call(call),
             Op::VaArg(va_arg) => {
+                require!(!va_arg.ty.ty().is_vector(), "a variadic vector is an aggregate");
                 self.is(va_arg.list, Ty::I64).and(self.result(Some(&va_arg.ty), va_arg.into))
             }
             Op::Intrinsic(intrinsic, width, args) => self.intrinsic(*intrinsic, *width, args),
             Op::Asm(asm) => {
+                let has_vector = asm
+                    .operands
+                    .iter()
+                    .any(|it| it.width.ty().is_vector() || self.func.ty(it.value).is_vector());
+                require!(!has_vector, "`asm` takes a vector by its address");
                 for operand in asm.operands.iter().filter(|operand| operand.indirect) {
                     self.is(operand.value, Ty::I64)?;
                 }
@@ -323,7 +356,7 @@ impl Checker<'_> {
 
     fn binary(&self, op: BinOp, left: Operand, right: Operand, no_wrap: bool, ty: Ty) -> Checked {
         let applies = match op {
-            BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Div => true,
+            BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Div => !ty.is_vector(),
             BinOp::MulHigh | BinOp::UMulHigh => ty == Ty::I64,
             _ => ty.is_int(),
         };
@@ -334,7 +367,7 @@ impl Checker<'_> {
     }
 
     fn call(&self, call: &Call) -> Result<Option<Ty>, String> {
-        check_signature(&call.signature)?;
+        self.signature(&call.signature)?;
         self.is(call.callee, Ty::I64)?;
         require!(
             call.args.len() == call.signature.params.len(),
@@ -368,7 +401,7 @@ impl Checker<'_> {
         for (&arg, ty) in args.iter().zip(types) {
             self.is(arg, ty)?;
         }
-        require!(!width.is_float(), "`{intrinsic}` works on integers");
+        require!(width.ty().is_int(), "`{intrinsic}` works on integers");
         let is_native = self.module.target.is_some_and(Arch::is_native);
         require!(is_native || !intrinsic.is_long_double(), "`{intrinsic}` needs a native target");
         match (intrinsic, args) {
@@ -446,11 +479,12 @@ fn is_in_tail_position(block: &BlockData, at: usize) -> bool {
 fn converts(op: UnOp, from: Ty, to: Ty) -> bool {
     use UnOp::*;
     match op {
+        _ if from.is_vector() || to.is_vector() => false,
         Neg => from == to,
         Abs | Sqrt => from == to && to.is_float(),
         Not | Clz | Ctz | Popcount | ByteSwap | Sext8 | Sext16 => from == to && to.is_int(),
         Sext | Zext => (from, to) == (Ty::I32, Ty::I64),
-        Expose => (from, to) == (Ty::I64, Ty::I64),
+        Expose | Restrict => (from, to) == (Ty::I64, Ty::I64),
         Trunc => (from, to) == (Ty::I64, Ty::I32),
         IntToFloat | UintToFloat => from.is_int() && to.is_float(),
         FloatToInt | FloatToUint => from.is_float() && to.is_int(),
