@@ -72,7 +72,8 @@ fn the_lists_of_headers_and_of_the_c_half_are_complete() {
         let defined =
             symbols.filter(|it| it.is_defined() && it.linkage != svc_ir::Linkage::Internal);
         let defined: BTreeSet<&str> = defined.map(|symbol| symbol.name.as_str()).collect();
-        assert_eq!(defined, source.symbols.iter().copied().collect(), "{}", source.name);
+        let listed = source.symbols.iter().chain(source.wrapped);
+        assert_eq!(defined, listed.copied().collect(), "{}", source.name);
         assert!(
             source.symbols.iter().all(|name| all.insert(name)),
             "{} repeats a name",
@@ -193,6 +194,32 @@ fn a_guest_has_only_what_it_is_granted() {
         .input("A")
         .clock(|| Duration::from_secs(42));
     assert_eq!(output(generous.folder(env!("CARGO_MANIFEST_DIR")).unwrap()), "1 me /h 42 65 1");
+}
+
+#[test]
+fn randomness_is_a_grant_and_a_seeded_guest_goes_on_from_its_snapshot() {
+    let source = r#"#include <fcntl.h>
+        #include <unistd.h>
+        long draw(void) { long word; return getentropy(&word, sizeof word) == 0 ? word : -1; }
+        int device(void) { return open("/dev/urandom", O_RDONLY); }"#;
+    let (module, options) = (compile(source, &["draw", "device"], &[]), Options::default());
+    let draw = |guest: &mut Instance<Libc>| guest.call::<i64>("draw", ()).unwrap();
+    let mut refused = with_libc(&module, Libc::new().capture_output(), &options);
+    assert_eq!((draw(&mut refused), refused.call::<i32>("device", ()).unwrap()), (-1, -1));
+    assert_eq!(
+        refused.state_mut().take_errors(),
+        b"svm: note: the program was granted no randomness\n"
+    );
+
+    let mut seeded = with_libc(&module, Libc::new().seed(7), &options);
+    let first = draw(&mut seeded);
+    let saved = seeded.snapshot().unwrap();
+    let mut restored =
+        Instance::restore(&saved, &module, &svc_libc::imports(), Libc::new().seed(7), &options)
+            .unwrap();
+    let second = draw(&mut seeded);
+    assert_ne!(first, second);
+    assert_eq!(draw(&mut restored), second);
 }
 
 #[test]

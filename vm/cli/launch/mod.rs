@@ -69,6 +69,9 @@ pub struct Sandbox {
     /// Set an environment variable, or with NAME alone pass on your own
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
+    /// Make random bytes and the clock repeatable
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -121,10 +124,14 @@ impl Sandbox {
         self.fuel.into_iter().fold(options, Options::fuel)
     }
 
-    /// A C library with the standard streams, the clock, and what the options grant. `tool` starts
+    /// A C library with the standard streams, the clock, randomness, and what the options grant. `tool` starts
     /// messages.
     pub fn grants(&self, tool: &'static str, arguments: Vec<OsString>) -> Result<Libc> {
         let mut libc = Libc::new().inherit_streams().inherit_clock().buffer_limit(self.memory);
+        libc = match self.seed {
+            Some(seed) => libc.seed(seed),
+            None => libc.inherit_randomness(),
+        };
         libc = libc.arguments(arguments.into_iter().map(OsString::into_encoded_bytes));
         for variable in &self.variables {
             let bytes = variable.as_encoded_bytes();

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <sys/file.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
 int __svm_fcntl(int descriptor, int command, int value), __svm_try_lock(int descriptor, int operation);
 int __svm_sleep(long nanoseconds);
@@ -25,3 +27,18 @@ int flock(int descriptor, int operation) {
         if (errno != EWOULDBLOCK || operation & LOCK_NB || __svm_sleep(NANOSECONDS_BETWEEN_TRIES) != 0) return -1;
     return 0;
 }
+
+static ssize_t transfer(int descriptor, const struct iovec *parts, int count, int writes) {
+    ssize_t total = 0;
+    for (int i = 0; i < count; i++) {
+        struct iovec part = parts[i];
+        ssize_t done = writes ? write(descriptor, part.iov_base, part.iov_len) : read(descriptor, part.iov_base, part.iov_len);
+        if (done < 0) return total ? total : -1;
+        total += done;
+        if ((size_t)done < part.iov_len) break;
+    }
+    return total;
+}
+
+ssize_t readv(int descriptor, const struct iovec *parts, int count) { return transfer(descriptor, parts, count, 0); }
+ssize_t writev(int descriptor, const struct iovec *parts, int count) { return transfer(descriptor, parts, count, 1); }

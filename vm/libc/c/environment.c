@@ -67,6 +67,12 @@ int unsetenv(const char *name) {
     return 0;
 }
 
+int clearenv(void) {
+    fetch();
+    *environ = NULL;
+    return 0;
+}
+
 int putenv(char *definition) { return strchr(definition, '=') ? put(definition) : unsetenv(definition); }
 
 int system(const char *command) {

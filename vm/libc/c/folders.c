@@ -1,6 +1,7 @@
 /* Listing folders, and what else is built on the host's calls for paths. */
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,12 +10,14 @@
 #include <utime.h>
 
 long __svm_list_folder(const char *path, void *records, size_t size);
-int __svm_real_path(const char *path, char *result, size_t size);
+int __svm_real_path(const char *path, char *result, size_t size), __svm_descriptor_path(int, char *, size_t);
 
 /* The whole listing is read at once, so an open folder holds nothing of the host's and can go into a snapshot. */
 struct __svm_folder {
     char *records;
     long size, position;
+    /* It is -1 until the program asks for one. */
+    int descriptor;
     struct dirent current;
     /* An absolute path, so that rewinding still works after chdir. */
     char path[PATH_MAX];
@@ -38,11 +41,23 @@ static int read_listing(DIR *folder) {
     }
 }
 
-DIR *opendir(const char *path) {
+/* The folder is given by its path, or else by a descriptor. */
+static DIR *open_folder(const char *path, int descriptor) {
     DIR *folder = calloc(1, sizeof *folder);
-    if (folder && __svm_real_path(path, folder->path, PATH_MAX) == 0 && read_listing(folder) == 0) return folder;
+    if (!folder) return NULL;
+    folder->descriptor = descriptor;
+    int failed = path ? __svm_real_path(path, folder->path, PATH_MAX) : __svm_descriptor_path(descriptor, folder->path, PATH_MAX);
+    if (!failed && read_listing(folder) == 0) return folder;
     free(folder);
     return NULL;
+}
+
+DIR *opendir(const char *path) { return open_folder(path, -1); }
+DIR *fdopendir(int descriptor) { return open_folder(NULL, descriptor); }
+
+int dirfd(DIR *folder) {
+    if (folder->descriptor < 0) folder->descriptor = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return folder->descriptor;
 }
 
 struct dirent *readdir(DIR *folder) {
@@ -54,6 +69,7 @@ struct dirent *readdir(DIR *folder) {
 }
 
 int closedir(DIR *folder) {
+    if (folder->descriptor >= 0) close(folder->descriptor);
     free(folder->records);
     free(folder);
     return 0;
@@ -114,4 +130,12 @@ char *getcwd(char *buffer, size_t size) {
 int utime(const char *path, const struct utimbuf *times) {
     if (!times) return utimes(path, NULL);
     return utimes(path, (struct timeval[]){{times->actime, 0}, {times->modtime, 0}});
+}
+
+int truncate(const char *path, off_t size) {
+    int descriptor = open(path, O_WRONLY);
+    if (descriptor < 0) return -1;
+    int result = ftruncate(descriptor, size);
+    close(descriptor);
+    return result;
 }

@@ -6,19 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-char **__svm_arguments(void);
-
-static const char *program_name(void) {
-    static char **arguments;
-    if (!arguments) arguments = __svm_arguments();
-    if (!arguments[0]) return "";
-    const char *slash = strrchr(arguments[0], '/');
-    return slash ? slash + 1 : arguments[0];
-}
+extern char *program_invocation_short_name;
 
 static void report(const char *format, va_list arguments, int names_errno) {
     int error = errno;
-    fprintf(stderr, "%s: ", program_name());
+    fprintf(stderr, "%s: ", program_invocation_short_name);
     if (format) vfprintf(stderr, format, arguments);
     if (names_errno) fprintf(stderr, "%s%s", format ? ": " : "", strerror(error));
     fputc('\n', stderr);

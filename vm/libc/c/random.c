@@ -45,8 +45,19 @@ int rand_r(unsigned *state) {
 
 static unsigned long state48;
 
-static unsigned long advance48(void) { return state48 = (state48 * 0x5deece66d + 11) & 0xffffffffffff; }
+static unsigned long after48(unsigned long state) { return (state * 0x5deece66d + 11) & 0xffffffffffff; }
+static unsigned long advance48(void) { return state48 = after48(state48); }
+
+static unsigned long advance_parts(unsigned short parts[3]) {
+    unsigned long state = after48((unsigned long)parts[2] << 32 | (unsigned long)parts[1] << 16 | parts[0]);
+    for (int i = 0; i < 3; i++) parts[i] = (unsigned short)(state >> 16 * i);
+    return state;
+}
 
 void srand48(long seed) { state48 = (unsigned long)(unsigned)seed << 16 | 0x330e; }
 long lrand48(void) { return (long)(advance48() >> 17); }
 double drand48(void) { return (double)advance48() * 0x1p-48; }
+long mrand48(void) { return (int)(advance48() >> 16); }
+long nrand48(unsigned short parts[3]) { return (long)(advance_parts(parts) >> 17); }
+long jrand48(unsigned short parts[3]) { return (int)(advance_parts(parts) >> 16); }
+double erand48(unsigned short parts[3]) { return (double)advance_parts(parts) * 0x1p-48; }

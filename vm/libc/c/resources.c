@@ -1,5 +1,6 @@
 /* What the program has used, and may use. */
 #include <errno.h>
+#include <limits.h>
 #include <sys/resource.h>
 #include <sys/times.h>
 #include <time.h>
@@ -17,6 +18,11 @@ static int refuse(void) {
 
 long sysconf(int name) {
     switch (name) {
+    case _SC_ARG_MAX: return 2 << 20;
+    case _SC_LINE_MAX: return LINE_MAX;
+    case _SC_IOV_MAX: return IOV_MAX;
+    case _SC_GETGR_R_SIZE_MAX:
+    case _SC_GETPW_R_SIZE_MAX: return 1024;
     case _SC_CLK_TCK: return TICKS_PER_SECOND;
     case _SC_OPEN_MAX: return MAX_DESCRIPTORS;
     case _SC_PAGESIZE: return PAGE_SIZE;
@@ -25,6 +31,13 @@ long sysconf(int name) {
     default: return refuse();
     }
 }
+
+static long path_limit(int name) { return name == _PC_NAME_MAX ? NAME_MAX : name == _PC_PATH_MAX ? PATH_MAX : refuse(); }
+
+long pathconf(const char *, int name) { return path_limit(name); }
+long fpathconf(int, int name) { return path_limit(name); }
+int getpagesize(void) { return PAGE_SIZE; }
+int getdtablesize(void) { return MAX_DESCRIPTORS; }
 
 clock_t times(struct tms *used) {
     clock_t processor_time = clock();
@@ -47,7 +60,10 @@ int getrlimit(int resource, struct rlimit *limit) {
         *limit = (struct rlimit){8 << 20, 8 << 20};
     } else if (resource == RLIMIT_NOFILE) {
         *limit = (struct rlimit){MAX_DESCRIPTORS, MAX_DESCRIPTORS};
+    } else if (resource == RLIMIT_CORE) {
+        *limit = (struct rlimit){0, 0};
     } else {
+        __svm_note("getrlimit fails for the limits that the host sets: time, memory and the size of files");
         return refuse();
     }
     return 0;

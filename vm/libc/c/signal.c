@@ -6,7 +6,7 @@
 #include <signal.h>
 
 _Noreturn void __svm_die(int signal);
-void __svm_signal_action(int signal, int action);
+void __svm_signal_action(int signal, int action), __svm_note(const char *);
 
 enum { ACTION_DEFAULT, ACTION_IGNORE, ACTION_HANDLE };
 enum { OWN_PROCESS = 1 };
@@ -87,6 +87,8 @@ int kill(pid_t process, int number) {
     return -1;
 }
 
+int killpg(pid_t group, int number) { return kill(group, number); }
+
 static int exchange_action(int number, const struct sigaction *action, struct sigaction *previous) {
     if (!is_signal(number) || (action && UNSTOPPABLE & ONLY(number))) return refuse();
     struct sigaction before = actions[number];
@@ -153,6 +155,27 @@ static int change_mask(int how, const sigset_t *set, sigset_t *previous) {
 
 int pthread_sigmask(int how, const sigset_t *set, sigset_t *previous) { return change_mask(how, set, previous); }
 int sigprocmask(int how, const sigset_t *set, sigset_t *previous) { return change_mask(how, set, previous) ? refuse() : 0; }
+
+static int refuse_to_wait(void) {
+    __svm_note("sigsuspend and sigwait fail unless the program has already raised the signal");
+    return errno = ENOSYS;
+}
+
+int sigsuspend(const sigset_t *mask) {
+    sigset_t before = blocked;
+    int is_due = (pending & ~*mask) != 0;
+    set_mask(*mask);
+    set_mask(before);
+    errno = is_due ? EINTR : refuse_to_wait();
+    return -1;
+}
+
+int sigwait(const sigset_t *set, int *number) {
+    if (!(pending & *set)) return refuse_to_wait();
+    *number = __builtin_ctz(pending & *set);
+    pending &= ~ONLY(*number);
+    return 0;
+}
 
 /* These two serve `sigsetjmp`. No mask is negative, so -1 says that none was saved. */
 long __svm_mask_to_save(int is_wanted) { return is_wanted ? (long)blocked : -1; }

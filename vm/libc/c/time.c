@@ -71,6 +71,22 @@ int nanosleep(const struct timespec *duration, struct timespec *left) {
     return sleep_for(duration->tv_sec, duration->tv_nsec);
 }
 
+int clock_getres(clockid_t which, struct timespec *resolution) {
+    if (which < CLOCK_REALTIME || which > CLOCK_THREAD_CPUTIME_ID) return errno = EINVAL, -1;
+    if (resolution) *resolution = (struct timespec){0, 1};
+    return 0;
+}
+
+int clock_nanosleep(clockid_t which, int flags, const struct timespec *time, struct timespec *) {
+    struct timespec start = {0, 0};
+    if ((which != CLOCK_REALTIME && which != CLOCK_MONOTONIC) || time->tv_sec < 0) return EINVAL;
+    if ((unsigned long)time->tv_nsec >= BILLION) return EINVAL;
+    if (flags & TIMER_ABSTIME && read_clock(which, &start) != 0) return errno;
+    int borrow = time->tv_nsec < start.tv_nsec;
+    time_t seconds = time->tv_sec - start.tv_sec - borrow;
+    return seconds >= 0 && sleep_for(seconds, time->tv_nsec - start.tv_nsec + borrow * BILLION) ? errno : 0;
+}
+
 unsigned sleep(unsigned seconds) { return sleep_for(seconds, 0) ? seconds : 0; }
 int usleep(useconds_t micros) { return sleep_for(micros / 1000000, micros % 1000000 * 1000L); }
 

@@ -22,9 +22,9 @@ struct dirent {
 #define DT_LNK 10
 #define DT_SOCK 12
 
-DIR *opendir(const char *);
+DIR *opendir(const char *), *fdopendir(int);
 struct dirent *readdir(DIR *);
-int closedir(DIR *);
+int closedir(DIR *), dirfd(DIR *);
 void rewinddir(DIR *), seekdir(DIR *, long);
 long telldir(DIR *);
 int alphasort(const struct dirent **, const struct dirent **);

@@ -140,4 +140,8 @@ int *__errno_location(void) __attribute__((__const__));
 #define EWOULDBLOCK EAGAIN
 #define EOPNOTSUPP ENOTSUP
 
+#ifdef _GNU_SOURCE
+extern char *program_invocation_name, *program_invocation_short_name;
+#endif
+
 #endif

@@ -9,6 +9,12 @@
 #define PATH_MAX 4096
 #define NAME_MAX 255
 #define NL_ARGMAX 4096
+#define LINE_MAX 2048
+#define PIPE_BUF 4096
+#define IOV_MAX 1024
+#define HOST_NAME_MAX 64
+#define _POSIX_PATH_MAX 256
+#define _POSIX2_LINE_MAX 2048
 #endif
 
 #endif

@@ -74,15 +74,26 @@ struct sigaction {
 #define SIG_SETMASK 2
 #define SA_NOCLDSTOP 1
 #define SA_SIGINFO 4
+#define SA_ONSTACK 0x08000000
 #define SA_RESTART 0x10000000
 #define SA_NODEFER 0x40000000
 #define SA_RESETHAND 0x80000000
 #define SI_USER 0
+#define FPE_INTDIV 1
+#define FPE_INTOVF 2
+#define FPE_FLTDIV 3
+#define FPE_FLTOVF 4
+#define FPE_FLTUND 5
+#define FPE_FLTRES 6
+#define FPE_FLTINV 7
+#define FPE_FLTSUB 8
 
 int sigemptyset(sigset_t *), sigfillset(sigset_t *), sigpending(sigset_t *);
 int sigaddset(sigset_t *, int), sigdelset(sigset_t *, int), sigismember(const sigset_t *, int);
 int sigprocmask(int, const sigset_t *, sigset_t *), pthread_sigmask(int, const sigset_t *, sigset_t *);
 int sigaction(int, const struct sigaction *__restrict, struct sigaction *__restrict), kill(pid_t, int);
+int killpg(pid_t, int), sigsuspend(const sigset_t *), sigwait(const sigset_t *__restrict, int *__restrict);
+void psignal(int, const char *);
 #endif
 
 #endif

@@ -83,7 +83,15 @@ int vdprintf(int, const char *__restrict, __builtin_va_list);
 int asprintf(char **__restrict, const char *__restrict, ...) __SVM_FORMAT(__printf__, 2, 3);
 int vasprintf(char **__restrict, const char *__restrict, __builtin_va_list);
 int getc_unlocked(FILE *), getchar_unlocked(void), putc_unlocked(int, FILE *), putchar_unlocked(int);
+FILE *fmemopen(void *__restrict, size_t, const char *__restrict), *open_memstream(char **, size_t *);
+FILE *popen(const char *, const char *);
+int pclose(FILE *), renameat(int, const char *, int, const char *);
 void flockfile(FILE *), funlockfile(FILE *);
+#endif
+
+#ifdef __SVM_MISC
+#define P_tmpdir "/tmp"
+void setlinebuf(FILE *), setbuffer(FILE *__restrict, char *__restrict, size_t);
 #endif
 
 #endif

@@ -76,6 +76,7 @@ int at_quick_exit(void (*)(void));
 
 #ifdef __SVM_POSIX
 #include <alloca.h>
+#include <bits/status.h>
 #include <sys/types.h>
 int posix_memalign(void **, size_t, size_t);
 void *reallocarray(void *, size_t, size_t);
@@ -85,11 +86,19 @@ char *realpath(const char *__restrict, char *__restrict);
 long random(void), lrand48(void);
 double drand48(void);
 void srandom(unsigned), srand48(long);
-int rand_r(unsigned *);
+int rand_r(unsigned *), getsubopt(char **__restrict, char *const *__restrict, char **__restrict);
 #endif
 
 #ifdef __SVM_XOPEN
 char *mktemp(char *), *mkdtemp(char *), *gcvt(double, int, char *);
+double erand48(unsigned short[3]);
+long mrand48(void), nrand48(unsigned short[3]), jrand48(unsigned short[3]);
+#endif
+
+#ifdef __SVM_MISC
+unsigned arc4random(void), arc4random_uniform(unsigned);
+void arc4random_buf(void *, size_t);
+int clearenv(void), getloadavg(double[], int);
 #endif
 
 #ifdef _GNU_SOURCE

@@ -31,6 +31,7 @@ void *memccpy(void *__restrict, const void *__restrict, int, size_t);
 char *stpcpy(char *__restrict, const char *__restrict), *stpncpy(char *__restrict, const char *__restrict, size_t);
 char *strtok_r(char *__restrict, const char *__restrict, char **__restrict), *strsep(char **, const char *);
 size_t strnlen(const char *, size_t);
+char *strsignal(int);
 #ifdef _GNU_SOURCE
 char *strerror_r(int, char *, size_t) __asm__("__svm_gnu_strerror_r");
 #else
@@ -38,7 +39,13 @@ int strerror_r(int, char *, size_t);
 #endif
 #endif
 
+#ifdef __SVM_MISC
+void explicit_bzero(void *, size_t);
+#endif
+
 #ifdef _GNU_SOURCE
+int strverscmp(const char *, const char *);
+void *rawmemchr(const void *, int);
 void *mempcpy(void *__restrict, const void *__restrict, size_t), *memrchr(const void *, int, size_t);
 void *memmem(const void *, size_t, const void *, size_t);
 char *strchrnul(const char *, int), *strcasestr(const char *, const char *);

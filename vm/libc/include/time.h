@@ -45,9 +45,11 @@ typedef int clockid_t;
 #define CLOCK_MONOTONIC 1
 #define CLOCK_PROCESS_CPUTIME_ID 2
 #define CLOCK_THREAD_CPUTIME_ID 3
+#define TIMER_ABSTIME 1
 
 char *asctime_r(const struct tm *__restrict, char *__restrict), *ctime_r(const time_t *, char *);
 int clock_gettime(clockid_t, struct timespec *), nanosleep(const struct timespec *, struct timespec *);
+int clock_getres(clockid_t, struct timespec *), clock_nanosleep(clockid_t, int, const struct timespec *, struct timespec *);
 void tzset(void);
 
 /* The library writes these three, so their symbols must differ from any variable's of the program. */

@@ -14,10 +14,18 @@ typedef long intptr_t;
 #define X_OK 1
 #define W_OK 2
 #define R_OK 4
+#define _POSIX_VERSION 200809L
+#define _PC_NAME_MAX 3
+#define _PC_PATH_MAX 4
+#define _SC_ARG_MAX 0
 #define _SC_CLK_TCK 2
 #define _SC_OPEN_MAX 4
 #define _SC_PAGESIZE 30
 #define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_LINE_MAX 43
+#define _SC_IOV_MAX 60
+#define _SC_GETGR_R_SIZE_MAX 69
+#define _SC_GETPW_R_SIZE_MAX 70
 #define _SC_NPROCESSORS_CONF 83
 #define _SC_NPROCESSORS_ONLN 84
 
@@ -30,12 +38,35 @@ ssize_t readlink(const char *__restrict, char *__restrict, size_t);
 char *getcwd(char *, size_t);
 unsigned sleep(unsigned);
 int usleep(useconds_t);
-long sysconf(int);
-pid_t getpid(void);
+int link(const char *, const char *), symlink(const char *, const char *), truncate(const char *, off_t), fchdir(int);
+int chown(const char *, uid_t, gid_t), lchown(const char *, uid_t, gid_t), fchown(int, uid_t, gid_t);
+int unlinkat(int, const char *, int), faccessat(int, const char *, int, int), symlinkat(const char *, int, const char *);
+ssize_t readlinkat(int, const char *__restrict, char *__restrict, size_t);
+long sysconf(int), pathconf(const char *, int), fpathconf(int, int);
+int getpagesize(void), getdtablesize(void), gethostname(char *, size_t), getentropy(void *, size_t);
+pid_t getpid(void), getppid(void), getpgrp(void);
+uid_t getuid(void), geteuid(void);
+gid_t getgid(void), getegid(void);
+int getgroups(int, gid_t[]);
+char *getlogin(void);
+void swab(const void *__restrict, void *__restrict, ssize_t);
 void _exit(int) __attribute__((__noreturn__));
 
 extern char *optarg;
 extern int optind, opterr, optopt;
 int getopt(int, char *const[], const char *);
+
+#ifdef _GNU_SOURCE
+extern char **environ;
+#endif
+
+/* The sandbox cannot offer these. */
+pid_t fork(void), vfork(void), setsid(void);
+int execl(const char *, const char *, ...), execle(const char *, const char *, ...), execlp(const char *, const char *, ...);
+int execv(const char *, char *const[]), execvp(const char *, char *const[]), execve(const char *, char *const[], char *const[]);
+int pipe(int[2]), pause(void), nice(int), chroot(const char *), setpgid(pid_t, pid_t);
+int setuid(uid_t), seteuid(uid_t), setgid(gid_t), setegid(gid_t);
+unsigned alarm(unsigned);
+char *ttyname(int);
 
 #endif

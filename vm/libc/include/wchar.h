@@ -62,6 +62,9 @@ size_t mbsrtowcs(wchar_t *, const char **, size_t, mbstate_t *), wcsrtombs(char 
 #ifdef __SVM_POSIX
 typedef struct __svm_stream FILE;
 wchar_t *wcsdup(const wchar_t *);
+size_t wcsnlen(const wchar_t *, size_t);
+int wcscasecmp(const wchar_t *, const wchar_t *), wcsncasecmp(const wchar_t *, const wchar_t *, size_t);
+int wcwidth(wchar_t), wcswidth(const wchar_t *, size_t);
 #endif
 
 #endif

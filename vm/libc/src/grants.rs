@@ -40,6 +40,8 @@ pub struct Clock {
     pub sleep: Option<fn(Duration)>,
 }
 
+type FillRandomly = fn(&mut [u8]) -> Result<(), Errno>;
+
 pub struct Grants {
     pub arguments: Vec<Vec<u8>>,
     /// Each as `NAME=value`.
@@ -53,6 +55,9 @@ pub struct Grants {
     #[cfg(feature = "std")]
     pub standard_files: [Option<Arc<File>>; 3],
     pub clock: Option<Clock>,
+    pub randomness: Option<FillRandomly>,
+    /// It takes the place of `randomness`, and of the readings of `clock`.
+    pub seed: Option<u64>,
     pub folders: Folders,
     pub buffer_limit: u64,
     pub on_signal_action: Option<Box<dyn FnMut(i32, SignalAction) + Send>>,
@@ -69,6 +74,8 @@ impl Default for Grants {
             #[cfg(feature = "std")]
             standard_files: Default::default(),
             clock: None,
+            randomness: None,
+            seed: None,
             folders: Folders::default(),
             buffer_limit: 16 << 20,
             on_signal_action: None,
@@ -166,6 +173,14 @@ impl Libc {
         self.grants.clock = Some(Clock { since, sleep: None });
         self
     }
+
+    /// Grants random bytes and a clock that are the same on every run with this seed, in place of
+    /// any others. The bytes are no secret. The clock starts in the year 2000, and moves only when
+    /// the guest reads it or sleeps. A sleep really waits only if the system's clock is granted too.
+    pub fn seed(mut self, seed: u64) -> Libc {
+        self.grants.seed = Some(seed);
+        self
+    }
 }
 
 #[cfg(feature = "std")]
@@ -225,6 +240,12 @@ impl Libc {
             Epoch::Start => start.elapsed(),
         });
         self.grants.clock = Some(Clock { since, sleep: Some(std::thread::sleep) });
+        self
+    }
+
+    /// Grants the system's random bytes, for `getentropy`, `getrandom` and `/dev/urandom`.
+    pub fn inherit_randomness(mut self) -> Libc {
+        self.grants.randomness = Some(|buffer| getrandom::fill(buffer).map_err(|_| Errno::EIO));
         self
     }
 

@@ -20,7 +20,7 @@
 //!
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
-//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, and `stdio`,
+//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, and `stdio`,
 //! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
@@ -33,6 +33,7 @@ extern crate alloc;
 extern crate std;
 
 mod calendar;
+mod chance;
 mod checked;
 mod errno;
 mod files;

@@ -133,21 +133,30 @@ fn __svm_strerror(guest: &mut Guest<'_>, number: i32, buffer: u64, size: u64) ->
 }
 
 fn __svm_now(guest: &mut Guest<'_>, monotonic: i32) -> Outcome<i64> {
-    let clock = guest.libc.grants.clock.as_mut().ok_or(Errno::ENOSYS)?;
-    let now = (clock.since)(if monotonic != 0 { Epoch::Start } else { Epoch::Unix });
+    let epoch = if monotonic != 0 { Epoch::Start } else { Epoch::Unix };
+    let now = if guest.libc.grants.seed.is_some() {
+        guest.libc.progress.read_clock(epoch)
+    } else {
+        (guest.libc.grants.clock.as_mut().ok_or(Errno::ENOSYS)?.since)(epoch)
+    };
     Ok(now.as_nanos().try_into().map_err(|_| Errno::EOVERFLOW)?)
 }
 
 /// Sleeps for a second at most, so that an interrupt is seen, and costs about the fuel of running
 /// as long.
 fn __svm_sleep(guest: &mut Guest<'_>, nanoseconds: u64) -> Outcome<i32> {
-    let sleep =
-        guest.libc.grants.clock.as_ref().and_then(|clock| clock.sleep).ok_or(Errno::ENOSYS)?;
+    let sleep = guest.libc.grants.clock.as_ref().and_then(|clock| clock.sleep);
+    if sleep.is_none() && guest.libc.grants.seed.is_none() {
+        return Err(Errno::ENOSYS.into());
+    }
     let duration = Duration::from_nanos(nanoseconds).min(Duration::from_secs(1));
     guest.fuel += duration.as_nanos() as u64;
     if !duration.is_zero() {
         guest.fuel += FUEL_PER_WAKING;
-        sleep(duration);
+        guest.libc.progress.pass(duration.as_nanos() as u64);
+        if let Some(sleep) = sleep {
+            sleep(duration);
+        }
     }
     Ok(0)
 }

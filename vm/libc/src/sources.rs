@@ -12,6 +12,9 @@ pub struct Source {
     pub text: &'static str,
     /// The external functions and variables that it defines.
     pub symbols: &'static [&'static str],
+    /// The host's functions that it wraps. A program gets these versions only if it needs the file
+    /// for one of its `symbols`.
+    pub wrapped: &'static [&'static str],
 }
 
 /// The text of a header, named as between `<` and `>`.
@@ -39,74 +42,102 @@ macro_rules! headers {
 }
 
 macro_rules! sources {
-    ($($name:literal: $($symbol:ident)*;)*) => {
+    ($($name:literal: $($symbol:ident)* $(=> $($wrapped:ident)*)?;)*) => {
         &[$(Source {
             name: concat!("<libc>/", $name),
             text: include_str!(concat!("../c/", $name)),
             symbols: &[$(stringify!($symbol)),*],
+            wrapped: &[$($(stringify!($wrapped)),*)?],
         }),*]
     };
 }
 
 static HEADERS: &[(&str, &str)] = headers! {
-    "alloca.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/mbstate.h" "bits/seek.h"
-    "bits/timespec.h" "bits/types.h" "byteswap.h" "complex.h" "ctype.h" "dirent.h" "endian.h"
-    "err.h" "errno.h" "fcntl.h" "fenv.h" "fnmatch.h" "getopt.h" "glob.h" "inttypes.h" "libgen.h"
-    "limits.h" "locale.h" "malloc.h" "math.h" "memory.h" "pthread.h" "search.h" "setjmp.h"
-    "signal.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/file.h" "sys/mman.h"
-    "sys/param.h" "sys/resource.h" "sys/stat.h" "sys/time.h" "sys/times.h" "sys/types.h" "time.h"
-    "uchar.h" "unistd.h" "utime.h" "wchar.h" "wctype.h"
+    "alloca.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/internal.h" "bits/mbstate.h"
+    "bits/regex_program.h" "bits/seek.h" "bits/status.h" "bits/timespec.h" "bits/types.h"
+    "byteswap.h" "complex.h" "ctype.h" "dirent.h" "dlfcn.h" "endian.h" "err.h" "errno.h" "error.h"
+    "fcntl.h" "features.h" "fenv.h" "fnmatch.h" "ftw.h" "getopt.h" "glob.h" "grp.h" "iconv.h"
+    "inttypes.h" "langinfo.h" "libgen.h" "limits.h" "locale.h" "malloc.h" "math.h" "memory.h"
+    "netdb.h" "netinet/in.h" "netinet/tcp.h" "paths.h" "poll.h" "pthread.h" "pwd.h" "regex.h"
+    "search.h" "setjmp.h" "signal.h" "spawn.h" "stdint.h" "stdio.h" "stdlib.h" "string.h"
+    "strings.h" "sys/errno.h" "sys/fcntl.h" "sys/file.h" "sys/ioctl.h" "sys/mman.h" "sys/param.h"
+    "sys/poll.h" "sys/random.h" "sys/resource.h" "sys/select.h" "sys/socket.h" "sys/stat.h"
+    "sys/statvfs.h" "sys/time.h" "sys/times.h" "sys/types.h" "sys/uio.h" "sys/un.h" "sys/utsname.h"
+    "sys/wait.h" "sysexits.h" "syslog.h" "termios.h" "time.h" "uchar.h" "unistd.h" "utime.h"
+    "wchar.h" "wctype.h"
 };
 
 static SOURCES: &[Source] = sources! {
+    "addresses.c": in6addr_any in6addr_loopback inet_addr inet_aton inet_ntoa inet_ntop inet_pton;
     "allocation.c": asprintf getdelim getline posix_memalign reallocarray vasprintf;
     "assert.c": __assert_fail;
     "complex.c":
-        cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow
-        cproj creal csin csinh csqrt ctan ctanh;
+        cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj
+        creal csin csinh csqrt ctan ctanh;
     "complex_widths.c":
         cabsf cabsl cacosf cacoshf cacoshl cacosl cargf cargl casinf casinhf casinhl casinl catanf
         catanhf catanhl catanl ccosf ccoshf ccoshl ccosl cexpf cexpl cimagf cimagl clogf clogl
-        conjf conjl cpowf cpowl cprojf cprojl crealf creall csinf csinhf csinhl csinl csqrtf
-        csqrtl ctanf ctanhf ctanhl ctanl;
+        conjf conjl cpowf cpowl cprojf cprojl crealf creall csinf csinhf csinhl csinl csqrtf csqrtl
+        ctanf ctanhf ctanhl ctanl;
     "ctype.c":
         isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace
         isupper isxdigit toascii tolower toupper;
-    "descriptors.c": fcntl flock;
-    "environment.c": environ getenv getpid putenv setenv system unsetenv;
+    "descriptors.c": fcntl flock readv writev;
+    "entropy.c": arc4random arc4random_buf arc4random_uniform getentropy getrandom;
+    "environment.c": clearenv environ getenv getpid putenv setenv system unsetenv;
     "exit.c": at_quick_exit atexit exit quick_exit;
+    "extensions.c": explicit_bzero getsubopt rawmemchr setbuffer setlinebuf strverscmp swab;
     "fenv.c":
         feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feraiseexcept fesetenv
         fesetexceptflag fesetround fetestexcept feupdateenv;
     "fnmatch.c": fnmatch;
     "folders.c":
-        alphasort closedir getcwd opendir readdir realpath rewinddir scandir seekdir telldir utime;
+        alphasort closedir dirfd fdopendir getcwd opendir readdir realpath rewinddir scandir
+        seekdir telldir truncate utime;
     "getopt.c": getopt getopt_long optarg opterr optind optopt;
     "glob.c": glob globfree;
+    "gnu_messages.c": error error_at_line error_message_count error_print_progname;
+    "iconv.c": iconv iconv_close iconv_open;
+    "identity.c":
+        chown endgrent endpwent fchown getegid geteuid getgid getgrent getgrgid getgrgid_r getgrnam
+        getgrnam_r getgroups gethostname getlogin getpgrp getppid getpwent getpwnam getpwnam_r
+        getpwuid getpwuid_r getuid lchown setgrent setpwent uname;
     "integers.c": abs div ffs htonl htons imaxabs imaxdiv labs ldiv llabs lldiv ntohl ntohs;
+    "langinfo.c": nl_langinfo;
     "locale.c": localeconv setlocale;
     "mappings.c": mmap munmap;
+    "memory_streams.c":
+        fmemopen open_memstream => fclose fflush fseek fseeko fsetpos rewind setbuf setvbuf;
     "messages.c": err errx verr verrx vwarn vwarnx warn warnx;
     "multibyte.c":
         btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsrtowcs mbstowcs
         mbtowc wcrtomb wcsrtombs wcstombs wctob wctomb;
     "path_parts.c": basename dirname;
+    "program_name.c": program_invocation_name program_invocation_short_name;
     "pthread.c":
         pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate
         pthread_attr_setstacksize pthread_cond_broadcast pthread_cond_destroy pthread_cond_init
         pthread_cond_signal pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy
-        pthread_condattr_init pthread_condattr_setclock pthread_create pthread_detach
-        pthread_equal pthread_getspecific pthread_join pthread_key_create pthread_key_delete
+        pthread_condattr_init pthread_condattr_setclock pthread_create pthread_detach pthread_equal
+        pthread_getspecific pthread_join pthread_key_create pthread_key_delete
         pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock
         pthread_mutex_unlock pthread_mutexattr_destroy pthread_mutexattr_init
         pthread_mutexattr_settype pthread_once pthread_self pthread_setspecific;
-    "random.c": drand48 lrand48 rand rand_r random srand srand48 srandom;
-    "resources.c": getrlimit getrusage sysconf times;
+    "random.c":
+        drand48 erand48 jrand48 lrand48 mrand48 nrand48 rand rand_r random srand srand48 srandom;
+    "readiness.c": poll select;
+    "regex_compile.c": regcomp regerror regfree;
+    "regex_match.c": regexec;
+    "relative_paths.c":
+        faccessat fchdir fchmod fchmodat fstatat futimens mkdirat openat readlinkat renameat
+        symlinkat unlinkat utimensat;
+    "resources.c": fpathconf getdtablesize getpagesize getrlimit getrusage pathconf sysconf times;
     "search.c": hcreate hdestroy hsearch lfind lsearch tdelete tdestroy tfind tsearch twalk;
     "signal.c":
-        __svm_mask_to_save __svm_restore_mask __svm_signal abort kill pthread_sigmask raise
+        __svm_mask_to_save __svm_restore_mask __svm_signal abort kill killpg pthread_sigmask raise
         sigaction sigaddset sigdelset sigemptyset sigfillset sigismember signal sigpending
-        sigprocmask;
+        sigprocmask sigsuspend sigwait;
+    "signal_names.c": psignal strsignal;
     "sort.c": bsearch qsort qsort_r;
     "start.c": _start;
     "streams.c": stderr stdin stdout;
@@ -114,13 +145,27 @@ static SOURCES: &[Source] = sources! {
         __svm_gnu_strerror_r bcopy bzero gcvt memccpy mempcpy stpncpy strcasestr strcat strdup
         strerror strncat strncpy strndup strpbrk strsep strtok strtok_r strxfrm;
     "strptime.c": strptime;
+    "syslog.c": closelog openlog setlogmask syslog vsyslog;
     "temporary.c": mkdtemp mkstemp mktemp tmpnam;
     "time.c":
-        __svm_shared_fields asctime asctime_r clock clock_gettime difftime gettimeofday gmtime
-        gmtime_r nanosleep sleep time timegm timespec_get usleep;
+        __svm_shared_fields asctime asctime_r clock clock_getres clock_gettime clock_nanosleep
+        difftime gettimeofday gmtime gmtime_r nanosleep sleep time timegm timespec_get usleep;
     "timezone.c":
         __svm_daylight __svm_timezone __svm_tzname ctime ctime_r localtime localtime_r mktime
         strftime tzset;
+    "tree_walk.c": ftw nftw;
+    "unavailable.c":
+        accept alarm bind chroot connect dlclose dlerror dlopen dlsym execl execle execlp execv
+        execve execvp fork freeaddrinfo fstatvfs gai_strerror getaddrinfo gethostbyname getloadavg
+        getnameinfo getpeername getservbyname getsockname getsockopt h_errno ioctl listen mkfifo
+        mknod mprotect nice pause pclose pipe popen posix_spawn posix_spawn_file_actions_addclose
+        posix_spawn_file_actions_adddup2 posix_spawn_file_actions_addopen
+        posix_spawn_file_actions_destroy posix_spawn_file_actions_init posix_spawnattr_destroy
+        posix_spawnattr_init posix_spawnattr_setflags posix_spawnattr_setpgroup
+        posix_spawnattr_setsigdefault posix_spawnattr_setsigmask posix_spawnp recv recvfrom recvmsg
+        send sendmsg sendto setegid seteuid setgid setitimer setpgid setrlimit setsid setsockopt
+        setuid shutdown socket socketpair statvfs tcdrain tcflush tcgetattr tcsetattr ttyname vfork
+        wait waitpid;
     "wctype.c":
         __svm_locales iswalnum iswalpha iswblank iswcntrl iswctype iswdigit iswgraph iswlower
         iswprint iswpunct iswspace iswupper iswxdigit towctrans towlower towupper wctrans wctype;
@@ -128,4 +173,5 @@ static SOURCES: &[Source] = sources! {
     "wide_strings.c":
         wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcsftime wcslen wcsncat wcsncmp wcsncpy
         wcspbrk wcsrchr wcsspn wcsstr wcstok wcsxfrm wmemchr wmemcmp wmemcpy wmemmove wmemset;
+    "wide_text.c": wcscasecmp wcsncasecmp wcsnlen wcswidth wcwidth;
 };

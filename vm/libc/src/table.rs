@@ -3,7 +3,7 @@
 
 use crate::guest::{Failure, Guest, Outcome};
 use crate::{
-    Libc, calendar, checked, files, heap, math, numbers, process, stdio, strings, unicode,
+    Libc, calendar, chance, checked, files, heap, math, numbers, process, stdio, strings, unicode,
 };
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
@@ -68,6 +68,7 @@ fn table() -> &'static Table {
     TABLE.get_or_init(|| {
         let mut table = Table::default();
         calendar::list(&mut table);
+        chance::list(&mut table);
         checked::list(&mut table);
         files::list(&mut table);
         heap::list(&mut table);
@@ -97,6 +98,7 @@ pub fn is_variadic(symbol: &str) -> bool {
 pub fn outward_functions() -> impl Iterator<Item = (&'static str, &'static Signature, &'static Run)>
 {
     let mut outward = Table::default();
+    chance::list(&mut outward);
     files::list(&mut outward);
     process::list_outward(&mut outward);
     stdio::list(&mut outward);

@@ -8,7 +8,7 @@ use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 const FUEL_PER_QUESTION: u64 = 24;
 
 pub fn list(table: &mut Table) {
-    list!(table.add: __svm_is_in_class, __svm_to_case);
+    list!(table.add: __svm_is_in_class, __svm_to_case, __svm_width);
 }
 
 /// The classes are numbered as `wctype` numbers them: in the order of their names, from one.
@@ -74,4 +74,10 @@ fn to_upper(c: char) -> char {
     let mut capitals = c.to_uppercase();
     let single = if capitals.len() == 1 { capitals.next() } else { None };
     single.or(char::from_u32(u32::from(c) + distance_to_capital)).unwrap_or(c)
+}
+
+/// The columns that a printable character takes.
+fn __svm_width(_: &mut Guest<'_>, wide: u32) -> Outcome<i32> {
+    let width = char::from_u32(wide).and_then(unicode_width::UnicodeWidthChar::width);
+    Ok(width.map_or(-1, |columns| columns as i32))
 }

@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use svc_bytecode::INITIALIZER;
 use svc_ir::{Body, Linkage, Linker, Module, Symbol};
+use svc_libc::toolchain::{Source, sources};
 
 use super::LiveLinker;
 use crate::Result;
@@ -26,8 +27,13 @@ impl LiveLinker {
         let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
         let (mut linker, mut wanted) = (Linker::default(), Wanted::default());
         linker.add("the entry", module)?;
-        while let Some(files) =
-            wanted.next_files(&linker, &shared, |name| self.known.contains_key(name))
+        // A file that wraps the host's functions goes on doing so for every later entry.
+        let is_in_use =
+            |file: &&Source| !file.wrapped.is_empty() && self.library.contains_key(file.name);
+        let mut wrappers = Some(sources().iter().filter(is_in_use).copied().collect());
+        while let Some(files) = wrappers
+            .take()
+            .or_else(|| wanted.next_files(&linker, &shared, |name| self.known.contains_key(name)))
         {
             for file in files {
                 let part = self.library_file(&file)?;
@@ -54,7 +60,7 @@ impl LiveLinker {
     }
 
     /// A file of the library, without the definitions that the instance already has.
-    fn library_file(&mut self, file: &svc_libc::toolchain::Source) -> Result<Module> {
+    fn library_file(&mut self, file: &Source) -> Result<Module> {
         if !self.library.contains_key(file.name) {
             self.library.insert(file.name, self.build.compile_libc_file(file).0?);
         }

@@ -1,10 +1,12 @@
-/* The byte order of networks. The sandbox has no sockets. */
+/* Internet addresses as text. */
 #ifndef __SVM_ARPA_INET_H
 #define __SVM_ARPA_INET_H
 
-#include <stdint.h>
+#include <netinet/in.h>
 
-uint32_t htonl(uint32_t), ntohl(uint32_t);
-uint16_t htons(uint16_t), ntohs(uint16_t);
+int inet_pton(int, const char *__restrict, void *__restrict), inet_aton(const char *, struct in_addr *);
+const char *inet_ntop(int, const void *__restrict, char *__restrict, socklen_t);
+in_addr_t inet_addr(const char *);
+char *inet_ntoa(struct in_addr);
 
 #endif

@@ -17,6 +17,6 @@
 #define MAP_FAILED ((void *)-1)
 
 void *mmap(void *, size_t, int, int, int, off_t);
-int munmap(void *, size_t);
+int munmap(void *, size_t), mprotect(void *, size_t, int);
 
 #endif

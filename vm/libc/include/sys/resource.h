@@ -10,6 +10,7 @@
 /* Only the times are counted. */
 struct rusage {
     struct timeval ru_utime, ru_stime;
+    long ru_maxrss, ru_minflt, ru_majflt, ru_inblock, ru_oublock, ru_nvcsw, ru_nivcsw;
 };
 
 typedef unsigned long rlim_t;
@@ -19,9 +20,14 @@ struct rlimit {
 };
 
 #define RLIM_INFINITY ((rlim_t)-1)
+#define RLIMIT_CPU 0
+#define RLIMIT_FSIZE 1
+#define RLIMIT_DATA 2
 #define RLIMIT_STACK 3
+#define RLIMIT_CORE 4
 #define RLIMIT_NOFILE 7
+#define RLIMIT_AS 9
 
-int getrusage(int, struct rusage *), getrlimit(int, struct rlimit *);
+int getrusage(int, struct rusage *), getrlimit(int, struct rlimit *), setrlimit(int, const struct rlimit *);
 
 #endif

@@ -36,6 +36,9 @@ struct stat {
 #define S_ISLNK(mode) (((mode) & S_IFMT) == S_IFLNK)
 #define S_ISSOCK(mode) (((mode) & S_IFMT) == S_IFSOCK)
 
+#define S_ISUID 04000
+#define S_ISGID 02000
+#define S_ISVTX 01000
 #define S_IRWXU 0700
 #define S_IRUSR 0400
 #define S_IWUSR 0200
@@ -49,8 +52,15 @@ struct stat {
 #define S_IWOTH 02
 #define S_IXOTH 01
 
+#define UTIME_NOW ((1L << 30) - 1)
+#define UTIME_OMIT ((1L << 30) - 2)
+
 int stat(const char *__restrict, struct stat *__restrict), lstat(const char *__restrict, struct stat *__restrict);
 int fstat(int, struct stat *), mkdir(const char *, mode_t), chmod(const char *, mode_t);
 mode_t umask(mode_t);
+int fstatat(int, const char *__restrict, struct stat *__restrict, int), mkdirat(int, const char *, mode_t);
+int fchmod(int, mode_t), fchmodat(int, const char *, mode_t, int);
+int utimensat(int, const char *, const struct timespec[2], int), futimens(int, const struct timespec[2]);
+int mkfifo(const char *, mode_t), mknod(const char *, mode_t, dev_t);
 
 #endif

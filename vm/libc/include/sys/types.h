@@ -7,7 +7,7 @@
 
 typedef long clock_t, suseconds_t, blksize_t, blkcnt_t;
 typedef unsigned long dev_t, ino_t, nlink_t;
-typedef unsigned mode_t, uid_t, gid_t, useconds_t;
+typedef unsigned mode_t, uid_t, gid_t, id_t, useconds_t;
 typedef int clockid_t;
 
 typedef signed char int8_t;

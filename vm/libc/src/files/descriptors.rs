@@ -16,6 +16,8 @@ pub enum Device {
     Errors,
     Null,
     Scratch(Scratch),
+    Zero,
+    Random,
     #[cfg(feature = "std")]
     #[serde(skip)]
     Host {
@@ -130,11 +132,7 @@ impl Descriptors {
 
     /// The path of a file of the host's that is open, if there is one.
     pub fn open_host_file(&self) -> Option<&String> {
-        self.files.iter().flatten().find_map(|open| match &open.device {
-            #[cfg(feature = "std")]
-            Device::Host { path, .. } => Some(path),
-            _ => None,
-        })
+        self.files.iter().flatten().find_map(|open| open.device.host_path())
     }
 
     /// The bytes in all `tmpfile`s together.

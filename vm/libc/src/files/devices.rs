@@ -37,6 +37,15 @@ impl Scratch {
 }
 
 impl Device {
+    /// The path by which a file of the host's was opened.
+    pub fn host_path(&self) -> Option<&alloc::string::String> {
+        match self {
+            #[cfg(feature = "std")]
+            Device::Host { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
     /// Which of the three standard streams this is, if any.
     pub fn standard_index(&self) -> Option<usize> {
         match self {
@@ -73,6 +82,11 @@ impl Libc {
             Device::Input if buffer.is_empty() => Ok(0),
             Device::Input => self.grants.input.read(buffer, reads_ahead),
             Device::Null => Ok(0),
+            Device::Zero => {
+                buffer.fill(0);
+                Ok(buffer.len())
+            }
+            Device::Random => self.fill_randomly(buffer).map(|()| buffer.len()),
             Device::Scratch(scratch) => Ok(scratch.read(buffer)),
             #[cfg(feature = "std")]
             Device::Host { file, .. } => Ok(file.read(buffer)?),
@@ -89,7 +103,7 @@ impl Libc {
             _ if data.is_empty() => Ok(()),
             Device::Output => self.grants.outputs[0].write(data, limit),
             Device::Errors => self.grants.outputs[1].write(data, limit),
-            Device::Null => Ok(()),
+            Device::Null | Device::Zero | Device::Random => Ok(()),
             Device::Scratch(scratch) => {
                 let appends = open.flags.has(OpenFlags::APPEND);
                 let size = scratch.bytes.len();
@@ -179,7 +193,7 @@ impl Libc {
             return Ok(file.seek(target).map_err(Errno::from)?);
         }
         match &mut self.descriptors.file(descriptor)?.device {
-            Device::Null => Ok(0),
+            Device::Null | Device::Zero | Device::Random => Ok(0),
             Device::Scratch(scratch) => Ok(scratch.seek(offset, whence)?),
             _ => Err(Errno::ESPIPE.into()),
         }
@@ -242,7 +256,7 @@ impl Libc {
         Ok(self.device_status(standard_index))
     }
 
-    /// The status of a standard stream, or else of `/dev/null`.
+    /// The status of a standard stream, or else of a device such as `/dev/null`.
     pub(super) fn device_status(&self, standard_index: Option<usize>) -> Status {
         let Some(index) = standard_index else { return Status::of_null() };
         #[cfg(feature = "std")]

@@ -19,6 +19,7 @@ impl OpenFlags {
     pub const NO_TERMINAL: i32 = 0o400;
     pub const TRUNCATE: i32 = 0o1000;
     pub const APPEND: i32 = 0o2000;
+    pub const NON_BLOCKING: i32 = 0o4000;
     pub const FOLDER: i32 = 0o200_000;
     pub const NO_FOLLOW: i32 = 0o400_000;
     pub const CLOSE_ON_EXEC: i32 = 0o2_000_000;

@@ -136,6 +136,11 @@ impl Folders {
             Change::RemoveEither => remove_file(&place),
             Change::MakeFolder(mode) => make_folder(&place, mode),
             Change::Rename { to } => rename(&place, &self.find(to, LastLink::Keep)?),
+            Change::Link { to } => link(&place, &self.find(to, LastLink::Keep)?),
+            Change::MakeSymbolicLink { target } => {
+                check_new_name(&place)?;
+                Ok(system::make_symbolic_link(&place.parent, &place.name, target)?)
+            }
             Change::SetMode(mode) => {
                 place.existing()?;
                 Ok(system::set_mode(&place.parent, &place.name, mode)?)
@@ -190,6 +195,19 @@ fn make_folder(place: &Place, mode: NewMode) -> Result<(), Errno> {
         system::set_mode(&place.parent, &place.name, mode.bits)?;
     }
     Ok(())
+}
+
+fn check_new_name(place: &Place) -> Result<(), Errno> {
+    if place.metadata.is_some() {
+        return Err(Errno::EEXIST);
+    }
+    if place.has_trailing_slash { Err(Errno::ENOENT) } else { Ok(()) }
+}
+
+fn link(from: &Place, to: &Place) -> Result<(), Errno> {
+    from.existing()?;
+    check_new_name(to)?;
+    Ok(from.parent.hard_link(&from.name, &to.parent, &to.name)?)
 }
 
 fn rename(from: &Place, to: &Place) -> Result<(), Errno> {

@@ -17,6 +17,7 @@ const PERMISSION_BITS: u32 = 0o777;
 pub fn list(table: &mut Table) {
     list!(table.add: open, creat, stat, lstat, access, unlink, rmdir, remove, mkdir, rename);
     list!(table.add: chmod, utimes, umask, chdir, readlink, __svm_real_path, __svm_list_folder);
+    list!(table.add: link, symlink, __svm_set_times, __svm_descriptor_path);
 }
 
 /// What a guest has set that bears on its later paths.
@@ -57,6 +58,8 @@ pub enum Change<'a> {
     RemoveEither,
     MakeFolder(NewMode),
     Rename { to: &'a str },
+    Link { to: &'a str },
+    MakeSymbolicLink { target: &'a str },
     SetMode(u32),
     SetTimes(Option<[Moment; 2]>),
 }
@@ -77,7 +80,7 @@ impl Libc {
 }
 
 /// Paths are UTF-8, so that they mean the same on every host.
-fn path_at(guest: &mut Guest<'_>, address: u64) -> Outcome<String> {
+fn path_as_written(guest: &mut Guest<'_>, address: u64) -> Outcome<String> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
     let length = guest.length(address, PATH_MAX as u64)?;
     if length == 0 {
@@ -87,19 +90,26 @@ fn path_at(guest: &mut Guest<'_>, address: u64) -> Outcome<String> {
         return Err(Errno::ENAMETOOLONG.into());
     }
     let path = str::from_utf8(guest.memory.bytes(address, length)?).map_err(|_| Errno::EILSEQ)?;
+    Ok(path.into())
+}
+
+fn path_at(guest: &mut Guest<'_>, address: u64) -> Outcome<String> {
+    let path = path_as_written(guest, address)?;
     let path = match &guest.libc.path_settings.working_folder {
         Some(folder) if !path.starts_with('/') => format!("{folder}/{path}"),
-        _ => path.into(),
+        _ => path,
     };
     // Each name is set aside before the walk begins, even if that then fails at the first.
     guest.fuel += 16 * path.matches('/').count() as u64;
     Ok(path)
 }
 
-/// The devices that need no grant.
+/// The devices that need no folder.
 fn device_named(path: &str) -> Option<Device> {
     match path {
         "/dev/null" => Some(Device::Null),
+        "/dev/zero" => Some(Device::Zero),
+        "/dev/random" | "/dev/urandom" => Some(Device::Random),
         "/dev/stdin" => Some(Device::Input),
         "/dev/stdout" => Some(Device::Output),
         "/dev/stderr" => Some(Device::Errors),
@@ -121,21 +131,28 @@ fn open_named(libc: &mut Libc, path: &str, flags: OpenFlags, mode: u32) -> Outco
         Some(_) if flags.has(OpenFlags::CREATE) && flags.has(OpenFlags::EXCLUSIVE) => {
             return Err(Errno::EEXIST.into());
         }
+        Some(Device::Random) => libc.fill_randomly(&mut []).map(|()| Device::Random)?,
         Some(device) => device,
     };
     libc.descriptors.install(descriptor, device, flags);
     Ok(descriptor)
 }
 
+/// The path that a descriptor was opened by, if that still leads to its file.
+fn path_of(libc: &mut Libc, descriptor: i32) -> Outcome<Option<String>> {
+    let Some(path) = libc.descriptors.file(descriptor)?.device.host_path().cloned() else {
+        return Ok(None);
+    };
+    let held = libc.status(descriptor)?;
+    let named = libc.in_folders(|folders| folders.status(&path, true));
+    let is_same = named.is_ok_and(|named| (named.device, named.inode) == (held.device, held.inode));
+    Ok(is_same.then_some(path))
+}
+
 /// Opens the file of a descriptor afresh, and gives the number that it then has.
 pub fn open_again(libc: &mut Libc, descriptor: i32, flags: OpenFlags) -> Outcome<i32> {
-    #[cfg(feature = "std")]
-    if let Device::Host { path, .. } = &libc.descriptors.file(descriptor)?.device {
-        let (path, held) = (path.clone(), libc.status(descriptor)?);
-        let named = libc.in_folders(|folders| folders.status(&path, true));
-        if named.is_ok_and(|named| (named.device, named.inode) == (held.device, held.inode)) {
-            return open_named(libc, &path, flags, DEFAULT_MODE);
-        }
+    if let Some(path) = path_of(libc, descriptor)? {
+        return open_named(libc, &path, flags, DEFAULT_MODE);
     }
     // The file has no name, or has lost it, so it can do no more than it was opened for.
     let open = libc.descriptors.file(descriptor)?;
@@ -143,7 +160,9 @@ pub fn open_again(libc: &mut Libc, descriptor: i32, flags: OpenFlags) -> Outcome
         return Err(Errno::EBADF.into());
     }
     // Programs reopen a standard stream to make it binary, and not to lose what it holds.
-    if open.device.standard_index().is_some() || matches!(open.device, Device::Null) {
+    if open.device.standard_index().is_some()
+        || matches!(open.device, Device::Null | Device::Zero | Device::Random)
+    {
         return Ok(descriptor);
     }
     libc.set_append(descriptor, flags.has(OpenFlags::APPEND))?;
@@ -155,7 +174,7 @@ pub fn open_again(libc: &mut Libc, descriptor: i32, flags: OpenFlags) -> Outcome
 }
 
 fn open(guest: &mut Guest<'_>, path: u64, flags: i32, third: u64) -> Outcome<i32> {
-    if flags & !OpenFlags::KNOWN != 0 {
+    if flags & !(OpenFlags::KNOWN | OpenFlags::NON_BLOCKING) != 0 {
         guest.libc.note(b"open ignores the flags that <fcntl.h> does not define");
     }
     // A direct call passes the mode itself. A call through a pointer passes the address of a cell
@@ -163,7 +182,11 @@ fn open(guest: &mut Guest<'_>, path: u64, flags: i32, third: u64) -> Outcome<i32
     const REGULAR_FILE: u64 = 0o100_000;
     let is_address = third.is_multiple_of(8) && !matches!(third & !0o7777, 0 | REGULAR_FILE);
     let in_cell = if is_address { guest.memory.read(third).ok() } else { None };
-    open_path(guest, path, OpenFlags(flags), in_cell.unwrap_or(third as u32))
+    let descriptor = open_path(guest, path, OpenFlags(flags), in_cell.unwrap_or(third as u32))?;
+    if OpenFlags(flags).has(OpenFlags::NON_BLOCKING) && guest.libc.status(descriptor)?.may_block() {
+        guest.libc.note(b"O_NONBLOCK has no effect: reading a pipe or a terminal waits");
+    }
+    Ok(descriptor)
 }
 
 fn creat(guest: &mut Guest<'_>, path: u64, mode: u32) -> Outcome<i32> {
@@ -229,6 +252,21 @@ fn rename(guest: &mut Guest<'_>, from: u64, to: u64) -> Outcome<i32> {
     change(guest, from, Change::Rename { to: &to })
 }
 
+fn link(guest: &mut Guest<'_>, from: u64, to: u64) -> Outcome<i32> {
+    let to = path_at(guest, to)?;
+    change(guest, from, Change::Link { to: &to })
+}
+
+/// The host may follow the link later, so it must lead downwards wherever the guest moves it.
+fn symlink(guest: &mut Guest<'_>, target: u64, path: u64) -> Outcome<i32> {
+    let target = path_as_written(guest, target)?;
+    if target.starts_with('/') || target.split('/').any(|name| name == "..") {
+        guest.libc.note(b"symlink fails for a target that is absolute or has `..` in it");
+        return Err(Errno::EPERM.into());
+    }
+    change(guest, path, Change::MakeSymbolicLink { target: &target })
+}
+
 fn chmod(guest: &mut Guest<'_>, path: u64, mode: u32) -> Outcome<i32> {
     const SPECIAL_BITS: u32 = 0o7000;
     if mode & SPECIAL_BITS != 0 {
@@ -239,17 +277,26 @@ fn chmod(guest: &mut Guest<'_>, path: u64, mode: u32) -> Outcome<i32> {
 }
 
 fn utimes(guest: &mut Guest<'_>, path: u64, times_at: u64) -> Outcome<i32> {
+    set_times(guest, path, times_at, 1000)
+}
+
+fn __svm_set_times(guest: &mut Guest<'_>, path: u64, times_at: u64) -> Outcome<i32> {
+    set_times(guest, path, times_at, 1)
+}
+
+/// Each time has whole seconds, and then a count of so many nanoseconds as `unit` says.
+fn set_times(guest: &mut Guest<'_>, path: u64, times_at: u64, unit: i64) -> Outcome<i32> {
     if times_at == 0 {
         return change(guest, path, Change::SetTimes(None));
     }
     let mut times = [[0; 2]; 2];
     for (time, offset) in times.iter_mut().zip([0, 16]) {
         let seconds = guest.memory.read(times_at.wrapping_add(offset))?;
-        let micros: i64 = guest.memory.read(times_at.wrapping_add(offset + 8))?;
-        if !(0..1_000_000).contains(&micros) {
+        let fraction: i64 = guest.memory.read(times_at.wrapping_add(offset + 8))?;
+        if !(0..1_000_000_000 / unit).contains(&fraction) {
             return Err(Errno::EINVAL.into());
         }
-        *time = [seconds, 1000 * micros];
+        *time = [seconds, unit * fraction];
     }
     change(guest, path, Change::SetTimes(Some(times)))
 }
@@ -280,7 +327,27 @@ fn readlink(guest: &mut Guest<'_>, path: u64, buffer: u64, size: u64) -> Outcome
 
 fn __svm_real_path(guest: &mut Guest<'_>, path: u64, buffer: u64, size: u64) -> Outcome<i32> {
     let path = path_at(guest, path)?;
-    let real_path = guest.libc.in_folders(|folders| folders.real_path(&path))?;
+    store_real_path(guest, &path, buffer, size)
+}
+
+fn __svm_descriptor_path(
+    guest: &mut Guest<'_>,
+    descriptor: i32,
+    buffer: u64,
+    size: u64,
+) -> Outcome<i32> {
+    guest.fuel += 2 * FUEL_PER_SYSTEM_CALL;
+    let Some(path) = path_of(guest.libc, descriptor)? else {
+        guest
+            .libc
+            .note(b"a call that goes by a descriptor's path fails once the file has no such path");
+        return Err(Errno::ENOENT.into());
+    };
+    store_real_path(guest, &path, buffer, size)
+}
+
+fn store_real_path(guest: &mut Guest<'_>, path: &str, buffer: u64, size: u64) -> Outcome<i32> {
+    let real_path = guest.libc.in_folders(|folders| folders.real_path(path))?;
     if real_path.len() as u64 >= size {
         return Err(Errno::ERANGE.into());
     }

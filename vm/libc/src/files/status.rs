@@ -48,6 +48,12 @@ impl Status {
         Status { mode: PRIVATE_FILE, inode, size, blocks: size.div_ceil(512), ..Status::default() }
     }
 
+    /// Whether reading it can wait for another program or for a person.
+    pub fn may_block(&self) -> bool {
+        let is_stored = matches!(self.mode & 0o170_000, 0o100_000 | 0o040_000);
+        !is_stored && (self.device, self.inode) != (0, NULL_INODE)
+    }
+
     /// Fills a `struct stat`, whose layout stored programs rely on.
     pub fn store(&self, guest: &mut Guest<'_>, address: u64) -> Outcome<i32> {
         let [accessed, modified, changed] = self.times.map(|time| time.map(|part| part as u64));

@@ -43,6 +43,10 @@ pub fn make_folder(parent: &Dir, name: &OsStr, _: u32) -> io::Result<()> {
     parent.create_dir(name)
 }
 
+pub fn make_symbolic_link(_: &Dir, _: &OsStr, _: &str) -> io::Result<()> {
+    Err(ErrorKind::Unsupported.into())
+}
+
 pub fn set_mode(parent: &Dir, name: &OsStr, mode: u32) -> io::Result<()> {
     let mut permissions = parent.metadata(name)?.permissions();
     permissions.set_readonly(mode & 0o200 == 0);

@@ -66,6 +66,10 @@ pub fn make_folder(parent: &Dir, name: &OsStr, mode: u32) -> io::Result<()> {
     parent.create_dir_with(name, DirBuilder::new().mode(mode))
 }
 
+pub fn make_symbolic_link(parent: &Dir, name: &OsStr, target: &str) -> io::Result<()> {
+    parent.symlink(target, name)
+}
+
 pub fn set_mode(parent: &Dir, name: &OsStr, mode: u32) -> io::Result<()> {
     parent.set_permissions(name, Permissions::from_mode(mode))
 }

@@ -6,6 +6,7 @@ mod version1;
 
 pub use saved::at_most;
 
+use crate::chance::Progress;
 use crate::errno::Errno;
 use crate::files::{Descriptors, PathSettings};
 use crate::grants::Grants;
@@ -22,7 +23,7 @@ const MAX_NOTES: usize = 32;
 pub const MAX_NOTE_LENGTH: u64 = 256;
 
 /// The C library's state for one instance. A new one has been granted nothing: its input is empty,
-/// its output is dropped, and it has no arguments, environment, clock or files.
+/// its output is dropped, and it has no arguments, environment, clock, randomness or files.
 #[derive(Default)]
 pub struct Libc {
     pub(crate) grants: Grants,
@@ -34,6 +35,7 @@ pub struct Libc {
     pub(crate) errno_address: Option<u64>,
     pub(crate) path_settings: PathSettings,
     pub(crate) broken_pipe: SignalAction,
+    pub(crate) progress: Progress,
     /// What the current host call has cost in the layers that do not see the guest.
     pub(crate) fuel_owed: u64,
     notes_shown: Vec<Vec<u8>>,

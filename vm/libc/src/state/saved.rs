@@ -1,12 +1,14 @@
 //! How the library's state travels in a snapshot.
 //!
-//! The bytes are [`TAG`], a version, and the `postcard` form of [`Saved`]. That form follows the
+//! The bytes are [`TAG`], a version, and the `postcard` form of [`Saved`], which since
+//! version 3 a [`Progress`] follows. That form follows the
 //! fields of the live types, so a change to any of them needs a new version, and a frozen copy of
 //! the old types like the one in `version1.rs`. What is read is untrusted, and is checked in full
 //! before any of it is used.
 
 use super::version1;
 use crate::Libc;
+use crate::chance::Progress;
 use crate::errno::Errno;
 use crate::files::{Descriptors, PathSettings};
 use crate::heap::{Heap, SavedHeap};
@@ -21,7 +23,7 @@ use svm::{Error, HostState, Memory};
 /// Version 1 has no tag. It starts with a count of the heap's runs, and these bytes would make that
 /// larger than any heap has.
 const TAG: &[u8] = b"\xff\xff\xff\xffc";
-const VERSION: u8 = 2;
+const VERSION: u8 = 3;
 
 /// Saving borrows the large parts, and restoring owns them.
 #[derive(Serialize, Deserialize)]
@@ -51,13 +53,14 @@ impl HostState for Libc {
             path_settings: &self.path_settings,
             broken_pipe: self.broken_pipe,
         };
-        postcard::to_extend(&saved, [TAG, &[VERSION]].concat())
+        postcard::to_extend(&(saved, self.progress), [TAG, &[VERSION]].concat())
             .map_err(|error| Error::Snapshot(format!("cannot save: {error}").into()))
     }
 
     fn restore(&mut self, bytes: &[u8], memory: &Memory) -> Result<(), Error> {
-        let saved: Saved = match bytes.strip_prefix(TAG) {
-            None => decode::<version1::Saved>(bytes)?.upgrade(),
+        let (saved, progress): (Saved, Progress) = match bytes.strip_prefix(TAG) {
+            None => (decode::<version1::Saved>(bytes)?.upgrade(), Progress::default()),
+            Some([2, contents @ ..]) => (decode(contents)?, Progress::default()),
             Some([VERSION, contents @ ..]) => decode(contents)?,
             Some([later, ..]) if *later > VERSION => {
                 let problem = format!(
@@ -81,6 +84,7 @@ impl HostState for Libc {
         self.errno_address = saved.errno_address;
         self.path_settings = saved.path_settings;
         self.broken_pipe = saved.broken_pipe;
+        self.progress = progress;
         Ok(())
     }
 }

@@ -14,9 +14,11 @@ use crate::table::{Table, list};
 const NO_DESCRIPTOR: i32 = -1;
 
 pub fn list(table: &mut Table) {
-    list!(table.add_or_null: fopen, freopen, fdopen, tmpfile);
-    list!(table.add: fclose, fflush, setvbuf, setbuf, fileno, feof, ferror, clearerr, fwide, perror);
-    list!(table.add: fseek | fseeko, ftell | ftello, rewind, fgetpos, fsetpos, flockfile | funlockfile);
+    list!(table.add_or_null: fopen, freopen, fdopen, tmpfile, __svm_memory_file);
+    list!(table.add: fclose | __svm_fclose, fflush | __svm_fflush, setvbuf | __svm_setvbuf, setbuf);
+    list!(table.add: fileno, feof, ferror, clearerr, fwide, perror);
+    list!(table.add: fseek | fseeko | __svm_fseek, ftell | ftello, rewind, fgetpos, fsetpos);
+    list!(table.add: flockfile | funlockfile);
 }
 
 fn flags_of(guest: &mut Guest<'_>, mode: u64) -> Outcome<OpenFlags> {
@@ -117,6 +119,27 @@ fn tmpfile(guest: &mut Guest<'_>) -> Outcome<u64> {
     let (file, descriptor) = (vacancy(guest)?, guest.libc.descriptors.vacancy(0)?);
     let flags = OpenFlags(OpenFlags::READ_WRITE);
     guest.libc.descriptors.install(descriptor, Device::Scratch(Scratch::default()), flags);
+    attach(guest, file, descriptor, flags)
+}
+
+/// A `tmpfile` that starts with a copy of some bytes, and whose stream has a mode.
+fn __svm_memory_file(guest: &mut Guest<'_>, contents: u64, size: u64, mode: u64) -> Outcome<u64> {
+    let flags = flags_of(guest, mode)?;
+    guest.memory.window(contents, size)?;
+    guest.charge_bytes(size.min(guest.memory.size()));
+    let file = tmpfile(guest)?;
+    let descriptor = fileno(guest, file)?;
+    // The program need not have set the bytes that it never reads.
+    let bytes = guest.memory.window(contents, size)?;
+    if let Err(failure) = guest.libc.write(descriptor, bytes) {
+        fclose(guest, file)?;
+        return Err(failure);
+    }
+    if flags.has(OpenFlags::APPEND) {
+        guest.libc.set_append(descriptor, true)?;
+    } else {
+        guest.libc.seek(descriptor, 0, SEEK_SET)?;
+    }
     attach(guest, file, descriptor, flags)
 }
 

@@ -1,0 +1,14 @@
+/* The parts of the status that a process ends with. */
+#ifndef __SVM_BITS_STATUS_H
+#define __SVM_BITS_STATUS_H
+
+#define WEXITSTATUS(status) ((status) >> 8 & 0xff)
+#define WTERMSIG(status) ((status) & 0x7f)
+#define WSTOPSIG(status) WEXITSTATUS(status)
+#define WIFEXITED(status) (WTERMSIG(status) == 0)
+#define WIFSIGNALED(status) (WTERMSIG(status) != 0 && WTERMSIG(status) != 0x7f)
+#define WIFSTOPPED(status) (((status) & 0xff) == 0x7f)
+#define WIFCONTINUED(status) ((status) == 0xffff)
+#define WCOREDUMP(status) ((status) & 0x80)
+
+#endif

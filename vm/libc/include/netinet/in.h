@@ -1,0 +1,49 @@
+/* Internet addresses, and the byte order of networks. */
+#ifndef __SVM_NETINET_IN_H
+#define __SVM_NETINET_IN_H
+
+#include <stdint.h>
+#include <sys/socket.h>
+
+typedef uint16_t in_port_t;
+typedef uint32_t in_addr_t;
+
+struct in_addr {
+    in_addr_t s_addr;
+};
+struct in6_addr {
+    uint8_t s6_addr[16] __attribute__((__aligned__(4)));
+};
+struct sockaddr_in {
+    sa_family_t sin_family;
+    in_port_t sin_port;
+    struct in_addr sin_addr;
+    unsigned char sin_zero[8];
+};
+struct sockaddr_in6 {
+    sa_family_t sin6_family;
+    in_port_t sin6_port;
+    uint32_t sin6_flowinfo;
+    struct in6_addr sin6_addr;
+    uint32_t sin6_scope_id;
+};
+
+extern const struct in6_addr in6addr_any, in6addr_loopback;
+
+#define INADDR_ANY 0U
+#define INADDR_LOOPBACK 0x7f000001U
+#define INADDR_BROADCAST 0xffffffffU
+#define INADDR_NONE 0xffffffffU
+#define INET_ADDRSTRLEN 16
+#define INET6_ADDRSTRLEN 46
+#define IPPROTO_IP 0
+#define IPPROTO_ICMP 1
+#define IPPROTO_TCP 6
+#define IPPROTO_UDP 17
+#define IPPROTO_IPV6 41
+#define IPV6_V6ONLY 26
+
+uint32_t htonl(uint32_t), ntohl(uint32_t);
+uint16_t htons(uint16_t), ntohs(uint16_t);
+
+#endif

@@ -1,0 +1,11 @@
+/* The name of the system. */
+#ifndef __SVM_SYS_UTSNAME_H
+#define __SVM_SYS_UTSNAME_H
+
+struct utsname {
+    char sysname[65], nodename[65], release[65], version[65], machine[65];
+};
+
+int uname(struct utsname *);
+
+#endif
