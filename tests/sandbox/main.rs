@@ -8,6 +8,7 @@ mod limits;
 #[cfg(unix)]
 mod paths;
 mod snapshots;
+mod threads;
 
 use svc_libc::Libc;
 use svc_test_support::{Tools, tools};

@@ -52,12 +52,13 @@ commands! {
     "up", "[N]", "look at its caller", |it, count| it.select(it.frame.saturating_add(number_or(count, 1)?));
     "down", "[N]", "look at its callee", down;
     "list" | "l", "[PLACE]", "show the source there, or more of it", list;
-    "info" | "i", "WHAT", "show the locals, args, variables or breakpoints", info;
+    "info" | "i", "WHAT", "show the locals, args, variables, breakpoints or threads", info;
     "help" | "h", "", "show this", help;
     "quit" | "q" | "exit", "", "leave, as Ctrl-D does", quit;
 }
 
-pub const INFO_TOPICS: [&str; 5] = ["locals", "args", "variables", "breakpoints", "watchpoints"];
+pub const INFO_TOPICS: [&str; 6] =
+    ["locals", "args", "variables", "breakpoints", "watchpoints", "threads"];
 
 /// A name may be shortened, and then means the first command that it begins.
 pub fn run(session: &mut Session, line: &str) -> Result<()> {
@@ -327,8 +328,9 @@ fn info(session: &mut Session, topic: &str) -> Result<()> {
         Some("locals") => debugger.locals(frame)?,
         Some("args") => debugger.arguments(frame)?,
         Some("variables") => debugger.globals(),
+        Some("threads") => return list_threads(session),
         Some(_) => return show_points(session),
-        None => bail!("`info` shows the locals, args, variables or breakpoints"),
+        None => bail!("`info` shows the locals, args, variables, breakpoints or threads"),
     };
     for variable in &variables {
         say(format_args!("{} = {}", variable.name, variable.text))?;
@@ -352,4 +354,16 @@ fn show_points(session: &Session) -> Result<()> {
         ))?;
     }
     if session.debugger.points().is_empty() { say("There are none.") } else { Ok(()) }
+}
+
+fn list_threads(session: &Session) -> Result<()> {
+    for (number, calls) in session.debugger.threads() {
+        let mark = if number == session.debugger.thread() { '*' } else { ' ' };
+        say(format_args!("{mark} Thread {number}"))?;
+        for call in calls {
+            let (file, line) = call.location.unwrap_or_default();
+            say(format_args!("    {} at {file}:{line}", call.function))?;
+        }
+    }
+    Ok(())
 }

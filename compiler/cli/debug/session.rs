@@ -25,6 +25,8 @@ pub struct Session {
     pub has_moved: bool,
     /// The function and frame that were last shown.
     shown: Option<(String, u64)>,
+    /// The thread that the program last stood in.
+    thread: u32,
     pub has_failed: bool,
     pub has_quit: bool,
 }
@@ -55,6 +57,7 @@ impl Session {
             displays: Vec::new(),
             has_moved: false,
             shown: None,
+            thread: 1,
             has_failed: false,
             has_quit: false,
         }
@@ -93,6 +96,9 @@ impl Session {
         (self.frame, self.listed, self.has_moved) = (0, None, true);
         for number in self.debugger.take_expired_watchpoints() {
             say(format_args!("Watchpoint {number} is deleted, since its frame has gone."))?;
+        }
+        if std::mem::replace(&mut self.thread, self.debugger.thread()) != self.thread {
+            say(format_args!("[In thread {}]", self.thread))?;
         }
         match stop {
             Stop::Arrived => {}

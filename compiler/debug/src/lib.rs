@@ -120,6 +120,30 @@ impl Debugger {
         self.timeline.now()
     }
 
+    /// The number of the thread that the program stands in. The main one has 1.
+    pub fn thread(&self) -> u32 {
+        self.timeline.guest().thread()
+    }
+
+    /// Each thread's number, in order, with its calls in the program's own code, innermost first.
+    pub fn threads(&self) -> Vec<(u32, Vec<svm::BacktraceFrame>)> {
+        let running = self.timeline.backtrace();
+        let is_own = |frame: &&svm::BacktraceFrame| {
+            frame.location.as_ref().is_some_and(|(file, _)| {
+                self.files().any(|own| own == file) && !file.starts_with('<')
+            })
+        };
+        let mut threads = Vec::new();
+        for thread in
+            running.other_threads().iter().chain([&running]).filter(|it| !it.frames().is_empty())
+        {
+            threads
+                .push((thread.thread(), thread.frames().iter().filter(is_own).cloned().collect()));
+        }
+        threads.sort_by_key(|&(number, _)| number);
+        threads
+    }
+
     pub fn libc(&mut self) -> &mut Libc {
         &mut self.timeline.world().libc
     }

@@ -39,6 +39,8 @@ pub enum Motion {
 struct Goal {
     depth_limit: u32,
     needs_statement: bool,
+    /// The steps of other threads do not count while this one exists.
+    thread: u32,
 }
 
 impl Debugger {
@@ -47,18 +49,21 @@ impl Debugger {
         let guest = self.timeline.guest();
         let depth_of =
             |call| self.activation(call).map(|call| guest.field(call.address, frame::DEPTH) as u32);
+        let thread = guest.thread();
         let goal = match motion {
-            Motion::Step => Goal { depth_limit: u32::MAX, needs_statement: true },
-            Motion::Next(call) => {
-                Goal { depth_limit: depth_of(call).unwrap_or(u32::MAX), needs_statement: true }
-            }
+            Motion::Step => Goal { depth_limit: u32::MAX, needs_statement: true, thread },
+            Motion::Next(call) => Goal {
+                depth_limit: depth_of(call).unwrap_or(u32::MAX),
+                needs_statement: true,
+                thread,
+            },
             Motion::Finish(call) if self.activation(call + 1).is_err() => {
                 return refuse("the outermost call has no caller to go to");
             }
             Motion::Finish(call) => {
-                Goal { depth_limit: depth_of(call)? - 1, needs_statement: false }
+                Goal { depth_limit: depth_of(call)? - 1, needs_statement: false, thread }
             }
-            Motion::Continue => Goal { depth_limit: 0, needs_statement: false },
+            Motion::Continue => Goal { depth_limit: 0, needs_statement: false, thread },
         };
         let left = if let Motion::Finish(call) = motion {
             self.activation(call)?.function.ty
@@ -144,8 +149,10 @@ impl Debugger {
         let guest = self.timeline.guest();
         let is_statement =
             self.description.site(watch::site(guest)).is_some_and(|site| site.is_statement);
-        let has_arrived =
-            watch::depth(guest) <= goal.depth_limit && (is_statement || !goal.needs_statement);
+        let is_followed = guest.thread() == goal.thread || !self.timeline.has_thread(goal.thread);
+        let has_arrived = is_followed
+            && watch::depth(guest) <= goal.depth_limit
+            && (is_statement || !goal.needs_statement);
         self.breakpoint_here().or(has_arrived.then_some(Stop::Arrived))
     }
 
@@ -167,7 +174,7 @@ impl Debugger {
         let (number, old, new) = self.timeline.world().watcher.change.take()?;
         let point = self.points.iter().find(|point| point.number == number)?;
         let (watch, value) = point.watched.as_ref()?;
-        if matches!(watch.spot, Spot::InFrame(..)) && new.is_none() && !is_backwards {
+        if matches!(watch.spot, Spot::InFrame { .. }) && new.is_none() && !is_backwards {
             return Some(Stop::Arrived);
         }
         let show = |sample: Sample| match sample
@@ -193,11 +200,21 @@ impl Debugger {
 
     /// Drops the points that have served, and shows what the program has printed so far.
     fn settle(&mut self, stop: &Stop) {
-        let depth = watch::depth(self.timeline.guest());
+        let (depth, running) = (watch::depth(self.timeline.guest()), self.thread());
         self.points.retain(|point| {
-            let has_expired = matches!(point.watched, Some((watch::Watch { spot: Spot::InFrame(_, own), .. }, _)) if own > depth);
+            let has_expired = match point.watched {
+                Some((watch::Watch { spot: Spot::InFrame { depth: own, thread, .. }, .. }, _)) => {
+                    if thread == running {
+                        own > depth
+                    } else {
+                        !self.timeline.has_thread(thread)
+                    }
+                }
+                _ => false,
+            };
             self.expired.extend(has_expired.then_some(point.number));
-            let has_served = point.is_temporary && matches!(*stop, Stop::Breakpoint(number) if number == point.number);
+            let has_served = point.is_temporary
+                && matches!(*stop, Stop::Breakpoint(number) if number == point.number);
             !has_expired && !has_served
         });
         self.libc().flush();

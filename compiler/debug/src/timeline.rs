@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use svc_check::layout::state;
 use svc_check::{Editor, View};
 use svc_libc::{ENTRY_POINT, Libc};
-use svm::{Error, Imports, Instance, Module, Moment, Options, Pause};
+use svm::{Backtrace, Error, Imports, Instance, Module, Moment, Options, Pause};
 
 use crate::moments::Moments;
 use crate::watch::{self, Watch};
@@ -31,6 +31,8 @@ pub struct Timeline {
     /// When and how the program ends, once that has been seen, and whether it stands there.
     ending: Option<(u64, Ending)>,
     is_at_end: bool,
+    /// That of the trap with which it ends.
+    final_backtrace: Option<Backtrace>,
     /// The latest step that it has gone back from.
     furthest: u64,
     /// The sites whose flags are set in the guest.
@@ -78,6 +80,7 @@ impl Timeline {
             slice: SLICE,
             ending: None,
             is_at_end: false,
+            final_backtrace: None,
             furthest: 0,
             armed: Vec::new(),
             interrupted: Arc::default(),
@@ -92,6 +95,18 @@ impl Timeline {
 
     fn editor(&mut self) -> Editor<'_> {
         self.instance.memory_mut().checker_mut().expect("the module is checked")
+    }
+
+    pub fn has_thread(&self, number: u32) -> bool {
+        self.instance.has_thread(number)
+    }
+
+    /// Where each thread stands.
+    pub fn backtrace(&self) -> Backtrace {
+        match &self.final_backtrace {
+            Some(backtrace) if self.is_at_end => backtrace.clone(),
+            _ => self.instance.backtrace(),
+        }
     }
 
     pub fn world(&mut self) -> &mut World {
@@ -180,6 +195,7 @@ impl Timeline {
                 Ok(()) => Ending::Exited(0),
                 Err(Error::Exit(status)) => Ending::Exited(status),
                 Err(Error::Trap(trap)) => {
+                    self.final_backtrace = Some(trap.backtrace().clone());
                     trap.report().map_or(Ending::Trapped(trap.to_string()), |report| {
                         Ending::Fault(Box::new(report.clone()))
                     })

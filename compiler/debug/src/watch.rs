@@ -9,8 +9,12 @@ pub const LARGEST_WATCHED: u64 = 4096;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Spot {
-    /// In the frame at this depth.
-    InFrame(Place, u32),
+    /// In the frame at this depth of this thread.
+    InFrame {
+        place: Place,
+        depth: u32,
+        thread: u32,
+    },
     Pointer(u64),
 }
 
@@ -51,7 +55,13 @@ pub fn flag_of(guest: View<'_>, site: u32) -> u64 {
 impl Watch {
     fn contents<'a>(&self, guest: View<'a>) -> Option<(&'a [u8], &'a [u8])> {
         let place = match self.spot {
-            Spot::InFrame(place, own_depth) => Some(place).filter(|_| depth(guest) >= own_depth)?,
+            // A frame neither begins nor ends while another thread runs.
+            Spot::InFrame { place, thread, .. } if thread != guest.thread() => {
+                self.sample.as_ref().and(Some(place))?
+            }
+            Spot::InFrame { place, depth: own, .. } => {
+                Some(place).filter(|_| depth(guest) >= own)?
+            }
             Spot::Pointer(pointer) => guest.place(pointer, self.size, false)?,
         };
         let shadow = place.shadow.filter(|_| guest.kinds().has(svc_check::Kind::Uninitialized));

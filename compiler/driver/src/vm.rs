@@ -92,6 +92,7 @@ impl Build {
         self.add_libc(&mut linker, &exports)?;
         let mut module = linker.finish();
         svc_stack::keep_bounded_sections(&mut module);
+        svc_stack::lower_thread_locals(&mut module);
         svc_stack::define_startup(&mut module);
         svc_opt::internalize(&mut module, |name| {
             exports.binary_search_by(|export| export.as_str().cmp(name)).is_ok()

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use svc_check::layout::{STATE_SYMBOL, TAG_SHIFT};
-use svc_check::protocol::{FUNCTION_PREFIX, PAUSE_FUNCTION};
+use svc_check::protocol::{FUNCTION_PREFIX, PAUSE_FUNCTION, THREAD_PREFIX, TURN_FUNCTION};
 use svc_ir::{
     BinOp, Body, Call, Func, Linkage, Module, Op, Operand, Signature, Sym, Symbol, Table,
 };
@@ -16,7 +16,7 @@ use crate::{Foreign, Options, Surroundings};
 const REPLACED: &str = "malloc calloc realloc free aligned_alloc memalign malloc_usable_size \
                         memcpy memmove memset strcpy stpcpy";
 const ROUTINES: &str =
-    "begin leaks fault access variable alloca release unwind arguments argument array";
+    "begin leaks fault access variable alloca release unwind arguments argument array race";
 
 #[derive(Clone)]
 pub enum Callee {
@@ -37,6 +37,13 @@ pub enum Callee {
     Unknown,
 }
 
+#[derive(Clone, Copy)]
+pub struct ThreadCalls {
+    pub acquire: Sym,
+    pub release: Sym,
+    pub turn: Sym,
+}
+
 pub struct Program {
     pub options: Options,
     pub statics: Statics,
@@ -50,6 +57,8 @@ pub struct Program {
     pub last_tag: u32,
     routines: FxHashMap<&'static str, Sym>,
     pub pause: Sym,
+    /// Present if the program can start threads. The REPL has no whole program that could tell.
+    pub threads: Option<ThreadCalls>,
     // `header` defines these four.
     pub state: Sym,
     pub shadows: Sym,
@@ -81,6 +90,13 @@ impl Program {
             .map(|name| (name, module.routine(&format!("{FUNCTION_PREFIX}{name}"))))
             .collect();
         let pause = module.routine(PAUSE_FUNCTION);
+        let has_threads =
+            !options.is_live && module.find(&format!("{THREAD_PREFIX}start")).is_some();
+        let threads = has_threads.then(|| ThreadCalls {
+            acquire: module.routine(&format!("{THREAD_PREFIX}acquire")),
+            release: module.routine(&format!("{THREAD_PREFIX}release")),
+            turn: module.routine(TURN_FUNCTION),
+        });
         let [state, shadows, breakpoints, classes] =
             [STATE_SYMBOL, "check.shadows", "check.breakpoints", "check.classes"].map(|name| {
                 module.symbols.push(Symbol::new(name, Linkage::External, Body::ExternData))
@@ -95,6 +111,7 @@ impl Program {
             last_tag,
             routines,
             pause,
+            threads,
             state,
             shadows,
             breakpoints,
@@ -121,7 +138,10 @@ impl Program {
         match self.callee(call.callee) {
             _ if call.returns_twice => true,
             Callee::Checked { sym, .. } => self.may_free[*sym],
-            Callee::Library { name, .. } => name == "free" || name == "realloc",
+            Callee::Library { name, .. } => {
+                // Another thread may run meanwhile, and free anything.
+                name == "free" || name == "realloc" || name.starts_with(THREAD_PREFIX)
+            }
             Callee::Import | Callee::Unknown => true,
         }
     }

@@ -80,12 +80,7 @@ pub enum VaList {
 static VM: TargetDescription = TargetDescription {
     triple: "vm-unknown-none",
     is_native: false,
-    macros: &[
-        ("__svm__", "1"),
-        ("__STDC_NO_THREADS__", "1"),
-        ("__STDC_IEC_559__", "1"),
-        ("__STDC_ISO_10646__", "201706L"),
-    ],
+    macros: &[("__svm__", "1"), ("__STDC_IEC_559__", "1"), ("__STDC_ISO_10646__", "201706L")],
     header_package: None,
     comment_mark: ';',
     char_is_signed: true,

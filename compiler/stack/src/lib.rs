@@ -12,6 +12,7 @@
 //!
 //! `frame` lays out the variables whose address is taken, and `lines` builds the line table.
 //! `builtin` has the functions that are single instructions, and `startup` writes the entry point.
+//! `thread_locals` gives each thread its own copies of those.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -25,6 +26,7 @@ mod select;
 mod startup;
 mod symbols;
 mod target;
+mod thread_locals;
 
 use rayon::prelude::*;
 use svc_bytecode::{self as bytecode, Instr, MAX_LOCALS, MAX_OPERANDS, MAX_STATIC_END, Signature};
@@ -41,6 +43,7 @@ pub use crate::startup::{FINALIZER, define_startup};
 use crate::symbols::Symbols;
 pub use crate::symbols::unknown_callees;
 use crate::target::Vm;
+pub use crate::thread_locals::{has_threads, lower_thread_locals};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {

@@ -1,6 +1,7 @@
 //! What stops a checked guest, before it is explained.
 
 use crate::protocol::{Check, Class};
+use crate::races::Rival;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a check failed")]
@@ -27,6 +28,12 @@ pub enum Fault {
         position: u64,
         given: Class,
         wanted: Class,
+    },
+    /// The running thread would access `pointer`, and nothing orders that after another's access.
+    Race {
+        pointer: u64,
+        is_write: bool,
+        earlier: Rival,
     },
     Free(u64),
     /// This `FILE *` is not open.

@@ -60,6 +60,8 @@ kinds! {
     MissingReturn "missing-return"
     /// At exit, a block that nothing points to.
     Leak "leak"
+    /// Two threads accessed the same bytes, one of them to write, with nothing to order the two.
+    Race "race"
 }
 
 impl fmt::Display for Kind {

@@ -56,6 +56,8 @@ pub mod state {
     pub const SPARE_SIZE: u32 = 100;
     /// The address at which the heap begins. The stack lies below it.
     pub const HEAP: u32 = 104;
+    /// The number of the running thread, or 0 for the main one.
+    pub const THREAD: u32 = 108;
 
     /// The header of a frame that stands for the host.
     pub const OUTERMOST_FRAME: u32 = 112;
@@ -65,7 +67,15 @@ pub mod state {
     pub const ARGUMENT_SIZE: u32 = 24;
     /// Later arguments count as set.
     pub const MOST_ARGUMENTS: u32 = 32;
-    pub const SIZE: u32 = ARGUMENTS + MOST_ARGUMENTS * ARGUMENT_SIZE;
+    /// How many threads there are beside the running one.
+    pub const OTHER_THREADS: u32 = ARGUMENTS + MOST_ARGUMENTS * ARGUMENT_SIZE;
+    /// The address of what finds data races, once there has been a second thread.
+    pub const RACES: u32 = OTHER_THREADS + 4;
+    pub const SIZE: u32 = RACES + 4;
+
+    /// The offsets and sizes of the fields that the VM swaps when it switches threads.
+    pub const OF_EACH_THREAD: [(u32, u32); 4] =
+        [(FRAME, CLOCK - FRAME), (RESULT, 8), (THREAD, 4), (ARGUMENTS, OTHER_THREADS - ARGUMENTS)];
 }
 
 /// An entry of the table. An object's *shadow* has a bit for each of its own, which is 1 if that is

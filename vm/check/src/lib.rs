@@ -9,6 +9,7 @@
 //! - `layout`, `protocol` and `description` are what the compiler and this crate agree on.
 //! - `view` reads and writes the guest's memory, and `objects` the table of its objects there.
 //! - `access` judges a use of a pointer, and `leaks` finds the blocks that nothing points to.
+//!   `races` finds the accesses of two threads that nothing orders.
 //! - `frames` walks the calls under way, and `types` and `values` show their variables as C.
 //! - `explain` turns a `fault` of one of the `kinds` into a `report`.
 
@@ -26,6 +27,7 @@ pub mod layout;
 mod leaks;
 mod objects;
 pub mod protocol;
+pub mod races;
 mod report;
 mod types;
 mod values;

@@ -303,6 +303,12 @@ impl Editor<'_> {
                 self.end(entry);
             }
         }
+        self.begin_thread(0);
+    }
+
+    /// Sets the fields of which each thread has its own, for one that has no calls yet.
+    pub fn begin_thread(&mut self, number: u32) {
+        self.set_state(state::THREAD, number.into());
         self.set_state(state::FRAME, self.state + u64::from(state::OUTERMOST_FRAME));
         self.set_state(state::IS_PASSING, 0);
         self.set_state(state::CALLED_AS, 0);

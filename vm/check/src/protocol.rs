@@ -2,6 +2,10 @@
 
 /// The host function that a debug build calls when it should pause. The debugger supplies it.
 pub const PAUSE_FUNCTION: &str = "__svm_check_pause";
+/// The host function with which a debug build lets another thread have a turn.
+pub const TURN_FUNCTION: &str = "__svm_thread_turn";
+/// Begins the names of the host functions for threads.
+pub const THREAD_PREFIX: &str = "__svm_thread_";
 /// Begins the names of the checker's host functions.
 pub const FUNCTION_PREFIX: &str = "__svm_check_";
 

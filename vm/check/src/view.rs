@@ -64,6 +64,12 @@ impl<'a> View<'a> {
         self.word(self.state + u64::from(offset))
     }
 
+    /// The number of the running thread. The main one has 1.
+    #[inline]
+    pub fn thread(self) -> u32 {
+        (self.state(state::THREAD) as u32).max(1)
+    }
+
     #[inline]
     pub fn kinds(self) -> Kinds {
         Kinds(self.state(state::KINDS) as u32)

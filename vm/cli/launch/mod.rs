@@ -69,7 +69,7 @@ pub struct Sandbox {
     /// Set an environment variable, or with NAME alone pass on your own
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
-    /// Make random bytes and the clock repeatable
+    /// Make random bytes and the clock repeatable, and choose the order in which threads run
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -120,6 +120,7 @@ impl Sandbox {
             .engine(engine)
             .max_memory(self.memory)
             .stack_size(self.stack)
+            .schedule_seed(self.seed.unwrap_or(0))
             .guard_pages(!self.no_guard_pages);
         self.fuel.into_iter().fold(options, Options::fuel)
     }
@@ -224,7 +225,10 @@ fn report(
     };
     if format == MessageFormat::Json {
         let place = |(file, line): &(String, u32)| json!({"file": file, "line": line});
-        let frames = backtrace.frames().iter().map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)}));
+        let frames_of = |backtrace: &svm::Backtrace| -> Vec<_> {
+            let frames = backtrace.frames().iter();
+            frames.map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)})).collect()
+        };
         let location = backtrace
             .frames()
             .iter()
@@ -232,11 +236,16 @@ fn report(
                 frame.location.as_ref().filter(|(file, _)| !file.starts_with("<libc>"))
             })
             .map(place);
-        let frames: Vec<_> = frames.collect();
-        tell(json_message(
+        let mut message = json_message(
             "error",
-            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames, "omitted": backtrace.omitted()}),
-        ));
+            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames_of(&backtrace), "omitted": backtrace.omitted()}),
+        );
+        if backtrace.thread() > 1 || !backtrace.other_threads().is_empty() {
+            let others = backtrace.other_threads().iter();
+            message["thread"] = backtrace.thread().into();
+            message["other_threads"] = others.map(|it| json!({"thread": it.thread(), "backtrace": frames_of(it), "omitted": it.omitted()})).collect();
+        }
+        tell(message);
     } else {
         tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end());
     }

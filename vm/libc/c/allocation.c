@@ -1,4 +1,5 @@
 /* What hands out memory for free(), and so must use the program's own malloc if it has one. */
+#include <bits/own.h>
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -40,6 +41,7 @@ size_t __svm_read_until(FILE *, char *, size_t, int delimiter);
 
 static ssize_t read_record(char **line, size_t *capacity, int delimiter, FILE *stream) {
     if (!line || !capacity) return errno = EINVAL, -1;
+    UNINTERRUPTED;
     if (!*line) *capacity = 0;
     for (size_t length = 0;;) {
         if (*capacity - length < 2) {

@@ -1,4 +1,5 @@
 /* Mappings, which are blocks of the heap: anonymous ones, and private copies of files. */
+#include <bits/own.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -68,6 +69,7 @@ int munmap(void *address, size_t size) {
         errno = EINVAL;
         return -1;
     }
+    UNINTERRUPTED;
     for (struct mapping **link = &mappings, *mapping; (mapping = *link);) {
         size_t base = (size_t)mapping->start / PAGE;
         for (size_t page = first > base ? first : base; page < end && page < base + mapping->pages; page++) {

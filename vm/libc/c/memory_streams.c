@@ -1,6 +1,7 @@
 /* Streams in memory. Each is a `tmpfile`, whose changes are copied to the program's buffer when it is flushed, moved or
    closed. So this file wraps the host's functions that do those things. */
 #include <bits/internal.h>
+#include <bits/own.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -69,6 +70,7 @@ static int make_room(struct memory_stream *stream, size_t length) {
 }
 
 static int copy_changes(struct memory_stream *stream) {
+    UNINTERRUPTED;
     int descriptor = fileno(stream->file);
     struct stat status;
     if (__svm_fflush(stream->file) != 0 || fstat(descriptor, &status) != 0) return EOF;

@@ -2,6 +2,7 @@
 /* Without this, <signal.h> would give `signal` the symbol of `__svm_signal`. */
 #define __STRICT_ANSI__ 1
 #define _POSIX_C_SOURCE 200809L
+#include <bits/own.h>
 #include <errno.h>
 #include <signal.h>
 
@@ -15,7 +16,8 @@ enum { OWN_PROCESS = 1 };
 #define IGNORED_BY_DEFAULT (ONLY(SIGCHLD) | ONLY(SIGCONT) | ONLY(SIGURG) | ONLY(SIGWINCH))
 
 static struct sigaction actions[NSIG];
-static sigset_t blocked, pending;
+static sigset_t pending;
+#define blocked __svm_own.blocked_signals
 
 static int refuse(void) {
     errno = EINVAL;

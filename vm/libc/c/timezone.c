@@ -1,4 +1,5 @@
 /* Local time, by the POSIX rule in the variable TZ, such as CET-1CEST,M3.5.0,M10.5.0/3. Without one it is UTC. */
+#include <bits/own.h>
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -132,6 +133,7 @@ static int read_zone(const char *text, struct zone *found) {
 
 /* Follows TZ, if that has changed. */
 static void refresh(void) {
+    UNINTERRUPTED;
     static const char *current = "";
     const char *rule = getenv("TZ");
     if (!rule) rule = "";

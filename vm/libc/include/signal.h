@@ -93,6 +93,7 @@ int sigaddset(sigset_t *, int), sigdelset(sigset_t *, int), sigismember(const si
 int sigprocmask(int, const sigset_t *, sigset_t *), pthread_sigmask(int, const sigset_t *, sigset_t *);
 int sigaction(int, const struct sigaction *__restrict, struct sigaction *__restrict), kill(pid_t, int);
 int killpg(pid_t, int), sigsuspend(const sigset_t *), sigwait(const sigset_t *__restrict, int *__restrict);
+int pthread_kill(unsigned long, int);
 void psignal(int, const char *);
 #endif
 

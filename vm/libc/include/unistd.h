@@ -15,6 +15,7 @@ typedef long intptr_t;
 #define W_OK 2
 #define R_OK 4
 #define _POSIX_VERSION 200809L
+#define _POSIX_THREADS 200809L
 #define _PC_NAME_MAX 3
 #define _PC_PATH_MAX 4
 #define _SC_ARG_MAX 0

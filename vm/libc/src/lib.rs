@@ -1,4 +1,4 @@
-//! The C library of the svm virtual machine: hosted ISO C17 without threads, and a little POSIX.
+//! The C library of the svm virtual machine: hosted ISO C17, and the part of POSIX that suits one process.
 //!
 //! The heavy leaves (the heap, `printf`, `strtod`, math, files) are host functions in safe Rust,
 //! which [`imports`] offers to a guest. The rest is C source that the compiler links into the
@@ -20,7 +20,7 @@
 //!
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
-//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, and `stdio`,
+//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, `threads`, and `stdio`,
 //! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
@@ -48,6 +48,7 @@ mod state;
 mod stdio;
 mod strings;
 mod table;
+mod threads;
 mod unicode;
 
 pub use guest::Fault;

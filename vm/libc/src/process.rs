@@ -36,7 +36,7 @@ pub fn list(table: &mut Table) {
 }
 
 pub fn list_outward(table: &mut Table) {
-    list!(table.add: __svm_exit, __svm_now, __svm_sleep, __svm_note, __svm_signal_action);
+    list!(table.add: __svm_exit, __svm_now, __svm_sleep | __svm_sleep_all, __svm_note, __svm_signal_action);
 }
 
 fn __svm_exit(guest: &mut Guest<'_>, status: i32) -> Outcome<()> {

@@ -53,18 +53,18 @@ macro_rules! sources {
 }
 
 static HEADERS: &[(&str, &str)] = headers! {
-    "alloca.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/internal.h" "bits/mbstate.h"
-    "bits/regex_program.h" "bits/seek.h" "bits/status.h" "bits/timespec.h" "bits/types.h"
-    "byteswap.h" "complex.h" "ctype.h" "dirent.h" "dlfcn.h" "endian.h" "err.h" "errno.h" "error.h"
-    "fcntl.h" "features.h" "fenv.h" "fnmatch.h" "ftw.h" "getopt.h" "glob.h" "grp.h" "iconv.h"
-    "inttypes.h" "langinfo.h" "libgen.h" "limits.h" "locale.h" "malloc.h" "math.h" "memory.h"
-    "netdb.h" "netinet/in.h" "netinet/tcp.h" "paths.h" "poll.h" "pthread.h" "pwd.h" "regex.h"
-    "search.h" "setjmp.h" "signal.h" "spawn.h" "stdint.h" "stdio.h" "stdlib.h" "string.h"
-    "strings.h" "sys/errno.h" "sys/fcntl.h" "sys/file.h" "sys/ioctl.h" "sys/mman.h" "sys/param.h"
-    "sys/poll.h" "sys/random.h" "sys/resource.h" "sys/select.h" "sys/socket.h" "sys/stat.h"
-    "sys/statvfs.h" "sys/time.h" "sys/times.h" "sys/types.h" "sys/uio.h" "sys/un.h" "sys/utsname.h"
-    "sys/wait.h" "sysexits.h" "syslog.h" "termios.h" "time.h" "uchar.h" "unistd.h" "utime.h"
-    "wchar.h" "wctype.h"
+    "alloca.h" "ar.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/internal.h" "bits/mbstate.h"
+    "bits/own.h" "bits/regex_program.h" "bits/scheduling.h" "bits/seek.h" "bits/status.h"
+    "bits/timespec.h" "bits/types.h" "byteswap.h" "complex.h" "ctype.h" "dirent.h" "dlfcn.h"
+    "endian.h" "err.h" "errno.h" "error.h" "fcntl.h" "features.h" "fenv.h" "fnmatch.h" "ftw.h"
+    "getopt.h" "glob.h" "grp.h" "iconv.h" "inttypes.h" "langinfo.h" "libgen.h" "limits.h"
+    "locale.h" "malloc.h" "math.h" "memory.h" "netdb.h" "netinet/in.h" "netinet/tcp.h" "paths.h"
+    "poll.h" "pthread.h" "pwd.h" "regex.h" "sched.h" "search.h" "semaphore.h" "setjmp.h" "signal.h"
+    "spawn.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/errno.h" "sys/fcntl.h"
+    "sys/file.h" "sys/ioctl.h" "sys/mman.h" "sys/param.h" "sys/poll.h" "sys/random.h"
+    "sys/resource.h" "sys/select.h" "sys/socket.h" "sys/stat.h" "sys/statvfs.h" "sys/time.h"
+    "sys/times.h" "sys/types.h" "sys/uio.h" "sys/un.h" "sys/utsname.h" "sys/wait.h" "sysexits.h"
+    "syslog.h" "termios.h" "threads.h" "time.h" "uchar.h" "unistd.h" "utime.h" "wchar.h" "wctype.h"
 };
 
 static SOURCES: &[Source] = sources! {
@@ -112,17 +112,9 @@ static SOURCES: &[Source] = sources! {
     "multibyte.c":
         btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsrtowcs mbstowcs
         mbtowc wcrtomb wcsrtombs wcstombs wctob wctomb;
+    "own.c": __svm_own;
     "path_parts.c": basename dirname;
     "program_name.c": program_invocation_name program_invocation_short_name;
-    "pthread.c":
-        pthread_attr_destroy pthread_attr_init pthread_attr_setdetachstate
-        pthread_attr_setstacksize pthread_cond_broadcast pthread_cond_destroy pthread_cond_init
-        pthread_cond_signal pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy
-        pthread_condattr_init pthread_condattr_setclock pthread_create pthread_detach pthread_equal
-        pthread_getspecific pthread_join pthread_key_create pthread_key_delete
-        pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock pthread_mutex_trylock
-        pthread_mutex_unlock pthread_mutexattr_destroy pthread_mutexattr_init
-        pthread_mutexattr_settype pthread_once pthread_self pthread_setspecific;
     "random.c":
         drand48 erand48 jrand48 lrand48 mrand48 nrand48 rand rand_r random srand srand48 srandom;
     "readiness.c": poll select;
@@ -147,6 +139,37 @@ static SOURCES: &[Source] = sources! {
     "strptime.c": strptime;
     "syslog.c": closelog openlog setlogmask syslog vsyslog;
     "temporary.c": mkdtemp mkstemp mktemp tmpnam;
+    "thread_data.c":
+        __svm_destroy_specifics __svm_pop_cleanup __svm_push_cleanup pthread_getspecific
+        pthread_key_create pthread_key_delete pthread_setspecific;
+    "thread_locks.c":
+        pthread_barrier_destroy pthread_barrier_init pthread_barrier_wait pthread_rwlock_destroy
+        pthread_rwlock_init pthread_rwlock_rdlock pthread_rwlock_timedrdlock
+        pthread_rwlock_timedwrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
+        pthread_rwlock_unlock pthread_rwlock_wrlock pthread_rwlockattr_destroy
+        pthread_rwlockattr_init pthread_spin_destroy pthread_spin_init pthread_spin_lock
+        pthread_spin_trylock pthread_spin_unlock sem_destroy sem_getvalue sem_init sem_post
+        sem_timedwait sem_trywait sem_wait;
+    "thread_mutexes.c":
+        pthread_cond_broadcast pthread_cond_destroy pthread_cond_init pthread_cond_signal
+        pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy pthread_condattr_init
+        pthread_condattr_setclock pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock
+        pthread_mutex_timedlock pthread_mutex_trylock pthread_mutex_unlock
+        pthread_mutexattr_destroy pthread_mutexattr_gettype pthread_mutexattr_init
+        pthread_mutexattr_settype pthread_once;
+    "thread_waits.c":
+        __svm_main_thread __svm_wait __svm_wake_all __svm_wake_one pthread_equal pthread_self
+        sched_yield;
+    "threads.c":
+        __svm_thread_local pthread_atfork pthread_attr_destroy pthread_attr_getdetachstate
+        pthread_attr_getstacksize pthread_attr_init pthread_attr_setdetachstate
+        pthread_attr_setstacksize pthread_cancel pthread_create pthread_detach pthread_exit
+        pthread_join pthread_kill pthread_setcancelstate pthread_setcanceltype pthread_testcancel
+        => __svm_sleep flockfile funlockfile;
+    "threads_c11.c":
+        call_once cnd_broadcast cnd_destroy cnd_init cnd_signal cnd_timedwait cnd_wait mtx_destroy
+        mtx_init mtx_lock mtx_timedlock mtx_trylock mtx_unlock thrd_create thrd_current thrd_detach
+        thrd_equal thrd_exit thrd_join thrd_sleep thrd_yield tss_create tss_delete tss_get tss_set;
     "time.c":
         __svm_shared_fields asctime asctime_r clock clock_getres clock_gettime clock_nanosleep
         difftime gettimeofday gmtime gmtime_r nanosleep sleep time timegm timespec_get usleep;

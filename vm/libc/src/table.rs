@@ -3,11 +3,12 @@
 
 use crate::guest::{Failure, Guest, Outcome};
 use crate::{
-    Libc, calendar, chance, checked, files, heap, math, numbers, process, stdio, strings, unicode,
+    Libc, calendar, chance, checked, files, heap, math, numbers, process, stdio, strings, threads,
+    unicode,
 };
 use alloc::{borrow::Cow, boxed::Box, collections::BTreeMap, vec};
 use once_cell::race::OnceBox;
-use svc_check::protocol::FUNCTION_PREFIX;
+use svc_check::protocol::{FUNCTION_PREFIX, THREAD_PREFIX};
 use svm::{Error, GuestResult, GuestValue, Imports, LeafCall, Module, Signature};
 
 pub type Run = dyn Fn(&mut Libc, &mut LeafCall<'_>) -> Result<u64, Error> + Send + Sync;
@@ -77,6 +78,7 @@ fn table() -> &'static Table {
         process::list(&mut table);
         stdio::list(&mut table);
         strings::list(&mut table);
+        threads::list(&mut table);
         unicode::list(&mut table);
         Box::new(table)
     })
@@ -84,7 +86,16 @@ fn table() -> &'static Table {
 
 /// The signature of a host function of the library.
 pub fn host_signature(symbol: &str) -> Option<&'static Signature> {
-    table().0.get(symbol).map(|(signature, _)| signature)
+    static THREAD_CALLS: OnceBox<Imports<()>> = OnceBox::new();
+    if let Some((signature, _)) = table().0.get(symbol) {
+        return Some(signature);
+    }
+    let thread_calls = THREAD_CALLS.get_or_init(|| {
+        let mut imports = Imports::new();
+        imports.define_thread_calls();
+        Box::new(imports)
+    });
+    thread_calls.signature(symbol)
 }
 
 /// Whether a host function reads further arguments, to which its last parameter points. Each of
@@ -117,6 +128,7 @@ pub fn outward_functions() -> impl Iterator<Item = (&'static str, &'static Signa
 /// its own functions to them, or replace some.
 pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
     let mut imports = Imports::new();
+    imports.define_thread_calls();
     for (name, entry) in &table().0 {
         define(&mut imports, name, entry);
     }
@@ -126,6 +138,9 @@ pub fn imports<T: AsMut<Libc>>() -> Imports<T> {
 /// Those of the [`imports`] that one module needs, which takes less time.
 pub fn imports_for<T: AsMut<Libc>>(module: &Module) -> Imports<T> {
     let mut imports = Imports::new();
+    if module.imports().any(|(name, _)| name.starts_with(THREAD_PREFIX)) {
+        imports.define_thread_calls();
+    }
     for (name, _) in module.imports() {
         if let Some((name, entry)) = table().0.get_key_value(name) {
             define(&mut imports, name, entry);

@@ -2,6 +2,7 @@
 
 use crate::engine::{Engine, Site};
 use crate::machine::Machine;
+use crate::threads::MAIN_THREAD;
 use alloc::{format, string::String, vec::Vec};
 use core::fmt;
 use svc_bytecode::Position;
@@ -16,6 +17,9 @@ const MAX_FRAMES: usize = 256;
 pub struct Backtrace {
     frames: Vec<BacktraceFrame>,
     omitted: usize,
+    /// How many threads were started before this one.
+    earlier_threads: u32,
+    other_threads: Vec<Backtrace>,
 }
 
 /// One call in a [`Backtrace`].
@@ -32,9 +36,25 @@ pub struct BacktraceFrame {
 
 impl Backtrace {
     pub(crate) fn capture(engine: &dyn Engine, machine: &Machine) -> Backtrace {
+        Backtrace::of_thread(machine.running_thread(), engine, machine)
+    }
+
+    /// The running thread's calls, and those of the others.
+    pub(crate) fn capture_all(engine: &dyn Engine, machine: &Machine) -> Backtrace {
+        let mut backtrace = Backtrace::capture(engine, machine);
+        for (&number, thread) in machine.threads.iter().flat_map(|threads| &threads.parked) {
+            backtrace.other_threads.push(Backtrace::of_thread(number, &*thread.calls, machine));
+        }
+        backtrace
+    }
+
+    fn of_thread(number: u32, engine: &dyn Engine, machine: &Machine) -> Backtrace {
         let sites = engine.sites(machine);
-        let mut backtrace =
-            Backtrace { frames: Vec::new(), omitted: sites.len().saturating_sub(MAX_SITES) };
+        let mut backtrace = Backtrace {
+            omitted: sites.len().saturating_sub(MAX_SITES),
+            earlier_threads: number - MAIN_THREAD,
+            ..Backtrace::default()
+        };
         for &site in sites.iter().take(MAX_SITES) {
             backtrace.add_site(machine, site);
         }
@@ -79,11 +99,19 @@ impl Backtrace {
     pub fn omitted(&self) -> usize {
         self.omitted
     }
-}
 
-/// One indented line for each frame, with runs of equal frames folded.
-impl fmt::Display for Backtrace {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// The thread whose calls these are. The host's calls run in thread 1, and the others are
+    /// numbered in the order in which they started.
+    pub fn thread(&self) -> u32 {
+        MAIN_THREAD + self.earlier_threads
+    }
+
+    /// Where the other threads stand, in a deadlock or in a call that is paused.
+    pub fn other_threads(&self) -> &[Backtrace] {
+        &self.other_threads
+    }
+
+    fn write_frames(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for run in self.frames.chunk_by(PartialEq::eq) {
             let frame = &run[0];
             write!(f, "    in {}", frame.function.escape_debug())?;
@@ -96,5 +124,22 @@ impl fmt::Display for Backtrace {
             if run.len() > 1 { writeln!(f, " ({} times)", run.len())? } else { writeln!(f)? }
         }
         if self.omitted > 0 { writeln!(f, "    and {} more", self.omitted) } else { Ok(()) }
+    }
+}
+
+/// One indented line for each frame, with runs of equal frames folded. If there are threads, each
+/// has a heading.
+impl fmt::Display for Backtrace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.thread() == MAIN_THREAD && self.other_threads.is_empty() {
+            return self.write_frames(f);
+        }
+        let mut threads: Vec<&Backtrace> = self.other_threads.iter().chain([self]).collect();
+        threads.sort_by_key(|backtrace| backtrace.thread());
+        for backtrace in threads.into_iter().filter(|backtrace| !backtrace.frames.is_empty()) {
+            writeln!(f, "  thread {}:", backtrace.thread())?;
+            backtrace.write_frames(f)?;
+        }
+        Ok(())
     }
 }

@@ -10,6 +10,7 @@ use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
+use crate::threads::MAIN_THREAD;
 use crate::{
     Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, LeafCall, Memory, Pause,
     Signature, TrapKind, Type,
@@ -147,13 +148,20 @@ impl<T> Caller<'_, T> {
                 return Ok(Outcome::Paused(Pause::Interrupted, value));
             }
             self.machine.check_memory()?;
-            self.machine.withhold_fuel_beyond(FUEL_SLICE);
+            let has_threads = self.machine.threads.is_some() && self.callbacks == 0;
+            let slice = if has_threads { self.take_turns(&mut value)? } else { FUEL_SLICE };
+            self.machine.withhold_fuel_beyond(slice);
             let Caller { hosts, interrupted, callbacks, .. } = *self;
             let mut hosts = HostSide { hosts, interrupted, state: self.state, callbacks };
             let exit = self.engine.run(self.machine, value, &mut hosts);
             self.machine.release_fuel();
             value = match exit {
                 Exit::Host(function) => self.call_host(function)?,
+                Exit::Returned(_)
+                    if has_threads && self.machine.running_thread() != MAIN_THREAD =>
+                {
+                    self.end_thread()?
+                }
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
                 Exit::Checkpoint(value) => value,
                 Exit::Setjmp { buffer, point } => {
@@ -167,6 +175,21 @@ impl<T> Caller<'_, T> {
                 Exit::Failed(error) => return Err(error),
             };
         }
+    }
+
+    /// Gives the fuel that the thread whose turn it is may burn at once.
+    #[cold]
+    fn take_turns(&mut self, value: &mut u64) -> Result<i64, Error> {
+        let Caller { machine, engine, .. } = self;
+        let left =
+            machine.with_threads(|threads, machine| threads.take_turns(machine, *engine, value))?;
+        Ok(left.min(FUEL_SLICE as u64) as i64)
+    }
+
+    #[cold]
+    fn end_thread(&mut self) -> Result<u64, Error> {
+        let Caller { machine, engine, .. } = self;
+        machine.with_threads(|threads, machine| threads.end_running(machine, *engine))
     }
 
     fn long_jump(&mut self, buffer: u64) -> Result<(), Error> {
@@ -202,7 +225,9 @@ impl<T> Caller<'_, T> {
             Error::Paused(pause) => return self.located(Error::host(pause)),
             other => return other,
         };
-        if trap.backtrace.frames().is_empty() {
+        if trap.kind == TrapKind::Deadlock && trap.backtrace.other_threads().is_empty() {
+            trap.backtrace = Backtrace::capture_all(self.engine, self.machine);
+        } else if trap.backtrace.frames().is_empty() {
             trap.backtrace = Backtrace::capture(self.engine, self.machine);
             checked::explain(&mut trap, &self.machine.memory);
         }
@@ -266,7 +291,8 @@ impl<T> Hosts for HostSide<'_, T> {
         };
         let state = &mut *self.state;
         let result = host(&mut Caller { machine, engine, hosts, interrupted, state, callbacks });
-        (result, machine.fuel >= 0 && !interrupted.load(Ordering::Relaxed))
+        let has_news = machine.threads.as_ref().is_some_and(|threads| threads.has_news);
+        (result, machine.fuel >= 0 && !has_news && !interrupted.load(Ordering::Relaxed))
     }
 }
 

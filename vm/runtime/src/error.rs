@@ -212,4 +212,7 @@ pub enum TrapKind {
     /// A module that was built with `--check` found a fault; see [`Trap::report`].
     #[error("a check failed")]
     Checked,
+    /// Every thread waits for another. The backtrace shows them all.
+    #[error("deadlock: every thread waits, and none is left to wake it")]
+    Deadlock,
 }

@@ -142,7 +142,7 @@ impl<T> Instance<T> {
 
     /// Where the paused call stands.
     pub fn backtrace(&self) -> Backtrace {
-        Backtrace::capture(&*self.engine, &self.machine)
+        Backtrace::capture_all(&*self.engine, &self.machine)
     }
 
     /// A pointer to an exported function.
@@ -211,7 +211,7 @@ impl<T> Instance<T> {
 
     /// The fuel used so far, which is the same on every run, host and engine.
     pub fn fuel_used(&self) -> u64 {
-        self.machine.fuel_granted.wrapping_sub(self.machine.fuel) as u64
+        self.machine.fuel_used()
     }
 
     /// Replaces the fuel left. The guest then makes progress, however little it is given.
@@ -282,7 +282,7 @@ impl<T> Instance<T> {
                 Err(Error::Paused(pause))
             }
             Outcome::Returned(word) => {
-                self.end_call();
+                self.leave_call();
                 Ok(word)
             }
         }
@@ -290,6 +290,7 @@ impl<T> Instance<T> {
 
     #[cold]
     fn fail(&mut self) {
+        self.end_other_threads();
         self.stopped_at = Some(self.machine.stack().pointer);
         self.end_call();
     }
@@ -303,8 +304,24 @@ impl<T> Instance<T> {
         }
     }
 
+    #[cold]
+    fn end_other_threads(&mut self) {
+        if self.machine.threads.is_some() {
+            self.machine.with_threads(|threads, machine| threads.end_others(machine));
+        }
+    }
+
+    /// Drops a call that has not returned, and with it the threads, which it may have left waiting.
     #[inline]
     fn end_call(&mut self) {
+        if self.call.is_some() {
+            self.end_other_threads();
+            self.leave_call();
+        }
+    }
+
+    #[inline]
+    fn leave_call(&mut self) {
         if let Some(call) = self.call.take() {
             self.engine.reset();
             self.machine.release_fuel();
@@ -313,13 +330,20 @@ impl<T> Instance<T> {
     }
 }
 
-/// What svc's own REPL needs. It is not part of the API.
+/// What svc's own REPL and debugger need. It is not part of the API.
 #[doc(hidden)]
 impl<T> Instance<T> {
     /// The number of functions so far: the `first_function` that the next module to
     /// [`link`](Self::link) needs.
     pub fn function_count(&self) -> u32 {
         self.machine.functions().count()
+    }
+
+    /// Whether the thread with this number has started, and not ended.
+    pub fn has_thread(&self, number: u32) -> bool {
+        let is_parked =
+            self.machine.threads.as_ref().is_some_and(|it| it.parked.contains_key(&number));
+        is_parked || number == self.machine.running_thread()
     }
 
     /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its

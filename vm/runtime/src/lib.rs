@@ -32,6 +32,7 @@
 //   (`jump_buffer`) that the engine stops for.
 // - `engine` holds the three engines; `docs/engine.md` describes them. With `region`, they are the
 //   only unsafe code.
+// - `threads` has the call stacks that are not running, and decides whose turn it is.
 // - `checked` follows the pointers of a module that was built with `--check`, and has its traps
 //   explained.
 // - `snapshot` saves and restores an instance. `value`, `error` and `backtrace` are what passes
@@ -59,6 +60,7 @@ mod module;
 mod options;
 mod region;
 mod snapshot;
+mod threads;
 mod value;
 
 pub use backtrace::{Backtrace, BacktraceFrame};

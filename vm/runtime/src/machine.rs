@@ -2,6 +2,7 @@
 
 use crate::checked::{self, Checked};
 use crate::functions::Functions;
+use crate::threads::{START_FUNCTION, Threads};
 use crate::{Error, Memory, Module, Options, TrapKind};
 use alloc::boxed::Box;
 use serde::{Deserialize, Serialize};
@@ -33,6 +34,9 @@ pub(crate) struct Machine {
     /// The last number given to a frame that called `setjmp`.
     pub last_serial: u64,
     pub options: Options,
+    pub threads: Option<Box<Threads>>,
+    /// What the frames of the threads that are not running take of the host's memory.
+    pub parked_bytes: u64,
 }
 
 /// The part of memory that holds frames and `alloca` blocks. It grows down from `top` to `limit`.
@@ -111,7 +115,11 @@ impl Machine {
             fuel_granted: 0,
             last_serial: 0,
             options: options.clone(),
+            threads: None,
+            parked_bytes: 0,
         };
+        // Threads take turns by their fuel.
+        machine.options.is_metered |= module.imports().any(|(name, _)| name == START_FUNCTION);
         machine.set_fuel(options.fuel.unwrap_or(UNLIMITED_FUEL).into());
         Ok(machine)
     }
@@ -151,6 +159,28 @@ impl Machine {
     #[inline]
     pub fn stack(&self) -> GuestStack {
         self.stack
+    }
+
+    /// Whether a stack lies within the writable part of the machine's own memory.
+    pub fn can_hold(&self, stack: GuestStack) -> bool {
+        let (start, end) = (self.memory.writable_start(), self.memory.size());
+        self.has_own_memory() && [start, stack.limit, stack.pointer, stack.top, end].is_sorted()
+    }
+
+    /// Moves to another thread's stack, if it can hold that, and gives the one that it leaves.
+    pub fn replace_stack(&mut self, stack: GuestStack) -> Option<GuestStack> {
+        self.can_hold(stack).then(|| core::mem::replace(&mut self.stack, stack))
+    }
+
+    /// How many bytes the running thread's frames may take outside the guest's memory.
+    #[inline]
+    pub fn room_for_frames(&self) -> u64 {
+        self.options.max_memory.saturating_sub(self.parked_bytes)
+    }
+
+    #[inline]
+    pub fn fuel_used(&self) -> u64 {
+        self.fuel_granted.wrapping_sub(self.fuel).wrapping_sub(self.withheld_fuel) as u64
     }
 
     /// Takes `size` bytes from the stack and gives their address.

@@ -36,6 +36,7 @@ pub struct Options {
     pub(crate) max_call_depth: u32,
     pub(crate) guard_pages: bool,
     pub(crate) is_metered: bool,
+    pub(crate) schedule_seed: u64,
 }
 
 impl Default for Options {
@@ -48,6 +49,7 @@ impl Default for Options {
             max_call_depth: 500_000,
             guard_pages: true,
             is_metered: true,
+            schedule_seed: 0,
         }
     }
 }
@@ -88,6 +90,12 @@ impl Options {
     #[doc(hidden)]
     pub fn unmetered(self) -> Self {
         Options { is_metered: false, ..self }
+    }
+
+    /// Decides the order and the lengths of the turns that the guest's threads take. With one seed
+    /// they are the same on every run, host and engine. The default is 0.
+    pub fn schedule_seed(self, seed: u64) -> Self {
+        Options { schedule_seed: seed, ..self }
     }
 
     /// Caps how deeply calls may nest. The default is 500,000.

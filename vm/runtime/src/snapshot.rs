@@ -4,6 +4,7 @@
 use crate::engine::{CheckedFrames, Frame};
 use crate::instance::Call;
 use crate::machine::{GuestStack, Machine};
+use crate::threads::SavedThreads;
 use crate::{Error, Imports, Instance, Memory, Module, Options, Type};
 use alloc::{format, sync::Arc, vec::Vec};
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,10 @@ use svc_bytecode::NULL_PAGE_SIZE;
 use xxhash_rust::xxh64::xxh64;
 
 const MAGIC: [u8; 4] = *b"\0svs";
-const VERSION: u16 = 1;
+/// The [`Contents`] are all of version 1, which a guest that has never used threads still gets. In
+/// version 2 the [`SavedThreads`] follow them.
+const WITHOUT_THREADS: u16 = 1;
+const WITH_THREADS: u16 = 2;
 /// Memory is saved in pages of this size, leaving out those that are all zero.
 const PAGE: usize = NULL_PAGE_SIZE as usize;
 
@@ -45,6 +49,8 @@ struct Contents<'a> {
     last_serial: u64,
     paused: Option<PausedCall>,
     host: &'a [u8],
+    #[serde(skip)]
+    threads: Option<SavedThreads>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -67,8 +73,8 @@ impl<T: HostState> Instance<T> {
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
         let host = self.state.save()?;
         let module_hash = xxh64(self.machine.functions().modules()[0].file(), 0);
-        let body = encode(&Contents { module_hash, ..self.contents(&host)? })?;
-        Ok([&MAGIC[..], &VERSION.to_le_bytes(), &xxh64(&body, 0).to_le_bytes(), &body].concat())
+        let (version, body) = encode(&Contents { module_hash, ..self.contents(&host)? })?;
+        Ok([&MAGIC[..], &version.to_le_bytes(), &xxh64(&body, 0).to_le_bytes(), &body].concat())
     }
 
     /// All but the module's hash.
@@ -96,6 +102,7 @@ impl<T: HostState> Instance<T> {
             last_serial: machine.last_serial,
             paused,
             host,
+            threads: machine.threads.as_ref().map(|threads| threads.save(machine)),
         })
     }
 
@@ -127,22 +134,35 @@ impl<T: HostState> Instance<T> {
         restore_memory(machine, &contents)?;
         machine.last_serial = contents.last_serial;
         machine.fuel_granted = machine.fuel.wrapping_add(contents.fuel_used as i64);
+        let is_paused = contents.paused.is_some();
         if let Some(paused) = contents.paused {
-            instance.restore_call(paused)?;
+            instance.restore_call(paused, contents.threads.as_ref())?;
+        }
+        if let Some(threads) = contents.threads {
+            threads.restore(&mut instance.machine, &*instance.engine, is_paused)?;
         }
         instance.state.restore(contents.host, &instance.machine.memory)?;
         Ok(instance)
     }
 
-    fn restore_call(&mut self, paused: PausedCall) -> Result<(), Error> {
+    fn restore_call(
+        &mut self,
+        paused: PausedCall,
+        threads: Option<&SavedThreads>,
+    ) -> Result<(), Error> {
         let PausedCall { result, stack_pointer, pending, frames } = paused;
         let machine = &mut self.machine;
         let frames = CheckedFrames::new(frames, machine)?;
-        if !machine.stack().contains(stack_pointer) {
+        // The host's call is the main thread's, whichever thread was running.
+        let running = (machine.stack(), frames.of(machine));
+        let (main_stack, main_frames) =
+            threads.and_then(SavedThreads::parked_main).unwrap_or(running);
+        if !main_stack.contains(stack_pointer) {
             return Err(Error::invalid_snapshot("a stack pointer is wild"));
         }
         let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
-        if let Some(outermost) = frames.of(machine).first()
+        if let Some(outermost) = main_frames.first()
+            && outermost.function < machine.functions().count()
             && machine.functions().get(outermost.function).signature().result != result
         {
             return Err(Error::invalid_snapshot("wrong result type"));
@@ -159,8 +179,8 @@ impl<T: HostState> Instance<T> {
 pub struct Moment {
     /// Those that are not all zero, with their numbers.
     pub pages: Vec<(u32, Arc<[u8]>)>,
-    /// The [`Contents`], without pages.
-    rest: Vec<u8>,
+    /// The version and the bytes of the [`Contents`], without pages.
+    rest: (u16, Vec<u8>),
 }
 
 /// What svc's own debugger needs. It is not part of the API.
@@ -175,7 +195,7 @@ impl<T: HostState> Instance<T> {
     /// their frames alone.
     pub fn moment_between_calls(&self, earlier: &Moment) -> Result<Moment, Error> {
         let host = self.state.save()?;
-        let mut contents = Contents { paused: None, ..self.contents(&host)? };
+        let mut contents = Contents { paused: None, threads: None, ..self.contents(&host)? };
         contents.stack.pointer = self.stopped_at.unwrap_or(contents.stack.pointer);
         self.keep(contents, earlier)
     }
@@ -200,32 +220,47 @@ impl<T: HostState> Instance<T> {
         state: T,
         options: &Options,
     ) -> Result<Self, Error> {
-        let contents =
-            postcard::from_bytes(&moment.rest).map_err(|_| refusal("the moment is empty"))?;
+        let contents = decode(moment.rest.0, &moment.rest.1)?;
         let pages = moment.pages.iter().map(|(number, page)| (*number, &page[..])).collect();
         Instance::from_contents(Contents { pages, ..contents }, module, imports, state, options)
     }
 }
 
-fn encode(contents: &Contents<'_>) -> Result<Vec<u8>, Error> {
-    postcard::to_allocvec(contents).map_err(|error| refusal(&format!("cannot save: {error}")))
+fn encode(contents: &Contents<'_>) -> Result<(u16, Vec<u8>), Error> {
+    let (version, body) = match &contents.threads {
+        None => (WITHOUT_THREADS, postcard::to_allocvec(contents)),
+        Some(threads) => (WITH_THREADS, postcard::to_allocvec(&(contents, threads))),
+    };
+    Ok((version, body.map_err(|error| refusal(&format!("cannot save: {error}")))?))
+}
+
+fn damaged() -> Error {
+    refusal("the snapshot is truncated or corrupt")
+}
+
+fn decode(version: u16, body: &[u8]) -> Result<Contents<'_>, Error> {
+    let (mut contents, rest): (Contents, _) =
+        postcard::take_from_bytes(body).map_err(|_| damaged())?;
+    if version == WITH_THREADS {
+        contents.threads = Some(postcard::from_bytes(rest).map_err(|_| damaged())?);
+    }
+    Ok(contents)
 }
 
 fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
-    let damaged = || refusal("the snapshot is truncated or corrupt");
     let rest = snapshot.strip_prefix(&MAGIC).ok_or_else(|| refusal("not an svm snapshot"))?;
     let (&version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u16::from_le_bytes(version);
-    if version != VERSION {
+    if !(WITHOUT_THREADS..=WITH_THREADS).contains(&version) {
         return Err(refusal(&format!(
-            "the snapshot has version {version}, but this svm reads version {VERSION}"
+            "the snapshot has version {version}, but this svm reads up to version {WITH_THREADS}"
         )));
     }
     let (&checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;
     if u64::from_le_bytes(checksum) != xxh64(body, 0) {
         return Err(damaged());
     }
-    postcard::from_bytes(body).map_err(|_| damaged())
+    decode(version, body)
 }
 
 fn restore_memory(machine: &mut Machine, contents: &Contents<'_>) -> Result<(), Error> {

@@ -151,7 +151,8 @@ impl Debugger {
         let (place, spot) = match (tag_of(pointer), context.frame) {
             (0, Some(frame)) => {
                 let place = machine.place(pointer, size).map_err(Error::Refused)?;
-                (place, Spot::InFrame(place, machine.guest().field(frame, frame::DEPTH) as u32))
+                let depth = machine.guest().field(frame, frame::DEPTH) as u32;
+                (place, Spot::InFrame { place, depth, thread: machine.guest().thread() })
             }
             // An object that has ended can be watched too, to go back to where it did.
             _ => (

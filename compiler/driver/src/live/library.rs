@@ -10,8 +10,8 @@ use svc_ir::{Body, Linkage, Linker, Module, Symbol};
 use svc_libc::toolchain::{Source, sources};
 
 use super::LiveLinker;
-use crate::Result;
 use crate::libc::Wanted;
+use crate::{Error, Result};
 
 fn is_writable(symbol: &Symbol) -> bool {
     symbol.as_data().is_some_and(|data| !data.read_only)
@@ -47,6 +47,19 @@ impl LiveLinker {
             }
         }
         let mut module = linker.finish();
+        let own_thread_local = module.symbols.values().find(|symbol| symbol.thread_local);
+        let thread_local =
+            own_thread_local.map(|symbol| &symbol.name).or(self.thread_local.as_ref());
+        if let Some(name) = thread_local.filter(|_| svc_stack::has_threads(&module)) {
+            if own_thread_local.is_none() {
+                // This entry is the one that asks for threads, and the later ones should not fail too.
+                self.library.retain(|_, file| !svc_stack::has_threads(file));
+            }
+            let problem = "is thread-local, which the REPL cannot combine with threads".into();
+            return Err(Error::BadInput { name: name.clone(), problem });
+        }
+        self.thread_local = thread_local.cloned();
+        svc_stack::lower_thread_locals(&mut module);
         shared.extend(
             module
                 .funcs()

@@ -48,6 +48,8 @@ pub struct LiveLinker {
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
+    /// The name of some thread-local variable, if an entry has had one.
+    thread_local: Option<String>,
     /// Present in checked mode.
     instrumenter: Option<Instrumenter>,
 }
@@ -79,6 +81,7 @@ impl LiveLinker {
             function_names: Vec::new(),
             read_only,
             library: HashMap::new(),
+            thread_local: None,
             instrumenter,
         }
     }

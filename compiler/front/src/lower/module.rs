@@ -158,7 +158,7 @@ impl ModuleBuilder {
             declaration: if is_described { self.declaration(global, cx) } else { None },
             tls_model: tls_model.unwrap_or(TlsModel::Dynamic),
             visibility,
-            thread_local: global.is_thread_local && options.arch.is_native(),
+            thread_local: global.is_thread_local,
             used: attributes.is_used || attributes.is_retained,
             retained: attributes.is_retained && global.is_defined(),
             section: attributes.section.map(|section| cx.text(section)),

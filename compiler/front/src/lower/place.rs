@@ -51,9 +51,7 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Global(sym) if let Some(name) = self.globals[sym].machine_register => {
                 Place::Register(name)
             }
-            ExprKind::Global(sym)
-                if self.globals[sym].is_thread_local && self.cx.options.arch.is_native() =>
-            {
+            ExprKind::Global(sym) if self.globals[sym].is_thread_local => {
                 Place::Memory(self.intrinsic(Intrinsic::ThreadAddress, &[sym.into()]).into())
             }
             ExprKind::Global(sym) => Place::Memory(Operand::from(sym).into()),

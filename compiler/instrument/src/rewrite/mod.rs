@@ -9,6 +9,7 @@
 //!   `memory` carries the access out.
 //! - `unset` follows the shadows of values, and `arithmetic` tests their operations.
 //! - `calls` and `variadic` pass all that to other functions, and `steps` serves the debugger.
+//! - `races` shows the checker what threads share.
 
 mod arithmetic;
 mod calls;
@@ -17,6 +18,7 @@ mod frame;
 mod lookups;
 mod memory;
 mod pointers;
+mod races;
 mod steps;
 mod unset;
 mod variadic;
@@ -24,7 +26,7 @@ mod variadic;
 use rustc_hash::FxHashMap;
 use svc_check::protocol::Check;
 use svc_ir::flow::{Cfg, Dominators};
-use svc_ir::{Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Sym, Table, Temp, Ty};
+use svc_ir::{Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, Sym, Table, Temp, Ty};
 
 use self::frame::Frame;
 use self::lookups::Lookups;
@@ -69,6 +71,7 @@ struct Rewriter<'a> {
     sources: FxHashMap<Temp, [Operand; 2]>,
     frame: Frame,
     lookups: Lookups,
+    shared_slots: Table<Slot, bool>,
     /// The classes of the next call's variadic arguments.
     classes: Vec<u8>,
 }
@@ -79,6 +82,7 @@ pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut De
     let mut rewriter = Rewriter {
         is_library: describer.function(number).is_library,
         is_marked: crate::is_marked(func),
+        shared_slots: races::shared_slots(func),
         lookups: Lookups::new(func, &cfg, &dominators, program),
         frame: Frame::new(func, number, program, describer),
         facts: func.temps.table(Facts::default()),
@@ -150,7 +154,7 @@ impl Rewriter<'_> {
             self.move_to(loc);
             op.for_each_operand_mut(|operand| *operand = self.resolve(*operand));
             let may_free = lookups::may_free(&op, self.program);
-            self.rewrite_quad(dest, op);
+            self.rewrite_among_threads(op, |this, op| this.rewrite_quad(dest, op));
             if may_free {
                 self.lookups.forget();
             }

@@ -20,6 +20,7 @@ impl Rewriter<'_> {
         if !self.program.options.is_for_debugger || self.is_library {
             return;
         }
+        self.take_turns();
         let site = self.site(is_statement);
         let before = self.load(self.state(state::CLOCK), Width::I64, Ty::I64);
         let clock = self.binary(before, BinOp::Add, long(1));
@@ -40,6 +41,18 @@ impl Rewriter<'_> {
             this.store(this.frame.field(frame::SITE), Width::U32, int(site.0));
             let pause = Call::new(this.program.pause.into(), Signature::default(), Vec::new());
             this.push(None, Op::Call(Box::new(pause)));
+        });
+    }
+
+    /// Fuel differs in a replay, so the steps say when another thread has its turn.
+    fn take_turns(&mut self) {
+        const STEPS_PER_TURN: u64 = 61;
+        let Some(calls) = self.program.threads else { return };
+        let clock = self.load(self.state(state::CLOCK), Width::I64, Ty::I64);
+        let phase = self.binary(clock, BinOp::URem, long(STEPS_PER_TURN));
+        self.rarely(&[Test::new(phase, Cond::Eq, long(0))], |this| {
+            let turn = Call::new(calls.turn.into(), Signature::default(), Vec::new());
+            this.push(None, Op::Call(Box::new(turn)));
         });
     }
 

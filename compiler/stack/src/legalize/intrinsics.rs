@@ -1,4 +1,4 @@
-//! Intrinsics and `asm`. A guest has one thread, so atomics and thread-locals are plain.
+//! Intrinsics and `asm`. Threads switch only at calls and at jumps backwards, so atomics are plain.
 
 use svc_bytecode::STACK_ALIGNMENT;
 use svc_ir::{

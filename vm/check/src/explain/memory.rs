@@ -2,6 +2,7 @@
 
 use super::{Explainer, bytes};
 use crate::description::{Type, TypeId, Variable};
+use crate::races::Rival;
 use crate::{Entry, Kind, Note, Report, Storage, address_of, tag_of};
 use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
@@ -187,6 +188,19 @@ impl<'a> Explainer<'a> {
             "{} {verb} {relation} {}",
             element.unwrap_or_else(|| self.accessor()),
             object.phrase
+        )
+    }
+
+    pub(super) fn race(&mut self, pointer: u64, is_write: bool, earlier: Rival) -> String {
+        let (other, other_verb) = (earlier.thread, verb(earlier.is_write));
+        self.note_site(format!("thread {other} {other_verb} it here"), earlier.site);
+        let entry = self.guest.entry(tag_of(pointer));
+        let object = entry.map_or("an object".into(), |entry| self.object(entry).phrase);
+        format!(
+            "thread {} {} {object}, and nothing orders that after thread {other}'s {}",
+            self.guest.thread(),
+            verb(is_write),
+            other_verb.trim_end_matches('s')
         )
     }
 

@@ -27,9 +27,10 @@ struct Explainer<'a> {
 /// Explains a fault, unless its kind is not checked. `host_function` is the one that found it.
 pub fn explain(guest: View<'_>, fault: Fault, host_function: Option<&str>) -> Option<Report> {
     let description = Description::of(guest);
-    let is_inline = matches!(fault, Fault::Access { .. } | Fault::Check { .. });
+    let is_inline =
+        matches!(fault, Fault::Access { .. } | Fault::Check { .. } | Fault::Race { .. });
     let mut callee = host_function.map(|name| name.strip_prefix(FUNCTION_PREFIX).unwrap_or(name));
-    callee = callee.filter(|&name| !is_inline || name != "fault" && name != "access");
+    callee = callee.filter(|&name| !is_inline || !["fault", "access", "race"].contains(&name));
     let mut calls = Vec::new();
     for call in description.activations(guest) {
         if !call.function.is_library {
@@ -79,6 +80,9 @@ impl Explainer<'_> {
                         self.actor()
                     ),
                 )
+            }
+            Fault::Race { pointer, is_write, earlier } => {
+                (Kind::Race, self.race(pointer, is_write, earlier))
             }
             Fault::Free(pointer) => (Kind::BadFree, self.bad_free(pointer)),
             Fault::Stream(0) => (Kind::Null, format!("{} is given a null `FILE *`", self.actor())),

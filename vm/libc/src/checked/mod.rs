@@ -39,11 +39,11 @@ impl Guest<'_> {
     }
 
     #[inline]
-    fn editor(&mut self) -> Outcome<Editor<'_>> {
+    pub fn editor(&mut self) -> Outcome<Editor<'_>> {
         Ok(self.memory.checker_mut().ok_or_else(unchecked)?)
     }
 
-    fn zeroed(&mut self, size: u64) -> Outcome<u64> {
+    pub fn zeroed(&mut self, size: u64) -> Outcome<u64> {
         essential(heap::calloc(self, 1, size).ok())
     }
 
@@ -63,7 +63,10 @@ impl Guest<'_> {
         self.editor()?.grow(room);
         self.charge_bytes(size);
         // The first table shares its block with the graveyard, so that one is refused, and stays.
-        _ = self.libc.heap.free(old);
+        // Another thread may have stopped with the old table's address in a local.
+        if self.checker()?.state(state::OTHER_THREADS) == 0 {
+            _ = self.libc.heap.free(old);
+        }
         essential(self.editor()?.register(entry, &mut 0))
     }
 
@@ -74,7 +77,7 @@ impl Guest<'_> {
     }
 
     /// Says where the guest stands, for the report.
-    fn stand_at(&mut self, frame: u64, site: u32) -> Outcome<()> {
+    pub fn stand_at(&mut self, frame: u64, site: u32) -> Outcome<()> {
         let mut editor = self.editor()?;
         editor.set_field(frame, frame::SITE, site.into());
         editor.set_state(state::FRAME, frame);
@@ -95,6 +98,10 @@ fn __svm_check_begin(guest: &mut Guest<'_>, header: u64) -> Outcome<()> {
 }
 
 fn __svm_check_leaks(guest: &mut Guest<'_>) -> Outcome<()> {
+    // A thread that is cut short has had no chance to free its blocks.
+    if guest.checker()?.state(state::OTHER_THREADS) != 0 {
+        return Ok(());
+    }
     guest.fuel += guest.memory.size();
     if guest.checker()?.leaks().is_empty() { Ok(()) } else { Err(Fault::Leak.into()) }
 }

@@ -64,7 +64,7 @@ pub fn aligned_alloc(guest: &mut Guest<'_>, alignment: u64, size: u64) -> Outcom
 }
 
 #[inline(always)]
-fn free(guest: &mut Guest<'_>, address: u64) -> Outcome<()> {
+pub fn free(guest: &mut Guest<'_>, address: u64) -> Outcome<()> {
     Ok(guest.libc.heap.free(address)?)
 }
 

@@ -182,7 +182,7 @@ fn fileno(guest: &mut Guest<'_>, file: u64) -> Outcome<i32> {
     Ok(guest.libc.streams.get(file)?.descriptor)
 }
 
-/// With one thread, there is nobody to keep out.
+/// With one thread, there is nobody to keep out. The C half wraps this if there are more.
 fn flockfile(guest: &mut Guest<'_>, file: u64) -> Outcome<()> {
     Ok(guest.libc.streams.get(file).map(drop)?)
 }

@@ -26,6 +26,7 @@ use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{EngineKind, Error, LeafCall, TrapKind};
 use alloc::{boxed::Box, vec::Vec};
+use core::any::Any;
 
 pub(crate) type Observer = Box<dyn FnMut(&Step<'_>) + Send>;
 
@@ -51,7 +52,7 @@ pub(crate) fn new(machine: &Machine) -> Result<Box<dyn Engine>, Error> {
 }
 
 /// An *activation* is one call from the host with the frames above it. A callback begins another.
-pub(crate) trait Engine: Send {
+pub(crate) trait Engine: Any + Send {
     /// Learns that the pointer with this slot, the next new one or an old one, now leads to
     /// `function`.
     fn bind(&mut self, _machine: &Machine, _slot: u32, _function: u32) {}
@@ -95,6 +96,15 @@ pub(crate) trait Engine: Send {
 
     /// Begins the first activation, with frames from a snapshot.
     fn restore(&mut self, machine: &mut Machine, frames: &CheckedFrames) -> Result<(), Error>;
+
+    /// An engine of this kind with no calls. It only holds those of a thread that is not running.
+    fn sibling(&self) -> Box<dyn Engine>;
+
+    /// Swaps its calls with those of a sibling. Neither may be in a callback.
+    fn exchange(&mut self, machine: &Machine, sibling: &mut dyn Engine) -> Result<(), Error>;
+
+    /// What its frames take of the host's memory.
+    fn frame_bytes(&self) -> u64;
 
     /// Has `observer` see each instruction, if this engine can.
     fn observe(&mut self, _observer: Observer) -> Option<()> {

@@ -25,7 +25,8 @@ impl<B: Backend> Fast<B> {
         frame - self.words[frame + LINK] as u32 as usize / 8
     }
 
-    /// Makes room for frames up to word `end`. They may take as much as the guest's memory may.
+    /// Makes room for frames up to word `end`. Those of all threads may take as much as the guest's
+    /// memory may.
     #[inline]
     pub(super) fn reserve(&mut self, machine: &Machine, end: usize) -> Result<(), TrapKind> {
         if end <= self.words.len() { Ok(()) } else { self.grow(machine, end) }
@@ -33,7 +34,7 @@ impl<B: Backend> Fast<B> {
 
     #[cold]
     fn grow(&mut self, machine: &Machine, end: usize) -> Result<(), TrapKind> {
-        let limit = usize::try_from(machine.options.max_memory / 8).unwrap_or(usize::MAX);
+        let limit = usize::try_from(machine.room_for_frames() / 8).unwrap_or(usize::MAX);
         let length = (end + end / 2).max(FIRST_CAPACITY).min(limit);
         if length < end || self.words.try_reserve_exact(length - self.words.len()).is_err() {
             return Err(TrapKind::CallDepth);

@@ -23,10 +23,11 @@ use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{Error, TrapKind};
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use code::{Code, code_of, routine, signature_key, translated};
 use context::{Outside, TableEntry};
-use core::{mem::MaybeUninit, ptr};
+use core::mem::{self, MaybeUninit};
+use core::{any::Any, ptr};
 use frames::{BASE_WORDS, NO_FUNCTION};
 use layout::{FIRST_ARGUMENT, LINK, RETURN_ADDRESS, link};
 
@@ -36,7 +37,7 @@ use layout::{FIRST_ARGUMENT, LINK, RETURN_ADDRESS, link};
 /// - Each frame's link names its function and leads to its caller's frame, and its return address
 ///   is that of a call or `setjmp` in that caller's code, or else a stub.
 /// - A frame that has been admitted has all the words that its code needs.
-/// - A frame that has begun to run holds a frame address that lies on the machine's stack.
+/// - A frame that has begun to run holds a frame address that lies on its thread's stack.
 /// - An address in a [`State`] belongs to the code of the innermost frame.
 ///
 /// The locals may hold anything.
@@ -269,5 +270,29 @@ impl<B: Backend> Engine for Fast<B> {
 
     fn restore(&mut self, machine: &mut Machine, frames: &CheckedFrames) -> Result<(), Error> {
         self.restore_frames(machine, frames)
+    }
+
+    fn sibling(&self) -> Box<dyn Engine> {
+        let (words, suspended, table) = Default::default();
+        Box::new(Fast { words, now: Position::default(), suspended, table, ..*self })
+    }
+
+    fn exchange(&mut self, machine: &Machine, sibling: &mut dyn Engine) -> Result<(), Error> {
+        let sibling: &mut Self = (sibling as &mut dyn Any).downcast_mut().expect("it is a sibling");
+        self.assert_serves(machine);
+        sibling.assert_serves(machine);
+        assert!(self.suspended.is_empty() && sibling.suspended.is_empty(), "there is no callback");
+        // One thread has given up the guard pages while the other was parked.
+        if self.backend.table() != sibling.backend.table() {
+            self.give_up_guards(machine)?;
+            sibling.give_up_guards(machine)?;
+        }
+        mem::swap(&mut self.words, &mut sibling.words);
+        mem::swap(&mut self.now, &mut sibling.now);
+        Ok(())
+    }
+
+    fn frame_bytes(&self) -> u64 {
+        8 * self.words.len() as u64
     }
 }

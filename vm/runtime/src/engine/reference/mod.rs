@@ -12,8 +12,9 @@ use crate::functions::Function;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
 use crate::{Error, TrapKind, Type, Value};
-use alloc::{collections::BTreeMap, sync::Arc, vec, vec::Vec};
+use alloc::{boxed::Box, collections::BTreeMap, sync::Arc, vec, vec::Vec};
 use core::fmt::{self, Display};
+use core::{any::Any, mem};
 use svc_bytecode::{Instr, display_instr};
 
 /// An instruction that is about to run, as an [observer](crate::Instance::observe) sees it.
@@ -111,7 +112,7 @@ impl Reference {
         self.calls.push(call);
         let options = &machine.options;
         let fits = self.calls.len() <= options.max_call_depth as usize
-            && self.locals_in_use * 8 <= options.max_memory;
+            && self.locals_in_use * 8 <= machine.room_for_frames();
         if fits { Ok(cost) } else { Err(TrapKind::CallDepth) }
     }
 
@@ -127,7 +128,7 @@ impl Reference {
             call.state = State::Waiting;
             return Err(Exit::Host(call.function));
         };
-        let arguments = core::mem::replace(&mut call.locals, vec![0; body.local_count()]);
+        let arguments = mem::replace(&mut call.locals, vec![0; body.local_count()]);
         for (position, local) in body.parameter_locals() {
             call.locals[local] = arguments[position];
         }
@@ -304,6 +305,23 @@ impl Engine for Reference {
             }
         }
         Ok(())
+    }
+
+    fn sibling(&self) -> Box<dyn Engine> {
+        Box::new(Reference::default())
+    }
+
+    /// Threads switch only where rule V8 leaves no operands.
+    fn exchange(&mut self, _: &Machine, sibling: &mut dyn Engine) -> Result<(), Error> {
+        let sibling: &mut Self = (sibling as &mut dyn Any).downcast_mut().expect("it is a sibling");
+        mem::swap(&mut self.calls, &mut sibling.calls);
+        mem::swap(&mut self.activations, &mut sibling.activations);
+        mem::swap(&mut self.locals_in_use, &mut sibling.locals_in_use);
+        Ok(())
+    }
+
+    fn frame_bytes(&self) -> u64 {
+        8 * self.locals_in_use + size_of_val(&self.calls[..]) as u64
     }
 
     fn observe(&mut self, observer: Observer) -> Option<()> {
