@@ -37,10 +37,11 @@ void *mmap(void *hint, size_t size, int protection, int flags, int descriptor, o
     (void)hint;
     int is_of_file = !(flags & MAP_ANONYMOUS);
     if (size == 0 || offset % PAGE != 0 || !(flags & (MAP_SHARED | MAP_PRIVATE))) return refuse(EINVAL);
-    if (flags & MAP_FIXED || protection & PROT_EXEC || (is_of_file && flags & MAP_SHARED)) {
-        __svm_note("mmap fails for a fixed address, for code and for a shared file");
+    if (flags & MAP_FIXED || protection & PROT_EXEC || (is_of_file && flags & MAP_SHARED && protection & PROT_WRITE)) {
+        __svm_note("mmap fails for a fixed address, for code and for writing to a shared file");
         return refuse(ENOTSUP);
     }
+    if (is_of_file && flags & MAP_SHARED) __svm_note("a shared mapping of a file is a copy, which does not show later changes");
     if (protection == PROT_NONE) __svm_note("mmap cannot protect memory: every mapping can be read and written");
     if (is_of_file && (fcntl(descriptor, F_GETFL) & O_ACCMODE) == O_WRONLY) return refuse(EACCES);
     size_t pages = (size - 1) / PAGE + 1;

@@ -14,6 +14,7 @@
 #define MAP_ANONYMOUS 32
 #define MAP_ANON MAP_ANONYMOUS
 #define MAP_NORESERVE 0x4000
+#define MAP_POPULATE 0x8000
 #define MAP_FAILED ((void *)-1)
 
 void *mmap(void *, size_t, int, int, int, off_t);
