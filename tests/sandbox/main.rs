@@ -1,6 +1,8 @@
 //! The VM as a sandbox: guests that misbehave, the embedding API, and what the C library promises.
 
 mod embedding;
+#[cfg(unix)]
+mod grants;
 mod guests;
 mod host_costs;
 mod library;
@@ -9,6 +11,8 @@ mod limits;
 mod paths;
 mod snapshots;
 mod threads;
+mod typed;
+mod waiting;
 
 use svc_libc::Libc;
 use svc_test_support::{Tools, tools};

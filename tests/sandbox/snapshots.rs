@@ -141,7 +141,7 @@ fn what_cannot_be_saved_or_restored_is_refused_by_name() {
     let newer = [&saved[..4], &[9, 0], &saved[6..]].concat();
     assert_eq!(
         refusal(&newer, &module),
-        "the snapshot has version 9, but this svm reads version 1"
+        "the snapshot has version 9, but this svm reads up to version 2"
     );
 }
 

@@ -134,11 +134,11 @@ fn threads_outlive_a_call_that_returns_but_not_one_that_fails() {
         assert_eq!([5, 4].map(|number| guest.call::<i32>("ask", (number,)).unwrap()), [20, 25]);
         let failure = trap(guest.call::<i32>("ask", (0,)));
         assert_eq!((failure.kind(), failure.backtrace().thread()), (TrapKind::DivisionByZero, 2));
-        assert_eq!(trap(guest.call::<i32>("ask", (1,))).kind(), TrapKind::Deadlock);
         guest.call::<i32>("start", ()).unwrap();
         assert_eq!(guest.call::<i32>("ask", (1,)).unwrap(), 100);
         let message = trap(guest.call::<i32>("by_way_of_host", ())).to_string();
         assert_eq!(message, "a thread cannot wait in a callback from the host");
+        assert_eq!(trap(guest.call::<i32>("ask", (1,))).kind(), TrapKind::Deadlock);
     }
 }
 

@@ -54,6 +54,9 @@ pub fn run(mut arguments: Arguments, flags: GccFlags) -> Result<ExitCode> {
     if arguments.sandbox.fuel.is_some() {
         refuse("the debugger takes no `--fuel`: Ctrl-C stops a program");
     }
+    if arguments.sandbox.timeout.is_some() {
+        refuse("the debugger takes no `--timeout`: Ctrl-C stops a program");
+    }
     arguments.sandbox.folders.insert(0, ".".into());
     // Evaluating an expression needs the stack that the front end does.
     let work = || {

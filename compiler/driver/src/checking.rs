@@ -4,9 +4,9 @@ use svc_bytecode::INITIALIZER;
 use svc_check::protocol::PAUSE_FUNCTION;
 use svc_check::{Kind, Kinds};
 use svc_instrument::{Foreign, Instrumenter, Options, Surroundings};
-use svc_ir::Module;
+use svc_ir::{IMPORT_PREFIX, Module};
 
-use crate::{Build, FlagError, Result};
+use crate::{Build, FlagError, Result, interface};
 
 /// What `--check` and `--no-check` have said.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +77,7 @@ impl Build {
     ) -> Result<()> {
         let foreign = |name: &str| match svc_libc::toolchain::host_signature(name) {
             _ if is_earlier(name) => None,
+            _ if name.starts_with(IMPORT_PREFIX) => Some(Foreign::Import),
             _ if self.settings.imports.iter().any(|import| import == name) => Some(Foreign::Import),
             Some(signature) if svc_libc::toolchain::is_variadic(name) => {
                 Some(Foreign::Library { named: Some(signature.params.len() as u32 - 1) })
@@ -98,6 +99,7 @@ impl Build {
             .imports
             .iter()
             .cloned()
+            .chain(interface::named_with(module, IMPORT_PREFIX))
             .chain(pause.map(|_| PAUSE_FUNCTION.to_owned()))
             .collect()
     }

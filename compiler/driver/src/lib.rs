@@ -25,6 +25,7 @@ mod complaints;
 mod coverage;
 mod flags;
 mod input;
+mod interface;
 mod joining;
 mod libc;
 mod libraries;

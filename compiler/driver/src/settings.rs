@@ -94,6 +94,9 @@ impl Settings {
         (code.marks_checks, code.marks_statements) =
             (self.checking.is_on(), self.checking.is_for_debugger);
         code.describes_variables = (is_native && is_described) || code.marks_checks;
+        if !is_native && !self.strip {
+            code.described_names = [&self.exports[..], &self.imports].concat();
+        }
     }
 
     /// Whether the command has `-g` without optimization.

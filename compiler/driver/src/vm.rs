@@ -2,12 +2,12 @@
 
 use svc_bytecode::{ENTRY_POINT, INITIALIZER};
 use svc_check::layout::STATE_SYMBOL;
-use svc_ir::{Body, Linkage, Module};
+use svc_ir::{Body, EXPORT_PREFIX, IMPORT_PREFIX, Linkage, Module};
 use svc_stack::HostFunction;
 
 use crate::link::Linked;
 use crate::{
-    Build, Error, Input, Result, has_several_sources, is_large, on_compiler_threads,
+    Build, Error, Input, Result, has_several_sources, interface, is_large, on_compiler_threads,
     on_enough_threads,
 };
 
@@ -18,18 +18,26 @@ const STARTUP_SECTIONS: &[&str] =
 impl Build {
     /// The bytes of a bytecode file.
     pub fn bytecode(&self, inputs: &[Input]) -> Result<Vec<u8>> {
-        let module = on_enough_threads(has_several_sources(inputs), || {
+        let (module, interface) = on_enough_threads(has_several_sources(inputs), || {
             let wanted = [&self.settings.exports[..], &[MAIN.to_owned()]].concat();
             let linked = self.link(inputs, &wanted)?;
             self.check_vm_linker_options(inputs, &linked.linker)?;
-            if self.settings.exports.is_empty() && !linked.linker.defines(MAIN) {
+            let mut exports = self.settings.exports.clone();
+            exports.extend(interface::named_with(linked.linker.module(), EXPORT_PREFIX));
+            if exports.is_empty() && !linked.linker.defines(MAIN) {
                 return Err(Error::NoMain);
             }
-            let (module, exports) = self.whole_program(linked, self.settings.exports.clone())?;
+            let shown = [&exports[..], &self.imports(linked.linker.module())].concat();
+            let interface = interface::describe(linked.linker.module(), &shown);
+            let (module, exports) = self.whole_program(linked, exports)?;
             let imports = self.imports(&module);
-            self.compile_for_vm(module, &exports, &imports)
+            Ok((self.compile_for_vm(module, &exports, &imports)?, interface))
         })?;
-        self.timed("encode", || encode(&module))
+        let file = self.timed("encode", || encode(&module))?;
+        if self.settings.strip || interface.symbols.is_empty() {
+            return Ok(file);
+        }
+        Ok(svc_bytecode::add_interface(file, &interface.encode()))
     }
 
     /// A module that keeps every external symbol, and leaves what is undefined to its host.
@@ -99,8 +107,9 @@ impl Build {
         });
         // An object that was compiled with `--check` asks for it too.
         if self.settings.checking.is_on() || svc_instrument::has_marks(&module) {
-            let is_open =
-                exports.iter().any(|name| name != ENTRY_POINT) || !self.settings.imports.is_empty();
+            let is_open = exports.iter().any(|name| name != ENTRY_POINT)
+                || !self.settings.imports.is_empty()
+                || interface::named_with(&module, IMPORT_PREFIX).next().is_some();
             self.instrument(
                 &mut self.settings.checking.instrumenter(is_open, false),
                 &mut module,
@@ -136,6 +145,7 @@ impl Build {
         let generate =
             || on_enough_threads(is_large(&module), || svc_stack::compile(module, &options));
         let mut compiled = self.timed("code generation", generate)?;
+        interface::use_host_names(&mut compiled);
         if self.settings.strip {
             compiled.strip();
         }

@@ -22,7 +22,7 @@ const KNOWN: [(Support, &str); 4] = [
     (
         Support::Obeyed,
         "alias aligned always_inline cleanup cold common constructor copy deprecated destructor \
-         error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
+         export_name import_name error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
          no_instrument_function no_stack_protector nocommon nodiscard noinline noipa noreturn \
          _Noreturn optimize optnone packed retain returns_twice section stack_protect symver \
          tls_model transparent_union unavailable uninitialized unused used vector_size visibility \
@@ -127,5 +127,7 @@ attributes! {
         warning: Symbol,
         resolver: Symbol,
         versions: Symbol,
+        export_name: Symbol,
+        import_name: Symbol,
     }
 }

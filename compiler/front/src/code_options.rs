@@ -16,6 +16,8 @@ pub struct CodeOptions {
     pub aim: Aim,
     /// Whether the quadruples describe variables and types, for a debugger.
     pub describes_variables: bool,
+    /// The functions and variables whose types are described even so, for a host of the VM.
+    pub described_names: Vec<String>,
     /// Whether they have the marks that checked mode needs. That implies the descriptions.
     pub marks_checks: bool,
     /// Whether they also mark where each statement begins.

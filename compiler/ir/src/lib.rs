@@ -43,7 +43,10 @@ pub use func::{Attributes, Effort, Func, Inlining, Loc, Protector, Scope, ScopeD
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};
 pub use lists::Lists;
-pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, TlsModel, Visibility};
+pub use module::{
+    Body, Content, Data, EXPORT_PREFIX, IMPORT_PREFIX, Linkage, Module, Piece, Symbol, TlsModel,
+    Visibility,
+};
 pub use operand::{Operand, Slot, Sym, Temp};
 pub use operator::{BinOp, Cond, Test, UnOp};
 pub use quad::{Access, Asm, AsmOperand, Call, Mode, Op, Quad, Select, VaArg, matched_output};

@@ -19,6 +19,10 @@ pub struct Module {
     pub types: Arena<SourceType, TypeData>,
 }
 
+/// For the VM, a symbol whose name starts so is exported or imported under the rest of that name.
+pub const EXPORT_PREFIX: &str = "__svm_export.";
+pub const IMPORT_PREFIX: &str = "__svm_import.";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Symbol {
     /// Unique in its module. Names that the compiler makes up contain a dot: `str.1`, `counter.2`.
@@ -33,7 +37,7 @@ pub struct Symbol {
     /// Kept, if it is emitted at all, even by a linker that drops unused sections.
     pub retained: bool,
     pub section: Option<String>,
-    /// Present under `-g`, for a definition.
+    /// Present for a definition under `-g`, and for what a VM module exports or imports.
     pub declaration: Option<Box<Declaration>>,
     pub body: Body,
 }

@@ -1,3 +1,5 @@
+// targets: vm x86_64
+// The glibc for RISC-V that the tests use has none of the modules that iconv loads.
 /* iconv, internet addresses, widths, versions and the other small conversions. */
 #define _GNU_SOURCE
 #include "digest.h"

@@ -7,6 +7,7 @@
 //! engines know nothing of it. None of it is trusted: a module that forges it only misleads itself.
 //!
 //! - `layout`, `protocol` and `description` are what the compiler and this crate agree on.
+//!   `interface` lends the description's types to any module with exports, checked or not.
 //! - `view` reads and writes the guest's memory, and `objects` the table of its objects there.
 //! - `access` judges a use of a pointer, and `leaks` finds the blocks that nothing points to.
 //!   `races` finds the accesses of two threads that nothing orders.
@@ -22,6 +23,7 @@ pub mod description;
 mod explain;
 mod fault;
 mod frames;
+mod interface;
 mod kinds;
 pub mod layout;
 mod leaks;
@@ -38,6 +40,7 @@ pub use description::Description;
 pub use explain::explain;
 pub use fault::Fault;
 pub use frames::{Activation, Value};
+pub use interface::Interface;
 pub use kinds::{Kind, Kinds};
 pub use objects::{Entry, Storage, address_of, tag_of};
 pub use report::{Frame, Location, Note, Report, Variable};

@@ -16,10 +16,11 @@ use std::env;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
-use svc_libc::{ENTRY_POINT, Libc};
+use std::time::Duration;
+use svc_libc::{ENTRY_POINT, FolderOptions, Libc};
 use svm::{EngineKind, Error, Instance, Module, Options};
 
 /// The status of a process that has aborted.
@@ -57,15 +58,21 @@ pub struct Sandbox {
     /// Trap after about this many instructions, as in 500000 or 20M
     #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1000))]
     pub fuel: Option<u64>,
+    /// Trap after this much time, as in 2 or 0.5
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
     /// Cap the program's memory, at 4G at most
     #[arg(long, value_name = "BYTES", default_value = "2G", value_parser = memory_size)]
     memory: u64,
     /// The size of the program's stack
     #[arg(long, value_name = "BYTES", default_value = "8M", value_parser = memory_size)]
     stack: u64,
-    /// Grant a folder; the first is the program's working folder
-    #[arg(long = "dir", value_name = "PATH")]
+    /// Grant a folder, perhaps under another name; the first is the program's working folder
+    #[arg(long = "dir", value_name = "PATH[::NAME]")]
     pub folders: Vec<PathBuf>,
+    /// Grant a folder for reading only
+    #[arg(long = "dir-ro", value_name = "PATH[::NAME]")]
+    read_only_folders: Vec<PathBuf>,
     /// Set an environment variable, or with NAME alone pass on your own
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
@@ -103,6 +110,23 @@ fn memory_size(text: &str) -> Result<u64, String> {
         .and_then(|bytes| if bytes <= 4 << 30 { Ok(bytes) } else { Err("the limit is 4G".into()) })
 }
 
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds")
+}
+
+/// Grants what `--dir` names. A folder whose own path has `::` in it keeps that name.
+fn grant(libc: Libc, argument: &Path, options: FolderOptions) -> Result<Libc> {
+    let renamed =
+        argument.to_str().filter(|_| !argument.exists()).and_then(|text| text.rsplit_once("::"));
+    let (path, options) = match renamed {
+        Some((path, name)) => (Path::new(path), options.named(name)),
+        None => (argument, options),
+    };
+    libc.folder_with(path, &options)
+        .with_context(|| format!("cannot grant the folder {}", path.display()))
+}
+
 /// Nothing more can be done if standard error is closed.
 pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
@@ -122,6 +146,7 @@ impl Sandbox {
             .stack_size(self.stack)
             .schedule_seed(self.seed.unwrap_or(0))
             .guard_pages(!self.no_guard_pages);
+        let options = self.timeout.into_iter().fold(options, Options::timeout);
         self.fuel.into_iter().fold(options, Options::fuel)
     }
 
@@ -143,9 +168,10 @@ impl Sandbox {
             }
         }
         for folder in &self.folders {
-            libc = libc
-                .folder(folder)
-                .with_context(|| format!("cannot grant the folder {}", folder.display()))?;
+            libc = grant(libc, folder, FolderOptions::default())?;
+        }
+        for folder in &self.read_only_folders {
+            libc = grant(libc, folder, FolderOptions::default().read_only())?;
         }
         Ok(libc.on_first_refusal(move |path| {
             tell(format_args!(
@@ -177,7 +203,7 @@ impl RunOptions {
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }
-        if self.sandbox.fuel.is_none() {
+        if self.sandbox.fuel.is_none() && self.sandbox.timeout.is_none() {
             limits = limits.unmetered();
         }
         let mut instance = Instance::new(module, &svc_libc::imports_for(module), libc, &limits)?;

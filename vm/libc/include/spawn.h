@@ -2,8 +2,9 @@
 #ifndef __SVM_SPAWN_H
 #define __SVM_SPAWN_H
 
-#include <signal.h>
 #include <sys/types.h>
+
+typedef unsigned sigset_t;
 
 typedef struct {
     int __unused;

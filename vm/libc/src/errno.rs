@@ -23,6 +23,7 @@ impl Errno {
     pub const ENOTTY: Errno = Errno(25);
     pub const ENOSPC: Errno = Errno(28);
     pub const ESPIPE: Errno = Errno(29);
+    pub const EROFS: Errno = Errno(30);
     pub const EPIPE: Errno = Errno(32);
     pub const EDOM: Errno = Errno(33);
     pub const ERANGE: Errno = Errno(34);
@@ -32,6 +33,7 @@ impl Errno {
     pub const ELOOP: Errno = Errno(40);
     pub const EOVERFLOW: Errno = Errno(75);
     pub const EILSEQ: Errno = Errno(84);
+    pub const EDQUOT: Errno = Errno(122);
 
     /// What to say when this error has kept buffered output from being written.
     pub fn lost_output(self) -> String {

@@ -3,11 +3,16 @@
 use crate::Libc;
 use crate::errno::Errno;
 use crate::files::Folders;
+use crate::guest::Outcome;
 use crate::process::SignalAction;
-use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
+use alloc::collections::{BTreeMap, VecDeque};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 #[cfg(feature = "std")]
-use std::{fs::File, io, sync::Arc};
+use {
+    crate::deadline::BackgroundInput,
+    std::{fs::File, io, path::PathBuf, sync::Arc},
+};
 
 /// Where standard input comes from.
 pub enum Input {
@@ -16,6 +21,8 @@ pub enum Input {
     Reader(Box<dyn io::Read + Send>),
     #[cfg(feature = "std")]
     Inherited,
+    #[cfg(feature = "std")]
+    Background(BackgroundInput),
 }
 
 /// Where standard output or standard error goes.
@@ -59,7 +66,12 @@ pub struct Grants {
     /// It takes the place of `randomness`, and of the readings of `clock`.
     pub seed: Option<u64>,
     pub folders: Folders,
+    /// The files in the host's memory, by their names.
+    pub files: BTreeMap<String, Vec<u8>>,
     pub buffer_limit: u64,
+    /// How many more bytes may go to the standard outputs.
+    pub output_left: u64,
+    pub open_file_limit: usize,
     pub on_signal_action: Option<Box<dyn FnMut(i32, SignalAction) + Send>>,
 }
 
@@ -77,7 +89,10 @@ impl Default for Grants {
             randomness: None,
             seed: None,
             folders: Folders::default(),
+            files: BTreeMap::new(),
             buffer_limit: 16 << 20,
+            output_left: u64::MAX,
+            open_file_limit: usize::MAX,
             on_signal_action: None,
         }
     }
@@ -151,6 +166,35 @@ impl Libc {
         self
     }
 
+    /// Ends the guest with [`Fault::OutputLimit`](crate::Fault::OutputLimit) when it would write more
+    /// than this to standard output and error together, from now on. What fits is written.
+    pub fn output_limit(mut self, bytes: u64) -> Libc {
+        self.grants.output_left = bytes;
+        self
+    }
+
+    /// Caps what the guest writes in its folders from now on. Beyond that, calls fail with
+    /// `EDQUOT`. Each new name counts as 4,096 bytes, and removing a file gives nothing back.
+    #[cfg(feature = "std")]
+    pub fn write_limit(mut self, bytes: u64) -> Libc {
+        self.grants.folders.writing_left = Some(bytes);
+        self
+    }
+
+    /// Caps how many of the host's files the guest has open at once. Beyond that, opening fails with
+    /// `EMFILE`. It never has more than 256.
+    pub fn open_file_limit(mut self, files: usize) -> Libc {
+        self.grants.open_file_limit = files;
+        self
+    }
+
+    /// Grants a read-only file in memory, which the guest opens by exactly this path, or by that
+    /// after `./`. It is in no folder's listing. While it is open, it counts as a `tmpfile`.
+    pub fn file(mut self, path: &str, contents: impl Into<Vec<u8>>) -> Libc {
+        self.grants.files.insert(path.trim_start_matches("./").into(), contents.into());
+        self
+    }
+
     /// Has `notify` told what the guest does about each signal, by Linux's number. This serves
     /// svc's own commands, and is not part of the API.
     #[doc(hidden)]
@@ -180,6 +224,28 @@ impl Libc {
     pub fn seed(mut self, seed: u64) -> Libc {
         self.grants.seed = Some(seed);
         self
+    }
+}
+
+/// How a folder is granted: start from `FolderOptions::default()` and chain the changes.
+#[cfg(feature = "std")]
+#[derive(Clone, Debug, Default)]
+pub struct FolderOptions {
+    pub(crate) is_read_only: bool,
+    pub(crate) name: Option<PathBuf>,
+}
+
+#[cfg(feature = "std")]
+impl FolderOptions {
+    /// Makes every change in the folder fail with `EROFS`.
+    pub fn read_only(self) -> Self {
+        FolderOptions { is_read_only: true, ..self }
+    }
+
+    /// Shows the folder under this path alone, so that the guest does not learn its real one. A
+    /// relative name also works from `/`.
+    pub fn named(self, name: impl Into<PathBuf>) -> Self {
+        FolderOptions { name: Some(name.into()), ..self }
     }
 }
 
@@ -251,8 +317,18 @@ impl Libc {
 
     /// Grants a folder and all below it. The guest reaches it by this path or by the absolute one,
     /// and the first folder granted is also its working folder. No `..` or symbolic link leads out.
-    pub fn folder(mut self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
-        self.grants.folders.grant(path.as_ref())?;
+    pub fn folder(self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
+        self.folder_with(path, &FolderOptions::default())
+    }
+
+    /// Like [`folder`](Self::folder), but read-only or under another name. Where granted folders
+    /// lie within one another, the innermost decides what the guest may do.
+    pub fn folder_with(
+        mut self,
+        path: impl AsRef<std::path::Path>,
+        options: &FolderOptions,
+    ) -> io::Result<Libc> {
+        self.grants.folders.grant(path.as_ref(), options)?;
         Ok(self)
     }
 
@@ -266,6 +342,23 @@ impl Libc {
     }
 }
 
+impl Libc {
+    pub(crate) fn read_input(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Outcome<usize> {
+        let input = &mut self.grants.input;
+        #[cfg(feature = "std")]
+        {
+            if self.deadline.is_some() && matches!(input, Input::Reader(_) | Input::Inherited) {
+                let blocking = core::mem::replace(input, Input::Bytes(VecDeque::new()));
+                *input = Input::Background(BackgroundInput::new(blocking)?);
+            }
+            if let Input::Background(input) = input {
+                return input.read(buffer, reads_ahead, self.deadline);
+            }
+        }
+        Ok(input.read_at_once(buffer, reads_ahead)?)
+    }
+}
+
 impl Input {
     /// To read ahead, it takes no more than a line of the host's own input, and leaves the rest to
     /// the host.
@@ -273,7 +366,7 @@ impl Input {
         not(feature = "std"),
         expect(unused_variables, reason = "there is no input to inherit")
     )]
-    pub fn read(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
+    pub fn read_at_once(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
         match self {
             Input::Bytes(bytes) => {
                 let count = bytes.len().min(buffer.len());
@@ -284,6 +377,8 @@ impl Input {
             }
             #[cfg(feature = "std")]
             Input::Reader(reader) => Ok(reader.read(buffer)?),
+            #[cfg(feature = "std")]
+            Input::Background(_) => unreachable!("`read_input` serves it"),
             #[cfg(feature = "std")]
             Input::Inherited if !reads_ahead => Ok(io::Read::read(&mut io::stdin(), buffer)?),
             #[cfg(feature = "std")]

@@ -24,6 +24,9 @@ pub enum Fault {
     /// The guest raised a signal for which it has no handler.
     #[error("signal {0} was raised")]
     Signal(i32),
+    /// The guest has written all that its [limit](Libc::output_limit) allows.
+    #[error("too much output")]
+    OutputLimit,
 }
 
 pub enum Failure {

@@ -21,7 +21,8 @@
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
 //! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, `threads`, and `stdio`,
-//! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
+//! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach,
+//! and `deadline` keeps it from waiting too long.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
 
@@ -35,6 +36,8 @@ extern crate std;
 mod calendar;
 mod chance;
 mod checked;
+#[cfg(feature = "std")]
+mod deadline;
 mod errno;
 mod files;
 mod grants;
@@ -51,6 +54,8 @@ mod table;
 mod threads;
 mod unicode;
 
+#[cfg(feature = "std")]
+pub use grants::FolderOptions;
 pub use guest::Fault;
 pub use state::Libc;
 pub use table::{imports, imports_for};

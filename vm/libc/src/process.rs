@@ -155,6 +155,11 @@ fn __svm_sleep(guest: &mut Guest<'_>, nanoseconds: u64) -> Outcome<i32> {
         guest.fuel += FUEL_PER_WAKING;
         guest.libc.progress.pass(duration.as_nanos() as u64);
         if let Some(sleep) = sleep {
+            #[cfg(feature = "std")]
+            if crate::deadline::time_left(guest.libc.deadline) < duration {
+                sleep(crate::deadline::time_left(guest.libc.deadline));
+                return Err(svm::TrapKind::TimedOut.into());
+            }
             sleep(duration);
         }
     }

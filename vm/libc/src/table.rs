@@ -41,6 +41,10 @@ impl Table {
         function: F,
     ) {
         let run = move |libc: &mut Libc, call: &mut LeafCall<'_>| {
+            #[cfg(feature = "std")]
+            {
+                libc.deadline = call.deadline();
+            }
             let mut guest = Guest { memory: call.memory, libc, fuel: FUEL_PER_CALL };
             let result = match function.call(&mut guest, call.arguments) {
                 Ok(word) => Ok(word),

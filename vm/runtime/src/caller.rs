@@ -19,7 +19,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 /// The most fuel that an engine burns between two looks at the interrupt flag: about a
 /// millisecond's.
-const FUEL_SLICE: i64 = 1 << 21;
+pub(crate) const FUEL_SLICE: i64 = 1 << 21;
 /// Each callback uses the host's own stack, unlike calls within the guest.
 const MAX_NESTED_CALLBACKS: u32 = 64;
 
@@ -64,6 +64,13 @@ impl<T> Caller<'_, T> {
     #[inline]
     pub fn charge(&mut self, fuel: u64) {
         self.machine.charge(fuel);
+    }
+
+    /// When the guest's call [runs out of time](crate::Options::timeout). A function that waits
+    /// should not wait beyond it.
+    #[cfg(feature = "std")]
+    pub fn deadline(&self) -> Option<std::time::Instant> {
+        self.machine.watch.deadline.0
     }
 
     /// A pointer to an exported function.
@@ -140,6 +147,12 @@ impl<T> Caller<'_, T> {
     #[inline(always)]
     fn drive(&mut self, mut value: u64) -> Result<Outcome, Error> {
         loop {
+            if self.machine.watch.is_active {
+                let fuel_used = self.machine.fuel_used();
+                if let Some(pause) = self.machine.watch.look(fuel_used, self.callbacks == 0)? {
+                    return Ok(Outcome::Paused(pause, value));
+                }
+            }
             if self.machine.fuel < 0 {
                 return Ok(Outcome::Paused(Pause::OutOfFuel, value));
             }
@@ -207,6 +220,7 @@ impl<T> Caller<'_, T> {
                     arguments: self.engine.arguments(),
                     fuel: 0,
                     is_leaf: true,
+                    deadline: &self.machine.watch.deadline,
                 };
                 let (result, fuel) = (host(self.state, &mut call), call.fuel);
                 self.machine.charge(fuel);
@@ -217,7 +231,7 @@ impl<T> Caller<'_, T> {
 
     /// Gives a new trap the backtrace of this moment. One from a callback has its own already.
     #[cold]
-    fn located(&self, error: Error) -> Error {
+    pub(crate) fn located(&self, error: Error) -> Error {
         let mut trap = match error {
             Error::Trap(trap) => trap,
             // Only the driver can pause a guest; a host function may be passing on another
@@ -291,7 +305,9 @@ impl<T> Hosts for HostSide<'_, T> {
         };
         let state = &mut *self.state;
         let result = host(&mut Caller { machine, engine, hosts, interrupted, state, callbacks });
-        let has_news = machine.threads.as_ref().is_some_and(|threads| threads.has_news);
+        // A host function may take any time, so a call that is watched is looked at after each.
+        let has_news = machine.watch.is_active
+            || machine.threads.as_ref().is_some_and(|threads| threads.has_news);
         (result, machine.fuel >= 0 && !has_news && !interrupted.load(Ordering::Relaxed))
     }
 }

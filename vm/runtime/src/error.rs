@@ -23,6 +23,9 @@ pub enum Error {
     /// A function was imported or called with types other than its own.
     #[error(transparent)]
     Signature(Box<SignatureMismatch>),
+    /// A Rust type does not agree with the module's C type, for the reason given.
+    #[error("{0}")]
+    Layout(Box<str>),
     /// Static data and the stack do not fit in the memory allowed, or the host has no more.
     #[error("cannot have the {0} bytes of memory that static data and the stack need")]
     Memory(u64),
@@ -111,6 +114,9 @@ pub enum Pause {
     /// Its [`InterruptHandle`](crate::InterruptHandle) was used.
     #[error("interrupted")]
     Interrupted,
+    /// A host function has [suspended](crate::Caller::suspend) it, and has yet to answer.
+    #[error("waiting for the host")]
+    Suspended,
 }
 
 /// A fault that ended a call, and where it happened.
@@ -215,4 +221,10 @@ pub enum TrapKind {
     /// Every thread waits for another. The backtrace shows them all.
     #[error("deadlock: every thread waits, and none is left to wake it")]
     Deadlock,
+    /// The call has taken longer than its options allow.
+    #[error("out of time")]
+    TimedOut,
+    /// The call's [`CancelHandle`](crate::CancelHandle) was used.
+    #[error("cancelled")]
+    Cancelled,
 }

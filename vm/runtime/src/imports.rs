@@ -1,6 +1,7 @@
 //! The functions that a host offers to guests.
 
 use crate::value::for_each_arity;
+use crate::watch::Deadline;
 use crate::{Caller, Error, GuestResult, GuestValue, Memory, Module, Signature, Value};
 use alloc::{borrow::Cow, collections::BTreeMap, sync::Arc, vec, vec::Vec};
 use core::fmt;
@@ -35,6 +36,18 @@ pub struct LeafCall<'a> {
     pub fuel: u64,
     /// Cleared if the import turns out to be of the general kind, and so has not been called.
     pub(crate) is_leaf: bool,
+    #[cfg_attr(not(feature = "std"), expect(dead_code, reason = "there is no clock"))]
+    pub(crate) deadline: &'a Deadline,
+}
+
+#[cfg(feature = "std")]
+impl LeafCall<'_> {
+    /// When the guest's call [runs out of time](crate::Options::timeout). A function that waits
+    /// should not wait beyond it.
+    #[inline]
+    pub fn deadline(&self) -> Option<std::time::Instant> {
+        self.deadline.0
+    }
 }
 
 /// Rust functions by the names that modules import them under. `T` is the state that each instance

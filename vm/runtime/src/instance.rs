@@ -124,6 +124,11 @@ impl<T> Instance<T> {
 
     /// Continues the call that is paused. `R` must be its result type.
     pub fn resume<R: GuestResult>(&mut self) -> Result<R, Error> {
+        if self.is_suspended() {
+            return Err(Error::Unsupported(
+                "the paused call still waits for a host function's answer",
+            ));
+        }
         let call = self.call.as_mut().filter(|call| call.pending.is_some());
         let call = call.ok_or(Error::Unsupported("there is no paused call to resume"))?;
         if call.result != R::RESULT {
@@ -131,6 +136,7 @@ impl<T> Instance<T> {
         }
         let pending = call.pending.take().unwrap_or_default();
         self.stopped_at = None;
+        self.machine.watch.begin(&self.machine.options);
         let outcome = self.caller().proceed(pending);
         self.conclude(outcome).map(R::from_result)
     }
@@ -251,13 +257,13 @@ impl<T> Instance<T> {
         Ok(())
     }
 
-    fn caller(&mut self) -> Caller<'_, T> {
+    pub(crate) fn caller(&mut self) -> Caller<'_, T> {
         let Instance { machine, engine, hosts, interrupted, state, .. } = self;
         Caller { machine, engine: &mut **engine, hosts, interrupted, state, callbacks: 0 }
     }
 
     #[inline(always)]
-    fn start(
+    pub(crate) fn start(
         &mut self,
         function: u32,
         arguments: &[u64],
@@ -269,6 +275,7 @@ impl<T> Instance<T> {
         }
         self.call =
             Some(Call { result, stack_pointer: self.machine.stack().pointer, pending: None });
+        self.machine.watch.begin(&self.machine.options);
         let outcome = self.caller().start(function, arguments);
         self.conclude(outcome)
     }
@@ -286,6 +293,13 @@ impl<T> Instance<T> {
                 Ok(word)
             }
         }
+    }
+
+    /// Ends the paused call as if the host function that it waits for had failed.
+    pub(crate) fn fail_with(&mut self, error: Error) -> Error {
+        let error = self.caller().located(error);
+        self.fail();
+        error
     }
 
     #[cold]
@@ -313,7 +327,7 @@ impl<T> Instance<T> {
 
     /// Drops a call that has not returned, and with it the threads, which it may have left waiting.
     #[inline]
-    fn end_call(&mut self) {
+    pub(crate) fn end_call(&mut self) {
         if self.call.is_some() {
             self.end_other_threads();
             self.leave_call();
@@ -324,6 +338,7 @@ impl<T> Instance<T> {
     fn leave_call(&mut self) {
         if let Some(call) = self.call.take() {
             self.engine.reset();
+            self.machine.watch.end();
             self.machine.release_fuel();
             self.machine.put_back_stack_pointer(call.stack_pointer);
         }

@@ -33,6 +33,10 @@
 // - `engine` holds the three engines; `docs/engine.md` describes them. With `region`, they are the
 //   only unsafe code.
 // - `threads` has the call stacks that are not running, and decides whose turn it is.
+// - `watch` ends a call at its deadline or when it is cancelled, and `suspension` lets it wait for
+//   its host.
+// - `typed` has structs, pointers and functions with their Rust types, which `interface` compares
+//   with the module's C types.
 // - `checked` follows the pointers of a module that was built with `--check`, and has its traps
 //   explained.
 // - `snapshot` saves and restores an instance. `value`, `error` and `backtrace` are what passes
@@ -53,6 +57,7 @@ mod error;
 mod functions;
 mod imports;
 mod instance;
+mod interface;
 mod jump_buffer;
 mod machine;
 mod memory;
@@ -60,8 +65,11 @@ mod module;
 mod options;
 mod region;
 mod snapshot;
+mod suspension;
 mod threads;
+mod typed;
 mod value;
+mod watch;
 
 pub use backtrace::{Backtrace, BacktraceFrame};
 pub use caller::Caller;
@@ -72,6 +80,8 @@ pub use engine::{Jit, MachineCode};
 pub use error::{Error, LoadError, Pause, SignatureMismatch, Trap, TrapKind};
 pub use imports::{HostFunction, Imports, LeafCall};
 pub use instance::{Instance, InterruptHandle};
+#[doc(hidden)]
+pub use interface::{Field, Shape};
 pub use memory::Memory;
 pub use module::Module;
 pub use options::{EngineKind, Options};
@@ -79,7 +89,9 @@ pub use snapshot::HostState;
 #[doc(hidden)]
 pub use snapshot::Moment;
 pub use svc_bytecode::{Signature, Type};
+pub use typed::{Function, GuestType, Parameters, Pointer, Returned, Slice};
 pub use value::{Arguments, Callee, FunctionPointer, GuestResult, GuestValue, Value};
+pub use watch::CancelHandle;
 
 /// What [`Trap::report`] says of a module that was built with `--check`.
 pub mod check {

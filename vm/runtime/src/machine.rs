@@ -3,6 +3,7 @@
 use crate::checked::{self, Checked};
 use crate::functions::Functions;
 use crate::threads::{START_FUNCTION, Threads};
+use crate::watch::Watch;
 use crate::{Error, Memory, Module, Options, TrapKind};
 use alloc::boxed::Box;
 use serde::{Deserialize, Serialize};
@@ -34,6 +35,7 @@ pub(crate) struct Machine {
     /// The last number given to a frame that called `setjmp`.
     pub last_serial: u64,
     pub options: Options,
+    pub watch: Watch,
     pub threads: Option<Box<Threads>>,
     /// What the frames of the threads that are not running take of the host's memory.
     pub parked_bytes: u64,
@@ -115,6 +117,7 @@ impl Machine {
             fuel_granted: 0,
             last_serial: 0,
             options: options.clone(),
+            watch: Watch::default(),
             threads: None,
             parked_bytes: 0,
         };

@@ -37,6 +37,8 @@ pub struct Options {
     pub(crate) guard_pages: bool,
     pub(crate) is_metered: bool,
     pub(crate) schedule_seed: u64,
+    #[cfg(feature = "std")]
+    pub(crate) timeout: Option<core::time::Duration>,
 }
 
 impl Default for Options {
@@ -50,6 +52,8 @@ impl Default for Options {
             guard_pages: true,
             is_metered: true,
             schedule_seed: 0,
+            #[cfg(feature = "std")]
+            timeout: None,
         }
     }
 }
@@ -63,6 +67,13 @@ impl Options {
     /// Pauses the guest once it has run about this many instructions. The default is no limit.
     pub fn fuel(self, fuel: u64) -> Self {
         Options { fuel: Some(fuel), ..self }
+    }
+
+    /// Ends each call with [`TrapKind::TimedOut`](crate::TrapKind::TimedOut) once this much time has
+    /// passed since it began, its pauses included. The default is no limit.
+    #[cfg(feature = "std")]
+    pub fn timeout(self, timeout: core::time::Duration) -> Self {
+        Options { timeout: Some(timeout), ..self }
     }
 
     /// Caps the guest's memory, its stack included, at 4 GiB at most. The default is 2 GiB. The

@@ -4,6 +4,7 @@
 use crate::engine::{CheckedFrames, Frame};
 use crate::instance::Call;
 use crate::machine::{GuestStack, Machine};
+use crate::suspension::Awaited;
 use crate::threads::SavedThreads;
 use crate::{Error, Imports, Instance, Memory, Module, Options, Type};
 use alloc::{format, sync::Arc, vec::Vec};
@@ -12,10 +13,10 @@ use svc_bytecode::NULL_PAGE_SIZE;
 use xxhash_rust::xxh64::xxh64;
 
 const MAGIC: [u8; 4] = *b"\0svs";
-/// The [`Contents`] are all of version 1, which a guest that has never used threads still gets. In
-/// version 2 the [`SavedThreads`] follow them.
-const WITHOUT_THREADS: u16 = 1;
-const WITH_THREADS: u16 = 2;
+/// The [`Contents`] are all of version 1, which is still written if there are no [`Extras`]. In
+/// version 2 those follow.
+const WITHOUT_EXTRAS: u16 = 1;
+const WITH_EXTRAS: u16 = 2;
 /// Memory is saved in pages of this size, leaving out those that are all zero.
 const PAGE: usize = NULL_PAGE_SIZE as usize;
 
@@ -50,7 +51,14 @@ struct Contents<'a> {
     paused: Option<PausedCall>,
     host: &'a [u8],
     #[serde(skip)]
+    extras: Extras,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Extras {
     threads: Option<SavedThreads>,
+    /// The result type of the host function that has yet to answer, as in [`PausedCall`].
+    awaited: Option<Option<u8>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +69,10 @@ struct PausedCall {
     pending: u64,
     /// Outermost first. There are none if the host called an import, and that has returned.
     frames: Vec<Frame>,
+}
+
+fn type_of(code: Option<u8>) -> Option<Type> {
+    Type::ALL.get(usize::from(code?)).copied()
 }
 
 fn refusal(reason: &str) -> Error {
@@ -83,6 +95,9 @@ impl<T: HostState> Instance<T> {
         if machine.functions().modules().len() > 1 {
             return Err(refusal("cannot save an instance to which modules were linked"));
         }
+        if let Some(Awaited { future: Some(_), .. }) = machine.watch.awaited {
+            return Err(refusal("cannot save a guest that waits for a future"));
+        }
         let pages = (1..).zip(machine.memory.tail(PAGE as u64)?.chunks(PAGE));
         let paused = match self.call {
             Some(Call { result, stack_pointer, pending: Some(pending) }) => Some(PausedCall {
@@ -102,7 +117,10 @@ impl<T: HostState> Instance<T> {
             last_serial: machine.last_serial,
             paused,
             host,
-            threads: machine.threads.as_ref().map(|threads| threads.save(machine)),
+            extras: Extras {
+                threads: machine.threads.as_ref().map(|threads| threads.save(machine)),
+                awaited: machine.watch.awaited.as_ref().map(|it| it.result.map(|ty| ty as u8)),
+            },
         })
     }
 
@@ -136,10 +154,15 @@ impl<T: HostState> Instance<T> {
         machine.fuel_granted = machine.fuel.wrapping_add(contents.fuel_used as i64);
         let is_paused = contents.paused.is_some();
         if let Some(paused) = contents.paused {
-            instance.restore_call(paused, contents.threads.as_ref())?;
+            instance.restore_call(paused, contents.extras.threads.as_ref())?;
         }
-        if let Some(threads) = contents.threads {
+        if let Some(threads) = contents.extras.threads {
             threads.restore(&mut instance.machine, &*instance.engine, is_paused)?;
+        }
+        if let Some(result) = contents.extras.awaited.filter(|_| is_paused) {
+            instance.machine.watch.awaited =
+                Some(Awaited { result: type_of(result), future: None });
+            instance.machine.watch.is_active = true;
         }
         instance.state.restore(contents.host, &instance.machine.memory)?;
         Ok(instance)
@@ -160,7 +183,7 @@ impl<T: HostState> Instance<T> {
         if !main_stack.contains(stack_pointer) {
             return Err(Error::invalid_snapshot("a stack pointer is wild"));
         }
-        let result = result.and_then(|code| Type::ALL.get(usize::from(code)).copied());
+        let result = type_of(result);
         if let Some(outermost) = main_frames.first()
             && outermost.function < machine.functions().count()
             && machine.functions().get(outermost.function).signature().result != result
@@ -195,7 +218,8 @@ impl<T: HostState> Instance<T> {
     /// their frames alone.
     pub fn moment_between_calls(&self, earlier: &Moment) -> Result<Moment, Error> {
         let host = self.state.save()?;
-        let mut contents = Contents { paused: None, threads: None, ..self.contents(&host)? };
+        let mut contents =
+            Contents { paused: None, extras: Extras::default(), ..self.contents(&host)? };
         contents.stack.pointer = self.stopped_at.unwrap_or(contents.stack.pointer);
         self.keep(contents, earlier)
     }
@@ -227,9 +251,11 @@ impl<T: HostState> Instance<T> {
 }
 
 fn encode(contents: &Contents<'_>) -> Result<(u16, Vec<u8>), Error> {
-    let (version, body) = match &contents.threads {
-        None => (WITHOUT_THREADS, postcard::to_allocvec(contents)),
-        Some(threads) => (WITH_THREADS, postcard::to_allocvec(&(contents, threads))),
+    let (version, body) = match &contents.extras {
+        Extras { threads: None, awaited: None } => {
+            (WITHOUT_EXTRAS, postcard::to_allocvec(contents))
+        }
+        extras => (WITH_EXTRAS, postcard::to_allocvec(&(contents, extras))),
     };
     Ok((version, body.map_err(|error| refusal(&format!("cannot save: {error}")))?))
 }
@@ -241,8 +267,8 @@ fn damaged() -> Error {
 fn decode(version: u16, body: &[u8]) -> Result<Contents<'_>, Error> {
     let (mut contents, rest): (Contents, _) =
         postcard::take_from_bytes(body).map_err(|_| damaged())?;
-    if version == WITH_THREADS {
-        contents.threads = Some(postcard::from_bytes(rest).map_err(|_| damaged())?);
+    if version == WITH_EXTRAS {
+        contents.extras = postcard::from_bytes(rest).map_err(|_| damaged())?;
     }
     Ok(contents)
 }
@@ -251,9 +277,9 @@ fn open(snapshot: &[u8]) -> Result<Contents<'_>, Error> {
     let rest = snapshot.strip_prefix(&MAGIC).ok_or_else(|| refusal("not an svm snapshot"))?;
     let (&version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
     let version = u16::from_le_bytes(version);
-    if !(WITHOUT_THREADS..=WITH_THREADS).contains(&version) {
+    if !(WITHOUT_EXTRAS..=WITH_EXTRAS).contains(&version) {
         return Err(refusal(&format!(
-            "the snapshot has version {version}, but this svm reads up to version {WITH_THREADS}"
+            "the snapshot has version {version}, but this svm reads up to version {WITH_EXTRAS}"
         )));
     }
     let (&checksum, body) = rest.split_first_chunk().ok_or_else(damaged)?;

@@ -74,6 +74,9 @@ pub trait GuestValue: Copy + 'static {
     fn from_word(word: u64) -> Self;
     /// A word that holds the value in its low bits.
     fn to_word(self) -> u64;
+    /// What a [`Pointer`](crate::Pointer) points to.
+    #[doc(hidden)]
+    const TARGET: Option<fn() -> crate::Shape> = None;
 }
 
 macro_rules! guest_values {

@@ -55,6 +55,13 @@ impl<'a> Checker<'a, '_> {
             (name @ ("stack_protect" | "symver"), _) if !self.cx.options.arch.is_native() => {
                 self.warn_of_unsupported(pos, &format!("on the VM, attribute '{name}'"));
             }
+            (name @ ("export_name" | "import_name"), _) if self.cx.options.arch.is_native() => {
+                self.warn_of_unsupported(pos, &format!("on a native target, attribute '{name}'"));
+            }
+            ("export_name", [name]) => {
+                (into.export_name, into.is_used) = (Some(self.string_argument(name)?), true);
+            }
+            ("import_name", [name]) => into.import_name = Some(self.string_argument(name)?),
             ("ifunc", _) if !self.cx.options.arch.is_native() => {
                 return self.fail(pos, "attribute 'ifunc' is not supported on the VM");
             }

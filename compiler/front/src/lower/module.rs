@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::debug::Declaration;
-use svc_ir::{Body, Data, Func, Inlining, Linkage, Module, Sym, Symbol, TlsModel, Visibility};
+use svc_ir::{
+    Body, Data, EXPORT_PREFIX, Func, IMPORT_PREFIX, Inlining, Linkage, Module, Sym, Symbol,
+    TlsModel, Visibility,
+};
 
 use super::forced::Copies;
 use super::{Layouts, Mentions, attributes_of, lower_function};
@@ -55,15 +58,26 @@ impl ModuleBuilder {
         };
         let roots = unit.globals.syms().filter(is_root).collect();
         let mut copies = self.take_copied_functions(cx, unit);
+        let mut exported = Vec::new();
         let mut module = gather(roots, |sym| {
             copies.symbol(sym).unwrap_or_else(|| {
                 let mut symbol = self.symbol(sym, cx, unit);
                 if let Some(func) = symbol.as_func_mut() {
                     copies.redirect(func, sym, 0);
                 }
+                if let Some(name) =
+                    unit.globals[sym].attributes.export_name.filter(|_| symbol.is_defined())
+                {
+                    exported
+                        .push((symbol.name.clone(), format!("{EXPORT_PREFIX}{}", cx.text(name))));
+                }
                 symbol
             })
         });
+        for (name, alias) in exported {
+            let target = module.find(&name).expect("it was just gathered");
+            module.symbols.push(Symbol::new(alias, Linkage::External, Body::Alias(target)));
+        }
         self.describe_types(&mut module, cx, unit);
         module.reserved_registers =
             [&unit.globals.reserved_registers[..], &cx.options.code.fixed_registers].concat();
@@ -83,7 +97,8 @@ impl ModuleBuilder {
 
     /// Gives a module that was gathered from these symbols the types that they mention.
     pub fn describe_types(&self, module: &mut Module, cx: &Context, unit: &Unit) {
-        if cx.options.code.describes_variables {
+        let is_described = |symbol: &Symbol| symbol.declaration.is_some();
+        if cx.options.code.describes_variables || module.symbols.values().any(is_described) {
             self.mentions.resolve(module, cx, unit);
         }
     }
@@ -138,6 +153,9 @@ impl ModuleBuilder {
             _ => Linkage::External,
         };
         let name = match (global.link_name, global.linkage) {
+            _ if let (Some(name), Body::ExternFunc) = (attributes.import_name, &body) => {
+                format!("{IMPORT_PREFIX}{}", cx.text(name))
+            }
             (Some(name), _) => cx.text(name),
             (None, globals::Linkage::None) => global.numbered_name(sym, &cx.names),
             (None, _) => cx.text(global.name),
@@ -148,8 +166,10 @@ impl ModuleBuilder {
             None if global.is_defined() && !global.is_inline_only() => options.visibility,
             None => Visibility::Default,
         };
-        let is_described =
-            options.code.describes_variables && matches!(body, Body::Func(_) | Body::Data(_));
+        let is_for_host = attributes.export_name.or(attributes.import_name).is_some()
+            || options.code.described_names.contains(&name);
+        let is_described = is_for_host
+            || options.code.describes_variables && matches!(body, Body::Func(_) | Body::Data(_));
         let tls_model = attributes
             .tls_model
             .or(options.code.tls_model)

@@ -7,7 +7,9 @@ use crate::names::Keyword;
 use crate::token::Kind;
 
 /// The attributes whose arguments matter. Those of the others need not even be expressions.
-const WITH_ARGUMENTS: [&str; 18] = [
+const WITH_ARGUMENTS: [&str; 20] = [
+    "export_name",
+    "import_name",
     "alias",
     "copy",
     "error",

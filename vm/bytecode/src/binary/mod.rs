@@ -4,11 +4,13 @@ mod code;
 mod decode;
 mod encode;
 mod image;
+mod interface;
 mod wire;
 
 pub use decode::{EncodedBody, decode};
 pub use encode::encode;
 pub use image::{Image, LoadError};
+pub use interface::{add_interface, interface_of};
 
 /// The first bytes of every bytecode file.
 pub const MAGIC: [u8; 4] = *b"\0svm";
@@ -27,6 +29,7 @@ mod section {
     pub const FIRST_OPTIONAL: u8 = 0x80;
     pub const NAMES: u8 = 0x80;
     pub const LINES: u8 = 0x81;
+    pub const INTERFACE: u8 = 0x90;
     /// Empty and last, so that a file cut between two sections is noticed.
     pub const END: u8 = 0xff;
 }

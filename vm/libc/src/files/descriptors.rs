@@ -135,6 +135,10 @@ impl Descriptors {
         self.files.iter().flatten().find_map(|open| open.device.host_path())
     }
 
+    pub fn host_file_count(&self) -> usize {
+        self.files.iter().flatten().filter(|open| open.device.host_path().is_some()).count()
+    }
+
     /// The bytes in all `tmpfile`s together.
     pub fn scratch_size(&self) -> u64 {
         let mut size = 0;

@@ -4,11 +4,11 @@ use super::status::Status;
 use super::{Device, OpenFlags, SEEK_CUR, SEEK_END, SEEK_SET, Scratch};
 use crate::Libc;
 use crate::errno::Errno;
-use crate::guest::Outcome;
+use crate::guest::{Fault, Outcome};
 use crate::process::SignalAction;
 #[cfg(feature = "std")]
 use {
-    super::{FUEL_PER_CHANGE, system},
+    super::{FUEL_PER_CHANGE, spend, system},
     std::fs::File,
     std::io::{Read, Seek, SeekFrom, Write},
 };
@@ -74,35 +74,34 @@ impl Libc {
         descriptor: i32,
         buffer: &mut [u8],
         reads_ahead: bool,
-    ) -> Result<usize, Errno> {
+    ) -> Outcome<usize> {
         let open = self.descriptors.file(descriptor)?;
         match &mut open.device {
-            _ if !open.flags.reads() => Err(Errno::EBADF),
-            Device::Output | Device::Errors => Err(Errno::EBADF),
+            _ if !open.flags.reads() => Err(Errno::EBADF.into()),
+            Device::Output | Device::Errors => Err(Errno::EBADF.into()),
             Device::Input if buffer.is_empty() => Ok(0),
-            Device::Input => self.grants.input.read(buffer, reads_ahead),
+            Device::Input => self.read_input(buffer, reads_ahead),
             Device::Null => Ok(0),
             Device::Zero => {
                 buffer.fill(0);
                 Ok(buffer.len())
             }
-            Device::Random => self.fill_randomly(buffer).map(|()| buffer.len()),
+            Device::Random => Ok(self.fill_randomly(buffer).map(|()| buffer.len())?),
             Device::Scratch(scratch) => Ok(scratch.read(buffer)),
             #[cfg(feature = "std")]
-            Device::Host { file, .. } => Ok(file.read(buffer)?),
+            Device::Host { file, .. } => Ok(file.read(buffer).map_err(Errno::from)?),
         }
     }
 
     /// Writes all of `data`. A standard stream may hold it until it is flushed.
     pub(crate) fn write(&mut self, descriptor: i32, data: &[u8]) -> Outcome<()> {
-        let limit = self.grants.buffer_limit;
         let open = self.descriptors.file(descriptor)?;
         let result = match &mut open.device {
             _ if !open.flags.writes() => Err(Errno::EBADF),
             Device::Input => Err(Errno::EBADF),
             _ if data.is_empty() => Ok(()),
-            Device::Output => self.grants.outputs[0].write(data, limit),
-            Device::Errors => self.grants.outputs[1].write(data, limit),
+            Device::Output => return self.write_output(0, data),
+            Device::Errors => return self.write_output(1, data),
             Device::Null | Device::Zero | Device::Random => Ok(()),
             Device::Scratch(scratch) => {
                 let appends = open.flags.has(OpenFlags::APPEND);
@@ -111,9 +110,35 @@ impl Libc {
                 self.write_scratch(descriptor, start, size, data)
             }
             #[cfg(feature = "std")]
-            Device::Host { file, .. } => file.write_all(data).map_err(Errno::from),
+            Device::Host { file, .. } => {
+                spend(&mut self.grants.folders.writing_left, data.len() as u64)
+                    .and_then(|()| Ok(file.write_all(data)?))
+            }
         };
         self.minding_broken_pipe(result)
+    }
+
+    #[inline]
+    fn write_output(&mut self, index: usize, data: &[u8]) -> Outcome<()> {
+        let allowed = self.grants.output_left.min(data.len() as u64);
+        self.grants.output_left -= allowed;
+        let result =
+            self.grants.outputs[index].write(&data[..allowed as usize], self.grants.buffer_limit);
+        if allowed < data.len() as u64 {
+            return Err(Fault::OutputLimit.into());
+        }
+        self.minding_broken_pipe(result)
+    }
+
+    /// Opens a copy of one of the files that the host holds in memory.
+    pub(super) fn copy_of_file(&mut self, name: &str) -> Result<Device, Errno> {
+        let contents = &self.grants.files[name];
+        let limit = self.grants.buffer_limit.min(u32::MAX.into());
+        if self.descriptors.scratch_size() + contents.len() as u64 > limit {
+            return Err(Errno::ENOSPC);
+        }
+        self.fuel_owed += contents.len() as u64 / 16;
+        Ok(Device::Scratch(Scratch { bytes: contents.clone(), position: 0 }))
     }
 
     fn write_scratch(
@@ -204,6 +229,11 @@ impl Libc {
             return Err(Errno::EINVAL.into());
         }
         self.flush_descriptor(descriptor)?;
+        #[cfg(feature = "std")]
+        if let Some(file) = self.host_file(descriptor)? {
+            let growth = size.saturating_sub(file.metadata().map_err(Errno::from)?.len());
+            spend(&mut self.grants.folders.writing_left, growth)?;
+        }
         #[cfg(feature = "std")]
         if let Some(file) = self.host_file(descriptor)? {
             let result = file.set_len(size);

@@ -3,7 +3,8 @@
 use super::path_calls::{Change, Entry, NewMode};
 use super::status::Status;
 use super::walk::{Ending, Folder, LastLink, Place};
-use super::{Device, FUEL_PER_CHANGE, OpenFlags, system};
+use super::{BYTES_PER_NAME, Device, FUEL_PER_CHANGE, OpenFlags, spend, system};
+use crate::FolderOptions;
 use crate::errno::Errno;
 use alloc::{boxed::Box, string::String, vec::Vec};
 use cap_std::fs::OpenOptions;
@@ -17,13 +18,15 @@ pub struct Folders {
     /// A relative path starts from the first.
     pub(super) granted: Vec<Folder>,
     pub on_refusal: Option<Notification>,
+    /// How many more bytes the guest may write, if there is a limit.
+    pub writing_left: Option<u64>,
     /// What the current call has cost here so far.
     pub(super) fuel_owed: u64,
 }
 
 impl Folders {
-    pub fn grant(&mut self, path: &Path) -> io::Result<()> {
-        self.granted.push(Folder::open(path)?);
+    pub fn grant(&mut self, path: &Path, options: &FolderOptions) -> io::Result<()> {
+        self.granted.push(Folder::open(path, options)?);
         Ok(())
     }
 
@@ -55,6 +58,12 @@ impl Folders {
             check_existing(&place, flags)?;
         } else if place.metadata.is_some() {
             return Err(Errno::EEXIST);
+        }
+        if creates || flags.writes() {
+            place.check_writable()?;
+        }
+        if creates {
+            spend(&mut self.writing_left, BYTES_PER_NAME)?;
         }
         let appends = flags.has(OpenFlags::APPEND) && flags.writes();
         let truncates = flags.has(OpenFlags::TRUNCATE) && flags.writes();
@@ -98,6 +107,10 @@ impl Folders {
     pub(super) fn access(&mut self, path: &str, wanted: u32) -> Result<(), Errno> {
         let place = self.find(path, LastLink::Follow)?;
         place.existing()?;
+        const W_OK: u32 = 2;
+        if wanted & W_OK != 0 {
+            place.check_writable()?;
+        }
         Ok(system::access(&place.parent, &place.name, wanted)?)
     }
 
@@ -129,12 +142,22 @@ impl Folders {
         self.fuel_owed += FUEL_PER_CHANGE;
         let follows = matches!(change, Change::SetMode(_) | Change::SetTimes(_));
         let place = self.find(path, if follows { LastLink::Follow } else { LastLink::Keep })?;
+        let makes_name = matches!(change, Change::MakeFolder(_) | Change::MakeSymbolicLink { .. });
+        if makes_name {
+            check_unused(&place)?;
+        }
+        place.check_writable()?;
+        if makes_name || matches!(change, Change::Link { .. }) {
+            spend(&mut self.writing_left, BYTES_PER_NAME)?;
+        }
         match change {
             Change::RemoveFile => remove_file(&place),
             Change::RemoveFolder => remove_folder(&place),
             Change::RemoveEither if place.existing()?.is_dir() => remove_folder(&place),
             Change::RemoveEither => remove_file(&place),
             Change::MakeFolder(mode) => make_folder(&place, mode),
+            // Under a new name, a read-only folder would be an ordinary part of the one around it.
+            Change::Rename { .. } if self.leads_to_read_only(&place.real_path) => Err(Errno::EBUSY),
             Change::Rename { to } => rename(&place, &self.find(to, LastLink::Keep)?),
             Change::Link { to } => link(&place, &self.find(to, LastLink::Keep)?),
             Change::MakeSymbolicLink { target } => {
@@ -187,9 +210,6 @@ fn remove_folder(place: &Place) -> Result<(), Errno> {
 }
 
 fn make_folder(place: &Place, mode: NewMode) -> Result<(), Errno> {
-    if place.metadata.is_some() {
-        return Err(Errno::EEXIST);
-    }
     system::make_folder(&place.parent, &place.name, mode.bits)?;
     if mode.overrides_host_mask {
         system::set_mode(&place.parent, &place.name, mode.bits)?;
@@ -197,10 +217,13 @@ fn make_folder(place: &Place, mode: NewMode) -> Result<(), Errno> {
     Ok(())
 }
 
+fn check_unused(place: &Place) -> Result<(), Errno> {
+    if place.metadata.is_some() { Err(Errno::EEXIST) } else { Ok(()) }
+}
+
 fn check_new_name(place: &Place) -> Result<(), Errno> {
-    if place.metadata.is_some() {
-        return Err(Errno::EEXIST);
-    }
+    check_unused(place)?;
+    place.check_writable()?;
     if place.has_trailing_slash { Err(Errno::ENOENT) } else { Ok(()) }
 }
 
@@ -214,6 +237,7 @@ fn rename(from: &Place, to: &Place) -> Result<(), Errno> {
     if from.ending != Ending::Name || to.ending != Ending::Name {
         return Err(Errno::EBUSY);
     }
+    to.check_writable()?;
     if !from.existing()?.is_dir() && to.has_trailing_slash {
         return Err(Errno::ENOTDIR);
     }

@@ -35,6 +35,19 @@ pub const FUEL_PER_SYSTEM_CALL: u64 = 500;
 const FUEL_PER_CHANGE: u64 = 20 * FUEL_PER_SYSTEM_CALL;
 const PATH_MAX: usize = 4096;
 
+/// What a new name counts as, against the limit on writing.
+#[cfg(feature = "std")]
+const BYTES_PER_NAME: u64 = 4096;
+
+/// Takes bytes from what the guest may still write.
+#[cfg(feature = "std")]
+fn spend(left: &mut Option<u64>, bytes: u64) -> Result<(), crate::errno::Errno> {
+    if let Some(left) = left {
+        *left = left.checked_sub(bytes).ok_or(crate::errno::Errno::EDQUOT)?;
+    }
+    Ok(())
+}
+
 pub fn list(table: &mut Table) {
     descriptor_calls::list(table);
     path_calls::list(table);

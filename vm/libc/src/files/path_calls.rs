@@ -71,6 +71,13 @@ pub struct Entry<'a> {
 }
 
 impl Libc {
+    /// The name and the status of the file that the host holds in memory under this path.
+    fn file_in_memory<'a>(&self, path: &'a str) -> Option<(&'a str, Status)> {
+        let name = path.trim_start_matches("./");
+        let size = self.grants.files.get(name)?.len() as u64;
+        Some((name, Status::of_file_in_memory(name, size)))
+    }
+
     /// Does something in the granted folders, and charges for the work that this took.
     fn in_folders<T>(&mut self, action: impl FnOnce(&mut Folders) -> T) -> T {
         let result = action(&mut self.grants.folders);
@@ -126,6 +133,15 @@ fn open_named(libc: &mut Libc, path: &str, flags: OpenFlags, mode: u32) -> Outco
     let descriptor = libc.descriptors.vacancy(0)?;
     let mode = libc.path_settings.new_mode(mode);
     let device = match device_named(path) {
+        None if let Some((name, _)) = libc.file_in_memory(path) => {
+            if flags.writes() {
+                return Err(Errno::EROFS.into());
+            }
+            libc.copy_of_file(name)?
+        }
+        None if libc.descriptors.host_file_count() >= libc.grants.open_file_limit => {
+            return Err(Errno::EMFILE.into());
+        }
         None => libc.in_folders(|folders| folders.open(path, flags, mode))?,
         Some(_) if flags.has(OpenFlags::FOLDER) => return Err(Errno::ENOTDIR.into()),
         Some(_) if flags.has(OpenFlags::CREATE) && flags.has(OpenFlags::EXCLUSIVE) => {
@@ -199,6 +215,9 @@ fn status(guest: &mut Guest<'_>, path: u64, follows: bool) -> Outcome<Status> {
     if let Some(device) = device_named(&path) {
         return Ok(guest.libc.device_status(device.standard_index()));
     }
+    if let Some((_, status)) = guest.libc.file_in_memory(&path) {
+        return Ok(status);
+    }
     Ok(guest.libc.in_folders(|folders| folders.status(&path, follows))?)
 }
 
@@ -212,10 +231,14 @@ fn lstat(guest: &mut Guest<'_>, path: u64, address: u64) -> Outcome<i32> {
 
 fn access(guest: &mut Guest<'_>, path: u64, wanted: u32) -> Outcome<i32> {
     const X_OK: u32 = 1;
+    const R_OK: u32 = 4;
     if wanted > 7 {
         return Err(Errno::EINVAL.into());
     }
     let path = path_at(guest, path)?;
+    if guest.libc.file_in_memory(&path).is_some() {
+        return if wanted & !R_OK == 0 { Ok(0) } else { Err(Errno::EACCES.into()) };
+    }
     if device_named(&path).is_none() {
         guest.libc.in_folders(|folders| folders.access(&path, wanted))?;
     } else if wanted & X_OK != 0 {

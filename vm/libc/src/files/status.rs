@@ -26,6 +26,7 @@ pub struct Status {
 const CHARACTER_DEVICE: u32 = 0o020_666;
 const PIPE: u32 = 0o010_600;
 const PRIVATE_FILE: u32 = 0o100_600;
+const READ_ONLY_FILE: u32 = 0o100_444;
 const BLOCK_SIZE: u64 = 4096;
 
 /// The files that the library makes up are numbered from these.
@@ -46,6 +47,11 @@ impl Status {
     pub fn of_scratch(index: u8, size: u64) -> Status {
         let inode = FIRST_SCRATCH_INODE + u64::from(index);
         Status { mode: PRIVATE_FILE, inode, size, blocks: size.div_ceil(512), ..Status::default() }
+    }
+
+    pub fn of_file_in_memory(name: &str, size: u64) -> Status {
+        let inode = xxhash_rust::xxh64::xxh64(name.as_bytes(), 0);
+        Status { mode: READ_ONLY_FILE, inode, links: 1, ..Status::of_scratch(0, size) }
     }
 
     /// Whether reading it can wait for another program or for a person.

@@ -7,6 +7,7 @@
 
 use super::folders::Folders;
 use super::{FUEL_PER_SYSTEM_CALL, PATH_MAX};
+use crate::FolderOptions;
 use crate::errno::Errno;
 use alloc::vec::Vec;
 use cap_std::fs::{Dir, Metadata};
@@ -23,19 +24,29 @@ const FUEL_PER_LEVEL: u64 = 50;
 
 pub struct Folder {
     handle: Dir,
-    /// Its absolute path, without links.
+    /// Its absolute path, without links, or the one that the host has named it.
     real_path: PathBuf,
+    is_renamed: bool,
+    is_read_only: bool,
     /// The path under which it was granted, and that path made absolute.
     aliases: [PathBuf; 2],
 }
 
 impl Folder {
-    pub fn open(path: &Path) -> io::Result<Folder> {
-        Ok(Folder {
-            handle: Dir::open_ambient_dir(path, cap_std::ambient_authority())?,
-            real_path: path.canonicalize()?,
-            aliases: [without_dots(path), std::path::absolute(path)?],
-        })
+    pub fn open(path: &Path, options: &FolderOptions) -> io::Result<Folder> {
+        let handle = Dir::open_ambient_dir(path, cap_std::ambient_authority())?;
+        let (real_path, aliases) = match &options.name {
+            None => (path.canonicalize()?, [without_dots(path), std::path::absolute(path)?]),
+            Some(name) if name.components().any(|part| part == Component::ParentDir) => {
+                return Err(io::Error::new(ErrorKind::InvalidInput, "its name has `..` in it"));
+            }
+            Some(name) => {
+                let absolute = without_dots(&Path::new("/").join(name));
+                (absolute.clone(), [without_dots(name), absolute])
+            }
+        };
+        let (is_renamed, is_read_only) = (options.name.is_some(), options.is_read_only);
+        Ok(Folder { handle, real_path, is_renamed, is_read_only, aliases })
     }
 }
 
@@ -66,9 +77,14 @@ pub struct Place {
     pub metadata: Option<Metadata>,
     pub ending: Ending,
     pub has_trailing_slash: bool,
+    is_read_only: bool,
 }
 
 impl Place {
+    pub fn check_writable(&self) -> Result<(), Errno> {
+        if self.is_read_only { Err(Errno::EROFS) } else { Ok(()) }
+    }
+
     /// What is there, which must be a folder if the path ended in a slash.
     pub fn existing(&self) -> Result<&Metadata, Errno> {
         match &self.metadata {
@@ -179,12 +195,29 @@ impl Folders {
         self.granted.iter().any(|folder| folder.real_path.starts_with(path))
     }
 
-    /// The outermost granted folder that holds `path`, and the way from there.
+    pub(super) fn leads_to_read_only(&self, path: &Path) -> bool {
+        self.granted.iter().any(|folder| folder.is_read_only && folder.real_path.starts_with(path))
+    }
+
+    fn holders(&self, path: &Path) -> impl Iterator<Item = &Folder> {
+        self.granted.iter().filter(move |folder| path.starts_with(&folder.real_path))
+    }
+
+    /// Of two grants of one folder, the read-only one counts.
+    fn innermost_holder(&self, path: &Path) -> Option<&Folder> {
+        self.holders(path)
+            .max_by_key(|folder| (folder.real_path.as_os_str().len(), folder.is_read_only))
+    }
+
+    /// The granted folder through which `path` is reached, and the way from there. That is the
+    /// outermost one, unless a folder under another name hides what is there.
     fn holder<'a>(&self, path: &'a Path) -> Option<(&Dir, &'a Path)> {
-        let holders = self.granted.iter().filter_map(|folder| {
-            Some((&folder.handle, path.strip_prefix(&folder.real_path).ok()?))
-        });
-        holders.max_by_key(|(_, rest)| rest.as_os_str().len())
+        let mut holder = self.innermost_holder(path)?;
+        if !holder.is_renamed {
+            let real = self.holders(path).filter(|folder| !folder.is_renamed);
+            holder = real.min_by_key(|folder| folder.real_path.as_os_str().len())?;
+        }
+        Some((&holder.handle, path.strip_prefix(&holder.real_path).ok()?))
     }
 
     fn place(&self, walk: Walk, ending: Ending) -> Result<Option<Place>, Errno> {
@@ -200,7 +233,17 @@ impl Folders {
             Err(error) if error.kind() == ErrorKind::NotFound => None,
             Err(error) => return Err(error.into()),
         };
-        Ok(Some(Place { real_path: reached, parent, name, metadata, ending, has_trailing_slash }))
+        let is_read_only =
+            self.innermost_holder(&reached).is_some_and(|folder| folder.is_read_only);
+        Ok(Some(Place {
+            real_path: reached,
+            parent,
+            name,
+            metadata,
+            ending,
+            has_trailing_slash,
+            is_read_only,
+        }))
     }
 }
 

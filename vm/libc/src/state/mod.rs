@@ -36,6 +36,9 @@ pub struct Libc {
     pub(crate) path_settings: PathSettings,
     pub(crate) broken_pipe: SignalAction,
     pub(crate) progress: Progress,
+    /// That of the call under way.
+    #[cfg(feature = "std")]
+    pub(crate) deadline: Option<std::time::Instant>,
     /// What the current host call has cost in the layers that do not see the guest.
     pub(crate) fuel_owed: u64,
     notes_shown: Vec<Vec<u8>>,
@@ -56,8 +59,11 @@ impl Libc {
         match flushed {
             Ok(()) => Ok(()),
             Err(Failure::Errno(errno)) => Err(Error::host(errno.lost_output())),
-            // Only a closed pipe stops a flush.
-            Err(Failure::Stop(_)) => Err(Error::host(Errno::EPIPE.lost_output())),
+            // Only a closed pipe makes a flush exit.
+            Err(Failure::Stop(error)) if matches!(*error, Error::Exit(_)) => {
+                Err(Error::host(Errno::EPIPE.lost_output()))
+            }
+            Err(Failure::Stop(error)) => Err(*error),
         }
     }
 

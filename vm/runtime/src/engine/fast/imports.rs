@@ -32,8 +32,8 @@ pub unsafe fn call_import<B: Backend>(context: *mut Context, frame: *mut u64) ->
         )
     };
     let size = outside.machine.memory.size();
-    let memory = &mut outside.machine.memory;
-    let mut call = LeafCall { memory, arguments, fuel: 0, is_leaf: true };
+    let (memory, deadline) = (&mut outside.machine.memory, &outside.machine.watch.deadline);
+    let mut call = LeafCall { memory, arguments, fuel: 0, is_leaf: true, deadline };
     let result = outside.hosts.call_leaf(function, &mut call);
     let LeafCall { fuel, is_leaf, .. } = call;
     if let Ok(word) = result
