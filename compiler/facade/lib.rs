@@ -21,9 +21,12 @@
 
 #![warn(missing_docs)]
 
+mod plugin;
+
 use std::fmt;
 use std::path::PathBuf;
 
+pub use plugin::Plugin;
 use svc_driver::{Build, IgnoredFlag, Input, Kind, Settings, Source};
 use svc_front::MacroOption;
 pub use svc_front::{Diagnostic, Location, Note, Severity};

@@ -52,11 +52,11 @@ def differences(program: Program, svc: Path, flags: list[str], sources: Sources,
     shell(program.prepare, work, {})
     shell(f"gcc -O1 -w -o native {program.sources} -pthread -lm", work, {})
     shell(f"{shlex.join([str(svc), 'build', '-w', *flags])} -o guest.bc {program.sources}", work, {})
-    commands = {"gcc": f"{work}/native", "svc": f"{svc.with_name('svm')} run --dir . {work}/guest.bc"}
+    commands = {"gcc": f"{work}/native", "svc": f"{svc.with_name('svm')} run --dir . --env LC_ALL {work}/guest.bc"}
     outputs = []
     for name, command in commands.items():
         (work / name).mkdir()
-        outputs.append(shell(program.script, work / name, {"RUN": command, "SOURCE": str(work)}))
+        outputs.append(shell(program.script, work / name, {"RUN": command, "SOURCE": str(work), "LC_ALL": "C.UTF-8"}))
     if not outputs[0]:
         return ["the script prints nothing"]
     return list(difflib.unified_diff(outputs[0].splitlines(), outputs[1].splitlines(), "gcc", "svc", lineterm=""))

@@ -28,7 +28,7 @@ fn every_header_stands_alone_and_declares_only_what_exists() {
         let lines = svc_libc::toolchain::header(name)
             .unwrap()
             .lines()
-            .filter(|line| !line.starts_with(['#', ' ', '/']));
+            .filter(|line| !line.starts_with(['#', ' ', '/']) && !line.starts_with("static "));
         let names = lines
             .flat_map(|line| line.split_inclusive('(').filter_map(|part| part.strip_suffix('(')));
         declared.extend(

@@ -9,6 +9,7 @@ mod library;
 mod limits;
 #[cfg(unix)]
 mod paths;
+mod reloading;
 mod snapshots;
 mod threads;
 mod typed;

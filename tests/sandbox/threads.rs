@@ -94,7 +94,7 @@ fn forged_threads_in_a_snapshot_harm_only_the_guest() {
         for options in engines() {
             match restore(&forged, &module, &small(options)) {
                 Ok(mut guest) => {
-                    _ = outcomes.insert(guest.resume::<i64>().map_err(|error| error.to_string()))
+                    _ = outcomes.insert(guest.resume::<i64>().map_err(|error| error.to_string()));
                 }
                 Err(_) => refusals += 1,
             }

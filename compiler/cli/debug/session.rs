@@ -109,7 +109,7 @@ impl Session {
                 "Breakpoint {number}, whose condition cannot be evaluated: {reason}"
             ))?,
             Stop::Watchpoint { number, expression, old, new } => {
-                say(format_args!("Watchpoint {number}: {expression} changes from {old} to {new}"))?
+                say(format_args!("Watchpoint {number}: {expression} changes from {old} to {new}"))?;
             }
             Stop::Interrupted => say("Interrupted")?,
             Stop::Beginning => say("The program begins here.")?,
@@ -117,7 +117,7 @@ impl Session {
                 return say(format_args!("The program exited with status {status}."));
             }
             Stop::Ended(Ending::Trapped(cause)) => {
-                say(format_args!("The program trapped: {cause}"))?
+                say(format_args!("The program trapped: {cause}"))?;
             }
             Stop::Ended(Ending::Fault(report)) => say(reports::diagnostic(report)
                 .render(io::stdout().is_terminal() && console::may_use_colour()))?,

@@ -1,7 +1,10 @@
 //! What a module for the VM shows its host: the names that `export_name` and `import_name` choose,
 //! and the C types of its exports and imports.
 
+use std::collections::HashMap;
+
 use svc_check::Interface;
+use svc_ir::debug::SourceType;
 use svc_ir::{EXPORT_PREFIX, IMPORT_PREFIX, Module};
 
 /// The symbols that one of the two attributes has made.
@@ -16,7 +19,7 @@ pub(crate) fn named_with<'a>(
         .map(|symbol| symbol.name.clone())
 }
 
-fn host_name(symbol: &str) -> &str {
+pub(crate) fn host_name(symbol: &str) -> &str {
     symbol.strip_prefix(EXPORT_PREFIX).or(symbol.strip_prefix(IMPORT_PREFIX)).unwrap_or(symbol)
 }
 
@@ -32,26 +35,34 @@ pub(crate) fn use_host_names(module: &mut svc_bytecode::Module) {
     module.exports.dedup();
 }
 
-/// The types of those of the symbols that are described, and the types that those mention.
+/// The types of those of the symbols that are described.
 pub(crate) fn describe(module: &Module, names: &[String]) -> Interface {
+    let mut symbols = Vec::new();
+    for name in names {
+        let symbol = module.find(name).map(|sym| &module.symbols[module.resolve_alias(sym)]);
+        if let Some(declaration) = symbol.and_then(|symbol| symbol.declaration.as_ref()) {
+            symbols.push((host_name(name).to_owned(), declaration.ty));
+        }
+    }
+    symbols.sort();
+    symbols.dedup();
+    describe_types(module, symbols)
+}
+
+/// These types and those that they mention, numbered in the order in which they are reached. So the
+/// result does not depend on the rest of the module.
+pub(crate) fn describe_types(module: &Module, symbols: Vec<(String, SourceType)>) -> Interface {
     let (mut interface, mut numbers, mut reached) =
-        (Interface::default(), module.types.table(None), Vec::new());
-    let mut reach = |ty, reached: &mut Vec<_>| {
-        *numbers[ty].get_or_insert_with(|| {
+        (Interface::default(), HashMap::new(), Vec::new());
+    let mut reach = |ty: SourceType, reached: &mut Vec<_>| {
+        *numbers.entry(ty).or_insert_with(|| {
             reached.push(ty);
             reached.len() as u32 - 1
         })
     };
-    for name in names {
-        let symbol = module.find(name).map(|sym| &module.symbols[module.resolve_alias(sym)]);
-        if let Some(declaration) = symbol.and_then(|symbol| symbol.declaration.as_ref()) {
-            interface
-                .symbols
-                .push((host_name(name).to_owned(), reach(declaration.ty, &mut reached)));
-        }
+    for (name, ty) in symbols {
+        interface.symbols.push((name, reach(ty, &mut reached)));
     }
-    interface.symbols.sort();
-    interface.symbols.dedup();
     let mut next = 0;
     while let Some(&ty) = reached.get(next) {
         let mut data = module.types[ty].clone();

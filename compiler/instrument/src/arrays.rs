@@ -10,10 +10,12 @@ use svc_ir::{BinOp, Func, Intrinsic, Lists, Module, Op, Operand, Sym, Table, Tem
 
 pub type Bounded = FxHashSet<(Sym, Temp)>;
 
+/// Where the value of each temporary of one function goes.
+type Flows = Lists<Temp, (Sym, Temp)>;
+
 pub fn bounded_temps(module: &Module) -> Bounded {
     let mut pending = Vec::new();
-    let mut flows: Table<Sym, Option<Lists<Temp, (Sym, Temp)>>> =
-        module.symbols.values().map(|_| None).collect();
+    let mut flows: Table<Sym, Option<Flows>> = module.symbols.values().map(|_| None).collect();
     for (sym, func) in module.funcs() {
         let arrays =
             func.quads().filter(|quad| matches!(quad.op, Op::Intrinsic(Intrinsic::CheckArray, ..)));
@@ -35,13 +37,13 @@ pub fn bounded_temps(module: &Module) -> Bounded {
 fn flows_in(module: &Module, this: Sym, func: &Func) -> Lists<Temp, (Sym, Temp)> {
     let mut flows = Vec::new();
     let mut flow = |from: Operand, sym: Sym, to: Temp| {
-        flows.extend(from.as_temp().map(|from| (from, (sym, to))))
+        flows.extend(from.as_temp().map(|from| (from, (sym, to))));
     };
     for block in func.blocks.values() {
         for quad in &block.quads {
             match (&quad.op, quad.dest) {
                 (Op::Copy(from) | Op::Binary { op: BinOp::Add, left: from, .. }, Some(dest)) => {
-                    flow(*from, this, dest)
+                    flow(*from, this, dest);
                 }
                 (Op::Call(call), _) if let Operand::Sym(callee, 0) = call.callee => {
                     let callee = module.resolve_alias(callee);

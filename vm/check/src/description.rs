@@ -25,7 +25,7 @@ pub struct Description {
 /// A position in [`Description::types`].
 pub type TypeId = u32;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Type {
     Void,
     Basic {
@@ -78,7 +78,7 @@ pub enum Length {
     Variable,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Member {
     pub name: String,
     pub ty: TypeId,

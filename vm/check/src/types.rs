@@ -69,7 +69,7 @@ impl Description {
         for _ in 0..DEEPEST_TYPE {
             match self.types.get(ty as usize).unwrap_or(&Type::Void) {
                 Type::Qualified(keyword, inner) => {
-                    (qualifiers, ty) = (format!("{qualifiers}{keyword} "), *inner)
+                    (qualifiers, ty) = (format!("{qualifiers}{keyword} "), *inner);
                 }
                 Type::Pointer(inner) => {
                     declarator = format!("*{}{declarator}", core::mem::take(&mut qualifiers));

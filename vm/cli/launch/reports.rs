@@ -26,7 +26,7 @@ impl MessageFormat {
     pub fn show_report(self, report: &Report) {
         match self {
             MessageFormat::Text => {
-                tell(render(report, io::stderr().is_terminal() && may_use_colour()))
+                tell(render(report, io::stderr().is_terminal() && may_use_colour()));
             }
             MessageFormat::Json => tell(json_message("error", json!(report))),
         }

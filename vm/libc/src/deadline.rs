@@ -1,8 +1,8 @@
 //! Waiting for input and sleeping, no longer than the call's deadline allows.
 
 use crate::errno::Errno;
-use crate::grants::Input;
 use crate::guest::Outcome;
+use crate::standard_streams::Input;
 use alloc::{collections::VecDeque, vec, vec::Vec};
 use core::time::Duration;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};

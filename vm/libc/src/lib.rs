@@ -21,7 +21,8 @@
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
 //! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, `threads`, and `stdio`,
-//! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach,
+//! whose streams rest on the descriptors in `files` and on `standard_streams`.
+//! Only `grants` says what the guest may reach,
 //! and `deadline` keeps it from waiting too long.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
@@ -47,6 +48,7 @@ mod math;
 mod numbers;
 mod process;
 mod sources;
+mod standard_streams;
 mod state;
 mod stdio;
 mod strings;

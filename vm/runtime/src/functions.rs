@@ -29,6 +29,10 @@ impl Functions {
         &self.modules
     }
 
+    pub fn newest_module(&self) -> &Module {
+        self.modules.last().expect("an instance has a module")
+    }
+
     pub fn add(&mut self, module: &Module) {
         let first = self.count();
         assert_eq!(

@@ -336,14 +336,14 @@ impl<T> Instance<T> {
         name: &str,
     ) -> Result<Function<P, R>, Error> {
         let pointer = self.function(name)?;
-        self.machine.functions().modules()[0].check_function::<P, R>(name)?;
+        self.machine.functions().newest_module().check_function::<P, R>(name)?;
         Ok(Function { pointer, types: PhantomData })
     }
 
     /// A pointer to an exported variable, if its C type agrees with `V`.
     pub fn typed_global<V: GuestType>(&self, name: &str) -> Result<Pointer<V>, Error> {
         let address = self.global(name)?;
-        self.machine.functions().modules()[0].check_variable::<V>(name)?;
+        self.machine.functions().newest_module().check_variable::<V>(name)?;
         Ok(Pointer::new(address))
     }
 

@@ -141,7 +141,14 @@ impl Program {
         Ok(match command {
             // The thread that reads requests has stopped the program already.
             "pause" | "setExceptionBreakpoints" => json!({}),
-            "threads" => json!({"threads": [{"id": THREAD, "name": "main"}]}),
+            // Only the thread that has stopped can be looked into, so it is shown alone.
+            "threads" => {
+                let name = match self.debugger.thread() {
+                    1 => "main".to_owned(),
+                    number => format!("thread {number}"),
+                };
+                json!({"threads": [{"id": THREAD, "name": name}]})
+            }
             "setBreakpoints" => self.set_line_breakpoints(given)?,
             "setFunctionBreakpoints" => {
                 self.replace_points("functions", given, |debugger, wanted| {

@@ -16,7 +16,7 @@ pub fn receive(input: &mut impl BufRead) -> Result<Option<Value>> {
         }
         match line.trim().split_once(':') {
             Some((name, value)) if name.eq_ignore_ascii_case("Content-Length") => {
-                length = value.trim().parse().ok()
+                length = value.trim().parse().ok();
             }
             Some(_) => {}
             None => break,

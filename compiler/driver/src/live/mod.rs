@@ -5,6 +5,7 @@
 
 mod library;
 mod placement;
+mod reloading;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,6 +16,7 @@ use svc_check::layout::{STATE_SYMBOL, state};
 use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
+pub use self::reloading::{Reloader, Version};
 use crate::vm::encode;
 use crate::{Build, Result, Settings, on_compiler_threads};
 

@@ -28,9 +28,10 @@ impl LiveLinker {
         let original = Arc::new(module.clone());
         let exports = resolve(&mut module, &addresses)?;
 
+        let imports = self.build.imports(&module);
         let options = svc_stack::Options {
             first_function: self.layout(0).first_function,
-            ..self.build.vm_options(&exports, &[])
+            ..self.build.vm_options(&exports, &imports)
         };
         let mut compiled = on_compiler_threads(|| svc_stack::compile(module, &options))?;
         let first_pointer = FUNCTION_POINTER_BASE + u64::from(options.first_function);

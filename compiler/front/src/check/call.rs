@@ -166,8 +166,8 @@ impl<'a> Checker<'a, '_> {
         let warnings = self.cx.reporter.warnings.current;
         let message = attributes
             .error
-            .or(attributes.warning.filter(|_| warnings.is_enabled(Warning::WarningAttribute)))?;
-        let is_error = attributes.error.is_some() || warnings.is_error(Warning::WarningAttribute);
+            .or(attributes.warning.filter(|_| warnings.is_enabled(Warning::FromAttribute)))?;
+        let is_error = attributes.error.is_some() || warnings.is_error(Warning::FromAttribute);
         let text = format!("call of '{}': {}", self.cx.text(*name), self.cx.text(message));
         let text = self.string_literal(text.into_bytes(), Type::CHAR, pos);
         let operands =

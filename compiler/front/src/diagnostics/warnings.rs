@@ -22,7 +22,7 @@ macro_rules! warnings {
 }
 
 warnings! {
-    WarningAttribute "attribute-warning" Default,
+    FromAttribute "attribute-warning" Default,
     Attributes "attributes" Default,
     BuiltinMismatch "builtin-declaration-mismatch" Default,
     Cpp "cpp" Default,

@@ -224,7 +224,7 @@ impl<'a> Lowerer<'a, '_> {
                 self.arm_cleanup(number, function, argument);
             }
             (Primitive::Declare(_) | Primitive::End, [variable]) => {
-                self.mark_lifetime(primitive, variable)
+                self.mark_lifetime(primitive, variable);
             }
             (Primitive::Disarm(number), _) => self.disarm_cleanup(number),
             _ => return self.primitive_of_values(primitive, operands, whole),

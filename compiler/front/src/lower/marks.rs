@@ -61,11 +61,10 @@ impl<'a> Lowerer<'a, '_> {
 
     pub(super) fn mark_lifetime(&mut self, primitive: Primitive, variable: &Expr<'a>) {
         let ExprKind::Local(local) = variable.kind else { return };
-        let slot = match (self.describer.pointers.get(&local).copied(), self.home(local)) {
-            (Some(slot), _) | (_, Place::Memory(Address { base: Operand::Slot(slot, 0), .. })) => {
-                slot
-            }
-            _ => return,
+        let ((Some(slot), _) | (_, Place::Memory(Address { base: Operand::Slot(slot, 0), .. }))) =
+            (self.describer.pointers.get(&local).copied(), self.home(local))
+        else {
+            return;
         };
         let data = &self.source.frame.locals[local];
         if let Primitive::Declare(is_set) = primitive {

@@ -94,7 +94,7 @@ impl Rewriter<'_> {
         };
         let test = self.overflows(op, left, right);
         self.forbid(&[test], &[left, right], |this| {
-            this.fail(check, long(ty.bits().into()), [left, right])
+            this.fail(check, long(ty.bits().into()), [left, right]);
         });
     }
 
@@ -138,14 +138,14 @@ impl Rewriter<'_> {
         }
         let ty = self.func.ty(left);
         self.rarely(&[self.is_not_zero(right).negated()], |this| {
-            this.fail_plainly(Check::ZeroDivisor)
+            this.fail_plainly(Check::ZeroDivisor);
         });
         if matches!(op, BinOp::Div | BinOp::Rem) {
             let is_least =
                 Test::new(left, Cond::Eq, Operand::from_bits(ty, i64::MIN >> (64 - ty.bits())));
             self.rarely(&[Test::new(right, Cond::Eq, Operand::from_bits(ty, -1))], |this| {
                 this.rarely(&[is_least], |this| {
-                    this.fail(Check::Quotient, long(ty.bits().into()), [left, right])
+                    this.fail(Check::Quotient, long(ty.bits().into()), [left, right]);
                 });
             });
         }
@@ -170,7 +170,7 @@ impl Rewriter<'_> {
             tests.push(Test::new(value, Cond::UGt, most));
         }
         self.forbid(&tests, &[value, count], |this| {
-            this.fail(Check::Shift, long(width), [value, count])
+            this.fail(Check::Shift, long(width), [value, count]);
         });
     }
 

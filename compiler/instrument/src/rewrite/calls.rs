@@ -269,7 +269,7 @@ impl Rewriter<'_> {
             self.when(&[self.is_not_zero(called_as)], None, |this| {
                 this.store(this.state(state::CALLED_AS), Width::U32, int(0));
                 this.rarely(&[Test::new(called_as, Cond::Ne, type_code(&signature))], |this| {
-                    this.fail_plainly(Check::CalledAsOtherType)
+                    this.fail_plainly(Check::CalledAsOtherType);
                 });
             });
         }
@@ -334,7 +334,7 @@ impl Rewriter<'_> {
         self.copy(object.address, Address::new(param, 0), size);
         self.fill_shadow(object.shadow(), 0, size);
         self.when(&[self.is_not_zero(shadow)], Some(true), |this| {
-            this.copy_shadow(object.shadow(), Address::new(shadow, 0), size)
+            this.copy_shadow(object.shadow(), Address::new(shadow, 0), size);
         });
         self.facts[param].alias = Some(slot.into());
     }
@@ -372,7 +372,7 @@ impl Rewriter<'_> {
             let site = self.load_field(Address::new(parent, frame::SITE));
             let uses_result = self.binary(site, BinOp::And, long(SiteWord::USES_RESULT.into()));
             self.rarely(&[self.is_not_zero(uses_result)], |this| {
-                this.fail_plainly(Check::MissingReturn)
+                this.fail_plainly(Check::MissingReturn);
             });
         }
     }

@@ -82,7 +82,7 @@ impl Rewriter<'_> {
         let shifted = self.binary(distance, BinOp::Add, long(size.saturating_sub(1)));
         self.rarely(&[Test::new(shifted, Cond::ULt, long((2 * size).saturating_sub(1)))], |this| {
             this.rarely(&[this.is_not_zero(distance)], |this| {
-                this.fail(Check::Overlap, long(size), [to, from])
+                this.fail(Check::Overlap, long(size), [to, from]);
             });
         });
     }

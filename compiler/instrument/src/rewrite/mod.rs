@@ -180,7 +180,7 @@ impl Rewriter<'_> {
             (Op::Call(call), _) => self.rewrite_call(dest, *call),
             (Op::VaArg(va_arg), _) => self.rewrite_va_arg(dest, *va_arg),
             (Op::Intrinsic(intrinsic, width, args), _) if intrinsic.is_atomic() => {
-                self.rewrite_atomic(dest, intrinsic, width, args)
+                self.rewrite_atomic(dest, intrinsic, width, args);
             }
             (Op::Intrinsic(intrinsic, _, args), _) => self.rewrite_intrinsic(dest, intrinsic, args),
             (Op::Asm(asm), _) => self.rewrite_asm(*asm),
@@ -230,7 +230,7 @@ impl Rewriter<'_> {
             (VaStart, _) => self.start_arguments(args[0]),
             (ThreadAddress, Some(dest)) => self.rewrite_assignment(dest, args[0]),
             (_, Some(dest)) if let Some(answer) = intrinsic.cautious_answer(&args) => {
-                self.rewrite_assignment(dest, answer)
+                self.rewrite_assignment(dest, answer);
             }
             (CheckArray | CheckWhole | Prefetch, _) => {}
             // Its message is read by the compiler, which knows nothing of tags.
@@ -266,7 +266,7 @@ impl Rewriter<'_> {
         // Edges that lead to one block must have the same arguments.
         let mut values = FxHashMap::default();
         exit.for_each_operand_mut(|operand| {
-            *operand = *values.entry(*operand).or_insert_with(|| self.value(*operand))
+            *operand = *values.entry(*operand).or_insert_with(|| self.value(*operand));
         });
         self.end_block(exit);
     }

@@ -45,19 +45,19 @@ impl Rewriter<'_> {
         let (mut released, mut acquired) = (None, None);
         match &op {
             Op::Load(access) if access.mode == Mode::Atomic => {
-                acquired = Some((access.base, access.offset))
+                acquired = Some((access.base, access.offset));
             }
             Op::Store(access, _) if access.mode == Mode::Atomic => {
-                released = Some((access.base, access.offset))
+                released = Some((access.base, access.offset));
             }
             Op::Intrinsic(intrinsic, _, args) if intrinsic.is_atomic() => {
                 (released, acquired) = (Some((args[0], 0)), Some((args[0], 0)));
             }
             Op::Load(access) => {
-                self.record(access.base, access.offset, long(access.width.bytes().into()), false)
+                self.record(access.base, access.offset, long(access.width.bytes().into()), false);
             }
             Op::Store(access, _) => {
-                self.record(access.base, access.offset, long(access.width.bytes().into()), true)
+                self.record(access.base, access.offset, long(access.width.bytes().into()), true);
             }
             &Op::CopyMemory { to, from, size } => {
                 self.record(from, 0, long(size), false);

@@ -282,7 +282,7 @@ impl<'a> Explainer<'a> {
                     );
                 }
                 Type::Array { .. } if is_unset(variable.ty, 0) => {
-                    found.push((variable, format!("an element of `{name}`")))
+                    found.push((variable, format!("an element of `{name}`")));
                 }
                 _ if is_unset(variable.ty, 0) => found.push((variable, format!("`{name}`"))),
                 _ => {}

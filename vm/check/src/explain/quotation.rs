@@ -79,7 +79,7 @@ fn operand_end(bytes: &[u8], star: usize) -> Option<usize> {
     loop {
         end = match bytes[end..] {
             [b'(' | b'[', ..] => after_brackets(bytes, end)?,
-            [b'-', b'>', ..] | [b'+', b'+', ..] | [b'-', b'-', ..] => end + 2,
+            [b'-', b'>' | b'-', ..] | [b'+', b'+', ..] => end + 2,
             [byte, ..] if is_name_part(byte) || byte == b'.' => end + 1,
             _ => return Some(end),
         };
