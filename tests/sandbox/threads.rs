@@ -76,6 +76,21 @@ fn pauses_and_snapshots_leave_the_schedule_as_it_is() {
 }
 
 #[test]
+fn parked_threads_follow_when_the_guard_pages_are_given_up() {
+    let module = compile(MIXER, &["run"], &[]);
+    let (expected, _) = result_and_fuel(&module, &Options::default());
+    for options in engines() {
+        let mut guest = with_libc(&module, Libc::new(), &options.fuel(60_000));
+        assert!(matches!(guest.call::<i64>("run", ()), Err(Error::Paused(_))));
+        assert_eq!(guest.backtrace().other_threads().len(), 3);
+        // Guard pages need memory to end at the edge of a page.
+        guest.memory_mut().grow(1).unwrap();
+        guest.add_fuel(u64::MAX);
+        assert_eq!(guest.resume::<i64>().unwrap(), expected);
+    }
+}
+
+#[test]
 fn forged_threads_in_a_snapshot_harm_only_the_guest() {
     const HEADER: usize = 14;
     let module = compile(MIXER, &["run"], &[]);
