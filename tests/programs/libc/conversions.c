@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include "digest.h"
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <errno.h>
 #include <iconv.h>
 #include <langinfo.h>
@@ -13,6 +14,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 #include <wchar.h>
+#include <wctype.h>
 
 static void convert(const char *to, const char *from, const char *text, size_t size, size_t room) {
     char result[64], *input = (char *)text, *output = result;
@@ -60,7 +62,29 @@ static void versions(void) {
     report("versions");
 }
 
+static void locales(void) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    printf("%d %d %x %x", !!iswalpha_l(L'é', plain), !!iswalpha_l(L'é', unicode), towupper_l(L'é', plain), towupper_l(L'é', unicode));
+    printf(" %d %g %d\n", !!isxdigit_l('f', plain), strtod_l("1.5", NULL, plain), strcasecmp_l("a", "A", unicode));
+    printf("%d", uselocale(unicode) == LC_GLOBAL_LOCALE);
+    printf(" %d %d\n", !!iswalpha(L'é'), uselocale(NULL) == unicode);
+    for (size_t limit = 0; limit <= 7; limit++) {
+        const char *const text = "aé€", *rest = text;
+        const wchar_t *const wide_text = L"aé€", *wide_rest = wide_text;
+        wchar_t wide[8];
+        char bytes[8];
+        size_t count = mbsnrtowcs(wide, &rest, limit, 8, &(mbstate_t){0}), size = wcsnrtombs(bytes, &wide_rest, limit, 8, &(mbstate_t){0});
+        printf("%zu %ld %zu %ld|", count, rest ? rest - text : -1, size, wide_rest ? wide_rest - wide_text : -1);
+    }
+    uselocale(LC_GLOBAL_LOCALE);
+    wchar_t copy[6];
+    printf(" %d %ld %ld\n", !!iswalpha(L'é'), wcpcpy(copy, L"abc") - copy, wcpncpy(copy, L"ab", 5) - copy);
+    freelocale(plain);
+    freelocale(unicode);
+}
+
 int main(void) {
+    locales();
     encodings();
     addresses();
     versions();

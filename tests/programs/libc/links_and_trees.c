@@ -63,6 +63,10 @@ int main(void) {
     printf("%o %d %ld %ld %ld\n", status.st_mode, (int)status.st_nlink, status.st_size, status.st_atim.tv_nsec, status.st_mtim.tv_nsec);
     SHOW(fstatat(top, "soft", &status, AT_SYMLINK_NOFOLLOW) + S_ISLNK(status.st_mode));
     SHOW(faccessat(top, "dangling", F_OK, 0));
+    SHOW(linkat(top, "soft", top, "followed", AT_SYMLINK_FOLLOW));
+    SHOW(lstat("top/followed", &status) + S_ISREG(status.st_mode) + unlinkat(top, "followed", 0));
+    SHOW(fchownat(top, "dangling", -1, -1, AT_SYMLINK_NOFOLLOW));
+    SHOW(posix_fadvise(99, 0, 0, POSIX_FADV_RANDOM));
     SHOW(openat(file, "below", O_RDONLY));
     SHOW(openat(99, "below", O_RDONLY));
     SHOW(renameat(top, "hard", AT_FDCWD, "top/sub/moved"));

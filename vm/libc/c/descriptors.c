@@ -28,6 +28,9 @@ int flock(int descriptor, int operation) {
     return 0;
 }
 
+/* Advice has no bearing on what a program does. */
+int posix_fadvise(int descriptor, off_t, off_t, int) { return __svm_fcntl(descriptor, F_GETFD, 0) < 0 ? EBADF : 0; }
+
 static ssize_t transfer(int descriptor, const struct iovec *parts, int count, int writes) {
     ssize_t total = 0;
     for (int i = 0; i < count; i++) {

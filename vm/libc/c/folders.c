@@ -68,6 +68,12 @@ struct dirent *readdir(DIR *folder) {
     return memcpy(&folder->current, record, record->d_reclen < sizeof *record ? record->d_reclen : sizeof *record);
 }
 
+int readdir_r(DIR *folder, struct dirent *entry, struct dirent **result) {
+    struct dirent *next = readdir(folder);
+    *result = next ? memcpy(entry, next, next->d_reclen < sizeof *entry ? next->d_reclen : sizeof *entry) : NULL;
+    return 0;
+}
+
 int closedir(DIR *folder) {
     if (folder->descriptor >= 0) close(folder->descriptor);
     free(folder->records);

@@ -20,7 +20,15 @@ gid_t getegid(void) { return OWN_USER; }
 int getgroups(int, gid_t[]) { return 0; }
 pid_t getppid(void) { return 0; }
 pid_t getpgrp(void) { return OWN_PROCESS; }
+pid_t getpgid(pid_t process) { return process == 0 || process == OWN_PROCESS ? OWN_PROCESS : fail(ESRCH); }
+pid_t getsid(pid_t process) { return getpgid(process); }
 char *getlogin(void) { return user.pw_name; }
+
+int getlogin_r(char *name, size_t size) {
+    if (size <= strlen(user.pw_name)) return ERANGE;
+    strcpy(name, user.pw_name);
+    return 0;
+}
 
 struct passwd *getpwnam(const char *name) { return strcmp(name, user.pw_name) == 0 ? &user : NULL; }
 struct passwd *getpwuid(uid_t number) { return number == OWN_USER ? &user : NULL; }

@@ -1,4 +1,6 @@
 /* The locales "C" and "C.UTF-8". They differ only in whether the characters beyond ASCII have classes and cases. */
+#include <bits/own.h>
+#include <errno.h>
 #include <limits.h>
 #include <locale.h>
 #include <stdlib.h>
@@ -67,6 +69,26 @@ char *setlocale(int category, const char *name) {
     }
     memcpy(__svm_locales, chosen, sizeof chosen);
     return category == LC_ALL ? describe_all() : (char *)locale_names[chosen[category]];
+}
+
+/* A locale as a value only says what LC_CTYPE is, so there are two, and neither needs to be freed. */
+static const struct __svm_locale values[] = {[PLAIN] = {0}, [UNICODE] = {1}};
+
+locale_t duplocale(locale_t locale) { return locale == LC_GLOBAL_LOCALE ? &values[__svm_locales[LC_CTYPE]] : locale; }
+void freelocale(locale_t) {}
+
+locale_t newlocale(int mask, const char *name, locale_t base) {
+    if (!name || mask & ~LC_ALL_MASK) return errno = EINVAL, NULL;
+    int locale = locale_for(LC_CTYPE, name);
+    if (locale == UNKNOWN) return errno = ENOENT, NULL;
+    if (mask & LC_CTYPE_MASK) return &values[locale];
+    return base ? base : &values[PLAIN];
+}
+
+locale_t uselocale(locale_t locale) {
+    locale_t before = __svm_own.locale ? __svm_own.locale : LC_GLOBAL_LOCALE;
+    if (locale) __svm_own.locale = locale == LC_GLOBAL_LOCALE ? NULL : locale;
+    return before;
 }
 
 struct lconv *localeconv(void) {

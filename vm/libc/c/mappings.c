@@ -87,3 +87,7 @@ int munmap(void *address, size_t size) {
     }
     return 0;
 }
+
+/* Advice has no bearing on what a program does, and no mapping has changes for a file. */
+int posix_madvise(void *, size_t, int) { return 0; }
+int msync(void *, size_t, int) { return 0; }

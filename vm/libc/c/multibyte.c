@@ -49,11 +49,18 @@ size_t wcrtomb(char *text, wchar_t wide, mbstate_t *state) {
     return length;
 }
 
-size_t mbsrtowcs(wchar_t *to, const char **from, size_t size, mbstate_t *state) {
+size_t mbsnrtowcs(wchar_t *to, const char **from, size_t bytes, size_t size, mbstate_t *state) {
     const char *text = *from;
     size_t count = 0;
+    /* Counting leaves the state as it was. */
+    mbstate_t copy = state ? *state : (mbstate_t){0};
+    if (!to) state = &copy;
     for (; !to || count < size; count++) {
-        size_t used = mbrtowc(to ? to + count : NULL, text, MB_CUR_MAX, state);
+        size_t left = bytes - (size_t)(text - *from), used = mbrtowc(to ? to + count : NULL, text, left, state);
+        if (used == INCOMPLETE) {
+            text += left;
+            break;
+        }
         if (used == INVALID) count = INVALID;
         if (used == 0) text = NULL;
         if (used == INVALID || used == 0) break;
@@ -63,11 +70,12 @@ size_t mbsrtowcs(wchar_t *to, const char **from, size_t size, mbstate_t *state) 
     return count;
 }
 
-size_t wcsrtombs(char *to, const wchar_t **from, size_t size, mbstate_t *state) {
+size_t wcsnrtombs(char *to, const wchar_t **from, size_t characters, size_t size, mbstate_t *state) {
     size_t count = 0;
     for (const wchar_t *text = *from;; text++) {
         char bytes[4];
         if (to) *from = text;
+        if (characters-- == 0) return count;
         size_t length = wcrtomb(bytes, *text, state);
         if (length == INVALID) return INVALID;
         if (to && length > size - count) return count;
@@ -78,6 +86,9 @@ size_t wcsrtombs(char *to, const wchar_t **from, size_t size, mbstate_t *state) 
     if (to) *from = NULL;
     return count;
 }
+
+size_t mbsrtowcs(wchar_t *to, const char **from, size_t size, mbstate_t *state) { return mbsnrtowcs(to, from, -1, size, state); }
+size_t wcsrtombs(char *to, const wchar_t **from, size_t size, mbstate_t *state) { return wcsnrtombs(to, from, -1, size, state); }
 
 int mbtowc(wchar_t *result, const char *text, size_t size) {
     size_t used = mbrtowc(result, text, size, &(mbstate_t){0});

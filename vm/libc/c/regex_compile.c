@@ -1,14 +1,13 @@
 /* Turns a regular expression into steps. Jumps are relative, so a part is repeated by copying it. */
 #include <bits/regex_program.h>
 #include <ctype.h>
-#include <locale.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <wctype.h>
 
-extern signed char __svm_locales[LC_ALL];
+int __svm_is_unicode(void);
 
 enum { MAX_STEPS = 1 << 20, MAX_DEPTH = 1000, UNBOUNDED = -1 };
 
@@ -260,7 +259,7 @@ int regcomp(regex_t *regex, const char *pattern, int flags) {
     struct __svm_regex *program = regex->__program = calloc(1, sizeof *program);
     if (!program) return REG_ESPACE;
     program->flags = flags;
-    program->is_utf8 = __svm_locales[LC_CTYPE];
+    program->is_utf8 = __svm_is_unicode();
     struct parser parser = {program, pattern, pattern + strlen(pattern), .is_extended = flags & REG_EXTENDED};
     add(&parser, MARK, 0);
     parse_choices(&parser);

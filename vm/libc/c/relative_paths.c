@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -73,6 +74,19 @@ int unlinkat(int folder, const char *name, int flags) {
 int renameat(int from_folder, const char *from_name, int to_folder, const char *to_name) {
     path_buffer from, to;
     return join(from_folder, from_name, from) || join(to_folder, to_name, to) ? -1 : rename(from, to);
+}
+
+int linkat(int from_folder, const char *from_name, int to_folder, const char *to_name, int flags) {
+    path_buffer from, real, to;
+    if (join(from_folder, from_name, from) != 0 || join(to_folder, to_name, to) != 0) return -1;
+    if (flags & AT_SYMLINK_FOLLOW) return realpath(from, real) ? link(real, to) : -1;
+    return link(from, to);
+}
+
+int fchownat(int folder, const char *name, uid_t owner, gid_t owners, int flags) {
+    path_buffer path;
+    if (join(folder, name, path) != 0) return -1;
+    return flags & AT_SYMLINK_NOFOLLOW ? lchown(path, owner, owners) : chown(path, owner, owners);
 }
 
 int symlinkat(const char *target, int folder, const char *name) {

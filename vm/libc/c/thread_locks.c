@@ -89,6 +89,9 @@ int pthread_rwlock_unlock(pthread_rwlock_t *lock) {
     return 0;
 }
 
+int pthread_barrierattr_init(pthread_barrierattr_t *how) { return how->__setting = 0; }
+int pthread_barrierattr_destroy(pthread_barrierattr_t *) { return 0; }
+
 int pthread_barrier_init(pthread_barrier_t *barrier, const pthread_barrierattr_t *, unsigned count) {
     *barrier = (pthread_barrier_t){count, 0};
     return count ? 0 : EINVAL;

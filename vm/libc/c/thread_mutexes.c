@@ -58,6 +58,7 @@ int pthread_mutex_unlock(pthread_mutex_t *mutex) { return unlock(mutex); }
 
 int pthread_condattr_init(pthread_condattr_t *how) { return how->__setting = CLOCK_REALTIME, 0; }
 int pthread_condattr_destroy(pthread_condattr_t *) { return 0; }
+int pthread_condattr_getclock(const pthread_condattr_t *how, clockid_t *clock) { return *clock = how->__setting, 0; }
 
 int pthread_condattr_setclock(pthread_condattr_t *how, clockid_t clock) {
     if (clock != CLOCK_REALTIME && clock != CLOCK_MONOTONIC) return EINVAL;

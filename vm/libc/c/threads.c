@@ -104,6 +104,7 @@ static void announce_end(thread *me) {
 /* A thread begins with its maker's hold on the turn. It ends with a hold too, so that nobody frees its stack early. */
 static void run(thread *me) {
     __svm_own.self = me;
+    __svm_own.locale = NULL;
     errno = 0;
     note_acquire(me);
     __svm_own.holds = 0;

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <netdb.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -17,6 +18,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <termios.h>
+#include <time.h>
 #include <unistd.h>
 
 static int unavailable(const char *name, const char *missing) {
@@ -45,6 +47,14 @@ FAILS(-1, int, execlp, const char *, const char *, ...)
 FAILS(-1, int, execv, const char *, char *const[])
 FAILS(-1, int, execvp, const char *, char *const[])
 FAILS(-1, int, execve, const char *, char *const[], char *const[])
+FAILS(-1, int, fexecve, int, char *const[], char *const[])
+FAILS(-1, int, getpriority, int, id_t)
+FAILS(-1, int, setpriority, int, id_t, int)
+FAILS(-1, int, shm_open, const char *, int, mode_t)
+FAILS(-1, int, shm_unlink, const char *)
+FAILS(SEM_FAILED, sem_t *, sem_open, const char *, int, ...)
+FAILS(-1, int, sem_close, sem_t *)
+FAILS(-1, int, sem_unlink, const char *)
 FAILS(NULL, FILE *, popen, const char *, const char *)
 FAILS(-1, int, pclose, FILE *)
 FAILS(-1, int, getloadavg, double[], int)
@@ -76,12 +86,14 @@ FAILS(-1, int, setegid, gid_t)
 #define MISSING "pipes or special files"
 FAILS(-1, int, pipe, int[2])
 FAILS(-1, int, mkfifo, const char *, mode_t)
+FAILS(-1, int, mkfifoat, int, const char *, mode_t)
 FAILS(-1, int, mknod, const char *, mode_t, dev_t)
 
 #undef MISSING
 #define MISSING "signals from outside"
 FAILS(0, unsigned, alarm, unsigned)
 FAILS(-1, int, pause, void)
+FAILS(-1, int, getitimer, int, struct itimerval *)
 FAILS(-1, int, setitimer, int, const struct itimerval *, struct itimerval *)
 
 #undef MISSING
@@ -89,6 +101,11 @@ FAILS(-1, int, setitimer, int, const struct itimerval *, struct itimerval *)
 FAILS(-1, int, chroot, const char *)
 FAILS(-1, int, setrlimit, int, const struct rlimit *)
 FAILS(-1, int, mprotect, void *, size_t, int)
+FAILS(-1, int, mlock, const void *, size_t)
+FAILS(-1, int, munlock, const void *, size_t)
+FAILS(-1, int, mlockall, int)
+FAILS(-1, int, munlockall, void)
+FAILS(-1, int, clock_settime, clockid_t, const struct timespec *)
 FAILS(-1, int, statvfs, const char *, struct statvfs *)
 FAILS(-1, int, fstatvfs, int, struct statvfs *)
 
@@ -117,6 +134,8 @@ FAILS(-1, ssize_t, recvmsg, int, struct msghdr *, int)
 FAILS(EAI_SYSTEM, int, getaddrinfo, const char *, const char *, const struct addrinfo *, struct addrinfo **)
 FAILS(EAI_SYSTEM, int, getnameinfo, const struct sockaddr *, socklen_t, char *, socklen_t, char *, socklen_t, int)
 FAILS(NULL, struct hostent *, gethostbyname, const char *)
+FAILS(NULL, struct hostent *, gethostbyaddr, const void *, socklen_t, int)
+FAILS(NULL, struct servent *, getservbyport, int, const char *)
 FAILS(NULL, struct servent *, getservbyname, const char *, const char *)
 
 int h_errno = NO_RECOVERY;
@@ -140,6 +159,13 @@ int tcgetattr(int descriptor, struct termios *) { return control_terminal("tcget
 int tcsetattr(int descriptor, int, const struct termios *) { return control_terminal("tcsetattr", descriptor); }
 int tcdrain(int descriptor) { return control_terminal("tcdrain", descriptor); }
 int tcflush(int descriptor, int) { return control_terminal("tcflush", descriptor); }
+int tcsetpgrp(int descriptor, pid_t) { return control_terminal("tcsetpgrp", descriptor); }
+pid_t tcgetpgrp(int descriptor) { return control_terminal("tcgetpgrp", descriptor); }
+
+int ttyname_r(int descriptor, char *, size_t) {
+    control_terminal("ttyname_r", descriptor);
+    return errno;
+}
 
 char *ttyname(int descriptor) {
     control_terminal("ttyname", descriptor);

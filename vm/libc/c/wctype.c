@@ -1,4 +1,5 @@
 /* Wide character classes. The host knows those beyond ASCII, which only the locale "C.UTF-8" has. */
+#include <bits/own.h>
 #include <ctype.h>
 #include <locale.h>
 #include <string.h>
@@ -12,7 +13,9 @@ signed char __svm_locales[LC_ALL];
 
 enum { ALNUM = 1, ALPHA, BLANK, CNTRL, DIGIT, GRAPH, LOWER, PRINT, PUNCT, SPACE, UPPER, XDIGIT };
 
-static int asks_host(wint_t c) { return c >= 0x80 && __svm_locales[LC_CTYPE]; }
+int __svm_is_unicode(void) { return __svm_own.locale ? __svm_own.locale->is_unicode : __svm_locales[LC_CTYPE]; }
+
+static int asks_host(wint_t c) { return c >= 0x80 && __svm_is_unicode(); }
 
 int iswalnum(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, ALNUM) : isalnum((int)c); }
 int iswalpha(wint_t c) { return asks_host(c) ? __svm_is_in_class(c, ALPHA) : isalpha((int)c); }

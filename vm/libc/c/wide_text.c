@@ -10,6 +10,9 @@ size_t wcsnlen(const wchar_t *text, size_t most) {
     return length;
 }
 
+wchar_t *wcpcpy(wchar_t *to, const wchar_t *from) { return wcscpy(to, from) + wcslen(from); }
+wchar_t *wcpncpy(wchar_t *to, const wchar_t *from, size_t size) { return wcsncpy(to, from, size) + wcsnlen(from, size); }
+
 int wcsncasecmp(const wchar_t *a, const wchar_t *b, size_t most) {
     for (; most > 0; most--, a++, b++) {
         int difference = (int)(towlower((wint_t)*a) - towlower((wint_t)*b));

@@ -16,4 +16,12 @@ int isblank(int);
 int isascii(int), toascii(int);
 #endif
 
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+int isalnum_l(int, locale_t), isalpha_l(int, locale_t), isblank_l(int, locale_t), iscntrl_l(int, locale_t);
+int isdigit_l(int, locale_t), isgraph_l(int, locale_t), islower_l(int, locale_t), isprint_l(int, locale_t);
+int ispunct_l(int, locale_t), isspace_l(int, locale_t), isupper_l(int, locale_t), isxdigit_l(int, locale_t);
+int tolower_l(int, locale_t), toupper_l(int, locale_t);
+#endif
+
 #endif

@@ -24,6 +24,7 @@ struct dirent {
 
 DIR *opendir(const char *), *fdopendir(int);
 struct dirent *readdir(DIR *);
+int readdir_r(DIR *__restrict, struct dirent *__restrict, struct dirent **__restrict);
 int closedir(DIR *), dirfd(DIR *);
 void rewinddir(DIR *), seekdir(DIR *, long);
 long telldir(DIR *);

@@ -31,7 +31,17 @@
 #define AT_SYMLINK_NOFOLLOW 0x100
 #define AT_REMOVEDIR 0x200
 #define AT_EACCESS 0x200
+#define AT_SYMLINK_FOLLOW 0x400
+
+#define POSIX_FADV_NORMAL 0
+#define POSIX_FADV_RANDOM 1
+#define POSIX_FADV_SEQUENTIAL 2
+#define POSIX_FADV_WILLNEED 3
+#define POSIX_FADV_DONTNEED 4
+#define POSIX_FADV_NOREUSE 5
 
 int open(const char *, int, ...), openat(int, const char *, int, ...), creat(const char *, mode_t), fcntl(int, int, ...);
+
+int posix_fadvise(int, off_t, off_t, int);
 
 #endif

@@ -62,4 +62,11 @@ typedef int nl_item;
 
 char *nl_langinfo(nl_item);
 
+#include <bits/features.h>
+
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+char *nl_langinfo_l(nl_item, locale_t);
+#endif
+
 #endif

@@ -24,4 +24,20 @@ struct lconv {
 char *setlocale(int, const char *);
 struct lconv *localeconv(void);
 
+#include <bits/features.h>
+
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+#define LC_CTYPE_MASK 1
+#define LC_NUMERIC_MASK 2
+#define LC_TIME_MASK 4
+#define LC_COLLATE_MASK 8
+#define LC_MONETARY_MASK 16
+#define LC_MESSAGES_MASK 32
+#define LC_ALL_MASK 63
+#define LC_GLOBAL_LOCALE ((locale_t)-1)
+locale_t newlocale(int, const char *, locale_t), duplocale(locale_t), uselocale(locale_t);
+void freelocale(locale_t);
+#endif
+
 #endif

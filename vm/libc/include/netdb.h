@@ -56,7 +56,7 @@ int getaddrinfo(const char *, const char *, const struct addrinfo *, struct addr
 int getnameinfo(const struct sockaddr *, socklen_t, char *, socklen_t, char *, socklen_t, int);
 void freeaddrinfo(struct addrinfo *);
 const char *gai_strerror(int);
-struct hostent *gethostbyname(const char *);
-struct servent *getservbyname(const char *, const char *);
+struct hostent *gethostbyname(const char *), *gethostbyaddr(const void *, socklen_t, int);
+struct servent *getservbyname(const char *, const char *), *getservbyport(int, const char *);
 
 #endif

@@ -105,4 +105,10 @@ int clearenv(void), getloadavg(double[], int);
 void qsort_r(void *, size_t, size_t, int (*)(const void *, const void *, void *), void *);
 #endif
 
+#ifdef _GNU_SOURCE
+#include <bits/locale_type.h>
+double strtod_l(const char *__restrict, char **__restrict, locale_t);
+float strtof_l(const char *__restrict, char **__restrict, locale_t);
+#endif
+
 #endif

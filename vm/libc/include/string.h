@@ -51,4 +51,11 @@ void *memmem(const void *, size_t, const void *, size_t);
 char *strchrnul(const char *, int), *strcasestr(const char *, const char *);
 #endif
 
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+int strcoll_l(const char *, const char *, locale_t);
+size_t strxfrm_l(char *__restrict, const char *__restrict, size_t, locale_t);
+char *strerror_l(int, locale_t);
+#endif
+
 #endif

@@ -50,6 +50,7 @@ typedef int clockid_t;
 char *asctime_r(const struct tm *__restrict, char *__restrict), *ctime_r(const time_t *, char *);
 int clock_gettime(clockid_t, struct timespec *), nanosleep(const struct timespec *, struct timespec *);
 int clock_getres(clockid_t, struct timespec *), clock_nanosleep(clockid_t, int, const struct timespec *, struct timespec *);
+int clock_settime(clockid_t, const struct timespec *);
 void tzset(void);
 
 /* The library writes these three, so their symbols must differ from any variable's of the program. */
@@ -60,6 +61,11 @@ extern char *tzname[2] __asm__("__svm_tzname");
 char *strptime(const char *__restrict, const char *__restrict, struct tm *__restrict);
 extern long timezone __asm__("__svm_timezone");
 extern int daylight __asm__("__svm_daylight");
+#endif
+
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+size_t strftime_l(char *__restrict, size_t, const char *__restrict, const struct tm *__restrict, locale_t);
 #endif
 
 #endif

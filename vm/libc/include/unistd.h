@@ -42,6 +42,7 @@ int usleep(useconds_t);
 int link(const char *, const char *), symlink(const char *, const char *), truncate(const char *, off_t), fchdir(int);
 int chown(const char *, uid_t, gid_t), lchown(const char *, uid_t, gid_t), fchown(int, uid_t, gid_t);
 int unlinkat(int, const char *, int), faccessat(int, const char *, int, int), symlinkat(const char *, int, const char *);
+int linkat(int, const char *, int, const char *, int), fchownat(int, const char *, uid_t, gid_t, int);
 ssize_t readlinkat(int, const char *__restrict, char *__restrict, size_t);
 long sysconf(int), pathconf(const char *, int), fpathconf(int, int);
 int getpagesize(void), getdtablesize(void), gethostname(char *, size_t), getentropy(void *, size_t);
@@ -50,6 +51,8 @@ uid_t getuid(void), geteuid(void);
 gid_t getgid(void), getegid(void);
 int getgroups(int, gid_t[]);
 char *getlogin(void);
+int getlogin_r(char *, size_t);
+pid_t getpgid(pid_t), getsid(pid_t);
 void swab(const void *__restrict, void *__restrict, ssize_t);
 void _exit(int) __attribute__((__noreturn__));
 
@@ -69,5 +72,7 @@ int pipe(int[2]), pause(void), nice(int), chroot(const char *), setpgid(pid_t, p
 int setuid(uid_t), seteuid(uid_t), setgid(gid_t), setegid(gid_t);
 unsigned alarm(unsigned);
 char *ttyname(int);
+int ttyname_r(int, char *, size_t), tcsetpgrp(int, pid_t), fexecve(int, char *const[], char *const[]);
+pid_t tcgetpgrp(int);
 
 #endif

@@ -62,9 +62,18 @@ size_t mbsrtowcs(wchar_t *, const char **, size_t, mbstate_t *), wcsrtombs(char 
 #ifdef __SVM_POSIX
 typedef struct __svm_stream FILE;
 wchar_t *wcsdup(const wchar_t *);
+wchar_t *wcpcpy(wchar_t *, const wchar_t *), *wcpncpy(wchar_t *, const wchar_t *, size_t);
+size_t mbsnrtowcs(wchar_t *, const char **, size_t, size_t, mbstate_t *), wcsnrtombs(char *, const wchar_t **, size_t, size_t, mbstate_t *);
 size_t wcsnlen(const wchar_t *, size_t);
 int wcscasecmp(const wchar_t *, const wchar_t *), wcsncasecmp(const wchar_t *, const wchar_t *, size_t);
 int wcwidth(wchar_t), wcswidth(const wchar_t *, size_t);
+#endif
+
+#ifdef __SVM_POSIX
+#include <bits/locale_type.h>
+int wcscoll_l(const wchar_t *, const wchar_t *, locale_t), wcscasecmp_l(const wchar_t *, const wchar_t *, locale_t);
+int wcsncasecmp_l(const wchar_t *, const wchar_t *, size_t, locale_t);
+size_t wcsxfrm_l(wchar_t *, const wchar_t *, size_t, locale_t);
 #endif
 
 #endif

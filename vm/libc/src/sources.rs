@@ -53,18 +53,19 @@ macro_rules! sources {
 }
 
 static HEADERS: &[(&str, &str)] = headers! {
-    "alloca.h" "ar.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/internal.h" "bits/mbstate.h"
-    "bits/own.h" "bits/regex_program.h" "bits/scheduling.h" "bits/seek.h" "bits/status.h"
-    "bits/timespec.h" "bits/types.h" "byteswap.h" "complex.h" "ctype.h" "dirent.h" "dlfcn.h"
-    "endian.h" "err.h" "errno.h" "error.h" "fcntl.h" "features.h" "fenv.h" "fnmatch.h" "ftw.h"
-    "getopt.h" "glob.h" "grp.h" "iconv.h" "inttypes.h" "langinfo.h" "libgen.h" "limits.h"
-    "locale.h" "malloc.h" "math.h" "memory.h" "netdb.h" "netinet/in.h" "netinet/tcp.h" "paths.h"
-    "poll.h" "pthread.h" "pwd.h" "regex.h" "sched.h" "search.h" "semaphore.h" "setjmp.h" "signal.h"
-    "spawn.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "strings.h" "sys/errno.h" "sys/fcntl.h"
-    "sys/file.h" "sys/ioctl.h" "sys/mman.h" "sys/param.h" "sys/poll.h" "sys/random.h"
-    "sys/resource.h" "sys/select.h" "sys/socket.h" "sys/stat.h" "sys/statvfs.h" "sys/time.h"
-    "sys/times.h" "sys/types.h" "sys/uio.h" "sys/un.h" "sys/utsname.h" "sys/wait.h" "sysexits.h"
-    "syslog.h" "termios.h" "threads.h" "time.h" "uchar.h" "unistd.h" "utime.h" "wchar.h" "wctype.h"
+    "alloca.h" "ar.h" "arpa/inet.h" "assert.h" "bits/features.h" "bits/internal.h"
+    "bits/locale_type.h" "bits/mbstate.h" "bits/own.h" "bits/regex_program.h" "bits/scheduling.h"
+    "bits/seek.h" "bits/status.h" "bits/timespec.h" "bits/types.h" "byteswap.h" "complex.h"
+    "ctype.h" "dirent.h" "dlfcn.h" "endian.h" "err.h" "errno.h" "error.h" "fcntl.h" "features.h"
+    "fenv.h" "fnmatch.h" "ftw.h" "getopt.h" "glob.h" "grp.h" "iconv.h" "inttypes.h" "langinfo.h"
+    "libgen.h" "limits.h" "locale.h" "malloc.h" "math.h" "memory.h" "netdb.h" "netinet/in.h"
+    "netinet/tcp.h" "paths.h" "poll.h" "pthread.h" "pwd.h" "regex.h" "sched.h" "search.h"
+    "semaphore.h" "setjmp.h" "signal.h" "spawn.h" "stdint.h" "stdio.h" "stdlib.h" "string.h"
+    "strings.h" "sys/errno.h" "sys/fcntl.h" "sys/file.h" "sys/ioctl.h" "sys/mman.h" "sys/param.h"
+    "sys/poll.h" "sys/random.h" "sys/resource.h" "sys/select.h" "sys/socket.h" "sys/stat.h"
+    "sys/statvfs.h" "sys/time.h" "sys/times.h" "sys/types.h" "sys/uio.h" "sys/un.h" "sys/utsname.h"
+    "sys/wait.h" "sysexits.h" "syslog.h" "termios.h" "threads.h" "time.h" "uchar.h" "unistd.h"
+    "utime.h" "wchar.h" "wctype.h"
 };
 
 static SOURCES: &[Source] = sources! {
@@ -82,7 +83,7 @@ static SOURCES: &[Source] = sources! {
     "ctype.c":
         isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace
         isupper isxdigit toascii tolower toupper;
-    "descriptors.c": fcntl flock readv writev;
+    "descriptors.c": fcntl flock posix_fadvise readv writev;
     "entropy.c": arc4random arc4random_buf arc4random_uniform getentropy getrandom;
     "environment.c": clearenv environ getenv getpid putenv setenv system unsetenv;
     "exit.c": at_quick_exit atexit exit quick_exit;
@@ -92,26 +93,33 @@ static SOURCES: &[Source] = sources! {
         fesetexceptflag fesetround fetestexcept feupdateenv;
     "fnmatch.c": fnmatch;
     "folders.c":
-        alphasort closedir dirfd fdopendir getcwd opendir readdir realpath rewinddir scandir
-        seekdir telldir truncate utime;
+        alphasort closedir dirfd fdopendir getcwd opendir readdir readdir_r realpath rewinddir
+        scandir seekdir telldir truncate utime;
     "getopt.c": getopt getopt_long optarg opterr optind optopt;
     "glob.c": glob globfree;
     "gnu_messages.c": error error_at_line error_message_count error_print_progname;
     "iconv.c": iconv iconv_close iconv_open;
     "identity.c":
         chown endgrent endpwent fchown getegid geteuid getgid getgrent getgrgid getgrgid_r getgrnam
-        getgrnam_r getgroups gethostname getlogin getpgrp getppid getpwent getpwnam getpwnam_r
-        getpwuid getpwuid_r getuid lchown setgrent setpwent uname;
+        getgrnam_r getgroups gethostname getlogin getlogin_r getpgid getpgrp getppid getpwent
+        getpwnam getpwnam_r getpwuid getpwuid_r getsid getuid lchown setgrent setpwent uname;
+    "in_locale.c":
+        isalnum_l isalpha_l isblank_l iscntrl_l isdigit_l isgraph_l islower_l isprint_l ispunct_l
+        isspace_l isupper_l iswalnum_l iswalpha_l iswblank_l iswcntrl_l iswctype_l iswdigit_l
+        iswgraph_l iswlower_l iswprint_l iswpunct_l iswspace_l iswupper_l iswxdigit_l isxdigit_l
+        nl_langinfo_l strcasecmp_l strcoll_l strerror_l strftime_l strncasecmp_l strtod_l strtof_l
+        strxfrm_l tolower_l toupper_l towctrans_l towlower_l towupper_l wcscasecmp_l wcscoll_l
+        wcsncasecmp_l wcsxfrm_l wctrans_l wctype_l;
     "integers.c": abs div ffs htonl htons imaxabs imaxdiv labs ldiv llabs lldiv ntohl ntohs;
     "langinfo.c": nl_langinfo;
-    "locale.c": localeconv setlocale;
-    "mappings.c": mmap munmap;
+    "locale.c": duplocale freelocale localeconv newlocale setlocale uselocale;
+    "mappings.c": mmap msync munmap posix_madvise;
     "memory_streams.c":
         fmemopen open_memstream => fclose fflush fseek fseeko fsetpos rewind setbuf setvbuf;
     "messages.c": err errx verr verrx vwarn vwarnx warn warnx;
     "multibyte.c":
-        btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsrtowcs mbstowcs
-        mbtowc wcrtomb wcsrtombs wcstombs wctob wctomb;
+        btowc c16rtomb c32rtomb mblen mbrlen mbrtoc16 mbrtoc32 mbrtowc mbsinit mbsnrtowcs mbsrtowcs
+        mbstowcs mbtowc wcrtomb wcsnrtombs wcsrtombs wcstombs wctob wctomb;
     "own.c": __svm_own;
     "path_parts.c": basename dirname;
     "program_name.c": program_invocation_name program_invocation_short_name;
@@ -121,8 +129,8 @@ static SOURCES: &[Source] = sources! {
     "regex_compile.c": regcomp regerror regfree;
     "regex_match.c": regexec;
     "relative_paths.c":
-        faccessat fchdir fchmod fchmodat fstatat futimens mkdirat openat readlinkat renameat
-        symlinkat unlinkat utimensat;
+        faccessat fchdir fchmod fchmodat fchownat fstatat futimens linkat mkdirat openat readlinkat
+        renameat symlinkat unlinkat utimensat;
     "resources.c": fpathconf getdtablesize getpagesize getrlimit getrusage pathconf sysconf times;
     "search.c": hcreate hdestroy hsearch lfind lsearch tdelete tdestroy tfind tsearch twalk;
     "signal.c":
@@ -143,7 +151,8 @@ static SOURCES: &[Source] = sources! {
         __svm_destroy_specifics __svm_pop_cleanup __svm_push_cleanup pthread_getspecific
         pthread_key_create pthread_key_delete pthread_setspecific;
     "thread_locks.c":
-        pthread_barrier_destroy pthread_barrier_init pthread_barrier_wait pthread_rwlock_destroy
+        pthread_barrier_destroy pthread_barrier_init pthread_barrier_wait
+        pthread_barrierattr_destroy pthread_barrierattr_init pthread_rwlock_destroy
         pthread_rwlock_init pthread_rwlock_rdlock pthread_rwlock_timedrdlock
         pthread_rwlock_timedwrlock pthread_rwlock_tryrdlock pthread_rwlock_trywrlock
         pthread_rwlock_unlock pthread_rwlock_wrlock pthread_rwlockattr_destroy
@@ -152,9 +161,9 @@ static SOURCES: &[Source] = sources! {
         sem_timedwait sem_trywait sem_wait;
     "thread_mutexes.c":
         pthread_cond_broadcast pthread_cond_destroy pthread_cond_init pthread_cond_signal
-        pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy pthread_condattr_init
-        pthread_condattr_setclock pthread_mutex_destroy pthread_mutex_init pthread_mutex_lock
-        pthread_mutex_timedlock pthread_mutex_trylock pthread_mutex_unlock
+        pthread_cond_timedwait pthread_cond_wait pthread_condattr_destroy pthread_condattr_getclock
+        pthread_condattr_init pthread_condattr_setclock pthread_mutex_destroy pthread_mutex_init
+        pthread_mutex_lock pthread_mutex_timedlock pthread_mutex_trylock pthread_mutex_unlock
         pthread_mutexattr_destroy pthread_mutexattr_gettype pthread_mutexattr_init
         pthread_mutexattr_settype pthread_once;
     "thread_waits.c":
@@ -178,23 +187,26 @@ static SOURCES: &[Source] = sources! {
         strftime tzset;
     "tree_walk.c": ftw nftw;
     "unavailable.c":
-        accept alarm bind chroot connect dlclose dlerror dlopen dlsym execl execle execlp execv
-        execve execvp fork freeaddrinfo fstatvfs gai_strerror getaddrinfo gethostbyname getloadavg
-        getnameinfo getpeername getservbyname getsockname getsockopt h_errno ioctl listen mkfifo
-        mknod mprotect nice pause pclose pipe popen posix_spawn posix_spawn_file_actions_addclose
-        posix_spawn_file_actions_adddup2 posix_spawn_file_actions_addopen
-        posix_spawn_file_actions_destroy posix_spawn_file_actions_init posix_spawnattr_destroy
-        posix_spawnattr_init posix_spawnattr_setflags posix_spawnattr_setpgroup
-        posix_spawnattr_setsigdefault posix_spawnattr_setsigmask posix_spawnp recv recvfrom recvmsg
-        send sendmsg sendto setegid seteuid setgid setitimer setpgid setrlimit setsid setsockopt
-        setuid shutdown socket socketpair statvfs tcdrain tcflush tcgetattr tcsetattr ttyname vfork
-        wait waitpid;
+        accept alarm bind chroot clock_settime connect dlclose dlerror dlopen dlsym execl execle
+        execlp execv execve execvp fexecve fork freeaddrinfo fstatvfs gai_strerror getaddrinfo
+        gethostbyaddr gethostbyname getitimer getloadavg getnameinfo getpeername getpriority
+        getservbyname getservbyport getsockname getsockopt h_errno ioctl listen mkfifo mkfifoat
+        mknod mlock mlockall mprotect munlock munlockall nice pause pclose pipe popen posix_spawn
+        posix_spawn_file_actions_addclose posix_spawn_file_actions_adddup2
+        posix_spawn_file_actions_addopen posix_spawn_file_actions_destroy
+        posix_spawn_file_actions_init posix_spawnattr_destroy posix_spawnattr_init
+        posix_spawnattr_setflags posix_spawnattr_setpgroup posix_spawnattr_setsigdefault
+        posix_spawnattr_setsigmask posix_spawnp recv recvfrom recvmsg sem_close sem_open sem_unlink
+        send sendmsg sendto setegid seteuid setgid setitimer setpgid setpriority setrlimit setsid
+        setsockopt setuid shm_open shm_unlink shutdown socket socketpair statvfs tcdrain tcflush
+        tcgetattr tcgetpgrp tcsetattr tcsetpgrp ttyname ttyname_r vfork wait waitpid;
     "wctype.c":
-        __svm_locales iswalnum iswalpha iswblank iswcntrl iswctype iswdigit iswgraph iswlower
-        iswprint iswpunct iswspace iswupper iswxdigit towctrans towlower towupper wctrans wctype;
+        __svm_is_unicode __svm_locales iswalnum iswalpha iswblank iswcntrl iswctype iswdigit
+        iswgraph iswlower iswprint iswpunct iswspace iswupper iswxdigit towctrans towlower towupper
+        wctrans wctype;
     "wide_streams.c": fgetws fputws getwchar putwchar;
     "wide_strings.c":
         wcscat wcschr wcscmp wcscoll wcscpy wcscspn wcsdup wcsftime wcslen wcsncat wcsncmp wcsncpy
         wcspbrk wcsrchr wcsspn wcsstr wcstok wcsxfrm wmemchr wmemcmp wmemcpy wmemmove wmemset;
-    "wide_text.c": wcscasecmp wcsncasecmp wcsnlen wcswidth wcwidth;
+    "wide_text.c": wcpcpy wcpncpy wcscasecmp wcsncasecmp wcsnlen wcswidth wcwidth;
 };

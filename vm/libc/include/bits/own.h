@@ -6,6 +6,10 @@ extern struct __svm_own {
     /* The thread keeps its turn while this is not zero, unless it waits. */
     volatile int holds;
     unsigned blocked_signals;
+    /* What uselocale has chosen, or null for the locale of setlocale. */
+    const struct __svm_locale {
+        int is_unicode;
+    } *locale;
     /* It is null until the program starts a thread. */
     struct __svm_thread *self;
 } __svm_own;

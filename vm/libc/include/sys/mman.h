@@ -18,6 +18,20 @@
 #define MAP_FAILED ((void *)-1)
 
 void *mmap(void *, size_t, int, int, int, off_t);
+#define POSIX_MADV_NORMAL 0
+#define POSIX_MADV_RANDOM 1
+#define POSIX_MADV_SEQUENTIAL 2
+#define POSIX_MADV_WILLNEED 3
+#define POSIX_MADV_DONTNEED 4
+#define MS_ASYNC 1
+#define MS_INVALIDATE 2
+#define MS_SYNC 4
+#define MCL_CURRENT 1
+#define MCL_FUTURE 2
+
+int posix_madvise(void *, size_t, int), msync(void *, size_t, int);
+int mlock(const void *, size_t), munlock(const void *, size_t), mlockall(int), munlockall(void);
+int shm_open(const char *, int, mode_t), shm_unlink(const char *);
 int munmap(void *, size_t), mprotect(void *, size_t, int);
 
 #endif

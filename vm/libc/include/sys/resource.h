@@ -28,6 +28,9 @@ struct rlimit {
 #define RLIMIT_NOFILE 7
 #define RLIMIT_AS 9
 
+#define PRIO_PROCESS 0
+
+int getpriority(int, id_t), setpriority(int, id_t, int);
 int getrusage(int, struct rusage *), getrlimit(int, struct rlimit *), setrlimit(int, const struct rlimit *);
 
 #endif

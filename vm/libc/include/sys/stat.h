@@ -61,6 +61,6 @@ mode_t umask(mode_t);
 int fstatat(int, const char *__restrict, struct stat *__restrict, int), mkdirat(int, const char *, mode_t);
 int fchmod(int, mode_t), fchmodat(int, const char *, mode_t, int);
 int utimensat(int, const char *, const struct timespec[2], int), futimens(int, const struct timespec[2]);
-int mkfifo(const char *, mode_t), mknod(const char *, mode_t, dev_t);
+int mkfifo(const char *, mode_t), mkfifoat(int, const char *, mode_t), mknod(const char *, mode_t, dev_t);
 
 #endif

@@ -18,7 +18,7 @@ struct itimerval {
 #define ITIMER_VIRTUAL 1
 #define ITIMER_PROF 2
 
-int setitimer(int, const struct itimerval *__restrict, struct itimerval *__restrict);
+int getitimer(int, struct itimerval *), setitimer(int, const struct itimerval *__restrict, struct itimerval *__restrict);
 
 #define timerisset(time) ((time)->tv_sec || (time)->tv_usec)
 #define timerclear(time) ((time)->tv_sec = (time)->tv_usec = 0)
