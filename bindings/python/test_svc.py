@@ -23,7 +23,7 @@ def test_a_program_gets_its_input_and_gives_its_output(tmp_path):
         }"""
     result = svc.run(
         {"a.c": source, "limit.h": "#define LIMIT 5"}, args=["one"], env={"A": "b"}, stdin="c",
-        files={"in.txt": b"d"}, folders={"/work": tmp_path}, read_only_folders={"/kept": tmp_path},
+        files={"in.txt": b"d"}, folders={"/guest": tmp_path}, read_only_folders={"/kept": tmp_path},
     )
     assert (result.status, result.stdout, result.trap) == (3, b"one b c d 5", None)
     assert result.stderr == b"kept: Read-only file system\n"

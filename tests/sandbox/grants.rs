@@ -70,16 +70,16 @@ fn a_renamed_folder_has_only_its_new_name() {
     let named = |name| FolderOptions::default().named(name);
     let libc = Libc::new().env("REAL", data.path().to_str().unwrap());
     let libc = libc
-        .folder_with(&work, &named("/work"))
+        .folder_with(&work, &named("/guest"))
         .unwrap()
-        .folder_with(&data, &named("/work/in/data"))
+        .folder_with(&data, &named("/guest/in/data"))
         .unwrap();
     let statements = r#"
-        HOLDS(strcmp(getcwd(text, sizeof text), "/work") == 0 && creat("made", 0600) >= 0)
+        HOLDS(strcmp(getcwd(text, sizeof text), "/guest") == 0 && creat("made", 0600) >= 0)
         HOLDS(stat("in/data/file", &status) == 0 && status.st_size == 3)
-        HOLDS(chdir("/work/in/data") == 0 && access("file", R_OK) == 0 && access("../../made", F_OK) == 0)
+        HOLDS(chdir("/guest/in/data") == 0 && access("file", R_OK) == 0 && access("../../made", F_OK) == 0)
         FAILS(access(getenv("REAL"), F_OK), EACCES)
-        FAILS(access("/work/../etc", F_OK), EACCES)"#;
+        FAILS(access("/guest/../etc", F_OK), EACCES)"#;
     holds(statements, libc);
     assert!(work.path().join("made").exists());
     assert!(Libc::new().folder_with(&work, &named("../up")).is_err());
