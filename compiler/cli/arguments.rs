@@ -14,6 +14,7 @@ use crate::console;
 pub const GCC_FLAGS_HELP: &str = "\
 Options spelled as gcc spells them, anywhere among the files:
   -O0 -O1 -O2 -O3 -Os    how much to optimize
+  -fliteral              lower as written: variables in memory, nothing folded or dropped
   -I DIR  -include FILE  where headers are; a header to read first
   -D NAME[=VALUE]  -U NAME
   -l NAME  -L DIR        libraries, and where they are

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 use svc_driver::{Build, Input, Kind, Settings};
 use svc_front::{Output, Stage};
 use svc_inspect::Sources;
-use svc_ir::Arch;
+use svc_ir::{Arch, Module};
+use svc_opt::Level;
 
 use crate::arguments::{GCC_FLAGS_HELP, GccFlags, refuse, target_parser};
 use crate::console;
@@ -16,7 +17,7 @@ use crate::launch::reports::MessageFormat;
 #[derive(clap::Args)]
 #[command(after_help = format!("{GCC_FLAGS_HELP}\n\n{EXAMPLES}"))]
 pub struct Arguments {
-    /// C (.c), quadruples (.ir), objects and archives; - is standard input
+    /// C (.c), quadruples (.ir), assembly or U-code (.s), objects and archives; - is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The machine to compile for [default: the one that an .ir file names, or vm]
@@ -31,7 +32,10 @@ pub struct Arguments {
     /// Put the lines of C into `--emit ir` and `--emit asm`, as comments
     #[arg(long)]
     source: bool,
-    /// The one function that `--emit html` shows
+    /// Print `--emit ast` for Graphviz
+    #[arg(long)]
+    dot: bool,
+    /// The one function that `--emit ir`, `triples`, `asm` or `html` shows
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// Offer a function or variable to the VM's host; the module then needs no `main`
@@ -66,12 +70,16 @@ Examples:
 enum Emit {
     /// The preprocessed source
     Pp,
+    /// The tokens that the parser reads
+    Tokens,
     /// The syntax tree
     Ast,
     /// The typed tree, with the implicit conversions
     Hir,
     /// The optimized quadruples
     Ir,
+    /// The same as triples, which name a value by its position
+    Triples,
     /// Assembly, or U-code for the VM
     Asm,
     /// An object file
@@ -106,8 +114,13 @@ impl Arguments {
         if self.source && !matches!(self.emit, Some(Emit::Ir | Emit::Asm)) {
             refuse("`--source` needs `--emit ir` or `--emit asm`");
         }
-        if self.function.is_some() && self.emit != Some(Emit::Html) {
-            refuse("`--function` needs `--emit html`");
+        let shows_functions =
+            matches!(self.emit, Some(Emit::Ir | Emit::Triples | Emit::Asm | Emit::Html));
+        if self.function.is_some() && !shows_functions {
+            refuse("`--function` needs `--emit ir`, `triples`, `asm` or `html`");
+        }
+        if self.dot && self.emit != Some(Emit::Ast) {
+            refuse("`--dot` needs `--emit ast`");
         }
         if arch.is_native() && !(self.export.is_empty() && self.import.is_empty()) {
             refuse("`--export` and `--import` are for the VM");
@@ -118,7 +131,6 @@ impl Arguments {
     fn produce(&self, build: &Build, inputs: &[Input]) -> anyhow::Result<Option<Vec<u8>>> {
         let arch = build.settings.arch();
         let output = |usual: PathBuf| self.output.clone().unwrap_or(usual);
-        let mut sources = Sources::new(inputs);
         let text = match self.emit {
             None => {
                 build.write_program(
@@ -137,21 +149,55 @@ impl Arguments {
                 return front_text(build, inputs, Stage::Preprocessed { line_markers: true })
                     .map(Some);
             }
+            Some(Emit::Tokens) => return front_text(build, inputs, Stage::Tokens).map(Some),
+            Some(Emit::Ast) if self.dot => {
+                return front_text(build, inputs, Stage::AstNodes).map(Some);
+            }
             Some(Emit::Ast) => return front_text(build, inputs, Stage::Ast).map(Some),
             Some(Emit::Hir) => return front_text(build, inputs, Stage::Hir).map(Some),
-            Some(Emit::Ir) if self.source => {
-                svc_ir::text::print_with_source(&build.quadruples(inputs)?, &mut |file, line| {
-                    sources.line(file, line)
-                })
+            Some(Emit::Ir) => self.quadruples_text(build, inputs)?,
+            Some(Emit::Triples) => {
+                svc_inspect::triples::print(&quadruples(build, inputs)?, self.function.as_deref())?
             }
-            Some(Emit::Ir) => svc_ir::text::print(&build.quadruples(inputs)?),
-            Some(Emit::Asm) if self.source => {
-                svc_inspect::assembly_with_source(&build.assembly(inputs)?, arch, &mut sources)
-            }
-            Some(Emit::Asm) => build.assembly(inputs)?,
+            Some(Emit::Asm) => self.assembly_text(build, inputs)?,
             Some(Emit::Html) => svc_inspect::report(build, inputs, self.function.as_deref())?,
         };
         Ok(Some(text.into_bytes()))
+    }
+
+    fn quadruples_text(&self, build: &Build, inputs: &[Input]) -> anyhow::Result<String> {
+        let (module, mut sources) = (quadruples(build, inputs)?, Sources::new(inputs));
+        let text = if self.source {
+            svc_ir::text::print_with_source(&module, &mut |file, line| sources.line(file, line))
+        } else {
+            svc_ir::text::print(&module)
+        };
+        match &self.function {
+            Some(name) => Ok(svc_inspect::quadruples_of_function(&text, &module, name)?),
+            None => Ok(text),
+        }
+    }
+
+    fn assembly_text(&self, build: &Build, inputs: &[Input]) -> anyhow::Result<String> {
+        let mut text = build.assembly(inputs)?;
+        if self.source {
+            let arch = build.settings.arch();
+            text = svc_inspect::assembly_with_source(&text, arch, &mut Sources::new(inputs));
+        }
+        match &self.function {
+            Some(name) => Ok(svc_inspect::assembly_of_function(&text, name)?),
+            None => Ok(text),
+        }
+    }
+}
+
+/// Even `-O0` drops unused functions and inlines the forced ones, which `-fliteral` does not show.
+fn quadruples(build: &Build, inputs: &[Input]) -> svc_driver::Result<Module> {
+    let settings = &build.settings;
+    if settings.front.code.is_literal && settings.level.is_none_or(|level| level == Level::O0) {
+        build.linked_quadruples(inputs)
+    } else {
+        build.quadruples(inputs)
     }
 }
 
@@ -160,9 +206,12 @@ fn front_text(build: &Build, inputs: &[Input], stage: Stage) -> anyhow::Result<V
     for input in inputs {
         let Input::Source(source, kind) = input else { continue };
         anyhow::ensure!(*kind == Kind::C, "`{}` is not C, so it has no such stage", source.name());
-        if let Output::Text(text) = build.translate(source, stage)? {
-            all.extend(text);
-        }
+        all.extend(match build.translate(source, stage)? {
+            Output::Text(text) => text,
+            Output::Tokens(tokens) => svc_inspect::token_table(&tokens).into_bytes(),
+            Output::Tree(nodes) => svc_inspect::tree_graph(&source.name(), &nodes).into_bytes(),
+            Output::Module(_) => unreachable!("only the last stage gives a module"),
+        });
     }
     Ok(all)
 }

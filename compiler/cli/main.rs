@@ -8,6 +8,7 @@ mod debug;
 #[path = "../../vm/cli/launch/mod.rs"]
 mod launch;
 mod opt;
+mod pass_names;
 mod prompt;
 mod repl;
 mod run;

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::anyhow;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use svc_driver::{Build, Input};
 use svc_inspect::{Analysis, Changes, Format};
 use svc_ir::{Arch, Module};
@@ -12,6 +11,7 @@ use svc_opt::{Level, PASSES, Pass};
 
 use crate::arguments::{GccFlags, refuse, target_parser};
 use crate::console;
+use crate::pass_names::PassParser;
 
 /// Run optimization passes on quadruples, and show what they do
 #[derive(clap::Args)]
@@ -21,7 +21,7 @@ pub struct Arguments {
     #[arg(value_name = "FILE", required_unless_present_any = ["list_passes", "print_pipeline"])]
     files: Vec<PathBuf>,
     /// The passes to run, in order. -O1, -O2 and -O3 stand for their lists
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = pass_parser(), hide_possible_values = true)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = PassParser, hide_possible_values = true)]
     passes: Option<Vec<&'static Pass>>,
     /// Describe each pass
     #[arg(long, exclusive = true)]
@@ -33,8 +33,11 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "print")]
     diff: bool,
     /// Print an analysis of the result, instead of the result
-    #[arg(long, value_name = "ANALYSIS", value_parser = analysis_parser())]
-    print: Option<Analysis>,
+    #[arg(long, value_name = "ANALYSIS", value_enum)]
+    print: Option<Printed>,
+    /// How many registers `--print colouring` has, of each kind [default: 3]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    registers: Option<u8>,
     /// Print the analysis for Graphviz
     #[arg(long, requires = "print")]
     dot: bool,
@@ -63,34 +66,44 @@ Examples:
   svc build -O0 --emit ir prog.c -o prog.ir
   svc opt --passes promote,sccp,dce prog.ir
   svc opt -O2 --diff --function main prog.ir
+  svc opt -fliteral --passes promote --diff prog.c
+  svc opt --print reaching prog.c
+  svc opt --print colouring --registers 3 prog.c
   svc opt -O2 --print interference -t x86_64 prog.c
   svc opt --print cfg --dot prog.ir | dot -Tsvg -O";
 
-const ANALYSES: [(&str, Analysis); 5] = [
-    ("cfg", Analysis::Cfg),
-    ("dominators", Analysis::Dominators),
-    ("loops", Analysis::Loops),
-    ("liveness", Analysis::Liveness),
-    ("interference", Analysis::Interference),
-];
+const DEFAULT_REGISTERS: u8 = 3;
 
-fn pass_parser() -> impl TypedValueParser<Value = &'static Pass> {
-    PossibleValuesParser::new(PASSES.iter().map(|pass| pass.name))
-        .try_map(|name| Pass::named(&name).ok_or("unknown pass"))
-}
-
-fn analysis_parser() -> impl TypedValueParser<Value = Analysis> {
-    let find = |name: String| {
-        ANALYSES.into_iter().find(|(known, _)| *known == name).map(|(_, analysis)| analysis)
-    };
-    PossibleValuesParser::new(ANALYSES.map(|(name, _)| name))
-        .try_map(move |name| find(name).ok_or("unknown analysis"))
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Printed {
+    /// The control-flow graph
+    Cfg,
+    /// Immediate dominators and dominance frontiers
+    Dominators,
+    /// Natural loops
+    Loops,
+    /// Live variables
+    Liveness,
+    /// Reaching definitions, round by round
+    #[value(alias = "reaching-definitions")]
+    Reaching,
+    /// Available expressions, round by round
+    #[value(alias = "available-expressions")]
+    Available,
+    /// The graph that the target's allocator colours
+    Interference,
+    /// Graph colouring with --registers, step by step
+    #[value(alias = "coloring")]
+    Colouring,
 }
 
 pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
     let (settings, inputs) = flags.with_files(&arguments.files, arguments.target)?;
     if arguments.passes.is_some() && settings.level.is_some() {
         refuse("`--passes` and `-O` cannot be used together");
+    }
+    if arguments.registers.is_some() && arguments.print != Some(Printed::Colouring) {
+        refuse("`--registers` needs `--print colouring`");
     }
     let mut passes = arguments
         .passes
@@ -121,6 +134,21 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
 }
 
 impl Arguments {
+    fn analysis(&self) -> Option<Analysis> {
+        Some(match self.print? {
+            Printed::Cfg => Analysis::Cfg,
+            Printed::Dominators => Analysis::Dominators,
+            Printed::Loops => Analysis::Loops,
+            Printed::Liveness => Analysis::Liveness,
+            Printed::Reaching => Analysis::ReachingDefinitions,
+            Printed::Available => Analysis::AvailableExpressions,
+            Printed::Interference => Analysis::Interference,
+            Printed::Colouring => Analysis::Colouring {
+                registers: self.registers.unwrap_or(DEFAULT_REGISTERS).into(),
+            },
+        })
+    }
+
     fn optimize(
         &self,
         build: &Build,
@@ -138,7 +166,7 @@ impl Arguments {
             }
         }
         let diffs = self.run_passes(&mut module, passes, build.settings.arch())?;
-        Ok(match (self.print, only) {
+        Ok(match (self.analysis(), only) {
             _ if self.diff => diffs,
             (Some(analysis), _) => svc_inspect::analyze(
                 build,

@@ -178,7 +178,7 @@ impl<'a> Job<'a> {
     fn front_text(&self, stage: Stage) -> Result<Vec<u8>> {
         match self.build.translate(&self.source, stage)? {
             Output::Text(text) => Ok(text),
-            Output::Module(_) => unreachable!("only the last stage gives a module"),
+            _ => unreachable!("the stages that `svc cc` stops at give text"),
         }
     }
 

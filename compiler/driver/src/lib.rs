@@ -9,7 +9,8 @@
 //! | Files | Job |
 //! |---|---|
 //! | `settings`, `flags`, `neglected` | What a command chooses, gcc's options, and those that svc does not obey |
-//! | `input`, `object` | Sources, and the VM's objects and archives |
+//! | `input`, `object`, `assembly` | Sources, the VM's objects and archives, and assembly text |
+//! | `retarget` | Decides whether one target's quadruples will do for another |
 //! | `link`, `linker_options`, `libraries` | Compiles the inputs and joins them into one module |
 //! | `vm`, `libc` | Adds the C library to that module, and makes bytecode |
 //! | `native`, `joining` | Makes objects and programs with the system's tools |
@@ -20,6 +21,7 @@
 //! | `threads` | Where all that runs |
 //! | `output`, `temporary` | Writes results safely, and leaves nothing else behind |
 
+mod assembly;
 mod checking;
 mod complaints;
 mod coverage;
@@ -36,6 +38,7 @@ mod native;
 mod neglected;
 mod object;
 pub mod output;
+mod retarget;
 mod settings;
 mod temporary;
 mod threads;
@@ -58,7 +61,7 @@ pub use crate::flags::{FlagError, IgnoredFlag};
 pub use crate::input::{Input, Kind, Source, target_named_by};
 pub use crate::libraries::STANDARD_LIBRARIES;
 pub use crate::settings::Settings;
-pub use crate::temporary::{TemporaryFolder, ignored_signals};
+pub use crate::temporary::{TemporaryFolder, ignored_signals, leave_signals_alone};
 pub use crate::threads::on_compiler_threads;
 use crate::threads::{has_several_sources, is_large, on_enough_threads};
 
@@ -77,8 +80,11 @@ pub enum Error {
     Quadruples { name: String, source: svc_ir::text::ParseError },
     #[error("`{name}` {problem}")]
     BadInput { name: String, problem: String },
-    #[error("`{name}` was made for {made_for}, so it cannot be built for {wanted}")]
-    WrongTarget { name: String, made_for: Arch, wanted: Arch },
+    #[error(
+        "`{name}` was made for {made_for}, and cannot be built for {wanted}: {reason}\n\
+        build it with `-t {made_for}`, or make it again from its C with `-t {wanted}`"
+    )]
+    WrongTarget { name: String, made_for: Arch, wanted: Arch, reason: String },
     #[error("cannot find `lib{0}.a` for `-l{0}`: name its folder with `-L`")]
     NoLibrary(String),
     #[error("the program has no `main`: define one, or make a library with `--export NAME`")]
@@ -209,6 +215,11 @@ impl Build {
     /// Writes one object file for all the inputs.
     pub fn write_object(&self, inputs: &[Input], path: &Path) -> Result<()> {
         if self.settings.arch().is_native() {
+            if let [input @ Input::Source(source, _)] = inputs
+                && assembly::is_assembly(input)
+            {
+                return self.assemble_native(source, path);
+            }
             return on_enough_threads(has_several_sources(inputs), || {
                 let linked = self.link(inputs, &[])?;
                 let module = linked.linker.finish();
@@ -224,7 +235,9 @@ impl Build {
     pub fn write_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
         self.protect(self.settings.files_of_link(inputs));
         self.check_output(path)?;
-        if self.settings.arch().is_native() {
+        if inputs.iter().any(assembly::is_assembly) {
+            self.write_program_with_assembly(inputs, path)
+        } else if self.settings.arch().is_native() {
             self.write_native_program(inputs, path)
         } else if self.settings.has_link_option("-r") {
             self.write_object(inputs, path)

@@ -8,6 +8,7 @@ use svc_opt::Level;
 use crate::linker_options::{self, LinkerOption};
 use crate::neglected::{Neglect, neglect_by_vm_linker};
 use crate::object::{Linkable, Object};
+use crate::retarget::retarget;
 use crate::{
     Build, Error, Input, Kind, Result, STANDARD_LIBRARIES, Source, has_several_sources, lock,
 };
@@ -105,17 +106,14 @@ impl Build {
     pub(crate) fn add(
         &self,
         linked: &mut Linked,
-        Object { name, module, level }: Object,
+        Object { name, mut module, level }: Object,
     ) -> Result<()> {
-        let wanted = self.settings.arch();
-        if let Some(made_for) = module.target.filter(|&target| target != wanted) {
-            return Err(Error::WrongTarget { name, made_for, wanted });
-        }
+        retarget(&name, &mut module, self.settings.arch())?;
         linked.level = linked.level.max(level.unwrap_or(Level::O0));
         Ok(self.timed("link", || linked.linker.add(&name, module))?)
     }
 
-    fn load(
+    pub(crate) fn load(
         &self,
         input: &Input,
         front: &svc_front::Options,
@@ -163,7 +161,7 @@ impl Build {
         let (translation, diagnostics) = self.run_front(source, Stage::Ir, options);
         let module = translation.map(|output| match output {
             Output::Module(module) => module,
-            Output::Text(_) => unreachable!("the last stage gives a module"),
+            _ => unreachable!("the last stage gives a module"),
         });
         (module, diagnostics)
     }

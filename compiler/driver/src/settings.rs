@@ -84,6 +84,9 @@ impl Settings {
     pub fn settle(&mut self) {
         let is_native = self.arch().is_native();
         let code = &mut self.front.code;
+        if code.is_literal {
+            self.default_level = Level::O0;
+        }
         code.aim = match self.level.unwrap_or(self.default_level) {
             Level::O0 => Aim::Nothing,
             _ if self.prefers_size => Aim::Size,

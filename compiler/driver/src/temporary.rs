@@ -10,10 +10,17 @@ use signal_hook::low_level::emulate_default_handler;
 
 use crate::{Error, Result, lock};
 
+static WATCHER: Once = Once::new();
 /// The folders that exist now. A signal belongs to the whole process, and so does this list.
 static FOLDERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 pub struct TemporaryFolder(PathBuf);
+
+/// Keeps a signal from ending the process in order to remove its folders. This is for a command
+/// that outlives Ctrl-C.
+pub fn leave_signals_alone() {
+    WATCHER.call_once(|| {});
+}
 
 impl TemporaryFolder {
     /// A new folder in the system's place for them.
@@ -23,7 +30,6 @@ impl TemporaryFolder {
     }
 
     pub(crate) fn inside(parent: &Path) -> io::Result<TemporaryFolder> {
-        static WATCHER: Once = Once::new();
         WATCHER.call_once(watch_signals);
         // The lock is taken first, so that no signal finds a folder that is not listed yet.
         let mut folders = lock(&FOLDERS);

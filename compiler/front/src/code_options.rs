@@ -22,6 +22,9 @@ pub struct CodeOptions {
     pub marks_statements: bool,
     /// `-ftrivial-auto-var-init=`: the byte that fills a variable without an initializer.
     pub fill: Option<u8>,
+    /// `-fliteral`: each variable lives in memory, arithmetic on constants is left for run time, and
+    /// dead code stays, so that the passes can be watched doing that work.
+    pub is_literal: bool,
 
     // Only the native targets have the rest.
     pub protector: Protector,
@@ -44,6 +47,10 @@ impl CodeOptions {
 
     /// Applies a flag that every target obeys, and tells whether it is one.
     pub(crate) fn apply_flag(&mut self, flag: &str) -> bool {
+        if let "-fliteral" | "-fno-literal" = flag {
+            self.is_literal = flag == "-fliteral";
+            return true;
+        }
         self.fill = match flag.strip_prefix("-ftrivial-auto-var-init=") {
             Some("uninitialized") => None,
             Some("zero") => Some(0),

@@ -11,12 +11,21 @@ pub struct Context {
     pub names: Names,
     pub sources: SourceMap,
     pub reporter: Reporter,
+    /// The macros with parameters, as the preprocessor left them, for a message about one that has
+    /// no arguments.
+    pub function_macros: Vec<Symbol>,
 }
 
 impl Context {
     pub fn new(options: Options) -> Self {
         let reporter = Reporter::new(options.warnings);
-        Self { options, names: Names::new(), sources: SourceMap::default(), reporter }
+        Self {
+            options,
+            names: Names::new(),
+            sources: SourceMap::default(),
+            reporter,
+            function_macros: Vec::new(),
+        }
     }
 
     /// The spelling of `symbol`, for a message.

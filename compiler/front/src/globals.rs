@@ -157,7 +157,7 @@ impl Global {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Globals {
     all: Arena<Sym, Global>,
     /// Those with linkage, whether or not a declaration is in scope.
@@ -175,6 +175,8 @@ pub struct Globals {
     journal: BTreeMap<Sym, Global>,
     /// What each name that this entry gave a new global stood for before.
     displaced: Vec<(Symbol, Option<Sym>)>,
+    /// In the REPL, those that the item being checked has named.
+    pub mentioned: Vec<Sym>,
 }
 
 impl Globals {
@@ -232,6 +234,11 @@ impl Globals {
         self.settle();
     }
 
+    /// Uses up the numbers below `count`.
+    pub fn skip_to(&mut self, count: usize) {
+        self.all.resize(count, Global::new(Symbol::default(), Pos::NONE, Type::INT, Linkage::None));
+    }
+
     pub fn edit(&mut self, sym: Sym) -> &mut Global {
         if self.is_settled(sym) {
             self.journal.entry(sym).or_insert_with(|| self.all[sym].clone());
@@ -241,6 +248,9 @@ impl Globals {
 
     pub fn mark_referenced(&mut self, sym: Sym) {
         self.all[sym].is_referenced = true;
+        if self.settled > 0 {
+            self.mentioned.push(sym);
+        }
     }
 
     pub fn linked(&self, name: Symbol) -> Option<Sym> {

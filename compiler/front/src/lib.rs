@@ -49,6 +49,7 @@ use std::path::Path;
 pub use code_options::{Aim, CodeOptions};
 use context::Context;
 pub use diagnostics::{Diagnostic, Location, Note, Severity, Warnings};
+pub use dump::{Lexeme, TreeNode};
 pub use limits::STACK_SIZE;
 pub use options::{Kept, MacroOption, Options, PrefixMap, Standard};
 use preprocess::Environment;
@@ -73,8 +74,12 @@ pub enum Stage {
     Preprocessed { line_markers: bool },
     /// A `#define` line for each macro that is defined at the end.
     Macros,
+    /// The tokens that the parser reads, without those of the system's headers.
+    Tokens,
     /// The syntax tree, as text.
     Ast,
+    /// The syntax tree, node by node.
+    AstNodes,
     /// The typed tree, as text.
     Hir,
     /// Only the diagnostics, with empty text as the output.
@@ -87,6 +92,8 @@ pub enum Stage {
 #[derive(Debug)]
 pub enum Output {
     Text(Vec<u8>),
+    Tokens(Vec<Lexeme>),
+    Tree(Vec<TreeNode>),
     Module(svc_ir::Module),
 }
 
@@ -113,6 +120,7 @@ pub fn compile(input: Input<'_>, stage: Stage, options: &Options) -> Compilation
             Stage::Preprocessed { line_markers } => {
                 Output::Text(tokens.to_text(&cx, &env, line_markers))
             }
+            Stage::Tokens => Output::Tokens(dump::lexemes(&tokens.tokens, &cx)),
             Stage::Macros => Output::Text(env.macros_to_text(&mut cx, |_, _| true)),
             _ => {
                 env.warn_of_fortification(&mut cx);

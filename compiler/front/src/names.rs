@@ -192,6 +192,7 @@ impl Names {
 }
 
 /// A map from symbols that costs one array access to read.
+#[derive(Clone)]
 pub struct SymbolMap<T> {
     values: Vec<Option<T>>,
 }

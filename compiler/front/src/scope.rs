@@ -3,6 +3,7 @@
 
 use crate::names::{Symbol, SymbolMap};
 
+#[derive(Clone)]
 struct Binding<T> {
     name: Symbol,
     value: T,
@@ -10,6 +11,7 @@ struct Binding<T> {
     hidden: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct Scopes<T> {
     bindings: Vec<Binding<T>>,
     visible: SymbolMap<u32>,
@@ -84,6 +86,20 @@ impl<T: Copy> Scopes<T> {
     /// The declarations of the innermost scope, in order.
     pub fn innermost(&self) -> impl Iterator<Item = (Symbol, T)> {
         self.bindings[self.innermost_start()..].iter().map(|binding| (binding.name, binding.value))
+    }
+
+    /// The bindings after the first `len`, in order.
+    pub fn since(&self, len: usize) -> impl Iterator<Item = (Symbol, T)> {
+        self.bindings[len..].iter().map(|binding| (binding.name, binding.value))
+    }
+
+    /// Each name that has been declared afresh since [`Self::settle`], with what it meant before and
+    /// what it means now.
+    pub fn replaced(&self) -> impl Iterator<Item = (Symbol, T, T)> {
+        self.bindings[self.settled..].iter().filter_map(|binding| {
+            let hidden = self.bindings[..self.settled].get(binding.hidden? as usize)?;
+            Some((binding.name, hidden.value, self.get(binding.name)?))
+        })
     }
 
     pub fn visible(&self) -> impl Iterator<Item = (Symbol, T)> {

@@ -4,6 +4,7 @@
 //! Each inclusion of a file takes a range of positions below [`FIRST_VIRTUAL`], one per byte. Each
 //! expansion of a macro takes a range above it, one per byte of the macro's body.
 
+use std::path::Path;
 use std::rc::Rc;
 
 use crate::diagnostics::Location;
@@ -156,6 +157,12 @@ impl SourceMap {
     /// The file in whose text `pos` is, or the macro use that gave rise to it.
     pub fn file_of(&self, pos: Pos) -> Option<&SourceFile> {
         self.file_index(self.use_site(pos)).map(|index| &self.files[index])
+    }
+
+    /// Whether two positions are in files of one name, whatever the path that led to each.
+    pub fn are_in_namesakes(&self, one: Pos, other: Pos) -> bool {
+        let name = |pos| Path::new(&*self.file_of(pos)?.name).file_name();
+        name(one).is_some() && name(one) == name(other)
     }
 
     fn expansion_of(&self, pos: Pos) -> Option<&Expansion> {

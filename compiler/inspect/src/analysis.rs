@@ -8,8 +8,10 @@ use svc_ir::flow::{Cfg, Dominators, Liveness, Loops};
 use svc_ir::text::{FuncText, Names};
 use svc_ir::{Block, Exit, Func, Index, Module, Operand, Temp};
 
-use crate::Error;
+use crate::colouring::Colouring;
+use crate::dataflow::Solution;
 use crate::dot::{Graph, Node};
+use crate::{Error, steps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Analysis {
@@ -17,7 +19,10 @@ pub enum Analysis {
     Dominators,
     Loops,
     Liveness,
+    ReachingDefinitions,
+    AvailableExpressions,
     Interference,
+    Colouring { registers: usize },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +47,17 @@ pub fn analyze(
             Analysis::Dominators => view.dominators(),
             Analysis::Loops => view.loops(),
             Analysis::Liveness => view.liveness(),
+            Analysis::ReachingDefinitions => {
+                view.solution(&Solution::reaching_definitions(module, func)?)
+            }
+            Analysis::AvailableExpressions => {
+                view.solution(&Solution::available_expressions(module, func)?)
+            }
             Analysis::Interference => Allocation::new(build, module, func)?.show(),
+            Analysis::Colouring { registers } => {
+                let colouring = Colouring::new(func, registers)?;
+                (steps::colouring_lines(&colouring), steps::colouring_graph(&colouring))
+            }
         };
         let name = &module.symbols[sym].name;
         match format {
@@ -68,7 +83,7 @@ struct View<'a> {
     text: FuncText<'a>,
 }
 
-fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     let items: Vec<T> = items.into_iter().collect();
     if items.is_empty() {
         "-".into()
@@ -173,6 +188,19 @@ impl View<'_> {
             (line.into_iter().collect(), around.map(Index::index))
         });
         (lines.collect(), graph)
+    }
+
+    fn solution(&self, solution: &Solution) -> Shown {
+        let graph = self.flow_graph(|block, quads| {
+            let Some(at) = solution.blocks.iter().position(|it| it.block == block) else {
+                return (quads, None);
+            };
+            let texts = |set: &[usize]| list(set.iter().map(|&fact| &solution.facts[fact].text));
+            let ends = &solution.result()[at];
+            let (entry, exit) = (texts(&ends.entry), texts(&ends.exit));
+            ([vec![format!("in {entry}")], quads, vec![format!("out {exit}")]].concat(), None)
+        });
+        (steps::solution_lines(solution), graph)
     }
 
     fn liveness(&self) -> Shown {

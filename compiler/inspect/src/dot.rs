@@ -5,6 +5,8 @@ use std::fmt::Write;
 #[derive(Default)]
 pub(crate) struct Graph {
     pub is_undirected: bool,
+    /// Whether a node's edges are drawn from left to right, as a tree's children must be.
+    pub keeps_order: bool,
     pub nodes: Vec<Node>,
     /// Positions in `nodes`, and a label.
     pub edges: Vec<(usize, usize, String)>,
@@ -23,6 +25,9 @@ impl Graph {
         let mut out = format!(
             "{kind} \"{name}\" {{\n    label=\"{name}\";\n    node [shape=box, fontname=monospace];\n"
         );
+        if self.keeps_order {
+            out += "    ordering=out;\n";
+        }
         for (number, node) in self.nodes.iter().enumerate() {
             let label: String = node.lines.iter().map(|line| escape(line) + "\\l").collect();
             // Steps of the golden ratio keep any number of hues apart.

@@ -3,23 +3,32 @@
 //!
 //! - `listing` is text that knows its lines of C, which `sources` reads.
 //! - `changes` records what each pass does.
-//! - `analysis` shows flow analyses and interference, and `dot` draws them.
+//! - `dataflow`, `colouring` and `triples` work out what a course shows, as data.
+//! - `analysis` shows the flow analyses and interference, with `steps` for those that iterate, and
+//!   `dot` draws them.
+//! - `front` shows tokens and syntax trees.
 //! - `report` puts all of those on one page.
 //!
 //! This crate is internal to svc and may change in any release.
 
 mod analysis;
 mod changes;
+pub mod colouring;
+pub mod dataflow;
 mod dot;
+mod front;
 mod listing;
 mod report;
 mod sources;
+mod steps;
+pub mod triples;
 
-use svc_ir::{Func, Module, Sym};
+use svc_ir::{Func, Module, Sym, Temp};
 
 pub use crate::analysis::{Analysis, Format, analyze};
 pub use crate::changes::{Change, Changes};
-pub use crate::listing::assembly_with_source;
+pub use crate::front::{token_table, tree_graph};
+pub use crate::listing::{assembly_of_function, assembly_with_source, quadruples_of_function};
 pub use crate::report::report;
 pub use crate::sources::Sources;
 
@@ -31,6 +40,8 @@ pub enum Error {
         "the program has {0} quads, which is too much for one page: pick a function with `--function NAME`"
     )]
     TooLarge(usize),
+    #[error("the function is too large for each step of this analysis to be shown")]
+    TooManySteps,
     #[error(transparent)]
     Build(#[from] svc_driver::Error),
 }
@@ -48,4 +59,11 @@ pub fn functions<'a>(
         Some(name) if found.is_empty() => Err(Error::NoFunction(name.to_owned())),
         _ => Ok(found),
     }
+}
+
+/// Whether a temporary is one of the program's variables, rather than a numbered one such as `%t3`.
+fn has_name(func: &Func, temp: Temp) -> bool {
+    let is_numbered =
+        |name: &str| name.strip_prefix('t').is_some_and(|it| it.parse::<u32>().is_ok());
+    func.names.get(&temp).is_some_and(|name| !is_numbered(name))
 }

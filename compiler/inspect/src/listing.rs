@@ -6,7 +6,7 @@ use std::sync::Arc;
 use svc_ir::text::{FuncText, print_symbol};
 use svc_ir::{Arch, Func, Loc, Module, Sym};
 
-use crate::Sources;
+use crate::{Error, Sources};
 
 /// A file, and a line counted from 1.
 pub(crate) type Origin = (Arc<str>, u32);
@@ -159,4 +159,41 @@ pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> HashMap<&'a str, V
         Some((name, item.iter().scan(None, located).collect()))
     };
     lines.chunk_by(|_, next| next.starts_with(' ')).filter_map(function).collect()
+}
+
+/// The lines from the first that `begins` up to and including the next that `ends`.
+fn excerpt(
+    text: &str,
+    begins: impl Fn(&str) -> bool,
+    ends: impl Fn(&str) -> bool,
+) -> Option<String> {
+    let mut found = String::new();
+    for line in text.split_inclusive('\n').skip_while(|line| !begins(line.trim_end())) {
+        found += line;
+        if ends(line.trim_end()) {
+            return Some(found);
+        }
+    }
+    None
+}
+
+/// The part of a module's assembly or U-code that is the function `name`.
+pub fn assembly_of_function(text: &str, name: &str) -> Result<String, Error> {
+    let begins = |line: &str| {
+        let head = match line.strip_prefix("proc ") {
+            Some(head) => head.split('(').next(),
+            None => line.strip_suffix(':'),
+        };
+        head.is_some_and(|head| head.trim_matches('"') == name)
+    };
+    let ends = |line: &str| line == "end" || line.trim_start().starts_with(".size");
+    excerpt(text, begins, ends).ok_or_else(|| Error::NoFunction(name.to_owned()))
+}
+
+/// The part of the printed `module` that is the function `name`.
+pub fn quadruples_of_function(text: &str, module: &Module, name: &str) -> Result<String, Error> {
+    let alone = print_symbol(module, crate::functions(module, Some(name))?[0].0);
+    let head = alone.lines().find(|line| !line.is_empty());
+    excerpt(text, |line| Some(line) == head, |line| line == "}")
+        .ok_or_else(|| Error::NoFunction(name.to_owned()))
 }

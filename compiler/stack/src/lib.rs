@@ -10,7 +10,8 @@
 //!    registers;
 //! 4. `emit` writes the statements, the copies and the jumps.
 //!
-//! `frame` lays out the variables whose address is taken, and `lines` builds the line table.
+//! `frame` lays out the variables whose address is taken, `lines` builds the line table,
+//! and `names` records which constants are addresses.
 //! `builtin` has the functions that are single instructions, and `startup` writes the entry point.
 //!
 //! This crate is internal to svc and may change in any release.
@@ -20,6 +21,7 @@ mod emit;
 mod frame;
 mod legalize;
 mod lines;
+mod names;
 mod sections;
 mod select;
 mod startup;
@@ -122,6 +124,7 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
     symbols.check_defined(&module)?;
     let mut output = symbols.outline(&module, options)?;
 
+    let candidates = names::candidates(&module, &symbols);
     let defined = module
         .symbols
         .as_mut_slice()
@@ -153,6 +156,7 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
     }
     output.procs.extend(symbols.builtins.iter().map(|builtin| builtin.wrapper()));
     output.debug = line_tables.finish();
+    names::record(&mut output, &module, &symbols, &candidates);
     Ok(output)
 }
 

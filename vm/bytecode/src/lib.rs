@@ -30,8 +30,8 @@ pub use instr::{
     BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, UnaryOp, Width,
 };
 pub use module::{
-    Body, DebugInfo, Export, ExportKind, Import, InlinedCall, Layout, LineEntry, Module, Param,
-    Position, Proc, Segment, Signature,
+    Body, DebugInfo, Export, ExportKind, Import, InlinedCall, Layout, LineEntry, Module,
+    NamedAddress, Object, Param, Position, Proc, Segment, Signature,
 };
 pub use opcodes::{OPCODES, Opcode};
 pub use text::{AssemblyError, assemble, disassemble, display_instr};

@@ -129,11 +129,47 @@ pub struct Position {
     pub inlined: Option<u32>,
 }
 
-/// The tables that line entries refer to.
+/// The tables that line entries refer to, and the names of static data.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DebugInfo {
     pub files: Vec<String>,
     pub inlined_calls: Vec<InlinedCall>,
+    pub objects: Vec<Object>,
+    /// In ascending order.
+    pub addresses: Vec<NamedAddress>,
+}
+
+/// A piece of static data that has a name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Object {
+    pub name: String,
+    pub address: u32,
+}
+
+/// Says that in one function an `ldc.i64` of this number is an address, and not just a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NamedAddress {
+    /// Numbered as for `call`.
+    pub function: u32,
+    pub address: u32,
+    /// An index into [`DebugInfo::objects`]: what the address was computed from.
+    pub object: u32,
+}
+
+impl DebugInfo {
+    /// The object that a function's constant is an address in, and the offset from its start.
+    pub fn object_at(&self, function: u32, constant: i64) -> Option<(&str, i64)> {
+        let wanted = (function, u32::try_from(constant).ok()?);
+        let at = self.addresses.binary_search_by_key(&wanted, |it| (it.function, it.address));
+        let object = self.objects.get(self.addresses[at.ok()?].object as usize)?;
+        Some((&object.name, constant - i64::from(object.address)))
+    }
+
+    /// Puts the addresses in order, and keeps one name for each.
+    pub fn sort_addresses(&mut self) {
+        self.addresses.sort_unstable();
+        self.addresses.dedup_by_key(|it| (it.function, it.address));
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -208,7 +244,7 @@ impl<B> Module<B> {
 }
 
 impl Module {
-    /// Drops the names of procs and the line table.
+    /// Drops the names of procs and objects, and the line table.
     pub fn strip(&mut self) {
         self.debug = DebugInfo::default();
         for proc in &mut self.procs {

@@ -1,13 +1,14 @@
 //! What `svm run` and `svc run` share: the options, what a program is granted, and how its end is
 //! reported.
 
+mod entry;
 mod profile;
 pub mod reports;
 #[cfg(unix)]
 mod signals;
 mod trace;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use profile::Profile;
 use reports::{MessageFormat, json_message};
@@ -19,7 +20,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
-use svc_libc::{ENTRY_POINT, Libc};
+use svc_libc::Libc;
 use svm::{EngineKind, Error, Instance, Module, Options};
 
 /// The status of a process that has aborted.
@@ -156,9 +157,7 @@ impl RunOptions {
         module: &Module,
         arguments: Vec<OsString>,
     ) -> Result<ExitCode> {
-        if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
-            bail!("it is a library, with no `main` to run");
-        }
+        let entry = entry::Entry::of(module, &arguments)?;
         let (mut libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
         // Unlike the REPL, this command has no more use for its own input.
         #[cfg(unix)]
@@ -182,7 +181,7 @@ impl RunOptions {
                 profile.lock().expect("only this thread uses it").count(step);
             })?;
         }
-        let result = instance.call(ENTRY_POINT, ());
+        let result = entry.call(&mut instance);
         instance.state_mut().flush();
         let status = report(tool, self.message_format, &instance, result)?;
         if let Some(path) = &self.profile {

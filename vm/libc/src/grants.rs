@@ -199,6 +199,13 @@ impl Libc {
         self
     }
 
+    /// Says which of the standard streams lead to a terminal, for a host that has wrapped them.
+    #[doc(hidden)]
+    pub fn terminals(mut self, terminals: [bool; 3]) -> Libc {
+        self.grants.terminals = terminals;
+        self
+    }
+
     /// Grants the files behind the host's standard streams, as a child process inherits them. The
     /// guest can then examine them, seek in them and truncate them, and it takes no more input than
     /// a native program would. It does not see what [`io::stdin`] has already read ahead. This

@@ -17,15 +17,18 @@ fn is_writable(symbol: &Symbol) -> bool {
 }
 
 impl LiveLinker {
-    /// Adds what `module` needs of the library. What later modules may use stays external.
+    /// Adds what `module` needs of the archives and the library. What later modules may use stays external.
     pub(super) fn with_library(&mut self, module: Module) -> Result<Module> {
-        let shared = module
+        let mut linker = Linker::default();
+        linker.add("the entry", module)?;
+        self.add_needed_members(&mut linker)?;
+        let shared = linker
+            .module()
             .symbols
             .values()
             .filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
         let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
-        let (mut linker, mut wanted) = (Linker::default(), Wanted::default());
-        linker.add("the entry", module)?;
+        let mut wanted = Wanted::default();
         while let Some(files) =
             wanted.next_files(&linker, &shared, |name| self.known.contains_key(name))
         {

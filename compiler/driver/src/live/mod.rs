@@ -4,6 +4,7 @@
 //! defined again is always called through its pointer, which the instance can redirect.
 
 mod library;
+mod objects;
 mod placement;
 
 use std::collections::HashMap;
@@ -15,6 +16,7 @@ use svc_check::layout::{STATE_SYMBOL, state};
 use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
+use crate::object::Object;
 use crate::vm::encode;
 use crate::{Build, Result, Settings, on_compiler_threads};
 
@@ -48,9 +50,20 @@ pub struct LiveLinker {
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
+    /// The members of the archives, each of which is linked once something needs it.
+    members: Vec<Arc<Object>>,
     /// Present in checked mode.
     instrumenter: Option<Instrumenter>,
 }
+
+/// What the names meant at some moment. The code and data that came later stay in the instance.
+pub struct Checkpoint {
+    known: HashMap<String, Known>,
+    members: Vec<Arc<Object>>,
+}
+
+/// A pointer that no code uses. It can hold a function while two others change places.
+pub const SPARE_POINTER: u64 = FUNCTION_POINTER_BASE;
 
 /// A module that is ready to be added to the instance.
 pub struct Extension {
@@ -76,7 +89,8 @@ impl LiveLinker {
         LiveLinker {
             build: Build::new(settings),
             known: state.into_iter().collect(),
-            function_names: Vec::new(),
+            function_names: vec![String::new()],
+            members: Vec::new(),
             read_only,
             library: HashMap::new(),
             instrumenter,
@@ -85,7 +99,10 @@ impl LiveLinker {
 
     /// The bytecode that the instance must start from.
     pub fn first_module(&self) -> Result<Vec<u8>> {
-        let mut module = svc_bytecode::Module { layout: self.layout(0), ..Default::default() };
+        let layout = svc_bytecode::Layout { first_function: 0, ..self.layout(0) };
+        let mut spare = svc_bytecode::Proc::<svc_bytecode::Body>::default();
+        spare.body.code.push(svc_bytecode::Instr::Ret);
+        let mut module = svc_bytecode::Module { layout, procs: vec![spare], ..Default::default() };
         if let Some(address) = self.address_of(STATE_SYMBOL) {
             let kind = ExportKind::Data { address: address as u32, size: state::SIZE };
             module.exports.push(Export { name: STATE_SYMBOL.to_owned(), kind });
@@ -119,6 +136,7 @@ impl LiveLinker {
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common)
         {
             if self.known.contains_key(&symbol.name)
+                || self.member_that_defines(&symbol.name).is_some()
                 || svc_libc::toolchain::source_of(&symbol.name).is_some()
             {
                 (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
@@ -141,6 +159,14 @@ impl LiveLinker {
         self.instrumenter = extension.instrumenter;
         self.known.extend(extension.known);
         self.function_names.extend(extension.function_names);
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { known: self.known.clone(), members: self.members.clone() }
+    }
+
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        (self.known, self.members) = (checkpoint.known, checkpoint.members);
     }
 
     /// Gives each undefined function a body that traps, so that its callers have a pointer to go

@@ -189,7 +189,7 @@ impl<'a> Checker<'a, '_> {
         {
             constraint = index.to_string();
         }
-        let mut value = self.expr(&operand.value)?;
+        let mut value = self.with_folding(|this| this.expr(&operand.value))?;
         if let ExprKind::Local(local) = value.kind
             && let Some(register) = self.frame.locals[local].machine_register
             && !constraint

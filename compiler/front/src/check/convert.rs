@@ -59,7 +59,7 @@ impl<'a> Checker<'a, '_> {
     /// C17 6.3.2.3p3.
     pub(super) fn is_null_pointer(&self, value: &Expr<'a>) -> bool {
         value.ty.is(Type::NULLPTR)
-            || value.as_int() == Some(0)
+            || self.folded_integer(value) == Some(0)
                 && (self.types.is_integer(value.ty) || value.ty.is(Type::VOID_POINTER))
     }
 

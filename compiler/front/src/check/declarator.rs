@@ -151,10 +151,11 @@ impl<'a> Checker<'a, '_> {
             );
         };
         let may_vary = !self.is_at_file_scope() && self.function.is_some() || self.is_in_prototype;
-        match value.as_int().or_else(|| {
+        let constant = value.as_int().or_else(|| {
             self.evaluate_integer(&value, self.is_at_prompt())
                 .filter(|_| !may_vary || !self.open_tags.is_empty())
-        }) {
+        });
+        match constant.or_else(|| self.length_at_prompt(pos)) {
             Some(..0) if integer.is_signed => self.fail(pos, "the size of this array is negative"),
             Some(count) if count as u128 > (limits::TYPE_BYTES / element_size.max(1)).into() => {
                 self.fail(pos, "this array is too large")

@@ -70,6 +70,7 @@ impl<'a> Checker<'a, '_> {
                     self.enumerators(enumerators, self.types.tags[tag].underlying.map(|_| ty));
                 self.open_tags.pop();
                 self.complete_enum(tag, &values, &attributes, pos)?;
+                return Ok(self.as_defined_before(tag));
             }
         }
         Ok(ty)

@@ -154,6 +154,12 @@ impl<'a> Checker<'a, '_> {
                 self.scope.tags.get(name.symbol).map(|tag| self.types.tags[tag].kind.keyword());
             let help = tag
                 .map(|keyword| format!("write '{keyword} {text}'"))
+                .or_else(|| {
+                    let is_macro = self.cx.function_macros.contains(&name.symbol);
+                    is_macro.then(|| {
+                        format!("it is a macro, and needs its arguments: write '{text}(...)'")
+                    })
+                })
                 .or_else(|| self.hint_for(name, is_type));
             self.cx.error(name.pos, message).help(help);
         }

@@ -12,11 +12,35 @@ use crate::types::Type;
 impl<'a> Checker<'a, '_> {
     /// `expr` as a constant, if it is one and need not wait for run time.
     pub(super) fn folded(&self, expr: Expr<'a>) -> Expr<'a> {
+        if matches!(expr.kind, ExprKind::Binary(..) | ExprKind::Compare(..)) && self.is_literal() {
+            return expr;
+        }
         match self.evaluate(&expr, false) {
             Some(Constant::Real(value)) if self.depends_on_machine(&expr, value) => expr,
             Some(value) => value.to_expr(expr.ty, expr.pos).unwrap_or(expr),
             None => expr,
         }
+    }
+
+    /// Whether `-fliteral` leaves the operation being checked for run time.
+    fn is_literal(&self) -> bool {
+        self.cx.options.code.is_literal
+            && !self.wants_constant
+            && !self.needs_constants()
+            && !self.must_fold
+    }
+
+    /// The integer that `expr` is, or that it would be without `-fliteral`.
+    pub(super) fn folded_integer(&self, expr: &Expr<'a>) -> Option<i128> {
+        if self.is_literal() { self.evaluate_integer(expr, false) } else { expr.as_int() }
+    }
+
+    /// Checks something whose meaning may depend on its operands being constants.
+    pub(super) fn with_folding<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let had_to_fold = std::mem::replace(&mut self.must_fold, true);
+        let result = check(self);
+        self.must_fold = had_to_fold;
+        result
     }
 
     /// Whether the run could give `expr` another value than `result`, or would raise an exception
@@ -150,7 +174,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn logical(&self, op: BinaryOp, left: Expr<'a>, right: Expr<'a>) -> Expr<'a> {
-        match left.as_int() {
+        match left.as_int().filter(|_| !self.is_literal()) {
             Some(value) if (value != 0) == (op == BinaryOp::LogicalOr) => left,
             Some(_) => right,
             None => Expr::new(
@@ -162,7 +186,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn select(&self, test: Expr<'a>, yes: Expr<'a>, no: Expr<'a>) -> Expr<'a> {
-        match test.as_int() {
+        match test.as_int().filter(|_| !self.is_literal()) {
             Some(0) => no,
             Some(_) => yes,
             None => Expr::new(ExprKind::Conditional(self.alloc([test, yes, no])), yes.ty, test.pos),

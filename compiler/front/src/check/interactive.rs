@@ -20,6 +20,17 @@ pub struct Answer {
     pub ty: Type,
 }
 
+/// The lengths of the arrays that are declared at the prompt with one that is not constant. Each is
+/// computed by the running program, after which the entry is compiled again.
+#[derive(Clone, Default)]
+pub struct PromptLengths {
+    pub known: Vec<i64>,
+    /// How many such arrays the entry has had so far.
+    pub count: usize,
+    /// Where the first one is that is not known yet.
+    pub wanted: Option<Pos>,
+}
+
 impl<'a> Checker<'a, '_> {
     /// Whether this is outside any function of an entry, where statements are about to run.
     pub(super) fn is_in_entry(&self) -> bool {
@@ -174,6 +185,72 @@ impl<'a> Checker<'a, '_> {
         let [target, source] = [sym, fresh].map(|sym| Expr::new(ExprKind::Global(sym), ty, pos));
         self.startup.push(self.store(target, self.load(source)));
         Ok(())
+    }
+
+    /// A file that is loaded again starts afresh, so a variable without an initializer is zero again.
+    pub(super) fn clear_if_reloaded(&mut self, sym: Sym, pos: Pos) {
+        let Global { ty, pos: earlier, .. } = self.globals[sym];
+        let is_reloaded = self.is_in_loaded_file(pos)
+            && self.is_from_earlier_entry(earlier)
+            && self.cx.sources.are_in_namesakes(earlier, pos);
+        if is_reloaded {
+            let zeros = self.answer_holder(ty, pos);
+            let variable = Expr::new(ExprKind::Global(sym), ty, pos);
+            self.startup.push(self.store(variable, self.load(zeros)));
+        }
+    }
+
+    fn is_from_earlier_entry(&self, pos: Pos) -> bool {
+        let start = self.scope.typed.as_ref().map_or(0, |typed| typed.start);
+        pos != Pos::NONE && self.cx.sources.use_site(pos).0 < start
+    }
+
+    /// The length of the array at `pos`, if that is declared at the prompt. Until the length is
+    /// known it is 1, so that the rest of the entry can be checked.
+    pub(super) fn length_at_prompt(&mut self, pos: Pos) -> Option<i128> {
+        if !self.is_at_prompt() || self.is_in_prototype || self.is_in_loaded_file(pos) {
+            return None;
+        }
+        let lengths = &mut self.scope.lengths;
+        let known = lengths.known.get(lengths.count).copied();
+        lengths.count += 1;
+        if known.is_none() {
+            lengths.wanted.get_or_insert(pos);
+        }
+        Some(known.unwrap_or(1).into())
+    }
+
+    /// The type of an enum, or of a struct or union without a tag, that has just been defined. Each
+    /// loaded file reads its headers anew, and must find the same types in them as the others did.
+    pub(super) fn as_defined_before(&mut self, new: Tag) -> Type {
+        let Some(old) = self.earlier_definition(new) else { return self.types.tagged(new) };
+        // Moving it here also keeps a second definition with the same members from claiming it.
+        let pos = std::mem::take(&mut self.types.tags[new].pos);
+        self.types.begin_definition(old, pos);
+        if let Some(name) = self.types.tags[old].name {
+            self.scope.tags.bind(name, old);
+        }
+        self.types.tagged(old)
+    }
+
+    fn earlier_definition(&self, new: Tag) -> Option<Tag> {
+        let (tags, sources) = (&self.types.tags, &self.cx.sources);
+        let fresh = &tags[new];
+        let is_shared = self.scope.typed.is_some()
+            && self.is_at_file_scope()
+            && !self.types.is_settled(new)
+            && !sources.is_system(fresh.pos);
+        if !is_shared {
+            return None;
+        }
+        tags.indices().take_while(|&old| self.types.is_settled(old)).find(|&old| {
+            let data = &tags[old];
+            (data.kind, data.name) == (fresh.kind, fresh.name)
+                && (&data.enumerators, data.underlying) == (&fresh.enumerators, fresh.underlying)
+                && (fresh.kind == TagKind::Enum || self.types.have_same_members(old, new))
+                && self.is_from_earlier_entry(data.pos)
+                && (fresh.name.is_some() || sources.are_in_namesakes(data.pos, fresh.pos))
+        })
     }
 
     /// The complete struct or union that an earlier entry gave this tag.

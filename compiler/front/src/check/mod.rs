@@ -54,9 +54,9 @@ use crate::names::Symbol;
 use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::{Tag, Type, Types};
-pub use interactive::Answer;
-pub use unit::{Alias, Meaning, Unit};
-use unit::{Binding, FileScope};
+pub use interactive::{Answer, PromptLengths};
+use unit::FileScope;
+pub use unit::{Alias, Binding, Meaning, Unit};
 
 type Checked<T> = Result<T, Failed>;
 
@@ -87,6 +87,8 @@ pub struct Checker<'a, 'c> {
     is_in_prototype: bool,
     is_in_static_initializer: bool,
     is_in_constexpr: bool,
+    /// Whether constants are folded in spite of `-fliteral`.
+    must_fold: bool,
     /// Whether the expression being checked is a length or an integer constant.
     wants_constant: bool,
     /// Whether it is inside the operand of `&`.
@@ -120,6 +122,7 @@ impl<'a, 'c> Checker<'a, 'c> {
             is_in_prototype: false,
             is_in_static_initializer: false,
             is_in_constexpr: false,
+            must_fold: false,
             wants_constant: false,
             is_addressing: false,
             is_dead: false,

@@ -130,6 +130,9 @@ impl<'a> Checker<'a, '_> {
         }
         self.types.tags[tag].record = Some(Rc::new(body));
         self.types.tags[tag].is_transparent = attributes.is_transparent && specifier.is_union;
+        if specifier.tag.is_none() {
+            return Ok(self.as_defined_before(tag));
+        }
         let Some(name) = specifier.tag.filter(|_| tag >= first_new) else { return Ok(ty) };
         // In C23 and in the REPL, a definition that only repeats an earlier one gives the same
         // type.

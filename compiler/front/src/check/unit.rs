@@ -4,6 +4,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::{LongDouble, Sym, VaList, Visibility};
 
+use super::interactive::PromptLengths;
 use crate::attributes::Attributes;
 use crate::context::Context;
 use crate::globals::Globals;
@@ -40,12 +41,14 @@ pub struct Alias {
 }
 
 /// The types, globals and names of a translation unit so far.
+#[derive(Clone)]
 pub struct Unit {
     pub types: Types,
     pub globals: Globals,
     pub scope: FileScope,
 }
 
+#[derive(Clone)]
 pub struct FileScope {
     pub names: Scopes<Binding>,
     pub tags: Scopes<Tag>,
@@ -67,6 +70,7 @@ pub struct FileScope {
     pub(super) saved_optimize: Vec<Attributes>,
     /// Where the text that was typed into the REPL lies, during an entry.
     pub typed: Option<std::ops::Range<u32>>,
+    pub lengths: PromptLengths,
 }
 
 impl Unit {
@@ -118,6 +122,7 @@ impl Unit {
             optimize: Attributes::default(),
             saved_optimize: Vec::new(),
             typed: None,
+            lengths: PromptLengths::default(),
         };
         Unit { types, globals: Globals::default(), scope }
     }

@@ -18,7 +18,12 @@ impl<'a> Checker<'a, '_> {
         if declared.initializer.is_some() {
             return self.define_static(sym, declared);
         }
-        if declared.specifiers.storage != Some(Storage::Extern) && !self.globals[sym].is_defined() {
+        if declared.specifiers.storage == Some(Storage::Extern) {
+            return Ok(());
+        }
+        if self.globals[sym].is_defined() {
+            self.clear_if_reloaded(sym, declared.name.pos);
+        } else {
             self.globals.edit(sym).definition = Definition::Tentative;
         }
         Ok(())

@@ -1,14 +1,14 @@
 //! The syntax tree as text.
 
-use super::{Outline, Printer};
+use super::{Outline, Printer, TreeNode};
 use crate::ast::*;
 use crate::context::Context;
 use crate::names::Symbol;
 use crate::token::{Token, spell};
 
 /// Appends a file-scope item.
-pub fn item(item: &Item, cx: &Context, text: &mut Vec<u8>) {
-    Syntax(Outline { cx, text, depth: 0 }).item(item);
+pub fn item(item: &Item, cx: &Context, nodes: &mut Vec<TreeNode>) {
+    Syntax(Outline { cx, nodes, depth: 0 }).item(item);
 }
 
 struct Syntax<'a>(Outline<'a>);

@@ -2,7 +2,7 @@
 
 use svc_ir::Sym;
 
-use super::{Outline, Printer};
+use super::{Outline, Printer, TreeNode};
 use crate::check::Unit;
 use crate::context::Context;
 use crate::globals::Linkage;
@@ -11,8 +11,8 @@ use crate::literal;
 use crate::real::Real;
 use crate::types::{Field, Type};
 
-pub fn function(function: &Function, unit: &Unit, cx: &Context, text: &mut Vec<u8>) {
-    let mut tree = Tree { outline: Outline { cx, text, depth: 0 }, unit, frame: &function.frame };
+pub fn function(function: &Function, unit: &Unit, cx: &Context, nodes: &mut Vec<TreeNode>) {
+    let mut tree = Tree { outline: Outline { cx, nodes, depth: 0 }, unit, frame: &function.frame };
     let label = format!(
         "function {}: {}",
         tree.global(function.sym),
@@ -31,8 +31,9 @@ pub fn function(function: &Function, unit: &Unit, cx: &Context, text: &mut Vec<u
 }
 
 /// Appends the static objects that the unit defines. Their contents are in the quadruples.
-pub fn objects(unit: &Unit, cx: &Context, text: &mut Vec<u8>) {
-    let mut tree = Tree { outline: Outline { cx, text, depth: 0 }, unit, frame: &Frame::default() };
+pub fn objects(unit: &Unit, cx: &Context, nodes: &mut Vec<TreeNode>) {
+    let mut tree =
+        Tree { outline: Outline { cx, nodes, depth: 0 }, unit, frame: &Frame::default() };
     for (sym, global) in unit.globals.syms().map(|sym| (sym, &unit.globals[sym])) {
         if global.is_defined() && global.string().is_none() && !unit.types.is_function(global.ty) {
             tree.node_at(

@@ -1,7 +1,8 @@
-//! The AST and the HIR as indented text, for `--emit ast` and `--emit hir`.
+//! The tokens, the AST and the HIR in a form to look at, for `--emit`.
 
 mod ast;
 mod hir;
+mod tokens;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -10,25 +11,43 @@ use crate::context::Context;
 use crate::source::Pos;
 pub use ast::item;
 pub use hir::{function, objects};
+pub use tokens::{Lexeme, lexemes};
 
 /// Deeper nodes are not indented further, so that the text stays linear in the size of the tree.
 const DEEPEST_INDENT: usize = 60;
 
-/// Writes a node a line, with its children indented under it.
+/// One node of a tree that is listed with each node before its children.
+#[derive(Clone, Debug)]
+pub struct TreeNode {
+    /// A root has 0. A node's parent is the last one before it that is less deep.
+    pub depth: usize,
+    pub label: String,
+    pub line: Option<u32>,
+}
+
+/// Writes a node a line, with its children indented under it. A node with a position ends in
+/// ` !LINE`.
+pub fn write_tree(nodes: impl IntoIterator<Item = TreeNode>, text: &mut Vec<u8>) {
+    for TreeNode { depth, label, line } in nodes {
+        _ = write!(text, "{:indent$}{label}", "", indent = 2 * depth.min(DEEPEST_INDENT));
+        if let Some(line) = line {
+            _ = write!(text, " !{line}");
+        }
+        text.push(b'\n');
+    }
+}
+
+/// Collects the nodes of a tree.
 struct Outline<'a> {
     cx: &'a Context,
-    text: &'a mut Vec<u8>,
+    nodes: &'a mut Vec<TreeNode>,
     depth: usize,
 }
 
 impl Outline<'_> {
-    /// A node with a position ends in ` !LINE`.
     fn line(&mut self, label: impl Display, pos: Pos) {
-        _ = write!(self.text, "{:indent$}{label}", "", indent = 2 * self.depth.min(DEEPEST_INDENT));
-        if let Some((_, line)) = self.cx.sources.line_of(pos) {
-            _ = write!(self.text, " !{line}");
-        }
-        self.text.push(b'\n');
+        let line = self.cx.sources.line_of(pos).map(|(_, line)| line);
+        self.nodes.push(TreeNode { depth: self.depth, label: label.to_string(), line });
     }
 }
 

@@ -69,10 +69,11 @@ impl<'a> Lowerer<'a, '_> {
             _ => {
                 let (pos, test) = (test.pos, self.test(test));
                 self.point_at(pos);
-                let exit = match svc_ir::eval::test(test) {
-                    Some(holds) => Exit::jump(if holds { yes } else { no }),
-                    None => Exit::Branch { test, edges: [yes.into(), no.into()], expected },
-                };
+                let exit =
+                    match svc_ir::eval::test(test).filter(|_| !self.cx.options.code.is_literal) {
+                        Some(holds) => Exit::jump(if holds { yes } else { no }),
+                        None => Exit::Branch { test, edges: [yes.into(), no.into()], expected },
+                    };
                 self.end_before(exit, next);
             }
         }

@@ -99,9 +99,21 @@ impl Lowerer<'_, '_> {
         self.end_before(Exit::jump(next), next);
     }
 
-    pub(super) fn reached_blocks(&self) -> Table<Block, bool> {
+    /// The entry, and each block that holds something of the source, whether or not it can run.
+    /// The exit of `last` is only the return that ends every function.
+    pub(super) fn blocks_with_code(&self, last: Block) -> Vec<Block> {
+        let has_code = |&block: &Block| {
+            let data = &self.func.blocks[block];
+            let has_own_exit =
+                block != last && !matches!(data.exit, Exit::Jump(_) | Exit::Unreachable);
+            block == Func::ENTRY || !data.quads.is_empty() || has_own_exit
+        };
+        self.order.iter().copied().filter(has_code).collect()
+    }
+
+    pub(super) fn reached_blocks(&self, roots: &[Block]) -> Table<Block, bool> {
         let mut reached = self.func.blocks.table(false);
-        let mut pending = vec![Func::ENTRY];
+        let mut pending = roots.to_vec();
         while let Some(block) = pending.pop() {
             if !std::mem::replace(&mut reached[block], true) {
                 pending.extend(self.func.blocks[block].exit.successors());
@@ -111,11 +123,11 @@ impl Lowerer<'_, '_> {
     }
 
     /// Skips blocks that only jump, joins a block to its only predecessor, and drops the blocks
-    /// that are left over.
-    pub(super) fn tidy(&mut self, reached: &Table<Block, bool>) {
+    /// that are left over. `reached` are those that the `roots` lead to.
+    pub(super) fn tidy(&mut self, reached: &Table<Block, bool>, roots: &[Block]) {
         self.order.retain(|&block| reached[block]);
         self.skip_empty_blocks();
-        let reached = self.reached_blocks();
+        let reached = self.reached_blocks(roots);
         let mut entries = self.func.blocks.table(0u32);
         for &block in self.order.iter().filter(|&&block| reached[block]) {
             for next in self.func.blocks[block].exit.successors() {

@@ -224,9 +224,14 @@ impl Lowerer<'_, '_> {
         self.finish_dispatch();
         self.finish_cleanups();
         self.describe_variables();
-        let reached = self.reached_blocks();
+        let reached = self.reached_blocks(&[Func::ENTRY]);
         self.warn_of_flow(last, &reached);
-        self.tidy(&reached);
+        if self.cx.options.code.is_literal {
+            let roots = self.blocks_with_code(last);
+            self.tidy(&self.reached_blocks(&roots), &roots);
+        } else {
+            self.tidy(&reached, &[Func::ENTRY]);
+        }
         if self.func.slots.values().map(|slot| slot.size + u64::from(slot.align)).sum::<u64>()
             >= limits::OBJECT_BYTES
         {

@@ -50,8 +50,12 @@ impl ModuleBuilder {
             global.linkage == globals::Linkage::External && !global.is_inline_only()
         };
         let is_root = |&sym: &Sym| {
-            unit.globals[sym].is_defined()
-                && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
+            let global = &unit.globals[sym];
+            let is_shown = cx.options.code.is_literal
+                && global.linkage == globals::Linkage::Internal
+                && !global.forwards_arguments
+                && !cx.sources.is_system(global.pos);
+            global.is_defined() && (is_exported(global) || global.is_kept() || is_shown)
         };
         let roots = unit.globals.syms().filter(is_root).collect();
         let mut copies = self.take_copied_functions(cx, unit);

@@ -141,7 +141,8 @@ impl<'a> Lowerer<'a, '_> {
         let data = &self.source.frame.locals[local];
         // The length of a variable array is a hidden variable of this type.
         let is_shown = data.name.is_some() || data.ty == Type::ULONG;
-        self.fits_temp(local).filter(|_| !(is_shown && self.keeps_variables_in_memory()))
+        let is_in_memory = self.keeps_variables_in_memory() || self.cx.options.code.is_literal;
+        self.fits_temp(local).filter(|_| !(is_shown && is_in_memory))
     }
 
     /// Whether only its own name leads to a variable, which a temporary could then hold.

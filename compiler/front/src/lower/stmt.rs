@@ -139,6 +139,7 @@ impl<'a> Lowerer<'a, '_> {
         self.end(
             value
                 .as_int()
+                .filter(|_| !self.cx.options.code.is_literal)
                 .map(|value| switch.edges[switch.edge_for(value)].to)
                 .map_or(Exit::Switch(switch), Exit::jump),
         );

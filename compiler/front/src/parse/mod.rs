@@ -45,6 +45,7 @@ enum NameKind {
 }
 
 /// What the parser remembers from one item to the next.
+#[derive(Clone)]
 pub struct State {
     names: Scopes<NameKind>,
     packing: Packing,
@@ -52,6 +53,8 @@ pub struct State {
     pub dropped_names: Vec<Symbol>,
     /// Whether the first error was that the input ended too soon.
     pub has_run_out: bool,
+    /// Whether the input ended where an `else` could have come.
+    pub could_take_else: bool,
     settled_packing: Packing,
 }
 
@@ -66,6 +69,7 @@ impl State {
             packing: Packing::default(),
             dropped_names: Vec::new(),
             has_run_out: false,
+            could_take_else: false,
             settled_packing: Packing::default(),
         }
     }
@@ -80,14 +84,19 @@ impl State {
         self.names.leave_until(0);
         self.names.roll_back();
         self.packing = self.settled_packing.clone();
-        self.has_run_out = false;
+        (self.has_run_out, self.could_take_else) = (false, false);
+    }
+
+    /// Makes `name` that of a variable, which the source has not declared.
+    pub fn declare_variable(&mut self, name: Symbol) {
+        self.names.bind(name, NameKind::Other);
     }
 }
 
 /// How far a [`Tokens`] has been read.
 #[derive(Clone, Copy, Default)]
 pub struct Cursor {
-    token: usize,
+    pub token: usize,
     event: usize,
 }
 

@@ -168,6 +168,7 @@ impl<'a> Parser<'a, '_> {
             arms.push((self.controlling_expression()?, self.substatement()?));
             has_else = self.eat_keyword(Keyword::Else);
         }
+        self.state.could_take_else |= !has_else && self.at(Kind::End);
         let otherwise =
             if has_else { Some(&*self.arena.alloc(self.substatement()?)) } else { None };
         Ok(StmtKind::If { arms: arms.into_bump_slice(), otherwise })

@@ -2,6 +2,8 @@
 
 macro_rules! headers {
     ($($name:literal)*) => {
+        pub const NAMES: &[&str] = &[$($name),*];
+
         /// The text of the header called `name`.
         pub fn get(name: &str) -> Option<&'static str> {
             match name {

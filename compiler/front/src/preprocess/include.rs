@@ -89,6 +89,7 @@ struct Found {
 /// A folder, and the header that it had under some name.
 type Look = (Folder, Option<Rc<Header>>);
 
+#[derive(Clone)]
 pub struct Includes {
     search_path: Vec<Place>,
     /// Where on the path the search for `<name>` starts.
@@ -96,7 +97,7 @@ pub struct Includes {
     /// The looks so far for each name.
     looked: FxHashMap<String, Vec<Look>>,
     /// The files that have said `#pragma once`.
-    once: FxHashSet<PathBuf>,
+    pub(super) once: FxHashSet<PathBuf>,
     settled_once: FxHashSet<PathBuf>,
     count: u32,
     pub dependencies: Vec<Dependency>,

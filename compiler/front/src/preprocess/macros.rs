@@ -96,6 +96,7 @@ impl Body {
     }
 }
 
+#[derive(Clone)]
 pub struct Macros {
     table: SymbolMap<Rc<Macro>>,
     /// What each change replaced, kept only for the REPL.

@@ -11,6 +11,7 @@ mod directives;
 mod embed;
 mod expand;
 mod headers;
+mod hiding;
 mod include;
 mod macros;
 mod pragma;
@@ -30,9 +31,10 @@ use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{self, Kind, Token};
 use directives::Conditional;
+pub use headers::NAMES as COMPILER_HEADERS;
 use include::{COMMAND_LINE, Header, Includes};
 pub use include::{Dependency, Inclusion, read_file, searched_folders};
-use macros::{Macro, Macros};
+use macros::{Form, Macro, Macros};
 pub use pragma::{Neglect, Pack, Pragma};
 pub use shared::SharedHeaders;
 
@@ -41,6 +43,7 @@ pub const BUILT_IN: &str = "<built-in>";
 const TYPICAL_TOKEN_BYTES: usize = 6;
 
 /// What outlives one input: the macros, and what is known about headers.
+#[derive(Clone)]
 pub struct Environment {
     macros: Macros,
     includes: Includes,
@@ -213,6 +216,9 @@ pub fn read<const N: usize>(
     }
     // The checker obeys the same pragmas again, from the start.
     cx.reporter.warnings = warnings;
+    let with_parameters =
+        env.macros.iter().filter(|(_, it)| matches!(it.form, Form::Function { .. }));
+    cx.function_macros = with_parameters.map(|(name, _)| name).collect();
     output
 }
 

@@ -3,10 +3,14 @@
 use svc_ir::{Body, Data, Linkage, Sym, Symbol};
 
 use super::{Addition, Answer, Session};
-use crate::diagnostics::Warning;
+use crate::globals::Global;
 use crate::globals::Linkage::{External, None as Unlinked};
 use crate::lower::{ModuleBuilder, gather};
 use crate::{check, limits, support};
+
+/// The bytes that are kept for an object of unknown size, such as `extern int a[];`.
+pub(super) const UNSIZED_ROOM: u64 = 1 << 20;
+const UNSIZED_ALIGNMENT: u32 = 64;
 
 impl Session {
     pub(super) fn addition(
@@ -41,11 +45,16 @@ impl Session {
             (Some(self.cx.options.arch), std::mem::take(&mut self.unit.globals.assembly));
         self.new_references = references;
         self.warn_of_stale_users();
+        self.warn_of_stale_types();
+        self.warn_of_outgrown_room();
         Addition {
+            could_go_on: self.syntax.could_take_else,
+            declares: self.new_items.iter().any(|item| !item.is_only_code()),
             module: support::link(module, self.cx.options.arch, false),
             steps: steps.iter().map(|&sym| self.shared_name(sym)).collect(),
             answer: answer.map(|check::Answer { holder, ty }| Answer {
                 holder: self.shared_name(holder),
+                sym: holder,
                 ty,
             }),
         }
@@ -60,18 +69,24 @@ impl Session {
         }
     }
 
+    /// The size and alignment of the memory that an object gets if it is used before it is defined.
+    fn room_for(&self, global: &Global) -> Option<(u64, u32)> {
+        let types = &self.unit.types;
+        match types.size(global.ty) {
+            _ if global.is_defined() => None,
+            Some(size) => (size < limits::OBJECT_BYTES).then(|| (size, types.align(global.ty))),
+            None if global.attributes.is_weak => None,
+            None => Some((UNSIZED_ROOM, UNSIZED_ALIGNMENT)),
+        }
+    }
+
     fn shared_symbol(&self, sym: Sym, mut symbol: Symbol) -> Symbol {
-        let (global, types) = (&self.unit.globals[sym], &self.unit.types);
+        let global = &self.unit.globals[sym];
         let is_reachable_later = global.linkage != Unlinked || global.is_literal;
         symbol.name = self.shared_name(sym);
         symbol.linkage = match &mut symbol.body {
-            Body::ExternData
-                if let Some(size) = types
-                    .size(global.ty)
-                    .filter(|&size| size < limits::OBJECT_BYTES && !global.is_defined()) =>
-            {
-                symbol.body =
-                    Body::Data(Data { size, align: types.align(global.ty), ..Data::default() });
+            Body::ExternData if let Some((size, align)) = self.room_for(global) => {
+                symbol.body = Body::Data(Data { size, align, ..Data::default() });
                 Linkage::Common
             }
             Body::ExternData | Body::ExternFunc if global.attributes.is_weak => Linkage::Weak,
@@ -86,50 +101,5 @@ impl Session {
             }
         };
         symbol
-    }
-
-    /// Says which functions and objects still refer to something that this entry has put another in
-    /// the place of.
-    fn warn_of_stale_users(&mut self) {
-        let globals = &self.unit.globals;
-        for old in globals.displaced() {
-            let Some(new) = globals
-                .linked(globals[old].name)
-                .map(|new| &globals[new])
-                .filter(|new| !new.is_private)
-            else {
-                continue;
-            };
-            let is_current = |user: Sym| {
-                globals.linked(globals[user].name) == Some(user)
-                    && self.new_references.iter().all(|&(renewed, _)| renewed != user)
-            };
-            let users = self
-                .references
-                .iter()
-                .filter(|&(&user, targets)| targets.contains(&old) && is_current(user));
-            let mut names: Vec<String> = users
-                .map(|(&user, _)| format!("'{}'", self.cx.names.text(globals[user].name)))
-                .collect();
-            if names.is_empty() {
-                continue;
-            }
-            names.sort();
-            let [before, now] =
-                [globals[old].ty, new.ty].map(|ty| self.unit.types.display(ty, &self.cx.names));
-            let change = if before == now {
-                "is now a new one".to_owned()
-            } else {
-                format!("changes its type from '{before}' to '{now}'")
-            };
-            let message = format!(
-                "'{}' {change}; the old one is still used by {}",
-                self.cx.names.text(new.name),
-                names.join(", ")
-            );
-            self.cx
-                .warn(Warning::StaleUsers, new.pos, message)
-                .help("enter those again to use the new one".to_owned());
-        }
     }
 }

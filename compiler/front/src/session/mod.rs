@@ -3,27 +3,51 @@
 //! Each entry gives a module of its own. It stays provisional until it is
 //! [committed](Session::commit): the next request undoes it otherwise, so an entry that cannot be
 //! linked leaves nothing behind.
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `linking`, `stale` | The module of an entry, and warnings about what it replaces |
+//! | `files`, `lengths` | What a loaded file needs, and what an array of computed length does |
+//! | `items`, `save` | What each entry declared and used, and a program made of all of them |
+//! | `queries`, `listing`, `value` | Answers for commands and completion, and showing values |
+//! | `text` | What can be told from the text alone |
 
+mod files;
+mod items;
+mod lengths;
 mod linking;
+mod listing;
 mod queries;
+mod save;
+mod stale;
 mod text;
 mod value;
 
+use std::ops::Range;
+use std::rc::Rc;
+
 use bumpalo::Bump;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::{Module, Sym};
 
-use crate::check::{Checker, Unit};
+use crate::check::{Binding, Checker, Meaning, PromptLengths, Unit};
 use crate::context::Context;
 use crate::diagnostics::WarningStack;
 use crate::globals::Linkage;
 use crate::lower::ModuleBuilder;
-use crate::preprocess::{self, Environment, Tokens};
+pub use crate::preprocess::COMPILER_HEADERS;
+use crate::preprocess::{self, BUILT_IN, Environment, Tokens};
+use crate::source::Pos;
 use crate::translate::for_each_item;
 use crate::types::Type;
 use crate::{Diagnostic, Options, parse};
-pub use text::{Highlight, Openness, highlights};
-pub use value::Guest;
+use items::{ItemRecord, Recorder};
+pub use save::Saved;
+pub use text::{Highlight, Openness, first_token, highlights};
+pub use value::{Guest, Radix};
+
+/// The name of the last value that was shown.
+const LAST_ANSWER: &str = "_";
 
 /// The declarations and macros of the entries so far.
 pub struct Session {
@@ -33,8 +57,24 @@ pub struct Session {
     unit: Unit,
     settled_warnings: WarningStack,
     /// The globals that each function or object refers to.
-    references: FxHashMap<Sym, Vec<Sym>>,
+    references: FxHashMap<Sym, Rc<[Sym]>>,
     new_references: Vec<(Sym, Vec<Sym>)>,
+    items: Vec<Rc<ItemRecord>>,
+    new_items: Vec<Rc<ItemRecord>>,
+    /// The objects that code has used while their size was unknown.
+    unsized_objects: FxHashSet<Sym>,
+    /// The positions of the prelude with all that it includes, and of each text that was typed.
+    typed: Vec<Range<u32>>,
+}
+
+/// What the entries had declared at some moment.
+pub struct Checkpoint {
+    env: Environment,
+    syntax: parse::State,
+    unit: Unit,
+    warnings: WarningStack,
+    references: FxHashMap<Sym, Rc<[Sym]>>,
+    item_count: usize,
 }
 
 /// Text to compile.
@@ -43,9 +83,21 @@ pub struct Entry<'a> {
     /// For diagnostics. Its folder is where `#include "…"` looks first.
     pub name: &'a str,
     pub text: &'a [u8],
+    pub origin: Origin,
+    /// The values that [`Refusal::NeedsLength`] has asked for so far.
+    pub lengths: &'a [i64],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// What comes before the first entry. Each file that is loaded sees its macros.
+    Prelude,
+    Typed,
     /// A file keeps its `static` names to itself: a later definition hides one rather than
     /// replacing it.
-    pub is_file: bool,
+    File,
+    /// A question that the REPL asks for itself, which is no part of the saved program.
+    Internal,
 }
 
 /// What an entry adds to the program.
@@ -59,6 +111,10 @@ pub struct Addition {
     /// The functions to call, in order. They take and return nothing.
     pub steps: Vec<String>,
     pub answer: Option<Answer>,
+    /// Whether it ends in an `if`, to which the next line could add an `else`.
+    pub could_go_on: bool,
+    /// Whether it has anything besides statements and a question.
+    pub declares: bool,
 }
 
 /// The value of an entry that ends in an expression.
@@ -66,15 +122,21 @@ pub struct Addition {
 pub struct Answer {
     /// The object that the steps leave it in.
     pub holder: String,
+    sym: Sym,
     ty: Type,
 }
 
 /// Why an entry adds nothing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Refusal {
     /// More text could make it valid.
     Unfinished,
     Invalid,
+    /// It declares an array whose length is this expression. It can be compiled once that has been
+    /// evaluated.
+    NeedsLength(String),
+    /// The second part declares such an array, so the first must run as an entry of its own.
+    NeedsSplitting([String; 2]),
 }
 
 impl Session {
@@ -97,41 +159,68 @@ impl Session {
             settled_warnings,
             references: FxHashMap::default(),
             new_references: Vec::new(),
+            items: Vec::new(),
+            new_items: Vec::new(),
+            unsized_objects: FxHashSet::default(),
+            typed: Vec::new(),
         };
         session.commit();
         session
     }
 
     pub fn compile(&mut self, entry: Entry) -> Result<Addition, Refusal> {
+        if entry.origin == Origin::File {
+            return self.compile_file(entry);
+        }
         let start = self.cx.sources.end();
         let tokens = self.read(entry.name, entry.text);
-        self.unit.scope.typed =
-            Some(start..start + if entry.is_file { 0 } else { entry.text.len() as u32 });
-        let (mut builder, mut steps, mut answer) = (ModuleBuilder::default(), Vec::new(), None);
+        let text = start..start + self.text_of_file(Pos(start)).len() as u32;
+        let is_prelude = entry.origin == Origin::Prelude;
+        self.typed.push(if is_prelude { 0..self.cx.sources.end() } else { text.clone() });
+        self.translate(entry, text, &tokens)
+    }
+
+    /// `typed` is the part of the source that was typed, which is empty for a file.
+    fn translate(
+        &mut self,
+        entry: Entry,
+        typed: Range<u32>,
+        tokens: &Tokens,
+    ) -> Result<Addition, Refusal> {
         let Session { cx, syntax, unit, .. } = self;
+        unit.scope.typed = Some(typed.clone());
+        unit.scope.lengths = PromptLengths { known: entry.lengths.to_vec(), ..Default::default() };
+        let (mut builder, mut steps, mut answer) = (ModuleBuilder::default(), Vec::new(), None);
+        let mut recorder = Recorder::new(typed);
         for_each_item(
             cx,
             syntax,
             unit,
-            &tokens,
+            tokens,
             |parser| parser.next_entry_item(),
-            |cx, unit, arena, item| {
+            |cx, unit, arena, item, tokens| {
+                let before = recorder.before(unit);
                 let checked = Checker::new(cx, unit, arena).entry_item(item);
-                if let Some((function, value)) = checked.filter(|_| cx.reporter.error_count() == 0)
-                {
-                    builder.add_function(cx, unit, &function);
-                    steps.extend(
-                        (unit.globals[function.sym].linkage == Linkage::None)
-                            .then_some(function.sym),
-                    );
-                    answer = value;
+                if cx.reporter.error_count() > 0 {
+                    return;
                 }
+                let mut sym = None;
+                if let Some((function, value)) = checked {
+                    builder.add_function(cx, unit, &function);
+                    if unit.globals[function.sym].linkage == Linkage::None {
+                        steps.push(function.sym);
+                    }
+                    (sym, answer) = (Some(function.sym), value);
+                }
+                recorder.add(cx, unit, (item, tokens), before, sym, answer);
             },
         );
         Checker::new(cx, unit, &Bump::new()).finish();
-        match self.cx.reporter.error_count() {
+        self.new_items = recorder.finish(&self.cx, entry);
+        match (self.cx.reporter.error_count(), self.unit.scope.lengths.wanted) {
             _ if self.syntax.has_run_out => Err(Refusal::Unfinished),
-            0 => Ok(self.addition(builder, &steps, answer)),
+            (0, Some(pos)) => Err(self.ask_for_length(pos, &tokens.tokens)),
+            (0, None) => Ok(self.addition(builder, &steps, answer)),
             _ => Err(Refusal::Invalid),
         }
     }
@@ -151,7 +240,48 @@ impl Session {
         scope.names.settle();
         scope.tags.settle();
         self.settled_warnings = self.cx.reporter.warnings.clone();
-        self.references.extend(self.new_references.drain(..));
+        for (user, targets) in self.new_references.drain(..) {
+            let is_unsized = |&&sym: &&Sym| types.size(globals[sym].ty).is_none();
+            self.unsized_objects.extend(targets.iter().filter(is_unsized));
+            self.references.insert(user, targets.into());
+        }
+        self.items.append(&mut self.new_items);
+    }
+
+    /// Makes `_` stand for the answer of the entry that has just run, unless the user has given that
+    /// name to something else.
+    pub fn keep_answer(&mut self, answer: &Answer) {
+        self.roll_back();
+        let name = self.cx.names.intern(LAST_ANSWER.as_bytes());
+        if self.unit.scope.names.get(name).is_none_or(|binding| binding.pos == Pos::NONE) {
+            let binding = Binding { meaning: Meaning::Global(answer.sym), pos: Pos::NONE };
+            self.unit.scope.names.bind(name, binding);
+            self.syntax.declare_variable(name);
+            self.commit();
+        }
+    }
+
+    pub fn checkpoint(&mut self) -> Checkpoint {
+        self.roll_back();
+        Checkpoint {
+            env: self.env.clone(),
+            syntax: self.syntax.clone(),
+            unit: self.unit.clone(),
+            warnings: self.settled_warnings.clone(),
+            references: self.references.clone(),
+            item_count: self.items.len(),
+        }
+    }
+
+    /// Forgets the entries since the checkpoint.
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        let Checkpoint { env, syntax, mut unit, warnings, references, item_count } = checkpoint;
+        // A global's number is part of its name in the modules, so none is given out twice.
+        unit.globals.skip_to(self.unit.globals.syms().len());
+        (self.env, self.syntax, self.unit) = (env, syntax, unit);
+        (self.settled_warnings, self.references) = (warnings, references);
+        self.items.truncate(item_count);
+        self.roll_back();
     }
 
     fn roll_back(&mut self) {
@@ -166,6 +296,7 @@ impl Session {
         self.cx.reporter.warnings = self.settled_warnings.clone();
         self.cx.take_diagnostics();
         self.new_references.clear();
+        self.new_items.clear();
     }
 
     /// Begins a request.
@@ -173,4 +304,19 @@ impl Session {
         self.roll_back();
         preprocess::read(&mut self.cx, &mut self.env, [(name, text.to_vec())])
     }
+
+    /// The text that begins at `start`, as the lexer read it.
+    fn text_of_file(&self, start: Pos) -> &[u8] {
+        let file = self.cx.sources.file_of(start).filter(|file| file.start == start.0);
+        file.map_or(&[], |file| &file.text.bytes)
+    }
+
+    fn is_own(&self, pos: Pos) -> bool {
+        is_own(&self.cx, pos)
+    }
+}
+
+/// Whether `pos` is in the user's text, rather than the system's or the compiler's.
+fn is_own(cx: &Context, pos: Pos) -> bool {
+    cx.sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != BUILT_IN)
 }

@@ -3,15 +3,14 @@
 use std::fmt::Write;
 
 use bumpalo::Bump;
+use svc_ir::Sym;
 
 use super::Session;
-use crate::check::{Checker, Meaning};
-use crate::context::Context;
+use crate::check::Checker;
 use crate::names::{self, Symbol};
 use crate::parse::{Cursor, Parser};
-use crate::preprocess::BUILT_IN;
 use crate::source::Pos;
-use crate::types::{Field, Type};
+use crate::types::Type;
 
 impl Session {
     /// The type of an expression or a type name. Without one, the diagnostics say why.
@@ -29,8 +28,14 @@ impl Session {
         self.unit.types.display(ty, &self.cx.names)
     }
 
+    /// The name of a function gives its prototype.
     pub fn describe_type(&mut self, text: &str) -> Option<String> {
-        self.type_of(text).map(|ty| self.spell(ty))
+        let ty = self.type_of(text)?;
+        let name = self.cx.names.intern(text.trim().as_bytes());
+        match self.unit.globals.linked(name) {
+            Some(sym) if self.unit.types.is_function(ty) => Some(self.prototype(sym)),
+            _ => Some(self.spell(ty)),
+        }
     }
 
     /// The size and alignment of a type and, for a struct or union, the place of each member and of
@@ -72,7 +77,7 @@ impl Session {
         Some(table.replacen('\n', "\n  offset     size\n", 1))
     }
 
-    fn declaration(&self, name: Option<Symbol>, ty: Type) -> String {
+    pub(super) fn declaration(&self, name: Option<Symbol>, ty: Type) -> String {
         self.unit.types.declaration(
             ty,
             &name.map(|name| self.cx.text(name)).unwrap_or_default(),
@@ -89,80 +94,51 @@ impl Session {
             .map(|sym| self.shared_name(sym))
     }
 
-    /// A line for each macro, type, variable and function that does not come from the system's
-    /// headers.
-    pub fn definitions(&mut self) -> Vec<String> {
+    /// The name in the modules and the size of each variable that is not the C library's.
+    pub fn variables(&mut self) -> Vec<(String, u64)> {
         self.roll_back();
-        let (sources, types) = (&self.cx.sources, &self.unit.types);
-        let is_own = |cx: &Context, pos| {
-            cx.sources.file_of(pos).is_some_and(|file| !file.is_system && &*file.name != BUILT_IN)
+        let globals = &self.unit.globals;
+        let is_variable = |&sym: &Sym| {
+            let global = &globals[sym];
+            (global.is_private || globals.linked(global.name) == Some(sym))
+                && !self.unit.types.is_function(global.ty)
+                && self.is_own(global.pos)
         };
-        let tags = self.unit.scope.tags.visible().map(|(_, tag)| &types.tags[tag]).map(|tag| {
-            let members = tag
-                .record
-                .iter()
-                .flat_map(|body| &body.fields)
-                .map(|&Field { name, ty, .. }| self.declaration(name, ty) + ";");
-            let enumerators = tag
-                .enumerators
-                .iter()
-                .flat_map(|list| list.iter())
-                .map(|&(name, value)| format!("{} = {value},", self.cx.text(name)));
-            let parts = members.chain(enumerators).collect::<Vec<_>>().join(" ");
-            let body = if parts.is_empty() {
-                parts
-            } else {
-                format!(" {{ {} }}", parts.trim_end_matches(','))
-            };
-            (
-                tag.pos,
-                format!(
-                    "{} {}{body};",
-                    tag.kind.keyword(),
-                    tag.name.map(|name| self.cx.text(name)).unwrap_or_default()
-                ),
-            )
-        });
-        let names =
-            self.unit.scope.names.visible().filter_map(|(name, binding)| match binding.meaning {
-                Meaning::Typedef(ty) => {
-                    Some((binding.pos, format!("typedef {};", self.declaration(Some(name), ty))))
-                }
-                Meaning::Global(sym) => Some((
-                    binding.pos,
-                    format!("{};", self.declaration(Some(name), self.unit.globals[sym].ty)),
-                )),
-                _ => None,
-            });
-        let mut declared: Vec<(Pos, String)> =
-            tags.chain(names).filter(|&(pos, _)| is_own(&self.cx, pos)).collect();
-        declared.sort_by_key(|&(pos, _)| sources.use_site(pos).0);
-        let macros =
-            String::from_utf8_lossy(&self.env.macros_to_text(&mut self.cx, is_own)).into_owned();
-        macros
-            .lines()
-            .map(|line| line.trim_end().to_owned())
-            .chain(declared.into_iter().map(|(_, line)| line))
-            .collect()
+        let sized =
+            |sym: Sym| Some((self.shared_name(sym), self.unit.types.size(globals[sym].ty)?));
+        globals.syms().filter(is_variable).filter_map(sized).collect()
     }
 
-    /// Every keyword, macro, tag and declared name, in no order.
+    /// Every keyword, macro and declared name, in no order.
     pub fn names(&mut self) -> Vec<String> {
         self.roll_back();
-        let scope = &self.unit.scope;
-        let declared = scope
-            .names
-            .visible()
-            .map(|(name, _)| name)
-            .chain(scope.tags.visible().map(|(name, _)| name));
+        let declared = self.unit.scope.names.visible().map(|(name, _)| name);
         let all = declared.chain(self.env.macro_names()).map(|name| self.cx.text(name));
         all.chain(names::keywords().map(str::to_owned)).collect()
     }
 
-    /// The members of the struct or union that an expression is, or points to.
+    /// The tags that can follow `struct`, `union` or `enum`.
+    pub fn tags(&mut self, keyword: &str) -> Vec<String> {
+        self.roll_back();
+        let tags = self.unit.scope.tags.visible();
+        let fitting = tags.filter(|&(_, tag)| self.unit.types.tags[tag].kind.keyword() == keyword);
+        fitting.map(|(name, _)| self.cx.text(name)).collect()
+    }
+
+    /// The members of the struct or union that an expression is, or points to. For one that means
+    /// nothing yet, such as a parameter of the function being typed, those of all the user's types.
     pub fn members(&mut self, expression: &str) -> Vec<String> {
         let (ty, types) = (self.type_of(expression), &self.unit.types);
-        let body = ty.and_then(|ty| types.record(types.pointee(ty).unwrap_or(types.innermost(ty))));
-        body.iter().flat_map(|body| body.by_name.keys()).map(|&name| self.cx.text(name)).collect()
+        let bodies: Vec<_> = match ty {
+            Some(ty) => {
+                Vec::from_iter(types.record(types.pointee(ty).unwrap_or(types.innermost(ty))))
+            }
+            None => {
+                let own =
+                    types.tags.values().filter(|tag| !tag.is_superseded && self.is_own(tag.pos));
+                own.filter_map(|tag| tag.record.as_ref()).collect()
+            }
+        };
+        bodies.iter().flat_map(|body| body.by_name.keys()).map(|&name| self.cx.text(name)).collect()
     }
 }

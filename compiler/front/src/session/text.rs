@@ -40,6 +40,23 @@ fn pieces(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// The text up to the end of its last token.
+pub(super) fn without_trailing_comments(text: &str) -> &str {
+    let line = format!("{text}\n");
+    let tokens = pieces(&line).filter(|(_, piece)| !is_comment(piece));
+    &text[..tokens.last().map_or(0, |(start, piece)| text.len().min(start + piece.len()))]
+}
+
+/// The first token, if there is more than white space and comments.
+pub fn first_token(text: &str) -> Option<String> {
+    let line = format!("{text}\n");
+    pieces(&line).map(|(_, piece)| piece).find(|piece| !is_comment(piece)).map(str::to_owned)
+}
+
+fn is_comment(piece: &str) -> bool {
+    piece.starts_with("//") || piece.starts_with("/*")
+}
+
 pub fn highlights(text: &str) -> Vec<(Range<usize>, Highlight)> {
     let line = format!("{text}\n");
     let found = pieces(&line).filter_map(|(start, piece)| {
@@ -70,6 +87,11 @@ pub struct Openness {
 impl Openness {
     pub fn is_open(&self) -> bool {
         self.brackets > 0 || self.conditionals > 0 || self.is_in_comment || !self.spliced.is_empty()
+    }
+
+    /// How many brackets are open.
+    pub fn depth(&self) -> usize {
+        self.brackets as usize
     }
 
     pub fn read(&mut self, lines: &str) {

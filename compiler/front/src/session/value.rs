@@ -16,11 +16,19 @@ pub trait Guest {
     fn function_name(&self, pointer: u64) -> Option<&str>;
 }
 
+/// How numbers are written. The last two show the bits, of a float too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Radix {
+    Decimal,
+    Hexadecimal,
+    Binary,
+}
+
 impl Session {
     /// `(type) value`, for an answer whose holder is at `address`.
-    pub fn show(&self, answer: &Answer, address: u64, guest: &dyn Guest) -> String {
+    pub fn show(&self, answer: &Answer, address: u64, radix: Radix, guest: &dyn Guest) -> String {
         let (mut reader, ty) =
-            (Reader { session: self, guest, scalars_left: MOST_SCALARS }, answer.ty);
+            (Reader { session: self, guest, radix, scalars_left: MOST_SCALARS }, answer.ty);
         let value = match self.unit.types.kind(ty) {
             Kind::Function(_) => {
                 reader.word(address, 8).map(|pointer| reader.pointer(pointer as u64, ty))
@@ -37,6 +45,7 @@ impl Session {
 struct Reader<'a> {
     session: &'a Session,
     guest: &'a dyn Guest,
+    radix: Radix,
     scalars_left: usize,
 }
 
@@ -68,6 +77,7 @@ impl Reader<'_> {
         Some(match types.kind(ty) {
             Kind::Array(element, Length::Fixed(_))
                 if element.is(Type::CHAR)
+                    && self.radix == Radix::Decimal
                     && let Some(text) = self.text_in(address, size) =>
             {
                 text
@@ -86,6 +96,13 @@ impl Reader<'_> {
                 imaginary.strip_prefix('-').map_or(format!("{real} + {imaginary}i"), |magnitude| {
                     format!("{real} - {magnitude}i")
                 })
+            }
+            Kind::Float(_) | Kind::Pointer(_) | Kind::Int(_) | Kind::Enum(_)
+                if self.radix != Radix::Decimal =>
+            {
+                let width =
+                    types.integer(ty).map_or(8 * size as u32, |integer| integer.bits.into());
+                self.bits(word(self)?, bits.map_or(width, |bits| bits.width))
             }
             Kind::Float(format) => {
                 Real { format, bits: word(self)? }.to_string().replace("NaN", "nan")
@@ -111,6 +128,18 @@ impl Reader<'_> {
         })
     }
 
+    /// The low `width` bits of a word. Binary digits come in whole bytes, which `'` separates as it
+    /// may in C23.
+    fn bits(&self, word: u128, width: u32) -> String {
+        let word = word & (u128::MAX >> (u128::BITS - width.clamp(1, u128::BITS)));
+        if self.radix == Radix::Hexadecimal {
+            return format!("{word:#x}");
+        }
+        let count = (u128::BITS - word.leading_zeros()).div_ceil(8).max(1) as usize;
+        let bytes = word.to_le_bytes().into_iter().take(count).rev();
+        format!("0b{}", bytes.map(|byte| format!("{byte:08b}")).collect::<Vec<_>>().join("'"))
+    }
+
     fn list(&mut self, parts: impl Iterator<Item = Field>) -> Option<String> {
         let mut shown = Vec::new();
         self.scalars_left += 1;
@@ -134,6 +163,8 @@ impl Reader<'_> {
         let description = match self.guest.bytes(address, types.size(pointee).unwrap_or(1)) {
             _ if address == 0 => return "NULL".to_owned(),
             _ if types.is_function(pointee) => self.guest.function_name(address).map(str::to_owned),
+            // A pointer to an opaque type, such as a `FILE *`, may be a mere handle.
+            _ if types.tag(pointee).is_some() && !types.is_complete(pointee) => None,
             None => Some(format!("{address:#x} (not readable)")),
             Some(_) if pointee.is(Type::CHAR) => Some(self.string_at(address, u64::MAX)),
             Some(_) => None,

@@ -104,9 +104,13 @@ impl Speller<'_> {
 
     fn tag(&self, tag: Tag) -> String {
         let data = &self.types.tags[tag];
+        let age = if data.is_superseded { "old " } else { "" };
+        // A library's opaque type, such as `FILE`, is known by its typedef.
+        let is_opaque = |name| data.record.is_none() && self.names.bytes(name).starts_with(b"__");
         match (data.name, data.typedef_name) {
-            (Some(name), _) => format!("{} {}", data.kind.keyword(), self.names.text(name)),
-            (None, Some(name)) => self.names.text(name).into_owned(),
+            (Some(name), Some(alias)) if is_opaque(name) => self.names.text(alias).into_owned(),
+            (Some(name), _) => format!("{age}{} {}", data.kind.keyword(), self.names.text(name)),
+            (None, Some(name)) => format!("{age}{}", self.names.text(name)),
             (None, None) => format!("{} <anonymous>", data.kind.keyword()),
         }
     }

@@ -213,8 +213,11 @@ pub struct TagData {
     pub underlying: Option<Type>,
     pub enumerators: Option<Rc<[(Symbol, i128)]>>,
     pub is_transparent: bool,
+    /// Whether an entry of the REPL has given its name to another type.
+    pub is_superseded: bool,
 }
 
+#[derive(Clone)]
 struct TypeData {
     kind: Kind,
     /// Of an array, so that asking never walks its dimensions.
@@ -225,6 +228,7 @@ struct TypeData {
     pointer: Option<TypeId>,
 }
 
+#[derive(Clone)]
 pub struct Types {
     data: Arena<TypeId, TypeData>,
     interned: FxHashMap<Kind, TypeId>,
@@ -367,6 +371,7 @@ impl Types {
             underlying,
             enumerators,
             is_transparent: false,
+            is_superseded: false,
         };
         self.tags.push(data)
     }
@@ -377,10 +382,15 @@ impl Types {
 
     /// Notes that the definition of `tag` begins at `pos`.
     pub fn begin_definition(&mut self, tag: Tag, pos: Pos) {
+        self.edit_tag(tag).pos = pos;
+    }
+
+    /// Gives a tag for a change that [`Self::roll_back`] can undo.
+    pub fn edit_tag(&mut self, tag: Tag) -> &mut TagData {
         if self.is_settled(tag) {
             self.journal.push((tag, self.tags[tag].clone()));
         }
-        self.tags[tag].pos = pos;
+        &mut self.tags[tag]
     }
 
     pub fn settle(&mut self) {
@@ -392,8 +402,14 @@ impl Types {
     pub fn roll_back(&mut self) {
         if !self.journal.is_empty() {
             // An array remembers its size, which its element is about to lose.
-            let is_undone =
-                |ty| self.journal.iter().any(|&(tag, _)| self.tag(self.innermost(ty)) == Some(tag));
+            let is_undone = |ty| {
+                let tag = self.tag(self.innermost(ty));
+                let was_incomplete =
+                    |old: &TagData| old.record.is_none() && old.underlying.is_none();
+                self.journal
+                    .iter()
+                    .any(|(changed, old)| tag == Some(*changed) && was_incomplete(old))
+            };
             let stale: Vec<Kind> = self
                 .interned
                 .keys()
@@ -406,6 +422,10 @@ impl Types {
         }
         for (tag, data) in self.journal.drain(..).rev() {
             self.tags[tag] = data;
+        }
+        // The new tags stay, but are no longer anywhere in the source.
+        for data in &mut self.tags.as_mut_slice()[self.settled_tags..] {
+            data.pos = Pos::NONE;
         }
     }
 

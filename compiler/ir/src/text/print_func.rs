@@ -87,7 +87,7 @@ impl<'a> FuncText<'a> {
         if is_evident { format!("{name} = ") } else { format!("{name}: {ty} = ") }
     }
 
-    pub(super) fn operand(&self, operand: Operand) -> String {
+    pub fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Temp(temp) => self.names.temps[temp].clone(),
             Operand::I32(value) => value.to_string(),
@@ -126,7 +126,7 @@ impl<'a> FuncText<'a> {
         format!("{mode}[{}{offset}]:{}", self.operand(access.base), access.width)
     }
 
-    fn op(&self, op: &Op) -> String {
+    pub fn op(&self, op: &Op) -> String {
         let show = |operand: &Operand| self.operand(*operand);
         match op {
             Op::Copy(value) => show(value),

@@ -17,6 +17,7 @@ pub mod libcalls;
 pub mod licm;
 pub mod loads;
 pub mod lower;
+mod multiples;
 pub mod order;
 pub mod promote;
 pub mod prune;

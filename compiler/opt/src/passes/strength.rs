@@ -3,7 +3,7 @@
 //! An address that is affine in a loop's counter becomes either a pointer that the loop steps, or
 //! an invariant base plus the scaled counter where the target indexes for free. A 32-bit counter is
 //! widened, so that no sign extension is left, and a counter that then only ends the loop gives its
-//! test to a pointer. Costs O(quads).
+//! test to a pointer. The multiples that are then left go to `multiples`. Costs O(quads).
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::flow::Loop;
@@ -11,7 +11,7 @@ use svc_ir::{
     Arch, BinOp, Block, Builder, Exit, Func, Loc, Op, Operand, Quad, Table, Temp, Test, Ty, UnOp,
 };
 
-use super::{cse, licm, simplify};
+use super::{cse, licm, multiples, simplify};
 use crate::analysis::affine::{Affine, Family, affine_values, widened};
 use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
@@ -68,6 +68,7 @@ pub fn run(func: &mut Func, context: &Context) {
     for depth in (1..=deepest).rev().take(MOST_DEPTHS) {
         reduce_at_depth(func, context, &nest, depth);
     }
+    multiples::reduce(func, context, &nest);
     if func.temps.len() > before {
         // The new starts, steps and bounds are computed naively.
         simplify::run(func, context);

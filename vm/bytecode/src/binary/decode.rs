@@ -4,7 +4,7 @@ use super::code::{CodeReader, read_code, read_lines};
 use super::wire::{Reader, Result};
 use super::{FORMAT_VERSION, FormatError, MAGIC, section};
 use crate::{Body, Export, ExportKind, Import, InlinedCall, Instr, Layout, LineEntry};
-use crate::{Module, Param, Position, Proc, Segment};
+use crate::{Module, NamedAddress, Object, Param, Position, Proc, Segment};
 use alloc::{string::String, vec::Vec};
 use byteorder::{ByteOrder, LittleEndian};
 use core::ops::Range;
@@ -97,6 +97,10 @@ fn read_section(id: u8, mut reader: Reader<'_>, module: &mut Module<EncodedBody>
                 proc.body.lines = reader.span()?;
             }
         }
+        section::OBJECTS => {
+            module.debug.objects = reader.list(object)?;
+            module.debug.addresses = reader.list(named_address)?;
+        }
         _ if id >= section::FIRST_OPTIONAL => return Ok(()),
         _ => return Err(reader.corrupt("unknown required section")),
     }
@@ -160,4 +164,16 @@ fn inlined_call(reader: &mut Reader<'_>) -> Result<InlinedCall> {
         inlined: reader.optional()?,
     };
     Ok(InlinedCall { callee, call })
+}
+
+fn object(reader: &mut Reader<'_>) -> Result<Object> {
+    Ok(Object { name: reader.string()?, address: reader.unsigned()? })
+}
+
+fn named_address(reader: &mut Reader<'_>) -> Result<NamedAddress> {
+    Ok(NamedAddress {
+        function: reader.unsigned()?,
+        address: reader.unsigned()?,
+        object: reader.unsigned()?,
+    })
 }

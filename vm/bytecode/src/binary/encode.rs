@@ -32,6 +32,9 @@ pub fn encode(module: &Module) -> Result<Vec<u8>, VerifyError> {
     if !module.debug.files.is_empty() {
         section(section::LINES, lines);
     }
+    if !module.debug.objects.is_empty() {
+        section(section::OBJECTS, objects);
+    }
     section(section::END, |_, _| {});
     Ok(out.bytes)
 }
@@ -96,4 +99,16 @@ fn lines(out: &mut Writer, module: &Module) {
     for proc in &module.procs {
         out.nested(|out| write_lines(out, &proc.body.lines));
     }
+}
+
+fn objects(out: &mut Writer, module: &Module) {
+    out.list(&module.debug.objects, |out, object| {
+        out.blob(object.name.as_bytes());
+        out.unsigned(object.address);
+    });
+    out.list(&module.debug.addresses, |out, named| {
+        out.unsigned(named.function);
+        out.unsigned(named.address);
+        out.unsigned(named.object);
+    });
 }

@@ -27,6 +27,7 @@ mod section {
     pub const FIRST_OPTIONAL: u8 = 0x80;
     pub const NAMES: u8 = 0x80;
     pub const LINES: u8 = 0x81;
+    pub const OBJECTS: u8 = 0x82;
     /// Empty and last, so that a file cut between two sections is noticed.
     pub const END: u8 = 0xff;
 }

@@ -6,7 +6,7 @@ use super::tokens::{Result, Tokens};
 use crate::{
     Export, ExportKind, Import, InlinedCall, Instr, Label, Layout, LineEntry, Module, OPCODES,
 };
-use crate::{MAX_STATIC_END, Param, Position, Proc, Segment, Type};
+use crate::{MAX_STATIC_END, Object, Param, Position, Proc, Segment, Type};
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 /// The alignment of each named object.
@@ -39,6 +39,7 @@ pub fn assemble(text: &str) -> Located<Module> {
     for lines in procs {
         assembler.proc(lines)?;
     }
+    assembler.module.debug.sort_addresses();
     Ok(assembler.module)
 }
 
@@ -106,16 +107,25 @@ impl Assembler {
         if read_only {
             self.module.layout.writable_start = self.module.layout.static_end;
         }
-        match self.symbols.objects.insert(name.clone(), (address, size)) {
-            Some(_) => Err(format!("there are two objects called `{name}`")),
-            None => tokens.finish(),
+        self.symbols.objects.insert(name.clone(), (address, size));
+        self.name_object(name, address)?;
+        tokens.finish()
+    }
+
+    fn name_object(&mut self, name: String, address: u32) -> Result<()> {
+        let objects = &mut self.module.debug.objects;
+        if self.symbols.object_numbers.insert(name.clone(), objects.len() as u32).is_some() {
+            return Err(format!("there are two objects called `{name}`"));
         }
+        objects.push(Object { name, address });
+        Ok(())
     }
 
     fn directive(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
         let module = &mut self.module;
         match if tokens.at_string() { "\"" } else { tokens.word()? } {
             "const" | "var" => return Ok(()),
+            "object" => self.name_object(tokens.name()?, tokens.integer()?)?,
             "layout" => {
                 let [writable_start, static_end, first_function] =
                     [(); 3].map(|()| tokens.integer());
@@ -155,6 +165,7 @@ impl Assembler {
 
     fn proc(&mut self, lines: &[Line<'_>]) -> Located<()> {
         let mut proc = at(lines[0], proc_header)?;
+        self.symbols.function = self.module.function_count() as u32;
         self.symbols.labels.clear();
         for &line in &lines[1..] {
             at(line, |tokens| self.declare_label(tokens))?;

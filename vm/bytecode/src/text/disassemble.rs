@@ -13,10 +13,15 @@ pub fn disassemble(module: &Module) -> String {
     Listing { module, functions: function_references(module) }.to_string()
 }
 
-/// One instruction, as it would appear in a listing but for the numbers that tell namesakes apart.
-pub fn display_instr<'a, B>(module: &'a Module<B>, instr: &'a Instr) -> impl Display + 'a {
+/// One instruction of the function `owner`, as it would appear in a listing but for the numbers
+/// that tell namesakes apart.
+pub fn display_instr<'a, B>(
+    module: &'a Module<B>,
+    owner: u32,
+    instr: &'a Instr,
+) -> impl Display + 'a {
     fmt::from_fn(move |f| {
-        write_instr(f, module, instr, |function| match module.function_name(function) {
+        write_instr(f, module, owner, instr, |function| match module.function_name(function) {
             "" => format!("#{function}"),
             name => quote_name(name),
         })
@@ -78,6 +83,9 @@ impl Display for Listing<'_> {
                 ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
             }
         }
+        for object in &module.debug.objects {
+            writeln!(f, "object {} {}", quote_name(&object.name), object.address)?;
+        }
         for segment in &module.segments {
             for (line, bytes) in segment.bytes.chunks(DATA_BYTES_PER_LINE).enumerate() {
                 match line {
@@ -100,9 +108,8 @@ impl Display for Listing<'_> {
                 position(inlined.call)
             )?;
         }
-        let references = &self.functions[module.imports.len()..];
-        for (proc, reference) in module.procs.iter().zip(references) {
-            self.write_proc(f, proc, reference)?;
+        for (proc, number) in module.procs.iter().zip(module.imports.len()..) {
+            self.write_proc(f, proc, number)?;
         }
         Ok(())
     }
@@ -113,7 +120,8 @@ impl Listing<'_> {
         self.functions.get(function).cloned().unwrap_or_else(|| format!("#{function}"))
     }
 
-    fn write_proc(&self, f: &mut Formatter<'_>, proc: &Proc, reference: &str) -> fmt::Result {
+    fn write_proc(&self, f: &mut Formatter<'_>, proc: &Proc, number: usize) -> fmt::Result {
+        let reference = &self.functions[number];
         let params = proc.params.iter().map(|param| match param.local {
             Some(local) => format!("{} {local}", param.ty),
             None => param.ty.to_string(),
@@ -138,7 +146,7 @@ impl Listing<'_> {
             if !matches!(instr, Instr::Lab(_)) {
                 f.write_str("    ")?;
             }
-            write_instr(f, self.module, instr, |function| self.function(function))?;
+            write_instr(f, self.module, number as u32, instr, |function| self.function(function))?;
             writeln!(f)?;
         }
         for entry in lines {
@@ -158,6 +166,7 @@ fn position(Position { file, line, inlined }: Position) -> String {
 fn write_instr<B>(
     f: &mut Formatter<'_>,
     module: &Module<B>,
+    owner: u32,
     instr: &Instr,
     function_reference: impl Fn(usize) -> String,
 ) -> fmt::Result {
@@ -192,7 +201,11 @@ fn write_instr<B>(
         }
         Immediate::Number(number) => write!(f, " {number}"),
         Immediate::Int(value) => write!(f, " {value}"),
-        Immediate::Long(value) => write!(f, " {value}"),
+        Immediate::Long(&value) => match module.debug.object_at(owner, value) {
+            Some((name, 0)) => write!(f, " {}", quote_name(name)),
+            Some((name, offset)) => write!(f, " {}{offset:+}", quote_name(name)),
+            None => write!(f, " {value}"),
+        },
         Immediate::Float(&bits) if f32::from_bits(bits).is_nan() => write!(f, " {bits:#x}"),
         Immediate::Float(&bits) => write!(f, " {:?}", f32::from_bits(bits)),
         Immediate::Double(&bits) if f64::from_bits(bits).is_nan() => write!(f, " {bits:#x}"),

@@ -2,7 +2,7 @@
 
 use super::tokens::{Reference, Result, Tokens};
 use crate::opcodes::ImmediateSource;
-use crate::{JumpTable, Label, Module};
+use crate::{JumpTable, Label, Module, NamedAddress};
 use alloc::{boxed::Box, collections::BTreeMap, format, string::String, vec::Vec};
 use core::str::FromStr;
 
@@ -10,8 +10,12 @@ use core::str::FromStr;
 #[derive(Default)]
 pub struct Symbols {
     pub functions: BTreeMap<Reference, u32>,
-    /// The address and size of each named object.
+    /// The address and size of each object that the text defines.
     pub objects: BTreeMap<String, (u32, u32)>,
+    /// The place of each name among the module's named objects.
+    pub object_numbers: BTreeMap<String, u32>,
+    /// The number of the procedure being read.
+    pub function: u32,
     /// The labels of the procedure being read.
     pub labels: BTreeMap<String, Label>,
 }
@@ -96,18 +100,22 @@ impl ImmediateSource for OperandReader<'_, '_> {
         if self.tokens.is_empty() { Ok(0) } else { Ok(self.either_sign(32)? as i32) }
     }
 
-    /// A number, or the name of an object, for its address.
+    /// A number, or the name of an object, for its address, and perhaps an offset.
     fn long(&mut self) -> Result<i64> {
         if self.tokens.at_number() {
             return Ok(self.either_sign(64)? as i64);
         }
         let name = self.tokens.name()?;
-        let object = self
-            .symbols
-            .objects
-            .get(&name)
-            .ok_or_else(|| format!("there is no object `{name}`"))?;
-        Ok(object.0.into())
+        let known = self.symbols.object_numbers.get(&name);
+        let object = *known.ok_or_else(|| format!("there is no object `{name}`"))?;
+        let has_offset = self.tokens.eat("+") || self.tokens.at_number();
+        let offset: i64 = if has_offset { self.tokens.integer()? } else { 0 };
+        let debug = &mut self.module.debug;
+        let value = offset.wrapping_add(debug.objects[object as usize].address.into());
+        if let Ok(address) = u32::try_from(value) {
+            debug.addresses.push(NamedAddress { function: self.symbols.function, address, object });
+        }
+        Ok(value)
     }
 
     fn float(&mut self) -> Result<u32> {

@@ -48,7 +48,7 @@ impl<'a> Checker<'a, '_> {
             return None;
         }
         Some(
-            self.expand_builtin(family, short_name, name, arguments)
+            self.with_folding(|this| this.expand_builtin(family, short_name, name, arguments))
                 .map(|result| Expr { pos: name.pos, ..result }),
         )
     }

@@ -164,12 +164,17 @@ impl Reference {
 
     fn report(&mut self, function: Function<'_>, instr: &Instr) {
         if let (Some(observer), Some(call)) = (&mut self.observer, self.calls.last()) {
+            let module = function.module.image().module();
             observer(&Step {
                 depth: self.calls.len(),
                 function: call.function,
                 function_name: function.name(),
                 index: call.instr,
-                instruction: &display_instr(function.module.image().module(), instr),
+                instruction: &display_instr(
+                    module,
+                    call.function - module.layout.first_function,
+                    instr,
+                ),
                 operands: &self.operands,
             });
         }
