@@ -1,6 +1,7 @@
 //! Runs each test program on every target that it allows, and compares what it prints.
 //!
-//! `SVC_LEVELS=0123` chooses the levels; the default is `02`. Those for the VM also run in checked mode.
+//! `SVC_LEVELS=0123` chooses the levels; the default is `02`. Those for the VM also run in checked mode,
+//! and lowered literally.
 
 use svc_test_support::{Target, TestProgram, Trial, run_trials, test_programs, tools, trial};
 
@@ -10,6 +11,7 @@ fn main() {
     for program in test_programs() {
         if program.targets.contains(&Target::Vm) {
             trials.push(checked(&program));
+            trials.push(literal(&program));
         }
         for &target in &program.targets {
             for level in levels.chars() {
@@ -29,6 +31,14 @@ fn checked(program: &TestProgram) -> Trial {
     let args = [&program.args[..], &program.checks].concat();
     let expected = program.expected.clone();
     trial(format!("{}::checked", program.name), &[], move || {
+        tools!().check(Target::Vm, args, &[], &expected);
+    })
+}
+
+fn literal(program: &TestProgram) -> Trial {
+    let args = [&program.args[..], &["-fliteral".into()]].concat();
+    let expected = program.expected.clone();
+    trial(format!("{}::literal", program.name), &[], move || {
         tools!().check(Target::Vm, args, &[], &expected);
     })
 }

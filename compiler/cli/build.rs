@@ -44,7 +44,7 @@ pub struct Arguments {
     /// Leave a function to the VM's host
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     import: Vec<String>,
-    /// Leave out the names and line tables that backtraces use
+    /// Leave out the names and line tables that backtraces and U-code use
     #[arg(long)]
     strip: bool,
     /// Check the quadruples after each pass, and each register allocation

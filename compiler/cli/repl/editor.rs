@@ -58,9 +58,8 @@ pub fn converse(reader: &mut Reader) -> anyhow::Result<()> {
             Ok(text) => {
                 prompt.remember(&text)?;
                 reader.feed_lines(&format!("{text}\n"))?;
-                if reader.awaits_else()
-                    || (split_last_line(&text).1.trim().is_empty() && !reader.is_open())
-                {
+                let ends_in_blank = split_last_line(&text).1.trim().is_empty();
+                if !reader.is_open() && (reader.awaits_else() || ends_in_blank) {
                     reader.finish_entry()?;
                 }
             }

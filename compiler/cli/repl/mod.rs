@@ -93,7 +93,10 @@ fn read_pipe(reader: &mut Reader) -> anyhow::Result<()> {
     let mut line = Vec::new();
     while !reader.has_quit && io::stdin().lock().read_until(b'\n', &mut line)? > 0 {
         reader.feed(&std::mem::take(&mut line))?;
-        if reader.awaits_else() && !may_begin_with_else(io::stdin().lock().fill_buf()?) {
+        if reader.awaits_else()
+            && !reader.is_open()
+            && !may_begin_with_else(io::stdin().lock().fill_buf()?)
+        {
             reader.finish_entry()?;
         }
     }

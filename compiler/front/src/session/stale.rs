@@ -152,8 +152,9 @@ impl Session {
                     "'{}' was used before its size was known, and is larger than the 1 MiB that was kept for it; the earlier code does not see this one",
                     self.cx.text(global.name)
                 );
+                let pos = self.unit.scope.names.get(global.name).map_or(global.pos, |it| it.pos);
                 self.cx
-                    .warn(Warning::StaleUsers, global.pos, message)
+                    .warn(Warning::StaleUsers, pos, message)
                     .help("enter that code again".to_owned());
             }
         }

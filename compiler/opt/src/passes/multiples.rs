@@ -53,7 +53,8 @@ struct Reducer<'a> {
     uses: Table<Temp, u32>,
 }
 
-pub fn reduce(func: &mut Func, context: &Context, nest: &Nest) {
+/// Says whether it has changed anything.
+pub fn reduce(func: &mut Func, context: &Context, nest: &Nest) -> bool {
     let reducer = Reducer { nest, definitions: Definitions::new(func), uses: func.use_counts() };
     let before = func.temps.len();
     // Every loop is examined before any is changed, since the tables know no new temporary.
@@ -85,9 +86,11 @@ pub fn reduce(func: &mut Func, context: &Context, nest: &Nest) {
             }
         }
     }
-    if func.temps.len() > before {
-        super::dce::run(func, context);
+    if func.temps.len() == before {
+        return false;
     }
+    super::dce::run(func, context);
+    true
 }
 
 impl Reducer<'_> {

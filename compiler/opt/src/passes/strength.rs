@@ -68,8 +68,8 @@ pub fn run(func: &mut Func, context: &Context) {
     for depth in (1..=deepest).rev().take(MOST_DEPTHS) {
         reduce_at_depth(func, context, &nest, depth);
     }
-    multiples::reduce(func, context, &nest);
-    if func.temps.len() > before {
+    let has_new_addresses = func.temps.len() > before;
+    if multiples::reduce(func, context, &nest) || has_new_addresses {
         // The new starts, steps and bounds are computed naively.
         simplify::run(func, context);
         cse::run(func, context);
