@@ -46,20 +46,22 @@ enum Kind {
 pub struct LiveLinker {
     build: Build,
     known: HashMap<String, Known>,
+    /// Each change to `known`, with what it replaced.
+    journal: Vec<(String, Option<Known>)>,
     /// By function number.
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
     /// The members of the archives, each of which is linked once something needs it.
-    members: Vec<Arc<Object>>,
+    members: Vec<Object>,
     /// Present in checked mode.
     instrumenter: Option<Instrumenter>,
 }
 
 /// What the names meant at some moment. The code and data that came later stay in the instance.
 pub struct Checkpoint {
-    known: HashMap<String, Known>,
-    members: Vec<Arc<Object>>,
+    changes: usize,
+    members: usize,
 }
 
 /// A pointer that no code uses. It can hold a function while two others change places.
@@ -91,6 +93,7 @@ impl LiveLinker {
             known: state.into_iter().collect(),
             function_names: vec![String::new()],
             members: Vec::new(),
+            journal: Vec::new(),
             read_only,
             library: HashMap::new(),
             instrumenter,
@@ -157,16 +160,24 @@ impl LiveLinker {
     /// Records that the instance now has the extension.
     pub fn commit(&mut self, extension: Extension) {
         self.instrumenter = extension.instrumenter;
-        self.known.extend(extension.known);
+        for (name, known) in extension.known {
+            self.journal.push((name.clone(), self.known.insert(name, known)));
+        }
         self.function_names.extend(extension.function_names);
     }
 
     pub fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { known: self.known.clone(), members: self.members.clone() }
+        Checkpoint { changes: self.journal.len(), members: self.members.len() }
     }
 
     pub fn restore(&mut self, checkpoint: Checkpoint) {
-        (self.known, self.members) = (checkpoint.known, checkpoint.members);
+        for (name, old) in self.journal.drain(checkpoint.changes..).rev() {
+            match old {
+                Some(known) => self.known.insert(name, known),
+                None => self.known.remove(&name),
+            };
+        }
+        self.members.truncate(checkpoint.members);
     }
 
     /// Gives each undefined function a body that traps, so that its callers have a pointer to go

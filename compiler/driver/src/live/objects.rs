@@ -1,7 +1,5 @@
 //! Objects, archives and files of quadruples, for a live instance.
 
-use std::sync::Arc;
-
 use svc_ir::{Body, Linkage, Linker, Module, Symbol};
 
 use super::{Kind, LiveLinker};
@@ -26,7 +24,7 @@ impl LiveLinker {
                 for member in &mut members {
                     retarget(&member.name, &mut member.module, arch)?;
                 }
-                self.members.extend(members.into_iter().map(Arc::new));
+                self.members.extend(members);
                 Ok(self.requests())
             }
         }
@@ -52,8 +50,7 @@ impl LiveLinker {
     }
 
     pub(super) fn member_that_defines(&self, name: &str) -> Option<&Object> {
-        let defines = |member: &&Arc<Object>| offered(member).any(|offered| offered == name);
-        self.members.iter().find(defines).map(Arc::as_ref)
+        self.members.iter().find(|member| offered(member).any(|offered| offered == name))
     }
 
     pub(super) fn add_needed_members(&self, linker: &mut Linker) -> Result<()> {

@@ -32,7 +32,24 @@ impl<'a> Checker<'a, '_> {
 
     /// The integer that `expr` is, or that it would be without `-fliteral`.
     pub(super) fn folded_integer(&self, expr: &Expr<'a>) -> Option<i128> {
-        if self.is_literal() { self.evaluate_integer(expr, false) } else { expr.as_int() }
+        let is_unfolded = self.is_literal() && self.is_made_of_integers(expr);
+        if is_unfolded { self.evaluate_integer(expr, false) } else { expr.as_int() }
+    }
+
+    fn is_made_of_integers(&self, expr: &Expr<'a>) -> bool {
+        let is_part = |part: &Expr<'a>| self.types.is_integer(part.ty) && self.is_made_of_integers(part);
+        match expr.kind {
+            ExprKind::Int(_) => true,
+            ExprKind::Convert(inner)
+            | ExprKind::Negate(inner)
+            | ExprKind::Complement(inner)
+            | ExprKind::Not(inner) => is_part(inner),
+            ExprKind::Binary(_, left, right)
+            | ExprKind::Compare(_, left, right)
+            | ExprKind::Logical(_, left, right) => is_part(left) && is_part(right),
+            ExprKind::Conditional(parts) => parts.iter().all(is_part),
+            _ => false,
+        }
     }
 
     /// Checks something whose meaning may depend on its operands being constants.

@@ -51,6 +51,7 @@ struct Writer<'a> {
     defined: FxHashSet<Sym>,
     /// Each `#define` and `#undef` so far: its macro, its line, and how many statements precede it.
     macro_lines: Vec<(String, String, usize)>,
+    declarations: FxHashSet<String>,
     file_scope: Vec<String>,
     statements: Vec<String>,
     omissions: Vec<String>,
@@ -70,6 +71,7 @@ impl<'a> Writer<'a> {
             missing: FxHashSet::default(),
             defined: FxHashSet::default(),
             macro_lines: Vec::new(),
+            declarations: FxHashSet::default(),
             file_scope: Vec::new(),
             statements: Vec::new(),
             omissions: Vec::new(),
@@ -98,7 +100,7 @@ impl<'a> Writer<'a> {
 
     /// Adds to the file's scope what is not there already.
     fn declare(&mut self, text: String) {
-        if !self.file_scope.contains(&text) {
+        if self.declarations.insert(text.clone()) {
             self.file_scope.push(text);
         }
     }
