@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Build, Error, Input, Result, STANDARD_LIBRARIES, Source, TemporaryFolder};
+use crate::{Build, Error, Input, Result, STANDARD_LIBRARIES, Settings, Source, TemporaryFolder};
 
 pub(crate) fn is_assembly(input: &Input) -> bool {
     let extension = input.path().and_then(Path::extension);
@@ -10,10 +10,8 @@ pub(crate) fn is_assembly(input: &Input) -> bool {
 }
 
 impl Build {
+    /// Writes a native program, of whose inputs some are assembly.
     pub(crate) fn write_program_with_assembly(&self, inputs: &[Input], path: &Path) -> Result<()> {
-        if !self.settings.arch().is_native() {
-            return self.write(path, &assemble_ucode(inputs, self.settings.strip)?);
-        }
         let folder = TemporaryFolder::new()?;
         let mut assembled = Vec::new();
         for input in inputs {
@@ -43,7 +41,8 @@ impl Build {
     }
 }
 
-fn assemble_ucode(inputs: &[Input], strip: bool) -> Result<Vec<u8>> {
+/// The bytecode file for inputs of which one is U-code.
+pub(crate) fn assemble_ucode(inputs: &[Input], settings: &Settings) -> Result<Vec<u8>> {
     let Some(Input::Source(source, _)) = inputs.iter().find(|input| is_assembly(input)) else {
         unreachable!("one input is assembly")
     };
@@ -55,12 +54,15 @@ fn assemble_ucode(inputs: &[Input], strip: bool) -> Result<Vec<u8>> {
             "is U-code, a whole program that links with nothing; {advice}"
         )));
     }
+    if settings.checking.is_on() || !settings.exports.is_empty() || !settings.imports.is_empty() {
+        return Err(refuse("is U-code, to which no check, export or import can be added".into()));
+    }
     let bytes = source.read()?;
     let text =
         str::from_utf8(&bytes).map_err(|error| refuse(format!("is not UTF-8 text: {error}")))?;
     let mut module = svc_bytecode::assemble(text)
         .map_err(|error| refuse(format!("is not U-code: {error}; {advice}")))?;
-    if strip {
+    if settings.strip {
         module.strip();
     }
     svc_bytecode::encode(&module).map_err(|error| refuse(format!("is not valid: {error}")))

@@ -235,7 +235,7 @@ impl Build {
     pub fn write_program(&self, inputs: &[Input], path: &Path) -> Result<()> {
         self.protect(self.settings.files_of_link(inputs));
         self.check_output(path)?;
-        if inputs.iter().any(assembly::is_assembly) {
+        if self.settings.arch().is_native() && inputs.iter().any(assembly::is_assembly) {
             self.write_program_with_assembly(inputs, path)
         } else if self.settings.arch().is_native() {
             self.write_native_program(inputs, path)

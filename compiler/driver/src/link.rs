@@ -5,6 +5,7 @@ use svc_front::{Diagnostic, Output, SharedHeaders, Stage};
 use svc_ir::{Linkage, Linker};
 use svc_opt::Level;
 
+use crate::assembly::is_assembly;
 use crate::linker_options::{self, LinkerOption};
 use crate::neglected::{Neglect, neglect_by_vm_linker};
 use crate::object::{Linkable, Object};
@@ -134,6 +135,10 @@ impl Build {
             Input::Source(source, Kind::Quadruples) => {
                 source.parse_quadruples().map(|module| fresh(source, module))
             }
+            Input::Source(source, Kind::Linkable) if is_assembly(input) => Err(Error::BadInput {
+                name: source.name(),
+                problem: "is assembly, which is past this stage: build it into a program".into(),
+            }),
             Input::Source(source, Kind::Linkable) if is_vm => self.read_linkable(source).map(Some),
             Input::Source(source, Kind::Linkable) => Err(Error::BadInput {
                 name: source.name(),

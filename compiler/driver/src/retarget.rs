@@ -33,6 +33,9 @@ pub(crate) fn retarget(name: &str, module: &mut Module, wanted: Arch) -> Result<
         return Err(Error::WrongTarget { name: name.to_owned(), made_for, wanted, reason });
     }
     module.target = Some(wanted);
+    for symbol in module.symbols.values_mut().filter(|it| !it.is_defined() && !wanted.is_native()) {
+        symbol.name = standard_name(&symbol.name).to_owned();
+    }
     Ok(())
 }
 
@@ -100,13 +103,18 @@ fn dependence_of_symbol(symbol: &Symbol, wanted: Arch) -> Option<&'static str> {
     });
     if symbol.thread_local && !wanted.is_native() {
         Some("is thread-local, and the VM has one thread")
-    } else if !symbol.is_defined() && belongs_to_one_library(&symbol.name) {
+    } else if !symbol.is_defined() && belongs_to_one_library(standard_name(&symbol.name)) {
         Some("is a part of the C library whose types or constants may differ between targets")
     } else if texts.any(|text| formats_long_double(text)) {
         Some("is a format for a `long double`, whose size differs between targets")
     } else {
         None
     }
+}
+
+/// glibc's headers rename `scanf` and its kin.
+fn standard_name(name: &str) -> &str {
+    name.strip_prefix("__isoc99_").or(name.strip_prefix("__isoc23_")).unwrap_or(name)
 }
 
 /// Any other undefined name is taken to come from another of the program's files.

@@ -5,6 +5,7 @@ use svc_check::layout::STATE_SYMBOL;
 use svc_ir::{Body, Linkage, Module};
 use svc_stack::HostFunction;
 
+use crate::assembly::{assemble_ucode, is_assembly};
 use crate::link::Linked;
 use crate::{
     Build, Error, Input, Result, has_several_sources, is_large, on_compiler_threads,
@@ -18,6 +19,9 @@ const STARTUP_SECTIONS: &[&str] =
 impl Build {
     /// The bytes of a bytecode file.
     pub fn bytecode(&self, inputs: &[Input]) -> Result<Vec<u8>> {
+        if inputs.iter().any(is_assembly) {
+            return assemble_ucode(inputs, &self.settings);
+        }
         let module = on_enough_threads(has_several_sources(inputs), || {
             let wanted = [&self.settings.exports[..], &[MAIN.to_owned()]].concat();
             let linked = self.link(inputs, &wanted)?;

@@ -37,7 +37,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn is_made_of_integers(&self, expr: &Expr<'a>) -> bool {
-        let is_part = |part: &Expr<'a>| self.types.is_integer(part.ty) && self.is_made_of_integers(part);
+        let is_part =
+            |part: &Expr<'a>| self.types.is_integer(part.ty) && self.is_made_of_integers(part);
         match expr.kind {
             ExprKind::Int(_) => true,
             ExprKind::Convert(inner)

@@ -160,7 +160,7 @@ impl Recorder {
         match entry.origin {
             Origin::Internal => self.records.clear(),
             Origin::File => {
-                self.records.push(ItemRecord::new(Form::File(entry.name.into()), 0..0, true))
+                self.records.push(ItemRecord::new(Form::File(entry.name.into()), 0..0, true));
             }
             Origin::Prelude | Origin::Typed => self.add_gap(cx, self.typed.end),
         }
@@ -307,7 +307,7 @@ fn initializer_ranges(cx: &Context, tokens: &[Token]) -> Vec<Range<u32>> {
         match token.kind {
             Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => depth += 1,
             Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => {
-                depth = depth.saturating_sub(1)
+                depth = depth.saturating_sub(1);
             }
             Kind::Eq if depth == 0 => _ = start.get_or_insert(place + 1),
             Kind::Comma | Kind::Semicolon if depth == 0 => {
