@@ -4,6 +4,7 @@
 //! defined again is always called through its pointer, which the instance can redirect.
 
 mod library;
+mod objects;
 mod placement;
 mod reloading;
 
@@ -17,6 +18,7 @@ use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
 pub use self::reloading::{Reloader, Version};
+use crate::object::Object;
 use crate::vm::encode;
 use crate::{Build, Result, Settings, on_compiler_threads};
 
@@ -46,15 +48,28 @@ enum Kind {
 pub struct LiveLinker {
     build: Build,
     known: HashMap<String, Known>,
+    /// Each change to `known`, with what it replaced.
+    journal: Vec<(String, Option<Known>)>,
     /// By function number.
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
     /// The name of some thread-local variable, if an entry has had one.
     thread_local: Option<String>,
+    /// The members of the archives, each of which is linked once something needs it.
+    members: Vec<Object>,
     /// Present in checked mode.
     instrumenter: Option<Instrumenter>,
 }
+
+/// What the names meant at some moment. The code and data that came later stay in the instance.
+pub struct Checkpoint {
+    changes: usize,
+    members: usize,
+}
+
+/// A pointer that no code uses. It can hold a function while two others change places.
+pub const SPARE_POINTER: u64 = FUNCTION_POINTER_BASE;
 
 /// A module that is ready to be added to the instance.
 pub struct Extension {
@@ -80,7 +95,9 @@ impl LiveLinker {
         LiveLinker {
             build: Build::new(settings),
             known: state.into_iter().collect(),
-            function_names: Vec::new(),
+            function_names: vec![String::new()],
+            members: Vec::new(),
+            journal: Vec::new(),
             read_only,
             library: HashMap::new(),
             thread_local: None,
@@ -90,7 +107,10 @@ impl LiveLinker {
 
     /// The bytecode that the instance must start from.
     pub fn first_module(&self) -> Result<Vec<u8>> {
-        let mut module = svc_bytecode::Module { layout: self.layout(0), ..Default::default() };
+        let layout = svc_bytecode::Layout { first_function: 0, ..self.layout(0) };
+        let mut spare = svc_bytecode::Proc::<svc_bytecode::Body>::default();
+        spare.body.code.push(svc_bytecode::Instr::Ret);
+        let mut module = svc_bytecode::Module { layout, procs: vec![spare], ..Default::default() };
         if let Some(address) = self.address_of(STATE_SYMBOL) {
             let kind = ExportKind::Data { address: address as u32, size: state::SIZE };
             module.exports.push(Export { name: STATE_SYMBOL.to_owned(), kind });
@@ -124,6 +144,7 @@ impl LiveLinker {
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common)
         {
             if self.known.contains_key(&symbol.name)
+                || self.member_that_defines(&symbol.name).is_some()
                 || svc_libc::toolchain::source_of(&symbol.name).is_some()
             {
                 (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
@@ -144,8 +165,24 @@ impl LiveLinker {
     /// Records that the instance now has the extension.
     pub fn commit(&mut self, extension: Extension) {
         self.instrumenter = extension.instrumenter;
-        self.known.extend(extension.known);
+        for (name, known) in extension.known {
+            self.journal.push((name.clone(), self.known.insert(name, known)));
+        }
         self.function_names.extend(extension.function_names);
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { changes: self.journal.len(), members: self.members.len() }
+    }
+
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        for (name, old) in self.journal.drain(checkpoint.changes..).rev() {
+            match old {
+                Some(known) => self.known.insert(name, known),
+                None => self.known.remove(&name),
+            };
+        }
+        self.members.truncate(checkpoint.members);
     }
 
     /// Gives each undefined function a body that traps, so that its callers have a pointer to go

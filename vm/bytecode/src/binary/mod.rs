@@ -29,6 +29,7 @@ mod section {
     pub const FIRST_OPTIONAL: u8 = 0x80;
     pub const NAMES: u8 = 0x80;
     pub const LINES: u8 = 0x81;
+    pub const OBJECTS: u8 = 0x82;
     pub const INTERFACE: u8 = 0x90;
     /// Empty and last, so that a file cut between two sections is noticed.
     pub const END: u8 = 0xff;
