@@ -1,13 +1,19 @@
 //! The VM as a sandbox: guests that misbehave, the embedding API, and what the C library promises.
 
 mod embedding;
+#[cfg(unix)]
+mod grants;
 mod guests;
 mod host_costs;
 mod library;
 mod limits;
 #[cfg(unix)]
 mod paths;
+mod reloading;
 mod snapshots;
+mod threads;
+mod typed;
+mod waiting;
 
 use svc_libc::Libc;
 use svc_test_support::{Tools, tools};

@@ -25,6 +25,8 @@ pub struct Session {
     pub has_moved: bool,
     /// The function and frame that were last shown.
     shown: Option<(String, u64)>,
+    /// The thread that the program last stood in.
+    thread: u32,
     pub has_failed: bool,
     pub has_quit: bool,
 }
@@ -55,6 +57,7 @@ impl Session {
             displays: Vec::new(),
             has_moved: false,
             shown: None,
+            thread: 1,
             has_failed: false,
             has_quit: false,
         }
@@ -94,6 +97,9 @@ impl Session {
         for number in self.debugger.take_expired_watchpoints() {
             say(format_args!("Watchpoint {number} is deleted, since its frame has gone."))?;
         }
+        if std::mem::replace(&mut self.thread, self.debugger.thread()) != self.thread {
+            say(format_args!("[In thread {}]", self.thread))?;
+        }
         match stop {
             Stop::Arrived => {}
             Stop::Returned(None) => {}
@@ -103,7 +109,7 @@ impl Session {
                 "Breakpoint {number}, whose condition cannot be evaluated: {reason}"
             ))?,
             Stop::Watchpoint { number, expression, old, new } => {
-                say(format_args!("Watchpoint {number}: {expression} changes from {old} to {new}"))?
+                say(format_args!("Watchpoint {number}: {expression} changes from {old} to {new}"))?;
             }
             Stop::Interrupted => say("Interrupted")?,
             Stop::Beginning => say("The program begins here.")?,
@@ -111,7 +117,7 @@ impl Session {
                 return say(format_args!("The program exited with status {status}."));
             }
             Stop::Ended(Ending::Trapped(cause)) => {
-                say(format_args!("The program trapped: {cause}"))?
+                say(format_args!("The program trapped: {cause}"))?;
             }
             Stop::Ended(Ending::Fault(report)) => say(reports::diagnostic(report)
                 .render(io::stdout().is_terminal() && console::may_use_colour()))?,

@@ -5,9 +5,11 @@ use svc_front::{Diagnostic, Output, SharedHeaders, Stage};
 use svc_ir::{Linkage, Linker};
 use svc_opt::Level;
 
+use crate::assembly::is_assembly;
 use crate::linker_options::{self, LinkerOption};
 use crate::neglected::{Neglect, neglect_by_vm_linker};
 use crate::object::{Linkable, Object};
+use crate::retarget::retarget;
 use crate::{
     Build, Error, Input, Kind, Result, STANDARD_LIBRARIES, Source, has_several_sources, lock,
 };
@@ -105,17 +107,14 @@ impl Build {
     pub(crate) fn add(
         &self,
         linked: &mut Linked,
-        Object { name, module, level }: Object,
+        Object { name, mut module, level }: Object,
     ) -> Result<()> {
-        let wanted = self.settings.arch();
-        if let Some(made_for) = module.target.filter(|&target| target != wanted) {
-            return Err(Error::WrongTarget { name, made_for, wanted });
-        }
+        retarget(&name, &mut module, self.settings.arch())?;
         linked.level = linked.level.max(level.unwrap_or(Level::O0));
         Ok(self.timed("link", || linked.linker.add(&name, module))?)
     }
 
-    fn load(
+    pub(crate) fn load(
         &self,
         input: &Input,
         front: &svc_front::Options,
@@ -136,6 +135,10 @@ impl Build {
             Input::Source(source, Kind::Quadruples) => {
                 source.parse_quadruples().map(|module| fresh(source, module))
             }
+            Input::Source(source, Kind::Linkable) if is_assembly(input) => Err(Error::BadInput {
+                name: source.name(),
+                problem: "is assembly, which is past this stage: build it into a program".into(),
+            }),
             Input::Source(source, Kind::Linkable) if is_vm => self.read_linkable(source).map(Some),
             Input::Source(source, Kind::Linkable) => Err(Error::BadInput {
                 name: source.name(),
@@ -163,7 +166,7 @@ impl Build {
         let (translation, diagnostics) = self.run_front(source, Stage::Ir, options);
         let module = translation.map(|output| match output {
             Output::Module(module) => module,
-            Output::Text(_) => unreachable!("the last stage gives a module"),
+            _ => unreachable!("the last stage gives a module"),
         });
         (module, diagnostics)
     }

@@ -86,6 +86,9 @@ impl Settings {
     pub fn settle(&mut self) {
         let is_native = self.arch().is_native();
         let code = &mut self.front.code;
+        if code.is_literal {
+            self.default_level = Level::O0;
+        }
         code.aim = match self.level.unwrap_or(self.default_level) {
             Level::O0 => Aim::Nothing,
             _ if self.prefers_size => Aim::Size,
@@ -96,6 +99,9 @@ impl Settings {
         (code.marks_checks, code.marks_statements) =
             (self.checking.is_on(), self.checking.is_for_debugger);
         code.describes_variables = (is_native && is_described) || code.marks_checks;
+        if !is_native && !self.strip {
+            code.described_names = [&self.exports[..], &self.imports].concat();
+        }
     }
 
     /// Whether the command has `-g` without optimization.

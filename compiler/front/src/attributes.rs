@@ -22,7 +22,7 @@ const KNOWN: [(Support, &str); 4] = [
     (
         Support::Obeyed,
         "alias aligned always_inline cleanup cold common constructor copy deprecated destructor \
-         error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
+         export_name import_name error force_align_arg_pointer format format_arg gnu_inline ifunc maybe_unused mode naked \
          no_instrument_function no_stack_protector nocommon nodiscard noinline noipa noreturn \
          _Noreturn optimize optnone packed retain returns_twice section stack_protect symver \
          target tls_model transparent_union unavailable uninitialized unused used vector_size visibility \
@@ -130,5 +130,7 @@ attributes! {
         target: Symbol,
         target_of_pragmas: Symbol,
         fast_math: bool,
+        export_name: Symbol,
+        import_name: Symbol,
     }
 }

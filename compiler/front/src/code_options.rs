@@ -18,6 +18,8 @@ pub struct CodeOptions {
     pub aim: Aim,
     /// Whether the quadruples describe variables and types, for a debugger.
     pub describes_variables: bool,
+    /// The functions and variables whose types are described even so, for a host of the VM.
+    pub described_names: Vec<String>,
     /// Whether they have the marks that checked mode needs. That implies the descriptions.
     pub marks_checks: bool,
     /// Whether they also mark where each statement begins.
@@ -27,6 +29,9 @@ pub struct CodeOptions {
     pub fast_math: bool,
     /// Whether `-fstrict-aliasing` was given, which no level implies.
     pub strict_aliasing: bool,
+    /// `-fliteral`: each variable lives in memory, arithmetic on constants is left for run time, and
+    /// dead code stays, so that the passes can be watched doing that work.
+    pub is_literal: bool,
 
     // Only the native targets have the rest.
     pub protector: Protector,
@@ -64,6 +69,8 @@ impl CodeOptions {
             }
             "-fstrict-aliasing" => self.strict_aliasing = true,
             "-fno-strict-aliasing" => self.strict_aliasing = false,
+            "-fliteral" => self.is_literal = true,
+            "-fno-literal" => self.is_literal = false,
             _ => return false,
         }
         true

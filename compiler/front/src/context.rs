@@ -13,6 +13,9 @@ pub struct Context {
     pub reporter: Reporter,
     /// Whether the unit has said, as by `may_alias`, that it reads objects as other types.
     pub has_punning: bool,
+    /// The macros with parameters, as the preprocessor left them, for a message about one that has
+    /// no arguments.
+    pub function_macros: Vec<Symbol>,
 }
 
 impl Context {
@@ -24,6 +27,7 @@ impl Context {
             sources: SourceMap::default(),
             reporter,
             has_punning: false,
+            function_macros: Vec::new(),
         }
     }
 

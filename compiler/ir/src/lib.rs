@@ -49,7 +49,10 @@ pub use func::{
 pub use intrinsic::Intrinsic;
 pub use link::{DuplicateSymbol, Linker};
 pub use lists::Lists;
-pub use module::{Body, Content, Data, Linkage, Module, Piece, Symbol, TlsModel, Visibility};
+pub use module::{
+    Body, Content, Data, EXPORT_PREFIX, IMPORT_PREFIX, Linkage, Module, Piece, Symbol, TlsModel,
+    Visibility,
+};
 pub use operand::{Operand, Slot, Sym, Temp};
 pub use operator::{BinOp, Cond, Test, UnOp};
 pub use quad::{

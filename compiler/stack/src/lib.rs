@@ -10,8 +10,10 @@
 //!    registers;
 //! 4. `emit` writes the statements, the copies and the jumps.
 //!
-//! `frame` lays out the variables whose address is taken, and `lines` builds the line table.
+//! `frame` lays out the variables whose address is taken, `lines` builds the line table,
+//! and `names` records which constants are addresses.
 //! `builtin` has the functions that are single instructions, and `startup` writes the entry point.
+//! `thread_locals` gives each thread its own copies of those.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -20,11 +22,13 @@ mod emit;
 mod frame;
 mod legalize;
 mod lines;
+mod names;
 mod sections;
 mod select;
 mod startup;
 mod symbols;
 mod target;
+mod thread_locals;
 
 use rayon::prelude::*;
 use svc_bytecode::{self as bytecode, Instr, MAX_LOCALS, MAX_OPERANDS, MAX_STATIC_END, Signature};
@@ -41,6 +45,7 @@ pub use crate::startup::{FINALIZER, define_startup};
 use crate::symbols::Symbols;
 pub use crate::symbols::unknown_callees;
 use crate::target::Vm;
+pub use crate::thread_locals::{has_threads, lower_thread_locals};
 
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
@@ -122,6 +127,7 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
     symbols.check_defined(&module)?;
     let mut output = symbols.outline(&module, options)?;
 
+    let candidates = names::candidates(&module, &symbols);
     let defined = module
         .symbols
         .as_mut_slice()
@@ -153,6 +159,7 @@ pub fn compile(mut module: Module, options: &Options) -> Result<bytecode::Module
     }
     output.procs.extend(symbols.builtins.iter().map(|builtin| builtin.wrapper()));
     output.debug = line_tables.finish();
+    names::record(&mut output, &module, &symbols, &candidates);
     Ok(output)
 }
 

@@ -1,13 +1,14 @@
 //! What `svm run` and `svc run` share: the options, what a program is granted, and how its end is
 //! reported.
 
+mod entry;
 mod profile;
 pub mod reports;
 #[cfg(unix)]
 mod signals;
 mod trace;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use profile::Profile;
 use reports::{MessageFormat, json_message};
@@ -16,10 +17,11 @@ use std::env;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
-use svc_libc::{ENTRY_POINT, Libc};
+use std::time::Duration;
+use svc_libc::{FolderOptions, Libc};
 use svm::{EngineKind, Error, Instance, Module, Options};
 
 /// The status of a process that has aborted.
@@ -57,18 +59,27 @@ pub struct Sandbox {
     /// Trap after about this many instructions, as in 500000 or 20M
     #[arg(long, value_name = "N", value_parser = |text: &str| quantity(text, 1000))]
     pub fuel: Option<u64>,
+    /// Trap after this much time, as in 2 or 0.5
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
     /// Cap the program's memory, at 4G at most
     #[arg(long, value_name = "BYTES", default_value = "2G", value_parser = memory_size)]
     memory: u64,
     /// The size of the program's stack
     #[arg(long, value_name = "BYTES", default_value = "8M", value_parser = memory_size)]
     stack: u64,
-    /// Grant a folder; the first is the program's working folder
-    #[arg(long = "dir", value_name = "PATH")]
+    /// Grant a folder, perhaps under another name; the first is the program's working folder
+    #[arg(long = "dir", value_name = "PATH[::NAME]")]
     pub folders: Vec<PathBuf>,
+    /// Grant a folder for reading only
+    #[arg(long = "dir-ro", value_name = "PATH[::NAME]")]
+    read_only_folders: Vec<PathBuf>,
     /// Set an environment variable, or with NAME alone pass on your own
     #[arg(long = "env", value_name = "NAME[=VALUE]")]
     variables: Vec<OsString>,
+    /// Make random bytes and the clock repeatable, and choose the order in which threads run
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -100,6 +111,23 @@ fn memory_size(text: &str) -> Result<u64, String> {
         .and_then(|bytes| if bytes <= 4 << 30 { Ok(bytes) } else { Err("the limit is 4G".into()) })
 }
 
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.ok_or("expected a number of seconds")
+}
+
+/// Grants what `--dir` names. A folder whose own path has `::` in it keeps that name.
+fn grant(libc: Libc, argument: &Path, options: FolderOptions) -> Result<Libc> {
+    let renamed =
+        argument.to_str().filter(|_| !argument.exists()).and_then(|text| text.rsplit_once("::"));
+    let (path, options) = match renamed {
+        Some((path, name)) => (Path::new(path), options.named(name)),
+        None => (argument, options),
+    };
+    libc.folder_with(path, &options)
+        .with_context(|| format!("cannot grant the folder {}", path.display()))
+}
+
 /// Nothing more can be done if standard error is closed.
 pub fn tell(message: impl Display) {
     _ = writeln!(io::stderr(), "{message}");
@@ -117,14 +145,20 @@ impl Sandbox {
             .engine(engine)
             .max_memory(self.memory)
             .stack_size(self.stack)
+            .schedule_seed(self.seed.unwrap_or(0))
             .guard_pages(!self.no_guard_pages);
+        let options = self.timeout.into_iter().fold(options, Options::timeout);
         self.fuel.into_iter().fold(options, Options::fuel)
     }
 
-    /// A C library with the standard streams, the clock, and what the options grant. `tool` starts
+    /// A C library with the standard streams, the clock, randomness, and what the options grant. `tool` starts
     /// messages.
     pub fn grants(&self, tool: &'static str, arguments: Vec<OsString>) -> Result<Libc> {
         let mut libc = Libc::new().inherit_streams().inherit_clock().buffer_limit(self.memory);
+        libc = match self.seed {
+            Some(seed) => libc.seed(seed),
+            None => libc.inherit_randomness(),
+        };
         libc = libc.arguments(arguments.into_iter().map(OsString::into_encoded_bytes));
         for variable in &self.variables {
             let bytes = variable.as_encoded_bytes();
@@ -135,9 +169,10 @@ impl Sandbox {
             }
         }
         for folder in &self.folders {
-            libc = libc
-                .folder(folder)
-                .with_context(|| format!("cannot grant the folder {}", folder.display()))?;
+            libc = grant(libc, folder, FolderOptions::default())?;
+        }
+        for folder in &self.read_only_folders {
+            libc = grant(libc, folder, FolderOptions::default().read_only())?;
         }
         Ok(libc.on_first_refusal(move |path| {
             tell(format_args!(
@@ -156,9 +191,7 @@ impl RunOptions {
         module: &Module,
         arguments: Vec<OsString>,
     ) -> Result<ExitCode> {
-        if !module.exports().any(|(name, _)| name == ENTRY_POINT) {
-            bail!("it is a library, with no `main` to run");
-        }
+        let entry = entry::Entry::of(module, &arguments)?;
         let (mut libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
         // Unlike the REPL, this command has no more use for its own input.
         #[cfg(unix)]
@@ -169,7 +202,7 @@ impl RunOptions {
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }
-        if self.sandbox.fuel.is_none() {
+        if self.sandbox.fuel.is_none() && self.sandbox.timeout.is_none() {
             limits = limits.unmetered();
         }
         let mut instance = Instance::new(module, &svc_libc::imports_for(module), libc, &limits)?;
@@ -182,7 +215,7 @@ impl RunOptions {
                 profile.lock().expect("only this thread uses it").count(step);
             })?;
         }
-        let result = instance.call(ENTRY_POINT, ());
+        let result = entry.call(&mut instance);
         instance.state_mut().flush();
         let status = report(tool, self.message_format, &instance, result)?;
         if let Some(path) = &self.profile {
@@ -217,7 +250,10 @@ fn report(
     };
     if format == MessageFormat::Json {
         let place = |(file, line): &(String, u32)| json!({"file": file, "line": line});
-        let frames = backtrace.frames().iter().map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)}));
+        let frames_of = |backtrace: &svm::Backtrace| -> Vec<_> {
+            let frames = backtrace.frames().iter();
+            frames.map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)})).collect()
+        };
         let location = backtrace
             .frames()
             .iter()
@@ -225,11 +261,16 @@ fn report(
                 frame.location.as_ref().filter(|(file, _)| !file.starts_with("<libc>"))
             })
             .map(place);
-        let frames: Vec<_> = frames.collect();
-        tell(json_message(
+        let mut message = json_message(
             "error",
-            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames, "omitted": backtrace.omitted()}),
-        ));
+            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames_of(&backtrace), "omitted": backtrace.omitted()}),
+        );
+        if backtrace.thread() > 1 || !backtrace.other_threads().is_empty() {
+            let others = backtrace.other_threads().iter();
+            message["thread"] = backtrace.thread().into();
+            message["other_threads"] = others.map(|it| json!({"thread": it.thread(), "backtrace": frames_of(it), "omitted": it.omitted()})).collect();
+        }
+        tell(message);
     } else {
         tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end());
     }

@@ -4,29 +4,12 @@ use crate::Libc;
 use crate::errno::Errno;
 use crate::files::Folders;
 use crate::process::SignalAction;
-use alloc::{boxed::Box, collections::VecDeque, vec::Vec};
+use crate::standard_streams::{Input, Output};
+use alloc::collections::{BTreeMap, VecDeque};
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 #[cfg(feature = "std")]
-use std::{fs::File, io, sync::Arc};
-
-/// Where standard input comes from.
-pub enum Input {
-    Bytes(VecDeque<u8>),
-    #[cfg(feature = "std")]
-    Reader(Box<dyn io::Read + Send>),
-    #[cfg(feature = "std")]
-    Inherited,
-}
-
-/// Where standard output or standard error goes.
-#[derive(Default)]
-pub enum Output {
-    #[default]
-    Dropped,
-    Captured(Vec<u8>),
-    #[cfg(feature = "std")]
-    Writer(Box<dyn io::Write + Send>),
-}
+use std::{fs::File, io, path::PathBuf, sync::Arc};
 
 /// What a clock counts from.
 pub enum Epoch {
@@ -39,6 +22,8 @@ pub struct Clock {
     pub since: Box<dyn FnMut(Epoch) -> Duration + Send>,
     pub sleep: Option<fn(Duration)>,
 }
+
+type FillRandomly = fn(&mut [u8]) -> Result<(), Errno>;
 
 pub struct Grants {
     pub arguments: Vec<Vec<u8>>,
@@ -53,8 +38,16 @@ pub struct Grants {
     #[cfg(feature = "std")]
     pub standard_files: [Option<Arc<File>>; 3],
     pub clock: Option<Clock>,
+    pub randomness: Option<FillRandomly>,
+    /// It takes the place of `randomness`, and of the readings of `clock`.
+    pub seed: Option<u64>,
     pub folders: Folders,
+    /// The files in the host's memory, by their names.
+    pub files: BTreeMap<String, Vec<u8>>,
     pub buffer_limit: u64,
+    /// How many more bytes may go to the standard outputs.
+    pub output_left: u64,
+    pub open_file_limit: usize,
     pub on_signal_action: Option<Box<dyn FnMut(i32, SignalAction) + Send>>,
 }
 
@@ -69,8 +62,13 @@ impl Default for Grants {
             #[cfg(feature = "std")]
             standard_files: Default::default(),
             clock: None,
+            randomness: None,
+            seed: None,
             folders: Folders::default(),
+            files: BTreeMap::new(),
             buffer_limit: 16 << 20,
+            output_left: u64::MAX,
+            open_file_limit: usize::MAX,
             on_signal_action: None,
         }
     }
@@ -144,6 +142,35 @@ impl Libc {
         self
     }
 
+    /// Ends the guest with [`Fault::OutputLimit`](crate::Fault::OutputLimit) when it would write more
+    /// than this to standard output and error together, from now on. What fits is written.
+    pub fn output_limit(mut self, bytes: u64) -> Libc {
+        self.grants.output_left = bytes;
+        self
+    }
+
+    /// Caps what the guest writes in its folders from now on. Beyond that, calls fail with
+    /// `EDQUOT`. Each new name counts as 4,096 bytes, and removing a file gives nothing back.
+    #[cfg(feature = "std")]
+    pub fn write_limit(mut self, bytes: u64) -> Libc {
+        self.grants.folders.writing_left = Some(bytes);
+        self
+    }
+
+    /// Caps how many of the host's files the guest has open at once. Beyond that, opening fails with
+    /// `EMFILE`. It never has more than 256.
+    pub fn open_file_limit(mut self, files: usize) -> Libc {
+        self.grants.open_file_limit = files;
+        self
+    }
+
+    /// Grants a read-only file in memory, which the guest opens by exactly this path, or by that
+    /// after `./`. It is in no folder's listing. While it is open, it counts as a `tmpfile`.
+    pub fn file(mut self, path: &str, contents: impl Into<Vec<u8>>) -> Libc {
+        self.grants.files.insert(path.trim_start_matches("./").into(), contents.into());
+        self
+    }
+
     /// Has `notify` told what the guest does about each signal, by Linux's number. This serves
     /// svc's own commands, and is not part of the API.
     #[doc(hidden)]
@@ -165,6 +192,36 @@ impl Libc {
         });
         self.grants.clock = Some(Clock { since, sleep: None });
         self
+    }
+
+    /// Grants random bytes and a clock that are the same on every run with this seed, in place of
+    /// any others. The bytes are no secret. The clock starts in the year 2000, and moves only when
+    /// the guest reads it or sleeps. A sleep really waits only if the system's clock is granted too.
+    pub fn seed(mut self, seed: u64) -> Libc {
+        self.grants.seed = Some(seed);
+        self
+    }
+}
+
+/// How a folder is granted: start from `FolderOptions::default()` and chain the changes.
+#[cfg(feature = "std")]
+#[derive(Clone, Debug, Default)]
+pub struct FolderOptions {
+    pub(crate) is_read_only: bool,
+    pub(crate) name: Option<PathBuf>,
+}
+
+#[cfg(feature = "std")]
+impl FolderOptions {
+    /// Makes every change in the folder fail with `EROFS`.
+    pub fn read_only(self) -> Self {
+        FolderOptions { is_read_only: true, ..self }
+    }
+
+    /// Shows the folder under this path alone, so that the guest does not learn its real one. A
+    /// relative name also works from `/`.
+    pub fn named(self, name: impl Into<PathBuf>) -> Self {
+        FolderOptions { name: Some(name.into()), ..self }
     }
 }
 
@@ -199,6 +256,13 @@ impl Libc {
         self
     }
 
+    /// Says which of the standard streams lead to a terminal, for a host that has wrapped them.
+    #[doc(hidden)]
+    pub fn terminals(mut self, terminals: [bool; 3]) -> Libc {
+        self.grants.terminals = terminals;
+        self
+    }
+
     /// Grants the files behind the host's standard streams, as a child process inherits them. The
     /// guest can then examine them, seek in them and truncate them, and it takes no more input than
     /// a native program would. It does not see what [`io::stdin`] has already read ahead. This
@@ -228,10 +292,26 @@ impl Libc {
         self
     }
 
+    /// Grants the system's random bytes, for `getentropy`, `getrandom` and `/dev/urandom`.
+    pub fn inherit_randomness(mut self) -> Libc {
+        self.grants.randomness = Some(|buffer| getrandom::fill(buffer).map_err(|_| Errno::EIO));
+        self
+    }
+
     /// Grants a folder and all below it. The guest reaches it by this path or by the absolute one,
     /// and the first folder granted is also its working folder. No `..` or symbolic link leads out.
-    pub fn folder(mut self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
-        self.grants.folders.grant(path.as_ref())?;
+    pub fn folder(self, path: impl AsRef<std::path::Path>) -> io::Result<Libc> {
+        self.folder_with(path, &FolderOptions::default())
+    }
+
+    /// Like [`folder`](Self::folder), but read-only or under another name. Where granted folders
+    /// lie within one another, the innermost decides what the guest may do.
+    pub fn folder_with(
+        mut self,
+        path: impl AsRef<std::path::Path>,
+        options: &FolderOptions,
+    ) -> io::Result<Libc> {
+        self.grants.folders.grant(path.as_ref(), options)?;
         Ok(self)
     }
 
@@ -242,68 +322,6 @@ impl Libc {
     ) -> Libc {
         self.grants.folders.on_refusal = Some(Box::new(notify));
         self
-    }
-}
-
-impl Input {
-    /// To read ahead, it takes no more than a line of the host's own input, and leaves the rest to
-    /// the host.
-    #[cfg_attr(
-        not(feature = "std"),
-        expect(unused_variables, reason = "there is no input to inherit")
-    )]
-    pub fn read(&mut self, buffer: &mut [u8], reads_ahead: bool) -> Result<usize, Errno> {
-        match self {
-            Input::Bytes(bytes) => {
-                let count = bytes.len().min(buffer.len());
-                for (place, byte) in buffer.iter_mut().zip(bytes.drain(..count)) {
-                    *place = byte;
-                }
-                Ok(count)
-            }
-            #[cfg(feature = "std")]
-            Input::Reader(reader) => Ok(reader.read(buffer)?),
-            #[cfg(feature = "std")]
-            Input::Inherited if !reads_ahead => Ok(io::Read::read(&mut io::stdin(), buffer)?),
-            #[cfg(feature = "std")]
-            Input::Inherited => {
-                let mut stdin = io::stdin().lock();
-                let ready = io::BufRead::fill_buf(&mut stdin)?;
-                let count = memchr::memchr(b'\n', ready)
-                    .map_or(ready.len(), |end| end + 1)
-                    .min(buffer.len());
-                buffer[..count].copy_from_slice(&ready[..count]);
-                io::BufRead::consume(&mut stdin, count);
-                Ok(count)
-            }
-        }
-    }
-}
-
-impl Output {
-    fn take(&mut self) -> Vec<u8> {
-        if let Output::Captured(bytes) = self { core::mem::take(bytes) } else { Vec::new() }
-    }
-
-    pub fn write(&mut self, bytes: &[u8], limit: u64) -> Result<(), Errno> {
-        match self {
-            Output::Dropped => {}
-            Output::Captured(kept) if (kept.len() + bytes.len()) as u64 > limit => {
-                return Err(Errno::ENOSPC);
-            }
-            Output::Captured(kept) => kept.extend_from_slice(bytes),
-            #[cfg(feature = "std")]
-            Output::Writer(writer) => writer.write_all(bytes)?,
-        }
-        Ok(())
-    }
-
-    pub fn flush(&mut self) -> Result<(), Errno> {
-        #[cfg(feature = "std")]
-        if let Output::Writer(writer) = self {
-            writer.flush()?;
-        }
-        Ok(())
     }
 }
 

@@ -1,4 +1,4 @@
-//! The C library of the svm virtual machine: hosted ISO C17 without threads, and a little POSIX.
+//! The C library of the svm virtual machine: hosted ISO C17, and the part of POSIX that suits one process.
 //!
 //! The heavy leaves (the heap, `printf`, `strtod`, math, files) are host functions in safe Rust,
 //! which [`imports`] offers to a guest. The rest is C source that the compiler links into the
@@ -20,8 +20,10 @@
 //!
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
-//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, and `stdio`,
-//! whose streams rest on the descriptors in `files`. Only `grants` says what the guest may reach.
+//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, `threads`, and `stdio`,
+//! whose streams rest on the descriptors in `files` and on `standard_streams`.
+//! Only `grants` says what the guest may reach,
+//! and `deadline` keeps it from waiting too long.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
 
@@ -33,7 +35,10 @@ extern crate alloc;
 extern crate std;
 
 mod calendar;
+mod chance;
 mod checked;
+#[cfg(feature = "std")]
+mod deadline;
 mod errno;
 mod files;
 mod grants;
@@ -43,12 +48,16 @@ mod math;
 mod numbers;
 mod process;
 mod sources;
+mod standard_streams;
 mod state;
 mod stdio;
 mod strings;
 mod table;
+mod threads;
 mod unicode;
 
+#[cfg(feature = "std")]
+pub use grants::FolderOptions;
 pub use guest::Fault;
 pub use state::Libc;
 pub use table::{imports, imports_for};

@@ -10,6 +10,7 @@ use crate::functions::Function;
 use crate::imports::Host;
 use crate::jump_buffer::JumpPoint;
 use crate::machine::Machine;
+use crate::threads::MAIN_THREAD;
 use crate::{
     Arguments, Backtrace, Callee, Error, FunctionPointer, GuestResult, LeafCall, Memory, Pause,
     Signature, TrapKind, Type,
@@ -18,7 +19,7 @@ use core::sync::atomic::{AtomicBool, Ordering};
 
 /// The most fuel that an engine burns between two looks at the interrupt flag: about a
 /// millisecond's.
-const FUEL_SLICE: i64 = 1 << 21;
+pub(crate) const FUEL_SLICE: i64 = 1 << 21;
 /// Each callback uses the host's own stack, unlike calls within the guest.
 const MAX_NESTED_CALLBACKS: u32 = 64;
 
@@ -63,6 +64,13 @@ impl<T> Caller<'_, T> {
     #[inline]
     pub fn charge(&mut self, fuel: u64) {
         self.machine.charge(fuel);
+    }
+
+    /// When the guest's call [runs out of time](crate::Options::timeout). A function that waits
+    /// should not wait beyond it.
+    #[cfg(feature = "std")]
+    pub fn deadline(&self) -> Option<std::time::Instant> {
+        self.machine.watch.deadline.0
     }
 
     /// A pointer to an exported function.
@@ -139,6 +147,12 @@ impl<T> Caller<'_, T> {
     #[inline(always)]
     fn drive(&mut self, mut value: u64) -> Result<Outcome, Error> {
         loop {
+            if self.machine.watch.is_active {
+                let fuel_used = self.machine.fuel_used();
+                if let Some(pause) = self.machine.watch.look(fuel_used, self.callbacks == 0)? {
+                    return Ok(Outcome::Paused(pause, value));
+                }
+            }
             if self.machine.fuel < 0 {
                 return Ok(Outcome::Paused(Pause::OutOfFuel, value));
             }
@@ -147,13 +161,20 @@ impl<T> Caller<'_, T> {
                 return Ok(Outcome::Paused(Pause::Interrupted, value));
             }
             self.machine.check_memory()?;
-            self.machine.withhold_fuel_beyond(FUEL_SLICE);
+            let has_threads = self.machine.threads.is_some() && self.callbacks == 0;
+            let slice = if has_threads { self.take_turns(&mut value)? } else { FUEL_SLICE };
+            self.machine.withhold_fuel_beyond(slice);
             let Caller { hosts, interrupted, callbacks, .. } = *self;
             let mut hosts = HostSide { hosts, interrupted, state: self.state, callbacks };
             let exit = self.engine.run(self.machine, value, &mut hosts);
             self.machine.release_fuel();
             value = match exit {
                 Exit::Host(function) => self.call_host(function)?,
+                Exit::Returned(_)
+                    if has_threads && self.machine.running_thread() != MAIN_THREAD =>
+                {
+                    self.end_thread()?
+                }
                 Exit::Returned(result) => return Ok(Outcome::Returned(result)),
                 Exit::Checkpoint(value) => value,
                 Exit::Setjmp { buffer, point } => {
@@ -167,6 +188,21 @@ impl<T> Caller<'_, T> {
                 Exit::Failed(error) => return Err(error),
             };
         }
+    }
+
+    /// Gives the fuel that the thread whose turn it is may burn at once.
+    #[cold]
+    fn take_turns(&mut self, value: &mut u64) -> Result<i64, Error> {
+        let Caller { machine, engine, .. } = self;
+        let left =
+            machine.with_threads(|threads, machine| threads.take_turns(machine, *engine, value))?;
+        Ok(left.min(FUEL_SLICE as u64) as i64)
+    }
+
+    #[cold]
+    fn end_thread(&mut self) -> Result<u64, Error> {
+        let Caller { machine, engine, .. } = self;
+        machine.with_threads(|threads, machine| threads.end_running(machine, *engine))
     }
 
     fn long_jump(&mut self, buffer: u64) -> Result<(), Error> {
@@ -184,6 +220,7 @@ impl<T> Caller<'_, T> {
                     arguments: self.engine.arguments(),
                     fuel: 0,
                     is_leaf: true,
+                    deadline: &self.machine.watch.deadline,
                 };
                 let (result, fuel) = (host(self.state, &mut call), call.fuel);
                 self.machine.charge(fuel);
@@ -194,7 +231,7 @@ impl<T> Caller<'_, T> {
 
     /// Gives a new trap the backtrace of this moment. One from a callback has its own already.
     #[cold]
-    fn located(&self, error: Error) -> Error {
+    pub(crate) fn located(&self, error: Error) -> Error {
         let mut trap = match error {
             Error::Trap(trap) => trap,
             // Only the driver can pause a guest; a host function may be passing on another
@@ -202,7 +239,9 @@ impl<T> Caller<'_, T> {
             Error::Paused(pause) => return self.located(Error::host(pause)),
             other => return other,
         };
-        if trap.backtrace.frames().is_empty() {
+        if trap.kind == TrapKind::Deadlock && trap.backtrace.other_threads().is_empty() {
+            trap.backtrace = Backtrace::capture_all(self.engine, self.machine);
+        } else if trap.backtrace.frames().is_empty() {
             trap.backtrace = Backtrace::capture(self.engine, self.machine);
             checked::explain(&mut trap, &self.machine.memory);
         }
@@ -266,7 +305,10 @@ impl<T> Hosts for HostSide<'_, T> {
         };
         let state = &mut *self.state;
         let result = host(&mut Caller { machine, engine, hosts, interrupted, state, callbacks });
-        (result, machine.fuel >= 0 && !interrupted.load(Ordering::Relaxed))
+        // A host function may take any time, so a call that is watched is looked at after each.
+        let has_news = machine.watch.is_active
+            || machine.threads.as_ref().is_some_and(|threads| threads.has_news);
+        (result, machine.fuel >= 0 && !has_news && !interrupted.load(Ordering::Relaxed))
     }
 }
 

@@ -124,6 +124,11 @@ impl<T> Instance<T> {
 
     /// Continues the call that is paused. `R` must be its result type.
     pub fn resume<R: GuestResult>(&mut self) -> Result<R, Error> {
+        if self.is_suspended() {
+            return Err(Error::Unsupported(
+                "the paused call still waits for a host function's answer",
+            ));
+        }
         let call = self.call.as_mut().filter(|call| call.pending.is_some());
         let call = call.ok_or(Error::Unsupported("there is no paused call to resume"))?;
         if call.result != R::RESULT {
@@ -131,6 +136,7 @@ impl<T> Instance<T> {
         }
         let pending = call.pending.take().unwrap_or_default();
         self.stopped_at = None;
+        self.machine.watch.begin(&self.machine.options);
         let outcome = self.caller().proceed(pending);
         self.conclude(outcome).map(R::from_result)
     }
@@ -142,7 +148,7 @@ impl<T> Instance<T> {
 
     /// Where the paused call stands.
     pub fn backtrace(&self) -> Backtrace {
-        Backtrace::capture(&*self.engine, &self.machine)
+        Backtrace::capture_all(&*self.engine, &self.machine)
     }
 
     /// A pointer to an exported function.
@@ -211,7 +217,7 @@ impl<T> Instance<T> {
 
     /// The fuel used so far, which is the same on every run, host and engine.
     pub fn fuel_used(&self) -> u64 {
-        self.machine.fuel_granted.wrapping_sub(self.machine.fuel) as u64
+        self.machine.fuel_used()
     }
 
     /// Replaces the fuel left. The guest then makes progress, however little it is given.
@@ -251,13 +257,13 @@ impl<T> Instance<T> {
         Ok(())
     }
 
-    fn caller(&mut self) -> Caller<'_, T> {
+    pub(crate) fn caller(&mut self) -> Caller<'_, T> {
         let Instance { machine, engine, hosts, interrupted, state, .. } = self;
         Caller { machine, engine: &mut **engine, hosts, interrupted, state, callbacks: 0 }
     }
 
     #[inline(always)]
-    fn start(
+    pub(crate) fn start(
         &mut self,
         function: u32,
         arguments: &[u64],
@@ -269,6 +275,7 @@ impl<T> Instance<T> {
         }
         self.call =
             Some(Call { result, stack_pointer: self.machine.stack().pointer, pending: None });
+        self.machine.watch.begin(&self.machine.options);
         let outcome = self.caller().start(function, arguments);
         self.conclude(outcome)
     }
@@ -282,14 +289,22 @@ impl<T> Instance<T> {
                 Err(Error::Paused(pause))
             }
             Outcome::Returned(word) => {
-                self.end_call();
+                self.leave_call();
                 Ok(word)
             }
         }
     }
 
+    /// Ends the paused call as if the host function that it waits for had failed.
+    pub(crate) fn fail_with(&mut self, error: Error) -> Error {
+        let error = self.caller().located(error);
+        self.fail();
+        error
+    }
+
     #[cold]
     fn fail(&mut self) {
+        self.end_other_threads();
         self.stopped_at = Some(self.machine.stack().pointer);
         self.end_call();
     }
@@ -303,23 +318,47 @@ impl<T> Instance<T> {
         }
     }
 
+    #[cold]
+    fn end_other_threads(&mut self) {
+        if self.machine.threads.is_some() {
+            self.machine.with_threads(|threads, machine| threads.end_others(machine));
+        }
+    }
+
+    /// Drops a call that has not returned, and with it the threads, which it may have left waiting.
     #[inline]
-    fn end_call(&mut self) {
+    pub(crate) fn end_call(&mut self) {
+        if self.call.is_some() {
+            self.end_other_threads();
+            self.leave_call();
+        }
+    }
+
+    #[inline]
+    fn leave_call(&mut self) {
         if let Some(call) = self.call.take() {
             self.engine.reset();
+            self.machine.watch.end();
             self.machine.release_fuel();
             self.machine.put_back_stack_pointer(call.stack_pointer);
         }
     }
 }
 
-/// What svc's own REPL needs. It is not part of the API.
+/// What svc's own REPL and debugger need. It is not part of the API.
 #[doc(hidden)]
 impl<T> Instance<T> {
     /// The number of functions so far: the `first_function` that the next module to
     /// [`link`](Self::link) needs.
     pub fn function_count(&self) -> u32 {
         self.machine.functions().count()
+    }
+
+    /// Whether the thread with this number has started, and not ended.
+    pub fn has_thread(&self, number: u32) -> bool {
+        let is_parked =
+            self.machine.threads.as_ref().is_some_and(|it| it.parked.contains_key(&number));
+        is_parked || number == self.machine.running_thread()
     }
 
     /// Adds a module that was linked for this very instance, as a REPL does for each entry. Its

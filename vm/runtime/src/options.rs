@@ -36,6 +36,9 @@ pub struct Options {
     pub(crate) max_call_depth: u32,
     pub(crate) guard_pages: bool,
     pub(crate) is_metered: bool,
+    pub(crate) schedule_seed: u64,
+    #[cfg(feature = "std")]
+    pub(crate) timeout: Option<core::time::Duration>,
 }
 
 impl Default for Options {
@@ -48,6 +51,9 @@ impl Default for Options {
             max_call_depth: 500_000,
             guard_pages: true,
             is_metered: true,
+            schedule_seed: 0,
+            #[cfg(feature = "std")]
+            timeout: None,
         }
     }
 }
@@ -61,6 +67,13 @@ impl Options {
     /// Pauses the guest once it has run about this many instructions. The default is no limit.
     pub fn fuel(self, fuel: u64) -> Self {
         Options { fuel: Some(fuel), ..self }
+    }
+
+    /// Ends each call with [`TrapKind::TimedOut`](crate::TrapKind::TimedOut) once this much time has
+    /// passed since it began, its pauses included. The default is no limit.
+    #[cfg(feature = "std")]
+    pub fn timeout(self, timeout: core::time::Duration) -> Self {
+        Options { timeout: Some(timeout), ..self }
     }
 
     /// Caps the guest's memory, its stack included, at 4 GiB at most. The default is 2 GiB. The
@@ -88,6 +101,12 @@ impl Options {
     #[doc(hidden)]
     pub fn unmetered(self) -> Self {
         Options { is_metered: false, ..self }
+    }
+
+    /// Decides the order and the lengths of the turns that the guest's threads take. With one seed
+    /// they are the same on every run, host and engine. The default is 0.
+    pub fn schedule_seed(self, seed: u64) -> Self {
+        Options { schedule_seed: seed, ..self }
     }
 
     /// Caps how deeply calls may nest. The default is 500,000.

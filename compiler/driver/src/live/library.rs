@@ -7,27 +7,36 @@ use std::collections::HashSet;
 
 use svc_bytecode::INITIALIZER;
 use svc_ir::{Body, Linkage, Linker, Module, Symbol};
+use svc_libc::toolchain::{Source, sources};
 
 use super::LiveLinker;
-use crate::Result;
 use crate::libc::Wanted;
+use crate::{Error, Result};
 
 fn is_writable(symbol: &Symbol) -> bool {
     symbol.as_data().is_some_and(|data| !data.read_only)
 }
 
 impl LiveLinker {
-    /// Adds what `module` needs of the library. What later modules may use stays external.
+    /// Adds what `module` needs of the archives and the library. What later modules may use stays external.
     pub(super) fn with_library(&mut self, module: Module) -> Result<Module> {
-        let shared = module
+        let mut linker = Linker::default();
+        linker.add("the entry", module)?;
+        self.add_needed_members(&mut linker)?;
+        let shared = linker
+            .module()
             .symbols
             .values()
             .filter(|symbol| symbol.is_defined() && symbol.linkage != Linkage::Internal);
         let mut shared: Vec<String> = shared.map(|symbol| symbol.name.clone()).collect();
-        let (mut linker, mut wanted) = (Linker::default(), Wanted::default());
-        linker.add("the entry", module)?;
-        while let Some(files) =
-            wanted.next_files(&linker, &shared, |name| self.known.contains_key(name))
+        let mut wanted = Wanted::default();
+        // A file that wraps the host's functions goes on doing so for every later entry.
+        let is_in_use =
+            |file: &&Source| !file.wrapped.is_empty() && self.library.contains_key(file.name);
+        let mut wrappers = Some(sources().iter().filter(is_in_use).copied().collect());
+        while let Some(files) = wrappers
+            .take()
+            .or_else(|| wanted.next_files(&linker, &shared, |name| self.known.contains_key(name)))
         {
             for file in files {
                 let part = self.library_file(&file)?;
@@ -41,6 +50,19 @@ impl LiveLinker {
             }
         }
         let mut module = linker.finish();
+        let own_thread_local = module.symbols.values().find(|symbol| symbol.thread_local);
+        let thread_local =
+            own_thread_local.map(|symbol| &symbol.name).or(self.thread_local.as_ref());
+        if let Some(name) = thread_local.filter(|_| svc_stack::has_threads(&module)) {
+            if own_thread_local.is_none() {
+                // This entry is the one that asks for threads, and the later ones should not fail too.
+                self.library.retain(|_, file| !svc_stack::has_threads(file));
+            }
+            let problem = "is thread-local, which the REPL cannot combine with threads".into();
+            return Err(Error::BadInput { name: name.clone(), problem });
+        }
+        self.thread_local = thread_local.cloned();
+        svc_stack::lower_thread_locals(&mut module);
         shared.extend(
             module
                 .funcs()
@@ -54,7 +76,7 @@ impl LiveLinker {
     }
 
     /// A file of the library, without the definitions that the instance already has.
-    fn library_file(&mut self, file: &svc_libc::toolchain::Source) -> Result<Module> {
+    fn library_file(&mut self, file: &Source) -> Result<Module> {
         if !self.library.contains_key(file.name) {
             self.library.insert(file.name, self.build.compile_libc_file(file).0?);
         }

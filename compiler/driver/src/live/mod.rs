@@ -4,7 +4,9 @@
 //! defined again is always called through its pointer, which the instance can redirect.
 
 mod library;
+mod objects;
 mod placement;
+mod reloading;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -15,11 +17,19 @@ use svc_check::layout::{STATE_SYMBOL, state};
 use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
+pub use self::reloading::{Reloader, Version};
+use crate::object::Object;
 use crate::vm::encode;
 use crate::{Build, Result, Settings, on_compiler_threads};
 
 /// The room for the string literals and constants of all the entries. Later ones go to the heap.
 const READ_ONLY_BYTES: u32 = 4 << 20;
+
+/// The headers that a REPL includes before its first entry.
+pub const PRELUDE_HEADERS: [&str; 15] = [
+    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
+    "stddef", "stdint", "stdio", "stdlib", "string", "time",
+];
 
 /// Gives the address of so many zeroed bytes of the instance's memory.
 pub type Allocator<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
@@ -44,13 +54,28 @@ enum Kind {
 pub struct LiveLinker {
     build: Build,
     known: HashMap<String, Known>,
+    /// Each change to `known`, with what it replaced.
+    journal: Vec<(String, Option<Known>)>,
     /// By function number.
     function_names: Vec<String>,
     read_only: Range<u64>,
     library: HashMap<&'static str, Module>,
+    /// The name of some thread-local variable, if an entry has had one.
+    thread_local: Option<String>,
+    /// The members of the archives, each of which is linked once something needs it.
+    members: Vec<Object>,
     /// Present in checked mode.
     instrumenter: Option<Instrumenter>,
 }
+
+/// What the names meant at some moment. The code and data that came later stay in the instance.
+pub struct Checkpoint {
+    changes: usize,
+    members: usize,
+}
+
+/// A pointer that no code uses. It can hold a function while two others change places.
+pub const SPARE_POINTER: u64 = FUNCTION_POINTER_BASE;
 
 /// A module that is ready to be added to the instance.
 pub struct Extension {
@@ -76,16 +101,22 @@ impl LiveLinker {
         LiveLinker {
             build: Build::new(settings),
             known: state.into_iter().collect(),
-            function_names: Vec::new(),
+            function_names: vec![String::new()],
+            members: Vec::new(),
+            journal: Vec::new(),
             read_only,
             library: HashMap::new(),
+            thread_local: None,
             instrumenter,
         }
     }
 
     /// The bytecode that the instance must start from.
     pub fn first_module(&self) -> Result<Vec<u8>> {
-        let mut module = svc_bytecode::Module { layout: self.layout(0), ..Default::default() };
+        let layout = svc_bytecode::Layout { first_function: 0, ..self.layout(0) };
+        let mut spare = svc_bytecode::Proc::<svc_bytecode::Body>::default();
+        spare.body.code.push(svc_bytecode::Instr::Ret);
+        let mut module = svc_bytecode::Module { layout, procs: vec![spare], ..Default::default() };
         if let Some(address) = self.address_of(STATE_SYMBOL) {
             let kind = ExportKind::Data { address: address as u32, size: state::SIZE };
             module.exports.push(Export { name: STATE_SYMBOL.to_owned(), kind });
@@ -119,6 +150,7 @@ impl LiveLinker {
         for symbol in module.symbols.values_mut().filter(|symbol| symbol.linkage == Linkage::Common)
         {
             if self.known.contains_key(&symbol.name)
+                || self.member_that_defines(&symbol.name).is_some()
                 || svc_libc::toolchain::source_of(&symbol.name).is_some()
             {
                 (symbol.body, symbol.linkage) = (Body::ExternData, Linkage::External);
@@ -139,8 +171,24 @@ impl LiveLinker {
     /// Records that the instance now has the extension.
     pub fn commit(&mut self, extension: Extension) {
         self.instrumenter = extension.instrumenter;
-        self.known.extend(extension.known);
+        for (name, known) in extension.known {
+            self.journal.push((name.clone(), self.known.insert(name, known)));
+        }
         self.function_names.extend(extension.function_names);
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { changes: self.journal.len(), members: self.members.len() }
+    }
+
+    pub fn restore(&mut self, checkpoint: Checkpoint) {
+        for (name, old) in self.journal.drain(checkpoint.changes..).rev() {
+            match old {
+                Some(known) => self.known.insert(name, known),
+                None => self.known.remove(&name),
+            };
+        }
+        self.members.truncate(checkpoint.members);
     }
 
     /// Gives each undefined function a body that traps, so that its callers have a pointer to go
@@ -216,6 +264,17 @@ impl LiveLinker {
         }
         Some((module, sym))
     }
+}
+
+/// The usual [`Allocator`]. It reads the block before writing it, so that fresh
+/// pages stay uncommitted.
+pub fn allocate_zeroed(instance: &mut svm::Instance<svc_libc::Libc>, size: u64) -> Option<u64> {
+    let (memory, libc) = instance.memory_and_state();
+    let address = libc.allocate(memory, size)?;
+    for byte in memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0) {
+        *byte = 0;
+    }
+    Some(address)
 }
 
 /// Whether the VM or the C library's host half has a function of this name.

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::debug::Declaration;
-use svc_ir::{Body, Data, Func, Inlining, Linkage, Module, Sym, Symbol, TlsModel, Visibility};
+use svc_ir::{
+    Body, Data, EXPORT_PREFIX, Func, IMPORT_PREFIX, Inlining, Linkage, Module, Sym, Symbol,
+    TlsModel, Visibility,
+};
 
 use super::forced::Copies;
 use super::{Layouts, Mentions, attributes_of, lower_function};
@@ -50,20 +53,35 @@ impl ModuleBuilder {
             global.linkage == globals::Linkage::External && !global.is_inline_only()
         };
         let is_root = |&sym: &Sym| {
-            unit.globals[sym].is_defined()
-                && (is_exported(&unit.globals[sym]) || unit.globals[sym].is_kept())
+            let global = &unit.globals[sym];
+            let is_shown = cx.options.code.is_literal
+                && global.linkage == globals::Linkage::Internal
+                && !global.forwards_arguments
+                && !cx.sources.is_system(global.pos);
+            global.is_defined() && (is_exported(global) || global.is_kept() || is_shown)
         };
         let roots = unit.globals.syms().filter(is_root).collect();
         let mut copies = self.take_copied_functions(cx, unit);
+        let mut exported = Vec::new();
         let mut module = gather(roots, |sym| {
             copies.symbol(sym).unwrap_or_else(|| {
                 let mut symbol = self.symbol(sym, cx, unit);
                 if let Some(func) = symbol.as_func_mut() {
                     copies.redirect(func, sym, 0);
                 }
+                if let Some(name) =
+                    unit.globals[sym].attributes.export_name.filter(|_| symbol.is_defined())
+                {
+                    exported
+                        .push((symbol.name.clone(), format!("{EXPORT_PREFIX}{}", cx.text(name))));
+                }
                 symbol
             })
         });
+        for (name, alias) in exported {
+            let target = module.find(&name).expect("it was just gathered");
+            module.symbols.push(Symbol::new(alias, Linkage::External, Body::Alias(target)));
+        }
         self.describe_types(&mut module, cx, unit);
         module.reserved_registers =
             [&unit.globals.reserved_registers[..], &cx.options.code.fixed_registers].concat();
@@ -83,7 +101,8 @@ impl ModuleBuilder {
 
     /// Gives a module that was gathered from these symbols the types that they mention.
     pub fn describe_types(&self, module: &mut Module, cx: &Context, unit: &Unit) {
-        if cx.options.code.describes_variables {
+        let is_described = |symbol: &Symbol| symbol.declaration.is_some();
+        if cx.options.code.describes_variables || module.symbols.values().any(is_described) {
             self.mentions.resolve(module, cx, unit);
         }
     }
@@ -138,6 +157,9 @@ impl ModuleBuilder {
             _ => Linkage::External,
         };
         let name = match (global.link_name, global.linkage) {
+            _ if let (Some(name), Body::ExternFunc) = (attributes.import_name, &body) => {
+                format!("{IMPORT_PREFIX}{}", cx.text(name))
+            }
             (Some(name), _) => cx.text(name),
             (None, globals::Linkage::None) => global.numbered_name(sym, &cx.names),
             (None, _) => cx.text(global.name),
@@ -148,8 +170,10 @@ impl ModuleBuilder {
             None if global.is_defined() && !global.is_inline_only() => options.visibility,
             None => Visibility::Default,
         };
-        let is_described =
-            options.code.describes_variables && matches!(body, Body::Func(_) | Body::Data(_));
+        let is_for_host = attributes.export_name.or(attributes.import_name).is_some()
+            || options.code.described_names.contains(&name);
+        let is_described = is_for_host
+            || options.code.describes_variables && matches!(body, Body::Func(_) | Body::Data(_));
         let tls_model = attributes
             .tls_model
             .or(options.code.tls_model)
@@ -158,7 +182,7 @@ impl ModuleBuilder {
             declaration: if is_described { self.declaration(global, cx) } else { None },
             tls_model: tls_model.unwrap_or(TlsModel::Dynamic),
             visibility,
-            thread_local: global.is_thread_local && options.arch.is_native(),
+            thread_local: global.is_thread_local,
             used: attributes.is_used || attributes.is_retained,
             retained: attributes.is_retained && global.is_defined(),
             section: attributes.section.map(|section| cx.text(section)),

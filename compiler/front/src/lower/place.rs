@@ -51,9 +51,7 @@ impl<'a> Lowerer<'a, '_> {
             ExprKind::Global(sym) if let Some(name) = self.globals[sym].machine_register => {
                 Place::Register(name)
             }
-            ExprKind::Global(sym)
-                if self.globals[sym].is_thread_local && self.cx.options.arch.is_native() =>
-            {
+            ExprKind::Global(sym) if self.globals[sym].is_thread_local => {
                 Place::Memory(self.intrinsic(Intrinsic::ThreadAddress, &[sym.into()]).into())
             }
             ExprKind::Global(sym) => Place::Memory(Operand::from(sym).into()),
@@ -141,7 +139,8 @@ impl<'a> Lowerer<'a, '_> {
         let data = &self.source.frame.locals[local];
         // The length of a variable array is a hidden variable of this type.
         let is_shown = data.name.is_some() || data.ty == Type::ULONG;
-        self.fits_temp(local).filter(|_| !(is_shown && self.keeps_variables_in_memory()))
+        let is_in_memory = self.keeps_variables_in_memory() || self.cx.options.code.is_literal;
+        self.fits_temp(local).filter(|_| !(is_shown && is_in_memory))
     }
 
     /// Whether only its own name leads to a variable, which a temporary could then hold.

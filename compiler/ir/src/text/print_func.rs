@@ -88,7 +88,7 @@ impl<'a> FuncText<'a> {
         if is_evident { format!("{name} = ") } else { format!("{name}: {ty} = ") }
     }
 
-    pub(super) fn operand(&self, operand: Operand) -> String {
+    pub fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Temp(temp) => self.names.temps[temp].clone(),
             Operand::I32(value) => value.to_string(),
@@ -142,7 +142,7 @@ impl<'a> FuncText<'a> {
         text
     }
 
-    fn op(&self, op: &Op) -> String {
+    pub fn op(&self, op: &Op) -> String {
         let show = |operand: &Operand| self.operand(*operand);
         match op {
             Op::Copy(value) => show(value),

@@ -2,6 +2,7 @@
 
 use super::{Explainer, bytes};
 use crate::description::{Type, TypeId, Variable};
+use crate::races::Rival;
 use crate::{Entry, Kind, Note, Report, Storage, address_of, tag_of};
 use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
@@ -190,6 +191,19 @@ impl<'a> Explainer<'a> {
         )
     }
 
+    pub(super) fn race(&mut self, pointer: u64, is_write: bool, earlier: Rival) -> String {
+        let (other, other_verb) = (earlier.thread, verb(earlier.is_write));
+        self.note_site(format!("thread {other} {other_verb} it here"), earlier.site);
+        let entry = self.guest.entry(tag_of(pointer));
+        let object = entry.map_or("an object".into(), |entry| self.object(entry).phrase);
+        format!(
+            "thread {} {} {object}, and nothing orders that after thread {other}'s {}",
+            self.guest.thread(),
+            verb(is_write),
+            other_verb.trim_end_matches('s')
+        )
+    }
+
     pub(super) fn bad_free(&mut self, pointer: u64) -> String {
         let actor = self.actor();
         let Some(entry) = self.guest.remembered(tag_of(pointer)) else {
@@ -268,7 +282,7 @@ impl<'a> Explainer<'a> {
                     );
                 }
                 Type::Array { .. } if is_unset(variable.ty, 0) => {
-                    found.push((variable, format!("an element of `{name}`")))
+                    found.push((variable, format!("an element of `{name}`")));
                 }
                 _ if is_unset(variable.ty, 0) => found.push((variable, format!("`{name}`"))),
                 _ => {}

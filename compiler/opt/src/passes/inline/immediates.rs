@@ -28,17 +28,25 @@ impl<T> Assigned<T> {
 }
 
 pub fn settle(func: &mut Func) {
-    if !func.quads().any(|quad| matches!(quad.op, Op::Machine(_))) {
+    if !func.quads().any(|quad| matches!(quad.op, Op::Machine(_) | Op::Asm(_))) {
         return;
     }
     let assignments = Assignments::new(func);
     for quad in func.blocks.values_mut().flat_map(|block| &mut block.quads) {
-        if let Op::Machine(machine) = &mut quad.op
-            && let Some(last) = machine.args.last_mut()
-            && let Some(constant @ Operand::I32(_)) =
-                assignments.constant(*last, &func.temps, FURTHEST)
-        {
-            *last = constant;
+        let candidates: Vec<&mut Operand> = match &mut quad.op {
+            Op::Machine(machine) => machine.args.last_mut().into_iter().collect(),
+            Op::Asm(asm) => {
+                let immediates = asm.operands.iter_mut().filter(|it| it.constraint == "i");
+                immediates.map(|operand| &mut operand.value).collect()
+            }
+            _ => Vec::new(),
+        };
+        for operand in candidates {
+            if let Some(constant @ Operand::I32(_)) =
+                assignments.constant(*operand, &func.temps, FURTHEST)
+            {
+                *operand = constant;
+            }
         }
     }
 }
