@@ -1,7 +1,8 @@
 //! Real programs, on every target, and by way of their printed quadruples.
 
 use svc_test_support::{
-    Run, Target, Trial, Workload, load_workloads, run, run_trials, scratch_folder, tools, trial,
+    Run, Target, Trial, Workload, has_features, load_workloads, run, run_trials, scratch_folder,
+    tools, trial,
 };
 
 fn main() {
@@ -11,6 +12,16 @@ fn main() {
     }
     for workload in load_workloads("more.json") {
         add_brief_trials(&workload, &mut trials);
+    }
+    for workload in load_workloads("simd.json") {
+        for level in ["-O0", "-O2"] {
+            let trial = from_source(&workload, Target::X86_64, level, workload.small());
+            trials.push(if has_features(&workload.features()) {
+                trial
+            } else {
+                trial.with_ignored_flag(true)
+            });
+        }
     }
     run_trials(trials)
 }

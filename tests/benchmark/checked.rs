@@ -1,14 +1,14 @@
 //! What checked mode costs, beside gcc's sanitizers and valgrind, and how soon the debugger steps back.
 
-use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
 use svc_debug::{Debugger, Direction, Motion, Stop, Target};
 use svc_driver::{Build, Input, Settings};
-use svc_test_support::{Workload, run};
+use svc_test_support::Workload;
 
 use crate::measure::{can_run, command, in_turns, measure};
+use crate::native::{built, built_once};
 use crate::report::{figure, geometric_mean, print_table, worst};
 use crate::{Bench, TOOLS};
 
@@ -59,28 +59,26 @@ fn beside_peers(bench: &mut Bench) {
 
 /// Checked, unchecked, under the sanitizers, and under valgrind.
 fn contestants(workload: &Workload, bench: &Bench) -> [Command; 4] {
-    let build = |name: &str, mut compiler: Command| -> PathBuf {
-        let program = bench.folder.join(format!("{}.{name}", workload.name));
-        run(compiler.args(workload.cc_args()).args(["-O2", "-w", "-lm", "-o"]).arg(&program))
-            .success();
-        program
-    };
-    // gcc takes minutes over the large libraries, and its programs do not change with svc.
-    let build_once = |name: &str, compiler: Command| {
-        let program = bench.folder.join(format!("{}.{name}", workload.name));
-        if program.exists() { program } else { build(name, compiler) }
-    };
-    let mut checking = TOOLS.svc(["build"]);
+    let folder = &bench.folder;
+    let mut checking = TOOLS.svc(["build", "-O2"]);
     checking.args(workload.checks());
     let programs = [
-        (TOOLS.svm(["run"]), build("checked", checking)),
-        (TOOLS.svm(["run"]), build("unchecked", TOOLS.svc(["build"]))),
+        (TOOLS.svm(["run"]), built(workload, folder, "checked", checking)),
+        (TOOLS.svm(["run"]), built(workload, folder, "unchecked", TOOLS.svc(["build", "-O2"]))),
         (
             // A library's own leaks must not end the measurement.
             command(["env", "LSAN_OPTIONS=exitcode=0"]),
-            build_once("sanitized", command(["gcc", "-fsanitize=address,undefined"])),
+            built_once(
+                workload,
+                folder,
+                "sanitized",
+                command(["gcc", "-O2", "-fsanitize=address,undefined"]),
+            ),
         ),
-        (command(["valgrind", "-q"]), build_once("plain", command(["gcc"]))),
+        (
+            command(["valgrind", "-q"]),
+            built_once(workload, folder, "plain", command(["gcc", "-O2"])),
+        ),
     ];
     programs.map(|(mut runner, program)| {
         runner.arg(program).args(&workload.full.args);

@@ -8,8 +8,10 @@ mod checked;
 mod compile;
 mod contestants;
 mod embedding;
+mod group;
 mod jit;
 mod measure;
+mod native;
 mod peers;
 mod race;
 mod repl;
@@ -33,6 +35,8 @@ type Section = fn(&mut Bench);
 const SECTIONS: &[(&str, Section)] = &[
     ("run", race::section),
     ("wasm", wasm::section),
+    ("native", native::section),
+    ("intrinsics", native::intrinsics_section),
     ("checked", checked::section),
     ("compile", compile::section),
     ("size", size::section),
@@ -52,6 +56,7 @@ struct Bench {
     /// Those of `workloads.json`, which every contestant runs.
     workloads: Vec<Workload>,
     all_workloads: Vec<Workload>,
+    simd_workloads: Vec<Workload>,
     counts_instructions: bool,
     /// For the programs that are built.
     folder: PathBuf,
@@ -71,15 +76,17 @@ fn main() {
     let mut workloads = load_workloads("workloads.json");
     let mut all_workloads =
         ["workloads.json", "libraries.json", "more.json"].map(load_workloads).concat();
+    let mut simd_workloads = load_workloads("simd.json");
     let mut sections = SECTIONS.to_vec();
     let is_known = |arg: &&String| {
         sections.iter().any(|(name, _)| name == arg)
-            || all_workloads.iter().any(|workload| workload.name == **arg)
+            || all_workloads.iter().chain(&simd_workloads).any(|workload| workload.name == **arg)
     };
     if let Some(unknown) = args.iter().find(|arg| !is_known(arg)) {
         panic!("`{unknown}` is neither a section nor a workload");
     }
     keep_named(&mut all_workloads, &args, |workload| &workload.name);
+    keep_named(&mut simd_workloads, &args, |workload| &workload.name);
     workloads.retain(|workload| all_workloads.iter().any(|kept| kept.name == workload.name));
     keep_named(&mut sections, &args, |(name, _)| name);
 
@@ -88,6 +95,7 @@ fn main() {
     let mut bench = Bench {
         workloads,
         all_workloads,
+        simd_workloads,
         counts_instructions,
         folder,
         targets: Targets::default(),

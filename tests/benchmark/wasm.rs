@@ -1,7 +1,4 @@
 //! svm's engines beside the fastest WebAssembly engines, on every workload.
-//!
-//! Half of the workloads are held out: nobody profiles or tunes on them. A target is met only if
-//! both halves meet it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +6,7 @@ use std::process::Command;
 use svc_test_support::{Workload, run};
 
 use crate::contestants::Compiler;
+use crate::group::{GROUPS, Group};
 use crate::measure::{can_run, command, count_instructions, measure};
 use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 use crate::{Bench, TOOLS, peers};
@@ -51,20 +49,6 @@ struct Entrant<'a> {
     /// For each engine, the CPU time of each round.
     seconds: [Vec<f64>; ENGINES.len()],
 }
-
-/// The workloads that share a mean.
-#[derive(Clone, Copy)]
-struct Group {
-    libraries: bool,
-    held_out: bool,
-}
-
-const GROUPS: [Group; 4] = [
-    Group { libraries: true, held_out: false },
-    Group { libraries: true, held_out: true },
-    Group { libraries: false, held_out: false },
-    Group { libraries: false, held_out: true },
-];
 
 pub fn section(bench: &mut Bench) {
     let has_peers = can_run("WebAssembly", Compiler::Wasm.needs()) && peers::has_wasmtime();
@@ -144,19 +128,8 @@ impl<'a> Entrant<'a> {
     }
 }
 
-impl Group {
-    fn members<'a, 'b>(self, entrants: &'a [Entrant<'b>]) -> Vec<&'a Entrant<'b>> {
-        let belongs = |entrant: &&Entrant<'_>| {
-            let workload = entrant.workload;
-            workload.package.is_some() == self.libraries && workload.held_out == self.held_out
-        };
-        entrants.iter().filter(belongs).collect()
-    }
-
-    fn name(self) -> String {
-        let kind = if self.libraries { "libraries" } else { "small programs" };
-        format!("{kind}, {}", if self.held_out { "held out" } else { "tuned on" })
-    }
+fn members<'a, 'b>(group: Group, entrants: &'a [Entrant<'b>]) -> Vec<&'a Entrant<'b>> {
+    entrants.iter().filter(|entrant| group.has(entrant.workload)).collect()
 }
 
 fn mean(entrants: &[&Entrant<'_>], ratio: Ratio) -> Option<f64> {
@@ -185,7 +158,7 @@ fn print_times(entrants: &[Entrant<'_>]) {
     heading.extend(COLUMNS.map(|(name, _)| name.to_owned()));
     let mut rows = vec![heading];
     for group in GROUPS {
-        let members = group.members(entrants);
+        let members = members(group, entrants);
         for &entrant in &members {
             let seconds = figure(entrant.least(Wasmtime));
             rows.push(row(entrant.workload.name.clone(), seconds, &[entrant]));
@@ -218,7 +191,7 @@ fn print_counts(entrants: &[Entrant<'_>]) {
 
 fn judge(entrants: &[Entrant<'_>], targets: &mut Targets) {
     for group in GROUPS {
-        let (members, name) = (group.members(entrants), group.name());
+        let (members, name) = (members(group, entrants), group.name());
         let (jit, interpreter) = if group.libraries { (0.9, 0.55) } else { (1.1, 0.8) };
         targets.at_most(&format!("JIT / wasmtime: {name}"), mean(&members, (Jit, Wasmtime)), jit);
         if group.libraries {

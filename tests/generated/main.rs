@@ -1,5 +1,5 @@
 //! Random programs have to print what they print when gcc compiles them. Csmith writes some, and
-//! [`kernels`] and [`vectors`] the rest.
+//! [`kernels`], [`loops`] and [`vectors`] the rest.
 //!
 //! | variable | default | meaning |
 //! |---|---|---|
@@ -12,6 +12,7 @@
 
 mod csmith;
 mod kernels;
+mod loops;
 mod vectors;
 
 use std::path::{Path, PathBuf};
@@ -28,8 +29,8 @@ const FEATURE_GROUPS: [&[&str]; 4] =
 
 type Generator = fn(u64) -> String;
 
-const GENERATORS: [(&str, Generator); 2] =
-    [("kernels", kernels::program), ("vectors", vectors::program)];
+const GENERATORS: [(&str, Generator); 3] =
+    [("kernels", kernels::program), ("loops", loops::program), ("vectors", vectors::program)];
 
 fn main() {
     let names = std::env::var("SVC_TARGETS").ok();
@@ -59,7 +60,20 @@ fn main() {
             }));
         }
     }
+    trials.push(trial("many_loops_are_vectorized", &[], many_loops_are_vectorized));
     run_trials(trials)
+}
+
+/// Otherwise the programs of [`loops`] would say nothing of the vectorizer.
+fn many_loops_are_vectorized() {
+    let folder = scratch_folder();
+    std::fs::write(folder.path().join("loops.c"), loops::program(0)).unwrap();
+    let mut compiler =
+        tools!().svc(["cc", "--target=x86_64-linux-gnu", "-w", "-S", "-O3", "-mavx2"]);
+    let remarks = run(compiler.args(["-fopt-info-vec-optimized", "loops.c"]).current_dir(&folder))
+        .expect_status(0)
+        .stderr;
+    assert!(remarks.matches("trips at a time").count() >= 5, "{remarks}");
 }
 
 /// Only a program that fails is left on disk.

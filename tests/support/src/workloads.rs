@@ -37,6 +37,9 @@ pub struct Workload {
     own_include: Vec<PathBuf>,
     #[serde(default)]
     defines: Vec<String>,
+    /// The extensions of x86-64 that it is built for.
+    #[serde(default)]
+    features: Vec<String>,
     /// The checks that it fails. `README.md` has the evidence that the fault is its own.
     #[serde(default)]
     unchecked: Vec<String>,
@@ -79,13 +82,18 @@ impl Workload {
         self.package.as_deref().map(crate_root).unwrap_or_default()
     }
 
-    /// The `-I` and `-D` options.
+    pub fn features(&self) -> Vec<&str> {
+        self.features.iter().map(String::as_str).collect()
+    }
+
+    /// The `-I`, `-D` and `-m` options.
     pub fn flags(&self) -> Vec<String> {
         let own = self.own_include.iter().map(|folder| project_path(FOLDER).join(folder));
         let folders = own.chain(self.include.iter().map(|folder| self.root().join(folder)));
         folders
             .map(include_flag)
             .chain(self.defines.iter().map(|define| format!("-D{define}")))
+            .chain(self.features.iter().map(|feature| format!("-m{feature}")))
             .collect()
     }
 

@@ -19,6 +19,10 @@ __svc_ternary(_permutex2var_epi64, "vpermt2q")
 __svc_for_words(32)
 __svc_for_words(64)
 
+#define __svc_masked(plain, masked, blend) \
+    __svc_inline __svc_vector __svc_name(masked)(__svc_vector __kept, unsigned long long __mask, __svc_vector __a, __svc_vector __b) { \
+        return __svc_name(blend)(__mask, __kept, __svc_name(plain)(__a, __b)); \
+    }
 #define __svc_with_masks(width, lane) \
     __svc_inline __svc_vector __svc_name(_mask_loadu_epi##width)(__svc_vector __a, unsigned long long __mask, const void *__p) { \
         lane __lanes = (lane)__a; \
@@ -41,7 +45,9 @@ __svc_for_words(64)
     } \
     __svc_inline __svc_vector __svc_name(_mask_blend_epi##width)(unsigned long long __mask, __svc_vector __a, __svc_vector __b) { \
         return __svc_name(_mask_loadu_epi##width)(__a, __mask, &__b); \
-    }
+    } \
+    __svc_masked(_add_epi##width, _mask_add_epi##width, _mask_blend_epi##width) \
+    __svc_masked(_sub_epi##width, _mask_sub_epi##width, _mask_blend_epi##width)
 __svc_with_masks(8, __svc_join(__svc_i8, _, __svc_bits))
 __svc_with_masks(32, __svc_join(__svc_i32, _, __svc_bits))
 __svc_with_masks(64, __svc_join(__svc_i64, _, __svc_bits))

@@ -178,7 +178,11 @@ impl<'a> Checker<'a, '_> {
         let (left, right) = (self.parts(left, &mut effects), self.parts(right, &mut effects));
         let pairs = left.into_iter().cycle().zip(right.into_iter().cycle()).take(count as usize);
         let lanes = pairs.map(|(a, b)| {
-            let (a, b) = (self.convert(a, lane), self.convert(b, lane));
+            let (mut a, b) = (self.convert(a, lane), self.convert(b, lane));
+            // A narrow unsigned lane wraps, where the `int` that it would be promoted to overflows.
+            if self.has_unsigned_lanes(ty) && self.types.align(lane) < 4 && !op.is_comparison() {
+                a = self.convert(a, Type::UINT);
+            }
             let result = self.real_binary(op, a, b);
             if op.is_comparison() { self.negate(result) } else { result }
         });

@@ -7,7 +7,8 @@ use crate::names::Keyword;
 use crate::token::Kind;
 
 /// The attributes whose arguments matter. Those of the others need not even be expressions.
-const WITH_ARGUMENTS: [&str; 20] = [
+const WITH_ARGUMENTS: [&str; 21] = [
+    "target",
     "export_name",
     "import_name",
     "alias",
