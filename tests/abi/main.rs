@@ -9,7 +9,9 @@ mod types;
 use std::collections::HashSet;
 use std::process::Command;
 
-use svc_test_support::{Target, count_from_env, run, run_trials, scratch_folder, tools, trial};
+use svc_test_support::{
+    Target, count_from_env, has_features, run, run_trials, scratch_folder, tools, trial,
+};
 
 const BATCH: u64 = 50;
 
@@ -28,11 +30,15 @@ fn main() {
 fn check(target: Target, batch: u64) {
     let mut folder = scratch_folder();
     let program = program::generate(batch * BATCH..(batch + 1) * BATCH);
+    // These decide whether a vector of 32 or 64 bytes goes in a register.
+    let feature = ["sse2", "avx", "avx512f"][batch as usize % 3];
+    let option =
+        (target == Target::X86_64 && has_features(&[feature])).then(|| format!("-m{feature}"));
     let path = folder.path().to_owned();
     // The sources of a failure stay, to be looked at.
     folder.disable_cleanup(true);
     let gcc = |args: &[&str]| {
-        run(Command::new(target.needs()[0]).args(args).current_dir(&path)).success()
+        run(Command::new(target.needs()[0]).args(args).args(&option).current_dir(&path)).success()
     };
     for (half, text) in [("caller", program.caller), ("callee", program.callee)] {
         let source = format!("{half}.c");
@@ -51,7 +57,7 @@ fn check(target: Target, batch: u64) {
             "-o",
             &format!("svc-{half}.o"),
         ];
-        run(tools!().svc(args).current_dir(&path)).success();
+        run(tools!().svc(args).args(&option).current_dir(&path)).success();
     }
     let run_pair = |caller: &str, callee: &str| {
         gcc(&[caller, callee, "-o", "program"]);

@@ -33,6 +33,7 @@ const VECTORS: &[(&str, usize)] = &[
     ("float", 1), ("float", 2), ("float", 4), ("double", 1), ("double", 2), ("long double", 1),
     ("char", 1), ("char", 2), ("char", 4), ("char", 8), ("short", 1), ("short", 2), ("short", 8),
     ("int", 1), ("int", 2), ("long", 1), ("long", 2), ("__int128", 1),
+    ("float", 8), ("double", 4), ("int", 8), ("double", 8),
 ];
 const BIT_FIELDS: &[(&str, u32)] =
     &[("unsigned char", 8), ("short", 16), ("int", 32), ("unsigned", 32), ("long", 64)];

@@ -13,6 +13,8 @@ pub struct Context {
     pub reporter: Reporter,
     /// Whether the unit has said, as by `may_alias`, that it reads objects as other types.
     pub has_punning: bool,
+    /// Whether the optimizer has been asked for the size of an object.
+    pub asks_for_sizes: bool,
     /// The macros with parameters, as the preprocessor left them, for a message about one that has
     /// no arguments.
     pub function_macros: Vec<Symbol>,
@@ -27,6 +29,7 @@ impl Context {
             sources: SourceMap::default(),
             reporter,
             has_punning: false,
+            asks_for_sizes: false,
             function_macros: Vec::new(),
         }
     }

@@ -55,6 +55,8 @@ pub struct Frame<'a> {
     /// The labels whose address is taken. The address of each is its position here, counted from 1.
     pub addressed_labels: Vec<Label>,
     pub regions: Arena<Region, RegionData>,
+    /// The numbers of the locals within each block statement, in the order in which the blocks end.
+    pub blocks: Vec<std::ops::Range<usize>>,
     /// The nested functions that reach the variables around them, through a hidden first parameter.
     /// They are in order.
     pub chained: Vec<Sym>,

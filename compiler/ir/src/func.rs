@@ -62,6 +62,18 @@ pub struct SlotData {
     pub name: Option<Arc<str>>,
 }
 
+impl SlotData {
+    /// Whether objects that never exist together should take turns in it. Smaller ones gain more from
+    /// being apart, since each may then become temporaries.
+    pub fn is_worth_sharing(&self) -> bool {
+        self.size >= 256
+    }
+
+    pub fn make_room_for(&mut self, other: &SlotData) {
+        (self.size, self.align) = (self.size.max(other.size), self.align.max(other.align));
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Attributes {
     pub inlining: Inlining,

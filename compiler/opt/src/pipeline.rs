@@ -68,6 +68,7 @@ passes! {
     "version"     Func(version::run)        "Copies a loop to load once what its stores only might change, after a test";
     "vectorize"   Func(vectorize::run)      "Runs several trips of a loop at once, where that plainly pays";
     "vectorize-more" Func(vectorize::run_boldly) "Does that for smaller gains, and after more tests";
+    "reassociate" Func(reassociate::run)    "Reorders a long integer sum so that its latest term is added last";
     "group"       Func(vectorize::groups::run) "Joins stores to neighbouring places into one of a vector";
     "stretch"     Func(stretch::run)        "Runs several trips of a short loop for each test, on the VM";
     "strength"    Func(strength::run)       "Reduces the strength of induction variables and replaces their tests";
@@ -113,7 +114,7 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O3, "vectorize-more"),
     (Level::O2, "vectorize jam stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
-    (Level::O2, "combine simplify group"),
+    (Level::O2, "combine simplify group reassociate"),
     (Level::O1, "dce lower cse dce"),
     (Level::O2, "widen sink cfg"),
     (Level::O1, "order prune"),

@@ -25,7 +25,7 @@ pub(super) fn finish(body: &Body, draft: Draft, slots: &Slots) -> Allocation {
         };
         match transfer.gap {
             Gap::Before(inst) => before_insts.push((inst, copy)),
-            Gap::Edge(block, position) => on_edges.push((block, position, copy)),
+            Gap::Edge(block, position) => on_edges.push((block, position, copy, transfer.value)),
         }
     }
     let before_insts: Lists<Inst, Move> = Lists::grouped(body.insts.len(), &before_insts);
@@ -41,7 +41,8 @@ pub(super) fn finish(body: &Body, draft: Draft, slots: &Slots) -> Allocation {
         blocks[block] =
             AllocatedBlock { steps, edges: data.edges.iter().map(|_| Vec::new()).collect() };
     }
-    on_edges.sort_by_key(|&(block, position, _)| (block, position));
+    // The first move of a cycle takes a detour, which the oldest value can best afford.
+    on_edges.sort_by_key(|&(block, position, _, value)| (block, position, value));
     for group in on_edges.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
         let moves: Vec<Move> = group.iter().map(|entry| entry.2).collect();
         parallel::sequence(&moves, &mut blocks[group[0].0].edges[group[0].1 as usize]);

@@ -97,7 +97,12 @@ impl<'a> Checker<'a, '_> {
         let kind = match statement.kind {
             ast::StmtKind::Empty => return,
             ast::StmtKind::Block(ref block) => {
-                return self.in_region(out, |this, out| this.block_contents(block, out));
+                let first = self.frame.locals.len();
+                self.in_region(out, |this, out| this.block_contents(block, out));
+                if first < self.frame.locals.len() {
+                    self.frame.blocks.push(first..self.frame.locals.len());
+                }
+                return;
             }
             ast::StmtKind::Labeled(labels, inner) => {
                 for label in labels {

@@ -25,6 +25,7 @@ mod module;
 mod nested;
 mod place;
 mod quad;
+mod slots;
 mod stmt;
 mod unwinding;
 mod vectors;
@@ -111,6 +112,7 @@ struct Lowerer<'a, 'c> {
     pos: Pos,
     loc: Loc,
     homes: Table<Local, Option<Place>>,
+    shared_slots: Vec<slots::Shared>,
     labels: Table<Label, Option<Block>>,
     /// The result of the last quad, while nothing else refers to it.
     fresh: Option<Temp>,
@@ -173,6 +175,7 @@ fn lower_function(
         pos: Pos::NONE,
         loc: Loc::default(),
         homes: frame.locals.table(None),
+        shared_slots: Vec::new(),
         labels: frame.labels.table(None),
         fresh: None,
         update: [NOTHING; 2],

@@ -1,8 +1,6 @@
 //! Where objects are, and how they are read and written.
 
-use svc_ir::{
-    Access, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, SlotData, Temp, Test, Ty, Width,
-};
+use svc_ir::{Access, BinOp, Cond, Exit, Intrinsic, Mode, Op, Operand, Temp, Test, Ty, Width};
 
 use super::{Class, Lowerer};
 use crate::hir::{Expr, ExprKind, Initializer, Local};
@@ -176,17 +174,7 @@ impl<'a> Lowerer<'a, '_> {
             return self.captured_home(local);
         }
         let home = match (self.lives_in_temp(local), self.types.size(data.ty)) {
-            (None, Some(size)) => {
-                let name = data.name.map(|name| self.cx.names.text(name).into());
-                Place::Memory(
-                    Operand::from(self.func.slots.push(SlotData {
-                        size,
-                        align: self.alignment_of(local),
-                        name,
-                    }))
-                    .into(),
-                )
-            }
+            (None, Some(size)) => Place::Memory(Operand::from(self.slot_for(local, size)).into()),
             (scalar, _) => {
                 let temp = self.func.temps.push(scalar.unwrap_or(Ty::I64));
                 let temp = self.named_temp(local, temp);

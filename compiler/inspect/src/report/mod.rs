@@ -218,11 +218,28 @@ impl Page {
             let code = self.lines(code.unwrap_or_else(|| {
                 vec![Line::plain("No code: the function was inlined or is unused.")]
             }));
-            self.functions[at]
-                .targets
-                .push(json!({ "name": build.settings.arch().name(), "code": code, "allocation": allocation }));
+            let remarks = compiled.as_ref().map(|(_, module)| remarks(module, &name));
+            let remarks = self.lines(remarks.unwrap_or_default());
+            self.functions[at].targets.push(json!({
+                "name": build.settings.arch().name(),
+                "code": code,
+                "allocation": allocation,
+                "remarks": remarks,
+            }));
         }
     }
+}
+
+/// What became of each loop in the vectorizer.
+fn remarks(module: &Module, name: &str) -> Vec<Line> {
+    let mut lines = Vec::new();
+    if let Some(func) = module.find(name).and_then(|sym| module.symbols[sym].as_func()) {
+        for remark in &func.remarks {
+            let text = format!("line {}: {remark}", remark.loc.line);
+            lines.push(Line { text, origin: listing::origin(func, Some(remark.loc)) });
+        }
+    }
+    lines
 }
 
 /// The blocks in the order of the listing, each with its edges and its position in reverse

@@ -5,7 +5,7 @@
 /** @typedef {{label: string, order: number, edges: [number, string][]}} Block */
 /** @typedef {{pass: string, summary: string, lines: Line[], graph: Block[]}} Step */
 /** @typedef {{name: string, colour: ?string, weight: number, neighbours: number[]}} Value */
-/** @typedef {{name: string, code: Line[], allocation: ?Value[]}} Target */
+/** @typedef {{name: string, code: Line[], allocation: ?Value[], remarks: Line[]}} Target */
 /** @typedef {{name: string, source: Line[], hir: Line[], steps: Step[], targets: Target[]}} Func */
 
 /** @type {{title: string, settings: string, functions: Func[]}} */
@@ -145,7 +145,7 @@ const views = {
     ];
   },
   Allocation: func => func.targets.map(target => pane(target.name, allocation(target.allocation))),
-  Code: func => func.targets.map(target => pane(target.name, [listing(target.code)])),
+  Code: func => func.targets.map(target => pane(target.name, [listing([...target.remarks, ...target.code])])),
 };
 
 /** @type {(change: Object) => void} */

@@ -202,6 +202,14 @@ fn unsigned_quotient(builder: &mut Builder, value: Operand, divisor: u64) -> Opt
         };
         return Some(builder.unary(UnOp::Trunc, quotient, Ty::I32));
     }
+    if !fits && divisor.is_multiple_of(2) {
+        // With fewer bits in the dividend, the multiplier fits.
+        let zeros = divisor.trailing_zeros();
+        let (multiplier, shift) = reciprocal(divisor >> zeros, width, width - zeros);
+        let shifted = builder.with_constant(value, BinOp::UShr, zeros.into());
+        let high = builder.with_constant(shifted, BinOp::UMulHigh, multiplier as i64);
+        return Some(builder.with_constant(high, BinOp::UShr, shift.into()));
+    }
     let high = builder.with_constant(value, BinOp::UMulHigh, multiplier as i64);
     if fits {
         return Some(builder.with_constant(high, BinOp::UShr, shift.into()));

@@ -22,6 +22,7 @@ mod multiples;
 pub mod order;
 pub mod promote;
 pub mod prune;
+pub mod reassociate;
 pub mod rotate;
 pub mod sccp;
 pub mod select;

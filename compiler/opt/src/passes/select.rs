@@ -123,10 +123,16 @@ fn convert(func: &mut Func, cfg: &Cfg, block: Block, arch: Arch) -> Option<()> {
         // Even without a conditional move, a comparison is a value.
         speculated == 0 && differing().count() == 1 && differing().all(is_flag)
     };
-    // Native code selects by a branch whenever a float is involved.
+    // Native code selects a float by a branch, unless it is a minimum or a maximum.
+    let is_extremum = |&(a, b): &(Operand, Operand)| {
+        matches!(test.cond, Cond::Lt | Cond::Gt)
+            && [(a, b), (b, a)].contains(&(test.left, test.right))
+    };
     let needs_branch = arch.is_native()
-        && (differing().any(|choice| !func.ty(choice.0).is_int())
-            || func.ty(test.left).is_float() && !differing().all(is_flag));
+        && (differing().any(|choice| !func.ty(choice.0).is_int() && !is_extremum(choice))
+            || func.ty(test.left).is_float()
+                && test.cond.is_equality()
+                && !differing().all(is_flag));
     let has_vectors = differing().any(|choice| func.ty(choice.0).is_vector());
     if !pays
         || needs_branch

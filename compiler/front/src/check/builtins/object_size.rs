@@ -91,6 +91,7 @@ impl<'a> Checker<'a, '_> {
             kind |= MAY_VARY;
         }
         let operands = [self.with_member_marked(pointer), Expr::int(kind, Type::LONG, pos)];
+        self.cx.asks_for_sizes = true;
         Ok(self.intrinsic(Intrinsic::ObjectSize, &operands, Type::ULONG, pos))
     }
 

@@ -1,14 +1,15 @@
 //! Copies a callee's body into its caller.
 
 use svc_ir::{
-    Block, BlockData, Call, Edge, Exit, Func, Index, Loc, Op, Operand, Quad, Scope, ScopeData,
-    Slot, SlotData, Sym, Temp, UnOp,
+    Block, BlockData, Call, Edge, Exit, Func, Index, Intrinsic, Loc, Op, Operand, Quad, Scope,
+    ScopeData, Slot, SlotData, Sym, Table, Temp, UnOp,
 };
 
 use super::cost::Site;
 
 /// Inlines the calls at `sites`, which are in order.
 pub fn inline_calls<'a>(func: &mut Func, sites: &[Site], body_of: impl Fn(Sym) -> &'a Func) {
+    let mut shared = Vec::new();
     // From the end, so that the earlier positions stay right.
     for site in sites.iter().rev() {
         let data = &mut func.blocks[site.block];
@@ -27,7 +28,8 @@ pub fn inline_calls<'a>(func: &mut Func, sites: &[Site], body_of: impl Fn(Sym) -
         });
 
         let args = copy_aggregates(func, site.block, &call, loc);
-        let entry = copy_body(func, body_of(site.callee), &call, loc, rest);
+        let slots = add_slots(func, body_of(site.callee), &mut shared);
+        let entry = copy_body(func, body_of(site.callee), &slots, &call, loc, rest);
         func.blocks[site.block].exit = Exit::Jump(Edge { to: entry, args });
         if !func.is_ssa {
             replace_phis(func, entry, [site.block]);
@@ -70,20 +72,46 @@ fn copy_aggregates(func: &mut Func, block: Block, call: &Call, loc: Loc) -> Vec<
     args.collect()
 }
 
+/// The caller's slot for each of the callee's. No two of the calls run at once, so their large objects
+/// take turns in the `shared` slots.
+fn add_slots(func: &mut Func, callee: &Func, shared: &mut Vec<Slot>) -> Table<Slot, Slot> {
+    let asks_for_sizes =
+        || callee.quads().any(|quad| matches!(quad.op, Op::Intrinsic(Intrinsic::ObjectSize, ..)));
+    let shares = callee.slots.values().any(SlotData::is_worth_sharing) && !asks_for_sizes();
+    let (mut slots, mut taken) = (Table::new(), 0);
+    for data in callee.slots.values() {
+        if shares && data.is_worth_sharing() {
+            if taken == shared.len() {
+                shared.push(func.slots.push(data.clone()));
+            }
+            func.slots[shared[taken]].make_room_for(data);
+            slots.push(shared[taken]);
+            taken += 1;
+        } else {
+            slots.push(func.slots.push(data.clone()));
+        }
+    }
+    slots
+}
+
 /// Appends the callee's blocks, with its returns going to `rest`, and gives the first.
-fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: Block) -> Block {
-    let [temps, slots, blocks, scopes] =
-        [func.temps.len(), func.slots.len(), func.blocks.len(), func.scopes.len()]
-            .map(|len| len as u32);
+fn copy_body(
+    func: &mut Func,
+    callee: &Func,
+    slots: &Table<Slot, Slot>,
+    call: &Call,
+    call_loc: Loc,
+    rest: Block,
+) -> Block {
+    let [temps, blocks, scopes] =
+        [func.temps.len(), func.blocks.len(), func.scopes.len()].map(|len| len as u32);
     let moved = |loc: Loc| {
         if loc.line == 0 { call_loc } else { Loc { scope: Scope(loc.scope.0 + scopes), ..loc } }
     };
     for &ty in callee.temps.values() {
         func.temps.push(ty);
     }
-    for slot in callee.slots.values() {
-        func.slots.push(slot.clone());
-    }
+
     func.names.extend(callee.names.iter().map(|(temp, name)| (Temp(temp.0 + temps), name.clone())));
     for scope in callee.scopes.values() {
         let called_from =
@@ -93,7 +121,7 @@ fn copy_body(func: &mut Func, callee: &Func, call: &Call, call_loc: Loc, rest: B
     }
     let shift = |operand: &mut Operand| match operand {
         Operand::Temp(temp) => temp.0 += temps,
-        Operand::Slot(Slot(slot), _) => *slot += slots,
+        Operand::Slot(slot, _) => *slot = slots[*slot],
         _ => {}
     };
     // A call without a position gives the callee's variables no scope of their own to be in.
