@@ -121,7 +121,7 @@ pub fn run(arguments: Arguments, flags: GccFlags) -> anyhow::Result<ExitCode> {
     let build = Build::new(settings);
     build.protect(arguments.files.clone());
     let text = if arguments.list_passes {
-        PASSES.iter().map(|pass| format!("{:<13}{}\n", pass.name, pass.summary)).collect()
+        PASSES.iter().map(|pass| format!("{:<16}{}\n", pass.name, pass.summary)).collect()
     } else if arguments.print_pipeline {
         passes.iter().map(|pass| pass.name).collect::<Vec<_>>().join(",") + "\n"
     } else {

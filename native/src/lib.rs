@@ -228,7 +228,13 @@ fn define<'a, I: Isa>(
 }
 
 impl Error {
-    fn unsupported(func: &Func, loc: svc_ir::Loc, problem: String) -> Error {
+    fn unsupported(func: &Func, mut loc: svc_ir::Loc, problem: String) -> Error {
+        // The program's call of an intrinsic says more than a line of svc's own header.
+        while let Some(scope) = func.scopes.get(loc.scope).filter(|it| it.file.starts_with("<svc>"))
+            && let Some(call) = scope.called_from
+        {
+            loc = call;
+        }
         let place = match func.scopes.get(loc.scope).filter(|_| loc.line != 0) {
             Some(scope) => format!("{}:{}", scope.file, loc.line),
             None => "in a function".to_owned(),

@@ -22,7 +22,7 @@ impl Build {
         if inputs.iter().any(is_assembly) {
             return assemble_ucode(inputs, &self.settings);
         }
-        let (module, interface) = on_enough_threads(has_several_sources(inputs), || {
+        let (mut module, interface) = on_enough_threads(has_several_sources(inputs), || {
             let wanted = [&self.settings.exports[..], &[MAIN.to_owned()]].concat();
             let linked = self.link(inputs, &wanted)?;
             self.check_vm_linker_options(inputs, &linked.linker)?;
@@ -37,11 +37,10 @@ impl Build {
             let imports = self.imports(&module);
             Ok((self.compile_for_vm(module, &exports, &imports)?, interface))
         })?;
-        let file = self.timed("encode", || encode(&module))?;
-        if self.settings.strip || interface.symbols.is_empty() {
-            return Ok(file);
+        if !self.settings.strip && !interface.symbols.is_empty() {
+            module.debug.interface = interface.encode();
         }
-        Ok(svc_bytecode::add_interface(file, &interface.encode()))
+        self.timed("encode", || encode(&module))
     }
 
     /// A module that keeps every external symbol, and leaves what is undefined to its host.

@@ -27,6 +27,7 @@ pub struct CodeOptions {
     /// `-ftrivial-auto-var-init=`: the byte that fills a variable without an initializer.
     pub fill: Option<u8>,
     pub fast_math: bool,
+    pub no_vectorize: bool,
     /// Whether `-fstrict-aliasing` was given, which no level implies.
     pub strict_aliasing: bool,
     /// `-fliteral`: each variable lives in memory, arithmetic on constants is left for run time, and
@@ -67,6 +68,8 @@ impl CodeOptions {
             | "-ffp-contract=off" => {
                 self.fast_math = false;
             }
+            "-ftree-vectorize" => self.no_vectorize = false,
+            "-fno-tree-vectorize" => self.no_vectorize = true,
             "-fstrict-aliasing" => self.strict_aliasing = true,
             "-fno-strict-aliasing" => self.strict_aliasing = false,
             "-fliteral" => self.is_literal = true,

@@ -94,6 +94,8 @@ pub struct Attributes {
     pub features: Features,
     /// Its floating-point operations may be regrouped and fused, and meet no NaN.
     pub fast_math: bool,
+    /// The optimizer makes no vectors of its own.
+    pub no_vectorize: bool,
     /// Runs before `main`, lowest priority first. The default priority is 65535.
     pub constructor: Option<u16>,
     /// Runs at `exit`, highest priority first.

@@ -9,8 +9,7 @@
 //! - `opcodes` is the one table from which the other files learn about each instruction.
 //! - `verify` checks the rules that a module must obey before an engine may trust it.
 //! - `binary` is the `.bc` file. `wire` has its numbers and lists, `code` its instructions,
-//!   `encode` and `decode` its sections, and `image` a file that has been verified. `interface`
-//!   is the section with the C types of its exports and imports.
+//!   `encode` and `decode` its sections, and `image` a file that has been verified.
 //! - `text` is U-code. `assemble` reads it, using `tokens` and `operands`; `disassemble` writes it.
 
 #![no_std]
@@ -25,8 +24,7 @@ mod text;
 mod verify;
 
 pub use binary::{
-    EncodedBody, FORMAT_VERSION, FormatError, Image, LoadError, MAGIC, add_interface, decode,
-    encode, interface_of,
+    EncodedBody, FORMAT_VERSION, FormatError, Image, LoadError, MAGIC, decode, encode,
 };
 pub use instr::{
     BinaryOp, Condition, Conversion, Index, Instr, JumpTable, Label, Type, UnaryOp, Width,

@@ -129,7 +129,7 @@ pub struct Position {
     pub inlined: Option<u32>,
 }
 
-/// The tables that line entries refer to, and the names of static data.
+/// The tables that line entries refer to, the names of static data, and the types that a host sees.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DebugInfo {
     pub files: Vec<String>,
@@ -137,6 +137,8 @@ pub struct DebugInfo {
     pub objects: Vec<Object>,
     /// In ascending order.
     pub addresses: Vec<NamedAddress>,
+    /// The C types of the exports and imports, in a form that only svm reads.
+    pub interface: Vec<u8>,
 }
 
 /// A piece of static data that has a name.

@@ -148,7 +148,7 @@ fn mismatch(message: String) -> Error {
 
 impl Module {
     fn interface(&self) -> Interface {
-        svc_bytecode::interface_of(self.file()).and_then(Interface::decode).unwrap_or_default()
+        Interface::decode(&self.image().module().debug.interface).unwrap_or_default()
     }
 
     /// The C declaration of each export and import that the module describes, with its name. One

@@ -91,10 +91,7 @@ impl Reloader {
         self.linker.build.settings.imports.clone_from(&build.settings.imports);
         *crate::lock(&self.linker.build.texts) = std::mem::take(&mut crate::lock(&build.texts));
         let mut extension = self.linker.extend(module, &steps, allocate)?;
-        extension.bytecode = svc_bytecode::add_interface(
-            self.with_exports(&extension, exports)?,
-            &interface.encode(),
-        );
+        extension.bytecode = self.with_exports(&extension, exports, interface.encode())?;
         Ok(Version { extension, types })
     }
 
@@ -170,6 +167,7 @@ impl Reloader {
         &self,
         extension: &Extension,
         exports: Vec<(String, String, Option<u32>)>,
+        interface: Vec<u8>,
     ) -> Result<Vec<u8>> {
         let mut module = svc_bytecode::decode(&extension.bytecode).expect("it was just encoded");
         let first_pointer =
@@ -194,6 +192,7 @@ impl Reloader {
             module.exports.push(Export { name, kind });
         }
         interface::use_host_names(&mut module);
+        module.debug.interface = interface;
         encode(&module)
     }
 }

@@ -217,6 +217,7 @@ fn attributes_of(global: &Global, cx: &Context) -> Attributes {
         profiled: code.profiles && !attributes.is_unprofiled,
         realigns: code.realigns || attributes.realigns,
         features: features_of(global, cx),
+        no_vectorize: code.no_vectorize,
         fast_math: attributes.fast_math.unwrap_or(code.fast_math),
         constructor: attributes.constructor,
         destructor: attributes.destructor,

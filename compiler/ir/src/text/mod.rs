@@ -37,6 +37,7 @@ fn version_for(module: &Module) -> u32 {
             || profiled
             || realigns
             || fast_math
+            || func.attributes.no_vectorize
             || features != Features::NONE
             || protector != Protector::Never
             || func.quads().any(|quad| {

@@ -104,6 +104,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
                 attributes.realigns = true;
             } else if cursor.eat("fast_math") {
                 attributes.fast_math = true;
+            } else if cursor.eat("no_vectorize") {
+                attributes.no_vectorize = true;
             } else if cursor.eat("uses") {
                 let feature =
                     cursor.expect_keyword("a feature, such as avx2", Feature::from_name)?;

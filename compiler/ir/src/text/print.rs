@@ -201,7 +201,10 @@ fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let protector = (attributes.protector != Protector::Never, attributes.protector.name());
     write_words(out, &[(attributes.small, "small"), protector])?;
     write_words(out, &[(attributes.profiled, "profiled"), (attributes.realigns, "realigns")])?;
-    write_words(out, &[(attributes.fast_math, "fast_math")])?;
+    write_words(
+        out,
+        &[(attributes.fast_math, "fast_math"), (attributes.no_vectorize, "no_vectorize")],
+    )?;
     for feature in attributes.features.iter() {
         write!(out, " uses {feature}")?;
     }

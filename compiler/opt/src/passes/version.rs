@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::flow::Loop;
-use svc_ir::{Access, Block, Exit, Func, Mode, Op, Operand, Temp, ssa};
+use svc_ir::{Access, Block, Cond, Exit, Func, Mode, Op, Operand, Temp, Test, ssa};
 
 use super::{cfg, cse, licm, sccp, simplify};
 use crate::analysis::alias::{Aliases, Reach, Region};
@@ -17,7 +17,7 @@ use crate::analysis::induction::CountedLoop;
 use crate::analysis::linear::{Evolution, Linear};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{can_speculate, duplicate_block, size_of};
+use crate::edit::{arguments, can_speculate, duplicate_block, size_of};
 use crate::guard::{Guard, Limit};
 
 const LARGEST_LOOP: usize = 150;
@@ -37,6 +37,8 @@ struct Plan {
     limit: Limit,
     /// The results of the loads that are made once.
     loaded: Vec<Temp>,
+    /// The phis that hold what the last trip loaded, each with the result of that load.
+    carried: Vec<(Temp, Temp)>,
     loads: Vec<Group>,
     stores: Vec<Group>,
 }
@@ -100,9 +102,32 @@ impl Finder<'_> {
         self.definitions.block(value).is_none_or(|home| !self.nest.loops.contains(self.this, home))
     }
 
+    /// A bound such as `grid->columns` is loaded at the end of one trip, and used again by the next.
+    fn carried(&self, counted: &CountedLoop) -> Vec<(Temp, Temp)> {
+        let phis = &self.func.blocks[counted.header].params;
+        let mut carried = Vec::new();
+        for (&phi, &next) in phis.iter().zip(arguments(self.func, counted.latch, counted.header)) {
+            if let (Some(Op::Load(load)), Operand::Temp(loaded)) =
+                (self.definitions.op(self.func, next), next)
+                && self.is_outside(load.base)
+                && !self.is_outside(next)
+                && self.func.temps[phi].is_int()
+            {
+                carried.push((phi, loaded));
+            }
+        }
+        carried
+    }
+
     /// The loads that every trip makes of one place, and all that is invariant if those are.
-    fn assume(&self, latch: Block, stores: &[Access]) -> (Vec<(Temp, Access)>, FxHashSet<Operand>) {
-        let (mut loads, mut fixed) = (Vec::new(), FxHashSet::default());
+    fn assume(
+        &self,
+        latch: Block,
+        stores: &[Access],
+        carried: &[(Temp, Temp)],
+    ) -> (Vec<(Temp, Access)>, FxHashSet<Operand>) {
+        let mut loads = Vec::new();
+        let mut fixed: FxHashSet<Operand> = carried.iter().map(|&(phi, _)| phi.into()).collect();
         // What is loaded after a store may be stale until the tests have passed, so it cannot be followed.
         let (mut has_stored, mut unproved) = (false, FxHashSet::default());
         for &block in self.blocks {
@@ -135,7 +160,11 @@ impl Finder<'_> {
     }
 
     fn plan(&self, counted: CountedLoop, stores: &[Access], aliases: &Aliases) -> Option<Plan> {
-        let (loads, fixed) = self.assume(counted.latch, stores);
+        let carried = self.carried(&counted);
+        let (loads, fixed) = self.assume(counted.latch, stores, &carried);
+        if !carried.iter().all(|&(_, loaded)| fixed.contains(&loaded.into())) {
+            return None;
+        }
         let is_invariant = |value: Operand| self.is_outside(value) || fixed.contains(&value);
         let limit = Limit::find(self.func, &counted, is_invariant).filter(|_| !loads.is_empty())?;
         let evolution = Evolution::new(self.func, self.blocks, &counted.counters, &is_invariant);
@@ -155,6 +184,7 @@ impl Finder<'_> {
             counted,
             limit,
             loaded,
+            carried,
             loads: load_groups,
             stores: store_groups,
         })
@@ -197,8 +227,13 @@ fn copy_loop(mut guard: Guard, blocks: &[Block], plan: &Plan) {
             guard.require_apart(written, read);
         }
     }
-    let values: FxHashMap<Temp, Operand> =
+    let mut values: FxHashMap<Temp, Operand> =
         plan.loaded.iter().map(|&dest| (dest, guard.first_value(dest.into()))).collect();
+    for &(phi, loaded) in &plan.carried {
+        let first = guard.first_value(phi.into());
+        guard.require(Test::new(first, Cond::Eq, values[&loaded]));
+        values.insert(loaded, first);
+    }
     let copies: FxHashMap<Block, Block> =
         blocks.iter().map(|&block| (block, duplicate_block(guard.func, block))).collect();
     for &copy in copies.values() {

@@ -101,6 +101,7 @@ fn read_section(id: u8, mut reader: Reader<'_>, module: &mut Module<EncodedBody>
             module.debug.objects = reader.list(object)?;
             module.debug.addresses = reader.list(named_address)?;
         }
+        section::INTERFACE => module.debug.interface = reader.take(reader.remaining())?.to_vec(),
         _ if id >= section::FIRST_OPTIONAL => return Ok(()),
         _ => return Err(reader.corrupt("unknown required section")),
     }

@@ -35,6 +35,9 @@ pub fn encode(module: &Module) -> Result<Vec<u8>, VerifyError> {
     if !module.debug.objects.is_empty() {
         section(section::OBJECTS, objects);
     }
+    if !module.debug.interface.is_empty() {
+        section(section::INTERFACE, |out, module| out.bytes.extend(&module.debug.interface));
+    }
     section(section::END, |_, _| {});
     Ok(out.bytes)
 }

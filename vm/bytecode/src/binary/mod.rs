@@ -4,13 +4,12 @@ mod code;
 mod decode;
 mod encode;
 mod image;
-mod interface;
+
 mod wire;
 
 pub use decode::{EncodedBody, decode};
 pub use encode::encode;
 pub use image::{Image, LoadError};
-pub use interface::{add_interface, interface_of};
 
 /// The first bytes of every bytecode file.
 pub const MAGIC: [u8; 4] = *b"\0svm";

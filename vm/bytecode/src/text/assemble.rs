@@ -126,6 +126,7 @@ impl Assembler {
         match if tokens.at_string() { "\"" } else { tokens.word()? } {
             "const" | "var" => return Ok(()),
             "object" => self.name_object(tokens.name()?, tokens.integer()?)?,
+            "interface" => module.debug.interface.extend(tokens.string()?),
             "layout" => {
                 let [writable_start, static_end, first_function] =
                     [(); 3].map(|()| tokens.integer());

@@ -83,6 +83,9 @@ impl Display for Listing<'_> {
                 ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
             }
         }
+        for bytes in module.debug.interface.chunks(DATA_BYTES_PER_LINE) {
+            writeln!(f, "interface {}", quote(bytes))?;
+        }
         for object in &module.debug.objects {
             writeln!(f, "object {} {}", quote_name(&object.name), object.address)?;
         }

@@ -26,13 +26,19 @@ const LEAST_GAIN: f32 = 1.0;
 type Group = Vec<usize>;
 
 pub fn run(func: &mut Func, context: &Context) {
-    if !context.arch.description().has_vectors {
+    if !context.arch.description().has_vectors || func.attributes.no_vectorize {
         return;
     }
     let widest = if func.attributes.features.has(Feature::Avx2) { 32 } else { 16 };
     let (mut analyses, mut has_changed) = (None, false);
     for block in func.blocks.indices() {
-        let groups = groups_in(&func.blocks[block].quads, widest);
+        let quads = &func.blocks[block].quads;
+        let mut groups = groups_in(quads, widest);
+        // So small an object is a struct on its way to or from registers.
+        groups.retain(|group| {
+            let base = stored_by(&quads[group[0]]).map(|(access, _)| access.base);
+            !matches!(base, Some(Operand::Slot(slot, _)) if func.slots[slot].size <= 16)
+        });
         if !groups.is_empty() {
             let (aliases, uses) = analyses.get_or_insert_with(|| {
                 (Aliases::new(func, &Cfg::new(func), context), func.use_counts())

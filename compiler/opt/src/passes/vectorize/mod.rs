@@ -21,6 +21,7 @@ mod shape;
 mod stages;
 mod values;
 
+use rustc_hash::FxHashSet;
 use svc_ir::{Feature, Func, Remark, ssa};
 
 use self::body::Body;
@@ -50,7 +51,7 @@ pub fn run_boldly(func: &mut Func, context: &Context) {
 }
 
 fn vectorize(func: &mut Func, context: &Context, boldness: Boldness) {
-    if !context.arch.description().has_vectors {
+    if !context.arch.description().has_vectors || func.attributes.no_vectorize {
         return;
     }
     let Some(nest) = Nest::with_preheaders(func) else { return };
@@ -70,6 +71,9 @@ fn vectorize(func: &mut Func, context: &Context, boldness: Boldness) {
             Err(reason) => Remark { loc, is_success: false, text: reason.into() },
         });
     }
+    // Beside a vectorized loop, its slow copy from `version` is not worth a word.
+    let done: FxHashSet<_> = remarks.iter().filter(|it| it.is_success).map(|it| it.loc).collect();
+    remarks.retain(|remark| remark.is_success || !done.contains(&remark.loc));
     func.remarks.extend(remarks);
     for (stages, shape) in &chosen {
         stages::write(Guard::new(func, &definitions, &shape.counted, shape.blocks), shape, stages);
