@@ -1,6 +1,6 @@
 //! What a release stored or offered keeps working.
 //!
-//! The files in `v1/` were written by the first release and are never regenerated. When a format
+//! The files in `v1/` and `v2/` were written by those releases and are never regenerated. When a format
 //! changes, its new version gets a folder of its own, and these tests go on passing.
 
 mod api;
@@ -100,5 +100,17 @@ fn every_host_call_keeps_its_signature() {
         imports.iter().map(|(name, signature)| format!("{name}{signature}")).collect();
     for promised in read(fixture("host-calls.txt")).lines() {
         assert!(offered.iter().any(|call| call == promised), "{promised} is gone");
+    }
+}
+
+#[test]
+fn quadruples_of_version_2_build() {
+    let folder = project_path("tests/compatibility/v2");
+    let expected = read(folder.join("program.out"));
+    for name in ["program.ir", "program.o", "checked.o"] {
+        TOOLS.check(Target::Vm, [folder.join(name)], &[], &expected);
+    }
+    if Target::X86_64.is_host() {
+        TOOLS.check(Target::X86_64, [folder.join("x86_64.ir")], &[], &expected);
     }
 }
