@@ -34,7 +34,7 @@ pub struct Shown {
 }
 
 impl Debugger {
-    fn activations(&self) -> impl Iterator<Item = Activation<'_>> {
+    pub(crate) fn activations(&self) -> impl Iterator<Item = Activation<'_>> {
         self.description.activations(self.timeline.guest()).filter(|call| !call.function.is_library)
     }
 

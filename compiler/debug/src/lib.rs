@@ -8,11 +8,13 @@
 //! - `timeline` runs the guest to any of its steps, from the `moments` that it has saved.
 //! - `points` has the breakpoints, and `watch` the objects that are watched.
 //! - `motion` has the commands that move, and `inspect` those that look.
+//! - `picture` draws memory, with its pointers.
 //! - `question` evaluates C, with the compiler's own front end.
 
 mod inspect;
 mod moments;
 mod motion;
+mod picture;
 mod points;
 mod question;
 mod timeline;
@@ -29,6 +31,7 @@ use svm::{Module, Options};
 
 pub use crate::inspect::{Call, Shown};
 pub use crate::motion::{Direction, Motion};
+pub use crate::picture::{Area, Row};
 pub use crate::points::{Point, Target};
 use crate::timeline::Timeline;
 

@@ -49,12 +49,13 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use svc_codegen::InterferenceGraph;
 use svc_front::{Dependency, Diagnostic, Inclusion, Output, Stage};
 use svc_ir::{Arch, Effort, Func, Module};
 use svc_opt::Level;
+use web_time::Instant;
 
 pub use crate::checking::Checking;
 pub use crate::coverage::Coverage;
@@ -107,6 +108,10 @@ pub enum Error {
 }
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Is shown the module after each step of the optimizer, with that step's name and summary. It may
+/// rename blocks.
+pub type Observer<'a> = &'a mut (dyn FnMut(&str, &str, &mut Module) + Send);
 
 /// One command's work, and what it has to tell the user besides its result.
 pub struct Build {
@@ -186,6 +191,16 @@ impl Build {
         on_enough_threads(has_several_sources(inputs), || {
             let linked = self.link(inputs, &[])?;
             self.optimize(linked.linker.finish(), linked.level)
+        })
+    }
+
+    /// Like [`Build::quadruples`], but shows each step.
+    pub fn observed_quadruples(&self, inputs: &[Input], observer: Observer) -> Result<Module> {
+        on_compiler_threads(|| {
+            let linked = self.link(inputs, &[])?;
+            let mut module = linked.linker.finish();
+            observer("lowering", "The quadruples as the front end makes them", &mut module);
+            self.run_passes(module, linked.level, Some(observer))
         })
     }
 
@@ -269,10 +284,10 @@ impl Build {
     }
 
     fn optimize(&self, module: Module, level: Level) -> Result<Module> {
-        on_enough_threads(is_large(&module), || self.run_passes(module, level))
+        on_enough_threads(is_large(&module), || self.run_passes(module, level, None))
     }
 
-    fn run_passes(&self, mut module: Module, level: Level) -> Result<Module> {
+    fn run_passes(&self, mut module: Module, level: Level, mut observer: Option<Observer>) -> Result<Module> {
         if svc_instrument::has_marks(&module) {
             return Err(Error::CannotCheck);
         }
@@ -284,9 +299,16 @@ impl Build {
             svc_opt::inline_forced(&mut module);
             self.verify(&module, "forced inlining")?;
         }
-        let (passes, arch) = (svc_opt::pipeline(level), self.settings.arch());
-        let timings = if self.settings.check {
+        if let Some(observe) = &mut observer {
+            observe("prepare", "Drops what is unused and, at -O0, inlines what must be", &mut module);
+        }
+        let passes = self.settings.passes.clone().unwrap_or_else(|| svc_opt::pipeline(level));
+        let arch = self.settings.arch();
+        let timings = if self.settings.check || observer.is_some() {
             svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {
+                if let Some(observe) = &mut observer {
+                    observe(pass.name, pass.summary, module);
+                }
                 self.verify(module, pass.name)
             })?
         } else {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use svc_front::Aim;
 use svc_ir::Arch;
-use svc_opt::Level;
+use svc_opt::{Level, Pass};
 
 use crate::{Checking, Coverage};
 
@@ -17,6 +17,8 @@ pub struct Settings {
     pub level: Option<Level>,
     /// The level when it named none. VM objects that were compiled at a higher one raise it.
     pub default_level: Level,
+    /// The passes to run in place of the level's.
+    pub passes: Option<Vec<&'static Pass>>,
     /// `-Os`.
     pub prefers_size: bool,
     /// `-g`: debug information in native code.
@@ -60,6 +62,7 @@ impl Settings {
             front,
             level: None,
             default_level: Level::O2,
+            passes: None,
             prefers_size: false,
             debug_lines: false,
             has_only_lines: false,

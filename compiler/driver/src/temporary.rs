@@ -2,11 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, Once};
-use std::{fs, io, thread};
-
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
-use signal_hook::low_level::emulate_default_handler;
+use std::{fs, io};
 
 use crate::{Error, Result, lock};
 
@@ -30,6 +26,7 @@ impl TemporaryFolder {
     }
 
     pub(crate) fn inside(parent: &Path) -> io::Result<TemporaryFolder> {
+        #[cfg(unix)]
         WATCHER.call_once(watch_signals);
         // The lock is taken first, so that no signal finds a folder that is not listed yet.
         let mut folders = lock(&FOLDERS);
@@ -53,12 +50,17 @@ impl Drop for TemporaryFolder {
 
 /// Starts a thread that waits for a signal, removes the folders, and lets the signal take its
 /// course. If that cannot be set up, the build still works.
+#[cfg(unix)]
 fn watch_signals() {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::iterator::Signals;
+    use signal_hook::low_level::emulate_default_handler;
+
     let ignored = ignored_signals().unwrap_or(0);
     let fatal = [SIGHUP, SIGINT, SIGQUIT, SIGTERM];
     let watched = fatal.into_iter().filter(|signal| ignored >> (signal - 1) & 1 == 0);
     let Ok(mut signals) = Signals::new(watched) else { return };
-    thread::spawn(move || {
+    std::thread::spawn(move || {
         let Some(signal) = signals.forever().next() else { return };
         // The lock is held to the end, so that no other thread makes a folder or exits first.
         let folders = lock(&FOLDERS);

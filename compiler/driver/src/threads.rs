@@ -11,6 +11,9 @@ use crate::Input;
 /// Below this many temporaries, waking a thread for each core costs more than it saves.
 const LARGE_MODULE: usize = 2000;
 
+/// WebAssembly cannot start a thread, so there all work stays on the caller's.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
+
 thread_local! {
     static IS_COMPILER_THREAD: Cell<bool> = const { Cell::new(false) };
 }
@@ -18,7 +21,7 @@ thread_local! {
 /// Runs `work`, and whatever it does in parallel, on a thread for each core.
 pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<ThreadPool> = LazyLock::new(|| start(ThreadPoolBuilder::new()));
-    POOL.install(work)
+    if HAS_THREADS { POOL.install(work) } else { work() }
 }
 
 /// Runs `work` on all the threads if it is large, and otherwise on one. A part of it may still turn
@@ -26,7 +29,7 @@ pub fn on_compiler_threads<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 pub(crate) fn on_enough_threads<T: Send>(is_large: bool, work: impl FnOnce() -> T + Send) -> T {
     if is_large {
         on_compiler_threads(work)
-    } else if IS_COMPILER_THREAD.get() {
+    } else if IS_COMPILER_THREAD.get() || !HAS_THREADS {
         work()
     } else {
         start(ThreadPoolBuilder::new().num_threads(1)).install(work)

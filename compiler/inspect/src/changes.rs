@@ -34,10 +34,6 @@ impl Changes {
         changes
     }
 
-    pub(crate) fn listings(&self) -> impl Iterator<Item = (&str, &[Line])> {
-        self.symbols.iter().map(|(name, lines)| (name.as_str(), &**lines))
-    }
-
     /// What has changed since the last call. It also gives blocks labels that later passes will not
     /// renumber.
     pub fn update(&mut self, module: &mut Module) -> Vec<Change> {
@@ -79,7 +75,7 @@ fn texts(lines: &[Line]) -> Vec<&str> {
 
 /// Gives each block a name of its own. The text form would tell namesakes apart by their changing
 /// numbers.
-fn fix_labels(func: &mut Func) {
+pub(crate) fn fix_labels(func: &mut Func) {
     let mut reserved: HashSet<Arc<str>> =
         func.blocks.values().filter_map(|block| block.name.clone()).collect();
     let mut seen = HashSet::new();

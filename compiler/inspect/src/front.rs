@@ -11,13 +11,18 @@ pub fn token_table(tokens: &[Lexeme]) -> String {
     let mut out = String::new();
     for run in tokens.chunk_by(|a, b| a.file == b.file) {
         _ = writeln!(out, "{}:", run[0].file);
-        for Lexeme { class, spelling, line, column, from_macro, .. } in run {
-            let origin = from_macro.as_ref().map(|name| format!("  (from {name})"));
-            let place = format!("{line}:{column}");
-            _ = writeln!(out, "  {place:<7} {class:<11} {spelling}{}", origin.unwrap_or_default());
+        for token in run {
+            _ = writeln!(out, "  {}", token_row(token));
         }
     }
     out
+}
+
+pub(crate) fn token_row(token: &Lexeme) -> String {
+    let Lexeme { class, spelling, line, column, from_macro, .. } = token;
+    let origin = from_macro.as_ref().map(|name| format!("  (from {name})"));
+    let place = format!("{line}:{column}");
+    format!("{place:<7} {class:<11} {spelling}{}", origin.unwrap_or_default())
 }
 
 /// The tree for Graphviz, under a root that stands for the file.

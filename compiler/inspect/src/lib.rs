@@ -7,7 +7,7 @@
 //! - `analysis` shows the flow analyses and interference, with `steps` for those that iterate, and
 //!   `dot` draws them.
 //! - `front` shows tokens and syntax trees.
-//! - `report` puts all of those on one page.
+//! - `views` turns all of those into data for the playground, and `report` puts that on one page.
 //!
 //! This crate is internal to svc and may change in any release.
 
@@ -22,6 +22,7 @@ mod report;
 mod sources;
 mod steps;
 pub mod triples;
+pub mod views;
 
 use svc_ir::{Func, Module, Sym, Temp};
 

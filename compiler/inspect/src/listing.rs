@@ -79,9 +79,9 @@ pub(crate) fn assembly(text: &str) -> impl Iterator<Item = Line> {
 }
 
 /// The instructions and labels of each function in assembly or U-code.
-pub(crate) fn assembly_functions(text: &str) -> HashMap<String, Vec<Line>> {
-    let mut bodies: HashMap<String, Vec<Line>> = HashMap::new();
-    let mut current = None;
+pub(crate) fn assembly_functions(text: &str) -> Vec<(String, Vec<Line>)> {
+    let mut bodies: Vec<(String, Vec<Line>)> = Vec::new();
+    let mut is_inside = false;
     for line in assembly(text) {
         let first = line.text.split_whitespace().next().unwrap_or_default();
         let name = match line.text.strip_prefix("proc ") {
@@ -89,16 +89,20 @@ pub(crate) fn assembly_functions(text: &str) -> HashMap<String, Vec<Line>> {
             None => line
                 .text
                 .strip_suffix(':')
-                .filter(|label| current.is_none() && !label.starts_with(".L")),
+                .filter(|label| !is_inside && !label.starts_with(".L")),
         };
-        current = name.map(|name| name.trim_matches('"').to_owned()).or(current);
+        if let Some(name) = name {
+            bodies.push((name.trim_matches('"').to_owned(), Vec::new()));
+            is_inside = true;
+        }
+        let is_shown = first != "loc" && (!first.starts_with('.') || first.ends_with(':'));
         if matches!(first, "end" | ".size") {
-            current = None;
-        } else if let Some(name) = current
-            .as_ref()
-            .filter(|_| first != "loc" && (!first.starts_with('.') || first.ends_with(':')))
+            is_inside = false;
+        } else if is_inside
+            && is_shown
+            && let Some((_, body)) = bodies.last_mut()
         {
-            bodies.entry(name.clone()).or_default().push(line);
+            body.push(line);
         }
     }
     bodies
@@ -143,7 +147,7 @@ pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> St
 
 /// The functions in the printed HIR of a file, by name. Each begins with a line that is not
 /// indented, and a line that ends in `!N` begins what came from line `N`.
-pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> HashMap<&'a str, Vec<Line>> {
+pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> Vec<(&'a str, Vec<Line>)> {
     let (lines, file): (Vec<&str>, Arc<str>) = (text.lines().collect(), file.into());
     let located = |origin: &mut Option<Origin>, line: &&str| {
         let marked =

@@ -30,30 +30,6 @@ impl Sources {
         &self.files[name]
     }
 
-    /// The lines `first..=last` with their numbers, widened to the unindented lines that open and
-    /// close them.
-    pub(crate) fn definition_around(
-        &mut self,
-        file: &str,
-        first: u32,
-        last: u32,
-    ) -> impl Iterator<Item = (&String, u32)> {
-        let text = self.file(file);
-        let (start, end) = ((first as usize - 1).min(text.len()), (last as usize).min(text.len()));
-        let is_inside = |line: &&String| {
-            line.starts_with(|c: char| c.is_whitespace() || c == '{') || line.is_empty()
-        };
-        let opening = text
-            .get(start)
-            .filter(is_inside)
-            .map_or(0, |_| text[..start].iter().rev().take_while(is_inside).count() + 1);
-        let closing = text[..end]
-            .last()
-            .filter(is_inside)
-            .map_or(0, |_| text[end..].iter().take_while(is_inside).count() + 1);
-        text.iter().zip(1..).take(end + closing).skip(start.saturating_sub(opening))
-    }
-
     /// Counted from 1.
     pub fn line(&mut self, file: &str, line: u32) -> Option<String> {
         self.file(file).get((line as usize).checked_sub(1)?).cloned()

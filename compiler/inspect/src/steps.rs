@@ -42,7 +42,7 @@ pub(crate) fn solution_lines(solution: &Solution) -> Vec<String> {
     lines
 }
 
-fn register_name(node: &Node, register: usize) -> String {
+pub(crate) fn register_name(node: &Node, register: usize) -> String {
     format!("{}{register}", if node.is_float { 'f' } else { 'r' })
 }
 
@@ -54,7 +54,16 @@ pub(crate) fn colouring_lines(colouring: &Colouring) -> Vec<String> {
         lines.push(format!("{}: cost {}; interferes with {neighbours}", node.name, node.cost));
     }
     for &step in &colouring.steps {
-        lines.push(match step {
+        lines.push(step_line(colouring, step));
+    }
+    let spilled = nodes.iter().filter(|node| node.register.is_none()).map(|node| &node.name);
+    lines.push(format!("spilled: {}", list(spilled)));
+    lines
+}
+
+pub(crate) fn step_line(colouring: &Colouring, step: Step) -> String {
+ let nodes = &colouring.nodes;
+        match step {
             Step::Simplify { node, degree } => {
                 format!("push {}: degree {degree}", nodes[node].name)
             }
@@ -71,11 +80,7 @@ pub(crate) fn colouring_lines(colouring: &Colouring) -> Vec<String> {
                     nodes[node].name
                 )
             }
-        });
-    }
-    let spilled = nodes.iter().filter(|node| node.register.is_none()).map(|node| &node.name);
-    lines.push(format!("spilled: {}", list(spilled)));
-    lines
+}
 }
 
 pub(crate) fn colouring_graph(colouring: &Colouring) -> Graph {

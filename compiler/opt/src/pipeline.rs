@@ -18,6 +18,7 @@ impl Level {
     pub const ALL: [Level; 4] = [Level::O0, Level::O1, Level::O2, Level::O3];
 }
 
+#[derive(Debug)]
 pub struct Pass {
     pub name: &'static str,
     pub summary: &'static str,
@@ -27,7 +28,7 @@ pub struct Pass {
 pub(crate) type FuncPass = fn(&mut Func, &Context);
 
 /// Every pass takes and leaves SSA form.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Action {
     Func(FuncPass),
     Module(fn(&mut Module, Arch)),

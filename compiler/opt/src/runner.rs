@@ -1,10 +1,11 @@
 //! Runs a list of passes over a module, functions in parallel.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use svc_ir::{Arch, Func, Module, Op, Signature, Sym};
+use web_time::Instant;
 
 use crate::context::{Context, Facts};
 use crate::passes::ssa;

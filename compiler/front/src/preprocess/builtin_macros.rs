@@ -81,7 +81,7 @@ fn build_time() -> SystemTime {
     const YEAR_10000: u64 = 253_402_300_800;
     match std::env::var("SOURCE_DATE_EPOCH").map(|seconds| seconds.parse()) {
         Ok(Ok(seconds @ ..YEAR_10000)) => SystemTime::UNIX_EPOCH + Duration::from_secs(seconds),
-        _ => SystemTime::now(),
+        _ => SystemTime::UNIX_EPOCH + web_time::UNIX_EPOCH.elapsed().unwrap_or_default(),
     }
 }
 

@@ -187,7 +187,8 @@ fn standard_folders(options: &Options) -> Vec<Folder> {
     if !options.standard_includes {
         return Vec::new();
     }
-    if !options.arch.is_native() {
+    // Without files, as in the playground, the only C library at hand is the VM's.
+    if !options.arch.is_native() || !options.file_access {
         return vec![Folder::Compiler, Folder::VmLibrary];
     }
     let triple = options.arch.description().triple;
