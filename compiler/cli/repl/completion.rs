@@ -1,6 +1,6 @@
 //! What Tab offers, by where the cursor is.
 
-use svc_front::session::{COMPILER_HEADERS, Session};
+use svc_front::session::{Session, compiler_headers};
 use svc_ir::Arch;
 
 use super::commands::{self, COMMANDS, Command};
@@ -65,6 +65,6 @@ fn is_tag_keyword(word: &str) -> bool {
 
 /// Each with its closing `>`.
 fn headers() -> Vec<String> {
-    let all = svc_libc::toolchain::header_names().chain(COMPILER_HEADERS.iter().copied());
+    let all = svc_libc::toolchain::header_names().chain(compiler_headers(Arch::Vm));
     all.filter(|name| !name.starts_with("bits/")).map(|name| format!("{name}>")).collect()
 }

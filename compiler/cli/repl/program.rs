@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use svc_driver::live::LiveLinker;
+use svc_driver::live::{LiveLinker, PRELUDE_HEADERS, allocate_zeroed};
 use svc_driver::{Input, Settings};
 use svc_front::session::{Addition, Answer, Entry, Guest, Origin, Radix, Refusal, Session};
 use svc_libc::Libc;
@@ -16,11 +16,6 @@ use super::undo::{self, Change};
 use crate::console;
 use crate::launch::Sandbox;
 use crate::launch::reports::MessageFormat;
-
-const HEADERS: [&str; 15] = [
-    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
-    "stddef", "stdint", "stdio", "stdlib", "string", "time",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Outcome {
@@ -108,8 +103,11 @@ impl Program {
         let forced = std::mem::take(&mut options.forced_includes)
             .into_iter()
             .map(|path| format!("#include \"{}\"\n", path.display()));
-        let prelude: String =
-            HEADERS.iter().map(|name| format!("#include <{name}.h>\n")).chain(forced).collect();
+        let prelude: String = PRELUDE_HEADERS
+            .iter()
+            .map(|name| format!("#include <{name}.h>\n"))
+            .chain(forced)
+            .collect();
         let mut program = Program {
             settings,
             session: Session::new(&options),
@@ -313,16 +311,6 @@ impl Program {
 
 fn entry<'a>(name: &'a str, text: &'a [u8], origin: Origin) -> Entry<'a> {
     Entry { name, text, origin, lengths: &[] }
-}
-
-/// Reads the block before writing it, so that fresh pages stay uncommitted.
-fn allocate_zeroed(instance: &mut Instance<Libc>, size: u64) -> Option<u64> {
-    let (memory, libc) = instance.memory_and_state();
-    let address = libc.allocate(memory, size)?;
-    for byte in memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0) {
-        *byte = 0;
-    }
-    Some(address)
 }
 
 impl Guest for Program {

@@ -5,7 +5,7 @@
 //! the quadruples and keeps its meaning. What can go wrong is where they meet the target: its
 //! calling convention, its instructions and its C library.
 
-use svc_ir::{Arch, Content, Func, Intrinsic, Module, Op, Protector, Symbol};
+use svc_ir::{Arch, Content, Func, Intrinsic, Module, Op, Protector, Signature, Symbol};
 
 use crate::{Error, Result};
 
@@ -57,17 +57,19 @@ fn dependence(module: &Module, wanted: Arch) -> Option<String> {
 }
 
 fn dependence_of_code(func: &Func, wanted: Arch) -> Option<String> {
-    const BY_VALUE: &str =
-        "passes a struct, a union or a wide number by value, which each target does in its own way";
+    const BY_VALUE: &str = "passes a struct, a union, a vector or a wide number by value, which each target does in its own way";
     let attributes = &func.attributes;
-    if func.signature.has_aggregate() {
+    if is_passed_differently(&func.signature) {
         return Some(BY_VALUE.into());
     }
     if !wanted.is_native() && (attributes.protector != Protector::Never || attributes.profiled) {
         return Some("has a stack protector or calls the profiler, and the VM has neither".into());
     }
     func.quads().find_map(|quad| match &quad.op {
-        Op::Call(call) if call.signature.has_aggregate() => Some(BY_VALUE.into()),
+        Op::Machine(machine) => {
+            Some(format!("uses the instruction `{}`", machine.mnemonic.escape_debug()))
+        }
+        Op::Call(call) if is_passed_differently(&call.signature) => Some(BY_VALUE.into()),
         Op::Call(call) if call.returns_twice => {
             Some("calls `setjmp`, whose buffer differs between targets".into())
         }
@@ -83,6 +85,11 @@ fn dependence_of_code(func: &Func, wanted: Arch) -> Option<String> {
         }
         _ => None,
     })
+}
+
+fn is_passed_differently(signature: &Signature) -> bool {
+    let mut values = signature.params.iter().chain(&signature.result);
+    signature.has_aggregate() || values.any(|passed| passed.ty().is_vector())
 }
 
 fn is_common(intrinsic: Intrinsic, wanted: Arch) -> bool {
@@ -102,7 +109,7 @@ fn dependence_of_symbol(symbol: &Symbol, wanted: Arch) -> Option<&'static str> {
         Content::Address(..) => None,
     });
     if symbol.thread_local && !wanted.is_native() {
-        Some("is thread-local, and the VM has one thread")
+        Some("is thread-local, which the VM arranges in its own way")
     } else if !symbol.is_defined() && belongs_to_one_library(standard_name(&symbol.name)) {
         Some("is a part of the C library whose types or constants may differ between targets")
     } else if texts.any(|text| formats_long_double(text)) {

@@ -11,6 +11,8 @@ pub struct Context {
     pub names: Names,
     pub sources: SourceMap,
     pub reporter: Reporter,
+    /// Whether the unit has said, as by `may_alias`, that it reads objects as other types.
+    pub has_punning: bool,
     /// The macros with parameters, as the preprocessor left them, for a message about one that has
     /// no arguments.
     pub function_macros: Vec<Symbol>,
@@ -24,6 +26,7 @@ impl Context {
             names: Names::new(),
             sources: SourceMap::default(),
             reporter,
+            has_punning: false,
             function_macros: Vec::new(),
         }
     }

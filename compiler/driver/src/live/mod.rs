@@ -25,6 +25,12 @@ use crate::{Build, Result, Settings, on_compiler_threads};
 /// The room for the string literals and constants of all the entries. Later ones go to the heap.
 const READ_ONLY_BYTES: u32 = 4 << 20;
 
+/// The headers that a REPL includes before its first entry.
+pub const PRELUDE_HEADERS: [&str; 15] = [
+    "assert", "ctype", "errno", "float", "inttypes", "limits", "math", "stdarg", "stdbool",
+    "stddef", "stdint", "stdio", "stdlib", "string", "time",
+];
+
 /// Gives the address of so many zeroed bytes of the instance's memory.
 pub type Allocator<'a> = &'a mut dyn FnMut(u64) -> Option<u64>;
 
@@ -258,6 +264,17 @@ impl LiveLinker {
         }
         Some((module, sym))
     }
+}
+
+/// The usual [`Allocator`]. It reads the block before writing it, so that fresh
+/// pages stay uncommitted.
+pub fn allocate_zeroed(instance: &mut svm::Instance<svc_libc::Libc>, size: u64) -> Option<u64> {
+    let (memory, libc) = instance.memory_and_state();
+    let address = libc.allocate(memory, size)?;
+    for byte in memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0) {
+        *byte = 0;
+    }
+    Some(address)
 }
 
 /// Whether the VM or the C library's host half has a function of this name.

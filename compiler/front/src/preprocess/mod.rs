@@ -31,7 +31,7 @@ use crate::names::Symbol;
 use crate::source::Pos;
 use crate::token::{self, Kind, Token};
 use directives::Conditional;
-pub use headers::NAMES as COMPILER_HEADERS;
+pub use headers::names as compiler_headers;
 use include::{COMMAND_LINE, Header, Includes};
 pub use include::{Dependency, Inclusion, read_file, searched_folders};
 use macros::{Form, Macro, Macros};
@@ -51,6 +51,8 @@ pub struct Environment {
     saved_macros: FxHashMap<Symbol, Vec<Option<Rc<Macro>>>>,
     /// Whether `#pragma GCC poison` has named anything.
     has_poison: bool,
+    /// What `#pragma GCC target` has chosen, after what each `push_options` has saved.
+    targets: Vec<crate::features::FeatureChoices>,
     /// Whether the tokens will be printed rather than parsed.
     pub is_for_printing: bool,
     /// The next value of `__COUNTER__`.
@@ -68,6 +70,7 @@ impl Environment {
             macros,
             includes,
             saved_macros: FxHashMap::default(),
+            targets: vec![cx.options.code.features.clone()],
             has_poison: false,
             is_for_printing: false,
             counter: 0,

@@ -35,7 +35,7 @@ use crate::context::Context;
 use crate::diagnostics::WarningStack;
 use crate::globals::Linkage;
 use crate::lower::ModuleBuilder;
-pub use crate::preprocess::COMPILER_HEADERS;
+pub use crate::preprocess::compiler_headers;
 use crate::preprocess::{self, BUILT_IN, Environment, Tokens};
 use crate::source::Pos;
 use crate::translate::for_each_item;
