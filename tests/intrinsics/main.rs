@@ -40,11 +40,9 @@ fn main() {
 /// Leaves out what gcc says that these options do not allow.
 fn allowed(all: Vec<Intrinsic>, flags: &[String], folder: &Path) -> Vec<Intrinsic> {
     let mut gcc = Command::new("gcc");
-    let text = run(gcc
-        .args(flags)
-        .args(["-O1", "-E", "-P", "-dD", "-dD", "-dD", "header.c"])
-        .current_dir(folder))
-    .success();
+    let text =
+        run(gcc.args(flags).args(["-O1", "-E", "-P", "-dD", "header.c"]).current_dir(folder))
+            .success();
     let mut arguments = Command::new("gcc");
     let macros =
         run(arguments.args(flags).args(["-E", "-dM", "empty.c"]).current_dir(folder)).success();

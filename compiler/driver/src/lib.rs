@@ -288,7 +288,12 @@ impl Build {
         on_enough_threads(is_large(&module), || self.run_passes(module, level, None))
     }
 
-    fn run_passes(&self, mut module: Module, level: Level, mut observer: Option<Observer>) -> Result<Module> {
+    fn run_passes(
+        &self,
+        mut module: Module,
+        level: Level,
+        mut observer: Option<Observer>,
+    ) -> Result<Module> {
         if svc_instrument::has_marks(&module) {
             return Err(Error::CannotCheck);
         }
@@ -301,7 +306,11 @@ impl Build {
             self.verify(&module, "forced inlining")?;
         }
         if let Some(observe) = &mut observer {
-            observe("prepare", "Drops what is unused and, at -O0, inlines what must be", &mut module);
+            observe(
+                "prepare",
+                "Drops what is unused and, at -O0, inlines what must be",
+                &mut module,
+            );
         }
         let passes = self.settings.passes.clone().unwrap_or_else(|| svc_opt::pipeline(level));
         let arch = self.settings.arch();

@@ -60,25 +60,30 @@ pub fn analyze(
 /// An analysis as lines of text, and as a graph.
 type Shown = (Vec<String>, Graph);
 
-pub(crate) fn show(build: &Build, module: &Module, func: &Func, analysis: Analysis) -> Result<Shown, Error> {
-        let view = View { func, cfg: Cfg::new(func), text: FuncText::new(module, func) };
-        Ok(match analysis {
-            Analysis::Cfg => view.cfg(),
-            Analysis::Dominators => view.dominators(),
-            Analysis::Loops => view.loops(),
-            Analysis::Liveness => view.liveness(),
-            Analysis::ReachingDefinitions => {
-                view.solution(&Solution::reaching_definitions(module, func)?)
-            }
-            Analysis::AvailableExpressions => {
-                view.solution(&Solution::available_expressions(module, func)?)
-            }
-            Analysis::Interference => Allocation::new(build, module, func)?.show(),
-            Analysis::Colouring { registers } => {
-                let colouring = Colouring::new(func, registers)?;
-                (steps::colouring_lines(&colouring), steps::colouring_graph(&colouring))
-            }
-        })
+pub(crate) fn show(
+    build: &Build,
+    module: &Module,
+    func: &Func,
+    analysis: Analysis,
+) -> Result<Shown, Error> {
+    let view = View { func, cfg: Cfg::new(func), text: FuncText::new(module, func) };
+    Ok(match analysis {
+        Analysis::Cfg => view.cfg(),
+        Analysis::Dominators => view.dominators(),
+        Analysis::Loops => view.loops(),
+        Analysis::Liveness => view.liveness(),
+        Analysis::ReachingDefinitions => {
+            view.solution(&Solution::reaching_definitions(module, func)?)
+        }
+        Analysis::AvailableExpressions => {
+            view.solution(&Solution::available_expressions(module, func)?)
+        }
+        Analysis::Interference => Allocation::new(build, module, func)?.show(),
+        Analysis::Colouring { registers } => {
+            let colouring = Colouring::new(func, registers)?;
+            (steps::colouring_lines(&colouring), steps::colouring_graph(&colouring))
+        }
+    })
 }
 
 struct View<'a> {

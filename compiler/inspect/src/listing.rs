@@ -86,10 +86,9 @@ pub(crate) fn assembly_functions(text: &str) -> Vec<(String, Vec<Line>)> {
         let first = line.text.split_whitespace().next().unwrap_or_default();
         let name = match line.text.strip_prefix("proc ") {
             Some(head) => head.split('(').next(),
-            None => line
-                .text
-                .strip_suffix(':')
-                .filter(|label| !is_inside && !label.starts_with(".L")),
+            None => {
+                line.text.strip_suffix(':').filter(|label| !is_inside && !label.starts_with(".L"))
+            }
         };
         if let Some(name) = name {
             bodies.push((name.trim_matches('"').to_owned(), Vec::new()));

@@ -62,25 +62,22 @@ pub(crate) fn colouring_lines(colouring: &Colouring) -> Vec<String> {
 }
 
 pub(crate) fn step_line(colouring: &Colouring, step: Step) -> String {
- let nodes = &colouring.nodes;
-        match step {
-            Step::Simplify { node, degree } => {
-                format!("push {}: degree {degree}", nodes[node].name)
-            }
-            Step::Risk { node, degree } => format!(
-                "push {}: degree {degree}; none is below {}, and it is the cheapest to spill",
-                nodes[node].name, colouring.registers
-            ),
-            Step::Select { node, register } => {
-                format!("pop {}: {}", nodes[node].name, register_name(&nodes[node], register))
-            }
-            Step::Spill { node } => {
-                format!(
-                    "pop {}: spilled, since its neighbours have every register",
-                    nodes[node].name
-                )
-            }
-}
+    let nodes = &colouring.nodes;
+    match step {
+        Step::Simplify { node, degree } => {
+            format!("push {}: degree {degree}", nodes[node].name)
+        }
+        Step::Risk { node, degree } => format!(
+            "push {}: degree {degree}; none is below {}, and it is the cheapest to spill",
+            nodes[node].name, colouring.registers
+        ),
+        Step::Select { node, register } => {
+            format!("pop {}: {}", nodes[node].name, register_name(&nodes[node], register))
+        }
+        Step::Spill { node } => {
+            format!("pop {}: spilled, since its neighbours have every register", nodes[node].name)
+        }
+    }
 }
 
 pub(crate) fn colouring_graph(colouring: &Colouring) -> Graph {

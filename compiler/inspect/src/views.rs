@@ -21,7 +21,8 @@ use crate::{Analysis, Changes, Error, steps};
 
 /// Without a limit, a long chain of operators would take room by the square of its length.
 const DEEPEST_INDENT: usize = 60;
-pub(crate) const NO_CODE: &str = "The function has no code of its own: it was inlined, or is unused.";
+pub(crate) const NO_CODE: &str =
+    "The function has no code of its own: it was inlined, or is unused.";
 
 /// Numbers the files that lines come from.
 pub struct Views {

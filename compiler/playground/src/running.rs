@@ -67,7 +67,9 @@ impl Run {
         }
         let module = project.module(settings)?;
         let imports = svc_libc::imports_for(&module);
-        Ok(Run { instance: Instance::new(&module, &imports, libc(project), &limits().fuel(SLICE))? })
+        Ok(Run {
+            instance: Instance::new(&module, &imports, libc(project), &limits().fuel(SLICE))?,
+        })
     }
 
     /// Runs one slice. The ending is absent if there is more to do.

@@ -40,8 +40,11 @@ pub fn show(project: &Project, choice: &Choice) -> Result<Value> {
             match error {
                 Error::Diagnosed => {}
                 Error::Quadruples { name, source } => {
-                    let place = json!({ "file": name, "line": source.line, "column": 1, "length": null });
-                    problems.push(json!({ "isError": true, "message": source.message, "place": place }));
+                    let place =
+                        json!({ "file": name, "line": source.line, "column": 1, "length": null });
+                    problems.push(
+                        json!({ "isError": true, "message": source.message, "place": place }),
+                    );
                 }
                 _ => problems.push(problem(&Diagnostic::error(error.to_string()))),
             }

@@ -83,7 +83,10 @@ fn target(
         Err(error) => {
             let first = build.take_diagnostics().into_iter().find(|it| it.is_error());
             let reason = first.map_or(error.to_string(), |first| first.message);
-            return vec![json!({ "name": arch, "code": reason, "allocation": reason }); names.len()];
+            return vec![
+                json!({ "name": arch, "code": reason, "allocation": reason });
+                names.len()
+            ];
         }
     };
     let bodies: HashMap<_, _> = views.code(&text, only).into_iter().collect();
