@@ -1,4 +1,4 @@
-// Open Debug and step: the list grows on the heap. Continue finds the bug.
+// Step to watch the list grow. Continue finds the bug.
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -6,7 +6,7 @@ import { light } from "./editor";
 import { GALLERY } from "./gallery";
 import "./main.css";
 import { evaluator } from "./repl";
-import { run, runner } from "./running";
+import { run, runner, screen } from "./running";
 import "./settings";
 import { STAGES, compiler } from "./stages";
 import { type State, change, earlierWork, followLink, link, onChange, project, replace, restore, save, state } from "./state";
@@ -43,7 +43,10 @@ function fillGallery(): void {
   select.onchange = (): void => {
     const [name, example] = choices[select.selectedIndex - 1] ?? [];
     if (!example) return;
+    stop();
+    tell("");
     attempt(() => replace(example), "There is no room to put your work aside, so it stays open.");
+    screen.clear();
     change();
     fillGallery();
     select.value = name!;

@@ -65,6 +65,8 @@ export interface Output {
 export interface Slice {
   output: Output;
   ending: { text: string; isFault: boolean } | null;
+  /** How many milliseconds the program sleeps before its next slice. */
+  wait: number;
 }
 
 export interface Trace {

@@ -99,7 +99,8 @@ async function compile(): Promise<void> {
   do {
     isOutOfDate = false;
     try {
-      const { problems, program } = await compiler.ask("stage", { project: project(), choice: state });
+      const choice = { ...state, view: STAGES.includes(state.view) ? state.view : "" };
+      const { problems, program } = await compiler.ask("stage", { project: project(), choice });
       if (isOutOfDate) continue;
       showProblems(problems);
       showProgram(program);

@@ -23,18 +23,19 @@ function show({ procedures, steps, isWhole }: Trace): void {
     const [name, index, depth, operands] = step;
     const lines = bodies.get(name) ?? [];
     const code = listing(lines);
-    code.children[index + 1]?.classList.add("current");
+    code.querySelectorAll(".line")[index + 1]?.classList.add("current");
     const stack = operands.toReversed().map((operand) => html("li", {}, [operand]));
     redraw(panes, [
       pane("procedure", `${name}, at depth ${depth}`, [code]),
-      pane("operands", "Operand stack, top first", [stack.length > 0 ? html("ol", {}, stack) : note("The stack is empty.")]),
+      pane("operands", "Stack, top first", [stack.length > 0 ? html("ol", {}, stack) : note("The stack is empty.")]),
     ]);
     reveal(panes.querySelector(".current"));
     caption.textContent = `Next: ${lines[index + 1]?.[0].trim() ?? ""}`;
     if (!isWhole && at === steps.length - 1) caption.append(". The program goes on, but the recording ends here.");
     standAt(placeOf(keyOf(step)));
   };
-  const first = Math.max(steps.findIndex((step) => placeOf(keyOf(step))), 0);
+  const own = procedures.filter(([, lines]) => lines.some(([, key]) => placeOf(key))).map(([name]) => name);
+  const first = Math.max(steps.findIndex(([name]) => own.includes(name)), 0);
   redraw(byId("trace"), [stepper("position", first, steps.length - 1, showStep), caption, panes]);
   reveal(panes.querySelector(".current"));
 }

@@ -5,7 +5,9 @@
 //! - `stages` shows the compiler at work.
 //! - `running` runs a program, `tracing` records its instructions, and `debugging` steps through it.
 //! - `repl` evaluates C as it is typed.
+//! - `clock` lets a guest tell the time and sleep.
 
+mod clock;
 mod debugging;
 mod project;
 mod repl;

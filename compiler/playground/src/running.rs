@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use svc_ir::Arch;
 use svc_libc::{ENTRY_POINT, Libc};
-use svm::{Error, Instance, Options, Pause};
+use svm::{Error, Instance, Options};
 
+use crate::clock;
 use crate::project::{self, Project};
 
 /// The fuel of one slice, which takes some tens of milliseconds.
@@ -24,8 +25,7 @@ pub fn limits() -> Options {
 
 /// A library with the browser's clock, whose output is kept for the page.
 pub fn plain_libc() -> Libc {
-    let now = || web_time::UNIX_EPOCH.elapsed().unwrap_or_default();
-    Libc::default().capture_output().output_limit(MOST_OUTPUT).clock(now)
+    clock::grant(Libc::default().capture_output().output_limit(MOST_OUTPUT))
 }
 
 /// The program may also read each of the project's files.
@@ -67,9 +67,9 @@ impl Run {
         }
         let module = project.module(settings)?;
         let imports = svc_libc::imports_for(&module);
-        Ok(Run {
-            instance: Instance::new(&module, &imports, libc(project), &limits().fuel(SLICE))?,
-        })
+        let instance = Instance::new(&module, &imports, libc(project), &limits().fuel(SLICE))?;
+        clock::pause_at_sleeps(instance.interrupt_handle());
+        Ok(Run { instance })
     }
 
     /// Runs one slice. The ending is absent if there is more to do.
@@ -78,8 +78,8 @@ impl Run {
         instance.set_fuel(SLICE);
         let result =
             if instance.is_paused() { instance.resume() } else { instance.call(ENTRY_POINT, ()) };
-        let is_paused = matches!(result, Err(Error::Paused(Pause::OutOfFuel)));
+        let is_paused = matches!(result, Err(Error::Paused(_)));
         let ending = if is_paused { Value::Null } else { ending(result) };
-        json!({ "output": output(instance.state_mut()), "ending": ending })
+        json!({ "output": output(instance.state_mut()), "ending": ending, "wait": clock::take_wait() })
     }
 }

@@ -32,7 +32,9 @@ pub fn passes(project: &Project) -> Result<Value> {
 /// The diagnostics and, unless one is an error, the functions and the chosen view.
 pub fn show(project: &Project, choice: &Choice) -> Result<Value> {
     let build = Build::new(project.settings(project.arch()?)?);
-    let linked = build.linked_quadruples(&project.inputs()?);
+    // The code is the usual view, so it is made without a second run of the front end.
+    let compile = if choice.view == "Code" { Build::quadruples } else { Build::linked_quadruples };
+    let linked = compile(&build, &project.inputs()?);
     let mut problems: Vec<Value> = build.take_diagnostics().iter().map(problem).collect();
     let module = match linked {
         Ok(module) => module,
@@ -54,7 +56,7 @@ pub fn show(project: &Project, choice: &Choice) -> Result<Value> {
     let names: Vec<&str> = module.funcs().map(|(sym, _)| &*module.symbols[sym].name).collect();
     let chosen = names.iter().find(|&&name| name == choice.function).or(names.first());
     let function = chosen.copied().unwrap_or_default();
-    let view = view(project, &build, choice, function)
+    let view = view(project, &build, &module, choice, function)
         .unwrap_or_else(|error| json!({ "kind": "note", "text": error.to_string() }));
     let program = json!({ "functions": names, "function": function, "view": view });
     Ok(json!({ "problems": problems, "program": program }))
@@ -72,17 +74,24 @@ fn problem(diagnostic: &Diagnostic) -> Value {
     json!({ "isError": diagnostic.is_error(), "message": message, "place": place })
 }
 
-fn view(project: &Project, build: &Build, choice: &Choice, function: &str) -> Result<Value> {
+fn view(
+    project: &Project,
+    build: &Build,
+    module: &Module,
+    choice: &Choice,
+    function: &str,
+) -> Result<Value> {
     let (mut views, inputs) = (Views::new(project.names()), project.inputs()?);
     let open = project.open_file()?;
     let lines = match choice.view.as_str() {
+        "" => bail!("No stage is in sight."),
         "Tokens" | "AST" | "HIR" if open.is_quadruples() => {
             bail!("Quadruples come after this stage. Open a C file to see it.")
         }
         "Tokens" => views.front(build, &open.source(), Stage::Tokens)?,
         "AST" => views.front(build, &open.source(), Stage::AstNodes)?,
         "Code" => {
-            let text = build.module_assembly(&build.quadruples(&inputs)?)?;
+            let text = build.module_assembly(module)?;
             let bodies = views.code(&text, None).into_iter().map(|(_, body)| body);
             // A label with nothing after it belongs to data.
             bodies.filter(|body| body.len() > 1).flatten().collect()

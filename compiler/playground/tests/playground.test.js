@@ -63,6 +63,13 @@ scenario("a runaway program stops, and a flood or a deep nest does no harm", asy
   await run(page, "exited with status 7");
 });
 
+scenario("a program sleeps, with its output so far in sight", async (page) => {
+  await write(page, '#include <stdio.h>\n#include <unistd.h>\nint main(void) { printf("%d\\n", 50 + usleep(1000)); sleep(9999); }');
+  await run(page, /^50\s*$/);
+  await press(page, "Stop");
+  await shows(page, "#output", /^50\s*stopped$/);
+});
+
 scenario("every stage is shown, and linked to the source", async (page) => {
   await page.locator(".cm-line", { hasText: "n % d" }).click();
   await shows(page, "#stage .lit", "mod.i32");
@@ -86,7 +93,7 @@ scenario("every stage is shown, and linked to the source", async (page) => {
 });
 
 scenario("chosen passes run, and so do edited quadruples", async (page) => {
-  await write(page, "int main(void) { int x = 6; return x * 7; }");
+  await write(page, "int main(int n, char **v) { int x = 6; if (n > 1) x = 1; return x * 7; }");
   await openTab(page, "Passes");
   await press(page, "Passes…");
   await page.locator("#passes").fill("nonsense");

@@ -194,6 +194,16 @@ impl Libc {
         self
     }
 
+    /// Lets the guest sleep by the [`clock`](Self::clock) that has been granted. This serves svc's
+    /// playground, and is not part of the API.
+    #[doc(hidden)]
+    pub fn sleep_with(mut self, sleep: fn(Duration)) -> Libc {
+        if let Some(clock) = &mut self.grants.clock {
+            clock.sleep = Some(sleep);
+        }
+        self
+    }
+
     /// Grants random bytes and a clock that are the same on every run with this seed, in place of
     /// any others. The bytes are no secret. The clock starts in the year 2000, and moves only when
     /// the guest reads it or sleeps. A sleep really waits only if the system's clock is granted too.

@@ -27,11 +27,11 @@ pub fn report(build: &Build, inputs: &[Input], only: Option<&str>) -> Result<Str
     }
     let names: Vec<&str> = functions.iter().map(|&(sym, _)| &*module.symbols[sym].name).collect();
 
-    // The warnings have been given once already.
-    let quiet = Build::new(build.settings.clone());
+    // The steps give the same warnings again, and those of the optimizer too.
+    build.take_diagnostics();
     let mut views = Views::new([]);
-    let hir = views.hir(&quiet, inputs, only)?;
-    let steps = views.steps(&quiet, inputs, only, |_| {})?;
+    let hir = views.hir(&Build::new(build.settings.clone()), inputs, only)?;
+    let steps = views.steps(build, inputs, only, |_| {})?;
     let mut targets = vec![Vec::new(); names.len()];
     for &arch in Arch::ALL {
         let mut settings = Settings { debug_lines: true, strip: false, ..build.settings.clone() };

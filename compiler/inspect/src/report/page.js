@@ -244,14 +244,21 @@
 
   // page/views/listing.ts
   var MOST_LINES = 3e4;
+  var RUN = 50;
   var KINDS = { "+": "line added", "-": "line removed" };
   function listing(lines) {
     if (typeof lines === "string") return note(lines);
     if (lines.length === 0) return note("There is nothing to show.");
     const row = ([text, key, mark = ""]) => html("div", { class: KINDS[mark] ?? "line", "data-source": key }, [mark + text]);
-    const rows = lines.slice(0, MOST_LINES).map(row);
-    if (lines.length > MOST_LINES) rows.push(note(`${lines.length - MOST_LINES} more lines are not shown.`));
-    return html("div", { class: "lines" }, rows);
+    const shown2 = lines.slice(0, MOST_LINES);
+    const runs = [];
+    for (let at = 0; at < shown2.length; at += RUN) {
+      const rows = shown2.slice(at, at + RUN).map(row);
+      runs.push(html("div", { class: "run", style: `--rows: ${rows.length}` }, rows));
+    }
+    if (lines.length > MOST_LINES) runs.push(note(`${lines.length - MOST_LINES} more lines are not shown.`));
+    const width = shown2.reduce((most, [text]) => Math.max(most, text.replaceAll("	", "    ").length), 0);
+    return html("div", { class: "lines", style: `--columns: ${width}` }, runs);
   }
 
   // page/views/passes.ts
