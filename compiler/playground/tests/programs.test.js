@@ -15,7 +15,7 @@ const HARMLESS_FLAGS = ["-w", "-lm", "-pthread", "-O2"];
 /** These write files, which a program in the playground cannot. */
 const NEED_A_FOLDER = [
   "append_streams.c", "corners.c", "duplicates.c", "files.c", "invalid_wide_input.c", "links_and_trees.c", "open_modes.c",
-  "patterns.c", "reopen_mode.c",
+  "patterns.c", "reopen_mode.c", "unix_utilities.c",
 ];
 
 initSync({ module: readFileSync(new URL("../generated/svc_bg.wasm", import.meta.url)) });
