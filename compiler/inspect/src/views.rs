@@ -129,6 +129,15 @@ impl Views {
         Ok(found)
     }
 
+    /// What became of each of a function's loops in the vectorizer.
+    pub fn remarks(&mut self, module: &Module, name: &str) -> Vec<Value> {
+        let Some(func) = function_named(module, name) else { return Vec::new() };
+        self.lines(func.remarks.iter().map(|remark| Line {
+            text: format!("line {}: {remark}", remark.loc.line),
+            origin: listing::origin(func, Some(remark.loc)),
+        }))
+    }
+
     /// The instructions of each function in assembly or U-code, or of `only` one.
     pub fn code(&mut self, text: &str, only: Option<&str>) -> Vec<(String, Vec<Value>)> {
         let mut bodies = listing::assembly_functions(text);

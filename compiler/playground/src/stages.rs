@@ -92,9 +92,15 @@ fn view(
         "AST" => views.front(build, &open.source(), Stage::AstNodes)?,
         "Code" => {
             let text = build.module_assembly(module)?;
-            let bodies = views.code(&text, None).into_iter().map(|(_, body)| body);
-            // A label with nothing after it belongs to data.
-            bodies.filter(|body| body.len() > 1).flatten().collect()
+            let mut lines = Vec::new();
+            for (name, body) in views.code(&text, None) {
+                // A label with nothing after it belongs to data.
+                if body.len() > 1 {
+                    lines.extend(views.remarks(module, &name));
+                    lines.extend(body);
+                }
+            }
+            lines.into()
         }
         _ if function.is_empty() => bail!("The program has no functions."),
         "HIR" => {

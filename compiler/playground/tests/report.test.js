@@ -39,6 +39,7 @@ scenario("every view works, and keeps the focus and the place", STAGES, async (p
   await page.locator("#source .line", { hasText: "sum +=" }).click();
   await page.mouse.move(0, 0);
   assert.equal(await page.locator("#stage .pane:has(.lit)").count(), 3);
+  await shows(page, "#code-x86_64", "line 6: ");
   await choose(page, "circumference");
   await page.reload();
   await shows(page, "#stage", /mult\.f64.*mulsd.*fmul\.d/);

@@ -93,7 +93,10 @@ fn target(
     let mut targets = Vec::new();
     for &name in names {
         let allocation = views::allocation(build, &module, name);
-        let code = bodies.get(name).map_or(json!(views::NO_CODE), |body| json!(body));
+        let code = match bodies.get(name) {
+            Some(body) => json!([&views.remarks(&module, name)[..], body].concat()),
+            None => json!(views::NO_CODE),
+        };
         targets.push(json!({ "name": arch, "code": code, "allocation": allocation }));
     }
     targets
