@@ -42,7 +42,7 @@ pub(crate) fn solution_lines(solution: &Solution) -> Vec<String> {
     lines
 }
 
-fn register_name(node: &Node, register: usize) -> String {
+pub(crate) fn register_name(node: &Node, register: usize) -> String {
     format!("{}{register}", if node.is_float { 'f' } else { 'r' })
 }
 
@@ -54,28 +54,30 @@ pub(crate) fn colouring_lines(colouring: &Colouring) -> Vec<String> {
         lines.push(format!("{}: cost {}; interferes with {neighbours}", node.name, node.cost));
     }
     for &step in &colouring.steps {
-        lines.push(match step {
-            Step::Simplify { node, degree } => {
-                format!("push {}: degree {degree}", nodes[node].name)
-            }
-            Step::Risk { node, degree } => format!(
-                "push {}: degree {degree}; none is below {}, and it is the cheapest to spill",
-                nodes[node].name, colouring.registers
-            ),
-            Step::Select { node, register } => {
-                format!("pop {}: {}", nodes[node].name, register_name(&nodes[node], register))
-            }
-            Step::Spill { node } => {
-                format!(
-                    "pop {}: spilled, since its neighbours have every register",
-                    nodes[node].name
-                )
-            }
-        });
+        lines.push(step_line(colouring, step));
     }
     let spilled = nodes.iter().filter(|node| node.register.is_none()).map(|node| &node.name);
     lines.push(format!("spilled: {}", list(spilled)));
     lines
+}
+
+pub(crate) fn step_line(colouring: &Colouring, step: Step) -> String {
+    let nodes = &colouring.nodes;
+    match step {
+        Step::Simplify { node, degree } => {
+            format!("push {}: degree {degree}", nodes[node].name)
+        }
+        Step::Risk { node, degree } => format!(
+            "push {}: degree {degree}; none is below {}, and it is the cheapest to spill",
+            nodes[node].name, colouring.registers
+        ),
+        Step::Select { node, register } => {
+            format!("pop {}: {}", nodes[node].name, register_name(&nodes[node], register))
+        }
+        Step::Spill { node } => {
+            format!("pop {}: spilled, since its neighbours have every register", nodes[node].name)
+        }
+    }
 }
 
 pub(crate) fn colouring_graph(colouring: &Colouring) -> Graph {
