@@ -24,7 +24,7 @@ impl Target {
         }
     }
 
-    fn is_host(self) -> bool {
+    pub fn is_host(self) -> bool {
         self.name() == std::env::consts::ARCH
     }
 
