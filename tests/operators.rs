@@ -81,7 +81,11 @@ fn cases() -> Vec<Case> {
             add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to));
         }
     }
-    for (&ty, a) in Ty::ALL.iter().flat_map(|ty| values(*ty).into_iter().map(move |a| (ty, a))) {
+    for (&ty, a) in Ty::ALL
+        .iter()
+        .filter(|ty| !ty.is_vector())
+        .flat_map(|ty| values(*ty).into_iter().map(move |a| (ty, a)))
+    {
         let applies = |op: &&BinOp| {
             if ty.is_float() { **op <= BinOp::Div } else { ty == Ty::I64 || **op < BinOp::MulHigh }
         };

@@ -23,7 +23,7 @@ use crate::arguments::GccFlags;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// An optimizing C compiler for a portable virtual machine, x86-64 and RISC-V
+/// An optimizing C compiler for a portable virtual machine, x86-64, AArch64 and RISC-V
 #[derive(Parser)]
 #[command(name = "svc", version, after_help = EXAMPLES)]
 struct Cli {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashMap;
 use svc_ir::{Content, Data, Func, Sym, Symbol};
 
-use crate::output::{Item, Part, Section};
+use crate::output::{Format, Item, Part, Section};
 use crate::unit::{Unit, global};
 use crate::{ATTACHMENT, Choices, Options};
 
@@ -57,17 +57,17 @@ impl<'a> NamedSections<'a> {
 }
 
 /// The parts that belong to no symbol.
-pub(crate) fn module_parts<T>(options: &Options) -> Vec<Part<'_, T>> {
+pub(crate) fn module_parts<'a, T>(options: &'a Options, format: &Format) -> Vec<Part<'a, T>> {
     let mut parts = Vec::new();
-    let Choices { marks_branch_targets, suits_shadow_stack, .. } = options.choices;
-    let features = u64::from(marks_branch_targets) | u64::from(suits_shadow_stack) << 1;
+    let Choices { marks_branch_targets, protects_returns, .. } = options.choices;
+    let features = u64::from(marks_branch_targets) | u64::from(protects_returns) << 1;
     if features != 0 {
         // The psABI's note: the sizes of its name and contents, its type, "GNU", and one property.
-        const X86_FEATURES: u64 = 0xc000_0002;
+
         let words = [
             4 | 16 << 32,
             5 | u64::from(u32::from_le_bytes(*b"GNU\0")) << 32,
-            X86_FEATURES | 4 << 32,
+            u64::from(format.protection_property) | 4 << 32,
             features,
         ];
         let (section, items) = (Section::named(".note.gnu.property"), words.map(Item::Word).into());

@@ -25,6 +25,12 @@ impl From<Temp> for Virtual {
     }
 }
 
+impl From<Reg> for Virtual {
+    fn from(reg: Reg) -> Virtual {
+        Virtual::Real(reg)
+    }
+}
+
 /// A register once [`Constraints`](crate::select::Constraints) has listed it for the allocator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Listed {

@@ -3,7 +3,7 @@
 //! useless.
 
 use svc_ir::{
-    Access, Arch, BinOp, Block, BlockData, Body, Builder, Call, Cond, Exit, Func, Intrinsic, Mode,
+    Access, BinOp, Block, BlockData, Body, Builder, Call, Cond, Exit, Func, Intrinsic, Mode,
     Module, Op, Operand, Passed, Protector, Quad, Signature, SlotData, Sym, Test, Ty, Width,
 };
 
@@ -15,13 +15,14 @@ pub(crate) const GUARD_SLOT: &str = "stack.guard";
 pub(crate) const PAGE: u32 = 4096;
 
 pub fn instrument(module: &mut Module, options: &Options) {
-    let is_riscv = options.arch == Arch::Riscv64;
+    let target = options.arch.description();
     let is_any =
         |module: &Module, holds: fn(&Func) -> bool| module.funcs().any(|(_, func)| holds(func));
     let failure = is_any(module, needs_guard).then(|| module.routine("__stack_chk_fail"));
-    let guard = (is_riscv && failure.is_some()).then(|| guard_variable(module));
-    let counter = if is_riscv { "_mcount" } else { "mcount" };
-    let counter = is_any(module, |func| func.attributes.profiled).then(|| module.routine(counter));
+    let guard = failure.and(target.guard_variable).map(|name| guard_variable(module, name));
+
+    let counter = is_any(module, |func| func.attributes.profiled)
+        .then(|| module.routine(target.call_counter));
     for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
         if func.attributes.naked {
             continue;
@@ -39,8 +40,8 @@ pub fn instrument(module: &mut Module, options: &Options) {
     }
 }
 
-fn guard_variable(module: &mut Module) -> Sym {
-    let sym = module.routine("__stack_chk_guard");
+fn guard_variable(module: &mut Module, name: &str) -> Sym {
+    let sym = module.routine(name);
     if module.symbols[sym].body == Body::ExternFunc {
         module.symbols[sym].body = Body::ExternData;
     }

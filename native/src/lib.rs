@@ -1,4 +1,4 @@
-//! The x86-64 and RISC-V targets of svc: from quadruples to object files or assembly text, and on
+//! The native targets of svc: from quadruples to object files or assembly text, and on
 //! to the system's linker.
 //!
 //! ```text
@@ -7,7 +7,7 @@
 //!
 //! | Where | Job |
 //! |---|---|
-//! | `target.rs` | the traits that each of `x86_64/` and `riscv64/` implements |
+//! | `target.rs` | the traits that each of `x86_64/`, `aarch64/` and `riscv64/` implements |
 //! | `select/` | walks a function, carries out calling conventions, and asks the target for instructions |
 //! | `instruction.rs`, `numbering.rs` | instructions and registers as `svc-codegen`'s allocator sees them |
 //! | `convention.rs` | where a signature's arguments and result travel |
@@ -22,6 +22,7 @@
 //!
 //! This crate is internal to svc and may change in any release.
 
+mod aarch64;
 mod convention;
 mod data;
 mod debug;
@@ -41,6 +42,7 @@ use rayon::prelude::*;
 use svc_codegen::{AllocationError, InterferenceGraph};
 use svc_ir::{Arch, Body, Func, Intrinsic, Linkage, Module, Op, Sym};
 
+use crate::aarch64::Aarch64;
 use crate::data::NamedSections;
 pub use crate::instrument::instrument;
 use crate::output::{Contents, Definition, Section};
@@ -80,9 +82,10 @@ pub struct Choices {
     pub has_far_data: bool,
     /// `-fstack-clash-protection`: the stack grows a page at a time.
     pub probes_stack: bool,
-    /// `-fcf-protection=branch` and `=return`.
+    /// `-fcf-protection=branch` or `-mbranch-protection=bti`.
     pub marks_branch_targets: bool,
-    pub suits_shadow_stack: bool,
+    /// `-fcf-protection=return` or `-mbranch-protection=pac-ret`.
+    pub protects_returns: bool,
 }
 
 /// What the code may be linked into. It never depends on its load address.
@@ -115,6 +118,7 @@ macro_rules! for_target {
         match $arch {
             Arch::X86_64 => $function::<X86_64>($($arg),*),
             Arch::Riscv64 => $function::<Riscv64>($($arg),*),
+            Arch::Aarch64 => $function::<Aarch64>($($arg),*),
             Arch::Vm => Err(Error::NotNative($arch)),
         }
     };
@@ -193,7 +197,7 @@ fn compile<'a, I: Isa, T: Send>(
     // Collecting every result first makes the error the same however the threads run.
     let mut results: Vec<Result<T, Error>> =
         symbols.map(|sym| definition(sym).map(&read)).collect();
-    let parts = data::module_parts(unit.options);
+    let parts = data::module_parts(unit.options, &I::FORMAT);
     results.push(Ok(read(Definition { sym: Sym(0), parts, label_count: 0, description: None })));
     results.into_iter().collect()
 }

@@ -34,6 +34,8 @@ pub(crate) trait Machine: Target<Op = Instruction<Self>> + Sized + 'static {
     /// What a call may destroy.
     const CALLER_SAVED: RegSet;
     const CALLEE_SAVED: RegSet;
+    /// Those of the latter of which a call keeps only eight bytes.
+    const KEPT_IN_PART: RegSet = RegSet::EMPTY;
     const FORMAT: Format;
 
     fn map<R, O>(inst: Self::Inst<R>, to: &mut O) -> Self::Inst<O::Reg>
@@ -99,6 +101,8 @@ pub(crate) trait Emit: Machine {
     const RED_ZONE: u32;
     /// The register that a call leaves the return address in, if it does not push it.
     const LINK: Option<Reg>;
+    /// How far below the top of the saved registers the frame pointer points.
+    const FRAME_POINTER_DEPTH: u32;
     const FUNCTION_ALIGNMENT: u32;
     /// What any instruction needs.
     const LEAST_ALIGNMENT: u32;
@@ -150,6 +154,9 @@ pub(crate) trait Emit: Machine {
     fn write_prologue(writer: &mut Writer<Self>);
     /// Writes all of the epilogue that comes before the return instruction.
     fn write_epilogue(writer: &mut Writer<Self>);
+
+    /// Changes the items of a function, once all have been written.
+    fn revise(_: &mut Writer<Self>) {}
 }
 
 /// The constraints, register names and operand modifiers of `asm` statements.
@@ -160,6 +167,11 @@ pub(crate) trait InlineAsm: Machine {
     fn asm_letter(letter: char) -> Option<AsmLetter>;
     /// The register that a clobber or a register variable names.
     fn register_named(name: &str) -> Option<Reg>;
+    /// The text that gives an operand 1 or 0 from the flags, if the target has any.
+    fn read_flag(_condition: &str, _operand: usize) -> Option<String> {
+        None
+    }
+
     /// A memory operand, if it needs no register.
     fn asm_memory(_: &mut Selector<Self>, _address: Operand) -> Option<Memory<Virtual>> {
         None

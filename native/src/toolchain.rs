@@ -16,11 +16,11 @@ pub enum ToolchainError {
     #[error(
         "cannot find `{program}`, which assembles and links for {arch}: install {packages}, or set {variable}"
     )]
-    Missing { program: String, arch: Arch, packages: &'static str, variable: &'static str },
+    Missing { program: String, arch: Arch, packages: String, variable: String },
     #[error(
         "`{program}` is svc itself, which needs another driver to assemble and link: set {variable}"
     )]
-    Circular { program: String, variable: &'static str },
+    Circular { program: String, variable: String },
     #[error("cannot run `{program}`: {source}")]
     Io { program: String, source: io::Error },
     /// The tool has printed its own messages.
@@ -36,7 +36,7 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
-    /// The driver that `SVC_CC_X86_64` or `SVC_CC_RISCV64` names; or else `cc`, or Debian's cross
+    /// The driver that a variable such as `SVC_CC_X86_64` names; or else `cc`, or Debian's cross
     /// compiler.
     pub fn new(arch: Arch) -> Toolchain {
         let usual = if is_host(arch) { "cc".to_owned() } else { format!("{arch}-linux-gnu-gcc") };
@@ -99,12 +99,12 @@ impl Toolchain {
 
     fn failure(&self, source: io::Error) -> ToolchainError {
         let (program, arch) = (self.program.display().to_string(), self.arch);
-        let packages = match arch {
-            _ if is_host(arch) => "gcc or clang (Debian: build-essential)",
-            Arch::Riscv64 => {
-                "a cross toolchain (Debian: gcc-riscv64-linux-gnu libc6-dev-riscv64-cross qemu-user)"
+        let packages = match arch.description().debian_name.filter(|_| !is_host(arch)) {
+            Some(name) => {
+                let triple = arch.description().triple.replace('_', "-");
+                format!("a cross toolchain (Debian: gcc-{triple} libc6-dev-{name}-cross qemu-user)")
             }
-            _ => "a cross toolchain (Debian: gcc-x86-64-linux-gnu libc6-dev-amd64-cross qemu-user)",
+            None => "gcc or clang (Debian: build-essential)".to_owned(),
         };
         match source.kind() {
             io::ErrorKind::NotFound => {
@@ -116,9 +116,9 @@ impl Toolchain {
 }
 
 fn is_host(arch: Arch) -> bool {
-    arch.name() == std::env::consts::ARCH
+    cfg!(target_os = "linux") && arch.name() == std::env::consts::ARCH
 }
 
-fn variable(arch: Arch) -> &'static str {
-    if arch == Arch::Riscv64 { "SVC_CC_RISCV64" } else { "SVC_CC_X86_64" }
+fn variable(arch: Arch) -> String {
+    format!("SVC_CC_{}", arch.name().to_uppercase())
 }

@@ -17,7 +17,7 @@ const BATCH: u64 = 50;
 
 fn main() {
     let batches = count_from_env("SVC_ABI_SIGNATURES", 1000).div_ceil(BATCH);
-    let trials = [Target::X86_64, Target::Riscv64].into_iter().flat_map(|target| {
+    let trials = Target::NATIVE.into_iter().flat_map(|target| {
         (0..batches).map(move |batch| {
             trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || {
                 check(target, batch);

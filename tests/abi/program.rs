@@ -85,9 +85,13 @@ fn add_signature(seed: u64, types: &mut Types, Program { caller, callee }: &mut 
     let named_count = if rng.u32(0..3) == 0 { rng.usize(1..=count) } else { count };
     let is_variadic = named_count < count;
     let mut value = |name: String, may_be_promoted: bool, rng: &mut Rng| {
-        let ty = std::iter::repeat_with(|| types.any(rng, 0))
-            .find(|ty| may_be_promoted || ty.survives_promotion());
-        Value::new(ty.unwrap(), name, rng)
+        loop {
+            let wide_unions = types.wide_unions;
+            let ty = types.any(rng, 0);
+            if may_be_promoted || (ty.survives_promotion() && types.wide_unions == wide_unions) {
+                return Value::new(ty, name, rng);
+            }
+        }
     };
     let result = value("result".into(), true, rng);
     let args: Vec<Value> = (0..count)

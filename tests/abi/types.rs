@@ -106,12 +106,15 @@ impl Member {
 pub struct Types {
     pub definitions: String,
     count: usize,
+    wide_vectors: usize,
+    /// How many unions hold a vector of over 16 bytes. gcc crashes on `va_arg` of one.
+    pub wide_unions: usize,
 }
 
 impl Types {
     pub fn any(&mut self, rng: &mut Rng, depth: u32) -> Type {
         match rng.u32(0..20) {
-            0 => self.vector(rng),
+            0 => self.vector(rng, depth),
             1..13 if depth == 0 => self.aggregate(rng, depth),
             1..6 if depth < 3 => self.aggregate(rng, depth),
             // Small members leave room for more of them within two registers.
@@ -129,8 +132,14 @@ impl Types {
         Type { name, members }
     }
 
-    fn vector(&mut self, rng: &mut Rng) -> Type {
-        let (element, length) = VECTORS[rng.usize(..VECTORS.len())];
+    fn vector(&mut self, rng: &mut Rng, depth: u32) -> Type {
+        let (element, length) = match VECTORS[rng.usize(..VECTORS.len())] {
+            // On x86-64, gcc passes only half of a struct that holds such a vector.
+            ("__int128", _) if depth > 0 => ("long", 2),
+            chosen => chosen,
+        };
+        self.wide_vectors +=
+            usize::from(matches!((element, length), ("float" | "int", 8) | ("double", 4..)));
         let members = (0..length)
             .map(|at| Member { path: format!("[{at}]"), scalar: element, bits: None })
             .collect();
@@ -142,9 +151,11 @@ impl Types {
 
     fn aggregate(&mut self, rng: &mut Rng, depth: u32) -> Type {
         let count = [0, 1, 1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 4, 6][rng.usize(..15)];
+        let wide_before = self.wide_vectors;
         let (mut declarations, mut members): (Vec<_>, Vec<_>) =
             (0..count).map(|at| self.field(rng, depth, at)).unzip();
         let is_union = rng.u32(0..5) == 0;
+        self.wide_unions += usize::from(is_union && self.wide_vectors > wide_before);
         if is_union && count > 0 {
             members = vec![members.swap_remove(rng.usize(..count))];
         }

@@ -133,7 +133,7 @@ fn judge(all: &[Ratios], targets: &mut Targets) {
         let by_file = || members().map(|it| it.by_file);
         let small = || members().filter(|it| it.workload.package.is_none()).map(|it| it.whole);
         let mut at_most = |what: &str, measured, limit| {
-            targets.at_most(&format!("{what}, {half}"), measured, limit)
+            targets.at_most(&format!("{what}, {half}"), measured, limit);
         };
         at_most("-O2 file by file / gcc: mean", geometric_mean(by_file()), 1.0);
         at_most("-O2 file by file / gcc: worst", worst(by_file()), 1.35);

@@ -12,7 +12,7 @@ use crate::workplace::{PROJECT_OUTPUT, Workplace, assert_contains};
 
 pub fn trials() -> Vec<Trial> {
     let with_make = |target: Target| [target.needs(), &["make"]].concat();
-    let mut trials = Vec::from([Target::X86_64, Target::Riscv64].map(|target| {
+    let mut trials = Vec::from(Target::NATIVE.map(|target| {
         trial(format!("builds::make::{}", target.name()), &with_make(target), move || make(target))
     }));
     trials.extend([

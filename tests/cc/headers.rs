@@ -7,7 +7,7 @@ use svc_test_support::{Target, Trial, run, run_with, tools, trial};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
-    for target in [Target::X86_64, Target::Riscv64] {
+    for target in Target::NATIVE {
         for (name, flag) in [("plain", "-U_GNU_SOURCE"), ("gnu", "-D_GNU_SOURCE")] {
             let needs = [target.needs(), &["dpkg-query"]].concat();
             trials.push(trial(format!("headers::{}::{name}", target.name()), &needs, move || {
@@ -22,6 +22,7 @@ fn public_headers(target: Target) -> Vec<String> {
     let package = match target {
         _ if target.needs()[0] == "gcc" => "libc6-dev",
         Target::Riscv64 => "libc6-dev-riscv64-cross",
+        Target::Aarch64 => "libc6-dev-arm64-cross",
         _ => "libc6-dev-amd64-cross",
     };
     let files = run(Command::new("dpkg-query").args(["-L", package])).success();

@@ -38,7 +38,7 @@ fn compiler_options(place: Workplace) {
     let silent = "-fno-strict-aliasing -fPIE -flto=auto -march=x86-64-v2 -mno-sse4.2 -m64 \
         -fopenmp-simd -fexec-charset=UTF-8 -fcf-protection=none -D_FORTIFY_SOURCE=2 -funroll-loops \
         -Wcast-qual -Werror=vla -Wlarger-than=9 -Wno-unheard-of -fno-tree-vrp -fstack-protector";
-    let warned = "-ftrapping-math -fPIEs -m640 -funheard-of -fvisibility=secret -mavx2 -Wunheard-of \
+    let warned = "-ftrapping-math -fPIEs -m640 -funheard-of -fvisibility=secret -msha -Wunheard-of \
         -fmacro-prefix-map=old -fzero-call-used-regs=all -fno-toplevel-reorder -gsplit-dwarf \
         -fstack-protector+--target=vm -D_FORTIFY_SOURCE=2+--target=vm \
         -fcf-protection+--target=riscv64";
@@ -59,20 +59,19 @@ fn vm_linker_options(place: Workplace) {
 
 fn repl_libraries(place: Workplace) {
     assert_eq!(place.attempt("svc repl -lm -e 1").expect_status(0).stderr, "");
-    let warnings = place.attempt("svc repl -Llib -lz -e 1").expect_status(0).stderr;
-    assert_contains(&warnings, "`-Llib` is ignored");
-    assert_contains(&warnings, "`-lz` is ignored");
+    assert_contains(&place.attempt("svc repl -Llib -lz -e 1").failure(1), "cannot find `libz.a`");
 }
 
 /// What gcc builds under `-Werror` must not fail because svc lacks something.
 fn under_werror(place: Workplace) {
     place.write("a.c", "#pragma own\n__attribute__((target(\"avx2\"))) void f(void) {}\n");
     for options in ["-Wall -Werror", "-Werror=all"] {
-        let warnings = place.attempt(&format!("svc cc -c {options} a.c")).expect_status(0).stderr;
+        let warnings =
+            place.attempt(&format!("svc cc --target=vm -c {options} a.c")).expect_status(0).stderr;
         assert_contains(&warnings, "'#pragma own' is unknown");
-        assert_contains(&warnings, "attribute 'target' is not supported");
+        assert_contains(&warnings, "a choice of 'target' is not supported");
     }
-    place.attempt("svc cc -c -Werror=unsupported a.c").failure(1);
+    place.attempt("svc cc --target=vm -c -Werror=unsupported a.c").failure(1);
     assert_eq!(place.attempt("svc cc -Wall -E a.c").expect_status(0).stderr, "");
 }
 
@@ -85,7 +84,7 @@ fn probes(place: Workplace) {
             option,
         );
     }
-    place.shell("svc cc -c -Werror -mavx2 -fstack-check -Wlogical-op -Wno-unheard-of a.c");
+    place.shell("svc cc -c -Werror -msha -fstack-check -Wlogical-op -Wno-unheard-of a.c");
     // gcc gives this warning only under -Wall.
     place.write("b.c", "int a[2];\nint f(void) { return a[2]; }\n");
     assert_contains(

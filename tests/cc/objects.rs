@@ -17,9 +17,8 @@ pub fn trials() -> Vec<Trial> {
         ("far_branches", far_branches),
     ];
     let mut trials = vec![trial("objects::gdb", &["gcc", "gdb"], gdb)];
-    for (target, (name, test)) in [Target::X86_64, Target::Riscv64]
-        .into_iter()
-        .flat_map(|target| tests.map(|test| (target, test)))
+    for (target, (name, test)) in
+        Target::NATIVE.into_iter().flat_map(|target| tests.map(|test| (target, test)))
     {
         let test = move || {
             test(

@@ -140,7 +140,7 @@ fn kept_text(place: Workplace) {
     place.write("a.c", "#include \"a.h\"\n/* one\ntwo */ int a; // three\n#define B 2\nint b = B; /* four */\n#undef B\n");
     place.agree("CC -E -P -C -nostdinc a.c | grep .");
     for option in ["-dD", "-dN", "-dI"] {
-        place.agree(&format!("CC -E -P -nostdinc {option} a.c | grep 'INNER\\| B\\|int\\|a.h'"));
+        place.agree(&format!("CC -E -P -nostdinc {option} a.c | grep 'INNER\\| B\\|^int\\|a\\.h'"));
     }
     place.agree("CC -H -fsyntax-only a.c 2>&1 | grep '^\\.'");
 }

@@ -58,7 +58,8 @@ impl Listing {
     /// Adds a jump, and its label some way before it or after it.
     fn add_jump<T: Instruction>(&mut self, inst: T, label: u32, rng: &mut Rng) {
         let edge: usize = pick(rng, &[8, 128, 128, 256, 2048, 4096]);
-        let gap = edge - 8 + 2 * rng.usize(0..8);
+        // Where the shortest jump has four bytes, so has every instruction.
+        let gap = (edge - 8 + 2 * rng.usize(0..8)).next_multiple_of(inst.jump_size(0).clamp(2, 4));
         if rng.bool() {
             append!(self.text, ".L{label}:\n");
             self.skip(gap);

@@ -3,6 +3,7 @@
 //!
 //! `SVC_INSTRUCTIONS` says how many random instructions each target gets.
 
+mod aarch64;
 mod instructions;
 mod programs;
 mod riscv64;
@@ -18,6 +19,9 @@ fn main() {
         }),
         trial("instructions::riscv64", Target::Riscv64.needs(), move || {
             instructions::check(Target::Riscv64, count, riscv64::random_instruction);
+        }),
+        trial("instructions::aarch64", Target::Aarch64.needs(), move || {
+            instructions::check(Target::Aarch64, count, aarch64::random_instruction);
         }),
     ];
     for program in test_programs() {

@@ -64,7 +64,7 @@ fn allowed(all: Vec<Intrinsic>, flags: &[String], folder: &Path) -> Vec<Intrinsi
             }
             // Each definition has its name at the start of a line.
             _ if needs.contains(&false) => {
-                refused.extend(line.trim_start_matches("#define ").split(['(', ' ']).next())
+                refused.extend(line.trim_start_matches("#define ").split(['(', ' ']).next());
             }
             _ => {}
         }

@@ -31,10 +31,11 @@ fn main() {
             }
         }),
     ];
-    let properties: [fn(Program); 3] = [
+    let properties: [fn(Program); 4] = [
         |program| evaluates_as_with_gcc(&program, Target::Vm),
         |program| evaluates_as_with_gcc(&program, Target::X86_64),
         |program| evaluates_as_with_gcc(&program, Target::Riscv64),
+        |program| evaluates_as_with_gcc(&program, Target::Aarch64),
     ];
     for (target, property) in Target::ALL.into_iter().zip(properties) {
         trials.push(trial(

@@ -392,7 +392,7 @@ fn target(name: &str) -> Result<Arch> {
     let arch = machine.and_then(Arch::from_name);
     let arch =
         arch.filter(|&arch| !arch.is_native() || !name.contains('-') || name.contains("-linux"));
-    arch.with_context(|| format!("unknown target `{name}`: use x86_64, riscv64 or vm"))
+    arch.with_context(|| format!("unknown target `{name}`: use x86_64, aarch64, riscv64 or vm"))
 }
 
 fn language(name: &str) -> Result<Option<Language>> {

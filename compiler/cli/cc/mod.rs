@@ -23,7 +23,7 @@ Compile and link as gcc does
 Usage: svc cc [OPTION]... FILE...
 
 Files:      .c .h .i .ir .s .S, objects, archives and shared libraries; - is standard input; @FILE holds more arguments
-Target:     --target x86_64|riscv64|vm (default: this machine)  --sysroot DIR
+Target:     --target x86_64|aarch64|riscv64|vm (default: this machine)  --sysroot DIR
 Stages:     -c  -S  -E [-P] [-C] [-dM] [-dD]  -fsyntax-only  -o FILE  -x LANGUAGE
 Source:     -I  -isystem  -iquote  -idirafter  -D  -U  -include  -imacros  -H  -std=  -w  -W...  -f...
 Make rules: -M  -MM  -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP

@@ -49,7 +49,7 @@ pub const COMMANDS: [Command; 18] = [
     Command {
         name: "asm",
         argument: "NAME [TARGET]",
-        summary: "a function's assembly, for x86_64 or riscv64",
+        summary: "a function's assembly, for x86_64, aarch64 or riscv64",
         run: assembly,
     },
     Command {
@@ -232,7 +232,7 @@ fn assembly(program: &mut Program, argument: &str) -> Result<Outcome> {
     match Arch::from_name(target.trim()) {
         Some(arch) => code(program, name, arch),
         None => Ok(complain(format_args!(
-            "there is no target `{}`; choose x86_64 or riscv64",
+            "there is no target `{}`; choose x86_64, aarch64 or riscv64",
             target.trim()
         ))),
     }

@@ -182,7 +182,8 @@ impl Settings {
             }
             _ => {
                 return self.front.code.apply_native_flag(flag)
-                    || (is_x86 && self.front.code.apply_x86_flag(flag));
+                    || (is_x86 && self.front.code.apply_x86_flag(flag))
+                    || (self.arch() == Arch::Aarch64 && self.front.code.apply_aarch64_flag(flag));
             }
         }
         true

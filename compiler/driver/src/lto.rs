@@ -288,7 +288,14 @@ fn code_options(settings: &Settings) -> impl Iterator<Item = &'static str> {
         ("-fdata-sections", choices.data_sections),
         ("-mcmodel=medium", choices.has_far_data),
         ("-fstack-clash-protection", choices.probes_stack),
-        ("-fcf-protection", flow != 0),
+        (
+            if settings.arch() == svc_ir::Arch::Aarch64 {
+                "-mbranch-protection=standard"
+            } else {
+                "-fcf-protection"
+            },
+            flow != 0,
+        ),
     ];
     options.into_iter().filter_map(|(option, is_given)| is_given.then_some(option))
 }

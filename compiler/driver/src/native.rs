@@ -1,4 +1,4 @@
-//! Builds for x86-64 and RISC-V, which end in the system's linker.
+//! Builds for the native targets, which end in the system's linker.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -63,7 +63,7 @@ impl Build {
         svc_native::Options {
             choices: svc_native::Choices {
                 marks_branch_targets: flow & CodeOptions::BRANCHES != 0,
-                suits_shadow_stack: flow & CodeOptions::RETURNS != 0,
+                protects_returns: flow & CodeOptions::RETURNS != 0,
                 ..settings.choices
             },
             attachment: None,

@@ -29,7 +29,8 @@ const COMPILER_OPTIONS: &Table = &[
          -m64 -mtune=* -march=x86-64* -march=rv64gc* -mcmodel=small -mcmodel=medlow -mcmodel=medany \
          -mabi=lp64d -mabi=sysv -mlittle-endian -mfpmath=sse -mred-zone -masm=att -mieee-fp \
          -momit-leaf-frame-pointer -mno-omit-leaf-frame-pointer -mtls-dialect=* -mvzeroupper \
-         -mno-vzeroupper -maccumulate-outgoing-args -mno-strict-align",
+         -mno-vzeroupper -maccumulate-outgoing-args -mno-strict-align -march=armv8-a -mabi=lp64 \
+         -moutline-atomics -mno-outline-atomics -mfix-cortex-a53-843419",
     ),
     (Neglect::Missing, "-ftrapping-math"),
     (

@@ -17,7 +17,7 @@ impl Remarks {
     pub(crate) fn apply_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-fopt-info-vec" | "-fopt-info-vec-all" => {
-                (self.successes, self.failures) = (true, true)
+                (self.successes, self.failures) = (true, true);
             }
             "-fopt-info-vec-optimized" => self.successes = true,
             "-fopt-info-vec-missed" => self.failures = true,

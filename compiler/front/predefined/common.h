@@ -42,8 +42,6 @@
 #define __PTRDIFF_TYPE__ long int
 #define __PTRDIFF_MAX__ 0x7fffffffffffffffL
 #define __PTRDIFF_WIDTH__ 64
-#define __WCHAR_TYPE__ int
-#define __WCHAR_MAX__ 0x7fffffff
 #define __WCHAR_WIDTH__ 32
 #define __WINT_TYPE__ unsigned int
 #define __WINT_MAX__ 0xffffffffU
@@ -61,7 +59,6 @@
 #define __UINTMAX_MAX__ 0xffffffffffffffffUL
 #define __UINTPTR_TYPE__ long unsigned int
 #define __UINTPTR_MAX__ 0xffffffffffffffffUL
-#define __WCHAR_MIN__ (-__WCHAR_MAX__ - 1)
 #define __WINT_MIN__ 0U
 #define __SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)
 #define __CHAR16_TYPE__ short unsigned int

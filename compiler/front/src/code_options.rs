@@ -36,7 +36,7 @@ pub struct CodeOptions {
 
     // Only the native targets have the rest.
     pub protector: Protector,
-    /// `-fcf-protection=`: the bits [`Self::BRANCHES`] and [`Self::RETURNS`].
+    /// `-fcf-protection=` or `-mbranch-protection=`: the bits [`Self::BRANCHES`] and [`Self::RETURNS`].
     pub flow_protection: u8,
     /// `-fexceptions`: `cleanup` functions also run when their frame is unwound.
     pub exceptions: bool,
@@ -79,7 +79,7 @@ impl CodeOptions {
         true
     }
 
-    /// Applies a flag that both native targets obey, and tells whether it is one.
+    /// Applies a flag that all native targets obey, and tells whether it is one.
     pub fn apply_native_flag(&mut self, flag: &str) -> bool {
         match flag {
             "-fno-stack-protector" | "-fstack-protector-explicit" => {
@@ -98,6 +98,18 @@ impl CodeOptions {
             }
             _ => return false,
         }
+        true
+    }
+
+    /// Applies a flag that only AArch64 obeys, and tells whether it is one.
+    pub fn apply_aarch64_flag(&mut self, flag: &str) -> bool {
+        self.flow_protection = match flag.strip_prefix("-mbranch-protection=") {
+            Some("none") => 0,
+            Some("bti") => Self::BRANCHES,
+            Some("pac-ret") => Self::RETURNS,
+            Some("standard" | "bti+pac-ret" | "pac-ret+bti") => Self::BRANCHES | Self::RETURNS,
+            _ => return false,
+        };
         true
     }
 

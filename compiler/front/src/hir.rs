@@ -106,6 +106,8 @@ pub struct LabelData {
     /// Where it is defined.
     pub pos: Option<Pos>,
     pub guard: Option<Guard>,
+    /// The innermost block around a named label.
+    pub region: Option<Region>,
     pub first_use: Option<Pos>,
     pub may_be_unused: bool,
     /// What `&&label` gives, or 0.

@@ -237,7 +237,9 @@ pub fn character(token: Token, cx: &mut Context) -> (Encoding, i64) {
             bytes.iter().fold(0i32, |value, &byte| value << 8 | i32::from(byte)).into()
         }
         Encoding::Plain if cx.options.char_is_signed() => i64::from(last_unit as i8),
-        Encoding::Wide => i64::from(last_unit as i32),
+        Encoding::Wide if cx.options.arch.description().wchar_is_signed => {
+            i64::from(last_unit as i32)
+        }
         _ => last_unit,
     };
     (encoding, value)

@@ -17,6 +17,14 @@ __attribute__((naked)) void __svc_jump_back(void *buffer) {
             "2: mov (%rdi), %rbp; mov 8(%rdi), %rdx; mov 16(%rdi), %rsp\n"
             "notrack jmp *%rdx");
 }
+#elif defined __aarch64__
+__attribute__((naked)) int __svc_jump_save(void *buffer) {
+    __asm__("stp x29, x30, [x0]; mov x1, sp; str x1, [x0, #16]; mov w0, #0; ret");
+}
+
+__attribute__((naked)) void __svc_jump_back(void *buffer) {
+    __asm__("ldp x29, x30, [x0]; ldr x1, [x0, #16]; mov sp, x1; mov w0, #1; ret");
+}
 #else
 __attribute__((naked)) int __svc_jump_save(void *buffer) {
     __asm__("sd s0, 0(a0); sd ra, 8(a0); sd sp, 16(a0); li a0, 0; ret");

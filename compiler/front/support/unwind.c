@@ -4,6 +4,8 @@
 
 #ifdef __x86_64__
 enum { FRAME_POINTER = 6 };
+#elif defined __aarch64__
+enum { FRAME_POINTER = 29 };
 #else
 enum { FRAME_POINTER = 8 };
 #endif

@@ -128,7 +128,7 @@ fn quoted(line: &str) -> Option<String> {
 
 /// Puts each line of C, as a comment, before the code that came from it.
 pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> String {
-    let comment = arch.description().comment_mark;
+    let comment = arch.description().assembly.comment_mark;
     let mut out = String::new();
     let mut shown = None;
     for Line { text, origin } in assembly(text) {

@@ -261,7 +261,7 @@ impl Func {
         let is_beyond = |ty: Ty| ty.is_vector() && Some(ty) > widest;
         let mut has_any = self.temps.values().any(|&ty| is_beyond(ty));
         self.for_each_operand(|operand| {
-            has_any |= matches!(operand, Operand::Zeros(ty) if is_beyond(ty))
+            has_any |= matches!(operand, Operand::Zeros(ty) if is_beyond(ty));
         });
         has_any
     }

@@ -194,6 +194,22 @@ pub struct Layout {
 impl Layout {
     /// A larger aggregate goes in registers only if it is nearly all padding.
     pub const MAX_FLATTENED: u64 = 32;
+
+    /// On AArch64, an aggregate of up to four equal floats or short vectors has the first as its
+    /// only leaf. This gives that one's size.
+    pub fn homogeneous_member(&self) -> Option<u32> {
+        let [
+            Leaf {
+                kind: LeafKind::Float | LeafKind::LongDouble | LeafKind::Vector,
+                offset: 0,
+                size: size @ (4 | 8 | 16),
+            },
+        ] = self.leaves[..]
+        else {
+            return None;
+        };
+        (1..=4).any(|count| self.size == u64::from(count * size)).then_some(size)
+    }
 }
 
 /// The type of an argument or result.

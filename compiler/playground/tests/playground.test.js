@@ -73,7 +73,7 @@ scenario("a program sleeps, with its output so far in sight", async (page) => {
 scenario("every stage is shown, and linked to the source", async (page) => {
   await page.locator(".cm-line", { hasText: "n % d" }).click();
   await shows(page, "#stage .lit", "mod.i32");
-  for (const [target, instruction] of [["x86_64", "idiv"], ["riscv64", "remw"]]) {
+  for (const [target, instruction] of [["x86_64", "idiv"], ["aarch64", "msub"], ["riscv64", "remw"]]) {
     await page.getByLabel("Target").selectOption(target);
     await shows(page, "#stage .lit", instruction);
   }

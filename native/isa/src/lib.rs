@@ -19,6 +19,8 @@
 
 extern crate alloc;
 
+#[cfg(feature = "aarch64")]
+pub mod aarch64;
 mod code;
 mod operands;
 #[cfg(feature = "riscv64")]

@@ -6,6 +6,7 @@ use svc_codegen::{Class, Code, Location, RegSet, Step};
 use svc_ir::{Operand, Slot, Table};
 use svc_isa::{Memory, Reg};
 
+use crate::Choices;
 use crate::instruction::Kind;
 use crate::instrument::{GUARD_SLOT, PAGE};
 use crate::select::FrameNeeds;
@@ -28,6 +29,8 @@ pub(crate) struct Frame {
     pub stack_align: u32,
     /// Whether the prologue has to touch each page.
     pub is_probed: bool,
+    /// Whether the return address is signed while it is in the frame.
+    pub signs_return: bool,
     /// The slots that have a place, in order.
     placed: Vec<Slot>,
     stack_pointer: Reg,
@@ -64,7 +67,9 @@ impl Demands {
             });
             let &Step::Inst(inst) = step else { continue };
             let (instruction, effects) = (code.op(inst), code.effects(inst));
-            self.registers |= effects.clobbers;
+            // What a callee keeps in part, this function does not have to save for its own caller.
+            self.registers |=
+                if effects.is_call { effects.clobbers - I::KEPT_IN_PART } else { effects.clobbers };
             self.slots.extend_from_slice(&instruction.slots);
             self.calls |= effects.is_call;
             if let Kind::Asm(asm) = &instruction.kind {
@@ -81,7 +86,7 @@ impl Frame {
     pub(super) fn new<I: Isa>(
         code: &Code<I>,
         needs: &FrameNeeds,
-        probes: bool,
+        choices: Choices,
     ) -> Result<Frame, &'static str> {
         let mut demands = Demands::default();
         for block in code.blocks.values() {
@@ -139,11 +144,12 @@ impl Frame {
         // Rounding the stack pointer down moves those slots away from the others, never onto them.
         let stack_align =
             if floats_move { needs.stack_align.max(float_bytes) } else { needs.stack_align };
-        // The frame pointer points at its own saved value, or just above a saved link register.
-        let pointer_depth = if I::LINK.is_some() { top } else { top + 8 };
+        let pointer_depth = top + I::FRAME_POINTER_DEPTH;
+        let saves_link = saved.iter().any(|&(reg, _)| Some(reg) == I::LINK);
         Ok(Frame {
             pointer: needs.has_frame_pointer.then_some((I::FRAME_POINTER, pointer_depth)),
-            is_probed: probes && size as u32 - saved_bytes >= PAGE,
+            signs_return: choices.protects_returns && saves_link,
+            is_probed: choices.probes_stack && size as u32 - saved_bytes >= PAGE,
             placed,
             saved,
             saved_bytes,

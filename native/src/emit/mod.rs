@@ -36,7 +36,7 @@ pub(crate) fn write_function<'a, I: Isa>(
     needs: &FrameNeeds,
 ) -> Result<Definition<'a, I::Real>, Error> {
     let func = unit.module.symbols[sym].as_func().expect("only a function has code");
-    let frame = Frame::new(&code, needs, unit.options.choices.probes_stack)
+    let frame = Frame::new(&code, needs, unit.options.choices)
         .map_err(|problem| Error::of_symbol(unit, sym, problem))?;
     if func.attributes.small {
         cross_jump::share_endings(&mut code);
@@ -57,6 +57,7 @@ pub(crate) fn write_function<'a, I: Isa>(
     };
     function.name_personality(needs);
     function.write_body()?;
+    I::revise(&mut function.writer);
 
     let mut writer = function.writer;
     let description = function

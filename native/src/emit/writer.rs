@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use svc_codegen::{Label, Location};
-use svc_ir::{Index, Sym, Table};
+use svc_ir::{Func, Index, Sym, Table};
 use svc_isa::{Memory, Place, Reg, Symbol};
 
 use super::Frame;
@@ -28,8 +28,8 @@ pub(crate) struct Writer<'a, I: Machine> {
     /// Roughly how many instructions the function has.
     pub step_count: usize,
     pub(super) block: Label,
-    pub(super) items: Vec<Item<'static, I::Real>>,
-    pub(super) label_count: u32,
+    pub items: Vec<Item<'static, I::Real>>,
+    pub label_count: u32,
     /// Whether some jump names each block's label.
     pub(super) is_named: Table<Label, bool>,
     function: Sym,
@@ -152,6 +152,15 @@ impl<'a, I: Emit> Writer<'a, I> {
         }
     }
 
+    pub fn func(&self) -> &'a Func {
+        self.unit.module.symbols[self.function].as_func().expect("only a function has code")
+    }
+
+    /// The labels that some jump table leads to.
+    pub fn table_targets(&self) -> FxHashSet<u32> {
+        self.tables.keys().flatten().copied().collect()
+    }
+
     pub fn spelling(&self) -> Spelling<'a> {
         Spelling { unit: self.unit, owner: self.function }
     }
@@ -262,6 +271,9 @@ impl<'a, I: Emit> Writer<'a, I> {
     }
 
     pub(super) fn describe_frame(&mut self, has_frame: bool) {
+        if self.frame.signs_return {
+            self.describe(Unwind::ToggleSigning);
+        }
         if has_frame {
             self.describe_top(I::STACK_POINTER, self.frame.size);
             self.describe_saved_registers();

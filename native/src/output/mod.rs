@@ -80,6 +80,8 @@ pub(crate) enum Unwind {
     /// Keeps the present rules for `Recall`, so that an epilogue can stand in mid-function.
     Remember,
     Recall,
+    /// The return address has been signed, or is no longer.
+    ToggleSigning,
 }
 
 /// What assembly text and object files have to know of a target.
@@ -100,4 +102,8 @@ pub(crate) struct Format {
     pub distance: u32,
     /// This is present if the linker may delete bytes of code.
     pub shrinking: Option<Shrinking>,
+    /// The symbol that tells the linker where instructions begin, if it wants one.
+    pub code_mark: Option<&'static str>,
+    /// The type of the note that says how control flow is protected, if the target can protect it.
+    pub protection_property: u32,
 }

@@ -161,6 +161,7 @@ fn print_unwind(format: &Format, unwind: Unwind, out: &mut String) {
         Unwind::Top { reg, depth } => append!(out, ".cfi_def_cfa {},{depth}", number(reg)),
         Unwind::Saved { reg, depth } => append!(out, ".cfi_offset {},-{depth}", number(reg)),
         Unwind::Restored(reg) => append!(out, ".cfi_restore {}", number(reg)),
+        Unwind::ToggleSigning => out.push_str(".cfi_negate_ra_state"),
         Unwind::Remember => out.push_str(".cfi_remember_state"),
         Unwind::Recall => out.push_str(".cfi_restore_state"),
     }

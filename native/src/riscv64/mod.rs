@@ -76,6 +76,8 @@ impl Machine for Riscv64 {
                 (elf::R_RISCV_SET32.0, elf::R_RISCV_SUB32.0),
             ],
         }),
+        code_mark: None,
+        protection_property: 0,
     };
 
     #[inline]

@@ -2,13 +2,16 @@
 
 use svc_codegen::{Class, Label};
 use svc_ir::Operand;
-use svc_isa::riscv64::{Binary, Immediate, Inst, Load, Locate, RA, SP, Store, Unary, ZERO, fits};
+use svc_isa::riscv64::{
+    Binary, Cond, Immediate, Inst, Load, Locate, RA, SP, Store, Unary, ZERO, fits,
+};
 use svc_isa::{Base, Memory, Place, Reg};
 
 use super::registers::{FLOAT_SCRATCH, INT_SCRATCH, REACH, RELAY};
 use super::select::OFFSET_LIMIT;
 use super::{Placement, Riscv64, Special, Writer};
 use crate::emit::Callee;
+use crate::instrument::PAGE;
 use crate::target::Emit;
 use crate::unit::global;
 
@@ -18,6 +21,7 @@ const COMPRESSED_FRAME: u32 = 496;
 impl Emit for Riscv64 {
     const RED_ZONE: u32 = 0;
     const LINK: Option<Reg> = Some(RA);
+    const FRAME_POINTER_DEPTH: u32 = 0;
     const LEAST_ALIGNMENT: u32 = 2;
     const FUNCTION_ALIGNMENT: u32 = 2;
     const LOOP_ALIGNMENT: Option<(u8, u8)> = None;
@@ -126,7 +130,8 @@ impl Emit for Riscv64 {
             writer.add_small(pointer, SP, (first_step - depth) as i32);
             writer.describe_top(pointer, depth);
         }
-        writer.add(SP, -i64::from(frame.size - first_step));
+        let probed = writer.probe_pages();
+        writer.add(SP, -i64::from(frame.size - first_step - probed));
         if frame.pointer.is_none() && frame.size > first_step {
             writer.describe_top(SP, frame.size);
         }
@@ -251,6 +256,27 @@ impl Writer<'_> {
         if carrier == INT_SCRATCH {
             self.copy(RELAY, carrier);
         }
+    }
+
+    /// Moves the stack pointer down the frame's whole pages, touching each, so that it cannot step
+    /// over a guard page. Gives the bytes that it went.
+    fn probe_pages(&mut self) -> u32 {
+        let (frame, first_step) = (self.frame, self.first_step());
+        let bytes = (frame.size - first_step) / PAGE * PAGE;
+        if !frame.is_probed || bytes == 0 {
+            return 0;
+        }
+        self.copy(SP, INT_SCRATCH);
+        self.add(INT_SCRATCH, -i64::from(bytes));
+        if frame.pointer.is_none() {
+            self.describe_top(INT_SCRATCH, first_step + bytes);
+        }
+        let label = self.new_label();
+        self.define(label);
+        self.add(SP, -i64::from(PAGE));
+        self.copy(ZERO, Memory::at(SP, 0));
+        self.put(Inst::Branch { cond: Cond::NotEqual, left: SP, right: INT_SCRATCH, label });
+        bytes
     }
 
     /// How far the stack pointer is below the caller's while registers are saved and restored.

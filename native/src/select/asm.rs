@@ -15,7 +15,7 @@ use crate::target::Isa;
 use crate::unit::global;
 
 /// What one letter of a constraint allows.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) enum AsmLetter {
     Class(Class),
     /// One of these, best first. An operand of 16 bytes takes both of two, the low half first.
@@ -28,6 +28,8 @@ pub(crate) enum AsmLetter {
     Memory,
     /// A constant within these bounds. A symbol counts as the largest number.
     Immediate(i64, i64),
+    /// A constant that passes a test.
+    ImmediateIf(fn(i64) -> bool),
     Anything,
 }
 
@@ -166,9 +168,9 @@ impl<I: Isa> Selector<'_, I> {
         }
         if let Some(condition) = constraint.strip_prefix(FLAG_OUTPUT) {
             let reg = statement.take(registers_of::<I>(Class::Int));
-            let number = statement.args.len();
-            statement.epilogue +=
-                &format!("\n\tset{condition} %b{number}\n\tmovzbl %b{number},%k{number}");
+            let text =
+                I::read_flag(condition, statement.args.len()).ok_or_else(|| impossible(operand))?;
+            statement.epilogue += &format!("\n\t{text}");
             return reg.map(|reg| Some(Home::Reg(reg))).ok_or_else(|| impossible(operand));
         }
         let is_in_memory = operand.indirect && !is_output(operand);
@@ -308,6 +310,7 @@ fn constant_form<I: Isa>(operand: &AsmOperand) -> Option<AsmForm<Listed>> {
     };
     let is_taken = letters::<I>(operand).any(|letter| match letter {
         AsmLetter::Immediate(low, high) => (low..=high).contains(&number),
+        AsmLetter::ImmediateIf(fits) => operand.value.as_int().is_some_and(fits),
         AsmLetter::Anything => i32::try_from(number).is_ok(),
         _ => false,
     });

@@ -85,6 +85,8 @@ impl<I: Isa> Selector<'_, I> {
         }
         let constraints = transfers.constraints();
         self.emit(Kind::Entry(transfers.wide), constraints);
+        // Without a line of their own, these count as part of the prologue.
+        self.loc = Default::default();
         self.do_chores(transfers.chores);
     }
 
@@ -193,8 +195,11 @@ impl<I: Isa> Selector<'_, I> {
         }
         sent.constrain(&mut constraints);
         received.constrain(&mut constraints);
+        let has_vectors = self.frame.float_bytes > 8;
+        let clobbers =
+            if has_vectors { I::CALLER_SAVED | I::KEPT_IN_PART } else { I::CALLER_SAVED };
         constraints.effects =
-            Effects { returns_twice: call.returns_twice, ..Effects::call(I::CALLER_SAVED) };
+            Effects { returns_twice: call.returns_twice, ..Effects::call(clobbers) };
         let has_wide = !sent.wide.is_empty() || !received.wide.is_empty();
         let wide = WideTransfers { loaded_before: sent.wide, stored_after: received.wide };
         self.emit(Kind::Call { symbol, wide: has_wide.then(|| Box::new(wide)) }, constraints);

@@ -1,4 +1,4 @@
-//! Expansions into simpler quads that both targets use: block copies, odd-sized accesses and bit
+//! Expansions into simpler quads that the targets share: block copies, odd-sized accesses and bit
 //! tricks.
 
 use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
@@ -146,8 +146,8 @@ impl<I: Isa> Selector<'_, I> {
         self.assign(dest, op);
     }
 
-    /// Counts bits by adding neighbouring fields, ever wider: neither base architecture has an
-    /// instruction.
+    /// Counts bits by adding neighbouring fields, ever wider: x86-64 and RISC-V have no
+    /// instruction in their base sets.
     pub fn count_ones(&mut self, dest: Temp, value: Operand) {
         let every_byte = |byte: u8| i64::from_le_bytes([byte; 8]);
         let odd = self.binary_constant(value, BinOp::UShr, 1);

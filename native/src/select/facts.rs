@@ -106,6 +106,16 @@ impl Facts {
         !self.of(temp.into()).is_foreign
     }
 
+    /// On such a machine: whether a conversion leaves the register as it is.
+    pub fn leaves_cleared_register(&self, op: UnOp, source: Temp) -> bool {
+        match op {
+            UnOp::Trunc => true,
+            UnOp::Zext => self.is_zero_extended(source),
+            UnOp::Sext => self.is_zero_extended(source) && self.bits(source.into()) < 32,
+            _ => false,
+        }
+    }
+
     pub(super) fn learn(&mut self, dest: Temp, ty: Ty, op: &Op) {
         if dest.index() >= self.0.len() {
             self.0.resize(dest.index() + 1, Fact { bits: 64, is_foreign: true });

@@ -7,6 +7,7 @@
 
 mod asm;
 mod asm_wide;
+mod binary128;
 mod calls;
 mod constraints;
 mod direct;

@@ -14,6 +14,11 @@ impl<'a, I: Isa> Selector<'a, I> {
         operand.into().ty(&self.types)
     }
 
+    /// Whether the current block is expected to run more than once in a call.
+    pub fn is_repeated(&self) -> bool {
+        !self.is_small() && self.machine.frequency(self.block) > 1.5
+    }
+
     /// How an operand is used, and the block, position and operation of its quad.
     fn site(&self, operand: Operand) -> Option<(Usage, (Block, usize), &'a Op)> {
         let usage = *self.usage.get(operand.as_temp()?)?;
@@ -91,6 +96,12 @@ impl<I: Isa> Selector<'_, I> {
             Operand::Temp(_) | Operand::F32(_) | Operand::F64(_) => Virtual::Value(value),
             _ => Virtual::Constant(value),
         }
+    }
+
+    /// The base of the address of a constant vector.
+    pub fn pooled_vector(&mut self, bytes: Vec<u8>) -> Virtual {
+        let next = self.frame.constants.len() as u32;
+        Virtual::Pooled(*self.frame.constants.entry(bytes).or_insert(next))
     }
 
     /// A register for an instruction's own use.

@@ -17,6 +17,10 @@ const HIGH_BYTES: [(Reg, &str); 4] = [(RAX, "ah"), (RBX, "bh"), (RCX, "ch"), (RD
 impl InlineAsm for X86_64 {
     const CALL_MNEMONICS: &'static [&'static str] = &["call", "callq", "CALL", "CALLQ"];
 
+    fn read_flag(condition: &str, operand: usize) -> Option<String> {
+        Some(format!("set{condition} %b{operand}\n\tmovzbl %b{operand},%k{operand}"))
+    }
+
     fn asm_letter(letter: char) -> Option<AsmLetter> {
         Some(match letter {
             'r' | 'q' | 'l' | 'p' => AsmLetter::Class(Class::Int),

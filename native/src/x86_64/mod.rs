@@ -71,6 +71,8 @@ impl Machine for X86_64 {
         offset: object::elf::R_X86_64_32.0,
         distance: object::elf::R_X86_64_PC32.0,
         shrinking: None,
+        code_mark: None,
+        protection_property: 0xc000_0002,
     };
 
     #[inline]

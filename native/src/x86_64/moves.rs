@@ -22,6 +22,7 @@ use crate::unit::global;
 impl Emit for X86_64 {
     const RED_ZONE: u32 = 128;
     const LINK: Option<Reg> = None;
+    const FRAME_POINTER_DEPTH: u32 = 8;
     const FUNCTION_ALIGNMENT: u32 = 16;
     const LEAST_ALIGNMENT: u32 = 1;
     const LOOP_ALIGNMENT: Option<(u8, u8)> = Some((16, 10));

@@ -19,12 +19,7 @@ impl Select for X86_64 {
     const TRAP: Inst<Virtual> = Inst::Plain(Plain::Undefined);
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
-        match op {
-            UnOp::Trunc => true,
-            UnOp::Zext => facts.is_zero_extended(source),
-            UnOp::Sext => facts.is_zero_extended(source) && facts.bits(source.into()) < 32,
-            _ => false,
-        }
+        facts.leaves_cleared_register(op, source)
     }
 
     fn lower_vectors(func: &mut Func) {

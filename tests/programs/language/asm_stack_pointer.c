@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // An `asm` operand that is bound to the stack pointer reads it, and never overwrites it.
 #include <stdio.h>
 

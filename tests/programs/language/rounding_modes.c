@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // flags: -lm
 /* Each way to ask for it makes arithmetic obey the rounding mode and raise its exceptions.
    gcc lacks the pragma, so the expected output follows C17 F.8. */

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // flags: -frounding-math -lm
 #include <fenv.h>
 #include <stdio.h>

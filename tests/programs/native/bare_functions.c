@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // Code that relies on what the compiler leaves alone: naked functions, the stack pointer in a leaf,
 // and register variables that were never assigned.
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // _Float128 computes, converts and travels as in gcc's code, which the C library is.
 #define _GNU_SOURCE
 #define __STDC_WANT_IEC_60559_TYPES_EXT__

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // An always_inline function is inlined at every level, so it has its caller's frame.
 #include <stdio.h>
 #include <string.h>

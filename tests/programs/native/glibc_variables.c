@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // glibc uses a program's own definitions of its variables.
 #include <error.h>
 #include <stdio.h>

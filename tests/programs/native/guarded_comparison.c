@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // A comparison that the program skips raises no exception, though it would meet a NaN.
 #include <fenv.h>
 #include <stdio.h>

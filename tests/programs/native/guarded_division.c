@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // A floating-point operation that the program skips raises no exception.
 #define _GNU_SOURCE
 #include <fenv.h>

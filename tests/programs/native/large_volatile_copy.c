@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // Each copy of a large volatile struct reads it anew.
 #include <signal.h>
 #include <stdio.h>

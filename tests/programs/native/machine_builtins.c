@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // asm goto, global register variables and __builtin_setjmp.
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // flags: -O2
 // What __builtin_object_size and __builtin_constant_p say once a call is inlined.
 #include <stdio.h>

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // One section may hold constants with and without addresses.
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // External objects in a named section stay, although only the section leads to them.
 #include <stdio.h>
 

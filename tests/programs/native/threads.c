@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // flags: -pthread
 // Atomics of every width under real contention, and thread-locals that stay apart.
 #include <pthread.h>

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64
+// targets: x86_64 riscv64 aarch64
 // flags: -fexceptions -pthread
 // When a thread ends early, the cleanups in scope run, innermost first, and no others.
 #include <pthread.h>

@@ -1,5 +1,5 @@
-/* A function with a target of its own is chosen at run time, and nothing else uses its instructions. */
 // targets: x86_64
+/* A function with a target of its own is chosen at run time, and nothing else uses its instructions. */
 #include <immintrin.h>
 #include <stdio.h>
 

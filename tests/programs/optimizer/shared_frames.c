@@ -1,5 +1,5 @@
+// targets: x86_64 riscv64 aarch64
 /* Arrays that never exist together share their place in the frame, and the others keep their own. */
-// targets: x86_64 riscv64
 #include <stdio.h>
 #include <string.h>
 

@@ -11,16 +11,19 @@ pub enum Target {
     Vm,
     X86_64,
     Riscv64,
+    Aarch64,
 }
 
 impl Target {
-    pub const ALL: [Target; 3] = [Target::Vm, Target::X86_64, Target::Riscv64];
+    pub const ALL: [Target; 4] = [Target::Vm, Target::X86_64, Target::Riscv64, Target::Aarch64];
+    pub const NATIVE: [Target; 3] = [Target::X86_64, Target::Riscv64, Target::Aarch64];
 
     pub fn name(self) -> &'static str {
         match self {
             Target::Vm => "vm",
             Target::X86_64 => "x86_64",
             Target::Riscv64 => "riscv64",
+            Target::Aarch64 => "aarch64",
         }
     }
 
@@ -35,6 +38,7 @@ impl Target {
             _ if self.is_host() => &["gcc"],
             Target::X86_64 => &["x86_64-linux-gnu-gcc", "qemu-x86_64"],
             Target::Riscv64 => &["riscv64-linux-gnu-gcc", "qemu-riscv64"],
+            Target::Aarch64 => &["aarch64-linux-gnu-gcc", "qemu-aarch64"],
         }
     }
 }

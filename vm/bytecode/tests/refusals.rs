@@ -198,5 +198,5 @@ fn damaged_foreign_and_newer_files_are_refused() {
 fn an_unknown_optional_section_is_skipped() {
     let file = encode(&assemble(VALID).unwrap()).unwrap();
     let (sections, end) = file.split_at(file.len() - 2);
-    assert_eq!(decode(&[sections, &[0x90, 2, 1, 2], end].concat()), decode(&file));
+    assert_eq!(decode(&[sections, &[0xe0, 2, 1, 2], end].concat()), decode(&file));
 }

@@ -26,7 +26,7 @@ const X86_MODELS: [&str; 3] = [
 pub fn targets_of(name: &str) -> Option<&'static [Arch]> {
     match name {
         "setjmp" | "longjmp" | "unwind_init" | "thread_pointer" => {
-            Some(&[Arch::X86_64, Arch::Riscv64])
+            Some(&[Arch::X86_64, Arch::Riscv64, Arch::Aarch64])
         }
         "cpu_init" | "cpu_supports" | "cpu_is" | "ia32_pause" | "svc_machine" => {
             Some(&[Arch::X86_64])

@@ -12,7 +12,7 @@ use crate::source::Pos;
 use crate::types::Type;
 
 /// The constraint letters that allow only memory, and the marks that allow nothing by themselves.
-const MEMORY_LETTERS: &str = "moVA=+&%,";
+const MEMORY_LETTERS: &str = "moV=+&%,";
 /// The letters for memory and for constants, and the marks.
 const NO_REGISTER: &str = "moVinsEFIJKLMN=+&%,";
 
@@ -154,7 +154,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn plain_asm(
         &self,
         template: &'static str,
-        clobbers: &'static [&'static str],
+        clobbers: &'a [&'a str],
         pos: Pos,
     ) -> Expr<'a> {
         let kind = StmtKind::Asm(self.alloc(Asm { template, operands: &[], clobbers }));
@@ -199,11 +199,8 @@ impl<'a> Checker<'a, '_> {
             constraint.retain(|mark| "=+&".contains(mark));
             constraint += &format!("{{{}}}", self.cx.text(register).trim_start_matches('%'));
         }
-        let letters = if self.cx.options.arch == svc_ir::Arch::Riscv64 {
-            MEMORY_LETTERS.into()
-        } else {
-            MEMORY_LETTERS.replace('A', "")
-        };
+        let letters =
+            MEMORY_LETTERS.to_owned() + self.cx.options.arch.description().assembly.memory_letters;
         let needs_memory =
             !constraint.is_empty() && constraint.chars().all(|letter| letters.contains(letter));
         if is_output && !self.types.is_array(value.ty) {

@@ -69,11 +69,10 @@ impl Numbering<'_> {
         if self.labels.is_empty() {
             return String::new();
         }
-        let output = self.outputs;
-        let jump = if arch == Arch::Riscv64 { "j" } else { "jmp" };
-        let set = |value: usize| match arch {
-            Arch::Riscv64 => format!("li %{output}, {value}"),
-            _ => format!("movl ${value}, %{output}"),
+        let (syntax, output) = (&arch.description().assembly, self.outputs.to_string());
+        let jump = syntax.jump;
+        let set = |value: usize| {
+            syntax.set_operand.replace('@', &output).replace('?', &value.to_string())
         };
         let mut text = format!("\n\t{}", set(0));
         for label in 0..self.labels.len() {

@@ -143,7 +143,7 @@ impl<'a> Checker<'a, '_> {
         let suits = if is_narrow {
             element.is_character()
         } else {
-            self.types.are_alike(element, unit_type(encoding))
+            self.types.are_alike(element, unit_type(encoding, self.types.arch))
         };
         if !suits {
             return self.fail(

@@ -122,7 +122,8 @@ impl<'a> Checker<'a, '_> {
                         earlier,
                     );
                 }
-                (data.guard, data.may_be_unused) = (self.guard, attributes.may_be_unused);
+                (data.guard, data.region) = (self.guard, self.region);
+                data.may_be_unused = attributes.may_be_unused;
                 (label, name.pos)
             }
         };

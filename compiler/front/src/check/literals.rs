@@ -12,12 +12,12 @@ use crate::source::Pos;
 use crate::token::{Kind, Token};
 use crate::types::{Length, Type};
 
-pub fn unit_type(encoding: Encoding) -> Type {
+pub fn unit_type(encoding: Encoding, arch: svc_ir::Arch) -> Type {
     match encoding {
         Encoding::Plain | Encoding::Utf8 => Type::CHAR,
         Encoding::Utf16 => Type::USHORT,
-        Encoding::Utf32 => Type::UINT,
-        Encoding::Wide => Type::INT,
+        Encoding::Wide if arch.description().wchar_is_signed => Type::INT,
+        Encoding::Utf32 | Encoding::Wide => Type::UINT,
     }
 }
 
@@ -103,13 +103,13 @@ impl<'a> Checker<'a, '_> {
         match literal::character(Token::new(Kind::Character, text, pos), self.cx) {
             (Encoding::Plain, value) => Expr::int(value.into(), Type::INT, pos),
             (Encoding::Utf8, value) => Expr::int(value.into(), Type::UCHAR, pos),
-            (encoding, value) => Expr::int(value.into(), unit_type(encoding), pos),
+            (encoding, value) => Expr::int(value.into(), unit_type(encoding, self.types.arch), pos),
         }
     }
 
     pub(super) fn string(&mut self, tokens: &[Token]) -> Expr<'a> {
         let (encoding, bytes) = literal::string(tokens, self.cx);
-        self.string_literal(bytes, unit_type(encoding), tokens[0].pos)
+        self.string_literal(bytes, unit_type(encoding, self.types.arch), tokens[0].pos)
     }
 
     /// `bytes` has no terminator yet.

@@ -136,38 +136,53 @@ impl Unit {
 }
 
 fn va_list_type(cx: &mut Context, types: &mut Types) -> Type {
+    let (pointer, int, unsigned) = (Type::VOID_POINTER, Type::INT, Type::UINT);
     match cx.options.arch.description().va_list {
         VaList::CharPointer => types.pointer_to(Type::CHAR),
-        VaList::VoidPointer => Type::VOID_POINTER,
+        VaList::VoidPointer => pointer,
         VaList::RegisterSaveArea => {
             let fields = [
-                ("gp_offset", Type::UINT),
-                ("fp_offset", Type::UINT),
-                ("overflow_arg_area", Type::VOID_POINTER),
-                ("reg_save_area", Type::VOID_POINTER),
+                ("gp_offset", unsigned),
+                ("fp_offset", unsigned),
+                ("overflow_arg_area", pointer),
+                ("reg_save_area", pointer),
             ];
-            let fields = fields.map(|(name, ty)| (cx.names.intern(name.as_bytes()), ty));
-            let by_name: FxHashMap<_, _> =
-                fields.iter().zip(0..).map(|(field, at)| (field.0, (at, Pos::NONE))).collect();
-            let member = |(name, ty)| Member {
-                name: Some(name),
-                pos: Pos::NONE,
-                ty,
-                width: None,
-                align: None,
-                is_packed: false,
-            };
-            let record = Record {
-                members: fields.map(member).into(),
-                is_union: false,
-                align: None,
-                pack: None,
-            };
-            let tag =
-                types.new_tag(TagKind::Struct, Some(cx.names.intern(b"__va_list_tag")), Pos::NONE);
-            types.tags[tag].record = Some(types.lay_out(&record, by_name).into());
-            let element = types.tagged(tag);
+            let element = built_in_struct(cx, types, "__va_list_tag", fields);
             types.array_of(element, Length::Fixed(1))
         }
+        VaList::TwoSaveAreas => {
+            let fields = [
+                ("__stack", pointer),
+                ("__gr_top", pointer),
+                ("__vr_top", pointer),
+                ("__gr_offs", int),
+                ("__vr_offs", int),
+            ];
+            built_in_struct(cx, types, "__va_list", fields)
+        }
     }
+}
+
+fn built_in_struct<const N: usize>(
+    cx: &mut Context,
+    types: &mut Types,
+    name: &str,
+    fields: [(&str, Type); N],
+) -> Type {
+    let fields = fields.map(|(name, ty)| (cx.names.intern(name.as_bytes()), ty));
+    let by_name: FxHashMap<_, _> =
+        fields.iter().zip(0..).map(|(field, at)| (field.0, (at, Pos::NONE))).collect();
+    let member = |(name, ty)| Member {
+        name: Some(name),
+        pos: Pos::NONE,
+        ty,
+        width: None,
+        align: None,
+        is_packed: false,
+    };
+    let record =
+        Record { members: fields.map(member).into(), is_union: false, align: None, pack: None };
+    let tag = types.new_tag(TagKind::Struct, Some(cx.names.intern(name.as_bytes())), Pos::NONE);
+    types.tags[tag].record = Some(types.lay_out(&record, by_name).into());
+    types.tagged(tag)
 }

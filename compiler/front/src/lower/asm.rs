@@ -1,6 +1,6 @@
 //! `asm` statements, and the global register variables that they serve to reach.
 
-use svc_ir::{Arch, Op, Operand, Width};
+use svc_ir::{Op, Operand, Width};
 
 use super::place::Place;
 use super::{Class, Lowerer};
@@ -11,11 +11,7 @@ use crate::types::{Integer, Type};
 impl<'a> Lowerer<'a, '_> {
     pub(super) fn read_register(&mut self, name: Symbol, ty: Type) -> Operand {
         let (name, copy) = (self.cx.text(name), self.scratch(Type::LONG));
-        let template = if self.types.arch == Arch::Riscv64 {
-            format!("mv %0, {name}")
-        } else {
-            format!("mov %%{name}, %0")
-        };
+        let template = self.types.arch.description().assembly.read_register.replace('?', &name);
         self.move_by_asm(template, "=r", copy);
         self.load(Place::Memory(copy.into()), ty.unqualified())
     }
@@ -25,11 +21,7 @@ impl<'a> Lowerer<'a, '_> {
             value = self.convert_integer(value, from, Integer::of_width(64, from.is_signed));
         }
         let name = self.cx.text(name);
-        let template = if self.types.arch == Arch::Riscv64 {
-            format!("mv {name}, %0")
-        } else {
-            format!("mov %0, %%{name}")
-        };
+        let template = self.types.arch.description().assembly.write_register.replace('?', &name);
         self.move_by_asm(template, "r", value);
     }
 

@@ -27,8 +27,7 @@ impl<'a> Lowerer<'a, '_> {
                     self.fall_into(block);
                 }
                 StmtKind::Goto(label, guard) => {
-                    let frame = &self.source.frame;
-                    self.leave_guards(guard, frame.common_guard(guard, frame.labels[label].guard));
+                    self.leave_guards(guard, label);
                     let block = self.block_of(label);
                     self.end(Exit::jump(block));
                 }
@@ -48,11 +47,22 @@ impl<'a> Lowerer<'a, '_> {
         })
     }
 
-    fn leave_guards(&mut self, inner: Option<Guard>, outer: Option<Guard>) {
+    /// Does what it takes to get from under a guard to a label.
+    fn leave_guards(&mut self, inner: Option<Guard>, label: Label) {
         let frame = &self.source.frame;
+        let target = &frame.labels[label];
+        let outer = frame.common_guard(inner, target.guard);
         for exit in
             frame.guards_between(inner, outer).filter_map(|guard| frame.guards[guard].on_exit)
         {
+            // A jump back past a variable's declaration does not end its life (C17 6.2.4p6).
+            if let ExprKind::Primitive(Primitive::End, [Expr { kind: ExprKind::Local(local), .. }]) =
+                exit.kind
+                && std::iter::successors(target.region, |&region| frame.regions[region].outer)
+                    .any(|region| Some(region) == frame.locals[*local].region)
+            {
+                continue;
+            }
             self.effect(&exit);
         }
     }

@@ -155,7 +155,10 @@ impl Evaluator<'_, '_> {
             Kind::Number => self.number(token)?,
             Kind::Character => {
                 let (encoding, bits) = literal::character(token, self.pp.cx);
-                Value { bits, is_unsigned: !matches!(encoding, Encoding::Plain | Encoding::Wide) }
+                let wchar_is_signed = self.pp.cx.options.arch.description().wchar_is_signed;
+                let is_signed =
+                    encoding == Encoding::Plain || (encoding == Encoding::Wide && wchar_is_signed);
+                Value { bits, is_unsigned: !is_signed }
             }
             Kind::Identifier if token.text == Symbol::DEFINED => self.defined()?,
             Kind::Identifier => self.leftover_name(token),

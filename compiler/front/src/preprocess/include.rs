@@ -499,13 +499,15 @@ fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String>
         &wanted.name[..],
         "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h"
     );
-    Some(match options.arch.description().header_package {
-        _ if wanted.name.ends_with("intrin.h") => "SIMD intrinsics are not supported; code that assumes them of a recent gcc may build with -fgnuc-version=4.2.1".to_owned(),
+    Some(match options.arch.description().debian_name {
+        _ if wanted.name.ends_with("intrin.h") || wanted.name.starts_with("arm_") => "these intrinsics are not supported for this target; code that assumes them of a recent gcc may build with -fgnuc-version=4.2.1".to_owned(),
         _ if !wanted.is_angled || !options.standard_includes => return None,
         None => "it is not part of the VM's C library; name its folder with -I, or build for a \
             native target"
             .to_owned(),
-        Some(package) if is_standard => {
+        Some(name) if is_standard => {
+            let is_cross = options.arch.name() != std::env::consts::ARCH;
+            let package = if is_cross { format!("libc6-dev-{name}-cross") } else { "libc6-dev".to_owned() };
             format!("install the C library's headers (Debian: {package})")
         }
         Some(_) => return None,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use svc_ir::{Arch, LongDouble, Protector};
 
 use crate::code_options::Aim;
+use crate::code_options::CodeOptions;
 use crate::options::{MacroOption, Options, Standard};
 
 const STANDARD: &str = include_str!("../../predefined/standard.h");
@@ -43,6 +44,7 @@ pub fn target_macros(options: &Options) -> String {
             define(&mut text, name, value);
         }
         define_identity(&mut text, options.gcc_version);
+        define_wide_characters(&mut text, options.arch);
         define_floating_limits(&mut text, options.arch);
         define_choices(&mut text, options);
     }
@@ -61,6 +63,16 @@ fn define_identity(text: &mut String, [major, minor, patch]: [u16; 3]) {
         define(text, "__GNUC_MINOR__", minor);
         define(text, "__GNUC_PATCHLEVEL__", patch);
     }
+}
+
+fn define_wide_characters(text: &mut String, arch: Arch) {
+    let (name, least, most) = match arch.description().wchar_is_signed {
+        true => ("int", "(-__WCHAR_MAX__ - 1)", "0x7fffffff"),
+        false => ("unsigned int", "0U", "0xffffffffU"),
+    };
+    define(text, "__WCHAR_TYPE__", name);
+    define(text, "__WCHAR_MIN__", least);
+    define(text, "__WCHAR_MAX__", most);
 }
 
 fn define_floating_limits(text: &mut String, arch: Arch) {
@@ -89,6 +101,7 @@ fn define_floating_limits(text: &mut String, arch: Arch) {
 /// The macros that announce options.
 fn define_choices(text: &mut String, options: &Options) {
     let (is_linux, code) = (options.arch.is_native(), &options.code);
+    let is_arm = options.arch == Arch::Aarch64;
     let macros = [
         ("__STRICT_ANSI__", 1, options.strict),
         ("__GNUC_GNU_INLINE__", 1, options.uses_gnu89_inline()),
@@ -107,7 +120,17 @@ fn define_choices(text: &mut String, options: &Options) {
         ("__SSP__", 1, code.protector == Protector::Buffers),
         ("__SSP_ALL__", 2, code.protector == Protector::Always),
         ("__SSP_STRONG__", 3, code.protector == Protector::Slots),
-        ("__CET__", code.flow_protection, code.flow_protection != 0),
+        ("__CET__", code.flow_protection, code.flow_protection != 0 && !is_arm),
+        (
+            "__ARM_FEATURE_BTI_DEFAULT",
+            1,
+            is_arm && code.flow_protection & CodeOptions::BRANCHES != 0,
+        ),
+        (
+            "__ARM_FEATURE_PAC_DEFAULT",
+            1,
+            is_arm && code.flow_protection & CodeOptions::RETURNS != 0,
+        ),
         ("__EXCEPTIONS", 1, code.exceptions),
     ];
     for (name, value, is_defined) in macros {

@@ -294,10 +294,8 @@ impl Types {
     fn add(&mut self, kind: Kind) -> TypeId {
         let (size, align) = match kind {
             Kind::Void | Kind::Function(_) | Kind::Record(_) | Kind::Enum(_) => (None, 1),
-            Kind::Int(Integer { rank: Rank::BitPrecise, bits: 65.., .. })
-                if self.arch != svc_ir::Arch::Riscv64 =>
-            {
-                (Some(16), 8)
+            Kind::Int(Integer { rank: Rank::BitPrecise, bits: 65.., .. }) => {
+                (Some(16), self.arch.description().wide_bit_int_alignment)
             }
             Kind::Int(integer) => (Some(integer.bytes().into()), integer.bytes()),
             Kind::Float(format) => (Some(format.bytes().into()), format.bytes()),

@@ -102,7 +102,7 @@ impl Types {
             let field = self.place(member, start, record.pack);
             let bits = member.width.map_or(self.size(member.ty).unwrap_or(0) * 8, u64::from);
             end = end.max(field.first_bit() + bits);
-            if !field.is_padding() {
+            if !field.is_padding() || self.arch.description().aligns_to_padding {
                 align = align.max(field.align);
             }
             let inner = self.record(self.innermost(member.ty));
@@ -167,6 +167,8 @@ impl Types {
             is_packed: member.is_packed,
             declared: member.ty,
         };
+        // Packing has no effect on a bit-field of no width.
+        let align = if width == 0 { align.max(natural) } else { align };
         Field { name: member.name, ty, offset: first / 8, align, bits: Some(bits) }
     }
 

@@ -12,7 +12,7 @@ use svc_test_support::{Trial, count_from_env, files_under, project_path, read, t
 
 use crate::{compile, diagnostics, options, with_stack};
 
-const ARCHES: [Arch; 3] = [Arch::Vm, Arch::X86_64, Arch::Riscv64];
+const ARCHES: [Arch; 4] = [Arch::Vm, Arch::X86_64, Arch::Riscv64, Arch::Aarch64];
 const EXTREMES: [&str; 10] = [
     "0",
     "-1",

@@ -43,6 +43,25 @@ pub fn by_lanes(builder: &mut Builder, vector: &Vector, args: &[Vec<Operand>]) -
     result
 }
 
+/// The same for a target that has the vectors, but not the operation.
+pub fn lane_by_lane(builder: &mut Builder, vector: &Vector) -> Operand {
+    let lanes = vector.lanes.cut(vector.from);
+    let mut args = Vec::new();
+    for &arg in &vector.args {
+        if builder.ty(arg).is_vector() {
+            args.push(
+                (0..lanes.count())
+                    .map(|at| builder.vector(Vector::extract(lanes, arg, at)))
+                    .collect(),
+            );
+        } else {
+            args.push(vec![arg]);
+        }
+    }
+    let scalars = by_lanes(builder, vector, &args);
+    builder.lanewise(VectorOp::Build, vector.lanes, &scalars)
+}
+
 fn extended(builder: &mut Builder, scalar: Operand, lane: Lane, is_signed: bool) -> Operand {
     if lane.bytes() >= 4 {
         return scalar;

@@ -12,7 +12,7 @@ mod split;
 
 use std::fmt;
 
-pub use self::lanes::{by_lanes, fold};
+pub use self::lanes::{by_lanes, fold, lane_by_lane};
 pub use self::parts::{by_parts, gather};
 pub use self::split::split;
 use crate::named::named_enum;

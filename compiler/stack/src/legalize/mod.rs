@@ -72,7 +72,7 @@ impl Legalizer<'_> {
                 }
                 Op::Asm(asm) => self.asm(&asm)?,
                 Op::Unary(UnOp::Expose | UnOp::Restrict, address) => {
-                    self.emit(dest, Op::Copy(address))
+                    self.emit(dest, Op::Copy(address));
                 }
                 op => self.emit(dest, op),
             }

@@ -148,6 +148,9 @@ impl<'a> Builder<'a> {
         }
         let id = self.add_section(&section.name, sh_type, sh_flags);
         self.sections.insert(&section.name, id);
+        if let Some(name) = self.format.code_mark.filter(|_| section.is_code) {
+            self.mark(name, Spot { section: id, offset: 0 });
+        }
         id
     }
 

@@ -88,11 +88,18 @@ impl Builder<'_> {
 
     /// An entry that marks a place in code, and that the linker moves with it.
     pub(super) fn label(&mut self, spot: Spot) -> SymbolId {
-        *self.labels.entry(spot).or_insert_with(|| {
-            let mut symbol = entry(LABEL_NAME, elf::STB_LOCAL, elf::STT_NOTYPE, elf::STV_DEFAULT);
-            (symbol.section, symbol.value) = (SymbolSection::Section(spot.section), spot.offset);
-            self.object.add_symbol(symbol)
-        })
+        if let Some(&id) = self.labels.get(&spot) {
+            return id;
+        }
+        let id = self.mark(LABEL_NAME, spot);
+        self.labels.insert(spot, id);
+        id
+    }
+
+    pub(super) fn mark(&mut self, name: &str, spot: Spot) -> SymbolId {
+        let mut symbol = entry(name, elf::STB_LOCAL, elf::STT_NOTYPE, elf::STV_DEFAULT);
+        (symbol.section, symbol.value) = (SymbolSection::Section(spot.section), spot.offset);
+        self.object.add_symbol(symbol)
     }
 }
 

@@ -116,6 +116,7 @@ fn rule(format: &Format, unwind: Unwind) -> CallFrameInstruction {
         Unwind::Top { reg, depth } => CallFrameInstruction::Cfa(number(reg), depth as i32),
         Unwind::Saved { reg, depth } => CallFrameInstruction::Offset(number(reg), -(depth as i32)),
         Unwind::Restored(reg) => CallFrameInstruction::Restore(number(reg)),
+        Unwind::ToggleSigning => CallFrameInstruction::NegateRaState,
         Unwind::Remember => CallFrameInstruction::RememberState,
         Unwind::Recall => CallFrameInstruction::RestoreState,
     }
@@ -127,6 +128,6 @@ fn rule_size(unwind: Unwind) -> usize {
     match unwind {
         Unwind::Top { depth, .. } => 2 + size_of(depth),
         Unwind::Saved { depth, .. } => 1 + size_of(depth / WORD),
-        Unwind::Restored(_) | Unwind::Remember | Unwind::Recall => 1,
+        Unwind::Restored(_) | Unwind::Remember | Unwind::Recall | Unwind::ToggleSigning => 1,
     }
 }

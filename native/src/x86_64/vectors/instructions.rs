@@ -135,8 +135,7 @@ impl Selector<'_> {
     }
 
     fn pooled(&mut self, bytes: Vec<u8>) -> Memory<Virtual> {
-        let count = self.frame.constants.len() as u32;
-        Memory::at(Virtual::Pooled(*self.frame.constants.entry(bytes).or_insert(count)), 0)
+        Memory::at(self.pooled_vector(bytes), 0)
     }
 
     pub(in super::super) fn select_machine(&mut self, dest: Temp, machine: &Machine) {

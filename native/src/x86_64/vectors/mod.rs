@@ -15,7 +15,7 @@ mod lanewise;
 mod scalars;
 mod shuffles;
 
-use svc_ir::vector::{Lane, Lanes, Machine, Vector, VectorOp, by_lanes, by_parts};
+use svc_ir::vector::{Lane, Lanes, Machine, Vector, VectorOp, by_parts, lane_by_lane};
 use svc_ir::{Builder, Features, Func, Op, Operand, Quad, Table, Temp, Ty};
 use svc_isa::x86_64::simd::{Length, SimdOp};
 
@@ -82,7 +82,7 @@ impl Lowerer<'_> {
         let widest = vector.args.iter().map(|&arg| self.ty(arg)).fold(vector.lanes.ty, Ty::max);
         match direct {
             Some(result) => result,
-            None if widest == Ty::V128 => self.lane_by_lane(vector),
+            None if widest == Ty::V128 => lane_by_lane(&mut self.builder, vector),
             None => self.in_halves(vector, half_of(widest)),
         }
     }
@@ -94,24 +94,6 @@ impl Lowerer<'_> {
             [low, high] => self.joined(low, high),
             ref whole => whole[0],
         }
-    }
-
-    fn lane_by_lane(&mut self, vector: &Vector) -> Operand {
-        let lanes = vector.lanes.cut(vector.from);
-        let mut args = Vec::new();
-        for &arg in &vector.args {
-            if self.ty(arg).is_vector() {
-                args.push(
-                    (0..lanes.count())
-                        .map(|at| self.builder.vector(Vector::extract(lanes, arg, at)))
-                        .collect(),
-                );
-            } else {
-                args.push(vec![arg]);
-            }
-        }
-        let scalars = by_lanes(&mut self.builder, vector, &args);
-        self.apply(VectorOp::Build, vector.lanes, &scalars)
     }
 
     fn ty(&self, operand: Operand) -> Ty {

@@ -1,6 +1,6 @@
 //! The builtins that only the native targets have.
 
-use svc_ir::{Arch, Intrinsic};
+use svc_ir::Intrinsic;
 
 use super::Use;
 use crate::ast::BinaryOp;
@@ -11,13 +11,6 @@ use crate::hir::{Expr, ExprKind, Primitive};
 use crate::source::Pos;
 use crate::types::{Field, Type};
 
-/// The registers that a call keeps, but for the frame pointer.
-const X86_KEPT: &[&str] = &["rbx", "r12", "r13", "r14", "r15", "memory"];
-const RISCV_KEPT: &[&str] = &[
-    "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "fs0", "fs1", "fs2", "fs3",
-    "fs4", "fs5", "fs6", "fs7", "fs8", "fs9", "fs10", "fs11", "memory",
-];
-
 impl<'a> Checker<'a, '_> {
     pub(super) fn machine_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let (arch, pos) = (self.cx.options.arch, call.pos);
@@ -27,8 +20,8 @@ impl<'a> Checker<'a, '_> {
                 format!("the builtin '__builtin_{}' is not supported for {arch}", call.name),
             );
         }
-        let forget_registers =
-            self.plain_asm("", if arch == Arch::Riscv64 { RISCV_KEPT } else { X86_KEPT }, pos);
+        let clobbers = [arch.description().assembly.kept_registers, &["memory"]].concat();
+        let forget_registers = self.plain_asm("", self.slice(&clobbers), pos);
         Ok(match call.name {
             // The buffer has no room for most registers, so the function that returns twice
             // saves them as any function does.

@@ -2,6 +2,7 @@
 //! count, and where gcc departs from a psABI in a corner, svc follows gcc so that the two can call
 //! each other.
 
+mod aapcs;
 mod riscv;
 mod system_v;
 
@@ -18,6 +19,7 @@ pub struct Layouts {
     known: FxHashMap<Type, Arc<Layout>>,
     system_v: system_v::Flattener,
     riscv: riscv::Flattener,
+    aapcs: aapcs::Flattener,
 }
 
 impl Layouts {
@@ -64,7 +66,8 @@ impl Layouts {
                 (types.align(ty), self.riscv.leaves(plain, types))
             }
             Arch::Riscv64 => (types.align(plain), self.riscv.leaves(plain, types)),
-            _ => (types.align(plain), self.system_v.leaves(plain, types)),
+            Arch::Aarch64 => self.aapcs.describe(plain, types),
+            Arch::X86_64 | Arch::Vm => (types.align(plain), self.system_v.leaves(plain, types)),
         };
         let may_overlap =
             leaves.windows(2).any(|pair| pair[0].offset + pair[0].size > pair[1].offset);

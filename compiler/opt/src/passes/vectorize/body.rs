@@ -143,7 +143,7 @@ impl<'a> Body<'a> {
     }
 
     pub(super) fn charge(&mut self, op: &Op) {
-        self.summary.cost += costs::of_quad(op, self.func.attributes.features);
+        self.summary.cost += costs::of_quad(op, self.shape.features);
     }
 
     pub(super) fn emit_scalar(&mut self, ty: Ty, op: Op) -> Operand {
@@ -191,7 +191,7 @@ impl<'a> Body<'a> {
             from = Lane::int(from.bytes() / 2);
             vector = self.shuffled(from, &[vector], |trip| 2 * trip);
         }
-        if from < to && self.func.attributes.features.has(Feature::Sse41) {
+        if from < to && self.shape.features.has(Feature::Sse41) {
             let lanes = self.lanes(to);
             return self.emit(Vector::conversion(
                 if is_signed { VectorOp::Sext } else { VectorOp::Zext },

@@ -1,5 +1,5 @@
-//! About how many simple instructions some code is worth on x86-64, the one target with vectors. A wrong
-//! figure here only makes a slower choice.
+//! About how many simple instructions some code is worth on x86-64, by which other targets are
+//! judged too. A wrong figure here only makes a slower choice.
 
 use svc_ir::vector::{Lane, Vector, VectorOp};
 use svc_ir::{BinOp, Exit, Feature, Features, Func, Op, Operand, UnOp};

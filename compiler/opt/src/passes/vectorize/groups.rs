@@ -43,7 +43,8 @@ pub fn run(func: &mut Func, context: &Context) {
             let (aliases, uses) = analyses.get_or_insert_with(|| {
                 (Aliases::new(func, &Cfg::new(func), context), func.use_counts())
             });
-            has_changed |= join_groups(func, block, groups, aliases, uses);
+            let features = context.arch.comparable_features(func.attributes.features);
+            has_changed |= join_groups(func, block, groups, aliases, uses, features);
         }
     }
     if has_changed {
@@ -91,6 +92,7 @@ fn join_groups(
     groups: Vec<Group>,
     aliases: &Aliases,
     uses: &Table<Temp, u32>,
+    features: Features,
 ) -> bool {
     let quads = std::mem::take(&mut func.blocks[block].quads);
     let sites =
@@ -101,7 +103,7 @@ fn join_groups(
         let last = stores.iter().copied().max().unwrap_or(0);
         let (mut new_quads, loc) = (Vec::new(), quads[last].loc);
         let builder = Builder { temps: &mut func.temps, quads: &mut new_quads, loc };
-        let features = func.attributes.features;
+
         let mut tree = Tree {
             builder,
             features,

@@ -102,7 +102,7 @@ impl Overlaps {
             {
                 Some([one, other]) => {
                     (one.bytes, other.bytes) =
-                        (hull(&one.bytes, &earlier.bytes), hull(&other.bytes, &later.bytes))
+                        (hull(&one.bytes, &earlier.bytes), hull(&other.bytes, &later.bytes));
                 }
                 None => self.doubtful.push([earlier.clone(), later.clone()]),
             }

@@ -57,6 +57,8 @@ pub struct Choice {
 }
 
 pub struct Shape<'a> {
+    /// What the vector code is judged by.
+    pub features: svc_ir::Features,
     pub nest: &'a Nest,
     pub definitions: &'a Definitions,
     this: Loop,
@@ -103,6 +105,7 @@ impl<'a> Shape<'a> {
             &Evolution::new(func, blocks, &counted.counters, &is_invariant),
         )?;
         let mut shape = Shape {
+            features: around.context.arch.comparable_features(func.attributes.features),
             nest,
             definitions,
             this,

@@ -43,7 +43,7 @@ impl Simd {
         match (row.shape.form, self.mask) {
             (Form::Shift(digit), _) => (field, extra) = (digit, self.reg.0),
             (Form::Blend(vex_opcode), Some(mask)) => {
-                (map, last, immediate) = (0x3a, vex_opcode, Some(mask.0 << 4))
+                (map, last, immediate) = (0x3a, vex_opcode, Some(mask.0 << 4));
             }
             _ => {}
         }

@@ -266,10 +266,10 @@ impl Simd {
         match place {
             Place::Memory(memory) => print_memory(out, memory, names),
             Place::Reg(reg) if part == Part::Byte => {
-                append!(out, "%{}", register_name(reg, Size::Byte))
+                append!(out, "%{}", register_name(reg, Size::Byte));
             }
             Place::Reg(reg) if part.is_general() => {
-                append!(out, "%{}", register_name(reg, Size::of_bytes(bytes.max(4))))
+                append!(out, "%{}", register_name(reg, Size::of_bytes(bytes.max(4))));
             }
             Place::Reg(reg) => append!(
                 out,

@@ -3,6 +3,7 @@
 //! A row has an opcode, a shape of operands, the lengths that it comes in, and the extension that
 //! brought it. The opcode is written `0xPP_MM_OO`: a mandatory prefix, the map (`0f`, `38` or `3a`),
 //! and the opcode itself.
+#![expect(clippy::mistyped_literal_suffixes, reason = "an underscore sets an opcode apart")]
 
 use super::Extension::*;
 use super::Part::*;
