@@ -16,7 +16,7 @@ fn main() {
         for &target in &program.targets {
             for level in levels.chars() {
                 let name = format!("{}::{}::O{level}", program.name, target.name());
-                let (mut args, expected) = (program.args.clone(), program.expected.clone());
+                let (mut args, expected) = (program.args.clone(), program.expected_on(target));
                 // The program's own options come last, so that they can name another level.
                 args.insert(1, format!("-O{level}"));
                 let test = move || tools!().check(target, args, &[], &expected);

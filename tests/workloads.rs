@@ -34,7 +34,7 @@ fn add_thorough_trials(workload: &Workload, trials: &mut Vec<Trial>) {
         trials.push(from_source(workload, target, "-O2", run));
     }
     trials.push(checked(workload));
-    #[cfg(target_arch = "x86_64")]
+    #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
     trials.push(machine_code_is_proved_safe(workload.clone()));
     let workload = workload.clone();
     trials.push(trial(format!("{}::through_text", workload.name), &[], move || {
@@ -78,7 +78,7 @@ fn through_text(workload: &Workload) {
     );
 }
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
 fn machine_code_is_proved_safe(workload: Workload) -> Trial {
     trial(format!("{}::machine_code", workload.name), &[], move || {
         let folder = scratch_folder();

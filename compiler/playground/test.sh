@@ -5,12 +5,8 @@ cd "$(dirname "$0")"
 
 cargo fmt --check -p svc-playground -p bind
 
-if [ ! -d "$(rustc --print target-libdir --target wasm32-unknown-unknown)" ]; then
-    toolchain=${SVC_WASM_TOOLCHAIN:-$PWD/target/toolchain}
-    [ -d "$toolchain" ] || micromamba create -q -y -p "$toolchain" -c conda-forge \
-        rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0
-    export PATH=$toolchain/bin:$PATH
-fi
+source ../../.ci/toolchain.sh
+use_toolchain_for wasm32-unknown-unknown
 
 report_files() { cat ../inspect/src/report/page.{js,css}; }
 before=$(report_files)

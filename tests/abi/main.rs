@@ -29,7 +29,7 @@ fn main() {
 
 fn check(target: Target, batch: u64) {
     let mut folder = scratch_folder();
-    let program = program::generate(batch * BATCH..(batch + 1) * BATCH);
+    let program = program::generate(batch * BATCH..(batch + 1) * BATCH, target);
     // These decide whether a vector of 32 or 64 bytes goes in a register.
     let feature = ["sse2", "avx", "avx512f"][batch as usize % 3];
     let option =

@@ -62,9 +62,10 @@ impl Value {
 }
 
 /// Each signature depends on its own seed alone.
-pub fn generate(seeds: Range<u64>) -> Program {
+pub fn generate(seeds: Range<u64>, target: svc_test_support::Target) -> Program {
     let (mut types, mut program) =
         (Types::default(), Program { caller: String::new(), callee: String::new() });
+    types.avoids_quad_vectors = target == svc_test_support::Target::Aarch64;
     for seed in seeds.clone() {
         add_signature(seed, &mut types, &mut program);
     }

@@ -107,6 +107,8 @@ pub struct Types {
     pub definitions: String,
     count: usize,
     wide_vectors: usize,
+    /// Whether to leave out the vector of one `long double`, which gcc cannot pass on AArch64.
+    pub avoids_quad_vectors: bool,
     /// How many unions hold a vector of over 16 bytes. gcc crashes on `va_arg` of one.
     pub wide_unions: usize,
 }
@@ -136,6 +138,7 @@ impl Types {
         let (element, length) = match VECTORS[rng.usize(..VECTORS.len())] {
             // On x86-64, gcc passes only half of a struct that holds such a vector.
             ("__int128", _) if depth > 0 => ("long", 2),
+            ("long double", _) if self.avoids_quad_vectors => ("double", 2),
             chosen => chosen,
         };
         self.wide_vectors +=

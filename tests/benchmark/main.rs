@@ -8,6 +8,7 @@ mod checked;
 mod compile;
 mod contestants;
 mod embedding;
+mod emulated;
 mod group;
 mod jit;
 mod measure;
@@ -16,7 +17,7 @@ mod peers;
 mod race;
 mod repl;
 mod report;
-mod riscv;
+
 mod scaling;
 mod size;
 mod startup;
@@ -44,7 +45,9 @@ const SECTIONS: &[(&str, Section)] = &[
     ("embedding", embedding::section),
     ("jit", jit::section),
     ("repl", repl::section),
-    ("riscv", riscv::section),
+    ("aarch64", emulated::aarch64_section),
+    ("riscv", emulated::riscv_section),
+    ("aarch64-jit", emulated::jit_section),
     ("scaling", scaling::section),
 ];
 

@@ -36,13 +36,13 @@ fn code_bytes(compiler: impl Fn() -> Command, library: &Workload, bench: &Bench)
     for file in library.files() {
         run(compiler().args(library.flags()).args(["-Os", "-w", "-c", &file, "-o"]).arg(&path))
             .success();
-        let bytes = std::fs::read(&path).expect("the object was written");
-        let object = object::File::parse(&*bytes).expect("it is ELF");
-        total += object
-            .sections()
-            .filter(|it| it.kind() == SectionKind::Text)
-            .map(|it| it.size())
-            .sum::<u64>();
+        total += text_bytes(&path);
     }
     total
+}
+
+pub fn text_bytes(object: &std::path::Path) -> u64 {
+    let bytes = std::fs::read(object).expect("the object was written");
+    let object = object::File::parse(&*bytes).expect("it is ELF");
+    object.sections().filter(|it| it.kind() == SectionKind::Text).map(|it| it.size()).sum()
 }

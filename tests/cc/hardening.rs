@@ -1,24 +1,45 @@
 //! The protections that Debian's and Fedora's flags ask for.
 
-use svc_test_support::Trial;
+use svc_test_support::{Target, Trial, trial};
 
 use crate::workplace::{Workplace, assert_contains, trials_of};
 
 pub fn trials() -> Vec<Trial> {
-    trials_of(
+    let mut trials = trials_of(
         "hardening",
         &[
-            ("stack_protector", stack_protector),
-            ("stack_clash", stack_clash),
             ("control_flow", control_flow),
             ("fortification", fortification),
             ("automatic_initialization", automatic_initialization),
             ("complaints", complaints),
         ],
-    )
+    );
+    for target in Target::NATIVE {
+        let name = format!("hardening::stack::{}", target.name());
+        trials.push(trial(name, target.needs(), move || {
+            stack_protector(Workplace::new(), target);
+            stack_clash(Workplace::new(), target);
+        }));
+    }
+    trials.push(trial("hardening::branch_protection", Target::Aarch64.needs(), || {
+        branch_protection(Workplace::new())
+    }));
+    trials
 }
 
-fn stack_protector(place: Workplace) {
+/// The start of a command that compiles for a target, and the command that runs what it makes.
+fn commands(target: Target) -> (String, String) {
+    let name = target.name();
+    let emulator = if target.is_host() {
+        String::new()
+    } else {
+        format!("qemu-{name} -L /usr/{name}-linux-gnu")
+    };
+    (format!("svc cc --target={name}"), format!("{emulator} ./a.out"))
+}
+
+fn stack_protector(place: Workplace, target: Target) {
+    let (cc, run) = commands(target);
     place.write(
         "a.c",
         "#include <string.h>\n\
@@ -27,17 +48,21 @@ fn stack_protector(place: Workplace) {
          int main(int count, char **args) { f(count == 1 ? 8 : 40); }\n",
     );
     for level in ["-O0", "-O2"] {
-        place.shell(&format!("svc cc {level} -fstack-protector-strong a.c && ./a.out"));
-        assert_contains(&place.shell("./a.out over 2>&1 || true"), "stack smashing detected");
+        place.shell(&format!("{cc} {level} -fstack-protector-strong a.c && {run}"));
+        assert_contains(
+            &place.shell(&format!("{run} over 2>&1 || true")),
+            "stack smashing detected",
+        );
     }
 }
 
 /// Without probes, the frame would step over the guard page into the memory below it.
-fn stack_clash(place: Workplace) {
+fn stack_clash(place: Workplace, target: Target) {
+    let (cc, run) = commands(target);
     place.write(
         "a.c",
         "#include <pthread.h>\n#include <sys/mman.h>\n\
-         enum { PAGE = 4096, STACK = 16 * PAGE };\n\
+         enum { PAGE = 4096, STACK = 64 * PAGE };\n\
          volatile int size = 2 * STACK;\n\
          void *run(void *unused) { volatile char bytes[SIZE]; bytes[0] = 1; return 0; }\n\
          int main(void) {\n\
@@ -51,9 +76,8 @@ fn stack_clash(place: Workplace) {
     );
     for size in ["2*STACK", "size"] {
         let status = |flags: &str| {
-            place.shell(&format!(
-                "svc cc -O2 -DSIZE='{size}' {flags} a.c; ./a.out && echo 0 || echo $?"
-            ))
+            place
+                .shell(&format!("{cc} -O2 -DSIZE='{size}' {flags} a.c; {run} && echo 0 || echo $?"))
         };
         assert_eq!(status(""), "0\n");
         assert_eq!(status("-fstack-clash-protection"), "139\n");
@@ -70,6 +94,42 @@ fn control_flow(place: Workplace) {
             assert_contains(&listing, part);
         }
     }
+}
+
+/// QEMU enforces both protections in a program whose every object has them, so this one has no libc.
+fn branch_protection(place: Workplace) {
+    place.write(
+        "a.c",
+        "static int twice(int n) { return 2 * n; }\n\
+         int (*volatile hook)(int) = twice;\n\
+         __attribute__((noinline)) int pick(int n) {\n\
+             switch (n) { case 0: return hook(1) + 1; case 1: return hook(2); case 2: return n * hook(3);\n\
+                          case 3: return hook(4) - 1; case 4: return 9; case 5: return hook(n) ^ 5; }\n\
+             return 0;\n\
+         }\n\
+         static void leave(long status) { __asm__ volatile(\"mov x0, %0; mov x8, 93; svc 0\" : : \"r\"(status)); }\n\
+         static void astray(void) { leave(7); }\n\
+         __attribute__((noinline)) void overwrite(void) { ((void *volatile *)__builtin_frame_address(0))[1] = astray; }\n\
+         void _start(void) {\n\
+             int sum = 0;\n\
+             for (int n = 0; n < 7; n++) sum += pick(n);\n\
+             MISDEED;\n\
+             leave(sum);\n\
+         }\n",
+    );
+    let (cc, run) = commands(Target::Aarch64);
+    let status = |flags: &str, misdeed: &str| {
+        place.shell(&format!(
+            "{cc} -O2 -nostdlib -static {flags} '-DMISDEED={misdeed}' a.c; {run} || echo $?"
+        ))
+    };
+    for assembler in ["-fintegrated-as", "-fno-integrated-as"] {
+        let protected = format!("-mbranch-protection=standard {assembler}");
+        assert_eq!(status(&protected, ""), "50\n");
+        assert_eq!(status(&protected, "overwrite()"), "139\n");
+        assert_eq!(status(&protected, "((void (*)(void))((char *)hook + 4))()"), "132\n");
+    }
+    assert_eq!(status("", "overwrite()"), "7\n");
 }
 
 fn fortification(place: Workplace) {

@@ -64,6 +64,11 @@ pub fn random_instruction(rng: &mut Rng, label: u32) -> Inst {
             op => Inst::Locate { op, dest, symbol: thread_local, offset: 0 },
         },
         26 => {
+            let is_float = rng.bool();
+            let literal = Inst::Literal {
+                dest: of_kind(rng, is_float),
+                distance: 4 * number(rng, 19) as i32,
+            };
             let nearby = Inst::Nearby { dest, distance: number(rng, 21) as i32 };
             pick(
                 rng,
@@ -71,6 +76,7 @@ pub fn random_instruction(rng: &mut Rng, label: u32) -> Inst {
                     Inst::LocateDynamically { symbol: thread_local },
                     Inst::ThreadPointer { dest },
                     nearby,
+                    literal,
                 ],
             )
         }

@@ -87,6 +87,8 @@ impl Disassembly {
                     bases.insert(base);
                     format!("auipc {base}")
                 }
+                // Which symbol a page is named after depends on the size of the unwind tables.
+                (&["adrp", base, ..], _) => format!("adrp {base}"),
                 (&["lui", constant, _], _) => {
                     bases.remove(constant);
                     text.clone()

@@ -163,7 +163,7 @@ fn instances_of_one_module_run_apart_on_many_threads() {
     }
 }
 
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 #[test]
 fn no_page_is_writable_and_executable() {
     let module = compile("int f(void) { return 1; }", &["f"], &[]);

@@ -56,7 +56,7 @@ fn misbehaving_guests_end_as_they_say() {
 
 /// A handler that called the next one, and did not jump to it, would overflow the host's stack in a
 /// loop.
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(all(any(target_arch = "x86_64", target_arch = "aarch64"), target_os = "linux"))]
 #[test]
 fn an_optimized_interpreter_is_threaded_throughout() {
     let asked_for_loop = option_env!("SVM_DISPATCH") == Some("loop");

@@ -187,7 +187,7 @@ pub struct Layout {
     pub size: u64,
     pub align: u32,
     /// The members and elements that the target's convention looks at, flattened. Above
-    /// [`Layout::MAX_FLATTENED`] bytes there are at most two.
+    /// [`Layout::MAX_FLATTENED`] bytes there are at most four.
     pub leaves: Vec<Leaf>,
 }
 
@@ -195,20 +195,17 @@ impl Layout {
     /// A larger aggregate goes in registers only if it is nearly all padding.
     pub const MAX_FLATTENED: u64 = 32;
 
-    /// On AArch64, an aggregate of up to four equal floats or short vectors has the first as its
-    /// only leaf. This gives that one's size.
+    /// The size of each leaf, if up to four equal floats or short vectors fill the aggregate.
     pub fn homogeneous_member(&self) -> Option<u32> {
-        let [
-            Leaf {
-                kind: LeafKind::Float | LeafKind::LongDouble | LeafKind::Vector,
-                offset: 0,
-                size: size @ (4 | 8 | 16),
-            },
-        ] = self.leaves[..]
-        else {
-            return None;
-        };
-        (1..=4).any(|count| self.size == u64::from(count * size)).then_some(size)
+        let &Leaf { kind, size, .. } = self.leaves.first()?;
+        let is_suitable = matches!(
+            (kind, size),
+            (LeafKind::Float | LeafKind::LongDouble, _) | (LeafKind::Vector, 8 | 16)
+        );
+        let count = self.leaves.len() as u64;
+        let are_equal = self.leaves.iter().all(|leaf| (leaf.kind, leaf.size) == (kind, size));
+        (is_suitable && are_equal && count <= 4 && self.size == count * u64::from(size))
+            .then_some(size)
     }
 }
 

@@ -1,7 +1,8 @@
 //! The procedure call standard (AAPCS64 6.8 and 6.9), and its variable argument lists (10.1.5).
 
 use svc_ir::{
-    Access, BinOp, Cond, Op, Operand, Passed, Signature, Temp, Test, Ty, UnOp, VaArg, Width,
+    Access, BinOp, Cond, Leaf, LeafKind, Op, Operand, Passed, Signature, Temp, Test, Ty, UnOp,
+    VaArg, Width,
 };
 use svc_isa::Reg;
 use svc_isa::aarch64::IP1;
@@ -129,6 +130,12 @@ impl Abi for Aarch64 {
         });
         let mut convention = Convention { result, ..Convention::default() };
         for param in &signature.params {
+            // gcc finds no register for a vector of one float.
+            if let Some([Leaf { kind: LeafKind::Vector, size: 4, .. }]) =
+                param.layout().map(|layout| &layout.leaves[..])
+            {
+                convention.ints = INT_ARGUMENTS.len();
+            }
             let passing = convention.pass_by_aapcs(param);
             convention.params.push(passing);
         }

@@ -57,14 +57,16 @@ impl Selector<'_> {
     }
 
     fn indexed(&mut self, left: Operand, right: Operand, bytes: u32) -> Address<Virtual> {
-        let fold = |index: Operand| {
-            let (index, is_scaled) = match self.shifted(index) {
-                Some((value, Shift::Left, count)) if 1u64 << count == bytes.into() => (value, true),
-                _ => (index, false),
+        let fold = |whole: Operand| {
+            let index = match self.shifted(whole) {
+                Some((value, Shift::Left, count)) if u32::from(count) == bytes.ilog2() => value,
+                _ => whole,
             };
             match self.extension(index) {
-                Some((narrow, extend @ (Extend::I32 | Extend::U32))) => (narrow, extend, is_scaled),
-                _ => (index, Extend::None, is_scaled),
+                Some((narrow, extend @ (Extend::I32 | Extend::U32))) => {
+                    (narrow, extend, index != whole)
+                }
+                _ => (index, Extend::None, index != whole),
             }
         };
         let goes_left = fold(right).0 == right && fold(left).0 != left;

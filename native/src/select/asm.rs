@@ -4,7 +4,7 @@
 //! a message.
 
 use svc_codegen::{Class, RegSet};
-use svc_ir::{Asm, AsmOperand, Operand, Width, matched_output};
+use svc_ir::{Asm, AsmOperand, Intrinsic, Op, Operand, Ty, Width, matched_output};
 use svc_isa::{Memory, Operands, Reg};
 
 use super::asm_wide::WideOperands;
@@ -236,7 +236,10 @@ impl<I: Isa> Selector<'_, I> {
             };
             statement.constraints.fixed_input(self.reg(value), reg);
         }
-        if is_output(operand) {
+        if is_output(operand) && reg == I::STACK_POINTER {
+            let pointer = self.compute(Ty::I64, Op::intrinsic(Intrinsic::StackSave, Vec::new()));
+            statement.results.push((operand.value, width, pointer));
+        } else if is_output(operand) {
             let result = self.new_temp(ty);
             statement.constraints.fixed_output(result, reg);
             statement.results.push((operand.value, width, result.into()));

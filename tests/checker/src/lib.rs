@@ -1,5 +1,5 @@
 //! Proves from the JIT's machine code that a guest stays in its sandbox. It shares no code with the
-//! JIT: `iced-x86` decodes the bytes, and an abstract interpretation follows every path from every
+//! JIT: it decodes the bytes, and an abstract interpretation follows every path from every
 //! place where the host can set a frame going.
 //!
 //! It proves that each access is to the frame, the context, the code's own constants, or a guest's
@@ -8,11 +8,14 @@
 //! that all functions share, and what the engine puts in the context.
 //!
 //! `value` is what can be known of a word, `state` what is known at one point, `memory` judges the
-//! accesses, `compute` follows the arithmetic, and `flow` the jumps.
-#![cfg(target_arch = "x86_64")]
+//! accesses, and `flow` follows the paths. The `host` says what each instruction does.
 
-mod compute;
+#![cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
+
 mod flow;
+#[cfg_attr(target_arch = "x86_64", path = "x86_64/mod.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
+mod host;
 mod memory;
 mod state;
 mod value;

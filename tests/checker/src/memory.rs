@@ -1,7 +1,5 @@
 //! Judges each access to memory.
 
-use iced_x86::{Instruction, Register};
-
 use crate::state::{Place, State, Sum};
 use crate::value::{Kind, Range, Value};
 use crate::{Subject, Verdict, require};
@@ -21,53 +19,26 @@ pub enum Area {
     Other(Value),
 }
 
-pub fn displacement(inst: &Instruction) -> i64 {
-    inst.memory_displacement64() as i64
-}
-
-/// The operand's address, without its base register if `with_base` is false.
-pub fn sum_of(inst: &Instruction, with_base: bool) -> Sum {
-    let place = |reg: Register| (reg != Register::None).then_some(Place::Register(reg));
-    Sum {
-        base: place(inst.memory_base()).filter(|_| with_base),
-        index: place(inst.memory_index()).map(|index| (index, inst.memory_index_scale().into())),
-        offset: displacement(inst),
-    }
-}
-
 impl Subject<'_> {
-    pub fn access(&self, state: &mut State, inst: &Instruction, writes: bool) -> Verdict<Area> {
-        let (base, offset) = (inst.memory_base(), displacement(inst));
-        let size = inst.memory_size().size() as i64;
-        let is_indexed = inst.memory_index() != Register::None;
-        require(inst.segment_prefix() == Register::None, "it names a segment")?;
-        match base {
-            Register::R15 => {
-                self.guest_access(state, sum_of(inst, false), size, writes)?;
-                Ok(Area::Other(Value::UNKNOWN))
-            }
-            Register::RBP if !is_indexed => {
-                let offset = offset + state.frame_shift;
-                let fits = offset >= 0 && offset + size <= state.room.max(HEADER_BYTES);
-                require(fits && offset % 8 + size <= 8, "it reaches outside the frame")?;
-                Ok(Area::Slot(offset))
-            }
-            Register::RSP if !is_indexed => {
-                let fits = state.pushed == 0 && (0..=self.code.context_bytes - 8).contains(&offset);
-                require(fits && size == 8, "it reaches outside the context")?;
-                Ok(Area::Field(offset))
-            }
-            _ if writes => Err("it writes to the host's memory"),
-            Register::RIP => {
-                let fits = offset >= 0 && offset + size <= self.code.bytes.len() as i64;
-                require(fits, "it reads outside the code")?;
-                Ok(Area::Other(Value::UNKNOWN))
-            }
-            _ => self.host_read(state, inst, size).map(Area::Other),
-        }
+    pub fn frame_access(&self, state: &State, offset: i64, size: i64) -> Verdict<Area> {
+        let fits = offset >= 0 && offset + size <= state.room.max(HEADER_BYTES);
+        require(fits && offset % 8 + size <= 8, "it reaches outside the frame")?;
+        Ok(Area::Slot(offset))
     }
 
-    fn guest_access(&self, state: &mut State, address: Sum, size: i64, writes: bool) -> Verdict {
+    pub fn context_access(&self, state: &State, offset: i64, size: i64) -> Verdict<Area> {
+        let fits = state.pushed == 0 && (0..=self.code.context_bytes - 8).contains(&offset);
+        require(fits && size == 8, "it reaches outside the context")?;
+        Ok(Area::Field(offset))
+    }
+
+    pub fn guest_access(
+        &self,
+        state: &mut State,
+        address: Sum,
+        size: i64,
+        writes: bool,
+    ) -> Verdict {
         let lowest = if writes { self.code.writable_start.into() } else { NULL_PAGE };
         let range = state.range_of(address);
         let offset = address.offset;
@@ -93,9 +64,7 @@ impl Subject<'_> {
     }
 
     /// A read of a jump table, of the table of functions, or of a routine.
-    fn host_read(&self, state: &State, inst: &Instruction, size: i64) -> Verdict<Value> {
-        let base = state.get(Place::Register(inst.memory_base()));
-        let within = state.range_of(sum_of(inst, false));
+    pub fn host_read(&self, base: Value, within: Range, size: i64) -> Verdict<Value> {
         let fits = |bytes: i64| within.is_within(Range::new(0, (bytes - size).into()));
         match base.kind {
             Kind::Code(start) if fits(16 * self.table_length(start)? as i64) => Ok(Value::UNKNOWN),

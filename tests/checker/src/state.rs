@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use iced_x86::Register;
-
+use crate::host::{LOWEST, Register};
 use crate::value::{Range, Value};
 
 /// Somewhere that a word is kept: a whole register, or a slot at an offset from the frame's start.
@@ -42,6 +41,9 @@ impl Sum {
 pub enum Limit {
     Field(i64),
     Constant(i64),
+    /// The flags say whether the upper half is clear.
+    #[cfg(target_arch = "aarch64")]
+    LowHalf,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -56,7 +58,8 @@ pub struct State {
     pub comparison: Option<(Place, Limit)>,
     /// The place that the flags say was subtracted from, with its value if nothing was borrowed.
     pub difference: Option<(Place, Value)>,
-    /// How far the frame pointer has been moved on for a call, and how many words are pushed.
+    /// How far the frame pointer has been moved on for a call, and 1 while the return address is
+    /// where a return would take it from.
     pub frame_shift: i64,
     pub pushed: i64,
     /// How many bytes of the frame are known to exist.
@@ -86,7 +89,7 @@ impl State {
     }
 
     fn copies_of(&self, place: Place) -> Vec<Place> {
-        let pairs = self.copies.range((place, Place::Register(Register::None))..);
+        let pairs = self.copies.range((place, Place::Register(LOWEST))..);
         pairs.take_while(|(first, _)| *first == place).map(|&(_, copy)| copy).collect()
     }
 

@@ -61,6 +61,31 @@ impl Range {
         Range::new(products.into_iter().min().unwrap(), products.into_iter().max().unwrap())
     }
 
+    pub fn and(self, other: Range) -> Range {
+        let highest =
+            [self, other].into_iter().filter(|range| range.low >= 0).map(|range| range.high).min();
+        highest.map_or(Range::ANY, |high| Range::new(0, high))
+    }
+
+    /// This also holds for an exclusive or.
+    pub fn or(self, other: Range) -> Range {
+        let both = self.either(other);
+        if both.low >= 0 { Range::unsigned(128 - both.high.leading_zeros()) } else { Range::ANY }
+    }
+
+    pub fn shifted_left(self, count: u32) -> Range {
+        if count < 63 { self.times(Range::exactly(1 << count)) } else { Range::ANY }
+    }
+
+    /// Zeros come in at the top.
+    pub fn shifted_right(self, count: u32) -> Range {
+        if self.low >= 0 {
+            Range::new(self.low >> count, self.high >> count)
+        } else {
+            Range::unsigned(64 - count)
+        }
+    }
+
     pub fn either(self, other: Range) -> Range {
         Range { low: self.low.min(other.low), high: self.high.max(other.high) }
     }
@@ -87,7 +112,20 @@ impl Range {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Number,
+    /// The start of the guest's memory, plus the sum that is its origin.
+    #[cfg(target_arch = "aarch64")]
+    InGuest,
+    /// What this field of the context holds.
+    #[cfg(target_arch = "aarch64")]
+    Field(i64),
+    /// An entry of the jump table at this offset.
+    #[cfg(target_arch = "aarch64")]
+    Target(usize),
+    /// The entry of a routine.
+    #[cfg(target_arch = "aarch64")]
+    Entry,
     /// Its low byte is 0 or 1.
+    #[cfg(target_arch = "x86_64")]
     FlagInLowByte,
     /// A distance from the first readable or writable byte, from which so many bytes are valid.
     Valid {

@@ -22,7 +22,7 @@ enum { ALL = MANY("a" &&) 1 };
 char chosen[] = _Generic(1.0, int: "int", double: "double");
 char braced[] = {__builtin_choose_expr(0, 1, (_Generic(0, default: "nested")))};
 struct { char name[4]; int size; } rows[] = {__builtin_choose_expr(1, "one", 2), _Generic(0, int: 3), "two", 4};
-int wide[] = _Generic(0, int: L"ab");
+__WCHAR_TYPE__ wide[] = _Generic(0, int: L"ab");
 
 int main(void) {
     STATIC(0 * a) STATIC(a * 0 + 3) STATIC(a & 0) STATIC(a | -1) STATIC(a % 1) STATIC(0 / a) STATIC(0 << a)

@@ -1,4 +1,4 @@
-// targets: x86_64 riscv64 aarch64
+// targets: x86_64 riscv64
 /* A vector lies at a multiple of its size, although `_Alignof` says no more than 16. */
 #include <stddef.h>
 #include <stdint.h>

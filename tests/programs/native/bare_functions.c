@@ -8,6 +8,12 @@
 #define KEPT "rbx"
 #define STACK "rsp"
 #define CALL_WITH_42 "push %rbx\n\tmov $42, %ebx\n\tcall read_kept\n\tpop %rbx\n\tret"
+#elif defined __aarch64__
+#define ADD "add w0, w0, w1\n\tadd w0, w0, %0\n\tret"
+#define KEPT "x20"
+#define STACK "sp"
+#define CALL_WITH_42 "stp x20, x30, [sp, -16]!\n\tmov x20, 42\n\tbl read_kept\n\tldp x20, x30, [sp], 16\n\tret"
+#define RETURN_ADDRESS "mov %0, x30"
 #else
 #define ADD "addw a0, a0, a1\n\taddiw a0, a0, %0\n\tret"
 #define KEPT "s2"

@@ -5,6 +5,9 @@
 #ifdef __x86_64__
 register long ticks __asm__("r14");
 #define CLASSIFY "inc %0\n\tcmp $1, %[value]\n\tjl %l3\n\tje %l[one]"
+#elif defined __aarch64__
+register long ticks __asm__("x25");
+#define CLASSIFY "add %w0, %w0, 1\n\tcmp %w[value], 1\n\tb.lt %l3\n\tb.eq %l[one]"
 #else
 register long ticks __asm__("s7");
 #define CLASSIFY "addi %0, %0, 1\n\tblez %[value], %l3\n\taddi t0, %1, -1\n\tbeqz t0, %l[one]"
@@ -12,7 +15,7 @@ register long ticks __asm__("s7");
 
 static int classify(int value) {
     int calls = 40;
-#ifdef __x86_64__
+#ifndef __riscv
     __asm__ goto(CLASSIFY : "+&r"(calls) : [value] "r"(value) : "cc" : less, one);
 #else
     __asm__ goto(CLASSIFY : "+&r"(calls) : [value] "r"(value) : "t0" : less, one);

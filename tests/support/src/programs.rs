@@ -19,6 +19,14 @@ pub struct TestProgram {
     pub expected: String,
 }
 
+impl TestProgram {
+    /// Where a target's ABI makes it print something else, that is in `NAME.TARGET.out`.
+    pub fn expected_on(&self, target: Target) -> String {
+        let own = Path::new(&self.args[0]).with_extension(format!("{}.out", target.name()));
+        if own.exists() { read(own) } else { self.expected.clone() }
+    }
+}
+
 pub fn test_programs() -> Vec<TestProgram> {
     let mut paths = files_under("tests/programs", "c");
     paths.extend(files_under("tests/programs", "ir"));

@@ -117,7 +117,11 @@ impl Tools {
 }
 
 const ENGINES: &[&str] =
-    if cfg!(target_arch = "x86_64") { &["interp", "jit"] } else { &["interp"] };
+    if cfg!(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux"))) {
+        &["interp", "jit"]
+    } else {
+        &["interp"]
+    };
 
 /// Whether this machine's processor has all these features of x86-64, under gcc's names.
 pub fn has_features(features: &[&str]) -> bool {

@@ -89,7 +89,7 @@ enum Engine {
     Auto,
     /// The fast interpreter
     Interp,
-    /// Machine code, compiled as each function is first called (x86-64 only)
+    /// Machine code, compiled as each function is first called (x86-64, or AArch64 Linux)
     Jit,
     /// The plain interpreter that defines the bytecode's meaning
     Reference,

@@ -30,9 +30,11 @@ fn main() -> io::Result<()> {
     {
         println!("cargo::rustc-cfg=threaded");
     }
-    if env::var_os("CARGO_FEATURE_JIT").is_some() && setting("CARGO_CFG_TARGET_ARCH") == "x86_64" {
+    let is_linux = setting("CARGO_CFG_TARGET_OS") == "linux";
+    let has_jit = setting("CARGO_CFG_TARGET_ARCH") == "x86_64" || (known_host && is_linux);
+    if env::var_os("CARGO_FEATURE_JIT").is_some() && has_jit {
         println!("cargo::rustc-cfg=jit");
-        if setting("CARGO_CFG_TARGET_OS") == "linux" {
+        if is_linux {
             println!("cargo::rustc-cfg=guard_pages");
         }
     }

@@ -8,7 +8,7 @@ pub enum EngineKind {
     #[default]
     Interpreter,
     /// Compiles each function to machine code when it is first called. It needs the `jit` feature
-    /// and an x86-64 host; see [`HAS_JIT`](crate::HAS_JIT).
+    /// and a host that is x86-64, or AArch64 under Linux; see [`HAS_JIT`](crate::HAS_JIT).
     Jit,
     /// A slow, plain interpreter of the stack code, which can be
     /// [observed](crate::Instance::observe).

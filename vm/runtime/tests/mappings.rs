@@ -1,6 +1,6 @@
 //! The JIT's code against the kernel's limit on mappings. The test is alone in its process, whose
 //! mappings it counts and then uses up. `SVM_MODULES=N` keeps that many modules alive.
-#![cfg(all(target_os = "linux", target_arch = "x86_64", feature = "jit"))]
+#![cfg(guard_pages)]
 
 use memmap2::MmapOptions;
 use std::{env, fs, thread};

@@ -125,7 +125,7 @@ fn check_layout(layout: &Layout) -> Checked {
     for leaf in &layout.leaves {
         let end = u64::from(leaf.offset) + u64::from(leaf.size);
         require!(
-            end <= layout.size && (end <= Layout::MAX_FLATTENED || layout.leaves.len() <= 2),
+            end <= layout.size && (end <= Layout::MAX_FLATTENED || layout.leaves.len() <= 4),
             "a leaf lies outside its aggregate, or in a large one"
         );
         let size_fits = match leaf.kind {

@@ -96,6 +96,7 @@ impl<R: Copy> Inst<R> {
                 Inst::LocateDynamically { symbol }
             }
             Inst::ThreadPointer { dest } => Inst::ThreadPointer { dest: to.write(dest) },
+            Inst::Literal { dest, distance } => Inst::Literal { distance, dest: to.write(dest) },
             Inst::Nearby { dest, distance } => Inst::Nearby { distance, dest: to.write(dest) },
             Inst::Simd { op: op @ super::Simd::Zero, lane, dest, number, .. } => {
                 let dest = to.write(dest);

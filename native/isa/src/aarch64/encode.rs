@@ -192,6 +192,12 @@ impl Inst {
                 0x0800_fc00 | bytes.ilog2() << 30 | fields(source, address, status)
             }
             Inst::ThreadPointer { dest } => 0xd53b_d040 | number_of(dest),
+            Inst::Literal { dest, distance } => {
+                0x5800_0000
+                    | u32::from(dest.is_float()) << 26
+                    | signed((distance / 4).into(), 19) << 5
+                    | number_of(dest)
+            }
             Inst::Nearby { dest, distance } => {
                 let distance = signed(distance.into(), 21);
                 ADDRESS | (distance & 3) << 29 | distance >> 2 << 5 | number_of(dest)

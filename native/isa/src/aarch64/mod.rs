@@ -252,6 +252,11 @@ pub enum Inst<R = Reg> {
         dest: R,
         distance: i32,
     },
+    /// Loads the eight bytes that are there.
+    Literal {
+        dest: R,
+        distance: i32,
+    },
     /// `lane` is the size in bytes of the narrowest lanes. The row's [`Form`] says what else counts.
     Simd {
         op: Simd,
@@ -285,9 +290,15 @@ impl<R: Copy + From<Reg>> Inst<R> {
         Inst::Shifted { op, size, dest, left, right, shift: Shift::Left, count: 0 }
     }
 
-    /// Adds a number of either sign, if an instruction can hold it.
-    pub fn add(size: Size, dest: R, source: R, number: i64) -> Option<Self> {
-        let op = if number < 0 { Alu::Sub } else { Alu::Add };
+    /// An addition or subtraction with a number of either sign, if an instruction can hold it.
+    pub fn with_number(op: Alu, size: Size, dest: R, source: R, number: i64) -> Option<Self> {
+        let op = match op {
+            _ if number >= 0 => op,
+            Alu::Add => Alu::Sub,
+            Alu::Sub => Alu::Add,
+            Alu::AddWithFlags => Alu::SubWithFlags,
+            _ => Alu::AddWithFlags,
+        };
         let value = number.unsigned_abs();
         fits_arithmetic(value).then_some(Inst::Immediate {
             op,
@@ -298,17 +309,12 @@ impl<R: Copy + From<Reg>> Inst<R> {
         })
     }
 
-    /// Compares with a number of either sign, if an instruction can hold it.
+    pub fn add(size: Size, dest: R, source: R, number: i64) -> Option<Self> {
+        Inst::with_number(Alu::Add, size, dest, source, number)
+    }
+
     pub fn compare(size: Size, source: R, number: i64) -> Option<Self> {
-        let op = if number < 0 { Alu::AddWithFlags } else { Alu::SubWithFlags };
-        let (dest, value) = (ZERO.into(), number.unsigned_abs());
-        fits_arithmetic(value).then_some(Inst::Immediate {
-            op,
-            size,
-            dest,
-            source,
-            value: value as u32,
-        })
+        Inst::with_number(Alu::SubWithFlags, size, ZERO.into(), source, number)
     }
 
     /// The count is below the size.

@@ -171,6 +171,9 @@ pub(super) fn print(inst: Inst, out: &mut String, names: &dyn Names) {
         Inst::ThreadPointer { dest } => {
             append!(out, "mrs {}, tpidr_el0", sized(Size::Double, dest));
         }
+        Inst::Literal { dest, distance } => {
+            append!(out, "ldr {}, .{distance:+}", sized(Size::Double, dest));
+        }
         Inst::Nearby { dest, distance } => {
             append!(out, "adr {}, .{distance:+}", sized(Size::Double, dest));
         }

@@ -302,10 +302,6 @@ impl Alu {
     pub fn is_logical(self) -> bool {
         self.code() & 1 << 24 == 0
     }
-
-    pub fn sets_flags(self) -> bool {
-        matches!(self, Alu::AddWithFlags | Alu::SubWithFlags | Alu::AndWithFlags)
-    }
 }
 
 impl Unary {

@@ -41,7 +41,9 @@ pub(crate) fn new(machine: &Machine) -> Result<Box<dyn Engine>, Error> {
         }
         #[cfg(not(jit))]
         EngineKind::Jit if cfg!(feature = "jit") => {
-            return Err(Error::Unsupported("the JIT runs only on x86-64 hosts"));
+            return Err(Error::Unsupported(
+                "the JIT runs only on x86-64, and on AArch64 under Linux",
+            ));
         }
         #[cfg(not(jit))]
         EngineKind::Jit => {

@@ -26,10 +26,22 @@ const PROCS: &str = "
 
 const COPY: usize = 3;
 
+const IS_X86: bool = cfg!(target_arch = "x86_64");
+const ALIGNMENT: usize = if IS_X86 { 1 } else { 4 };
+/// What takes the place of a check: `nop`, or `mov xzr, xzr`.
+const HARMLESS: &[u8] = if IS_X86 { &[0x90; 6] } else { &[0xff, 0x03, 0x1f, 0xaa] };
+
+/// These are the long forms of `jb`, `jae` and `ja`, or else `b.ne`, `b.hs`, `b.lo` and `b.hi`.
+fn starts_with_check(code: &[u8]) -> bool {
+    match *code {
+        [0x0f, 0x82 | 0x83 | 0x87, ..] if IS_X86 => true,
+        [low, _, _, 0x54, ..] => !IS_X86 && matches!(low & 0x1f, 1 | 2 | 3 | 8),
+        _ => false,
+    }
+}
+
 #[test]
 fn code_with_a_check_removed_is_rejected() {
-    // The long forms of `jb`, `jae` and `ja`.
-    const CHECKS: [[u8; 2]; 3] = [[0x0f, 0x82], [0x0f, 0x83], [0x0f, 0x87]];
     let module = load(&svc_bytecode::assemble(PROCS).unwrap());
     check_module(&module).unwrap();
     for kind in Jit::ALL {
@@ -39,14 +51,13 @@ fn code_with_a_check_removed_is_rejected() {
                 continue;
             }
             let original = code.bytes.clone();
-            let start = code.start;
-            let is_check =
-                |&at: &usize| CHECKS.iter().any(|check| original[at..].starts_with(check));
-            let checks: Vec<usize> = (start..original.len()).filter(is_check).collect();
+            let is_check = |&at: &usize| starts_with_check(&original[at..]);
+            let checks: Vec<usize> =
+                (code.start..original.len()).step_by(ALIGNMENT).filter(is_check).collect();
             assert!(!checks.is_empty(), "proc {number} checks nothing");
             for at in checks {
                 code.bytes.clone_from(&original);
-                code.bytes[at..at + 6].fill(0x90);
+                code.bytes[at..][..HARMLESS.len()].copy_from_slice(HARMLESS);
                 assert!(check(&code).is_err(), "proc {number}, {kind:?}, {at:#x}");
             }
         }
@@ -61,4 +72,21 @@ fn code_after_a_check_that_always_fails_is_accepted() {
         lod.i64 0\n lod.i64 1\n ixa.i64 4\n lod.i64 2\n ixa.i64 4\n ldc.i32 0\n sti.i32 -3\n
         lod.i64 0\n ldi.i64 3\n retv\n end";
     check_module(&load(&svc_bytecode::assemble(text).unwrap())).unwrap();
+}
+
+/// On AArch64 a conditional jump reaches 1 MiB, and an offset into the frame 32 KiB.
+#[test]
+fn a_function_of_megabytes_is_right_and_is_accepted() {
+    const STEPS: i64 = 100_000;
+    let step = "lod.i64 1\n ldc.i64 123456789012345\n add.i64\n str.i64 1\n".repeat(STEPS as usize);
+    let text = format!(
+        "proc long(i64 0, i64 1) -> i64\n again:\n {step} lod.i64 0\n ldc.i64 1\n sub.i64\n str.i64 0\n
+         lod.i64 0\n cvt.i64.i32\n xjp done again else again\n done:\n lod.i64 1\n retv\n end\n export long"
+    );
+    let module = load(&svc_bytecode::assemble(&text).unwrap());
+    check_module(&module).unwrap();
+    let options = svm::Options::default().engine(svm::EngineKind::Jit);
+    let mut instance = svm::Instance::new(&module, &svm::Imports::new(), (), &options).unwrap();
+    let sum: i64 = instance.call("long", (3i64, 0i64)).unwrap();
+    assert_eq!(sum, 123_456_789_012_345i64.wrapping_mul(3 * STEPS));
 }

@@ -1,7 +1,7 @@
 //! Seeded fuzzers. `SVM_FUZZ_SECONDS=N` runs each for that long, from the seed in `SVM_FUZZ_SEED`.
 
 mod generate;
-#[cfg(all(target_arch = "x86_64", feature = "jit"))]
+#[cfg(jit)]
 mod machine_code;
 mod mutate;
 mod observe;
@@ -115,7 +115,7 @@ fn mutated_assembly_is_refused_or_assembled() {
     fuzz(300, mutate::assembly);
 }
 
-#[cfg(all(target_arch = "x86_64", feature = "jit"))]
+#[cfg(jit)]
 #[test]
 fn machine_code_is_proved_to_stay_in_its_sandbox() {
     fuzz(1000, machine_code::is_accepted);

@@ -38,7 +38,7 @@ pub fn module(rng: &mut Rng) {
             svc_bytecode::disassemble(&decoded);
         }
         let Ok(module) = Module::load(damaged) else { continue };
-        #[cfg(all(target_arch = "x86_64", feature = "jit"))]
+        #[cfg(jit)]
         svc_jit_checker::check_module(&module).unwrap_or_else(|fault| panic!("{fault}"));
         for engine in engines() {
             if let Ok(mut instance) =

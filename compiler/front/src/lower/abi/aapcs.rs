@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 use svc_ir::{Leaf, LeafKind};
 
-use super::scalar_kind;
-use crate::types::{Kind, Length, RecordBody, Type, Types};
+use super::{scalar_kind, sole_member};
+use crate::types::{Field, Kind, Length, RecordBody, Type, Types};
 
 const MOST_MEMBERS: u64 = 4;
 
@@ -24,16 +24,24 @@ pub struct Flattener {
 impl Flattener {
     /// The alignment and the leaves for a layout.
     pub fn describe(&mut self, ty: Type, types: &Types) -> (u32, Vec<Leaf>) {
-        let first = self
-            .members(ty, types)
-            .filter(|members| members.count > 0)
-            .and_then(|members| members.first);
-        let is_by_reference = first.is_none() && types.size(ty).is_some_and(|size| size > 16);
+        if let Kind::Vector(lane, 1) = types.kind(ty)
+            && lane.is(Type::FLOAT)
+        {
+            // The target has a rule for a vector of floats that is too short for a register.
+            return (4, vec![Leaf { kind: LeafKind::Vector, offset: 0, size: 4 }]);
+        }
+        let sole =
+            sole_member(ty, types, false).filter(|&it| !matches!(types.kind(it), Kind::Float(_)));
+        let Members { first, count } =
+            self.members(ty, types).or_else(|| self.members(sole?, types)).unwrap_or_default();
+        let nth = |number: u32| first.map(|leaf| Leaf { offset: number * leaf.size, ..leaf });
+        let leaves: Vec<Leaf> = (0..count as u32).filter_map(nth).collect();
+        let is_by_reference = leaves.is_empty() && types.size(ty).is_some_and(|size| size > 16);
         let align = match types.record(ty) {
             Some(body) if !is_by_reference => natural_alignment(body, types),
             _ => types.align(ty),
         };
-        (align, first.into_iter().collect())
+        (align, leaves)
     }
 
     /// `None` if the type has anything else, or too many.
@@ -71,8 +79,9 @@ impl Flattener {
 
     fn of_record(&mut self, body: &RecordBody, types: &Types) -> Option<Members> {
         let mut all = Members::default();
-        for field in body.fields.iter().filter(|field| field.bits.is_none_or(|bits| bits.width > 0))
-        {
+        // In a union, even a bit-field of no width counts as an integer.
+        let counts = |field: &&Field| body.is_union || field.bits.is_none_or(|bits| bits.width > 0);
+        for field in body.fields.iter().filter(counts) {
             let own = self.members(field.ty, types)?;
             if all.first.zip(own.first).is_some_and(|(one, other)| one != other) {
                 return None;

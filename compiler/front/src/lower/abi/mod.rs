@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use svc_ir::{Arch, Features, Layout, Leaf, LeafKind, Passed, Shape, Ty};
 
 use super::Class;
-use crate::types::{Kind, Type, Types};
+use crate::types::{Kind, Length, Type, Types};
 
 #[derive(Default)]
 pub struct Layouts {
@@ -94,4 +94,26 @@ fn scalar_kind(ty: Type, types: &Types) -> LeafKind {
         Kind::Pointer(_) | Kind::NullPointer => LeafKind::Pointer,
         _ => LeafKind::Int,
     }
+}
+
+/// The number or vector that fills a struct. gcc passes such a struct as that member, even where an
+/// empty array or union beside it keeps it from being flattened.
+fn sole_member(ty: Type, types: &Types, must_be_aligned: bool) -> Option<Type> {
+    let member = match (types.kind(ty), types.record(ty)) {
+        (Kind::Float(_) | Kind::Complex(_) | Kind::Vector(..), _) => return Some(ty),
+        (Kind::Array(element, Length::Fixed(1)), _) => {
+            sole_member(element, types, must_be_aligned)?
+        }
+        (_, Some(body)) if !body.is_union => {
+            let mut sizes = body.fields.iter().map(|field| types.size(field.ty));
+            if sizes.any(|size| size.is_none()) {
+                return None;
+            }
+            let mut members = body.fields.iter().filter(|field| field.bits.is_none());
+            let filling = members.find(|field| types.size(field.ty) == Some(body.size))?;
+            sole_member(filling.ty, types, must_be_aligned)?
+        }
+        _ => return None,
+    };
+    (!must_be_aligned || types.align(ty) >= types.align(member.unqualified())).then_some(member)
 }

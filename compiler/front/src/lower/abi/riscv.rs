@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use svc_ir::{Leaf, LeafKind};
 
-use super::scalar_kind;
+use super::{scalar_kind, sole_member};
 use crate::types::{Kind, Length, RecordBody, Type, Types};
 
 const MOST_FIELDS: usize = 2;
@@ -17,7 +17,9 @@ pub struct Flattener {
 impl Flattener {
     pub fn leaves(&mut self, ty: Type, types: &Types) -> Vec<Leaf> {
         let fields = self.fields(ty, types);
-        fields.or_else(|| self.fields(sole_number(ty, types)?, types)).unwrap_or_default()
+        let is_number = |&it: &Type| matches!(types.kind(it), Kind::Float(_) | Kind::Complex(_));
+        let number = sole_member(ty, types, true).filter(is_number);
+        fields.or_else(|| self.fields(number?, types)).unwrap_or_default()
     }
 
     /// `None` if there are too many, or if something cannot be flattened.
@@ -80,23 +82,4 @@ impl Flattener {
         }
         Some(leaves)
     }
-}
-
-/// The real or complex number that fills an aligned struct. gcc passes such a struct as that number,
-/// even where an empty array or union beside it keeps it from being flattened.
-fn sole_number(ty: Type, types: &Types) -> Option<Type> {
-    let number = match (types.kind(ty), types.record(ty)) {
-        (Kind::Float(_) | Kind::Complex(_), _) => return Some(ty),
-        (Kind::Array(element, Length::Fixed(1)), _) => sole_number(element, types)?,
-        (_, Some(body)) if !body.is_union => {
-            let mut sizes = body.fields.iter().map(|field| types.size(field.ty));
-            if sizes.any(|size| size.is_none()) {
-                return None;
-            }
-            let mut members = body.fields.iter().filter(|field| field.bits.is_none());
-            sole_number(members.find(|field| types.size(field.ty) == Some(body.size))?.ty, types)?
-        }
-        _ => return None,
-    };
-    (types.align(ty) >= types.align(number.unqualified())).then_some(number)
 }

@@ -94,7 +94,7 @@ pub struct Outside<'a> {
     /// What a host function gave, if the code stopped on its return.
     pub ending: Option<Result<u64, Error>>,
     /// The processor's registers after a [`Stop::Refused`].
-    pub registers: MaybeUninit<[u64; 16]>,
+    pub registers: MaybeUninit<[u64; 32]>,
 }
 
 impl Context {

@@ -1,23 +1,21 @@
-//! Loads and stores.
+//! The addresses of loads and stores.
 //!
 //! Static data and the frame are always valid. Without guard pages, any other access is checked
 //! with one compare. With them, only an address that is not known to be [near](super::bounds) is
 //! compared, and the processor refuses the rest.
 
-use super::assembler::{at, indexed};
 use super::bounds::Bound;
 use super::compiler::Compiler;
 use super::detours::Detour;
-use super::fusion::DeferredLoad;
+use super::host::{Cond, FIRST, MEMORY, SECOND};
 use super::locals::Value;
-use super::{MEMORY, context_at, field};
+use super::{at, context_at, indexed};
 use crate::engine::fast::code::{Reference, Site};
 use crate::engine::fast::context::{Context, NULL_PAGE};
 use crate::engine::lower::{Access, Op, Operand};
 use core::mem::offset_of;
-use svc_bytecode::{Index, Type, Width};
-use svc_isa::x86_64::{Alu, Cond, Extend, Inst, RAX, RCX, Size};
-use svc_isa::{Base, Memory, Place, Reg};
+use svc_bytecode::Index;
+use svc_isa::{Base, Memory, Reg};
 
 /// The operand of an access.
 #[derive(Clone, Copy)]
@@ -39,9 +37,9 @@ type Scaled = ((Operand, Value), Index, u32);
 /// What the last access left in the scratch registers, which the next one often needs again.
 #[derive(Clone, Copy, Default)]
 pub struct Scratch {
-    /// RCX holds this index, widened.
+    /// SECOND holds this index, widened.
     index: Option<(Operand, Index)>,
-    /// RAX holds this base plus this scaled index, and is near.
+    /// FIRST holds this base plus this scaled index, and is near.
     sum: Option<(Operand, Operand, Index, u32)>,
 }
 
@@ -49,8 +47,8 @@ impl Scratch {
     #[inline]
     pub fn overwrite(&mut self, reg: Reg) {
         match reg {
-            RAX => self.sum = None,
-            RCX => self.index = None,
+            FIRST => self.sum = None,
+            SECOND => self.index = None,
             _ => {}
         }
     }
@@ -84,8 +82,8 @@ impl Compiler<'_> {
         }
     }
 
-    /// An index as 64 bits, in RCX unless it was in a register so.
-    fn widened(&mut self, (operand, index): (Operand, Value), kind: Index) -> Reg {
+    /// An index as 64 bits, in SECOND unless it was in a register so.
+    pub(super) fn widened(&mut self, (operand, index): (Operand, Value), kind: Index) -> Reg {
         let bound = self.bound_of(operand);
         let is_wide = match kind {
             Index::I64 => true,
@@ -93,54 +91,26 @@ impl Compiler<'_> {
             Index::S32 => bound.bits() <= 31,
         };
         if is_wide {
-            return self.in_a_register(index, RCX);
+            return self.in_a_register(index, SECOND);
         }
         if self.scratch.index != Some((operand, kind)) {
-            let place = self.in_a_place(index, RCX);
-            self.asm.widen(kind == Index::S32, RCX, place);
+            let place = self.in_a_place(index, SECOND);
+            self.asm.widen(kind == Index::S32, SECOND, place);
             self.scratch.index = Some((operand, kind));
         }
-        RCX
+        SECOND
     }
 
-    /// `base + index + offset` as an operand, which may use RAX.
+    /// `base + index + offset` as an operand, which may use FIRST.
     pub(super) fn sum(&mut self, base: Value, index: Option<(Reg, u8)>, offset: i32) -> Memory {
-        match base.immediate(Size::Quad).and_then(|base| base.checked_add(offset)) {
+        match base.small().and_then(|base| base.checked_add(offset)) {
             Some(offset) => Memory { base: Base::None, index, offset },
-            None => Memory { base: Base::Reg(self.in_a_register(base, RAX)), index, offset },
+            None => Memory { base: Base::Reg(self.in_a_register(base, FIRST)), index, offset },
         }
     }
 
-    pub(super) fn index_address(
-        &mut self,
-        op: &Op,
-        kind: Index,
-        scale: u32,
-        base: Value,
-        index: Value,
-    ) {
-        let index = self.widened((op.sources[1], index), kind);
-        // An address can scale by up to 8, and the rest takes a multiplication.
-        let last = 1 << scale.trailing_zeros().min(3);
-        let index = match i32::try_from(scale / last) {
-            Ok(1) => (index, last as u8),
-            Ok(factor) => {
-                self.asm.multiply_by(Size::Quad, RCX, index, factor);
-                (RCX, last as u8)
-            }
-            Err(_) => {
-                self.asm.load(RCX, index);
-                self.asm.load_constant(RAX, scale.into());
-                self.asm.put(Inst::Multiply { size: Size::Quad, dest: RCX, source: RAX.into() });
-                (RCX, 1)
-            }
-        };
-        let address = self.sum(base, Some(index), 0);
-        self.produce(op, Type::I64, base, &[], |this, dest| this.asm.load_address(dest, address));
-    }
-
-    /// Gives the operand for an access, which may use RAX or RCX, but not both.
-    fn target(
+    /// Gives the operand for an access, which may use FIRST or SECOND, but not both.
+    pub(super) fn target(
         &mut self,
         op: &Op,
         access: Access,
@@ -160,8 +130,12 @@ impl Compiler<'_> {
             }
             let frame_size = i64::from(self.procedure.body.proc.frame_size);
             if op.sources[0] == Operand::FrameAddress && (0..=frame_size - size).contains(&start) {
-                self.load(RAX, base);
-                return Target::valid(indexed(MEMORY, RAX, 1, access.offset));
+                let key = Some((Operand::FrameAddress, Operand::FrameAddress, Index::I64, 0));
+                if self.scratch.sum != key {
+                    self.load(FIRST, base);
+                    self.scratch.sum = key;
+                }
+                return Target::valid(indexed(MEMORY, FIRST, 1, access.offset));
             }
         }
         let index = access.index.map(|(kind, scale)| ((op.sources[1], index), kind, scale));
@@ -170,10 +144,10 @@ impl Compiler<'_> {
         }
         let scaled = index.map(|(index, kind, scale)| (self.widened(index, kind), scale as u8));
         let offset = self.sum(base, scaled, access.offset - lowest);
-        self.scratch.overwrite(RAX);
-        self.asm.load_address(RAX, offset);
-        self.asm.alu(Alu::Cmp, Size::Quad, RAX, context_at(limits + 8 * size.ilog2() as usize));
-        let memory = indexed(MEMORY, RAX, 1, lowest);
+        self.scratch.overwrite(FIRST);
+        self.asm.load_address(FIRST, offset);
+        self.asm.compare(FIRST, context_at(limits + 8 * size.ilog2() as usize));
+        let memory = indexed(MEMORY, FIRST, 1, lowest);
         self.refuse_if_above(op, memory, writes);
         Target::valid(memory)
     }
@@ -193,7 +167,7 @@ impl Compiler<'_> {
         };
         let base_bound = self.bound_of(base_operand);
         let Some((index, kind, scale)) = index else {
-            let mut target = target(self.in_a_register(base, RAX), 1, offset);
+            let mut target = target(self.in_a_register(base, FIRST), 1, offset);
             if !base_bound.is_near() {
                 target.memory = self.make_near(op, target.memory, writes);
             }
@@ -202,24 +176,24 @@ impl Compiler<'_> {
         };
         let key = (base_operand, index.0, kind, scale);
         if self.scratch.sum == Some(key) {
-            return target(RAX, 1, offset);
+            return target(FIRST, 1, offset);
         }
         let scaled_bound = self.bound_of(index.0).widened(kind).times(scale);
         let scaled = (self.widened(index, kind), scale as u8);
-        let constant = base.immediate(Size::Quad).and_then(|base| base.checked_add(offset));
+        let constant = base.small().and_then(|base| base.checked_add(offset));
         let result = if let Some(offset) = constant.filter(|_| scaled_bound.is_near()) {
             target(scaled.0, scaled.1, offset)
         } else if base_bound.plus(scaled_bound).is_near() {
             let sum = self.sum(base, Some(scaled), 0);
-            self.asm.load_address(RAX, sum);
+            self.asm.load_address(FIRST, sum);
             self.scratch.sum = Some(key);
-            target(RAX, 1, offset)
+            target(FIRST, 1, offset)
         } else {
             // A small offset stays out of the sum, which the next access may then share.
             let kept = if (0..NULL_PAGE as i32).contains(&offset) { offset } else { 0 };
             let sum = self.sum(base, Some(scaled), offset - kept);
-            self.asm.load_address(RAX, sum);
-            let target = target(RAX, 1, kept);
+            self.asm.load_address(FIRST, sum);
+            let target = target(FIRST, 1, kept);
             self.make_near(op, target.memory, writes);
             self.scratch.sum = (offset == kept).then_some(key);
             target
@@ -241,12 +215,12 @@ impl Compiler<'_> {
         let (mut reg, _) = memory.index.expect("a guest's address is the index");
         // A small offset can bring a wild base no further back than the null page.
         if !(0..NULL_PAGE as i32).contains(&memory.offset) {
-            self.scratch.overwrite(RAX);
-            self.asm.load_address(RAX, at(reg, memory.offset));
-            (reg, memory) = (RAX, indexed(MEMORY, RAX, 1, 0));
+            self.scratch.overwrite(FIRST);
+            self.asm.load_address(FIRST, at(reg, memory.offset));
+            (reg, memory) = (FIRST, indexed(MEMORY, FIRST, 1, 0));
         }
-        self.asm.alu(Alu::Cmp, Size::Quad, reg, field!(address_limit));
-        self.refuse_if_above(op, memory, writes);
+        let is_beyond = self.asm.test_beyond_memory(reg);
+        self.detour_if(is_beyond, Detour::Refused(self.site(op), reference(memory, writes)));
         memory
     }
 
@@ -257,66 +231,13 @@ impl Compiler<'_> {
         );
     }
 
-    /// Appends an instruction that accesses a target, or some bytes after its start.
-    pub(super) fn access(&mut self, op: &Op, target: Target, inst: Inst) {
+    /// Says that the next instruction accesses a target, or some bytes after its start.
+    pub(super) fn note_access(&mut self, op: &Op, target: Target) {
         if let Some(writes) = target.may_fault {
             // The signal handler reports the instruction's second byte.
             let site = self.site(op);
             self.faults.push(Site { offset: site.offset + 1, ..site });
             self.references.push(reference(target.memory, writes));
         }
-        self.asm.put(inst);
-    }
-
-    pub(super) fn load_from_memory(&mut self, op: &Op, access: Access, base: Value, index: Value) {
-        let target = self.target(op, access, false, base, index);
-        if self.can_defer(op, access) {
-            self.deferred = Some(DeferredLoad { op: *op, target });
-            return;
-        }
-        let source = target.memory.into();
-        let size = Size::of_bytes(access.size() as u32);
-        self.produce(op, access.ty, base, &[], |this, dest| {
-            let extend = |op, size| Inst::Extend { op, size, dest, source };
-            this.access(
-                op,
-                target,
-                match access.width {
-                    Width::S8 => extend(Extend::SignByte, Size::Quad),
-                    Width::U8 => extend(Extend::ZeroByte, Size::Long),
-                    Width::S16 => extend(Extend::SignWord, Size::Quad),
-                    Width::U16 => extend(Extend::ZeroWord, Size::Long),
-                    Width::S32 => extend(Extend::SignLong, Size::Quad),
-                    Width::U32 | Width::Full if access.ty.is_float() => {
-                        Inst::ToVector { size, dest, source }
-                    }
-                    Width::U32 | Width::Full => Inst::Load { size, dest, source },
-                },
-            );
-        });
-    }
-
-    pub(super) fn store_to_memory(
-        &mut self,
-        op: &Op,
-        access: Access,
-        [base, index, value]: [Value; 3],
-    ) {
-        let target = self.target(op, access, true, base, index);
-        let dest: Place = target.memory.into();
-        let size = Size::of_bytes(access.size() as u32);
-        if let Some(value) = value.immediate(size) {
-            return self.access(op, target, Inst::StoreImmediate { size, dest, value });
-        }
-        let source = self.in_a_register(value, if dest.depends_on(RCX) { RAX } else { RCX });
-        self.access(
-            op,
-            target,
-            if source.is_float() {
-                Inst::FromVector { size, dest, source }
-            } else {
-                Inst::Store { size, dest, source }
-            },
-        );
     }
 }

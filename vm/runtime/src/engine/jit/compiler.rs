@@ -1,17 +1,18 @@
 //! The pass over a function, and its entry.
 
 use super::access::Scratch;
-use super::assembler::{Assembler, PLACEHOLDER, Patch, at};
+
 use super::bounds::{Bound, Bounds};
 use super::control::{Table, Target};
 use super::detours::Detour;
-use super::fusion::DeferredLoad;
+
 use super::locals::Value;
-use super::pages::{PAGE, Pages};
+use super::pages::{Pages, page_size};
 use super::pinned::{Pinned, RegSet};
-use super::selection::Choice;
-use super::stubs::open_call;
-use super::{FRAME, FUEL, Jit, field};
+
+use super::host::stubs::open_call;
+use super::host::{Assembler, Cond, FIRST, FRAME, FRAMES_END, FUEL, Patch, Pending};
+use super::{Jit, field};
 use crate::Error;
 use crate::engine::fast::code::{Code, Procedure, Reference, Site};
 use crate::engine::fast::context::Stop;
@@ -19,7 +20,6 @@ use crate::engine::lower::{Kind, Op, Operand};
 use alloc::{boxed::Box, collections::BTreeMap, vec, vec::Vec};
 use svc_bytecode::BinaryOp;
 use svc_isa::Place;
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, Size, Transfer};
 
 const CACHE_LINE: usize = 64;
 
@@ -48,9 +48,7 @@ pub struct Compiler<'a> {
     pub bounds: Bounds,
     pub temp_bounds: Vec<Bound>,
     pub scratch: Scratch,
-    /// The load that the next operation is to make.
-    pub deferred: Option<DeferredLoad>,
-    pub choice: Option<Choice>,
+    pub pending: Pending,
 
     /// How much less the stack code's balance is than the fuel register. Most jumps only change
     /// this.
@@ -79,11 +77,13 @@ pub struct Generated {
 pub fn compile(procedure: &Procedure<'_>, kind: Jit) -> Result<Code, Error> {
     let Generated { asm, code, addresses, .. } = generate(procedure, kind);
     let bytes = asm.bytes();
-    i32::try_from(bytes.len())
-        .map_err(|_| Error::Unsupported("a function is too large to translate"))?;
+    if !asm.reaches() {
+        return Err(Error::Unsupported("a function is too large to translate"));
+    }
+
     // Were every function to start its page, they would all compete for the same lines of the
     // caches. The factor is a prime that sets neighbours far apart.
-    let spare_lines = (bytes.len().next_multiple_of(PAGE) - bytes.len()) / CACHE_LINE;
+    let spare_lines = (bytes.len().next_multiple_of(page_size()) - bytes.len()) / CACHE_LINE;
     let skipped = CACHE_LINE * (37 * procedure.number as usize % (spare_lines + 1));
     let pages = Pages::executable(skipped + bytes.len(), |pages| {
         let code = &mut pages[skipped..];
@@ -104,8 +104,14 @@ pub fn compile(procedure: &Procedure<'_>, kind: Jit) -> Result<Code, Error> {
     })
 }
 
+/// A function that is too long for the usual instructions is made again, of ones that reach further.
 pub fn generate(procedure: &Procedure<'_>, kind: Jit) -> Generated {
-    let mut compiler = Compiler::new(procedure, kind);
+    let usual = generate_with(Compiler::new(procedure, kind, false));
+    if usual.asm.reaches() { usual } else { generate_with(Compiler::new(procedure, kind, true)) }
+}
+
+fn generate_with(mut compiler: Compiler<'_>) -> Generated {
+    let procedure = compiler.procedure;
     compiler.plan_checkpoints();
     compiler.place_trampolines();
     let frame_size = compiler.prologue();
@@ -114,11 +120,11 @@ pub fn generate(procedure: &Procedure<'_>, kind: Jit) -> Generated {
         compiler.index = index;
         compiler.operation(op);
     }
-    compiler.asm.set_word(frame_size, 8 * compiler.frame_words as i32);
+    compiler.asm.set_term(frame_size, 8 * compiler.frame_words as i32);
     let reload = compiler.asm.here();
     compiler.in_register = 0;
     compiler.restore(if compiler.targets.is_empty() { 0 } else { compiler.pinned.all });
-    compiler.asm.indirect(Transfer::Jump, RAX);
+    compiler.asm.jump_through(FIRST);
     compiler.place_detours();
     compiler.asm.place_literals();
     let (tables, addresses) = compiler.place_tables();
@@ -154,19 +160,19 @@ pub fn generate(procedure: &Procedure<'_>, kind: Jit) -> Generated {
 }
 
 impl<'a> Compiler<'a> {
-    fn new(procedure: &'a Procedure<'a>, kind: Jit) -> Self {
+    fn new(procedure: &'a Procedure<'a>, kind: Jit, is_far: bool) -> Self {
         let (pinned, lowered) = (Pinned::of(procedure), &procedure.lowered);
         let is_bulk = |&index: &usize| matches!(lowered.ops[index].kind, Kind::Mov | Kind::Fill);
         Compiler {
             procedure,
             uses_guards: kind != Jit::Checking,
             is_metered: kind != Jit::Unmetered,
-            asm: Assembler::with_capacity(256 + 24 * lowered.ops.len()),
+            asm: Assembler::new(256 + 24 * lowered.ops.len(), is_far),
             index: 0,
             reachable: true,
             in_register: 0,
             in_frame: pinned.all,
-            temps: vec![RAX.into(); lowered.temps.len()],
+            temps: vec![FIRST.into(); lowered.temps.len()],
             free_registers: pinned.free_for_temps(),
             free_slots: Vec::new(),
             frame_words: procedure.layout.outgoing(lowered.max_arguments),
@@ -174,9 +180,9 @@ impl<'a> Compiler<'a> {
             bounds: Bounds::UNKNOWN,
             temp_bounds: vec![Bound::UNKNOWN; lowered.temps.len()],
             scratch: Scratch::default(),
-            deferred: None,
+            pending: Pending::default(),
             borrowed: 0,
-            choice: None,
+
             unpaid: 0,
             entry: 0,
             targets: Target::all(procedure),
@@ -201,13 +207,12 @@ impl<'a> Compiler<'a> {
         asm.align(16);
         self.entry = asm.here();
         open_call(asm);
-        asm.jump_to(Some(Cond::Sign), entering);
-        let address = at(FRAME, PLACEHOLDER);
-        let frame_size = asm.patchable(Inst::LoadAddress { size: Size::Quad, dest: RAX, address });
-        asm.alu(Alu::Cmp, Size::Quad, RAX, field!(frames_end));
+        asm.jump_to(Some(Cond::Less), entering);
+        let frame_size = asm.add_later(FIRST, FRAME);
+        asm.compare(FIRST, FRAMES_END);
         asm.jump_to(Some(Cond::Above), entering);
         if self.is_metered {
-            asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.procedure.body.entry_cost());
+            asm.subtract_constant(FUEL, self.procedure.body.entry_cost());
             asm.jump_to(Some(Cond::Less), entered);
         }
         frame_size
@@ -219,12 +224,13 @@ impl<'a> Compiler<'a> {
         self.set_bound(op.dest, result);
         if !accounts_for_scratch(op.kind) {
             self.scratch = Scratch::default();
+            self.asm.forget();
         }
     }
 
     fn translate(&mut self, op: &Op) {
-        if let Some(load) = self.deferred.take() {
-            return self.combine_with_load(op, &load);
+        if self.finish_pending(op) {
+            return;
         }
         let [a, b, c] = self.sources(op);
         match op.kind {
@@ -262,6 +268,22 @@ impl<'a> Compiler<'a> {
                 self.reachable = false;
             }
         }
+    }
+
+    /// The next operation, if that is a selection and the only user of this comparison.
+    pub fn selection_by(&self, comparison: &Op) -> Option<&'a Op> {
+        let next = self.sole_user(comparison)?;
+        let position = next.sources.iter().rposition(|&source| source == comparison.dest);
+        (matches!(next.kind, Kind::Select(_)) && position == Some(0)).then_some(next)
+    }
+
+    /// The next operation, if no other uses the result of this one.
+    pub fn sole_user(&self, op: &Op) -> Option<&'a Op> {
+        let (lowered, Operand::Temp(temp)) = (&self.procedure.lowered, op.dest) else {
+            return None;
+        };
+        let next = self.index + 1;
+        (lowered.temps[temp as usize].last_use as usize == next).then(|| &lowered.ops[next])
     }
 
     pub fn site(&self, op: &Op) -> Site {

@@ -4,19 +4,19 @@
 //! first jump to a label decides that amount there, so only the others need an instruction. At
 //! checkpoints it is zero, every live local is in its register, and no bound is taken on trust.
 
-use super::assembler::{Patch, at, indexed};
 use super::bounds::Bounds;
 use super::compiler::Compiler;
 use super::detours::Detour;
+use super::host::{Cond, FIRST, FLOAT_SCRATCH, FUEL, Patch, SECOND};
 use super::locals::Value;
 use super::loops::Plan;
 use super::pinned::RegSet;
-use super::{FUEL, field};
+use super::{at, indexed};
 use crate::engine::fast::code::{Procedure, Site};
 use crate::engine::lower::{Edge, Kind, Op, Operand, Test};
 use alloc::{boxed::Box, vec::Vec};
 use svc_bytecode::{Instr, Label};
-use svc_isa::x86_64::{Alu, Cond, Inst, RAX, RCX, Size, Transfer, xmm};
+
 use svc_isa::{Place, Reg};
 
 /// A local that is checked before a loop may be this far below zero.
@@ -202,10 +202,10 @@ impl Compiler<'_> {
         let site = self.place_site(op, label);
         self.bounds = Bounds::UNKNOWN;
         for &(local, bound) in &plan.assumed {
-            let reg = self.in_a_register(self.value_of_local(Operand::Local(local)), RAX);
-            self.asm.load_address(RAX, at(reg, MOST_NEGATIVE));
-            self.asm.alu(Alu::Cmp, Size::Quad, RAX, field!(address_limit));
-            self.detour_if(Cond::AboveOrEqual, Detour::BeyondGuards(site));
+            let reg = self.in_a_register(self.value_of_local(Operand::Local(local)), FIRST);
+            self.asm.load_address(FIRST, at(reg, MOST_NEGATIVE));
+            let is_beyond = self.asm.test_beyond_memory(FIRST);
+            self.detour_if(is_beyond, Detour::BeyondGuards(site));
             self.bounds.set(local, bound);
         }
         if let Some(skip) = skip {
@@ -225,7 +225,11 @@ impl Compiler<'_> {
 
     pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
         let test = test.map(|(test, a, b)| {
-            (test, self.rescued(a, to, [RAX, xmm(2)]), self.rescued(b, to, [RCX, xmm(3)]))
+            (
+                test,
+                self.rescued(a, to, [FIRST, FLOAT_SCRATCH[2]]),
+                self.rescued(b, to, [SECOND, FLOAT_SCRATCH[3]]),
+            )
         });
         let unpaid = self.conform(to, cost, test.is_some());
         let target = &self.targets[to.0 as usize];
@@ -267,8 +271,8 @@ impl Compiler<'_> {
             let condition = test.map(|(test, a, b)| self.test(test, a, b));
             return self.asm.jump_to(condition, next);
         }
-        // More processors fuse a subtraction with `jl` than with `js`.
-        self.asm.alu_immediate(Alu::Sub, Size::Quad, FUEL, self.unpaid + cost);
+        // More processors fuse a subtraction with a jump on "less" than on the sign.
+        self.asm.subtract_constant(FUEL, self.unpaid + cost);
         self.unpaid = -cost;
         let Some((test, a, b)) = test else {
             self.asm.jump_to(Some(Cond::GreaterOrEqual), next);
@@ -284,8 +288,8 @@ impl Compiler<'_> {
     /// A table holds the address of each target, and then the cost of each.
     pub(super) fn switch(&mut self, op: &Op, addend: i32, index: Value) {
         let bound = self.bound_of(op.sources[0]);
-        let index = self.in_a_register(index, RAX);
-        self.asm.put(Inst::LoadAddress { size: Size::Long, dest: RAX, address: at(index, addend) });
+        let index = self.in_a_register(index, FIRST);
+        self.asm.add_low_half(FIRST, index, addend);
         self.restore(self.pinned.live_across(self.index));
         self.leave_unpaid(-op.unpaid);
         let count = || self.procedure.body.code[op.instr as usize].targets().count() as i32;
@@ -295,17 +299,17 @@ impl Compiler<'_> {
             .or_insert_with(|| Table { users: Vec::new(), length: count() });
         let length = table.length;
         if addend != 0 || !bound.fits(length.ilog2()) {
-            self.asm.alu_immediate(Alu::Cmp, Size::Long, RAX, length - 1);
+            self.asm.compare_low_half(FIRST, length - 1);
             let beyond = self.asm.jump(Cond::Above);
             self.detours
                 .push((beyond, Detour::Default { index: length - 1, back: self.asm.here() }));
         }
-        table.users.push(self.asm.load_code_address(RCX));
+        table.users.push(self.asm.load_code_address(SECOND));
         if self.is_metered {
-            self.asm.alu(Alu::Sub, Size::Quad, FUEL, indexed(RCX, RAX, 8, 8 * length));
+            self.asm.subtract(FUEL, indexed(SECOND, FIRST, 8, 8 * length));
             self.detour_if(Cond::Less, Detour::PauseInTable);
         }
-        self.asm.indirect(Transfer::Jump, indexed(RCX, RAX, 8, 0));
+        self.asm.jump_through(indexed(SECOND, FIRST, 8, 0));
         self.reachable = false;
     }
 

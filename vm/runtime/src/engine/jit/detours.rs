@@ -1,17 +1,15 @@
 //! Code that is rarely run, and so is put after a function's body.
 
-use super::assembler::indexed;
 use super::compiler::Compiler;
+use super::host::{Cond, FIRST, REASON, SECOND};
 use super::locals::Value;
 use super::pinned::members;
 use super::stubs::Shared;
-use super::{XMM0, field};
+use super::{field, indexed};
 use crate::engine::fast::code::{Reference, Site};
 use crate::engine::fast::context::Stop;
 use crate::engine::lower::{Op, Test};
 use alloc::vec::Vec;
-use svc_isa::Place;
-use svc_isa::x86_64::{Cond, Inst, RAX, RCX, RDX, Transfer};
 
 /// The offsets of a function's own jumps to [`Shared::stop`] and [`Shared::refused`].
 const STOP: usize = 0;
@@ -19,12 +17,12 @@ const REFUSED: usize = 16;
 
 pub enum Detour {
     Fault(Stop, Site),
-    /// For the reason in EAX, whose detail is in the context.
+    /// For the reason in FIRST, whose detail is in the context.
     BulkFault(Site),
     Refused(Site, Reference),
     /// Pauses at the label with this offset.
     Pause(usize),
-    /// Pauses at the label that entry RAX of the table in RCX leads to.
+    /// Pauses at the label that entry FIRST of the table in SECOND leads to.
     PauseInTable,
     /// Stops at the label with this offset, to go on in code that needs no guards.
     BeyondGuards(usize),
@@ -36,15 +34,16 @@ pub enum Detour {
         site: usize,
         otherwise: usize,
     },
-    /// Puts the index of a table's last entry in RAX.
+    /// Puts the index of a table's last entry in FIRST.
     Default {
         index: i32,
         back: usize,
     },
     /// Leaves an indirect call with this signature and return address to the engine.
     IndirectCall(u32, usize),
-    /// Has a function turn the bits of a value into RAX, and goes back to an offset.
-    Compute(extern "sysv64" fn(u64) -> u64, Place, usize),
+    /// Has a function turn the bits of a value into FIRST, and goes back to an offset.
+    #[cfg(target_arch = "x86_64")]
+    Compute(extern "sysv64" fn(u64) -> u64, svc_isa::Place, usize),
 }
 
 /// The ways out that a function's detours share, once they are placed.
@@ -61,9 +60,9 @@ impl Compiler<'_> {
         self.asm.trampoline(Shared::get().refused);
     }
 
-    /// Stops, with the address in RCX and the detail in RAX.
+    /// Stops, with the address in SECOND and the detail in FIRST.
     pub(super) fn stop(&mut self, reason: Stop) {
-        self.asm.load_constant(RDX, reason as u64);
+        self.asm.load_constant(REASON, reason as u64);
         self.asm.jump_to(None, STOP);
     }
 
@@ -109,7 +108,7 @@ impl Compiler<'_> {
                 self.pause(Stop::Checkpoint, Some(site), exit);
             }
             Detour::Default { index, back } => {
-                self.asm.load_constant(RAX, index as u64);
+                self.asm.load_constant(FIRST, index as u64);
                 self.asm.jump_to(None, back);
             }
             Detour::IndirectCall(signature, return_address) => {
@@ -117,17 +116,12 @@ impl Compiler<'_> {
                 self.load_offset(return_address);
                 self.stop(Stop::IndirectCall);
             }
-            Detour::Compute(function, value, back) => {
-                self.asm.load(RAX, value);
-                self.asm.load_constant(RCX, function as usize as u64);
-                self.asm.load(XMM0, RCX);
-                self.asm.far(Transfer::Call, RCX, Shared::get().call_preserving);
-                self.asm.jump_to(None, back);
-            }
+            #[cfg(target_arch = "x86_64")]
+            Detour::Compute(function, value, back) => self.compute_slowly(function, value, back),
         }
     }
 
-    /// A fault is a `call`, whose return address tells it from the others.
+    /// A fault is a call, whose return address tells it from the others.
     fn fault(&mut self, site: Site, reference: Reference, exit: usize) {
         self.asm.call_to(exit);
         self.faults.push(Site { offset: self.asm.here() as u32, ..site });
@@ -137,14 +131,14 @@ impl Compiler<'_> {
     fn pause(&mut self, reason: Stop, label: Option<usize>, exit: usize) {
         match label {
             Some(label) => self.load_offset(label),
-            None => self.asm.load(RCX, indexed(RCX, RAX, 8, 0)),
+            None => self.asm.load(SECOND, indexed(SECOND, FIRST, 8, 0)),
         }
-        self.asm.load_constant(RDX, reason as u64);
+        self.asm.load_constant(REASON, reason as u64);
         self.asm.jump_to(None, exit);
     }
 
     fn load_offset(&mut self, offset: usize) {
-        let patch = self.asm.load_code_address(RCX);
+        let patch = self.asm.load_code_address(SECOND);
         self.asm.aim(patch, offset);
     }
 
@@ -153,12 +147,12 @@ impl Compiler<'_> {
             return exit;
         }
         let start = self.asm.here();
-        self.asm.put(Inst::Pop(RCX.into()));
+        self.asm.take_return_address(SECOND);
         match reason {
-            Some(reason) => self.asm.load_constant(RDX, reason as u64),
+            Some(reason) => self.asm.load_constant(REASON, reason as u64),
             None => {
-                self.asm.load(RDX, RAX);
-                self.asm.load(RAX, field!(details));
+                self.asm.load(REASON, FIRST);
+                self.asm.load(FIRST, field!(details));
             }
         }
         self.asm.jump_to(None, STOP);

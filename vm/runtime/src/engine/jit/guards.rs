@@ -2,6 +2,8 @@
 //! to those into a trap.
 
 use super::bounds::NEAR_BITS;
+use super::host::stubs::{divert, memory_register};
+use super::pages::page_size;
 use super::stubs::Shared;
 use core::ffi::{c_int, c_void};
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -38,6 +40,10 @@ unsafe impl Sync for GuardedRegion {}
 impl GuardedRegion {
     pub fn new(len: usize) -> Option<GuardedRegion> {
         const RESERVED: usize = 1;
+        // A larger page could not end where the null page does.
+        if page_size() != PAGE {
+            return None;
+        }
         Shared::prepare().ok()?;
         EARLIER_ACTION.get_or_init(install_handler).as_ref()?;
         let take = |entry: &&AtomicUsize| {
@@ -140,16 +146,16 @@ fn install_handler() -> Option<libc::sigaction> {
     }
 }
 
-/// Only generated code touches a guard, and it has the start of that memory in R15. It goes on as
+/// Only generated code touches a guard, and it has the start of that memory in a register. It goes on as
 /// if it had called the stub for a refused access from just inside the instruction.
 ///
 /// # Safety
 /// The arguments are those that the kernel gives a handler.
 unsafe extern "C" fn on_fault(signal: c_int, details: *mut libc::siginfo_t, state: *mut c_void) {
-    // SAFETY: the caller's promise. Generated code keeps nothing below the stack pointer.
+    // SAFETY: the caller's promise, and only generated code is diverted.
     unsafe {
-        let registers = &mut (*state.cast::<libc::ucontext_t>()).uc_mcontext.gregs;
-        let start = registers[libc::REG_R15 as usize] as usize;
+        let registers = &mut (*state.cast::<libc::ucontext_t>()).uc_mcontext;
+        let start = memory_register(registers);
         let is_ours = (*details).si_code > 0
             && start >= REACH
             && (*details).si_addr().addr().abs_diff(start) < REACH
@@ -157,10 +163,7 @@ unsafe extern "C" fn on_fault(signal: c_int, details: *mut libc::siginfo_t, stat
         if !is_ours {
             return pass_on(signal, details, state);
         }
-        registers[libc::REG_RSP as usize] -= 8;
-        let top = registers[libc::REG_RSP as usize] as *mut i64;
-        top.write(registers[libc::REG_RIP as usize] + 1);
-        registers[libc::REG_RIP as usize] = Shared::get().refused as i64;
+        divert(registers, Shared::get().refused);
     }
 }
 

@@ -5,11 +5,12 @@
 //! local that is not needed meanwhile, which then waits in its slot likewise.
 
 use super::compiler::Compiler;
+use super::host::{FIRST, FLOAT_SCRATCH};
 use super::pinned::{FLOATS, RegSet, members};
-use super::{XMM0, slot};
+use super::slot;
 use crate::engine::lower::{Op, Operand};
 use svc_bytecode::Type;
-use svc_isa::x86_64::{Inst, Packed, RAX, Size};
+
 use svc_isa::{Place, Reg};
 
 /// A temporary that lives through more operations than this borrows no register.
@@ -85,17 +86,6 @@ impl Compiler<'_> {
             Place::Reg(reg) if self.borrowed & reg.bit() != 0 => self.borrowed &= !reg.bit(),
             Place::Reg(reg) => self.free_registers |= reg.bit(),
             slot => self.free_slots.push(slot),
-        }
-    }
-
-    /// Whether the result of an operation that commutes is best computed in place of its second
-    /// source.
-    pub(super) fn prefers_second(&self, op: &Op, second: Value) -> bool {
-        match (op.dest, op.sources, second) {
-            _ if op.dest == op.sources[1] => true,
-            (Operand::Temp(_), [Operand::Local(_), Operand::Temp(_), _], _) => true,
-            (dest, _, Value::At(Place::Reg(reg))) => self.register_of(dest) == Some(reg),
-            _ => false,
         }
     }
 
@@ -188,29 +178,12 @@ impl Compiler<'_> {
         let dest = self.destination(op.dest, hint);
         let reg = match dest {
             Place::Reg(reg) if !unharmed.contains(&Value::At(dest)) => reg,
-            _ if ty.is_float() => XMM0,
-            _ => RAX,
+            _ if ty.is_float() => FLOAT_SCRATCH[0],
+            _ => FIRST,
         };
         self.scratch.overwrite(reg);
         compute(self, reg);
         self.asm.store(dest, reg);
-    }
-
-    /// Has `compute` load its first value into a register and combine it with its second, which is
-    /// not in that register unless the two are the same.
-    pub(super) fn produce_from_pair(
-        &mut self,
-        op: &Op,
-        ty: Type,
-        [a, b]: [Value; 2],
-        commutes: bool,
-        compute: impl FnOnce(&mut Self, Reg, Value, Value),
-    ) {
-        let unharmed = if commutes || a == b { &[] } else { core::slice::from_ref(&b) };
-        self.produce(op, ty, a, unharmed, |this, dest| {
-            let (a, b) = if b == Value::At(dest.into()) { (b, a) } else { (a, b) };
-            compute(this, dest, a, b);
-        });
     }
 
     /// Leaves the flags alone.
@@ -218,10 +191,7 @@ impl Compiler<'_> {
         self.scratch.overwrite(reg);
         match value {
             Value::At(place) => self.asm.load(reg, place),
-            Value::Const(0) if reg.is_float() => {
-                self.asm.put(Inst::Packed { op: Packed::Xor, dest: reg, source: reg });
-            }
-            Value::Const(bits) if reg.is_float() => self.asm.load_literal(reg, bits),
+            Value::Const(bits) if reg.is_float() => self.asm.load_float_constant(reg, bits),
             Value::Const(bits) => self.asm.load_constant(reg, bits),
         }
     }
@@ -241,13 +211,11 @@ impl Compiler<'_> {
     }
 
     pub(super) fn copy(&mut self, op: &Op, value: Value) {
-        match (self.destination(op.dest, value), value.immediate(Size::Quad)) {
+        match (self.destination(op.dest, value), value.small()) {
             (Place::Reg(reg), _) => self.load(reg, value),
-            (dest, Some(value)) => {
-                self.asm.put(Inst::StoreImmediate { size: Size::Quad, dest, value });
-            }
+            (dest, Some(value)) => self.asm.store_constant(dest, value),
             (place, None) => {
-                let reg = self.in_a_register(value, RAX);
+                let reg = self.in_a_register(value, FIRST);
                 self.asm.store(place, reg);
             }
         }
@@ -255,12 +223,9 @@ impl Compiler<'_> {
 }
 
 impl Value {
-    /// A constant that an instruction of this size can hold.
-    pub fn immediate(self, size: Size) -> Option<i32> {
-        match self {
-            Value::Const(bits) if size == Size::Quad => (bits as i64).try_into().ok(),
-            Value::Const(bits) => Some(bits as i32),
-            Value::At(_) => None,
-        }
+    /// A constant whose whole word is a signed number of 32 bits.
+    pub fn small(self) -> Option<i32> {
+        let Value::Const(bits) = self else { return None };
+        (bits as i64).try_into().ok()
     }
 }

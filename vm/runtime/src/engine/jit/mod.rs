@@ -1,42 +1,48 @@
-//! The JIT: one pass from three-address code to x86-64.
+//! The JIT: one pass from three-address code to x86-64 or AArch64.
 //!
 //! Registers were allocated when the bytecode was built, so the lowest locals simply get the
-//! machine's. Frames are the interpreter's. A call uses `call` and `ret`, for the processor's sake,
-//! but the callee at once moves the return address into its frame, so the host's stack never grows,
-//! and the context stays at its top.
+//! machine's. Frames are the interpreter's, and hold the return addresses too. So the host's stack
+//! never grows, and the context stays at its top.
 //!
 //! | Files | Job |
 //! |---|---|
 //! | `compiler`, `detours` | the pass over a function, and the rarely run code after it |
 //! | `pinned`, `locals` | which locals have registers, and where each value is now |
 //! | `control`, `loops`, `calls` | labels and jumps, what a loop keeps true, and calls |
-//! | `arithmetic`, `division`, `floats`, `selection` | computing |
-//! | `access`, `fusion`, `bulk`, `stack` | the guest's memory |
+//! | `access`, `bulk`, `stack` | the checks on the guest's memory |
 //! | `bounds`, `guards` | how far from memory a value can point, and the pages that cover that far |
-//! | `assembler`, `pages`, `stubs` | bytes, executable memory, and the ways in and out |
+//! | `pages`, `stubs` | executable memory, and the ways in and out |
 //! | `listing` | the code as the tests' checker sees it |
+//! | `x86_64/`, `aarch64/` | the `host`: its registers, its assembler, and the instructions that compute |
+//!
+//! A host gives these roles to registers:
+//!
+//! | Name | Holds |
+//! |---|---|
+//! | `FRAME`, `FUEL`, `CONTEXT` | the frame, the fuel and the address of the context |
+//! | `MEMORY` | the start of the guest's memory |
+//! | `FIRST`, `SECOND`, `FLOAT_SCRATCH` | anything, within one operation. A result is in `FIRST` |
+//! | `REASON` | why the code stops; until then it is one of the `TEMPS` |
+
 #![expect(unsafe_code, reason = "generated code is called through its address")]
 
 mod access;
-mod arithmetic;
-mod assembler;
 mod bounds;
 mod bulk;
 mod calls;
 mod compiler;
 mod control;
 mod detours;
-mod division;
-mod floats;
-mod fusion;
 #[cfg(guard_pages)]
 mod guards;
+#[cfg_attr(target_arch = "x86_64", path = "x86_64/mod.rs")]
+#[cfg_attr(target_arch = "aarch64", path = "aarch64/mod.rs")]
+mod host;
 mod listing;
 mod locals;
 mod loops;
 mod pages;
 mod pinned;
-mod selection;
 mod stack;
 mod stubs;
 
@@ -48,19 +54,10 @@ use crate::machine::Machine;
 
 #[cfg(guard_pages)]
 pub use guards::GuardedRegion;
+use host::{CONTEXT, FRAME};
 pub use listing::MachineCode;
 use stubs::Shared;
-use svc_isa::x86_64::{R14, R15, RBP, RSP, xmm};
 use svc_isa::{Memory, Reg};
-
-/// The registers with fixed roles. RAX, RCX and XMM0 to XMM3 are scratch within one operation.
-const FRAME: Reg = RBP;
-const FUEL: Reg = R14;
-/// The start of the guest's memory.
-const MEMORY: Reg = R15;
-const CONTEXT: Reg = RSP;
-const XMM0: Reg = xmm(0);
-const XMM1: Reg = xmm(1);
 
 /// A field of the context.
 macro_rules! field {
@@ -70,7 +67,17 @@ macro_rules! field {
 }
 use field;
 
-fn context_at(offset: usize) -> Memory {
+#[inline]
+fn at(base: Reg, offset: i32) -> Memory {
+    Memory::at(base, offset)
+}
+
+#[inline]
+fn indexed(base: Reg, index: Reg, scale: u8, offset: i32) -> Memory {
+    Memory { index: Some((index, scale)), ..Memory::at(base, offset) }
+}
+
+const fn context_at(offset: usize) -> Memory {
     Memory::at(CONTEXT, offset as i32)
 }
 
@@ -103,11 +110,7 @@ impl Jit {
 
     /// Checks that this machine can run generated code.
     pub(crate) fn prepare() -> Result<(), Error> {
-        if !std::is_x86_feature_detected!("popcnt") {
-            return Err(Error::Unsupported(
-                "the JIT needs a processor with the POPCNT instruction",
-            ));
-        }
+        host::check_processor()?;
         Shared::prepare()
     }
 }

@@ -12,14 +12,17 @@ use memmap2::{MmapOptions, MmapRaw};
 use region::Protection;
 use std::sync::{Mutex, PoisonError};
 
-pub const PAGE: usize = 4096;
 /// Each mapping is twice the one before, between these sizes.
 const SMALLEST_MAPPING: usize = 256 << 10;
 const LARGEST_MAPPING: usize = 64 << 20;
 /// Pages are committed up to this far ahead, since a fault for each would slow compiling.
-const LARGEST_BATCH: usize = 32 * PAGE;
+const LARGEST_BATCH: usize = 128 << 10;
 
 static SUPPLY: Mutex<Option<Supply>> = Mutex::new(None);
+
+pub fn page_size() -> usize {
+    region::page::size()
+}
 
 /// The newest mapping. An older one is unmapped when the last of its code is dropped.
 struct Supply {
@@ -39,12 +42,14 @@ pub struct Pages {
 impl Pages {
     /// Makes executable the `size` bytes that `fill` writes.
     pub fn executable(size: usize, fill: impl FnOnce(&mut [u8])) -> Result<Pages, Error> {
-        let pages = Pages::take(size.next_multiple_of(PAGE))?;
+        let pages = Pages::take(size.next_multiple_of(page_size()))?;
         let start = pages.as_ptr().cast_mut();
         // SAFETY: `take` gives out each whole page of a live, writable mapping once, so nothing
         // else refers to these.
         unsafe {
-            fill(core::slice::from_raw_parts_mut(start, size));
+            let code = core::slice::from_raw_parts_mut(start, size);
+            fill(code);
+            super::host::publish_code(code);
             region::protect(start, size, Protection::READ_EXECUTE).map_err(refusal)?;
         }
         Ok(pages)

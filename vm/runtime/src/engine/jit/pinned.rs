@@ -1,19 +1,13 @@
 //! Which locals have registers, and when each of those is live.
 
+use super::host::{FLOAT_LOCALS, INT_LOCALS, TEMPS};
 use super::slot;
 use crate::engine::fast::code::Procedure;
 use crate::engine::lower::{Callee, Kind, Op, Operand};
 use alloc::{collections::BTreeMap, vec, vec::Vec};
 use svc_bytecode::Label;
-use svc_isa::x86_64::{R8, R9, R10, R11, R12, R13, RBX, RDI, RDX, RSI, xmm};
 use svc_isa::{Memory, Reg};
 
-/// The hottest come first, in the registers that survive a call of Rust.
-const INT_LOCALS: [Reg; 8] = [RBX, R12, R13, RDI, R8, R9, R10, R11];
-const FLOAT_LOCALS: [Reg; 10] =
-    [xmm(6), xmm(7), xmm(8), xmm(9), xmm(10), xmm(11), xmm(12), xmm(13), xmm(14), xmm(15)];
-/// Temporaries also get the registers that a function has no locals for.
-const TEMPS: RegSet = RDX.bit() | RSI.bit() | xmm(4).bit() | xmm(5).bit();
 pub const FLOATS: RegSet = !0 << 32;
 
 pub type RegSet = u64;
@@ -33,7 +27,7 @@ pub struct Pinned {
     /// Those that some operation writes.
     pub written: RegSet,
     /// The slot of the local in each register.
-    homes: [u32; 48],
+    homes: [u32; 64],
     live_at_labels: Vec<RegSet>,
     /// For each operation, those that it reads, and those whose present value is needed after it.
     read_by: Vec<RegSet>,
@@ -48,7 +42,7 @@ impl Pinned {
             int_locals: int_locals as u32,
             all: 0,
             written: 0,
-            homes: [0; 48],
+            homes: [0; 64],
             live_at_labels: vec![0; body.label_count()],
             read_by: vec![0; op_count],
             live_across: vec![0; op_count],
@@ -56,7 +50,7 @@ impl Pinned {
         let mut always_live = 0;
         let ints = (0..int_locals).zip(INT_LOCALS);
         let floats = (int_locals..body.local_count()).zip(FLOAT_LOCALS);
-        for (local, reg) in ints.chain(floats) {
+        for (local, &reg) in ints.chain(floats) {
             pinned.all |= reg.bit();
             pinned.homes[usize::from(reg.0)] = procedure.layout.locals[local];
             if liveness.is_always_live(local) {
@@ -138,7 +132,8 @@ impl Pinned {
         self.live_across[index]
     }
 
+    /// Temporaries also get the registers that a function has no locals for.
     pub fn free_for_temps(&self) -> RegSet {
-        INT_LOCALS.iter().chain(&FLOAT_LOCALS).fold(TEMPS, |set, reg| set | reg.bit()) & !self.all
+        INT_LOCALS.iter().chain(FLOAT_LOCALS).fold(TEMPS, |set, reg| set | reg.bit()) & !self.all
     }
 }

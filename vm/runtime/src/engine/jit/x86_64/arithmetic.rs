@@ -1,15 +1,16 @@
 //! Integer arithmetic and comparisons.
 
-use super::assembler::{at, indexed, size_of_type};
-use super::compiler::Compiler;
-use super::locals::Value;
-use crate::engine::lower::{Op, Relation, Test};
+use super::assembler::size_of_type;
+use crate::engine::jit::compiler::Compiler;
+use crate::engine::jit::locals::Value;
+use crate::engine::jit::{at, indexed};
+use crate::engine::lower::{Op, Operand, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Type, UnaryOp};
 use svc_isa::x86_64::{Alu, Cond, Count, Extend, Inst, RAX, RCX, Shift, Size, Unary};
 use svc_isa::{Place, Reg};
 
 impl Compiler<'_> {
-    pub(super) fn binary(&mut self, op: &Op, operator: BinaryOp, ty: Type, a: Value, b: Value) {
+    pub fn binary(&mut self, op: &Op, operator: BinaryOp, ty: Type, a: Value, b: Value) {
         match operator {
             BinaryOp::Add => self.simple(op, Some(Alu::Add), ty, a, b),
             BinaryOp::Sub => self.simple(op, Some(Alu::Sub), ty, a, b),
@@ -23,6 +24,34 @@ impl Compiler<'_> {
             BinaryOp::Rotl => self.shift(op, Shift::Rol, ty, a, b),
             _ => self.divide(op, operator, size_of_type(ty), a, b),
         }
+    }
+
+    /// Whether the result of an operation that commutes is best computed in place of its second
+    /// source.
+    pub fn prefers_second(&self, op: &Op, second: Value) -> bool {
+        match (op.dest, op.sources, second) {
+            _ if op.dest == op.sources[1] => true,
+            (Operand::Temp(_), [Operand::Local(_), Operand::Temp(_), _], _) => true,
+            (dest, _, Value::At(Place::Reg(reg))) => self.register_of(dest) == Some(reg),
+            _ => false,
+        }
+    }
+
+    /// Has `compute` load its first value into a register and combine it with its second, which is
+    /// not in that register unless the two are the same.
+    pub fn produce_from_pair(
+        &mut self,
+        op: &Op,
+        ty: Type,
+        [a, b]: [Value; 2],
+        commutes: bool,
+        compute: impl FnOnce(&mut Self, Reg, Value, Value),
+    ) {
+        let unharmed = if commutes || a == b { &[] } else { core::slice::from_ref(&b) };
+        self.produce(op, ty, a, unharmed, |this, dest| {
+            let (a, b) = if b == Value::At(dest.into()) { (b, a) } else { (a, b) };
+            compute(this, dest, a, b);
+        });
     }
 
     /// One of the operations that x86 does in place; `None` is a multiplication.
@@ -111,7 +140,7 @@ impl Compiler<'_> {
         });
     }
 
-    pub(super) fn unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
+    pub fn unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
         let size = size_of_type(ty);
         let bits = 8 * size.bytes() as u64;
         self.produce(op, ty, a, &[], |this, dest| {
@@ -148,7 +177,7 @@ impl Compiler<'_> {
     }
 
     /// Sets the flags, and gives the condition that then stands for the test.
-    pub(super) fn test(&mut self, test: Test, a: Value, b: Value) -> Cond {
+    pub fn test(&mut self, test: Test, a: Value, b: Value) -> Cond {
         if test.ty.is_float() {
             return self.float_test(test, a, b);
         }
@@ -186,6 +215,17 @@ impl Compiler<'_> {
             Condition::LeU => Cond::BelowOrEqual,
             Condition::GtU => Cond::Above,
             Condition::GeU => Cond::AboveOrEqual,
+        }
+    }
+}
+
+impl Value {
+    /// A constant that an instruction of this size can hold.
+    pub fn immediate(self, size: Size) -> Option<i32> {
+        match self {
+            Value::Const(bits) if size == Size::Quad => (bits as i64).try_into().ok(),
+            Value::Const(bits) => Some(bits as i32),
+            Value::At(_) => None,
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use iced_x86::{ConditionCode, Instruction, InstructionInfo, Mnemonic, OpAccess, OpKind, Register};
 
-use crate::memory::{Area, displacement, sum_of};
+use super::{displacement, sum_of};
+use crate::memory::Area;
 use crate::state::{Limit, Place, State, Sum};
 use crate::value::{Kind, Range, Value};
 use crate::{Subject, Verdict, require};
@@ -229,21 +230,14 @@ fn arithmetic(mnemonic: Mnemonic, left: &Operand, right: &Operand) -> Range {
     };
     let (a, b) = (read(left), read(right));
     let count = right.value.range.constant().map(|count| count as u32 % bits);
-    let length = |range: Range| 128 - range.high.leading_zeros();
     match (mnemonic, count) {
         (Mnemonic::Add, _) => a.plus(b),
         (Mnemonic::Sub, _) => a.minus(b),
         (Mnemonic::Imul, _) => a.times(b),
-        (Mnemonic::And, _) if a.low >= 0 && b.low >= 0 => Range::new(0, a.high.min(b.high)),
-        (Mnemonic::And, _) if a.low >= 0 || b.low >= 0 => {
-            Range::new(0, if a.low >= 0 { a.high } else { b.high })
-        }
-        (Mnemonic::Or | Mnemonic::Xor, _) if a.low >= 0 && b.low >= 0 => {
-            Range::unsigned(length(a.either(b)))
-        }
-        (Mnemonic::Shl, Some(count @ ..63)) => a.times(Range::exactly(1 << count)),
-        (Mnemonic::Shr, Some(count)) if a.low >= 0 => Range::new(a.low >> count, a.high >> count),
-        (Mnemonic::Shr, Some(count @ 1..)) => Range::unsigned(64 - count),
+        (Mnemonic::And, _) => a.and(b),
+        (Mnemonic::Or | Mnemonic::Xor, _) => a.or(b),
+        (Mnemonic::Shl, Some(count)) => a.shifted_left(count),
+        (Mnemonic::Shr, Some(count)) => a.shifted_right(count),
         (
             Mnemonic::Cmovo
             | Mnemonic::Cmovno

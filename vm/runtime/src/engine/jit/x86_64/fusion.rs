@@ -1,9 +1,9 @@
 //! A load whose value only goes into the next operation, which can then read memory itself.
 
-use super::access::Target;
 use super::assembler::{precision_of, size_of_type};
-use super::compiler::Compiler;
 use super::{XMM0, XMM1};
+use crate::engine::jit::access::Target;
+use crate::engine::jit::compiler::Compiler;
 use crate::engine::lower::{Access, Kind, Op, Operand};
 use svc_bytecode::{BinaryOp, Type, Width};
 use svc_isa::x86_64::{Alu, Inst, RAX, RCX, Scalar};
@@ -48,15 +48,11 @@ fn partner_of(loaded: Operand, op: &Op) -> Option<Operand> {
 impl Compiler<'_> {
     /// Whether the next operation is the only user of this load, and has its other operand in a
     /// register.
-    pub(super) fn can_defer(&self, load: &Op, access: Access) -> bool {
+    pub fn can_defer(&self, load: &Op, access: Access) -> bool {
         let lowered = &self.procedure.lowered;
-        let Operand::Temp(temp) = load.dest else { return false };
-        if access.width != Width::Full
-            || lowered.temps[temp as usize].last_use as usize != self.index + 1
-        {
+        let Some(next) = self.sole_user(load).filter(|_| access.width == Width::Full) else {
             return false;
-        }
-        let next = &lowered.ops[self.index + 1];
+        };
         let has_same_type = matches!(next.kind, Kind::Binary(_, ty) if ty == access.ty);
         if !has_same_type || combining(next.kind, RAX, RAX.into()).is_none() {
             return false;
@@ -74,7 +70,14 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn combine_with_load(&mut self, op: &Op, load: &DeferredLoad) {
+    /// Translates an operation that the one before has left work for, and says whether this is one.
+    pub fn finish_pending(&mut self, op: &Op) -> bool {
+        let Some(load) = self.pending.load.take() else { return false };
+        self.combine_with_load(op, &load);
+        true
+    }
+
+    fn combine_with_load(&mut self, op: &Op, load: &DeferredLoad) {
         let Kind::Binary(_, ty) = op.kind else { unreachable!("`can_defer` saw it") };
         let partner = partner_of(load.op.dest, op).expect("`can_defer` found it");
         let [value, ..] =

@@ -3,17 +3,17 @@
 //! Division by a constant becomes a multiplication, after Granlund and Montgomery.
 
 use super::XMM1;
-use super::assembler::at;
-use super::compiler::Compiler;
-use super::locals::Value;
 use crate::engine::fast::context::Stop;
+use crate::engine::jit::at;
+use crate::engine::jit::compiler::Compiler;
+use crate::engine::jit::locals::Value;
 use crate::engine::lower::Op;
 use svc_bytecode::{BinaryOp, Type};
 use svc_isa::Reg;
 use svc_isa::x86_64::{Alu, Cond, DoubleWidth, Inst, RAX, RCX, RDX, Shift, Size};
 
 impl Compiler<'_> {
-    pub(super) fn divide(&mut self, op: &Op, operator: BinaryOp, size: Size, a: Value, b: Value) {
+    pub fn divide(&mut self, op: &Op, operator: BinaryOp, size: Size, a: Value, b: Value) {
         let is_product = matches!(operator, BinaryOp::MulH | BinaryOp::MulHU);
         let divisor = b.immediate(size).filter(|&divisor| divisor >= 2 && !is_product);
         if let (BinaryOp::Div, Some(divisor)) = (operator, divisor)

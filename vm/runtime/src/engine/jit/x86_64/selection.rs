@@ -1,8 +1,8 @@
 //! Comparisons whose result is a value, and the selections that they often decide.
 
-use super::compiler::Compiler;
-use super::locals::Value;
-use crate::engine::lower::{Kind, Op, Operand, Relation, Test};
+use crate::engine::jit::compiler::Compiler;
+use crate::engine::jit::locals::Value;
+use crate::engine::lower::{Kind, Op, Relation, Test};
 use svc_bytecode::{Condition, Type};
 use svc_isa::x86_64::{Cond, RAX, RCX, Scalar};
 
@@ -16,16 +16,9 @@ pub enum Choice {
 }
 
 impl Compiler<'_> {
-    pub(super) fn compare(&mut self, op: &Op, test: Test, a: Value, b: Value) {
-        let lowered = &self.procedure.lowered;
-        let next = &lowered.ops[self.index + 1];
-        let ends_next =
-            |temp: u32| lowered.temps[temp as usize].last_use as usize == self.index + 1;
-        let only_selects = matches!(next.kind, Kind::Select(_))
-            && next.sources.iter().rposition(|&source| source == op.dest) == Some(0)
-            && matches!(op.dest, Operand::Temp(temp) if ends_next(temp));
-        if only_selects {
-            self.choice = Some(match extreme(test, op, next) {
+    pub fn compare(&mut self, op: &Op, test: Test, a: Value, b: Value) {
+        if let Some(next) = self.selection_by(op) {
+            self.pending.choice = Some(match extreme(test, op, next) {
                 Some(scalar) => Choice::Extreme(scalar),
                 None => Choice::Flags(self.test(test, a, b)),
             });
@@ -36,9 +29,9 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn select(&mut self, op: &Op, ty: Type, [condition, if_true, if_false]: [Value; 3]) {
+    pub fn select(&mut self, op: &Op, ty: Type, [condition, if_true, if_false]: [Value; 3]) {
         let is_true = Test { relation: Relation::Holds(Condition::Ne), ty: Type::I32 };
-        let cc = match self.choice.take() {
+        let cc = match self.pending.choice.take() {
             Some(Choice::Extreme(scalar)) => {
                 return self.scalar(op, scalar, ty, [if_true, if_false], false);
             }

@@ -2,20 +2,11 @@
 //! encodes the instructions.
 
 use alloc::vec::Vec;
-use svc_isa::x86_64::{Alu, Cond, Extend, Inst, Precision, RAX, Size, Transfer};
+use svc_isa::x86_64::{Alu, Cond, Extend, Inst, Packed, Precision, RAX, Size, Transfer};
 use svc_isa::{Base, Code, Instruction, Memory, Place, Reg, Symbol};
 
+use crate::engine::jit::{at, field, indexed};
 use svc_bytecode::Type;
-
-#[inline]
-pub fn at(base: Reg, offset: i32) -> Memory {
-    Memory::at(base, offset)
-}
-
-#[inline]
-pub fn indexed(base: Reg, index: Reg, scale: u8, offset: i32) -> Memory {
-    Memory { index: Some((index, scale)), ..Memory::at(base, offset) }
-}
 
 #[inline]
 pub fn size_of_type(ty: Type) -> Size {
@@ -28,7 +19,7 @@ pub fn precision_of(ty: Type) -> Precision {
 }
 
 /// An immediate or offset that takes all of four bytes, so that any other can replace it.
-pub const PLACEHOLDER: i32 = i32::MAX;
+const PLACEHOLDER: i32 = i32::MAX;
 
 /// Stands for a place in this code, until the instruction that names it is aimed.
 const UNAIMED: Symbol = Symbol::Local(0);
@@ -46,10 +37,19 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    pub fn with_capacity(bytes: usize) -> Assembler {
+    /// All code reaches as far as it can be long, so there is no far kind.
+    pub fn new(bytes: usize, _is_far: bool) -> Assembler {
         let code = Code { bytes: Vec::with_capacity(bytes), fixups: Vec::new() };
         Assembler { code, literals: Vec::new() }
     }
+
+    /// Whether each jump and constant is within the reach of its instruction.
+    pub fn reaches(&self) -> bool {
+        i32::try_from(self.here()).is_ok()
+    }
+
+    /// The assembler remembers nothing of the instructions so far.
+    pub fn forget(&mut self) {}
 
     pub fn bytes(&self) -> &[u8] {
         &self.code.bytes
@@ -76,7 +76,7 @@ impl Assembler {
         self.code.put(word, 8);
     }
 
-    pub fn set_word(&mut self, Patch(end): Patch, value: i32) {
+    fn set_word(&mut self, Patch(end): Patch, value: i32) {
         self.code.bytes[end - 4..end].copy_from_slice(&value.to_le_bytes());
     }
 
@@ -104,6 +104,59 @@ impl Assembler {
 
     pub fn alu_immediate(&mut self, op: Alu, size: Size, dest: impl Into<Place>, value: i32) {
         self.put(Inst::AluImmediate { op, size, dest: dest.into(), value });
+    }
+
+    pub fn compare(&mut self, left: Reg, right: impl Into<Place>) {
+        self.alu(Alu::Cmp, Size::Quad, left, right);
+    }
+
+    pub fn compare_low_half(&mut self, left: Reg, right: i32) {
+        self.alu_immediate(Alu::Cmp, Size::Long, left, right);
+    }
+
+    /// Gives the condition that holds if no memory has this address.
+    pub fn test_beyond_memory(&mut self, address: Reg) -> Cond {
+        self.compare(address, field!(address_limit));
+        Cond::AboveOrEqual
+    }
+
+    /// Like the next, it sets the flags as a comparison would.
+    pub fn subtract(&mut self, dest: Reg, amount: impl Into<Place>) {
+        self.alu(Alu::Sub, Size::Quad, dest, amount);
+    }
+
+    pub fn subtract_constant(&mut self, dest: Reg, amount: i32) {
+        self.alu_immediate(Alu::Sub, Size::Quad, dest, amount);
+    }
+
+    pub fn add_constant(&mut self, dest: Reg, amount: i32) {
+        self.alu_immediate(Alu::Add, Size::Quad, dest, amount);
+    }
+
+    /// Adds in 32 bits, and clears the upper half.
+    pub fn add_low_half(&mut self, dest: Reg, source: Reg, amount: i32) {
+        self.put(Inst::LoadAddress { size: Size::Long, dest, address: at(source, amount) });
+    }
+
+    pub fn round_down(&mut self, dest: Reg, multiple: i32) {
+        self.alu_immediate(Alu::And, Size::Quad, dest, -multiple);
+    }
+
+    /// Gives `dest` a sum whose second term is yet to be [given](Self::set_term).
+    pub fn add_later(&mut self, dest: Reg, source: Reg) -> Patch {
+        self.patchable(Inst::LoadAddress {
+            size: Size::Quad,
+            dest,
+            address: at(source, PLACEHOLDER),
+        })
+    }
+
+    pub fn set_term(&mut self, patch: Patch, term: i32) {
+        self.set_word(patch, term);
+    }
+
+    pub fn store_constant(&mut self, dest: Place, value: i32) {
+        self.put(Inst::StoreImmediate { size: Size::Quad, dest, value });
     }
 
     /// Sets the flags by a register.
@@ -136,9 +189,12 @@ impl Assembler {
         self.put(Inst::constant(dest, bits));
     }
 
-    /// Gives a float register a constant from after the code.
-    pub fn load_literal(&mut self, dest: Reg, bits: u64) {
-        self.with_literal(bits, |literal| Inst::load_word(dest, literal));
+    pub fn load_float_constant(&mut self, dest: Reg, bits: u64) {
+        if bits == 0 {
+            self.put(Inst::Packed { op: Packed::Xor, dest, source: dest });
+        } else {
+            self.with_literal(bits, |literal| Inst::load_word(dest, literal));
+        }
     }
 
     /// Appends an instruction whose last operand is a constant from after the code.
@@ -222,14 +278,23 @@ impl Assembler {
         self.aim(patch, target);
     }
 
-    pub fn indirect(&mut self, op: Transfer, target: impl Into<Place>) {
-        self.put(Inst::Indirect { op, target: target.into() });
+    pub fn jump_through(&mut self, target: impl Into<Place>) {
+        self.put(Inst::Indirect { op: Transfer::Jump, target: target.into() });
     }
 
-    /// Calls or jumps to an address anywhere, by way of a register.
-    pub fn far(&mut self, op: Transfer, through: Reg, address: usize) {
+    pub fn call_through(&mut self, target: impl Into<Place>) {
+        self.put(Inst::Indirect { op: Transfer::Call, target: target.into() });
+    }
+
+    /// Calls an address anywhere, by way of a register.
+    pub fn call_far(&mut self, through: Reg, address: usize) {
         self.load_constant(through, address as u64);
-        self.indirect(op, through);
+        self.call_through(through);
+    }
+
+    /// Takes the return address of a call that will not return.
+    pub fn take_return_address(&mut self, dest: Reg) {
+        self.put(Inst::Pop(dest.into()));
     }
 
     /// Gives a register the address of a place in this code, which is yet to be given.

@@ -4,10 +4,11 @@
 //! that nothing of the host's ever shows in the unused half of an `f32`.
 
 use super::assembler::{precision_of, size_of_type};
-use super::compiler::Compiler;
-use super::detours::Detour;
-use super::locals::Value;
 use super::{XMM0, XMM1};
+use crate::engine::jit::compiler::Compiler;
+use crate::engine::jit::detours::Detour;
+use crate::engine::jit::locals::Value;
+use crate::engine::jit::stubs::Shared;
 use crate::engine::lower::{Op, Relation, Test};
 use svc_bytecode::{BinaryOp, Condition, Conversion, Type, UnaryOp};
 use svc_isa::x86_64::{Alu, Cond, FloatCompare, Inst, Packed, RAX, RCX, Scalar, Size};
@@ -24,7 +25,21 @@ macro_rules! slowly {
 }
 
 impl Compiler<'_> {
-    pub(super) fn float_binary(
+    /// Has a function turn the bits of a value into RAX, and goes back to an offset.
+    pub fn compute_slowly(
+        &mut self,
+        function: extern "sysv64" fn(u64) -> u64,
+        value: Place,
+        back: usize,
+    ) {
+        self.asm.load(RAX, value);
+        self.asm.load_constant(RCX, function as usize as u64);
+        self.asm.load(XMM0, RCX);
+        self.asm.call_far(RCX, Shared::get().call_preserving);
+        self.asm.jump_to(None, back);
+    }
+
+    pub fn float_binary(
         &mut self,
         op: &Op,
         operator: BinaryOp,
@@ -44,14 +59,7 @@ impl Compiler<'_> {
         self.scalar(op, scalar, ty, [a, b], commutes);
     }
 
-    pub(super) fn scalar(
-        &mut self,
-        op: &Op,
-        scalar: Scalar,
-        ty: Type,
-        pair: [Value; 2],
-        commutes: bool,
-    ) {
+    pub fn scalar(&mut self, op: &Op, scalar: Scalar, ty: Type, pair: [Value; 2], commutes: bool) {
         let precision = precision_of(ty);
         self.produce_from_pair(op, ty, pair, commutes, |this, dest, a, b| {
             this.load(dest, a);
@@ -68,7 +76,7 @@ impl Compiler<'_> {
         self.asm.put(Inst::Scalar { op, precision: precision_of(ty), dest, source: dest.into() });
     }
 
-    pub(super) fn float_unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
+    pub fn float_unary(&mut self, op: &Op, operator: UnaryOp, ty: Type, a: Value) {
         let sign = if ty == Type::F64 { 1 << 63 } else { 1 << 31 };
         self.produce(op, ty, a, &[], |this, dest| {
             this.load(dest, a);
@@ -82,7 +90,7 @@ impl Compiler<'_> {
         });
     }
 
-    pub(super) fn float_test(&mut self, Test { relation, ty }: Test, a: Value, b: Value) -> Cond {
+    pub fn float_test(&mut self, Test { relation, ty }: Test, a: Value, b: Value) -> Cond {
         use Condition::*;
         let (Relation::Holds(condition) | Relation::Fails(condition)) = relation else {
             unreachable!("floats have no bits")
@@ -103,14 +111,7 @@ impl Compiler<'_> {
         if let Relation::Holds(_) = relation { holds } else { !holds }
     }
 
-    pub(super) fn convert(
-        &mut self,
-        op: &Op,
-        conversion: Conversion,
-        from: Type,
-        to: Type,
-        a: Value,
-    ) {
+    pub fn convert(&mut self, op: &Op, conversion: Conversion, from: Type, to: Type, a: Value) {
         let signed = conversion == Conversion::Signed;
         self.produce(op, to, a, &[], |this, dest| {
             let source = this.in_a_place(a, if from.is_float() { XMM1 } else { RCX });
