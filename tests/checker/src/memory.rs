@@ -107,6 +107,7 @@ impl Subject<'_> {
         let has_room = |needed: i64| matches!(value.kind, Kind::OnStack(room) if room >= needed);
         match area {
             Area::Slot(offset) if Some(offset) == self.code.frame_address => {
+                state.write(Place::Slot(offset), value, None);
                 state.has_frame_address = true;
                 require(has_room(self.code.frame_size.into()), "the frame may be off the stack")
             }

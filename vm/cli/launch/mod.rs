@@ -192,13 +192,13 @@ impl RunOptions {
         arguments: Vec<OsString>,
     ) -> Result<ExitCode> {
         let entry = entry::Entry::of(module, &arguments)?;
-        let (mut libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
+        let (libc, mut limits) = (self.sandbox.grants(tool, arguments)?, self.sandbox.limits());
         // Unlike the REPL, this command has no more use for its own input.
         #[cfg(unix)]
-        {
-            libc = libc.inherit_descriptors().context("cannot grant the standard streams")?;
-            libc = libc.on_signal_action(signals::follower(tool));
-        }
+        let libc = libc
+            .inherit_descriptors()
+            .context("cannot grant the standard streams")?
+            .on_signal_action(signals::follower(tool));
         if self.trace || self.profile.is_some() {
             limits = limits.engine(EngineKind::Reference);
         }

@@ -232,8 +232,11 @@ impl Subject<'_> {
         let is_plain = !matches!(first.kind, Kind::Frame(_) | Kind::Field(_)) && left != STACK;
         let own = Sum { base, index: None, offset: 0 };
         // An address with an index and an offset is made in two steps, in one register.
-        let earlier = base.filter(|_| left == dest && matches!(term, Some(Second::Number(_)))).and_then(|base| state.origin(base));
-        let origin = term.filter(|_| is_plain).and_then(|term| plus(state, earlier.unwrap_or(own), term));
+        let earlier = base
+            .filter(|_| left == dest && matches!(term, Some(Second::Number(_))))
+            .and_then(|base| state.origin(base));
+        let origin =
+            term.filter(|_| is_plain).and_then(|term| plus(state, earlier.unwrap_or(own), term));
 
         if sets_flags {
             let limit = self.limit(operation, is_wide, first, second);
@@ -401,8 +404,7 @@ impl Subject<'_> {
                 if bytes == 8 { self.read(state, reg)? } else { Value::UNKNOWN },
             )?;
         }
-        let is_followed = !matches!(reg, ZERO | FRAME | FRAMES_END)
-            && slot != self.code.frame_address.map(Place::Slot);
+        let is_followed = !matches!(reg, ZERO | FRAME | FRAMES_END);
         if let Some(slot) = slot.filter(|_| is_followed) {
             let [place, source] =
                 if is_load { [Place::Register(reg), slot] } else { [slot, Place::Register(reg)] };

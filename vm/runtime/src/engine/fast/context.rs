@@ -75,8 +75,10 @@ pub enum Stop {
     /// `[address less the first writable one]`.
     WriteFault,
     /// With the registers in [`Outside`], at an access that a check or the processor refused.
+    #[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT stops so"))]
     Refused,
     /// At a loop's label, with a pointer that its guards do not cover.
+    #[cfg_attr(not(jit), expect(dead_code, reason = "only the JIT stops so"))]
     BeyondGuards,
     DivisionByZero,
     DivisionOverflow,

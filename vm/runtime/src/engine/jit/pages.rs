@@ -36,6 +36,7 @@ struct Supply {
 pub struct Pages {
     mapping: Arc<MmapRaw>,
     start: usize,
+    #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix is given the memory back"))]
     size: usize,
 }
 
