@@ -37,7 +37,7 @@ fn compare_code(bench: &mut Bench, target: Target) {
             emulator.build(workload, "svc", || TOOLS.svc(["cc", "--target", target.name()]), false);
         let theirs = emulator.built_by_gcc(workload);
         let [our_count, their_count] =
-            [&ours, &theirs].map(|it| emulator.count(workload, &[it.program.clone()]));
+            [&ours, &theirs].map(|it| emulator.count(workload, std::slice::from_ref(&it.program)));
         rows.push((workload, [our_count / their_count, ours.text_bytes / theirs.text_bytes]));
     }
     report(&mut bench.targets, target.name(), [("instructions", 1.1), ("text size", 1.15)], &rows);

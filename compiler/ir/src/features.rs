@@ -3,7 +3,7 @@
 use crate::named::named_enum;
 
 named_enum! {
-    /// Each comes after those that it [implies](Feature::implied).
+    /// Each comes after those that it implies.
     Feature {
         Sse3 = "sse3",
         Ssse3 = "ssse3",

@@ -79,6 +79,14 @@ impl<'a> Guard<'a> {
         Guard { func, definitions, blocks, block: counted.preheader, usual, loc, first_values }
     }
 
+    /// Has the tests look at a later run of the loop, for which values from outside it have other names.
+    pub fn look_ahead(&mut self, renamed: FxHashMap<Operand, Operand>) {
+        for first in self.first_values.values_mut() {
+            *first = *renamed.get(first).unwrap_or(first);
+        }
+        self.first_values.extend(renamed);
+    }
+
     pub fn builder(&mut self) -> Builder<'_> {
         Builder { loc: self.loc, ..Builder::at_end(self.func, self.block) }
     }
@@ -179,7 +187,12 @@ impl<'a> Guard<'a> {
         self.require(Test::new(last, Cond::Eq, wrapped));
     }
 
-    /// The bytes from `base + offsets.start` to `base + offsets.end`, over so many trips of `step` each.
+    /// The bytes from `base + offsets.start` to `base + offsets.end`.
+    pub fn bytes(&mut self, base: Operand, offsets: std::ops::Range<i64>) -> Span {
+        Span { start: self.plus(base, offsets.start), end: self.plus(base, offsets.end) }
+    }
+
+    /// The same for a base in the loop, over so many trips of `step` each.
     pub fn span(
         &mut self,
         base: Operand,

@@ -88,6 +88,53 @@ TEST stops_on_the_sum(int n) {
     return i;
 }
 
+/* Only a test of the addresses can tell whether these may run two trips at once. */
+TEST through_pointers(double *out, const double *matrix, const double *vector, int rows, int columns) {
+    for (int i = 0; i < rows; i++) {
+        double sum = 0;
+        for (int k = 0; k < columns; k++) sum += matrix[i * columns + k] * vector[k];
+        out[i] = sum / 64;
+    }
+    return out[0] + out[rows / 2] + out[rows - 1];
+}
+
+TEST backwards(double *out, const double *in, unsigned count, unsigned width) {
+    for (unsigned i = 0; i < count; i++) {
+        double sum = in[i];
+        for (unsigned k = 0; k < width; k++) sum = sum / 3 + in[i + width - k];
+        out[i] = sum / 2;
+    }
+    return out[0] + out[count / 2] + out[count - 1];
+}
+
+/* Each trip may replace the pointer that the next one follows. */
+TEST follows_what_it_wrote(double **rows, double **chosen, int count, int width) {
+    double total = 0;
+    for (int i = 0; i < count; i++) {
+        double *row = rows[i], sum = row[0];
+        for (int k = 0; k < width; k++) sum += row[k];
+        chosen[i] = a[i];
+        total += sum;
+    }
+    return total;
+}
+
+static void overlap_in_every_way(int n) {
+    static double pool[600];
+    for (volatile int width = 0; width < 14; width += width < 7 ? 7 : 1) {
+        double total = 0;
+        for (int at = 0; at < 360; at++) {
+            for (int i = 0; i < 600; i++) pool[i] = i * 13 % 17 * 0.25;
+            total += through_pointers(pool + at, pool + 80, pool + 30, n, width);
+            total += backwards(pool + at, pool + 40, n, width);
+        }
+        double *rows[N + 1] = {x};
+        total += follows_what_it_wrote(rows, rows + 1, n, width);
+        printf("%a ", total);
+    }
+    printf("\n");
+}
+
 int main(void) {
     for (int i = 0; i < N * N; i++) a[i / N][i % N] = i / N * 0.3 + i * 7 % 11 * 0.01;
     for (int i = 0; i < N + 12; i++) signal[i] = i * 0.7f, taps[i % 12] = 1.0f / (i + 1), x[i % N] = i;
@@ -97,5 +144,6 @@ int main(void) {
         printf("%a ", reads_behind_its_pointer(x, n));
         printf("%a ", starts_from_the_last_sum(n));
         printf("%a %a\n", triangle(n), stops_on_the_sum(n));
+        if (n == 2 || n == 9) overlap_in_every_way(n);
     }
 }

@@ -1,5 +1,5 @@
 //! What a checked module says of its source. It is stored in `postcard`'s form, so a change to these
-//! types needs a new [`VERSION`].
+//! types needs a new `VERSION`.
 //!
 //! The lists refer to one another by position. Each entry of a REPL adds to them.
 
