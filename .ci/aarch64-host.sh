@@ -7,7 +7,7 @@ on_aarch64() { .ci/cross-cargo aarch64-unknown-linux-gnu "$@"; }
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
 
-on_aarch64 test -p svc-vm --test frames --test fuzz
+SVM_FUZZ_PERCENT=25 on_aarch64 test -p svc-vm --test frames --test fuzz
 
 for engine in interpreter jit; do
     on_aarch64 run -q --bin svm -- run --engine "$engine" tests/compatibility/v1/program.bc |

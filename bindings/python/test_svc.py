@@ -106,6 +106,8 @@ def test_an_instance_calls_its_host():
 
 @pytest.mark.parametrize("source", [SPIN, "#include <unistd.h>\nint main(void) { sleep(9999); }"])
 def test_other_threads_run_meanwhile_and_ctrl_c_works(source):
+    # Python sets no handler in a background job, where the signal starts out ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     guest = svc.Instance(svc.compile(source))
     with pytest.raises(KeyboardInterrupt):
         threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()

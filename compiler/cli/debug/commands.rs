@@ -1,5 +1,7 @@
 //! The debugger's commands, which have gdb's names.
 
+use std::sync::atomic::Ordering;
+
 use anyhow::{Context, Result, bail};
 use svc_debug::Direction::{self, Backwards, Forwards};
 use svc_debug::{Motion, Shown, Stop, Target};
@@ -108,6 +110,7 @@ fn number_or<N: std::str::FromStr>(text: &str, usual: N) -> Result<N> {
 }
 
 fn go(session: &mut Session, mut motion: Motion, direction: Direction, count: &str) -> Result<()> {
+    session.debugger.interrupter().store(false, Ordering::Relaxed);
     let mut stop = Stop::Arrived;
     for _ in 0..number_or::<u64>(count, 1)? {
         stop = session.debugger.go(motion, direction)?;

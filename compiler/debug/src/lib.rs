@@ -108,7 +108,8 @@ impl Debugger {
         })
     }
 
-    /// Setting this flag ends the motion that is under way.
+    /// Setting this flag ends the motion that is under way, or else the next long one. Whoever sets it
+    /// also clears it, since only they know which motion it was meant for.
     pub fn interrupter(&self) -> Arc<AtomicBool> {
         self.timeline.interrupted.clone()
     }

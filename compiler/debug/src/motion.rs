@@ -45,7 +45,6 @@ struct Goal {
 
 impl Debugger {
     pub fn go(&mut self, motion: Motion, direction: Direction) -> Result<Stop> {
-        self.timeline.interrupted.store(false, Ordering::Relaxed);
         let guest = self.timeline.guest();
         let depth_of =
             |call| self.activation(call).map(|call| guest.field(call.address, frame::DEPTH) as u32);

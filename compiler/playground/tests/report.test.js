@@ -38,7 +38,7 @@ scenario("every view works, and keeps the focus and the place", STAGES, async (p
   await openTab(page, "Code");
   await page.locator("#source .line", { hasText: "sum +=" }).click();
   await page.mouse.move(0, 0);
-  assert.equal(await page.locator("#stage .pane:has(.lit)").count(), 3);
+  assert.equal(await page.locator("#stage .pane:has(.lit)").count(), 4);
   await shows(page, "#code-x86_64", "line 6: ");
   await choose(page, "circumference");
   await page.reload();

@@ -22,7 +22,7 @@ impl Emit for Aarch64 {
     const LEAST_ALIGNMENT: u32 = 4;
     const FUNCTION_ALIGNMENT: u32 = 8;
     const LOOP_ALIGNMENT: Option<(u8, u8)> = None;
-    const SHARED_EPILOGUE_BELOW: f32 = 0.2;
+    const SHARED_EPILOGUE_BELOW: f32 = 0.6;
     const RETURN: Inst = Inst::Plain(Plain::Return);
     const BRANCH_TARGET: Option<Inst> = Some(Inst::Plain(Plain::BranchTarget));
 

@@ -83,6 +83,10 @@ session("a pause", async (client) => {
   await client.setBreakpointsRequest({ source: { path: program }, breakpoints: [] });
   await client.continueRequest(thread);
   await move(client, "pauseRequest", "pause", 18);
+
+  // This pause is on its way before the program has begun to move.
+  client.continueRequest(thread);
+  await move(client, "pauseRequest", "pause", 18);
 });
 
 session("a program that does not build", async (client) => {

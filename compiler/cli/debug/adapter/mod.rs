@@ -61,16 +61,18 @@ fn read_requests(interrupter: Arc<OnceLock<Arc<AtomicBool>>>) -> mpsc::Receiver<
     std::thread::spawn(move || {
         loop {
             let request = wire::receive(&mut io::stdin().lock()).transpose();
-            let command = request
-                .as_ref()
-                .and_then(|request| request.as_ref().ok())
-                .map(|request| request["command"].as_str());
-            let (is_last, interrupts) = (
-                command.is_none(),
-                matches!(command, None | Some(Some("pause" | "disconnect" | "terminate"))),
-            );
-            if let Some(flag) = interrupter.get().filter(|_| interrupts) {
-                flag.store(true, Ordering::Relaxed);
+            let command = match &request {
+                Some(Ok(request)) => Some(request["command"].as_str().unwrap_or_default()),
+                _ => None,
+            };
+            let is_last = command.is_none();
+            // Both changes are made here, in the order of the requests, so that no pause is lost.
+            if let Some(flag) = interrupter.get() {
+                if matches!(command, None | Some("pause" | "disconnect" | "terminate")) {
+                    flag.store(true, Ordering::Relaxed);
+                } else if command.and_then(program::motion_of).is_some() {
+                    flag.store(false, Ordering::Relaxed);
+                }
             }
             if request.is_some_and(|request| sender.send(request).is_err()) || is_last {
                 return;

@@ -48,6 +48,19 @@ fn text(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.trim().is_empty())
 }
 
+/// How a request moves the program, if it does.
+pub fn motion_of(command: &str) -> Option<(Motion, Direction)> {
+    Some(match command {
+        "continue" => (Motion::Continue, Forwards),
+        "next" => (Motion::Next(0), Forwards),
+        "stepIn" => (Motion::Step, Forwards),
+        "stepOut" => (Motion::Finish(0), Forwards),
+        "stepBack" => (Motion::Next(0), Backwards),
+        "reverseContinue" => (Motion::Continue, Backwards),
+        _ => return None,
+    })
+}
+
 impl Program {
     pub fn new(debugger: Debugger, launch: &Value, first_line: u32) -> Program {
         Program {
@@ -60,31 +73,28 @@ impl Program {
     }
 
     pub fn serve(&mut self, request: &Value) -> Result<()> {
-        let (motion, direction) = match request["command"].as_str().unwrap_or_default() {
-            "continue" => (Motion::Continue, Forwards),
-            "next" => (Motion::Next(0), Forwards),
-            "stepIn" => (Motion::Step, Forwards),
-            "stepOut" if self.debugger.depth() < 2 => (Motion::Continue, Forwards),
-            "stepOut" => (Motion::Finish(0), Forwards),
-            "stepBack" => (Motion::Next(0), Backwards),
-            "reverseContinue" => (Motion::Continue, Backwards),
+        let command = request["command"].as_str().unwrap_or_default();
+        if let Some((mut motion, direction)) = motion_of(command) {
+            if matches!(motion, Motion::Finish(_)) && self.debugger.depth() < 2 {
+                motion = Motion::Continue;
+            }
+            wire::respond(request, Ok(json!({"allThreadsContinued": true})))?;
+            return self.go(motion, direction);
+        }
+        match command {
             "configurationDone" => {
                 wire::respond(request, Ok(json!({})))?;
-                return match self.debugger.rewind()? {
+                match self.debugger.rewind()? {
                     Stop::Beginning if !self.stops_on_entry => self.go(Motion::Continue, Forwards),
                     stop => Ok(self.announce(&stop)?),
-                };
+                }
             }
             "terminate" => {
                 wire::respond(request, Ok(json!({})))?;
-                return Ok(wire::announce("terminated", json!({}))?);
+                Ok(wire::announce("terminated", json!({}))?)
             }
-            command => {
-                return Ok(wire::respond(request, self.answer(command, &request["arguments"]))?);
-            }
-        };
-        wire::respond(request, Ok(json!({"allThreadsContinued": true})))?;
-        self.go(motion, direction)
+            _ => Ok(wire::respond(request, self.answer(command, &request["arguments"]))?),
+        }
     }
 
     fn go(&mut self, motion: Motion, direction: Direction) -> Result<()> {

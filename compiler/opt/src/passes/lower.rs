@@ -226,7 +226,9 @@ fn signed_quotient(builder: &mut Builder, value: Operand, divisor: u64) -> Opera
     let width = builder.ty(value).bits();
     let sign = builder.with_constant(value, BinOp::Shr, (width - 1).into());
     if divisor.is_power_of_two() {
-        let bias = builder.with_constant(sign, BinOp::UShr, (width - divisor.ilog2()).into());
+        // A bias of one bit is the value's own top bit.
+        let source = if divisor == 2 { value } else { sign };
+        let bias = builder.with_constant(source, BinOp::UShr, (width - divisor.ilog2()).into());
         let biased = builder.binary(value, BinOp::Add, bias);
         return builder.with_constant(biased, BinOp::Shr, divisor.ilog2().into());
     }

@@ -1,4 +1,5 @@
 //! Seeded fuzzers. `SVM_FUZZ_SECONDS=N` runs each for that long, from the seed in `SVM_FUZZ_SEED`.
+//! `SVM_FUZZ_PERCENT=N` runs that share of the usual cases, which suits an emulator.
 
 mod generate;
 #[cfg(jit)]
@@ -19,11 +20,12 @@ const STACK_SIZE: usize = 512 << 10;
 fn fuzz(default_cases: u64, case: fn(&mut Rng)) {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect("a number"));
     let first = setting("SVM_FUZZ_SEED").unwrap_or(0);
+    let wanted = (default_cases * setting("SVM_FUZZ_PERCENT").unwrap_or(100)).div_ceil(100);
     let deadline =
         setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
     let run = move || {
         let mut cases = 0;
-        while deadline.map_or(cases < default_cases, |end| Instant::now() < end) {
+        while deadline.map_or(cases < wanted, |end| Instant::now() < end) {
             let seed = first + cases;
             assert!(panic::catch_unwind(|| case(&mut Rng::with_seed(seed))).is_ok(), "seed {seed}");
             cases += 1;
