@@ -94,7 +94,7 @@ impl Debugger {
     fn add_point(&mut self) -> &mut Point {
         self.last_number += 1;
         let (place, expression, sites, watched) = Default::default();
-        self.points.push_mut(Point {
+        self.points.push(Point {
             number: self.last_number,
             place,
             expression,
@@ -102,7 +102,8 @@ impl Debugger {
             is_temporary: false,
             sites,
             watched,
-        })
+        });
+        self.points.last_mut().expect("it was just added")
     }
 
     pub fn add_breakpoint(

@@ -238,8 +238,8 @@ impl Program {
         for wanted in given["breakpoints"].as_array().into_iter().flatten() {
             answers.push(match add(&mut self.debugger, wanted) {
                 Ok(point) => {
-                    let mut answer =
-                        json!({"id": *numbers.push_mut(point.number), "verified": true});
+                    numbers.push(point.number);
+                    let mut answer = json!({"id": point.number, "verified": true});
                     if let Some((_, line)) = point.place {
                         answer["line"] = json!(line - 1 + self.first_line);
                     }

@@ -52,7 +52,8 @@ impl Counter {
             }
             for quad in std::mem::take(&mut func.blocks[block].quads) {
                 node.add_line(quad.loc);
-                node.ends_in_call = is_call(quads.push_mut(quad));
+                node.ends_in_call = is_call(&quad);
+                quads.push(quad);
                 if node.ends_in_call {
                     node.successors.push(nodes.len() as u32 + 1);
                     nodes.push(std::mem::take(&mut node));

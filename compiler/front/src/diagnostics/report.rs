@@ -123,7 +123,8 @@ impl Reporter {
             return self.discard();
         }
         self.errors += usize::from(report.is_error);
-        self.reports.push_mut(report)
+        self.reports.push(report);
+        self.reports.last_mut().expect("it was just added")
     }
 
     /// Hands over everything reported so far, and starts afresh.

@@ -31,12 +31,13 @@ impl Session {
                 && symbol.is_defined()
                 && globals[sym].linkage != Unlinked
             {
-                let targets = &mut references.push_mut((sym, Vec::new())).1;
+                let mut targets = Vec::new();
                 symbol.for_each_reference(|target| {
                     if globals[target].linkage != Unlinked {
                         targets.push(target);
                     }
                 });
+                references.push((sym, targets));
             }
             symbol
         });

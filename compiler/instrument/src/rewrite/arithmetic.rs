@@ -21,7 +21,10 @@ impl Rewriter<'_> {
             }
         }
         let (mut rewritten, mut values) = (op.clone(), Vec::new());
-        rewritten.for_each_operand_mut(|operand| *operand = *values.push_mut(self.value(*operand)));
+        rewritten.for_each_operand_mut(|operand| {
+            *operand = self.value(*operand);
+            values.push(*operand);
+        });
         if let Op::Binary { op, left, right, no_wrap } = &mut rewritten {
             if op.is_division() && ty.is_int() {
                 self.check_division(*op, *left, *right);

@@ -131,7 +131,9 @@ impl Rewriter<'_> {
             let (is_bounded, shadow_type) =
                 (self.is_bounded(phi), unset::shadow_type(self.func.temps[phi]));
             let mut new_phi = |ty| {
-                Operand::from(*self.func.blocks[block].params.push_mut(self.func.temps.push(ty)))
+                let param = self.func.temps.push(ty);
+                self.func.blocks[block].params.push(param);
+                Operand::from(param)
             };
             let shadow = new_phi(shadow_type);
             let bounds =

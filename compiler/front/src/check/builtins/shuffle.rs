@@ -62,9 +62,11 @@ impl<'a> Checker<'a, '_> {
         let total = lanes.map_or(0, |(left, right)| i128::from(left.1 + right.1));
         let mut numbers = Vec::new();
         for index in indices {
-            if *numbers.push_mut(self.constant_argument(index)?) >= total {
+            let number = self.constant_argument(index)?;
+            if number >= total {
                 return self.fail(index.pos, "this index is outside the two vectors");
             }
+            numbers.push(number);
         }
         let ty = self.types.intern(Kind::Vector(lane, indices.len() as u32));
         if left.ty.is(right.ty) && self.whole_lanes(left.ty).and(self.whole_lanes(ty)).is_some() {
