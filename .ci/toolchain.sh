@@ -15,7 +15,7 @@ use_toolchain_for() {
     elif [ "$1" = aarch64-unknown-linux-gnu ]; then
         # conda-forge has no later standard library for it, so the features of 1.95 are asked for by name.
         use_conda_packages 1.94.0 rust=1.94.0 "rust-std-$1=1.94.0"
-        export RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zcrate-attr=feature(if_let_guard,cold_path)'
+        export RUSTC_BOOTSTRAP=1 RUSTFLAGS='-Zcrate-attr=feature(if_let_guard,cold_path,cfg_select)'
     else
         use_conda_packages 1.96.0 rust=1.96.0 \
             rust-std-{wasm32-unknown-unknown,aarch64-apple-darwin,x86_64-pc-windows-msvc}=1.96.0
