@@ -66,6 +66,7 @@ passes! {
     "unroll"      Func(unroll::run)         "Unrolls short loops of constant length";
     "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
     "jam"         Func(jam::run)            "Runs the floating-point sums of two outer trips in one inner loop";
+    "recur"       Func(recur::run)          "Keeps in a temporary what one trip of a loop stores and the next loads";
     "version"     Func(version::run)        "Copies a loop to load once what its stores only might change, after a test";
     "vectorize"   Func(vectorize::run)      "Runs several trips of a loop at once, where that plainly pays";
     "vectorize-more" Func(vectorize::run_boldly) "Does that for smaller gains, and after more tests";
@@ -113,7 +114,7 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O1, "promote loads lanes split simplify"),
     (Level::O2, "correlate thread cfg dse dce idle select cfg licm version"),
     (Level::O3, "vectorize-more"),
-    (Level::O2, "vectorize jam stretch strength"),
+    (Level::O2, "vectorize recur jam stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify group reassociate"),
     (Level::O1, "dce lower cse dce"),

@@ -157,6 +157,8 @@ pub(crate) struct Selector<'a, I: Machine> {
     machine: MachineFunction<I>,
     types: Table<Temp, Ty>,
     usage: Table<Temp, Usage>,
+    /// For a quad yet to be selected, the result and operator of a later one that it has to compute too.
+    companions: FxHashMap<Temp, (Temp, BinOp)>,
     block: Block,
     /// A load before this position in the block cannot move down to the current quad.
     barrier: usize,
@@ -209,6 +211,7 @@ impl<'a, I: Isa> Selector<'a, I> {
             machine,
             types: func.temps.clone(),
             usage,
+            companions: FxHashMap::default(),
             block: Func::ENTRY,
             barrier: 0,
             loc: Loc::default(),
@@ -357,14 +360,18 @@ impl<'a, I: Isa> Selector<'a, I> {
         if self.frame.has_frame_pointer {
             self.machine.reserve(I::NUMBERING.allocated(I::FRAME_POINTER));
         }
+        let is_kept = |reg| I::CALLEE_SAVED.iter().any(|it| I::NUMBERING.real(it) == reg);
         for name in &self.unit.module.reserved_registers {
             match I::register_named(name) {
                 Some(reg) if reg == I::STACK_POINTER => {}
-                Some(reg) if reg != I::FRAME_POINTER && I::CALLEE_SAVED.iter().any(|it| I::NUMBERING.real(it) == reg) => {
+                Some(reg) if reg != I::FRAME_POINTER && is_kept(reg) => {
                     self.machine.reserve(I::NUMBERING.allocated(reg));
- self.frame.global_registers.push(reg);
- }
- _ => self.fail(format!("'{name}' cannot be reserved: only the stack pointer, and a register that calls keep, can")),
+                    self.frame.global_registers.push(reg);
+                }
+                _ => self.fail(format!(
+                    "'{name}' cannot be reserved: only the stack pointer, and a register that \
+                     calls keep, can"
+                )),
             }
         }
         self.error.map_or(Ok((self.machine, self.frame)), Err)

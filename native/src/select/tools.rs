@@ -2,7 +2,7 @@
 //! expanding a quad.
 
 use svc_codegen::Class;
-use svc_ir::{Access, BinOp, Block, Index, Mode, Op, Operand, Temp, Test, Ty, UnOp, Width};
+use svc_ir::{Access, BinOp, Block, Index, Mode, Op, Operand, Quad, Temp, Test, Ty, UnOp, Width};
 
 use super::{Constraints, Selected, Selector, Usage, is_shortly_before, unchanged_source};
 use crate::instruction::{Instruction, Kind, Virtual};
@@ -56,6 +56,46 @@ impl<'a, I: Isa> Selector<'a, I> {
             }
             _ => None,
         }
+    }
+
+    /// Looks just before the quad `dest = op(operands)` for one that applies `other` to the same
+    /// operands. If there is one, it has to compute both; see [`Self::take_companion`].
+    pub fn leave_to_earlier(
+        &mut self,
+        dest: Temp,
+        op: BinOp,
+        other: BinOp,
+        operands: [Operand; 2],
+    ) -> bool {
+        const QUADS_SEARCHED: usize = 16;
+        let applies = |quad: &Quad, wanted: BinOp| match quad.op {
+            Op::Binary { op, left, right, .. } if op == wanted => {
+                [left, right] == operands || (op.is_commutative() && [right, left] == operands)
+            }
+            _ => false,
+        };
+        // An expansion may give a quad's result by another operation.
+        let quads = &self.func.blocks[self.block].quads;
+        let position = match self.site(dest.into()) {
+            Some((_, (block, at), _)) if block == self.block && applies(&quads[at], op) => at,
+            _ => return false,
+        };
+        for quad in quads[..position].iter().rev().take(QUADS_SEARCHED) {
+            if let Some(earlier) = quad.dest
+                && applies(quad, other)
+                && !self.companions.contains_key(&earlier)
+            {
+                self.companions.insert(earlier, (dest, op));
+                self.usage[earlier].is_read = true;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The result and operator of the later quad that was left to this one.
+    pub fn take_companion(&mut self, dest: Temp) -> Option<(Temp, BinOp)> {
+        self.companions.remove(&dest)
     }
 
     /// An operand with the same low `bytes`, found by looking through masks, extensions and

@@ -3,10 +3,10 @@
 use svc_ir::{BinOp, Feature, Op, Operand, Temp, Ty, UnOp, Width};
 use svc_isa::Place;
 use svc_isa::x86_64::simd::{Length, Simd, SimdOp};
-use svc_isa::x86_64::{Alu, DoubleWidth, Inst, RAX, RCX, RDX, Scalar, Shift, Size};
+use svc_isa::x86_64::{Alu, Inst, RCX, Scalar, Shift, Size};
 
 use super::address::{Sum, immediate};
-use super::forms::{Source, alu, alu_op, clear, precision, shift_op, size};
+use super::forms::{Source, alu, alu_op, precision, shift_op, size};
 use super::{Constraints, Selector, Special};
 use crate::instruction::{Listed, Virtual};
 
@@ -27,6 +27,9 @@ impl Selector<'_> {
         let ty = self.ty(dest);
         match op {
             _ if ty.is_float() => self.float_arithmetic(dest, op, left, right),
+            _ if self.both_halves(dest, op, left, right) => {}
+            BinOp::Add | BinOp::Sub if self.with_carry(dest, op, left, right) => {}
+            BinOp::Add if self.with_carry(dest, op, right, left) => {}
             BinOp::Add => self.add(dest, left, right),
             BinOp::Sub if let Some(negated) = immediate(right).and_then(i32::checked_neg) => {
                 self.add(dest, left, Operand::from_bits(ty, negated.into()));
@@ -48,7 +51,7 @@ impl Selector<'_> {
             }
             _ if let Some(op) = alu_op(op) => self.alu(dest, op, left, right),
             _ if let Some(op) = shift_op(op) => self.shift(dest, op, left, right),
-            _ => self.double_width(dest, op, left, right),
+            _ => self.double_width(&[(dest, op)], left, right),
         }
     }
 
@@ -83,14 +86,7 @@ impl Selector<'_> {
             Some(number) if !commutes => Source::Immediate(number),
             _ => Source::Place(constraints.tied(self.reg(value))),
         };
-        // If the other operand ends up in the result's register, the two can only change places.
-        if !commutes {
-            constraints.begin_writing();
-        }
-        let mut inst: Inst<Listed> = constraints.inst(inst);
-        if let Some(&mut other) = inst.commutative_source() {
-            constraints.tie(other);
-        }
+        let inst = constraints.after_copy(inst);
         self.special(Special::TwoAddress { width, initial, inst }, constraints);
     }
 
@@ -241,21 +237,20 @@ impl Selector<'_> {
             _ => self.low_bytes(count, 1),
         }
     }
+}
 
-    fn double_width(&mut self, dest: Temp, op: BinOp, left: Operand, right: Operand) {
-        let mut constraints = Constraints::new();
-        let is_quotient = matches!(op, BinOp::Div | BinOp::UDiv);
-        constraints.fixed_output(dest, if is_quotient { RAX } else { RDX });
-        constraints.fixed_input(self.reg(left), RAX);
-        let (size, source) = (size(self.ty(dest).width()), self.reg_or_memory(right));
-        let inst = |op| Inst::DoubleWidth { op, size, source };
-        let insts: &[Inst<Virtual>] = match op {
-            BinOp::MulHigh => &[inst(DoubleWidth::Imul)],
-            BinOp::UMulHigh => &[inst(DoubleWidth::Mul)],
-            BinOp::UDiv | BinOp::URem => &[clear(Virtual::Real(RDX)), inst(DoubleWidth::Div)],
-            _ => &[Inst::SpreadSign(size), inst(DoubleWidth::Idiv)],
-        };
-        self.put_with(constraints, insts);
+impl Constraints {
+    /// Lists the operands of an instruction that changes the result, once that has its first value.
+    pub(super) fn after_copy(&mut self, mut inst: Inst<Virtual>) -> Inst<Listed> {
+        // If the other operand ends up in the result's register, the two can only change places.
+        if inst.commutative_source().is_none() {
+            self.begin_writing();
+        }
+        let mut inst = self.inst(inst);
+        if let Some(&mut other) = inst.commutative_source() {
+            self.tie(other);
+        }
+        inst
     }
 }
 

@@ -102,7 +102,10 @@ impl Selector<'_> {
         Comparison { inst, cond: flags_for(unsigned(cond)), is_float: true }
     }
 
-    fn compare_whole(&mut self, Test { cond, left, right }: Test) -> Comparison<Virtual> {
+    pub(super) fn compare_whole(
+        &mut self,
+        Test { cond, left, right }: Test,
+    ) -> Comparison<Virtual> {
         let size = size(self.ty(left).width());
         if immediate(right).is_some() || self.whole_load(left).is_some() {
             return compared(size, self.reg_or_memory(left), cond, self.reg_or_immediate(right));

@@ -17,6 +17,7 @@ mod registers;
 mod select;
 mod special;
 mod vectors;
+mod wide;
 mod x87;
 
 use svc_codegen::switch::SwitchStyle;

@@ -24,6 +24,7 @@ pub(crate) enum Special {
     /// The result is 1 or 0.
     Set(Comparison<Listed>),
     Select(Box<Choice>),
+    WithCarry(Box<Carrying>),
     /// The result is a scratch register.
     Table {
         index: Listed,
@@ -40,6 +41,15 @@ pub(crate) struct Choice {
     pub width: Width,
     pub then: Place<Listed>,
     pub otherwise: Place<Listed>,
+}
+
+/// The result starts as `initial`, and `inst` changes it with the carry of the comparison.
+#[derive(PartialEq)]
+pub(crate) struct Carrying {
+    pub comparison: Comparison<Listed>,
+    pub width: Width,
+    pub initial: Place<Listed>,
+    pub inst: Inst<Listed>,
 }
 
 const RESULT: Listed = Listed::Operand(0);
@@ -61,6 +71,12 @@ impl Writer<'_> {
             Special::Select(ref choice) => {
                 let values = [choice.then, choice.otherwise].map(|it| at.place(it, Access::Read));
                 self.select(choice.comparison.map(at), choice.width, at.write(RESULT), values);
+            }
+            Special::WithCarry(ref carrying) => {
+                let initial = Source::Place(at.place(carrying.initial, Access::Read));
+                let (comparison, inst) = (carrying.comparison.map(at), at.inst(carrying.inst));
+                self.put(comparison.inst);
+                self.two_address(carrying.width, at.write(RESULT), initial, inst);
             }
             Special::Table { index, last, ref entries } => {
                 let (index, table) = (at.read(index), at.write(RESULT));

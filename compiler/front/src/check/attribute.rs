@@ -208,9 +208,13 @@ impl<'a> Checker<'a, '_> {
     fn tls_model(&mut self, argument: &ast::Expr<'a>) -> Checked<TlsModel> {
         let name = self.string_argument(argument)?;
         match tls_model_named(&self.cx.text(name)) {
- Some(model) => Ok(model),
- None => self.fail(argument.pos, "a TLS model is \"global-dynamic\", \"local-dynamic\", \"initial-exec\" or \"local-exec\""),
- }
+            Some(model) => Ok(model),
+            None => self.fail(
+                argument.pos,
+                "a TLS model is \"global-dynamic\", \"local-dynamic\", \"initial-exec\" or \
+                 \"local-exec\"",
+            ),
+        }
     }
 
     /// Those that decide a symbol's linkage or inlining are not copied.

@@ -54,6 +54,12 @@ impl<'a> Lowerer<'a, '_> {
                 let (left, count) = (self.halves(left), self.value(count));
                 self.wide_shift(operator(op, integer.is_signed), left, count)
             }
+            ExprKind::Binary(BinaryOp::Mul, left, right)
+                if self.is_signed_word(left) && self.is_signed_word(right) =>
+            {
+                let (left, right) = (self.halves(left)[0], self.halves(right)[0]);
+                [BinOp::Mul, BinOp::MulHigh].map(|op| self.binary(left, op, right))
+            }
             ExprKind::Binary(op, left, right) => {
                 let (left, right) = (self.halves(left), self.halves(right));
                 self.wide_binary(operator(op, integer.is_signed), left, right)
@@ -64,6 +70,17 @@ impl<'a> Lowerer<'a, '_> {
             }
         };
         [low, self.narrow(high, Integer::of_width(integer.bits - 64, integer.is_signed))]
+    }
+
+    /// Whether an `__int128` is known to be its low half, extended by its sign.
+    fn is_signed_word(&self, expr: &Expr<'a>) -> bool {
+        match expr.kind {
+            ExprKind::Int(value) => i64::try_from(value).is_ok(),
+            ExprKind::Convert(operand) => {
+                matches!(self.class(operand.ty), Class::Int(from) if from.is_signed)
+            }
+            _ => false,
+        }
     }
 
     fn widen(&mut self, operand: &Expr<'a>, ty: Type) -> Halves {

@@ -85,6 +85,11 @@ impl Library {
         }
     }
 
+    /// Whether it only gives an address that is fixed for the thread, and so may be called early.
+    pub fn always_gives_the_same(self) -> bool {
+        matches!(self, Library::Pure([], _))
+    }
+
     /// Whether a call with this signature is a proper one.
     pub fn accepts(self, signature: &Signature) -> bool {
         let is = |params: &[Ty], result: Ty| {

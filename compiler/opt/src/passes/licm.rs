@@ -9,6 +9,7 @@ use svc_ir::flow::{Cfg, Loop, LoopData};
 use svc_ir::{Access, Block, Builder, Func, Mode, Op, Operand, Quad, Table, Temp, Ty, ssa};
 
 use crate::analysis::alias::{Aliases, Reach, Region};
+use crate::analysis::library::Library;
 use crate::analysis::nest::Nest;
 use crate::context::Context;
 use crate::edit::{can_speculate, speculate};
@@ -23,6 +24,7 @@ const BLOCKS_SEARCHED: usize = 3;
 const QUADS_SEARCHED: usize = 32;
 
 struct Motion<'a> {
+    context: &'a Context<'a>,
     nest: &'a Nest,
     aliases: Aliases<'a>,
     frequencies: Table<Block, f32>,
@@ -45,8 +47,13 @@ struct Body {
 pub fn run(func: &mut Func, context: &Context) {
     let Some(nest) = Nest::with_preheaders(func) else { return };
     let aliases = Aliases::new(func, &nest.cfg, context);
-    let mut motion =
-        Motion { nest: &nest, aliases, frequencies: nest.frequencies(func), homes: func.homes() };
+    let mut motion = Motion {
+        context,
+        nest: &nest,
+        aliases,
+        frequencies: nest.frequencies(func),
+        homes: func.homes(),
+    };
     let bodies: Vec<Body> =
         nest.loops.all.indices().map(|this| motion.survey(func, this)).collect();
     for body in &bodies {
@@ -106,7 +113,10 @@ impl Motion<'_> {
     }
 
     fn can_hoist(&self, func: &Func, body: &Body, block: Block, quad: &Quad) -> bool {
-        let mut is_invariant = !quad.op.has_effect();
+        let is_fixed_call = quad.op.as_call().is_some_and(|call| {
+            self.context.library(call).is_some_and(Library::always_gives_the_same)
+        });
+        let mut is_invariant = is_fixed_call || !quad.op.has_effect();
         quad.op.for_each_operand(|operand| {
             is_invariant = is_invariant && self.is_invariant(body, operand);
         });
@@ -120,7 +130,7 @@ impl Motion<'_> {
                 body.writes.as_ref().is_some_and(is_unchanged)
                     && self.can_load_early(func, body, block, region)
             }
-            _ => body.certain.contains(&block) || can_speculate(func, quad),
+            _ => is_fixed_call || body.certain.contains(&block) || can_speculate(func, quad),
         }
     }
 

@@ -23,6 +23,7 @@ pub mod order;
 pub mod promote;
 pub mod prune;
 pub mod reassociate;
+pub mod recur;
 pub mod rotate;
 pub mod sccp;
 pub mod select;

@@ -1,10 +1,13 @@
-//! Reorders a long integer sum, or a chain of `^`, `&` or `|`, so that the term which comes last waits
-//! for one operation and not for all of them. The rounds of a hash are bound by such chains.
+//! Reorders a long integer sum, or a chain of `^`, `&`, `|`, minima or maxima, so that the term which
+//! comes last waits for one operation and not for all of them. The rounds of a hash are bound by such
+//! chains, and so are the rows of a dynamic program.
 //!
 //! Preserves the control-flow graph. Costs O(quads).
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_ir::{BinOp, Block, BlockData, Builder, Func, Op, Operand, Quad, Table, Temp};
+use svc_ir::{
+    BinOp, Block, BlockData, Builder, Cond, Func, Op, Operand, Quad, Select, Table, Temp, Test,
+};
 
 use crate::context::Context;
 
@@ -12,6 +15,28 @@ const FEWEST_TERMS: usize = 3;
 const MOST_TERMS: usize = 12;
 /// After so many trips, what a loop's latest results do not feed is seen to be ready early.
 const TRIPS: usize = 4;
+
+/// An operation whose terms may come in any order.
+#[derive(Clone, Copy, PartialEq)]
+enum Operator {
+    Binary(BinOp),
+    /// It gives the left term if this holds of the two, and otherwise the right.
+    Extremum(Cond),
+}
+
+impl Operator {
+    fn applied(self, left: Operand, right: Operand) -> Op {
+        match self {
+            Operator::Binary(op) => Op::binary(left, op, right),
+            Operator::Extremum(cond) => Op::select(Test::new(left, cond, right), left, right),
+        }
+    }
+
+    /// How often it names each term, which is also how many instructions it takes.
+    fn weight(self) -> u32 {
+        if matches!(self, Operator::Extremum(_)) { 2 } else { 1 }
+    }
+}
 
 /// The quads of one block, timed as if the processor could run any number at once.
 #[derive(Default)]
@@ -37,15 +62,15 @@ pub fn run(func: &mut Func, context: &Context) {
         let better = Schedule::of(&func.blocks[block], block, &links).better;
         for quad in std::mem::take(&mut func.blocks[block].quads) {
             let mut builder = Builder { loc: quad.loc, ..Builder::at_end(func, block) };
-            match (&quad.op, quad.dest.and_then(|dest| better.get(&dest))) {
+            match (as_link(&quad), quad.dest.and_then(|dest| better.get(&dest))) {
                 // The old links are left to `dce`.
-                (&Op::Binary { op, .. }, Some(terms)) => {
+                (Some((dest, operator, _)), Some(terms)) => {
                     let (&last, earlier) = terms.split_last().expect("a chain has terms");
                     let mut sum = earlier[0];
                     for &term in &earlier[1..] {
-                        sum = builder.binary(sum, op, term);
+                        sum = builder.value(builder.ty(sum), operator.applied(sum, term));
                     }
-                    builder.push(quad.dest, Op::binary(sum, op, last));
+                    builder.push(Some(dest), operator.applied(sum, last));
                 }
                 _ => builder.quads.push(quad),
             }
@@ -53,14 +78,27 @@ pub fn run(func: &mut Func, context: &Context) {
     }
 }
 
-fn as_link(quad: &Quad) -> Option<(Temp, BinOp, [Operand; 2])> {
+fn as_link(quad: &Quad) -> Option<(Temp, Operator, [Operand; 2])> {
     match quad.op {
         Op::Binary {
             op: op @ (BinOp::Add | BinOp::Xor | BinOp::And | BinOp::Or),
             left,
             right,
             ..
-        } => Some((quad.dest?, op, [left, right])),
+        } => Some((quad.dest?, Operator::Binary(op), [left, right])),
+        Op::Select(ref select) => {
+            let Select { test, then, otherwise } = **select;
+            let test = if test.left == then { test } else { test.swapped() };
+            let cond = match test.cond {
+                _ if (test.left, test.right) != (then, otherwise) => return None,
+                Cond::Lt | Cond::Le => Cond::Lt,
+                Cond::Gt | Cond::Ge => Cond::Gt,
+                Cond::ULt | Cond::ULe => Cond::ULt,
+                Cond::UGt | Cond::UGe => Cond::UGt,
+                Cond::Eq | Cond::Ne => return None,
+            };
+            Some((quad.dest?, Operator::Extremum(cond), [then, otherwise]))
+        }
         _ => None,
     }
 }
@@ -74,7 +112,7 @@ fn links_in(data: &BlockData, func: &Func, uses: &Table<Temp, u32>) -> FxHashSet
                 links.insert(temp);
             }
         }
-        if uses[dest] == 1 && func.temps[dest].is_int() {
+        if uses[dest] == op.weight() && func.temps[dest].is_int() {
             operators.insert(dest, op);
         }
     }
@@ -108,10 +146,11 @@ impl Schedule {
         let latency = match quad.op {
             Op::Load(_) => 4,
             Op::Binary { op: BinOp::Mul | BinOp::MulHigh | BinOp::UMulHigh, .. } => 3,
+            Op::Select(_) => 2,
             _ => 1,
         };
         self.ready.insert(dest, start + latency);
-        let Some((_, _, operands)) = as_link(quad) else { return };
+        let Some((_, operator, operands)) = as_link(quad) else { return };
         let mut terms = Vec::new();
         for operand in operands {
             match operand.as_temp().and_then(|temp| self.open.remove(&temp)) {
@@ -122,11 +161,11 @@ impl Schedule {
         if links.contains(&dest) && terms.len() < MOST_TERMS {
             self.open.insert(dest, terms);
         } else if terms.len() >= FEWEST_TERMS {
-            self.reorder(dest, terms);
+            self.reorder(dest, operator, terms);
         }
     }
 
-    fn reorder(&mut self, dest: Temp, mut terms: Vec<Operand>) {
+    fn reorder(&mut self, dest: Temp, operator: Operator, mut terms: Vec<Operand>) {
         // A chain with a constant may be an address, whose parts a load takes for free.
         if terms.iter().any(|term| !matches!(term, Operand::Temp(_) | Operand::I32(_))) {
             return;
@@ -134,7 +173,7 @@ impl Schedule {
         terms.sort_by_key(|&term| self.time(term));
         let mut end = self.time(terms[0]);
         for &term in &terms[1..] {
-            end = end.max(self.time(term)) + 1;
+            end = end.max(self.time(term)) + operator.weight();
         }
         // A constant belongs on the right.
         let Some(first) = terms.iter().position(|term| term.as_temp().is_some()) else { return };

@@ -169,7 +169,9 @@ impl<R> Inst<R> {
     /// The source of a two-address instruction, if its two operands may change places.
     pub fn commutative_source(&mut self) -> Option<&mut Place<R>> {
         match self {
-            Inst::Alu { op: Alu::Add | Alu::And | Alu::Or | Alu::Xor, source, .. }
+            Inst::Alu {
+                op: Alu::Add | Alu::Adc | Alu::And | Alu::Or | Alu::Xor, source, ..
+            }
             | Inst::Scalar { op: Scalar::Add | Scalar::Mul, source, .. }
             | Inst::Multiply { source, .. } => Some(source),
             Inst::Simd(simd) if simd.op.row().shape.form == Form::Commuting => {

@@ -55,6 +55,8 @@ crate::rows! {
     Alu: u8 {
         Add "add" 0,
         Or "or" 1,
+        Adc "adc" 2,
+        Sbb "sbb" 3,
         And "and" 4,
         Sub "sub" 5,
         Xor "xor" 6,

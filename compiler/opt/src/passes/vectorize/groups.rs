@@ -264,7 +264,12 @@ impl<'a> Tree<'a> {
             (Region::of(&whole).covers(Region::of(access)) && distance % size == 0).then_some(())?;
             indices.push((distance / size) as u8);
         }
-        let is_written = |at: usize| matches!(self.aliases.writes(&self.quads[at].op), Reach::Region(it) if it.base == Region::of(&whole).base && self.aliases.touches(Reach::Region(it), Region::of(&whole)));
+        let is_written = |at: usize| match self.aliases.writes(&self.quads[at].op) {
+            reach @ Reach::Region(written) if written.base == Region::of(&whole).base => {
+                self.aliases.touches(reach, Region::of(&whole))
+            }
+            _ => false,
+        };
         let earliest = values.iter().map(|value| self.sites[value]).min()?;
         // A processor cannot pass narrow stores on to a wide load, and waits for them instead.
         let follows_store = (earliest.saturating_sub(64)..earliest)
