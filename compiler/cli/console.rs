@@ -50,13 +50,25 @@ pub fn show(diagnostic: &Diagnostic) {
     if !WRITES_JSON.load(Ordering::Relaxed) {
         return tell(diagnostic.render(io::stderr().is_terminal() && may_use_colour()).trim_end());
     }
-    let place = |it: &Location| json!({"file": it.file, "line": it.line, "column": it.column, "source": it.excerpt});
+    let place = |it: &Location| {
+        json!({
+            "file": it.file,
+            "line": it.line,
+            "column": it.column,
+            "source": it.excerpt,
+        })
+    };
     let notes = diagnostic.notes.iter().map(
         |note| json!({"message": note.message, "location": note.location.as_ref().map(place)}),
     );
     let help = diagnostic.help.iter().map(|help| json!({"message": help, "location": null}));
     let notes: Vec<_> = notes.chain(help).collect();
-    let fields = json!({"kind": diagnostic.flag, "message": diagnostic.message, "location": diagnostic.location.as_ref().map(place), "notes": notes});
+    let fields = json!({
+        "kind": diagnostic.flag,
+        "message": diagnostic.message,
+        "location": diagnostic.location.as_ref().map(place),
+        "notes": notes,
+    });
     tell(json_message(if diagnostic.is_error() { "error" } else { "warning" }, fields));
 }
 

@@ -57,7 +57,8 @@ fn dependence(module: &Module, wanted: Arch) -> Option<String> {
 }
 
 fn dependence_of_code(func: &Func, wanted: Arch) -> Option<String> {
-    const BY_VALUE: &str = "passes a struct, a union, a vector or a wide number by value, which each target does in its own way";
+    const BY_VALUE: &str = "passes a struct, a union, a vector or a wide number by value, which each \
+         target does in its own way";
     let attributes = &func.attributes;
     if is_passed_differently(&func.signature) {
         return Some(BY_VALUE.into());

@@ -252,7 +252,14 @@ fn report(
         let place = |(file, line): &(String, u32)| json!({"file": file, "line": line});
         let frames_of = |backtrace: &svm::Backtrace| -> Vec<_> {
             let frames = backtrace.frames().iter();
-            frames.map(|frame| json!({"function": frame.function, "location": frame.location.as_ref().map(place)})).collect()
+            frames
+                .map(|frame| {
+                    json!({
+                        "function": frame.function,
+                        "location": frame.location.as_ref().map(place),
+                    })
+                })
+                .collect()
         };
         let location = backtrace
             .frames()
@@ -263,12 +270,26 @@ fn report(
             .map(place);
         let mut message = json_message(
             "error",
-            json!({"kind": "trap", "message": cause, "location": location, "backtrace": frames_of(&backtrace), "omitted": backtrace.omitted()}),
+            json!({
+                "kind": "trap",
+                "message": cause,
+                "location": location,
+                "backtrace": frames_of(&backtrace),
+                "omitted": backtrace.omitted(),
+            }),
         );
         if backtrace.thread() > 1 || !backtrace.other_threads().is_empty() {
             let others = backtrace.other_threads().iter();
             message["thread"] = backtrace.thread().into();
-            message["other_threads"] = others.map(|it| json!({"thread": it.thread(), "backtrace": frames_of(it), "omitted": it.omitted()})).collect();
+            message["other_threads"] = others
+                .map(|it| {
+                    json!({
+                        "thread": it.thread(),
+                        "backtrace": frames_of(it),
+                        "omitted": it.omitted(),
+                    })
+                })
+                .collect();
         }
         tell(message);
     } else {

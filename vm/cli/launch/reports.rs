@@ -35,7 +35,14 @@ impl MessageFormat {
 
 /// An object with the fields that every message has, and then with those that are given.
 pub fn json_message(severity: &str, fields: Value) -> Value {
-    let mut message = json!({"severity": severity, "kind": null, "location": null, "notes": [], "backtrace": [], "omitted": 0});
+    let mut message = json!({
+        "severity": severity,
+        "kind": null,
+        "location": null,
+        "notes": [],
+        "backtrace": [],
+        "omitted": 0,
+    });
     for (name, value) in fields.as_object().into_iter().flatten() {
         message[name] = value.clone();
     }

@@ -182,7 +182,13 @@ impl Program {
                     ("Globals", Contents::Globals),
                 ];
                 let frame = number(&given["frameId"]);
-                let scope = |(name, contents)| json!({"name": name, "variablesReference": self.offer(frame, contents), "expensive": name == "Globals"});
+                let scope = |(name, contents)| {
+                    json!({
+                        "name": name,
+                        "variablesReference": self.offer(frame, contents),
+                        "expensive": name == "Globals",
+                    })
+                };
                 json!({"scopes": scopes.map(scope)})
             }
             "variables" => self.variables(number(&given["variablesReference"]))?,
@@ -191,7 +197,11 @@ impl Program {
                     (text(&given["expression"]).unwrap_or_default(), number(&given["frameId"]));
                 let shown = self.debugger.evaluate(expression, frame)?;
                 let variable = self.variable(shown, format!("({expression})"), frame);
-                json!({"result": variable["value"], "type": variable["type"], "variablesReference": variable["variablesReference"]})
+                json!({
+                    "result": variable["value"],
+                    "type": variable["type"],
+                    "variablesReference": variable["variablesReference"],
+                })
             }
             "exceptionInfo" => match self.debugger.ending() {
                 Some(Ending::Fault(report)) => {
@@ -264,7 +274,13 @@ impl Program {
             );
             let source =
                 json!({"name": name, "path": path.as_ref().map(|path| path.to_string_lossy())});
-            frames.push(json!({"id": id, "name": call.function, "source": source, "line": call.line.saturating_sub(1) + self.first_line, "column": 1}));
+            frames.push(json!({
+                "id": id,
+                "name": call.function,
+                "source": source,
+                "line": call.line.saturating_sub(1) + self.first_line,
+                "column": 1,
+            }));
         }
         json!({"stackFrames": frames, "totalFrames": self.debugger.depth()})
     }
@@ -301,7 +317,13 @@ impl Program {
         let reference = shown
             .whole
             .map_or(0, |whole| self.offer(frame, Contents::Parts(expression.clone(), whole)));
-        json!({"name": shown.name, "value": shown.text, "type": shown.ty, "evaluateName": expression, "variablesReference": reference})
+        json!({
+            "name": shown.name,
+            "value": shown.text,
+            "type": shown.ty,
+            "evaluateName": expression,
+            "variablesReference": reference,
+        })
     }
 
     fn describe_data(&self, given: &Value) -> Value {
@@ -310,7 +332,12 @@ impl Program {
             Some(container) => (container.frame, container.expression_for(name)),
             None => (number(&given["frameId"]), name.to_owned()),
         };
-        json!({"dataId": format!("{frame} {expression}"), "description": expression, "accessTypes": ["write"], "canPersist": false})
+        json!({
+            "dataId": format!("{frame} {expression}"),
+            "description": expression,
+            "accessTypes": ["write"],
+            "canPersist": false,
+        })
     }
 }
 

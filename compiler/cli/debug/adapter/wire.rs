@@ -39,7 +39,12 @@ fn send(mut message: Value) -> io::Result<()> {
 }
 
 pub fn respond(request: &Value, result: Result<Value>) -> io::Result<()> {
-    let mut response = json!({"type": "response", "request_seq": request["seq"], "command": request["command"], "success": result.is_ok()});
+    let mut response = json!({
+        "type": "response",
+        "request_seq": request["seq"],
+        "command": request["command"],
+        "success": result.is_ok(),
+    });
     match result {
         Ok(body) => response["body"] = body,
         Err(error) => response["message"] = json!(format!("{error:#}")),

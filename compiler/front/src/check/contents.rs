@@ -266,7 +266,10 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let (ty, lengths) = self.with_lengths(|this| this.literal_type(name))?;
-        let is_open_array = matches!(self.types.array(ty), Some((element, Length::Unknown)) if self.types.size(element).is_some());
+        let is_open_array = match self.types.array(ty) {
+            Some((element, Length::Unknown)) => self.types.size(element).is_some(),
+            _ => false,
+        };
         if self.types.size(ty).is_none() && !is_open_array {
             return self.fail(
                 pos,

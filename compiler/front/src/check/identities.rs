@@ -108,7 +108,10 @@ fn with_related_operands(
     right: &Expr,
     integer: Integer,
 ) -> Option<i128> {
-    let is_complement_of = |it: &Expr, other: &Expr| matches!(it.kind, ExprKind::Complement(inner) if are_same(inner, other));
+    let is_complement_of = |it: &Expr, other: &Expr| match it.kind {
+        ExprKind::Complement(inner) => are_same(inner, other),
+        _ => false,
+    };
     if is_complement_of(left, right) || is_complement_of(right, left) {
         return match op {
             And => Some(0),

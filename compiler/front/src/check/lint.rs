@@ -75,7 +75,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn warn_of_shadowing(&mut self, name: Name) {
-        let hides_variable = |meaning| !matches!(meaning, Meaning::Global(sym) if self.types.is_function(self.globals[sym].ty));
+        let hides_variable = |meaning| match meaning {
+            Meaning::Global(sym) => !self.types.is_function(self.globals[sym].ty),
+            _ => true,
+        };
         if self.cx.warns(Warning::Shadow, name.pos)
             && let Some(outer) =
                 self.scope.names.get(name.symbol).filter(|outer| hides_variable(outer.meaning))

@@ -134,7 +134,12 @@ impl<'a> Checker<'a, '_> {
             (attributes.align, declared.specifiers.storage == Some(Storage::Register));
         data.machine_register = declared.asm_label.filter(|_| data.is_register);
         // `int x = x;` is how programs say that they know of the missing value.
-        let names_itself = matches!(declared.initializer, Some(Initializer::Expr(ast::Expr { kind: ast::ExprKind::Name(symbol), .. })) if *symbol == name.symbol);
+        let names_itself = match declared.initializer {
+            Some(Initializer::Expr(ast::Expr { kind: ast::ExprKind::Name(symbol), .. })) => {
+                *symbol == name.symbol
+            }
+            _ => false,
+        };
         data.may_be_unused =
             attributes.may_be_unused || attributes.cleanup.is_some() || names_itself;
         data.has_initializer = declared.initializer.is_some() && !names_itself;

@@ -149,7 +149,9 @@ impl Session {
                 && types.size(global.ty).is_some_and(|size| size > UNSIZED_ROOM)
             {
                 let message = format!(
-                    "'{}' was used before its size was known, and is larger than the 1 MiB that was kept for it; the earlier code does not see this one",
+                    "'{}' was used before its size was known, and is larger than \
+                     the 1 MiB that was kept for it; the earlier code does not see \
+                     this one",
                     self.cx.text(global.name)
                 );
                 let pos = self.unit.scope.names.get(global.name).map_or(global.pos, |it| it.pos);

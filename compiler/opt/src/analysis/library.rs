@@ -1,9 +1,9 @@
 //! The functions of the C library whose behaviour the optimizer relies on. C17 7.1.3 reserves their
 //! names.
 
-use svc_ir::{Body, Passed, Signature, Symbol, Ty};
+use svc_ir::{Body, Call, Module, Passed, Signature, Symbol, Ty};
 
-use crate::context::Effect;
+use crate::context::{Effect, direct_callee};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Library {
@@ -110,4 +110,11 @@ impl Library {
             Library::Reader(params, result) | Library::Pure(params, result) => is(params, result),
         }
     }
+}
+
+/// Whether the call gives memory that no other pointer leads to.
+pub fn allocates(module: &Module, call: &Call) -> bool {
+    let Some(sym) = direct_callee(call).filter(|_| !call.no_builtin) else { return false };
+    let symbol = &module.symbols[sym];
+    matches!(symbol.body, Body::ExternFunc) && matches!(symbol.name.as_str(), "malloc" | "calloc")
 }

@@ -8,12 +8,16 @@ use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
 use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Temp, UnOp};
 
+use super::library::allocates;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Object {
     Slot(Slot),
     Global(Sym),
     /// What is reached from the result of this `restrict`.
     Restricted(Temp),
+    /// Each block that this call of `malloc` or `calloc` gives.
+    Allocated(Temp),
     /// Also what a value that is no address points into.
     Unknown,
 }
@@ -87,6 +91,12 @@ impl<'a> Objects<'a> {
                     Op::Copy(value) => self.of(value),
                     Op::Unary(UnOp::Restrict, _) if let Some(dest) = quad.dest => {
                         Object::Restricted(dest)
+                    }
+                    Op::Call(ref call)
+                        if let Some(dest) = quad.dest
+                            && allocates(self.module, call) =>
+                    {
+                        Object::Allocated(dest)
                     }
                     Op::Binary { op: BinOp::Add, left, right, .. } => {
                         match (self.of(left), self.of(right)) {

@@ -22,12 +22,18 @@ pub fn run(func: &mut Func, context: &Context) {
         test_next_value(block);
     }
     let is_small = func.attributes.small;
+    let scales_indices =
+        context.arch.is_native() && context.arch.description().has_scaled_index && !is_small;
     rewrite_quads(func, |builder, mut quad| {
         if let Op::Binary { op, left, right, .. } = quad.op
             && let (Some(constant), Some(unsigned)) = (right.as_int(), right.as_uint())
         {
             if op == BinOp::Mul && unsigned.is_power_of_two() {
                 quad.op = Op::binary(left, BinOp::Shl, Operand::I32(unsigned.ilog2() as i32));
+            } else if op == BinOp::Mul && scales_indices && is_record_size(right) {
+                let shift = unsigned.trailing_zeros();
+                let odd = builder.with_constant(left, BinOp::Mul, constant >> shift);
+                quad.op = Op::binary(odd, BinOp::Shl, Operand::I32(shift as i32));
             } else if op.is_division()
                 && context.arch.is_native()
                 && !(-1..=1).contains(&constant)
@@ -40,9 +46,16 @@ pub fn run(func: &mut Func, context: &Context) {
     });
 }
 
-/// Where a function wants both the quotient and the remainder by a constant, the remainder
-/// is what the quotient
-/// leaves. The quotient is computed for the first of the two, and `cse` then drops the repeat.
+/// Whether a factor is 3, 5 or 9, which takes one addition, times a scale that an address can apply.
+fn is_record_size(factor: Operand) -> bool {
+    let Operand::I64(factor @ 1..) = factor else { return false };
+    let shift = factor.trailing_zeros();
+    matches!((factor >> shift, shift), (3 | 5 | 9, 1..=3))
+}
+
+/// Where a function wants both the quotient and the remainder by a constant, the remainder is what
+/// the quotient leaves. The quotient is computed for the first of the two, and `cse` then drops the
+/// repeat.
 fn share_divisions(func: &mut Func) {
     let mut quotients = FxHashSet::default();
     for quad in func.quads() {

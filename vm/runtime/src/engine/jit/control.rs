@@ -165,7 +165,10 @@ impl Compiler<'_> {
             self.loop_head(op, label);
         } else {
             // Another engine may pause at the first of several labels in a row.
-            let precedes_label = matches!(self.procedure.lowered.ops[self.index + 1].kind, Kind::Label(next) if self.targets[next.0 as usize].is_checkpoint());
+            let precedes_label = match self.procedure.lowered.ops[self.index + 1].kind {
+                Kind::Label(next) => self.targets[next.0 as usize].is_checkpoint(),
+                _ => false,
+            };
             let bounds = self.targets[label.0 as usize].bounds.take().filter(|_| !precedes_label);
             self.bounds = bounds.map_or(Bounds::UNKNOWN, |bounds| *bounds);
             if self.bounds != Bounds::UNKNOWN {

@@ -39,7 +39,10 @@ impl Compiler<'_> {
                 !body.iter().fold(0, |written, op| written | self.pinned.written_by(op));
             return plan;
         }
-        let is_checkpoint = |op: &Op| matches!(op.kind, Kind::Label(label) if self.targets[label.0 as usize].is_checkpoint());
+        let is_checkpoint = |op: &Op| match op.kind {
+            Kind::Label(label) => self.targets[label.0 as usize].is_checkpoint(),
+            _ => false,
+        };
         plan.is_innermost = !body.iter().any(is_checkpoint);
         if !self.uses_guards {
             return plan;
