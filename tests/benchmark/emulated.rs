@@ -1,10 +1,10 @@
 //! The targets that run under QEMU, beside gcc, file by file: bytes of code, and instructions that
-//! are executed. Times would mean nothing there, so each program does its small run once.
+//! are executed. Times would mean nothing there, so each program runs once.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use svc_test_support::{Target, Workload, project_path, run};
+use svc_test_support::{Run, Target, Workload, project_path, run};
 
 use crate::group::GROUPS;
 use crate::measure::{can_run, command};
@@ -36,14 +36,15 @@ fn compare_code(bench: &mut Bench, target: Target) {
         let ours =
             emulator.build(workload, "svc", || TOOLS.svc(["cc", "--target", target.name()]), false);
         let theirs = emulator.built_by_gcc(workload);
-        let [our_count, their_count] =
-            [&ours, &theirs].map(|it| emulator.count(workload, std::slice::from_ref(&it.program)));
+        let [our_count, their_count] = [&ours, &theirs]
+            .map(|it| emulator.count(workload.small(), std::slice::from_ref(&it.program)));
         rows.push((workload, [our_count / their_count, ours.text_bytes / theirs.text_bytes]));
     }
     report(&mut bench.targets, target.name(), [("instructions", 1.1), ("text size", 1.15)], &rows);
 }
 
-/// The count has all that svm does: starting, loading and compiling too.
+/// The count has all that svm does: starting, loading and compiling too. The runs are the full ones,
+/// as for the JIT's other figures, since a small one would measure little else.
 pub fn jit_section(bench: &mut Bench) {
     if !can_run("the AArch64 JIT", Target::Aarch64.needs()) {
         return;
@@ -60,11 +61,11 @@ pub fn jit_section(bench: &mut Bench) {
         eprintln!("{}...", workload.name);
         let bytecode =
             crate::native::built(workload, &bench.folder, "bc", TOOLS.svc(["build", "-O2"]));
-        let ours =
-            emulator.count(workload, &[svm.clone(), "run".into(), "--engine=jit".into(), bytecode]);
+        let ours = emulator
+            .count(&workload.full, &[svm.clone(), "run".into(), "--engine=jit".into(), bytecode]);
         rows.push((
             workload,
-            [ours / emulator.count(workload, &[emulator.built_by_gcc(workload).program])],
+            [ours / emulator.count(&workload.full, &[emulator.built_by_gcc(workload).program])],
         ));
     }
     report(&mut bench.targets, "aarch64 JIT", [("instructions", 1.8)], &rows);
@@ -157,12 +158,11 @@ impl Emulator<'_> {
         Built { program, text_bytes: bytes as f64 }
     }
 
-    fn count(&self, workload: &Workload, words: &[PathBuf]) -> f64 {
+    fn count(&self, job: &Run, words: &[PathBuf]) -> f64 {
         let libraries = format!("/usr/{}-linux-gnu", self.target.name());
         let mut qemu = command([self.target.needs()[1], "-L", &libraries, "-plugin"]);
-        let finished =
-            run(qemu.arg(&self.counter).args(words).args(&workload.small().args)).expect_status(0);
-        assert_eq!(finished.stdout, workload.small().expected, "{qemu:?}");
+        let finished = run(qemu.arg(&self.counter).args(words).args(&job.args)).expect_status(0);
+        assert_eq!(finished.stdout, job.expected, "{qemu:?}");
         finished
             .stderr
             .lines()
