@@ -50,7 +50,8 @@ impl<'a> Checker<'a, '_> {
         };
         let mut operands = Vec::new();
         for (index, operand) in asm.outputs.iter().chain(asm.inputs).enumerate() {
-            operands.push(self.asm_operand(operand, index < asm.outputs.len(), &names)?);
+            let checked = self.asm_operand(operand, index < asm.outputs.len(), &names)?;
+            operands.push(self.fit_to_size(checked, template)?);
         }
         let mut clobbers = Vec::new();
         for clobber in asm.clobbers {
@@ -221,21 +222,41 @@ impl<'a> Checker<'a, '_> {
         } else if let (ExprKind::Local(local), true) = (value.root().kind, needs_memory) {
             self.frame.locals[local].is_address_taken = true;
         }
-        let is_matching = svc_ir::matched_output(&constraint).is_some();
-        let misfits = |size: &u64| match *size {
-            ..=8 | 16 => !size.is_power_of_two() && !needs_memory,
-            _ => is_matching,
-        };
-        if let Some(size) = self.types.size(value.ty).filter(misfits) {
-            return self.fail(
-                value.pos,
-                format!("an 'asm' operand of {size} bytes in a register is not supported"),
-            );
+        let is_odd = |size: &u64| *size <= 8 && !size.is_power_of_two() && !needs_memory;
+        if let Some(size) = self.types.size(value.ty).filter(is_odd) {
+            return self.refuse_size(size, value.pos);
         }
         Ok(AsmOperand {
             constraint: self.arena.alloc_str(&constraint),
             value: Expr { pos, ..value },
             is_indirect,
         })
+    }
+
+    /// An operand that no register holds goes in memory, if its constraint allows that or the
+    /// statement has no text that could tell.
+    fn fit_to_size(&mut self, operand: AsmOperand<'a>, template: &str) -> Checked<AsmOperand<'a>> {
+        let (constraint, pos) = (operand.constraint, operand.value.pos);
+        let size = match self.types.size(operand.value.ty) {
+            Some(size @ (9..16 | 17..)) => size,
+            _ => return Ok(operand),
+        };
+        let own_letters = self.cx.options.arch.description().assembly.memory_letters;
+        let is_memory = |letter| MEMORY_LETTERS.contains(letter) || own_letters.contains(letter);
+        if constraint.chars().all(is_memory) {
+            return Ok(operand);
+        }
+        let allows_memory = !constraint.contains('{') && constraint.contains(['m', 'o', 'g', 'X']);
+        let is_matching = svc_ir::matched_output(constraint).is_some();
+        if is_matching || !(allows_memory || template.trim().is_empty()) {
+            return self.refuse_size(size, pos);
+        }
+        let marks = constraint.chars().filter(|mark| "=+".contains(*mark));
+        let constraint: String = marks.chain(['m']).collect();
+        Ok(AsmOperand { constraint: self.arena.alloc_str(&constraint), ..operand })
+    }
+
+    fn refuse_size<T>(&mut self, size: u64, pos: Pos) -> Checked<T> {
+        self.fail(pos, format!("an 'asm' operand of {size} bytes in a register is not supported"))
     }
 }

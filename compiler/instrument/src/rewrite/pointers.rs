@@ -243,11 +243,15 @@ impl Rewriter<'_> {
         let base = self.value(path.root);
         let lookup = self.look_up(base);
         let offset = self.follow(lookup.inside, path);
-        let mut tests = self.leaves(
-            offset,
-            request.size,
-            if request.is_write { lookup.writable } else { lookup.readable },
-        );
+        let limit = if request.is_write { lookup.writable } else { lookup.readable };
+        let mut tests = if path.index != long(0) && request.size > 1 {
+            // An indexed access is mostly in a loop, which can work out the last good offset once.
+            let rest = long(request.size - 1);
+            let room = self.select(Test::new(limit, Cond::UGt, rest), limit, rest);
+            vec![Test::new(offset, Cond::UGe, self.binary(room, BinOp::Sub, rest))]
+        } else {
+            self.leaves(offset, request.size, limit)
+        };
         let options = self.program.options;
         let may_go_on = options.is_open
             || options.is_for_debugger

@@ -2,7 +2,7 @@
 //! with `-fstrict-aliasing`.
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Access, AccessKind, Block, Func, Mode, Op, Operand};
+use svc_ir::{Access, AccessKind, Block, Func, Intrinsic, Mode, Op, Operand};
 
 use super::library::Library;
 use super::objects::{Object, Objects};
@@ -83,6 +83,7 @@ impl<'a> Aliases<'a> {
                 Reach::Shared
             }
             Op::Store(access, _) => Reach::Region(Region::of(access)),
+            Op::Intrinsic(Intrinsic::Prefetch, ..) => Reach::Nothing,
             Op::CopyMemory { to, size, .. } | Op::FillMemory { to, size, .. } => {
                 Reach::Region(Region::new(*to, *size))
             }
