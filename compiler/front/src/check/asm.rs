@@ -237,10 +237,10 @@ impl<'a> Checker<'a, '_> {
     /// statement has no text that could tell.
     fn fit_to_size(&mut self, operand: AsmOperand<'a>, template: &str) -> Checked<AsmOperand<'a>> {
         let (constraint, pos) = (operand.constraint, operand.value.pos);
-        let size = match self.types.size(operand.value.ty) {
-            Some(size @ (9..16 | 17..)) => size,
-            _ => return Ok(operand),
-        };
+        let size = self.types.size(operand.value.ty).unwrap_or(0);
+        if size <= 8 || size == 16 {
+            return Ok(operand);
+        }
         let own_letters = self.cx.options.arch.description().assembly.memory_letters;
         let is_memory = |letter| MEMORY_LETTERS.contains(letter) || own_letters.contains(letter);
         if constraint.chars().all(is_memory) {
