@@ -22,7 +22,7 @@ pub fn trials() -> Vec<Trial> {
         }));
     }
     trials.push(trial("hardening::branch_protection", Target::Aarch64.needs(), || {
-        branch_protection(Workplace::new())
+        branch_protection(Workplace::new());
     }));
     trials
 }
