@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use svc_check::layout::{STATE_SYMBOL, TAG_SHIFT};
 use svc_check::protocol::{FUNCTION_PREFIX, PAUSE_FUNCTION, THREAD_PREFIX, TURN_FUNCTION};
 use svc_ir::{
-    BinOp, Body, Call, Func, Linkage, Module, Op, Operand, Signature, Sym, Symbol, Table,
+    BinOp, Body, Call, Func, Linkage, Module, Op, Operand, Passed, Signature, Sym, Symbol, Table,
+    Temp, Ty,
 };
 
 use crate::arrays::{Bounded, bounded_temps};
@@ -26,6 +27,8 @@ pub enum Callee {
         sym: Sym,
         signature: Signature,
         number: u32,
+        /// Present if it takes shadows and bounds as further parameters. It says which of its own have bounds.
+        extended: Option<Vec<bool>>,
     },
     /// The name is the one that C knows it by.
     Library {
@@ -120,7 +123,18 @@ impl Program {
             functions,
         };
         program.find_freeing_functions(module);
+        // The debugger calls functions by their C types.
+        if !options.is_for_debugger {
+            program.extend_private_functions(module);
+        }
         program
+    }
+
+    /// Whether only its own calls can change the checker's records. Otherwise another thread or the host
+    /// may do so in the middle of a loop, and what was loaded from them must not be kept for long.
+    pub fn runs_alone(&self) -> bool {
+        let Options { is_for_debugger, is_open, is_live, .. } = self.options;
+        self.threads.is_none() && !(is_for_debugger || is_open || is_live)
     }
 
     pub fn routine(&self, name: &str) -> Sym {
@@ -143,6 +157,32 @@ impl Program {
                 name == "free" || name == "realloc" || name.starts_with(THREAD_PREFIX)
             }
             Callee::Import | Callee::Unknown => true,
+        }
+    }
+
+    /// A function may get another signature if every use of it is a call that has its present one.
+    fn extend_private_functions(&mut self, module: &Module) {
+        /// Each may become three.
+        const MOST_PARAMETERS: usize = 16;
+        let mut is_fixed = self.is_pointed_to.clone();
+        for quad in module.funcs().flat_map(|(_, func)| func.quads()) {
+            if let Op::Call(call) = &quad.op
+                && let Callee::Checked { sym, signature, .. } = self.callee(call.callee)
+            {
+                is_fixed[*sym] |= *signature != call.signature;
+            }
+        }
+        for (sym, func) in module.funcs().filter(|&(sym, _)| !is_fixed[sym]) {
+            if let Callee::Checked { signature, extended, .. } = &mut self.callees[sym]
+                && signature.named.is_none()
+                && signature.params.len() <= MOST_PARAMETERS
+            {
+                let has_bounds = |(&param, passed): (&Temp, &Passed)| {
+                    self.bounded.contains(&(sym, param)) && *passed == Passed::Scalar(Ty::I64)
+                };
+                *extended =
+                    Some(func.params().iter().zip(&signature.params).map(has_bounds).collect());
+            }
         }
     }
 
@@ -194,8 +234,12 @@ fn callees(
                 let number = describer.add_function(sym, symbol, func);
                 // A later entry of the REPL may replace a weak one.
                 if symbol.is_final() && symbol.is_defined() {
-                    callees[sym] =
-                        Callee::Checked { sym, signature: func.signature.clone(), number };
+                    callees[sym] = Callee::Checked {
+                        sym,
+                        signature: func.signature.clone(),
+                        number,
+                        extended: None,
+                    };
                 }
             }
             (None, None) => {}

@@ -66,7 +66,7 @@ pub struct Access {
     pub offset: i32,
     pub width: Width,
     pub mode: Mode,
-    /// Under `-fstrict-aliasing`, the kind of C type that it is made as.
+    /// Under `-fstrict-aliasing`, the kind of C type that it is made as. Checked mode has its own kinds.
     pub kind: Option<AccessKind>,
 }
 
@@ -79,6 +79,10 @@ named_enum! {
         Float = "float",
         Double = "double",
         Pointer = "pointer",
+        // Checked mode keeps these three apart: the program's objects, their shadows, and its own records.
+        Object = "object",
+        Shadow = "shadow",
+        Record = "record",
     }
 }
 

@@ -2,7 +2,8 @@
 
 use svc_check::Kind;
 use svc_check::protocol::Check;
-use svc_ir::{BinOp, Cond, Op, Operand, Temp, Test, Ty, UnOp};
+use svc_ir::flow::Cfg;
+use svc_ir::{BinOp, Cond, Exit, Op, Operand, Temp, Test, Ty, UnOp};
 
 use super::Rewriter;
 use super::emit::{int, long};
@@ -30,7 +31,8 @@ impl Rewriter<'_> {
                 self.check_division(*op, *left, *right);
             }
             // Without its promise, no pass can exploit an overflow that is not checked for.
-            if std::mem::take(no_wrap) {
+            if *no_wrap && !self.cannot_overflow(*op, *left, *right) {
+                *no_wrap = false;
                 self.check_overflow(*op, *left, *right);
             }
         }
@@ -84,10 +86,37 @@ impl Rewriter<'_> {
         });
     }
 
+    /// Notes what a branch shows of its operands, in each block that has no other way in.
+    pub(super) fn note_order(&mut self, exit: &Exit, cfg: &Cfg) {
+        let Exit::Branch { test, edges, .. } = exit else { return };
+        for (test, edge) in [*test, test.negated()].into_iter().zip(edges) {
+            let Test { left, cond, right } =
+                if test.cond == Cond::Gt { test.swapped() } else { test };
+            if cond == Cond::Lt
+                && edges[0].to != edges[1].to
+                && cfg.predecessors(edge.to).len() == 1
+            {
+                self.free_steps.entry((left, 1)).or_insert(edge.to);
+                self.free_steps.entry((right, -1)).or_insert(edge.to);
+            }
+        }
+    }
+
+    fn cannot_overflow(&self, op: BinOp, left: Operand, right: Operand) -> bool {
+        let step = match op {
+            BinOp::Add => right.as_int(),
+            BinOp::Sub => right.as_int().map(i64::wrapping_neg),
+            _ => None,
+        };
+        let free_in = step.and_then(|step| self.free_steps.get(&(left, step)));
+        let bits = self.bits_of(&Op::binary(left, op, right));
+        free_in.is_some_and(|&block| self.dominators.dominates(block, self.origin))
+            || bits.is_some_and(|bits| bits <= self.func.ty(left).bits())
+    }
+
     fn check_overflow(&mut self, op: BinOp, left: Operand, right: Operand) {
         let ty = self.func.ty(left);
-        let fits = self.bits_of(&Op::binary(left, op, right)).is_some_and(|bits| bits <= ty.bits());
-        if fits || self.is_library || !self.checks(Kind::Overflow) {
+        if self.is_library || !self.checks(Kind::Overflow) {
             return;
         }
         let check = match op {

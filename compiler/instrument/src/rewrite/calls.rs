@@ -1,7 +1,4 @@
 //! Calls and returns.
-//!
-//! Signatures stay as they are, so the host and function pointers need not know of the checks. The
-//! shadows and bounds of arguments go by way of the checker's state, and only when there are any.
 
 use std::hash::{Hash, Hasher};
 
@@ -131,6 +128,7 @@ impl Rewriter<'_> {
 
     fn make_call(&mut self, dest: Option<Temp>, call: Call, callee: &Callee, views: &Views) {
         let (is_known, returns_twice) = match callee {
+            Callee::Checked { extended: Some(_), .. } => (true, false),
             Callee::Checked { signature, .. } => {
                 (agrees(&call.signature, dest.is_some(), signature), false)
             }
@@ -164,74 +162,6 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Turns the arguments into what the callee takes, and tells it of their shadows and bounds.
-    fn pass_arguments(&mut self, call: &mut Call, callee: &Callee, views: &mut Views) {
-        let originals = call.args.clone();
-        let mut struct_shadows = Vec::new();
-        for (arg, passed) in call.args.iter_mut().zip(&call.signature.params) {
-            let reached =
-                passed.layout().map(|layout| self.reach(Request::read(*arg, layout.size)));
-            struct_shadows.push(reached.map(|reached| reached.shadow));
-            *arg = match reached {
-                Some(reached) => self.operand(reached.data),
-                None => self.argument(*arg, views),
-            };
-        }
-        let mut result_place = None;
-        if let (Some(into), Some(layout)) =
-            (&mut call.into, call.signature.result.as_ref().and_then(Passed::layout))
-        {
-            let reached = self.reach(Request::write(*into, layout.size));
-            (*into, result_place) = (self.operand(reached.data), Some(reached.shadow));
-            if !matches!(callee, Callee::Checked { .. }) {
-                self.fill_shadow(reached.shadow, 0, layout.size);
-            }
-        }
-        if let Callee::Library { .. } | Callee::Import = callee {
-            return;
-        }
-        let has_bounds = originals.iter().any(|&arg| self.facts(arg).bounds.is_some());
-        let tell = |this: &mut Self| this.tell_callee(&originals, &struct_shadows, result_place);
-        if has_bounds || result_place.is_some() || struct_shadows.iter().any(Option::is_some) {
-            tell(self);
-        } else {
-            let joint = self.joint_shadow(&originals);
-            self.rarely(&[self.is_not_zero(joint)], tell);
-        }
-    }
-
-    fn argument_record(&self, position: u32) -> Address {
-        self.state(state::ARGUMENTS + position * state::ARGUMENT_SIZE)
-    }
-
-    fn tell_callee(
-        &mut self,
-        args: &[Operand],
-        struct_shadows: &[Option<Address>],
-        result_place: Option<Address>,
-    ) {
-        for ((&arg, &struct_shadow), position) in
-            args.iter().zip(struct_shadows).zip(0..state::MOST_ARGUMENTS)
-        {
-            let record = self.argument_record(position);
-            let word = match struct_shadow {
-                Some(address) => self.operand(address),
-                None => self.shadow(arg),
-            };
-            self.store_shadow(record, self.func.ty(word).width(), word);
-            if self.func.ty(arg) == Ty::I64 {
-                let Bounds { offset, size } = self.facts(arg).bounds.unwrap_or(Bounds::NONE);
-                self.store(record.plus(8), Width::I64, offset);
-                self.store(record.plus(16), Width::I64, size);
-            }
-        }
-        if let Some(place) = result_place {
-            let place = self.operand(place);
-            self.store(self.state(state::RESULT_PLACE), Width::U32, place);
-        }
-        self.store(self.state(state::IS_PASSING), Width::U32, int(1));
-    }
-
     /// A scalar argument. One for the library gets a tag that knows the bounds of its array.
     pub(super) fn argument(&mut self, arg: Operand, views: &mut Views) -> Operand {
         let (value, number) = (self.value(arg), views.made.len() as u32);
@@ -262,81 +192,19 @@ impl Rewriter<'_> {
         restored
     }
 
-    pub(super) fn receive_arguments(&mut self) {
-        let signature = self.func.signature.clone();
-        if self.program.is_pointed_to[self.this] && self.checks(Kind::BadCall) {
-            let called_as = self.load(self.state(state::CALLED_AS), Width::U32, Ty::I32);
-            self.when(&[self.is_not_zero(called_as)], None, |this| {
-                this.store(this.state(state::CALLED_AS), Width::U32, int(0));
-                this.rarely(&[Test::new(called_as, Cond::Ne, type_code(&signature))], |this| {
-                    this.fail_plainly(Check::CalledAsOtherType);
-                });
+    /// A function that is called through a pointer tests the type that it is called as.
+    pub(super) fn check_called_type(&mut self) {
+        if !(self.program.is_pointed_to[self.this] && self.checks(Kind::BadCall)) {
+            return;
+        }
+        let own = type_code(&self.func.signature);
+        let called_as = self.load(self.state(state::CALLED_AS), Width::U32, Ty::I32);
+        self.when(&[self.is_not_zero(called_as)], None, |this| {
+            this.store(this.state(state::CALLED_AS), Width::U32, int(0));
+            this.rarely(&[Test::new(called_as, Cond::Ne, own)], |this| {
+                this.fail_plainly(Check::CalledAsOtherType);
             });
-        }
-        // Each of these variables is loaded from its place if the caller has passed anything.
-        let (mut wanted, mut structs) = (Vec::new(), Vec::new());
-        for ((param, passed), position) in
-            self.func.params().to_vec().into_iter().zip(&signature.params).zip(0..)
-        {
-            let mut receive = |this: &mut Self, offset: u32, usual: Operand| {
-                let variable = this.variable(usual);
-                wanted.extend(
-                    (position < state::MOST_ARGUMENTS)
-                        .then(|| (variable, this.argument_record(position).plus(offset))),
-                );
-                Operand::from(variable)
-            };
-            let zero = Operand::zero(shadow_type(passed.ty()));
-            let shadow =
-                if self.checks(Kind::Uninitialized) { receive(self, 0, zero) } else { zero };
-            if let Some(layout) = passed.layout() {
-                structs.push((param, layout.size, layout.align, shadow));
-            } else if self.is_bounded(param) && passed.ty() == Ty::I64 {
-                let bounds = Bounds {
-                    offset: receive(self, 8, Bounds::NONE.offset),
-                    size: receive(self, 16, Bounds::NONE.size),
-                };
-                (self.facts[param].shadow, self.facts[param].bounds) = (Some(shadow), Some(bounds));
-            } else {
-                self.facts[param].shadow = Some(shadow);
-            }
-        }
-        self.frame.result_place =
-            signature.result.as_ref().and_then(Passed::layout).map(|_| self.variable(long(0)));
-        if !signature.params.is_empty() || self.frame.result_place.is_some() {
-            self.take_what_was_passed(&wanted);
-        }
-        for (param, size, align, shadow) in structs {
-            self.receive_struct(param, size, align, shadow);
-        }
-        self.receive_cells();
-    }
-
-    fn take_what_was_passed(&mut self, wanted: &[(Temp, Address)]) {
-        let is_passing = self.load(self.state(state::IS_PASSING), Width::U32, Ty::I32);
-        self.rarely(&[self.is_not_zero(is_passing)], |this| {
-            this.store(this.state(state::IS_PASSING), Width::U32, int(0));
-            for &(variable, place) in wanted {
-                let access = this.access(place, this.func.temps[variable].width());
-                this.push(Some(variable), Op::Load(access));
-            }
-            if let Some(variable) = this.frame.result_place {
-                let access = this.access(this.state(state::RESULT_PLACE), Width::U32);
-                this.push(Some(variable), Op::Load(access));
-            }
         });
-    }
-
-    /// Moves a struct that was passed by value to an object with a shadow.
-    fn receive_struct(&mut self, param: Temp, size: u64, align: u32, shadow: Operand) {
-        let slot = self.new_object(size, align);
-        let object = self.frame.objects[slot];
-        self.copy(object.address, Address::new(param, 0), size);
-        self.fill_shadow(object.shadow(), 0, size);
-        self.when(&[self.is_not_zero(shadow)], Some(true), |this| {
-            this.copy_shadow(object.shadow(), Address::new(shadow, 0), size);
-        });
-        self.facts[param].alias = Some(slot.into());
     }
 
     pub(super) fn rewrite_return(&mut self, value: Option<Operand>) {
@@ -348,7 +216,7 @@ impl Rewriter<'_> {
                 let value =
                     value.unwrap_or_else(|| self.new_object(layout.size, layout.align).into());
                 let reached = self.reach(Request::read(value, layout.size));
-                self.when(&[self.is_not_zero(place.into())], Some(true), |this| {
+                self.if_given(place, |this| {
                     this.copy_shadow(Address::new(place, 0), reached.shadow, layout.size);
                 });
                 self.operand(reached.data)

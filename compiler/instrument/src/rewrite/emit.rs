@@ -4,8 +4,8 @@ use svc_check::Kind;
 use svc_check::description::Site;
 use svc_check::protocol::{Check, SiteWord};
 use svc_ir::{
-    Access, BinOp, Block, Call, Cond, Exit, Op, Operand, Passed, Quad, Signature, Temp, Test, Ty,
-    UnOp, Width, eval,
+    Access, AccessKind, BinOp, Block, Call, Cond, Exit, Op, Operand, Passed, Quad, Signature, Temp,
+    Test, Ty, UnOp, Width, eval,
 };
 
 use super::Rewriter;
@@ -15,11 +15,17 @@ use super::Rewriter;
 pub struct Address {
     pub base: Operand,
     pub offset: i64,
+    /// What lies there, if that is known.
+    pub kind: Option<AccessKind>,
 }
 
 impl Address {
     pub fn new(base: impl Into<Operand>, offset: impl Into<i64>) -> Address {
-        Address { base: base.into(), offset: offset.into() }
+        Address { base: base.into(), offset: offset.into(), kind: None }
+    }
+
+    pub fn holding(self, kind: AccessKind) -> Address {
+        Address { kind: Some(kind), ..self }
     }
 
     pub fn plus(self, bytes: impl Into<i64>) -> Address {
@@ -100,16 +106,17 @@ impl Rewriter<'_> {
         Test::new(value, Cond::Ne, Operand::zero(self.func.ty(value)))
     }
 
-    pub(super) fn operand(&mut self, Address { base, offset }: Address) -> Operand {
+    pub(super) fn operand(&mut self, Address { base, offset, .. }: Address) -> Operand {
         base.displaced(offset)
             .unwrap_or_else(|| self.binary(base, BinOp::Add, Operand::I64(offset)))
     }
 
     pub(super) fn access(&mut self, address: Address, width: Width) -> Access {
-        match i32::try_from(address.offset) {
+        let plain = match i32::try_from(address.offset) {
             Ok(offset) => Access::plain(address.base, offset, width),
             Err(_) => Access::plain(self.operand(address), 0, width),
-        }
+        };
+        Access { kind: address.kind.filter(|_| self.program.runs_alone()), ..plain }
     }
 
     pub(super) fn load(&mut self, address: Address, width: Width, ty: Ty) -> Operand {
@@ -129,7 +136,7 @@ impl Rewriter<'_> {
 
     /// A field of the checker's state.
     pub(super) fn state(&self, offset: u32) -> Address {
-        Address::new(self.program.state, offset)
+        Address::new(self.program.state, offset).holding(AccessKind::Record)
     }
 
     pub(super) fn end_block(&mut self, exit: Exit) {

@@ -8,8 +8,8 @@ use svc_check::layout::{entry, frame, state};
 use svc_check::protocol::Check;
 use svc_ir::debug::Home;
 use svc_ir::{
-    BinOp, Block, Cond, Edge, Exit, Func, Intrinsic, Loc, Op, Operand, Slot, SlotData, Table, Temp,
-    Test, Ty, Width,
+    AccessKind, BinOp, Block, Cond, Edge, Exit, Func, Intrinsic, Loc, Op, Operand, Slot, SlotData,
+    Table, Temp, Test, Ty, Width,
 };
 
 use super::Rewriter;
@@ -51,18 +51,25 @@ pub struct Frame {
     epilogue: Block,
     /// What the caller has passed beside the parameters.
     pub cells: Option<Temp>,
-    pub result_place: Option<Temp>,
+    pub result_place: Option<Operand>,
 }
 
 impl Frame {
     pub fn new(
         func: &mut Func,
         number: u32,
+        shared_slots: &Table<Slot, bool>,
         program: &Program,
         describer: &mut Describer,
     ) -> Frame {
         let mut objects: Table<Slot, Object> =
             func.slots.iter().map(|(slot, data)| Object::apart(slot, data.size)).collect();
+        for (object, &is_shared) in objects.values_mut().zip(shared_slots.values()) {
+            // No pointer of the program can lead to it.
+            if !is_shared {
+                object.address.kind = Some(AccessKind::Record);
+            }
+        }
         for data in func.slots.values_mut() {
             data.size *= 2;
         }
@@ -122,7 +129,7 @@ impl Frame {
     }
 
     pub fn field(&self, offset: u32) -> Address {
-        Address::new(self.slot, offset)
+        Address::new(self.slot, offset).holding(AccessKind::Record)
     }
 
     pub fn new_handle(&mut self) -> Address {
@@ -132,18 +139,24 @@ impl Frame {
 
     /// They are numbered from 1.
     fn handle(&self, number: u32) -> Address {
-        Address::new(self.slot, -8 * i64::from(number))
+        self.field(0).plus(-8 * i64::from(number))
     }
 }
 
 impl Object {
     /// An object with a slot of its own, which the optimizer may still take apart.
     fn apart(slot: Slot, size: u64) -> Object {
-        Object { address: Address::new(slot, 0), size, variable: None, rank: 0, handle: None }
+        let address = Address::new(slot, 0).holding(AccessKind::Object);
+        Object { address, size, variable: None, rank: 0, handle: None }
     }
 
     pub fn shadow(&self) -> Address {
-        self.address.plus(self.size as i64)
+        let shadow = self.address.plus(self.size as i64);
+        if shadow.kind == Some(AccessKind::Record) {
+            shadow
+        } else {
+            shadow.holding(AccessKind::Shadow)
+        }
     }
 }
 
@@ -154,7 +167,7 @@ fn move_into(func: &mut Func, frame: Slot, slot: Slot, object: &mut Object) -> u
         let offset = frame_data.size.next_multiple_of(align.into());
         (frame_data.size, frame_data.align) =
             (offset + 2 * object.size, frame_data.align.max(align));
-        object.address = Address::new(frame, offset as i64);
+        (object.address.base, object.address.offset) = (frame.into(), offset as i64);
     }
     object.address.offset as u32
 }
@@ -195,6 +208,7 @@ impl Rewriter<'_> {
         }
         self.frame.prologue = self.leave_gap();
         self.begin_steps(parent);
+        self.check_called_type();
         self.receive_arguments();
     }
 

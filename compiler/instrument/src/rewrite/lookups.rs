@@ -4,7 +4,7 @@
 use rustc_hash::FxHashMap;
 use svc_check::layout::{TAG_SHIFT, entry, state};
 use svc_ir::flow::{Cfg, Dominators, Loop, Loops};
-use svc_ir::{BinOp, Block, Func, Intrinsic, Op, Operand, Table, Temp, Ty, Width};
+use svc_ir::{AccessKind, BinOp, Block, Func, Intrinsic, Op, Operand, Table, Temp, Ty, Width};
 
 use super::Rewriter;
 use super::emit::{Address, int};
@@ -137,7 +137,7 @@ impl Rewriter<'_> {
         let (mask, table) =
             (self.load_field(self.state(state::MASK)), self.load_field(self.state(state::TABLE)));
         let offset = self.binary(scaled, BinOp::And, mask);
-        Address::new(self.binary(table, BinOp::Add, offset), 0)
+        Address::new(self.binary(table, BinOp::Add, offset), 0).holding(AccessKind::Record)
     }
 
     pub(super) fn look_up(&mut self, pointer: Operand) -> Lookup {

@@ -8,9 +8,10 @@
 //! - `pointers` finds the memory that an access reaches, with `lookups` in the table of objects, and
 //!   `memory` carries the access out.
 //! - `unset` follows the shadows of values, and `arithmetic` tests their operations.
-//! - `calls` and `variadic` pass all that to other functions, and `steps` serves the debugger.
+//! - `calls`, `arguments` and `variadic` pass all that to other functions, and `steps` serves the debugger.
 //! - `races` shows the checker what threads share.
 
+mod arguments;
 mod arithmetic;
 mod calls;
 mod emit;
@@ -26,7 +27,9 @@ mod variadic;
 use rustc_hash::FxHashMap;
 use svc_check::protocol::Check;
 use svc_ir::flow::{Cfg, Dominators};
-use svc_ir::{Block, Exit, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, Sym, Table, Temp, Ty};
+use svc_ir::{
+    Block, Exit, Func, Inlining, Intrinsic, Loc, Op, Operand, Quad, Slot, Sym, Table, Temp, Ty,
+};
 
 use self::frame::Frame;
 use self::lookups::Lookups;
@@ -69,6 +72,9 @@ struct Rewriter<'a> {
     cleared: FxHashMap<Temp, Block>,
     /// The shadows that are zero only if these are.
     sources: FxHashMap<Temp, [Operand; 2]>,
+    /// A value that is less than another can grow by 1, and that one can shrink by 1. Each such value and
+    /// step has the block from which on that is known.
+    free_steps: FxHashMap<(Operand, i64), Block>,
     frame: Frame,
     lookups: Lookups,
     shared_slots: Table<Slot, bool>,
@@ -77,14 +83,17 @@ struct Rewriter<'a> {
 }
 
 pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut Describer) {
+    keep_inlinable(func);
     let (cfg, number) = (Cfg::new(func), describer.number_of(this));
     let dominators = Dominators::new(&cfg);
+    let shared_slots = races::shared_slots(func);
     let mut rewriter = Rewriter {
         is_library: describer.function(number).is_library,
         is_marked: crate::is_marked(func),
-        shared_slots: races::shared_slots(func),
+
         lookups: Lookups::new(func, &cfg, &dominators, program),
-        frame: Frame::new(func, number, program, describer),
+        frame: Frame::new(func, number, &shared_slots, program, describer),
+        shared_slots,
         facts: func.temps.table(Facts::default()),
         program,
         describer,
@@ -98,6 +107,7 @@ pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut De
         column: 0,
         cleared: FxHashMap::default(),
         sources: FxHashMap::default(),
+        free_steps: FxHashMap::default(),
         classes: Vec::new(),
     };
     let phis: Table<Block, Vec<Temp>> =
@@ -110,6 +120,17 @@ pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut De
     }
     rewriter.finish_frame();
     (func.is_ssa, func.variables) = (false, Vec::new());
+}
+
+/// The checks make a function several times as large, but many of them fold away once it is inlined.
+fn keep_inlinable(func: &mut Func) {
+    const SMALL: usize = 24;
+    let is_work = |quad: &&Quad| !matches!(quad.op, Op::Copy(_) | Op::Intrinsic(..));
+    if func.attributes.inlining == Inlining::default()
+        && func.quads().filter(is_work).count() <= SMALL
+    {
+        func.attributes.inlining = Inlining::Hinted;
+    }
 }
 
 impl Rewriter<'_> {
@@ -162,7 +183,7 @@ impl Rewriter<'_> {
             }
         }
         self.move_to(exit_loc);
-        self.rewrite_exit(exit, phis);
+        self.rewrite_exit(exit, cfg, phis);
         self.lookups.leave(block, self.block);
     }
 
@@ -246,11 +267,12 @@ impl Rewriter<'_> {
         }
     }
 
-    fn rewrite_exit(&mut self, mut exit: Exit, phis: &Table<Block, Vec<Temp>>) {
+    fn rewrite_exit(&mut self, mut exit: Exit, cfg: &Cfg, phis: &Table<Block, Vec<Temp>>) {
         exit.for_each_operand_mut(|operand| *operand = self.resolve(*operand));
         if let Exit::Return(value) = exit {
             return self.rewrite_return(value);
         }
+        self.note_order(&exit, cfg);
         let mut tested = Vec::new();
         exit.for_each_own_operand(|operand| tested.push(operand));
         self.require_set(&tested, Check::UnsetBranch);

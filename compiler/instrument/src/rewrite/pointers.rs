@@ -6,7 +6,7 @@
 use svc_check::Kind;
 use svc_check::layout::TAG_SHIFT;
 use svc_check::protocol::Check;
-use svc_ir::{BinOp, Cond, Op, Operand, Temp, Test};
+use svc_ir::{AccessKind, BinOp, Cond, Op, Operand, Temp, Test, Ty, UnOp};
 
 use super::emit::{Address, int, long};
 use super::lookups::Proof;
@@ -192,6 +192,16 @@ impl Rewriter<'_> {
         }
     }
 
+    /// At how many offsets `size` bytes lie within `limit` bytes.
+    fn good_offsets(&mut self, size: u64, limit: Operand) -> Operand {
+        if size == 1 {
+            return limit;
+        }
+        let rest = long(size - 1);
+        let room = self.select(Test::new(limit, Cond::UGt, rest), limit, rest);
+        self.binary(room, BinOp::Sub, rest)
+    }
+
     fn root_for_report(&mut self, root: Operand) -> Operand {
         if let Operand::Slot(slot, _) = root { self.register(slot) } else { self.value(root) }
     }
@@ -212,8 +222,9 @@ impl Rewriter<'_> {
             Operand::Sym(sym, _) => {
                 let extent = self.program.statics.objects.get(sym)?.as_ref()?.extent?;
                 (
-                    Address::new(sym, 0),
-                    Address::new(self.program.shadows, extent.shadow as i64),
+                    Address::new(sym, 0).holding(AccessKind::Object),
+                    Address::new(self.program.shadows, extent.shadow as i64)
+                        .holding(AccessKind::Shadow),
                     extent.size,
                     extent.is_read_only,
                 )
@@ -244,13 +255,12 @@ impl Rewriter<'_> {
         let lookup = self.look_up(base);
         let offset = self.follow(lookup.inside, path);
         let limit = if request.is_write { lookup.writable } else { lookup.readable };
-        let mut tests = if path.index != long(0) && request.size > 1 {
-            // An indexed access is mostly in a loop, which can work out the last good offset once.
-            let rest = long(request.size - 1);
-            let room = self.select(Test::new(limit, Cond::UGt, rest), limit, rest);
-            vec![Test::new(offset, Cond::UGe, self.binary(room, BinOp::Sub, rest))]
-        } else {
+        // Of the members of one struct, all but the first need only their end tested. An index shares no
+        // such test, but is mostly in a loop, which can count the good offsets once.
+        let mut tests = if path.index == long(0) || request.size == 0 {
             self.leaves(offset, request.size, limit)
+        } else {
+            vec![Test::new(offset, Cond::UGe, self.good_offsets(request.size, limit))]
         };
         let options = self.program.options;
         let may_go_on = options.is_open
@@ -260,8 +270,12 @@ impl Rewriter<'_> {
             if path.index == long(0) {
                 return Address::new(start, path.displacement);
             }
-            let moved = self.follow(start, path);
-            Address::new(self.untagged(moved), 0)
+            // A sum of 32 bits needs no mask, and no check by the JIT.
+            let distance = self.follow(long(0), path);
+            let [start, distance] =
+                [start, distance].map(|it| self.unary(UnOp::Trunc, it, Ty::I32));
+            let moved = self.binary(start, BinOp::Add, distance);
+            Address::new(self.unary(UnOp::Zext, moved, Ty::I64), 0)
         });
         if may_go_on {
             let usual = self.operand(shadow);
@@ -278,6 +292,7 @@ impl Rewriter<'_> {
                 this.stop();
             });
         }
+        let (data, shadow) = (data.holding(AccessKind::Object), shadow.holding(AccessKind::Shadow));
         Reached { data, shadow, is_constant: false, root: None }
     }
 

@@ -3,7 +3,7 @@
 
 use svc_check::Kind;
 use svc_check::protocol::Class;
-use svc_ir::{Access, BinOp, Call, Func, Operand, Passed, Temp, Ty, UnOp, VaArg, Width};
+use svc_ir::{Access, BinOp, Call, Operand, Passed, Temp, Ty, UnOp, VaArg, Width};
 
 use super::calls::Views;
 use super::emit::{Address, int, long};
@@ -69,9 +69,7 @@ impl Rewriter<'_> {
     /// Makes the pointer to the cells a plain parameter.
     pub(super) fn receive_cells(&mut self) {
         if self.func.signature.named.take().is_some() {
-            let cells = self.func.temps.push(Ty::I64);
-            self.func.blocks[Func::ENTRY].params.push(cells);
-            self.func.signature.params.push(Passed::Scalar(Ty::I64));
+            let cells = self.add_parameter(Ty::I64);
             self.frame.cells = Some(cells);
         }
     }
