@@ -71,6 +71,8 @@ pub(crate) trait Select: Machine {
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool;
     /// Replaces the operations on vectors by machine instructions, on a target that has any.
     fn lower_vectors(_: &mut Func) {}
+    /// May give a function more registers, once its instructions are known.
+    fn choose_registers(_: &mut Selector<Self>) {}
     /// Selects any quad but a call, an `asm` statement, or one that the shared walk expands itself.
     fn select(selector: &mut Selector<Self>, dest: Option<Temp>, op: &Op);
     fn select_branch(selector: &mut Selector<Self>, test: Test);

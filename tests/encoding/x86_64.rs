@@ -49,8 +49,10 @@ fn simd(rng: &mut Rng) -> Simd {
     let length = pick(rng, &possible);
     let is_legacy =
         !op.has_vex_form() || (op.has_legacy_form() && length == Length::X && rng.bool());
+    let is_evex = Simd::new(op, length, xmm(0), xmm(0).into()).is_evex();
+    let any_vector: fn(&mut Rng) -> Reg = if is_evex { |rng| xmm(rng.u8(0..32)) } else { vector };
     let [for_reg, for_place] =
-        [shape.reg, shape.place].map(|part| if part.is_general() { integer } else { vector });
+        [shape.reg, shape.place].map(|part| if part.is_general() { integer } else { any_vector });
     let reg = for_reg(rng);
     let place = match shape.place {
         _ if is_legacy && matches!(shape.form, Form::Shift(_)) => reg.into(),

@@ -1,5 +1,5 @@
 //! Random programs have to print what they print when gcc compiles them. Csmith writes some, and
-//! [`kernels`], [`loops`] and [`vectors`] the rest.
+//! [`kernels`], [`loops`], [`nests`] and [`vectors`] the rest.
 //!
 //! | variable | default | meaning |
 //! |---|---|---|
@@ -13,6 +13,7 @@
 mod csmith;
 mod kernels;
 mod loops;
+mod nests;
 mod vectors;
 
 use std::path::{Path, PathBuf};
@@ -29,8 +30,12 @@ const FEATURE_GROUPS: [&[&str]; 4] =
 
 type Generator = fn(u64) -> String;
 
-const GENERATORS: [(&str, Generator); 3] =
-    [("kernels", kernels::program), ("loops", loops::program), ("vectors", vectors::program)];
+const GENERATORS: [(&str, Generator); 4] = [
+    ("kernels", kernels::program),
+    ("loops", loops::program),
+    ("nests", nests::program),
+    ("vectors", vectors::program),
+];
 
 fn main() {
     let names = std::env::var("SVC_TARGETS").ok();
@@ -60,20 +65,39 @@ fn main() {
             }));
         }
     }
-    trials.push(trial("many_loops_are_vectorized", &[], many_loops_are_vectorized));
+    trials.push(trial("the_programs_reach_their_passes", &[], the_programs_reach_their_passes));
     run_trials(trials)
 }
 
-/// Otherwise the programs of [`loops`] would say nothing of the vectorizer.
-fn many_loops_are_vectorized() {
+/// Otherwise our own programs would say nothing of what they are written for.
+fn the_programs_reach_their_passes() {
     let folder = scratch_folder();
-    std::fs::write(folder.path().join("loops.c"), loops::program(0)).unwrap();
-    let mut compiler =
-        tools!().svc(["cc", "--target=x86_64-linux-gnu", "-w", "-S", "-O3", "-mavx2"]);
-    let remarks = run(compiler.args(["-fopt-info-vec-optimized", "loops.c"]).current_dir(&folder))
-        .expect_status(0)
-        .stderr;
-    assert!(remarks.matches("trips at a time").count() >= 5, "{remarks}");
+    let output = |program: String, args: &[&str]| {
+        std::fs::write(folder.path().join("program.c"), program).unwrap();
+        let mut command = tools!().svc(args);
+        let outcome = run(command.args(["-w", "program.c"]).current_dir(&folder)).expect_status(0);
+        outcome.stdout + &outcome.stderr
+    };
+    let compile = [
+        "cc",
+        "--target=x86_64-linux-gnu",
+        "-S",
+        "-o-",
+        "-O3",
+        "-mavx512f",
+        "-fopt-info-vec-optimized",
+    ];
+    assert!(output(loops::program(0), &compile).matches("trips at a time").count() >= 5);
+    assert!(output(nests::program(0), &compile).matches("stores are one").count() >= 5);
+    assert!(output(vectors::program(0), &compile).contains("%zmm20"));
+
+    let lines_after = |last: &str| {
+        let passes = format!("promote,simplify,cfg,rotate,cse,licm,dce,cfg,{last}");
+        output(nests::program(0), &["opt", "-t", "x86_64", "--passes", &passes]).lines().count()
+    };
+    for copying_pass in ["jam-more", "unswitch"] {
+        assert!(lines_after(copying_pass) > lines_after("dce") + 200, "{copying_pass}");
+    }
 }
 
 /// Only a program that fails is left on disk.

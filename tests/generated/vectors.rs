@@ -69,7 +69,8 @@ pub fn program(seed: u64) -> String {
             .unwrap();
         }
     }
-    let mut main = "int main(void) {\n".to_owned();
+    text += &crowded(&mut rng);
+    let mut main = "int main(void) {\n    crowded();\n".to_owned();
     for number in 0..FUNCTIONS {
         let lane = rng.usize(..LANES.len());
         let vector = Vector {
@@ -199,4 +200,38 @@ fn conversion(rng: &mut Rng, vector: Vector) -> String {
         "{{ {0} other = __builtin_convertvector({source}, {0}); absorb(&other, sizeof other); }}",
         result.name()
     )
+}
+
+/// A loop that keeps more wide vectors alive than there are registers. A few of its operations are
+/// narrow or scalar, and cannot name all of those.
+fn crowded(rng: &mut Rng) -> String {
+    let count = rng.usize(16..36);
+    let mut text = "__attribute__((noinline)) static void crowded(void) {\n".to_owned();
+    text += "    static u32x16 saved[36];\n    static u32x4 narrow;\n    double scalar = 1;\n";
+    for number in 0..count {
+        writeln!(text, "    FILL_INTEGERS(saved[{number}]);").unwrap();
+    }
+    for number in 0..count {
+        writeln!(text, "    u32x16 v{number} = saved[{number}];").unwrap();
+    }
+    text += "    for (int trip = next() % 4; trip < 6; trip++) {\n";
+    for _ in 0..300 {
+        let [a, b, c] = [(); 3].map(|()| format!("v{}", rng.usize(..count)));
+        let statement = match rng.u32(..150) {
+            0 => format!("scalar = scalar * 0.5 + {a}[{}]", rng.u32(..16)),
+            1 => format!("narrow += (u32x4){{{a}[0], {a}[1], {a}[2], {a}[3]}}"),
+            2 => format!("{a} += trip"),
+            3 => format!("if (trip & 1) {a} = (u32x16){{0}}"),
+            4 => "if (trip == 4) next(), absorb(&scalar, 8)".to_owned(),
+            5..40 => format!("{a} = {a} << 7 | {a} >> 25"),
+            40..90 => format!("{a} += {b} ^ {c}"),
+            _ => format!("{a} -= {b} & ~{c}"),
+        };
+        writeln!(text, "        {statement};").unwrap();
+    }
+    text += "    }\n";
+    for number in 0..count {
+        writeln!(text, "    saved[{number}] = v{number};").unwrap();
+    }
+    text + "    absorb(saved, sizeof saved), absorb(&narrow, 16), absorb(&scalar, 8);\n}\n"
 }

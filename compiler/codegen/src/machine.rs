@@ -212,6 +212,8 @@ impl Body {
 
 pub struct MachineFunction<T: Target> {
     pub(crate) body: Body,
+    /// The target's, unless this function may use more.
+    pub registers: RegisterFile,
     ops: Table<Inst, (T::Op, Loc)>,
     /// The value that stands for each temporary: itself, unless [`MachineFunction::alias`] said
     /// otherwise.
@@ -251,6 +253,7 @@ impl<T: Target> MachineFunction<T> {
         };
         Self {
             body,
+            registers: T::REGISTERS,
             ops: Vec::with_capacity(expected_insts).into(),
             aliases: func.temps.indices().collect(),
             constants: FxHashMap::default(),
@@ -270,6 +273,10 @@ impl<T: Target> MachineFunction<T> {
     /// Keeps a register, such as the frame pointer, from being allocated.
     pub fn reserve(&mut self, reg: Reg) {
         self.body.reserved |= reg;
+    }
+
+    pub fn class(&self, value: Temp) -> Class {
+        self.body.values[value].class
     }
 
     pub fn new_value(&mut self, class: Class) -> Temp {
@@ -333,7 +340,7 @@ impl<T: Target> MachineFunction<T> {
     /// Allocates registers and orders the blocks. It can fail only if `check` asks for the
     /// independent checker.
     pub fn allocate(self, check: bool) -> Result<Code<T>, AllocationError> {
-        let allocation = self.body.allocate(&T::REGISTERS);
+        let allocation = self.body.allocate(&self.registers);
         if check {
             check::check(&self.body, &allocation)?;
         }
@@ -353,7 +360,7 @@ impl<T: Target> MachineFunction<T> {
     pub fn interference_graph(&self, names: &FxHashMap<Temp, Arc<str>>) -> InterferenceGraph {
         interference::describe(
             &self.body,
-            &allocate::plan(&self.body, &T::REGISTERS),
+            &allocate::plan(&self.body, &self.registers),
             names,
             T::register_name,
         )

@@ -165,8 +165,13 @@ impl<'a> Guard<'a> {
         let further = self.builder().with_constant(covered, BinOp::UDiv, stride);
         // A test of the old value lets one more trip begin.
         let first = if test.left == counter.phi.into() { 2 } else { 1 };
-        let surplus = self.plus(further, -(fewest - first).max(0));
-        self.branch(Test::new(surplus, Cond::ULt, Operand::I64(MOST_TRIPS)), self.usual.clone());
+        let least = (fewest - first).max(0);
+        let is_suitable = if counter.ty == Ty::I32 && test.cond != Cond::Ne {
+            Test::new(further, Cond::UGe, Operand::I64(least))
+        } else {
+            Test::new(self.plus(further, -least), Cond::ULt, Operand::I64(MOST_TRIPS))
+        };
+        self.branch(is_suitable, self.usual.clone());
         if !counter.no_wrap && test.cond != Cond::Ne && (is_inclusive || stride > 1) {
             // The step that should pass the bound might wrap instead.
             let beyond = self.plus(bound, counter.step);
@@ -213,11 +218,10 @@ impl<'a> Guard<'a> {
 
     /// It only compares the addresses, since to subtract them would hide which objects they are in.
     pub fn require_apart(&mut self, one: Span, other: Span) {
-        let mut builder = self.builder();
-        let [before, after] = [(one, other), (other, one)].map(|(low, high)| {
-            builder.value(Ty::I32, Op::Compare(Test::new(low.end, Cond::ULe, high.start)))
-        });
-        let either = builder.binary(before, BinOp::Or, after);
-        self.require(Test::new(either, Cond::Ne, Operand::I32(0)));
+        let apart = self.func.new_block();
+        self.branch(Test::new(one.end, Cond::UGt, other.start), apart.into());
+        self.require(Test::new(other.end, Cond::ULe, one.start));
+        self.end_block(Exit::jump(apart));
+        self.block = apart;
     }
 }

@@ -65,7 +65,9 @@ passes! {
     "licm"        Func(licm::run)           "Moves invariant computations and loads out of loops";
     "unroll"      Func(unroll::run)         "Unrolls short loops of constant length";
     "unroll-more" Func(unroll::run_eagerly) "Unrolls longer loops of constant length";
+    "unswitch"    Func(unswitch::run)       "Copies a loop for each outcome of an invariant test in it";
     "jam"         Func(jam::run)            "Runs the floating-point sums of two outer trips in one inner loop";
+    "jam-more"    Func(jam::run_boldly)     "Does that for four trips";
     "recur"       Func(recur::run)          "Keeps in a temporary what one trip of a loop stores and the next loads";
     "version"     Func(version::run)        "Copies a loop to load once what its stores only might change, after a test";
     "vectorize"   Func(vectorize::run)      "Runs several trips of a loop at once, where that plainly pays";
@@ -112,9 +114,13 @@ const PIPELINE: &[(Level, &str)] = &[
     (Level::O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
     (Level::O1, "promote loads lanes split simplify"),
-    (Level::O2, "correlate thread cfg dse dce idle select cfg licm version"),
+    (Level::O2, "correlate thread cfg dse dce idle select cfg licm"),
+    (Level::O3, "unswitch"),
+    (Level::O2, "version"),
     (Level::O3, "vectorize-more"),
-    (Level::O2, "vectorize recur jam stretch strength"),
+    (Level::O2, "vectorize recur"),
+    (Level::O3, "jam-more"),
+    (Level::O2, "jam stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
     (Level::O2, "combine simplify group reassociate"),
     (Level::O1, "dce lower cse dce"),
@@ -130,10 +136,12 @@ impl Pass {
             "rotate",
             "unroll",
             "unroll-more",
+            "unswitch",
             "version",
             "vectorize",
             "vectorize-more",
             "jam",
+            "jam-more",
             "stretch",
             "strength",
         ]
@@ -148,9 +156,9 @@ impl Pass {
 pub fn pipeline(level: Level) -> Vec<&'static Pass> {
     let names =
         PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
-    // A second try would take the loops that the first has left for the last few trips.
+    // After their bolder forms, these two would take the loops that are left for the last few trips.
     names
-        .filter(|&name| name != "vectorize" || level < Level::O3)
+        .filter(|&name| !matches!(name, "vectorize" | "jam") || level < Level::O3)
         .map(|name| Pass::named(name).expect("the pipeline names only passes that exist"))
         .collect()
 }

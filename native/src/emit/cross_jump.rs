@@ -1,5 +1,7 @@
-//! For `-Os`: blocks that end with the same steps, and go on to the same places, share one copy of
-//! those steps. Costs O(steps) for each of a few rounds.
+//! Blocks that end with the same steps, and go on to the same places, share one copy of those steps.
+//! Except at `-Os`, a block only does so if that costs it no jump, or if it seldom runs.
+//!
+//! Costs O(steps) for each of a few rounds.
 
 use rustc_hash::FxHashMap;
 use svc_codegen::{Code, CodeBlock, Label, Step};
@@ -14,19 +16,23 @@ const ROUNDS: usize = 4;
 const MOST_COMPARED: usize = 64;
 /// Sharing fewer steps would not pay for a new jump.
 const WORTH_A_JUMP: usize = 2;
+/// A block that runs less often than this can afford a jump.
+const COLD: f32 = 0.02;
 
-pub(super) fn share_endings<I: Isa>(code: &mut Code<I>) {
-    for _ in 0..ROUNDS {
-        if !share_once(code) {
+pub(super) fn share_endings<I: Isa>(code: &mut Code<I>, is_small: bool) {
+    for _ in 0..if is_small { ROUNDS } else { 1 } {
+        if !share_once(code, is_small) {
             break;
         }
     }
 }
 
-fn share_once<I: Isa>(code: &mut Code<I>) -> bool {
+fn share_once<I: Isa>(code: &mut Code<I>, is_small: bool) -> bool {
     let mut groups: FxHashMap<&[Label], Vec<Label>> = FxHashMap::default();
     for (label, block) in code.blocks.iter().filter(|(_, block)| !block.steps.is_empty()) {
-        groups.entry(&block.successors).or_default().push(label);
+        if is_small || block.successors.len() <= 1 {
+            groups.entry(&block.successors).or_default().push(label);
+        }
     }
     // For each block that gives up its ending: the block that keeps it, and its length.
     let mut shares: Table<Label, Option<(Label, usize)>> = code.blocks.table(None);
@@ -42,7 +48,8 @@ fn share_once<I: Isa>(code: &mut Code<I>) -> bool {
                 .max_by_key(|&(_, length)| length);
             let has_jump = code.blocks[label].successors.len() == 1 && !falls(label);
             let least = if has_jump { 1 } else { WORTH_A_JUMP };
-            match best.filter(|&(_, length)| length >= least) {
+            let is_affordable = has_jump || is_small || code.blocks[label].frequency < COLD;
+            match best.filter(|&(_, length)| length >= least && is_affordable) {
                 Some(share) => shares[label] = Some(share),
                 None => keepers.push(label),
             }

@@ -10,7 +10,7 @@ mod tracking;
 mod writer;
 
 use svc_codegen::{Class, Code, Inst, Label, Location, Move, Step};
-use svc_ir::{Func, Index, Loc, Sym, Table};
+use svc_ir::{Effort, Func, Index, Loc, Sym, Table};
 use svc_isa::{Base, Memory, Names, Operands, Reg, Symbol, append};
 
 use self::describe::Describer;
@@ -38,13 +38,13 @@ pub(crate) fn write_function<'a, I: Isa>(
     let func = unit.module.symbols[sym].as_func().expect("only a function has code");
     let frame = Frame::new(&code, needs, unit.options.choices)
         .map_err(|problem| Error::of_symbol(unit, sym, problem))?;
-    if func.attributes.small {
-        cross_jump::share_endings(&mut code);
+    if func.effort == Effort::Full {
+        cross_jump::share_endings(&mut code, func.attributes.small);
     }
     let wrapping = shrink_wrap::plan(&mut code, &frame, func.attributes.small);
-    let step_count = code.blocks.values().map(|block| block.steps.len()).sum();
+
     let mut function = FunctionWriter {
-        writer: Writer::new(unit, sym, &frame, needs, &wrapping, step_count),
+        writer: Writer::new(unit, sym, &frame, needs, &wrapping, &code.blocks),
         sym,
         func,
         code: &code,

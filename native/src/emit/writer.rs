@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use svc_codegen::{Label, Location};
-use svc_ir::{Func, Index, Sym, Table};
+use svc_codegen::{CodeBlock, Label, Location};
+use svc_ir::{Arena, Func, Index, Sym, Table};
 use svc_isa::{Memory, Place, Reg, Symbol};
 
 use super::Frame;
@@ -28,6 +28,7 @@ pub(crate) struct Writer<'a, I: Machine> {
     /// Roughly how many instructions the function has.
     pub step_count: usize,
     pub(super) block: Label,
+    frequencies: Table<Label, f32>,
     pub items: Vec<Item<'static, I::Real>>,
     pub label_count: u32,
     /// Whether some jump names each block's label.
@@ -55,13 +56,15 @@ impl<'a, I: Emit> Writer<'a, I> {
         frame: &'a Frame,
         needs: &'a FrameNeeds,
         wrapping: &'a Wrapping,
-        step_count: usize,
+        blocks: &Arena<Label, CodeBlock>,
     ) -> Self {
+        let step_count = blocks.values().map(|block| block.steps.len()).sum();
         Writer {
             unit,
             frame,
             step_count,
             block: Label(0),
+            frequencies: blocks.values().map(|block| block.frequency).collect(),
             is_small: unit.module.symbols[function]
                 .as_func()
                 .is_some_and(|func| func.attributes.small),
@@ -244,9 +247,10 @@ impl<'a, I: Emit> Writer<'a, I> {
     }
 
     /// Whether a branch had better test for its second successor. It jumps to the one that it tests
-    /// for, so that should not be the next block; and of two jumps, the one back is the likelier.
+    /// for, so that should not be the next block; and of two jumps, the likelier comes first.
     pub fn prefers_reversed(&self, taken: Label, other: Label) -> bool {
-        self.falls_to(taken) || (!self.falls_to(other) && other < taken)
+        self.falls_to(taken)
+            || (!self.falls_to(other) && self.frequencies[other] > self.frequencies[taken])
     }
 
     pub fn describe(&mut self, unwind: Unwind) {

@@ -13,6 +13,7 @@ mod constraints;
 mod direct;
 mod expand;
 mod facts;
+mod further;
 mod prepare;
 mod tools;
 
@@ -339,6 +340,8 @@ impl<'a, I: Isa> Selector<'a, I> {
     }
 
     fn finish(mut self, entry: Range<usize>) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
+        I::choose_registers(&mut self);
+
         // The entry's instructions were selected first, and every block's are last first.
         let order = self.machine.cfg().order().to_vec();
         let body = &mut self.selected;

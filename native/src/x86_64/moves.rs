@@ -9,7 +9,7 @@ use svc_isa::{Memory, Place, Reg};
 
 use super::address::OFFSET_LIMIT;
 use super::forms::clear;
-use super::registers::{RELAY, SCRATCH, X87};
+use super::registers::{RELAY, SCRATCH, UPPER_FLOATS, X87};
 use super::vectors::vector_move;
 use super::{Placement, Special, Writer, X86_64};
 use crate::emit::Callee;
@@ -99,6 +99,10 @@ impl Emit for X86_64 {
 
     /// An `i32` is extended by zeros, like the result of any 32-bit instruction.
     fn write_constant(writer: &mut Writer, constant: Operand, to: Place) {
+        if matches!(to, Place::Reg(reg) if UPPER_FLOATS.contains(&reg)) {
+            X86_64::write_constant(writer, constant, RELAY.into());
+            return X86_64::write_vector_copy(writer, RELAY.into(), to);
+        }
         match (constant.as_bits(), to) {
             (Some(bits), _) => writer.number(bits, to),
             (None, Place::Reg(_)) if let Operand::Zeros(_) = constant => writer.number(0, to),

@@ -7,7 +7,7 @@ use svc_isa::{Memory, Operands, Place};
 
 use super::address::immediate;
 use super::forms::{alu, alu_op, extending_load, mov, precision, shift_op, size};
-use super::registers::CALLER_SAVED;
+use super::registers::{CALLER_SAVED, NUMBERING, UPPER_FLOATS, WIDE_FILE};
 use super::{Constraints, Selector, Special, X86_64, vectors};
 use crate::instruction::Virtual;
 use crate::select::Facts;
@@ -24,6 +24,17 @@ impl Select for X86_64 {
 
     fn lower_vectors(func: &mut Func) {
         vectors::lower(func);
+    }
+
+    /// With vectors of this size, every move between registers is one of AVX-512 too.
+    fn choose_registers(selector: &mut Selector) {
+        if selector.frame.float_bytes == Ty::V512.bytes() {
+            selector.offer_registers(
+                WIDE_FILE,
+                NUMBERING.set(UPPER_FLOATS),
+                |inst| matches!(inst, Inst::Simd(simd) if simd.is_evex()),
+            );
+        }
     }
 
     fn select(selector: &mut Selector, dest: Option<Temp>, op: &Op) {

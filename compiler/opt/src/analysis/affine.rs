@@ -6,6 +6,8 @@
 use rustc_hash::FxHashMap;
 use svc_ir::{BinOp, Block, Builder, Func, Op, Operand, Temp, Ty, UnOp};
 
+use super::definitions::Definitions;
+
 const MOST_TERMS: usize = 4;
 
 /// `scale × factor × counter + Σ coefficient × term`, where the factor and the terms are invariant.
@@ -27,6 +29,42 @@ impl Family {
 
     pub fn is_counter(&self) -> bool {
         *self == Family::COUNTER
+    }
+
+    /// Writes the terms as sums of what they were computed from. Families that differ only by a
+    /// constant, such as two columns of one matrix, then have the same terms. It is for comparing alone.
+    pub fn expanded(&self, func: &Func, definitions: &Definitions) -> Affine {
+        const DEEPEST: u32 = 5;
+        let (mut terms, mut constant) = (Vec::new(), 0i64);
+        let mut pending: Vec<_> =
+            self.terms.iter().map(|&(term, times)| (term, times, 0)).collect();
+        while let Some((term, times, depth)) = pending.pop() {
+            let mut follow = |part: Operand, factor: i64| {
+                pending.push((part, times.wrapping_mul(factor), depth + 1))
+            };
+            match definitions.op(func, term).filter(|_| depth < DEEPEST) {
+                _ if let Some(number) = term.as_int() => {
+                    constant = constant.wrapping_add(number.wrapping_mul(times));
+                }
+                Some(&Op::Unary(UnOp::Sext, narrow)) => follow(narrow, 1),
+                Some(&Op::Binary { op, left, right, no_wrap })
+                    if no_wrap || func.ty(term) == Ty::I64 =>
+                {
+                    match (op, right.as_int()) {
+                        (BinOp::Add, _) => {
+                            follow(left, 1);
+                            follow(right, 1);
+                        }
+                        (BinOp::Mul, Some(factor)) => follow(left, factor),
+                        (BinOp::Shl, Some(count @ 0..32)) => follow(left, 1 << count),
+                        _ => terms.push((term, times)),
+                    }
+                }
+                _ => terms.push((term, times)),
+            }
+        }
+        terms.sort_unstable();
+        Affine { family: Family { scale: self.scale, factor: self.factor, terms }, constant }
     }
 
     /// Computes the value for one value of the counter.

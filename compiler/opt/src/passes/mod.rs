@@ -37,6 +37,7 @@ pub mod tail;
 pub mod thread;
 pub mod unpack;
 pub mod unroll;
+pub mod unswitch;
 pub mod vectorize;
 pub mod version;
 pub mod widen;

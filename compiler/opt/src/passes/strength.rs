@@ -32,6 +32,8 @@ const MOST_DEPTHS: usize = 6;
 /// The values of one family that something other than affine arithmetic uses.
 struct Group {
     family: Family,
+    /// What tells whether another family only differs from it by a constant.
+    expanded: Affine,
     /// Each with its constant.
     members: Vec<(Temp, i64)>,
     /// Whether every trip computes one of them.
@@ -208,7 +210,8 @@ impl Reducer<'_> {
                 continue;
             };
             let is_counter = func.temps[dest] == counter.ty && family.is_counter();
-            let known = groups.iter().position(|group| group.family == *family);
+            let expanded = family.expanded(func, &self.definitions);
+            let known = groups.iter().position(|group| group.expanded.family == expanded.family);
             if func.temps[dest] == Ty::I32
                 || is_counter
                 || self.uses.get(dest).is_none()
@@ -220,13 +223,15 @@ impl Reducer<'_> {
             let at = known.unwrap_or_else(|| {
                 groups.push(Group {
                     family: family.clone(),
+                    expanded: expanded.clone(),
                     members: Vec::new(),
                     is_certain: false,
                     is_address: false,
                 });
                 groups.len() - 1
             });
-            groups[at].members.push((dest, *constant));
+            let distance = expanded.constant.wrapping_sub(groups[at].expanded.constant);
+            groups[at].members.push((dest, constant.wrapping_add(distance)));
             groups[at].is_certain |= is_certain(block);
             groups[at].is_address |= addresses.contains(&dest.into());
         }

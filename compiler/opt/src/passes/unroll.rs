@@ -20,16 +20,18 @@ struct Budget {
     trips: usize,
     /// Of all the copies together, once what depends only on the counters has been folded.
     size: usize,
+    /// Beside a call, the test that unrolling saves hardly counts.
+    allows_calls: bool,
 }
 
 pub fn run(func: &mut Func, context: &Context) {
     // Each operation that folds away saves an interpreter far more than it saves a processor.
     let (trips, size) = if context.arch.is_native() { (8, 64) } else { (16, 200) };
-    unroll(func, context, Budget { trips, size });
+    unroll(func, context, Budget { trips, size, allows_calls: !context.arch.is_native() });
 }
 
 pub fn run_eagerly(func: &mut Func, context: &Context) {
-    unroll(func, context, Budget { trips: 32, size: 400 });
+    unroll(func, context, Budget { trips: 32, size: 400, allows_calls: true });
 }
 
 fn unroll(func: &mut Func, context: &Context, budget: Budget) {
@@ -54,7 +56,9 @@ fn unroll_innermost(func: &mut Func, budget: Budget) {
         let count = |counter| trips(counter, counted.test_of(func, counter)?, budget.trips);
         let Some(trips) = counted.counters.iter().find_map(count) else { continue };
         let blocks = &data.own_blocks;
+        let mut quads = blocks.iter().flat_map(|&block| &func.blocks[block].quads);
         if size_of_copy(func, blocks, &counted) * trips <= budget.size
+            && (budget.allows_calls || trips <= 2 || !quads.any(|quad| quad.op.as_call().is_some()))
             && blocks.iter().all(|&block| can_duplicate(&func.blocks[block]))
         {
             let mut before = counted.preheader;

@@ -25,14 +25,16 @@ const INTEGERS: [[&str; 4]; 16] = [
     ["r15b", "r15w", "r15d", "r15"],
 ];
 
-const VECTORS: [&str; 16] = [
+const VECTORS: [&str; 32] = [
     "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
-    "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+    "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "xmm16", "xmm17", "xmm18", "xmm19", "xmm20",
+    "xmm21", "xmm22", "xmm23", "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30",
+    "xmm31",
 ];
 
 /// The name of a register's low part. A vector register has one name for every size.
 pub fn register_name(reg: Reg, size: Size) -> &'static str {
-    let number = usize::from(reg.0 % 16);
+    let number = usize::from(reg.0 % 32);
     if reg.is_float() { VECTORS[number] } else { INTEGERS[number][size as usize] }
 }
 

@@ -8,7 +8,7 @@ mod forced;
 mod immediates;
 mod splice;
 
-use svc_ir::{Arch, Func, Linkage, Lists, Module, Sym, Table};
+use svc_ir::{Arch, Func, Inlining, Linkage, Lists, Module, Sym, Table};
 
 use self::cost::{Budget, Callee, Planner};
 pub use self::forced::inline_forced;
@@ -84,13 +84,17 @@ fn inline(module: &mut Module, arch: Arch, budget: Budget) {
     }
 }
 
-/// An inline definition that calls its own name may be a wrapper of the external one. Each round
-/// would wrap it anew.
+/// A function that calls itself stays anyway, and a copy of it would save one of its many calls.
 fn as_callee(module: &Module, sym: Sym) -> Option<Callee> {
     let func = module.symbols[sym].as_func()?;
-    let may_wrap = module.symbols[sym].linkage == Linkage::InlineOnly
-        && direct_callees(func).any(|callee| callee == sym);
-    if may_wrap { None } else { Callee::new(func) }
+    if direct_callees(func).any(|callee| callee == sym) {
+        // An inline definition may be a wrapper of the external one. Each round would wrap it anew.
+        let may_wrap = module.symbols[sym].linkage == Linkage::InlineOnly;
+        if may_wrap || func.attributes.inlining != Inlining::Always {
+            return None;
+        }
+    }
+    Callee::new(func)
 }
 
 fn body<'a>(context: &'a Context, callee: Sym, this: Option<&'a Func>) -> &'a Func {

@@ -1,8 +1,9 @@
-//! The tests that the second trip loads nothing that the first has yet to store.
+//! The tests that a later trip loads nothing that an earlier one has yet to store.
 
 use rustc_hash::FxHashSet;
 use svc_ir::{Access, Func, Op, Operand, Quad, Temp};
 
+use super::Trip;
 use super::shape::{SimpleNest, is_among};
 use crate::analysis::alias::{Aliases, Region};
 use crate::analysis::induction::CountedLoop;
@@ -64,20 +65,20 @@ impl Overlaps {
 
     /// Tests a quad that comes before the inner loop. A stale pointer must not be followed, so this
     /// has to come before the quad runs.
-    pub fn test_leading(&self, guard: &mut Guard, quad: &Quad) {
+    pub fn test_leading(&self, guard: &mut Guard, quad: &Quad, earlier: &[Trip]) {
         for conflict in self.leading.iter().filter(|it| Some(it.loaded) == quad.dest) {
-            conflict.test(guard, 0, Operand::I64(1));
+            conflict.test(guard, 0, Operand::I64(1), earlier);
         }
     }
 
-    pub fn test_inner_loop(&self, guard: &mut Guard) {
+    pub fn test_inner_loop(&self, guard: &mut Guard, earlier: &[Trip]) {
         let Some(limit) = self.limit else { return };
         let trips = guard.trips(limit, FEWEST_TRIPS as i64);
         for (conflict, address) in &self.sweeping {
             for &extension in &address.assumptions {
                 guard.require_linear(extension, trips);
             }
-            conflict.test(guard, address.step, trips);
+            conflict.test(guard, address.step, trips, earlier);
         }
     }
 }
@@ -96,13 +97,15 @@ fn conflicts(quad: &Quad, tail: &[Quad], aliases: &Aliases) -> Vec<Conflict> {
 }
 
 impl Conflict {
-    fn test(&self, guard: &mut Guard, step: i64, trips: Operand) {
+    fn test(&self, guard: &mut Guard, step: i64, trips: Operand, earlier: &[Trip]) {
         let offsets = |access: Access| {
             let start = i64::from(access.offset);
             start..start + i64::from(access.width.bytes())
         };
         let read = guard.span(self.load.base, offsets(self.load), step, trips);
-        let written = guard.bytes(self.store.base, offsets(self.store));
-        guard.require_apart(read, written);
+        for trip in earlier {
+            let written = guard.bytes(trip.operand(self.store.base), offsets(self.store));
+            guard.require_apart(read, written);
+        }
     }
 }

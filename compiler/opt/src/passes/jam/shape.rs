@@ -108,20 +108,30 @@ impl SimpleNest {
         }
     }
 
-    /// Gives the quads of the tail that need nothing of the inner loop, and the temporaries that do.
+    /// Gives the quads of the tail that need nothing of any trip's inner loop, and the temporaries that do.
     pub fn early_and_late(self, func: &Func) -> (Vec<Quad>, FxHashSet<Temp>) {
         let (inner, tail) = (&func.blocks[self.inner], &func.blocks[self.tail]);
         let mut late: FxHashSet<Temp> =
             inner.definitions().chain(tail.params.iter().copied()).collect();
-        let mut early = Vec::new();
-        for quad in &tail.quads {
-            if quad.op.is_pure() && !reads_any(quad, &late) {
-                early.push(quad.clone());
-            } else {
-                late.extend(quad.dest);
+        loop {
+            let (known, mut early) = (late.len(), Vec::new());
+            for quad in &tail.quads {
+                if quad.op.is_pure() && !reads_any(quad, &late) {
+                    early.push(quad.clone());
+                } else {
+                    late.extend(quad.dest);
+                }
+            }
+            let params = &func.blocks[self.head].params;
+            for (&param, &next) in params.iter().zip(arguments(func, self.tail, self.head)) {
+                if is_among(next, &late) {
+                    late.insert(param);
+                }
+            }
+            if late.len() == known {
+                return (early, late);
             }
         }
-        (early, late)
     }
 }
 

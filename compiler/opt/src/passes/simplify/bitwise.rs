@@ -21,7 +21,8 @@ impl Simplifier<'_> {
             return [(left, right), (right, left)]
                 .into_iter()
                 .filter(|_| op != BinOp::And)
-                .find_map(rotation);
+                .find_map(rotation)
+                .or_else(|| self.with_common_mask(op, left, right));
         };
         if let Some((base, inner)) = self.as_binary(left, op)
             && let Some(joined) = eval::binary(inner, op, right)
@@ -31,9 +32,10 @@ impl Simplifier<'_> {
         let ones = self.bits(left).ones;
         match (op, self.expr(left)) {
             (BinOp::And, _) if ones & !constant == 0 => Some(Op::Copy(left)),
-            (BinOp::And, _) => {
-                self.demanded(left, constant).map(|simpler| Op::binary(simpler, op, right))
-            }
+            (BinOp::And, _) => match self.demanded(left, constant) {
+                Some(simpler) => Some(Op::binary(simpler, op, right)),
+                None => self.masked_first(left, right),
+            },
             _ if constant == 0 => Some(Op::Copy(left)),
             (BinOp::Or, _) if ones & !constant == 0 => Some(Op::Copy(right)),
             (BinOp::Xor, _) if constant == mask(ty.bits()) => Some(Op::Unary(UnOp::Not, left)),
@@ -42,6 +44,27 @@ impl Simplifier<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `(a & b) ^ (a & c)` is `a & (b ^ c)`, and likewise for `|`.
+    fn with_common_mask(&mut self, op: BinOp, left: Operand, right: Operand) -> Option<Op> {
+        let ((a, b), (c, d)) =
+            (self.as_binary(left, BinOp::And)?, self.as_binary(right, BinOp::And)?);
+        let orders = [(a, b, c, d), (a, b, d, c), (b, a, c, d), (b, a, d, c)];
+        let (common, one, _, other) = orders.into_iter().find(|order| order.0 == order.2)?;
+        (self.is_used_once(left) && self.is_used_once(right))
+            .then(|| Op::binary(common, BinOp::And, self.emit_binary(one, op, other)))
+    }
+
+    /// `(wide ^ byte) & 255` is `(wide & 255) ^ byte`, as in a checksum. To extend a byte into another
+    /// register takes a processor no time.
+    fn masked_first(&mut self, value: Operand, kept: Operand) -> Option<Op> {
+        let (left, right) = self.as_binary(value, BinOp::Xor)?;
+        let is_byte = |it: Operand| it.as_temp().is_some() && self.bits(it).ones <= mask(8);
+        let (wide, byte) =
+            [(left, right), (right, left)].into_iter().find(|pair| is_byte(pair.1))?;
+        (kept.as_uint() == Some(mask(8)) && self.is_used_once(value))
+            .then(|| Op::binary(self.emit_binary(wide, BinOp::And, kept), BinOp::Xor, byte))
     }
 
     /// A value from earlier in the computation of `value` that agrees with it in the `wanted` bits.

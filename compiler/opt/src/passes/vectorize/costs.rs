@@ -19,6 +19,7 @@ pub fn of_quad(op: &Op, features: Features) -> f32 {
         Op::Vector(ref vector) => match vector.op {
             VectorOp::Build => 1.5 * vector.args.len() as f32,
             VectorOp::Extract => 1.5,
+            VectorOp::Splat if vector.lanes.lane.is_float() => 1.0,
             VectorOp::Splat => 2.0,
             _ => {
                 of_lanewise(vector, features)

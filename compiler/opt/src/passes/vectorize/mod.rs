@@ -26,7 +26,7 @@ use svc_ir::{Feature, Func, Remark, ssa};
 
 use self::body::Body;
 use self::shape::{Shape, Surroundings};
-use super::{cfg, cse, dce, lanes, licm, loads, sccp, simplify};
+use super::{cfg, correlate, cse, dce, lanes, licm, loads, sccp, simplify};
 use crate::analysis::definitions::Definitions;
 use crate::analysis::nest::Nest;
 use crate::context::Context;
@@ -40,14 +40,24 @@ struct Boldness {
     /// How many times as fast the vector code must seem.
     least_gain: f32,
     most_tests: usize,
+    /// A vector loop that takes so many trips at a time is followed by a narrower one.
+    trips_for_second_loop: usize,
 }
 
 pub fn run(func: &mut Func, context: &Context) {
-    vectorize(func, context, Boldness { least_gain: 1.5, most_tests: 6 });
+    vectorize(
+        func,
+        context,
+        Boldness { least_gain: 1.5, most_tests: 6, trips_for_second_loop: 16 },
+    );
 }
 
 pub fn run_boldly(func: &mut Func, context: &Context) {
-    vectorize(func, context, Boldness { least_gain: 1.15, most_tests: 16 });
+    vectorize(
+        func,
+        context,
+        Boldness { least_gain: 1.15, most_tests: 16, trips_for_second_loop: 8 },
+    );
 }
 
 fn vectorize(func: &mut Func, context: &Context, boldness: Boldness) {
@@ -86,6 +96,7 @@ fn vectorize(func: &mut Func, context: &Context, boldness: Boldness) {
             lanes::run,
             cfg::run,
             cse::run,
+            correlate::run,
             loads::run,
             dce::run,
             licm::run,
@@ -130,6 +141,6 @@ fn choose_stages(func: &Func, shape: &Shape, boldness: Boldness) -> Result<Vec<u
     }
     // Many trips may be left over, and then a narrower loop takes most of them.
     let is_divisible = shape.known_trips.is_some_and(|known| known % trips < trips / 4);
-    let has_second = trips >= 8 && !is_divisible;
+    let has_second = trips >= boldness.trips_for_second_loop && !is_divisible;
     Ok(if has_second { vec![trips, (trips / 4).max(4)] } else { vec![trips] })
 }

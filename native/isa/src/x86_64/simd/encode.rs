@@ -1,7 +1,7 @@
 //! The three encodings, each as the GNU assembler chooses it.
 
 use super::super::encode::address;
-use super::{EVEX_W, Extension, Form, Length, Part, Simd, SimdOp, W};
+use super::{EVEX_W, Form, Length, Part, Simd, SimdOp, W};
 use crate::{Base, Code, Place, Reg};
 
 /// What the prefixes have to say.
@@ -13,16 +13,22 @@ struct Prefix {
     upper: u8,
     /// The number of the further register, or zero.
     extra: u8,
+    /// Whether the register of the instruction's own field is one of those that AVX-512 has added.
+    is_added: bool,
 }
 
 fn is_upper(reg: Reg) -> u8 {
     reg.0 >> 3 & 1
 }
 
+fn is_added(reg: Reg) -> bool {
+    reg.0 & 16 != 0
+}
+
 impl Simd {
     pub(in super::super) fn encode(mut self, code: &mut Code) {
         let row = self.op.row();
-        let is_evex = self.length == Length::Z || row.extension >= Extension::Avx512f;
+        let is_evex = self.is_evex();
         let [mut last, mut map, mandatory, _] = row.opcode.to_le_bytes();
         // The store form of a move has room for an upper source in the shorter prefix.
         if let (
@@ -48,7 +54,7 @@ impl Simd {
             _ => {}
         }
         let upper = match self.place {
-            Place::Reg(reg) => is_upper(reg),
+            Place::Reg(reg) => u8::from(is_added(reg)) << 1 | is_upper(reg),
             Place::Memory(memory) => {
                 let base = if let Base::Reg(base) = memory.base { is_upper(base) } else { 0 };
                 memory.index.map_or(0, |(index, _)| is_upper(index)) << 1 | base
@@ -58,7 +64,8 @@ impl Simd {
             opcode: [mandatory, map, last],
             is_wide: row.opcode & (if is_evex { W | EVEX_W } else { W }) != 0,
             upper: is_upper(Reg(field)) << 2 | upper,
-            extra: extra & 15,
+            extra: extra & 31,
+            is_added: is_added(Reg(field)),
         };
         if self.is_legacy {
             let names_low_byte =
@@ -101,7 +108,8 @@ impl Prefix {
         let second = wide | (!self.extra & 15) << 3 | number_in(&[0, 0x66, 0xf3, 0xf2], mandatory);
         let length = length as u8;
         if is_evex {
-            code.bytes.extend([0x62, first | 0x10, second | 4, length << 5 | 8]);
+            let (own, extra) = (u8::from(!self.is_added) << 4, !self.extra >> 1 & 8);
+            code.bytes.extend([0x62, first | own, second | 4, length << 5 | extra]);
         } else if map == 1 && self.upper & 3 == 0 && wide == 0 {
             code.bytes.extend([0xc5, first & 0x80 | second | length << 2]);
         } else {

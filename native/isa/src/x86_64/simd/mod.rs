@@ -1,7 +1,7 @@
 //! The instructions that have a VEX or EVEX form. One value describes any of them, in any of its
 //! encodings, so a new one is a row of `rows.rs`.
 //!
-//! Only the first 16 vector registers are used, and no mask register.
+//! Only EVEX can name the vector registers from 16 on. No mask register is used.
 
 mod encode;
 mod from_sse;
@@ -201,6 +201,10 @@ impl<R> Simd<R> {
         Simd { op, length, is_legacy: false, reg, extra: None, place, mask: None, immediate: 0 }
     }
 
+    pub fn is_evex(&self) -> bool {
+        self.length == Length::Z || self.op.row().extension >= Extension::Avx512f
+    }
+
     /// Whether `reg` is read before it is written.
     pub fn updates(&self) -> bool {
         match self.op.row().shape.form {
@@ -275,7 +279,7 @@ impl Simd {
                 out,
                 "%{}mm{}",
                 ["x", "y", "z"][Length::holding(bytes) as usize],
-                reg.0 % 16
+                reg.0 % 32
             ),
         }
     }

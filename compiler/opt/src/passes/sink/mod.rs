@@ -5,6 +5,8 @@
 //! It gives a loop's exit a block of its own if that lets a quad leave the loop. Costs O(quads),
 //! since the climb up the dominator tree is bounded.
 
+mod stepped;
+
 use svc_ir::{Block, Edge, Exit, Func, Op, Operand, Quad, Table, Temp};
 
 use crate::analysis::definitions::Definitions;
@@ -36,7 +38,7 @@ impl Uses<'_> {
     }
 }
 
-pub fn run(func: &mut Func, _: &Context) {
+pub fn run(func: &mut Func, context: &Context) {
     let mut nest = Nest::new(func);
     if split_exits(func, &nest) {
         nest = Nest::new(func);
@@ -87,6 +89,9 @@ pub fn run(func: &mut Func, _: &Context) {
     }
     for (block, quads) in received.iter_mut() {
         func.blocks[block].quads.splice(..0, quads.drain(..).rev());
+    }
+    if stepped::use_new_values(func, &nest) {
+        super::dce::run(func, context);
     }
 }
 
