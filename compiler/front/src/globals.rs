@@ -175,8 +175,18 @@ pub struct Globals {
     journal: BTreeMap<Sym, Global>,
     /// What each name that this entry gave a new global stood for before.
     displaced: Vec<(Symbol, Option<Sym>)>,
+    /// The same two of all the settled entries, oldest first.
+    past_edits: Vec<(Sym, Global)>,
+    past_displacements: Vec<(Symbol, Option<Sym>)>,
     /// In the REPL, those that the item being checked has named.
     pub mentioned: Vec<Sym>,
+}
+
+/// A moment between two entries of the REPL.
+pub struct Moment {
+    globals: usize,
+    edits: usize,
+    displacements: usize,
 }
 
 impl Globals {
@@ -215,28 +225,44 @@ impl Globals {
     /// Each entry has its own literals, so that the optimizer can read them.
     pub fn settle(&mut self) {
         self.settled = self.all.len();
-        (self.journal, self.displaced, self.strings, self.routines) = Default::default();
+        self.past_edits.extend(std::mem::take(&mut self.journal));
+        self.past_displacements.append(&mut self.displaced);
+        (self.strings, self.routines) = Default::default();
     }
 
     /// Undoes what was declared since [`Self::settle`]. The new globals stay, but no name leads to
     /// them.
     pub fn roll_back(&mut self) {
-        for (sym, global) in std::mem::take(&mut self.journal) {
+        let before = self.moment();
+        self.assembly.clear();
+        self.settle();
+        self.undo_changes(&before);
+    }
+
+    /// The moment of the last [`Self::settle`].
+    pub fn moment(&self) -> Moment {
+        Moment { globals: self.settled, edits: self.past_edits.len(), displacements: self.past_displacements.len() }
+    }
+
+    /// Forgets the settled entries since then. A global's number is part of its name in the modules, so
+    /// those of the later ones stay used up.
+    pub fn return_to(&mut self, moment: &Moment) {
+        self.undo_changes(moment);
+        for global in self.all.values_mut().skip(moment.globals) {
+            *global = Global::new(Symbol::default(), Pos::NONE, Type::INT, Linkage::None);
+        }
+    }
+
+    fn undo_changes(&mut self, since: &Moment) {
+        for (sym, global) in self.past_edits.drain(since.edits..).rev() {
             self.all[sym] = global;
         }
-        for (name, sym) in self.displaced.drain(..).rev() {
+        for (name, sym) in self.past_displacements.drain(since.displacements..).rev() {
             match sym {
                 Some(sym) => self.linked.insert(name, sym),
                 None => self.linked.remove(&name),
             };
         }
-        self.assembly.clear();
-        self.settle();
-    }
-
-    /// Uses up the numbers below `count`.
-    pub fn skip_to(&mut self, count: usize) {
-        self.all.resize(count, Global::new(Symbol::default(), Pos::NONE, Type::INT, Linkage::None));
     }
 
     pub fn edit(&mut self, sym: Sym) -> &mut Global {

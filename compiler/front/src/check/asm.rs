@@ -200,11 +200,8 @@ impl<'a> Checker<'a, '_> {
             constraint.retain(|mark| "=+&".contains(mark));
             constraint += &format!("{{{}}}", self.cx.text(register).trim_start_matches('%'));
         }
-        let letters =
-            MEMORY_LETTERS.to_owned() + self.cx.options.arch.description().assembly.memory_letters;
-        let needs_memory =
-            !constraint.is_empty() && constraint.chars().all(|letter| letters.contains(letter));
-        if is_output && !self.types.is_array(value.ty) {
+        let needs_memory = self.allows_only_memory(&constraint);
+if is_output && !self.types.is_array(value.ty) {
             self.require_modifiable(&value, "used as an output of 'asm'")?;
         }
         if value.is_bit_field() && (is_output || needs_memory) {
@@ -222,10 +219,6 @@ impl<'a> Checker<'a, '_> {
         } else if let (ExprKind::Local(local), true) = (value.root().kind, needs_memory) {
             self.frame.locals[local].is_address_taken = true;
         }
-        let is_odd = |size: &u64| *size <= 8 && !size.is_power_of_two() && !needs_memory;
-        if let Some(size) = self.types.size(value.ty).filter(is_odd) {
-            return self.refuse_size(size, value.pos);
-        }
         Ok(AsmOperand {
             constraint: self.arena.alloc_str(&constraint),
             value: Expr { pos, ..value },
@@ -233,30 +226,28 @@ impl<'a> Checker<'a, '_> {
         })
     }
 
-    /// An operand that no register holds goes in memory, if its constraint allows that or the
+    /// An operand that is too large for a register goes in memory, if its constraint allows that or the
     /// statement has no text that could tell.
     fn fit_to_size(&mut self, operand: AsmOperand<'a>, template: &str) -> Checked<AsmOperand<'a>> {
         let (constraint, pos) = (operand.constraint, operand.value.pos);
         let size = self.types.size(operand.value.ty).unwrap_or(0);
-        if size <= 8 || size == 16 {
-            return Ok(operand);
-        }
-        let own_letters = self.cx.options.arch.description().assembly.memory_letters;
-        let is_memory = |letter| MEMORY_LETTERS.contains(letter) || own_letters.contains(letter);
-        if constraint.chars().all(is_memory) {
+        let fits_register = size == 0 || (size.is_power_of_two() && size <= 16);
+        if fits_register || self.allows_only_memory(constraint) {
             return Ok(operand);
         }
         let allows_memory = !constraint.contains('{') && constraint.contains(['m', 'o', 'g', 'X']);
         let is_matching = svc_ir::matched_output(constraint).is_some();
-        if is_matching || !(allows_memory || template.trim().is_empty()) {
-            return self.refuse_size(size, pos);
+        if size < 8 || is_matching || !(allows_memory || template.trim().is_empty()) {
+            return self.fail(pos, format!("an 'asm' operand of {size} bytes in a register is not supported"));
         }
         let marks = constraint.chars().filter(|mark| "=+".contains(*mark));
         let constraint: String = marks.chain(['m']).collect();
         Ok(AsmOperand { constraint: self.arena.alloc_str(&constraint), ..operand })
     }
 
-    fn refuse_size<T>(&mut self, size: u64, pos: Pos) -> Checked<T> {
-        self.fail(pos, format!("an 'asm' operand of {size} bytes in a register is not supported"))
+    fn allows_only_memory(&self, constraint: &str) -> bool {
+        let own_letters = self.cx.options.arch.description().assembly.memory_letters;
+        let is_memory = |letter| MEMORY_LETTERS.contains(letter) || own_letters.contains(letter);
+        !constraint.is_empty() && constraint.chars().all(is_memory)
     }
 }

@@ -56,8 +56,7 @@ use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::{Tag, Type, Types};
 pub use interactive::{Answer, PromptLengths};
-use unit::FileScope;
-pub use unit::{Alias, Binding, Meaning, Unit};
+pub use unit::{Alias, Binding, Meaning, FileScope, Unit};
 
 type Checked<T> = Result<T, Failed>;
 

@@ -30,16 +30,16 @@ use bumpalo::Bump;
 use rustc_hash::{FxHashMap, FxHashSet};
 use svc_ir::{Module, Sym};
 
-use crate::check::{Binding, Checker, Meaning, PromptLengths, Unit};
+use crate::check::{Binding, Checker, FileScope, Meaning, PromptLengths, Unit};
 use crate::context::Context;
 use crate::diagnostics::WarningStack;
-use crate::globals::Linkage;
+use crate::globals::{Linkage, Moment};
 use crate::lower::ModuleBuilder;
 pub use crate::preprocess::compiler_headers;
 use crate::preprocess::{self, BUILT_IN, Environment, Tokens};
 use crate::source::Pos;
 use crate::translate::for_each_item;
-use crate::types::Type;
+use crate::types::{Type, Types};
 use crate::{Diagnostic, Options, parse};
 use items::{ItemRecord, Recorder};
 pub use save::Saved;
@@ -57,8 +57,10 @@ pub struct Session {
     unit: Unit,
     settled_warnings: WarningStack,
     /// The globals that each function or object refers to.
-    references: FxHashMap<Sym, Rc<[Sym]>>,
+    references: FxHashMap<Sym, Vec<Sym>>,
     new_references: Vec<(Sym, Vec<Sym>)>,
+    /// Each change to `references`, with what it replaced.
+    past_references: Vec<(Sym, Option<Vec<Sym>>)>,
     items: Vec<Rc<ItemRecord>>,
     new_items: Vec<Rc<ItemRecord>>,
     /// The objects that code has used while their size was unknown.
@@ -71,9 +73,11 @@ pub struct Session {
 pub struct Checkpoint {
     env: Environment,
     syntax: parse::State,
-    unit: Unit,
+    types: Types,
+    scope: FileScope,
+    globals: Moment,
     warnings: WarningStack,
-    references: FxHashMap<Sym, Rc<[Sym]>>,
+    reference_changes: usize,
     item_count: usize,
 }
 
@@ -159,6 +163,7 @@ impl Session {
             settled_warnings,
             references: FxHashMap::default(),
             new_references: Vec::new(),
+past_references: Vec::new(),
             items: Vec::new(),
             new_items: Vec::new(),
             unsized_objects: FxHashSet::default(),
@@ -243,7 +248,7 @@ impl Session {
         for (user, targets) in self.new_references.drain(..) {
             let is_unsized = |&&sym: &&Sym| types.size(globals[sym].ty).is_none();
             self.unsized_objects.extend(targets.iter().filter(is_unsized));
-            self.references.insert(user, targets.into());
+            self.past_references.push((user, self.references.insert(user, targets)));
         }
         self.items.append(&mut self.new_items);
     }
@@ -266,21 +271,28 @@ impl Session {
         Checkpoint {
             env: self.env.clone(),
             syntax: self.syntax.clone(),
-            unit: self.unit.clone(),
+            types: self.unit.types.clone(),
+scope: self.unit.scope.clone(),
+globals: self.unit.globals.moment(),
             warnings: self.settled_warnings.clone(),
-            references: self.references.clone(),
+            reference_changes: self.past_references.len(),
             item_count: self.items.len(),
         }
     }
 
     /// Forgets the entries since the checkpoint.
     pub fn restore(&mut self, checkpoint: Checkpoint) {
-        let Checkpoint { env, syntax, mut unit, warnings, references, item_count } = checkpoint;
-        // A global's number is part of its name in the modules, so none is given out twice.
-        unit.globals.skip_to(self.unit.globals.syms().len());
-        (self.env, self.syntax, self.unit) = (env, syntax, unit);
-        (self.settled_warnings, self.references) = (warnings, references);
-        self.items.truncate(item_count);
+        self.roll_back();
+        (self.env, self.syntax, self.settled_warnings) = (checkpoint.env, checkpoint.syntax, checkpoint.warnings);
+        (self.unit.types, self.unit.scope) = (checkpoint.types, checkpoint.scope);
+        self.unit.globals.return_to(&checkpoint.globals);
+        for (user, old) in self.past_references.drain(checkpoint.reference_changes..).rev() {
+            match old {
+                Some(targets) => self.references.insert(user, targets),
+                None => self.references.remove(&user),
+            };
+        }
+        self.items.truncate(checkpoint.item_count);
         self.roll_back();
     }
 
