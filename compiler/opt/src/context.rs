@@ -92,14 +92,14 @@ impl Facts {
         facts
     }
 
-    fn library(&self, call: &Call) -> Option<Library> {
+    pub fn library(&self, call: &Call) -> Option<Library> {
         self.library[direct_callee(call)?]
             .filter(|library| !call.no_builtin && library.accepts(&call.signature))
     }
 }
 
 fn summarize(module: &Module, facts: &Facts, func: &svc_ir::Func) -> Summary {
-    let objects = Objects::new(module, func, &Cfg::new(func));
+    let objects = Objects::new(module, facts, func, &Cfg::new(func));
     let escaped = objects.escaped_globals().collect();
     let mut summary =
         Summary { effect: Effect::None, callees: Vec::new(), escaped, written: Vec::new() };

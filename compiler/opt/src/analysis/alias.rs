@@ -70,7 +70,7 @@ impl<'a> Aliases<'a> {
     pub fn new(func: &Func, cfg: &Cfg, context: &'a Context) -> Aliases<'a> {
         Aliases {
             context,
-            objects: Objects::new(context.module, func, cfg),
+            objects: Objects::new(context.module, context.facts, func, cfg),
             calls_setjmp: func.calls_setjmp(),
         }
     }

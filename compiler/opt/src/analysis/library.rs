@@ -1,9 +1,9 @@
 //! The functions of the C library whose behaviour the optimizer relies on. C17 7.1.3 reserves their
 //! names.
 
-use svc_ir::{Body, Call, Module, Passed, Signature, Symbol, Ty};
+use svc_ir::{Body, Passed, Signature, Symbol, Ty};
 
-use crate::context::{Effect, direct_callee};
+use crate::context::Effect;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Library {
@@ -19,6 +19,8 @@ pub enum Library {
     Ceil(Ty),
     Fmin(Ty),
     Fmax(Ty),
+    /// One that gives memory which no other pointer leads to, with its parameters.
+    Allocator(&'static [Ty]),
     /// Some other function that only reads memory, with its parameters and result.
     Reader(&'static [Ty], Ty),
     /// Some other function of its arguments alone, which leaves `errno` alone too.
@@ -49,7 +51,9 @@ impl Library {
             "fminf" => Library::Fmin(Ty::F32),
             "fmax" => Library::Fmax(Ty::F64),
             "fmaxf" => Library::Fmax(Ty::F32),
-            "memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
+            "malloc" => Library::Allocator(&[Ty::I64]),
+"calloc" => Library::Allocator(&[Ty::I64; 2]),
+"memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             "strchr" | "strrchr" => Library::Reader(&[Ty::I64, Ty::I32], Ty::I64),
             "strcmp" => Library::Strcmp,
             "strncmp" => Library::Reader(&[Ty::I64; 3], Ty::I32),
@@ -70,7 +74,7 @@ impl Library {
 
     pub fn effect(self) -> Effect {
         match self {
-            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) => {
+            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) | Library::Allocator(_) => {
                 Effect::Writes
             }
             Library::Memcmp | Library::Strlen | Library::Strcmp | Library::Reader(..) => {
@@ -103,6 +107,7 @@ impl Library {
             Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
             Library::Strcmp => is(&[Ty::I64; 2], Ty::I32),
             Library::Strlen => is(&[Ty::I64], Ty::I64),
+Library::Allocator(params) => is(params, Ty::I64),
             Library::Sqrt(ty) | Library::Fabs(ty) | Library::Floor(ty) | Library::Ceil(ty) => {
                 is(&[ty], ty)
             }
@@ -110,11 +115,4 @@ impl Library {
             Library::Reader(params, result) | Library::Pure(params, result) => is(params, result),
         }
     }
-}
-
-/// Whether the call gives memory that no other pointer leads to.
-pub fn allocates(module: &Module, call: &Call) -> bool {
-    let Some(sym) = direct_callee(call).filter(|_| !call.no_builtin) else { return false };
-    let symbol = &module.symbols[sym];
-    matches!(symbol.body, Body::ExternFunc) && matches!(symbol.name.as_str(), "malloc" | "calloc")
 }

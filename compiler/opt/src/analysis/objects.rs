@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 use svc_ir::flow::Cfg;
 use svc_ir::{BinOp, Body, Exit, Func, Module, Op, Operand, Slot, Sym, Table, Temp, UnOp};
 
-use super::library::allocates;
+use super::library::Library;
+use crate::context::Facts;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Object {
@@ -24,17 +25,18 @@ pub enum Object {
 
 pub struct Objects<'a> {
     module: &'a Module,
+    facts: &'a Facts,
     of_temp: Table<Temp, Option<Object>>,
     escaped: FxHashSet<Object>,
 }
 
 impl<'a> Objects<'a> {
-    pub fn new(module: &'a Module, func: &Func, cfg: &Cfg) -> Objects<'a> {
+    pub fn new(module: &'a Module, facts: &'a Facts, func: &Func, cfg: &Cfg) -> Objects<'a> {
         /// A phi is first assumed to keep its object round a loop. Each round refutes some such
         /// guesses.
         const ROUNDS: usize = 3;
         let mut objects =
-            Objects { module, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
+            Objects { module, facts, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
         let mut is_consistent = false;
         for _ in 0..ROUNDS {
             is_consistent = is_consistent || objects.propagate(func, cfg);
@@ -94,7 +96,7 @@ impl<'a> Objects<'a> {
                     }
                     Op::Call(ref call)
                         if let Some(dest) = quad.dest
-                            && allocates(self.module, call) =>
+                            && let Some(Library::Allocator(_)) = self.facts.library(call) =>
                     {
                         Object::Allocated(dest)
                     }

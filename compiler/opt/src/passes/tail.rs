@@ -135,7 +135,7 @@ fn can_leave_frame(func: &Func, context: &Context) -> bool {
     };
     let takes_aggregate = func.signature.params.iter().any(|param| param.layout().is_some());
     let slots_stay_private = || {
-        let objects = Objects::new(context.module, func, &Cfg::new(func));
+        let objects = Objects::new(context.module, context.facts, func, &Cfg::new(func));
         func.slots.indices().all(|slot| !objects.escapes(Object::Slot(slot)))
     };
     !takes_aggregate
