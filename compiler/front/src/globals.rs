@@ -241,7 +241,11 @@ impl Globals {
 
     /// The moment of the last [`Self::settle`].
     pub fn moment(&self) -> Moment {
-        Moment { globals: self.settled, edits: self.past_edits.len(), displacements: self.past_displacements.len() }
+        Moment {
+            globals: self.settled,
+            edits: self.past_edits.len(),
+            displacements: self.past_displacements.len(),
+        }
     }
 
     /// Forgets the settled entries since then. A global's number is part of its name in the modules, so

@@ -201,7 +201,7 @@ impl<'a> Checker<'a, '_> {
             constraint += &format!("{{{}}}", self.cx.text(register).trim_start_matches('%'));
         }
         let needs_memory = self.allows_only_memory(&constraint);
-if is_output && !self.types.is_array(value.ty) {
+        if is_output && !self.types.is_array(value.ty) {
             self.require_modifiable(&value, "used as an output of 'asm'")?;
         }
         if value.is_bit_field() && (is_output || needs_memory) {
@@ -238,7 +238,10 @@ if is_output && !self.types.is_array(value.ty) {
         let allows_memory = !constraint.contains('{') && constraint.contains(['m', 'o', 'g', 'X']);
         let is_matching = svc_ir::matched_output(constraint).is_some();
         if size < 8 || is_matching || !(allows_memory || template.trim().is_empty()) {
-            return self.fail(pos, format!("an 'asm' operand of {size} bytes in a register is not supported"));
+            return self.fail(
+                pos,
+                format!("an 'asm' operand of {size} bytes in a register is not supported"),
+            );
         }
         let marks = constraint.chars().filter(|mark| "=+".contains(*mark));
         let constraint: String = marks.chain(['m']).collect();

@@ -56,7 +56,7 @@ use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::{Tag, Type, Types};
 pub use interactive::{Answer, PromptLengths};
-pub use unit::{Alias, Binding, Meaning, FileScope, Unit};
+pub use unit::{Alias, Binding, FileScope, Meaning, Unit};
 
 type Checked<T> = Result<T, Failed>;
 

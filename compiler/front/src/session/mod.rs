@@ -23,6 +23,7 @@ mod stale;
 mod text;
 mod value;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -63,6 +64,8 @@ pub struct Session {
     past_references: Vec<(Sym, Option<Vec<Sym>>)>,
     items: Vec<Rc<ItemRecord>>,
     new_items: Vec<Rc<ItemRecord>>,
+    /// Each variable that the user's text has ever declared. Its name may since stand for another.
+    own_variables: BTreeSet<Sym>,
     /// The objects that code has used while their size was unknown.
     unsized_objects: FxHashSet<Sym>,
     /// The positions of the prelude with all that it includes, and of each text that was typed.
@@ -163,9 +166,10 @@ impl Session {
             settled_warnings,
             references: FxHashMap::default(),
             new_references: Vec::new(),
-past_references: Vec::new(),
+            past_references: Vec::new(),
             items: Vec::new(),
             new_items: Vec::new(),
+            own_variables: BTreeSet::new(),
             unsized_objects: FxHashSet::default(),
             typed: Vec::new(),
         };
@@ -238,6 +242,13 @@ past_references: Vec::new(),
     /// Keeps the last entry.
     pub fn commit(&mut self) {
         let Unit { types, globals, scope } = &mut self.unit;
+        for sym in globals.unsettled() {
+            let global = &globals[sym];
+            let has_name = global.is_private || global.linkage != Linkage::None;
+            if has_name && !types.is_function(global.ty) && is_own(&self.cx, global.pos) {
+                self.own_variables.insert(sym);
+            }
+        }
         self.env.settle();
         self.syntax.settle();
         types.settle();
@@ -272,8 +283,8 @@ past_references: Vec::new(),
             env: self.env.clone(),
             syntax: self.syntax.clone(),
             types: self.unit.types.clone(),
-scope: self.unit.scope.clone(),
-globals: self.unit.globals.moment(),
+            scope: self.unit.scope.clone(),
+            globals: self.unit.globals.moment(),
             warnings: self.settled_warnings.clone(),
             reference_changes: self.past_references.len(),
             item_count: self.items.len(),
@@ -283,7 +294,8 @@ globals: self.unit.globals.moment(),
     /// Forgets the entries since the checkpoint.
     pub fn restore(&mut self, checkpoint: Checkpoint) {
         self.roll_back();
-        (self.env, self.syntax, self.settled_warnings) = (checkpoint.env, checkpoint.syntax, checkpoint.warnings);
+        (self.env, self.syntax, self.settled_warnings) =
+            (checkpoint.env, checkpoint.syntax, checkpoint.warnings);
         (self.unit.types, self.unit.scope) = (checkpoint.types, checkpoint.scope);
         self.unit.globals.return_to(&checkpoint.globals);
         for (user, old) in self.past_references.drain(checkpoint.reference_changes..).rev() {

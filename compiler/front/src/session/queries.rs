@@ -98,15 +98,11 @@ impl Session {
     pub fn variables(&mut self) -> Vec<(String, u64)> {
         self.roll_back();
         let globals = &self.unit.globals;
-        let is_variable = |&sym: &Sym| {
-            let global = &globals[sym];
-            (global.is_private || globals.linked(global.name) == Some(sym))
-                && !self.unit.types.is_function(global.ty)
-                && self.is_own(global.pos)
-        };
+        let is_named =
+            |&sym: &Sym| globals[sym].is_private || globals.linked(globals[sym].name) == Some(sym);
         let sized =
             |sym: Sym| Some((self.shared_name(sym), self.unit.types.size(globals[sym].ty)?));
-        globals.syms().filter(is_variable).filter_map(sized).collect()
+        self.own_variables.iter().copied().filter(is_named).filter_map(sized).collect()
     }
 
     /// Every keyword, macro and declared name, in no order.
