@@ -4,6 +4,8 @@
 //! changes, its new version gets a folder of its own, and these tests go on passing.
 
 mod api;
+mod api_2;
+mod version_2;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -100,17 +102,5 @@ fn every_host_call_keeps_its_signature() {
         imports.iter().map(|(name, signature)| format!("{name}{signature}")).collect();
     for promised in read(fixture("host-calls.txt")).lines() {
         assert!(offered.iter().any(|call| call == promised), "{promised} is gone");
-    }
-}
-
-#[test]
-fn quadruples_of_version_2_build() {
-    let folder = project_path("tests/compatibility/v2");
-    let expected = read(folder.join("program.out"));
-    for name in ["program.ir", "program.o", "checked.o"] {
-        TOOLS.check(Target::Vm, [folder.join(name)], &[], &expected);
-    }
-    if Target::X86_64.is_host() {
-        TOOLS.check(Target::X86_64, [folder.join("x86_64.ir")], &[], &expected);
     }
 }
