@@ -1,4 +1,7 @@
 //! Real programs, on every target, and by way of their printed quadruples.
+//!
+//! Only the first manifest's are tried, for the VM and for this machine, unless `SVC_WORKLOADS=rest` asks
+//! for all the other trials instead.
 
 use svc_test_support::{
     Run, Target, Trial, Workload, has_features, load_workloads, run, run_trials, scratch_folder,
@@ -6,12 +9,32 @@ use svc_test_support::{
 };
 
 fn main() {
+    let is_near = |target: &Target| *target == Target::Vm || target.is_host();
+    let (near, far): (Vec<Target>, Vec<Target>) = Target::ALL.into_iter().partition(is_near);
     let mut trials = Vec::new();
-    for workload in [load_workloads("workloads.json"), load_workloads("libraries.json")].concat() {
-        add_thorough_trials(&workload, &mut trials);
+    if std::env::var("SVC_WORKLOADS").is_ok_and(|which| which == "rest") {
+        add_the_rest(&far, &mut trials);
+    } else {
+        for workload in load_workloads("workloads.json") {
+            add_builds(&workload, &near, &mut trials);
+            add_trials_of_the_vm(&workload, &mut trials);
+        }
+    }
+    run_trials(trials)
+}
+
+fn add_the_rest(far: &[Target], trials: &mut Vec<Trial>) {
+    for workload in load_workloads("workloads.json") {
+        add_builds(&workload, far, trials);
+    }
+    for workload in load_workloads("libraries.json") {
+        add_builds(&workload, &Target::ALL, trials);
+        add_trials_of_the_vm(&workload, trials);
     }
     for workload in load_workloads("more.json") {
-        add_brief_trials(&workload, &mut trials);
+        for target in Target::ALL {
+            trials.push(from_source(&workload, target, "-O2", workload.small()));
+        }
     }
     for workload in load_workloads("simd.json") {
         for level in ["-O0", "-O2"] {
@@ -23,16 +46,18 @@ fn main() {
             });
         }
     }
-    run_trials(trials)
 }
 
-fn add_thorough_trials(workload: &Workload, trials: &mut Vec<Trial>) {
-    for target in Target::ALL {
+fn add_builds(workload: &Workload, targets: &[Target], trials: &mut Vec<Trial>) {
+    for &target in targets {
         let is_emulated = target.needs().len() > 1;
         let run = if is_emulated { workload.small() } else { &workload.full };
         trials.push(from_source(workload, target, "-O0", run));
         trials.push(from_source(workload, target, "-O2", run));
     }
+}
+
+fn add_trials_of_the_vm(workload: &Workload, trials: &mut Vec<Trial>) {
     trials.push(checked(workload));
     #[cfg(any(target_arch = "x86_64", all(target_arch = "aarch64", target_os = "linux")))]
     trials.push(machine_code_is_proved_safe(workload.clone()));
@@ -40,12 +65,6 @@ fn add_thorough_trials(workload: &Workload, trials: &mut Vec<Trial>) {
     trials.push(trial(format!("{}::through_text", workload.name), &[], move || {
         through_text(&workload);
     }));
-}
-
-fn add_brief_trials(workload: &Workload, trials: &mut Vec<Trial>) {
-    for target in Target::ALL {
-        trials.push(from_source(workload, target, "-O2", workload.small()));
-    }
 }
 
 fn from_source(workload: &Workload, target: Target, level: &'static str, run: &Run) -> Trial {

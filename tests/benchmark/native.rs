@@ -10,7 +10,7 @@ use crate::measure::{can_run, command, in_turns, measure};
 use crate::report::{Targets, figure, geometric_mean, print_table, worst};
 use crate::{Bench, TOOLS};
 
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 7;
 /// A program is not run again once its runs have taken so many seconds.
 const BUDGET: f64 = 5.0;
 const WHOLE: [&str; 3] = ["-O3", "-march=native", "-flto"];
@@ -28,7 +28,7 @@ pub fn section(bench: &mut Bench) {
     if !can_run("native code", &["gcc", "clang", "ld.lld"]) {
         return;
     }
-    let mut all = Vec::new();
+    let mut commands = Vec::new();
     for workload in &bench.all_workloads {
         eprintln!("{}...", workload.name);
         let folder = &bench.folder;
@@ -43,7 +43,13 @@ pub fn section(bench: &mut Bench) {
             built_once(workload, folder, "gcc-whole", peer(&["gcc"])),
             built_once(workload, folder, "clang-whole", peer(&["clang", "-fuse-ld=lld"])),
         ];
-        let [ours, gcc, ours_whole, gcc_whole, clang_whole] = seconds(workload, programs);
+        commands.extend(programs.map(|program| tried(workload, program)));
+    }
+    // Each round goes through all the workloads, since a noisy spell can outlast all the runs of one.
+    let usages = in_turns(&commands, ROUNDS, BUDGET);
+    let mut all = Vec::new();
+    for (workload, usages) in bench.all_workloads.iter().zip(usages.as_chunks::<5>().0) {
+        let [ours, gcc, ours_whole, gcc_whole, clang_whole] = usages.map(|usage| usage.seconds);
         all.push(Ratios {
             workload,
             by_file: ours / gcc,
@@ -59,7 +65,10 @@ pub fn intrinsics_section(bench: &mut Bench) {
     let mut ratios = Vec::new();
     for workload in bench.simd_workloads.iter().filter(|it| has_features(&it.features())) {
         let gcc = built_once(workload, &bench.folder, "plain", command(["gcc", "-O2"]));
-        let [ours, gcc] = seconds(workload, [by_file(workload, &bench.folder), gcc]);
+        let commands =
+            [by_file(workload, &bench.folder), gcc].map(|program| tried(workload, program));
+        let usages = in_turns(&commands, ROUNDS, BUDGET);
+        let (ours, gcc) = (usages[0].seconds, usages[1].seconds);
         rows.push(vec![workload.name.clone(), figure(gcc), figure(ours / gcc)]);
         ratios.push(ours / gcc);
     }
@@ -98,15 +107,12 @@ fn by_file(workload: &Workload, folder: &Path) -> PathBuf {
     program
 }
 
-fn seconds<const N: usize>(workload: &Workload, programs: [PathBuf; N]) -> [f64; N] {
-    let commands = programs.map(|program| {
-        let mut command = Command::new(program);
-        command.args(&workload.full.args);
-        assert_eq!(measure(&command).output, workload.full.expected, "{command:?}");
-        command
-    });
-    let usages = in_turns(&commands, ROUNDS, BUDGET);
-    std::array::from_fn(|at| usages[at].seconds)
+/// The command for a program's full run, which has been seen to give the right output.
+fn tried(workload: &Workload, program: PathBuf) -> Command {
+    let mut command = Command::new(program);
+    command.args(&workload.full.args);
+    assert_eq!(measure(&command).output, workload.full.expected, "{command:?}");
+    command
 }
 
 fn judge(all: &[Ratios], targets: &mut Targets) {

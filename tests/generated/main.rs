@@ -6,9 +6,10 @@
 //! | `SVC_PROGRAMS` | 8 | how many programs of each kind |
 //! | `SVC_FIRST_PROGRAM` | 0 | the number of the first |
 //! | `SVC_LEVELS` | `02cx` | the levels; `r` stands for a random list of passes, `c` for the VM's checked mode, and `x` for `-O3` with each of x86-64's groups of features |
+//! | `SVC_BUILDS` | all | how many of the pairs of a target and a level each program takes, at random |
 //! | `SVC_TARGETS` | all | such as `vm,riscv64` |
 //!
-//! `SVC_PROGRAMS=2000 SVC_LEVELS=0123rcx cargo test --release --test generated csmith` is a campaign.
+//! `SVC_PROGRAMS=10000 SVC_LEVELS=0123srcx SVC_BUILDS=2 cargo test --release --test generated csmith` is a campaign.
 
 mod csmith;
 mod kernels;
@@ -117,26 +118,33 @@ fn compiled_by_gcc(source: &Path, folder: &Path) -> PathBuf {
 }
 
 fn check(number: u64, source: &Path, expected: &str, targets: &[Target]) {
-    let levels = std::env::var("SVC_LEVELS").unwrap_or("02cx".into());
-    for (&target, level) in
-        targets.iter().flat_map(|target| levels.chars().map(move |level| (target, level)))
-    {
-        if level == 'r' {
-            check_random_passes(number, target, source, expected);
-        } else if level == 'x' {
-            for features in
-                FEATURE_GROUPS.into_iter().filter(|it| target == Target::X86_64 && has_features(it))
-            {
-                let mut args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], "-O3"]
-                    .map(String::from)
-                    .to_vec();
-                args.extend(features.iter().map(|feature| format!("-m{feature}")));
-                tools!().check(target, args, &[], expected);
+    let mut builds = Vec::new();
+    for level in std::env::var("SVC_LEVELS").unwrap_or("02cx".into()).chars() {
+        let has_level = |target: &&Target| match level {
+            'c' => **target == Target::Vm,
+            'x' => **target == Target::X86_64,
+            _ => true,
+        };
+        builds.extend(targets.iter().filter(has_level).map(|&target| (target, level)));
+    }
+    fastrand::Rng::with_seed(number).shuffle(&mut builds);
+    builds.truncate(count_from_env("SVC_BUILDS", u64::MAX) as usize);
+
+    for (target, level) in builds {
+        let with_options = |options: Vec<String>| {
+            let usual = [source.to_str().unwrap(), FLAGS[0], FLAGS[1]].map(String::from);
+            tools!().check(target, [usual.to_vec(), options].concat(), &[], expected);
+        };
+        match level {
+            'r' => check_random_passes(number, target, source, expected),
+            'c' => with_options(vec!["--check".into()]),
+            'x' => {
+                for features in FEATURE_GROUPS.into_iter().filter(|it| has_features(it)) {
+                    let options = features.iter().map(|feature| format!("-m{feature}"));
+                    with_options(options.chain(["-O3".into()]).collect());
+                }
             }
-        } else if level != 'c' || target == Target::Vm {
-            let option = if level == 'c' { "--check".to_owned() } else { format!("-O{level}") };
-            let args = [source.to_str().unwrap(), FLAGS[0], FLAGS[1], &option];
-            tools!().check(target, args, &[], expected);
+            _ => with_options(vec![format!("-O{level}")]),
         }
     }
 }

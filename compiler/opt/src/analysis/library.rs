@@ -52,8 +52,8 @@ impl Library {
             "fmax" => Library::Fmax(Ty::F64),
             "fmaxf" => Library::Fmax(Ty::F32),
             "malloc" => Library::Allocator(&[Ty::I64]),
-"calloc" => Library::Allocator(&[Ty::I64; 2]),
-"memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
+            "calloc" => Library::Allocator(&[Ty::I64; 2]),
+            "memchr" => Library::Reader(&[Ty::I64, Ty::I32, Ty::I64], Ty::I64),
             "strchr" | "strrchr" => Library::Reader(&[Ty::I64, Ty::I32], Ty::I64),
             "strcmp" => Library::Strcmp,
             "strncmp" => Library::Reader(&[Ty::I64; 3], Ty::I32),
@@ -74,9 +74,11 @@ impl Library {
 
     pub fn effect(self) -> Effect {
         match self {
-            Library::Memcpy | Library::Memmove | Library::Memset | Library::Sqrt(_) | Library::Allocator(_) => {
-                Effect::Writes
-            }
+            Library::Memcpy
+            | Library::Memmove
+            | Library::Memset
+            | Library::Sqrt(_)
+            | Library::Allocator(_) => Effect::Writes,
             Library::Memcmp | Library::Strlen | Library::Strcmp | Library::Reader(..) => {
                 Effect::Reads
             }
@@ -107,7 +109,7 @@ impl Library {
             Library::Memcmp => is(&[Ty::I64; 3], Ty::I32),
             Library::Strcmp => is(&[Ty::I64; 2], Ty::I32),
             Library::Strlen => is(&[Ty::I64], Ty::I64),
-Library::Allocator(params) => is(params, Ty::I64),
+            Library::Allocator(params) => is(params, Ty::I64),
             Library::Sqrt(ty) | Library::Fabs(ty) | Library::Floor(ty) | Library::Ceil(ty) => {
                 is(&[ty], ty)
             }

@@ -35,8 +35,12 @@ impl<'a> Objects<'a> {
         /// A phi is first assumed to keep its object round a loop. Each round refutes some such
         /// guesses.
         const ROUNDS: usize = 3;
-        let mut objects =
-            Objects { module, facts, of_temp: func.temps.table(None), escaped: FxHashSet::default() };
+        let mut objects = Objects {
+            module,
+            facts,
+            of_temp: func.temps.table(None),
+            escaped: FxHashSet::default(),
+        };
         let mut is_consistent = false;
         for _ in 0..ROUNDS {
             is_consistent = is_consistent || objects.propagate(func, cfg);
