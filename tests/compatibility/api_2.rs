@@ -115,7 +115,7 @@ fn a_program_keeps_to_its_grants_and_caps() -> Outcome {
     let Err(Error::Trap(trap)) = guest.call::<()>(ENTRY_POINT, ()) else {
         panic!("expected a trap")
     };
-    assert!(matches!(trap.host_error().unwrap().downcast_ref(), Some(Fault::OutputLimit { .. })));
+    assert!(matches!(trap.host_error().unwrap().downcast_ref(), Some(Fault::OutputLimit)));
     assert_eq!((trap.backtrace().thread(), trap.backtrace().other_threads().len()), (1, 0));
     assert_eq!(guest.state_mut().take_output(), b"x 1 0");
     Libc::new().inherit_randomness().inherit_descriptors()?.try_flush()?;

@@ -28,7 +28,7 @@ impl<I: Isa> Selector<'_, I> {
                 Kind::One(inst) if can_name(inst) => able += 1,
                 Kind::Asm(_) => unable.push(selected),
                 _ if self.operands[selected.operands.clone()].iter().any(is_vector) => {
-                    unable.push(selected)
+                    unable.push(selected);
                 }
                 _ => {}
             }

@@ -212,7 +212,7 @@ impl Rewriter<'_> {
             self.fill_shadow(object.shadow(), 0, size);
         }
         self.if_given(shadow, |this| {
-            this.copy_shadow(object.shadow(), Address::new(shadow, 0), size)
+            this.copy_shadow(object.shadow(), Address::new(shadow, 0), size);
         });
         self.facts[param].alias = Some(slot.into());
     }

@@ -40,7 +40,7 @@ impl Family {
             self.terms.iter().map(|&(term, times)| (term, times, 0)).collect();
         while let Some((term, times, depth)) = pending.pop() {
             let mut follow = |part: Operand, factor: i64| {
-                pending.push((part, times.wrapping_mul(factor), depth + 1))
+                pending.push((part, times.wrapping_mul(factor), depth + 1));
             };
             match definitions.op(func, term).filter(|_| depth < DEEPEST) {
                 _ if let Some(number) = term.as_int() => {
