@@ -48,6 +48,13 @@ pub struct CodeBlock {
     pub frequency: f32,
 }
 
+impl CodeBlock {
+    /// Whether it runs so seldom that it can afford a jump, and a place at the end of the function.
+    pub fn is_cold(&self) -> bool {
+        self.frequency < 0.02
+    }
+}
+
 pub struct Code<T: Target> {
     /// The first is the entry.
     pub blocks: Arena<Label, CodeBlock>,

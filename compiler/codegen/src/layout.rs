@@ -14,8 +14,6 @@ use crate::{CodeBlock, Label, Step};
 /// Falling through saves a whole instruction on an unconditional edge, and only a taken branch on
 /// another.
 const JUMP_WEIGHT: f32 = 1.6;
-/// A chain that runs less often than this goes to the end of the function.
-const COLD: f32 = 0.02;
 
 /// A block before it has its place.
 #[derive(Clone, Default)]
@@ -127,7 +125,7 @@ fn duplicate_exits(pieces: &mut Pieces, duplicated_steps: usize) {
         if is_exit
             && !steps.is_empty()
             && steps.len() <= duplicated_steps
-            && pieces[label].code.frequency >= COLD
+            && !pieces[label].code.is_cold()
         {
             budget -= successors.len();
             let (steps, successors): (Vec<Step>, _) = (steps.clone(), successors.clone());
@@ -191,7 +189,7 @@ fn order(pieces: &Pieces) -> Vec<Label> {
     let chain = |head: Label| std::iter::successors(Some(head), |&label| next[label]);
     let mut heads: Vec<Label> = labels.into_iter().filter(|&label| is_head[label]).collect();
     heads.sort_by_cached_key(|&head| {
-        let is_cold = chain(head).all(|label| pieces[label].code.frequency < COLD);
+        let is_cold = chain(head).all(|label| pieces[label].code.is_cold());
         (is_cold, chain(head).map(|label| pieces[label].rank).min(), head)
     });
     heads.into_iter().flat_map(chain).collect()

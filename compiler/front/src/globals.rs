@@ -157,7 +157,7 @@ impl Global {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Globals {
     all: Arena<Sym, Global>,
     /// Those with linkage, whether or not a declaration is in scope.

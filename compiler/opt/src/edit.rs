@@ -1,5 +1,6 @@
 //! The edits that many passes make.
 
+use rustc_hash::FxHashMap;
 use svc_ir::{Block, BlockData, Builder, Edge, Exit, Func, Op, Operand, Quad, Table, Temp, UnOp};
 
 /// Temporaries that are to be replaced by other operands.
@@ -137,6 +138,18 @@ pub fn new_block_before(func: &mut Func, to: Block) -> Block {
 pub fn duplicate_block(func: &mut Func, block: Block) -> Block {
     func.is_ssa = false;
     func.blocks.push(func.blocks[block].clone())
+}
+
+/// Copies some blocks in the same way, and gives the copy of each. The edges among them join the copies.
+pub fn duplicate_blocks(func: &mut Func, blocks: &[Block]) -> FxHashMap<Block, Block> {
+    let copies: FxHashMap<Block, Block> =
+        blocks.iter().map(|&block| (block, duplicate_block(func, block))).collect();
+    for block in blocks {
+        for edge in func.blocks[copies[block]].exit.edges_mut() {
+            edge.to = *copies.get(&edge.to).unwrap_or(&edge.to);
+        }
+    }
+    copies
 }
 
 /// Roughly how many instructions a block becomes.

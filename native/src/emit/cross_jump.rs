@@ -16,8 +16,6 @@ const ROUNDS: usize = 4;
 const MOST_COMPARED: usize = 64;
 /// Sharing fewer steps would not pay for a new jump.
 const WORTH_A_JUMP: usize = 2;
-/// A block that runs less often than this can afford a jump.
-const COLD: f32 = 0.02;
 
 pub(super) fn share_endings<I: Isa>(code: &mut Code<I>, is_small: bool) {
     for _ in 0..if is_small { ROUNDS } else { 1 } {
@@ -48,7 +46,7 @@ fn share_once<I: Isa>(code: &mut Code<I>, is_small: bool) -> bool {
                 .max_by_key(|&(_, length)| length);
             let has_jump = code.blocks[label].successors.len() == 1 && !falls(label);
             let least = if has_jump { 1 } else { WORTH_A_JUMP };
-            let is_affordable = has_jump || is_small || code.blocks[label].frequency < COLD;
+            let is_affordable = has_jump || is_small || code.blocks[label].is_cold();
             match best.filter(|&(_, length)| length >= least && is_affordable) {
                 Some(share) => shares[label] = Some(share),
                 None => keepers.push(label),

@@ -41,7 +41,6 @@ pub struct Alias {
 }
 
 /// The types, globals and names of a translation unit so far.
-#[derive(Clone)]
 pub struct Unit {
     pub types: Types,
     pub globals: Globals,

@@ -2,7 +2,7 @@
 //!
 //! Costs O(quads): a loop grows to no more than a budget.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use svc_ir::{BinOp, Block, Func, Op, Operand, Temp, Test, eval, ssa};
 
 use super::{cfg, cse, sccp, simplify};
@@ -10,7 +10,7 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{can_duplicate, duplicate_block, redirect, size_of};
+use crate::edit::{can_duplicate, duplicate_blocks, redirect, size_of};
 
 /// A loop whose inner loops have been unrolled gets its own turn, up to this many levels out.
 const DEEPEST_NEST: usize = 3;
@@ -118,18 +118,8 @@ fn trips(counter: &Counter, test: Test, most: usize) -> Option<usize> {
 
 /// Puts a copy of one trip between `before` and the loop, and gives the copy's latch.
 fn peel(func: &mut Func, blocks: &[Block], counted: &CountedLoop, before: Block) -> Block {
-    let copies: FxHashMap<Block, Block> =
-        blocks.iter().map(|&block| (block, duplicate_block(func, block))).collect();
-    for block in blocks {
-        for edge in func.blocks[copies[block]]
-            .exit
-            .edges_mut()
-            .iter_mut()
-            .filter(|edge| edge.to != counted.header)
-        {
-            edge.to = *copies.get(&edge.to).unwrap_or(&edge.to);
-        }
-    }
+    let copies = duplicate_blocks(func, blocks);
+    redirect(func, copies[&counted.latch], copies[&counted.header], counted.header);
     redirect(func, before, counted.header, copies[&counted.header]);
     copies[&counted.latch]
 }

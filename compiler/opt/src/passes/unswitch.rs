@@ -5,14 +5,13 @@
 //! run, so its loads and divisions can leave the outer one too. Costs O(quads): only a small loop is
 //! copied, and only a few times over.
 
-use rustc_hash::FxHashMap;
 use svc_ir::flow::Loop;
 use svc_ir::{Block, Edge, Exit, Func, Operand, Table, Temp, ssa};
 
 use super::{cfg, correlate, cse, dce, idle, licm, sccp};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{can_duplicate, duplicate_block, size_of};
+use crate::edit::{can_duplicate, duplicate_blocks, size_of};
 
 const LARGEST_LOOP: usize = 120;
 const ROUNDS: usize = 3;
@@ -91,13 +90,7 @@ fn invariant_branch(
 
 fn split(func: &mut Func, nest: &Nest, this: Loop, branch: Block) {
     let blocks: Vec<Block> = nest.loops.blocks(this).collect();
-    let copies: FxHashMap<Block, Block> =
-        blocks.iter().map(|&block| (block, duplicate_block(func, block))).collect();
-    for block in &blocks {
-        for edge in func.blocks[copies[block]].exit.edges_mut() {
-            edge.to = *copies.get(&edge.to).unwrap_or(&edge.to);
-        }
-    }
+    let copies = duplicate_blocks(func, &blocks);
     let Exit::Branch { test, expected, .. } = func.blocks[branch].exit else {
         unreachable!("it was chosen for its branch")
     };

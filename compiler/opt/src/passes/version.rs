@@ -17,7 +17,7 @@ use crate::analysis::induction::CountedLoop;
 use crate::analysis::linear::{Evolution, Linear};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{arguments, can_speculate, duplicate_block, size_of};
+use crate::edit::{arguments, can_speculate, duplicate_blocks, size_of};
 use crate::guard::{Guard, Limit};
 
 const LARGEST_LOOP: usize = 150;
@@ -234,17 +234,12 @@ fn copy_loop(mut guard: Guard, blocks: &[Block], plan: &Plan) {
         guard.require(Test::new(first, Cond::Eq, values[&loaded]));
         values.insert(loaded, first);
     }
-    let copies: FxHashMap<Block, Block> =
-        blocks.iter().map(|&block| (block, duplicate_block(guard.func, block))).collect();
+    let copies = duplicate_blocks(guard.func, blocks);
     for &copy in copies.values() {
-        let data = &mut guard.func.blocks[copy];
-        for quad in &mut data.quads {
+        for quad in &mut guard.func.blocks[copy].quads {
             if let Some(&value) = quad.dest.and_then(|dest| values.get(&dest)) {
                 quad.op = Op::Copy(value);
             }
-        }
-        for edge in data.exit.edges_mut() {
-            edge.to = *copies.get(&edge.to).unwrap_or(&edge.to);
         }
     }
     let mut entry = guard.usual.clone();
