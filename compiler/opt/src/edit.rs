@@ -72,14 +72,14 @@ pub fn rewrite_quads(func: &mut Func, mut rewrite: impl FnMut(&mut Builder, Quad
 
 /// Drops the phis that are not wanted, and their arguments.
 pub fn retain_phis(func: &mut Func, wanted: impl Fn(Temp) -> bool) {
-    let masks = func.blocks.iter_mut().map(|(block, data)| {
-        let changes = block != Func::ENTRY && !data.params.iter().all(|&param| wanted(param));
-        let mask =
-            changes.then(|| data.params.iter().map(|&param| wanted(param)).collect::<Vec<_>>())?;
-        retain_by_mask(&mut data.params, &mask);
-        Some(mask)
-    });
-    let masks: Table<Block, Option<Vec<bool>>> = masks.collect();
+    let mut masks: Table<Block, Option<Vec<bool>>> = func.blocks.table(None);
+    for (block, data) in func.blocks.iter_mut() {
+        if block != Func::ENTRY && !data.params.iter().all(|&param| wanted(param)) {
+            let mask: Vec<bool> = data.params.iter().map(|&param| wanted(param)).collect();
+            retain_by_mask(&mut data.params, &mask);
+            masks[block] = Some(mask);
+        }
+    }
     for edge in func.blocks.values_mut().flat_map(|block| block.exit.edges_mut()) {
         if let Some(mask) = &masks[edge.to] {
             retain_by_mask(&mut edge.args, mask);

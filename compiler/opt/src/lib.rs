@@ -3,7 +3,7 @@
 //! - `pipeline` names the passes and orders them for each level, and `runner` runs such a list.
 //! - `passes` change the code. `analysis` answers their questions about one function, and `context`
 //!   those about the rest of the module.
-//! - `edit` has the changes that many passes make.
+//! - `edit` has the changes that many passes make, and `guard` the tests that choose a loop's copy.
 //!
 //! This crate is internal to svc and may change in any release.
 

@@ -1,7 +1,10 @@
 //! The passes, and the order in which each level runs them.
 
+use std::ops::RangeInclusive;
+
 use svc_ir::{Arch, Func, Module};
 
+use self::Level::{O1, O2, O3};
 use crate::context::Context;
 use crate::passes::*;
 
@@ -90,43 +93,43 @@ passes! {
     "prune"       Module(prune::run)        "Drops unused functions and data";
 }
 
-/// Each row runs at its level and above. A pass that seldom changes anything tidies up after itself
+/// Each row runs at the levels that it names. A pass that seldom changes anything tidies up after itself
 /// when it does.
-const PIPELINE: &[(Level, &str)] = &[
+const PIPELINE: &[(RangeInclusive<Level>, &str)] = &[
     // Tidy each function first, so that the inliner sees true sizes and copies less.
-    (Level::O1, "ssa prune simplify libcalls promote sccp cfg cse"),
-    (Level::O2, "loads thread tailrec"),
-    (Level::O1, "dce"),
-    (Level::O2, "globals arguments"),
-    (Level::O1, "inline prune answer libcalls"),
+    (O1..=O3, "ssa prune simplify libcalls promote sccp cfg cse"),
+    (O2..=O3, "loads thread tailrec"),
+    (O1..=O3, "dce"),
+    (O2..=O3, "globals arguments"),
+    (O1..=O3, "inline prune answer libcalls"),
     // The first round turns some function pointers into direct calls, and leaves some callees with
     // one caller.
-    (Level::O2, "globals arguments inline-hot"),
-    (Level::O3, "inline-more"),
-    (Level::O2, "prune unpack"),
-    (Level::O1, "promote simplify sccp"),
-    (Level::O2, "thread"),
-    (Level::O1, "cfg"),
+    (O2..=O3, "globals arguments inline-hot"),
+    (O3..=O3, "inline-more"),
+    (O2..=O3, "prune unpack"),
+    (O1..=O3, "promote simplify sccp"),
+    (O2..=O3, "thread"),
+    (O1..=O3, "cfg"),
     // A rotated loop runs its body at least once, so its loads can be hoisted.
-    (Level::O2, "dispatch rotate"),
-    (Level::O1, "cse"),
-    (Level::O2, "licm unroll"),
-    (Level::O3, "unroll-more"),
+    (O2..=O3, "dispatch rotate"),
+    (O1..=O3, "cse"),
+    (O2..=O3, "licm unroll"),
+    (O3..=O3, "unroll-more"),
     // Unrolling makes indices constant, which frees more slots.
-    (Level::O1, "promote loads lanes split simplify"),
-    (Level::O2, "correlate thread cfg dse dce idle select cfg licm"),
-    (Level::O3, "unswitch"),
-    (Level::O2, "version"),
-    (Level::O3, "vectorize-more"),
-    (Level::O2, "vectorize recur"),
-    (Level::O3, "jam-more"),
-    (Level::O2, "jam stretch strength"),
+    (O1..=O3, "promote loads lanes split simplify"),
+    (O2..=O3, "correlate thread cfg dse dce idle select cfg licm"),
+    (O3..=O3, "unswitch"),
+    (O2..=O3, "version"),
+    // After its bolder form, a pass would take the loops that are left for the last few trips.
+    (O2..=O2, "vectorize recur jam"),
+    (O3..=O3, "vectorize-more recur jam-more"),
+    (O2..=O3, "stretch strength"),
     // Last, since shifts and magic multipliers hide what a quad means.
-    (Level::O2, "combine simplify group reassociate"),
-    (Level::O1, "dce lower cse dce"),
-    (Level::O2, "widen sink cfg"),
-    (Level::O1, "order prune"),
-    (Level::O2, "sibling"),
+    (O2..=O3, "combine simplify group reassociate"),
+    (O1..=O3, "dce lower cse dce"),
+    (O2..=O3, "widen sink cfg"),
+    (O1..=O3, "order prune"),
+    (O2..=O3, "sibling"),
 ];
 
 impl Pass {
@@ -154,11 +157,11 @@ impl Pass {
 }
 
 pub fn pipeline(level: Level) -> Vec<&'static Pass> {
-    let names =
-        PIPELINE.iter().filter(|(from, _)| *from <= level).flat_map(|(_, names)| names.split(' '));
-    // After their bolder forms, these two would take the loops that are left for the last few trips.
+    let names = PIPELINE
+        .iter()
+        .filter(|(levels, _)| levels.contains(&level))
+        .flat_map(|(_, names)| names.split(' '));
     names
-        .filter(|&name| !matches!(name, "vectorize" | "jam") || level < Level::O3)
         .map(|name| Pass::named(name).expect("the pipeline names only passes that exist"))
         .collect()
 }

@@ -109,6 +109,21 @@ pub fn widened(builder: &mut Builder, value: Operand) -> Operand {
 }
 
 impl Affine {
+    /// `self op fixed`, or `fixed op self` if it `is_reversed`.
+    fn combined(self, op: BinOp, fixed: Operand, is_reversed: bool, ty: Ty) -> Option<Affine> {
+        match op {
+            BinOp::Add => self.plus(fixed, 1),
+            BinOp::Mul => self.times(fixed),
+            BinOp::Shl if !is_reversed => self.times(Operand::I64(1 << (fixed.as_int()? & 63))),
+            // A pointer that is subtracted would seem to be the sum's object, so only integers are.
+            BinOp::Sub if is_reversed && (ty == Ty::I32 || self.family.terms.is_empty()) => {
+                self.times(Operand::I64(-1))?.plus(fixed, 1)
+            }
+            BinOp::Sub if !is_reversed && ty == Ty::I32 => self.plus(fixed, -1),
+            _ => None,
+        }
+    }
+
     fn plus(mut self, term: Operand, coefficient: i64) -> Option<Affine> {
         match term.as_int() {
             Some(constant) => {
@@ -132,9 +147,10 @@ impl Affine {
             }
             None if earlier.is_none() && terms.is_empty() => {
                 *earlier = Some(factor);
-                terms.extend(
-                    (self.constant != 0).then_some((factor, std::mem::take(&mut self.constant))),
-                );
+                if self.constant != 0 {
+                    terms.push((factor, self.constant));
+                    self.constant = 0;
+                }
             }
             None => return None,
         }
@@ -160,29 +176,18 @@ pub fn affine_values(
             Op::Binary { op, left, right, no_wrap } if no_wrap || func.temps[dest] == Ty::I64 => {
                 let is_reversed = is_invariant(left);
                 let (varying, fixed) = if is_reversed { (right, left) } else { (left, right) };
-                of(varying).filter(|_| is_invariant(fixed)).and_then(|value| match op {
-                    BinOp::Add => value.plus(fixed, 1),
-                    BinOp::Mul => value.times(fixed),
-                    BinOp::Shl if !is_reversed => {
-                        value.times(Operand::I64(1 << (fixed.as_int()? & 63)))
-                    }
-                    // A pointer that is subtracted would seem to be the sum's object, so only
-                    // integers are.
-                    BinOp::Sub
-                        if is_reversed
-                            && (func.temps[dest] == Ty::I32 || value.family.terms.is_empty()) =>
-                    {
-                        value.times(Operand::I64(-1))?.plus(fixed, 1)
-                    }
-                    BinOp::Sub if !is_reversed && func.temps[dest] == Ty::I32 => {
-                        value.plus(fixed, -1)
+                match of(varying) {
+                    Some(value) if is_invariant(fixed) => {
+                        value.combined(op, fixed, is_reversed, func.temps[dest])
                     }
                     _ => None,
-                })
+                }
             }
             _ => None,
         };
-        values.extend(value.map(|value| (dest, value)));
+        if let Some(value) = value {
+            values.insert(dest, value);
+        }
     }
     values
 }

@@ -44,6 +44,15 @@ impl Region {
         self.offset + self.size
     }
 
+    fn has_other_kind(self, other: Region) -> bool {
+        self.kind.is_some() && other.kind.is_some() && self.kind != other.kind
+    }
+
+    /// Whether the two certainly share a byte.
+    pub fn overlaps(self, other: Region) -> bool {
+        self.base == other.base && self.offset < other.end() && other.offset < self.end()
+    }
+
     pub fn covers(self, inner: Region) -> bool {
         self.base == inner.base && self.offset <= inner.offset && inner.end() <= self.end()
     }
@@ -151,19 +160,11 @@ impl<'a> Aliases<'a> {
         match reach {
             Reach::Nothing => false,
             Reach::Shared => self.calls_setjmp || !self.is_private(region.base),
-            Reach::Region(other) if other.base == region.base => {
-                other.offset < region.end() && region.offset < other.end()
-            }
+            Reach::Region(other) if other.base == region.base => other.overlaps(region),
             Reach::Region(other) => {
                 match (self.objects.of(other.base), self.objects.of(region.base)) {
                     (one, another) if one == another && one != Object::Unknown => true,
-                    _ if other
-                        .kind
-                        .zip(region.kind)
-                        .is_some_and(|(one, another)| one != another) =>
-                    {
-                        false
-                    }
+                    _ if other.has_other_kind(region) => false,
                     (Object::Unknown, object) | (object, Object::Unknown) => self.escapes(object),
                     _ => false,
                 }

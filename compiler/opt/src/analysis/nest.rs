@@ -2,9 +2,10 @@
 //! only way in.
 
 use svc_ir::flow::{self, Cfg, Dominators, Loop, Loops};
-use svc_ir::{Block, Exit, Func, Table};
+use svc_ir::{Block, Exit, Func, Operand, Table};
 
-use crate::edit::{new_block_before, redirect};
+use super::definitions::Definitions;
+use crate::edit::{edges_to, new_block_before, redirect};
 
 pub struct Nest {
     pub cfg: Cfg,
@@ -26,25 +27,18 @@ impl Nest {
     /// Adds the preheaders that are missing. Gives `None` if the function has no cycle.
     pub fn with_preheaders(func: &mut Func) -> Option<Nest> {
         // Most functions are seen to have none without a graph: no edge leads to an earlier block.
-        func.blocks.iter().find(|(block, data)| data.exit.successors().any(|to| to <= *block))?;
+        if !func.blocks.iter().any(|(block, data)| data.exit.successors().any(|to| to <= block)) {
+            return None;
+        }
         let cfg = Cfg::new(func);
-        cfg.order().iter().find(|&&block| heads_cycle(&cfg, block))?;
+        if !cfg.order().iter().any(|&block| heads_cycle(&cfg, block)) {
+            return None;
+        }
         let nest = Nest::of_graph(cfg);
         for (this, data) in nest.loops.all.iter() {
             let entries: Vec<Block> = nest.entries(this).collect();
             if !matches!(entries[..], [only] if matches!(func.blocks[only].exit, Exit::Jump(_))) {
-                let preheader = new_block_before(func, data.header);
-                if let [only] = entries[..] {
-                    // One way in needs no phis, and the loop's first values stay in plain sight.
-                    func.blocks[preheader].params.clear();
-                    let edges = crate::edit::edges_to(func, only, data.header);
-                    let args =
-                        edges.map(|edge| std::mem::take(&mut edge.args)).last().unwrap_or_default();
-                    func.blocks[preheader].exit.edges_mut()[0].args = args;
-                }
-                for &from in &entries {
-                    redirect(func, from, data.header, preheader);
-                }
+                add_preheader(func, data.header, &entries);
             }
         }
         Some(if func.blocks.len() == nest.cfg.block_count() { nest } else { Nest::new(func) })
@@ -59,6 +53,11 @@ impl Nest {
         self.entries(this).next().expect("a loop can be reached")
     }
 
+    /// Whether no block of the loop assigns the value, as far as `definitions` has seen.
+    pub fn is_outside(&self, this: Loop, definitions: &Definitions, value: Operand) -> bool {
+        definitions.block(value).is_none_or(|home| !self.loops.contains(this, home))
+    }
+
     /// Whether an edge from `block` leaves the loop.
     pub fn exits_from(&self, this: Loop, block: Block) -> bool {
         self.cfg.successors(block).iter().any(|&to| !self.loops.contains(this, to))
@@ -71,6 +70,22 @@ impl Nest {
             &self.loops,
             &flow::edge_probabilities(func, &self.cfg, &self.loops),
         )
+    }
+}
+
+fn add_preheader(func: &mut Func, header: Block, entries: &[Block]) {
+    let preheader = new_block_before(func, header);
+    if let [only] = *entries {
+        // One way in needs no phis, and the loop's first values stay in plain sight.
+        func.blocks[preheader].params.clear();
+        let mut args = Vec::new();
+        for edge in edges_to(func, only, header) {
+            args = std::mem::take(&mut edge.args);
+        }
+        func.blocks[preheader].exit.edges_mut()[0].args = args;
+    }
+    for &from in entries {
+        redirect(func, from, header, preheader);
     }
 }
 

@@ -41,9 +41,11 @@ impl<'a> Objects<'a> {
             of_temp: func.temps.table(None),
             escaped: FxHashSet::default(),
         };
-        let mut is_consistent = false;
-        for _ in 0..ROUNDS {
-            is_consistent = is_consistent || objects.propagate(func, cfg);
+        let mut rounds = 1;
+        let mut is_consistent = objects.propagate(func, cfg);
+        while !is_consistent && rounds < ROUNDS {
+            is_consistent = objects.propagate(func, cfg);
+            rounds += 1;
         }
         if !is_consistent {
             let phis = func.blocks.values().flat_map(|block| &block.params);

@@ -19,11 +19,12 @@ enum Received {
 
 pub fn run(module: &mut Module, _: Arch) {
     let passed = survey(module);
-    let masks = module.symbols.values_mut().zip(passed.values()).map(|(symbol, passed)| {
-        let (func, passed) = (symbol.as_func_mut()?, passed.as_ref()?);
-        Some(trim_parameters(func, passed))
-    });
-    let masks: Table<Sym, Option<Vec<bool>>> = masks.collect();
+    let mut masks: Table<Sym, Option<Vec<bool>>> = module.symbols.table(None);
+    for (sym, symbol) in module.symbols.iter_mut() {
+        if let (Some(func), Some(passed)) = (symbol.as_func_mut(), &passed[sym]) {
+            masks[sym] = Some(trim_parameters(func, passed));
+        }
+    }
     let funcs = module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut());
     for quad in funcs.flat_map(|func| func.blocks.values_mut()).flat_map(|block| &mut block.quads) {
         if let Op::Call(call) = &mut quad.op

@@ -37,10 +37,7 @@ fn fold_exits(func: &mut Func, context: &Context) -> bool {
     for block in func.blocks.indices() {
         let folded = match &func.blocks[block].exit {
             Exit::Branch { test, edges, .. } => {
-                let impossible = edges.iter().position(|edge| func.blocks[edge.to].is_impossible());
-                let holds = decide(*test, context).or(impossible.map(|edge| edge == 1));
-                let holds = holds.or((edges[0].to == edges[1].to).then_some(true));
-                holds.map(|holds| Exit::Jump(edges[usize::from(!holds)].clone()))
+                edge_taken(func, *test, edges, context).map(|edge| Exit::Jump(edges[edge].clone()))
             }
             Exit::Switch(switch) => fold_switch(func, switch),
             _ => None,
@@ -51,6 +48,17 @@ fn fold_exits(func: &mut Func, context: &Context) -> bool {
         }
     }
     changed
+}
+
+/// The position of the edge that can stand for a branch, if one can.
+fn edge_taken(func: &Func, test: Test, edges: &[Edge; 2], context: &Context) -> Option<usize> {
+    if let Some(holds) = decide(test, context) {
+        return Some(usize::from(!holds));
+    }
+    if let Some(impossible) = edges.iter().position(|edge| func.blocks[edge.to].is_impossible()) {
+        return Some(1 - impossible);
+    }
+    (edges[0].to == edges[1].to).then_some(0)
 }
 
 fn fold_switch(func: &Func, switch: &Switch) -> Option<Exit> {

@@ -7,6 +7,7 @@ use svc_ir::{Access, BinOp, Builder, Func, Mode, Op, Operand, Quad, Ty, UnOp, Wi
 
 use crate::analysis::bytes::{Byte, Origins, as_run, split};
 use crate::context::Context;
+use crate::edit::retain_by_mask;
 
 /// How many of the latest stores are searched for neighbours.
 const WINDOW: usize = 8;
@@ -37,30 +38,32 @@ pub fn run(func: &mut Func, context: &Context) {
         for mut quad in quads.drain(..) {
             let mut builder =
                 Builder { temps: &mut func.temps, quads: &mut block.quads, loc: quad.loc };
-            let bytes = quad
-                .dest
-                .and_then(|dest| origins.learn(dest, &quad.op, |operand| builder.ty(operand)));
-            if let (Some(bytes), Op::Binary { op: BinOp::Or | BinOp::Add, left, .. }) =
-                (bytes, &quad.op)
+            if let Some(dest) = quad.dest
+                && let Some(bytes) = origins.learn(dest, &quad.op, |operand| builder.ty(operand))
+                && let Op::Binary { op: BinOp::Or | BinOp::Add, left, .. } = quad.op
+                && let ty = builder.ty(left)
+                && let Some(value) = assembled(&mut builder, &bytes, ty, origins.epoch)
             {
-                let ty = builder.ty(*left);
-                quad.op =
-                    assembled(&mut builder, &bytes, ty, origins.epoch).map_or(quad.op, Op::Copy);
+                quad.op = Op::Copy(value);
             }
             origins.epoch += u32::from(quad.op.has_effect());
             match as_recent(&builder, &origins, &quad.op) {
                 Some(store) => add_store(&mut builder, &mut recent, &mut merged, store, quad),
                 None => {
-                    recent.retain(|_| quad.op.is_pure());
+                    if !quad.op.is_pure() {
+                        recent.clear();
+                    }
                     builder.quads.push(quad);
                 }
             }
         }
-        merged.sort_unstable();
-        let mut positions = 0..;
-        block
-            .quads
-            .retain(|_| positions.next().is_none_or(|at| merged.binary_search(&at).is_err()));
+        if !merged.is_empty() {
+            let mut stays = vec![true; block.quads.len()];
+            for at in merged {
+                stays[at] = false;
+            }
+            retain_by_mask(&mut block.quads, &stays);
+        }
     }
 }
 
@@ -152,7 +155,10 @@ fn widest(
                 &recent.iter().find(|store| store.offset == start + bytes.len() as i32)?.bytes,
             );
         }
-        let value = (bytes.len() == size).then(|| stored_value(builder, &bytes))??;
+        if bytes.len() != size {
+            return None;
+        }
+        let value = stored_value(builder, &bytes)?;
         Some((start, bytes, value))
     })
 }

@@ -24,8 +24,13 @@ struct Lookup {
 }
 
 pub fn run(func: &mut Func, context: &Context) {
-    let dispatches = |&block: &Block| matches!(&func.blocks[block].exit, Exit::Switch(switch) if func.is_exhaustive(switch));
-    for block in func.blocks.indices().filter(dispatches).take(MOST_SWITCHES).collect::<Vec<_>>() {
+    let mut dispatches = Vec::new();
+    for (block, data) in func.blocks.iter() {
+        if matches!(&data.exit, Exit::Switch(switch) if func.is_exhaustive(switch)) {
+            dispatches.push(block);
+        }
+    }
+    for block in dispatches.into_iter().take(MOST_SWITCHES) {
         switch_on_index(func, &Cfg::new(func), &Definitions::new(func), block, context);
     }
     func.remove_unreachable_blocks();
@@ -71,13 +76,17 @@ fn switch_on_index(
     let cases = cases.collect::<Option<_>>()?;
     let mut switch =
         Switch { value: lookups[0].index, cases, edges: switch.edges.clone() }.tidied();
-    let index_phi = phi.map(|_| func.temps.push(ty));
-    switch.value = index_phi.map_or(switch.value, Operand::Temp);
+    if phi.is_some() {
+        let index_phi = func.temps.push(ty);
+        switch.value = index_phi.into();
+        func.blocks[block].params.push(index_phi);
+    }
     func.blocks[block].exit = Exit::Switch(switch);
-    func.blocks[block].params.extend(index_phi);
-    for (&from, lookup) in cfg.predecessors(block).iter().zip(&lookups).filter(|_| phi.is_some()) {
-        for edge in edges_to(func, from, block) {
-            edge.args.push(lookup.index);
+    if phi.is_some() {
+        for (&from, lookup) in cfg.predecessors(block).iter().zip(&lookups) {
+            for edge in edges_to(func, from, block) {
+                edge.args.push(lookup.index);
+            }
         }
     }
     Some(())

@@ -43,7 +43,7 @@ pub fn run(func: &mut Func, context: &Context) {
                     | Op::CopyMemory { .. }
                     | Op::FillMemory { .. }
             );
-            if let (true, Reach::Region(region)) = (is_plain, aliases.writes(&quad.op)) {
+            if is_plain && let Reach::Region(region) = aliases.writes(&quad.op) {
                 let is_never_read = aliases.is_private(region.base)
                     && !read.contains(&aliases.objects.of(region.base));
                 if is_never_read || dead.iter().any(|dead| dead.covers(region)) {

@@ -49,8 +49,7 @@ pub fn run(func: &mut Func, _: &Context) {
 /// The loop's only way out, if it is sure to take it.
 fn certain_exit(func: &Func, nest: &Nest, definitions: &Definitions, this: Loop) -> Option<Edge> {
     let counted = CountedLoop::new(func, nest, definitions, this)?;
-    let is_invariant =
-        |operand| definitions.block(operand).is_none_or(|home| !nest.loops.contains(this, home));
+    let is_invariant = |operand| nest.is_outside(this, definitions, operand);
     let ends = |counter: &Counter| {
         counted
             .test_of(func, counter)

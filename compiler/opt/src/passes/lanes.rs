@@ -220,17 +220,12 @@ impl Known {
             (_, &[value, count]) if op.is_shift() => match self.operation(count) {
                 _ if count == zeros || count.as_int() == Some(0) => Some(Op::Copy(value)),
                 Some(Vector { op: Splat, lanes: own, args, .. }) if *own == lanes => {
-                    let is_usable = lanes.lane == Lane::I32;
-                    made(
-                        op,
-                        &[
-                            value,
-                            args[0]
-                                .as_int()
-                                .map(|count| Operand::I32(count as i32 & 0x3f))
-                                .or(is_usable.then_some(args[0]))?,
-                        ],
-                    )
+                    let scalar = match args[0].as_int() {
+                        Some(constant) => Operand::I32(constant as i32 & 0x3f),
+                        None if lanes.lane == Lane::I32 => args[0],
+                        None => return None,
+                    };
+                    made(op, &[value, scalar])
                 }
                 _ => None,
             },
@@ -292,9 +287,12 @@ impl Known {
         let (high, low) = (self.operation(high)?, self.operation(low)?);
         let are_alike = (high.op, low.op) == (VectorOp::Shl, VectorOp::UShr)
             && (high.lanes, high.args[0]) == (low.lanes, low.args[0]);
-        (are_alike
-            && high.args[1].as_int()? + low.args[1].as_int()? == high.lanes.lane.bits().into())
-        .then(|| Vector::new(VectorOp::Rotl, high.lanes, &high.args).into())
+        if !are_alike
+            || high.args[1].as_int()? + low.args[1].as_int()? != high.lanes.lane.bits().into()
+        {
+            return None;
+        }
+        Some(Vector::new(VectorOp::Rotl, high.lanes, &high.args).into())
     }
 }
 

@@ -167,14 +167,16 @@ fn expand_square_roots(func: &mut Func, context: &Context) {
     }
     drop_needless_sign_tests(func);
     let definitions = Definitions::new(func);
-    let sites = func.blocks.iter().flat_map(|(block, data)| {
-        data.quads.iter().enumerate().map(move |(at, quad)| (block, at, quad))
-    });
-    let roots = sites.filter_map(|(block, at, quad)| {
-        operand_of(quad)
-            .map(|value| (block, at, value, is_never_negative(func, &definitions, value, 0)))
-    });
-    for (block, at, value, is_safe) in roots.collect::<Vec<_>>().into_iter().rev() {
+    let mut roots = Vec::new();
+    for (block, data) in func.blocks.iter() {
+        for (at, quad) in data.quads.iter().enumerate() {
+            if let Some(value) = operand_of(quad) {
+                roots.push((block, at, value, is_never_negative(func, &definitions, value, 0)));
+            }
+        }
+    }
+    // Going backwards keeps the earlier positions right.
+    for (block, at, value, is_safe) in roots.into_iter().rev() {
         let call = func.blocks[block].quads.remove(at);
         let Some(dest) = call.dest else {
             if !is_safe {

@@ -125,12 +125,11 @@ impl Forwarder<'_> {
             if others.iter().all(|from| content_in(from) == Some(known.content)) {
                 return true;
             }
-            let inputs = (predecessors.len() <= MOST_JOINED)
-                .then(|| predecessors.iter().map(content_in).collect());
-            let Some(join) = inputs.flatten().and_then(|inputs| self.join(func, block, inputs))
-            else {
+            if predecessors.len() > MOST_JOINED {
                 return false;
-            };
+            }
+            let Some(inputs) = predecessors.iter().map(content_in).collect() else { return false };
+            let Some(join) = self.join(func, block, inputs) else { return false };
             known.content = Content::Join(self.joins.len());
             self.joins.push(join);
             true
@@ -199,7 +198,9 @@ impl Forwarder<'_> {
                 && (distance == 0 || is_lane || matches!(known.content, Content::Filled(_)))
         };
         let known = *known.iter().rfind(holds_it)?;
-        if let (Content::Filled(byte), true) = (known.content, ty.is_vector()) {
+        if ty.is_vector()
+            && let Content::Filled(byte) = known.content
+        {
             return Some(builder.filled(ty, byte));
         }
         let (value, extension) = self.materialize(builder.temps, known.content);

@@ -90,10 +90,8 @@ fn test_next_value(block: &mut BlockData) -> Option<()> {
             return None;
         };
         let next = quad.dest.filter(|&next| left == test.left && is_passed_on(next))?;
-        let (exact, bound) = (
-            test.right.as_int()?.checked_add(step.as_int()?),
-            eval::binary(test.right, BinOp::Add, step)?,
-        );
+        let exact = test.right.as_int()?.checked_add(step.as_int()?);
+        let bound = eval::binary(test.right, BinOp::Add, step)?;
         let keeps_order = no_wrap && !test.cond.is_unsigned() && bound.as_int() == exact;
         (test.cond.is_equality() || keeps_order).then_some(Test::new(next.into(), test.cond, bound))
     })?;

@@ -15,7 +15,6 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::edges_to;
 
 /// Each phi holds a register throughout its loop, so a loop with this many gets no more.
 const MOST_PHIS: usize = 8;
@@ -95,11 +94,7 @@ pub fn reduce(func: &mut Func, context: &Context, nest: &Nest) -> bool {
 
 impl Reducer<'_> {
     fn is_invariant(&self, this: Loop, operand: Operand) -> bool {
-        operand.as_temp().is_none()
-            || self
-                .definitions
-                .block(operand)
-                .is_some_and(|home| !self.nest.loops.contains(this, home))
+        self.nest.is_outside(this, &self.definitions, operand)
     }
 
     /// The loop's own blocks that every trip runs.
@@ -311,14 +306,7 @@ fn give_phi(
             }
         };
     }
-    let phi = func.temps.push(Ty::I32);
-    func.blocks[counted.header].params.push(phi);
-    let next = Builder::at_end(func, counted.latch).binary(phi.into(), BinOp::Add, stride);
-    for (from, value) in [(counted.preheader, start), (counted.latch, next)] {
-        for edge in edges_to(func, from, counted.header) {
-            edge.args.push(value);
-        }
-    }
+    let (phi, next) = counted.add_phi(func, start, stride);
     let (block, at) = multiple.site;
     func.blocks[block].quads[at].op = Op::Copy(phi.into());
     (phi.into(), next)

@@ -78,13 +78,15 @@ pub fn run(func: &mut Func, _: &Context) {
     if shapes.values().flatten().all(Vec::is_empty) {
         return;
     }
-    let variables = shapes.iter().map(|(slot, cells)| {
-        let cells = cells.as_ref()?;
-        Some(
-            cells.iter().map(|&cell| (cell, new_variable(func, slot, cell, cells.len()))).collect(),
-        )
-    });
-    let variables: Table<Slot, Option<Vec<(Cell, Temp)>>> = variables.collect();
+    let mut variables: Table<Slot, Option<Vec<(Cell, Temp)>>> = shapes.table(None);
+    for (slot, cells) in shapes.iter() {
+        let Some(cells) = cells else { continue };
+        let mut own = Vec::with_capacity(cells.len());
+        for &cell in cells {
+            own.push((cell, new_variable(func, slot, cell, cells.len())));
+        }
+        variables[slot] = Some(own);
+    }
     rewrite_quads(func, |builder, quad| promote_access(builder, quad, &variables));
     func.is_ssa = false;
     ssa::construct(func);
@@ -114,6 +116,7 @@ fn place_of(access: &Access) -> Option<(Slot, Cell)> {
 fn survey(func: &Func) -> (Shapes, bool) {
     let mut shapes: Shapes = func.slots.table(Some(Vec::new()));
     let mut in_blocks = Vec::new();
+    let largest_split = if func.attributes.small { LARGEST_SMALL_SPLIT } else { LARGEST_SPLIT };
     let escape = |shapes: &mut Shapes, operand: Operand| {
         if let Operand::Slot(slot, _) = operand {
             shapes[slot] = None;
@@ -144,13 +147,7 @@ fn survey(func: &Func) -> (Shapes, bool) {
                 Op::CopyMemory { size, .. } | Op::FillMemory { size, .. } => {
                     quad.op.for_each_operand(|address| match address {
                         Operand::Slot(slot, offset)
-                            if *size
-                                <= if func.attributes.small {
-                                    LARGEST_SMALL_SPLIT
-                                } else {
-                                    LARGEST_SPLIT
-                                }
-                                && is_inside(slot, offset.into(), *size) =>
+                            if *size <= largest_split && is_inside(slot, offset.into(), *size) =>
                         {
                             in_blocks.push(slot);
                         }
@@ -180,8 +177,10 @@ fn merge_cells(mut cells: Vec<Cell>) -> Option<Vec<Cell>> {
             Some(kept) if next == *kept || kept.is_cut_into(next) => {}
             Some(kept) => {
                 let size = kept.end().max(next.end()) - kept.offset;
-                *kept = Some(Cell { offset: kept.offset, size, is_float: false })
-                    .filter(|_| size <= 8)?;
+                if size > 8 {
+                    return None;
+                }
+                *kept = Cell { offset: kept.offset, size, is_float: false };
             }
         }
     }
@@ -302,10 +301,8 @@ fn promote_access(
             if part.size < cell.size {
                 let mask = (svc_ir::bits::mask(8 * part.size as u32) << shift) as i64;
                 let moved = builder.with_constant(value, BinOp::Shl, shift);
-                let (new, old) = (
-                    builder.with_constant(moved, BinOp::And, mask),
-                    builder.with_constant(variable.into(), BinOp::And, !mask),
-                );
+                let new = builder.with_constant(moved, BinOp::And, mask);
+                let old = builder.with_constant(variable.into(), BinOp::And, !mask);
                 value = builder.binary(old, BinOp::Or, new);
             }
             builder.push(Some(variable), Op::Copy(value));

@@ -31,9 +31,7 @@ pub fn run(func: &mut Func, context: &Context) {
     let mut found = Vec::new();
     for (this, data) in nest.loops.all.iter().filter(|(_, data)| data.children.is_empty()) {
         let Some(counted) = CountedLoop::new(func, &nest, &definitions, this) else { continue };
-        let is_outside = |value: Operand| {
-            definitions.block(value).is_none_or(|home| !nest.loops.contains(this, home))
-        };
+        let is_outside = |value| nest.is_outside(this, &definitions, value);
         for (load_at, store_at) in candidates(func, &counted, &data.own_blocks, &is_outside) {
             let aliases = aliases.get_or_insert_with(|| Aliases::new(func, &nest.cfg, context));
             if is_undisturbed(func, &counted, load_at, store_at, aliases) {

@@ -126,12 +126,12 @@ impl Solver<'_> {
                 else {
                     return;
                 };
-                let value = (!quad.op.has_effect()).then(|| {
-                    let mut op = quad.op.clone();
-                    op.for_each_operand_mut(|operand| *operand = self.read(*operand, block, user));
-                    fold(&op, func.temps[dest], self.context)
-                });
-                self.assign(dest, value.flatten());
+                if quad.op.has_effect() {
+                    return self.assign(dest, None);
+                }
+                let mut op = quad.op.clone();
+                op.for_each_operand_mut(|operand| *operand = self.read(*operand, block, user));
+                self.assign(dest, fold(&op, func.temps[dest], self.context));
             }
             User::Exit => {
                 let only = match &data.exit {

@@ -17,7 +17,7 @@ use crate::analysis::definitions::Definitions;
 use crate::analysis::induction::{CountedLoop, Counter};
 use crate::analysis::nest::Nest;
 use crate::context::Context;
-use crate::edit::{edges_to, retain_phis, rewrite_quads};
+use crate::edit::{retain_phis, rewrite_quads};
 
 /// How many pointers one counter may turn into.
 const MOST_POINTERS: usize = 4;
@@ -107,6 +107,7 @@ fn reduce_at_depth(func: &mut Func, context: &Context, nest: &Nest, depth: u32) 
 
 impl Reducer<'_> {
     fn reduce(&mut self, func: &mut Func, this: Loop, counted: &CountedLoop, counter: &Counter) {
+        // What an earlier reduction has made is unknown to `definitions`, and may well vary.
         let is_invariant = |operand: Operand| {
             operand.as_temp().is_none()
                 || self
@@ -131,14 +132,16 @@ impl Reducer<'_> {
         // With the counter gone, one more pointer costs nothing.
         let replaces_counter =
             !counter_is_used && test_taker.is_some() && indexed <= 1 && stepped < MOST_POINTERS;
-        let wide = (is_narrow && !replaces_counter && indexed > 0)
-            .then(|| self.widen(func, counted, counter, test));
+        let mut index = counter.phi;
+        if is_narrow && !replaces_counter && indexed > 0 {
+            index = self.widen(func, counted, counter, test);
+        }
 
-        let mut pointers = 0..MOST_POINTERS;
+        let mut pointers = 0;
         for (at, group) in groups.iter().enumerate() {
-            let value = if replaces_counter
-                || (!self.can_index(group) && group.is_certain && pointers.next().is_some())
-            {
+            let wants_pointer = !self.can_index(group) && group.is_certain;
+            let value = if replaces_counter || (wants_pointer && pointers < MOST_POINTERS) {
+                pointers += 1;
                 let pointer = new_pointer(func, counted, counter, &group.family);
                 if let Some(test) = test.filter(|_| replaces_counter && test_taker == Some(at)) {
                     // The address at a bound that the loop never reaches may lie below zero.
@@ -149,11 +152,7 @@ impl Reducer<'_> {
             } else if self.can_index(group) {
                 let base =
                     group.family.at(&mut Builder::at_end(func, counted.preheader), Operand::I64(0));
-                Value::Indexed {
-                    base,
-                    counter: wide.unwrap_or(counter.phi),
-                    scale: group.family.scale,
-                }
+                Value::Indexed { base, counter: index, scale: group.family.scale }
             } else {
                 continue;
             };
@@ -192,7 +191,7 @@ impl Reducer<'_> {
                     op.for_each_operand(&mut count);
                 }
                 Op::Load(access) | Op::Store(access, _) if is_certain(block) => {
-                    _ = addresses.insert(access.base);
+                    addresses.insert(access.base);
                 }
                 _ => {}
             }
@@ -306,17 +305,9 @@ fn new_pointer(
     family: &Family,
 ) -> (Temp, Operand) {
     let mut before = Builder::at_end(func, counted.preheader);
-    let (start, step) =
-        (family.at(&mut before, counter.start), family.stride(&mut before, counter.step));
-    let phi = func.temps.push(Ty::I64);
-    func.blocks[counted.header].params.push(phi);
-    let next = Builder::at_end(func, counted.latch).binary(phi.into(), BinOp::Add, step);
-    for (from, value) in [(counted.preheader, start), (counted.latch, next)] {
-        for edge in edges_to(func, from, counted.header) {
-            edge.args.push(value);
-        }
-    }
-    (phi, next)
+    let start = family.at(&mut before, counter.start);
+    let step = family.stride(&mut before, counter.step);
+    counted.add_phi(func, start, step)
 }
 
 /// Whether an address of this family orders, as a signed number, as the counter does, out to the

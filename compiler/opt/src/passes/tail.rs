@@ -64,37 +64,49 @@ pub fn recursion(func: &mut Func, context: &Context) {
 
     let accumulator =
         operator.zip(signature.result).map(|(op, result)| (op, func.temps.push(result.ty())));
+    make_loop(func, &sites, accumulator);
+}
+
+/// Turns the calls into jumps to the top. The `accumulator` gathers what they had left pending.
+fn make_loop(func: &mut Func, sites: &[Recursion], accumulator: Option<(BinOp, Temp)>) {
     let top = func.new_block();
     for site in sites {
         let tail = func.blocks[site.block].quads.split_off(site.call_at);
-        let mut args = tail[0].op.as_call().map(|call| call.args.clone()).unwrap_or_default();
-        let mut builder = Builder::at_end(func, site.block);
-        args.extend(accumulator.map(|(op, total)| {
-            site.pending.map_or(total.into(), |(_, term)| builder.binary(total.into(), op, term))
-        }));
+        let mut args = tail[0].op.as_call().expect("a site is a call").args.clone();
+        if let Some((op, total)) = accumulator {
+            args.push(match site.pending {
+                Some((_, term)) => Builder::at_end(func, site.block).binary(total.into(), op, term),
+                None => total.into(),
+            });
+        }
         func.blocks[site.block].exit = Exit::Jump(Edge { to: top, args });
     }
-    for block in func.blocks.indices() {
-        if let (Exit::Return(Some(value)), Some((op, total))) =
-            (func.blocks[block].exit.clone(), accumulator)
-        {
-            func.blocks[block].exit =
-                Exit::Return(Some(Builder::at_end(func, block).binary(total.into(), op, value)));
+    if let Some((op, total)) = accumulator {
+        for block in func.blocks.indices() {
+            if let Exit::Return(Some(value)) = func.blocks[block].exit {
+                let result = Builder::at_end(func, block).binary(total.into(), op, value);
+                func.blocks[block].exit = Exit::Return(Some(result));
+            }
         }
     }
+
+    // The old entry becomes the loop's top, and a new one passes it the parameters.
+    let mut entry = new_block_like_entry(func, top);
+    if let Some((op, total)) = accumulator {
+        let identity = Operand::from_bits(func.temps[total], (op == BinOp::Mul).into());
+        entry.exit.edges_mut()[0].args.push(identity);
+        func.blocks[Func::ENTRY].params.push(total);
+    }
+    func.blocks[top] = std::mem::replace(&mut func.blocks[Func::ENTRY], entry);
+}
+
+/// A block that takes the function's parameters anew, and jumps to `top` with them.
+fn new_block_like_entry(func: &mut Func, top: Block) -> BlockData {
     let params: Vec<Temp> =
         func.params().to_vec().into_iter().map(|param| func.new_version(param)).collect();
-    let identity = accumulator
-        .map(|(op, total)| Operand::from_bits(func.temps[total], (op == BinOp::Mul).into()));
-    let exit = Exit::Jump(Edge {
-        to: top,
-        args: params.iter().map(|&param| param.into()).chain(identity).collect(),
-    });
-    func.blocks[top] = std::mem::replace(
-        &mut func.blocks[Func::ENTRY],
-        BlockData { params, exit, ..BlockData::default() },
-    );
-    func.blocks[top].params.extend(accumulator.map(|(_, total)| total));
+    let exit =
+        Exit::Jump(Edge { to: top, args: params.iter().map(|&param| param.into()).collect() });
+    BlockData { params, exit, ..BlockData::default() }
 }
 
 fn recursion_in(

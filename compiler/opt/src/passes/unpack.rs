@@ -12,7 +12,7 @@ use svc_ir::{
 use crate::context::Context;
 use crate::edit::{Substitution, rewrite_quads};
 
-/// Neither native target passes more in registers.
+/// Few larger aggregates are passed in registers.
 const LARGEST: u64 = 16;
 /// An aggregate with more fields is copied in words.
 const MOST_FIELDS: usize = 4;

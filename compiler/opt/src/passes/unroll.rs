@@ -91,9 +91,11 @@ fn size_of_copy(func: &Func, blocks: &[Block], counted: &CountedLoop) -> usize {
             is_known &= operand.as_temp().is_none_or(|temp| known.contains(&temp));
             is_address |= is_in_slot(operand);
         });
-        if let (true, Some(dest)) = (is_known, quad.dest) {
+        if is_known && let Some(dest) = quad.dest {
             known.insert(dest);
-            in_slots.extend(is_address.then_some(dest));
+            if is_address {
+                in_slots.insert(dest);
+            }
             vanished += usize::from(matches!(quad.op, Op::Binary { .. }));
         }
     }

@@ -99,7 +99,7 @@ impl Finder<'_> {
     }
 
     fn is_outside(&self, value: Operand) -> bool {
-        self.definitions.block(value).is_none_or(|home| !self.nest.loops.contains(self.this, home))
+        self.nest.is_outside(self.this, self.definitions, value)
     }
 
     /// A bound such as `grid->columns` is loaded at the end of one trip, and used again by the next.
@@ -144,7 +144,9 @@ impl Finder<'_> {
                     Op::Load(load)
                         if always_runs
                             && !is_unproved
-                            && !stores.iter().any(|store| overlap(store, &load)) =>
+                            && !stores
+                                .iter()
+                                .any(|store| Region::of(store).overlaps(Region::of(&load))) =>
                     {
                         loads.push((dest, load));
                         is_unproved = has_stored;
@@ -153,7 +155,9 @@ impl Finder<'_> {
                     _ => continue,
                 }
                 fixed.insert(dest.into());
-                unproved.extend(is_unproved.then_some(Operand::from(dest)));
+                if is_unproved {
+                    unproved.insert(Operand::from(dest));
+                }
             }
         }
         (loads, fixed)
@@ -169,13 +173,13 @@ impl Finder<'_> {
         let limit = Limit::find(self.func, &counted, is_invariant).filter(|_| !loads.is_empty())?;
         let evolution = Evolution::new(self.func, self.blocks, &counted.counters, &is_invariant);
         let (mut load_groups, mut store_groups) = (Vec::new(), Vec::new());
-        for (store, (_, load)) in
-            stores.iter().flat_map(|store| loads.iter().map(move |load| (store, load)))
-        {
+        for store in stores {
             let written = Region { kind: store.kind, ..Region::anywhere_near(store.base) };
-            if aliases.changes(Reach::Region(written), Region::of(load)) {
-                add_to(&mut load_groups, load, &evolution)?;
-                add_to(&mut store_groups, store, &evolution)?;
+            for (_, load) in &loads {
+                if aliases.changes(Reach::Region(written), Region::of(load)) {
+                    add_to(&mut load_groups, load, &evolution)?;
+                    add_to(&mut store_groups, store, &evolution)?;
+                }
             }
         }
         let loaded = loads.iter().map(|&(dest, _)| dest).collect();
@@ -189,12 +193,6 @@ impl Finder<'_> {
             stores: store_groups,
         })
     }
-}
-
-/// Whether two accesses certainly touch the same memory.
-fn overlap(one: &Access, other: &Access) -> bool {
-    let (one, other) = (Region::of(one), Region::of(other));
-    one.base == other.base && one.offset < other.end() && other.offset < one.end()
 }
 
 fn add_to(groups: &mut Vec<Group>, access: &Access, evolution: &Evolution) -> Option<()> {

@@ -221,13 +221,11 @@ impl<'a> Body<'a> {
         trip: usize,
         is_linear: bool,
     ) -> Result<Operand, Reason> {
-        if let Some(known) = self
-            .scalars
-            .get(&(value, trip))
-            .copied()
-            .or(self.shape.is_invariant(value).then_some(value))
-        {
+        if let Some(&known) = self.scalars.get(&(value, trip)) {
             return Ok(known);
+        }
+        if self.shape.is_invariant(value) {
+            return Ok(value);
         }
         let (ty, counters) = (self.func.ty(value), &self.shape.counted.counters);
         let result = if let Some(counter) =

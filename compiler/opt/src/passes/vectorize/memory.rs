@@ -85,10 +85,8 @@ impl Body<'_> {
         }
         let Some((access, is_backwards)) = self.joint_access(transfer)? else {
             for trip in 0..self.trips {
-                let (access, scalar) = (
-                    self.access_on(transfer, trip)?,
-                    self.emit(Vector::extract(lanes, vector, trip)),
-                );
+                let access = self.access_on(transfer, trip)?;
+                let scalar = self.emit(Vector::extract(lanes, vector, trip));
                 self.emit_store(access, scalar);
             }
             return Ok(());

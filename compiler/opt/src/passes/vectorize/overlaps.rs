@@ -78,16 +78,13 @@ impl Overlaps {
                 self.assumptions.push(*extension);
             }
         }
-        let family = self
-            .families
-            .iter()
-            .position(|family| family.address.is_parallel(address))
-            .unwrap_or_else(|| {
-                let mut address = address.clone();
-                address.constant -= i64::from(access.offset);
-                self.families.push(Family { base: access.base, address });
-                self.families.len() - 1
-            });
+        let known = self.families.iter().position(|family| family.address.is_parallel(address));
+        let family = known.unwrap_or(self.families.len());
+        if known.is_none() {
+            let mut address = address.clone();
+            address.constant -= i64::from(access.offset);
+            self.families.push(Family { base: access.base, address });
+        }
         let start = address.constant - self.families[family].address.constant;
         Some(Member { family, bytes: start..start + i64::from(access.width.bytes()) })
     }

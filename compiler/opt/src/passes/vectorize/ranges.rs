@@ -72,11 +72,10 @@ impl<'a> Ranges<'a> {
     }
 
     pub fn of(&mut self, value: Operand) -> Range {
-        if let Some(range) = value
-            .as_int()
-            .map(|number| Range::around(&[number.into()]))
-            .or(self.known.get(&value).copied())
-        {
+        if let Some(number) = value.as_int() {
+            return Range::around(&[number.into()]);
+        }
+        if let Some(&range) = self.known.get(&value) {
             return range;
         }
         let whole = Range::of_bits(self.func.ty(value).bits(), true);

@@ -143,7 +143,9 @@ impl Chain<'_> {
             _ if linked == 0 => return Some(()),
             (_, Some(choice)) if self.has(choice.then) != self.has(choice.otherwise) => {
                 self.agree_on(as_extreme(func, choice)?)?;
-                self.deciders.extend(op.is_none().then_some(choice.block));
+                if op.is_none() {
+                    self.deciders.push(choice.block);
+                }
             }
             (_, Some(choice))
                 if self.has(choice.then)

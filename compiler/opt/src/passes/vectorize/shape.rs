@@ -96,8 +96,7 @@ impl<'a> Shape<'a> {
         {
             return Err(uncounted);
         }
-        let is_invariant =
-            |value| definitions.block(value).is_none_or(|home| !nest.loops.contains(this, home));
+        let is_invariant = |value| nest.is_outside(this, definitions, value);
         let limit = Limit::find(func, &counted, is_invariant).ok_or(uncounted)?;
         let transfers = transfers_of(
             func,
@@ -130,7 +129,7 @@ impl<'a> Shape<'a> {
     }
 
     pub fn is_invariant(&self, value: Operand) -> bool {
-        self.definitions.block(value).is_none_or(|home| !self.nest.loops.contains(self.this, home))
+        self.nest.is_outside(self.this, self.definitions, value)
     }
 
     pub fn always_runs(&self, block: Block) -> bool {

@@ -42,7 +42,9 @@ impl<'a> Tree<'a> {
                     .iter()
                     .any(|&reach| self.block.aliases.touches(reach, Region::of(access)))
             };
-            self.is_clear_after(at, touches).then_some(())?;
+            if !self.is_clear_after(at, touches) {
+                return None;
+            }
         }
         let first = stored[0].0;
         let lanes = Lanes::new(
@@ -98,27 +100,31 @@ impl<'a> Tree<'a> {
         }
         let is_uniform = values.iter().all(|&value| value == values[0]);
         let ops: Option<Vec<&Op>> = values.iter().map(|&value| self.op_of(value)).collect();
-        let computed = ops.filter(|_| !is_uniform && depth < DEEPEST_TREE).and_then(|ops| {
-            self.loads(values, &ops, lanes).or_else(|| self.operations(&ops, lanes, depth + 1))
-        });
-        let vector = computed.unwrap_or_else(|| {
-            let count = if is_uniform { 1 } else { values.len() };
-            let scalar = |value: Operand| {
-                value.as_int().map(|bits| Operand::from_bits(lanes.lane.ty(), bits))
-            };
-            let scalars: Vec<Operand> = values[..count]
-                .iter()
-                .map(|&it| {
-                    scalar(it).unwrap_or_else(|| self.builder.reinterpret(it, lanes.lane.ty()))
-                })
-                .collect();
-            self.emit(Vector::new(
-                if is_uniform { VectorOp::Splat } else { VectorOp::Build },
-                lanes,
-                &scalars,
-            ))
-        });
+        let mut computed = None;
+        if !is_uniform
+            && depth < DEEPEST_TREE
+            && let Some(ops) = ops
+        {
+            computed =
+                self.loads(values, &ops, lanes).or_else(|| self.operations(&ops, lanes, depth + 1));
+        }
+        let vector = match computed {
+            Some(vector) => vector,
+            None if is_uniform => self.made_of_scalars(VectorOp::Splat, &values[..1], lanes),
+            None => self.made_of_scalars(VectorOp::Build, values, lanes),
+        };
         *self.vectors.entry(values.to_vec()).or_insert(vector)
+    }
+
+    fn made_of_scalars(&mut self, op: VectorOp, values: &[Operand], lanes: Lanes) -> Operand {
+        let mut scalars = Vec::new();
+        for &value in values {
+            scalars.push(match value.as_int() {
+                Some(bits) => Operand::from_bits(lanes.lane.ty(), bits),
+                None => self.builder.reinterpret(value, lanes.lane.ty()),
+            });
+        }
+        self.emit(Vector::new(op, lanes, &scalars))
     }
 
     /// One load, if the values fill a vector's worth of memory in any order.
@@ -129,9 +135,11 @@ impl<'a> Tree<'a> {
             let changes = |op: &Op| {
                 self.block.aliases.changes(self.block.aliases.writes(op), Region::of(&access))
             };
-            (Lane::of(access.width) == lanes.lane
-                && self.is_clear_after(self.block.sites[value], changes))
-            .then_some(())?;
+            if Lane::of(access.width) != lanes.lane
+                || !self.is_clear_after(self.block.sites[value], changes)
+            {
+                return None;
+            }
             accesses.push(access);
         }
         let first = *accesses.iter().min_by_key(|access| Region::of(access).offset)?;
@@ -140,7 +148,9 @@ impl<'a> Tree<'a> {
         for access in &accesses {
             let distance = Region::of(access).offset - Region::of(&whole).offset;
             let size = i64::from(lanes.lane.bytes());
-            (Region::of(&whole).covers(Region::of(access)) && distance % size == 0).then_some(())?;
+            if !Region::of(&whole).covers(Region::of(access)) || distance % size != 0 {
+                return None;
+            }
             indices.push((distance / size) as u8);
         }
         let is_written = |at: usize| match self.block.aliases.writes(&self.block.quads[at].op) {
@@ -206,7 +216,9 @@ impl<'a> Tree<'a> {
                 (left, right) = (right, left);
             }
             let is_sum = |op: BinOp| matches!(op, BinOp::Add | BinOp::Sub);
-            (same == op || (is_sum(same) && is_sum(op))).then_some(())?;
+            if same != op && !(is_sum(same) && is_sum(op)) {
+                return None;
+            }
             operators.push(same);
             lefts.push(left);
             rights.push(right);
