@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use anyhow::{Context, Result, bail};
 use svc_debug::Direction::{self, Backwards, Forwards};
-use svc_debug::{Motion, Shown, Stop, Target};
+use svc_debug::{Motion, Stop, Target};
 
 use super::session::{Session, heading, numbered, say};
 
@@ -235,7 +235,9 @@ fn print(session: &mut Session, text: &str) -> Result<()> {
     let text = match format {
         "" => debugger.evaluate(&asked, frame)?.text,
         "d" | "x" | "t" | "o" => {
-            in_radix(debugger.evaluate(&format!("+({asked})"), frame)?, format)?
+            let number = debugger.evaluate(&format!("+({asked})"), frame)?.text;
+            let bytes = debugger.evaluate(&format!("sizeof(+({asked}))"), frame)?.text;
+            in_radix(number, number_or(&bytes, 4)?, format)?
         }
         "c" => debugger.evaluate(&format!("(char)({asked})"), frame)?.text,
         _ => bail!("the formats are /x, /o, /t, /d and /c"),
@@ -243,20 +245,20 @@ fn print(session: &mut Session, text: &str) -> Result<()> {
     say(format_args!("{expression} = {text}"))
 }
 
-fn in_radix(shown: Shown, format: &str) -> Result<String> {
-    let Ok(number) = shown.text.parse::<i128>() else {
-        return if shown.text.starts_with('<') {
-            Ok(shown.text)
-        } else {
-            bail!("/{format} is for integers")
-        };
+/// `text` is a value as it is usually shown, and `bytes` the size of its type.
+fn in_radix(text: String, bytes: u32, format: &str) -> Result<String> {
+    let number = match (text.parse::<u128>(), text.parse::<i128>()) {
+        (Ok(number), _) => number,
+        (_, Ok(negative)) => negative as u128,
+        _ if text.starts_with('<') => return Ok(text),
+        _ => bail!("/{format} is for integers"),
     };
-    let bits = if shown.ty.contains("long") { number as u64 } else { (number as u32).into() };
+    let bits = number & u128::MAX >> (128 - 8 * bytes.clamp(1, 16));
     Ok(match format {
         "x" => format!("{bits:#x}"),
         "o" => format!("0{bits:o}"),
         "t" => format!("{bits:b}"),
-        _ => shown.text,
+        _ => text,
     })
 }
 
