@@ -48,7 +48,7 @@ impl Input {
 
     /// C, or quadruples if its first line could not be C.
     pub fn text(source: Source) -> Result<Input> {
-        let text = String::from_utf8_lossy(&source.read()?).into_owned();
+        let text = source.text()?;
         let first =
             text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with(';'));
         let words: Vec<&str> = first.unwrap_or_default().split_whitespace().collect();
@@ -104,6 +104,11 @@ impl Source {
         }
     }
 
+    /// Its text, without the byte-order mark that some editors write.
+    fn text(&self) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.read()?).trim_start_matches('\u{feff}').to_owned())
+    }
+
     /// Reads it as the text form of quadruples.
     pub fn parse_quadruples(&self) -> Result<svc_ir::Module> {
         parse_quadruples(&self.name(), &self.read()?)
@@ -122,8 +127,8 @@ pub(crate) fn parse_quadruples(name: &str, bytes: &[u8]) -> Result<svc_ir::Modul
 pub fn target_named_by(inputs: &[Input]) -> Option<Arch> {
     for input in inputs {
         let Input::Source(source, Kind::Quadruples) = input else { continue };
-        let Ok(bytes) = source.read() else { continue };
-        for line in String::from_utf8_lossy(&bytes).lines() {
+        let Ok(text) = source.text() else { continue };
+        for line in text.lines() {
             let mut words = line.split_whitespace();
             if words.next() == Some("target")
                 && let Some(arch) = words.next().and_then(Arch::from_name)
