@@ -198,12 +198,11 @@ impl Arguments {
                 svc_ir::verify(module)
                     .map_err(|error| anyhow!("internal error after {step}: {error}"))?;
             }
-            diffs.extend(
-                changes
-                    .iter_mut()
-                    .flat_map(|changes| changes.update(module))
-                    .map(|change| change.unified(&step)),
-            );
+            if let Some(changes) = &mut changes {
+                for change in changes.update(module) {
+                    diffs += &change.unified(&step);
+                }
+            }
             anyhow::Ok(())
         })?;
         if self.time_passes {

@@ -62,19 +62,18 @@ pub fn is_name_part(character: char) -> bool {
 /// The chain of names, subscripts, calls and member accesses that `text` ends in.
 pub fn trailing_operand(text: &str) -> &str {
     let mut depth = 0;
-    let is_outside = |&(at, character): &(usize, char)| {
-        depth +=
-            i32::from(matches!(character, ')' | ']')) - i32::from(matches!(character, '(' | '['));
-        let is_arrow =
-            text[at..].starts_with("->") || text[..at + character.len_utf8()].ends_with("->");
-        depth < 0
-            || (depth == 0
-                && !is_name_part(character)
-                && !is_arrow
-                && !matches!(character, '.' | '(' | '['))
-    };
-    text.char_indices()
-        .rev()
-        .find(is_outside)
-        .map_or(text, |(at, character)| &text[at + character.len_utf8()..])
+    for (at, character) in text.char_indices().rev() {
+        let end = at + character.len_utf8();
+        match character {
+            ')' | ']' => depth += 1,
+            '(' | '[' => depth -= 1,
+            _ => {}
+        }
+        let is_arrow = text[at..].starts_with("->") || text[..end].ends_with("->");
+        let is_link = is_name_part(character) || is_arrow || matches!(character, '.' | '(' | '[');
+        if depth < 0 || (depth == 0 && !is_link) {
+            return &text[end..];
+        }
+    }
+    text
 }

@@ -47,14 +47,20 @@ impl MakeRule {
             dependencies.iter().filter(|header| !(header.is_system && self.omits_system_headers));
         let headers: Vec<String> = listed.map(|header| quoted_path(&header.path)).collect();
         let mut text =
-            if self.targets.is_empty() { quoted_path(object) } else { self.targets.join(" ") }
-                + ":";
-        text.extend(source.map(|source| format!(" {}", quoted_path(source))));
-        text.extend(headers.iter().map(|header| format!(" \\\n {header}")));
+            if self.targets.is_empty() { quoted_path(object) } else { self.targets.join(" ") };
+        text.push(':');
+        if let Some(source) = source {
+            text += &format!(" {}", quoted_path(source));
+        }
+        for header in &headers {
+            text += &format!(" \\\n {header}");
+        }
         text.push('\n');
-        text.extend(
-            headers.iter().filter(|_| self.has_phony_targets).map(|header| format!("{header}:\n")),
-        );
+        if self.has_phony_targets {
+            for header in &headers {
+                text += &format!("{header}:\n");
+            }
+        }
         text
     }
 }

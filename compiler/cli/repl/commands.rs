@@ -247,7 +247,10 @@ fn time(program: &mut Program, code: &str) -> Result<Outcome> {
 }
 
 fn list(program: &mut Program, _: &str) -> Result<Outcome> {
-    program.session.definitions().iter().try_fold(Outcome::Done, |_, line| say(line))
+    for line in program.session.definitions() {
+        say(line)?;
+    }
+    Ok(Outcome::Done)
 }
 
 fn in_radix(program: &mut Program, code: &str, radix: Radix) -> Result<Outcome> {

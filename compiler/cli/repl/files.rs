@@ -25,8 +25,13 @@ fn files(argument: &str) -> Vec<PathBuf> {
 }
 
 pub fn load(program: &mut Program, argument: &str) -> Result<Outcome> {
-    let mut outcomes = files(argument).into_iter().map(|path| program.load(&path));
-    outcomes.find(|outcome| !matches!(outcome, Ok(Outcome::Done))).unwrap_or(Ok(Outcome::Done))
+    for path in files(argument) {
+        let outcome = program.load(&path)?;
+        if outcome != Outcome::Done {
+            return Ok(outcome);
+        }
+    }
+    Ok(Outcome::Done)
 }
 
 pub fn source(program: &mut Program, name: &str) -> Result<String, Outcome> {

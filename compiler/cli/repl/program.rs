@@ -5,14 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use svc_driver::live::{LiveLinker, PRELUDE_HEADERS, allocate_zeroed};
+use svc_driver::live::{LiveLinker, PRELUDE_HEADERS};
 use svc_driver::{Input, Settings};
 use svc_front::session::{Addition, Answer, Entry, Guest, Origin, Radix, Refusal, Session};
 use svc_libc::Libc;
 use svm::{FunctionPointer, Imports, Instance, InterruptHandle};
 
 use super::screen;
-use super::undo::{self, Change};
+use super::undo::Change;
 use crate::console;
 use crate::launch::Sandbox;
 use crate::launch::reports::MessageFormat;
@@ -250,21 +250,9 @@ impl Program {
 
     /// Adds the module to the instance, and gives the function that runs its constructors.
     fn link(&mut self, module: svc_ir::Module, steps: &[String]) -> Result<Option<u64>> {
-        if module.symbols.is_empty() && module.assembly.is_empty() {
-            return Ok(None);
-        }
-        let instance = &mut self.instance;
-        let extension =
-            self.linker.extend(module, steps, &mut |size| allocate_zeroed(instance, size))?;
-        instance.link(&svm::Module::load(&extension.bytecode[..])?, &self.imports)?;
-        // No code uses the new pointer, so it can keep the old body for `:undo`.
-        for &pointers in &extension.redefinitions {
-            undo::swap_functions(instance, pointers)?;
-            self.effects.swaps.push(pointers);
-        }
-        let initializer = extension.initializer;
-        self.linker.commit(extension);
-        Ok(initializer)
+        let installed = self.linker.install(module, steps, &mut self.instance, &self.imports)?;
+        self.effects.swaps.extend(installed.swaps);
+        Ok(installed.initializer)
     }
 
     /// Calls the functions. If one does not return, gives the outcome and how many have not.
@@ -274,9 +262,13 @@ impl Program {
             self.instance.set_fuel(fuel);
         }
         let start = Instant::now();
-        let failure = functions.iter().enumerate().find_map(|(at, &function)| {
-            Some((at, self.instance.call::<()>(FunctionPointer(function), ()).err()?))
-        });
+        let mut failure = None;
+        for (at, &function) in functions.iter().enumerate() {
+            if let Err(error) = self.instance.call::<()>(FunctionPointer(function), ()) {
+                failure = Some((at, error));
+                break;
+            }
+        }
         self.run_time = start.elapsed();
         self.instance.state_mut().flush();
         screen::end_line();

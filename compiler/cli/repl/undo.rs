@@ -3,10 +3,8 @@
 //! Nothing is run again. What the entry did to the heap, to files and to the screen stays.
 
 use anyhow::Result;
-use svc_driver::live::{self, SPARE_POINTER};
+use svc_driver::live::{self, swap_functions};
 use svc_front::session::{Checkpoint, Guest};
-use svc_libc::Libc;
-use svm::{FunctionPointer, Instance};
 
 use super::program::{Effects, Outcome, Program, complain};
 use crate::console;
@@ -92,12 +90,4 @@ pub fn undo(program: &mut Program) -> Result<Outcome> {
         ));
     }
     Ok(Outcome::Done)
-}
-
-/// Makes each of two pointers reach the function that the other did.
-pub fn swap_functions(instance: &mut Instance<Libc>, (one, other): (u64, u64)) -> Result<()> {
-    for (pointer, target) in [(SPARE_POINTER, one), (one, other), (other, SPARE_POINTER)] {
-        instance.redefine(FunctionPointer(pointer), FunctionPointer(target))?;
-    }
-    Ok(())
 }

@@ -132,14 +132,18 @@ impl Debugger {
         let mut last = None;
         while self.timeline.now() < end {
             let now = self.timeline.now();
-            last = self.stop_here(goal).map(|stop| (now, stop)).or(last);
+            if let Some(stop) = self.stop_here(goal) {
+                last = Some((now, stop));
+            }
             if self.timeline.run(end)? == Event::Interrupted
                 || self.timeline.interrupted.swap(false, Ordering::Relaxed)
             {
                 return Ok(Some((now, Stop::Interrupted)));
             }
             // A change is seen one step after it was made.
-            last = self.change_here(true).map(|stop| (self.timeline.now() - 1, stop)).or(last);
+            if let Some(stop) = self.change_here(true) {
+                last = Some((self.timeline.now() - 1, stop));
+            }
         }
         Ok(last)
     }
@@ -211,7 +215,9 @@ impl Debugger {
                 }
                 _ => false,
             };
-            self.expired.extend(has_expired.then_some(point.number));
+            if has_expired {
+                self.expired.push(point.number);
+            }
             let has_served = point.is_temporary
                 && matches!(*stop, Stop::Breakpoint(number) if number == point.number);
             !has_expired && !has_served

@@ -94,14 +94,12 @@ impl Build {
 
     /// The functions that the module leaves to its host.
     pub(crate) fn imports(&self, module: &Module) -> Vec<String> {
-        let pause = module.find(PAUSE_FUNCTION).filter(|_| self.settings.checking.is_for_debugger);
-        self.settings
-            .imports
-            .iter()
-            .cloned()
-            .chain(interface::named_with(module, IMPORT_PREFIX))
-            .chain(pause.map(|_| PAUSE_FUNCTION.to_owned()))
-            .collect()
+        let mut imports = self.settings.imports.clone();
+        imports.extend(interface::named_with(module, IMPORT_PREFIX));
+        if self.settings.checking.is_for_debugger && module.find(PAUSE_FUNCTION).is_some() {
+            imports.push(PAUSE_FUNCTION.to_owned());
+        }
+        imports
     }
 
     /// Has reports quote this text for a file that is not on disk.
@@ -113,15 +111,18 @@ impl Build {
 
     /// A `#line` can name any file, so only those that the build has read are read again.
     fn source_text(&self, name: &str) -> Option<Vec<u8>> {
-        let header = self.settings.front.headers.iter().find(|(header, _)| header == name);
-        let in_memory = crate::lock(&self.texts)
-            .get(name)
-            .cloned()
-            .or(header.map(|(_, text)| text.clone().into_bytes()));
+        if let Some(text) = crate::lock(&self.texts).get(name) {
+            return Some(text.clone());
+        }
+        if let Some((_, text)) =
+            self.settings.front.headers.iter().find(|(header, _)| header == name)
+        {
+            return Some(text.clone().into_bytes());
+        }
         let path = std::path::Path::new(name);
-        in_memory.or_else(|| {
-            (crate::lock(&self.protected).contains(path) && path.is_file())
-                .then(|| std::fs::read(path).ok())?
-        })
+        if !crate::lock(&self.protected).contains(path) || !path.is_file() {
+            return None;
+        }
+        std::fs::read(path).ok()
     }
 }

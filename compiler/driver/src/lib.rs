@@ -12,7 +12,8 @@
 //! | `input`, `object`, `assembly` | Sources, the VM's objects and archives, and assembly text |
 //! | `retarget` | Decides whether one target's quadruples will do for another |
 //! | `link`, `linker_options`, `libraries` | Compiles the inputs and joins them into one module |
-//! | `vm`, `libc` | Adds the C library to that module, and makes bytecode |
+//! | `passes`, `remarks` | Optimizes that module, and says which loops were vectorized |
+//! | `vm`, `libc`, `interface` | Adds the C library to it, makes bytecode, and describes that to its host |
 //! | `native`, `joining` | Makes objects and programs with the system's tools |
 //! | `lto` | Puts quadruples into native objects, and optimizes them together at the link |
 //! | `coverage`, `complaints` | Counts for `gcov`; what the attributes `error` and `warning` say |
@@ -39,6 +40,7 @@ mod native;
 mod neglected;
 mod object;
 pub mod output;
+mod passes;
 mod remarks;
 mod retarget;
 mod settings;
@@ -54,8 +56,7 @@ use std::time::Duration;
 
 use svc_codegen::InterferenceGraph;
 use svc_front::{Dependency, Diagnostic, Inclusion, Output, Stage};
-use svc_ir::{Arch, Effort, Func, Module};
-use svc_opt::Level;
+use svc_ir::{Arch, Func, Module};
 use web_time::Instant;
 
 pub use crate::checking::Checking;
@@ -100,6 +101,8 @@ pub enum Error {
     Duplicate(#[from] svc_ir::DuplicateSymbol),
     #[error(transparent)]
     Vm(#[from] svc_stack::Error),
+    #[error(transparent)]
+    Instance(#[from] svm::Error),
     #[error(transparent)]
     Native(#[from] svc_native::Error),
     #[error(transparent)]
@@ -282,70 +285,6 @@ impl Build {
         lock(&self.dependencies).insert(source.name(), compilation.dependencies);
         lock(&self.inclusions).extend(compilation.inclusions);
         (compilation.output.ok_or(Error::Diagnosed), compilation.diagnostics)
-    }
-
-    fn optimize(&self, module: Module, level: Level) -> Result<Module> {
-        on_enough_threads(is_large(&module), || self.run_passes(module, level, None))
-    }
-
-    fn run_passes(
-        &self,
-        mut module: Module,
-        level: Level,
-        mut observer: Option<Observer>,
-    ) -> Result<Module> {
-        if svc_instrument::has_marks(&module) {
-            return Err(Error::CannotCheck);
-        }
-        self.verify(&module, "linking")?;
-        *lock(&self.stage) = "optimizer";
-        svc_opt::prune(&mut module);
-        let replaceable = self.weaken_replaceable(&mut module);
-        if level == Level::O0 {
-            svc_opt::inline_forced(&mut module);
-            self.verify(&module, "forced inlining")?;
-        }
-        if let Some(observe) = &mut observer {
-            observe(
-                "prepare",
-                "Drops what is unused and, at -O0, inlines what must be",
-                &mut module,
-            );
-        }
-        let passes = self.settings.passes.clone().unwrap_or_else(|| svc_opt::pipeline(level));
-        let arch = self.settings.arch();
-        let timings = if self.settings.check || observer.is_some() {
-            svc_opt::run_observed(&mut module, &passes, arch, |pass, module| {
-                if let Some(observe) = &mut observer {
-                    observe(pass.name, pass.summary, module);
-                }
-                self.verify(module, pass.name)
-            })?
-        } else {
-            svc_opt::run(&mut module, &passes, arch)
-        };
-        for (name, time) in timings.iter() {
-            self.record(name, time);
-        }
-        native::strengthen(&mut module, &replaceable);
-        self.voice_complaints(&mut module)?;
-        self.voice_remarks(&module);
-        if arch.is_native() {
-            svc_native::instrument(&mut module, &self.native_options());
-            self.verify(&module, "instrumenting")?;
-        }
-        // On the VM a variable in memory costs several dispatches, so it gets a local at any level.
-        if level == Level::O0 && arch != Arch::Vm {
-            for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
-                func.effort = Effort::Quick;
-            }
-        }
-        Ok(module)
-    }
-
-    fn verify(&self, module: &Module, stage: &'static str) -> Result<()> {
-        let verdict = if self.settings.check { svc_ir::verify(module) } else { Ok(()) };
-        verdict.map_err(|error| Error::Internal { stage, problem: error.to_string() })
     }
 
     fn timed<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {

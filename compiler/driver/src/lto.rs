@@ -145,8 +145,12 @@ impl Build {
             let part = joined.iter().find(|part| part.position == position);
             let is_replaced =
                 part.is_some_and(|part| !part.is_member) || (joins_sources && is_source(input));
-            result.extend(object.take_if(|_| is_replaced || part.is_some()));
-            result.extend((!is_replaced).then(|| input.clone()));
+            if is_replaced || part.is_some() {
+                result.extend(object.take());
+            }
+            if !is_replaced {
+                result.push(input.clone());
+            }
         }
         Ok(Some(result))
     }

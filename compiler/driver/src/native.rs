@@ -84,17 +84,19 @@ impl Build {
     pub(crate) fn weaken_replaceable(&self, module: &mut Module) -> HashSet<String> {
         let is_shared =
             self.settings.arch() != Arch::Vm && self.native_options().relocation == Relocation::Pic;
-        let is_replaceable = |symbol: &&mut Symbol| {
-            (symbol.linkage, symbol.visibility) == (Linkage::External, Visibility::Default)
+        let mut names = HashSet::new();
+        if !is_shared || !self.settings.interposition {
+            return names;
+        }
+        for symbol in module.symbols.values_mut() {
+            if (symbol.linkage, symbol.visibility) == (Linkage::External, Visibility::Default)
                 && symbol.as_func().is_some_and(|func| func.attributes.inlining < Inlining::Hinted)
-        };
-        let symbols =
-            module.symbols.values_mut().filter(|_| is_shared && self.settings.interposition);
-        let weaken = |symbol: &mut Symbol| {
-            symbol.linkage = Linkage::Weak;
-            symbol.name.clone()
-        };
-        symbols.filter(is_replaceable).map(weaken).collect()
+            {
+                symbol.linkage = Linkage::Weak;
+                names.insert(symbol.name.clone());
+            }
+        }
+        names
     }
 
     pub fn native_assembly(&self, module: &Module) -> Result<String> {
@@ -157,13 +159,10 @@ impl Build {
         args.extend(
             self.settings.library_dirs.iter().flat_map(|folder| ["-L".into(), folder.into()]),
         );
-        args.extend(
-            self.settings
-                .link_options
-                .iter()
-                .cloned()
-                .chain(self.settings.strip.then(|| "-s".into())),
-        );
+        args.extend(self.settings.link_options.iter().cloned());
+        if self.settings.strip {
+            args.push("-s".into());
+        }
         self.produce(
             path,
             |draft| Ok(self.timed("linker", || self.toolchain().link(&args, draft))?),

@@ -41,8 +41,8 @@ impl Changes {
         let watched: Vec<_> =
             module.symbols.indices().filter(|&sym| is_watched(&module.symbols[sym].name)).collect();
         for &sym in &watched {
-            if let Some(diagnostic) = module.symbols[sym].as_func_mut() {
-                fix_labels(diagnostic);
+            if let Some(func) = module.symbols[sym].as_func_mut() {
+                fix_labels(func);
             }
         }
         let now = watched

@@ -148,20 +148,24 @@ pub fn assembly_with_source(text: &str, arch: Arch, sources: &mut Sources) -> St
 /// indented, and a line that ends in `!N` begins what came from line `N`.
 pub(crate) fn hir_functions<'a>(text: &'a str, file: &str) -> Vec<(&'a str, Vec<Line>)> {
     let (lines, file): (Vec<&str>, Arc<str>) = (text.lines().collect(), file.into());
-    let located = |origin: &mut Option<Origin>, line: &&str| {
-        let marked =
-            line.rsplit_once(" !").and_then(|(text, number)| Some((text, number.parse().ok()?)));
-        *origin = marked.map(|(_, number)| (file.clone(), number)).or(origin.take());
-        Some(Line {
-            text: marked.map_or(*line, |(text, _)| text).to_owned(),
-            origin: origin.clone(),
-        })
-    };
-    let function = |item: &[&'a str]| {
-        let (name, _) = item[0].strip_prefix("function ")?.split_once(':')?;
-        Some((name, item.iter().scan(None, located).collect()))
-    };
-    lines.chunk_by(|_, next| next.starts_with(' ')).filter_map(function).collect()
+    let mut functions = Vec::new();
+    for item in lines.chunk_by(|_, next| next.starts_with(' ')) {
+        let head = item[0].strip_prefix("function ").and_then(|rest| rest.split_once(':'));
+        let Some((name, _)) = head else { continue };
+        let (mut body, mut origin) = (Vec::new(), None);
+        for &line in item {
+            let mut text = line;
+            if let Some((before, mark)) = line.rsplit_once(" !")
+                && let Ok(number) = mark.parse()
+            {
+                text = before;
+                origin = Some((file.clone(), number));
+            }
+            body.push(Line { text: text.to_owned(), origin: origin.clone() });
+        }
+        functions.push((name, body));
+    }
+    functions
 }
 
 /// The lines from the first that `begins` up to and including the next that `ends`.

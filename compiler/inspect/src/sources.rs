@@ -19,13 +19,12 @@ impl Sources {
 
     /// A file's lines. What is not a readable file, such as part of the C library, has none.
     fn file(&mut self, name: &str) -> &[String] {
-        let read = || {
-            std::fs::metadata(name)
-                .is_ok_and(|found| found.is_file())
-                .then(|| std::fs::read(name).ok())?
-        };
         if !self.files.contains_key(name) {
-            self.files.insert(name.to_owned(), lines(&read().unwrap_or_default()));
+            let mut bytes = Vec::new();
+            if std::path::Path::new(name).is_file() {
+                bytes = std::fs::read(name).unwrap_or_default();
+            }
+            self.files.insert(name.to_owned(), lines(&bytes));
         }
         &self.files[name]
     }

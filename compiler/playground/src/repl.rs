@@ -4,7 +4,7 @@
 use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use svc_driver::Settings;
-use svc_driver::live::{LiveLinker, PRELUDE_HEADERS, allocate_zeroed};
+use svc_driver::live::{LiveLinker, PRELUDE_HEADERS};
 use svc_front::session::{Addition, Answer, Entry, Guest, Origin, Radix, Refusal, Session};
 use svc_ir::Arch;
 use svc_libc::Libc;
@@ -76,10 +76,10 @@ impl Repl {
             }
             Err(_) => bail!("The entry was not run."),
         };
-        let initializer = self.link(module, &steps)?;
+        let installed = self.linker.install(module, &steps, &mut self.instance, &self.imports)?;
         self.session.commit();
         let functions = steps.iter().filter_map(|step| self.linker.address_of(step));
-        let functions: Vec<u64> = initializer.into_iter().chain(functions).collect();
+        let functions: Vec<u64> = installed.initializer.into_iter().chain(functions).collect();
         for (at, &function) in functions.iter().enumerate() {
             if let Err(error) = self.instance.call::<()>(FunctionPointer(function), ()) {
                 let unfinished = functions.len() - at;
@@ -94,23 +94,6 @@ impl Repl {
         let answer = self.add(entry(name, &format!("(long)({expression})"), Origin::Internal))?;
         let bytes = answer.and_then(|(_, address)| self.bytes(address, 8)?.try_into().ok());
         bytes.map(i64::from_le_bytes).context("the array's length cannot be read")
-    }
-
-    /// Adds the module to the instance, and gives the function that runs its constructors.
-    fn link(&mut self, module: svc_ir::Module, steps: &[String]) -> Result<Option<u64>> {
-        if module.symbols.is_empty() && module.assembly.is_empty() {
-            return Ok(None);
-        }
-        let instance = &mut self.instance;
-        let extension =
-            self.linker.extend(module, steps, &mut |size| allocate_zeroed(instance, size))?;
-        instance.link(&svm::Module::load(&extension.bytecode[..])?, &self.imports)?;
-        for &(old, new) in &extension.redefinitions {
-            instance.redefine(FunctionPointer(old), FunctionPointer(new))?;
-        }
-        let initializer = extension.initializer;
-        self.linker.commit(extension);
-        Ok(initializer)
     }
 }
 

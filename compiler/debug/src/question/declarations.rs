@@ -223,7 +223,9 @@ impl<'a> Declarations<'a> {
             Type::Function { result, parameters, is_variadic } => {
                 let mut list: Vec<String> =
                     parameters.iter().flatten().map(|&ty| self.name(ty)).collect();
-                list.extend(is_variadic.then(|| "...".to_owned()));
+                if is_variadic {
+                    list.push("...".to_owned());
+                }
                 format!("{} {own}({})", self.name(result), list.join(", "))
             }
             Type::Record { name, is_union, .. } => {

@@ -270,10 +270,11 @@ impl<'a> Machine<'a> {
 
     /// Where some bytes of the guest are, or why they cannot be read.
     pub fn place(&self, pointer: u64, size: u64) -> Result<Place, String> {
-        let (guest, inside) = (self.guest(), |&(place, room): &(Place, u64)| {
+        let guest = self.guest();
+        let inside = |&(place, room): &(Place, u64)| {
             let offset = pointer.checked_sub(place.address)?;
             (offset.checked_add(size)? <= room).then(|| place.moved(offset))
-        });
+        };
         if let Some(place) =
             guest.place(pointer, size, false).or_else(|| self.variables.iter().find_map(inside))
         {

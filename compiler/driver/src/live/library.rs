@@ -63,12 +63,9 @@ impl LiveLinker {
         }
         self.thread_local = thread_local.cloned();
         svc_stack::lower_thread_locals(&mut module);
-        shared.extend(
-            module
-                .funcs()
-                .any(|(_, func)| func.attributes.constructor.is_some())
-                .then(|| INITIALIZER.to_owned()),
-        );
+        if module.funcs().any(|(_, func)| func.attributes.constructor.is_some()) {
+            shared.push(INITIALIZER.to_owned());
+        }
         svc_stack::define_startup(&mut module);
         let shared: HashSet<String> = shared.into_iter().collect();
         svc_opt::internalize(&mut module, |name| shared.contains(name));

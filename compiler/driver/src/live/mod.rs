@@ -3,6 +3,7 @@
 //! The modules follow the conventions of [`svc_front::session::Addition`]. A function that may be
 //! defined again is always called through its pointer, which the instance can redirect.
 
+mod instance;
 mod library;
 mod objects;
 mod placement;
@@ -17,6 +18,7 @@ use svc_check::layout::{STATE_SYMBOL, state};
 use svc_instrument::Instrumenter;
 use svc_ir::{Arch, Body, Func, Linkage, Module, Signature, Sym};
 
+pub use self::instance::{Installed, swap_functions};
 pub use self::reloading::{Reloader, Version};
 use crate::object::Object;
 use crate::vm::encode;
@@ -73,9 +75,6 @@ pub struct Checkpoint {
     changes: usize,
     members: usize,
 }
-
-/// A pointer that no code uses. It can hold a function while two others change places.
-pub const SPARE_POINTER: u64 = FUNCTION_POINTER_BASE;
 
 /// A module that is ready to be added to the instance.
 pub struct Extension {
@@ -141,7 +140,7 @@ impl LiveLinker {
 
     /// Compiles `module`. The functions `steps` are about to run, so they cannot call what is not
     /// defined yet.
-    pub fn extend(
+    fn extend(
         &mut self,
         mut module: Module,
         steps: &[String],
@@ -169,7 +168,7 @@ impl LiveLinker {
     }
 
     /// Records that the instance now has the extension.
-    pub fn commit(&mut self, extension: Extension) {
+    fn commit(&mut self, extension: Extension) {
         self.instrumenter = extension.instrumenter;
         for (name, known) in extension.known {
             self.journal.push((name.clone(), self.known.insert(name, known)));
@@ -264,17 +263,6 @@ impl LiveLinker {
         }
         Some((module, sym))
     }
-}
-
-/// The usual [`Allocator`]. It reads the block before writing it, so that fresh
-/// pages stay uncommitted.
-pub fn allocate_zeroed(instance: &mut svm::Instance<svc_libc::Libc>, size: u64) -> Option<u64> {
-    let (memory, libc) = instance.memory_and_state();
-    let address = libc.allocate(memory, size)?;
-    for byte in memory.bytes_mut(address, size).ok()?.iter_mut().filter(|byte| **byte != 0) {
-        *byte = 0;
-    }
-    Some(address)
 }
 
 /// Whether the VM or the C library's host half has a function of this name.

@@ -8,8 +8,8 @@ use crate::retarget::retarget;
 use crate::{Input, Result};
 
 impl LiveLinker {
-    /// Reads an input that is not C, and gives the module to [extend](Self::extend) the instance
-    /// with. That of an archive only asks for what earlier entries have left undefined.
+    /// Reads an input that is not C, and gives the module to [install](Self::install).
+    /// That of an archive only asks for what earlier entries have left undefined.
     pub fn read(&mut self, input: &Input) -> Result<Module> {
         let arch = self.build.settings.arch();
         match self.build.load(input, &self.build.settings.front).0? {
