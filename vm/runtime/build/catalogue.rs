@@ -14,68 +14,100 @@ struct Handler {
     has_longer: bool,
 }
 
+/// The handlers so far, in the order of their numbers.
+#[derive(Default)]
+struct Trie {
+    handlers: Vec<Handler>,
+    /// The number of each handler, by its key.
+    numbers: HashMap<u64, u16>,
+}
+
+/// The lists of symbols that each name stands for.
+type Sets = HashMap<String, Vec<Vec<Symbol>>>;
+
 pub fn handler_table(catalogue: &str) -> String {
-    let mut sets: HashMap<_, _> =
-        Symbol::ALL.iter().map(|&symbol| (format!("{symbol:?}"), vec![vec![symbol]])).collect();
-    let (mut handlers, mut numbers) = (Vec::<Handler>::new(), HashMap::new());
+    let mut sets = Sets::new();
+    for &symbol in Symbol::ALL {
+        sets.insert(format!("{symbol:?}"), vec![vec![symbol]]);
+    }
+    let mut trie = Trie::default();
     for line in catalogue.lines().filter(|line| line.starts_with(char::is_alphabetic)) {
         if let Some((name, members)) = line.split_once('=') {
             let members = expand(members, &sets);
             sets.insert(name.trim().into(), members);
-            continue;
-        }
-        let mut prefixes = vec![None];
-        for step in line.split(';') {
-            let forms = expand(step, &sets);
-            let pairs =
-                prefixes.iter().flat_map(|&prefix| forms.iter().map(move |form| (prefix, form)));
-            let add = |(prefix, symbols): (Option<u16>, &Vec<Symbol>)| {
-                let key = form::key(prefix, symbols.iter().copied().fold(Form::EMPTY, Form::with));
-                Some(
-                    *numbers
-                        .entry(key)
-                        .or_insert_with(|| add_handler(&mut handlers, key, prefix, symbols)),
-                )
-            };
-            prefixes = pairs.map(add).collect();
+        } else {
+            trie.add_sequences(line, &sets);
         }
     }
-    render(&handlers)
+    render(&trie.handlers)
 }
 
 /// Every list of symbols that a pattern stands for: any of its `,` parts, each word by any of its
 /// `|` parts.
-fn expand(pattern: &str, sets: &HashMap<String, Vec<Vec<Symbol>>>) -> Vec<Vec<Symbol>> {
-    let set = |name: &str| {
-        sets.get(name).unwrap_or_else(|| panic!("the catalogue does not define `{name}`"))
-    };
-    let product = |words: &str| {
-        words.split_whitespace().fold(vec![vec![]], |lists: Vec<Vec<Symbol>>, word| {
-            let endings: Vec<_> = word.split('|').flat_map(set).collect();
-            lists
-                .iter()
-                .flat_map(|list| endings.iter().map(move |ending| [&list[..], ending].concat()))
-                .collect()
-        })
-    };
-    pattern.split(',').flat_map(product).collect()
+fn expand(pattern: &str, sets: &Sets) -> Vec<Vec<Symbol>> {
+    let mut all = Vec::new();
+    for words in pattern.split(',') {
+        let mut lists = vec![Vec::new()];
+        for word in words.split_whitespace() {
+            lists = followed_by(&lists, word, sets);
+        }
+        all.extend(lists);
+    }
+    all
 }
 
-fn add_handler(
-    handlers: &mut Vec<Handler>,
-    key: u64,
-    prefix: Option<u16>,
-    symbols: &[Symbol],
-) -> u16 {
-    let parameters: Vec<_> = symbols[1..].iter().map(|symbol| format!("{symbol:?}")).collect();
-    let mut steps = format!("{:?}<{}>", symbols[0], parameters.join(", "));
-    if let Some(earlier) = prefix.map(|number| &mut handlers[usize::from(number)]) {
-        earlier.has_longer = true;
-        steps = format!("({}, {steps})", earlier.steps);
+/// Each of the lists with each ending that a word stands for.
+fn followed_by(lists: &[Vec<Symbol>], word: &str, sets: &Sets) -> Vec<Vec<Symbol>> {
+    let mut longer = Vec::new();
+    for list in lists {
+        for name in word.split('|') {
+            let Some(endings) = sets.get(name) else {
+                panic!("the catalogue does not define `{name}`");
+            };
+            for ending in endings {
+                longer.push([&list[..], ending].concat());
+            }
+        }
     }
-    assert!(handlers.len() < form::MAX_HANDLERS, "the catalogue is too large");
-    handlers.push(Handler { key, steps, has_longer: false });
-    handlers.len() as u16 - 1
+    longer
+}
+
+impl Trie {
+    /// Adds a handler for every sequence of steps that a line stands for, and for every start of
+    /// one.
+    fn add_sequences(&mut self, line: &str, sets: &Sets) {
+        let mut prefixes = vec![None];
+        for step in line.split(';') {
+            let forms = expand(step, sets);
+            let mut longer = Vec::new();
+            for prefix in prefixes {
+                for symbols in &forms {
+                    longer.push(Some(self.find_or_add(prefix, symbols)));
+                }
+            }
+            prefixes = longer;
+        }
+    }
+
+    /// The number of the handler that does the steps of `prefix`, and then one more.
+    fn find_or_add(&mut self, prefix: Option<u16>, symbols: &[Symbol]) -> u16 {
+        let key = form::key(prefix, Form::of(symbols));
+        if let Some(&number) = self.numbers.get(&key) {
+            return number;
+        }
+        let parameters: Vec<_> = symbols[1..].iter().map(|symbol| format!("{symbol:?}")).collect();
+        let mut steps = format!("{:?}<{}>", symbols[0], parameters.join(", "));
+        if let Some(prefix) = prefix {
+            let earlier = &mut self.handlers[usize::from(prefix)];
+            earlier.has_longer = true;
+            steps = format!("({}, {steps})", earlier.steps);
+        }
+        assert!(self.handlers.len() < form::MAX_HANDLERS, "the catalogue is too large");
+        let number = self.handlers.len() as u16;
+        self.handlers.push(Handler { key, steps, has_longer: false });
+        self.numbers.insert(key, number);
+        number
+    }
 }
 
 fn render(handlers: &[Handler]) -> String {

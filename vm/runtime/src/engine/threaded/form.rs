@@ -43,6 +43,15 @@ pub struct Form(u64);
 impl Form {
     pub const EMPTY: Form = Form(0);
 
+    #[inline]
+    pub fn of(symbols: &[Symbol]) -> Form {
+        let mut form = Form::EMPTY;
+        for &symbol in symbols {
+            form = form.with(symbol);
+        }
+        form
+    }
+
     pub fn with(self, symbol: Symbol) -> Form {
         Form(self.0 << SYMBOL_BITS | (symbol as u64 + 1))
     }

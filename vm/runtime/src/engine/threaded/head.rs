@@ -21,44 +21,43 @@ fn word(ty: Type) -> Symbol {
 }
 
 pub fn head_of(kind: Kind) -> Form {
-    let form = |symbols: &[Symbol]| symbols.iter().copied().fold(Form::EMPTY, Form::with);
     match kind {
         Kind::Label(_) => Form::EMPTY,
-        Kind::Copy(ty) => form(&[Move, word(ty)]),
-        Kind::Binary(op, ty) => form(&binary(op, ty)),
-        Kind::Unary(UnaryOp::Ext8, _) => form(&[Convert, I8, I64]),
-        Kind::Unary(UnaryOp::Ext16, _) => form(&[Convert, I16, I64]),
-        Kind::Unary(op, ty) => form(&unary(op, ty)),
+        Kind::Copy(ty) => Form::of(&[Move, word(ty)]),
+        Kind::Binary(op, ty) => Form::of(&binary(op, ty)),
+        Kind::Unary(UnaryOp::Ext8, _) => Form::of(&[Convert, I8, I64]),
+        Kind::Unary(UnaryOp::Ext16, _) => Form::of(&[Convert, I16, I64]),
+        Kind::Unary(op, ty) => Form::of(&unary(op, ty)),
         Kind::Convert(Conversion::Bits, from, to) => {
-            form(&[Reinterpret, number(from, false), number(to, false)])
+            Form::of(&[Reinterpret, number(from, false), number(to, false)])
         }
         Kind::Convert(conversion, from, to) => {
             let signed = conversion == Conversion::Signed;
-            form(&[Convert, number(from, signed), number(to, signed)])
+            Form::of(&[Convert, number(from, signed), number(to, signed)])
         }
-        Kind::Compare(test) => form(&tested(Compare, test)),
-        Kind::Branch(test, _) => form(&tested(Branch, test)),
-        Kind::Select(ty) => form(&[Select, word(ty)]),
-        Kind::Index(index, _) => form(&[Index, [I32, U32, U64][index as usize]]),
+        Kind::Compare(test) => Form::of(&tested(Compare, test)),
+        Kind::Branch(test, _) => Form::of(&tested(Branch, test)),
+        Kind::Select(ty) => Form::of(&[Select, word(ty)]),
+        Kind::Index(index, _) => Form::of(&[Index, [I32, U32, U64][index as usize]]),
         Kind::Load(access) => accessing([Load, LoadIndexed], access),
         Kind::Store(access) => accessing([Store, StoreIndexed], access),
-        Kind::Return(Some(ty)) => form(&[Return, word(ty)]),
-        Kind::Return(None) => form(&[ReturnNothing]),
-        Kind::Jump(_) => form(&[Jump]),
-        Kind::Switch(_) => form(&[Switch]),
-        Kind::Call(Callee::Direct(_)) => form(&[Call]),
-        Kind::Call(Callee::Indirect(_)) => form(&[CallIndirect]),
-        Kind::Call(Callee::Setjmp) => form(&[Setjmp]),
-        Kind::Call(Callee::Longjmp) => form(&[Longjmp]),
-        Kind::OpenFrame => form(&[OpenFrame]),
-        Kind::CloseFrame => form(&[CloseFrame]),
-        Kind::Mov => form(&[Mov]),
-        Kind::Fill => form(&[Fill]),
-        Kind::Alloca => form(&[Alloca]),
-        Kind::Getsp => form(&[Getsp]),
-        Kind::Setsp => form(&[Setsp]),
-        Kind::Trap => form(&[Trap]),
-        Kind::Unreachable => form(&[Unreachable]),
+        Kind::Return(Some(ty)) => Form::of(&[Return, word(ty)]),
+        Kind::Return(None) => Form::of(&[ReturnNothing]),
+        Kind::Jump(_) => Form::of(&[Jump]),
+        Kind::Switch(_) => Form::of(&[Switch]),
+        Kind::Call(Callee::Direct(_)) => Form::of(&[Call]),
+        Kind::Call(Callee::Indirect(_)) => Form::of(&[CallIndirect]),
+        Kind::Call(Callee::Setjmp) => Form::of(&[Setjmp]),
+        Kind::Call(Callee::Longjmp) => Form::of(&[Longjmp]),
+        Kind::OpenFrame => Form::of(&[OpenFrame]),
+        Kind::CloseFrame => Form::of(&[CloseFrame]),
+        Kind::Mov => Form::of(&[Mov]),
+        Kind::Fill => Form::of(&[Fill]),
+        Kind::Alloca => Form::of(&[Alloca]),
+        Kind::Getsp => Form::of(&[Getsp]),
+        Kind::Setsp => Form::of(&[Setsp]),
+        Kind::Trap => Form::of(&[Trap]),
+        Kind::Unreachable => Form::of(&[Unreachable]),
     }
 }
 
