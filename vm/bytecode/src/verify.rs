@@ -123,7 +123,9 @@ impl<'a, B> Verifier<'a, B> {
     }
 
     pub fn begin_proc(&mut self, index: usize) -> Result<(), VerifyError> {
-        (self.proc, self.at, self.falls_through) = (index, 0, true);
+        self.proc = index;
+        self.at = 0;
+        self.falls_through = true;
         self.placed.clear();
         self.jumps.clear();
         check_header(&self.module.procs[index]).map_err(|broken| broken.at(self.in_proc()))
@@ -139,7 +141,8 @@ impl<'a, B> Verifier<'a, B> {
     ) -> Result<(), VerifyError> {
         self.check_instr(proc, opcode, instr)
             .map_err(|broken| self.at_instr(broken, self.at, opcode))?;
-        (self.at, self.falls_through) = (self.at + 1, !instr.is_terminator());
+        self.at += 1;
+        self.falls_through = !instr.is_terminator();
         Ok(())
     }
 
@@ -353,8 +356,8 @@ impl<'a, B> Verifier<'a, B> {
             Instr::Dup | Instr::Pop => {
                 let top = self.stack.pop();
                 require!(top.is_some(), Types, "the operand stack is empty");
-                if *instr == Instr::Dup {
-                    self.stack.extend(top.into_iter().chain(top));
+                if let (Instr::Dup, Some(top)) = (instr, top) {
+                    self.stack.extend([top, top]);
                 }
             }
             _ => {}

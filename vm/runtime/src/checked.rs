@@ -180,7 +180,8 @@ pub(crate) fn explain(trap: &mut Trap, memory: &Memory) {
     let host_function =
         innermost.map(|frame| frame.function.as_str()).filter(|name| !name.starts_with('#'));
     if let Some(report) = svc_check::explain(guest, fault, host_function) {
-        (trap.kind, trap.host_error, trap.report) =
-            (TrapKind::Checked, None, Some(Box::new(report)));
+        trap.kind = TrapKind::Checked;
+        trap.host_error = None;
+        trap.report = Some(Box::new(report));
     }
 }

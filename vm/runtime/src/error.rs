@@ -52,13 +52,17 @@ pub enum Error {
 impl Error {
     /// A host function's own failure, which reaches the guest's caller as a trap.
     pub fn host(error: impl Into<HostError>) -> Error {
-        let trap = Trap {
-            kind: TrapKind::Host,
-            host_error: Some(error.into()),
+        Error::new_trap(TrapKind::Host, Some(error.into()))
+    }
+
+    /// A trap that has yet to get its backtrace.
+    fn new_trap(kind: TrapKind, host_error: Option<HostError>) -> Error {
+        Error::Trap(Box::new(Trap {
+            kind,
+            host_error,
             backtrace: Backtrace::default(),
             report: None,
-        };
-        Error::Trap(Box::new(trap))
+        }))
     }
 
     pub(crate) fn invalid_snapshot(fault: &str) -> Error {
@@ -77,12 +81,7 @@ impl Error {
 impl From<TrapKind> for Error {
     #[cold]
     fn from(kind: TrapKind) -> Error {
-        Error::Trap(Box::new(Trap {
-            kind,
-            host_error: None,
-            backtrace: Backtrace::default(),
-            report: None,
-        }))
+        Error::new_trap(kind, None)
     }
 }
 

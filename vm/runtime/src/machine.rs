@@ -172,7 +172,10 @@ impl Machine {
 
     /// Moves to another thread's stack, if it can hold that, and gives the one that it leaves.
     pub fn replace_stack(&mut self, stack: GuestStack) -> Option<GuestStack> {
-        self.can_hold(stack).then(|| core::mem::replace(&mut self.stack, stack))
+        if !self.can_hold(stack) {
+            return None;
+        }
+        Some(core::mem::replace(&mut self.stack, stack))
     }
 
     /// How many bytes the running thread's frames may take outside the guest's memory.
@@ -253,10 +256,10 @@ impl Machine {
         self.check_memory()?;
         let contents = module.image().module();
         let layout = contents.layout;
-        let fits = layout.first_function == self.functions.count()
+        let extends_this = layout.first_function == self.functions.count()
             && u64::from(layout.writable_start) == self.memory.writable_start()
             && u64::from(layout.static_end) <= self.memory.size();
-        if !fits {
+        if !extends_this {
             return Err(Error::Unsupported("the module was linked to extend some other instance"));
         }
         let segments = contents.segments.iter();

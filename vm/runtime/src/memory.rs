@@ -31,10 +31,10 @@ impl Memory {
         static MADE: AtomicUsize = AtomicUsize::new(0);
         let (writable_start, max_size) = (u64::from(writable_start), options.max_memory);
         // The engines' bounds checks subtract the size of an access from that of the writable part.
-        let fits = writable_start >= NULL_PAGE && (writable_start + 8..=max_size).contains(&size);
-        let (true, Ok(length)) = (fits, usize::try_from(size)) else {
+        if writable_start < NULL_PAGE || !(writable_start + 8..=max_size).contains(&size) {
             return Err(Error::Memory(size));
-        };
+        }
+        let length = usize::try_from(size).map_err(|_| Error::Memory(size))?;
         let wants_guards = options.guard_pages && options.engine == EngineKind::Jit;
         let Some(region) = Region::new(length, wants_guards) else {
             return Err(exhausted_mappings("the guest's memory").unwrap_or(Error::Memory(size)));

@@ -96,8 +96,10 @@ impl Assembler {
         let read_only = tokens.word()? == "const";
         let name = tokens.name()?;
         let bytes = if tokens.at_string() { Some(tokens.string()?) } else { None };
-        let size =
-            bytes.as_ref().map_or_else(|| tokens.integer(), |bytes| Ok(bytes.len() as u32))?;
+        let size = match &bytes {
+            Some(bytes) => bytes.len() as u32,
+            None => tokens.integer()?,
+        };
         let address = self.module.layout.static_end;
         if size > MAX_STATIC_END - address {
             return Err(format!("static data passes its limit of {MAX_STATIC_END} bytes"));
@@ -128,12 +130,10 @@ impl Assembler {
             "object" => self.name_object(tokens.name()?, tokens.integer()?)?,
             "interface" => module.debug.interface.extend(tokens.string()?),
             "layout" => {
-                let [writable_start, static_end, first_function] =
-                    [(); 3].map(|()| tokens.integer());
                 module.layout = Layout {
-                    writable_start: writable_start?,
-                    static_end: static_end?,
-                    first_function: first_function?,
+                    writable_start: tokens.integer()?,
+                    static_end: tokens.integer()?,
+                    first_function: tokens.integer()?,
                 }
             }
             "signature" => module.signatures.push(tokens.signature()?),

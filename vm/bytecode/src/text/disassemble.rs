@@ -74,32 +74,14 @@ impl Display for Listing<'_> {
         for (import, reference) in module.imports.iter().zip(&self.functions) {
             writeln!(f, "import {reference}{}", import.signature)?;
         }
-        for export in &module.exports {
-            write!(f, "export {} = ", quote_name(&export.name))?;
-            match export.kind {
-                ExportKind::Function(function) => {
-                    writeln!(f, "{}", self.function(function as usize))?;
-                }
-                ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
-            }
-        }
+        self.write_exports(f)?;
         for bytes in module.debug.interface.chunks(DATA_BYTES_PER_LINE) {
             writeln!(f, "interface {}", quote(bytes))?;
         }
         for object in &module.debug.objects {
             writeln!(f, "object {} {}", quote_name(&object.name), object.address)?;
         }
-        for segment in &module.segments {
-            for (line, bytes) in segment.bytes.chunks(DATA_BYTES_PER_LINE).enumerate() {
-                match line {
-                    0 => writeln!(f, "segment {} {}", segment.address, quote(bytes))?,
-                    _ => writeln!(f, "    {}", quote(bytes))?,
-                }
-            }
-            if segment.bytes.is_empty() {
-                writeln!(f, "segment {}", segment.address)?;
-            }
-        }
+        self.write_segments(f)?;
         for (number, file) in module.debug.files.iter().enumerate() {
             writeln!(f, "file {} ; {number}", quote(file.as_bytes()))?;
         }
@@ -121,6 +103,34 @@ impl Display for Listing<'_> {
 impl Listing<'_> {
     fn function(&self, function: usize) -> String {
         self.functions.get(function).cloned().unwrap_or_else(|| format!("#{function}"))
+    }
+
+    fn write_exports(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for export in &self.module.exports {
+            write!(f, "export {} = ", quote_name(&export.name))?;
+            match export.kind {
+                ExportKind::Function(function) => {
+                    writeln!(f, "{}", self.function(function as usize))?;
+                }
+                ExportKind::Data { address, size } => writeln!(f, "{address} {size}")?,
+            }
+        }
+        Ok(())
+    }
+
+    fn write_segments(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        for segment in &self.module.segments {
+            for (line, bytes) in segment.bytes.chunks(DATA_BYTES_PER_LINE).enumerate() {
+                match line {
+                    0 => writeln!(f, "segment {} {}", segment.address, quote(bytes))?,
+                    _ => writeln!(f, "    {}", quote(bytes))?,
+                }
+            }
+            if segment.bytes.is_empty() {
+                writeln!(f, "segment {}", segment.address)?;
+            }
+        }
+        Ok(())
     }
 
     fn write_proc(&self, f: &mut Formatter<'_>, proc: &Proc, number: usize) -> fmt::Result {

@@ -43,7 +43,9 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn eat(&mut self, punctuation: &str) -> bool {
-        self.0.strip_prefix(punctuation).map(|rest| *self = Tokens::new(rest)).is_some()
+        let Some(rest) = self.0.strip_prefix(punctuation) else { return false };
+        *self = Tokens::new(rest);
+        true
     }
 
     pub fn expect(&mut self, punctuation: &str) -> Result<()> {
@@ -133,8 +135,12 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn value_type(&mut self) -> Result<Type> {
-        let found = Type::ALL.into_iter().find(|ty| self.eat_keyword(ty.name()));
-        found.ok_or_else(|| self.expected("i32, i64, f32 or f64"))
+        for ty in Type::ALL {
+            if self.eat_keyword(ty.name()) {
+                return Ok(ty);
+            }
+        }
+        Err(self.expected("i32, i64, f32 or f64"))
     }
 
     /// `(item, item)`.

@@ -42,12 +42,13 @@ pub struct Liveness<'a> {
 impl<'a> Liveness<'a> {
     pub fn of(body: &'a Body) -> Self {
         let words = body.local_count().div_ceil(64);
-        let (events, mut ever_read) = (events_of(body, &body.code), LocalSet(vec![0; words]));
+        let events = events_of(body, &body.code);
         let set_operations =
             events.iter().filter(|event| !matches!(event, Event::Access { .. })).count();
         // A `longjmp` is an edge from any call, which the code does not show.
         let is_solvable = !body.calls_setjmp && set_operations * words <= MAX_WORDS_PER_PASS;
-        let at_labels = is_solvable.then(|| solve(&events, body.label_count(), words)).flatten();
+        let at_labels = if is_solvable { solve(&events, body.label_count(), words) } else { None };
+        let mut ever_read = LocalSet(vec![0; words]);
         if at_labels.is_none() {
             for event in events {
                 if let Event::Access { local, is_read: true } = event {
@@ -75,10 +76,12 @@ impl<'a> Liveness<'a> {
         &self,
         instrs: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = LocalSet> {
-        let (mut end, mut live) = (self.body.code.len(), vec![0; self.words]);
+        let mut end = self.body.code.len();
+        let mut live = vec![0; self.words];
         instrs.map(move |instr| {
             let Some(at_labels) = &self.at_labels else { return self.ever_read.clone() };
-            let between = &self.body.code[instr..core::mem::replace(&mut end, instr)];
+            let between = &self.body.code[instr..end];
+            end = instr;
             for event in events_of(self.body, between) {
                 step_back(event, &mut live, at_labels);
             }
@@ -152,8 +155,8 @@ fn solve(events: &[Event], labels: usize, words: usize) -> Option<Vec<u64>> {
                 Event::JumpTo(label) => was_used[label as usize] = true,
                 Event::Label(label) => {
                     for (known, &now) in at_labels[label as usize * words..].iter_mut().zip(&live) {
-                        is_stale |=
-                            core::mem::replace(known, now) != now && was_used[label as usize];
+                        is_stale |= *known != now && was_used[label as usize];
+                        *known = now;
                     }
                 }
                 _ => {}

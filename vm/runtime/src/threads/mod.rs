@@ -251,7 +251,8 @@ impl Threads {
         }
         self.parked.clear();
         self.schedule.ready.clear();
-        (self.schedule.running, self.schedule.request) = (MAIN_THREAD, Request::GoOn);
+        self.schedule.running = MAIN_THREAD;
+        self.schedule.request = Request::GoOn;
         machine.parked_bytes = 0;
         self.tell_checker(&mut machine.memory);
     }

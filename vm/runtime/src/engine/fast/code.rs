@@ -96,11 +96,17 @@ pub struct Procedure<'a> {
 }
 
 impl Procedure<'_> {
+    /// The index of each `setjmp`, and the cost of the run that follows it.
     pub fn setjmps(&self) -> Box<[(u32, i32)]> {
-        let code = if self.body.calls_setjmp { &self.body.code[..] } else { &[] };
-        let places =
-            code.iter().enumerate().filter(|(_, instr)| **instr == svc_bytecode::Instr::Setjmp);
-        places.map(|(at, _)| (at as u32, self.body.costs.starting_at(at + 1))).collect()
+        let mut places = Vec::new();
+        if self.body.calls_setjmp {
+            for (at, instr) in self.body.code.iter().enumerate() {
+                if *instr == svc_bytecode::Instr::Setjmp {
+                    places.push((at as u32, self.body.costs.starting_at(at + 1)));
+                }
+            }
+        }
+        places.into()
     }
 
     pub fn writable_start(&self) -> u32 {
@@ -117,9 +123,16 @@ impl Procedure<'_> {
 /// A number that only signatures that can stand in for each other share, unless there are too many
 /// parameters.
 pub fn signature_key(signature: &Signature) -> Option<u64> {
-    let digit = |ty: Option<Type>| ty.map_or(0, |ty| (ty as u64).max(Type::I64 as u64));
-    let types = signature.params.iter().copied().map(Some).chain([signature.result]);
-    (signature.params.len() < 30).then(|| types.fold(1, |key, ty| 4 * key + digit(ty)))
+    if signature.params.len() >= 30 {
+        return None;
+    }
+    // Each type is a digit in base 4, and both integer types have the same one.
+    let digit = |ty: Type| (ty as u64).max(Type::I64 as u64);
+    let mut key = 1;
+    for &ty in &signature.params {
+        key = 4 * key + digit(ty);
+    }
+    Some(4 * key + signature.result.map_or(0, digit))
 }
 
 #[inline]
@@ -166,7 +179,8 @@ pub fn with_procedure<B: Backend, T>(
     function: Function<'_>,
     translate: impl FnOnce(&Procedure<'_>) -> T,
 ) -> T {
-    let (module, body) = (function.module, &Body::of(function).expect("imports have no code"));
+    let module = function.module;
+    let body = &Body::of(function).expect("imports have no code");
     let liveness = &Liveness::of(body);
     translate(&Procedure {
         module,

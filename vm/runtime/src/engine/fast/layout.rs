@@ -59,11 +59,25 @@ impl Layout {
         for (position, local) in body.parameter_locals() {
             slots[local] = Some(FIRST_ARGUMENT + position as u32);
         }
-        let mut free = FIRST_ARGUMENT + body.proc.params.len() as u32..;
-        let mut take = || free.next().expect("rule V3 bounds the locals");
-        let locals = slots.into_iter().map(|slot| slot.unwrap_or_else(&mut take)).collect();
-        let (frame_address, serial) =
-            (body.uses_guest_stack.then(&mut take), body.calls_setjmp.then(&mut take));
-        Layout { locals, shape: Shape { frame_address, serial, stride: take() } }
+        let mut next_free = FIRST_ARGUMENT + body.proc.params.len() as u32;
+        let mut locals = Vec::with_capacity(slots.len());
+        for slot in slots {
+            if let Some(argument) = slot {
+                locals.push(argument);
+            } else {
+                locals.push(next_free);
+                next_free += 1;
+            }
+        }
+        let mut shape = Shape { frame_address: None, serial: None, stride: next_free };
+        if body.uses_guest_stack {
+            shape.frame_address = Some(shape.stride);
+            shape.stride += 1;
+        }
+        if body.calls_setjmp {
+            shape.serial = Some(shape.stride);
+            shape.stride += 1;
+        }
+        Layout { locals, shape }
     }
 }

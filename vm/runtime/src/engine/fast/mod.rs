@@ -273,8 +273,13 @@ impl<B: Backend> Engine for Fast<B> {
     }
 
     fn sibling(&self) -> Box<dyn Engine> {
-        let (words, suspended, table) = Default::default();
-        Box::new(Fast { words, now: Position::default(), suspended, table, ..*self })
+        Box::new(Fast {
+            words: Vec::new(),
+            now: Position::default(),
+            suspended: Vec::new(),
+            table: Vec::new(),
+            ..*self
+        })
     }
 
     fn exchange(&mut self, machine: &Machine, sibling: &mut dyn Engine) -> Result<(), Error> {

@@ -217,7 +217,8 @@ impl Compiler<'_> {
         if !(0..NULL_PAGE as i32).contains(&memory.offset) {
             self.scratch.overwrite(FIRST);
             self.asm.load_address(FIRST, at(reg, memory.offset));
-            (reg, memory) = (FIRST, indexed(MEMORY, FIRST, 1, 0));
+            reg = FIRST;
+            memory = indexed(MEMORY, FIRST, 1, 0);
         }
         let is_beyond = self.asm.test_beyond_memory(reg);
         self.detour_if(is_beyond, Detour::Refused(self.site(op), reference(memory, writes)));

@@ -1,17 +1,14 @@
 //! The pass over a function, and its entry.
 
 use super::access::Scratch;
-
 use super::bounds::{Bound, Bounds};
 use super::control::{Table, Target};
 use super::detours::Detour;
-
+use super::host::stubs::open_call;
+use super::host::{Assembler, Cond, FIRST, FRAME, FRAMES_END, FUEL, Patch, Pending};
 use super::locals::Value;
 use super::pages::{Pages, page_size};
 use super::pinned::{Pinned, RegSet};
-
-use super::host::stubs::open_call;
-use super::host::{Assembler, Cond, FIRST, FRAME, FRAMES_END, FUEL, Patch, Pending};
 use super::{Jit, field};
 use crate::Error;
 use crate::engine::fast::code::{Code, Procedure, Reference, Site};
@@ -198,11 +195,10 @@ impl<'a> Compiler<'a> {
 
     /// Checks the depth, the room for the frame, whose size is yet to be given, and the fuel.
     fn prologue(&mut self) -> Patch {
-        let [entering, entered] = [Stop::Entering, Stop::Entered].map(|reason| {
-            let start = self.asm.here();
-            self.stop(reason);
-            start
-        });
+        let entering = self.asm.here();
+        self.stop(Stop::Entering);
+        let entered = self.asm.here();
+        self.stop(Stop::Entered);
         let asm = &mut self.asm;
         asm.align(16);
         self.entry = asm.here();

@@ -159,8 +159,9 @@ impl Compiler<'_> {
         let in_register = self.pinned.live_at(label);
         let target = &mut self.targets[label.0 as usize];
         let state = target.expected.unwrap_or(State { unpaid: 0, in_register, in_frame: 0 });
-        (self.unpaid, self.in_register, self.in_frame) =
-            (state.unpaid, state.in_register, state.in_frame);
+        self.unpaid = state.unpaid;
+        self.in_register = state.in_register;
+        self.in_frame = state.in_frame;
         if target.is_jumped_back_to {
             self.loop_head(op, label);
         } else {
@@ -198,7 +199,7 @@ impl Compiler<'_> {
         }
         let skips_checks =
             self.reachable && !plan.assumed.is_empty() && plan.holds_under(&self.bounds);
-        let skip = skips_checks.then(|| self.asm.jump(None));
+        let skip = if skips_checks { Some(self.asm.jump(None)) } else { None };
         if plan.is_innermost && plan.assumed.is_empty() {
             self.align_loop();
         }
@@ -218,7 +219,8 @@ impl Compiler<'_> {
             self.align_loop();
         }
         let target = &mut self.targets[label.0 as usize];
-        (target.body, target.plan) = (self.asm.here(), plan);
+        target.body = self.asm.here();
+        target.plan = plan;
     }
 
     /// Control runs through the padding, so that is kept short.
@@ -226,14 +228,11 @@ impl Compiler<'_> {
         self.asm.align_with_nops(LOOP_ALIGNMENT / 2);
     }
 
-    pub(super) fn jump(&mut self, Edge { to, cost }: Edge, test: Option<(Test, Value, Value)>) {
-        let test = test.map(|(test, a, b)| {
-            (
-                test,
-                self.rescued(a, to, [FIRST, FLOAT_SCRATCH[2]]),
-                self.rescued(b, to, [SECOND, FLOAT_SCRATCH[3]]),
-            )
-        });
+    pub(super) fn jump(&mut self, Edge { to, cost }: Edge, mut test: Option<(Test, Value, Value)>) {
+        if let Some((_, a, b)) = &mut test {
+            *a = self.rescued(*a, to, [FIRST, FLOAT_SCRATCH[2]]);
+            *b = self.rescued(*b, to, [SECOND, FLOAT_SCRATCH[3]]);
+        }
         let unpaid = self.conform(to, cost, test.is_some());
         let target = &self.targets[to.0 as usize];
         if let Some(site) = target.site {
@@ -318,7 +317,9 @@ impl Compiler<'_> {
 
     /// Gives the tables and the addresses of [`Generated`](super::compiler::Generated).
     pub(super) fn place_tables(&mut self) -> (Pairs, Pairs) {
-        let (body, mut tables, mut addresses) = (self.procedure.body, Vec::new(), Vec::new());
+        let body = self.procedure.body;
+        let mut tables = Vec::new();
+        let mut addresses = Vec::new();
         for (xjp, table) in core::mem::take(&mut self.tables) {
             self.asm.align(8);
             tables.push((self.asm.here(), table.length as usize));

@@ -34,23 +34,18 @@ pub struct GuardedRegion {
 
 // SAFETY: it owns its pages, as a `Vec` does.
 unsafe impl Send for GuardedRegion {}
-// SAFETY: as above.
+// SAFETY: a shared reference only reads the pages.
 unsafe impl Sync for GuardedRegion {}
 
 impl GuardedRegion {
     pub fn new(len: usize) -> Option<GuardedRegion> {
-        const RESERVED: usize = 1;
         // A larger page could not end where the null page does.
         if page_size() != PAGE {
             return None;
         }
         Shared::prepare().ok()?;
         EARLIER_ACTION.get_or_init(install_handler).as_ref()?;
-        let take = |entry: &&AtomicUsize| {
-            entry.load(Ordering::Relaxed) == 0
-                && entry.compare_exchange(0, RESERVED, Ordering::AcqRel, Ordering::Relaxed).is_ok()
-        };
-        let entry = REGIONS.iter().find(take)?;
+        let entry = claim_entry()?;
         let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS | libc::MAP_NORESERVE;
         // SAFETY: a new anonymous mapping overlaps nothing. With huge pages, touching the top of
         // the stack would commit megabytes.
@@ -98,7 +93,8 @@ impl GuardedRegion {
 
     #[inline]
     pub fn contents_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as above. A write to a protected page would end the process, and corrupt nothing.
+        // SAFETY: these pages are readable, and this value's alone. A write to a protected page
+        // would end the process, and corrupt nothing.
         unsafe { slice::from_raw_parts_mut(self.start.add(PAGE), self.len - PAGE) }
     }
 
@@ -136,6 +132,20 @@ impl Drop for GuardedRegion {
     }
 }
 
+/// Takes a vacant entry of [`REGIONS`], which then holds a number that is no region's start.
+fn claim_entry() -> Option<&'static AtomicUsize> {
+    const CLAIMED: usize = 1;
+    for entry in &REGIONS {
+        if entry.load(Ordering::Relaxed) != 0 {
+            continue;
+        }
+        if entry.compare_exchange(0, CLAIMED, Ordering::AcqRel, Ordering::Relaxed).is_ok() {
+            return Some(entry);
+        }
+    }
+    None
+}
+
 fn install_handler() -> Option<libc::sigaction> {
     // SAFETY: zeros are a valid action, and the handler does only what is safe in one.
     unsafe {
@@ -146,8 +156,8 @@ fn install_handler() -> Option<libc::sigaction> {
     }
 }
 
-/// Only generated code touches a guard, and it has the start of that memory in a register. It goes on as
-/// if it had called the stub for a refused access from just inside the instruction.
+/// Only generated code touches a guard, and it has the start of that memory in a register. It goes
+/// on as if it had called the stub for a refused access from just inside the instruction.
 ///
 /// # Safety
 /// The arguments are those that the kernel gives a handler.

@@ -93,8 +93,8 @@ impl Compiler<'_> {
     pub(super) fn destination(&mut self, dest: Operand, hint: Value) -> Place {
         self.scratch.forget(dest);
         if let Some(reg) = self.register_of(dest) {
-            (self.in_register, self.in_frame) =
-                (self.in_register | reg.bit(), self.in_frame & !reg.bit());
+            self.in_register |= reg.bit();
+            self.in_frame &= !reg.bit();
             return reg.into();
         }
         match dest {

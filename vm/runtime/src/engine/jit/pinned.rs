@@ -15,7 +15,10 @@ pub type RegSet = u64;
 #[inline]
 pub fn members(mut set: RegSet) -> impl Iterator<Item = Reg> {
     core::iter::from_fn(move || {
-        let reg = (set != 0).then(|| Reg(set.trailing_zeros() as u8))?;
+        if set == 0 {
+            return None;
+        }
+        let reg = Reg(set.trailing_zeros() as u8);
         set &= set - 1;
         Some(reg)
     })

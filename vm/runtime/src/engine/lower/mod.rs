@@ -118,9 +118,10 @@ impl<'a> Lowering<'a> {
                 );
             }
             Instr::Calli(index) => {
-                let ([pointer], Signature { result, .. }) =
-                    (self.pop(), &self.module.image().module().signatures[index as usize]);
-                self.call(Callee::Indirect(index), pointer, *result);
+                let [pointer] = self.pop();
+                let Signature { result, .. } =
+                    self.module.image().module().signatures[index as usize];
+                self.call(Callee::Indirect(index), pointer, result);
             }
             Instr::Setjmp => self.call(Callee::Setjmp, NONE, Some(Type::I32)),
             Instr::Longjmp => self.call(Callee::Longjmp, NONE, None),
@@ -159,7 +160,8 @@ impl<'a> Lowering<'a> {
             }
             Instr::Lod(ty, index) => self.push(self.local(ty, index), ty),
             Instr::Str(ty, index) => {
-                let ([value], local) = (self.pop(), self.local(ty, index));
+                let [value] = self.pop();
+                let local = self.local(ty, index);
                 self.preserve(local);
                 self.emit(Kind::Copy(ty), local, [value, NONE, NONE]);
             }
@@ -168,8 +170,8 @@ impl<'a> Lowering<'a> {
                 self.produce(Kind::Load(access), ty, [base, index]);
             }
             Instr::Sti(ty, width, offset) => {
-                let ([value], (access, [base, index])) =
-                    (self.pop(), self.pop_access(ty, width, offset));
+                let [value] = self.pop();
+                let (access, [base, index]) = self.pop_access(ty, width, offset);
                 self.emit(Kind::Store(access), NONE, [base, index, value]);
             }
             Instr::Ixa(kind, scale) => self.index(kind, scale),
@@ -184,8 +186,8 @@ impl<'a> Lowering<'a> {
             Instr::Binary(op, ty) => self.binary(op, ty),
             Instr::Unary(op, ty) => self.compute::<1>(Kind::Unary(op, ty), ty),
             Instr::Compare(condition, ty) => {
-                let (test, sources) =
-                    (Test { relation: Relation::Holds(condition), ty }, self.pop());
+                let test = Test { relation: Relation::Holds(condition), ty };
+                let sources = self.pop();
                 if self.take_jump(0) {
                     self.branch(test, sources);
                 } else {
@@ -209,12 +211,14 @@ impl<'a> Lowering<'a> {
     /// predicts each such jump through the table on its own.
     fn copy_dispatch(&mut self, label: Label) {
         let jump = self.at;
-        (self.unpaid, self.at) = (self.edge(label).cost, self.body.position_of(label));
+        self.unpaid = self.edge(label).cost;
+        self.at = self.body.position_of(label);
         self.instruction();
         while !matches!(self.body.code[self.at - 1], Instr::Xjp(_)) {
             self.instruction();
         }
-        (self.unpaid, self.at) = (0, jump);
+        self.unpaid = 0;
+        self.at = jump;
     }
 
     fn binary(&mut self, op: BinaryOp, ty: Type) {

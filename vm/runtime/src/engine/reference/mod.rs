@@ -257,16 +257,20 @@ impl Engine for Reference {
 
     fn jump(&mut self, machine: &mut Machine, point: JumpPoint) -> Option<()> {
         let (depth, instr) = (point.depth as usize, point.instr as usize);
-        let call = self.calls.get(depth.checked_sub(1).filter(|&index| index >= self.base())?)?;
-        let body = call
-            .body
-            .as_ref()
-            .filter(|_| (call.function, call.serial) == (point.function, point.serial))?;
-        body.code.get(instr).filter(|&instr| *instr == Instr::Setjmp)?;
+        if depth <= self.base() {
+            return None;
+        }
+        let call = self.calls.get(depth - 1)?;
+        let body = call.body.as_ref()?;
+        let is_same_call = call.function == point.function && call.serial == point.serial;
+        if !is_same_call || body.code.get(instr) != Some(&Instr::Setjmp) {
+            return None;
+        }
         machine.fuel -= i64::from(body.costs.starting_at(instr + 1));
         self.unwind_to(depth);
         let call = self.top();
-        (call.instr, call.state) = (instr, State::Waiting);
+        call.instr = instr;
+        call.state = State::Waiting;
         Some(())
     }
 
@@ -300,8 +304,9 @@ impl Engine for Reference {
             self.push_call(machine, frame.function, locals.clone())?;
             if let Progress::At { instr, frame_address, serial, .. } = frame.progress {
                 let call = self.top();
-                (call.instr, call.frame_address, call.serial) =
-                    (instr as usize, frame_address, serial);
+                call.instr = instr as usize;
+                call.frame_address = frame_address;
+                call.serial = serial;
                 let at_label = call
                     .body
                     .as_ref()

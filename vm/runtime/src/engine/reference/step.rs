@@ -34,11 +34,8 @@ impl Reference {
             Instr::Calli(signature) => {
                 let callee = machine.functions().target(self.pop_bits())?;
                 let module = machine.functions().get(self.top().function).module.image().module();
-                if !machine
-                    .functions()
-                    .get(callee)
-                    .tolerates(&module.signatures[signature as usize])
-                {
+                let signature = &module.signatures[signature as usize];
+                if !machine.functions().get(callee).tolerates(signature) {
                     return Err(TrapKind::WrongSignature.into());
                 }
                 return self.call(machine, callee);
@@ -55,10 +52,9 @@ impl Reference {
             Instr::Unreachable => return Err(TrapKind::Unreachable.into()),
             Instr::Setjmp => return Err(self.setjmp(machine, at)),
             Instr::Longjmp => {
-                return Err(Exit::Longjmp {
-                    value: self.pop_bits() as u32,
-                    buffer: self.pop_bits(),
-                });
+                let value = self.pop_bits() as u32;
+                let buffer = self.pop_bits();
+                return Err(Exit::Longjmp { value, buffer });
             }
             ref instr => self.compute(machine, body, instr)?,
         }

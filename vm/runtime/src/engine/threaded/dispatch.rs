@@ -30,7 +30,9 @@ unsafe fn halt(r: &mut Registers, stop: Stop) -> Stop {
         let (address, frame, detail, fuel) = (r.code as usize, r.frame, r.acc, r.fuel);
         // SAFETY: the caller's promise.
         let context = unsafe { r.context() };
-        (context.address, context.frame, context.details[0]) = (address, frame, detail);
+        context.address = address;
+        context.frame = frame;
+        context.details[0] = detail;
         context.fuel = fuel;
     }
     stop

@@ -20,8 +20,15 @@ pub fn emit(
     selection: &Selection,
     covers: &[Cover],
 ) -> Result<Code, Error> {
-    let (bytes, labels, calls, faults, jumps, tables) = Default::default();
-    let mut emitter = Emitter { procedure, bytes, labels, calls, faults, jumps, tables };
+    let mut emitter = Emitter {
+        procedure,
+        bytes: Vec::new(),
+        labels: Vec::new(),
+        calls: Vec::new(),
+        faults: Vec::new(),
+        jumps: Vec::new(),
+        tables: BTreeMap::new(),
+    };
     let entry_cost = procedure.body.entry_cost();
     emitter.words([8 * selection.frame_words, entry_cost as u32]);
     let mut at = 0;

@@ -65,7 +65,8 @@ pub fn fuse(steps: &[Step]) -> Vec<Cover> {
             best.length > 0 || steps[start].head == Form::EMPTY,
             "the catalogue lacks a basic form"
         );
-        (covers[start], needed[start]) = (best, 1 + needed[start + best.length.max(1)]);
+        covers[start] = best;
+        needed[start] = 1 + needed[start + best.length.max(1)];
     }
     covers
 }
@@ -84,7 +85,8 @@ impl Search<'_> {
         };
         any_handler((cover.length > 0).then_some(cover.handler), step, &mut |handler, choice| {
             let mut longer = cover;
-            (longer.handler, longer.length) = (handler, cover.length + 1);
+            longer.handler = handler;
+            longer.length += 1;
             longer.choices[cover.length] = choice;
             // Of equal covers the longer wins, since a branch may leave before the shorter ones
             // after it run.

@@ -265,8 +265,9 @@ impl Registers {
 
     #[inline(always)]
     fn set_result(&mut self, word: u64) {
-        (self.acc, self.double, self.single) =
-            (word, f64::from_bits(word), f32::from_bits(word as u32));
+        self.acc = word;
+        self.double = f64::from_bits(word);
+        self.single = f32::from_bits(word as u32);
     }
 
     /// Returns a word to every accumulator, and to the slot that the last operand of the call

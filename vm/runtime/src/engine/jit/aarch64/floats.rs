@@ -46,7 +46,8 @@ impl Compiler<'_> {
             unreachable!("floats have no bits")
         };
         let left = self.in_a_register(a, FLOAT_SCRATCH[0]);
-        let right = (b != Value::Const(0)).then(|| self.in_a_register(b, FLOAT_SCRATCH[1]));
+        let right =
+            if b == Value::Const(0) { None } else { Some(self.in_a_register(b, FLOAT_SCRATCH[1])) };
         self.asm.put(Inst::FloatCompare {
             op: FloatCompare::Quiet,
             size: size_of_type(ty),

@@ -143,14 +143,15 @@ impl Compiler<'_> {
             self.asm.put(Inst::Load { size: size_of_type(from), dest: RAX, source });
             source = RAX.into();
         }
-        let is_huge = (!signed && from == Type::I64).then(|| {
+        let mut jump_if_huge = None;
+        if !signed && from == Type::I64 {
             self.asm.test(Size::Quad, RAX);
-            self.asm.jump(Cond::Sign)
-        });
+            jump_if_huge = Some(self.asm.jump(Cond::Sign));
+        }
         self.asm.put(Inst::Packed { op: Packed::Xor, dest, source: dest });
         let size = if signed { size_of_type(from) } else { Size::Quad };
         self.asm.put(Inst::IntegerToFloat { precision: precision_of(to), size, dest, source });
-        if let Some(patch) = is_huge {
+        if let Some(patch) = jump_if_huge {
             let done = self.asm.jump(None);
             let function = if to == Type::F64 { slowly!(u64 => f64) } else { slowly!(u64 => f32) };
             self.detours.push((patch, Detour::Compute(function, source, self.asm.here())));
