@@ -176,7 +176,8 @@ impl Description {
                 return Description::default();
             };
             parts.push(postcard::from_bytes::<Description>(contents).unwrap_or_default());
-            (next, budget) = (guest.field(next, header::PREVIOUS), rest);
+            next = guest.field(next, header::PREVIOUS);
+            budget = rest;
         }
         let mut whole = Description::default();
         for part in parts.into_iter().rev() {

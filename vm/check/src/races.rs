@@ -162,7 +162,8 @@ impl Editor<'_> {
                 }
             } else if old.bytes & !new.bytes == 0 && (new.access.is_write || !old.access.is_write) {
                 // Whatever would race with the old access races with the new one too.
-                (place, has_replaced) = (position, true);
+                place = position;
+                has_replaced = true;
             } else if (old.access.thread, old.time) == (new.access.thread, new.time) {
                 is_known |=
                     new.bytes & !old.bytes == 0 && (old.access.is_write || !new.access.is_write);

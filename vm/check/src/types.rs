@@ -41,7 +41,9 @@ impl Description {
                 Type::Enum { underlying, .. } => ty = underlying,
                 Type::Array { element, length } => {
                     let (count, rest) = self.count(length, lengths);
-                    (ty, elements, lengths) = (element, elements.checked_mul(count?)?, rest);
+                    elements = elements.checked_mul(count?)?;
+                    ty = element;
+                    lengths = rest;
                 }
                 _ => break,
             }
@@ -69,7 +71,8 @@ impl Description {
         for _ in 0..DEEPEST_TYPE {
             match self.types.get(ty as usize).unwrap_or(&Type::Void) {
                 Type::Qualified(keyword, inner) => {
-                    (qualifiers, ty) = (format!("{qualifiers}{keyword} "), *inner);
+                    qualifiers = format!("{qualifiers}{keyword} ");
+                    ty = *inner;
                 }
                 Type::Pointer(inner) => {
                     declarator = format!("*{}{declarator}", core::mem::take(&mut qualifiers));
@@ -78,12 +81,14 @@ impl Description {
                 Type::Array { element, length } => {
                     let (count, rest) = self.count(*length, lengths);
                     let count = count.map_or(String::new(), |count| format!("{count}"));
-                    (declarator, ty, lengths) =
-                        (format!("{}[{count}]", bound(declarator)), *element, rest);
+                    declarator = format!("{}[{count}]", bound(declarator));
+                    ty = *element;
+                    lengths = rest;
                 }
                 Type::Function { result, parameters, is_variadic } => {
                     let list = self.parameter_list(parameters.as_deref(), *is_variadic, depth);
-                    (declarator, ty) = (format!("{}({list})", bound(declarator)), *result);
+                    declarator = format!("{}({list})", bound(declarator));
+                    ty = *result;
                 }
                 named => {
                     base = name_of(named);
@@ -131,7 +136,8 @@ impl Description {
                 &Type::Array { element, .. } => {
                     let size = self.size(element, &[]).filter(|&size| size > 0)?;
                     path += &format!("[{}]", offset / size);
-                    (ty, offset) = (element, offset % size);
+                    ty = element;
+                    offset %= size;
                 }
                 Type::Record { members, .. } => {
                     let holds_it = |member: &&crate::description::Member| {
@@ -142,7 +148,8 @@ impl Description {
                     if !member.name.is_empty() {
                         path += &format!(".{}", member.name);
                     }
-                    (ty, offset) = (member.ty, offset - member.first_bit / 8);
+                    ty = member.ty;
+                    offset -= member.first_bit / 8;
                 }
                 _ => return array_size.is_none().then_some((path, ty)),
             }

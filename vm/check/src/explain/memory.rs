@@ -3,16 +3,15 @@
 use super::{Explainer, bytes};
 use crate::description::{Type, TypeId, Variable};
 use crate::races::Rival;
-use crate::{Entry, Kind, Note, Report, Storage, address_of, tag_of};
-use alloc::collections::BTreeMap;
-use alloc::{format, string::String, vec::Vec};
+use crate::{Entry, Kind, Storage, address_of, tag_of};
+use alloc::{format, string::String};
 
 /// How a message speaks of an object.
 #[derive(Default)]
-struct Object {
-    phrase: String,
+pub(super) struct Object {
+    pub phrase: String,
     /// The name and type of a variable, or of a part of one.
-    variable: Option<(String, TypeId)>,
+    pub variable: Option<(String, TypeId)>,
 }
 
 impl Object {
@@ -25,14 +24,14 @@ fn verb(is_write: bool) -> &'static str {
     if is_write { "writes" } else { "reads" }
 }
 
-impl<'a> Explainer<'a> {
+impl Explainer<'_> {
     fn named(&self, name: &str, ty: TypeId, lengths: &[u64]) -> Object {
         let phrase = format!("`{}`", self.description.declaration(ty, name, lengths));
         Object { phrase, variable: Some((name.into(), ty)) }
     }
 
     /// Also notes where the object came from, and where it went.
-    fn object(&mut self, entry: Entry) -> Object {
+    pub(super) fn object(&mut self, entry: Entry) -> Object {
         let (description, size) = (self.description, bytes(entry.size.into()));
         let origin = entry.origin as usize;
         match entry.storage {
@@ -96,7 +95,8 @@ impl<'a> Explainer<'a> {
         else {
             return Object::unnamed(format!("an array of {}", bytes(size)));
         };
-        let (whole, offset) = (self.object(entry), address.wrapping_sub(address_of(entry.start)));
+        let whole = self.object(entry);
+        let offset = address.wrapping_sub(address_of(entry.start));
         let part = whole
             .variable
             .and_then(|(name, ty)| Some((name, self.description.part(ty, offset, Some(size))?)));
@@ -177,18 +177,19 @@ impl<'a> Explainer<'a> {
             Ok(offset) if offset > size => format!("{} past", bytes(offset - size)),
             Ok(offset) => format!("{} at offset {offset}, past the end of", bytes(width)),
         };
-        let element =
-            object.variable.as_ref().filter(|_| self.callee.is_none()).and_then(|(name, ty)| {
-                let &Type::Array { element, .. } = self.description.plain(*ty) else { return None };
-                let index =
-                    offset.checked_div_euclid(self.description.size(element, &[])? as i64)?;
-                Some(format!("`{name}[{index}]`"))
-            });
-        format!(
-            "{} {verb} {relation} {}",
-            element.unwrap_or_else(|| self.accessor()),
-            object.phrase
-        )
+        let subject = self.element_at(object, offset).unwrap_or_else(|| self.accessor());
+        format!("{subject} {verb} {relation} {}", object.phrase)
+    }
+
+    /// The element at `offset`, if the object is a named array that the program itself accesses.
+    fn element_at(&self, object: &Object, offset: i64) -> Option<String> {
+        if self.callee.is_some() {
+            return None;
+        }
+        let (name, ty) = object.variable.as_ref()?;
+        let &Type::Array { element, .. } = self.description.plain(*ty) else { return None };
+        let index = offset.checked_div_euclid(self.description.size(element, &[])? as i64)?;
+        Some(format!("`{name}[{index}]`"))
     }
 
     pub(super) fn race(&mut self, pointer: u64, is_write: bool, earlier: Rival) -> String {
@@ -227,103 +228,5 @@ impl<'a> Explainer<'a> {
             }
             _ => format!("{actor} is given {phrase}, which did not come from `malloc`"),
         }
-    }
-
-    /// Words a host function's use of an unset byte.
-    pub(super) fn unset_byte(&mut self, pointer: u64) -> Option<String> {
-        let (entry, actor) = (self.guest.entry(tag_of(pointer))?, self.actor());
-        if entry.storage == Storage::Arguments {
-            return Some(self.unset(&format!("{actor} is given")).1);
-        }
-        let (object, offset) = (self.object(entry), pointer - entry.start);
-        let part = object
-            .variable
-            .and_then(|(name, ty)| Some(name + &self.description.part(ty, offset, None)?.0));
-        let part =
-            part.map_or(format!("byte {offset} of {}", object.phrase), |part| format!("`{part}`"));
-        Some(format!("{actor} reads {part}, which was never set"))
-    }
-
-    /// A shadow does not say where its value came from, so this looks for an unset variable among
-    /// the words of the line.
-    pub(super) fn unset(&mut self, action: &str) -> (Kind, String) {
-        let Some((variable, name)) = self.unset_variable() else {
-            return (Kind::Uninitialized, format!("{action} a value that was never set"));
-        };
-        self.note_line(format!("`{}` is declared here", variable.name), variable.line);
-        (Kind::Uninitialized, format!("{action} {name}, which was never set"))
-    }
-
-    fn unset_variable(&self) -> Option<(&'a Variable, String)> {
-        let (call, description) = (*self.calls.first()?, self.description);
-        let words: Vec<&str> = description
-            .text(call.site.line)
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .collect();
-        let mut found = Vec::new();
-        for variable in
-            description.variables_of(call).into_iter().filter(|it| words.contains(&&*it.name))
-        {
-            let (value, name) = (variable.value(self.guest, call.address), &variable.name);
-            let is_unset = |ty, offset| {
-                description
-                    .size(ty, &value.lengths)
-                    .and_then(|size| self.guest.first_unset(value.place.moved(offset), size))
-                    .is_some()
-            };
-            match description.plain(variable.ty) {
-                Type::Record { members, .. } => {
-                    let mut named = members
-                        .iter()
-                        .filter(|it| it.width.is_none() && words.contains(&&*it.name));
-                    let member = named.find(|it| is_unset(it.ty, it.first_bit / 8));
-                    found.extend(
-                        member.map(|member| (variable, format!("`{name}.{}`", member.name))),
-                    );
-                }
-                Type::Array { .. } if is_unset(variable.ty, 0) => {
-                    found.push((variable, format!("an element of `{name}`")));
-                }
-                _ if is_unset(variable.ty, 0) => found.push((variable, format!("`{name}`"))),
-                _ => {}
-            }
-        }
-        // With several suspects, to name one would be a guess. The backtrace shows them all.
-        found.pop().filter(|_| found.is_empty())
-    }
-
-    pub(super) fn leak(mut self) -> Option<Report> {
-        const MOST_NOTES: usize = 8;
-        let lost = self.guest.leaks();
-        let first = *lost.first()?;
-        let mut by_site: BTreeMap<u32, (u64, u64)> = BTreeMap::new();
-        for block in &lost {
-            let (count, size) = by_site.entry(block.origin).or_default();
-            (*count, *size) = (*count + 1, *size + u64::from(block.size));
-        }
-        let amount = |(count, size): (u64, u64)| match count {
-            1 => format!("a block of {}", bytes(size)),
-            _ => format!("{count} blocks with {} in all", bytes(size)),
-        };
-        let own = amount(by_site.remove(&first.origin)?);
-        if first.link != first.origin {
-            self.note_site("the first of them was allocated during this call", first.link);
-        }
-        for (&site, &total) in by_site.iter().take(MOST_NOTES) {
-            self.note_site(format!("also lost: {}, allocated here", amount(total)), site);
-        }
-        if by_site.len() > MOST_NOTES {
-            let message =
-                format!("blocks from {} other places are lost too", by_site.len() - MOST_NOTES);
-            self.notes.push(Note { message, location: None });
-        }
-        Some(Report {
-            kind: Kind::Leak,
-            message: format!("at exit, nothing points to {own}, allocated here and never freed"),
-            location: self.description.locate_site(first.origin),
-            notes: self.notes,
-            backtrace: Vec::new(),
-            omitted: 0,
-        })
     }
 }

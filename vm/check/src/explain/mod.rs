@@ -1,10 +1,12 @@
 //! Turns a fault into a report, from what the guest's memory holds at that moment.
 
+mod leak;
 mod memory;
 mod operations;
 mod quotation;
+mod unset;
 
-use crate::description::Line;
+use crate::description::{Function, Line};
 use crate::protocol::{Check, FUNCTION_PREFIX};
 use crate::{Activation, Description, Fault, Frame, Kind, Note, Printer, Report, Variable, View};
 use alloc::{format, string::String, vec::Vec};
@@ -30,7 +32,10 @@ pub fn explain(guest: View<'_>, fault: Fault, host_function: Option<&str>) -> Op
     let is_inline =
         matches!(fault, Fault::Access { .. } | Fault::Check { .. } | Fault::Race { .. });
     let mut callee = host_function.map(|name| name.strip_prefix(FUNCTION_PREFIX).unwrap_or(name));
-    callee = callee.filter(|&name| !is_inline || !["fault", "access", "race"].contains(&name));
+    if is_inline && matches!(callee, Some("fault" | "access" | "race")) {
+        // The compiler placed this call, so the fault is the caller's own.
+        callee = None;
+    }
     let mut calls = Vec::new();
     for call in description.activations(guest) {
         if !call.function.is_library {
@@ -45,8 +50,11 @@ pub fn explain(guest: View<'_>, fault: Fault, host_function: Option<&str>) -> Op
         return explainer.leak();
     }
     let (kind, message) = explainer.diagnose(fault)?;
+    if !guest.kinds().has(kind) {
+        return None;
+    }
     let Explainer { calls, notes, .. } = &explainer;
-    guest.kinds().has(kind).then(|| Report {
+    Some(Report {
         kind,
         message,
         location: calls.first().map(|call| description.locate(call.site.line, call.site.column)),
@@ -136,6 +144,14 @@ impl Explainer<'_> {
             .push(Note { message: message.into(), location: self.description.locate_site(site) });
     }
 
+    fn note_definition(&mut self, function: &Function) {
+        let declaration = match function.ty {
+            Some(ty) => self.description.declaration(ty, &function.name, &[]),
+            None => function.name.clone(),
+        };
+        self.note_line(format!("the function is `{declaration}`"), function.line);
+    }
+
     fn frame(&self, call: Activation<'_>) -> Frame {
         let (mut arguments, mut locals) = (Vec::new(), Vec::new());
         for variable in self.description.variables_of(call).into_iter().take(MOST_VARIABLES) {
@@ -199,11 +215,8 @@ impl Explainer<'_> {
                 (Kind::Overlap, message)
             }
             Check::CalledAsOtherType => {
-                if let Some(function) = function.filter(|_| self.callee.is_none()) {
-                    let declaration = function
-                        .ty
-                        .map_or(name.into(), |ty| self.description.declaration(ty, name, &[]));
-                    self.note_line(format!("the function is `{declaration}`"), function.line);
+                if let (Some(function), None) = (function, self.callee) {
+                    self.note_definition(function);
                     self.calls.remove(0);
                 }
                 (
@@ -216,10 +229,7 @@ impl Explainer<'_> {
             }
             Check::CallDisagrees => {
                 if let Some(callee) = self.description.functions.get(detail as usize) {
-                    let declaration = callee.ty.map_or(callee.name.clone(), |ty| {
-                        self.description.declaration(ty, &callee.name, &[])
-                    });
-                    self.note_line(format!("the function is `{declaration}`"), callee.line);
+                    self.note_definition(callee);
                 }
                 (
                     Kind::BadCall,
