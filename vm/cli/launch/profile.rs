@@ -45,18 +45,21 @@ impl Profile {
         {
             caller = path.caller;
         }
-        *self.index.entry((caller, step.function)).or_insert_with(|| {
-            self.names.entry(step.function).or_insert_with(|| name_of(step));
-            let length = caller.map_or(1, |caller| self.paths[caller].length + 1);
-            self.paths.push(CallPath {
-                caller,
-                function: step.function,
-                length,
-                calls: 0,
-                instructions: 0,
-            });
-            self.paths.len() - 1
-        })
+        if let Some(&known) = self.index.get(&(caller, step.function)) {
+            return known;
+        }
+        self.names.entry(step.function).or_insert_with(|| name_of(step));
+        let length = caller.map_or(1, |caller| self.paths[caller].length + 1);
+        let new = self.paths.len();
+        self.paths.push(CallPath {
+            caller,
+            function: step.function,
+            length,
+            calls: 0,
+            instructions: 0,
+        });
+        self.index.insert((caller, step.function), new);
+        new
     }
 
     /// The functions that ran the most instructions themselves.
@@ -64,31 +67,42 @@ impl Profile {
         let mut totals = BTreeMap::<u32, (u64, u64)>::new();
         for path in &self.paths {
             let (instructions, calls) = totals.entry(path.function).or_default();
-            (*instructions, *calls) = (*instructions + path.instructions, *calls + path.calls);
+            *instructions += path.instructions;
+            *calls += path.calls;
         }
         let all: u64 = totals.values().map(|(instructions, _)| instructions).sum();
         let mut rows: Vec<_> = totals.into_iter().collect();
         rows.sort_by_key(|&(_, counts)| std::cmp::Reverse(counts));
         let mut lines =
             vec![format!("{:>14} {:>6} {:>12}  function", "instructions", "share", "calls")];
-        lines.extend(rows.iter().take(TABLE_ROWS).map(|(function, (instructions, calls))| {
+        for (function, (instructions, calls)) in rows.iter().take(TABLE_ROWS) {
             let share = 100.0 * *instructions as f64 / all as f64;
-            format!("{instructions:>14} {share:>5.1}% {calls:>12}  {}", self.names[function])
-        }));
+            let name = &self.names[function];
+            lines.push(format!("{instructions:>14} {share:>5.1}% {calls:>12}  {name}"));
+        }
         lines.push(format!("{all:>14} in all, in {} functions", rows.len()));
         lines.join("\n")
     }
 
     /// A line `outer;inner count` for each path. Direct recursion shows as one call.
     pub fn folded_stacks(&self) -> String {
-        let line = |path: &CallPath| {
-            let outward = std::iter::successors(Some(path), |path| {
-                path.caller.map(|caller| &self.paths[caller])
-            });
-            let mut names: Vec<_> = outward.map(|path| &*self.names[&path.function]).collect();
-            names.reverse();
-            format!("{} {}\n", names.join(";"), path.instructions)
-        };
-        self.paths.iter().map(line).collect()
+        let mut text = String::new();
+        for path in &self.paths {
+            text += &format!("{} {}\n", self.names_along(path).join(";"), path.instructions);
+        }
+        text
+    }
+
+    /// The names of a path's functions, outermost first.
+    fn names_along(&self, path: &CallPath) -> Vec<&str> {
+        let mut names = vec![self.names[&path.function].as_str()];
+        let mut next = path.caller;
+        while let Some(index) = next {
+            let caller = &self.paths[index];
+            names.push(&self.names[&caller.function]);
+            next = caller.caller;
+        }
+        names.reverse();
+        names
     }
 }

@@ -1,10 +1,11 @@
-//! Shows the report of a checked program, as text like a compiler's or as JSON.
+//! Shows a trap, or the report of a checked program, as text like a compiler's or as JSON.
 
 use std::io::{self, IsTerminal};
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
 use svc_front::{Diagnostic, Location};
+use svm::Backtrace;
 use svm::check::{self, Frame, Report};
 
 use super::tell;
@@ -31,6 +32,13 @@ impl MessageFormat {
             MessageFormat::Json => tell(json_message("error", json!(report))),
         }
     }
+
+    pub(super) fn show_trap(self, tool: &str, cause: &str, backtrace: &Backtrace) {
+        match self {
+            MessageFormat::Text => tell(format!("{tool}: trap: {cause}\n{backtrace}").trim_end()),
+            MessageFormat::Json => tell(json_trap(cause, backtrace)),
+        }
+    }
 }
 
 /// An object with the fields that every message has, and then with those that are given.
@@ -49,6 +57,47 @@ pub fn json_message(severity: &str, fields: Value) -> Value {
     message
 }
 
+fn json_trap(cause: &str, backtrace: &Backtrace) -> Value {
+    let mut places = backtrace.frames().iter().filter_map(|frame| frame.location.as_ref());
+    let in_the_program = places.find(|(file, _)| !file.starts_with("<libc>"));
+    let mut message = json_message(
+        "error",
+        json!({
+            "kind": "trap",
+            "message": cause,
+            "location": in_the_program.map(json_place),
+            "backtrace": json_frames(backtrace),
+            "omitted": backtrace.omitted(),
+        }),
+    );
+    if backtrace.thread() > 1 || !backtrace.other_threads().is_empty() {
+        message["thread"] = backtrace.thread().into();
+        message["other_threads"] = backtrace.other_threads().iter().map(json_thread).collect();
+    }
+    message
+}
+
+fn json_thread(backtrace: &Backtrace) -> Value {
+    json!({
+        "thread": backtrace.thread(),
+        "backtrace": json_frames(backtrace),
+        "omitted": backtrace.omitted(),
+    })
+}
+
+fn json_frames(backtrace: &Backtrace) -> Vec<Value> {
+    let mut frames = Vec::new();
+    for frame in backtrace.frames() {
+        let location = frame.location.as_ref().map(json_place);
+        frames.push(json!({"function": frame.function, "location": location}));
+    }
+    frames
+}
+
+fn json_place((file, line): &(String, u32)) -> Value {
+    json!({"file": file, "line": line})
+}
+
 fn printable(text: &str) -> String {
     text.replace(char::is_control, "?")
 }
@@ -64,20 +113,21 @@ pub fn diagnostic(report: &Report) -> Diagnostic {
     diagnostic
 }
 
-/// Without a final newline.
+/// The text has no final newline.
 fn render(report: &Report, colour: bool) -> String {
     let mut lines = vec![diagnostic(report).render(colour)];
-    lines.extend((!report.backtrace.is_empty()).then(|| "backtrace:".to_owned()));
+    if !report.backtrace.is_empty() {
+        lines.push("backtrace:".to_owned());
+    }
     for (number, frame) in report.backtrace.iter().enumerate() {
         lines.push(printable(&format!("  #{number} {}", heading(frame))));
-        lines.extend(
-            frame
-                .locals
-                .iter()
-                .map(|local| printable(&format!("       {} = {}", local.name, local.value))),
-        );
+        for local in &frame.locals {
+            lines.push(printable(&format!("       {} = {}", local.name, local.value)));
+        }
     }
-    lines.extend((report.omitted > 0).then(|| format!("  and {} more", report.omitted)));
+    if report.omitted > 0 {
+        lines.push(format!("  and {} more", report.omitted));
+    }
     lines.join("\n")
 }
 
