@@ -71,10 +71,11 @@ unsafe extern "C" fn svc_config_define(
             let message =
                 unsafe { function(data, caller.memory(), arguments.as_ptr(), &mut result) };
             if message.is_null() {
-                Ok(result.get())
-            } else {
-                Err(svm::Error::host(Text(message).string()))
+                return Ok(result.get());
             }
+            // SAFETY: the header asks a function that fails for a string, which is copied at once.
+            let message = unsafe { Text::new(message) }.string();
+            Err(svm::Error::host(message))
         });
         Ok(())
     })

@@ -69,8 +69,8 @@ unsafe extern "C" fn svc_call(
 ) -> Failure {
     attempt(|| {
         // SAFETY: the header asks for `count` values.
-        let arguments: Option<Vec<_>> =
-            unsafe { elements(arguments, count) }.iter().map(|value| value.get()).collect();
+        let arguments = unsafe { elements(arguments, count) };
+        let arguments: Option<Vec<_>> = arguments.iter().map(|value| value.get()).collect();
         let arguments =
             arguments.ok_or_else(|| Error::new(Kind::Usage, "an argument has no type"))?;
         let value = Value::new(instance.call(&name.string(), &arguments)??);

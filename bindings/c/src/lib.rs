@@ -9,28 +9,15 @@ mod compiler;
 mod config;
 mod error;
 mod instance;
+mod text;
 mod value;
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::CString;
 use std::mem::MaybeUninit;
+use text::Text;
 
 /// A place where the caller wants a result.
 type Out<'a, T> = &'a mut MaybeUninit<T>;
-
-/// A string from C. It is only ever made from a pointer that C has handed over as one.
-#[repr(transparent)]
-struct Text(*const c_char);
-
-impl Text {
-    fn bytes(&self) -> &[u8] {
-        // SAFETY: the header asks for a string that lasts as long as the call that gets it.
-        unsafe { CStr::from_ptr(self.0) }.to_bytes()
-    }
-
-    fn string(&self) -> String {
-        String::from_utf8_lossy(self.bytes()).into()
-    }
-}
 
 /// # Safety
 /// `start` points to `count` elements that outlast the result, unless `count` is zero.

@@ -83,7 +83,10 @@ impl Settings {
                     .map_err(|error| refusal(format!("timeout: {error}")))?,
             );
         }
-        Ok(self.fuel.into_iter().fold(options, Options::fuel))
+        if let Some(fuel) = self.fuel {
+            options = options.fuel(fuel);
+        }
+        Ok(options)
     }
 
     fn grants(self) -> PyResult<Libc> {

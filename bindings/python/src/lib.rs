@@ -62,9 +62,15 @@ fn compile(
     for (name, text) in headers {
         compiler = compiler.header(name, text);
     }
-    compiler = exports.into_iter().fold(compiler, Compiler::export);
-    compiler = imports.into_iter().fold(compiler, Compiler::import);
-    compiler = flags.iter().fold(compiler, |compiler, flag| compiler.flag(flag));
+    for name in exports {
+        compiler = compiler.export(name);
+    }
+    for name in imports {
+        compiler = compiler.import(name);
+    }
+    for flag in &flags {
+        compiler = compiler.flag(flag);
+    }
     let (module, diagnostics) = match python.detach(|| compiler.compile()) {
         Ok(compiled) => (Some(Module(compiled.module)), compiled.warnings),
         Err(error) => (None, error.diagnostics),
