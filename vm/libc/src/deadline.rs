@@ -25,7 +25,8 @@ pub struct BackgroundInput {
 impl BackgroundInput {
     /// The thread ends once this is dropped and its last read has returned.
     pub fn new(mut input: Input) -> Result<BackgroundInput, Errno> {
-        let ((requests, asked), (answer, answers)) = (channel::<(usize, bool)>(), channel());
+        let (requests, asked) = channel::<(usize, bool)>();
+        let (answer, answers) = channel();
         std::thread::Builder::new().spawn(move || {
             for (size, reads_ahead) in asked {
                 let mut bytes = vec![0; size];

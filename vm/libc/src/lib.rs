@@ -20,10 +20,10 @@
 //!
 //! `table` lists the host functions and turns them into imports. Each one gets a `guest::Guest`,
 //! which joins the guest's memory, its `state` and the fuel of the call. They are grouped by
-//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`, `threads`, and `stdio`,
-//! whose streams rest on the descriptors in `files` and on `standard_streams`.
-//! Only `grants` says what the guest may reach,
-//! and `deadline` keeps it from waiting too long.
+//! header: `heap`, `strings`, `numbers`, `math`, `calendar`, `unicode`, `process`, `chance`,
+//! `threads`, and `stdio`, whose streams rest on the descriptors in `files` and on
+//! `standard_streams`. Only `grants` says what the guest may reach, and `deadline` keeps it from
+//! waiting too long.
 //! `checked` has the functions that only a module built with `--check` calls.
 //! `sources` embeds the headers in `include/` and the C half in `c/` for the compiler.
 

@@ -15,8 +15,8 @@ const DATA_SIZE: u64 = 4096;
 /// A module that exports every host function of the library.
 fn library() -> (Module, Imports<Libc>) {
     let (imports, mut module) = (svc_libc::imports(), svc_bytecode::Module::default());
-    (module.layout.writable_start, module.layout.static_end) =
-        (DATA as u32, (DATA + DATA_SIZE) as u32);
+    module.layout.writable_start = DATA as u32;
+    module.layout.static_end = (DATA + DATA_SIZE) as u32;
     for (number, (name, signature)) in (0..).zip(imports.iter()) {
         module.imports.push(Import { name: name.into(), signature: signature.clone() });
         module.exports.push(Export { name: name.into(), kind: ExportKind::Function(number) });
@@ -30,18 +30,20 @@ fn options() -> Options {
 
 fn fuzz(default_cases: u64, case: fn(&mut Rng, &Module, &Imports<Libc>)) {
     let setting = |name| env::var(name).ok().map(|value| value.parse::<u64>().expect("a number"));
-    let (first, (module, imports)) = (setting("SVM_FUZZ_SEED").unwrap_or(0), library());
+    let first = setting("SVM_FUZZ_SEED").unwrap_or(0);
+    let (module, imports) = library();
     let deadline =
         setting("SVM_FUZZ_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let seeds = (first..).take_while(|seed| {
-        deadline.map_or(seed - first < default_cases, |end| Instant::now() < end)
-    });
-    let run = |seed| {
-        panic::catch_unwind(panic::AssertUnwindSafe(|| {
+    let mut cases = 0;
+    while deadline.map_or(cases < default_cases, |end| Instant::now() < end) {
+        let seed = first + cases;
+        let outcome = panic::catch_unwind(panic::AssertUnwindSafe(|| {
             case(&mut Rng::with_seed(seed), &module, &imports);
-        }))
-    };
-    println!("{} cases", seeds.inspect(|&seed| assert!(run(seed).is_ok(), "seed {seed}")).count());
+        }));
+        assert!(outcome.is_ok(), "seed {seed}");
+        cases += 1;
+    }
+    println!("{cases} cases");
 }
 
 fn text(rng: &mut Rng) -> Vec<u8> {

@@ -1,10 +1,9 @@
 //! How the library's state travels in a snapshot.
 //!
-//! The bytes are [`TAG`], a version, and the `postcard` form of [`Saved`], which since
-//! version 3 a [`Progress`] follows. That form follows the
-//! fields of the live types, so a change to any of them needs a new version, and a frozen copy of
-//! the old types like the one in `version1.rs`. What is read is untrusted, and is checked in full
-//! before any of it is used.
+//! The bytes are [`TAG`], a version, the `postcard` form of [`Saved`], and from version 3 on a
+//! [`Progress`]. That form follows the fields of the live types, so a change to any of them needs a
+//! new version, and a frozen copy of the old types like the one in `version1.rs`. What is read is
+//! untrusted, and is checked in full before any of it is used.
 
 use super::version1;
 use crate::Libc;

@@ -52,7 +52,8 @@ fn attach(guest: &mut Guest<'_>, file: u64, descriptor: i32, flags: OpenFlags) -
 }
 
 fn fopen(guest: &mut Guest<'_>, path: u64, mode: u64) -> Outcome<u64> {
-    let (flags, file) = (flags_of(guest, mode)?, vacancy(guest)?);
+    let flags = flags_of(guest, mode)?;
+    let file = vacancy(guest)?;
     let descriptor = open_path(guest, path, flags, DEFAULT_MODE)?;
     attach(guest, file, descriptor, flags)
 }
@@ -102,7 +103,8 @@ fn freopen(guest: &mut Guest<'_>, path: u64, mode: u64, file: u64) -> Outcome<u6
 
 fn fdopen(guest: &mut Guest<'_>, descriptor: i32, mode: u64) -> Outcome<u64> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
-    let (flags, file) = (flags_of(guest, mode)?, vacancy(guest)?);
+    let flags = flags_of(guest, mode)?;
+    let file = vacancy(guest)?;
     let open = guest.libc.descriptors.file(descriptor)?;
     // Descriptors 0, 1 and 2 of a terminal are open both ways, and programs count on that.
     if !open.flags.allows(flags) && open.device.standard_index().is_none() {
@@ -116,7 +118,8 @@ fn fdopen(guest: &mut Guest<'_>, descriptor: i32, mode: u64) -> Outcome<u64> {
 
 fn tmpfile(guest: &mut Guest<'_>) -> Outcome<u64> {
     guest.fuel += FUEL_PER_SYSTEM_CALL;
-    let (file, descriptor) = (vacancy(guest)?, guest.libc.descriptors.vacancy(0)?);
+    let file = vacancy(guest)?;
+    let descriptor = guest.libc.descriptors.vacancy(0)?;
     let flags = OpenFlags(OpenFlags::READ_WRITE);
     guest.libc.descriptors.install(descriptor, Device::Scratch(Scratch::default()), flags);
     attach(guest, file, descriptor, flags)

@@ -221,11 +221,13 @@ impl<U: Unit> Printer<'_, '_, U> {
         self.text(spec, &word.bytes().map(U::from).collect::<Vec<_>>())
     }
 
+    /// The argument that a `*` stands for, if one comes next.
     fn starred(&mut self, format: &mut Format<U>) -> Outcome<Option<i32>> {
-        let Some(_) = format.eat(self.guest.memory, b"*") else { return Ok(None) };
-        Ok(Some(
-            self.arguments.take(self.guest, format.position(self.guest.memory), Class::Int)? as i32
-        ))
+        if format.eat(self.guest.memory, b"*").is_none() {
+            return Ok(None);
+        }
+        let position = format.position(self.guest.memory);
+        Ok(Some(self.arguments.take(self.guest, position, Class::Int)? as i32))
     }
 
     fn spec(&mut self, format: &mut Format<U>) -> Outcome<Spec> {
@@ -240,10 +242,12 @@ impl<U: Unit> Printer<'_, '_, U> {
                 _ => {}
             }
         }
-        let width = self
-            .starred(format)?
-            .map_or_else(|| format.number(self.guest.memory).unwrap_or(0) as i64, i64::from);
-        (spec.left, spec.width) = (spec.left || width < 0, width.unsigned_abs());
+        let width = match self.starred(format)? {
+            Some(width) => i64::from(width),
+            None => format.number(self.guest.memory).unwrap_or(0) as i64,
+        };
+        spec.left |= width < 0;
+        spec.width = width.unsigned_abs();
         if format.eat(self.guest.memory, b".").is_some() {
             spec.precision = match self.starred(format)? {
                 Some(precision) => precision.try_into().ok(),
@@ -255,11 +259,9 @@ impl<U: Unit> Printer<'_, '_, U> {
 
     fn convert(&mut self, format: &mut Format<U>) -> Outcome<()> {
         let start = *format;
-        let (position, spec, size) = (
-            format.position(self.guest.memory),
-            self.spec(format)?,
-            format.size(self.guest.memory),
-        );
+        let position = format.position(self.guest.memory);
+        let spec = self.spec(format)?;
+        let size = format.size(self.guest.memory);
         let Some(letter) = format.eat(self.guest.memory, b"dsiuxXcfFeEgGaAoBbpnCS") else {
             return self.convert_without_argument(&spec, start, format);
         };

@@ -46,7 +46,10 @@ fn scan<U: Unit>(
     };
     let ended_early = match scanner.scan(format) {
         Ok(step) => step == Step::EndOfInput,
-        Err(Failure::Errno(errno)) => scanner.input.guest.set_errno(errno).map(|()| true)?,
+        Err(Failure::Errno(errno)) => {
+            scanner.input.guest.set_errno(errno)?;
+            true
+        }
         Err(stop) => return Err(stop),
     };
     scanner.input.finish()?;
@@ -92,7 +95,10 @@ impl<U: Unit> Scanner<'_, '_, U> {
             self.input.room = u64::MAX;
             let step = match c {
                 _ if c == b'%'.into() => self.convert(&mut format)?,
-                _ if is_space(c) => self.input.skip_spaces().map(|()| Step::Matched)?,
+                _ if is_space(c) => {
+                    self.input.skip_spaces()?;
+                    Step::Matched
+                }
                 _ => self.literal(c)?,
             };
             if step != Step::Matched {

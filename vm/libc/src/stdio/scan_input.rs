@@ -68,7 +68,9 @@ impl<'a, 'guest, U: Unit> Input<'a, 'guest, U> {
     pub fn take_if(&mut self, wanted: impl FnOnce(u32) -> bool) -> Outcome<Option<u32>> {
         let taken = if self.room == 0 { None } else { self.peek()?.filter(|&c| wanted(c)) };
         if taken.is_some() {
-            (self.ahead, self.consumed, self.room) = (None, self.consumed + 1, self.room - 1);
+            self.ahead = None;
+            self.consumed += 1;
+            self.room -= 1;
         }
         Ok(taken)
     }

@@ -40,13 +40,12 @@ pub struct Stream {
 
 impl Stream {
     pub fn new(descriptor: i32, flags: OpenFlags) -> Stream {
-        let (input, output) = Default::default();
         Stream {
             descriptor,
             flags,
             buffering: None,
-            input,
-            output,
+            input: VecDeque::new(),
+            output: Vec::new(),
             at_end: false,
             failed: false,
             orientation: 0,
@@ -249,11 +248,15 @@ impl Libc {
             if !stream.output.is_empty() || !stream.input.is_empty() {
                 self.fuel_owed += FUEL_PER_SYSTEM_CALL;
             }
-            first_failure = first_failure.or(self.flush_stream(file).err());
+            if let Err(failure) = self.flush_stream(file) {
+                first_failure.get_or_insert(failure);
+            }
         }
         // A standard output may still hold text after the guest has closed or replaced it.
         for output in &mut self.grants.outputs {
-            first_failure = first_failure.or(output.flush().err().map(Failure::from));
+            if let Err(error) = output.flush() {
+                first_failure.get_or_insert(error.into());
+            }
         }
         first_failure.map_or(Ok(()), Err)
     }
