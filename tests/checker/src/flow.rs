@@ -27,7 +27,7 @@ pub fn explore(subject: &Subject<'_>) -> Result<(), String> {
         decoder: host::Decoder::new(),
     };
     let mut called = State::default();
-    called.pushed = 1;
+    called.can_return = true;
     let mut entries = vec![(code.entry, called)];
     let mut started = explorer.running();
     started.has_frame_address = false;
@@ -54,7 +54,8 @@ impl Explorer<'_> {
     /// All that is known of a frame that the host sets going.
     pub fn running(&self) -> State {
         let mut state = State::default();
-        (state.room, state.has_frame_address) = (self.subject.code.frame_bytes, true);
+        state.room = self.subject.code.frame_bytes;
+        state.has_frame_address = true;
         state
     }
 
@@ -64,13 +65,17 @@ impl Explorer<'_> {
         }
         let has_changed = match self.states.get_mut(&to) {
             Some((known, changes)) => {
-                let agree = (known.frame_shift, known.pushed) == (state.frame_shift, state.pushed);
+                let agree =
+                    (known.frame_shift, known.can_return) == (state.frame_shift, state.can_return);
                 require(agree, "the ways to its target disagree about the stack")?;
                 let has_changed = known.merge(state, from >= to && *changes >= PATIENCE);
                 *changes += u32::from(has_changed && from >= to);
                 has_changed
             }
-            None => self.states.insert(to, (state.clone(), 0)).is_none(),
+            None => {
+                self.states.insert(to, (state.clone(), 0));
+                true
+            }
         };
         if has_changed {
             self.pending.insert(to);
@@ -100,7 +105,7 @@ impl Explorer<'_> {
     pub fn call_guest(&self, state: &State, return_address: usize) -> Verdict {
         let code = self.subject.code;
         require(
-            state.pushed == 0 && state.frame_shift == code.stride_bytes,
+            !state.can_return && state.frame_shift == code.stride_bytes,
             "the next frame is misplaced",
         )?;
         require(state.frame_shift + 16 <= state.room, "the next frame has no room for its header")?;
@@ -155,7 +160,8 @@ impl Subject<'_> {
             (Order::Below, _) if field == code.table_length => Kind::TableIndex(1),
             (Order::Below, _) => return self.assume_valid(state, place, field),
             (Order::BelowOrEqual, Kind::Frame(end)) if field == code.frames_end => {
-                return state.room = state.room.max(end);
+                state.room = state.room.max(end);
+                return;
             }
             (Order::BelowOrEqual, _) if field == code.stack_top => Kind::BelowTop(0),
             (Order::AboveOrEqual, Kind::BelowTop(room)) if field == code.stack_limit => {

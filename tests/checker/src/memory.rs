@@ -27,7 +27,7 @@ impl Subject<'_> {
     }
 
     pub fn context_access(&self, state: &State, offset: i64, size: i64) -> Verdict<Area> {
-        let fits = state.pushed == 0 && (0..=self.code.context_bytes - 8).contains(&offset);
+        let fits = !state.can_return && (0..=self.code.context_bytes - 8).contains(&offset);
         require(fits && size == 8, "it reaches outside the context")?;
         Ok(Area::Field(offset))
     }

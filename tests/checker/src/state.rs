@@ -58,10 +58,10 @@ pub struct State {
     pub comparison: Option<(Place, Limit)>,
     /// The place that the flags say was subtracted from, with its value if nothing was borrowed.
     pub difference: Option<(Place, Value)>,
-    /// How far the frame pointer has been moved on for a call, and 1 while the return address is
-    /// where a return would take it from.
+    /// How far the frame pointer has been moved on for a call.
     pub frame_shift: i64,
-    pub pushed: i64,
+    /// Whether the return address is where a return would take it from.
+    pub can_return: bool,
     /// How many bytes of the frame are known to exist.
     pub room: i64,
     /// Whether the frame's slot for its address on the guest's stack has been set.
@@ -77,6 +77,12 @@ impl State {
 
     pub fn origin(&self, place: Place) -> Option<Sum> {
         self.origins.get(&place).copied()
+    }
+
+    /// Notes that the flags have changed, and say no more than `comparison`.
+    pub fn set_flags(&mut self, comparison: Option<(Place, Limit)>) {
+        self.comparison = comparison;
+        self.difference = None;
     }
 
     /// Records more about the word that a place holds already.

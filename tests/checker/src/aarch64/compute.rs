@@ -80,7 +80,7 @@ impl Subject<'_> {
             !matches!(reg, FRAME | MEMORY | FRAMES_END) && !is_the_hosts(reg),
             "it changes a fixed register",
         )?;
-        require(reg != LINK || state.pushed == 0, "it loses its return address")?;
+        require(reg != LINK || !state.can_return, "it loses its return address")?;
         match reg {
             ZERO => {}
             _ if is_wide => state.write(Place::Register(reg), value, origin),
@@ -108,7 +108,7 @@ impl Subject<'_> {
             }
             Decoded::Copy { dest, source } => return self.copy(state, dest, source),
             Decoded::CompareFloats => {
-                (state.comparison, state.difference) = (None, None);
+                state.set_flags(None);
                 return Ok(());
             }
             Decoded::Move { is_wide, dest, value, shift, keeps } => {
@@ -240,7 +240,7 @@ impl Subject<'_> {
 
         if sets_flags {
             let limit = self.limit(operation, is_wide, first, second);
-            (state.comparison, state.difference) = (base.zip(limit), None);
+            state.set_flags(base.zip(limit));
         }
         self.write(state, dest, is_wide, Value { range, kind }, origin)?;
         if let (Operation::Sub, true, true, Kind::OnStack(room)) =
@@ -344,8 +344,8 @@ impl Subject<'_> {
         if let Some(sum @ Sum { base: Some(table), .. }) = state.origin(Place::Register(base))
             && matches!(state.get(table).kind, Kind::Code(_))
         {
-            (start, within) =
-                (state.get(table), within.plus(state.range_of(Sum { base: None, ..sum })));
+            start = state.get(table);
+            within = within.plus(state.range_of(Sum { base: None, ..sum }));
         }
         let value = self.host_read(start, within, bytes)?;
         Ok(Area::Other(match (start.kind, added) {
@@ -379,9 +379,9 @@ impl Subject<'_> {
             None
         };
         if reg == LINK && slot == Some(Place::Slot(0)) && state.frame_shift == 0 {
-            require(state.pushed == i64::from(!is_load), "it changes the return address")?;
+            require(state.can_return != is_load, "it changes the return address")?;
             state.write(Place::Register(LINK), Value::UNKNOWN, None);
-            state.pushed = is_load.into();
+            state.can_return = is_load;
             return Ok(());
         }
 

@@ -107,7 +107,7 @@ impl Explorer<'_> {
                 return Ok(Some(next));
             }
             Decoded::Jump { is_call: false, distance } if self.is_exit(away(distance)) => {
-                require(state.pushed == 0, "it stops without having saved its return address")?;
+                require(!state.can_return, "it stops without having saved its return address")?;
             }
             Decoded::Jump { is_call: false, distance } => {
                 self.reach(here, away(distance), state)?;
@@ -117,7 +117,7 @@ impl Explorer<'_> {
             }
             Decoded::Jump { distance, .. } => {
                 require(
-                    state.pushed == 0 && self.is_fault_exit(away(distance)),
+                    !state.can_return && self.is_fault_exit(away(distance)),
                     "it calls a strange place",
                 )?;
             }
@@ -132,7 +132,7 @@ impl Explorer<'_> {
                 }
             }
             Decoded::Return => {
-                require(state.pushed == 1 && state.frame_shift == 0, "it returns elsewhere")?;
+                require(state.can_return && state.frame_shift == 0, "it returns elsewhere")?;
             }
             inst => return self.subject.compute(state, inst, here).map(|()| Some(next)),
         }
@@ -181,7 +181,7 @@ impl Explorer<'_> {
         for reg in (0..FRAME).chain([LINK]).chain(FIRST_FLOAT..ZERO) {
             state.write(Place::Register(reg), Value::UNKNOWN, None);
         }
-        (state.comparison, state.difference) = (None, None);
-        require(state.pushed == 0, "it loses its return address")
+        state.set_flags(None);
+        require(!state.can_return, "it loses its return address")
     }
 }

@@ -34,52 +34,45 @@ impl Subject<'_> {
             Mnemonic::Add | Mnemonic::Sub if inst.op0_register() == Register::RBP => {
                 let step = inst.try_immediate(1).map_err(|_| "it moves the frame pointer")? as i64;
                 state.frame_shift += if inst.mnemonic() == Mnemonic::Add { step } else { -step };
-                (state.comparison, state.difference) = (None, None);
+                state.set_flags(None);
                 return Ok(());
             }
             _ => {}
         }
-        let has_operand_in_memory = inst.op_kinds().any(|kind| kind == OpKind::Memory);
-        require(
-            info.used_memory().len() <= usize::from(has_operand_in_memory),
-            "it has a hidden access",
-        )?;
-        require(
-            !inst.is_privileged()
-                && !matches!(
-                    inst.mnemonic(),
-                    Mnemonic::Bt | Mnemonic::Btc | Mnemonic::Btr | Mnemonic::Bts
-                ),
-            "it is not allowed",
-        )?;
+        check_allowed(inst, info)?;
         let mut operands = Vec::new();
         for number in 0..inst.op_count() {
             operands.push(self.operand(state, inst, number, info.op_access(number))?);
         }
         let (result, origin) = self.result(state, inst, &operands);
         if inst.rflags_modified() != 0 {
-            (state.comparison, state.difference) = (comparison(inst, &operands), None);
+            state.set_flags(comparison(inst, &operands));
         }
         let dest = operands.first().filter(|_| writes(info.op0_access()));
-        for used in info.used_registers().iter().filter(|used| writes(used.access())) {
-            let reg = used.register().full_register();
-            require(reg.is_gpr() || reg.is_vector_register(), "it changes a special register")?;
-            require(
-                !matches!(reg, Register::RSP | Register::RBP | Register::R15),
-                "it changes a fixed register",
-            )?;
-            if dest.and_then(|dest| dest.place) != Some(Place::Register(reg)) {
-                state.write(Place::Register(reg), Value::UNKNOWN, None);
-            }
+        forget_other_registers(state, info, dest.and_then(|dest| dest.place))?;
+        if let Some(dest) = dest {
+            self.write_result(state, inst, dest, result, origin)?;
         }
-        match dest {
-            Some(&Operand { area: Some(area), bytes, .. }) => {
+        note_relations(state, inst, &operands);
+        Ok(())
+    }
+
+    fn write_result(
+        &self,
+        state: &mut State,
+        inst: &Instruction,
+        dest: &Operand,
+        result: Value,
+        origin: Option<Sum>,
+    ) -> Verdict {
+        match *dest {
+            Operand { area: Some(area), bytes, .. } => {
                 self.store(state, area, if bytes == 8 { result } else { Value::UNKNOWN })?;
             }
-            Some(&Operand { place: Some(place), bytes: 8, .. }) => {
+            Operand { place: Some(place), bytes: 8, .. } => {
                 state.write(place, result, origin);
             }
-            Some(&Operand { place: Some(place), bytes, .. }) => {
+            Operand { place: Some(place), bytes, .. } => {
                 // A search that finds no bit may leave all of its register.
                 let clears =
                     bytes == 4 && !matches!(inst.mnemonic(), Mnemonic::Bsf | Mnemonic::Bsr);
@@ -91,21 +84,6 @@ impl Subject<'_> {
                 state.write(place, Value { range, kind }, None);
             }
             _ => {}
-        }
-        if let (Mnemonic::Mov | Mnemonic::Movq, [to, from]) = (inst.mnemonic(), &operands[..])
-            && let (Some(place), Some(source), 8) = (to.place, from.place, to.bytes)
-        {
-            state.note_copy(place, source);
-        }
-        if let (Mnemonic::Sub, [left @ Operand { place: Some(place), bytes: 8, .. }, right]) =
-            (inst.mnemonic(), &operands[..])
-            && let Kind::OnStack(room) = left.value.kind
-        {
-            let taken = right.value.range.low.max(0) as i64;
-            state.difference = Some((
-                *place,
-                Value { range: Range::ADDRESSES, kind: Kind::BelowTop(room.saturating_add(taken)) },
-            ));
         }
         Ok(())
     }
@@ -221,6 +199,62 @@ impl Subject<'_> {
     }
 }
 
+/// Refuses an instruction that is privileged, or may reach memory which its operands do not name.
+fn check_allowed(inst: &Instruction, info: &InstructionInfo) -> Verdict {
+    let has_operand_in_memory = inst.op_kinds().any(|kind| kind == OpKind::Memory);
+    require(
+        info.used_memory().len() <= usize::from(has_operand_in_memory),
+        "it has a hidden access",
+    )?;
+    require(
+        !inst.is_privileged()
+            && !matches!(
+                inst.mnemonic(),
+                Mnemonic::Bt | Mnemonic::Btc | Mnemonic::Btr | Mnemonic::Bts
+            ),
+        "it is not allowed",
+    )
+}
+
+/// Forgets each register that an instruction writes besides `dest`. None may be a fixed one.
+fn forget_other_registers(
+    state: &mut State,
+    info: &InstructionInfo,
+    dest: Option<Place>,
+) -> Verdict {
+    for used in info.used_registers().iter().filter(|used| writes(used.access())) {
+        let reg = used.register().full_register();
+        require(reg.is_gpr() || reg.is_vector_register(), "it changes a special register")?;
+        require(
+            !matches!(reg, Register::RSP | Register::RBP | Register::R15),
+            "it changes a fixed register",
+        )?;
+        if dest != Some(Place::Register(reg)) {
+            state.write(Place::Register(reg), Value::UNKNOWN, None);
+        }
+    }
+    Ok(())
+}
+
+/// Notes that a move made two places equal, or what a subtraction left of a stack address.
+fn note_relations(state: &mut State, inst: &Instruction, operands: &[Operand]) {
+    if let (Mnemonic::Mov | Mnemonic::Movq, [to, from]) = (inst.mnemonic(), operands)
+        && let (Some(place), Some(source), 8) = (to.place, from.place, to.bytes)
+    {
+        state.note_copy(place, source);
+    }
+    if let (Mnemonic::Sub, [left @ Operand { place: Some(place), bytes: 8, .. }, right]) =
+        (inst.mnemonic(), operands)
+        && let Kind::OnStack(room) = left.value.kind
+    {
+        let taken = right.value.range.low.max(0) as i64;
+        state.difference = Some((
+            *place,
+            Value { range: Range::ADDRESSES, kind: Kind::BelowTop(room.saturating_add(taken)) },
+        ));
+    }
+}
+
 fn arithmetic(mnemonic: Mnemonic, left: &Operand, right: &Operand) -> Range {
     let bits = 8 * left.bytes.min(8) as u32;
     let read = |operand: &Operand| match operand.value.range.constant() {
@@ -278,9 +312,9 @@ fn move_return_address(state: &mut State, inst: &Instruction) -> Verdict {
             == (Register::RBP, Register::None, 0)
         && inst.memory_size().size() == 8
         && state.frame_shift == 0;
-    match (inst.mnemonic(), state.pushed) {
-        (Mnemonic::Push, 0) if is_own => state.pushed = 1,
-        (Mnemonic::Pop, 1) if is_own => state.pushed = 0,
+    match (inst.mnemonic(), state.can_return) {
+        (Mnemonic::Push, false) if is_own => state.can_return = true,
+        (Mnemonic::Pop, true) if is_own => state.can_return = false,
         _ => return Err("it changes the host's stack"),
     }
     Ok(())

@@ -32,6 +32,7 @@ const CALLER_SAVED: [Register; 9] = [
     Register::R10,
     Register::R11,
 ];
+
 /// The instructions that lead up to the one at `last`.
 pub fn listing(code: &MachineCode, last: usize) -> String {
     const LINES: usize = 60;
@@ -146,7 +147,7 @@ impl Explorer<'_> {
             }
             FlowControl::UnconditionalBranch if inst.is_jmp_short_or_near() => {
                 if self.is_exit(target) {
-                    require(state.pushed == 0, "it stops with a word on the stack")?;
+                    require(!state.can_return, "it stops with a word on the stack")?;
                 } else {
                     self.reach(here, target, state)?;
                 }
@@ -157,7 +158,7 @@ impl Explorer<'_> {
             }
             FlowControl::Call if inst.is_call_near() && target != self.subject.code.entry => {
                 require(
-                    state.pushed == 0 && self.is_fault_exit(target),
+                    !state.can_return && self.is_fault_exit(target),
                     "it calls a strange place",
                 )?;
                 Ok(false)
@@ -177,7 +178,7 @@ impl Explorer<'_> {
                 self.call_helper(state, inst).map(|()| true)
             }
             FlowControl::Return if inst.mnemonic() == Mnemonic::Ret && inst.op_count() == 0 => {
-                require(state.pushed == 1 && state.frame_shift == 0, "it returns elsewhere")?;
+                require(state.can_return && state.frame_shift == 0, "it returns elsewhere")?;
                 Ok(false)
             }
             _ => Err("it is not allowed"),
@@ -224,8 +225,8 @@ impl Explorer<'_> {
         for reg in changed.iter().copied().chain(Register::values().filter(|reg| reg.is_zmm())) {
             state.write(Place::Register(reg), Value::UNKNOWN, None);
         }
-        (state.comparison, state.difference) = (None, None);
-        require(state.pushed == 0, "the stack is not aligned")
+        state.set_flags(None);
+        require(!state.can_return, "the stack is not aligned")
     }
 
     fn jump_through_table(&mut self, state: &State, inst: &Instruction) -> Verdict {
