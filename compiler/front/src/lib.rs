@@ -8,7 +8,8 @@
 //! ```
 //!
 //! - `translate` drives those stages for a file, and `session` for the REPL's entries.
-//! - All of them share a `context`: the `options` and `code_options`, `names`, `source` positions and `diagnostics`.
+//! - All of them share a `context`: the `options`, with `code_options` and x86-64's `features`, the
+//!   interned `names`, `source` positions and `diagnostics`. `token` and `limits` serve them all too.
 //! - The checker works with `types`, `scope`, `globals`, `attributes` and `builtins`, and has
 //!   `literal` and `real` compute constants.
 //! - `support` holds the routines in C that lowering calls, and `dump` prints the trees.

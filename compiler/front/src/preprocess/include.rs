@@ -1,4 +1,4 @@
-//! `#include`: the search path, the cache of headers, and the stack of open files.
+//! `#include`: the cache of headers, and the stack of open files.
 
 use std::cell::Cell;
 use std::fs::File;
@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::search_path::{Folder, Place, SearchPath};
 use super::{Event, Guard, OpenFile, Preprocessor, headers};
 use crate::context::Context;
 use crate::lexer::Lexer;
@@ -36,24 +37,6 @@ pub struct Inclusion {
     /// 1 for a header that the input itself includes.
     pub depth: usize,
     pub name: String,
-}
-
-#[derive(Clone, PartialEq, Eq)]
-enum Folder {
-    Disk(Rc<Path>),
-    /// A folder within [`Options::headers`].
-    Memory(Rc<Path>),
-    Compiler,
-    VmLibrary,
-}
-
-/// A place to look for a header.
-#[derive(Clone)]
-struct Place {
-    folder: Folder,
-    is_system: bool,
-    /// Its index on the search path, after which `#include_next` goes on.
-    index: Option<usize>,
 }
 
 pub struct Header {
@@ -91,9 +74,7 @@ type Look = (Folder, Option<Rc<Header>>);
 
 #[derive(Clone)]
 pub struct Includes {
-    search_path: Vec<Place>,
-    /// Where on the path the search for `<name>` starts.
-    first_angled: usize,
+    search_path: SearchPath,
     /// The looks so far for each name.
     looked: FxHashMap<String, Vec<Look>>,
     /// The files that have said `#pragma once`.
@@ -107,34 +88,8 @@ pub struct Includes {
 
 impl Includes {
     pub fn new(options: &Options) -> Self {
-        let disk = |dirs: &[PathBuf]| {
-            dirs.iter().map(|dir| Folder::Disk(within_root(dir, options))).collect::<Vec<_>>()
-        };
-        let system =
-            [disk(&options.system_dirs), standard_folders(options), disk(&options.after_dirs)]
-                .concat();
-        let mut user =
-            [vec![Folder::Memory(Path::new("").into())], disk(&options.include_dirs)].concat();
-        // As in gcc, naming a system folder with `-I` does not move it forward.
-        user.retain(|folder| !system.contains(folder));
-        let mut search_path: Vec<Place> = Vec::new();
-        let mut first_angled = 0;
-        for (folders, is_system) in
-            [(disk(&options.quote_dirs), false), (user, false), (system, true)]
-        {
-            let start = search_path.len();
-            for folder in folders {
-                if !search_path[start..].iter().any(|place| place.folder == folder) {
-                    search_path.push(Place { folder, is_system, index: Some(search_path.len()) });
-                }
-            }
-            if !is_system {
-                first_angled = start;
-            }
-        }
         Self {
-            search_path,
-            first_angled,
+            search_path: SearchPath::new(options),
             looked: FxHashMap::default(),
             once: FxHashSet::default(),
             settled_once: FxHashSet::default(),
@@ -158,52 +113,6 @@ impl Includes {
         self.once.clone_from(&self.settled_once);
         self.settle();
     }
-}
-
-/// The folders on disk that are searched for `"name"` alone, and then those for `<name>` too.
-pub fn searched_folders(options: &Options) -> [Vec<PathBuf>; 2] {
-    let Includes { search_path, first_angled, .. } = Includes::new(options);
-    let (mut quoted, mut angled) = (Vec::new(), Vec::new());
-    for (index, place) in search_path.iter().enumerate() {
-        if let Folder::Disk(folder) = &place.folder {
-            let list = if index < first_angled { &mut quoted } else { &mut angled };
-            list.push(folder.to_path_buf());
-        }
-    }
-    [quoted, angled]
-}
-
-/// A folder that begins with `=` or `$SYSROOT` is inside the system's root.
-fn within_root(folder: &Path, options: &Options) -> Rc<Path> {
-    let inner =
-        folder.to_str().and_then(|text| text.strip_prefix('=').or(text.strip_prefix("$SYSROOT")));
-    match options.header_root().zip(inner) {
-        Some((root, inner)) => root.join(inner.trim_start_matches('/')).into(),
-        None => folder.into(),
-    }
-}
-
-fn standard_folders(options: &Options) -> Vec<Folder> {
-    if !options.standard_includes {
-        return Vec::new();
-    }
-    // Without files, as in the playground, the only C library at hand is the VM's.
-    if !options.arch.is_native() || !options.file_access {
-        return vec![Folder::Compiler, Folder::VmLibrary];
-    }
-    let triple = options.arch.description().triple;
-    let root = options.header_root().unwrap_or(Path::new("/"));
-    let is_cross = !triple.starts_with(std::env::consts::ARCH);
-    let (cross, multiarch) = (format!("usr/{triple}/include"), format!("usr/include/{triple}"));
-    let folders: &[&str] = match options.header_root() {
-        None if is_cross => &[&cross, &multiarch, "usr/include"],
-        None => &["usr/local/include", &multiarch, "usr/include"],
-        Some(_) => &["usr/local/include", &multiarch, "usr/include", "include"],
-    };
-    [Folder::Compiler]
-        .into_iter()
-        .chain(folders.iter().map(|folder| Folder::Disk(root.join(folder).into())))
-        .collect()
 }
 
 /// Reads a file, but no more of it than `most` bytes.
@@ -299,7 +208,7 @@ impl Preprocessor<'_> {
 
     /// The places to look for a header, in order.
     fn places(&self, wanted: &HeaderName, is_next: bool) -> Vec<Place> {
-        let Includes { search_path, first_angled, .. } = &self.env.includes;
+        let SearchPath { places: search_path, first_angled } = &self.env.includes.search_path;
         let home = &self.file.header.home;
         match home.index {
             _ if Path::new(&wanted.name).is_absolute() => {

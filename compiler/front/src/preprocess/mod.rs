@@ -17,6 +17,7 @@ mod macros;
 mod pragma;
 mod predefined;
 mod print;
+mod search_path;
 mod shared;
 
 use std::rc::Rc;
@@ -33,9 +34,10 @@ use crate::token::{self, Kind, Token};
 use directives::Conditional;
 pub use headers::names as compiler_headers;
 use include::{COMMAND_LINE, Header, Includes};
-pub use include::{Dependency, Inclusion, read_file, searched_folders};
+pub use include::{Dependency, Inclusion, read_file};
 use macros::{Form, Macro, Macros};
 pub use pragma::{Neglect, Pack, Pragma};
+pub use search_path::searched_folders;
 pub use shared::SharedHeaders;
 
 /// The name of the made-up file that holds the predefined macros.

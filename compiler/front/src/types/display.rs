@@ -2,22 +2,12 @@
 
 use svc_ir::Index;
 
-use super::{BASIC_NAMES, Integer, Kind, Length, Prototype, Rank, Tag, TagKind, Type, Types};
+use super::{BASIC_NAMES, Integer, Kind, Length, Prototype, Rank, Tag, Type, Types};
 use crate::names::Names;
 
 /// Typedefs can describe a type whose full spelling is exponentially long, so it is cut after this
 /// many parts.
 const MOST_PARTS: u32 = 200;
-
-impl TagKind {
-    pub fn keyword(self) -> &'static str {
-        match self {
-            TagKind::Struct => "struct",
-            TagKind::Union => "union",
-            TagKind::Enum => "enum",
-        }
-    }
-}
 
 impl Types {
     pub fn display(&self, ty: Type, names: &Names) -> String {

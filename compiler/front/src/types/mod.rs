@@ -1,22 +1,29 @@
 //! C's types (C17 6.2.5), interned so that a [`Type`] is a small value that is cheap to compare.
+//!
+//! This file makes types and knows their sizes. `categories` tells them apart, `arithmetic` has the
+//! integer types and the conversions, `tags` and `record` have structs, unions and enums,
+//! `compatible` compares types and `display` spells them.
 
+mod arithmetic;
+mod categories;
 mod compatible;
 mod display;
 mod record;
+mod tags;
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use svc_ir::vector::{Lane, Lanes};
 use svc_ir::{Arena, LongDouble, index};
 
 pub use crate::ast::Qualifiers;
 use crate::hir::Local;
-use crate::names::Symbol;
 use crate::options::Options;
 use crate::real::Format;
-use crate::source::Pos;
+pub use arithmetic::{Integer, Rank};
 pub use record::{Bits, Field, Member, Record, RecordBody, VariableLayout};
+use tags::TagData;
+pub use tags::TagKind;
 
 /// The greatest alignment that a scalar needs.
 pub const BIGGEST_ALIGNMENT: u32 = 16;
@@ -122,100 +129,12 @@ pub enum Length {
     Variable(Local),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Rank {
-    Bool,
-    /// `_BitInt`, which is never promoted. Where widths differ, they decide and not the ranks.
-    BitPrecise,
-    Char,
-    Short,
-    Int,
-    Long,
-    LongLong,
-    Int128,
-}
-
-/// As in gcc, a bit-field has a type of its own, with fewer `bits` than its rank holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Integer {
-    pub rank: Rank,
-    pub bits: u8,
-    pub is_signed: bool,
-}
-
-impl Integer {
-    /// How a pointer is computed with.
-    pub const ADDRESS: Integer = Integer { rank: Rank::Long, bits: 64, is_signed: false };
-
-    pub fn of_width(bits: u8, is_signed: bool) -> Integer {
-        let rank = match bits {
-            ..=8 => Rank::Char,
-            9..=16 => Rank::Short,
-            17..=32 => Rank::Int,
-            33..=64 => Rank::Long,
-            _ => Rank::Int128,
-        };
-        Integer { rank, bits, is_signed }
-    }
-
-    pub fn bytes(self) -> u32 {
-        u32::from(self.bits).div_ceil(8).next_power_of_two()
-    }
-
-    /// `value` reduced to this type. An `unsigned __int128` keeps its bits, and so may look
-    /// negative.
-    pub fn wrap(self, value: i128) -> i128 {
-        let unused = 128 - self.bits;
-        if self.is_signed {
-            value << unused >> unused
-        } else {
-            ((value as u128) << unused >> unused) as i128
-        }
-    }
-
-    pub fn holds(self, value: i128) -> bool {
-        self.wrap(value) == value
-    }
-
-    /// Whether each value of `other` is one of this type.
-    pub fn includes(self, other: Integer) -> bool {
-        if self.is_signed == other.is_signed {
-            self.bits >= other.bits
-        } else {
-            self.is_signed && self.bits > other.bits
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Prototype {
     pub result: Type,
     /// Absent for an old-style declaration, which says nothing of them.
     pub parameters: Option<Vec<Type>>,
     pub is_variadic: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TagKind {
-    Struct,
-    Union,
-    Enum,
-}
-
-#[derive(Clone)]
-pub struct TagData {
-    pub kind: TagKind,
-    pub name: Option<Symbol>,
-    /// The first typedef for a tag without a name, by which messages call it.
-    pub typedef_name: Option<Symbol>,
-    pub pos: Pos,
-    pub record: Option<Rc<RecordBody>>,
-    /// An enum's integer type, once it is known.
-    pub underlying: Option<Type>,
-    pub enumerators: Option<Rc<[(Symbol, i128)]>>,
-    pub is_transparent: bool,
-    /// Whether an entry of the REPL has given its name to another type.
-    pub is_superseded: bool,
 }
 
 #[derive(Clone)]
@@ -359,83 +278,6 @@ impl Types {
         self.intern(Kind::Function(id))
     }
 
-    pub fn new_tag(&mut self, kind: TagKind, name: Option<Symbol>, pos: Pos) -> Tag {
-        let (record, underlying, enumerators) = (None, None, None);
-        let data = TagData {
-            kind,
-            name,
-            typedef_name: None,
-            pos,
-            record,
-            underlying,
-            enumerators,
-            is_transparent: false,
-            is_superseded: false,
-        };
-        self.tags.push(data)
-    }
-
-    pub fn is_settled(&self, tag: Tag) -> bool {
-        (tag.0 as usize) < self.settled_tags
-    }
-
-    /// Notes that the definition of `tag` begins at `pos`.
-    pub fn begin_definition(&mut self, tag: Tag, pos: Pos) {
-        self.edit_tag(tag).pos = pos;
-    }
-
-    /// Gives a tag for a change that [`Self::roll_back`] can undo.
-    pub fn edit_tag(&mut self, tag: Tag) -> &mut TagData {
-        if self.is_settled(tag) {
-            self.journal.push((tag, self.tags[tag].clone()));
-        }
-        &mut self.tags[tag]
-    }
-
-    pub fn settle(&mut self) {
-        self.settled_tags = self.tags.len();
-        self.journal.clear();
-    }
-
-    /// Undoes the definitions of the tags that were declared before [`Self::settle`].
-    pub fn roll_back(&mut self) {
-        if !self.journal.is_empty() {
-            // An array remembers its size, which its element is about to lose.
-            let is_undone = |ty| {
-                let tag = self.tag(self.innermost(ty));
-                let was_incomplete =
-                    |old: &TagData| old.record.is_none() && old.underlying.is_none();
-                self.journal
-                    .iter()
-                    .any(|(changed, old)| tag == Some(*changed) && was_incomplete(old))
-            };
-            let stale: Vec<Kind> = self
-                .interned
-                .keys()
-                .copied()
-                .filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element)))
-                .collect();
-            for kind in &stale {
-                _ = self.interned.remove(kind);
-            }
-        }
-        for (tag, data) in self.journal.drain(..).rev() {
-            self.tags[tag] = data;
-        }
-        // The new tags stay, but are no longer anywhere in the source.
-        for data in &mut self.tags.as_mut_slice()[self.settled_tags..] {
-            data.pos = Pos::NONE;
-        }
-    }
-
-    pub fn tagged(&mut self, tag: Tag) -> Type {
-        self.intern(if self.tags[tag].kind == TagKind::Enum {
-            Kind::Enum(tag)
-        } else {
-            Kind::Record(tag)
-        })
-    }
-
     #[inline]
     pub fn kind(&self, ty: Type) -> Kind {
         self.data[ty.id].kind
@@ -510,171 +352,5 @@ impl Types {
     /// Whether its size is known only at run time.
     pub fn has_variable_size(&self, ty: Type) -> bool {
         self.size(ty).is_none() && self.is_complete(ty)
-    }
-
-    /// An enum's integer type; any other type as it is.
-    pub fn underlying(&self, ty: Type) -> Type {
-        match self.kind(ty) {
-            Kind::Enum(tag) => self.tags[tag].underlying.unwrap_or(Type::UINT),
-            _ => ty.unqualified(),
-        }
-    }
-
-    #[inline]
-    pub fn integer(&self, ty: Type) -> Option<Integer> {
-        match self.kind(ty) {
-            Kind::Int(integer) => Some(integer),
-            Kind::Enum(_) => self.integer(self.underlying(ty)),
-            _ => None,
-        }
-    }
-
-    /// How an integer or a pointer is computed with.
-    #[inline]
-    pub fn integer_or_address(&self, ty: Type) -> Option<Integer> {
-        match self.kind(ty) {
-            Kind::Pointer(_) | Kind::NullPointer => Some(Integer::ADDRESS),
-            _ => self.integer(ty),
-        }
-    }
-
-    pub fn float(&self, ty: Type) -> Option<Format> {
-        if let Kind::Float(format) = self.kind(ty) { Some(format) } else { None }
-    }
-
-    pub fn pointee(&self, ty: Type) -> Option<Type> {
-        if let Kind::Pointer(pointee) = self.kind(ty) { Some(pointee) } else { None }
-    }
-
-    pub fn array(&self, ty: Type) -> Option<(Type, Length)> {
-        if let Kind::Array(element, length) = self.kind(ty) {
-            Some((element.with(ty.qualifiers), length))
-        } else {
-            None
-        }
-    }
-
-    pub fn complex_part(&self, ty: Type) -> Option<Type> {
-        if let Kind::Complex(part) = self.kind(ty) { Some(part) } else { None }
-    }
-
-    /// How a temporary holds a vector. One of any other size or lane stays in memory.
-    pub fn lanes(&self, ty: Type) -> Option<Lanes> {
-        let (lane, count) = self.vector(ty)?;
-        let lane = match (self.kind(lane), self.size(lane)?) {
-            (Kind::Float(Format::Single), _) => Lane::F32,
-            (Kind::Float(Format::Double), _) => Lane::F64,
-            (_, size @ ..=8) if u64::from(self.integer(lane)?.bits) == 8 * size => {
-                Lane::int(size as u32)
-            }
-            _ => return None,
-        };
-        Some(Lanes::new(lane, svc_ir::Ty::vector(count * lane.bytes())?))
-    }
-
-    pub fn vector(&self, ty: Type) -> Option<(Type, u32)> {
-        if let Kind::Vector(lane, count) = self.kind(ty) { Some((lane, count)) } else { None }
-    }
-
-    pub fn prototype(&self, ty: Type) -> Option<&Rc<Prototype>> {
-        if let Kind::Function(id) = self.kind(ty) { Some(&self.prototypes[id]) } else { None }
-    }
-
-    /// The members of a complete struct or union.
-    pub fn record(&self, ty: Type) -> Option<&Rc<RecordBody>> {
-        if let Kind::Record(tag) = self.kind(ty) { self.tags[tag].record.as_ref() } else { None }
-    }
-
-    pub fn tag(&self, ty: Type) -> Option<Tag> {
-        if let Kind::Record(tag) | Kind::Enum(tag) = self.kind(ty) { Some(tag) } else { None }
-    }
-
-    pub fn is_integer(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Int(_) | Kind::Enum(_))
-    }
-
-    pub fn is_real(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Int(_) | Kind::Enum(_) | Kind::Float(_))
-    }
-
-    pub fn is_arithmetic(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Int(_) | Kind::Enum(_) | Kind::Float(_) | Kind::Complex(_))
-    }
-
-    pub fn is_pointer(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Pointer(_))
-    }
-
-    pub fn is_scalar(&self, ty: Type) -> bool {
-        self.is_arithmetic(ty) || matches!(self.kind(ty), Kind::Pointer(_) | Kind::NullPointer)
-    }
-
-    pub fn is_array(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Array(..))
-    }
-
-    pub fn is_function(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Function(_))
-    }
-
-    pub fn is_record(&self, ty: Type) -> bool {
-        matches!(self.kind(ty), Kind::Record(_))
-    }
-
-    /// The type of an array's innermost elements; any other type as it is.
-    pub fn innermost(&self, mut ty: Type) -> Type {
-        while let Some((element, _)) = self.array(ty) {
-            ty = element;
-        }
-        ty
-    }
-
-    /// The integer type of `bits` bits.
-    pub fn integer_of_width(&mut self, bits: u8, is_signed: bool) -> Type {
-        self.intern(Kind::Int(Integer::of_width(bits, is_signed)))
-    }
-
-    pub fn bit_precise(&mut self, bits: u8, is_signed: bool) -> Type {
-        self.intern(Kind::Int(Integer { rank: Rank::BitPrecise, bits, is_signed }))
-    }
-
-    /// The VM has no floating type that is wider than `double`.
-    pub fn is_available(&self, ty: Type) -> bool {
-        self.arch.is_native() || !(ty.is(Type::FLOAT64X) || ty.is(Type::FLOAT128))
-    }
-
-    /// Whether it is binary128 where `long double` is not, so that libgcc computes with it.
-    pub fn is_soft_quad(&self, ty: Type) -> bool {
-        ty.is(Type::FLOAT128) && self.arch.description().long_double != LongDouble::Binary128
-    }
-
-    /// The integer promotions (C17 6.3.1.1p2).
-    pub fn promoted(&self, ty: Type) -> Type {
-        match self.integer(ty) {
-            Some(integer) if integer.bits < 32 && integer.rank != Rank::BitPrecise => Type::INT,
-            _ => self.underlying(ty),
-        }
-    }
-
-    /// The default argument promotions (C17 6.5.2.2p6).
-    pub fn promoted_argument(&self, ty: Type) -> Type {
-        if ty.is(Type::FLOAT) { Type::DOUBLE } else { self.promoted(ty) }
-    }
-
-    /// The usual arithmetic conversions of two real types (C17 6.3.1.8).
-    pub fn common_real(&mut self, left: Type, right: Type) -> Type {
-        let (left, right) = (self.promoted(left), self.promoted(right));
-        match (self.integer(left), self.integer(right)) {
-            _ if left == right => left,
-            (Some(a), Some(b)) if a.bits == b.bits => self.intern(Kind::Int(Integer {
-                rank: a.rank.max(b.rank),
-                is_signed: a.is_signed && b.is_signed,
-                ..a
-            })),
-            (Some(a), Some(b)) if a.bits > b.bits => left,
-            (Some(_), _) => right,
-            (None, Some(_)) => left,
-            (None, None) => Type::plain(left.id.max(right.id)),
-        }
     }
 }
