@@ -80,6 +80,13 @@ impl FeatureChoices {
         true
     }
 
+    /// Takes the words that commas part, and skips those that are not obeyed.
+    pub(crate) fn apply_list(&mut self, list: &str) {
+        for word in list.split(',') {
+            self.apply(word.trim());
+        }
+    }
+
     pub fn features(&self) -> Features {
         let mut features = self.processor;
         for &(feature, is_on) in &self.named {
@@ -95,9 +102,7 @@ impl FeatureChoices {
     ) -> Features {
         let mut choices = self.clone();
         for list in lists {
-            for word in list.as_ref().split(',') {
-                choices.apply(word.trim());
-            }
+            choices.apply_list(list.as_ref());
         }
         choices.features()
     }

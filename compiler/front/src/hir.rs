@@ -1,8 +1,9 @@
 //! The typed tree that the checker makes and lowering reads.
 //!
 //! Every conversion and every read of an object is a node. Constants are folded, `break`,
-//! `continue` and `case` are jumps and labels, and arithmetic on complex numbers and vectors is
-//! spelled out part by part. The checker cuts long chains of operators, so readers may recurse.
+//! `continue` and `case` are jumps and labels, and arithmetic on complex numbers, and on vectors
+//! that no temporary holds, is spelled out part by part. The checker cuts long chains of operators,
+//! so readers may recurse.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -116,7 +117,7 @@ pub struct LabelData {
 
 pub struct GuardData<'a> {
     pub outer: Option<Guard>,
-    /// How many guards are open inside it, itself included.
+    /// How many guards are open there, counting this one and those around it.
     pub depth: u32,
     pub pos: Pos,
     /// What to call the region in the error for a jump into it. Absent if that is allowed.
@@ -166,7 +167,7 @@ pub enum StmtKind<'a> {
     /// Only the jump: the body follows it.
     Switch(&'a Switch<'a>),
     Label(Label),
-    /// With the innermost guard around the jump, as with the next two.
+    /// This and `Return` come with the innermost guard around the jump.
     Goto(Label, Option<Guard>),
     Return(Option<&'a Expr<'a>>, Option<Guard>),
     ComputedGoto(&'a Expr<'a>),

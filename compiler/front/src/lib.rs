@@ -144,10 +144,13 @@ fn read_input(input: Input<'_>, cx: &mut Context) -> Option<(String, Vec<u8>)> {
         Input::Memory { name, text } => Some((name.to_owned(), text.to_vec())),
         Input::File(path) => {
             let name = path.to_string_lossy().into_owned();
-            let text = preprocess::read_file(path, limits::SOURCE_BYTES);
-            let text = text
-                .map_err(|error| _ = cx.fatal(Pos::NONE, format!("cannot read '{name}': {error}")));
-            Some((name, text.ok()?))
+            match preprocess::read_file(path, limits::SOURCE_BYTES) {
+                Ok(text) => Some((name, text)),
+                Err(error) => {
+                    cx.fatal(Pos::NONE, format!("cannot read '{name}': {error}"));
+                    None
+                }
+            }
         }
     }
 }

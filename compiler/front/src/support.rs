@@ -25,7 +25,8 @@ pub fn link(module: Module, arch: Arch, uses_fenv: bool) -> Module {
         return module;
     }
     let options = Options { rounding_math: uses_fenv, ..Options::new(arch) };
-    let (own, mut linker) = (module.symbols.len(), Linker::default());
+    let own = module.symbols.len();
+    let mut linker = Linker::default();
     linker.add("", module).expect("the first module clashes with nothing");
     for (file, text) in wanted {
         let routines = compile_weakly(file, text, &options);

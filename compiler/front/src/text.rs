@@ -68,11 +68,12 @@ impl Text {
             .take(NEAR)
             .position(|&start| start > offset)
             .filter(|&ahead| ahead > 0);
-        self.last_line.set(nearby.map_or_else(
-            || starts.partition_point(|&start| start <= offset),
-            |ahead| from + ahead,
-        ));
-        self.last_line.get() as u32
+        let line = match nearby {
+            Some(ahead) => from + ahead,
+            None => starts.partition_point(|&start| start <= offset),
+        };
+        self.last_line.set(line);
+        line as u32
     }
 
     /// The bytes of a physical line, without its newline.

@@ -15,7 +15,8 @@ use crate::{Output, Stage, dump, support};
 pub fn translation_unit(cx: &mut Context, tokens: &Tokens, stage: Stage) -> Output {
     let mut unit = Unit::new(cx);
     let mut syntax = parse::State::new(unit.typedef_names());
-    let (mut nodes, mut builder) = (Vec::new(), ModuleBuilder::default());
+    let mut nodes = Vec::new();
+    let mut builder = ModuleBuilder::default();
     for_each_item(
         cx,
         &mut syntax,

@@ -34,19 +34,21 @@ pub fn family_of(name: &str) -> Option<(Family, &str)> {
     let Some(name) = name.strip_prefix("__builtin_") else {
         return atomic::operation(name).map(|_| (Family::Atomic, name));
     };
-    let family = match () {
-        () if machine::targets_of(name).is_some() => Family::Machine,
-        () if name.starts_with("__")
-            && name.ends_with("_chk")
-            && library::is_library_function(name) =>
-        {
-            Family::Fortified
-        }
-        () if GENERAL.split(' ').any(|known| known == name) => Family::General,
-        () if float::look_up(name).is_some() => Family::Float,
-        () if integer::look_up(name).is_some() => Family::Integer,
-        () if library::is_library_function(name) => Family::Library,
-        () => return None,
+    let is_fortified = name.starts_with("__") && name.ends_with("_chk");
+    let family = if machine::targets_of(name).is_some() {
+        Family::Machine
+    } else if is_fortified && library::is_library_function(name) {
+        Family::Fortified
+    } else if GENERAL.split(' ').any(|known| known == name) {
+        Family::General
+    } else if float::look_up(name).is_some() {
+        Family::Float
+    } else if integer::look_up(name).is_some() {
+        Family::Integer
+    } else if library::is_library_function(name) {
+        Family::Library
+    } else {
+        return None;
     };
     Some((family, name))
 }

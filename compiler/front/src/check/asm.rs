@@ -18,29 +18,25 @@ const NO_REGISTER: &str = "moVinsEFIJKLMN=+&%,";
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn asm_statement(&mut self, asm: &ast::Asm<'a>) -> Checked<StmtKind<'a>> {
-        let (mut template, pos) = (self.narrow_string(asm.template)?, asm.template[0].pos);
+        let mut template = self.narrow_string(asm.template)?;
+        let pos = asm.template[0].pos;
         if !asm.is_extended {
-            template = ["%", "{", "|", "}"]
-                .iter()
-                .fold(template, |text, special| text.replace(special, &format!("%{special}")));
+            for special in ["%", "{", "|", "}"] {
+                template = template.replace(special, &format!("%{special}"));
+            }
         }
-        let names: Vec<Option<String>> = asm
-            .outputs
-            .iter()
-            .chain(asm.inputs)
-            .map(|operand| operand.name.map(|name| self.cx.text(name.symbol)))
-            .collect();
+        let mut names = Vec::new();
+        for operand in asm.outputs.iter().chain(asm.inputs) {
+            names.push(operand.name.map(|name| self.cx.text(name.symbol)));
+        }
+        let is_updated = |output: &&ast::AsmOperand| {
+            output.constraint.iter().any(|part| part.spelling(&self.cx.names).contains(&b'+'))
+        };
         let numbering = Numbering {
             operands: &names,
             outputs: asm.outputs.len(),
             labels: asm.labels.iter().map(|label| self.cx.text(label.symbol)).collect(),
-            updated: asm
-                .outputs
-                .iter()
-                .filter(|it| {
-                    it.constraint.iter().any(|part| part.spelling(&self.cx.names).contains(&b'+'))
-                })
-                .count(),
+            updated: asm.outputs.iter().filter(is_updated).count(),
         };
         let template = match numbering.rewrite(&template, self.cx.options.arch) {
             Ok(numbered) => self.arena.alloc_str(&numbered),
@@ -57,17 +53,20 @@ impl<'a> Checker<'a, '_> {
         for clobber in asm.clobbers {
             clobbers.push(&*self.arena.alloc_str(&self.narrow_string(clobber)?));
         }
-        let clobbers = self.slice(&clobbers);
+        let checked =
+            Asm { template, operands: self.slice(&operands), clobbers: self.slice(&clobbers) };
         if asm.labels.is_empty() {
-            return Ok(StmtKind::Asm(self.alloc(Asm {
-                template,
-                operands: self.slice(&operands),
-                clobbers,
-            })));
+            return Ok(StmtKind::Asm(self.alloc(checked)));
         }
-        // A last output says which label the text jumped to, counted from 1.
+        Ok(self.asm_goto(asm, checked, pos))
+    }
+
+    /// Gives `checked` a last output, which says which label the text jumped to, counted from 1.
+    /// Ordinary jumps then follow the statement.
+    fn asm_goto(&mut self, asm: &ast::Asm<'a>, checked: Asm<'a>, pos: Pos) -> StmtKind<'a> {
         let chosen = self.new_local(None, Type::INT, pos);
         let chosen = self.local(chosen, pos);
+        let mut operands = checked.operands.to_vec();
         operands.insert(
             asm.outputs.len(),
             AsmOperand { constraint: "=r", value: chosen, is_indirect: true },
@@ -79,15 +78,11 @@ impl<'a> Checker<'a, '_> {
             let kind = self.goto(label);
             jumps.push((test, self.slice(&[Stmt { pos, kind }])));
         }
-        let text =
-            StmtKind::Asm(self.alloc(Asm { template, operands: self.slice(&operands), clobbers }));
+        let text = StmtKind::Asm(self.alloc(Asm { operands: self.slice(&operands), ..checked }));
         let statements =
             [text, StmtKind::If(self.slice(&jumps), &[])].map(|kind| Stmt { pos, kind });
-        Ok(StmtKind::Expr(self.alloc(Expr::new(
-            ExprKind::Statements(self.slice(&statements)),
-            Type::VOID,
-            pos,
-        ))))
+        let whole = Expr::new(ExprKind::Statements(self.slice(&statements)), Type::VOID, pos);
+        StmtKind::Expr(self.alloc(whole))
     }
 
     /// A register variable without an initializer starts with what its register holds. An empty
@@ -129,12 +124,8 @@ impl<'a> Checker<'a, '_> {
             text += &format!(".type {name}, %gnu_indirect_function\n.set {name}, {resolver}\n");
             self.globals.edit(sym).linkage = Linkage::External;
         }
-        for version in attributes
-            .versions
-            .map(|list| self.cx.text(list))
-            .unwrap_or_default()
-            .split_whitespace()
-        {
+        let versions = attributes.versions.map(|list| self.cx.text(list)).unwrap_or_default();
+        for version in versions.split_whitespace() {
             text += &format!(".symver {name}, {}\n", self.plain_name(version, pos)?);
         }
         self.globals.assembly.push(text);
@@ -179,8 +170,8 @@ impl<'a> Checker<'a, '_> {
         is_output: bool,
         names: &[Option<String>],
     ) -> Checked<AsmOperand<'a>> {
-        let (mut constraint, pos) =
-            (self.narrow_string(operand.constraint)?, operand.constraint[0].pos);
+        let mut constraint = self.narrow_string(operand.constraint)?;
+        let pos = operand.constraint[0].pos;
         if constraint.contains(['=', '+']) != is_output {
             return self.fail(pos, "the constraint of an output, and of no input, has '=' or '+'");
         }
@@ -216,7 +207,7 @@ impl<'a> Checker<'a, '_> {
             if value.ty.is_void() {
                 return self.fail(value.pos, "an operand of 'asm' cannot be 'void'");
             }
-        } else if let (ExprKind::Local(local), true) = (value.root().kind, needs_memory) {
+        } else if needs_memory && let ExprKind::Local(local) = value.root().kind {
             self.frame.locals[local].is_address_taken = true;
         }
         Ok(AsmOperand {

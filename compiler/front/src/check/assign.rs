@@ -18,7 +18,8 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let (target, value) = (self.expr(target), self.value(value));
-        let (target, value) = (Expr { pos, ..target? }, value?);
+        let target = Expr { pos, ..target? };
+        let value = value?;
         self.require_modifiable(&target, "assigned to")?;
         if let Some(op) = op {
             return self.compound_assignment(op, target, value, false);
@@ -36,8 +37,8 @@ impl<'a> Checker<'a, '_> {
         target: Expr<'a>,
         pos: Pos,
     ) -> Checked<Expr<'a>> {
-        let (target, goes_up) =
-            (Expr { pos, ..target }, matches!(op, UnaryOp::PreIncrement | UnaryOp::PostIncrement));
+        let target = Expr { pos, ..target };
+        let goes_up = matches!(op, UnaryOp::PreIncrement | UnaryOp::PostIncrement);
         self.require_modifiable(&target, if goes_up { "incremented" } else { "decremented" })?;
         if self.types.is_record(target.ty) {
             return self.fail(

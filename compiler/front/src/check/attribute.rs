@@ -59,7 +59,8 @@ impl<'a> Checker<'a, '_> {
                 self.warn_of_unsupported(pos, &format!("on a native target, attribute '{name}'"));
             }
             ("export_name", [name]) => {
-                (into.export_name, into.is_used) = (Some(self.string_argument(name)?), true);
+                into.export_name = Some(self.string_argument(name)?);
+                into.is_used = true;
             }
             ("import_name", [name]) => into.import_name = Some(self.string_argument(name)?),
             ("ifunc", _) if !self.cx.options.arch.is_native() => {
@@ -67,9 +68,11 @@ impl<'a> Checker<'a, '_> {
             }
             ("ifunc", [resolver]) => into.resolver = Some(self.string_argument(resolver)?),
             ("symver", [version]) => {
-                let versions = into.versions.into_iter().chain([self.string_argument(version)?]);
-                let list =
-                    versions.map(|version| self.cx.text(version)).collect::<Vec<_>>().join(" ");
+                let version = self.string_argument(version)?;
+                let list = match into.versions {
+                    Some(earlier) => format!("{} {}", self.cx.text(earlier), self.cx.text(version)),
+                    None => self.cx.text(version),
+                };
                 into.versions = Some(self.cx.names.intern(list.as_bytes()));
             }
             ("tls_model", [model]) => into.tls_model = Some(self.tls_model(model)?),
@@ -94,7 +97,8 @@ impl<'a> Checker<'a, '_> {
             ("alias", [target]) => into.alias = Some(self.string_argument(target)?),
             ("weakref", []) => into.is_weak_reference = true,
             ("weakref", [target]) => {
-                (into.is_weak_reference, into.alias) = (true, Some(self.string_argument(target)?));
+                into.alias = Some(self.string_argument(target)?);
+                into.is_weak_reference = true;
             }
             ("section", [section]) => into.section = Some(self.string_argument(section)?),
             ("visibility", [kind]) => into.visibility = Some(self.visibility(kind)?),

@@ -26,7 +26,8 @@ impl<'a> Checker<'a, '_> {
             }
         }
         let (callee, arguments) = (self.value(&call.callee), self.values(call.arguments));
-        let (callee, arguments) = (callee?, arguments?);
+        let callee = callee?;
+        let arguments = arguments?;
         if let Some(sym) = callee.as_callee() {
             self.warn_of_sizes(sym, call.arguments, &arguments);
         }
@@ -73,19 +74,29 @@ impl<'a> Checker<'a, '_> {
                 )
                 .help(help);
         }
-        let sym = earlier.unwrap_or_else(|| {
-            let global = self.library_function(&text, name).unwrap_or_else(|| {
-                let ty = self.types.function(Prototype {
-                    result: Type::INT,
-                    parameters: None,
-                    is_variadic: false,
-                });
-                Global::new(name.symbol, name.pos, ty, Linkage::External)
-            });
-            self.globals.add(Global { is_implicit: true, ..global })
-        });
+        let sym = match earlier {
+            Some(sym) => sym,
+            None => self.add_implicit_function(&text, name),
+        };
         self.bind(name, Meaning::Global(sym));
         Ok(())
+    }
+
+    fn add_implicit_function(&mut self, text: &str, name: Name) -> Sym {
+        let global = match self.library_function(text, name) {
+            Some(global) => global,
+            None => {
+                let prototype =
+                    Prototype { result: Type::INT, parameters: None, is_variadic: false };
+                Global::new(
+                    name.symbol,
+                    name.pos,
+                    self.types.function(prototype),
+                    Linkage::External,
+                )
+            }
+        };
+        self.globals.add(Global { is_implicit: true, ..global })
     }
 
     pub(super) fn checked_call(
@@ -147,7 +158,10 @@ impl<'a> Checker<'a, '_> {
             );
         }
         let call = Expr::new(ExprKind::Call(self.alloc(callee), passed), result, pos);
-        Ok(sym.map_or(call, |sym| self.direct_call(sym, call, &arguments)))
+        match sym {
+            Some(sym) => Ok(self.direct_call(sym, call, &arguments)),
+            None => Ok(call),
+        }
     }
 
     fn direct_call(&mut self, sym: Sym, call: Expr<'a>, arguments: &[Expr<'a>]) -> Expr<'a> {
@@ -157,7 +171,8 @@ impl<'a> Checker<'a, '_> {
         }
         self.note_call(sym);
         let call = self.expand_library_call(sym, call, arguments).unwrap_or(call);
-        self.complaint(sym, call.pos).map_or(call, |complaint| self.after(&[complaint], call))
+        let complaint = self.complaint(sym, call.pos);
+        self.after(complaint.as_slice(), call)
     }
 
     /// What the attribute `error` or `warning` says of a call that the optimizer does not remove.
@@ -197,7 +212,7 @@ impl<'a> Checker<'a, '_> {
 }
 
 pub fn wrong_count(subject: &str, wanted: usize, takes_more: bool, given: usize) -> String {
-    let (amount, at_least) =
-        (if given < wanted { "few" } else { "many" }, if takes_more { "at least " } else { "" });
+    let amount = if given < wanted { "few" } else { "many" };
+    let at_least = if takes_more { "at least " } else { "" };
     format!("too {amount} arguments: {subject} takes {at_least}{wanted}, and is given {given}")
 }

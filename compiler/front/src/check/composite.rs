@@ -152,7 +152,8 @@ impl<'a> Checker<'a, '_> {
         right: Expr<'a>,
     ) -> Expr<'a> {
         use BinaryOp::{Add, Div, Eq, LogicalAnd, LogicalOr, Mul, NotEq, Sub};
-        let (ty, mut effects) = (self.common_arithmetic(left.ty, right.ty), Vec::new());
+        let ty = self.common_arithmetic(left.ty, right.ty);
+        let mut effects = Vec::new();
         let part = self.types.promoted(self.types.complex_part(ty).unwrap_or(ty));
         let [(a, b), (c, d)] = [left, right].map(|operand| {
             let parts = self.parts(operand, &mut effects);

@@ -154,7 +154,8 @@ impl<'a> Checker<'a, '_> {
     /// The data that holds `object` for good, and the object's offset in it.
     pub(super) fn known_contents(&self, object: &Expr<'a>) -> Option<(&Data, u64)> {
         let Constant::Address(sym, offset) = self.locate(object, true)? else { return None };
-        let (global, offset) = (&self.globals[sym], u64::try_from(offset).ok()?);
+        let global = &self.globals[sym];
+        let offset = u64::try_from(offset).ok()?;
         let is_fixed =
             global.is_literal || (global.data()?.read_only && !global.attributes.is_weak);
         let data = global.data().filter(|_| is_fixed && !object.ty.has(Qualifiers::VOLATILE))?;

@@ -108,9 +108,10 @@ impl<'a> Checker<'a, '_> {
             }
             (_, ExprKind::Compose(parts)) => {
                 let offsets = (field.offset..).step_by(size as usize / parts.len());
-                return offsets.zip(parts).try_for_each(|(offset, &part)| {
-                    self.put(contents, Field::at(offset, part.ty), part)
-                });
+                for (offset, &part) in offsets.zip(parts) {
+                    self.put(contents, Field::at(offset, part.ty), part)?;
+                }
+                return Ok(());
             }
             (_, ExprKind::Reinterpret(&inner)) if field.bits.is_none() => {
                 return self.put(contents, Field { ty: inner.ty, ..field }, inner);
@@ -176,12 +177,12 @@ impl<'a> Checker<'a, '_> {
         // A flexible array member may reach past the size of the type.
         let size = self.types.size(ty).unwrap_or(0).max(contents.image.size());
         let (pieces, stores) = contents.image.finish();
-        let read_only =
-            ty.has(Qualifiers::CONST) && !ty.has(Qualifiers::VOLATILE) && stores.is_empty();
-        let (data, global) =
-            (Data { size, align: self.types.align(ty), read_only, pieces }, self.globals.edit(sym));
-        (global.ty, global.definition, global.is_literal) =
-            (ty, Definition::Data(Rc::new(data)), global.is_literal && stores.is_empty());
+        let read_only = ty.is_read_only() && stores.is_empty();
+        let data = Data { size, align: self.types.align(ty), read_only, pieces };
+        let global = self.globals.edit(sym);
+        global.ty = ty;
+        global.definition = Definition::Data(Rc::new(data));
+        global.is_literal &= stores.is_empty();
         let object = Expr::new(ExprKind::Global(sym), ty, global.pos);
         self.startup.extend(contents.prelude);
         for (field, value) in stores {
@@ -211,8 +212,10 @@ impl<'a> Checker<'a, '_> {
         initializer: &ast::Initializer<'a>,
     ) -> Checked<Expr<'a>> {
         let (ty, pos) = (self.frame.locals[local].ty, initializer.pos());
-        if let (ast::Initializer::Expr(expr), false) = (initializer, self.types.is_array(ty)) {
-            let value = self.inferred_value.take().map_or_else(|| self.value(expr), Ok)?;
+        if let ast::Initializer::Expr(expr) = initializer
+            && !self.types.is_array(ty)
+        {
+            let value = self.initial_value(expr)?;
             let value = self.convert_for(super::convert::Purpose::Initialization, value, ty)?;
             if ty.qualifiers == Qualifiers::CONST && self.evaluate(&value, false).is_some() {
                 self.frame.locals[local].constant = Some(self.alloc(value));
@@ -237,19 +240,15 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn initialization(&mut self, local: Local, contents: Contents<'a>, pos: Pos) -> Expr<'a> {
-        let (ty, (pieces, stores)) = (self.frame.locals[local].ty, contents.image.finish());
-        let template = pieces.last().map(svc_ir::Piece::end).map(|end| {
+        let ty = self.frame.locals[local].ty;
+        let (pieces, stores) = contents.image.finish();
+        let mut template = None;
+        if let Some(end) = pieces.last().map(svc_ir::Piece::end) {
             let whole = self.types.size(ty).unwrap_or(end);
             let size = if whole - end <= LARGEST_STORED { whole } else { end };
-            (
-                self.anonymous_object(
-                    ty,
-                    Data { size, align: self.types.align(ty), read_only: true, pieces },
-                    pos,
-                ),
-                size,
-            )
-        });
+            let data = Data { size, align: self.types.align(ty), read_only: true, pieces };
+            template = Some((self.anonymous_object(ty, data, pos), size));
+        }
         let initializer = Initializer {
             prelude: self.slice(&contents.prelude),
             template,
@@ -291,8 +290,8 @@ impl<'a> Checker<'a, '_> {
             let is_transient =
                 !has_static_storage && self.function.is_some() && !self.is_at_file_scope();
             let global = self.globals.edit(sym);
-            (global.is_constexpr, global.is_transient) =
-                (name.specifiers.is_constexpr, is_transient);
+            global.is_constexpr = name.specifiers.is_constexpr;
+            global.is_transient = is_transient;
             Expr::new(ExprKind::Global(sym), global.ty, pos)
         } else {
             let local = self.new_local(None, ty, pos);
@@ -305,7 +304,8 @@ impl<'a> Checker<'a, '_> {
             literal.kind =
                 ExprKind::Initialize(local, self.alloc(Initializer { prelude, ..inner }));
         }
-        self.object_size(ast::Name { symbol: Symbol::LITERAL, pos }, literal.ty).map(|_| literal)
+        self.object_size(ast::Name { symbol: Symbol::LITERAL, pos }, literal.ty)?;
+        Ok(literal)
     }
 
     /// The value of the union `ty` whose member `field` is `value`.

@@ -85,7 +85,8 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let (ty, lengths) = self.with_lengths(|this| this.type_name(name))?;
-        let (value, ty) = (self.value(operand)?, ty.unqualified());
+        let value = self.value(operand)?;
+        let ty = ty.unqualified();
         let (from, to) = (self.types.kind(value.ty), self.types.kind(ty));
         let result = match (from, to) {
             (_, Kind::Void) => Expr::new(ExprKind::Convert(self.alloc(value)), ty, pos),

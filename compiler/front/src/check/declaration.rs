@@ -1,7 +1,5 @@
 //! Declarations (C17 6.7): their constraints, and what kind of thing each declares.
 
-use svc_ir::Intrinsic;
-
 use super::specifiers::{Base, infers_type};
 use super::{Checked, Checker, Meaning};
 use crate::ast::{
@@ -10,12 +8,9 @@ use crate::ast::{
 };
 use crate::attributes::Attributes;
 use crate::diagnostics::Warning;
-
-use crate::hir::{Expr, ExprKind, Primitive, Stmt};
-
+use crate::hir::Stmt;
 use crate::names::Symbol;
 use crate::parse::Failed;
-use crate::source::Pos;
 use crate::types::{Qualifiers, TagKind, Type};
 
 /// One declarator, with its type worked out.
@@ -46,18 +41,21 @@ impl<'a> Checker<'a, '_> {
                 return;
             }
         }
-        let base = self.with_lengths(|this| match infers_type(declaration) {
-            true => this.inferred_base(declaration),
-            false => this.base(specifiers, declarators.is_empty()),
+        let base = self.with_lengths(|this| {
+            if infers_type(declaration) {
+                this.inferred_base(declaration)
+            } else {
+                this.base(specifiers, declarators.is_empty())
+            }
         });
-        let base = base.map(|(base, lengths)| {
-            self.evaluate_all(&lengths, out);
-            base
-        });
+        if let Ok((_, lengths)) = &base {
+            self.evaluate_all(lengths, out);
+        }
         for declarator in *declarators {
-            let is_declared = base
-                .as_ref()
-                .is_ok_and(|base| self.init_declarator(specifiers, base, declarator, out).is_ok());
+            let is_declared = match &base {
+                Ok((base, _)) => self.init_declarator(specifiers, base, declarator, out).is_ok(),
+                Err(Failed) => false,
+            };
             if let Some(name) = declarator.declarator.declared_name()
                 && !is_declared
                 && self.scope.names.get_innermost(name.symbol).is_none()
@@ -159,76 +157,55 @@ impl<'a> Checker<'a, '_> {
     /// C17 6.7.1, 6.7.4, 6.7.5 and 6.7.6.2p2.
     fn check_specifiers(&mut self, declared: &Declared<'a, '_>, base: &Base) -> Checked<()> {
         let (specifiers, storage) = (declared.specifiers, declared.specifiers.storage);
-        let (is_typedef, is_function) =
-            (storage == Some(Storage::Typedef), self.types.is_function(declared.ty));
+        let is_typedef = storage == Some(Storage::Typedef);
+        let is_function = self.types.is_function(declared.ty);
         let is_variable = !is_typedef && !is_function;
         let is_automatic = matches!(storage, Some(Storage::Auto | Storage::Register));
         let has_linkage = !is_typedef
             && (is_function || self.is_at_file_scope() || storage == Some(Storage::Extern));
-        let problem = match () {
-            () if !is_variable && declared.initializer.is_some() => {
-                "is not a variable, so it cannot be initialized"
-            }
-            () if !is_variable && specifiers.is_thread_local => {
-                "is not a variable, so it cannot be thread-local"
-            }
-            () if !is_variable && specifiers.is_constexpr => {
-                "is not a variable, so it cannot be 'constexpr'"
-            }
-            () if base.alignas.is_some()
-                && (!is_variable || storage == Some(Storage::Register)) =>
-            {
-                "cannot have '_Alignas'"
-            }
-            () if is_function && storage == Some(Storage::Auto) && !self.is_at_file_scope() => {
+        let problem = if !is_variable && declared.initializer.is_some() {
+            "is not a variable, so it cannot be initialized"
+        } else if !is_variable && specifiers.is_thread_local {
+            "is not a variable, so it cannot be thread-local"
+        } else if !is_variable && specifiers.is_constexpr {
+            "is not a variable, so it cannot be 'constexpr'"
+        } else if base.alignas.is_some() && (!is_variable || storage == Some(Storage::Register)) {
+            "cannot have '_Alignas'"
+        } else if is_function && storage == Some(Storage::Auto) && !self.is_at_file_scope() {
+            return Ok(());
+        } else if is_function && is_automatic {
+            "is a function, so it cannot be 'auto' or 'register'"
+        } else if is_function && storage == Some(Storage::Static) && !self.is_at_file_scope() {
+            "is a function, so it can be declared 'static' only at file scope"
+        } else if has_linkage && storage == Some(Storage::Register) && declared.asm_label.is_some()
+        {
+            if self.cx.options.arch.is_native() {
                 return Ok(());
             }
-            () if is_function && is_automatic => {
-                "is a function, so it cannot be 'auto' or 'register'"
+            "is a global register variable, which the VM does not support"
+        } else if has_linkage && is_automatic && !specifiers.types.is_empty() {
+            "is at file scope, so it cannot be 'auto' or 'register'"
+        } else if specifiers.is_thread_local
+            && (is_automatic || (storage.is_none() && !has_linkage))
+        {
+            "is thread-local in a block, so it must be 'static' or 'extern'"
+        } else if specifiers.is_constexpr && declared.initializer.is_none() {
+            "is 'constexpr', so it needs an initializer"
+        } else if has_linkage && !self.is_at_file_scope() && declared.initializer.is_some() {
+            "is 'extern' in a block, so it cannot be initialized"
+        } else if has_linkage && self.types.is_variably_modified(declared.ty) {
+            "has linkage, so its type cannot be variably modified"
+        } else if storage == Some(Storage::Static) && self.types.has_variable_size(declared.ty) {
+            "is 'static', so its size must be constant"
+        } else {
+            if (specifiers.is_inline || specifiers.is_noreturn) && (is_typedef || !is_function) {
+                self.cx.warn(
+                    Warning::Nonstandard,
+                    declared.name.pos,
+                    "only a function can be 'inline' or '_Noreturn'",
+                );
             }
-            () if is_function && storage == Some(Storage::Static) && !self.is_at_file_scope() => {
-                "is a function, so it can be declared 'static' only at file scope"
-            }
-            () if has_linkage
-                && storage == Some(Storage::Register)
-                && declared.asm_label.is_some() =>
-            {
-                if self.cx.options.arch.is_native() {
-                    return Ok(());
-                }
-                "is a global register variable, which the VM does not support"
-            }
-            () if has_linkage && is_automatic && !specifiers.types.is_empty() => {
-                "is at file scope, so it cannot be 'auto' or 'register'"
-            }
-            () if specifiers.is_thread_local
-                && (is_automatic || (storage.is_none() && !has_linkage)) =>
-            {
-                "is thread-local in a block, so it must be 'static' or 'extern'"
-            }
-            () if specifiers.is_constexpr && declared.initializer.is_none() => {
-                "is 'constexpr', so it needs an initializer"
-            }
-            () if has_linkage && !self.is_at_file_scope() && declared.initializer.is_some() => {
-                "is 'extern' in a block, so it cannot be initialized"
-            }
-            () if has_linkage && self.types.is_variably_modified(declared.ty) => {
-                "has linkage, so its type cannot be variably modified"
-            }
-            () if storage == Some(Storage::Static) && self.types.has_variable_size(declared.ty) => {
-                "is 'static', so its size must be constant"
-            }
-            () => {
-                if (specifiers.is_inline || specifiers.is_noreturn) && (is_typedef || !is_function)
-                {
-                    self.cx.warn(
-                        Warning::Nonstandard,
-                        declared.name.pos,
-                        "only a function can be 'inline' or '_Noreturn'",
-                    );
-                }
-                return Ok(());
-            }
+            return Ok(());
         };
         self.fail(declared.name.pos, format!("{} {problem}", self.quote(declared.name.symbol)))
     }
@@ -270,20 +247,6 @@ impl<'a> Checker<'a, '_> {
             Meaning::Typedef(attributes.align.map_or(ty, |align| ty.aligned_to(align))),
         );
         Ok(())
-    }
-
-    pub(super) fn intrinsic(
-        &self,
-        intrinsic: Intrinsic,
-        operands: &[Expr<'a>],
-        ty: Type,
-        pos: Pos,
-    ) -> Expr<'a> {
-        Expr::new(
-            ExprKind::Primitive(Primitive::Intrinsic(intrinsic), self.slice(operands)),
-            ty,
-            pos,
-        )
     }
 
     pub(super) fn static_assertion(&mut self, assertion: &StaticAssert<'a>) -> Checked<()> {

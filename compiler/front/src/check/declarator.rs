@@ -93,8 +93,8 @@ impl<'a> Checker<'a, '_> {
                 Derivation::Array { qualifiers, is_static, .. }
                     if is_static || qualifiers != Qualifiers::NONE =>
                 {
-                    return self
-                        .fail(pos, "'static' and qualifiers belong only in a parameter's first pair of brackets");
+                    let message = "'static' and qualifiers belong only in a parameter's first pair of brackets";
+                    return self.fail(pos, message);
                 }
                 Derivation::Array { length, .. } => self.array_type(ty, length, pos)?,
                 Derivation::Function(parameters) => {
@@ -143,7 +143,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn array_length(&mut self, length: &ast::Expr<'a>, element_size: u64) -> Checked<Length> {
-        let (value, pos) = (self.wanting_constant(|this| this.value(length))?, length.pos);
+        let value = self.wanting_constant(|this| this.value(length))?;
+        let pos = length.pos;
         let Some(integer) = self.types.integer(value.ty) else {
             return self.fail(
                 pos,
@@ -166,8 +167,8 @@ impl<'a> Checker<'a, '_> {
             }
             None => {
                 self.cx.warn(Warning::Vla, pos, "this array has a variable length");
-                let (local, count) =
-                    (self.new_local(None, Type::ULONG, pos), self.convert(value, Type::ULONG));
+                let local = self.new_local(None, Type::ULONG, pos);
+                let count = self.convert(value, Type::ULONG);
                 self.pending_lengths.push(self.store(self.local(local, pos), count));
                 Ok(Length::Variable(local))
             }
@@ -200,25 +201,17 @@ impl<'a> Checker<'a, '_> {
         let open_tags = std::mem::take(&mut self.open_tags);
         let locals = self.in_scope(|this| {
             let (locals, lengths) = this.with_lengths(|this| {
-                let announced = this.parameter_list(forward, false)?;
-                let outer = std::mem::replace(&mut this.announced_parameters, announced);
-                let locals = this.parameter_list(parameters, is_variadic);
-                match std::mem::replace(&mut this.announced_parameters, outer)[..] {
-                    [unused, ..] if locals.is_ok() => this.fail(
-                        this.frame.locals[unused].pos,
-                        "no parameter follows this forward declaration",
-                    ),
-                    _ => locals,
-                }
+                this.announced_parameter_list(forward, parameters, is_variadic)
             })?;
             if let Some(kept) = kept {
-                let (names, tags) =
-                    (this.scope.names.innermost().collect(), this.scope.tags.innermost().collect());
+                let names = this.scope.names.innermost().collect();
+                let tags = this.scope.tags.innermost().collect();
                 *kept = ParameterScope { parameters: locals.clone(), names, tags, lengths };
             }
             Ok(locals)
         });
-        (self.is_in_prototype, self.open_tags) = (was_in_prototype, open_tags);
+        self.is_in_prototype = was_in_prototype;
+        self.open_tags = open_tags;
         let types = locals?
             .into_iter()
             .map(|local| Types::without_access_qualifiers(self.frame.locals[local].ty));
@@ -227,6 +220,26 @@ impl<'a> Checker<'a, '_> {
             parameters: Some(types.collect()),
             is_variadic,
         }))
+    }
+
+    /// Declares the parameters, some of which GNU C lets be announced in a `forward` list.
+    fn announced_parameter_list(
+        &mut self,
+        forward: &[TypeName<'a>],
+        parameters: &[TypeName<'a>],
+        is_variadic: bool,
+    ) -> Checked<Vec<Local>> {
+        let announced = self.parameter_list(forward, false)?;
+        let outer = std::mem::replace(&mut self.announced_parameters, announced);
+        let locals = self.parameter_list(parameters, is_variadic);
+        let left_over = std::mem::replace(&mut self.announced_parameters, outer);
+        if locals.is_ok()
+            && let Some(&unused) = left_over.first()
+        {
+            let pos = self.frame.locals[unused].pos;
+            return self.fail(pos, "no parameter follows this forward declaration");
+        }
+        locals
     }
 
     fn parameter_list(
@@ -296,9 +309,10 @@ impl<'a> Checker<'a, '_> {
         }
         let local = self.new_local(declarator.name, ty, pos);
         let data = &mut self.frame.locals[local];
-        (data.is_parameter, data.was_array) = (true, self.types.is_array(declared));
-        (data.is_register, data.may_be_unused) =
-            (specifiers.storage.is_some(), attributes.may_be_unused);
+        data.is_parameter = true;
+        data.was_array = self.types.is_array(declared);
+        data.is_register = specifiers.storage.is_some();
+        data.may_be_unused = attributes.may_be_unused;
         if let Some(name) = declarator.declared_name() {
             self.forbid_redeclaration(name)?;
             self.bind(name, Meaning::Local(local));

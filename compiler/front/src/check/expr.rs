@@ -9,6 +9,10 @@ use crate::parse::Failed;
 use crate::source::Pos;
 use crate::types::{Field, Kind, Type};
 
+/// An unknown type name may be a slip for one of these.
+const MISTYPED_KEYWORDS: [&str; 10] =
+    ["char", "short", "int", "long", "float", "double", "void", "unsigned", "struct", "return"];
+
 impl<'a> Checker<'a, '_> {
     /// The result may designate an object; [`Self::value`] reads it.
     pub(super) fn expr(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
@@ -138,7 +142,10 @@ impl<'a> Checker<'a, '_> {
             let literal = self.string_literal(text, Type::CHAR, name.pos);
             return Ok(Expr { ty: literal.ty.with(ast::Qualifiers::CONST), ..literal });
         }
-        self.builtin_as_function(name).map_or_else(|| self.undeclared(name, false), Ok)
+        match self.builtin_as_function(name) {
+            Some(function) => Ok(function),
+            None => self.undeclared(name, false),
+        }
     }
 
     #[cold]
@@ -150,17 +157,13 @@ impl<'a> Checker<'a, '_> {
             } else {
                 format!("'{text}' is not declared")
             };
-            let tag =
-                self.scope.tags.get(name.symbol).map(|tag| self.types.tags[tag].kind.keyword());
-            let help = tag
-                .map(|keyword| format!("write '{keyword} {text}'"))
-                .or_else(|| {
-                    let is_macro = self.cx.function_macros.contains(&name.symbol);
-                    is_macro.then(|| {
-                        format!("it is a macro, and needs its arguments: write '{text}(...)'")
-                    })
-                })
-                .or_else(|| self.hint_for(name, is_type));
+            let help = if let Some(tag) = self.scope.tags.get(name.symbol) {
+                Some(format!("write '{} {text}'", self.types.tags[tag].kind.keyword()))
+            } else if self.cx.function_macros.contains(&name.symbol) {
+                Some(format!("it is a macro, and needs its arguments: write '{text}(...)'"))
+            } else {
+                self.hint_for(name, is_type)
+            };
             self.cx.error(name.pos, message).help(help);
         }
         Err(Failed)
@@ -169,19 +172,19 @@ impl<'a> Checker<'a, '_> {
     /// The header that declares `name`, or the declared name that it may be a slip for.
     pub(super) fn hint_for(&self, name: Name, is_type: bool) -> Option<String> {
         let text = self.cx.names.text(name.symbol);
-        header_for(&text).map(|header| format!("add '#include <{header}>'")).or_else(|| {
-            let visible = self
-                .scope
-                .names
-                .visible()
-                .filter(|(_, it)| matches!(it.meaning, Meaning::Typedef(_)) == is_type);
-            let keywords = [
-                "char", "short", "int", "long", "float", "double", "void", "unsigned", "struct",
-                "return",
-            ];
-            let keywords = keywords.into_iter().filter(|_| is_type).map(Into::into);
-            closest_name(&text, visible.map(|(name, _)| self.cx.names.text(name)).chain(keywords))
-        })
+        if let Some(header) = header_for(&text) {
+            return Some(format!("add '#include <{header}>'"));
+        }
+        let mut candidates = Vec::new();
+        for (name, binding) in self.scope.names.visible() {
+            if matches!(binding.meaning, Meaning::Typedef(_)) == is_type {
+                candidates.push(self.cx.names.text(name));
+            }
+        }
+        if is_type {
+            candidates.extend(MISTYPED_KEYWORDS.map(Into::into));
+        }
+        closest_name(&text, candidates.into_iter())
     }
 
     fn unary(&mut self, op: UnaryOp, operand: &ast::Expr<'a>, pos: Pos) -> Checked<Expr<'a>> {
@@ -198,14 +201,17 @@ impl<'a> Checker<'a, '_> {
             | UnaryOp::PostDecrement => self.increment(op, operand, pos),
             UnaryOp::Real | UnaryOp::Imag => self.complex_part(operand, op == UnaryOp::Imag),
             UnaryOp::Deref => {
-                self.value_of(operand).and_then(|pointer| self.dereference(pointer, pos))
+                let pointer = self.value_of(operand)?;
+                self.dereference(pointer, pos)
             }
-            UnaryOp::Not => self
-                .value_of(operand)
-                .and_then(|value| self.tested(value))
-                .map(|test| self.not(test)),
+            UnaryOp::Not => {
+                let value = self.value_of(operand)?;
+                let test = self.tested(value)?;
+                Ok(self.not(test))
+            }
             UnaryOp::Plus | UnaryOp::Minus | UnaryOp::Complement => {
-                self.value_of(operand).and_then(|value| self.unary_arithmetic(op, value, pos))
+                let value = self.value_of(operand)?;
+                self.unary_arithmetic(op, value, pos)
             }
         };
         Ok(Expr { pos, ..result? })

@@ -9,6 +9,7 @@ use crate::ast::Name;
 use crate::diagnostics::Warning;
 use crate::globals::{Definition, Global, Linkage};
 use crate::limits;
+use crate::names::Symbol;
 use crate::preprocess::Pragma;
 use crate::source::Pos;
 use crate::types::Length;
@@ -37,7 +38,8 @@ impl Checker<'_, '_> {
         for sym in self.globals.unsettled() {
             _ = self.write_symbol_directives(sym);
         }
-        self.check_link_names();
+        let defined = self.check_link_names();
+        self.check_aliases(&defined);
         for sym in self.globals.unsettled() {
             self.warn_of_unused_global(sym);
         }
@@ -48,25 +50,25 @@ impl Checker<'_, '_> {
             Pragma::Rename { name, link_name } if let Some(sym) = self.globals.linked(name) => {
                 self.globals.edit(sym).link_name = Some(link_name);
             }
-            Pragma::Weak { name, target } => {
-                let like_target = target
-                    .and_then(|target| self.globals.linked(target))
-                    .map(|sym| self.globals[sym].ty);
-                let new = |this: &mut Self| {
-                    Some(this.globals.add(Global::new(
-                        name,
-                        Pos::NONE,
-                        like_target?,
-                        Linkage::External,
-                    )))
-                };
-                if let Some(sym) = self.globals.linked(name).or_else(|| new(self)) {
-                    let global = self.globals.edit(sym);
-                    global.attributes.is_weak = true;
-                    global.definition = target.map_or(global.definition.clone(), Definition::Alias);
-                }
-            }
+            Pragma::Weak { name, target } => self.make_weak(name, target),
             _ => {}
+        }
+    }
+
+    /// `#pragma weak name = target` also declares the name, with the type of its target.
+    fn make_weak(&mut self, name: Symbol, target: Option<Symbol>) {
+        let sym = match (self.globals.linked(name), target.and_then(|it| self.globals.linked(it))) {
+            (Some(sym), _) => sym,
+            (None, Some(model)) => {
+                let ty = self.globals[model].ty;
+                self.globals.add(Global::new(name, Pos::NONE, ty, Linkage::External))
+            }
+            (None, None) => return,
+        };
+        let global = self.globals.edit(sym);
+        global.attributes.is_weak = true;
+        if let Some(target) = target {
+            global.definition = Definition::Alias(target);
         }
     }
 
@@ -85,8 +87,8 @@ impl Checker<'_, '_> {
         self.object_size(Name { symbol: name, pos }, ty)
     }
 
-    /// Each name has one definition at most, and each alias leads to one.
-    fn check_link_names(&mut self) {
+    /// Gives the definition of each name, of which there may be only one.
+    fn check_link_names(&mut self) -> FxHashMap<Symbol, Sym> {
         let mut defined = FxHashMap::default();
         for sym in self.globals.unsettled() {
             let global = &self.globals[sym];
@@ -107,32 +109,35 @@ impl Checker<'_, '_> {
                 );
             }
         }
-        let target_of = |globals: &crate::globals::Globals, sym: Sym| match globals[sym].definition
-        {
-            Definition::Alias(target) => Some(defined.get(&target).copied()),
-            _ => None,
-        };
+        defined
+    }
+
+    fn check_aliases(&mut self, defined: &FxHashMap<Symbol, Sym>) {
         for sym in self.globals.unsettled() {
-            let Some(first) = target_of(self.globals, sym) else { continue };
-            let chain = std::iter::successors(Some(first), |&next| target_of(self.globals, next?));
-            match chain
-                .take(limits::NESTING as usize)
-                .last()
-                .flatten()
-                .filter(|&end| target_of(self.globals, end).is_none())
-            {
-                Some(end) => self.globals.mark_referenced(end),
-                None => {
-                    let Global { name, pos, .. } = self.globals[sym];
-                    self.cx.error(
-                        pos,
-                        format!(
-                            "{} is an alias of a symbol that this file does not define",
-                            self.quote(name)
-                        ),
-                    );
-                }
+            let Global { name, pos, definition: Definition::Alias(target), .. } = self.globals[sym]
+            else {
+                continue;
+            };
+            if let Some(end) = self.end_of_aliases(target, defined) {
+                self.globals.mark_referenced(end);
+            } else {
+                let name = self.quote(name);
+                let message =
+                    format!("{name} is an alias of a symbol that this file does not define");
+                self.cx.error(pos, message);
             }
         }
+    }
+
+    /// The definition that `name` leads to, unless its aliases break off or go round in a circle.
+    fn end_of_aliases(&self, mut name: Symbol, defined: &FxHashMap<Symbol, Sym>) -> Option<Sym> {
+        for _ in 0..limits::NESTING {
+            let sym = *defined.get(&name)?;
+            match self.globals[sym].definition {
+                Definition::Alias(next) => name = next,
+                _ => return Some(sym),
+            }
+        }
+        None
     }
 }

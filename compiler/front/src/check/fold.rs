@@ -1,10 +1,12 @@
 //! Builds the operator nodes of the HIR from operands that already have the right types, folding
 //! constants.
 
+use svc_ir::Intrinsic;
+
 use super::Checker;
 use super::constant::{Constant, integer_result};
 use crate::ast::BinaryOp;
-use crate::hir::{Expr, ExprKind};
+use crate::hir::{Expr, ExprKind, Primitive};
 use crate::real::Real;
 use crate::source::Pos;
 use crate::types::Type;
@@ -119,6 +121,26 @@ impl<'a> Checker<'a, '_> {
         let is_constant = operand.is_constant();
         let expr = Expr::new(kind(self.alloc(operand)), ty, operand.pos);
         if is_constant { self.folded(expr) } else { expr }
+    }
+
+    pub(super) fn primitive(
+        &self,
+        primitive: Primitive,
+        operands: &[Expr<'a>],
+        ty: Type,
+        pos: Pos,
+    ) -> Expr<'a> {
+        Expr::new(ExprKind::Primitive(primitive, self.slice(operands)), ty, pos)
+    }
+
+    pub(super) fn intrinsic(
+        &self,
+        intrinsic: Intrinsic,
+        operands: &[Expr<'a>],
+        ty: Type,
+        pos: Pos,
+    ) -> Expr<'a> {
+        self.primitive(Primitive::Intrinsic(intrinsic), operands, ty, pos)
     }
 
     /// The zero of a real or pointer type.

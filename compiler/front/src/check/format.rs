@@ -27,20 +27,24 @@ fn library_format(name: &[u8]) -> Option<FormatAttribute> {
     Some(FormatAttribute { is_scanf: name.ends_with(b"scanf"), format, first_argument: format + 1 })
 }
 
+/// The arguments from a position on, which counts from 1.
+fn from_position<T>(arguments: &[T], position: u16) -> Option<&[T]> {
+    arguments.get(usize::from(position).checked_sub(1)?..)
+}
+
 impl<'a> Checker<'a, '_> {
-    pub(super) fn check_format(
-        &mut self,
-        callee: Sym,
-        arguments: &[Expr<'a>],
-        pos: Pos,
-    ) -> Option<()> {
+    /// What an attribute or the C library says of the format that `callee` takes.
+    fn format_taken_by(&self, callee: Sym) -> Option<FormatAttribute> {
         let global = &self.globals[callee];
-        let known = || {
-            library_format(self.cx.names.bytes(global.name))
-                .filter(|_| !global.is_defined() || global.is_inline_only())
-        };
-        let attribute = global.attributes.format.or_else(known)?;
-        let format = arguments.get(usize::from(attribute.format).checked_sub(1)?)?;
+        if global.attributes.format.is_some() || (global.is_defined() && !global.is_inline_only()) {
+            return global.attributes.format;
+        }
+        library_format(self.cx.names.bytes(global.name))
+    }
+
+    pub(super) fn check_format(&mut self, callee: Sym, arguments: &[Expr<'a>], pos: Pos) {
+        let Some(attribute) = self.format_taken_by(callee) else { return };
+        let Some([format, ..]) = from_position(arguments, attribute.format) else { return };
         if usize::from(attribute.first_argument) == arguments.len() + 1 && self.is_computed(format)
         {
             let help = "print it with \"%s\", in case it holds a '%'".to_owned();
@@ -52,23 +56,31 @@ impl<'a> Checker<'a, '_> {
                 )
                 .help(help);
         }
-        let text = String::from_utf8_lossy(self.literal_bytes(format)?).into_owned();
-        let conversions = match conversions(&text, attribute.is_scanf)? {
-            Ok(conversions) => conversions,
-            Err(spelling) => {
-                self.cx.warn(
-                    Warning::Format,
-                    format.pos,
-                    format!("'{spelling}' is not a valid conversion"),
-                );
-                return None;
+        let Some(bytes) = self.literal_bytes(format) else { return };
+        let text = String::from_utf8_lossy(bytes).into_owned();
+        let conversions = match conversions(&text, attribute.is_scanf) {
+            None => return,
+            Some(Ok(conversions)) => conversions,
+            Some(Err(spelling)) => {
+                let message = format!("'{spelling}' is not a valid conversion");
+                self.cx.warn(Warning::Format, format.pos, message);
+                return;
             }
         };
-        if arguments.last().is_some_and(|last| self.is_argument_pack(last)) {
-            return None;
+        let is_forwarded = arguments.last().is_some_and(|last| self.is_argument_pack(last));
+        if !is_forwarded && let Some(converted) = from_position(arguments, attribute.first_argument)
+        {
+            self.check_conversions(conversions, converted, pos);
         }
-        let mut arguments =
-            arguments.get(usize::from(attribute.first_argument).checked_sub(1)?..)?.iter();
+    }
+
+    fn check_conversions(
+        &mut self,
+        conversions: Vec<(&str, Wanted)>,
+        arguments: &[Expr<'a>],
+        pos: Pos,
+    ) {
+        let mut arguments = arguments.iter();
         for (spelling, wanted) in conversions {
             let Some(argument) = arguments.next() else {
                 self.cx.warn(
@@ -76,7 +88,7 @@ impl<'a> Checker<'a, '_> {
                     pos,
                     format!("there is no argument for '{spelling}'"),
                 );
-                return None;
+                return;
             };
             if let Some(expected) = self.mismatch(wanted, argument.ty) {
                 let message = format!(
@@ -87,12 +99,13 @@ impl<'a> Checker<'a, '_> {
                 self.cx.warn(Warning::Format, argument.pos, message);
             }
         }
-        self.cx.warn(
-            Warning::Format,
-            arguments.next()?.pos,
-            "the format has no conversion for this argument",
-        );
-        None
+        if let Some(extra) = arguments.next() {
+            self.cx.warn(
+                Warning::Format,
+                extra.pos,
+                "the format has no conversion for this argument",
+            );
+        }
     }
 
     /// Whether a format is certainly not text that the program's author wrote.

@@ -29,11 +29,12 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<hir::Function<'a>> {
         let name = definition.declarator.declared_name().ok_or(Failed)?;
         let mut scope = ParameterScope::default();
-        let sym = self.function_head(definition, name, &mut scope).inspect_err(|_| {
+        let Ok(sym) = self.function_head(definition, name, &mut scope) else {
             if self.scope.names.get(name.symbol).is_none() {
                 self.bind(name, Meaning::Unknown);
             }
-        })?;
+            return Err(Failed);
+        };
         let prototype = self.types.prototype(self.globals[sym].ty).cloned().ok_or(Failed)?;
         let (result, is_variadic) = (prototype.result.unqualified(), prototype.is_variadic);
         let begun = self.nesting.begun;
@@ -150,7 +151,8 @@ impl<'a> Checker<'a, '_> {
             self.declare_linked(&declared, true)?
         };
         let global = self.globals.edit(sym);
-        (global.definition, global.pos) = (Definition::Function, name.pos);
+        global.definition = Definition::Function;
+        global.pos = name.pos;
         Ok(sym)
     }
 
@@ -164,7 +166,10 @@ impl<'a> Checker<'a, '_> {
         body: &mut Vec<Stmt<'a>>,
     ) -> Checked<Vec<Local>> {
         let ((), lengths) = self.with_lengths(|this| {
-            declarations.iter().try_for_each(|it| this.old_declaration(it, names))
+            for declaration in declarations {
+                this.old_declaration(declaration, names)?;
+            }
+            Ok(())
         })?;
         let (function_pos, ty) = (self.globals[sym].pos, self.globals[sym].ty);
         let expected = self.types.prototype(ty).and_then(|it| it.parameters.clone());
@@ -174,7 +179,8 @@ impl<'a> Checker<'a, '_> {
                 format!("the number of parameters does not match the prototype {}", self.show(ty)),
             );
         }
-        let (mut passed, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+        let mut passed = Vec::new();
+        let mut seen = rustc_hash::FxHashSet::default();
         for (index, &name) in names.iter().enumerate() {
             if !seen.insert(name.symbol) {
                 return self.fail(

@@ -5,7 +5,7 @@ use super::Checker;
 use super::constant::{Constant, integer_result};
 use crate::ast::BinaryOp::{self, *};
 use crate::hir::{Expr, ExprKind};
-use crate::types::{Integer, Qualifiers};
+use crate::types::Integer;
 
 impl<'a> Checker<'a, '_> {
     /// `values` has those of the operands that are known.
@@ -167,9 +167,7 @@ fn are_same(left: &Expr, right: &Expr) -> bool {
         (Global(a), Global(b)) => a == b,
         (Member(a, field), Member(b, other)) => field == other && are_same(a, b),
         (Load(a), Load(b)) => {
-            let is_plain =
-                |it: &Expr| !it.ty.has(Qualifiers::VOLATILE) && !it.ty.has(Qualifiers::ATOMIC);
-            is_plain(a) && is_plain(b) && are_same(a, b)
+            a.ty.is_plainly_accessed() && b.ty.is_plainly_accessed() && are_same(a, b)
         }
         (Deref(a), Deref(b))
         | (AddressOf(a), AddressOf(b))

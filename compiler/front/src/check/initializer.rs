@@ -53,7 +53,7 @@ impl<'a> Checker<'a, '_> {
         };
         match (self.types.array(field.ty), expr.without_parentheses().kind) {
             (None, _) => {
-                let value = self.inferred_value.take().map_or_else(|| self.value(expr), Ok)?;
+                let value = self.initial_value(expr)?;
                 self.initialize_with(contents, field, value).map(|()| 0)
             }
             (Some(_), _) if let Some(tokens) = self.string_for(field.ty, expr) => {
@@ -70,6 +70,14 @@ impl<'a> Checker<'a, '_> {
                 expr.pos,
                 format!("{} needs a list in braces as its initializer", self.show(field.ty)),
             ),
+        }
+    }
+
+    /// The value of an initializer. One that a type was inferred from has been checked already.
+    pub(super) fn initial_value(&mut self, expr: &ast::Expr<'a>) -> Checked<Expr<'a>> {
+        match self.inferred_value.take() {
+            Some(value) => Ok(value),
+            None => self.value(expr),
         }
     }
 
@@ -137,7 +145,8 @@ impl<'a> Checker<'a, '_> {
         field: Field,
         tokens: &[Token],
     ) -> Checked<u64> {
-        let ((encoding, mut bytes), pos) = (literal::string(tokens, self.cx), tokens[0].pos);
+        let (encoding, mut bytes) = literal::string(tokens, self.cx);
+        let pos = tokens[0].pos;
         let (element, unit) = (self.types.innermost(field.ty), encoding.unit_size() as u64);
         let is_narrow = matches!(encoding, Encoding::Plain | Encoding::Utf8);
         let suits = if is_narrow {
@@ -207,8 +216,9 @@ impl<'a> Checker<'a, '_> {
         }
         let size = self.types.size(field.ty).unwrap_or(0);
         contents.repeat(|image, back| image.clear(field.offset - back, size));
-        let (mut levels, mut count, mut outcome) =
-            (vec![Level { whole: field, next: 0 }], 0, Ok(()));
+        let mut levels = vec![Level { whole: field, next: 0 }];
+        let mut count = 0;
+        let mut outcome = Ok(());
         for (index, item) in list.items.iter().enumerate() {
             let item = match head {
                 Some(head) if index == 0 => head,
@@ -449,8 +459,10 @@ impl<'a> Checker<'a, '_> {
             );
         };
         let low = self.integer_constant(first, "a designator's index")?.0;
-        let high = last
-            .map_or(Ok(low), |last| Ok(self.integer_constant(last, "a designator's index")?.0))?;
+        let high = match last {
+            Some(last) => self.integer_constant(last, "a designator's index")?.0,
+            None => low,
+        };
         if low > high {
             return self.fail(first.pos, "this range of elements is empty");
         }

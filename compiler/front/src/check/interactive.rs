@@ -68,7 +68,9 @@ impl<'a> Checker<'a, '_> {
         if let Item::Function(_) | Item::Asm(_) = item {
             return Some((self.file_item(item)?, None));
         }
-        let (pos, mut body, mut answer) = (item.pos(), Vec::new(), None);
+        let pos = item.pos();
+        let mut body = Vec::new();
+        let mut answer = None;
         let sym = self.open_entry(pos);
         match item {
             Item::Question(expr) => answer = self.in_scope(|this| this.question(expr)).ok()?,

@@ -72,9 +72,9 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn place_if_used(&self, label: Label, pos: Pos, out: &mut Vec<Stmt<'a>>) {
-        out.extend(
-            self.frame.labels[label].first_use.map(|_| Stmt { pos, kind: StmtKind::Label(label) }),
-        );
+        if self.frame.labels[label].first_use.is_some() {
+            out.push(Stmt { pos, kind: StmtKind::Label(label) });
+        }
     }
 
     pub(super) fn declare_local_label(&mut self, name: Name) {
@@ -93,10 +93,13 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn named_label(&mut self, name: Symbol) -> Label {
-        let local =
-            self.jumps.local_labels.visible.get(&name).and_then(|labels| labels.last().copied());
+        if let Some(labels) = self.jumps.local_labels.visible.get(&name)
+            && let Some(&innermost) = labels.last()
+        {
+            return innermost;
+        }
         let new = || self.frame.labels.push(LabelData { name: Some(name), ..LabelData::default() });
-        local.unwrap_or_else(|| *self.jumps.labels.entry(name).or_insert_with(new))
+        *self.jumps.labels.entry(name).or_insert_with(new)
     }
 
     fn used_label(&mut self, name: Name) -> Label {
@@ -110,8 +113,8 @@ impl<'a> Checker<'a, '_> {
             ast::Label::Case(low, high) => (self.case_label(low, high)?, low.pos),
             ast::Label::Default(pos) => (self.default_label(pos)?, pos),
             ast::Label::Named { name, attributes: list } => {
-                let (label, mut attributes) =
-                    (self.named_label(name.symbol), Attributes::default());
+                let label = self.named_label(name.symbol);
+                let mut attributes = Attributes::default();
                 self.read_attributes(list, &mut attributes);
                 self.cx.reporter.remember(name.pos);
                 let data = &mut self.frame.labels[label];
@@ -122,7 +125,8 @@ impl<'a> Checker<'a, '_> {
                         earlier,
                     );
                 }
-                (data.guard, data.region) = (self.guard, self.region);
+                data.guard = self.guard;
+                data.region = self.region;
                 data.may_be_unused = attributes.may_be_unused;
                 (label, name.pos)
             }

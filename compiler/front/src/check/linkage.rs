@@ -29,8 +29,8 @@ impl<'a> Checker<'a, '_> {
         }
         let is_static = specifiers.storage == Some(Storage::Static) || specifiers.is_constexpr;
         let linkage = if is_static { Linkage::Internal } else { Linkage::External };
-        let (is_thread_local, is_private) =
-            (specifiers.is_thread_local, is_static && self.is_in_loaded_file(name.pos));
+        let is_thread_local = specifiers.is_thread_local;
+        let is_private = is_static && self.is_in_loaded_file(name.pos);
         let new = Global {
             is_thread_local,
             is_private,
@@ -55,8 +55,8 @@ impl<'a> Checker<'a, '_> {
         is_static: bool,
         defines: bool,
     ) -> Checked<()> {
-        let (Declared { name, ty, specifiers, .. }, earlier) =
-            (*declared, self.globals[sym].clone());
+        let Declared { name, ty, specifiers, .. } = *declared;
+        let earlier = self.globals[sym].clone();
         let is_function = self.types.is_function(ty);
         // In GNU C an `extern inline` definition gives way to a later one.
         let is_replaceable = earlier.is_inline_only()
@@ -114,7 +114,8 @@ impl<'a> Checker<'a, '_> {
             return self.conflicting_types(name, ty, earlier.ty, earlier.pos);
         };
         let global = self.globals.edit(sym);
-        (global.ty, global.is_implicit) = (merged, false);
+        global.ty = merged;
+        global.is_implicit = false;
         if is_static {
             global.linkage = Linkage::Internal;
         }
@@ -171,8 +172,8 @@ impl<'a> Checker<'a, '_> {
     fn add_properties(&mut self, sym: Sym, declared: &Declared<'a, '_>, defines: bool) {
         let (specifiers, attributes) = (declared.specifiers, &declared.attributes);
         let is_gnu_inline = attributes.is_gnu_inline || self.has_gnu_inline(&self.globals[sym]);
-        let (is_inline, is_extern) =
-            (specifiers.is_inline, specifiers.storage == Some(Storage::Extern));
+        let is_inline = specifiers.is_inline;
+        let is_extern = specifiers.storage == Some(Storage::Extern);
         let makes_external = if is_gnu_inline {
             if is_inline { !is_extern } else { defines }
         } else {
@@ -198,8 +199,9 @@ impl<'a> Checker<'a, '_> {
         }
         match attributes.alias {
             Some(target) if global.attributes.is_weak_reference => {
-                (global.link_name, global.linkage, global.attributes.is_weak) =
-                    (Some(target), Linkage::External, true);
+                global.link_name = Some(target);
+                global.linkage = Linkage::External;
+                global.attributes.is_weak = true;
             }
             Some(target) => global.definition = Definition::Alias(target),
             None => {}

@@ -44,8 +44,8 @@ impl<'a> Checker<'a, '_> {
     /// Runs at the end of the translation unit.
     pub(super) fn warn_of_unused_global(&mut self, sym: Sym) {
         let global = &self.globals[sym];
-        let (Global { name, pos, ty, attributes, .. }, is_function) =
-            (global, self.types.is_function(global.ty));
+        let Global { name, pos, ty, attributes, .. } = global;
+        let is_function = self.types.is_function(global.ty);
         if global.linkage == Linkage::External
             || global.is_literal
             || self.scope.excused_names.contains(name)

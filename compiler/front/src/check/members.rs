@@ -18,7 +18,8 @@ impl<'a> Checker<'a, '_> {
         specifier: &RecordSpecifier<'a>,
         items: &[MemberItem<'a>],
     ) -> (RecordBody, Attributes) {
-        let (mut attributes, mut members) = (Attributes::default(), Vec::new());
+        let mut attributes = Attributes::default();
+        let mut members = Vec::new();
         self.open_tags.push(tag);
         for item in items {
             _ = match item {

@@ -81,7 +81,9 @@ impl<'a> Checker<'a, '_> {
         self.nesting.owner = owner;
         let is_chained = self.nesting.captures.replace(captures);
         let function = function?;
-        self.frame.chained.extend(is_chained.then_some(function.sym));
+        if is_chained {
+            self.frame.chained.push(function.sym);
+        }
         // What this one uses may lie outside the function around it too.
         self.note_mention(function.sym, function.pos);
         self.note_call(function.sym);
@@ -120,7 +122,8 @@ impl<'a> Checker<'a, '_> {
         self.check_labels();
         self.spread_chains(function.sym);
         function.encloses = !self.nesting.functions.is_empty();
-        (function.frame, function.nested) = (Rc::new(self.frame), self.nesting.functions);
+        function.frame = Rc::new(self.frame);
+        function.nested = self.nesting.functions;
         for nested in &mut function.nested {
             nested.frame = function.frame.clone();
         }

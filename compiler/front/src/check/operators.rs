@@ -32,7 +32,8 @@ impl<'a> Checker<'a, '_> {
             expr = left;
         }
         let mut tallest = std::mem::take(&mut self.chain_height);
-        let (mut value, mut effects) = (self.value(expr)?, Vec::new());
+        let mut value = self.value(expr)?;
+        let mut effects = Vec::new();
         for &(op, left, right, pos) in links.iter().rev() {
             value = if op == BinaryOp::Comma {
                 self.note_discarded(left, &value);

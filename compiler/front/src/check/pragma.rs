@@ -1,9 +1,7 @@
 //! The pragmas that the checker obeys, and the `optimize` options that one of them shares with an
 //! attribute.
 
-use svc_ir::Protector;
-
-use svc_ir::Arch;
+use svc_ir::{Arch, Protector};
 
 use super::Checker;
 use crate::attributes::Attributes;
@@ -75,7 +73,7 @@ impl Checker<'_, '_> {
             );
             return self.cx.names.intern(b"");
         }
-        let words = self.cx.text(words).to_string();
+        let words = self.cx.text(words);
         for word in words.split(',').map(str::trim) {
             if !FeatureChoices::default().apply(word) && !word.starts_with("no-") {
                 self.warn_of_unsupported(pos, &format!("the target '{word}'"));

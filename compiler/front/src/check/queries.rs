@@ -34,14 +34,12 @@ impl<'a> Checker<'a, '_> {
                     );
                     self.cx.warn(Warning::SizeofArrayArgument, expr.pos, message);
                 }
-                (
-                    expr.ty,
-                    if self.types.has_variable_size(expr.ty) {
-                        vec![self.value_of(expr)?]
-                    } else {
-                        Vec::new()
-                    },
-                )
+                let effects = if self.types.has_variable_size(expr.ty) {
+                    vec![self.value_of(expr)?]
+                } else {
+                    Vec::new()
+                };
+                (expr.ty, effects)
             }
         };
         let size = self.size_in_bytes(ty, pos)?;
@@ -138,7 +136,8 @@ impl<'a> Checker<'a, '_> {
                 }
                 continue;
             };
-            let (ty, pos) = (self.type_name(name)?, name.specifiers.pos);
+            let ty = self.type_name(name)?;
+            let pos = name.specifiers.pos;
             if self.types.size(ty).is_none() || self.types.is_variably_modified(ty) {
                 return self.fail(
                     pos,
@@ -158,7 +157,9 @@ impl<'a> Checker<'a, '_> {
                 );
             }
             seen.push((ty, pos));
-            chosen = chosen.or(self.types.are_compatible(selector, ty).then_some(index));
+            if chosen.is_none() && self.types.are_compatible(selector, ty) {
+                chosen = Some(index);
+            }
         }
         match chosen.or(default) {
             Some(chosen) => {
@@ -217,10 +218,8 @@ impl<'a> Checker<'a, '_> {
                     }
                 },
                 (Designator::Index(index, None), Some((element, _))) => {
-                    let (index, size) = (
-                        self.integer_value(index, "a subscript")?,
-                        self.size_in_bytes(element, pos)?,
-                    );
+                    let index = self.integer_value(index, "a subscript")?;
+                    let size = self.size_in_bytes(element, pos)?;
                     let index = self.convert(index, Type::ULONG);
                     (element, self.arithmetic(BinaryOp::Mul, index, size))
                 }

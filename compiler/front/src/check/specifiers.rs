@@ -93,7 +93,8 @@ impl<'a> Checker<'a, '_> {
             Attributes { is_noreturn: specifiers.is_noreturn, ..Attributes::default() };
         self.read_attributes(specifiers.attributes, &mut attributes);
         let ty = self.apply_type_attributes(ty, &attributes, specifiers.pos)?;
-        (attributes.mode, attributes.vector_size) = (None, None);
+        attributes.mode = None;
+        attributes.vector_size = None;
         let mut alignas = None;
         for operand in specifiers.alignments {
             alignas = alignas.max(match operand {
@@ -190,9 +191,13 @@ impl<'a> Checker<'a, '_> {
             let is_repeated = match keyword {
                 Keyword::Signed | Keyword::Unsigned => sign.replace(keyword).is_some(),
                 Keyword::Complex => std::mem::replace(&mut is_complex, true),
-                Keyword::Short | Keyword::Long => {
-                    *(if keyword == Keyword::Short { &mut shorts } else { &mut longs }) += 1;
-                    shorts > 1 || longs > 2
+                Keyword::Short => {
+                    shorts += 1;
+                    shorts > 1
+                }
+                Keyword::Long => {
+                    longs += 1;
+                    longs > 2
                 }
                 _ => noun.replace(keyword).is_some(),
             };

@@ -13,11 +13,9 @@ type Statements<'a> = Vec<Stmt<'a>>;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn evaluate_all(&self, effects: &[Expr<'a>], out: &mut Statements<'a>) {
-        out.extend(
-            effects
-                .iter()
-                .map(|&expr| Stmt { pos: expr.pos, kind: StmtKind::Expr(self.alloc(expr)) }),
-        );
+        for &expr in effects {
+            out.push(Stmt { pos: expr.pos, kind: StmtKind::Expr(self.alloc(expr)) });
+        }
     }
 
     /// Runs `check` in a new scope, which a debugger is told of if it has variables and code.
@@ -62,11 +60,11 @@ impl<'a> Checker<'a, '_> {
         self.jumps.local_labels.enter();
         let result = check(self, out);
         self.jumps.local_labels.leave();
-        let exits = self
-            .frame
-            .guards_between(self.guard, outer)
-            .filter_map(|guard| self.frame.guards[guard].on_exit);
-        out.extend(exits.map(|exit| Stmt { pos: end, kind: StmtKind::Expr(self.alloc(exit)) }));
+        for guard in self.frame.guards_between(self.guard, outer) {
+            if let Some(exit) = self.frame.guards[guard].on_exit {
+                out.push(Stmt { pos: end, kind: StmtKind::Expr(self.alloc(exit)) });
+            }
+        }
         self.guard = outer;
         if errors == self.cx.reporter.error_count() {
             self.warn_of_unused_locals();
@@ -141,7 +139,9 @@ impl<'a> Checker<'a, '_> {
             ast::StmtKind::Return(value) => self.return_statement(value, pos),
             ast::StmtKind::Asm(asm) => self.asm_statement(asm),
         };
-        out.extend(kind.map(|kind| Stmt { pos, kind }));
+        if let Ok(kind) = kind {
+            out.push(Stmt { pos, kind });
+        }
     }
 
     /// An expression that is evaluated only for its effects.
@@ -282,12 +282,9 @@ impl<'a> Checker<'a, '_> {
         if self.function.is_none() {
             return self.fail(pos, "a statement expression can only be inside a function");
         }
-        let outer = (
-            self.is_in_prototype,
-            self.is_in_static_initializer,
-            std::mem::take(&mut self.open_tags),
-        );
-        (self.is_in_prototype, self.is_in_static_initializer) = (false, false);
+        let was_in_prototype = std::mem::replace(&mut self.is_in_prototype, false);
+        let was_static = std::mem::replace(&mut self.is_in_static_initializer, false);
+        let open_tags = std::mem::take(&mut self.open_tags);
         let mut statements = Vec::new();
         let value = self.in_region(&mut statements, |this, out| {
             this.ending_at(block.end, out, |this, out| {
@@ -295,7 +292,9 @@ impl<'a> Checker<'a, '_> {
                 this.items_with_value(block, out)
             })
         });
-        (self.is_in_prototype, self.is_in_static_initializer, self.open_tags) = outer;
+        self.is_in_prototype = was_in_prototype;
+        self.is_in_static_initializer = was_static;
+        self.open_tags = open_tags;
         let effect = Expr::new(ExprKind::Statements(self.slice(&statements)), Type::VOID, pos);
         Ok(match value? {
             Some(value) if statements.is_empty() => value,

@@ -46,8 +46,8 @@ impl<'a> Checker<'a, '_> {
         let integer = self.types.integer(value.ty).unwrap_or(Integer::ADDRESS);
         let end = self.new_label(pos);
         let open = OpenSwitch { integer, guard: self.guard, cases: BTreeMap::new(), default: None };
-        let (outer_switch, outer_break) =
-            (self.jumps.switch.replace(open), self.jumps.break_label.replace(end));
+        let outer_switch = self.jumps.switch.replace(open);
+        let outer_break = self.jumps.break_label.replace(end);
         // The jump comes first, but its cases are known only after the body.
         let start = out.len();
         out.push(Stmt { pos, kind: StmtKind::Label(end) });
@@ -109,9 +109,10 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Label> {
         let (label, integer) = self.switch_label("case", first.pos)?;
         let low = integer.wrap(self.integer_constant(first, "a case's value")?.0);
-        let high = last.map_or(Ok(low), |last| {
-            Ok(integer.wrap(self.integer_constant(last, "a case's value")?.0))
-        })?;
+        let high = match last {
+            Some(last) => integer.wrap(self.integer_constant(last, "a case's value")?.0),
+            None => low,
+        };
         if low > high {
             self.cx.warn(Warning::Nonstandard, first.pos, "this range of cases is empty");
         } else if let Some(open) = &mut self.jumps.switch {

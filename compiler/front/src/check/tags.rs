@@ -28,10 +28,7 @@ impl<'a> Checker<'a, '_> {
         // An earlier entry of the REPL may have declared the tag that this one defines.
         let is_still_open = |&tag: &Tag| {
             let data = &self.types.tags[tag];
-            self.is_at_file_scope()
-                && data.kind == kind
-                && data.record.is_none()
-                && data.enumerators.is_none()
+            self.is_at_file_scope() && data.kind == kind && !data.is_defined()
         };
         let declared =
             || tags.get_innermost(name.symbol).or(tags.get(name.symbol).filter(is_still_open));
@@ -68,8 +65,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn repeated_tag(&self, kind: TagKind, name: Option<Name>) -> Option<Tag> {
         let tag = self.scope.tags.get_innermost(name?.symbol)?;
         let data = &self.types.tags[tag];
-        let is_complete = data.record.is_some() || data.enumerators.is_some();
-        (self.cx.options.standard >= Standard::C23 && data.kind == kind && is_complete)
+        (self.cx.options.standard >= Standard::C23 && data.kind == kind && data.is_defined())
             .then_some(tag)
     }
 
@@ -85,9 +81,10 @@ impl<'a> Checker<'a, '_> {
         name: Option<Name>,
         pos: Pos,
     ) -> Checked<Tag> {
-        let (tag, pos) = (self.tag(kind, name, true, pos)?, name.map_or(pos, |name| name.pos));
+        let tag = self.tag(kind, name, true, pos)?;
+        let pos = name.map_or(pos, |name| name.pos);
         let data = &self.types.tags[tag];
-        if data.record.is_some() || data.enumerators.is_some() || self.open_tags.contains(&tag) {
+        if data.is_defined() || self.open_tags.contains(&tag) {
             return self.redefinition(tag, pos);
         }
         self.types.begin_definition(tag, pos);
@@ -102,18 +99,20 @@ impl<'a> Checker<'a, '_> {
         let kind = if specifier.is_union { TagKind::Union } else { TagKind::Struct };
         let settled = self.settled_record(kind, specifier.tag);
         let Some(items) = specifier.members else {
-            let tag = settled
-                .map_or_else(|| self.tag(kind, specifier.tag, stands_alone, specifier.pos), Ok)?;
+            let tag = match settled {
+                Some(tag) => tag,
+                None => self.tag(kind, specifier.tag, stands_alone, specifier.pos)?,
+            };
             return Ok(self.types.tagged(tag));
         };
-        let (first_new, repeated) =
-            (Tag(self.types.tags.len() as u32), self.repeated_tag(kind, specifier.tag));
+        let first_new = Tag(self.types.tags.len() as u32);
+        let repeated = self.repeated_tag(kind, specifier.tag);
         let tag = match specifier.tag.filter(|_| repeated.is_some()) {
             Some(name) => self.declare_tag(kind, name),
             None => self.tag_to_define(kind, specifier.tag, specifier.pos)?,
         };
-        let ((body, attributes), ty) =
-            (self.record_body(tag, specifier, items), self.types.tagged(tag));
+        let (body, attributes) = self.record_body(tag, specifier, items);
+        let ty = self.types.tagged(tag);
         if body.size > limits::TYPE_BYTES {
             return self.fail(specifier.pos, format!("{} is too large", self.show(ty)));
         }
@@ -129,17 +128,22 @@ impl<'a> Checker<'a, '_> {
             return Ok(self.as_defined_before(tag));
         }
         let Some(name) = specifier.tag.filter(|_| tag >= first_new) else { return Ok(ty) };
-        // In C23 and in the REPL, a definition that only repeats an earlier one gives the same
-        // type.
-        let earlier = self
-            .scope
-            .definitions
-            .get(&name.symbol)
-            .into_iter()
-            .flatten()
-            .rev()
-            .take(MOST_COMPARED);
-        let mut candidates = repeated.into_iter().chain(settled).chain(earlier.copied());
+        self.merge_with_same_definition(name, tag, repeated, settled)
+    }
+
+    /// In C23 and in the REPL, a definition that only repeats an earlier one gives the same type.
+    /// `repeated` is the one of this scope, which it must match, and `settled` that of an earlier
+    /// entry.
+    fn merge_with_same_definition(
+        &mut self,
+        name: Name,
+        tag: Tag,
+        repeated: Option<Tag>,
+        settled: Option<Tag>,
+    ) -> Checked<Type> {
+        let earlier = self.scope.definitions.get(&name.symbol).map_or(&[][..], Vec::as_slice);
+        let latest = earlier.iter().rev().take(MOST_COMPARED).copied();
+        let mut candidates = repeated.into_iter().chain(settled).chain(latest);
         match (candidates.find(|&old| self.types.have_same_members(old, tag)), repeated) {
             (same, Some(old)) if same != Some(old) => self.redefinition(old, name.pos),
             (Some(old), _) => {
@@ -150,7 +154,7 @@ impl<'a> Checker<'a, '_> {
                 if self.cx.options.standard >= Standard::C23 {
                     self.scope.definitions.entry(name.symbol).or_default().push(tag);
                 }
-                Ok(ty)
+                Ok(self.types.tagged(tag))
             }
         }
     }

@@ -18,7 +18,10 @@ impl Checker<'_, '_> {
         if let Some(mode) = attributes.mode {
             ty = self.with_mode(ty, mode)?.with(ty.qualifiers);
         }
-        attributes.vector_size.map_or(Ok(ty), |size| self.vector_of(ty, size, pos))
+        if let Some(size) = attributes.vector_size {
+            ty = self.vector_of(ty, size, pos)?;
+        }
+        Ok(ty)
     }
 
     fn with_mode(&mut self, ty: Type, mode: Name) -> Checked<Type> {
@@ -56,9 +59,8 @@ impl Checker<'_, '_> {
                 );
             }
         };
-        lanes.map_or(Ok(result), |lanes| {
-            self.vector_of(result, u32::from(lanes) * self.types.align(result), mode.pos)
-        })
+        let Some(lanes) = lanes else { return Ok(result) };
+        self.vector_of(result, u32::from(lanes) * self.types.align(result), mode.pos)
     }
 
     /// The attribute reaches through pointers, arrays and functions to the type that they derive

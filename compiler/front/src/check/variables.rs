@@ -35,7 +35,9 @@ impl<'a> Checker<'a, '_> {
         let fits = self.types.integer_or_address(ty).is_some_and(|integer| integer.bits <= 64);
         if !fits || initializer.is_some() || !register.chars().all(|it| it.is_ascii_alphanumeric())
         {
-            return self.fail(name.pos, "a global register variable is an integer or a pointer, in a register that has a name, without an initializer");
+            let message = "a global register variable is an integer or a pointer, in a register \
+                           that has a name, without an initializer";
+            return self.fail(name.pos, message);
         }
         let machine_register = Some(self.cx.names.intern(register.as_bytes()));
         let global = Global::new(name.symbol, name.pos, ty, Linkage::External);
@@ -49,8 +51,8 @@ impl<'a> Checker<'a, '_> {
         let Declared { name, ty, attributes, specifiers, asm_label, .. } = *declared;
         self.forbid_redeclaration(name)?;
         self.warn_of_shadowing(name);
-        let (is_thread_local, global) =
-            (specifiers.is_thread_local, Global::new(name.symbol, name.pos, ty, Linkage::None));
+        let is_thread_local = specifiers.is_thread_local;
+        let global = Global::new(name.symbol, name.pos, ty, Linkage::None);
         let sym = self.globals.add(Global {
             attributes,
             is_thread_local,
@@ -68,7 +70,8 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn define_static(&mut self, sym: Sym, declared: &Declared<'a, '_>) -> Checked<()> {
-        let (ty, initializer) = (self.globals[sym].ty, declared.initializer.ok_or(Failed)?);
+        let ty = self.globals[sym].ty;
+        let initializer = declared.initializer.ok_or(Failed)?;
         self.require_initializable(declared.name, ty)?;
         let was_in_constexpr =
             std::mem::replace(&mut self.is_in_constexpr, declared.specifiers.is_constexpr);
@@ -81,7 +84,8 @@ impl<'a> Checker<'a, '_> {
         outcome?;
         self.object_size(declared.name, self.globals[sym].ty)?;
         let global = self.globals.edit(sym);
-        (global.pos, global.is_constexpr) = (declared.name.pos, declared.specifiers.is_constexpr);
+        global.pos = declared.name.pos;
+        global.is_constexpr = declared.specifiers.is_constexpr;
         Ok(())
     }
 
@@ -130,8 +134,8 @@ impl<'a> Checker<'a, '_> {
         }
         let local = self.new_local(Some(name.symbol), ty, name.pos);
         let data = &mut self.frame.locals[local];
-        (data.align, data.is_register) =
-            (attributes.align, declared.specifiers.storage == Some(Storage::Register));
+        data.align = attributes.align;
+        data.is_register = declared.specifiers.storage == Some(Storage::Register);
         data.machine_register = declared.asm_label.filter(|_| data.is_register);
         // `int x = x;` is how programs say that they know of the missing value.
         let names_itself = match declared.initializer {
@@ -164,7 +168,10 @@ impl<'a> Checker<'a, '_> {
                 has_variable_size || fill.is_some() || self.frame.locals[local].has_initializer;
             self.mark_lifetime(local, is_set, out);
         }
-        attributes.cleanup.map_or(Ok(()), |function| self.cleanup(local, function, out))
+        if let Some(function) = attributes.cleanup {
+            self.cleanup(local, function, out)?;
+        }
+        Ok(())
     }
 
     fn mark_lifetime(&mut self, local: Local, is_set: bool, out: &mut Vec<Stmt<'a>>) {
@@ -184,20 +191,24 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn effect(&self, primitive: Primitive, operands: &[Expr<'a>], pos: Pos) -> Expr<'a> {
-        Expr::new(ExprKind::Primitive(primitive, self.slice(operands)), Type::VOID, pos)
+        self.primitive(primitive, operands, Type::VOID, pos)
     }
 
     fn cleanup(&mut self, local: Local, function: Name, out: &mut Vec<Stmt<'a>>) -> Checked<()> {
-        let (callee, variable) = (self.name(function)?, self.local(local, function.pos));
+        let callee = self.name(function)?;
+        let variable = self.local(local, function.pos);
         if !self.types.is_function(callee.ty) {
             return self.fail(function.pos, "the attribute 'cleanup' takes the name of a function");
         }
-        let (callee, argument) = (self.value_of(callee)?, self.address_of(variable)?);
+        let callee = self.value_of(callee)?;
+        let argument = self.address_of(variable)?;
         let mut call = self.checked_call(callee, vec![argument], function.pos)?;
         let pos = self.frame.locals[local].pos;
         if self.cx.options.code.exceptions {
             if !call.ty.is_void() && self.types.integer_or_address(call.ty).is_none() {
-                return self.fail(function.pos, "under -fexceptions, a 'cleanup' function returns 'void', an integer or a pointer");
+                let message = "under -fexceptions, a 'cleanup' function returns 'void', an integer \
+                               or a pointer";
+                return self.fail(function.pos, message);
             }
             let number = self.frame.unwound_variables;
             self.frame.unwound_variables += 1;

@@ -8,7 +8,7 @@ use svc_ir::vector::{Lanes, VectorOp};
 use super::operators::needs_integers;
 use super::{Checked, Checker};
 use crate::ast::{self, BinaryOp, TypeName, UnaryOp};
-use crate::hir::{Expr, ExprKind, Primitive};
+use crate::hir::{Expr, Primitive};
 use crate::source::Pos;
 use crate::types::{Kind, Type};
 
@@ -21,11 +21,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn on_vectors(&self, op: VectorOp, operands: &[Expr<'a>], ty: Type) -> Expr<'a> {
-        Expr::new(
-            ExprKind::Primitive(Primitive::Vector(op), self.slice(operands)),
-            ty,
-            operands[0].pos,
-        )
+        self.primitive(Primitive::Vector(op), operands, ty, operands[0].pos)
     }
 
     /// Picks lanes of two vectors of one type.
@@ -40,7 +36,7 @@ impl<'a> Checker<'a, '_> {
             .into_iter()
             .chain(indices.map(|index| Expr::int(index, Type::INT, pos)))
             .collect();
-        Expr::new(ExprKind::Primitive(Primitive::Shuffle, self.slice(&operands)), ty, pos)
+        self.primitive(Primitive::Shuffle, &operands, ty, pos)
     }
 
     pub(super) fn has_unsigned_lanes(&self, ty: Type) -> bool {
@@ -177,16 +173,16 @@ impl<'a> Checker<'a, '_> {
         let mut effects = Vec::new();
         let (left, right) = (self.parts(left, &mut effects), self.parts(right, &mut effects));
         let pairs = left.into_iter().cycle().zip(right.into_iter().cycle()).take(count as usize);
-        let lanes = pairs.map(|(a, b)| {
+        let mut lanes = Vec::new();
+        for (a, b) in pairs {
             let (mut a, b) = (self.convert(a, lane), self.convert(b, lane));
             // A narrow unsigned lane wraps, where the `int` that it would be promoted to overflows.
             if self.has_unsigned_lanes(ty) && self.types.align(lane) < 4 && !op.is_comparison() {
                 a = self.convert(a, Type::UINT);
             }
             let result = self.real_binary(op, a, b);
-            if op.is_comparison() { self.negate(result) } else { result }
-        });
-        let lanes: Vec<Expr<'a>> = lanes.collect();
+            lanes.push(if op.is_comparison() { self.negate(result) } else { result });
+        }
         Some(self.compose(&effects, &lanes, result))
     }
 
@@ -196,7 +192,8 @@ impl<'a> Checker<'a, '_> {
         name: &TypeName<'a>,
         pos: Pos,
     ) -> Checked<Expr<'a>> {
-        let (value, ty) = (self.value(value)?, self.type_name(name)?.unqualified());
+        let value = self.value(value)?;
+        let ty = self.type_name(name)?.unqualified();
         match (self.types.vector(value.ty), self.types.vector(ty)) {
             (Some((_, from)), Some((_, to))) if from == to => Ok(self
                 .whole_conversion(value, ty)

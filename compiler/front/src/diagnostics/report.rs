@@ -129,7 +129,8 @@ impl Reporter {
 
     /// Hands over everything reported so far, and starts afresh.
     pub fn take(&mut self, sources: &SourceMap, names: &Names) -> Vec<Diagnostic> {
-        (self.errors, self.stopped) = (0, false);
+        self.errors = 0;
+        self.stopped = false;
         self.reports.drain(..).map(|report| resolve(report, sources, names)).collect()
     }
 }

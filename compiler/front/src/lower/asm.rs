@@ -45,7 +45,8 @@ impl<'a> Lowerer<'a, '_> {
         let (mut operands, mut outputs) = (Vec::new(), Vec::new());
         for operand in asm.operands {
             let (expr, ty) = (&operand.value, operand.value.ty.unqualified());
-            let value = match operand.is_indirect.then(|| self.place(expr)) {
+            let place = if operand.is_indirect { Some(self.place(expr)) } else { None };
+            let value = match place {
                 None => self.value(expr),
                 Some(Place::Memory(address) | Place::BitField(address, _)) => {
                     self.operand_of(address)
@@ -57,7 +58,9 @@ impl<'a> Lowerer<'a, '_> {
                     slot
                 }
             };
-            if let (ExprKind::Local(local), true) = (expr.kind, operand.is_indirect) {
+            if operand.is_indirect
+                && let ExprKind::Local(local) = expr.kind
+            {
                 self.note_write(local);
             }
             // An aggregate travels in a register as the integer of its size.

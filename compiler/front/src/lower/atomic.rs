@@ -56,8 +56,8 @@ impl<'a> Lowerer<'a, '_> {
             self.library_call("store", &[object, value], ty);
             return;
         };
-        let (bits, access) =
-            (self.reinterpret(value, ty, carrier), self.access(address, 0, width, Mode::Atomic));
+        let bits = self.reinterpret(value, ty, carrier);
+        let access = self.access(address, 0, width, Mode::Atomic);
         self.push(None, Op::Store(access, bits));
     }
 
@@ -74,15 +74,16 @@ impl<'a> Lowerer<'a, '_> {
             let desired = self.in_memory(desired, ty);
             return self.library_call("compare_exchange", &[object, expected, desired], ty);
         };
-        let (expected, desired) =
-            (Place::Memory(expected.into()), self.reinterpret(desired, ty, carrier));
+        let expected = Place::Memory(expected.into());
+        let desired = self.reinterpret(desired, ty, carrier);
         let wanted = self.load(expected, carrier);
         let found = self.emit(
             width.ty(),
             Op::Intrinsic(Intrinsic::AtomicCompareSwap, width, vec![object, wanted, desired]),
         );
-        let (succeeded, failed, end) =
-            (Test::new(found, Cond::Eq, wanted), self.func.new_block(), self.func.new_block());
+        let succeeded = Test::new(found, Cond::Eq, wanted);
+        let failed = self.func.new_block();
+        let end = self.func.new_block();
         self.end_before(Exit::branch(succeeded, end, failed), failed);
         self.store(expected, carrier, found);
         self.fall_into(end);
@@ -112,8 +113,9 @@ impl<'a> Lowerer<'a, '_> {
             return new;
         }
         let first = self.load_atomic(address, ty);
-        let (expected, retry, end) =
-            (self.snapshot(first, ty), self.func.new_block(), self.func.new_block());
+        let expected = self.snapshot(first, ty);
+        let retry = self.func.new_block();
+        let end = self.func.new_block();
         self.fall_into(retry);
         let old = self.load(Place::Memory(expected.into()), ty);
         self.update = [old, operand];

@@ -26,18 +26,21 @@ fn split(bits: Bits) -> [Bits; 2] {
 
 impl Lowerer<'_, '_> {
     fn segments(&mut self, address: Address, bits: Bits, mode: Mode) -> Vec<Segment> {
-        let overlaps = chunks(bits.bytes).filter_map(|(offset, bytes)| {
-            let (start, end) =
-                (bits.shift.max(8 * offset), (bits.shift + bits.width).min(8 * (offset + bytes)));
+        let mut segments = Vec::new();
+        for (offset, bytes) in chunks(bits.bytes) {
+            let start = bits.shift.max(8 * offset);
+            let end = (bits.shift + bits.width).min(8 * (offset + bytes));
             let access = self.access(address, offset, Width::int(bytes, false), mode);
-            (start < end).then(|| Segment {
-                access,
-                first: start - 8 * offset,
-                count: end - start,
-                position: start - bits.shift,
-            })
-        });
-        overlaps.collect()
+            if start < end {
+                segments.push(Segment {
+                    access,
+                    first: start - 8 * offset,
+                    count: end - start,
+                    position: start - bits.shift,
+                });
+            }
+        }
+        segments
     }
 
     fn resize(&mut self, value: Operand, ty: Ty) -> Operand {
@@ -88,7 +91,10 @@ impl Lowerer<'_, '_> {
             }
             part = self.resize(part, ty);
             part = self.shift(part, BinOp::Shl, position);
-            result = Some(result.map_or(part, |lower| self.binary(lower, BinOp::Or, part)));
+            if let Some(lower) = result {
+                part = self.binary(lower, BinOp::Or, part);
+            }
+            result = Some(part);
         }
         result.unwrap_or(Operand::zero(ty))
     }

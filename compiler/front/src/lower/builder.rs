@@ -90,8 +90,10 @@ impl Lowerer<'_, '_> {
     /// Ends the block, and goes on in `next`.
     pub(super) fn end_before(&mut self, exit: Exit, next: Block) {
         let block = &mut self.func.blocks[self.block];
-        (block.exit, block.exit_loc) = (exit, self.loc);
-        (self.block, self.fresh) = (next, None);
+        block.exit = exit;
+        block.exit_loc = self.loc;
+        self.block = next;
+        self.fresh = None;
         self.order.push(next);
     }
 
@@ -134,7 +136,8 @@ impl Lowerer<'_, '_> {
                 entries[next] += 1;
             }
         }
-        let (mut is_gone, blocks) = (reached.table(false), &mut self.func.blocks);
+        let mut is_gone = reached.table(false);
+        let blocks = &mut self.func.blocks;
         for &block in self.order.iter().filter(|&&block| reached[block]) {
             while let Exit::Jump(svc_ir::Edge { to: next, .. }) = blocks[block].exit
                 && entries[next] == 1
@@ -143,14 +146,20 @@ impl Lowerer<'_, '_> {
                 let mut joined = std::mem::take(&mut blocks[next]);
                 let block = &mut blocks[block];
                 block.quads.append(&mut joined.quads);
-                (block.exit, block.exit_loc, is_gone[next]) = (joined.exit, joined.exit_loc, true);
+                block.exit = joined.exit;
+                block.exit_loc = joined.exit_loc;
+                is_gone[next] = true;
             }
         }
         // A label in an expression that was folded away is never begun, but a computed `goto` may
         // lead to it.
-        let all = self.order.iter().copied().chain(reached.indices());
-        let order: Vec<Block> =
-            all.filter(|&it| reached[it] && !std::mem::replace(&mut is_gone[it], true)).collect();
+        let mut order = Vec::new();
+        for block in self.order.iter().copied().chain(reached.indices()) {
+            if reached[block] && !is_gone[block] {
+                is_gone[block] = true;
+                order.push(block);
+            }
+        }
         self.func.reorder_blocks(&order);
     }
 

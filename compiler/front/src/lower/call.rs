@@ -6,7 +6,7 @@ use super::place::Place;
 use super::{Class, Lowerer, NOTHING};
 use crate::globals::{Global, Linkage, SUPPORT_PREFIX};
 use crate::hir::{Expr, ExprKind, Local};
-use crate::types::{Integer, Qualifiers, Rank, Type};
+use crate::types::{Integer, Qualifiers, Rank, Type, Types};
 
 impl<'a> Lowerer<'a, '_> {
     /// Extends a narrow integer that came from other code, which may have left anything in the
@@ -58,15 +58,7 @@ impl<'a> Lowerer<'a, '_> {
         let mut args: Vec<Operand> =
             arguments.iter().map(|argument| self.value(argument)).collect();
         let global = callee.as_callee().map(|sym| &self.globals[sym]);
-        let mut named = match types
-            .pointee(callee.ty)
-            .and_then(|ty| types.prototype(ty))
-            .map(|it| (&it.parameters, it.is_variadic))
-        {
-            Some((Some(named), is_variadic)) => is_variadic.then_some(named.len() as u32),
-            // Without a prototype the callee may be variadic, unless its definition has been seen.
-            _ => global.is_none_or(|global| !global.is_defined()).then_some(arguments.len() as u32),
-        };
+        let mut named = named_arguments(callee, global, arguments.len(), types);
         // A function of this unit takes its vectors as its own features allow.
         let own =
             global.filter(|global| global.is_defined() || global.linkage == Linkage::Internal);
@@ -194,6 +186,23 @@ impl<'a> Lowerer<'a, '_> {
             Passed::Aggregate(_) => Some(self.scratch(self.source.result)),
         }
     }
+}
+
+/// How many of a call's `count` arguments are named, if the callee may be variadic.
+fn named_arguments(
+    callee: &Expr,
+    global: Option<&Global>,
+    count: usize,
+    types: &Types,
+) -> Option<u32> {
+    if let Some(function) = types.pointee(callee.ty)
+        && let Some(prototype) = types.prototype(function)
+        && let Some(parameters) = &prototype.parameters
+    {
+        return prototype.is_variadic.then_some(parameters.len() as u32);
+    }
+    // Without a prototype the callee may be variadic, unless its definition has been seen.
+    if global.is_some_and(Global::is_defined) { None } else { Some(count as u32) }
 }
 
 /// An argument's type, with the alignment that a typedef gave to its object. RISC-V heeds that.

@@ -43,11 +43,19 @@ impl Lowerer<'_, '_> {
         code.marks_checks || (is_shown && code.aim == Aim::Nothing)
     }
 
-    pub(super) fn loc_in(&mut self, mut region: Option<Region>, pos: Pos) -> Option<Loc> {
+    /// The innermost block, from `region` outwards, that has variables and so a scope of its own.
+    fn region_with_variables(&self, mut region: Option<Region>) -> Option<Region> {
         let regions = &self.source.frame.regions;
-        while let Some(empty) = region.filter(|&it| !regions[it].has_variables) {
-            region = regions[empty].outer;
+        while let Some(inner) = region
+            && !regions[inner].has_variables
+        {
+            region = regions[inner].outer;
         }
+        region
+    }
+
+    pub(super) fn loc_in(&mut self, region: Option<Region>, pos: Pos) -> Option<Loc> {
+        let region = self.region_with_variables(region);
         let (file, line) = self.cx.sources.line_of(pos)?;
         let file = self.cx.options.debug_prefixes.apply(file);
         let known = self.describer.scopes.get(&region).map_or(&[][..], Vec::as_slice);
@@ -58,7 +66,7 @@ impl Lowerer<'_, '_> {
         let within = match (known.first(), region) {
             _ if !self.cx.options.code.describes_variables => None,
             (Some(&first), _) => Some(first),
-            (None, Some(region)) => self.first_scope(regions[region].outer, pos),
+            (None, Some(region)) => self.first_scope(self.source.frame.regions[region].outer, pos),
             (None, None) => None,
         };
         let function = self.cx.names.text(self.globals[self.source.sym].name).into();
@@ -68,11 +76,8 @@ impl Lowerer<'_, '_> {
     }
 
     /// The scope that all of a block's code is in, or within.
-    fn first_scope(&mut self, mut region: Option<Region>, pos: Pos) -> Option<Scope> {
-        let regions = &self.source.frame.regions;
-        while let Some(empty) = region.filter(|&it| !regions[it].has_variables) {
-            region = regions[empty].outer;
-        }
+    fn first_scope(&mut self, region: Option<Region>, pos: Pos) -> Option<Scope> {
+        let region = self.region_with_variables(region);
         match self.describer.scopes.get(&region) {
             Some(scopes) => scopes.first().copied(),
             None => self.loc_in(region, pos).map(|loc| loc.scope),
@@ -98,9 +103,10 @@ impl Lowerer<'_, '_> {
                 continue;
             };
             let home = self.described_home(local);
-            let (home, lengths) = self
-                .length_slots(data.ty)
-                .map_or((Home::Unknown, Vec::new()), |lengths| (home, lengths));
+            let (home, lengths) = match self.length_slots(data.ty) {
+                Some(lengths) => (home, lengths),
+                None => (Home::Unknown, Vec::new()),
+            };
             self.func.variables.push(Variable {
                 name: self.cx.names.text(name).into(),
                 ty: self.describer.mentions.add(data.ty, data.pos),
@@ -118,11 +124,12 @@ impl Lowerer<'_, '_> {
         if let Some(&pointer) = self.describer.pointers.get(&local) {
             return Home::Behind(pointer);
         }
-        match if self.keeps_variables_in_memory() {
+        let place = if self.keeps_variables_in_memory() {
             Some(self.home(local))
         } else {
             self.homes[local]
-        } {
+        };
+        match place {
             Some(Place::Memory(Address { base: Operand::Slot(slot, 0), .. })) => Home::In(slot),
             // Making SSA form finds out whether that first value is its only one.
             Some(Place::Temp(temp)) if data.is_parameter || data.has_initializer => {

@@ -125,8 +125,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let whole = self.scratch(ty);
         for (part, index) in parts.iter().zip(0..) {
-            let (value, address) =
-                (self.value(part), self.displace(whole.into(), index * self.size(part.ty) as i64));
+            let value = self.value(part);
+            let address = self.displace(whole.into(), index * self.size(part.ty) as i64);
             self.store(Place::Memory(address), part.ty, value);
         }
         whole
@@ -193,7 +193,9 @@ impl<'a> Lowerer<'a, '_> {
         self.note_read(&update.target);
         let place = self.place(&update.target);
         self.point_at(update.target.pos);
-        if let (Place::Memory(address), true) = (place, ty.has(Qualifiers::ATOMIC)) {
+        if let Place::Memory(address) = place
+            && ty.has(Qualifiers::ATOMIC)
+        {
             return self.update_atomic(address, update, operand);
         }
         let mut old = self.accessing(&update.target, |this| this.load(place, ty));
@@ -220,8 +222,9 @@ impl<'a> Lowerer<'a, '_> {
     ) -> Operand {
         match (primitive, operands) {
             (Primitive::CompareExchange, [object, expected, desired]) => {
-                let (address, expected, desired) =
-                    (self.address_of(object), self.value(expected), self.value(desired));
+                let address = self.address_of(object);
+                let expected = self.value(expected);
+                let desired = self.value(desired);
                 return self.compare_exchange(address, object.ty, expected, desired);
             }
             (Primitive::Prefill(byte), [variable]) => self.prefill(variable, byte),

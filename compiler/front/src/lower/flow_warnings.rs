@@ -110,13 +110,15 @@ impl Lowerer<'_, '_> {
         starts: &FxHashSet<Block>,
         budget: &mut usize,
     ) -> Option<FxHashSet<Block>> {
-        let (mut found, mut pending) =
-            (FxHashSet::default(), Vec::from_iter(starts.iter().copied()));
+        let mut found = FxHashSet::default();
+        let mut pending = Vec::from_iter(starts.iter().copied());
         while let Some(block) = pending.pop() {
             *budget = budget.checked_sub(1)?;
-            pending.extend(
-                self.func.blocks[block].exit.successors().filter(|&next| found.insert(next)),
-            );
+            for next in self.func.blocks[block].exit.successors() {
+                if found.insert(next) {
+                    pending.push(next);
+                }
+            }
         }
         Some(found)
     }

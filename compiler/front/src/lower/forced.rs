@@ -75,9 +75,15 @@ impl Copies {
             let Op::Call(call) = &mut quad.op else { continue };
             let calls = |builtin: Option<Sym>| builtin.is_some_and(|sym| call.callee == sym.into());
             if calls(self.pack) || calls(self.count) {
-                packs.extend(quad.dest.filter(|_| calls(self.pack)).map(Operand::from));
+                if calls(self.pack)
+                    && let Some(dest) = quad.dest
+                {
+                    packs.push(Operand::from(dest));
+                }
                 quad.op = Op::Copy(Operand::I32(extra.len() as i32));
-                quad.dest = quad.dest.or_else(|| Some(func.temps.push(svc_ir::Ty::I32)));
+                if quad.dest.is_none() {
+                    quad.dest = Some(func.temps.push(svc_ir::Ty::I32));
+                }
             } else if call.args.pop_if(|last| packs.contains(last)).is_some() {
                 call.signature.params.pop();
                 call.signature.params.extend_from_slice(extra);

@@ -126,7 +126,8 @@ impl<'a> Lowerer<'a, '_> {
         }
         let (element, Length::Variable(length)) = self.types.array(ty)? else { return None };
         let home = (*self.homes.get(length)?)?;
-        let (element, count) = (self.array_size(element)?, self.load(home, Type::ULONG));
+        let element = self.array_size(element)?;
+        let count = self.load(home, Type::ULONG);
         Some(self.binary(count, BinOp::Mul, element))
     }
 

@@ -230,7 +230,7 @@ impl Lowerer<'_, '_> {
         let source = self.source;
         self.move_to(source.pos);
         let mut params = self.func.params().to_vec();
-        let chain = source.frame.is_chained(source.sym).then(|| params.remove(0));
+        let chain = if source.frame.is_chained(source.sym) { Some(params.remove(0)) } else { None };
         let line = self.loc.line;
         // A debugger takes the first line after the function's own for the end of the prologue.
         if self.keeps_variables_in_memory() {

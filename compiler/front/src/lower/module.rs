@@ -17,7 +17,6 @@ use crate::context::Context;
 use crate::globals::{self, ARGUMENT_COUNT, ARGUMENT_PACK, Definition, Global};
 use crate::hir::Function;
 use crate::options::PrefixMap;
-use crate::types::Qualifiers;
 
 #[derive(Default)]
 pub struct ModuleBuilder {
@@ -64,19 +63,19 @@ impl ModuleBuilder {
         let mut copies = self.take_copied_functions(cx, unit);
         let mut exported = Vec::new();
         let mut module = gather(roots, |sym| {
-            copies.symbol(sym).unwrap_or_else(|| {
-                let mut symbol = self.symbol(sym, cx, unit);
-                if let Some(func) = symbol.as_func_mut() {
-                    copies.redirect(func, sym, 0);
-                }
-                if let Some(name) =
-                    unit.globals[sym].attributes.export_name.filter(|_| symbol.is_defined())
-                {
-                    exported
-                        .push((symbol.name.clone(), format!("{EXPORT_PREFIX}{}", cx.text(name))));
-                }
-                symbol
-            })
+            if let Some(copy) = copies.symbol(sym) {
+                return copy;
+            }
+            let mut symbol = self.symbol(sym, cx, unit);
+            if let Some(func) = symbol.as_func_mut() {
+                copies.redirect(func, sym, 0);
+            }
+            if symbol.is_defined()
+                && let Some(name) = unit.globals[sym].attributes.export_name
+            {
+                exported.push((symbol.name.clone(), format!("{EXPORT_PREFIX}{}", cx.text(name))));
+            }
+            symbol
         });
         for (name, alias) in exported {
             let target = module.find(&name).expect("it was just gathered");
@@ -93,8 +92,8 @@ impl ModuleBuilder {
         let ranks: FxHashMap<String, usize> =
             kept.map(|global| cx.text(global.link_name.unwrap_or(global.name))).zip(0..).collect();
         module.order_startup(|_, symbol| ranks.get(&symbol.name).copied());
-        (module.target, module.assembly) =
-            (Some(cx.options.arch), std::mem::take(&mut unit.globals.assembly));
+        module.target = Some(cx.options.arch);
+        module.assembly = std::mem::take(&mut unit.globals.assembly);
         module.build_folder = mapped_build_folder(&cx.options.debug_prefixes);
         module
     }
@@ -206,16 +205,12 @@ impl ModuleBuilder {
                 return Body::Alias(target);
             }
             Definition::Data(data) => Data::clone(data),
-            Definition::Tentative => {
-                let read_only =
-                    global.ty.has(Qualifiers::CONST) && !global.ty.has(Qualifiers::VOLATILE);
-                Data {
-                    size: types.size(global.ty).unwrap_or(0),
-                    align: types.align(global.ty),
-                    read_only,
-                    pieces: Vec::new(),
-                }
-            }
+            Definition::Tentative => Data {
+                size: types.size(global.ty).unwrap_or(0),
+                align: types.align(global.ty),
+                read_only: global.ty.is_read_only(),
+                pieces: Vec::new(),
+            },
             _ => return declaration,
         };
         // Code in other files may rely on the alignment that the psABI promises.
@@ -253,8 +248,9 @@ pub fn gather(mut pending: Vec<Sym>, mut symbol_of: impl FnMut(Sym) -> Symbol) -
         found.insert(sym, symbol);
     }
     // An `asm` label or a builtin can give one symbol several declarations.
-    let (mut module, mut places, mut external) =
-        (Module::default(), FxHashMap::default(), FxHashMap::default());
+    let mut module = Module::default();
+    let mut places = FxHashMap::default();
+    let mut external = FxHashMap::default();
     for (sym, symbol) in found {
         let next = Sym(module.symbols.len() as u32);
         let place = if symbol.linkage == Linkage::Internal {

@@ -48,10 +48,8 @@ impl Lowerer<'_, '_> {
         if let Some((environment, offset)) = self.entry_of(local)
             && let Place::Memory(address) = self.home(local)
         {
-            let (entry, address) = (
-                self.access(environment.into(), offset, Width::I64, Mode::Plain),
-                self.operand_of(address),
-            );
+            let entry = self.access(environment.into(), offset, Width::I64, Mode::Plain);
+            let address = self.operand_of(address);
             self.push(None, Op::Store(entry, address));
         }
     }

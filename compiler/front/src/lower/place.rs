@@ -148,7 +148,7 @@ impl<'a> Lowerer<'a, '_> {
         let is_exposed = data.is_address_taken
             || data.is_captured.get()
             || (self.source.frame.calls_setjmp && data.name.is_some());
-        let is_plain = !data.ty.has(Qualifiers::VOLATILE) && !data.ty.has(Qualifiers::ATOMIC);
+        let is_plain = data.ty.is_plainly_accessed();
         self.class(data.ty).scalar().filter(|ty| is_plain && !is_exposed && !ty.is_vector())
     }
 
@@ -319,8 +319,9 @@ impl<'a> Lowerer<'a, '_> {
     fn copy_in_chunks(&mut self, to: (Address, Mode), from: (Address, Mode), size: u64) {
         let looped = if size > LARGEST_UNROLLED_COPY { size - size % 8 } else { 0 };
         if looped > 0 {
-            let (at, again, end) =
-                (self.func.temps.push(Ty::I64), self.func.new_block(), self.func.new_block());
+            let at = self.func.temps.push(Ty::I64);
+            let again = self.func.new_block();
+            let end = self.func.new_block();
             self.assign(at, Operand::I64(0));
             self.fall_into(again);
             let [to, from] = [to, from].map(|(address, mode)| {

@@ -1,4 +1,5 @@
-//! `_Float128` on x86-64, which libgcc computes with.
+//! `_Float128` on x86-64, which libgcc computes with. Here "quad" means that format, and not a
+//! quadruple.
 
 use svc_ir::{BinOp, Operand, Test};
 

@@ -12,7 +12,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn statements(&mut self, statements: &[Stmt<'a>]) {
         for statement in statements {
             if let StmtKind::Enter(region) = statement.kind {
-                (self.describer.region, self.pos) = (region, Pos::NONE);
+                self.describer.region = region;
+                self.pos = Pos::NONE;
             }
             self.move_to(statement.pos);
             self.mark_start_of(statement);
@@ -129,8 +130,8 @@ impl<'a> Lowerer<'a, '_> {
     fn switch(&mut self, switch: &Switch<'a>) {
         let value = self.value(&switch.value);
         self.point_at(switch.value.pos);
-        let (ty, mut edges) =
-            (self.func.ty(value), vec![Edge::from(self.block_of(switch.default))]);
+        let ty = self.func.ty(value);
+        let mut edges = vec![Edge::from(self.block_of(switch.default))];
         let mut cases = Vec::with_capacity(switch.cases.len());
         for (case, edge) in switch.cases.iter().zip(1..) {
             edges.push(self.block_of(case.label).into());
@@ -146,13 +147,13 @@ impl<'a> Lowerer<'a, '_> {
         }
         cases.sort_unstable_by_key(|case| case.low);
         let switch = svc_ir::Switch { value, cases, edges };
-        self.end(
-            value
-                .as_int()
-                .filter(|_| !self.cx.options.code.is_literal)
-                .map(|value| switch.edges[switch.edge_for(value)].to)
-                .map_or(Exit::Switch(switch), Exit::jump),
-        );
+        let exit = match value.as_int() {
+            Some(constant) if !self.cx.options.code.is_literal => {
+                Exit::jump(switch.edges[switch.edge_for(constant)].to)
+            }
+            _ => Exit::Switch(switch),
+        };
+        self.end(exit);
     }
 
     fn return_statement(&mut self, value: Option<&Expr<'a>>, guard: Option<Guard>) {
@@ -198,11 +199,10 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn finish_dispatch(&mut self) {
         let Some((block, temp)) = self.dispatch else { return };
         let (labels, nowhere) = (&self.source.frame.addressed_labels, self.func.new_block());
-        let edges = [nowhere]
-            .into_iter()
-            .chain(labels.iter().map(|&label| self.block_of(label)))
-            .map(Edge::from)
-            .collect();
+        let mut edges = vec![Edge::from(nowhere)];
+        for &label in labels {
+            edges.push(self.block_of(label).into());
+        }
         let cases = (1..=labels.len() as u32)
             .map(|edge| Case { low: edge.into(), high: edge.into(), edge })
             .collect();

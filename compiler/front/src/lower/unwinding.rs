@@ -39,7 +39,8 @@ impl<'a> Lowerer<'a, '_> {
     pub(super) fn finish_cleanups(&mut self) {
         let Some(slot) = self.cleanups else { return };
         let rest = std::mem::take(&mut self.func.blocks[Func::ENTRY].quads);
-        (self.block, self.loc) = (Func::ENTRY, Default::default());
+        self.block = Func::ENTRY;
+        self.loc = Default::default();
         let count = self.source.frame.unwound_variables;
         self.store_in_cleanups(0, Operand::I64(count.into()));
         for number in 0..count {

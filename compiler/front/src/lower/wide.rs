@@ -171,8 +171,8 @@ impl<'a> Lowerer<'a, '_> {
             [filler, moved]
         } else {
             // In two steps, since one by 64 would be one by 0.
-            let (rest, first_step) =
-                (self.unary(UnOp::Not, count, Ty::I32), self.shift(source, against, 1));
+            let rest = self.unary(UnOp::Not, count, Ty::I32);
+            let first_step = self.shift(source, against, 1);
             let rest = self.binary(rest, BinOp::And, Operand::I32(63));
             let (crossing, staying) =
                 (self.binary(first_step, against, rest), self.binary(target, along, count));

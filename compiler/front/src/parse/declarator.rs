@@ -71,7 +71,8 @@ impl<'a> Parser<'a, '_> {
         }
         if naming != Naming::Absent && self.at_name() {
             let name = self.take_name();
-            (partial.head.name, partial.head.pos) = (Some(name.symbol), name.pos);
+            partial.head.name = Some(name.symbol);
+            partial.head.pos = name.pos;
         } else if self.at(Kind::OpenParen)
             && (naming == Naming::Required || !self.at_parameter_list())
         {

@@ -84,7 +84,8 @@ impl State {
         self.names.leave_until(0);
         self.names.roll_back();
         self.packing = self.settled_packing.clone();
-        (self.has_run_out, self.could_take_else) = (false, false);
+        self.has_run_out = false;
+        self.could_take_else = false;
     }
 
     /// Makes `name` that of a variable, which the source has not declared.
@@ -375,15 +376,18 @@ impl<'a, 'p> Parser<'a, 'p> {
 
     /// How many commas there are at this level of brackets, before the closing one.
     fn commas_ahead(&self) -> usize {
-        let depths = self.tokens[self.cursor.token..].iter().scan(0u32, |depth, token| {
+        let mut commas = 0;
+        let mut depth = 0u32;
+        for token in &self.tokens[self.cursor.token..] {
             match token.kind {
-                Kind::OpenBrace | Kind::OpenParen => *depth += 1,
-                Kind::CloseBrace | Kind::CloseParen => *depth = depth.checked_sub(1)?,
+                Kind::OpenBrace | Kind::OpenParen => depth += 1,
+                Kind::CloseBrace | Kind::CloseParen if depth == 0 => break,
+                Kind::CloseBrace | Kind::CloseParen => depth -= 1,
+                Kind::Comma if depth == 0 => commas += 1,
                 _ => {}
             }
-            Some(*depth == 0 && token.kind == Kind::Comma)
-        });
-        depths.filter(|&is_comma| is_comma).count()
+        }
+        commas
     }
 
     fn list<T>(&self) -> List<'a, T> {

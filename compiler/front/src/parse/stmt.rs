@@ -23,7 +23,9 @@ impl<'a> Parser<'a, '_> {
     fn block_items(&mut self) -> Parsed<&'a [Item<'a>]> {
         let mut items = self.list();
         loop {
-            items.extend(std::iter::from_fn(|| self.next_pragma()).map(Item::Pragma));
+            while let Some(pragma) = self.next_pragma() {
+                items.push(Item::Pragma(pragma));
+            }
             if self.cx.reporter.is_stopped() {
                 return Err(Failed);
             }

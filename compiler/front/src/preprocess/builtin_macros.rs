@@ -152,10 +152,7 @@ impl Preprocessor<'_> {
     ) -> Option<T> {
         self.expect_raw(Kind::OpenParen, "'('")?;
         if self.argument_depth == limits::NESTING {
-            self.stop(
-                name.pos,
-                format!("macro arguments are nested more than {} deep", limits::NESTING),
-            );
+            self.refuse_deeper_arguments(name);
             return None;
         }
         self.argument_depth += 1;

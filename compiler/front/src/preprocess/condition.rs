@@ -74,10 +74,12 @@ impl Evaluator<'_, '_> {
             );
             return None;
         }
-        let outer = (self.depth, self.is_live);
-        (self.depth, self.is_live) = (self.depth + 1, self.is_live && is_live);
+        let was_live = self.is_live;
+        self.is_live &= is_live;
+        self.depth += 1;
         let value = read(self);
-        (self.depth, self.is_live) = outer;
+        self.depth -= 1;
+        self.is_live = was_live;
         value
     }
 

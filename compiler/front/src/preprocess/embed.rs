@@ -123,7 +123,8 @@ impl Preprocessor<'_> {
 
     /// Reads up to the `)` that matches a `(` already read, without expanding.
     pub(super) fn parenthesized_tokens(&mut self) -> Option<Vec<Token>> {
-        let (mut tokens, mut depth) = (Vec::new(), 0u32);
+        let mut tokens = Vec::new();
+        let mut depth = 0u32;
         loop {
             let token = self.next_raw();
             match token.kind {

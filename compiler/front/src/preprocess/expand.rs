@@ -132,7 +132,8 @@ impl Preprocessor<'_> {
     }
 
     fn record_expansion(&mut self, name: Token, body: &[Token]) -> Option<u32> {
-        let (first, last) = (body.first()?.pos, body.last()?.pos);
+        let first = body.first()?.pos;
+        let last = body.last()?.pos;
         let outermost = self.cx.sources.use_site(name.pos);
         let start = self.cx.sources.add_expansion(
             name.text,
@@ -239,10 +240,7 @@ impl Preprocessor<'_> {
             return expanded.insert(written.clone()).clone();
         }
         if self.argument_depth == limits::NESTING {
-            self.stop(
-                call.name.pos,
-                format!("macro arguments are nested more than {} deep", limits::NESTING),
-            );
+            self.refuse_deeper_arguments(call.name);
             return 0..0;
         }
         self.pending.push(Token::end(call.name.pos));
@@ -255,6 +253,14 @@ impl Preprocessor<'_> {
         );
         self.argument_depth -= 1;
         expanded.insert(start..call.tokens.len()).clone()
+    }
+
+    #[cold]
+    pub(super) fn refuse_deeper_arguments(&mut self, name: Token) {
+        self.stop(
+            name.pos,
+            format!("macro arguments are nested more than {} deep", limits::NESTING),
+        );
     }
 
     fn substitute(&mut self, mut body: &[Token], call: &mut Invocation, result: &mut Vec<Token>) {
@@ -393,7 +399,9 @@ impl Preprocessor<'_> {
             }
             return None;
         }
-        self.charge_text(length, name)
-            .then(|| lexer::make_token(kind, &text, left.pos, &mut self.cx.names).spaced_like(left))
+        if !self.charge_text(length, name) {
+            return None;
+        }
+        Some(lexer::make_token(kind, &text, left.pos, &mut self.cx.names).spaced_like(left))
     }
 }

@@ -51,9 +51,12 @@ pub struct Header {
 impl Header {
     /// The same for every path that leads to the file.
     fn identity(&self) -> PathBuf {
-        let on_disk = matches!(self.home.folder, Folder::Disk(_))
-            .then(|| std::fs::canonicalize(&*self.name).ok());
-        on_disk.flatten().unwrap_or_else(|| PathBuf::from(&*self.name))
+        if let Folder::Disk(_) = self.home.folder
+            && let Ok(path) = std::fs::canonicalize(&*self.name)
+        {
+            return path;
+        }
+        PathBuf::from(&*self.name)
     }
 }
 
@@ -100,9 +103,17 @@ impl Includes {
         }
     }
 
+    /// Lists a file, unless it is listed already.
+    fn add_dependency(&mut self, path: &Path, is_system: bool) {
+        if self.listed.insert(path.to_owned()) {
+            self.dependencies.push(Dependency { path: path.to_owned(), is_system });
+        }
+    }
+
     /// Files may have changed since the REPL's last entry.
     pub fn settle(&mut self) {
-        (self.count, self.settled_once) = (0, self.once.clone());
+        self.count = 0;
+        self.settled_once = self.once.clone();
         self.inclusions.clear();
         for looks in self.looked.values_mut() {
             looks.retain(|(folder, _)| !matches!(folder, Folder::Disk(_)));
@@ -273,12 +284,7 @@ impl Preprocessor<'_> {
         };
         match read {
             Ok(bytes) => {
-                if self.env.includes.listed.insert(path.to_owned()) {
-                    self.env
-                        .includes
-                        .dependencies
-                        .push(Dependency { path: path.to_owned(), is_system });
-                }
+                self.env.includes.add_dependency(path, is_system);
                 return Some(bytes);
             }
             Err(error)
@@ -301,20 +307,23 @@ impl Preprocessor<'_> {
 
     pub(super) fn find_header(&mut self, wanted: &HeaderName, is_next: bool) -> Option<Rc<Header>> {
         let mut looks = self.env.includes.looked.remove(&wanted.name).unwrap_or_default();
-        let found = self.places(wanted, is_next).into_iter().find_map(|place| {
-            // A header that was first found beside its includer does not know its place on the
-            // search path.
-            match looks.iter().rfind(|(folder, _)| *folder == place.folder) {
-                Some((_, None)) => return None,
-                Some((_, Some(known))) if known.home.index >= place.index => {
-                    return Some(known.clone());
+        let mut found = None;
+        for place in self.places(wanted, is_next) {
+            found = match looks.iter().rfind(|(folder, _)| *folder == place.folder) {
+                Some((_, None)) => None,
+                // A header that was first found beside its includer does not know its place on the
+                // search path, and is loaded again.
+                Some((_, Some(known))) if known.home.index >= place.index => Some(known.clone()),
+                _ => {
+                    let header = self.load_header(&place, wanted);
+                    looks.push((place.folder, header.clone()));
+                    header
                 }
-                _ => {}
+            };
+            if found.is_some() {
+                break;
             }
-            let header = self.load_header(&place, wanted);
-            looks.push((place.folder, header.clone()));
-            header
-        });
+        }
         self.env.includes.looked.insert(wanted.name.clone(), looks);
         found
     }
@@ -343,13 +352,7 @@ impl Preprocessor<'_> {
         }
         let header = self.find_header(&wanted, is_next);
         if header.is_none() && self.cx.options.allows_missing_headers {
-            let path = PathBuf::from(&wanted.name);
-            if self.env.includes.listed.insert(path.clone()) {
-                self.env
-                    .includes
-                    .dependencies
-                    .push(Dependency { path, is_system: wanted.is_angled });
-            }
+            self.env.includes.add_dependency(Path::new(&wanted.name), wanted.is_angled);
         } else if header.is_none() {
             let hint = missing_header_hint(&wanted, &self.cx.options);
             self.cx
@@ -408,17 +411,23 @@ fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String>
         &wanted.name[..],
         "stdio.h" | "stdlib.h" | "string.h" | "stdint.h" | "math.h" | "assert.h"
     );
-    Some(match options.arch.description().debian_name {
-        _ if wanted.name.ends_with("intrin.h") || wanted.name.starts_with("arm_") => "these intrinsics are not supported for this target; code that assumes them of a recent gcc may build with -fgnuc-version=4.2.1".to_owned(),
-        _ if !wanted.is_angled || !options.standard_includes => return None,
-        None => "it is not part of the VM's C library; name its folder with -I, or build for a \
-            native target"
-            .to_owned(),
-        Some(name) if is_standard => {
-            let is_cross = options.arch.name() != std::env::consts::ARCH;
-            let package = if is_cross { format!("libc6-dev-{name}-cross") } else { "libc6-dev".to_owned() };
-            format!("install the C library's headers (Debian: {package})")
-        }
-        Some(_) => return None,
-    })
+    if wanted.name.ends_with("intrin.h") || wanted.name.starts_with("arm_") {
+        let hint = "these intrinsics are not supported for this target; code that assumes them of \
+                    a recent gcc may build with -fgnuc-version=4.2.1";
+        return Some(hint.to_owned());
+    }
+    if !wanted.is_angled || !options.standard_includes {
+        return None;
+    }
+    let Some(name) = options.arch.description().debian_name else {
+        let hint = "it is not part of the VM's C library; name its folder with -I, or build for a \
+                    native target";
+        return Some(hint.to_owned());
+    };
+    if !is_standard {
+        return None;
+    }
+    let is_cross = options.arch.name() != std::env::consts::ARCH;
+    let package = if is_cross { format!("libc6-dev-{name}-cross") } else { "libc6-dev".to_owned() };
+    Some(format!("install the C library's headers (Debian: {package})"))
 }

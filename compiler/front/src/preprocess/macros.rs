@@ -80,7 +80,8 @@ impl Body {
             match token.kind {
                 Kind::End => break,
                 Kind::Identifier if let Some(&index) = indices.get(&token.text) => {
-                    (token.kind, token.text) = (Kind::Parameter, Symbol(index));
+                    token.kind = Kind::Parameter;
+                    token.text = Symbol(index);
                 }
                 _ => {}
             }
@@ -138,13 +139,19 @@ impl Macros {
 
 /// The index of the `)` that closes the `(` at the start of `tokens`.
 pub fn closing_paren(tokens: &[Token]) -> Option<usize> {
-    tokens.first().filter(|first| first.kind == Kind::OpenParen)?;
+    if tokens.first()?.kind != Kind::OpenParen {
+        return None;
+    }
     let mut depth = 0;
-    tokens.iter().position(|token| {
-        depth +=
-            i32::from(token.kind == Kind::OpenParen) - i32::from(token.kind == Kind::CloseParen);
-        depth == 0
-    })
+    for (index, token) in tokens.iter().enumerate() {
+        match token.kind {
+            Kind::OpenParen => depth += 1,
+            Kind::CloseParen if depth == 1 => return Some(index),
+            Kind::CloseParen => depth -= 1,
+            _ => {}
+        }
+    }
+    None
 }
 
 impl Preprocessor<'_> {
@@ -225,7 +232,8 @@ impl Preprocessor<'_> {
 
     /// Reads a parameter list, after its `(`.
     fn parameters(&mut self) -> Option<Form> {
-        let (mut parameters, mut seen) = (Vec::new(), FxHashSet::default());
+        let mut parameters = Vec::new();
+        let mut seen = FxHashSet::default();
         loop {
             let token = self.next_raw();
             let name = match token.kind {

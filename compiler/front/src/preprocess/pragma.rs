@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use svc_ir::Visibility;
-
-use svc_ir::Feature;
+use svc_ir::{Feature, Visibility};
 
 use super::builtin_macros::BuiltinMacro;
 use super::macros::Macro;
@@ -151,8 +149,8 @@ impl Preprocessor<'_> {
             ["GCC", "target", ref words @ ..] => {
                 let words = words.concat().replace(['(', ')', '"'], "");
                 self.change_target(|targets| {
-                    for word in words.split(',') {
-                        targets.last_mut().map(|target| target.apply(word.trim()));
+                    if let Some(target) = targets.last_mut() {
+                        target.apply_list(&words);
                     }
                 });
                 Pragma::Target(self.cx.names.intern(words.as_bytes()), pos)
@@ -162,12 +160,19 @@ impl Preprocessor<'_> {
                 Pragma::PushOptions
             }
             ["GCC", "pop_options"] => {
-                self.change_target(|targets| targets.truncate(targets.len().max(2) - 1));
+                self.change_target(|targets| {
+                    if targets.len() > 1 {
+                        targets.pop();
+                    }
+                });
                 Pragma::PopOptions
             }
             ["GCC", "reset_options"] => {
                 let usual = self.cx.options.code.features.clone();
-                self.change_target(|targets| _ = targets.splice(targets.len() - 1.., [usual]));
+                self.change_target(|targets| {
+                    targets.pop();
+                    targets.push(usual);
+                });
                 Pragma::ResetOptions
             }
             _ => {

@@ -1,13 +1,11 @@
 //! The predefined macros and the command line's, as source text.
 
 use std::fmt::Write;
-
 use std::path::PathBuf;
 
 use svc_ir::{Arch, LongDouble, Protector};
 
-use crate::code_options::Aim;
-use crate::code_options::CodeOptions;
+use crate::code_options::{Aim, CodeOptions};
 use crate::options::{MacroOption, Options, Standard};
 
 const STANDARD: &str = include_str!("../../predefined/standard.h");

@@ -224,7 +224,8 @@ impl Macro {
                 format!("({list})")
             };
             for token in body.iter_mut().filter(|token| token.kind == Kind::Parameter) {
-                (token.kind, token.text) = (Kind::Identifier, parameters[token.text.index()]);
+                token.kind = Kind::Identifier;
+                token.text = parameters[token.text.index()];
             }
         }
         [head.into_bytes(), token::spell(&body, &cx.names)].join(&b' ')

@@ -63,7 +63,9 @@ fn exact(name: &str, arguments: &[Quad]) -> Option<Quad> {
 }
 
 fn rounded(name: &str, arguments: &[BigFloat]) -> Option<BigFloat> {
-    let (bits, mode, cache) = (PRECISION, UNROUNDED, &mut Consts::new().ok()?);
+    let bits = PRECISION;
+    let mode = UNROUNDED;
+    let cache = &mut Consts::new().ok()?;
     let whole = |value| BigFloat::from_u8(value, bits);
     let is_tiny = |x: &BigFloat| x.exponent().is_some_and(|exponent| exponent < -128);
     Some(match (name, arguments) {

@@ -13,7 +13,8 @@ pub const UNROUNDED: RoundingMode = RoundingMode::None;
 impl Real {
     /// The same value, which must be finite.
     pub(super) fn to_precise(self) -> BigFloat {
-        let (value, mut exponent) = (self.exact(), 0);
+        let value = self.exact();
+        let mut exponent = 0;
         let fraction = value.abs().frexp(&mut exponent);
         let digits = fraction.scalbn(128).to_u128(128).value;
         let mut precise = BigFloat::from_u128(digits, PRECISION);

@@ -69,14 +69,13 @@ pub struct ItemRecord {
 
 impl ItemRecord {
     fn new(form: Form, range: Range<u32>, is_typed: bool) -> ItemRecord {
-        let (declares, uses, parameters) = Default::default();
         ItemRecord {
             form,
             range,
             is_typed,
-            declares,
-            uses,
-            parameters,
+            declares: Vec::new(),
+            uses: Vec::new(),
+            parameters: Vec::new(),
             step: None,
             has_failed: false,
         }
@@ -177,7 +176,8 @@ impl Recorder {
     /// and one from a macro's argument not even that, so the item takes what is left of its lines.
     fn extent(&self, cx: &Context, item: &Item, tokens: &[Token]) -> Option<Range<u32>> {
         let sources = &cx.sources;
-        let (first, last) = (sources.use_site(tokens.first()?.pos), tokens.last()?.pos);
+        let first = sources.use_site(tokens.first()?.pos);
+        let last = tokens.last()?.pos;
         let file = sources.file_of(first).filter(|_| is_own(cx, first))?;
         let whole = file.start..file.start + file.text.bytes.len() as u32;
         let mut start = sources.line_bounds(first)?.start;
@@ -301,7 +301,9 @@ fn variables(cx: &Context, unit: &Unit, item: &Item, tokens: &[Token]) -> Vec<Va
 
 /// What lies between each `=` of a declaration and the `,` or `;` after it.
 fn initializer_ranges(cx: &Context, tokens: &[Token]) -> Vec<Range<u32>> {
-    let (mut ranges, mut start, mut depth) = (Vec::new(), None, 0u32);
+    let mut ranges = Vec::new();
+    let mut start = None;
+    let mut depth = 0u32;
     for token in tokens {
         let place = cx.sources.use_site(token.pos).0;
         match token.kind {
@@ -353,7 +355,8 @@ impl Session {
     pub fn source_of(&mut self, name: &str) -> Option<String> {
         self.roll_back();
         let words: Vec<&str> = name.split_whitespace().collect();
-        let (name, scope) = (self.cx.names.intern(words.last()?.as_bytes()), &self.unit.scope);
+        let name = self.cx.names.intern(words.last()?.as_bytes());
+        let scope = &self.unit.scope;
         let ordinary = scope.names.get(name).filter(|_| words.len() == 1);
         let ordinary = ordinary.and_then(|binding| entity_of(name, binding.meaning));
         let entity = ordinary.or(scope.tags.get(name).map(Entity::Tag))?;

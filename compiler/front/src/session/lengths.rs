@@ -43,7 +43,8 @@ impl Session {
 
 /// The tokens inside the `[ ]` around the expression whose position is `pos`.
 fn between_brackets(tokens: &[Token], pos: Pos) -> &[Token] {
-    let (mut open, mut wanted) = (Vec::new(), None);
+    let mut open = Vec::new();
+    let mut wanted = None;
     for (at, token) in tokens.iter().enumerate() {
         // The position of a subscript is that of its own bracket, which must not be open yet.
         if token.pos == pos && wanted.is_none() {

@@ -42,8 +42,8 @@ impl Session {
             symbol
         });
         builder.describe_types(&mut module, &self.cx, &self.unit);
-        (module.target, module.assembly) =
-            (Some(self.cx.options.arch), std::mem::take(&mut self.unit.globals.assembly));
+        module.target = Some(self.cx.options.arch);
+        module.assembly = std::mem::take(&mut self.unit.globals.assembly);
         self.new_references = references;
         self.warn_of_stale_users();
         self.warn_of_stale_types();

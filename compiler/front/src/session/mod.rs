@@ -156,8 +156,8 @@ impl Session {
         let mut env = Environment::new(&mut cx);
         preprocess::translation_unit(&mut cx, &mut env, "<repl>", Vec::new());
         let unit = Unit::new(&mut cx);
-        let (syntax, settled_warnings) =
-            (parse::State::new(unit.typedef_names()), cx.reporter.warnings.clone());
+        let syntax = parse::State::new(unit.typedef_names());
+        let settled_warnings = cx.reporter.warnings.clone();
         let mut session = Session {
             cx,
             env,
@@ -199,7 +199,9 @@ impl Session {
         let Session { cx, syntax, unit, .. } = self;
         unit.scope.typed = Some(typed.clone());
         unit.scope.lengths = PromptLengths { known: entry.lengths.to_vec(), ..Default::default() };
-        let (mut builder, mut steps, mut answer) = (ModuleBuilder::default(), Vec::new(), None);
+        let mut builder = ModuleBuilder::default();
+        let mut steps = Vec::new();
+        let mut answer = None;
         let mut recorder = Recorder::new(typed);
         for_each_item(
             cx,
@@ -294,9 +296,11 @@ impl Session {
     /// Forgets the entries since the checkpoint.
     pub fn restore(&mut self, checkpoint: Checkpoint) {
         self.roll_back();
-        (self.env, self.syntax, self.settled_warnings) =
-            (checkpoint.env, checkpoint.syntax, checkpoint.warnings);
-        (self.unit.types, self.unit.scope) = (checkpoint.types, checkpoint.scope);
+        self.env = checkpoint.env;
+        self.syntax = checkpoint.syntax;
+        self.settled_warnings = checkpoint.warnings;
+        self.unit.types = checkpoint.types;
+        self.unit.scope = checkpoint.scope;
         self.unit.globals.return_to(&checkpoint.globals);
         for (user, old) in self.past_references.drain(checkpoint.reference_changes..).rev() {
             match old {

@@ -41,7 +41,8 @@ impl Session {
     /// The size and alignment of a type and, for a struct or union, the place of each member and of
     /// the padding.
     pub fn describe_layout(&mut self, text: &str) -> Option<String> {
-        let (ty, types) = (self.type_of(text)?, &self.unit.types);
+        let ty = self.type_of(text)?;
+        let types = &self.unit.types;
         let Some(size) = types.size(ty) else {
             self.cx.error(Pos::NONE, format!("'{}' has no known size", self.spell(ty)));
             return None;

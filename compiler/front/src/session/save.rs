@@ -85,8 +85,11 @@ impl<'a> Writer<'a> {
                     writer.last_definitions.insert(sym, (item.range.start, is_static));
                 }
                 Form::Declaration { variables, .. } => {
-                    let syms = variables.iter().map(|variable| variable.sym);
-                    writer.redefined.extend(syms.filter(|&sym| !defined.insert(sym)));
+                    for variable in variables {
+                        if !defined.insert(variable.sym) {
+                            writer.redefined.insert(variable.sym);
+                        }
+                    }
                 }
                 _ => {}
             }
@@ -273,7 +276,8 @@ impl<'a> Writer<'a> {
     }
 
     fn finish(self) -> Saved {
-        let (mut text, body) = (self.file_scope.join("\n").replace("\n\n\n", "\n\n"), self.body());
+        let mut text = self.file_scope.join("\n").replace("\n\n\n", "\n\n");
+        let body = self.body();
         text.truncate(text.trim_end().len());
         text += &match self.main {
             None => format!("\n\nint main(void) {{\n{body}    return 0;\n}}\n"),

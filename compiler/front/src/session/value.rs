@@ -27,8 +27,8 @@ pub enum Radix {
 impl Session {
     /// `(type) value`, for an answer whose holder is at `address`.
     pub fn show(&self, answer: &Answer, address: u64, radix: Radix, guest: &dyn Guest) -> String {
-        let (mut reader, ty) =
-            (Reader { session: self, guest, radix, scalars_left: MOST_SCALARS }, answer.ty);
+        let mut reader = Reader { session: self, guest, radix, scalars_left: MOST_SCALARS };
+        let ty = answer.ty;
         let value = match self.unit.types.kind(ty) {
             Kind::Function(_) => {
                 reader.word(address, 8).map(|pointer| reader.pointer(pointer as u64, ty))
@@ -185,13 +185,14 @@ impl Reader<'_> {
         let more = if bytes.len() as u64 > LONGEST_STRING { "..." } else { "" };
         bytes.truncate(LONGEST_STRING as usize);
         let quoted = literal::quote(&bytes);
-        let pieces = quoted.utf8_chunks().map(|chunk| {
-            chunk
-                .invalid()
-                .iter()
-                .fold(chunk.valid().to_owned(), |text, byte| format!("{text}\\{byte:03o}"))
-        });
-        pieces.collect::<String>() + more
+        let mut text = String::new();
+        for chunk in quoted.utf8_chunks() {
+            text += chunk.valid();
+            for byte in chunk.invalid() {
+                text += &format!("\\{byte:03o}");
+            }
+        }
+        text + more
     }
 }
 

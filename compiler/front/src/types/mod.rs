@@ -88,6 +88,16 @@ impl Type {
         self.qualifiers.contains(qualifiers)
     }
 
+    /// Whether an access to such an object is neither volatile nor atomic, and so has no effect.
+    pub fn is_plainly_accessed(self) -> bool {
+        !self.has(Qualifiers::VOLATILE) && !self.has(Qualifiers::ATOMIC)
+    }
+
+    /// Whether nothing changes such an object, so that it may lie in read-only memory.
+    pub fn is_read_only(self) -> bool {
+        self.has(Qualifiers::CONST) && !self.has(Qualifiers::VOLATILE)
+    }
+
     pub fn aligned_to(self, bytes: u32) -> Type {
         Type { alignment: Some(bytes.ilog2() as u8), ..self }
     }
@@ -165,14 +175,13 @@ pub struct Types {
 
 impl Types {
     pub fn new(options: &Options) -> Self {
-        let (data, prototypes, tags) = (Arena::new(), Arena::new(), Arena::new());
         let mut types = Types {
-            data,
+            data: Arena::new(),
             interned: FxHashMap::default(),
-            prototypes,
+            prototypes: Arena::new(),
             prototype_ids: FxHashMap::default(),
             arch: options.arch,
-            tags,
+            tags: Arena::new(),
             largest_vector_alignment: options.arch.description().largest_vector_alignment,
             settled_tags: 0,
             journal: Vec::new(),
@@ -191,18 +200,16 @@ impl Types {
             LongDouble::X87 => Format::X87,
             LongDouble::Binary128 => Format::Quad,
         };
-        let kinds = [Kind::Void, int(Rank::Bool, 1, false)]
-            .into_iter()
-            .chain(
-                ranks
-                    .into_iter()
-                    .flat_map(|(rank, bits)| [int(rank, bits, true), int(rank, bits, false)]),
-            )
-            .chain([int(Rank::Char, 8, options.char_is_signed())])
-            .chain([Format::Single; 2].map(Kind::Float))
-            .chain([Format::Double; 3].map(Kind::Float))
-            .chain([long_double, long_double, Format::Quad].map(Kind::Float))
-            .chain([Kind::NullPointer, Kind::Pointer(Type::VOID)]);
+        // The order is that of `basic_types!`, after which comes `Type::VOID_POINTER`.
+        let mut kinds = vec![Kind::Void, int(Rank::Bool, 1, false)];
+        for (rank, bits) in ranks {
+            kinds.extend([int(rank, bits, true), int(rank, bits, false)]);
+        }
+        kinds.push(int(Rank::Char, 8, options.char_is_signed()));
+        kinds.extend([Kind::Float(Format::Single); 2]);
+        kinds.extend([Kind::Float(Format::Double); 3]);
+        kinds.extend([long_double, long_double, Format::Quad].map(Kind::Float));
+        kinds.extend([Kind::NullPointer, Kind::Pointer(Type::VOID)]);
         for kind in kinds {
             let id = types.add(kind);
             types.interned.entry(kind).or_insert(id);
@@ -238,19 +245,20 @@ impl Types {
             || inner.is_some_and(|inner| self.is_variably_modified(inner));
         let mut depth = inner.map_or(0, |inner| self.depth(inner) + 1);
         if let Kind::Function(id) = kind {
-            let parameters = self.prototypes[id].parameters.iter().flatten();
-            depth =
-                parameters.fold(depth, |depth, &parameter| depth.max(self.depth(parameter) + 1));
+            for &parameter in self.prototypes[id].parameters.iter().flatten() {
+                depth = depth.max(self.depth(parameter) + 1);
+            }
         }
         self.data.push(TypeData { kind, size, align, is_variably_modified, depth, pointer: None })
     }
 
     pub fn intern(&mut self, kind: Kind) -> Type {
-        Type::plain(self.interned.get(&kind).copied().unwrap_or_else(|| {
-            let id = self.add(kind);
-            self.interned.insert(kind, id);
-            id
-        }))
+        if let Some(&id) = self.interned.get(&kind) {
+            return Type::plain(id);
+        }
+        let id = self.add(kind);
+        self.interned.insert(kind, id);
+        Type::plain(id)
     }
 
     pub fn pointer_to(&mut self, pointee: Type) -> Type {
@@ -261,6 +269,11 @@ impl Types {
             self.data[pointee.id].pointer.unwrap_or_else(|| self.intern(Kind::Pointer(pointee)).id);
         self.data[pointee.id].pointer = Some(id);
         Type::plain(id)
+    }
+
+    /// `const volatile void *`, to which any pointer converts without a warning.
+    pub fn any_pointer(&mut self) -> Type {
+        self.pointer_to(Type::VOID.with(Qualifiers::CONST).with(Qualifiers::VOLATILE))
     }
 
     pub fn array_of(&mut self, element: Type, length: Length) -> Type {

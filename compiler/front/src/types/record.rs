@@ -194,8 +194,8 @@ impl Types {
                     offset >= start && (needed_end..=end).contains(&(offset + bytes))
                 }) {
                     let shift = bits.shift + 8 * (field.offset - offset) as u32;
-                    (field.offset, field.bits) =
-                        (offset, Some(Bits { shift, bytes: bytes as u32, ..bits }));
+                    field.offset = offset;
+                    field.bits = Some(Bits { shift, bytes: bytes as u32, ..bits });
                 }
             }
         }

@@ -40,17 +40,23 @@ pub struct TagData {
     pub is_superseded: bool,
 }
 
+impl TagData {
+    /// Whether its members or enumerators are known.
+    pub fn is_defined(&self) -> bool {
+        self.record.is_some() || self.enumerators.is_some()
+    }
+}
+
 impl Types {
     pub fn new_tag(&mut self, kind: TagKind, name: Option<Symbol>, pos: Pos) -> Tag {
-        let (record, underlying, enumerators) = (None, None, None);
         let data = TagData {
             kind,
             name,
             typedef_name: None,
             pos,
-            record,
-            underlying,
-            enumerators,
+            record: None,
+            underlying: None,
+            enumerators: None,
             is_transparent: false,
             is_superseded: false,
         };
@@ -82,24 +88,7 @@ impl Types {
     /// Undoes the definitions of the tags that were declared before [`Self::settle`].
     pub fn roll_back(&mut self) {
         if !self.journal.is_empty() {
-            // An array remembers its size, which its element is about to lose.
-            let is_undone = |ty| {
-                let tag = self.tag(self.innermost(ty));
-                let was_incomplete =
-                    |old: &TagData| old.record.is_none() && old.underlying.is_none();
-                self.journal
-                    .iter()
-                    .any(|(changed, old)| tag == Some(*changed) && was_incomplete(old))
-            };
-            let stale: Vec<Kind> = self
-                .interned
-                .keys()
-                .copied()
-                .filter(|&kind| matches!(kind, Kind::Array(element, _) if is_undone(element)))
-                .collect();
-            for kind in &stale {
-                _ = self.interned.remove(kind);
-            }
+            self.forget_arrays_of_undone_tags();
         }
         for (tag, data) in self.journal.drain(..).rev() {
             self.tags[tag] = data;
@@ -107,6 +96,23 @@ impl Types {
         // The new tags stay, but are no longer anywhere in the source.
         for data in &mut self.tags.as_mut_slice()[self.settled_tags..] {
             data.pos = Pos::NONE;
+        }
+    }
+
+    /// An array remembers its size, which its element loses when its definition is undone.
+    fn forget_arrays_of_undone_tags(&mut self) {
+        let was_incomplete = |old: &TagData| old.record.is_none() && old.underlying.is_none();
+        let mut stale = Vec::new();
+        for &kind in self.interned.keys() {
+            if let Kind::Array(element, _) = kind
+                && let Some(tag) = self.tag(self.innermost(element))
+                && self.journal.iter().any(|(changed, old)| *changed == tag && was_incomplete(old))
+            {
+                stale.push(kind);
+            }
+        }
+        for kind in &stale {
+            self.interned.remove(kind);
         }
     }
 

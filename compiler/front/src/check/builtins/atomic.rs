@@ -6,6 +6,7 @@ use svc_ir::Intrinsic;
 use super::Use;
 use crate::ast::{BinaryOp, UnaryOp};
 use crate::builtins::atomic::{modification, operation};
+use crate::check::call::wrong_count;
 use crate::check::convert::Purpose;
 use crate::check::{Checked, Checker};
 use crate::hir::{Expr, ExprKind, Primitive};
@@ -31,12 +32,7 @@ impl<'a> Checker<'a, '_> {
         if call.name.starts_with("__atomic_") && call.arguments.len() != used + orders {
             return self.fail(
                 pos,
-                crate::check::call::wrong_count(
-                    "this builtin",
-                    used + orders,
-                    false,
-                    call.arguments.len(),
-                ),
+                wrong_count("this builtin", used + orders, false, call.arguments.len()),
             );
         }
         Ok(self.ignoring(&call.arguments[used..], result))
@@ -45,8 +41,7 @@ impl<'a> Checker<'a, '_> {
     /// Of the sizes that no instruction handles, only libatomic knows which it keeps lock-free.
     fn lock_freedom(&mut self, name: &str, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let pos = call.pos;
-        let qualifiers = Qualifiers::CONST.with(Qualifiers::VOLATILE);
-        let any_pointer = self.types.pointer_to(Type::VOID.with(qualifiers));
+        let any_pointer = self.types.any_pointer();
         let [size, object] = self.typed(call, [Type::ULONG, any_pointer])?;
         if name == "always_lock_free" {
             self.constant_argument(&size)?;
@@ -79,58 +74,68 @@ impl<'a> Checker<'a, '_> {
         call: &Use<'a, '_>,
     ) -> Checked<(Expr<'a>, usize)> {
         let (ty, pos) = (object.ty.unqualified(), call.pos);
-        let void =
-            |this: &mut Self, target, value| this.convert(this.store(target, value), Type::VOID);
         Ok(match name {
             "load_n" => (self.load(object), 1),
-            "load" => (
-                self.pointed_to(call, 1, ty).map(|target| void(self, target, self.load(object)))?,
-                2,
-            ),
-            "store_n" => (self.operand(call, 1, ty).map(|value| void(self, object, value))?, 2),
-            "store" => (
-                self.pointed_to(call, 1, ty).map(|source| void(self, object, self.load(source)))?,
-                2,
-            ),
+            "load" => {
+                let target = self.pointed_to(call, 1, ty)?;
+                (self.void_store(target, self.load(object)), 2)
+            }
+            "store_n" => {
+                let value = self.operand(call, 1, ty)?;
+                (self.void_store(object, value), 2)
+            }
+            "store" => {
+                let source = self.pointed_to(call, 1, ty)?;
+                (self.void_store(object, self.load(source)), 2)
+            }
             "clear" | "lock_release" => {
                 let zero =
                     self.convert_for(Purpose::Assignment, Expr::int(0, Type::INT, pos), ty)?;
-                (void(self, object, zero), 1)
+                (self.void_store(object, zero), 1)
             }
-            "test_and_set" => (
-                self.exchange(object, Expr::int(1, ty, pos))
-                    .map(|old| self.convert(old, Type::BOOL))?,
-                1,
-            ),
+            "test_and_set" => {
+                let old = self.exchange(object, Expr::int(1, ty, pos))?;
+                (self.convert(old, Type::BOOL), 1)
+            }
             "exchange_n" | "lock_test_and_set" => {
-                (self.operand(call, 1, ty).and_then(|value| self.exchange(object, value))?, 2)
+                let value = self.operand(call, 1, ty)?;
+                (self.exchange(object, value)?, 2)
             }
             "exchange" => {
-                let (source, target) =
-                    (self.pointed_to(call, 1, ty)?, self.pointed_to(call, 2, ty)?);
-                (self.exchange(object, self.load(source)).map(|old| void(self, target, old))?, 3)
+                let source = self.pointed_to(call, 1, ty)?;
+                let target = self.pointed_to(call, 2, ty)?;
+                let old = self.exchange(object, self.load(source))?;
+                (self.void_store(target, old), 3)
             }
             "compare_exchange" | "compare_exchange_n" => {
                 let expected = self.pointed_to(call, 1, ty)?;
                 let desired = if name.ends_with("_n") {
                     self.operand(call, 2, ty)?
                 } else {
-                    self.pointed_to(call, 2, ty).map(|it| self.load(it))?
+                    let source = self.pointed_to(call, 2, ty)?;
+                    self.load(source)
                 };
                 (self.compare_exchange(object, expected, desired)?, 3)
             }
             "bool_compare_and_swap" | "val_compare_and_swap" => {
-                let (old, desired, mut effects) =
-                    (self.operand(call, 1, ty)?, self.operand(call, 2, ty)?, Vec::new());
+                let old = self.operand(call, 1, ty)?;
+                let desired = self.operand(call, 2, ty)?;
+                let mut effects = Vec::new();
                 let expected = self.hold(old, &mut effects);
                 let mut result = self.compare_exchange(object, expected, desired)?;
                 if name.starts_with("val") {
-                    effects.push(std::mem::replace(&mut result, self.load(expected)));
+                    effects.push(result);
+                    result = self.load(expected);
                 }
                 (self.after(&effects, result), 3)
             }
             _ => (self.modify(name, object, call)?, 2),
         })
+    }
+
+    /// An assignment that gives no value.
+    fn void_store(&mut self, target: Expr<'a>, value: Expr<'a>) -> Expr<'a> {
+        self.convert(self.store(target, value), Type::VOID)
     }
 
     /// What `pointer` points to, as an atomic object of its own type or of `ty`.
@@ -161,10 +166,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn nth_argument(&mut self, call: &Use<'a, '_>, index: usize) -> Checked<Expr<'a>> {
-        call.arguments.get(index).map_or_else(
-            || self.fail(call.pos, "too few arguments for this builtin"),
-            |&argument| Ok(argument),
-        )
+        match call.arguments.get(index) {
+            Some(&argument) => Ok(argument),
+            None => self.fail(call.pos, "too few arguments for this builtin"),
+        }
     }
 
     /// An argument as a value of type `ty`. Integers and pointers mix without a warning.
@@ -201,11 +206,7 @@ impl<'a> Checker<'a, '_> {
         desired: Expr<'a>,
     ) -> Checked<Expr<'a>> {
         let operands = [object, self.address_of(expected)?, desired];
-        Ok(Expr::new(
-            ExprKind::Primitive(Primitive::CompareExchange, self.slice(&operands)),
-            Type::BOOL,
-            object.pos,
-        ))
+        Ok(self.primitive(Primitive::CompareExchange, &operands, Type::BOOL, object.pos))
     }
 
     /// As in gcc, a pointer moves by bytes, and signed integers wrap.
@@ -223,10 +224,8 @@ impl<'a> Checker<'a, '_> {
             );
         };
         let unsigned = self.types.integer_of_width(integer.bits, false);
-        let (target, operand) = (
-            Expr { ty: unsigned.with(Qualifiers::ATOMIC), ..object },
-            self.operand(call, 1, unsigned)?,
-        );
+        let target = Expr { ty: unsigned.with(Qualifiers::ATOMIC), ..object };
+        let operand = self.operand(call, 1, unsigned)?;
         let operators = [
             ("add", BinaryOp::Add),
             ("sub", BinaryOp::Sub),

@@ -15,11 +15,13 @@ use crate::types::{Field, Type};
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn float_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let ((name, ty), pos) = (look_up(call.name).expect("the name is of this family"), call.pos);
+        let (name, ty) = look_up(call.name).expect("the name is of this family");
+        let pos = call.pos;
         self.available(ty, pos)?;
         match name {
             "huge_val" | "inf" => {
-                self.exactly(call).map(|[]| Expr::real(Real::infinity(self.format_of(ty)), ty, pos))
+                let [] = self.exactly(call)?;
+                Ok(Expr::real(Real::infinity(self.format_of(ty)), ty, pos))
             }
             "nan" | "nans" => {
                 let [text] = self.exactly(call)?;
@@ -102,8 +104,8 @@ impl<'a> Checker<'a, '_> {
             "isnan" => self.compare(NotEq, value, value),
             "signbit" => self.has_sign(value),
             "isinf" | "isinf_sign" => {
-                let (is_infinite, has_sign) =
-                    (self.compare_magnitude(Eq, value, Real::infinity), self.has_sign(value));
+                let is_infinite = self.compare_magnitude(Eq, value, Real::infinity);
+                let has_sign = self.has_sign(value);
                 self.select(is_infinite, self.select(has_sign, int(-1), int(1)), int(0))
             }
             "isnormal" => self.classify(value, [0, 0, 1, 0, 0].map(int)),
@@ -123,9 +125,11 @@ impl<'a> Checker<'a, '_> {
                 (this.compare_magnitude(GreaterEq, value, Real::smallest_normal), normal),
                 (this.compare(Eq, value, this.zero(value.ty, value.pos)), zero),
             ];
-            tests
-                .into_iter()
-                .rfold(subnormal, |rest, (test, result)| this.select(test, result, rest))
+            let mut chosen = subnormal;
+            for (test, result) in tests.into_iter().rev() {
+                chosen = this.select(test, result, chosen);
+            }
+            chosen
         })
     }
 

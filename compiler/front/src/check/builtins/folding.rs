@@ -50,32 +50,29 @@ impl<'a> Checker<'a, '_> {
         let prefix = |index: usize, is_string: bool| {
             self.constant_bytes(arguments.get(index)?, number(2)? as u64, is_string)
         };
-        let (text, found) = match name {
-            "memchr" => (prefix(0, false)?, None),
-            "strlen" => return Some(Expr::int(string(0)?.len() as i128, call.ty, call.pos)),
-            "strcmp" | "strncmp" | "memcmp" => {
-                let ordering = match name {
-                    "strcmp" => string(0)?.cmp(&string(1)?),
-                    _ => prefix(0, name == "strncmp")?.cmp(&prefix(1, name == "strncmp")?),
-                };
-                return Some(Expr::int(ordering as i128, call.ty, call.pos));
-            }
+        let constant = |value: i128| Some(Expr::int(value, call.ty, call.pos));
+        let terminated = |index: usize| Some([string(index)?, vec![0]].concat());
+        let position = match name {
+            "strlen" => return constant(string(0)?.len() as i128),
+            "strcmp" => return constant(string(0)?.cmp(&string(1)?) as i128),
+            "strncmp" => return constant(prefix(0, true)?.cmp(&prefix(1, true)?) as i128),
+            "memcmp" => return constant(prefix(0, false)?.cmp(&prefix(1, false)?) as i128),
             "strspn" | "strcspn" => {
                 let (text, set) = (string(0)?, string(1)?);
                 let span = text.iter().take_while(|byte| set.contains(byte) == (name == "strspn"));
-                return Some(Expr::int(span.count() as i128, call.ty, call.pos));
+                return constant(span.count() as i128);
             }
-            "strchr" | "strrchr" => ([string(0)?, vec![0]].concat(), None),
-            "strstr" | "strpbrk" => (string(0)?, Some(string(1)?)),
+            "memchr" => memchr::memchr(number(1)? as u8, &prefix(0, false)?),
+            "strchr" => memchr::memchr(number(1)? as u8, &terminated(0)?),
+            "strrchr" => memchr::memrchr(number(1)? as u8, &terminated(0)?),
+            "strstr" => memchr::memmem::find(&string(0)?, &string(1)?),
+            "strpbrk" => {
+                let (text, set) = (string(0)?, string(1)?);
+                text.iter().position(|byte| set.contains(byte))
+            }
             _ => return None,
         };
-        let position = match (name, found) {
-            ("strstr", Some(part)) => memchr::memmem::find(&text, &part),
-            (_, Some(set)) => text.iter().position(|byte| set.contains(byte)),
-            ("strrchr", None) => memchr::memrchr(number(1)? as u8, &text),
-            (_, None) => memchr::memchr(number(1)? as u8, &text),
-        };
-        let Some(position) = position else { return Some(Expr::int(0, call.ty, call.pos)) };
+        let Some(position) = position else { return constant(0) };
         let bytes = Expr::int(position as i128, Type::LONG, call.pos);
         Some(self.offset(Expr { ty: call.ty, ..arguments[0] }, bytes))
     }

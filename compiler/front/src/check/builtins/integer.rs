@@ -39,13 +39,13 @@ impl<'a> Checker<'a, '_> {
                 let mut effects = Vec::new();
                 let (wrapped, overflows) =
                     self.checked_arithmetic(op, left, right, ty, &mut effects)?;
-                effects.push(
-                    self.dereference(result, call.pos).map(|target| self.store(target, wrapped))?,
-                );
+                let target = self.dereference(result, call.pos)?;
+                effects.push(self.store(target, wrapped));
                 Ok(self.after(&effects, overflows))
             }
             Builtin::OverflowPredicate(op) => {
-                let ([left, right, example], mut effects) = (self.exactly(call)?, Vec::new());
+                let [left, right, example] = self.exactly(call)?;
+                let mut effects = Vec::new();
                 let (_, overflows) =
                     self.checked_arithmetic(op, left, right, example.ty, &mut effects)?;
                 Ok(self.ignoring(&[example], self.after(&effects, overflows)))

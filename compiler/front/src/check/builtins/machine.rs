@@ -53,29 +53,33 @@ impl<'a> Checker<'a, '_> {
                     &[buffer],
                     pos,
                 );
-                self.after(
-                    &[jump],
-                    Expr::new(ExprKind::Primitive(Primitive::Unreachable, &[]), Type::VOID, pos),
-                )
+                self.after(&[jump], self.primitive(Primitive::Unreachable, &[], Type::VOID, pos))
             }
-            "unwind_init" => self.exactly(call).map(|[]| forget_registers)?,
-            "thread_pointer" => self
-                .exactly(call)
-                .map(|[]| self.intrinsic(Intrinsic::ThreadPointer, &[], Type::VOID_POINTER, pos))?,
+            "unwind_init" => {
+                let [] = self.exactly(call)?;
+                forget_registers
+            }
+            "thread_pointer" => {
+                let [] = self.exactly(call)?;
+                self.intrinsic(Intrinsic::ThreadPointer, &[], Type::VOID_POINTER, pos)
+            }
             "svc_machine" => self.machine_instruction(call)?,
             "ia32_pause" => {
-                self.exactly(call).map(|[]| self.plain_asm("pause", &["memory"], pos))?
+                let [] = self.exactly(call)?;
+                self.plain_asm("pause", &["memory"], pos)
             }
-            "cpu_init" => self
-                .exactly(call)
-                .map(|[]| self.routine_call("__cpu_indicator_init", Type::INT, &[], pos))?,
+            "cpu_init" => {
+                let [] = self.exactly(call)?;
+                self.routine_call("__cpu_indicator_init", Type::INT, &[], pos)
+            }
             _ => self.processor_question(call)?,
         })
     }
 
     /// `__builtin_cpu_supports` and `__builtin_cpu_is` read what libgcc has found out.
     fn processor_question(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let ([argument], pos) = (self.exactly(call)?, call.pos);
+        let [argument] = self.exactly(call)?;
+        let pos = call.pos;
         let name =
             String::from_utf8_lossy(self.literal_bytes(&argument).unwrap_or_default()).into_owned();
         let number = |value: usize| Expr::int(value as i128, Type::UINT, pos);

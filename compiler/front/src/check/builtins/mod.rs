@@ -94,18 +94,20 @@ impl<'a> Checker<'a, '_> {
 
     /// The arguments, of which there must be `N`.
     fn exactly<const N: usize>(&mut self, call: &Use<'a, '_>) -> Checked<[Expr<'a>; N]> {
-        call.arguments[..].try_into().or_else(|_| {
-            self.fail(call.pos, wrong_count("this builtin", N, false, call.arguments.len()))
-        })
+        match call.arguments[..].try_into() {
+            Ok(arguments) => Ok(arguments),
+            Err(_) => {
+                self.fail(call.pos, wrong_count("this builtin", N, false, call.arguments.len()))
+            }
+        }
     }
 
     /// The first `N` arguments, of at least as many.
     fn at_least<const N: usize>(&mut self, call: &Use<'a, '_>) -> Checked<[Expr<'a>; N]> {
-        let first = call.arguments.first_chunk().copied();
-        first.map_or_else(
-            || self.fail(call.pos, wrong_count("this builtin", N, true, call.arguments.len())),
-            Ok,
-        )
+        match call.arguments.first_chunk() {
+            Some(&first) => Ok(first),
+            None => self.fail(call.pos, wrong_count("this builtin", N, true, call.arguments.len())),
+        }
     }
 
     /// The arguments, converted as if by a prototype.
@@ -150,42 +152,44 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn constant_argument(&mut self, argument: &Expr<'a>) -> Checked<i128> {
-        argument.as_int().map_or_else(
-            || self.fail(argument.pos, "this argument must be an integer constant"),
-            Ok,
-        )
+        match argument.as_int() {
+            Some(value) => Ok(value),
+            None => self.fail(argument.pos, "this argument must be an integer constant"),
+        }
     }
 
     fn general_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let (pos, any_pointer) = (
-            call.pos,
-            self.types.pointer_to(
-                Type::VOID.with(ast::Qualifiers::CONST).with(ast::Qualifiers::VOLATILE),
-            ),
-        );
+        let pos = call.pos;
+        let any_pointer = self.types.any_pointer();
         Ok(match call.name {
             "expect" | "expect_with_probability" => {
                 let [value, expected] = self.at_least(call)?;
                 let value = self.convert_for(Purpose::Argument(0), value, Type::LONG)?;
-                expected.as_int().map_or_else(
-                    || self.ignoring(&[expected], value),
-                    |expected| self.expect(value, expected != 0),
-                )
+                match expected.as_int() {
+                    Some(expected) => self.expect(value, expected != 0),
+                    None => self.ignoring(&[expected], value),
+                }
             }
-            "constant_p" => self.exactly(call).map(|[value]| self.constancy(value))?,
+            "constant_p" => {
+                let [value] = self.exactly(call)?;
+                self.constancy(value)
+            }
             "va_arg_pack" | "va_arg_pack_len" => self.argument_pack(call)?,
             // svc never reorders floating arithmetic.
-            "assoc_barrier" => self.exactly(call).map(|[value]| value)?,
-            "classify_type" => self
-                .exactly(call)
-                .map(|[value]| Expr::int(self.type_class(value.ty), Type::INT, pos))?,
+            "assoc_barrier" => self.exactly::<1>(call)?[0],
+            "classify_type" => {
+                let [value] = self.exactly(call)?;
+                Expr::int(self.type_class(value.ty), Type::INT, pos)
+            }
             "object_size" | "dynamic_object_size" => self.object_size_builtin(call)?,
-            "trap" => self
-                .exactly(call)
-                .map(|[]| self.intrinsic(Intrinsic::Trap, &[], Type::VOID, pos))?,
-            "unreachable" => self.exactly(call).map(|[]| {
-                Expr::new(ExprKind::Primitive(Primitive::Unreachable, &[]), Type::VOID, pos)
-            })?,
+            "trap" => {
+                let [] = self.exactly(call)?;
+                self.intrinsic(Intrinsic::Trap, &[], Type::VOID, pos)
+            }
+            "unreachable" => {
+                let [] = self.exactly(call)?;
+                self.primitive(Primitive::Unreachable, &[], Type::VOID, pos)
+            }
             "prefetch" => {
                 let [address] = self.at_least(call)?;
                 let address = self.convert_for(Purpose::Argument(0), address, any_pointer)?;
@@ -199,7 +203,8 @@ impl<'a> Checker<'a, '_> {
             }
             "speculation_safe_value" => {
                 self.warn_of_unsupported(pos, "this barrier against speculation");
-                self.at_least(call).map(|[value]| self.ignoring(&call.arguments[1..], value))?
+                let [value] = self.at_least(call)?;
+                self.ignoring(&call.arguments[1..], value)
             }
             "frame_address" | "return_address" => {
                 let [level] = self.exactly(call)?;
@@ -247,14 +252,16 @@ impl<'a> Checker<'a, '_> {
                 }
             },
             "FILE" | "FUNCTION" | "LINE" => {
-                self.exactly(call).and_then(|[]| self.source_place(call))?
+                let [] = self.exactly(call)?;
+                self.source_place(call)?
             }
             "shuffle" => self.shuffle(call)?,
             "svc_lanes" => self.lanewise(call)?,
             "shufflevector" => self.shuffle_by_constants(call)?,
-            _ => self
-                .exactly::<1>(call)
-                .and_then(|_| self.fail(pos, "this builtin cannot be called like this"))?,
+            _ => {
+                let [_] = self.exactly(call)?;
+                return self.fail(pos, "this builtin cannot be called like this");
+            }
         })
     }
 

@@ -8,7 +8,7 @@ use crate::ast::{BinaryOp, Name};
 use crate::check::{Checked, Checker};
 use crate::code_options::Aim;
 use crate::hir::{Expr, ExprKind, Primitive};
-use crate::types::{Qualifiers, Type};
+use crate::types::Type;
 
 /// The bits of an object-size question's kind.
 const OF_MEMBER: i128 = 1;
@@ -32,9 +32,8 @@ impl<'a> Checker<'a, '_> {
         match value.kind {
             Int(_) | Local(_) | Global(_) => true,
             Load(object) => {
-                let is_plain =
-                    !object.ty.has(Qualifiers::VOLATILE) && !object.ty.has(Qualifiers::ATOMIC);
-                is_plain && matches!(object.root().kind, Local(_) | Global(_))
+                object.ty.is_plainly_accessed()
+                    && matches!(object.root().kind, Local(_) | Global(_))
             }
             // A VM object may be linked without the optimizer, which is what removes the division.
             Binary(BinaryOp::Div | BinaryOp::Rem, ..) if !self.cx.options.arch.is_native() => false,
@@ -70,10 +69,10 @@ impl<'a> Checker<'a, '_> {
     }
 
     pub(super) fn object_size_builtin(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let any =
-            self.types.pointer_to(Type::VOID.with(Qualifiers::CONST).with(Qualifiers::VOLATILE));
+        let any = self.types.any_pointer();
         let [pointer, kind] = self.typed(call, [any, Type::INT])?;
-        let (mut kind, pos) = (self.constant_argument(&kind)?, call.pos);
+        let mut kind = self.constant_argument(&kind)?;
+        let pos = call.pos;
         if !(0..4).contains(&kind) {
             return self.fail(pos, "the kind of an object's size is from 0 to 3");
         }
@@ -174,14 +173,19 @@ impl<'a> Checker<'a, '_> {
         let mut effects = Vec::new();
         let mut values = Vec::new();
         for &argument in arguments {
-            let holder =
-                if argument.is_constant() { None } else { Some(self.hold(argument, &mut effects)) };
-            values.push(holder.map_or(argument, |holder| self.load(holder)));
+            if argument.is_constant() {
+                values.push(argument);
+            } else {
+                let holder = self.hold(argument, &mut effects);
+                values.push(self.load(holder));
+            }
         }
         let [rest @ .., room] = &values[..] else { return Ok(checked) };
         let unknown = Expr::int(u64::MAX.into(), Type::ULONG, call.pos);
         let mut is_safe = self.compare(BinaryOp::Eq, *room, unknown);
-        if let ([_, _, length], false) = (rest, plain == "strncat") {
+        if let [_, _, length] = rest
+            && plain != "strncat"
+        {
             is_safe = self.logical(
                 BinaryOp::LogicalOr,
                 is_safe,

@@ -5,15 +5,14 @@ use svc_ir::vector::VectorOp;
 use super::Use;
 use crate::ast::BinaryOp;
 use crate::check::{Checked, Checker};
-use crate::hir::{Expr, ExprKind, Primitive};
+use crate::hir::{Expr, Primitive};
 use crate::types::{Kind, Type};
 
 impl<'a> Checker<'a, '_> {
     /// Picks lanes of one or two vectors by the lanes of a mask.
     pub(super) fn shuffle(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let [first, _] = self.at_least(call)?;
-        let (sources, mask) =
-            (&call.arguments[..call.arguments.len() - 1], call.arguments[call.arguments.len() - 1]);
+        let (&mask, sources) = call.arguments.split_last().expect("there are at least two");
         let suits = |(_, count): &(Type, u32)| {
             self.types
                 .vector(mask.ty)
@@ -28,13 +27,17 @@ impl<'a> Checker<'a, '_> {
             );
         };
         let mut effects = Vec::new();
-        let lanes: Vec<Expr<'a>> =
-            sources.iter().flat_map(|&source| self.parts(source, &mut effects)).collect();
+        let mut lanes = Vec::new();
+        for &source in sources {
+            lanes.extend(self.parts(source, &mut effects));
+        }
         let table_type = self.types.intern(Kind::Vector(lane, count * sources.len() as u32));
         let table = self.compose(&[], &lanes, table_type);
         let table = self.hold(table, &mut effects);
-        let (start, pointer) = (self.address_of(table)?, self.types.pointer_to(lane));
-        let (start, mut picked) = (self.convert(start, pointer), Vec::new());
+        let start = self.address_of(table)?;
+        let pointer = self.types.pointer_to(lane);
+        let start = self.convert(start, pointer);
+        let mut picked = Vec::new();
         for index in self.parts(mask, &mut effects) {
             let index = self.real_binary(
                 BinaryOp::And,
@@ -42,14 +45,15 @@ impl<'a> Checker<'a, '_> {
                 Expr::int(lanes.len() as i128 - 1, Type::INT, call.pos),
             );
             let address = self.pointer_arithmetic(BinaryOp::Add, start, index, call.pos)?;
-            picked.push(self.dereference(address, call.pos).map(|lane| self.load(lane))?);
+            let lane = self.dereference(address, call.pos)?;
+            picked.push(self.load(lane));
         }
         Ok(self.compose(&effects, &picked, first.ty))
     }
 
     pub(super) fn shuffle_by_constants(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
-        let ([left, right], indices) =
-            (self.at_least(call)?, call.arguments.get(2..).unwrap_or_default());
+        let [left, right] = self.at_least(call)?;
+        let indices = call.arguments.get(2..).unwrap_or_default();
         let is_possible = indices.len().is_power_of_two()
             && indices.len() <= crate::limits::VECTOR_LANES as usize;
         let lanes = self.types.vector(left.ty).zip(self.types.vector(right.ty));
@@ -82,7 +86,8 @@ impl<'a> Checker<'a, '_> {
     /// `__builtin_svc_lanes("min", a, b)` applies the operation that the quadruples name so.
     pub(super) fn lanewise(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let [name, first] = self.at_least(call)?;
-        let (operands, name) = (&call.arguments[1..], self.literal_argument(&name)?);
+        let operands = &call.arguments[1..];
+        let name = self.literal_argument(&name)?;
         let op = VectorOp::from_name(&name).filter(|&op| {
             let arity = self.types.lanes(first.ty).and_then(|lanes| op.arity(lanes.lane));
             let is_count = |ty: Type| op.is_shift() && ty.is(Type::INT);
@@ -99,7 +104,8 @@ impl<'a> Checker<'a, '_> {
     /// `__builtin_svc_machine("psadbw", (T *)0, a, b)` gives the `T` that this instruction does.
     pub(super) fn machine_instruction(&mut self, call: &Use<'a, '_>) -> Checked<Expr<'a>> {
         let [name, result] = self.at_least(call)?;
-        let (name, operands) = (self.literal_argument(&name)?, &call.arguments[2..]);
+        let name = self.literal_argument(&name)?;
+        let operands = &call.arguments[2..];
         let fits = |ty: Type| {
             self.types.lanes(ty).is_some()
                 || (self.types.is_real(ty) && self.types.size(ty) <= Some(8))
@@ -113,11 +119,7 @@ impl<'a> Checker<'a, '_> {
                 .fail(call.pos, "an instruction works on numbers and vectors that fit a register");
         };
         let primitive = Primitive::Machine(self.cx.names.intern(name.as_bytes()));
-        Ok(Expr::new(
-            ExprKind::Primitive(primitive, self.slice(operands)),
-            ty.unqualified(),
-            call.pos,
-        ))
+        Ok(self.primitive(primitive, operands, ty.unqualified(), call.pos))
     }
 
     fn literal_argument(&mut self, argument: &Expr<'a>) -> Checked<String> {

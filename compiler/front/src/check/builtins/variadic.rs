@@ -19,14 +19,12 @@ impl<'a> Checker<'a, '_> {
         let mut ty = self.scope.va_list;
         if let Some((element, _)) = self.types.array(ty) {
             let pointer = self.value_of(object)?;
-            (object, ty) = (
-                if self.types.is_pointer(pointer.ty) {
-                    self.dereference(pointer, list.pos)?
-                } else {
-                    pointer
-                },
-                element,
-            );
+            object = if self.types.is_pointer(pointer.ty) {
+                self.dereference(pointer, list.pos)?
+            } else {
+                pointer
+            };
+            ty = element;
         }
         if !object.ty.is(ty) || !object.is_lvalue() {
             return self.fail(list.pos, "this must be a variable of type 'va_list'");
@@ -44,16 +42,18 @@ impl<'a> Checker<'a, '_> {
         let effect = match (name, &arguments[1..]) {
             ("va_end", []) => self.address_of(list)?,
             ("va_copy", [source]) => {
-                self.va_list_object(source).map(|source| self.store(list, self.load(source)))?
+                let source = self.va_list_object(source)?;
+                self.store(list, self.load(source))
             }
             ("va_start", _) if self.function.is_none_or(|function| !function.is_variadic) => {
                 return self.fail(pos, "'va_start' can only be used in a function with '...'");
             }
             ("va_start", last @ ([] | [_])) => {
-                last.iter().try_for_each(|last| self.expr(last).map(drop))?;
-                self.address_of(list).map(|address| {
-                    self.intrinsic(Intrinsic::VaStart, &[address], Type::VOID, pos)
-                })?
+                if let [last] = last {
+                    self.expr(last)?;
+                }
+                let address = self.address_of(list)?;
+                self.intrinsic(Intrinsic::VaStart, &[address], Type::VOID, pos)
             }
             _ => return self.fail(pos, format!("wrong number of arguments for '{name}'")),
         };
@@ -90,8 +90,8 @@ impl<'a> Checker<'a, '_> {
         pos: Pos,
     ) -> Checked<Expr<'a>> {
         let list = self.va_list_object(list)?;
-        let (list, (ty, lengths)) =
-            (self.address_of(list)?, self.with_lengths(|this| this.type_name(name))?);
+        let list = self.address_of(list)?;
+        let (ty, lengths) = self.with_lengths(|this| this.type_name(name))?;
         if self.types.size(ty).is_none_or(|size| size >= crate::limits::OBJECT_BYTES)
             || self.types.is_array(ty)
         {
@@ -113,10 +113,7 @@ impl<'a> Checker<'a, '_> {
         } else {
             passed
         };
-        let value = self.convert(
-            Expr::new(ExprKind::Primitive(Primitive::VaArg, self.slice(&[list])), passed, pos),
-            ty,
-        );
+        let value = self.convert(self.primitive(Primitive::VaArg, &[list], passed, pos), ty);
         Ok(self.after(&lengths, value))
     }
 }

@@ -72,7 +72,8 @@ impl Flattener {
     }
 
     fn repeated(&mut self, element: Type, count: u64, types: &Types) -> Option<Vec<Leaf>> {
-        let (first, stride) = (self.fields(element, types)?, types.size(element)? as u32);
+        let first = self.fields(element, types)?;
+        let stride = types.size(element)? as u32;
         if first.is_empty() || count > (MOST_FIELDS / first.len()) as u64 {
             return None;
         }
