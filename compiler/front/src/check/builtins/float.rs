@@ -33,14 +33,8 @@ impl<'a> Checker<'a, '_> {
                         pos,
                     ));
                 };
-                let payload = digits
-                    .strip_prefix("0x")
-                    .map_or(digits.parse(), |hex| u128::from_str_radix(hex, 16));
-                Ok(Expr::real(
-                    Real::nan(self.format_of(ty), payload.unwrap_or(0), name == "nans"),
-                    ty,
-                    pos,
-                ))
+                let nan = Real::nan(self.format_of(ty), nan_payload(&digits), name == "nans");
+                Ok(Expr::real(nan, ty, pos))
             }
             "powi" => {
                 let [base, exponent] = self.typed(call, [ty, Type::INT])?;
@@ -201,4 +195,14 @@ impl<'a> Checker<'a, '_> {
             this.select(has_sign, this.negate(magnitude), magnitude)
         })
     }
+}
+
+/// As in gcc, the text is read like an integer constant, and any other text gives no payload.
+fn nan_payload(text: &str) -> u128 {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
+    };
+    u128::from_str_radix(digits, radix).unwrap_or(0)
 }
