@@ -13,7 +13,7 @@ pub struct OpenSwitch {
     /// The promoted type of the value.
     integer: Integer,
     guard: Option<Guard>,
-    /// By their lowest value.
+    /// By the [`sort_key`] of their lowest value.
     cases: BTreeMap<i128, (Case, Pos)>,
     default: Option<(Label, Pos)>,
 }
@@ -21,12 +21,15 @@ pub struct OpenSwitch {
 impl OpenSwitch {
     /// The case that has any of the values `low..=high`.
     fn overlapping(&self, low: i128, high: i128) -> Option<&(Case, Pos)> {
-        self.cases
-            .range(..=high)
-            .next_back()
-            .map(|(_, entry)| entry)
-            .filter(|(case, _)| case.high >= low)
+        let key = |value| sort_key(value, self.integer);
+        let (_, entry @ (case, _)) = self.cases.range(..=key(high)).next_back()?;
+        (key(case.high) >= key(low)).then_some(entry)
     }
+}
+
+/// Orders the values of a type, although the largest of an `unsigned __int128` look negative.
+fn sort_key(value: i128, integer: Integer) -> i128 {
+    if integer.bits == 128 && !integer.is_signed { value ^ i128::MIN } else { value }
 }
 
 impl<'a> Checker<'a, '_> {
@@ -113,7 +116,7 @@ impl<'a> Checker<'a, '_> {
             Some(last) => integer.wrap(self.integer_constant(last, "a case's value")?.0),
             None => low,
         };
-        if low > high {
+        if sort_key(low, integer) > sort_key(high, integer) {
             self.cx.warn(Warning::Nonstandard, first.pos, "this range of cases is empty");
         } else if let Some(open) = &mut self.jumps.switch {
             if let Some(&(case, earlier)) = open.overlapping(low, high) {
@@ -123,7 +126,7 @@ impl<'a> Checker<'a, '_> {
                     earlier,
                 );
             }
-            open.cases.insert(low, (Case { low, high, label }, first.pos));
+            open.cases.insert(sort_key(low, integer), (Case { low, high, label }, first.pos));
         }
         Ok(label)
     }
