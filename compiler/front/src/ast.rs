@@ -205,6 +205,7 @@ pub struct EnumSpecifier<'a> {
 #[derive(Clone, Copy)]
 pub struct Enumerator<'a> {
     pub name: Name,
+    pub attributes: &'a [Attribute<'a>],
     pub value: Option<&'a Expr<'a>>,
 }
 

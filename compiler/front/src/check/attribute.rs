@@ -30,6 +30,16 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
+    /// Says so if `unavailable` is on something whose uses are not checked for it.
+    pub(super) fn warn_if_unavailable(&mut self, attributes: &Attributes, pos: Pos) {
+        if attributes.is_unavailable {
+            self.warn_of_unsupported(
+                pos,
+                "'unavailable' for anything but a function or a static variable",
+            );
+        }
+    }
+
     fn attribute(&mut self, attribute: &ast::Attribute<'a>, into: &mut Attributes) -> Checked<()> {
         let (name, pos) = (self.cx.text(attribute.name.symbol), attribute.name.pos);
         match (without_underscores(&name), attribute.arguments) {

@@ -123,6 +123,11 @@ impl<'a> Checker<'a, '_> {
         if attributes.cleanup.is_some() && !is_automatic {
             self.warn_of_unsupported(name.pos, "'cleanup' for anything but an automatic variable");
         }
+        if specifiers.storage == Some(Storage::Typedef)
+            || (is_automatic && !self.types.is_function(ty))
+        {
+            self.warn_if_unavailable(&attributes, name.pos);
+        }
         self.inferred_value = inferred_value;
         let result = match specifiers.storage {
             Some(Storage::Typedef) => self.typedef(&declared),

@@ -65,6 +65,7 @@ impl<'a> Checker<'a, '_> {
             Some(enumerators) => {
                 let mut attributes = Attributes::default();
                 self.read_attributes(specifier.attributes, &mut attributes);
+                self.warn_if_unavailable(&attributes, pos);
                 self.open_tags.push(tag);
                 let values =
                     self.enumerators(enumerators, self.types.tags[tag].underlying.map(|_| ty));
@@ -84,7 +85,10 @@ impl<'a> Checker<'a, '_> {
     ) -> Vec<(Name, i128)> {
         let (mut next, mut ty) = (0, fixed.unwrap_or(Type::INT));
         let mut values = Vec::with_capacity(enumerators.len());
-        for &Enumerator { name, value } in enumerators {
+        for &Enumerator { name, attributes: list, value } in enumerators {
+            let mut attributes = Attributes::default();
+            self.read_attributes(list, &mut attributes);
+            self.warn_if_unavailable(&attributes, name.pos);
             if let Some(Ok((given, its_type))) =
                 value.map(|value| self.integer_constant(value, "an enumerator's value"))
             {

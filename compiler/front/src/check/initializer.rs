@@ -59,10 +59,18 @@ impl<'a> Checker<'a, '_> {
             (Some(_), _) if let Some(tokens) = self.string_for(field.ty, expr) => {
                 self.string_initializer(contents, field, tokens)
             }
-            (Some(_), ast::ExprKind::CompoundLiteral(name, list))
-                if let Some((_, length)) =
+            (Some((element, _)), ast::ExprKind::CompoundLiteral(name, list))
+                if let Some((given, length)) =
                     self.literal_type(name).ok().and_then(|ty| self.types.array(ty)) =>
             {
+                if !self.types.are_compatible(element.unqualified(), given.unqualified()) {
+                    let message = format!(
+                        "an array of {} cannot initialize one of {}",
+                        self.show(given),
+                        self.show(element)
+                    );
+                    return self.fail(expr.pos, message);
+                }
                 let count = self.braced(contents, field, list)?;
                 Ok(if let Length::Fixed(length) = length { count.max(length) } else { count })
             }

@@ -31,6 +31,7 @@ impl<'a> Checker<'a, '_> {
         }
         self.open_tags.pop();
         self.read_attributes(specifier.attributes, &mut attributes);
+        self.warn_if_unavailable(&attributes, specifier.pos);
         for member in &mut members {
             member.is_packed |= attributes.is_packed;
         }
@@ -94,6 +95,7 @@ impl<'a> Checker<'a, '_> {
     ) -> Checked<Member> {
         let (name, pos) = (member.declarator.name, member.declarator.pos);
         let (ty, attributes) = self.object_type(base, &member.declarator)?;
+        self.warn_if_unavailable(&attributes, pos);
         let what = |this: &Self| {
             name.map_or("an unnamed bit-field".to_owned(), |name| {
                 format!("member {}", this.quote(name))

@@ -288,9 +288,9 @@ impl<'a> Parser<'a, '_> {
 
     fn enumerator(&mut self) -> Parsed<Enumerator<'a>> {
         let name = self.name()?;
-        self.attribute_list()?;
+        let attributes = self.attribute_list()?;
         let value = if self.eat(Kind::Eq) { Some(self.constant()?) } else { None };
         self.state.names.bind(name.symbol, NameKind::Other);
-        Ok(Enumerator { name, value })
+        Ok(Enumerator { name, attributes, value })
     }
 }

@@ -193,7 +193,8 @@ impl<'a> Checker<'a, '_> {
             "prefetch" => {
                 let [address] = self.at_least(call)?;
                 let address = self.convert_for(Purpose::Argument(0), address, any_pointer)?;
-                self.intrinsic(Intrinsic::Prefetch, &[address], Type::VOID, pos)
+                let hint = self.intrinsic(Intrinsic::Prefetch, &[address], Type::VOID, pos);
+                self.ignoring(&call.arguments[1..], hint)
             }
             "assume_aligned" | "extract_return_addr" => {
                 let [address] = self.at_least(call)?;
