@@ -31,7 +31,10 @@ pub fn unary(op: UnOp, value: Operand, ty: Ty) -> Option<Operand> {
         UnOp::FloatToInt | UnOp::FloatToUint => {
             let (whole, half) = (value.as_float()?.trunc(), sign as f64);
             let range = if op == UnOp::FloatToInt { -half..half } else { 0.0..2.0 * half };
-            range.contains(&whole).then_some(whole as i128 as u64)?
+            if !range.contains(&whole) {
+                return None;
+            }
+            whole as i128 as u64
         }
         UnOp::FloatToFloat => return float(ty, value.as_float()?),
     };
@@ -108,6 +111,8 @@ fn floating(ty: Ty, a: f64, op: BinOp, b: f64) -> Option<Operand> {
 
 /// The bits of a computed NaN depend on the machine, so the target is left to compute it.
 fn float(ty: Ty, value: f64) -> Option<Operand> {
-    (!value.is_nan())
-        .then(|| if ty == Ty::F32 { Operand::f32(value as f32) } else { Operand::f64(value) })
+    if value.is_nan() {
+        return None;
+    }
+    Some(if ty == Ty::F32 { Operand::f32(value as f32) } else { Operand::f64(value) })
 }

@@ -84,7 +84,7 @@ impl Features {
     }
 
     /// The size of the widest vector register.
-    pub fn vector_bytes(self) -> u32 {
+    pub(crate) fn vector_bytes(self) -> u32 {
         if self.has(Feature::Avx512f) {
             64
         } else if self.has(Feature::Avx) {

@@ -6,6 +6,7 @@
 //! - The data, from the outside in: a `module` holds symbols, a `func` holds `block`s, and a block
 //!   holds `quad`s, which apply an `operator` or an `intrinsic` to `operand`s of the `types`.
 //! - `vector` has the operations on vectors, and `features` what a function may use for them.
+//! - `target` describes each target, and `eightbytes` classifies aggregates for x86-64.
 //! - `debug` describes the source's types and variables, beside that data.
 //! - `arena` and `lists` are the containers, and `named` gives an enum its spelling.
 //! - `builder` appends quads, `eval` computes their operators, `bits` says which bits those can set,

@@ -144,7 +144,7 @@ impl Symbol {
     }
 
     /// Whether it has code or data of its own.
-    pub fn is_object(&self) -> bool {
+    pub(crate) fn is_object(&self) -> bool {
         matches!(self.body, Body::Func(_) | Body::Data(_))
     }
 
@@ -159,7 +159,7 @@ impl Symbol {
         self.used || self.is_constructor_or_destructor()
     }
 
-    pub fn is_constructor_or_destructor(&self) -> bool {
+    pub(crate) fn is_constructor_or_destructor(&self) -> bool {
         self.as_func().is_some_and(|func| {
             func.attributes.constructor.or(func.attributes.destructor).is_some()
         })
@@ -233,11 +233,14 @@ impl Module {
     }
 
     /// Follows aliases to their end. A circle of them gives one of its members.
-    pub fn resolve_alias(&self, sym: Sym) -> Sym {
-        let target = |sym: &Sym| {
-            if let Body::Alias(target) = self.symbols.get(*sym)?.body { Some(target) } else { None }
-        };
-        std::iter::successors(Some(sym), target).take(self.symbols.len()).last().unwrap_or(sym)
+    pub fn resolve_alias(&self, mut sym: Sym) -> Sym {
+        for _ in 1..self.symbols.len() {
+            match self.symbols.get(sym) {
+                Some(&Symbol { body: Body::Alias(target), .. }) => sym = target,
+                _ => break,
+            }
+        }
+        sym
     }
 
     /// Marks the symbols that the `roots` lead to.

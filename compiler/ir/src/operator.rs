@@ -151,7 +151,14 @@ impl Cond {
 
     /// The same comparison of unsigned numbers.
     pub fn unsigned(self) -> Cond {
-        Cond::ALL.iter().copied().rfind(|cond| cond.signed() == self.signed()).unwrap_or(self)
+        use Cond::*;
+        match self {
+            Lt => ULt,
+            Le => ULe,
+            Gt => UGt,
+            Ge => UGe,
+            _ => self,
+        }
     }
 
     pub fn is_equality(self) -> bool {

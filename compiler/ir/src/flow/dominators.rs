@@ -76,12 +76,13 @@ impl Dominators {
 
     /// For each block, the joins at which its dominance ends.
     pub fn frontiers(&self, cfg: &Cfg) -> Lists<Block, Block> {
-        let (mut frontiers, mut last_join) =
-            (Vec::with_capacity(self.parent.len()), self.parent.table(None));
+        let mut frontiers = Vec::with_capacity(self.parent.len());
+        let mut last_join = self.parent.table(None);
         for &join in cfg.order() {
             for &predecessor in cfg.predecessors(join) {
                 let mut runner = Some(predecessor);
-                while let Some(block) = runner.filter(|_| runner != self.parent[join])
+                while runner != self.parent[join]
+                    && let Some(block) = runner
                     && last_join[block].replace(join) != Some(join)
                 {
                     frontiers.push((block, join));

@@ -84,46 +84,67 @@ pub fn frequencies(
     loops: &Loops,
     probabilities: &Probabilities,
 ) -> Table<Block, f32> {
-    // Each loop's exits, with their shares of all that leaves it. Inner loops come first and count
-    // as one block.
-    let mut exits: Table<Loop, Vec<(Block, f32)>> = loops.all.table(Vec::new());
-    // Each block's share of one trip round its loop; for a header, round the loop outside.
-    let mut share = func.blocks.table(0.0f32);
+    let share = shares(func, cfg, loops, probabilities);
+    let mut frequency = func.blocks.table(RAREST);
+    frequency[Func::ENTRY] = 1.0;
+    for &block in &cfg.order()[1..] {
+        let trip =
+            region_of(loops, block).map_or(1.0, |around| frequency[loops.all[around].header]);
+        let trips = if loops.is_header(block) { TRIPS } else { 1.0 };
+        frequency[block] = (trip * share[block] * trips).clamp(RAREST, HOTTEST);
+    }
+    frequency
+}
+
+/// The innermost loop around a block. A header stands for its whole loop, in the loop outside.
+fn region_of(loops: &Loops, block: Block) -> Option<Loop> {
+    let around = loops.innermost(block)?;
+    if loops.is_header(block) { loops.all[around].parent } else { Some(around) }
+}
+
+/// Each block's share of one trip round its region.
+fn shares(
+    func: &Func,
+    cfg: &Cfg,
+    loops: &Loops,
+    probabilities: &Probabilities,
+) -> Table<Block, f32> {
     let mut regions: Table<Loop, Vec<Block>> =
         loops.all.values().map(|data| vec![data.header]).collect();
     let mut outside = Vec::new();
-    let region_of = |block: Block| {
-        let around = loops.innermost(block)?;
-        if loops.is_header(block) { loops.all[around].parent } else { Some(around) }
-    };
     for &block in cfg.order() {
-        region_of(block).map_or(&mut outside, |around| &mut regions[around]).push(block);
+        match region_of(loops, block) {
+            Some(around) => regions[around].push(block),
+            None => outside.push(block),
+        }
     }
 
-    for (region, blocks) in
-        regions.iter().map(|(region, blocks)| (Some(region), blocks)).chain([(None, &outside)])
-    {
+    // These are each loop's exits, with their shares of all that leaves it. Inner loops come first
+    // and count as one block.
+    let mut exits: Table<Loop, Vec<(Block, f32)>> = loops.all.table(Vec::new());
+    let mut share = func.blocks.table(0.0f32);
+    let in_loops = regions.iter().map(|(region, blocks)| (Some(region), blocks));
+    for (region, blocks) in in_loops.chain([(None, &outside)]) {
         let mut leaving = Vec::new();
         for &block in blocks {
             let weight = if block == blocks[0] { 1.0 } else { share[block] };
-            let mut flow = |(to, probability): (Block, f32)| match region {
+            let mut flow = |to: Block, probability: f32| match region {
                 Some(region) if !loops.contains(region, to) => {
                     leaving.push((to, weight * probability));
                 }
                 _ if cfg.position(to) > cfg.position(block) => share[to] += weight * probability,
                 _ => {}
             };
-            match loops.innermost(block).filter(|&inner| Some(inner) != region) {
-                Some(inner) => {
-                    for exit in std::mem::take(&mut exits[inner]) {
-                        flow(exit);
-                    }
+            if let Some(inner) = loops.innermost(block)
+                && Some(inner) != region
+            {
+                for (to, probability) in std::mem::take(&mut exits[inner]) {
+                    flow(to, probability);
                 }
-                None => {
-                    for (to, &p) in func.blocks[block].exit.successors().zip(&probabilities[block])
-                    {
-                        flow((to, p));
-                    }
+            } else {
+                let successors = func.blocks[block].exit.successors();
+                for (to, &probability) in successors.zip(&probabilities[block]) {
+                    flow(to, probability);
                 }
             }
         }
@@ -132,13 +153,5 @@ pub fn frequencies(
             exits[region] = leaving.into_iter().map(|(to, flow)| (to, flow / total)).collect();
         }
     }
-
-    let mut frequency = func.blocks.table(RAREST);
-    frequency[Func::ENTRY] = 1.0;
-    for &block in &cfg.order()[1..] {
-        let trip = region_of(block).map_or(1.0, |around| frequency[loops.all[around].header]);
-        let trips = if loops.is_header(block) { TRIPS } else { 1.0 };
-        frequency[block] = (trip * share[block] * trips).clamp(RAREST, HOTTEST);
-    }
-    frequency
+    share
 }

@@ -63,14 +63,13 @@ impl Loops {
         outermost: &mut Table<Loop, Loop>,
     ) {
         let mut pending = latches.clone();
-        let (own_blocks, children) = (Vec::new(), Vec::new());
         let this = self.all.push(LoopData {
             header,
             latches,
             parent: None,
             depth: 1,
-            own_blocks,
-            children,
+            own_blocks: Vec::new(),
+            children: Vec::new(),
             span: (0, 1),
         });
         outermost.push(this);

@@ -55,7 +55,7 @@ fn construct_without_phis(func: &mut Func) {
     spill(func, &variables);
 }
 
-/// No one temporary will hold what such a one holds now.
+/// Has a debugger forget the source's variables that equal a temporary which is about to be split up.
 fn forget_changing(func: &mut Func, is_variable: &Table<Temp, bool>) {
     func.relocate_variables(|place| {
         Some(place).filter(|place| place.as_temp().is_none_or(|temp| !is_variable[temp]))

@@ -87,6 +87,15 @@ impl<'a> Cursor<'a> {
         if self.eat(token) { Ok(()) } else { self.expected(&format!("`{token}`")) }
     }
 
+    /// Takes `token` and then an item, if the token is there.
+    pub fn after<T>(
+        &mut self,
+        token: &str,
+        item: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
+        if self.eat(token) { item(self).map(Some) } else { Ok(None) }
+    }
+
     fn peek_word(&self) -> &'a str {
         &self.rest[..self.rest.find(|c| !is_name_char(c)).unwrap_or(self.rest.len())]
     }
@@ -110,10 +119,15 @@ impl<'a> Cursor<'a> {
     /// Takes the longest operator that `lookup` knows.
     pub fn operator<T>(&mut self, lookup: impl Fn(&str) -> Option<T>) -> Option<T> {
         const LONGEST: usize = "mulhu".len();
-        (1..=LONGEST).rev().find_map(|len| {
-            let token = self.rest.get(..len)?;
-            lookup(token).filter(|_| self.eat(token))
-        })
+        for len in (1..=LONGEST).rev() {
+            if let Some(token) = self.rest.get(..len)
+                && let Some(operator) = lookup(token)
+                && self.eat(token)
+            {
+                return Some(operator);
+            }
+        }
+        None
     }
 
     /// A name after `sigil`, and the offset that touches it: `@table+8`.
@@ -173,14 +187,16 @@ impl<'a> Cursor<'a> {
 
     /// The text of a number, with its sign, exponent and suffix.
     fn peek_number(&self) -> &'a str {
-        let mut previous = 'e';
-        let mut ends = |c: char| {
-            let is_sign =
-                matches!(c, '+' | '-') && matches!(std::mem::replace(&mut previous, c), 'e' | 'E');
-            previous = c;
-            !(is_sign || is_name_char(c))
-        };
-        &self.rest[..self.rest.find(&mut ends).unwrap_or(self.rest.len())]
+        // A sign may come first, as it may after the `e` of an exponent.
+        let mut may_be_sign = true;
+        for (at, c) in self.rest.char_indices() {
+            let is_sign = may_be_sign && matches!(c, '+' | '-');
+            if !is_sign && !is_name_char(c) {
+                return &self.rest[..at];
+            }
+            may_be_sign = matches!(c, 'e' | 'E');
+        }
+        self.rest
     }
 
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Parsed<T> {

@@ -107,10 +107,7 @@ impl Cursor<'_> {
             }
             "function" => TypeData::Function {
                 result: self.source_type()?,
-                parameters: self
-                    .eat("(")
-                    .then(|| self.items(")", Self::source_type))
-                    .transpose()?,
+                parameters: self.after("(", |this| this.items(")", Self::source_type))?,
                 is_variadic: self.eat("..."),
             },
             "enum" => {
@@ -143,7 +140,7 @@ impl Cursor<'_> {
             name: self.string()?,
             ty: self.source_type()?,
             first_bit: self.labelled("bit")?,
-            width: self.eat("width").then(|| self.integer()).transpose()?,
+            width: self.after("width", Self::integer)?,
         })
     }
 
@@ -153,7 +150,7 @@ impl Cursor<'_> {
             ty: SourceType(self.labelled("type")?),
             file: self.string()?.into(),
             line: self.integer()?,
-            function: self.eat("in").then(|| self.string()).transpose()?,
+            function: self.after("in", Self::string)?,
         })
     }
 }

@@ -183,12 +183,13 @@ impl Parser<'_> {
     /// function.
     fn finish(mut self) -> Module {
         let symbols = &mut self.module.symbols;
-        let places = self.symbols.mentioned.into_values().map(|(name, place)| {
-            place.unwrap_or_else(|| {
-                symbols.push(Symbol::new(name, Linkage::External, Body::ExternFunc))
-            })
-        });
-        let places: Table<Sym, Sym> = places.collect();
+        let mut places: Table<Sym, Sym> = Table::new();
+        for (name, place) in self.symbols.mentioned.into_values() {
+            places.push(match place {
+                Some(declared) => declared,
+                None => symbols.push(Symbol::new(name, Linkage::External, Body::ExternFunc)),
+            });
+        }
         for symbol in symbols.values_mut() {
             symbol.map_references(|sym| places[sym]);
         }

@@ -82,8 +82,12 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             self.func.signature.params.push(passed);
             self.func.blocks[Func::ENTRY].params.push(temp);
         }
-        self.func.signature.result =
-            self.cursor.eat("->").then(|| self.cursor.passed()).transpose()?;
+        self.func.signature.result = self.cursor.after("->", Cursor::passed)?;
+        self.attributes()
+    }
+
+    /// Parses the attributes, and the brace after them.
+    fn attributes(&mut self) -> Parsed<()> {
         let (cursor, attributes) = (&mut *self.cursor, &mut self.func.attributes);
         loop {
             if let Some(inlining) = cursor.keyword(Inlining::from_name) {
@@ -147,9 +151,10 @@ impl<'a, 'p> FuncParser<'a, 'p> {
         let name = self.cursor.name("$")?;
         let (size, align) = (self.cursor.labelled("size")?, self.cursor.labelled("align")?);
         let slot = self.func.slots.push(SlotData { size, align, name: Some(name.as_ref().into()) });
-        self.slots
-            .insert(name, slot)
-            .map_or(Ok(()), |_| self.cursor.error("this slot is declared twice"))
+        if self.slots.insert(name, slot).is_some() {
+            return self.cursor.error("this slot is declared twice");
+        }
+        Ok(())
     }
 
     fn declare_scope(&mut self) -> Parsed<()> {
@@ -157,9 +162,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             return self.cursor.error("scopes are numbered in order, from 0");
         }
         let (file, function) = (self.cursor.string()?.into(), self.cursor.string()?.into());
-        let called_from = self.cursor.eat("from").then(|| self.position()).transpose()?;
-        let within =
-            self.cursor.eat("within").then(|| self.cursor.integer().map(Scope)).transpose()?;
+        let called_from = if self.cursor.eat("from") { Some(self.position()?) } else { None };
+        let within = self.cursor.after("within", Cursor::integer)?.map(Scope);
         self.func.scopes.push(ScopeData { file, function, called_from, within });
         Ok(())
     }
@@ -295,15 +299,17 @@ impl<'a, 'p> FuncParser<'a, 'p> {
             let then = self.label()?;
             self.cursor.expect(",")?;
             let edges = [then.into(), self.label()?.into()];
-            let expected = self
-                .cursor
-                .keyword(|word| ["likely", "unlikely"].contains(&word).then(|| word == "likely"));
+            let expected = self.cursor.keyword(|word| match word {
+                "likely" => Some(true),
+                "unlikely" => Some(false),
+                _ => None,
+            });
             Exit::Branch { test, edges, expected }
         } else if self.cursor.eat("switch") {
             Exit::Switch(self.switch()?)
         } else if self.cursor.eat("return") {
             let has_value = !self.cursor.at_line_end() && !self.cursor.at("!");
-            Exit::Return(has_value.then(|| self.operand()).transpose()?)
+            Exit::Return(if has_value { Some(self.operand()?) } else { None })
         } else if self.cursor.eat("unreachable") {
             Exit::Unreachable
         } else {
@@ -334,22 +340,31 @@ impl<'a, 'p> FuncParser<'a, 'p> {
     }
 
     fn label(&mut self) -> Parsed<Block> {
-        Ok(*self.labels.entry(self.cursor.name("")?).or_insert_with_key(|name| {
-            let block = self.func.new_block();
-            self.func.blocks[block].name = Some(name.as_ref().into());
-            self.unplaced.push(Some(self.cursor.line))
-        }))
+        let name = self.cursor.name("")?;
+        if let Some(&block) = self.labels.get(&name) {
+            return Ok(block);
+        }
+        let block = self.func.new_block();
+        self.func.blocks[block].name = Some(name.as_ref().into());
+        self.unplaced.push(Some(self.cursor.line));
+        self.labels.insert(name, block);
+        Ok(block)
     }
 
     fn temp(&mut self) -> Parsed<Temp> {
-        Ok(*self.temps.entry(self.cursor.name("%")?).or_insert_with_key(|name| {
-            self.func.names.insert(self.func.temps.push(Ty::I32), name.as_ref().into());
-            self.untyped.push(Some(self.cursor.line))
-        }))
+        let name = self.cursor.name("%")?;
+        if let Some(&temp) = self.temps.get(&name) {
+            return Ok(temp);
+        }
+        let temp = self.func.temps.push(Ty::I32);
+        self.func.names.insert(temp, name.as_ref().into());
+        self.untyped.push(Some(self.cursor.line));
+        self.temps.insert(name, temp);
+        Ok(temp)
     }
 
     fn destination(&mut self) -> Parsed<(Temp, Option<Ty>)> {
-        Ok((self.temp()?, self.cursor.eat(":").then(|| self.cursor.ty()).transpose()?))
+        Ok((self.temp()?, self.cursor.after(":", Cursor::ty)?))
     }
 
     fn known_type(&self, operand: Operand) -> Option<Ty> {
@@ -370,7 +385,8 @@ impl<'a, 'p> FuncParser<'a, 'p> {
                 self.cursor.error(format!("%{name} is already an {earlier}"))
             }
             (_, Some(ty)) => {
-                (self.func.temps[temp], self.untyped[temp]) = (ty, None);
+                self.func.temps[temp] = ty;
+                self.untyped[temp] = None;
                 Ok(())
             }
         }

@@ -1,6 +1,6 @@
 //! Parses the operation of one quad.
 
-use super::cursor::Parsed;
+use super::cursor::{Cursor, Parsed};
 use super::parse_func::FuncParser;
 use crate::vector::{ANY, Lane, Lanes, Machine, Vector, VectorOp};
 use crate::{
@@ -94,24 +94,20 @@ impl FuncParser<'_, '_> {
         }
         self.cursor.expect("[")?;
         let base = self.operand()?;
-        let sign = [("+", 1), ("-", -1)].into_iter().find(|(token, _)| self.cursor.eat(token));
-        let offset =
-            sign.map_or(Ok(0), |(_, sign)| Ok(sign * i64::from(self.cursor.integer::<u32>()?)))?;
+        let mut offset = 0;
+        if self.cursor.eat("+") {
+            offset += i64::from(self.cursor.integer::<u32>()?);
+        } else if self.cursor.eat("-") {
+            offset -= i64::from(self.cursor.integer::<u32>()?);
+        }
         let offset = i32::try_from(offset)
             .or_else(|_| self.cursor.error("an offset must fit in 32 bits"))?;
         self.cursor.expect("]")?;
         let width = self.width()?;
-        let kind = self
-            .cursor
-            .eat("as")
-            .then(|| self.cursor.expect_keyword("a kind, such as int", AccessKind::from_name));
-        Ok(Some(Access {
-            base,
-            offset,
-            width,
-            mode: mode.unwrap_or(Mode::Plain),
-            kind: kind.transpose()?,
-        }))
+        let kind = self.cursor.after("as", |cursor| {
+            cursor.expect_keyword("a kind, such as int", AccessKind::from_name)
+        })?;
+        Ok(Some(Access { base, offset, width, mode: mode.unwrap_or(Mode::Plain), kind }))
     }
 
     fn vector(&mut self, op: VectorOp) -> Parsed<Op> {
@@ -154,7 +150,7 @@ impl FuncParser<'_, '_> {
             });
             Ok(())
         })?;
-        let written = self.cursor.eat("->").then(|| self.cursor.passed()).transpose()?;
+        let written = self.cursor.after("->", Cursor::passed)?;
         call.signature.result = written.or(assumed.map(Passed::Scalar));
         call.into = self.result_address()?;
         call.returns_twice = self.cursor.eat("returns_twice");
@@ -164,7 +160,7 @@ impl FuncParser<'_, '_> {
     }
 
     fn result_address(&mut self) -> Parsed<Option<Operand>> {
-        self.cursor.eat("into").then(|| self.operand()).transpose()
+        if self.cursor.eat("into") { self.operand().map(Some) } else { Ok(None) }
     }
 
     fn asm(&mut self) -> Parsed<Op> {

@@ -20,7 +20,9 @@ pub fn print(module: &Module) -> String {
 /// Also shows, as a comment, each source line that quads came from.
 pub fn print_with_source(module: &Module, source: SourceLines) -> String {
     let mut text = format!("version {}\n", version_for(module));
-    text.extend(module.target.map(|target| format!("target {target}\n")));
+    if let Some(target) = module.target {
+        text += &format!("target {target}\n");
+    }
     if let Some(folder) = &module.build_folder {
         text += &format!("folder {}\n", Quoted(folder));
     }
@@ -32,9 +34,10 @@ pub fn print_with_source(module: &Module, source: SourceLines) -> String {
     let mut after_declaration = false;
     for (sym, symbol) in module.symbols.iter() {
         let is_declaration = matches!(symbol.body, Body::ExternFunc | Body::ExternData);
-        if !(std::mem::replace(&mut after_declaration, is_declaration) && is_declaration) {
+        if !(after_declaration && is_declaration) {
             text.push('\n');
         }
+        after_declaration = is_declaration;
         write_symbol(&mut text, module, sym, source).expect("writing to a string succeeds");
     }
     text
@@ -128,7 +131,13 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
     }
     write_attributes(out, func)?;
     writeln!(out, " {{")?;
+    write_declarations(out, func, &text)?;
+    write_blocks(out, func, &text, source)?;
+    write_variables(out, func, &text)?;
+    writeln!(out, "}}")
+}
 
+fn write_declarations(out: &mut String, func: &Func, text: &FuncText) -> fmt::Result {
     for (scope, data) in func.scopes.iter() {
         write!(out, "    scope {} {} {}", scope.0, Quoted(&*data.file), Quoted(&*data.function))?;
         if let Some(call) = data.called_from {
@@ -149,7 +158,15 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
     for temp in text.unassigned() {
         writeln!(out, "    temp {}: {}", text.names.temps[temp], func.temps[temp])?;
     }
+    Ok(())
+}
 
+fn write_blocks(
+    out: &mut String,
+    func: &Func,
+    text: &FuncText,
+    source: SourceLines,
+) -> fmt::Result {
     let mut current = crate::Loc::default();
     for (block, lines) in text.blocks() {
         writeln!(out, "label {}", text.names.labels[block])?;
@@ -170,8 +187,7 @@ fn write_func(out: &mut String, module: &Module, func: &Func, source: SourceLine
             }
         }
     }
-    write_variables(out, func, &text)?;
-    writeln!(out, "}}")
+    Ok(())
 }
 
 fn write_variables(out: &mut String, func: &Func, text: &FuncText) -> fmt::Result {
@@ -195,16 +211,19 @@ fn write_variables(out: &mut String, func: &Func, text: &FuncText) -> fmt::Resul
 
 fn write_attributes(out: &mut String, func: &Func) -> fmt::Result {
     let attributes = func.attributes;
-    let inlining = (attributes.inlining != Inlining::Allowed, attributes.inlining.name());
-    write_words(out, &[inlining, (attributes.optnone, "optnone")])?;
-    write_words(out, &[(attributes.naked, "naked"), (attributes.cold, "cold")])?;
-    let protector = (attributes.protector != Protector::Never, attributes.protector.name());
-    write_words(out, &[(attributes.small, "small"), protector])?;
-    write_words(out, &[(attributes.profiled, "profiled"), (attributes.realigns, "realigns")])?;
-    write_words(
-        out,
-        &[(attributes.fast_math, "fast_math"), (attributes.no_vectorize, "no_vectorize")],
-    )?;
+    let words = [
+        (attributes.inlining != Inlining::Allowed, attributes.inlining.name()),
+        (attributes.optnone, "optnone"),
+        (attributes.naked, "naked"),
+        (attributes.cold, "cold"),
+        (attributes.small, "small"),
+        (attributes.protector != Protector::Never, attributes.protector.name()),
+        (attributes.profiled, "profiled"),
+        (attributes.realigns, "realigns"),
+        (attributes.fast_math, "fast_math"),
+        (attributes.no_vectorize, "no_vectorize"),
+    ];
+    write_words(out, &words)?;
     for feature in attributes.features.iter() {
         write!(out, " uses {feature}")?;
     }

@@ -7,7 +7,11 @@ use crate::{BinOp, Builder, Cond, Loc, Op, Operand, Table, Test, Ty, UnOp, Width
 
 /// Gives the lanes of the result, or the scalar that it is. `args` has the lanes of each operand, or
 /// the scalar alone. The bits above a narrow lane are unspecified in both.
-pub fn by_lanes(builder: &mut Builder, vector: &Vector, args: &[Vec<Operand>]) -> Vec<Operand> {
+pub(super) fn by_lanes(
+    builder: &mut Builder,
+    vector: &Vector,
+    args: &[Vec<Operand>],
+) -> Vec<Operand> {
     let (lane, count) = (vector.lanes.lane, vector.lanes.count());
     let zero = Operand::zero(lane.ty());
     let mut result = Vec::new();

@@ -12,7 +12,8 @@ mod split;
 
 use std::fmt;
 
-pub use self::lanes::{by_lanes, fold, lane_by_lane};
+use self::lanes::by_lanes;
+pub use self::lanes::{fold, lane_by_lane};
 pub use self::parts::{by_parts, gather};
 pub use self::split::split;
 use crate::named::named_enum;
@@ -195,7 +196,7 @@ impl VectorOp {
         (VectorOp::Shl..=VectorOp::Rotl).contains(&self)
     }
 
-    pub fn is_bitwise(self) -> bool {
+    fn is_bitwise(self) -> bool {
         (VectorOp::And..=VectorOp::AndNot).contains(&self)
     }
 

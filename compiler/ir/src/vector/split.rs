@@ -172,13 +172,11 @@ impl Splitter {
             }
             (Op::Load(access), Some(dest)) => {
                 let accesses = self.accesses(builder, access, self.lane_of(dest));
-                (
-                    accesses
-                        .into_iter()
-                        .map(|it| builder.value(it.width.ty(), Op::Load(it)))
-                        .collect(),
-                    dest,
-                )
+                let mut pieces = Vec::with_capacity(accesses.len());
+                for access in accesses {
+                    pieces.push(builder.value(access.width.ty(), Op::Load(access)));
+                }
+                (pieces, dest)
             }
             (Op::Copy(value), Some(dest)) => {
                 (self.pieces_of(builder, value, self.lane_of(dest)), dest)
