@@ -5,7 +5,7 @@
 //! function. It works on quadruples in SSA form and keeps that form. Costs O(quads).
 
 use svc_ir::flow::Cfg;
-use svc_ir::{Effort, Func, Lists, Temp, ssa};
+use svc_ir::{Effort, Func, Lists, Operand, Temp, ssa};
 
 /// How many values may be live into a block, on average. Real functions stay far below.
 const LIVE_PER_BLOCK: usize = 64;
@@ -28,34 +28,41 @@ fn too_long_lived(func: &Func) -> Vec<Temp> {
     let mut uses = Vec::new();
     for (block, data) in func.blocks.iter() {
         data.for_each_operand(|operand| {
-            uses.extend(
-                operand.as_temp().filter(|&temp| homes[temp] != block).map(|temp| (temp, block)),
-            );
+            if let Operand::Temp(temp) = operand
+                && homes[temp] != block
+            {
+                uses.push((temp, block));
+            }
         });
     }
-    let (uses, cfg) = (Lists::grouped(func.temps.len(), &uses), Cfg::new(func));
+    let uses = Lists::grouped(func.temps.len(), &uses);
+    let cfg = Cfg::new(func);
     let mut candidates: Vec<Temp> =
         func.temps.indices().filter(|&temp| !uses.of(temp).is_empty()).collect();
     candidates.sort_by_key(|&temp| std::cmp::Reverse(uses.of(temp).len()));
 
-    let (mut budget, mut reached_by) =
-        (LIVE_PER_BLOCK * func.blocks.len(), func.blocks.table(None));
-    candidates.retain(|&temp| {
+    let mut budget = LIVE_PER_BLOCK * func.blocks.len();
+    let mut reached_by = func.blocks.table(None);
+    let mut too_long = Vec::new();
+    for temp in candidates {
         reached_by[homes[temp]] = Some(temp);
-        let (mut pending, mut life) = (uses.of(temp).to_vec(), 0);
-        while let Some(block) = pending.pop().filter(|_| life <= budget + SHORT_LIFE) {
-            if reached_by[block].replace(temp) != Some(temp) {
-                let predecessors = cfg.predecessors(block);
-                // A join counts for each way in, since the value is live at the end of them all.
-                life += predecessors.len().div_ceil(2).max(1);
-                if life <= budget + SHORT_LIFE {
-                    pending.extend(predecessors);
-                }
+        let mut pending = uses.of(temp).to_vec();
+        let mut life = 0;
+        while let Some(block) = pending.pop() {
+            if reached_by[block] == Some(temp) {
+                continue;
             }
+            reached_by[block] = Some(temp);
+            let predecessors = cfg.predecessors(block);
+            // A join counts for each way in, since the value is live at the end of them all.
+            life += predecessors.len().div_ceil(2).max(1);
+            if life > budget + SHORT_LIFE {
+                too_long.push(temp);
+                break;
+            }
+            pending.extend(predecessors);
         }
-        let is_too_long = life > budget + SHORT_LIFE;
         budget = budget.saturating_sub(life);
-        is_too_long
-    });
-    candidates
+    }
+    too_long
 }

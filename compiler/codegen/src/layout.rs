@@ -47,14 +47,15 @@ pub(crate) fn arrange(
     for (position, &piece) in order.iter().enumerate() {
         labels[piece] = Label::new(position);
     }
-    let relabelled = order.iter().map(|&piece| {
+    let mut arranged = Vec::with_capacity(order.len());
+    for piece in order {
         let mut code = std::mem::take(&mut pieces[piece].code);
         for successor in &mut code.successors {
             *successor = labels[*successor];
         }
-        code
-    });
-    relabelled.collect()
+        arranged.push(code);
+    }
+    arranged.into()
 }
 
 /// Puts each edge's moves at the end of its source, at the start of its destination or in a new
@@ -141,13 +142,12 @@ fn reachable(pieces: &Pieces) -> Vec<Label> {
     reached[ENTRY] = true;
     let mut pending = vec![ENTRY];
     while let Some(label) = pending.pop() {
-        pending.extend(
-            pieces[label]
-                .code
-                .successors
-                .iter()
-                .filter(|&&next| !std::mem::replace(&mut reached[next], true)),
-        );
+        for &next in &pieces[label].code.successors {
+            if !reached[next] {
+                reached[next] = true;
+                pending.push(next);
+            }
+        }
     }
     pieces.indices().filter(|&label| reached[label]).collect()
 }
@@ -181,7 +181,8 @@ fn order(pieces: &Pieces) -> Vec<Label> {
     let mut other_end: Table<Label, Label> = pieces.indices().collect();
     for (from, to) in candidates(pieces, &labels) {
         if next[from].is_none() && is_head[to] && other_end[from] != to {
-            (next[from], is_head[to]) = (Some(to), false);
+            next[from] = Some(to);
+            is_head[to] = false;
             let (head, tail) = (other_end[from], other_end[to]);
             (other_end[head], other_end[tail]) = (tail, head);
         }

@@ -272,7 +272,8 @@ impl Lowering<'_> {
 
     fn end(&mut self, block: Block, exit: Exit) {
         let data = &mut self.func.blocks[block];
-        (data.exit, data.exit_loc) = (exit, self.loc);
+        data.exit = exit;
+        data.exit_loc = self.loc;
     }
 
     fn edge(&self, position: u32) -> Edge {

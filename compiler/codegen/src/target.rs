@@ -55,7 +55,7 @@ impl Tier {
 }
 
 impl RegisterFile {
-    pub(crate) fn tiers(&self, class: Class) -> &'static [Tier] {
+    pub fn tiers(&self, class: Class) -> &'static [Tier] {
         match class {
             Class::Int => self.int,
             Class::Float => self.float,

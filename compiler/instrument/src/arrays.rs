@@ -34,10 +34,12 @@ pub fn bounded_temps(module: &Module) -> Bounded {
 }
 
 /// For each temporary, those that inherit its bounds.
-fn flows_in(module: &Module, this: Sym, func: &Func) -> Lists<Temp, (Sym, Temp)> {
+fn flows_in(module: &Module, this: Sym, func: &Func) -> Flows {
     let mut flows = Vec::new();
     let mut flow = |from: Operand, sym: Sym, to: Temp| {
-        flows.extend(from.as_temp().map(|from| (from, (sym, to))));
+        if let Operand::Temp(from) = from {
+            flows.push((from, (sym, to)));
+        }
     };
     for block in func.blocks.values() {
         for quad in &block.quads {

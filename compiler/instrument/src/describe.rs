@@ -59,14 +59,13 @@ impl Describer {
             .values()
             .map(|data| describe_type(data, &|ty| earlier.types + ty.0))
             .collect();
-        let (files, lines, functions, sites) = Default::default();
         Describer {
             earlier,
             part: Description { types, ..Description::default() },
-            files,
-            lines,
-            functions,
-            sites,
+            files: FxHashMap::default(),
+            lines: Vec::new(),
+            functions: FxHashMap::default(),
+            sites: FxHashMap::default(),
         }
     }
 

@@ -46,8 +46,8 @@ pub fn add(
         (program.classes, constant(std::mem::take(&mut program.class_bytes))),
     ];
     for (sym, data) in own {
-        (module.symbols[sym].body, module.symbols[sym].linkage) =
-            (Body::Data(data), Linkage::Internal);
+        module.symbols[sym].body = Body::Data(data);
+        module.symbols[sym].linkage = Linkage::Internal;
     }
     if !options.is_live {
         module.symbols[program.state].body = Body::Data(zeroed(state::SIZE.into()));

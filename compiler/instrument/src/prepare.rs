@@ -70,14 +70,12 @@ fn whole_slot(func: &Func, access: Access) -> Option<Slot> {
 
 fn promote(func: &mut Func) {
     let usages = usages(func);
-    let variable = |usage: &Usage| {
-        if let Usage::Scalar(width) = *usage {
-            Some((func.temps.push(width.ty()), width))
-        } else {
-            None
+    let mut variables = usages.table(None);
+    for (slot, &usage) in usages.iter() {
+        if let Usage::Scalar(width) = usage {
+            variables[slot] = Some((func.temps.push(width.ty()), width));
         }
-    };
-    let variables: Table<Slot, Option<(Temp, Width)>> = usages.values().map(variable).collect();
+    }
     for block in func.blocks.indices() {
         for quad in std::mem::take(&mut func.blocks[block].quads) {
             promote_quad(

@@ -82,24 +82,24 @@ impl Program {
         describer: &mut Describer,
     ) -> Program {
         options.is_open |= statics.has_sections;
-        let (callees, functions) = (
-            callees(module, surroundings, describer),
-            module.funcs().map(|(sym, _)| sym).collect(),
-        );
-        let (bounded, is_pointed_to, last_tag) =
-            (bounded_temps(module), pointed_to(module), last_tag(module));
+        let callees = callees(module, surroundings, describer);
+        let functions = module.funcs().map(|(sym, _)| sym).collect();
+        let bounded = bounded_temps(module);
+        let is_pointed_to = pointed_to(module);
+        let last_tag = last_tag(module);
         let routines = ROUTINES
             .split(' ')
             .map(|name| (name, module.routine(&format!("{FUNCTION_PREFIX}{name}"))))
             .collect();
         let pause = module.routine(PAUSE_FUNCTION);
-        let has_threads =
-            !options.is_live && module.find(&format!("{THREAD_PREFIX}start")).is_some();
-        let threads = has_threads.then(|| ThreadCalls {
-            acquire: module.routine(&format!("{THREAD_PREFIX}acquire")),
-            release: module.routine(&format!("{THREAD_PREFIX}release")),
-            turn: module.routine(TURN_FUNCTION),
-        });
+        let mut threads = None;
+        if !options.is_live && module.find(&format!("{THREAD_PREFIX}start")).is_some() {
+            threads = Some(ThreadCalls {
+                acquire: module.routine(&format!("{THREAD_PREFIX}acquire")),
+                release: module.routine(&format!("{THREAD_PREFIX}release")),
+                turn: module.routine(TURN_FUNCTION),
+            });
+        }
         let [state, shadows, breakpoints, classes] =
             [STATE_SYMBOL, "check.shadows", "check.breakpoints", "check.classes"].map(|name| {
                 module.symbols.push(Symbol::new(name, Linkage::External, Body::ExternData))

@@ -179,13 +179,15 @@ impl Writer<'_> {
                 }
             }
             End::Branch(sense) => {
-                let [mut taken, mut other] = [(successors[0], sense), (successors[1], !sense)];
-                let frequency = |(label, _): (Label, bool)| self.code.blocks[label].frequency;
-                if taken.0 == next || other.0 != next && frequency(other) > frequency(taken) {
+                let (mut taken, mut other, mut sense) = (successors[0], successors[1], sense);
+                let frequency = |label: Label| self.code.blocks[label].frequency;
+                if taken == next || (other != next && frequency(other) > frequency(taken)) {
                     std::mem::swap(&mut taken, &mut other);
+                    sense = !sense;
                 }
-                self.write(if taken.1 { Instr::Tjp } else { Instr::Fjp }(vm_label(taken.0)));
-                self.jump(other.0, next);
+                let target = vm_label(taken);
+                self.write(if sense { Instr::Tjp(target) } else { Instr::Fjp(target) });
+                self.jump(other, next);
             }
             End::Table(ref edges) => {
                 let targets =

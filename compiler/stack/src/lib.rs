@@ -13,7 +13,8 @@
 //! `frame` lays out the variables whose address is taken, `lines` builds the line table,
 //! and `names` records which constants are addresses.
 //! `builtin` has the functions that are single instructions, and `startup` writes the entry point.
-//! `thread_locals` gives each thread its own copies of those.
+//! `thread_locals` gives each thread its own copies of such variables, and `sections` finds the
+//! bounds of named sections.
 //!
 //! This crate is internal to svc and may change in any release.
 

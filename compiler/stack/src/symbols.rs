@@ -39,13 +39,11 @@ pub(crate) struct Symbols {
 
 impl Symbols {
     pub fn new(module: &Module, options: &Options) -> Result<Symbols, Error> {
-        let places = module.symbols.table(Place::Nowhere);
-        let (imports, builtins, objects) = Default::default();
         let mut symbols = Symbols {
-            places,
-            imports,
-            builtins,
-            objects,
+            places: module.symbols.table(Place::Nowhere),
+            imports: Vec::new(),
+            builtins: Vec::new(),
+            objects: Vec::new(),
             layout: Layout { first_function: options.first_function, ..Layout::default() },
         };
         symbols.place_data(module)?;
@@ -260,16 +258,17 @@ fn first_calls(module: &Module) -> FxHashMap<Sym, &svc_ir::Signature> {
 
 /// Names the function in whose source `sym` appears, which may since have been inlined into `user`.
 fn describe_use(user: &Symbol, sym: Sym) -> String {
-    let in_source = user.as_func().and_then(|func| {
-        let quad = func.quads().filter(|quad| quad.loc.line != 0).find(|quad| {
+    if let Some(func) = user.as_func() {
+        for quad in func.quads().filter(|quad| quad.loc.line != 0) {
             let mut is_named = false;
             quad.op.for_each_operand(|operand| {
                 is_named |= matches!(operand, Operand::Sym(named, _) if named == sym);
             });
-            is_named
-        })?;
-        let scope = &func.scopes[quad.loc.scope];
-        Some(format!("`{}` at {}:{}", scope.function, scope.file, quad.loc.line))
-    });
-    in_source.unwrap_or_else(|| format!("`{}`", user.name))
+            if is_named {
+                let scope = &func.scopes[quad.loc.scope];
+                return format!("`{}` at {}:{}", scope.function, scope.file, quad.loc.line);
+            }
+        }
+    }
+    format!("`{}`", user.name)
 }

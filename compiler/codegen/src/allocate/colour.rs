@@ -66,8 +66,13 @@ fn simplify(registers: &RegisterFile, nodes: &Nodes, graph: &Graph) -> Vec<Node>
     let lasting = Class::ALL.map(|class| registers.select(class, |tier| tier.call_cost == 0.0));
     let good_registers = |data: &NodeData| {
         let kept = if data.calls > 0.0 { lasting[data.class as usize] } else { RegSet::ALL };
-        let charged = data.surcharges.iter().filter(|surcharge| surcharge.1 > 0.0);
-        charged.fold(fast[data.class as usize] & kept, |good, surcharge| good - surcharge.0).len()
+        let mut good = fast[data.class as usize] & kept;
+        for &(charged, cost) in &data.surcharges {
+            if cost > 0.0 {
+                good -= charged;
+            }
+        }
+        good.len()
     };
     let mut excess: Table<Node, isize> = nodes
         .all
@@ -147,20 +152,21 @@ impl Selection<'_> {
             self.add_copy_costs(node, related, frequency, &mut costs);
         }
 
-        let mut best = (None, costs.spill);
+        let (mut best, mut least_cost) = (None, costs.spill);
         for tier in self.registers.tiers(data.class) {
             let tier_cost = data.cost_in(tier);
             for &reg in tier.registers.iter().filter(|&&reg| !self.forbidden[node].contains(reg)) {
                 let entry_cost = if self.used.contains(reg) { 0.0 } else { tier.entry_cost };
                 let cost =
                     costs.registers[reg.index()] + data.surcharge(reg) + tier_cost + entry_cost;
-                if cost < best.1 {
-                    best = (Some(reg), cost);
+                if cost < least_cost {
+                    best = Some(reg);
+                    least_cost = cost;
                 }
             }
         }
         self.decided[node] = true;
-        if let Some(reg) = best.0 {
+        if let Some(reg) = best {
             self.assign(node, reg);
         }
     }

@@ -43,7 +43,8 @@ impl Liveness {
         let mut start = 0;
         for (block, data) in body.ordered_blocks() {
             let end = start + 2 + 2 * data.insts.len() as Point;
-            block_spans[block] = Span { start: std::mem::replace(&mut start, end), end };
+            block_spans[block] = Span { start, end };
+            start = end;
         }
         let mentions = Mentions::new(body, &block_spans);
         let hoisted = Lists::grouped(body.values.len(), &hoisted_constants(body));
@@ -179,9 +180,16 @@ struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     fn new(body: &'a Body, block_spans: &'a Table<Block, Span>) -> Self {
-        let (reached, last_live_out) = (body.blocks.table(None), body.blocks.table(None));
-        let (live_in, live_out, ranges, pending) = Default::default();
-        Walk { body, block_spans, live_in, live_out, reached, last_live_out, ranges, pending }
+        Walk {
+            body,
+            block_spans,
+            live_in: Vec::new(),
+            live_out: Vec::new(),
+            reached: body.blocks.table(None),
+            last_live_out: body.blocks.table(None),
+            ranges: Vec::new(),
+            pending: Vec::new(),
+        }
     }
 
     fn trace(&mut self, value: Temp, (home, birth): (Block, Span), uses: &[Use]) {

@@ -116,15 +116,14 @@ impl Nodes {
             }
             pieces.sort_unstable();
             for group in pieces.chunk_by(|a, b| a.0 == b.0) {
-                let (region, class, surcharges) = (group[0].0, data.class, Vec::new());
                 let node = nodes.all.push(NodeData {
                     web,
-                    region,
-                    class,
+                    region: group[0].0,
+                    class: data.class,
                     accesses: 0.0,
                     spill_cost: 0.0,
                     calls: 0.0,
-                    surcharges,
+                    surcharges: Vec::new(),
                 });
                 nodes.ranges.extend(group.iter().map(|&(_, range)| (range, node)));
             }
@@ -146,11 +145,10 @@ impl Nodes {
         for operands in block.insts.iter().map(|&inst| body.operands(inst)) {
             for operand in operands {
                 let Some(node) = self.of_value(webs, operand.value, region) else { continue };
-                if operand.tied {
-                    copies.extend(
-                        self.of_value(webs, operands[0].value, region)
-                            .map(|result| (node, result, frequency)),
-                    );
+                if operand.tied
+                    && let Some(result) = self.of_value(webs, operands[0].value, region)
+                {
+                    copies.push((node, result, frequency));
                 }
                 let data = &mut self.all[node];
                 data.accesses += frequency;
@@ -201,7 +199,12 @@ fn summed_both_ways(mut copies: Vec<Affinity>) -> Vec<(Node, (Node, f32))> {
         *copy = (copy.0.min(copy.1), copy.0.max(copy.1), copy.2);
     }
     copies.sort_by_key(|copy| (copy.0, copy.1));
-    let groups = copies.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1));
-    let sums = groups.map(|group| (group[0].0, group[0].1, group.iter().map(|copy| copy.2).sum()));
-    sums.flat_map(|(a, b, frequency)| [(a, (b, frequency)), (b, (a, frequency))]).collect()
+    let mut both_ways = Vec::with_capacity(2 * copies.len());
+    for group in copies.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        let (one, other, _) = group[0];
+        let frequency: f32 = group.iter().map(|copy| copy.2).sum();
+        both_ways.push((one, (other, frequency)));
+        both_ways.push((other, (one, frequency)));
+    }
+    both_ways
 }

@@ -81,14 +81,13 @@ impl Revision<'_> {
                 } else {
                     (self.colours[related], 1.0)
                 };
-                total += share
-                    * frequency
-                    * match (place, other) {
-                        (Some(one), Some(other)) if one == other => 0.0,
-                        (Some(_), Some(_)) => self.registers.copy_cost,
-                        (None, None) if data.web == self.nodes.all[related].web => 0.0,
-                        _ => 1.0,
-                    };
+                let copy_cost = match (place, other) {
+                    (Some(one), Some(other)) if one == other => 0.0,
+                    (Some(_), Some(_)) => self.registers.copy_cost,
+                    (None, None) if data.web == self.nodes.all[related].web => 0.0,
+                    _ => 1.0,
+                };
+                total += share * frequency * copy_cost;
             }
         }
         total

@@ -79,12 +79,9 @@ fn copies(body: &Body) -> Vec<(f32, Temp, Temp)> {
     let mut copies = Vec::new();
     for (_, block) in body.ordered_blocks() {
         for operands in block.insts.iter().map(|&inst| body.operands(inst)) {
-            let tied = operands.iter().filter(|operand| operand.tied);
-            copies.extend(
-                tied.map(|operand| {
-                    (TIE_WEIGHT * block.frequency, operands[0].value, operand.value)
-                }),
-            );
+            for operand in operands.iter().filter(|operand| operand.tied) {
+                copies.push((TIE_WEIGHT * block.frequency, operands[0].value, operand.value));
+            }
         }
         for edge in &block.edges {
             let pairs = body.blocks[edge.to].params.iter().zip(&edge.args);
@@ -159,7 +156,8 @@ impl Sets<'_> {
         let mut joined =
             self.joined[large].take().unwrap_or_else(|| self.ranges(large).map(entry).collect());
         joined.extend(self.ranges(small).map(entry));
-        (self.joined[small], self.joined[large]) = (None, Some(joined));
+        self.joined[small] = None;
+        self.joined[large] = Some(joined);
         self.leaders[small] = large;
     }
 }

@@ -44,12 +44,15 @@ pub(crate) fn check(body: &Body, allocation: &Allocation) -> Result<(), Allocati
             arriving.bind_parameters(body, edge);
             let changed = match &mut entries[edge.to] {
                 Some(known) => known.intersect(&arriving),
-                unknown => unknown.replace(arriving).is_none(),
+                unknown => {
+                    *unknown = Some(arriving);
+                    true
+                }
             };
             if changed {
                 let next = body.cfg.position(edge.to);
-                if next > position { &mut pending } else { &mut next_round }
-                    .insert((next, edge.to));
+                let round = if next > position { &mut pending } else { &mut next_round };
+                round.insert((next, edge.to));
             }
         }
         if pending.is_empty() {
@@ -148,9 +151,9 @@ impl Checker<'_> {
             Ok(())
         };
         let define = |role: Role, contents: &mut Contents| {
-            contents
-                .0
-                .extend(with_role(role).map(|(operand, location)| (location, vec![operand.value])));
+            for (operand, location) in with_role(role) {
+                contents.0.insert(location, vec![operand.value]);
+            }
         };
 
         for (operand, location) in operands.clone() {

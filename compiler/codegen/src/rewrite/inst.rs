@@ -29,10 +29,14 @@ impl Claims {
     fn claim(&mut self, reg: Reg, role: Role) {
         match role {
             Role::Use => self.read |= reg,
-            Role::LateUse => (self.read, self.read_late) = (self.read | reg, self.read_late | reg),
+            Role::LateUse => {
+                self.read |= reg;
+                self.read_late |= reg;
+            }
             Role::Def => self.written |= reg,
             Role::EarlyDef => {
-                (self.written, self.written_early) = (self.written | reg, self.written_early | reg);
+                self.written |= reg;
+                self.written_early |= reg;
             }
         }
     }
@@ -119,10 +123,13 @@ impl Rewriter<'_> {
 
     /// The registers that will hold a value when the instruction starts.
     fn registers_after_moves(&self, value: Temp, claims: &Claims) -> RegSet {
-        let arrivals = claims.arrivals.iter().filter(|arrival| arrival.value == value);
-        arrivals.fold(self.registers.holding(value) - claims.arriving, |registers, arrival| {
-            registers | arrival.reg
-        })
+        let mut registers = self.registers.holding(value) - claims.arriving;
+        for arrival in &claims.arrivals {
+            if arrival.value == value {
+                registers |= arrival.reg;
+            }
+        }
+        registers
     }
 
     /// The registers that will still hold it afterwards.
@@ -138,12 +145,13 @@ impl Rewriter<'_> {
     }
 
     fn may_stay_in_memory(&self, operand: MachineOperand) -> bool {
-        operand.constraint == Constraint::Any
-            && if operand.role.is_def() {
-                self.home(operand.value).is_none()
-            } else {
-                self.is_in_memory(operand.value)
-            }
+        if operand.constraint != Constraint::Any {
+            false
+        } else if operand.role.is_def() {
+            self.home(operand.value).is_none()
+        } else {
+            self.is_in_memory(operand.value)
+        }
     }
 
     fn choose_register(&self, inst: Inst, operand: MachineOperand, claims: &Claims) -> Reg {
@@ -269,10 +277,13 @@ impl Rewriter<'_> {
             return Some(home);
         }
         let is_worth_a_move = !self.body.insts[inst].effects.is_call && !self.is_in_memory(value);
+        if !is_worth_a_move {
+            return None;
+        }
         let open = self.borrowable[self.body.values[value].class as usize]
             - claims.all()
             - self.registers.occupied();
-        self.least_wanted(open, claims.position).filter(|_| is_worth_a_move)
+        self.least_wanted(open, claims.position)
     }
 
     /// Records the moves, and brings the model past the instruction.

@@ -35,8 +35,8 @@ impl Rewriter<'_> {
                 Companion { shadow: self.shadow(*arg), bounds: self.facts(*arg).bounds };
             if let Some(layout) = passed.layout() {
                 let reached = self.reach(Request::read(*arg, layout.size));
-                (*arg, companion.shadow) =
-                    (self.operand(reached.data), self.operand(reached.shadow));
+                *arg = self.operand(reached.data);
+                companion.shadow = self.operand(reached.shadow);
             } else {
                 *arg = self.argument(*arg, views);
             }
@@ -181,7 +181,9 @@ impl Rewriter<'_> {
             return self.add_parameter(self.func.ty(usual)).into();
         }
         let variable = self.variable(usual);
-        wanted.extend(field.map(|(address, width)| (variable, address, width)));
+        if let Some((address, width)) = field {
+            wanted.push((variable, address, width));
+        }
         variable.into()
     }
 

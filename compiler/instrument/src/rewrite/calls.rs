@@ -76,10 +76,11 @@ impl Rewriter<'_> {
             return self.push(dest, Op::Call(Box::new(call)));
         }
         // The optimizer would turn some calls into accesses, which know nothing of tags.
-        (call.no_builtin, call.tail) = (true, false);
+        call.no_builtin = true;
+        call.tail = false;
         let callee = self.program.callee(call.callee).clone();
-        let (uses_result, code) =
-            (dest.is_some() || call.into.is_some(), type_code(&call.signature));
+        let uses_result = dest.is_some() || call.into.is_some();
+        let code = type_code(&call.signature);
         let named = match &callee {
             Callee::Checked { signature, .. } => signature.named,
             Callee::Library { named, .. } => *named,
@@ -181,8 +182,8 @@ impl Rewriter<'_> {
 
     /// Gives a result such as that of `strchr` its object's own tag again.
     fn without_views(&mut self, result: Operand, views: &Views) -> Operand {
-        let (tag, address) =
-            (self.binary(result, BinOp::UShr, int(TAG_SHIFT)), self.untagged(result));
+        let tag = self.binary(result, BinOp::UShr, int(TAG_SHIFT));
+        let address = self.untagged(result);
         let mut restored = result;
         for (&original, view) in views.made.iter().zip(FIRST_VIEW_TAG..) {
             let own_tag = self.binary(original, BinOp::And, long(u64::MAX << TAG_SHIFT));

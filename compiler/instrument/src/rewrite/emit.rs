@@ -79,13 +79,8 @@ impl Rewriter<'_> {
 
     pub(super) fn select(&mut self, test: Test, then: Operand, otherwise: Operand) -> Operand {
         match eval::test(test) {
-            Some(holds) => {
-                if holds {
-                    then
-                } else {
-                    otherwise
-                }
-            }
+            Some(true) => then,
+            Some(false) => otherwise,
             None if then == otherwise => then,
             None => self.compute(self.func.ty(then), Op::select(test, then, otherwise)),
         }
@@ -141,7 +136,8 @@ impl Rewriter<'_> {
 
     pub(super) fn end_block(&mut self, exit: Exit) {
         let data = &mut self.func.blocks[self.block];
-        (data.exit, data.exit_loc) = (exit, self.loc);
+        data.exit = exit;
+        data.exit_loc = self.loc;
     }
 
     /// Goes on in a new block, and leaves an empty one between, which is filled later.
@@ -161,8 +157,8 @@ impl Rewriter<'_> {
     ) {
         let mut taken = None;
         for &test in tests.iter().filter(|&&test| eval::test(test) != Some(false)) {
-            let (then, next) =
-                (*taken.get_or_insert_with(|| self.func.new_block()), self.func.new_block());
+            let then = *taken.get_or_insert_with(|| self.func.new_block());
+            let next = self.func.new_block();
             self.end_block(Exit::Branch { test, edges: [then.into(), next.into()], expected });
             self.block = next;
         }
@@ -211,8 +207,8 @@ impl Rewriter<'_> {
         };
         if self.loc.line != 0 && !self.is_library {
             site.line = self.describer.line(&self.func.scopes[self.loc.scope].file, self.loc.line);
-            (site.scope, site.column) =
-                (self.loc.scope.0, if is_statement { 0 } else { self.column });
+            site.scope = self.loc.scope.0;
+            site.column = if is_statement { 0 } else { self.column };
         }
         SiteWord::new(self.describer.site(site), self.is_library)
     }

@@ -75,33 +75,7 @@ impl Frame {
         }
         let slot = func.slots.push(SlotData { size: frame::SIZE.into(), align: 8, name: None });
         objects.push(Object::apart(slot, 0));
-        let first = describer.next_variable();
-        let mut parameters = 0;
-        for variable in std::mem::take(&mut func.variables) {
-            let (Home::In(home) | Home::Behind(home)) = variable.home else { continue };
-            let mut place = |part| move_into(func, slot, part, &mut objects[part]);
-            let (offset, lengths) =
-                (place(home), variable.lengths.iter().map(|&length| place(length)).collect());
-            let described = Variable {
-                name: variable.name.to_string(),
-                ty: describer.ty(variable.ty),
-                line: describer.line(&func.scopes[variable.scope].file, variable.line),
-                scope: variable.scope.0,
-                is_parameter: variable.is_parameter,
-                offset,
-                size: objects[home].size as u32,
-                is_indirect: variable.home != Home::In(home),
-                lengths,
-            };
-            objects[home].variable = Some(describer.add_variable(described));
-            objects[home].rank = describer.next_variable() - first;
-            if variable.is_parameter {
-                parameters = objects[home].rank;
-            }
-        }
-        let variables = first..describer.next_variable();
-        let function = describer.function(number);
-        (function.variables, function.frame_size) = (variables, func.slots[slot].size as u32);
+        let parameters = describe_variables(func, number, slot, &mut objects, describer);
         let calls = |op: &Op| match op {
             Op::Call(call) => !is_plain_mathematics(call, program),
             _ => matches!(op, Op::VaArg(_) | Op::Intrinsic(Intrinsic::Alloca, ..)),
@@ -160,14 +134,56 @@ impl Object {
     }
 }
 
+/// Moves the source's variables into the frame and describes them. Gives how many of them have been
+/// declared once the parameters have.
+fn describe_variables(
+    func: &mut Func,
+    number: u32,
+    frame: Slot,
+    objects: &mut Table<Slot, Object>,
+    describer: &mut Describer,
+) -> u32 {
+    let first = describer.next_variable();
+    let mut parameters = 0;
+    for variable in std::mem::take(&mut func.variables) {
+        let (Home::In(home) | Home::Behind(home)) = variable.home else { continue };
+        let mut place = |part| move_into(func, frame, part, &mut objects[part]);
+        let offset = place(home);
+        let lengths = variable.lengths.iter().map(|&length| place(length)).collect();
+        let described = Variable {
+            name: variable.name.to_string(),
+            ty: describer.ty(variable.ty),
+            line: describer.line(&func.scopes[variable.scope].file, variable.line),
+            scope: variable.scope.0,
+            is_parameter: variable.is_parameter,
+            offset,
+            size: objects[home].size as u32,
+            is_indirect: variable.home != Home::In(home),
+            lengths,
+        };
+        objects[home].variable = Some(describer.add_variable(described));
+        objects[home].rank = describer.next_variable() - first;
+        if variable.is_parameter {
+            parameters = objects[home].rank;
+        }
+    }
+    let variables = first..describer.next_variable();
+    let function = describer.function(number);
+    function.variables = variables;
+    function.frame_size = func.slots[frame].size as u32;
+    parameters
+}
+
 /// Moves an object into the frame, unless it is there, and gives its offset.
 fn move_into(func: &mut Func, frame: Slot, slot: Slot, object: &mut Object) -> u32 {
     if object.address.base != frame.into() {
-        let (align, frame_data) = (func.slots[slot].align.max(1), &mut func.slots[frame]);
+        let align = func.slots[slot].align.max(1);
+        let frame_data = &mut func.slots[frame];
         let offset = frame_data.size.next_multiple_of(align.into());
-        (frame_data.size, frame_data.align) =
-            (offset + 2 * object.size, frame_data.align.max(align));
-        (object.address.base, object.address.offset) = (frame.into(), offset as i64);
+        frame_data.size = offset + 2 * object.size;
+        frame_data.align = frame_data.align.max(align);
+        object.address.base = frame.into();
+        object.address.offset = offset as i64;
     }
     object.address.offset as u32
 }

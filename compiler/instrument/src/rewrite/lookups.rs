@@ -72,7 +72,9 @@ impl Lookups {
                 || quads.any(|quad| may_free(&quad.op, program));
             let mut outside =
                 cfg.predecessors(data.header).iter().filter(|&&from| !loops.contains(this, from));
-            entries[this] = outside.next().copied().filter(|_| outside.next().is_none());
+            if let (Some(&only), None) = (outside.next(), outside.next()) {
+                entries[this] = Some(only);
+            }
         }
         let (homes, ends) = (func.homes(), func.blocks.table(None));
         Lookups {
@@ -148,8 +150,8 @@ impl Rewriter<'_> {
         {
             return known.lookup;
         }
-        let (block, present) =
-            (self.lookups.earliest(pointer, self.origin, &self.dominators), self.block);
+        let present = self.block;
+        let block = self.lookups.earliest(pointer, self.origin, &self.dominators);
         if let Some((_, last)) = self.lookups.ends[block] {
             self.block = last;
         }

@@ -90,7 +90,6 @@ pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut De
     let mut rewriter = Rewriter {
         is_library: describer.function(number).is_library,
         is_marked: crate::is_marked(func),
-
         lookups: Lookups::new(func, &cfg, &dominators, program),
         frame: Frame::new(func, number, &shared_slots, program, describer),
         shared_slots,
@@ -119,7 +118,8 @@ pub fn run(func: &mut Func, this: Sym, program: &mut Program, describer: &mut De
         rewriter.rewrite_block(block, &cfg, &phis);
     }
     rewriter.finish_frame();
-    (func.is_ssa, func.variables) = (false, Vec::new());
+    func.is_ssa = false;
+    func.variables = Vec::new();
 }
 
 /// The checks make a function several times as large, but many of them fold away once it is inlined.
@@ -149,25 +149,30 @@ impl Rewriter<'_> {
     /// Gives each phi others for its shadow and its bounds.
     fn add_phis(&mut self, block: Block, phis: &[Temp]) {
         for &phi in phis {
-            let (is_bounded, shadow_type) =
-                (self.is_bounded(phi), unset::shadow_type(self.func.temps[phi]));
+            let is_bounded = self.is_bounded(phi);
+            let shadow_type = unset::shadow_type(self.func.temps[phi]);
             let mut new_phi = |ty| {
                 let param = self.func.temps.push(ty);
                 self.func.blocks[block].params.push(param);
                 Operand::from(param)
             };
             let shadow = new_phi(shadow_type);
-            let bounds =
-                is_bounded.then(|| Bounds { offset: new_phi(Ty::I64), size: new_phi(Ty::I64) });
+            let mut bounds = None;
+            if is_bounded {
+                bounds = Some(Bounds { offset: new_phi(Ty::I64), size: new_phi(Ty::I64) });
+            }
             self.facts[phi] = Facts { shadow: Some(shadow), bounds, ..Facts::default() };
         }
     }
 
     fn rewrite_block(&mut self, block: Block, cfg: &Cfg, phis: &Table<Block, Vec<Temp>>) {
         let data = &mut self.func.blocks[block];
-        let (quads, exit, exit_loc) =
-            (std::mem::take(&mut data.quads), std::mem::take(&mut data.exit), data.exit_loc);
-        (self.origin, self.block, self.column) = (block, block, 0);
+        let quads = std::mem::take(&mut data.quads);
+        let exit = std::mem::take(&mut data.exit);
+        let exit_loc = data.exit_loc;
+        self.origin = block;
+        self.block = block;
+        self.column = 0;
         self.frame.enter(block);
         self.lookups.enter(block, cfg);
         if block == Func::ENTRY {

@@ -100,8 +100,8 @@ impl Rewriter<'_> {
         let next = self.binary(cell, BinOp::Add, long(CELL));
         self.rewrite_store(list, next);
         if let (Some(layout), Some(into)) = (ty.layout(), into) {
-            let (to, from) =
-                (self.reach(Request::write(into, layout.size)), Address::new(value, 0));
+            let to = self.reach(Request::write(into, layout.size));
+            let from = Address::new(value, 0);
             self.copy(to.data, from, layout.size);
             self.copy_shadow(to.shadow, from.plus(layout.size as i64), layout.size);
         } else if let Some(dest) = dest {

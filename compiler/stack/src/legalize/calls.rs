@@ -40,16 +40,18 @@ impl Callee {
         let aggregate = signature.result.as_ref().and_then(Passed::layout);
         let named = &signature.params
             [..signature.named.map_or(signature.params.len(), |named| named as usize)];
-        let params = aggregate
-            .map(|_| Type::I64)
-            .into_iter()
-            .chain(named.iter().map(|param| vm_type(param.ty())));
-        let params = params.chain(signature.named.map(|_| Type::I64)).collect();
-        let result = signature
-            .result
-            .as_ref()
-            .filter(|_| aggregate.is_none())
-            .map(|result| vm_type(result.ty()));
+        let mut params = Vec::with_capacity(named.len() + 2);
+        if aggregate.is_some() {
+            params.push(Type::I64);
+        }
+        params.extend(named.iter().map(|param| vm_type(param.ty())));
+        if signature.named.is_some() {
+            params.push(Type::I64);
+        }
+        let result = match signature.result {
+            Some(Passed::Scalar(ty)) => Some(vm_type(ty)),
+            _ => None,
+        };
         let kind = CalleeKind::Defined { result: aggregate.map(extent), named: signature.named };
         Callee { signature: bytecode::Signature { params, result }, kind }
     }
@@ -171,34 +173,39 @@ impl Legalizer<'_> {
             CalleeKind::Builtin(_) => (None, None),
         };
         let mut used = 0;
-        let result = result.map(|needed| {
-            call.into
-                .filter(|_| own_result.is_some_and(|own| own.0 >= needed.0))
-                .unwrap_or_else(|| self.outgoing(&mut used, needed))
-        });
+        let result = match (result, call.into, own_result) {
+            (None, ..) => None,
+            (Some((needed, _)), Some(into), Some((size, _))) if size >= needed => Some(into),
+            (Some(extent), ..) => Some(self.outgoing(&mut used, extent)),
+        };
         let mut written = Vec::with_capacity(call.args.len());
         for (&arg, passed) in call.args.iter().zip(&call.signature.params) {
-            written.push(passed.layout().map_or(arg, |layout| {
-                let copy = self.outgoing(&mut used, extent(layout));
-                self.emit(None, Op::CopyMemory { to: copy, from: arg, size: layout.size });
-                copy
-            }));
+            let Some(layout) = passed.layout() else {
+                written.push(arg);
+                continue;
+            };
+            let copy = self.outgoing(&mut used, extent(layout));
+            self.emit(None, Op::CopyMemory { to: copy, from: arg, size: layout.size });
+            written.push(copy);
         }
-        let cells = named.map(|named| {
+        let mut cells = None;
+        if let Some(named) = named {
             let variadic = written.split_off(written.len().min(named as usize));
-            let cells =
-                self.outgoing(&mut used, (variadic.len() as u64 * CELL as u64, CELL as u32));
-            for (arg, offset) in variadic.into_iter().zip((0..).step_by(CELL as usize)) {
-                // A plain 0 often stands for a null pointer, and widening a constant is free.
-                let arg = arg.as_int().map_or(arg, Operand::I64);
-                self.emit(
-                    None,
-                    Op::Store(Access::plain(cells, offset, self.func.ty(arg).width()), arg),
-                );
-            }
-            cells
-        });
+            cells = Some(self.fill_cells(&mut used, &variadic));
+        }
         Arguments { result, written, cells }
+    }
+
+    /// Stores the variadic arguments of a call, and gives their address.
+    fn fill_cells(&mut self, used: &mut u64, variadic: &[Operand]) -> Operand {
+        let cells = self.outgoing(used, (variadic.len() as u64 * CELL as u64, CELL as u32));
+        for (&arg, offset) in variadic.iter().zip((0..).step_by(CELL as usize)) {
+            // A plain 0 often stands for a null pointer, and widening a constant is free.
+            let arg = arg.as_int().map_or(arg, Operand::I64);
+            let cell = Access::plain(cells, offset, self.func.ty(arg).width());
+            self.emit(None, Op::Store(cell, arg));
+        }
+        cells
     }
 
     /// Matches arguments to parameters in order within each class, as registers would.
@@ -210,12 +217,15 @@ impl Legalizer<'_> {
         let (floats, ints): (Vec<_>, Vec<_>) =
             written.into_iter().partition(|&arg| self.func.ty(arg).is_float());
         let (mut floats, mut ints) = (floats.into_iter(), result.into_iter().chain(ints));
-        let argument = |(at, &ty): (usize, &Type)| {
-            let next = if ty.is_float() { floats.next() } else { ints.next() };
-            let next = cells.filter(|_| at + 1 == params.len()).or(next);
-            self.coerce(next.unwrap_or(Operand::I32(0)), ir_type(ty))
-        };
-        params.iter().enumerate().map(argument).collect()
+        let mut args = Vec::with_capacity(params.len());
+        for (at, &ty) in params.iter().enumerate() {
+            let mut next = if ty.is_float() { floats.next() } else { ints.next() };
+            if cells.is_some() && at + 1 == params.len() {
+                next = cells;
+            }
+            args.push(self.coerce(next.unwrap_or(Operand::I32(0)), ir_type(ty)));
+        }
+        args
     }
 
     /// Takes memory for the duration of one call, of which `used` bytes are taken already.
@@ -226,8 +236,7 @@ impl Legalizer<'_> {
             .get_or_insert_with(|| slots.push(SlotData { size: 0, align: 1, name: None }));
         let offset = used.next_multiple_of(align.max(1).into());
         *used = offset + size;
-        (slots[slot].size, slots[slot].align) =
-            (slots[slot].size.max(*used), slots[slot].align.max(align));
+        slots[slot].make_room_for(&SlotData { size: *used, align, name: None });
         // An offset that does not fit makes the frame too large as well.
         Operand::Slot(slot, offset as i32)
     }

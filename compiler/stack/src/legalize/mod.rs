@@ -88,7 +88,8 @@ impl Legalizer<'_> {
             _ => {}
         }
         let data = &mut self.func.blocks[block];
-        (data.quads, data.exit) = (std::mem::take(&mut self.quads), exit);
+        data.quads = std::mem::take(&mut self.quads);
+        data.exit = exit;
         Ok(())
     }
 

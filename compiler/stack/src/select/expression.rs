@@ -136,7 +136,9 @@ impl<'a> Selector<'a> {
         let convert = |conversion| Instr::Convert(conversion, from, to);
         let instr = match op {
             UnOp::Trunc if let Some(Piece::Read(ty)) = self.out.pieces.last_mut() => {
-                return *ty = Type::I32;
+                // A local that holds an `i64` can be read as an `i32`.
+                *ty = Type::I32;
+                return;
             }
             UnOp::Neg => unary(UnaryOp::Neg),
             UnOp::Not => unary(UnaryOp::Not),

@@ -197,7 +197,8 @@ fn can_fold(op: &Op, demand: Demand, next_effect: u32) -> bool {
 }
 
 fn is_tested(exit: &Exit, temp: Option<Temp>) -> bool {
-    matches!(exit, Exit::Branch { test, .. } if temp.is_some_and(|temp| [test.left, test.right].contains(&temp.into())))
+    let (Exit::Branch { test, .. }, Some(temp)) = (exit, temp) else { return false };
+    [test.left, test.right].contains(&temp.into())
 }
 
 fn is_extension(op: &Op) -> bool {
