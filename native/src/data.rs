@@ -63,7 +63,6 @@ pub(crate) fn module_parts<'a, T>(options: &'a Options, format: &Format) -> Vec<
     let features = u64::from(marks_branch_targets) | u64::from(protects_returns) << 1;
     if features != 0 {
         // The psABI's note: the sizes of its name and contents, its type, "GNU", and one property.
-
         let words = [
             4 | 16 << 32,
             5 | u64::from(u32::from_le_bytes(*b"GNU\0")) << 32,

@@ -41,6 +41,11 @@ pub(crate) enum Listed {
     Pooled(u32),
 }
 
+impl Listed {
+    /// An instruction that has a result lists it first.
+    pub const RESULT: Listed = Listed::Operand(0);
+}
+
 /// What the allocator takes for one instruction. It puts no move inside one.
 pub(crate) struct Instruction<I: Machine> {
     pub kind: Kind<I>,

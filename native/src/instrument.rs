@@ -16,27 +16,36 @@ pub(crate) const PAGE: u32 = 4096;
 
 pub fn instrument(module: &mut Module, options: &Options) {
     let target = options.arch.description();
-    let is_any =
-        |module: &Module, holds: fn(&Func) -> bool| module.funcs().any(|(_, func)| holds(func));
-    let failure = is_any(module, needs_guard).then(|| module.routine("__stack_chk_fail"));
-    let guard = failure.and(target.guard_variable).map(|name| guard_variable(module, name));
-
-    let counter = is_any(module, |func| func.attributes.profiled)
-        .then(|| module.routine(target.call_counter));
+    let (mut failure, mut guard) = (None, None);
+    if module.funcs().any(|(_, func)| needs_guard(func)) {
+        failure = Some(module.routine("__stack_chk_fail"));
+        if let Some(name) = target.guard_variable {
+            guard = Some(guard_variable(module, name));
+        }
+    }
+    let mut counter = None;
+    if module.funcs().any(|(_, func)| func.attributes.profiled) {
+        counter = Some(module.routine(target.call_counter));
+    }
     for func in module.symbols.values_mut().filter_map(|symbol| symbol.as_func_mut()) {
         if func.attributes.naked {
             continue;
         }
-        if let Some(failure) = failure.filter(|_| needs_guard(func)) {
+        if let Some(failure) = failure
+            && needs_guard(func)
+        {
             protect(func, guard, failure);
         }
         if options.choices.probes_stack {
             probe_allocations(func);
         }
-        if let Some(counter) = counter.filter(|_| func.attributes.profiled) {
+        if let Some(counter) = counter
+            && func.attributes.profiled
+        {
             count_calls(func, counter);
         }
-        (func.attributes.protector, func.attributes.profiled) = (Protector::Never, false);
+        func.attributes.protector = Protector::Never;
+        func.attributes.profiled = false;
     }
 }
 
@@ -112,8 +121,9 @@ fn protect(func: &mut Func, variable: Option<Sym>, failure: Sym) {
 /// Moves a block's quads from `at` on, and its exit, to a new block.
 fn split(func: &mut Func, block: Block, at: usize) -> Block {
     let data = &mut func.blocks[block];
-    let (quads, exit, exit_loc) =
-        (data.quads.split_off(at), std::mem::take(&mut data.exit), data.exit_loc);
+    let quads = data.quads.split_off(at);
+    let exit = std::mem::take(&mut data.exit);
+    let exit_loc = data.exit_loc;
     func.blocks.push(BlockData { quads, exit, exit_loc, ..BlockData::default() })
 }
 
@@ -128,7 +138,8 @@ fn probe_allocations(func: &mut Func) {
             else {
                 unreachable!("it is an alloca")
             };
-            let [test, touch] = [(); 2].map(|()| func.new_block());
+            let test = func.new_block();
+            let touch = func.new_block();
             let left = func.temps.push(Ty::I64);
             func.is_ssa = false;
             func.blocks[block].exit_loc = loc;

@@ -1,6 +1,6 @@
 //! What a native target has to supply: one trait for each part of the job.
 
-use svc_codegen::{Class, Label, RegSet, Target};
+use svc_codegen::{Class, Label, MachineFunction, MachineOperand, RegSet, Target};
 use svc_ir::{Features, Func, Op, Operand, Signature, Sym, Temp, Test, UnOp, VaArg};
 use svc_isa::{Memory, Operands, Place, Reg};
 
@@ -9,7 +9,7 @@ use crate::emit::{Callee, Placement, Writer};
 use crate::instruction::{AsmArg, Instruction, Listed, Virtual};
 use crate::numbering::Numbering;
 use crate::output::Format;
-use crate::select::{AsmLetter, Facts, Selector, Transfers};
+use crate::select::{AsmLetter, Facts, FrameNeeds, Selected, Selector, Transfers};
 
 /// A whole native target.
 pub(crate) trait Isa:
@@ -66,13 +66,22 @@ pub(crate) trait Select: Machine {
     /// Copies and fills up to this many bytes are done in place, not by a call.
     const INLINE_COPY: u64;
     const TRAP: Self::Inst<Virtual>;
+    const FENCE: Self::Inst<Virtual>;
 
+    /// A copy between integer registers, either of which may be the stack pointer.
+    fn copy_pointer(dest: Virtual, source: Virtual) -> Self::Inst<Virtual>;
     /// Whether a conversion leaves the register as it is.
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool;
     /// Replaces the operations on vectors by machine instructions, on a target that has any.
     fn lower_vectors(_: &mut Func) {}
     /// May give a function more registers, once its instructions are known.
-    fn choose_registers(_: &mut Selector<Self>) {}
+    fn choose_registers(
+        _: &FrameNeeds,
+        _: &mut MachineFunction<Self>,
+        _: &mut [Selected<Self>],
+        _: &mut [MachineOperand],
+    ) {
+    }
     /// Selects any quad but a call, an `asm` statement, or one that the shared walk expands itself.
     fn select(selector: &mut Selector<Self>, dest: Option<Temp>, op: &Op);
     fn select_branch(selector: &mut Selector<Self>, test: Test);

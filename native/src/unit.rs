@@ -1,6 +1,8 @@
 //! What all the functions of a module share: how symbols are reached, and the numbers of source
 //! files.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use svc_ir::{Body, Index, Linkage, Module, Sym, TlsModel, Visibility};
 use svc_isa::Symbol;
@@ -14,6 +16,14 @@ const RUNTIME: [&str; 21] = [
     "__addtf3", "__subtf3", "__multf3", "__divtf3", "__eqtf2", "__lttf2", "__letf2", "__floatditf",
     "__floatunditf", "__extenddftf2", "__fixtfdi", "__fixunstfdi", "__trunctfsf2", "__trunctfdf2",
 ];
+
+/// A larger offset from a symbol or slot might leave the reach of 32 bits.
+pub(crate) const OFFSET_LIMIT: i32 = 1 << 24;
+
+/// Whether an offset of either sign is within [`OFFSET_LIMIT`].
+pub(crate) fn is_modest(offset: i32) -> bool {
+    offset.unsigned_abs() < OFFSET_LIMIT as u32
+}
 
 pub(crate) struct Unit<'a> {
     pub module: &'a Module,
@@ -44,10 +54,10 @@ impl<'a> Unit<'a> {
             let declarations =
                 module.symbols.values().filter_map(|symbol| symbol.declaration.as_ref());
             for file in scopes.map(|scope| &*scope.file).chain(declarations.map(|it| &*it.file)) {
-                file_numbers.entry(file).or_insert_with(|| {
+                if let Entry::Vacant(entry) = file_numbers.entry(file) {
                     files.push(file);
-                    files.len() as u32
-                });
+                    entry.insert(files.len() as u32);
+                }
             }
         }
         Unit { module, options, files, file_numbers, runtime }

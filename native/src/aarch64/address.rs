@@ -5,10 +5,8 @@ use svc_isa::aarch64::{Address, Extend, Shift};
 
 use super::Selector;
 use crate::instruction::Virtual;
-use crate::unit::global;
+use crate::unit::{OFFSET_LIMIT, global, is_modest};
 
-/// A larger offset from a symbol or slot might leave the reach of 32 bits.
-pub(super) const OFFSET_LIMIT: i32 = 1 << 24;
 /// An extended operand can be shifted so far, and such a shift costs nothing.
 const SHORT_SHIFT: u8 = 4;
 
@@ -32,7 +30,7 @@ impl Selector<'_> {
             }
         }
         match base.displaced(offset.into()) {
-            Some(Operand::Slot(slot, offset)) if offset.unsigned_abs() < OFFSET_LIMIT as u32 => {
+            Some(Operand::Slot(slot, offset)) if is_modest(offset) => {
                 Address::at(Virtual::Slot(slot), offset)
             }
             // In a loop, a register that keeps the address saves an instruction on each trip.
@@ -56,23 +54,26 @@ impl Selector<'_> {
             && (offset as u32).is_multiple_of(bytes)
     }
 
+    /// The address `left + right`. The index is the term of which the access can compute more.
     fn indexed(&mut self, left: Operand, right: Operand, bytes: u32) -> Address<Virtual> {
-        let fold = |whole: Operand| {
-            let index = match self.shifted(whole) {
-                Some((value, Shift::Left, count)) if u32::from(count) == bytes.ilog2() => value,
-                _ => whole,
-            };
-            match self.extension(index) {
-                Some((narrow, extend @ (Extend::I32 | Extend::U32))) => {
-                    (narrow, extend, index != whole)
-                }
-                _ => (index, Extend::None, index != whole),
-            }
-        };
-        let goes_left = fold(right).0 == right && fold(left).0 != left;
-        let (base, (index, extend, is_scaled)) =
-            if goes_left { (right, fold(left)) } else { (left, fold(right)) };
+        let is_plain = |term: Operand| self.as_index(term, bytes).0 == term;
+        let (base, term) =
+            if is_plain(right) && !is_plain(left) { (right, left) } else { (left, right) };
+        let (index, extend, is_scaled) = self.as_index(term, bytes);
         Address::Indexed { base: self.reg(base), index: self.reg(index), extend, is_scaled }
+    }
+
+    /// The index that gives a term of an address, its extension, and whether it is scaled.
+    fn as_index(&self, term: Operand, bytes: u32) -> (Operand, Extend, bool) {
+        let index = match self.shifted(term) {
+            Some((value, Shift::Left, count)) if u32::from(count) == bytes.ilog2() => value,
+            _ => term,
+        };
+        let is_scaled = index != term;
+        match self.extension(index) {
+            Some((narrow, extend @ (Extend::I32 | Extend::U32))) => (narrow, extend, is_scaled),
+            _ => (index, Extend::None, is_scaled),
+        }
     }
 
     /// An address in one register, for the instructions that take no other.

@@ -61,8 +61,8 @@ impl Selector<'_> {
     fn sum(&mut self, dest: Temp, subtracts: bool, left: Operand, right: Operand) -> Inst<Virtual> {
         let size = size_of(self.ty(dest));
         if let Some(term) = right.as_int() {
-            let (term, source) =
-                (if subtracts { term.wrapping_neg() } else { term }, self.reg(left));
+            let term = if subtracts { term.wrapping_neg() } else { term };
+            let source = self.reg(left);
             if let Some(inst) = Inst::add(size, dest.into(), source, term) {
                 return inst;
             }
@@ -70,7 +70,7 @@ impl Selector<'_> {
         if let Some(factors) = self.factors(right) {
             return self.multiply(dest, subtracts, factors, left);
         }
-        if let Some(factors) = self.factors(left).filter(|_| !subtracts) {
+        if !subtracts && let Some(factors) = self.factors(left) {
             return self.multiply(dest, false, factors, right);
         }
         if !subtracts && self.can_absorb(left) && !self.can_absorb(right) {
@@ -94,7 +94,9 @@ impl Selector<'_> {
         right: Operand,
     ) -> Inst<Virtual> {
         let size = size_of(self.ty(left));
-        if let Some((narrow, extend, count)) = self.extended(right).filter(|_| !op.is_logical()) {
+        if !op.is_logical()
+            && let Some((narrow, extend, count)) = self.extended(right)
+        {
             return Inst::Extended {
                 op,
                 size,

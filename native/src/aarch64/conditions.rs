@@ -21,9 +21,11 @@ impl Selector<'_> {
         dest: Temp,
         Select { test, mut then, mut otherwise }: Select,
     ) {
-        let (ty, (comparison, mut cond)) = (self.ty(dest), self.compare(test));
+        let ty = self.ty(dest);
+        let (comparison, mut cond) = self.compare(test);
         if self.changed(otherwise).is_none() && self.changed(then).is_some() {
-            (then, otherwise, cond) = (otherwise, then, !cond);
+            std::mem::swap(&mut then, &mut otherwise);
+            cond = !cond;
         }
         let plain = if ty.is_float() { isa::Select::Float } else { isa::Select::Plain };
         let (op, otherwise) = self.changed(otherwise).unwrap_or((plain, otherwise));
@@ -34,7 +36,7 @@ impl Selector<'_> {
         ]);
     }
 
-    /// The value that a selection can make an operand of, on its way.
+    /// The selection that increments, inverts or negates some value to give `operand`, and that value.
     fn changed(&self, operand: Operand) -> Option<(isa::Select, Operand)> {
         match (operand.as_int(), self.sole_definition(operand)) {
             _ if !self.ty(operand).is_int() => None,
@@ -129,7 +131,7 @@ impl Selector<'_> {
     fn compare_floats(&mut self, Test { cond, left, right }: Test) -> (Inst<Virtual>, isa::Cond) {
         let op = if cond.is_equality() { FloatCompare::Quiet } else { FloatCompare::Ordered };
         let (size, left) = (size_of(self.ty(left)), self.reg(left));
-        let right = (right.as_float() != Some(0.0)).then(|| self.reg(right));
+        let right = if right.as_float() == Some(0.0) { None } else { Some(self.reg(right)) };
         // After a NaN "less" holds, and these do not.
         let cond = match cond {
             Cond::Lt => isa::Cond::Negative,

@@ -1,18 +1,14 @@
-//! Instruction selection for the stack and atomic intrinsics.
+//! Instruction selection for the atomic intrinsics, and the others that differ between targets.
 
 use svc_ir::{Intrinsic, Operand, Temp, Width};
-use svc_isa::aarch64::{Access, Address, Alu, Extend, FP, Inst, LR, Ordered, Plain, SP, Size};
+use svc_isa::aarch64::{Access, Address, Alu, Extend, FP, Inst, LR, Ordered, Plain, Size};
 
 use super::registers::{INT_SCRATCH, REACH};
 use super::select::NOTHING;
 use super::special::Retry;
-use super::{Constraints, Selector, Special};
+use super::{Aarch64, Constraints, Selector, Special};
 use crate::instruction::Virtual;
-
-/// A copy in which register 31 is the stack pointer.
-fn copy_pointer(dest: Virtual, source: Virtual) -> Inst<Virtual> {
-    Inst::Immediate { op: Alu::Add, size: Size::Double, dest, source, value: 0 }
-}
+use crate::target::Select;
 
 impl Selector<'_> {
     pub(super) fn intrinsic(
@@ -25,14 +21,6 @@ impl Selector<'_> {
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.binary128(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
-            (Intrinsic::Fence, _) => self.put(Inst::Plain(Plain::Fence)),
-            (Intrinsic::StackRestore, _) => {
-                let saved = self.reg(args[0]);
-                self.put(copy_pointer(SP.into(), saved));
-            }
-            (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
-            (Intrinsic::StackSave, Some(dest)) => self.put(copy_pointer(dest.into(), SP.into())),
-            (Intrinsic::FrameAddress, Some(dest)) => self.put(copy_pointer(dest.into(), FP.into())),
             // The saved address may be signed, and only the link register can be stripped of that.
             (Intrinsic::ReturnAddress, Some(dest)) => self.put_all(&[
                 Inst::Access {
@@ -41,7 +29,7 @@ impl Selector<'_> {
                     address: Address::at(FP.into(), 8),
                 },
                 Inst::Plain(Plain::StripReturn),
-                copy_pointer(dest.into(), LR.into()),
+                Aarch64::copy_pointer(dest.into(), LR.into()),
             ]),
             (Intrinsic::ThreadPointer, Some(dest)) => {
                 self.put(Inst::ThreadPointer { dest: dest.into() });
@@ -58,8 +46,9 @@ impl Selector<'_> {
         let (size, bytes) = (Size::of_bytes(width.bytes()), width.bytes() as u8);
         let is_extended = width.is_signed() && bytes < 4;
         let old = Virtual::from(dest.unwrap_or_else(|| self.new_temp(width.ty())));
-        let (address, value, mut new) =
-            (self.reg(args[0]), self.source(args[1]), Virtual::Real(REACH));
+        let address = self.reg(args[0]);
+        let value = self.source(args[1]);
+        let mut new = Virtual::Real(REACH);
         let combine = |op| Inst::alu(op, size, Virtual::Real(REACH), old, value);
 
         let mut load = vec![Inst::Ordered { op: Ordered::LoadExclusive, bytes, reg: old, address }];
@@ -75,12 +64,10 @@ impl Selector<'_> {
                 store.extend([combine(Alu::And), Inst::alu(Alu::OrNot, size, new, NOTHING, new)]);
             }
             _ => {
-                let (op, extend) = (
-                    Alu::SubWithFlags,
-                    [Extend::U8, Extend::U16, Extend::U32, Extend::None][bytes.ilog2() as usize],
-                );
+                let extensions = [Extend::U8, Extend::U16, Extend::U32, Extend::None];
+                let extend = extensions[bytes.ilog2() as usize];
                 load.push(Inst::Extended {
-                    op,
+                    op: Alu::SubWithFlags,
                     size,
                     dest: NOTHING,
                     left: old,

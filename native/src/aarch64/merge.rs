@@ -17,7 +17,10 @@ pub(super) fn run(writer: &mut Writer) {
         return;
     }
     // An instruction does not say whether its access is volatile, and one that is must stay whole.
-    let is_volatile = |op: &Op| matches!(op, Op::Load(access) | Op::Store(access, _) if access.mode == Mode::Volatile);
+    let is_volatile = |op: &Op| match op {
+        Op::Load(access) | Op::Store(access, _) => access.mode == Mode::Volatile,
+        _ => false,
+    };
     let may_pair = !func.quads().any(|quad| is_volatile(&quad.op));
 
     let mut items: Vec<Option<Item<Inst>>> =
@@ -76,7 +79,9 @@ impl Between {
 
 fn find_partner(items: &[Option<Item<Inst>>], position: usize, may_pair: bool) -> Option<Merged> {
     let Some(Item::Inst(first)) = items[position] else { return None };
-    step_of(first).map(drop).or(place_of(first).map(drop))?;
+    if step_of(first).is_none() && place_of(first).is_none() {
+        return None;
+    }
 
     let (mut between, mut count) = (Between::default(), 0);
     for (later, item) in items.iter().enumerate().skip(position + 1) {
@@ -91,7 +96,7 @@ fn find_partner(items: &[Option<Item<Inst>>], position: usize, may_pair: bool) -
         if let Some(inst) = with_step(second, first, &between, false) {
             return Some(Merged { inst, kept: later, gone: position });
         }
-        if let Some((inst, stays_first)) = paired(first, second, &between).filter(|_| may_pair) {
+        if may_pair && let Some((inst, stays_first)) = paired(first, second, &between) {
             let (kept, gone) = if stays_first { (position, later) } else { (later, position) };
             return Some(Merged { inst, kept, gone });
         }
@@ -178,7 +183,10 @@ fn paired(first: Inst, second: Inst, between: &Between) -> Option<(Inst, bool)> 
         return None;
     }
     let stays_first = if op.is_load() {
-        (early != base && early != late && !between.touches(late)).then_some(true)?
+        if early == base || early == late || between.touches(late) {
+            return None;
+        }
+        true
     } else if between.loads || (between.changes(early) && between.changes(late)) {
         return None;
     } else {

@@ -8,12 +8,11 @@ use svc_isa::aarch64::{
 };
 use svc_isa::{Base, Memory, Place, Reg};
 
-use super::address::OFFSET_LIMIT;
 use super::registers::{FLOAT_SCRATCH, INT_SCRATCH, REACH, RELAY};
 use super::{Aarch64, Placement, Special, Writer, jumps, merge};
 use crate::emit::Callee;
 use crate::target::Emit;
-use crate::unit::global;
+use crate::unit::{OFFSET_LIMIT, global};
 
 impl Emit for Aarch64 {
     const RED_ZONE: u32 = 0;

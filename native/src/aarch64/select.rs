@@ -20,6 +20,12 @@ pub(super) fn size_of(ty: Ty) -> Size {
 impl Select for Aarch64 {
     const INLINE_COPY: u64 = 128;
     const TRAP: Inst<Virtual> = Inst::Plain(Plain::Break);
+    const FENCE: Inst<Virtual> = Inst::Plain(Plain::Fence);
+
+    /// In an addition, unlike a `mov`, register 31 is the stack pointer.
+    fn copy_pointer(dest: Virtual, source: Virtual) -> Inst<Virtual> {
+        Inst::Immediate { op: Alu::Add, size: Size::Double, dest, source, value: 0 }
+    }
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
         facts.leaves_cleared_register(op, source)
@@ -129,15 +135,11 @@ impl Selector<'_> {
         if access.mode == Mode::Atomic {
             let (reg, address) = (dest.into(), self.whole_address(access));
             let load = Inst::Ordered { op: Ordered::Load, bytes: bytes as u8, reg, address };
-            return match access.width.is_signed() && bytes < ty.bytes() {
-                true => {
-                    self.put_all(&[
-                        load,
-                        Inst::extend_sign(size_of(ty), reg, reg, 8 * bytes as u8),
-                    ]);
-                }
-                false => self.put(load),
-            };
+            if access.width.is_signed() && bytes < ty.bytes() {
+                let extension = Inst::extend_sign(size_of(ty), reg, reg, 8 * bytes as u8);
+                return self.put_all(&[load, extension]);
+            }
+            return self.put(load);
         }
         let op = match (access.width, ty) {
             (Width::I8, Ty::I32) => isa::Access::LoadI8ToWord,
@@ -153,11 +155,7 @@ impl Selector<'_> {
 
     fn select_store(&mut self, access: Access, value: Operand) {
         let bytes = access.width.bytes();
-        let value = match value {
-            Operand::F32(bits) => Operand::I32(bits as i32),
-            Operand::F64(0) => Operand::I64(0),
-            _ => self.low_bytes(value, bytes),
-        };
+        let value = self.bits_to_store(value, bytes);
         let reg = self.source(value);
         if access.mode == Mode::Atomic {
             let address = self.whole_address(access);

@@ -49,8 +49,6 @@ pub(crate) struct Retry {
     pub after: Option<Inst<Listed>>,
 }
 
-const RESULT: Listed = Listed::Operand(0);
-
 impl Writer<'_> {
     pub(super) fn special(&mut self, special: &Special, at: &mut Placement, successors: &[Label]) {
         match *special {
@@ -71,12 +69,12 @@ impl Writer<'_> {
             Special::FrameAddress(memory) => {
                 let Base::Reg(slot) = memory.base else { unreachable!("it is in a slot") };
                 let (base, offset) = at.base(slot, memory.offset);
-                self.add(at.write(RESULT), base, offset.into());
+                self.add(at.write(Listed::RESULT), base, offset.into());
             }
             Special::Retry(ref retry) => self.retry(retry, at),
             Special::Insert { op, lane, number, vector, scalar } => {
                 let (dest, vector, mut scalar) =
-                    (at.write(RESULT), at.read(vector), at.read(scalar));
+                    (at.write(Listed::RESULT), at.read(vector), at.read(scalar));
                 if scalar == dest && vector != dest {
                     self.copy_vector(scalar, FLOAT_SCRATCH);
                     scalar = FLOAT_SCRATCH;
@@ -85,7 +83,12 @@ impl Writer<'_> {
                 self.put(Inst::simd_unary(op, lane, dest, scalar, number));
             }
             Special::Blend { mask, then, otherwise } => {
-                self.blend(at.write(RESULT), at.read(mask), at.read(then), at.read(otherwise));
+                self.blend(
+                    at.write(Listed::RESULT),
+                    at.read(mask),
+                    at.read(then),
+                    at.read(otherwise),
+                );
             }
         }
     }

@@ -244,14 +244,12 @@ impl Selector<'_> {
         let mut steps = Vec::new();
         let mut lane = from;
         while lane < to {
-            steps.push((
-                if vector.from.is_float() {
-                    Simd::FloatWiden
-                } else {
-                    pick(Simd::WidenSigned, Simd::WidenUnsigned)
-                },
-                lane,
-            ));
+            let widening = if vector.from.is_float() {
+                Simd::FloatWiden
+            } else {
+                pick(Simd::WidenSigned, Simd::WidenUnsigned)
+            };
+            steps.push((widening, lane));
             lane *= 2;
         }
         match (vector.from.is_float(), vector.lanes.lane.is_float()) {
@@ -260,17 +258,17 @@ impl Selector<'_> {
             _ => {}
         }
         if lane > to {
-            steps.push((
-                if vector.lanes.lane.is_float() { Simd::FloatNarrow } else { Simd::Evens },
-                to,
-            ));
+            let narrowing =
+                if vector.lanes.lane.is_float() { Simd::FloatNarrow } else { Simd::Evens };
+            steps.push((narrowing, to));
         }
 
         let mut value = vector.args[0];
         if let (Simd::WidenSigned | Simd::WidenUnsigned, Some(whole)) =
             (steps[0].0, self.upper_half_of(value))
         {
-            (steps[0].0, value) = (pick(Simd::WidenSignedHigh, Simd::WidenUnsignedHigh), whole);
+            steps[0].0 = pick(Simd::WidenSignedHigh, Simd::WidenUnsignedHigh);
+            value = whole;
         }
         let (last, last_lane) = steps.pop().expect("a conversion changes something");
         for (op, lane) in steps {

@@ -36,7 +36,8 @@ impl<'a> Writer<'a> {
             has_variables[variable.scope] = true;
         }
         // A scope without code has no entry, and one with nothing to say shares its parent's.
-        let (spans, mut entries) = (spans_of_scopes(func, description), func.scopes.table(None));
+        let spans = spans_of_scopes(func, description);
+        let mut entries = func.scopes.table(None);
         for (scope, data) in func.scopes.iter() {
             let Some(parent) = parent_of(data) else {
                 entries[scope] = Some(whole);
@@ -101,17 +102,7 @@ impl<'a> Writer<'a> {
         func: &Func,
         scope: &'a ScopeData,
     ) -> UnitEntryId {
-        let origin = self.origins.get(&*scope.function).copied().unwrap_or_else(|| {
-            let origin =
-                self.add(self.dwarf.unit.root(), constants::DW_TAG_subprogram, &scope.function);
-            self.set(
-                origin,
-                constants::DW_AT_inline,
-                AttributeValue::Inline(constants::DW_INL_inlined),
-            );
-            self.origins.insert(&scope.function, origin);
-            origin
-        });
+        let origin = self.origin(&scope.function);
         let entry = self.add(parent, constants::DW_TAG_inlined_subroutine, "");
         self.set(entry, constants::DW_AT_abstract_origin, AttributeValue::UnitRef(origin));
         if let Some(call) = scope.called_from {
@@ -119,6 +110,21 @@ impl<'a> Writer<'a> {
             self.set_number(entry, constants::DW_AT_call_line, call.line);
         }
         entry
+    }
+
+    /// The entry that all the inlined copies of a function refer to.
+    fn origin(&mut self, function: &'a str) -> UnitEntryId {
+        if let Some(&origin) = self.origins.get(function) {
+            return origin;
+        }
+        let origin = self.add(self.dwarf.unit.root(), constants::DW_TAG_subprogram, function);
+        self.set(
+            origin,
+            constants::DW_AT_inline,
+            AttributeValue::Inline(constants::DW_INL_inlined),
+        );
+        self.origins.insert(function, origin);
+        origin
     }
 
     fn variable(&mut self, parent: UnitEntryId, variable: &Variable, file: &str) -> UnitEntryId {
@@ -152,7 +158,8 @@ impl<'a> Writer<'a> {
     fn set_location_list(&mut self, entry: UnitEntryId, sym: Sym, spans: &[(Span, Held)]) {
         let mut locations = Vec::new();
         for &(span, held) in spans.iter().filter(|(span, _)| span.start != span.end) {
-            let ([begin, end], mut data) = (self.addresses(sym, span), Expression::new());
+            let [begin, end] = self.addresses(sym, span);
+            let mut data = Expression::new();
             match held {
                 Held::Register(number) => data.op_reg(Register(number)),
                 Held::Frame(height) => data.op_fbreg(height),

@@ -91,17 +91,16 @@ pub(crate) fn compilation_unit(
 ) -> DwarfUnit {
     let mut dwarf = DwarfUnit::new(program.encoding());
     dwarf.unit.line_program = program;
-    let (root, types) = (dwarf.unit.root(), unit.module.types.table(None));
-    let (unfilled, entries, origins) = Default::default();
+    let root = dwarf.unit.root();
     let mut writer = Writer {
         unit,
         dwarf,
         files: &files,
         address_of,
-        types,
-        unfilled,
-        functions: entries,
-        origins,
+        types: unit.module.types.table(None),
+        unfilled: Vec::new(),
+        functions: FxHashMap::default(),
+        origins: FxHashMap::default(),
     };
     writer.set_text(root, constants::DW_AT_producer, concat!("svc ", env!("CARGO_PKG_VERSION")));
     writer.set(root, constants::DW_AT_language, AttributeValue::Language(constants::DW_LANG_C11));

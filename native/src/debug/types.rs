@@ -55,13 +55,19 @@ impl Writer<'_> {
             (entry, ty) = (own, inner);
         }
         if types[ty] != TypeData::Void {
-            let shared = self.types[ty].unwrap_or_else(|| {
-                let shared = self.new_type_entry(ty);
-                self.unfilled.push((ty, shared));
-                *self.types[ty].insert(shared)
-            });
+            let shared = self.shared_type_entry(ty);
             self.set(entry, constants::DW_AT_type, AttributeValue::UnitRef(shared));
         }
+    }
+
+    fn shared_type_entry(&mut self, ty: SourceType) -> UnitEntryId {
+        if let Some(entry) = self.types[ty] {
+            return entry;
+        }
+        let entry = self.new_type_entry(ty);
+        self.unfilled.push((ty, entry));
+        self.types[ty] = Some(entry);
+        entry
     }
 
     fn new_type_entry(&mut self, ty: SourceType) -> UnitEntryId {

@@ -32,8 +32,15 @@ impl Describer {
         };
         let wanted = variables.iter().filter_map(temp_of).collect();
         let at_blocks = tracking::at_blocks(code, &wanted);
-        let (scopes, held, open, closed) = Default::default();
-        Describer { start: 0, scopes, wanted, at_blocks, held, open, closed }
+        Describer {
+            start: 0,
+            scopes: Vec::new(),
+            wanted,
+            at_blocks,
+            held: Holdings::default(),
+            open: Vec::new(),
+            closed: FxHashMap::default(),
+        }
     }
 
     pub fn begin<I: Isa>(&mut self, writer: &mut Writer<I>) {

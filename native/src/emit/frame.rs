@@ -122,7 +122,8 @@ impl Frame {
         demands.slots.sort_by_key(|&slot| (is_guard(slot), needs.slots[slot].size));
         for &slot in &demands.slots {
             let start = end.next_multiple_of(needs.slots[slot].align.into());
-            (offsets[slot], end) = (start as i64, start + needs.slots[slot].size);
+            offsets[slot] = start as i64;
+            end = start + needs.slots[slot].size;
         }
 
         // A leaf leaves the stack pointer where it is, if all its data fits in the red zone.

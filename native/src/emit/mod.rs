@@ -116,8 +116,8 @@ impl<I: Isa> FunctionWriter<'_, I> {
         const DISTANCE_OF_4_BYTES: u8 = 0x1b;
         let Some((routine, slot)) = needs.on_unwind else { return };
         let (_, offset) = self.writer.frame.slot(slot, 0);
-        let (names, mut text) =
-            (self.writer.spelling(), format!(".cfi_personality {DISTANCE_OF_4_BYTES},"));
+        let names = self.writer.spelling();
+        let mut text = format!(".cfi_personality {DISTANCE_OF_4_BYTES},");
         names.write(global(routine), &mut text);
         append!(text, "\n\t.cfi_lsda {DISTANCE_OF_4_BYTES},");
         let Base::Symbol(data) = self.writer.pooled(offset as u64).base else {
@@ -128,8 +128,8 @@ impl<I: Isa> FunctionWriter<'_, I> {
     }
 
     fn mark_branch_target(&mut self) {
-        if let (true, Some(mark)) =
-            (self.writer.unit.options.choices.marks_branch_targets, I::BRANCH_TARGET)
+        if self.writer.unit.options.choices.marks_branch_targets
+            && let Some(mark) = I::BRANCH_TARGET
         {
             self.writer.put(mark);
         }

@@ -84,34 +84,8 @@ impl<'a, I: Emit> Writer<'a, I> {
 
     /// The parts that hold the function's constants and jump tables.
     pub(super) fn data_parts<'p>(&self) -> Vec<Part<'p, I::Real>> {
-        let mut constants: Vec<_> = self.constants.iter().collect();
-        constants.sort_unstable_by_key(|&(_, label)| label);
-        // With the widest first, each vector is aligned to its size.
-        let mut vectors: Vec<_> = self.needs.constants.iter().collect();
-        vectors.sort_unstable_by_key(|&(bytes, number)| (Reverse(bytes.len()), number));
-        let align = vectors.first().map_or(8, |(bytes, _)| bytes.len() as u32);
-        let mut words = Vec::new();
-        for (bytes, number) in vectors {
-            words.push(Item::Label(self.first_vector_label + number));
-            words.extend(
-                bytes.as_chunks().0.iter().map(|&word| Item::Word(u64::from_le_bytes(word))),
-            );
-        }
-        for (&bits, &label) in constants {
-            words.extend([Item::Label(label), Item::Word(bits)]);
-        }
-        let mut tables: Vec<_> = self.tables.iter().collect();
-        tables.sort_unstable_by_key(|&(_, label)| label);
-        let mut addresses = Vec::new();
-        for (entries, &label) in tables {
-            addresses.push(Item::Label(label));
-            addresses.extend(entries.iter().map(|&entry| Item::Address(Symbol::Local(entry), 0)));
-        }
-        let mut symbols: Vec<_> = self.addresses.iter().collect();
-        symbols.sort_unstable_by_key(|&(_, label)| label);
-        for (&sym, &label) in symbols {
-            addresses.extend([Item::Label(label), Item::Address(global(sym), 0)]);
-        }
+        let (align, words) = self.constant_items();
+        let addresses = self.address_items();
         // In a shared section, a jump table would keep its function from being dropped.
         let suffix = match self.unit.options.choices.function_sections {
             true => format!(".{}", self.unit.name(self.function.0)),
@@ -131,6 +105,44 @@ impl<'a, I: Emit> Writer<'a, I> {
             }
         }
         parts
+    }
+
+    /// The constant vectors and numbers, and the alignment that they need.
+    fn constant_items<'p>(&self) -> (u32, Vec<Item<'p, I::Real>>) {
+        let mut constants: Vec<_> = self.constants.iter().collect();
+        constants.sort_unstable_by_key(|&(_, label)| label);
+        // With the widest first, each vector is aligned to its size.
+        let mut vectors: Vec<_> = self.needs.constants.iter().collect();
+        vectors.sort_unstable_by_key(|&(bytes, number)| (Reverse(bytes.len()), number));
+        let align = vectors.first().map_or(8, |(bytes, _)| bytes.len() as u32);
+        let mut words = Vec::new();
+        for (bytes, number) in vectors {
+            words.push(Item::Label(self.first_vector_label + number));
+            words.extend(
+                bytes.as_chunks().0.iter().map(|&word| Item::Word(u64::from_le_bytes(word))),
+            );
+        }
+        for (&bits, &label) in constants {
+            words.extend([Item::Label(label), Item::Word(bits)]);
+        }
+        (align, words)
+    }
+
+    /// The jump tables and the addresses of symbols, which the loader has to write.
+    fn address_items<'p>(&self) -> Vec<Item<'p, I::Real>> {
+        let mut tables: Vec<_> = self.tables.iter().collect();
+        tables.sort_unstable_by_key(|&(_, label)| label);
+        let mut addresses = Vec::new();
+        for (entries, &label) in tables {
+            addresses.push(Item::Label(label));
+            addresses.extend(entries.iter().map(|&entry| Item::Address(Symbol::Local(entry), 0)));
+        }
+        let mut symbols: Vec<_> = self.addresses.iter().collect();
+        symbols.sort_unstable_by_key(|&(_, label)| label);
+        for (&sym, &label) in symbols {
+            addresses.extend([Item::Label(label), Item::Address(global(sym), 0)]);
+        }
+        addresses
     }
 
     pub fn put(&mut self, inst: I::Inst<Reg>) {

@@ -19,11 +19,13 @@ const TWO_WORDS: u64 = 16;
 /// integer more.
 fn flattened(passed: &Passed) -> Option<Vec<Leaf>> {
     let leaves = match passed {
-        Passed::Scalar(ty) => ty
-            .is_float()
-            .then(|| vec![Leaf { kind: LeafKind::Float, offset: 0, size: ty.bytes() }])?,
-        Passed::Aggregate(layout) => (layout.shape != Shape::Union && layout.leaves.len() <= 2)
-            .then(|| layout.leaves.clone())?,
+        Passed::Scalar(ty) if ty.is_float() => {
+            vec![Leaf { kind: LeafKind::Float, offset: 0, size: ty.bytes() }]
+        }
+        Passed::Aggregate(layout) if layout.shape != Shape::Union && layout.leaves.len() <= 2 => {
+            layout.leaves.clone()
+        }
+        _ => return None,
     };
     let fits_register = |leaf: &Leaf| {
         matches!(leaf.kind, LeafKind::Float | LeafKind::Int | LeafKind::Bits) && leaf.size <= 8
@@ -34,8 +36,9 @@ fn flattened(passed: &Passed) -> Option<Vec<Leaf>> {
 
 impl Convention {
     fn pass(&mut self, passed: &Passed, is_named: bool) -> Passing {
-        if let Some(parts) =
-            flattened(passed).filter(|_| is_named).and_then(|leaves| self.pass_fields(&leaves))
+        if is_named
+            && let Some(leaves) = flattened(passed)
+            && let Some(parts) = self.pass_fields(&leaves)
         {
             return Passing::Parts(parts);
         }
@@ -52,24 +55,25 @@ impl Convention {
             // It takes no room, but what follows it on the stack is aligned for it.
             self.push(0, align.min(16));
         }
-        let parts = (0..size as u32).step_by(8).map(|offset| {
+        let mut parts = Vec::new();
+        for offset in (0..size as u32).step_by(8) {
             let carrier = self.next_word(if offset == 0 { align.min(16) } else { 8 });
-            Part { offset, size: (size as u32 - offset).min(8), carrier }
-        });
-        Passing::Parts(parts.collect())
+            parts.push(Part { offset, size: (size as u32 - offset).min(8), carrier });
+        }
+        Passing::Parts(parts)
     }
 
-    /// `None` if the registers do not suffice.
+    /// Takes a register for each field, or none at all if the registers do not suffice.
     fn pass_fields(&mut self, leaves: &[Leaf]) -> Option<Vec<Part>> {
-        let (mut ints, mut floats) =
-            (INT_ARGUMENTS[self.ints..].iter(), FLOAT_ARGUMENTS[self.floats..].iter());
-        let parts = leaves.iter().map(|&Leaf { kind, offset, size }| {
-            let reg = if kind == LeafKind::Float { floats.next() } else { ints.next() };
-            Some(Part { offset, size, carrier: Carrier::Reg(*reg?) })
-        });
-        let parts = parts.collect::<Option<_>>()?;
-        (self.ints, self.floats) =
-            (INT_ARGUMENTS.len() - ints.len(), FLOAT_ARGUMENTS.len() - floats.len());
+        let mut ints = INT_ARGUMENTS[self.ints..].iter();
+        let mut floats = FLOAT_ARGUMENTS[self.floats..].iter();
+        let mut parts = Vec::new();
+        for &Leaf { kind, offset, size } in leaves {
+            let &reg = if kind == LeafKind::Float { floats.next()? } else { ints.next()? };
+            parts.push(Part { offset, size, carrier: Carrier::Reg(reg) });
+        }
+        self.ints = INT_ARGUMENTS.len() - ints.len();
+        self.floats = FLOAT_ARGUMENTS.len() - floats.len();
         Some(parts)
     }
 

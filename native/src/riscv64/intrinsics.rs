@@ -1,8 +1,8 @@
-//! Instruction selection for the stack intrinsics.
+//! Instruction selection for the intrinsics that differ between targets.
 
 use svc_ir::{Intrinsic, Operand, Temp, Width};
 use svc_isa::Memory;
-use svc_isa::riscv64::{Inst, Load, Plain, SP, TP};
+use svc_isa::riscv64::{Inst, Load, TP};
 
 use super::Selector;
 use super::registers::S0;
@@ -19,18 +19,6 @@ impl Selector<'_> {
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.binary128(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
-            (Intrinsic::Fence, _) => self.put(Inst::Plain(Plain::Fence)),
-            (Intrinsic::StackRestore, _) => {
-                let saved = self.reg(args[0]);
-                self.put(Inst::copy(Virtual::Real(SP), saved));
-            }
-            (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
-            (Intrinsic::StackSave, Some(dest)) => {
-                self.put(Inst::copy(dest.into(), Virtual::Real(SP)));
-            }
-            (Intrinsic::FrameAddress, Some(dest)) => {
-                self.put(Inst::copy(dest.into(), Virtual::Real(S0)));
-            }
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 let saved = Memory::at(Virtual::Real(S0), -8);
                 self.put(Inst::Load { op: Load::I64, dest: dest.into(), memory: saved });

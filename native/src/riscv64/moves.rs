@@ -8,12 +8,11 @@ use svc_isa::riscv64::{
 use svc_isa::{Base, Memory, Place, Reg};
 
 use super::registers::{FLOAT_SCRATCH, INT_SCRATCH, REACH, RELAY};
-use super::select::OFFSET_LIMIT;
 use super::{Placement, Riscv64, Special, Writer};
 use crate::emit::Callee;
 use crate::instrument::PAGE;
 use crate::target::Emit;
-use crate::unit::global;
+use crate::unit::{OFFSET_LIMIT, global, is_modest};
 
 /// The largest frame whose saved registers all have compressed loads and stores.
 const COMPRESSED_FRAME: u32 = 496;
@@ -108,7 +107,11 @@ impl Emit for Riscv64 {
 
     /// The linker shortens a far jump where it can.
     fn write_jump(writer: &mut Writer, label: u32) {
-        writer.put(if writer.is_small() { Inst::Jump { label } } else { Inst::FarJump { label } });
+        writer.put(if writer.is_within_reach() {
+            Inst::Jump { label }
+        } else {
+            Inst::FarJump { label }
+        });
     }
 
     fn write_call(writer: &mut Writer, callee: Callee, is_tail: bool) {
@@ -212,7 +215,7 @@ impl Writer<'_> {
     fn integer(&mut self, constant: Operand, dest: Reg) {
         match constant {
             Operand::Slot(slot, offset) => {
-                let near = if offset.unsigned_abs() < OFFSET_LIMIT as u32 { offset } else { 0 };
+                let near = if is_modest(offset) { offset } else { 0 };
                 let (base, in_frame) = self.frame.slot(slot, near);
                 let (base, in_frame) = self.reach(base, in_frame);
                 self.add_small(dest, base, in_frame);

@@ -8,14 +8,16 @@ use super::{Constraints, Riscv64, Selector, Special};
 use crate::instruction::Virtual;
 use crate::select::Facts;
 use crate::target::Select;
-use crate::unit::global;
-
-/// A larger offset from a symbol or slot might leave the reach of 32 bits.
-pub(super) const OFFSET_LIMIT: i32 = 1 << 24;
+use crate::unit::{OFFSET_LIMIT, global, is_modest};
 
 impl Select for Riscv64 {
     const INLINE_COPY: u64 = 64;
     const TRAP: Inst<Virtual> = Inst::Plain(Plain::Break);
+    const FENCE: Inst<Virtual> = Inst::Plain(Plain::Fence);
+
+    fn copy_pointer(dest: Virtual, source: Virtual) -> Inst<Virtual> {
+        Inst::copy(dest, source)
+    }
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
         op == UnOp::Sext
@@ -122,11 +124,7 @@ impl Selector<'_> {
     }
 
     fn select_store(&mut self, access: Access, value: Operand) {
-        let value = match value {
-            Operand::F32(bits) => Operand::I32(bits as i32),
-            Operand::F64(0) => Operand::I64(0),
-            _ => self.low_bytes(value, access.width.bytes()),
-        };
+        let value = self.bits_to_store(value, access.width.bytes());
         let op = match (self.ty(value), access.width.bytes()) {
             (Ty::F32, _) => Store::Single,
             (Ty::F64, _) => Store::Double,
@@ -148,7 +146,7 @@ impl Selector<'_> {
             (base, offset) = (left, sum as i32);
         }
         match base.displaced(offset.into()) {
-            Some(Operand::Slot(slot, offset)) if offset.unsigned_abs() < OFFSET_LIMIT as u32 => {
+            Some(Operand::Slot(slot, offset)) if is_modest(offset) => {
                 Memory::at(Virtual::Slot(slot), offset)
             }
             Some(Operand::Sym(sym, offset @ 0..OFFSET_LIMIT)) if self.unit.is_near(sym) => {

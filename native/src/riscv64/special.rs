@@ -74,8 +74,6 @@ impl<R> Comparison<R> {
     }
 }
 
-const RESULT: Listed = Listed::Operand(0);
-
 /// A jump reaches 1 MiB, and a branch is stretched no further. No step is longer than 64 bytes.
 const STEPS_WITHIN_REACH: usize = (1 << 20) / 64;
 
@@ -95,13 +93,13 @@ impl Writer<'_> {
             Special::Select { comparison, then, otherwise } => {
                 self.select(
                     comparison.map(at),
-                    at.write(RESULT),
+                    at.write(Listed::RESULT),
                     at.read(then),
                     at.read(otherwise),
                 );
             }
             Special::Table { index, last, ref entries } => {
-                let (index, scratch) = (at.read(index), at.write(RESULT));
+                let (index, scratch) = (at.read(index), at.write(Listed::RESULT));
                 if let Some(last) = last {
                     self.number(REACH, last.into());
                     let is_past = Comparison { cond: Cond::UGt, left: index, right: REACH };
@@ -127,20 +125,20 @@ impl Writer<'_> {
                 let svc_isa::Base::Reg(slot) = memory.base else { unreachable!("it is in a slot") };
                 let (base, offset) = at.base(slot, memory.offset);
                 let (base, offset) = self.reach(base, offset);
-                self.add_small(at.write(RESULT), base, offset);
+                self.add_small(at.write(Listed::RESULT), base, offset);
             }
             Special::Retry(ref retry) => self.retry(retry, at),
         }
     }
 
     /// Whether a plain jump reaches all of the function.
-    pub(super) fn is_small(&self) -> bool {
+    pub(super) fn is_within_reach(&self) -> bool {
         self.step_count <= STEPS_WITHIN_REACH
     }
 
     fn branch(&mut self, comparison: Comparison<Reg>, successor: Label) {
         let label = self.target(successor);
-        if self.is_small() {
+        if self.is_within_reach() {
             self.put(comparison.branch(label));
         } else {
             self.unless(comparison.negated(), |writer| Riscv64::write_jump(writer, label));

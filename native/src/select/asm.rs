@@ -144,9 +144,15 @@ impl<I: Isa> Selector<'_, I> {
             }
             taken |= pointer;
         }
-        let (results, args, homes, epilogue) = Default::default();
-        let wide = WideOperands::new::<I>(asm);
-        Ok(Statement { constraints, wide, results, args, homes, taken, epilogue })
+        Ok(Statement {
+            constraints,
+            wide: WideOperands::new::<I>(asm),
+            results: Vec::new(),
+            args: Vec::new(),
+            homes: Vec::new(),
+            taken,
+            epilogue: String::new(),
+        })
     }
 
     /// Picks an operand's registers, unless it is to be a constant or in memory.
@@ -289,7 +295,7 @@ fn letters<I: Isa>(operand: &AsmOperand) -> impl Iterator<Item = AsmLetter> {
 
 /// The registers that an operand of a class may get, least useful to other code first.
 fn registers_of<I: Isa>(class: Class) -> Vec<Reg> {
-    let tiers = if class == Class::Int { I::REGISTERS.int } else { I::REGISTERS.float };
+    let tiers = I::REGISTERS.tiers(class);
     tiers.iter().flat_map(|tier| tier.registers).map(|&reg| I::NUMBERING.real(reg)).collect()
 }
 

@@ -143,19 +143,17 @@ impl Lives {
 
     fn send(&mut self, address: Operand, block: Block, passing: Option<&Passing>) {
         self.advance(address, |life| {
-            let (Life::Filling(home, stores), parts) = (life, register_parts(address, passing?)?)
-            else {
-                return None;
-            };
-            (home == block && stores.iter().all(|store| part_of(&parts, store).is_some()))
-                .then_some(Life::Sent(parts))
+            let Life::Filling(home, stores) = life else { return None };
+            let parts = register_parts(address, passing?)?;
+            let are_in_parts = stores.iter().all(|store| part_of(&parts, store).is_some());
+            if home == block && are_in_parts { Some(Life::Sent(parts)) } else { None }
         });
     }
 
     fn receive(&mut self, address: Operand, block: Option<Block>, passing: Option<&Passing>) {
         self.advance(address, |life| {
-            matches!(life, Life::Unseen)
-                .then_some(Life::Received(block, register_parts(address, passing?)?))
+            let Life::Unseen = life else { return None };
+            Some(Life::Received(block, register_parts(address, passing?)?))
         });
     }
 
@@ -187,7 +185,10 @@ fn bytes(access: &Access) -> std::ops::Range<i64> {
 
 /// The position of the part that holds all of a plain access, and the access's first bit within it.
 fn part_of(parts: &[Part], access: &Access) -> Option<(usize, i32)> {
-    let bytes = Some(bytes(access)).filter(|_| access.mode == Mode::Plain)?;
+    if access.mode != Mode::Plain {
+        return None;
+    }
+    let bytes = bytes(access);
     let at = parts.iter().position(|part| {
         i64::from(part.offset) <= bytes.start && bytes.end <= (part.offset + part.size).into()
     })?;
@@ -287,7 +288,10 @@ impl<'a> Rewriter<'a> {
         if shift > 0 {
             bits = builder.with_constant(bits, BinOp::Shl, shift.into());
         }
-        word.map_or(bits, |word| builder.binary(word, BinOp::Or, bits))
+        match word {
+            Some(word) => builder.binary(word, BinOp::Or, bits),
+            None => bits,
+        }
     }
 
     fn extract(&mut self, dest: Temp, mut word: Operand, shift: i32, width: Width) {

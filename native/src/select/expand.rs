@@ -2,11 +2,8 @@
 //! tricks.
 
 use svc_ir::{BinOp, Op, Operand, Temp, Ty, UnOp, Width};
-use svc_isa::Memory;
 
 use super::Selector;
-use super::prepare::STACK_ALIGNMENT;
-use crate::instruction::Virtual;
 use crate::target::Isa;
 
 /// Splits `start..end` into accesses of 8, 4, 2 and 1 bytes, each with its offset.
@@ -85,10 +82,14 @@ impl<I: Isa> Selector<'_, I> {
             // RISC-V keeps even an unsigned 32-bit value extended by its sign.
             let chunk =
                 self.load(Ty::I64, base, offset as i32, if size == 4 { Width::I32 } else { width });
-            whole = Some(whole.map_or(chunk, |low| {
-                let high = self.binary_constant(chunk, BinOp::Shl, (8 * (offset - start)).into());
-                self.binary(low, BinOp::Or, high)
-            }));
+            whole = Some(match whole {
+                Some(low) => {
+                    let shift = 8 * (offset - start);
+                    let high = self.binary_constant(chunk, BinOp::Shl, shift.into());
+                    self.binary(low, BinOp::Or, high)
+                }
+                None => chunk,
+            });
         }
         whole.unwrap_or(Operand::I64(0))
     }
@@ -113,22 +114,6 @@ impl<I: Isa> Selector<'_, I> {
     pub fn aligned(&mut self, value: Operand, align: u32) -> Operand {
         let raised = self.binary_constant(value, BinOp::Add, i64::from(align) - 1);
         self.binary_constant(raised, BinOp::And, -i64::from(align))
-    }
-
-    /// Selects `alloca`.
-    pub fn allocate_stack(&mut self, dest: Temp, size: Operand, align: Operand) {
-        let align =
-            align.as_int().map_or(STACK_ALIGNMENT, |align| (align as u32).max(STACK_ALIGNMENT));
-        let slack = align - STACK_ALIGNMENT;
-        let padded = self.displaced(size, slack);
-        let bytes = self.aligned(padded, self.frame.stack_align);
-        let start = if slack == 0 { dest } else { self.new_temp(Ty::I64) };
-        let above_arguments = Memory::at(Virtual::Slot(self.frame.dynamic), 0);
-        I::select_alloca(self, start, bytes, above_arguments);
-        if slack != 0 {
-            let raised = self.displaced(start.into(), slack);
-            self.assign(dest, Op::binary(raised, BinOp::And, Operand::I64(-i64::from(align))));
-        }
     }
 
     /// Gives `dest` the low bytes of `raw`, a temporary of its type, extended as a load of `width`

@@ -13,7 +13,7 @@ mod constraints;
 mod direct;
 mod expand;
 mod facts;
-mod further;
+mod intrinsics;
 mod prepare;
 mod tools;
 
@@ -24,8 +24,8 @@ use svc_codegen::{Effects, MachineFunction, MachineOperand, switch};
 use svc_ir::debug::Variable;
 use svc_ir::flow::Cfg;
 use svc_ir::{
-    Arena, BinOp, Block, Exit, Features, Func, Intrinsic, Loc, Op, Operand, Quad, Slot, SlotData,
-    Switch, Sym, Table, Temp, Ty,
+    Arena, BinOp, Block, Exit, Features, Func, Loc, Op, Operand, Quad, Slot, SlotData, Switch, Sym,
+    Table, Temp, Ty,
 };
 
 pub(crate) use self::asm::{AsmLetter, has_flag_output};
@@ -105,8 +105,8 @@ pub(crate) fn select<I: Isa>(
     unit: &Unit,
     func: &Func,
 ) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
-    let (convention, widest) =
-        (I::convention(&func.signature), unit.options.arch.widest_vector(func.attributes.features));
+    let convention = I::convention(&func.signature);
+    let widest = unit.options.arch.widest_vector(func.attributes.features);
     prepare::check_vectors(func, widest)?;
     let (func, mut frame, homes) = prepare::prepare::<I>(func, &convention, widest);
     frame.has_frame_pointer |= unit.options.frame_pointers && !frame.is_naked;
@@ -122,11 +122,11 @@ pub(crate) fn select<I: Isa>(
 }
 
 /// An instruction, waiting for its block to be complete.
-struct Selected<I: Machine> {
-    instruction: Instruction<I>,
+pub(crate) struct Selected<I: Machine> {
+    pub instruction: Instruction<I>,
     /// These are positions in [`Selector::operands`].
-    operands: Range<usize>,
-    effects: Effects,
+    pub operands: Range<usize>,
+    pub effects: Effects,
     loc: Loc,
 }
 
@@ -229,8 +229,9 @@ impl<'a, I: Isa> Selector<'a, I> {
         let barrier_before = |end: usize| {
             data.quads[..end].iter().rposition(|quad| quad.op.has_effect()).map_or(0, |at| at + 1)
         };
-        (self.block, self.barrier, self.loc) =
-            (block, barrier_before(data.quads.len()), data.exit_loc);
+        self.block = block;
+        self.barrier = barrier_before(data.quads.len());
+        self.loc = data.exit_loc;
         let start = self.selected.len();
         self.machine.pass_arguments(block, &data.exit);
         for &arg in data.exit.edges().iter().flat_map(|edge| &edge.args) {
@@ -273,26 +274,11 @@ impl<'a, I: Isa> Selector<'a, I> {
             Op::VaArg(ref va_arg) => I::va_arg(self, dest, va_arg),
             Op::CopyMemory { to, from, size } => self.copy_memory(to, from, size),
             Op::FillMemory { to, byte, size } => self.fill_memory(to, byte, size),
-            Op::Intrinsic(Intrinsic::VaStart, _, ref args) => I::va_start(self, args[0]),
-            Op::Intrinsic(Intrinsic::OnUnwind, _, ref args) => match args[..] {
-                [Operand::Sym(routine, 0), Operand::Slot(slot, 0)] => {
-                    self.frame.on_unwind = Some((routine, slot));
+            Op::Intrinsic(intrinsic, _, ref args) => {
+                if !self.select_shared_intrinsic(dest, intrinsic, args) {
+                    I::select(self, dest, op);
                 }
-                _ => self.fail("`on.unwind` takes a function and a slot".into()),
-            },
-            Op::Intrinsic(Intrinsic::Trap, ..) => self.put(I::TRAP),
-            Op::Intrinsic(Intrinsic::ThreadAddress, _, ref args) => match (dest, args[0]) {
-                (None, _) => {}
-                (Some(dest), Operand::Sym(sym, 0)) => I::select_thread_address(self, dest, sym),
-                (Some(dest), Operand::Sym(sym, offset)) => {
-                    let start = self.compute(
-                        Ty::I64,
-                        Op::intrinsic(Intrinsic::ThreadAddress, vec![sym.into()]),
-                    );
-                    self.assign(dest, Op::binary(start, BinOp::Add, Operand::I64(offset.into())));
-                }
-                _ => unreachable!("the verifier demands a symbol"),
-            },
+            }
             _ => I::select(self, dest, op),
         }
     }
@@ -319,28 +305,25 @@ impl<'a, I: Isa> Selector<'a, I> {
         const PADDING: i64 = 16;
         let (mut lowest, mut entries) = switch::table(switch);
         if (1..=PADDING).contains(&lowest) {
-            entries.splice(0..0, vec![0; std::mem::take(&mut lowest) as usize]);
+            entries.splice(0..0, vec![0; lowest as usize]);
+            lowest = 0;
         }
         let mut index = switch.value;
         if lowest != 0 {
-            index = self.binary(
-                index,
-                BinOp::Add,
-                Operand::from_bits(self.ty(index), lowest.wrapping_neg()),
-            );
+            index = self.binary_constant(index, BinOp::Add, lowest.wrapping_neg());
         }
         let possible = 1usize << self.facts.bits(index).min(32);
         let is_complete = possible <= 2 * entries.len() + PADDING as usize;
         if is_complete {
             entries.resize(possible.max(entries.len()), 0);
         }
-        let is_in_range = is_complete || self.func.blocks[switch.edges[0].to].is_impossible();
+        let is_in_range = is_complete || self.func.is_exhaustive(switch);
         let index = self.widened(index);
         I::select_table(self, index, (!is_in_range).then_some(entries.len() as u32 - 1), entries);
     }
 
     fn finish(mut self, entry: Range<usize>) -> Result<(MachineFunction<I>, FrameNeeds), Error> {
-        I::choose_registers(&mut self);
+        I::choose_registers(&self.frame, &mut self.machine, &mut self.selected, &mut self.operands);
 
         // The entry's instructions were selected first, and every block's are last first.
         let order = self.machine.cfg().order().to_vec();
@@ -360,6 +343,15 @@ impl<'a, I: Isa> Selector<'a, I> {
                 hand_over(block, selected);
             }
         }
+        self.reserve_registers();
+        match self.error {
+            Some(error) => Err(error),
+            None => Ok((self.machine, self.frame)),
+        }
+    }
+
+    /// Keeps the frame pointer, and the registers of global variables, from the allocator.
+    fn reserve_registers(&mut self) {
         if self.frame.has_frame_pointer {
             self.machine.reserve(I::NUMBERING.allocated(I::FRAME_POINTER));
         }
@@ -377,7 +369,6 @@ impl<'a, I: Isa> Selector<'a, I> {
                 )),
             }
         }
-        self.error.map_or(Ok((self.machine, self.frame)), Err)
     }
 
     pub fn fail(&mut self, problem: String) {
@@ -386,13 +377,16 @@ impl<'a, I: Isa> Selector<'a, I> {
 }
 
 /// Whether `block` is `earlier`, or one of the first few on a path from there that no other joins.
-fn is_shortly_before(cfg: &Cfg, earlier: Block, block: Block) -> bool {
+fn is_shortly_before(cfg: &Cfg, earlier: Block, mut block: Block) -> bool {
     const MOST_BLOCKS: usize = 3;
-    let sole_predecessor =
-        |&block: &Block| if let [only] = *cfg.predecessors(block) { Some(only) } else { None };
-    std::iter::successors(Some(block), sole_predecessor)
-        .take(MOST_BLOCKS)
-        .any(|block| block == earlier)
+    for _ in 1..MOST_BLOCKS {
+        if block == earlier {
+            return true;
+        }
+        let [only] = *cfg.predecessors(block) else { return false };
+        block = only;
+    }
+    block == earlier
 }
 
 /// The temporary whose register already holds the result of `op`, if one does.

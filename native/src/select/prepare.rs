@@ -6,8 +6,8 @@
 use svc_codegen::switch;
 use svc_ir::flow::Cfg;
 use svc_ir::{
-    Call, Effort, Feature, Func, Intrinsic, Loc, Op, Operand, Passed, Signature, Slot, Table, Temp,
-    Ty, UnOp, eval,
+    Arena, Call, Effort, Feature, Func, Intrinsic, Loc, Op, Operand, Passed, Signature, Slot,
+    SlotData, Table, Temp, Ty, UnOp, eval,
 };
 
 use super::{FrameNeeds, WideVectors, direct};
@@ -33,39 +33,54 @@ pub(super) fn prepare<I: Isa>(
         float_bytes = lower_vectors::<I>(&mut func, widest);
     }
     // The slots of a function that realigns the stack lie above the part that it aligns.
-    let realigns = func.attributes.realigns;
-    svc_codegen::align_slots(&mut func, if realigns { 8 } else { STACK_ALIGNMENT });
+    let slot_alignment = if func.attributes.realigns { 8 } else { STACK_ALIGNMENT };
+    svc_codegen::align_slots(&mut func, slot_alignment);
     svc_codegen::demote(&mut func);
-    let moves_stack = |op: &Op| {
-        use Intrinsic::*;
-        matches!(
-            op,
-            Op::Intrinsic(
-                Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress | OnUnwind,
-                ..
-            )
-        )
-    };
+    let slots = std::mem::take(&mut func.slots);
     let calls = func.quads().filter_map(|quad| quad.op.as_call());
-    let with_aggregates: Vec<_> =
+    let with_aggregates: Vec<&Call> =
         calls.filter(|call| call.signature.has_aggregate() || has_wide_parameter(call)).collect();
     let has_aggregates = func.signature.has_aggregate() || !with_aggregates.is_empty();
+    let mut frame = frame_needs::<I>(&func, slots, &with_aggregates, float_bytes);
+    let mut replacements = func.temps.table(None);
+    let homes = place_parameters(&func, convention, &mut frame, &mut replacements);
+    propagate_copies(&mut func, replacements);
+    // Without optimization, a debugger expects each variable in its slot.
+    if has_aggregates && (func.effort == Effort::Full || func.variables.is_empty()) {
+        frame.direct = direct::bypass_memory::<I>(&mut func, &frame, convention, &homes);
+        let no_replacements = func.temps.table(None);
+        propagate_copies(&mut func, no_replacements);
+    }
+    if switch::has_switch(&func) {
+        switch::lower(&mut func, I::SWITCHES);
+    }
+    frame.variables = std::mem::take(&mut func.variables);
+    (func, frame, homes)
+}
+
+/// What is known of the frame before selection. `calls` are those that pass aggregates or wide vectors.
+fn frame_needs<I: Isa>(
+    func: &Func,
+    mut slots: Arena<Slot, SlotData>,
+    calls: &[&Call],
+    float_bytes: u32,
+) -> FrameNeeds {
     let hands_over = WideVectors {
-        in_calls: with_aggregates.iter().any(|call| has_wide_parameter(call)),
+        in_calls: calls.iter().any(|call| has_wide_parameter(call)),
         in_result: func.signature.result.as_ref().is_some_and(|result| result.ty() > Ty::V128),
     };
-    let stack_align = with_aggregates
-        .iter()
-        .map(|call| I::convention(&call.signature).stack_align)
-        .fold(if realigns { 2 * STACK_ALIGNMENT } else { STACK_ALIGNMENT }, u32::max);
-    let has_moving_stack = func.quads().any(|quad| moves_stack(&quad.op));
+    let realigns = func.attributes.realigns;
+    let mut stack_align = if realigns { 2 * STACK_ALIGNMENT } else { STACK_ALIGNMENT };
+    for call in calls {
+        stack_align = stack_align.max(I::convention(&call.signature).stack_align);
+    }
+    let has_moving_stack = func.quads().any(|quad| needs_frame_pointer(&quad.op));
     let aligns_spills =
         (float_bytes > STACK_ALIGNMENT || realigns) && float_bytes > 8 && !has_moving_stack;
     let has_frame_pointer = stack_align > STACK_ALIGNMENT || has_moving_stack || aligns_spills;
-    let mut slots = std::mem::take(&mut func.slots);
-    let [incoming, outgoing, dynamic] =
-        [(); 3].map(|()| slots.push(svc_ir::SlotData { size: 0, align: 1, name: None }));
-    let mut frame = FrameNeeds {
+    let mut new_place = || slots.push(SlotData { size: 0, align: 1, name: None });
+    let (incoming, outgoing, dynamic) = (new_place(), new_place(), new_place());
+    FrameNeeds {
         global_registers: Vec::new(),
         slots,
         incoming,
@@ -84,40 +99,40 @@ pub(super) fn prepare<I: Isa>(
         aligns_spills,
         hands_over,
         constants: Default::default(),
-    };
+    }
+}
 
-    let mut replacements = func.temps.table(None);
-    let params = func.params().iter().zip(&func.signature.params).zip(&convention.params);
-    let homes = params.map(|((&param, passed), passing)| {
-        let layout = passed.layout()?;
-        let home =
-            match *passing {
-                Passing::Parts(_) => Some(frame.new_slot(
-                    layout.size.next_multiple_of(8),
-                    layout.align.clamp(8, STACK_ALIGNMENT),
-                )),
-                Passing::Stack(offset) => {
-                    replacements[param] = Some(Operand::Slot(incoming, offset));
-                    None
-                }
-                Passing::Address(_) => None,
-            }?;
-        replacements[param] = Some(home.into());
-        Some(home)
-    });
-    let homes: Vec<_> = homes.collect();
-    propagate_copies(&mut func, replacements);
-    // Without optimization, a debugger expects each variable in its slot.
-    if has_aggregates && (func.effort == Effort::Full || func.variables.is_empty()) {
-        frame.direct = direct::bypass_memory::<I>(&mut func, &frame, convention, &homes);
-        let no_replacements = func.temps.table(None);
-        propagate_copies(&mut func, no_replacements);
+fn needs_frame_pointer(op: &Op) -> bool {
+    use Intrinsic::*;
+    let Op::Intrinsic(intrinsic, ..) = op else { return false };
+    matches!(intrinsic, Alloca | StackSave | StackRestore | FrameAddress | ReturnAddress | OnUnwind)
+}
+
+/// Notes the place in the frame of each aggregate parameter that has one, and gives the slots of
+/// those that arrive in parts.
+fn place_parameters(
+    func: &Func,
+    convention: &Convention,
+    frame: &mut FrameNeeds,
+    replacements: &mut Table<Temp, Option<Operand>>,
+) -> Vec<Option<Slot>> {
+    let mut homes = vec![None; func.params().len()];
+    for (position, &param) in func.params().iter().enumerate() {
+        let Some(layout) = func.signature.params[position].layout() else { continue };
+        match convention.params[position] {
+            Passing::Parts(_) => {
+                let align = layout.align.clamp(8, STACK_ALIGNMENT);
+                let home = frame.new_slot(layout.size.next_multiple_of(8), align);
+                replacements[param] = Some(home.into());
+                homes[position] = Some(home);
+            }
+            Passing::Stack(offset) => {
+                replacements[param] = Some(Operand::Slot(frame.incoming, offset));
+            }
+            Passing::Address(_) => {}
+        }
     }
-    if switch::has_switch(&func) {
-        switch::lower(&mut func, I::SWITCHES);
-    }
-    frame.variables = std::mem::take(&mut func.variables);
-    (func, frame, homes)
+    homes
 }
 
 fn has_wide_parameter(call: &Call) -> bool {

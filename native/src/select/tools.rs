@@ -98,6 +98,16 @@ impl<'a, I: Isa> Selector<'a, I> {
         self.companions.remove(&dest)
     }
 
+    /// What a store of `bytes` can take in place of `value`. A floating-point constant becomes an
+    /// integer where that is cheaper to make.
+    pub fn bits_to_store(&self, value: Operand, bytes: u32) -> Operand {
+        match value {
+            Operand::F32(bits) => Operand::I32(bits as i32),
+            Operand::F64(0) => Operand::I64(0),
+            _ => self.low_bytes(value, bytes),
+        }
+    }
+
     /// An operand with the same low `bytes`, found by looking through masks, extensions and
     /// truncations.
     pub fn low_bytes(&self, mut operand: Operand, bytes: u32) -> Operand {

@@ -70,16 +70,22 @@ fn count(pieces: &[Piece], class: Class) -> usize {
 
 /// Gives each piece the next register of its class.
 fn in_registers(pieces: &[Piece], integers: &[Reg], taken: &mut Convention) -> Passing {
-    let parts = pieces.iter().map(|&Piece { class, offset, size }| {
-        let next = |count: &mut usize| std::mem::replace(count, *count + 1);
+    let mut parts = Vec::with_capacity(pieces.len());
+    for &Piece { class, offset, size } in pieces {
         let reg = match class {
-            Class::Integer => integers[next(&mut taken.ints)],
+            Class::Integer => {
+                taken.ints += 1;
+                integers[taken.ints - 1]
+            }
             Class::X87 => X87,
-            _ => FLOATS[next(&mut taken.floats)],
+            _ => {
+                taken.floats += 1;
+                FLOATS[taken.floats - 1]
+            }
         };
-        Part { offset, size, carrier: Carrier::Reg(reg) }
-    });
-    Passing::Parts(parts.collect())
+        parts.push(Part { offset, size, carrier: Carrier::Reg(reg) });
+    }
+    Passing::Parts(parts)
 }
 
 /// The share of one class of registers in a `va_list` and its save area.
@@ -104,14 +110,16 @@ impl Abi for X86_64 {
 
     fn convention(signature: &Signature) -> Convention {
         let mut convention = Convention::default();
-        convention.result = signature.result.as_ref().map(|result| match classify(result) {
-            Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
-            None if is_empty(result) => Passing::Parts(Vec::new()),
-            None => {
-                convention.ints = 1;
-                Passing::Address(Carrier::Reg(RDI))
-            }
-        });
+        if let Some(result) = &signature.result {
+            convention.result = Some(match classify(result) {
+                Some(pieces) => in_registers(&pieces, &INT_RESULTS, &mut Convention::default()),
+                None if is_empty(result) => Passing::Parts(Vec::new()),
+                None => {
+                    convention.ints = 1;
+                    Passing::Address(Carrier::Reg(RDI))
+                }
+            });
+        }
         for param in &signature.params {
             let fits = |pieces: &Vec<Piece>| {
                 convention.ints + count(pieces, Class::Integer) <= INT_ARGUMENTS.len()
@@ -214,8 +222,11 @@ impl Selector<'_> {
         {
             let cursor = self.load(Ty::I32, list, bank.cursor, Width::U32);
             let needed = bank.stride * count(pieces, bank.class) as i32;
-            let position =
-                fits.map_or(cursor, |others| self.choose(others, cursor, Operand::I32(bank.end)));
+            // If the first bank has run out, this one is made to seem so too.
+            let position = match fits {
+                Some(first_fits) => self.choose(first_fits, cursor, Operand::I32(bank.end)),
+                None => cursor,
+            };
             fits = Some(Test::new(position, Cond::ULe, Operand::I32(bank.end - needed)));
             cursors.push((bank, cursor));
         }
@@ -226,8 +237,8 @@ impl Selector<'_> {
             let mut cursor = first;
             for piece in pieces.iter().filter(|piece| piece.class == bank.class) {
                 let offset = self.widened(cursor);
-                let (saved, pushed) =
-                    (self.binary(area, BinOp::Add, offset), self.displaced(on_stack, piece.offset));
+                let saved = self.binary(area, BinOp::Add, offset);
+                let pushed = self.displaced(on_stack, piece.offset);
                 sources.push((piece.offset, piece.size.into(), self.choose(fits, saved, pushed)));
                 cursor = self.binary_constant(cursor, BinOp::Add, bank.stride.into());
             }

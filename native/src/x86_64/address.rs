@@ -6,10 +6,7 @@ use svc_isa::{Base, Memory, Place};
 use super::Selector;
 use super::forms::Source;
 use crate::instruction::Virtual;
-use crate::unit::global;
-
-/// A larger offset from a symbol or slot might leave the reach of a 32-bit displacement.
-pub(super) const OFFSET_LIMIT: i64 = 1 << 24;
+use crate::unit::{global, is_modest};
 
 /// `base + index * scale + offset`, over the operands of quads.
 #[derive(Clone, Copy)]
@@ -28,10 +25,8 @@ impl Selector<'_> {
     /// Whether an address needs no register.
     pub(super) fn is_direct(&self, address: Operand) -> bool {
         match address {
-            Operand::Slot(_, offset) => i64::from(offset).abs() < OFFSET_LIMIT,
-            Operand::Sym(sym, offset) => {
-                self.unit.is_near_or_copied(sym) && i64::from(offset).abs() < OFFSET_LIMIT
-            }
+            Operand::Slot(_, offset) => is_modest(offset),
+            Operand::Sym(sym, offset) => self.unit.is_near_or_copied(sym) && is_modest(offset),
             _ => false,
         }
     }

@@ -99,7 +99,7 @@ impl Selector<'_> {
         let precision = precision(self.ty(left).width());
         let (left, right) = (self.reg(left), self.reg_or_memory(right));
         let inst = Inst::FloatCompare { op, precision, left, right };
-        Comparison { inst, cond: flags_for(unsigned(cond)), is_float: true }
+        Comparison { inst, cond: flags_for(cond.unsigned()), is_float: true }
     }
 
     pub(super) fn compare_whole(
@@ -170,7 +170,7 @@ impl Selector<'_> {
             return None;
         }
         let (left, right) = (self.accessed(load).into(), self.stored(right, load.width));
-        Some(compared(size(load.width), left, unsigned(cond), right))
+        Some(compared(size(load.width), left, cond.unsigned(), right))
     }
 
     /// Compares a narrow integer with a constant in its range, without extending it.
@@ -181,13 +181,13 @@ impl Selector<'_> {
             && mask.as_int() == Some(0xff)
             && u8::try_from(constant).is_ok()
         {
-            return Some(compared(Size::Byte, self.reg(left).into(), unsigned(cond), right));
+            return Some(compared(Size::Byte, self.reg(left).into(), cond.unsigned(), right));
         }
         let load = self.absorbable_load(left)?;
         // A 16-bit immediate would stall the decoder, so a half takes only a small constant.
         let cond = match (load.width, constant) {
             (Width::I8 | Width::I16, -128..128) => cond,
-            (Width::U16, 0..128) | (Width::U8, 0..256) => unsigned(cond),
+            (Width::U16, 0..128) | (Width::U8, 0..256) => cond.unsigned(),
             _ => return None,
         };
         Some(compared(size(load.width), self.accessed(load).into(), cond, right))
@@ -211,16 +211,6 @@ fn as_extremum(Select { test, then, otherwise }: Select) -> Option<Scalar> {
         Cond::Lt => Some(Scalar::Min),
         Cond::Gt => Some(Scalar::Max),
         _ => None,
-    }
-}
-
-fn unsigned(cond: Cond) -> Cond {
-    match cond {
-        Cond::Lt => Cond::ULt,
-        Cond::Le => Cond::ULe,
-        Cond::Gt => Cond::UGt,
-        Cond::Ge => Cond::UGe,
-        _ => cond,
     }
 }
 

@@ -1,7 +1,7 @@
-//! Instruction selection for the stack and atomic intrinsics.
+//! Instruction selection for the atomic intrinsics, and the others that differ between targets.
 
 use svc_ir::{Access, Intrinsic, Op, Operand, Temp, Ty, UnOp, Width};
-use svc_isa::x86_64::{Alu, Atomic, Inst, OnMemory, Plain, RAX, RBP, RSP, Size, Unary};
+use svc_isa::x86_64::{Alu, Atomic, Inst, OnMemory, Plain, RAX, Unary};
 
 use super::forms::size;
 use super::{Constraints, Selector, Special};
@@ -15,24 +15,12 @@ impl Selector<'_> {
         width: Width,
         args: &[Operand],
     ) {
-        let copy =
-            |dest, source: Virtual| Inst::Load { size: Size::Quad, dest, source: source.into() };
         match (intrinsic, dest) {
             _ if intrinsic.is_long_double() => self.long_double(dest, intrinsic, args),
             _ if intrinsic.is_atomic() => self.atomic(dest, intrinsic, width, args),
-            (Intrinsic::Fence, _) => self.put(Inst::Plain(Plain::Fence)),
             (Intrinsic::Prefetch, _) => {
                 let memory = self.memory(args[0], 0);
                 self.put(Inst::OnMemory { op: OnMemory::Prefetch, memory });
-            }
-            (Intrinsic::StackRestore, _) => {
-                let saved = self.reg(args[0]);
-                self.put(copy(Virtual::Real(RSP), saved));
-            }
-            (Intrinsic::Alloca, Some(dest)) => self.allocate_stack(dest, args[0], args[1]),
-            (Intrinsic::StackSave, Some(dest)) => self.put(copy(dest.into(), Virtual::Real(RSP))),
-            (Intrinsic::FrameAddress, Some(dest)) => {
-                self.put(copy(dest.into(), Virtual::Real(RBP)));
             }
             (Intrinsic::ReturnAddress, Some(dest)) => {
                 let pushed = Access::plain(self.frame.incoming.into(), -8, Width::I64);
@@ -56,7 +44,9 @@ impl Selector<'_> {
             let negated = self.compute(self.ty(args[1]), Op::Unary(UnOp::Neg, args[1]));
             return self.atomic(dest, Intrinsic::AtomicAdd, width, &[args[0], negated]);
         }
-        let (size, memory, value) = (size(width), self.memory(args[0], 0), self.reg(args[1]));
+        let size = size(width);
+        let memory = self.memory(args[0], 0);
+        let value = self.reg(args[1]);
         let old = self.new_temp(width.ty());
         let mut constraints = Constraints::new();
         constraints.fixed_output(old, RAX);

@@ -3,6 +3,7 @@
 //!
 //! `select.rs` picks a pattern for each quad, from the files that are named after what they select.
 //! `moves.rs` and `special.rs` choose the instructions that depend on the allocation.
+//! `upper_registers.rs` decides whether a function gets the registers that AVX-512 adds.
 
 mod abi;
 mod address;
@@ -16,6 +17,7 @@ mod moves;
 mod registers;
 mod select;
 mod special;
+mod upper_registers;
 mod vectors;
 mod wide;
 mod x87;

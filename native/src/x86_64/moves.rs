@@ -7,7 +7,6 @@ use svc_isa::x86_64::{
 };
 use svc_isa::{Memory, Place, Reg};
 
-use super::address::OFFSET_LIMIT;
 use super::forms::clear;
 use super::registers::{RELAY, SCRATCH, UPPER_FLOATS, X87};
 use super::vectors::vector_move;
@@ -17,7 +16,7 @@ use crate::instrument::PAGE;
 use crate::output::Unwind;
 use crate::select::STACK_ALIGNMENT;
 use crate::target::Emit;
-use crate::unit::global;
+use crate::unit::{global, is_modest};
 
 impl Emit for X86_64 {
     const RED_ZONE: u32 = 128;
@@ -81,20 +80,18 @@ impl Emit for X86_64 {
     fn write_vector_copy(writer: &mut Writer, mut from: Place, to: Place) {
         let bytes = writer.frame.float_bytes;
         if let (Place::Memory(_), Place::Memory(_)) = (from, to) {
-            writer.put(vector_move(
-                bytes,
-                RELAY.into(),
-                std::mem::replace(&mut from, RELAY.into()),
-            ));
+            writer.put(vector_move(bytes, RELAY.into(), from));
+            from = RELAY.into();
         }
         writer.put(vector_move(bytes, to, from));
     }
 
     fn write_exchange(writer: &mut Writer, one: Reg, other: Reg) -> bool {
-        if !one.is_float() {
-            writer.put(Inst::Exchange { one, other });
+        if one.is_float() {
+            return false;
         }
-        !one.is_float()
+        writer.put(Inst::Exchange { one, other });
+        true
     }
 
     /// An `i32` is extended by zeros, like the result of any 32-bit instruction.
@@ -242,7 +239,7 @@ impl Writer<'_> {
     }
 
     fn address(&mut self, address: Operand, dest: Reg) {
-        let near = |offset: i32| if i64::from(offset).abs() < OFFSET_LIMIT { offset } else { 0 };
+        let near = |offset: i32| if is_modest(offset) { offset } else { 0 };
         let load = |address| Inst::LoadAddress { size: Size::Quad, dest, address };
         let (inst, rest) = match address {
             Operand::Slot(slot, offset) => {

@@ -1,22 +1,27 @@
 //! Instruction selection: which pattern takes each quad, and those for loads and stores.
 
-use svc_codegen::Effects;
+use svc_codegen::{Effects, MachineFunction, MachineOperand};
 use svc_ir::{Access, BinOp, Func, Mode, Op, Operand, Sym, Temp, Test, TlsModel, Ty, UnOp, Width};
 use svc_isa::x86_64::{Alu, Atomic, Inst, Locate, Packed, Plain, RAX, RSP, Size};
 use svc_isa::{Memory, Operands, Place};
 
 use super::address::immediate;
 use super::forms::{alu, alu_op, extending_load, mov, precision, shift_op, size};
-use super::registers::{CALLER_SAVED, NUMBERING, UPPER_FLOATS, WIDE_FILE};
-use super::{Constraints, Selector, Special, X86_64, vectors};
+use super::registers::CALLER_SAVED;
+use super::{Constraints, Selector, Special, X86_64, upper_registers, vectors};
 use crate::instruction::Virtual;
-use crate::select::Facts;
+use crate::select::{Facts, FrameNeeds, Selected};
 use crate::target::Select;
 use crate::unit::global;
 
 impl Select for X86_64 {
     const INLINE_COPY: u64 = 192;
     const TRAP: Inst<Virtual> = Inst::Plain(Plain::Undefined);
+    const FENCE: Inst<Virtual> = Inst::Plain(Plain::Fence);
+
+    fn copy_pointer(dest: Virtual, source: Virtual) -> Inst<Virtual> {
+        Inst::Load { size: Size::Quad, dest, source: source.into() }
+    }
 
     fn is_free(op: UnOp, source: Temp, facts: &Facts) -> bool {
         facts.leaves_cleared_register(op, source)
@@ -27,13 +32,14 @@ impl Select for X86_64 {
     }
 
     /// With vectors of this size, every move between registers is one of AVX-512 too.
-    fn choose_registers(selector: &mut Selector) {
-        if selector.frame.float_bytes == Ty::V512.bytes() {
-            selector.offer_registers(
-                WIDE_FILE,
-                NUMBERING.set(UPPER_FLOATS),
-                |inst| matches!(inst, Inst::Simd(simd) if simd.is_evex()),
-            );
+    fn choose_registers(
+        frame: &FrameNeeds,
+        machine: &mut MachineFunction<X86_64>,
+        selected: &mut [Selected<X86_64>],
+        operands: &mut [MachineOperand],
+    ) {
+        if frame.float_bytes == Ty::V512.bytes() {
+            upper_registers::offer(machine, selected, operands);
         }
     }
 

@@ -52,8 +52,6 @@ pub(crate) struct Carrying {
     pub inst: Inst<Listed>,
 }
 
-const RESULT: Listed = Listed::Operand(0);
-
 impl Writer<'_> {
     pub(super) fn special(&mut self, special: &Special, at: &mut Placement, successors: &[Label]) {
         match *special {
@@ -62,24 +60,29 @@ impl Writer<'_> {
                     Source::Place(place) => Source::Place(at.place(place, Access::Read)),
                     Source::Immediate(value) => Source::Immediate(value),
                 };
-                self.two_address(width, at.write(RESULT), initial, at.inst(inst));
+                self.two_address(width, at.write(Listed::RESULT), initial, at.inst(inst));
             }
             Special::Branch(comparison) => {
                 self.branch(comparison.map(at), successors[0], successors[1]);
             }
-            Special::Set(comparison) => self.set(comparison.map(at), at.write(RESULT)),
+            Special::Set(comparison) => self.set(comparison.map(at), at.write(Listed::RESULT)),
             Special::Select(ref choice) => {
                 let values = [choice.then, choice.otherwise].map(|it| at.place(it, Access::Read));
-                self.select(choice.comparison.map(at), choice.width, at.write(RESULT), values);
+                self.select(
+                    choice.comparison.map(at),
+                    choice.width,
+                    at.write(Listed::RESULT),
+                    values,
+                );
             }
             Special::WithCarry(ref carrying) => {
                 let initial = Source::Place(at.place(carrying.initial, Access::Read));
                 let (comparison, inst) = (carrying.comparison.map(at), at.inst(carrying.inst));
                 self.put(comparison.inst);
-                self.two_address(carrying.width, at.write(RESULT), initial, inst);
+                self.two_address(carrying.width, at.write(Listed::RESULT), initial, inst);
             }
             Special::Table { index, last, ref entries } => {
-                let (index, table) = (at.read(index), at.write(RESULT));
+                let (index, table) = (at.read(index), at.write(Listed::RESULT));
                 if let Some(last) = last {
                     let (dest, value) = (index.into(), last as i32);
                     self.put(Inst::AluImmediate { op: Alu::Cmp, size: Size::Quad, dest, value });
@@ -205,7 +208,8 @@ impl Writer<'_> {
         let mut cond = comparison.cond;
         self.compare(comparison);
         if then == Place::Reg(dest) {
-            (cond, then, otherwise) = (!cond, otherwise, then);
+            std::mem::swap(&mut then, &mut otherwise);
+            cond = !cond;
         }
         self.start_from(width, dest, Source::Place(otherwise));
         if width.is_float() {

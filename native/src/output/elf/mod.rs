@@ -73,9 +73,15 @@ pub(crate) fn write_object<'a, T: Instruction>(
     let is_gnu = unit.module.symbols.values().any(|symbol| symbol.retained && symbol.is_defined());
     let os_abi = if is_gnu { elf::ELFOSABI_GNU } else { elf::ELFOSABI_NONE };
     object.flags = FileFlags::Elf { os_abi, abi_version: 0, e_flags };
-    let globals = vec![None; unit.global_count()];
-    let (sections, fillings, labels) = Default::default();
-    let mut builder = Builder { object, unit, format, sections, fillings, globals, labels };
+    let mut builder = Builder {
+        object,
+        unit,
+        format,
+        sections: FxHashMap::default(),
+        fillings: FxHashMap::default(),
+        globals: vec![None; unit.global_count()],
+        labels: FxHashMap::default(),
+    };
 
     // A fixup may name any symbol, so all of them are placed before any fixup is written.
     let mut starts = Vec::new();
@@ -88,7 +94,8 @@ pub(crate) fn write_object<'a, T: Instruction>(
         }
     }
     builder.define_symbols_without_parts();
-    let (mut starts, mut described) = (starts.as_slice(), Vec::new());
+    let mut starts = starts.as_slice();
+    let mut described = Vec::new();
     for definition in definitions {
         let own;
         (own, starts) = starts.split_at(definition.parts.len());

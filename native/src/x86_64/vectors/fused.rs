@@ -46,10 +46,9 @@ pub(super) fn run(func: &mut Func) {
                     (VectorOp::Sub, _, Some(&factors)) => (1, left, factors),
                     (VectorOp::Sub, Some(&factors), _) => (2, right, factors),
                     _ => {
-                        products.extend(
-                            (op == VectorOp::Mul && uses[dest] == 1)
-                                .then_some(((dest.into(), row), [left, right])),
-                        );
+                        if op == VectorOp::Mul && uses[dest] == 1 {
+                            products.insert((dest.into(), row), [left, right]);
+                        }
                         continue;
                     }
                 };

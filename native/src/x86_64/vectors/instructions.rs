@@ -196,26 +196,18 @@ impl Selector<'_> {
             None => "does not take vectors of this size".into(),
         })?;
         let is_legacy = !op.has_vex_form() || (op.has_legacy_form() && !self.has(Feature::Avx));
+        // Only the source can be memory, so the other operand gets its chance.
+        let can_absorb =
+            |operand| self.memory_for(operand, source_part, length, is_legacy).is_some();
         if shape.form == Form::Commuting
-            && self.memory_for(source, source_part, length, is_legacy).is_none()
+            && !can_absorb(source)
+            && roles.extra.is_some_and(can_absorb)
         {
-            // Only the source can be memory, so the other operand gets its chance.
-            if roles.extra.is_some_and(|extra| {
-                self.memory_for(extra, source_part, length, is_legacy).is_some()
-            }) {
-                std::mem::swap(&mut roles.extra, &mut roles.source);
-            }
+            std::mem::swap(&mut roles.extra, &mut roles.source);
         }
         let reg = Virtual::from(dest);
-        self.place_operands(
-            dest,
-            Simd {
-                is_legacy,
-                immediate: roles.immediate,
-                ..Simd::new(op, length, reg, reg.into())
-            },
-            roles,
-        );
+        let plain = Simd::new(op, length, reg, reg.into());
+        self.place_operands(dest, Simd { is_legacy, immediate: roles.immediate, ..plain }, roles);
         Ok(())
     }
 

@@ -248,12 +248,10 @@ impl Lowerer<'_> {
                 self.apply(Eq, lanes, &[least, left])
             }
             Ne | Le | ULe => {
-                let opposite = if op == Ne {
-                    Eq
-                } else if op == Le {
-                    Lt
-                } else {
-                    ULt
+                let opposite = match op {
+                    Ne => Eq,
+                    Le => Lt,
+                    _ => ULt,
                 };
                 let mask = self.apply(opposite, lanes, &[right, left]);
                 self.inverted(lanes, mask)
@@ -317,13 +315,11 @@ impl Lowerer<'_> {
         let [left_upper, right_upper] = [left, right].map(|value| self.upper_halves(whole, value));
         let half = immediate(whole.lane.bits() / 2);
         if lanes.lane == Lane::I8 {
-            let (even, odd) = (
-                self.apply(Mul, whole, &[left, right]),
-                self.apply(Mul, whole, &[left_upper, right_upper]),
-            );
+            let even = self.apply(Mul, whole, &[left, right]);
+            let odd = self.apply(Mul, whole, &[left_upper, right_upper]);
             let low_bytes = self.repeating(whole, 0xff);
-            let (even, odd) =
-                (self.apply(And, whole, &[even, low_bytes]), self.apply(Shl, whole, &[odd, half]));
+            let even = self.apply(And, whole, &[even, low_bytes]);
+            let odd = self.apply(Shl, whole, &[odd, half]);
             return self.apply(Or, whole, &[even, odd]);
         }
         let [low, one, other] = [[left, right], [left_upper, right], [left, right_upper]]

@@ -107,7 +107,9 @@ impl Lowerer<'_> {
     fn broadcast(&mut self, shuffle: &Shuffle) -> Option<Operand> {
         let Lanes { lane, ty } = shuffle.lanes;
         let unit = lane.bytes();
-        shuffle.in_units(unit).filter(|indices| indices.iter().all(|&index| index == 0))?;
+        if shuffle.in_units(unit)?.iter().any(|&index| index != 0) {
+            return None;
+        }
         let mut low = self.resized(shuffle.sources[0], Ty::V128);
         let for_doubles = if ty == Ty::V128 { Vpbroadcastq } else { Vbroadcastsd };
         let op =

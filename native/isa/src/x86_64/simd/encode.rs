@@ -49,7 +49,9 @@ impl Simd {
         match (row.shape.form, self.mask) {
             (Form::Shift(digit), _) => (field, extra) = (digit, self.reg.0),
             (Form::Blend(vex_opcode), Some(mask)) => {
-                (map, last, immediate) = (0x3a, vex_opcode, Some(mask.0 << 4));
+                map = 0x3a;
+                last = vex_opcode;
+                immediate = Some(mask.0 << 4);
             }
             _ => {}
         }
@@ -91,10 +93,16 @@ impl Prefix {
     fn legacy(&self, needs_rex: bool, code: &mut Code) {
         let [mandatory, map, _] = self.opcode;
         let rex = if self.is_wide { 8 | self.upper } else { self.upper };
-        code.bytes.extend((mandatory != 0).then_some(mandatory));
-        code.bytes.extend((rex != 0 || needs_rex).then_some(0x40 | rex));
+        if mandatory != 0 {
+            code.bytes.push(mandatory);
+        }
+        if rex != 0 || needs_rex {
+            code.bytes.push(0x40 | rex);
+        }
         code.bytes.push(0x0f);
-        code.bytes.extend((map != 0x0f).then_some(map));
+        if map != 0x0f {
+            code.bytes.push(map);
+        }
     }
 
     /// The numbers of registers are stored inverted.
