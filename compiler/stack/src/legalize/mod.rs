@@ -58,6 +58,11 @@ struct Legalizer<'a> {
 
 impl Legalizer<'_> {
     fn block(&mut self, block: Block) -> Result<(), Problem> {
+        // This is asked while the block is whole, since a switch's default may be this very block.
+        let is_exhaustive = match &self.func.blocks[block].exit {
+            Exit::Switch(switch) => self.func.is_exhaustive(switch),
+            _ => false,
+        };
         // The new quads go into the block's own vector, which mostly has room for them.
         self.quads = std::mem::take(&mut self.func.blocks[block].quads);
         let mut waiting = std::mem::take(&mut self.waiting);
@@ -83,7 +88,7 @@ impl Legalizer<'_> {
         match &mut exit {
             Exit::Return(value) => self.prepare_return(value),
             Exit::Switch(switch) if self.func.ty(switch.value) == Ty::I64 => {
-                self.narrow_switch(switch);
+                self.narrow_switch(switch, is_exhaustive);
             }
             _ => {}
         }
@@ -134,7 +139,7 @@ impl Legalizer<'_> {
     }
 
     /// Makes a switch on an `i64` one on an `i32` that counts from the lowest case.
-    fn narrow_switch(&mut self, switch: &mut svc_ir::Switch) {
+    fn narrow_switch(&mut self, switch: &mut svc_ir::Switch, is_exhaustive: bool) {
         let lowest = switch.cases[0].low;
         for case in &mut switch.cases {
             (case.low, case.high) = (case.low - lowest, case.high - lowest);
@@ -146,8 +151,7 @@ impl Legalizer<'_> {
         };
         let narrow = self.compute(Ty::I32, Op::Unary(UnOp::Trunc, index));
         // No value misses the cases of a computed `goto`.
-        let default = &self.func.blocks[switch.edges[0].to];
-        if default.quads.is_empty() && matches!(default.exit, Exit::Unreachable) {
+        if is_exhaustive {
             switch.value = narrow;
             return;
         }
