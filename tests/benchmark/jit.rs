@@ -39,12 +39,14 @@ pub fn section(bench: &mut Bench) {
     }
 }
 
-fn compile_sqlite(bench: &mut Bench) -> Option<()> {
-    let workload = bench.workloads.iter().find(|workload| workload.name == "sqlite")?;
+fn compile_sqlite(bench: &mut Bench) {
+    let Some(workload) = bench.workloads.iter().find(|workload| workload.name == "sqlite") else {
+        return;
+    };
     let program = bench.folder.join("all_functions.bc");
     run(&mut Compiler::Vm.command(workload, &program)).success();
     let (file, imports) = (std::fs::read(program).unwrap(), svc_libc::imports());
-    let load_and_compile = |_| {
+    let load_and_compile = || {
         let start = Instant::now();
         let (module, options) =
             (Module::load(file.clone()).unwrap(), Options::default().engine(EngineKind::Jit));
@@ -55,11 +57,14 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
     let wasm = has_peer.then(|| wasm_module(workload, &bench.folder));
     let (mut ours, mut theirs, mut version) = (f64::INFINITY, f64::INFINITY, String::new());
     for _ in 0..ROUNDS {
-        ours = (0..RUNS_IN_A_TURN).map(load_and_compile).fold(ours, f64::min);
+        for _ in 0..RUNS_IN_A_TURN {
+            ours = ours.min(load_and_compile());
+        }
         if let Some(wasm) = &wasm {
             let printed = run(command(["python3", "-c", WASMTIME]).arg(wasm)).success();
-            let (name, seconds) = printed.trim().split_once(' ')?;
-            (version, theirs) = (name.to_owned(), theirs.min(seconds.parse().ok()?));
+            let (name, seconds) = printed.trim().split_once(' ').expect("a version and a time");
+            version = name.to_owned();
+            theirs = theirs.min(seconds.parse().expect("the time is a number"));
         }
     }
     let mut rows =
@@ -69,7 +74,6 @@ fn compile_sqlite(bench: &mut Bench) -> Option<()> {
         bench.targets.at_most("compiling all of SQLite: svm jit / wasmtime", ours / theirs, 0.1);
     }
     print_table("Verifying and compiling every function of SQLite, on one thread", &rows);
-    Some(())
 }
 
 fn successive_calls(bench: &Bench) {

@@ -61,9 +61,16 @@ pub fn section(bench: &mut Bench) {
 
 /// The libraries whose speed comes from intrinsics.
 pub fn intrinsics_section(bench: &mut Bench) {
+    if !can_run("the intrinsics", &["gcc"]) {
+        return;
+    }
     let mut rows = vec![["", "gcc -O2, s", "svc / gcc"].map(String::from).to_vec()];
     let mut ratios = Vec::new();
-    for workload in bench.simd_workloads.iter().filter(|it| has_features(&it.features())) {
+    for workload in &bench.simd_workloads {
+        if !has_features(&workload.features()) {
+            println!("Skipping {}: this processor lacks a feature that it needs.", workload.name);
+            continue;
+        }
         let gcc = built_once(workload, &bench.folder, "plain", command(["gcc", "-O2"]));
         let commands =
             [by_file(workload, &bench.folder), gcc].map(|program| tried(workload, program));

@@ -183,7 +183,7 @@ fn complaints(place: Workplace) {
          void f(void) { check(SIZE); }\n",
     );
     assert_eq!(
-        place.shell("svc cc -O2 -DSIZE=4 -S a.c -o - | grep -c 'large\\|refuse' || true"),
+        place.shell("svc cc -O2 -DSIZE=4 -S a.c && (grep -c 'large\\|refuse' a.s || true)"),
         "0\n"
     );
     assert_contains(

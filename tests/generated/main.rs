@@ -39,11 +39,10 @@ const GENERATORS: [(&str, Generator); 4] = [
 ];
 
 fn main() {
-    let names = std::env::var("SVC_TARGETS").ok();
-    let is_chosen = |target: &Target| {
-        names.as_ref().is_none_or(|names| names.split(',').any(|name| name == target.name()))
+    let targets = match std::env::var("SVC_TARGETS") {
+        Ok(names) => Target::all_named(&names.split(',').collect::<Vec<_>>()),
+        Err(_) => Target::ALL.to_vec(),
     };
-    let targets: Vec<Target> = Target::ALL.into_iter().filter(is_chosen).collect();
     let needs: Vec<_> =
         targets.iter().flat_map(|target| target.needs()).chain(&["gcc"]).copied().collect();
 

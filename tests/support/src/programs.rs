@@ -36,10 +36,10 @@ pub fn test_programs() -> Vec<TestProgram> {
 
 fn load(path: &Path) -> TestProgram {
     let text = read(path);
-    let mut targets = Target::ALL.to_vec();
-    if let Some(names) = setting(&text, "targets:") {
-        targets.retain(|target| names.contains(&target.name()));
-    }
+    let targets = match setting(&text, "targets:") {
+        Some(names) => Target::all_named(&names),
+        None => Target::ALL.to_vec(),
+    };
     let mut args = vec![path.display().to_string()];
     args.extend(setting(&text, "flags:").into_iter().flatten().map(str::to_owned));
     let mut checks = vec!["--check".to_owned()];

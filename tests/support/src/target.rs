@@ -27,6 +27,14 @@ impl Target {
         }
     }
 
+    /// The targets with these names. A misspelt name fails, since it would leave tests out unseen.
+    pub fn all_named(names: &[&str]) -> Vec<Target> {
+        for name in names {
+            assert!(Target::ALL.map(Target::name).contains(name), "`{name}` is not a target");
+        }
+        Target::ALL.into_iter().filter(|target| names.contains(&target.name())).collect()
+    }
+
     pub fn is_host(self) -> bool {
         self.name() == std::env::consts::ARCH
     }
