@@ -74,11 +74,11 @@ fn cases() -> Vec<Case> {
         let expected = expected.filter(|value| !value.as_float().is_some_and(f64::is_nan));
         cases.extend(expected.map(|expected| Case { code, operands, expected }));
     };
-    for (&op, (from, to)) in
-        UnOp::ALL.iter().flat_map(|op| conversions(*op).into_iter().map(move |pair| (op, pair)))
-    {
-        for a in values(from) {
-            add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to));
+    for &op in UnOp::ALL {
+        for (from, to) in conversions(op) {
+            for a in values(from) {
+                add(format!("R: {to} = {op} A"), [a, a], eval::unary(op, a, to));
+            }
         }
     }
     for (&ty, a) in Ty::ALL

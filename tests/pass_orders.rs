@@ -14,12 +14,18 @@ const LENGTH: usize = 40;
 fn main() {
     let orders = count_from_env("SVC_PASS_ORDERS", 3);
     let cases = files_under("tests/programs/cases", "c");
-    let runs = cases.iter().flat_map(|case| (0..orders).map(move |order| (case.clone(), order)));
-    run_trials(runs.zip(0..).map(|((case, order), seed)| {
-        let target = Target::ALL[order as usize % Target::ALL.len()];
-        let name = format!("{}::{}::{seed}", case.file_stem().unwrap().display(), target.name());
-        trial(name, target.needs(), move || check(&case, target, seed))
-    }))
+    let mut trials = Vec::new();
+    for case in cases {
+        for order in 0..orders {
+            let seed = trials.len() as u64;
+            let target = Target::ALL[order as usize % Target::ALL.len()];
+            let name =
+                format!("{}::{}::{seed}", case.file_stem().unwrap().display(), target.name());
+            let case = case.clone();
+            trials.push(trial(name, target.needs(), move || check(&case, target, seed)));
+        }
+    }
+    run_trials(trials)
 }
 
 fn check(case: &Path, target: Target, seed: u64) {

@@ -16,17 +16,27 @@ use svc_test_support::{
 };
 
 fn main() {
-    let pages = ["docs", "spec", "tests/transcripts"]
-        .into_iter()
-        .flat_map(|folder| files_under(folder, "md"));
-    let pages = pages.chain([project_path("README.md")]).map(|path| (&*read(&path).leak(), path));
-    run_trials(pages.filter(|(text, _)| text.contains("```console")).map(|(text, path)| {
-        let needs =
-            text.lines().find_map(|line| line.strip_prefix("<!-- needs:")?.strip_suffix("-->"));
-        let needs: Vec<&str> = needs.unwrap_or_default().split_whitespace().collect();
-        let name = path.strip_prefix(project_path("")).unwrap().display().to_string();
-        trial(name, &needs, move || check_golden(&path, &replay(text)))
-    }))
+    let mut pages = Vec::new();
+    for folder in ["docs", "spec", "tests/transcripts"] {
+        pages.extend(files_under(folder, "md"));
+    }
+    pages.push(project_path("README.md"));
+    let mut trials = Vec::new();
+    for path in pages {
+        // A trial's list of needs must outlive it, and borrows from the page.
+        let text: &'static str = read(&path).leak();
+        if text.contains("```console") {
+            let name = path.strip_prefix(project_path("")).unwrap().display().to_string();
+            trials.push(trial(name, &needs(text), move || check_golden(&path, &replay(text))));
+        }
+    }
+    run_trials(trials)
+}
+
+/// The programs that a page cannot do without.
+fn needs(page: &str) -> Vec<&str> {
+    let names = page.lines().find_map(|line| line.strip_prefix("<!-- needs:")?.strip_suffix("-->"));
+    names.unwrap_or_default().split_whitespace().collect()
 }
 
 /// The page, with the output that its commands have now.
@@ -41,11 +51,9 @@ fn replay(page: &str) -> String {
         let body: String = lines.by_ref().take_while(|line| !line.starts_with("```")).collect();
         match info.split_whitespace().collect::<Vec<_>>()[..] {
             ["console"] => {
-                let commands = body.lines().filter_map(|line| line.strip_prefix("$ "));
-                replayed.extend(
-                    commands
-                        .map(|command| format!("$ {command}\n{}", output(command, folder.path()))),
-                );
+                for command in body.lines().filter_map(|line| line.strip_prefix("$ ")) {
+                    replayed += &format!("$ {command}\n{}", output(command, folder.path()));
+                }
             }
             [_, file] => {
                 std::fs::write(folder.path().join(file), &body).unwrap();

@@ -17,13 +17,13 @@ const BATCH: u64 = 50;
 
 fn main() {
     let batches = count_from_env("SVC_ABI_SIGNATURES", 1000).div_ceil(BATCH);
-    let trials = Target::NATIVE.into_iter().flat_map(|target| {
-        (0..batches).map(move |batch| {
-            trial(format!("{}::from_{}", target.name(), batch * BATCH), target.needs(), move || {
-                check(target, batch);
-            })
-        })
-    });
+    let mut trials = Vec::new();
+    for target in Target::NATIVE {
+        for batch in 0..batches {
+            let name = format!("{}::from_{}", target.name(), batch * BATCH);
+            trials.push(trial(name, target.needs(), move || check(target, batch)));
+        }
+    }
     run_trials(trials)
 }
 

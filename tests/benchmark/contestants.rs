@@ -103,10 +103,9 @@ pub fn contestants() -> Vec<Contestant> {
         Contestant::new(SVM_O0, Compiler::VmO0, &interpreter),
         Contestant::new(FUEL, Compiler::Vm, &with_fuel),
     ];
-    all.extend(
-        svm::HAS_JIT
-            .then(|| Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"])),
-    );
+    if svm::HAS_JIT {
+        all.push(Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"]));
+    }
     all
 }
 

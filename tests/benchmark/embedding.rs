@@ -22,15 +22,16 @@ const WATCHED_FOR: Duration = Duration::from_secs(3);
 
 /// The least time of an action over many rounds, in nanoseconds.
 fn nanoseconds(repeats: u32, mut action: impl FnMut()) -> f64 {
-    let round = |_| {
+    let began = Instant::now();
+    let mut least = f64::INFINITY;
+    while began.elapsed() < WATCHED_FOR {
         let start = Instant::now();
         for _ in 0..repeats {
             action();
         }
-        start.elapsed().as_secs_f64() * 1e9 / f64::from(repeats)
-    };
-    let start = Instant::now();
-    (0..).take_while(|_| start.elapsed() < WATCHED_FOR).map(round).fold(f64::INFINITY, f64::min)
+        least = least.min(start.elapsed().as_secs_f64() * 1e9 / f64::from(repeats));
+    }
+    least
 }
 
 fn resident_mebibytes() -> Option<f64> {

@@ -18,6 +18,8 @@ use crate::{Bench, TOOLS};
 
 const ROUNDS: usize = 3;
 const RUNS_IN_A_TURN: usize = 3;
+/// `warm_up.c` times this many calls.
+const CALLS: usize = 12;
 
 /// Prints the version, and the CPU seconds of compiling a module on one thread.
 const WASMTIME: &str = "
@@ -92,7 +94,7 @@ fn successive_calls(bench: &Bench) {
         ("native", microseconds(&mut Command::new(native))),
     ];
     let mut rows =
-        vec![[String::new()].into_iter().chain((1..=12).map(|call| call.to_string())).collect()];
+        vec![[String::new()].into_iter().chain((1..=CALLS).map(|call| call.to_string())).collect()];
     rows.extend(series.iter().map(|(name, times)| {
         [name.to_string()].into_iter().chain(times.iter().copied().map(figure)).collect()
     }));
@@ -104,17 +106,15 @@ fn successive_calls(bench: &Bench) {
 
 /// For each call, the least time in several runs.
 fn microseconds(command: &mut Command) -> Vec<f64> {
-    let once = |_| {
-        run(command)
-            .success()
-            .lines()
-            .map(|line| line.parse::<f64>().unwrap() / 1e3)
-            .collect::<Vec<_>>()
-    };
-    (0..20)
-        .map(once)
-        .reduce(|least, times| least.into_iter().zip(times).map(|(a, b)| a.min(b)).collect())
-        .unwrap()
+    let mut least = vec![f64::INFINITY; CALLS];
+    for _ in 0..20 {
+        let printed = run(command).success();
+        assert_eq!(printed.lines().count(), CALLS, "{printed}");
+        for (least, nanoseconds) in least.iter_mut().zip(printed.lines()) {
+            *least = least.min(nanoseconds.parse::<f64>().unwrap() / 1e3);
+        }
+    }
+    least
 }
 
 fn plot(path: &Path, series: &[(&str, Vec<f64>)]) -> Result<(), Box<dyn std::error::Error>> {

@@ -17,7 +17,6 @@ mod peers;
 mod race;
 mod repl;
 mod report;
-
 mod scaling;
 mod size;
 mod startup;

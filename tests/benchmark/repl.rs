@@ -54,7 +54,8 @@ fn entry_times(count: usize) -> Vec<f64> {
     let (mut input, mut output) =
         (repl.stdin.take().unwrap(), BufReader::new(repl.stdout.take().unwrap()).lines());
     writeln!(input, "int f0(int n) {{ return n; }}").expect("the REPL reads");
-    let time = |index: usize| {
+    let mut times = Vec::with_capacity(count);
+    for index in 1..=count {
         let before = index - 1;
         let entry = format!(
             "int v{index} = {index}; int f{index}(int n) {{ return n ? f{before}(n - 1) + v{index} : 0; }} f{index}(1)\n"
@@ -62,9 +63,8 @@ fn entry_times(count: usize) -> Vec<f64> {
         let start = Instant::now();
         input.write_all(entry.as_bytes()).expect("the REPL reads");
         assert_eq!(output.next().and_then(Result::ok), Some(format!("(int) {index}")));
-        start.elapsed().as_secs_f64()
-    };
-    let times = (1..=count).map(time).collect();
+        times.push(start.elapsed().as_secs_f64());
+    }
     drop(input);
     assert!(repl.wait().is_ok_and(|status| status.success()));
     times

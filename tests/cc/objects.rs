@@ -17,17 +17,17 @@ pub fn trials() -> Vec<Trial> {
         ("far_branches", far_branches),
     ];
     let mut trials = vec![trial("objects::gdb", &["gcc", "gdb"], gdb)];
-    for (target, (name, test)) in
-        Target::NATIVE.into_iter().flat_map(|target| tests.map(|test| (target, test)))
-    {
-        let test = move || {
-            test(
-                Workplace::new(),
-                target,
-                &format!("svc cc --verify-each --target={}", target.name()),
-            );
-        };
-        trials.push(trial(format!("objects::{name}::{}", target.name()), target.needs(), test));
+    for target in Target::NATIVE {
+        for (name, test) in tests {
+            let test = move || {
+                test(
+                    Workplace::new(),
+                    target,
+                    &format!("svc cc --verify-each --target={}", target.name()),
+                );
+            };
+            trials.push(trial(format!("objects::{name}::{}", target.name()), target.needs(), test));
+        }
     }
     trials
 }
@@ -125,7 +125,11 @@ fn gdb() {
         "11\t    last = amount;",
         "counter_add (amount=2) at counter.c:",
     ];
-    landmarks.iter().fold(&*session, |rest, landmark| {
-        rest.split_once(landmark).unwrap_or_else(|| panic!("no `{landmark}` in:\n{session}")).1
-    });
+    let mut rest = session.as_str();
+    for landmark in landmarks {
+        let Some((_, after)) = rest.split_once(landmark) else {
+            panic!("no `{landmark}` in:\n{session}")
+        };
+        rest = after;
+    }
 }

@@ -246,8 +246,13 @@ impl Writer {
 
     fn fill(&mut self, template: &str) -> String {
         let mut pieces = template.split('$');
-        let first = pieces.next().unwrap().to_owned();
-        pieces.fold(first, |text, piece| text + &self.part(&piece[..1]) + &piece[1..])
+        let mut text = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (letter, rest) = piece.split_at(1);
+            text += &self.part(letter);
+            text += rest;
+        }
+        text
     }
 
     fn one_of(&mut self, templates: &[&str]) -> String {
@@ -308,14 +313,12 @@ impl Writer {
         let least: i32 = factors.iter().map(|factor| -TRIPS * factor.min(&0)).sum();
         let span: i32 = factors.iter().map(|factor: &i32| TRIPS * factor.abs()).sum();
         let start = least + self.rng.i32(0..(REACH - span).min(3));
-        factors.iter().fold(start.to_string(), |sum, &factor| {
-            format!(
-                "{sum} {} {} * {}",
-                if factor < 0 { '-' } else { '+' },
-                factor.abs(),
-                self.trip()
-            )
-        })
+        let mut sum = start.to_string();
+        for &factor in factors {
+            let sign = if factor < 0 { '-' } else { '+' };
+            sum += &format!(" {sign} {} * {}", factor.abs(), self.trip());
+        }
+        sum
     }
 
     fn block(&mut self) -> String {

@@ -190,8 +190,13 @@ impl Writer {
 
     fn one_of(&mut self, templates: &[&str]) -> String {
         let mut pieces = self.pick(templates).split('$');
-        let first = pieces.next().unwrap().to_owned();
-        pieces.fold(first, |text, piece| text + &self.part(&piece[..1]) + &piece[1..])
+        let mut text = pieces.next().unwrap().to_owned();
+        for piece in pieces {
+            let (letter, rest) = piece.split_at(1);
+            text += &self.part(letter);
+            text += rest;
+        }
+        text
     }
 
     fn part(&mut self, letter: &str) -> String {

@@ -29,11 +29,13 @@ fn engines() -> impl Iterator<Item = Options> {
 }
 
 fn compile(source: &str, exports: &[&str], imports: &[&str]) -> Module {
-    let compiler =
-        exports.iter().fold(svc::Compiler::new().source("guest.c", source), |compiler, &name| {
-            compiler.export(name)
-        });
-    let compiler = imports.iter().fold(compiler, |compiler, &name| compiler.import(name));
+    let mut compiler = svc::Compiler::new().source("guest.c", source);
+    for &name in exports {
+        compiler = compiler.export(name);
+    }
+    for &name in imports {
+        compiler = compiler.import(name);
+    }
     compiler.compile().unwrap_or_else(|error| panic!("{error}")).module
 }
 
