@@ -68,6 +68,15 @@ impl<I: Isa> Statement<I> {
         self.taken |= I::NUMBERING.allocated(reg);
         Some(reg)
     }
+
+    /// Takes as many of these registers as an operand needs.
+    fn take_home(&mut self, operand: &AsmOperand, candidates: &[Reg]) -> Option<Home> {
+        let first = self.take(candidates.iter().copied())?;
+        if operand.is_wide && !first.is_float() {
+            return Some(Home::Pair(first, self.take(candidates.iter().copied())?));
+        }
+        Some(home_in(operand, first))
+    }
 }
 
 const FLAG_OUTPUT: &str = "=@cc";
@@ -89,6 +98,9 @@ impl<I: Isa> Selector<'_, I> {
         for operand in &asm.operands {
             let home = self.choose_home(operand, &mut statement)?;
             let form = match home {
+                Some(Home::Reg(_)) if operand.is_wide => {
+                    return Err("an asm operand of 16 bytes does not fit one register".to_owned());
+                }
                 Some(home) => Some(self.at_home(operand, home, &mut statement)),
                 None => self.outside_registers(operand, &mut statement),
             };
@@ -193,8 +205,8 @@ impl<I: Isa> Selector<'_, I> {
                 }
                 _ => continue,
             };
-            if let Some(reg) = statement.take(candidates) {
-                return Ok(Some(home_in(operand, reg)));
+            if let Some(home) = statement.take_home(operand, &candidates) {
+                return Ok(Some(home));
             }
         }
         Ok(None)
@@ -207,16 +219,16 @@ impl<I: Isa> Selector<'_, I> {
         statement: &mut Statement<I>,
     ) -> AsmForm<Listed> {
         let reg = match home {
-            Home::Reg(reg) => {
-                self.in_register(operand, reg, statement);
-                reg
-            }
-            Home::Pair(low, high) => {
+            Home::Pair(low, high) if operand.is_wide => {
                 let high_half =
                     AsmOperand { value: self.displaced(operand.value, 8), ..operand.clone() };
                 self.in_register(operand, low, statement);
                 self.in_register(&high_half, high, statement);
                 low
+            }
+            Home::Reg(reg) | Home::Pair(reg, _) => {
+                self.in_register(operand, reg, statement);
+                reg
             }
             Home::Vector(reg) => {
                 self.in_vector_register(operand, reg, statement);
