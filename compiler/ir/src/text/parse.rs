@@ -82,7 +82,7 @@ impl Parser<'_> {
             }
         } else if cursor.eat("target") {
             self.module.target =
-                Some(cursor.expect_keyword("vm, x86_64 or riscv64", Arch::from_name)?);
+                Some(cursor.expect_keyword("vm, x86_64, aarch64 or riscv64", Arch::from_name)?);
         } else if cursor.eat("folder") {
             self.module.build_folder = Some(cursor.string()?);
         } else if cursor.eat("asm") {
