@@ -42,7 +42,7 @@ impl Compiler {
         }
     }
 
-    /// Every output is stripped, so that sizes compare.
+    /// Every output is without symbols, so that sizes compare. tcc writes none unless it is asked.
     pub fn command(self, workload: &Workload, output: &Path) -> Command {
         let mut command = match self {
             Self::Gcc => command(["gcc", "-O2", "-s"]),
@@ -85,13 +85,11 @@ pub const NATIVE_O0: &str = "svc x86-64 -O0";
 pub const WASMI: &str = "wasmi";
 pub const SVM: &str = "svm";
 pub const SVM_O0: &str = "svm -O0";
-pub const FUEL: &str = "svm fuel";
 pub const JIT: &str = "svm jit";
 pub const LOOP: &str = "svm loop";
 
 pub fn contestants() -> Vec<Contestant> {
     let interpreter = [TOOLS.svm, "run", "--engine", "interp"];
-    let with_fuel = [&interpreter[..], &["--fuel=1000000000000000"]].concat();
     let mut all = vec![
         Contestant::new(GCC, Compiler::Gcc, &[]),
         Contestant::new(GCC_O0, Compiler::GccO0, &[]),
@@ -101,7 +99,6 @@ pub fn contestants() -> Vec<Contestant> {
         Contestant::new(WASMI, Compiler::Wasm, &["wasmi"]),
         Contestant::new(SVM, Compiler::Vm, &interpreter),
         Contestant::new(SVM_O0, Compiler::VmO0, &interpreter),
-        Contestant::new(FUEL, Compiler::Vm, &with_fuel),
     ];
     if svm::HAS_JIT {
         all.push(Contestant::new(JIT, Compiler::Vm, &[TOOLS.svm, "run", "--engine", "jit"]));

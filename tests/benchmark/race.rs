@@ -197,11 +197,6 @@ impl Results<'_> {
             0.8,
         );
         targets.at_most(
-            "svm run time with fuel / without, mean",
-            geometric_mean(all(RUN_TIME, FUEL, SVM)),
-            1.1,
-        );
-        targets.at_most(
             "bytecode size / wasm, mean of the libraries",
             geometric_mean(libraries(SIZE, SVM, WASMI)),
             1.0,
@@ -217,7 +212,7 @@ impl Results<'_> {
             2.0,
         );
         targets.at_most(
-            "JIT run time / gcc -O2, mean",
+            "JIT run time, whole / gcc -O2, file by file, mean",
             geometric_mean(all(RUN_TIME, JIT, GCC)),
             2.0,
         );

@@ -38,7 +38,7 @@ pub fn section(bench: &mut Bench) {
         "The REPL, wall time",
         &[&[vec![String::new(), "ms".to_owned()]], &rows[..]].concat(),
     );
-    bench.targets.at_most("REPL: first prompt, ms", start, 50.0);
+    bench.targets.at_most("REPL: start and leave, ms", start, 50.0);
     bench.targets.at_most("REPL: an entry, ms", early.max(late), 5.0);
     bench.targets.at_most("REPL: entry 2,000 / entry 20", late / early, 2.0);
 }
