@@ -6,13 +6,14 @@ use std::path::Path;
 use quickcheck::Gen;
 use svc_opt::PASSES;
 use svc_test_support::{
-    Target, count_from_env, files_under, read, run, run_trials, scratch_folder, tools, trial,
+    Target, count_from_env, files_under, own_output, read, run, run_trials, scratch_folder, tools,
+    trial,
 };
 
 const LENGTH: usize = 40;
 
 fn main() {
-    let orders = count_from_env("SVC_PASS_ORDERS", 3);
+    let orders = count_from_env("SVC_PASS_ORDERS", Target::ALL.len() as u64);
     let cases = files_under("tests/programs/cases", "c");
     let mut trials = Vec::new();
     for case in cases {
@@ -36,10 +37,6 @@ fn check(case: &Path, target: Target, seed: u64) {
     let mut opt =
         tools!().svc(["opt", "--verify-each", "-t", target.name(), "--passes", &passes.join(",")]);
     run(opt.arg(case).arg("-o").arg(&optimized)).success();
-    tools!().check(
-        target,
-        [optimized.as_os_str(), "-O0".as_ref()],
-        &[],
-        &read(case.with_extension("out")),
-    );
+    let expected = read(own_output(case, target).unwrap_or(case.with_extension("out")));
+    tools!().check(target, [optimized.as_os_str(), "-O0".as_ref()], &[], &expected);
 }

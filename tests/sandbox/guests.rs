@@ -73,8 +73,11 @@ fn an_optimized_interpreter_is_threaded_throughout() {
     let handlers: Vec<_> = listing.split("\n\n").filter(is_handler).collect();
     assert!(handlers.len() > 1000, "only {} handlers were found", handlers.len());
     for handler in handlers {
-        let calls_a_handler =
-            |line: &str| line.contains("call") && line.contains('*') && !line.contains("%rip");
-        assert!(!handler.lines().any(calls_a_handler), "{handler}");
+        assert!(!handler.lines().any(calls_through_register), "{handler}");
+    }
+
+    fn calls_through_register(line: &str) -> bool {
+        let on_x86_64 = line.contains("call") && line.contains('*') && !line.contains("%rip");
+        on_x86_64 || line.contains("\tblr\t")
     }
 }

@@ -38,8 +38,6 @@ const CALLS_ON_LONG_TEXTS: &[&str] = &[
 #[cfg(target_os = "linux")]
 #[test]
 fn no_host_call_copies_a_long_text() {
-    use std::process::Stdio;
-    use wait4::Wait4;
     const SIZE: u64 = 8 << 20;
     let cases = CALLS_ON_LONG_TEXTS.iter().enumerate();
     let cases: String =
@@ -57,23 +55,37 @@ fn no_host_call_copies_a_long_text() {
         int main(int count, char **words) {{
             memset(text, '1', SIZE - 4);
             switch (atoi(words[1])) {{ {cases} }}
+            write(1, \"!\", 1);
+            getchar();
         }}"
     );
     let folder = scratch_folder();
     fs::write(folder.path().join("long.c"), source).unwrap();
     run(TOOLS.svc(["build", "-w", "long.c"]).current_dir(&folder)).success();
     let peak = |case: usize| {
-        let mut command = TOOLS.svm(["run", "out.bc", &case.to_string()]);
-        let usage = command.current_dir(&folder).stderr(Stdio::null()).spawn().unwrap().wait4();
-        let usage = usage.unwrap();
-        assert!(usage.status.success(), "case {case}");
-        usage.rusage.maxrss
+        peak_memory_at_pause(TOOLS.svm(["run", "out.bc", &case.to_string()]).current_dir(&folder))
     };
     let without_a_call = peak(CALLS_ON_LONG_TEXTS.len());
     for (case, call) in CALLS_ON_LONG_TEXTS.iter().enumerate() {
         let more = peak(case).saturating_sub(without_a_call);
         assert!(more < SIZE / 2, "{call} took {more} bytes more");
     }
+}
+
+/// The most bytes that a command has held by the time that it prints one and waits for input.
+/// The peak that a finished child reports is of no use, since it starts from this process's own.
+#[cfg(target_os = "linux")]
+fn peak_memory_at_pause(command: &mut std::process::Command) -> u64 {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    assert!(child.wait().unwrap().success(), "{command:?}");
+    let figure = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.strip_suffix("kB"));
+    figure.unwrap().trim().parse::<u64>().unwrap() * 1024
 }
 
 /// What to prepare, a call that makes the host work, and the least that this work may cost.

@@ -14,7 +14,7 @@ pub use crate::files::{
     assert_same_text, check_golden, files_under, project_path, read, scratch_folder,
 };
 pub use crate::process::{Finished, is_installed, run, run_with};
-pub use crate::programs::{TestProgram, test_programs};
+pub use crate::programs::{TestProgram, own_output, test_programs};
 pub use crate::target::{Target, Tools, has_features};
 pub use crate::trials::{count_from_env, run_trials, trial};
 pub use crate::workloads::{Run, Workload, crate_root, load_workloads};

@@ -4,7 +4,7 @@
 //! `flags: -fwrapv` adds options. One that relies on what C leaves undefined names the checks that it
 //! would fail, as in `unchecked: shift,leak`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Target, files_under, project_path, read};
 
@@ -20,11 +20,18 @@ pub struct TestProgram {
 }
 
 impl TestProgram {
-    /// Where a target's ABI makes it print something else, that is in `NAME.TARGET.out`.
     pub fn expected_on(&self, target: Target) -> String {
-        let own = Path::new(&self.args[0]).with_extension(format!("{}.out", target.name()));
-        if own.exists() { read(own) } else { self.expected.clone() }
+        match own_output(Path::new(&self.args[0]), target) {
+            Some(own) => read(own),
+            None => self.expected.clone(),
+        }
     }
+}
+
+/// Where a target's ABI makes a program print something else, that is in `NAME.TARGET.out`.
+pub fn own_output(program: &Path, target: Target) -> Option<PathBuf> {
+    let own = program.with_extension(format!("{}.out", target.name()));
+    own.exists().then_some(own)
 }
 
 pub fn test_programs() -> Vec<TestProgram> {
