@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
             ("kept_text", kept_text),
             ("rarer_options", rarer_options),
             ("long_embed", long_embed),
+            ("missing_library_headers", missing_library_headers),
             ("path_variables", path_variables),
             ("search_list", search_list),
             ("prefix_maps", prefix_maps),
@@ -174,4 +175,14 @@ fn long_embed(place: Workplace) {
          int main(void) { printf(\"%zu %.4s %.3s %c %.10s\", sizeof bytes, bytes, bytes + 69999, parts.wide[1], parts.rows[6999]); }\n",
     );
     assert_eq!(place.shell("svc cc a.c && ./a.out"), "70002 <abc fg> e cdefg");
+}
+
+fn missing_library_headers(place: Workplace) {
+    place.write("bare/usr/include/other.h", "");
+    place.write("hosts/usr/include/stdio.h", "#include <bits/types.h>\n");
+    place.write("a.c", "#include <stdio.h>\n");
+    for root in ["bare", "hosts"] {
+        let messages = place.shell(&format!("! svc cc --sysroot={root} -E a.c 2>&1"));
+        assert_contains(&messages, "install the C library's headers (Debian: libc6-dev)");
+    }
 }

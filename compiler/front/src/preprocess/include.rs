@@ -424,7 +424,8 @@ fn missing_header_hint(wanted: &HeaderName, options: &Options) -> Option<String>
                     native target";
         return Some(hint.to_owned());
     };
-    if !is_standard {
+    // The host's standard headers serve every target, but each target has its own `bits`.
+    if !is_standard && !wanted.name.starts_with("bits/") {
         return None;
     }
     let is_cross = options.arch.name() != std::env::consts::ARCH;
