@@ -75,11 +75,13 @@ fn unmetered_code_agrees_with_the_reference_on_calls_that_end() {
         let module = load(&source);
         let limits = Limits::random(rng);
         let new = |options| Instance::new(&module, &observe::imports(), (), &options).unwrap();
-        let mut reference = new(limits.options(EngineKind::Reference));
+        let mut reference = new(limits.options(EngineKind::Reference).fuel(FUEL));
         let expected = observe::run_uncounted(&mut reference, FUEL);
         // A callback that runs out of fuel does not pause.
         if reference.fuel() > 0 {
-            let mut unmetered = new(limits.options(EngineKind::fastest()).unmetered());
+            // Unmetered code must have no limit: callbacks are charged to it but never refunded.
+            let options = limits.options(EngineKind::fastest()).unmetered().fuel(u64::MAX);
+            let mut unmetered = new(options);
             let actual = observe::run_uncounted(&mut unmetered, FUEL);
             assert_eq!(actual, expected, "on\n{}", svc_bytecode::disassemble(&source));
         }

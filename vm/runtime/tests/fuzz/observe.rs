@@ -88,16 +88,16 @@ pub fn observe(
 }
 
 pub fn run_slice(instance: &mut Instance<()>, fuel: u64) -> String {
+    instance.set_fuel(fuel);
     format!("{}, fuel {}", run_uncounted(instance, fuel), instance.fuel_used())
 }
 
-/// The same, without saying how much fuel was used.
-pub fn run_uncounted(instance: &mut Instance<()>, fuel: u64) -> String {
-    instance.set_fuel(fuel);
+/// Calls `main`, or goes on from a pause, and describes the outcome apart from the fuel used.
+pub fn run_uncounted(instance: &mut Instance<()>, argument: u64) -> String {
     let result = if instance.is_paused() {
         instance.resume::<u64>()
     } else {
-        instance.call("main", (fuel,))
+        instance.call("main", (argument,))
     };
     let outcome = match result {
         Ok(value) => value.to_string(),
