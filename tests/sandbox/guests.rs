@@ -67,8 +67,10 @@ fn an_optimized_interpreter_is_threaded_throughout() {
     let listing =
         run(std::process::Command::new("objdump").args(["-dC", "--no-show-raw-insn", TOOLS.svm]))
             .success();
+    // Rust has two ways to mangle a name, and one puts the trait in brackets.
     let is_handler = |function: &&str| {
-        function.lines().next().is_some_and(|title| title.contains("Sequence::handler"))
+        let title = function.lines().next().unwrap_or_default();
+        title.contains("Sequence::handler") || title.contains("Sequence>::handler")
     };
     let handlers: Vec<_> = listing.split("\n\n").filter(is_handler).collect();
     assert!(handlers.len() > 1000, "only {} handlers were found", handlers.len());
